@@ -1,0 +1,163 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra $(WERROR)
+# Those who see the engine's insides: the engine and its tests.
+ENGINE_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src \
+	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(OPENBLAS_CFLAGS) $(CUDA_CFLAGS)
+
+# ---- The library
+
+include_HEADERS = include/yoke.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = yoke.pc
+
+noinst_LTLIBRARIES = libengine.la
+libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
+libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libengine_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENBLAS_PRIVATE_LIBS) -lm
+libengine_la_SOURCES = \
+	src/algorithms/algorithms.h \
+	src/algorithms/cholesky.c \
+	src/algorithms/elementwise.c \
+	src/algorithms/norm.c \
+	src/algorithms/products.c \
+	src/algorithms/triangular.c \
+	src/api/about.c \
+	src/api/call.c \
+	src/api/call.h \
+	src/api/cholesky.c \
+	src/api/elementwise.c \
+	src/api/level3.c \
+	src/api/matrices.c \
+	src/api/memory.c \
+	src/codelets/codelets.c \
+	src/codelets/codelets.h \
+	src/codelets/cpu_elementwise.c \
+	src/codelets/cpu_kernels.c \
+	src/codelets/elements.c \
+	src/codelets/elements.h \
+	src/codelets/kernels.h \
+	src/runtime/base.h \
+	src/runtime/cost.c \
+	src/runtime/cost.h \
+	src/runtime/counters.c \
+	src/runtime/counters.h \
+	src/runtime/engine.c \
+	src/runtime/engine.h \
+	src/runtime/environment.c \
+	src/runtime/environment.h \
+	src/runtime/failure.c \
+	src/runtime/failure.h \
+	src/runtime/future.c \
+	src/runtime/future.h \
+	src/runtime/future_all.c \
+	src/runtime/future_then.c \
+	src/runtime/gpu.h \
+	src/runtime/grid.c \
+	src/runtime/grid.h \
+	src/runtime/host_copy.c \
+	src/runtime/host_copy.h \
+	src/runtime/huge_pages.c \
+	src/runtime/huge_pages.h \
+	src/runtime/operation.c \
+	src/runtime/operation.h \
+	src/runtime/parameters.h \
+	src/runtime/parse.c \
+	src/runtime/parse.h \
+	src/runtime/plan.c \
+	src/runtime/plan.h \
+	src/runtime/region.c \
+	src/runtime/region.h \
+	src/runtime/scheduler.c \
+	src/runtime/scheduler.h \
+	src/runtime/settings.c \
+	src/runtime/settings.h \
+	src/runtime/staging.c \
+	src/runtime/staging.h \
+	src/runtime/starpu_setup.c \
+	src/runtime/starpu_setup.h \
+	src/runtime/storage.c \
+	src/runtime/storage.h \
+	src/runtime/submitter.c \
+	src/runtime/submitter.h \
+	src/runtime/task.c \
+	src/runtime/task.h \
+	src/runtime/threads.c \
+	src/runtime/threads.h \
+	src/runtime/tile_data.c \
+	src/runtime/tile_data.h \
+	src/runtime/tiling.c \
+	src/runtime/tiling.h \
+	src/runtime/topology.c \
+	src/runtime/topology.h \
+	src/runtime/trace.c \
+	src/runtime/trace.h \
+	src/runtime/transfers.c \
+	src/runtime/transfers.h \
+	src/runtime/turns.c \
+	src/runtime/turns.h \
+	src/runtime/types.h \
+	src/runtime/view.h
+
+if WITH_CUDA
+libengine_la_SOURCES += \
+	src/codelets/cuda_elementwise.cu \
+	src/codelets/cuda_elementwise.h \
+	src/codelets/cuda_kernels.c \
+	src/runtime/cuda/bus.c \
+	src/runtime/cuda/device.c \
+	src/runtime/cuda/device_memory.c \
+	src/runtime/cuda/lanes.c \
+	src/runtime/cuda/parts.h \
+	src/runtime/cuda/spans.c
+CUDA_RPATH = -R $(CUDA_LIBDIR)
+else
+libengine_la_SOURCES += src/runtime/gpu_none.c
+endif
+
+# The host stubs are compiled so that they need no C++ library.
+SUFFIXES = .cu
+.cu.lo:
+	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC) \
+		$(NVCCFLAGS) $(if $(WERROR),-Werror all-warnings) -I$(srcdir)/include -I$(srcdir)/src \
+		--forward-unknown-to-host-compiler -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics \
+		-c -o $@ $<
+src/codelets/cuda_elementwise.lo: src/codelets/cuda_elementwise.h src/codelets/elements.h \
+	src/runtime/parameters.h include/yoke.h
+
+# The version script hides OpenBLAS too, so its calls can never reach another BLAS. The library stays
+# loaded after dlclose, since its threads do.
+lib_LTLIBRARIES = libyoke.la
+libyoke_la_SOURCES =
+libyoke_la_LIBADD = libengine.la
+libyoke_la_LDFLAGS = -version-info 0:0:0 -pthread -R $(STARPU_LIBDIR) $(CUDA_RPATH) \
+	-Wl,--version-script=$(srcdir)/src/libyoke.map -Wl,-Bsymbolic -Wl,-z,nodelete
+EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
+
+# ---- Its clients
+
+bin_PROGRAMS = yoke
+yoke_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(CUDA_CFLAGS)
+yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
+yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) -ldl -lm
+yoke_SOURCES = \
+	src/cli/bench.c \
+	src/cli/bench.h \
+	src/cli/entries.h \
+	src/cli/job.c \
+	src/cli/job.h \
+	src/cli/main.c \
+	src/cli/options.c \
+	src/cli/report.c \
+	src/cli/run_openblas.c \
+	src/cli/run_yoke.c \
+	src/cli/verify.c
+if WITH_CUDA
+yoke_SOURCES += src/cli/run_cuda.c
+endif
+
+noinst_PROGRAMS = examples/solve
+examples_solve_LDADD = libyoke.la -lm
+
+EXTRA_DIST = src/libyoke.map

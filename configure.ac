@@ -1,0 +1,36 @@
+AC_PREREQ([2.69])
+AC_INIT([Yoke], [0.1.0], [], [yoke])
+AC_CONFIG_SRCDIR([include/yoke.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects serial-tests -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_OPENMP
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+YOKE_REQUIRE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
+YOKE_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
+YOKE_OPENBLAS
+YOKE_STARPU
+YOKE_CUDA
+YOKE_CHECK
+
+AC_CONFIG_FILES([Makefile yoke.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+Yoke $PACKAGE_VERSION
+  prefix    $prefix
+  StarPU    $starpu_summary
+  CUDA      $cuda_summary
+  OpenBLAS  $openblas_summary
+  tests     $check_summary
+])

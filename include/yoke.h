@@ -1,0 +1,275 @@
+/* Yoke: asynchronous dense linear algebra on the cores and the GPU.
+ *
+ * This header is the reference manual. The rules in brief:
+ *
+ *  - There is no set-up. Any thread may call any function.
+ *  - An operation returns a future at once, never NULL. Release every future.
+ *  - Operations behave as if run one after another, in the order submitted.
+ *  - Wrapped memory is yours whenever no unfinished operation uses its matrix.
+ *  - A failure follows the data: a failed operation marks its outputs, and an operation that reads
+ *    a marked matrix fails with the first cause.
+ *  - The library never prints unasked, exits or aborts.
+ */
+#ifndef YOKE_H
+#define YOKE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Types ---------------------------------------------------------------------------------- */
+
+typedef struct yoke_matrix yoke_matrix;
+typedef struct yoke_future yoke_future;
+
+/* A scalar is rounded to the matrices' precision. Where a real number is needed, one with an
+ * imaginary part is refused. */
+__extension__ typedef double _Complex yoke_scalar;
+
+/* No two of the options below share a value, so arguments in the wrong order are refused. Those
+ * that CBLAS also has carry its values. */
+typedef enum {
+    YOKE_F32 = 1,  /* float */
+    YOKE_F64 = 2,  /* double */
+    YOKE_CF32 = 3, /* float _Complex */
+    YOKE_CF64 = 4, /* double _Complex */
+    YOKE_I32 = 5,  /* int32_t, for indices: arithmetic refuses it */
+    YOKE_I64 = 6   /* int64_t, likewise */
+} yoke_type;
+
+typedef enum { YOKE_ROW_MAJOR = 101, YOKE_COL_MAJOR = 102 } yoke_layout;
+typedef enum { YOKE_NO_TRANS = 111, YOKE_TRANS = 112, YOKE_CONJ_TRANS = 113 } yoke_trans;
+/* Only yoke_lacpy and yoke_laset take YOKE_ALL. */
+typedef enum { YOKE_UPPER = 121, YOKE_LOWER = 122, YOKE_ALL = 123 } yoke_uplo;
+typedef enum { YOKE_NON_UNIT = 131, YOKE_UNIT = 132 } yoke_diag;
+typedef enum { YOKE_LEFT = 141, YOKE_RIGHT = 142 } yoke_side;
+
+typedef enum {
+    YOKE_ONE_NORM = 171,       /* the largest sum of magnitudes in a column */
+    YOKE_FROBENIUS_NORM = 174, /* the root of the sum of squares */
+    YOKE_INF_NORM = 175,       /* the largest sum of magnitudes in a row */
+    YOKE_MAX_NORM = 177        /* the largest magnitude */
+} yoke_norm;
+
+/* Later releases may add statuses: treat every value but the first two as a failure. */
+typedef enum {
+    YOKE_OK = 0,
+    YOKE_PENDING = 1,          /* only from yoke_wait_for: the time ran out */
+    YOKE_INVALID_ARGUMENT = 2, /* a bad argument or setting: nothing was touched */
+    YOKE_NOT_POSITIVE_DEFINITE = 3,
+    YOKE_CANCELLED = 4,
+    YOKE_OUT_OF_MEMORY = 5,
+    YOKE_NO_ROUTE = 6,    /* none of the devices allowed can run it: nothing was touched */
+    YOKE_SYSTEM_ERROR = 7 /* the operating system, StarPU or CUDA reported an error */
+} yoke_status;
+
+/* ---- Matrices ------------------------------------------------------------------------------- */
+
+/* None of the three constructors returns NULL. Bad arguments give a matrix that fails every
+ * operation with the constructor's message. Pass every matrix to yoke_unwrap once. */
+
+/* Names m x n elements of your host memory, without copying them. ld is the distance in elements
+ * between columns (rows, if row-major). data may be NULL if the matrix is empty.
+ *
+ * Wraps may interleave in memory. While two wraps share elements both can be read, and writing
+ * either is refused: use views of one wrap for that. Wrapping elements that an unfinished
+ * operation writes waits for that operation, and takes over any failure mark. */
+yoke_matrix *yoke_wrap(yoke_type type, yoke_layout layout, int64_t m, int64_t n, void *data,
+                       int64_t ld);
+
+/* An m x n matrix of zeros that Yoke owns. It stays wherever it was last computed; yoke_lacpy
+ * brings it into your memory. */
+yoke_matrix *yoke_new(yoke_type type, int64_t m, int64_t n);
+
+/* The m x n rectangle of A that starts at (row, col), counted from 0. Using a view lends the whole
+ * matrix, and a failure marks the whole matrix. */
+yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int64_t n);
+
+/* Waits for the operations on A (on the whole matrix, if A is a view), drops the handle and returns
+ * A's failure mark, or YOKE_OK. Your memory is not freed. Views that outlive their matrix fail
+ * every operation. NULL is ignored. */
+yoke_status yoke_unwrap(yoke_matrix *A);
+
+/* With true, you promise not to write A's memory yourself, so that its tiles can stay on the GPU
+ * between operations. Results still come back. With false, the promise ends. */
+yoke_status yoke_keep(yoke_matrix *A, bool keep);
+
+/* Removes A's failure mark, in submission order. It does not wait. */
+yoke_status yoke_clear(yoke_matrix *A);
+
+/* 0 for a matrix whose constructor failed. */
+int64_t yoke_rows(const yoke_matrix *A);
+int64_t yoke_cols(const yoke_matrix *A);
+yoke_type yoke_type_of(const yoke_matrix *A);
+
+/* Page-aligned memory that the GPU copies without help from the cores: page-locked where there is a
+ * GPU and the system allows it. It starts the engine. NULL if there is not enough. */
+void *yoke_malloc(size_t bytes);
+
+/* Frees what yoke_malloc gave. Any other pointer but NULL is refused. */
+yoke_status yoke_free(void *memory);
+
+/* ---- Futures -------------------------------------------------------------------------------- */
+
+/* Waits and returns the status, as often as you like. By then the operations that this one depends
+ * on have finished, and its outputs are in your memory, unless a later operation that writes them
+ * is already submitted. */
+yoke_status yoke_wait(yoke_future *future);
+
+/* Like yoke_wait, but gives YOKE_PENDING after that many seconds. */
+yoke_status yoke_wait_for(yoke_future *future, double seconds);
+
+/* Whether yoke_wait would return at once. */
+bool yoke_test(yoke_future *future);
+
+/* Waits until one of the futures is ready, and returns the lowest index of a ready one. NULL
+ * entries are passed over; with no other entry the result is -1. */
+int64_t yoke_wait_any(yoke_future *const *futures, int64_t count);
+
+/* A future that is ready when all of these are, with the outcome of the first in the array that
+ * failed. NULL entries are passed over. You still release each of them. */
+yoke_future *yoke_all(yoke_future *const *futures, int64_t count);
+
+/* Calls callback(future, argument) once the future is ready, failed or not, on a thread that is
+ * neither yours nor a worker. It may submit and wait, and holds up no other callback. It holds no
+ * data: later operations do not wait for it. Its `ready` is borrowed, not to be released.
+ * The future returned is ready when the callback has returned, with the outcome of `future`. */
+typedef void yoke_callback(yoke_future *ready, void *argument);
+yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argument);
+
+/* Drops what has not begun of this one operation or callback, without waiting. If anything was
+ * dropped, the future ends as YOKE_CANCELLED. Earlier operations are never affected. */
+void yoke_cancel(yoke_future *future);
+
+/* Drops the handle. The work goes on. NULL is ignored. */
+void yoke_release(yoke_future *future);
+
+/* Waits, and returns LAPACK's info: 0, the order of the minor that is not positive definite, or -i
+ * if argument i of the Yoke call was refused. An operation skipped because of an earlier failure
+ * has that failure's status and info. */
+int64_t yoke_info(yoke_future *future);
+
+/* Waits, and returns a sentence on the failure, or "" after success. It lives until the future is
+ * released. */
+const char *yoke_message(yoke_future *future);
+
+/* The sentence for this thread's latest failure of a function that returns no future. It lives
+ * until the next such failure. */
+const char *yoke_last_message(void);
+
+/* ---- Level 3 BLAS --------------------------------------------------------------------------- */
+
+/* All matrices of a call have one type; layouts mix freely. An output may share no element with an
+ * input. op(A) is A, its transpose or its conjugate transpose. With beta = 0 the old C is not read,
+ * and with alpha = 0 neither are A and B. For real types the Hermitian routines are the symmetric
+ * ones. */
+
+/* C = alpha op(A) op(B) + beta C */
+yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, yoke_matrix *A,
+                       yoke_matrix *B, yoke_scalar beta, yoke_matrix *C);
+
+/* C = alpha A B + beta C, or alpha B A + beta C on the right. A is symmetric (Hermitian for hemm),
+ * and given by one triangle. */
+yoke_future *yoke_symm(yoke_side side, yoke_uplo uplo, yoke_scalar alpha, yoke_matrix *A,
+                       yoke_matrix *B, yoke_scalar beta, yoke_matrix *C);
+yoke_future *yoke_hemm(yoke_side side, yoke_uplo uplo, yoke_scalar alpha, yoke_matrix *A,
+                       yoke_matrix *B, yoke_scalar beta, yoke_matrix *C);
+
+/* One triangle of C = alpha op(A) op(A)^T + beta C. herk has ^H, and real alpha and beta. */
+yoke_future *yoke_syrk(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
+                       yoke_scalar beta, yoke_matrix *C);
+yoke_future *yoke_herk(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
+                       yoke_scalar beta, yoke_matrix *C);
+
+/* One triangle of C = alpha op(A) op(B)^T + alpha op(B) op(A)^T + beta C. her2k has ^H, the second
+ * alpha conjugated, and a real beta. */
+yoke_future *yoke_syr2k(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
+                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C);
+yoke_future *yoke_her2k(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
+                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C);
+
+/* B = alpha op(A) B, or alpha B op(A) on the right. A is triangular. */
+yoke_future *yoke_trmm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
+                       yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B);
+
+/* Solves op(A) X = alpha B, or X op(A) = alpha B on the right. X replaces B. */
+yoke_future *yoke_trsm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
+                       yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B);
+
+/* ---- Cholesky ------------------------------------------------------------------------------- */
+
+/* Replaces one triangle of A by its factor: A = L L^H, or U^H U. */
+yoke_future *yoke_potrf(yoke_uplo uplo, yoke_matrix *A);
+
+/* Solves A X = B with the factor from yoke_potrf. X replaces B. If the factorization failed, B
+ * keeps its values. */
+yoke_future *yoke_potrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
+
+/* yoke_potrf and yoke_potrs as one operation. */
+yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
+
+/* ---- Copy, fill, add and norms -------------------------------------------------------------- */
+
+/* Copies all of A, or its upper or lower part with the diagonal, to B. */
+yoke_future *yoke_lacpy(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
+
+/* Fills all of A, or its upper or lower part: alpha off the diagonal, beta on it. */
+yoke_future *yoke_laset(yoke_uplo uplo, yoke_scalar alpha, yoke_scalar beta, yoke_matrix *A);
+
+/* B = alpha op(A) + beta B */
+yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_scalar beta,
+                        yoke_matrix *B);
+
+/* Stores a norm of A in `result`: 1 x 1, real, of A's precision. NaN in A gives NaN. */
+yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
+
+/* ---- Settings ------------------------------------------------------------------------------- */
+
+/* Each setting is also an environment variable, read once: "tile" is YOKE_TILE. Letter case and
+ * surrounding spaces do not matter. An operation takes its settings when it is submitted.
+ *
+ *   tile           auto, or the order of a tile. A matrix keeps its tiles while it is in use, kept
+ *                  or owned by Yoke.
+ *   devices        auto, cpu or gpu: who does the arithmetic
+ *   device_memory  auto, or a cap on the tiles held by a GPU, such as 256M or 8 GiB
+ *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is
+ *                  complete when the setting changes, or at exit.
+ */
+
+/* Sets it for the process. NULL or "" restores the default. A bad value changes nothing. */
+yoke_status yoke_set(const char *name, const char *value);
+
+/* Overrides it for the calling thread's operations. NULL or "" ends the override. */
+yoke_status yoke_set_local(const char *name, const char *value);
+
+/* The value that this thread's operations get, valid until its next yoke_get. NULL if the name is
+ * unknown. */
+const char *yoke_get(const char *name);
+
+/* ---- About the engine ----------------------------------------------------------------------- */
+
+/* "major.minor.patch" */
+const char *yoke_version(void);
+
+/* The number of GPUs in use. It starts the engine. */
+int yoke_gpu_count(void);
+
+/* A report for people: devices, libraries and settings. Its wording may change. It starts the
+ * engine. Free it with free(); NULL if there is no memory. */
+char *yoke_describe(void);
+
+/* A total since the process started: "cpu_flops", "gpu_flops", "cpu_tasks", "gpu_tasks",
+ * "uploaded_bytes", "downloaded_bytes", or "staged_bytes" (the part of those two that the cores
+ * carried through page-locked memory). -1 if the name is unknown. */
+double yoke_counter(const char *name);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,17 @@
+# YOKE_OPENBLAS: the static library of which libyoke keeps a private copy (OPENBLAS_PRIVATE_LIBS).
+AC_DEFUN([YOKE_OPENBLAS], [
+  YOKE_REQUIRE([OPENBLAS], [openblas >= 0.3.20], [libopenblas-pthread-dev])
+  openblas_dir=`$PKG_CONFIG --variable=libdir openblas`
+  AS_IF([test ! -f "$openblas_dir/libopenblas.a"],
+    [AC_MSG_ERROR([$openblas_dir has no libopenblas.a, which Yoke links privately.])])
+  AC_SUBST([OPENBLAS_PRIVATE_LIBS], ["-L$openblas_dir -l:libopenblas.a"])
+
+  # A serial build gives wrong answers when several threads call it, and lacks this symbol.
+  AC_MSG_CHECKING([whether that OpenBLAS is thread-safe])
+  yoke_saved_libs=$LIBS
+  LIBS="$OPENBLAS_PRIVATE_LIBS -lpthread -lm $LIBS"
+  AC_LINK_IFELSE([AC_LANG_CALL([], [blas_thread_shutdown_])], [AC_MSG_RESULT([yes])],
+    [AC_MSG_ERROR([Yoke needs OpenBLAS's pthread build (libopenblas-pthread-dev), which $openblas_dir does not hold. Name its pkgconfig folder in PKG_CONFIG_PATH.])])
+  LIBS=$yoke_saved_libs
+  openblas_summary="`$PKG_CONFIG --modversion openblas` in $openblas_dir"
+])

@@ -1,0 +1,38 @@
+/* Scaled add and fill, over all of a matrix or one of its triangles. */
+#include "algorithms.h"
+
+#include "codelets/codelets.h"
+#include "runtime/tiling.h"
+
+static void for_each_tile(struct operation *op, const struct arguments *args, bool fills)
+{
+    struct view source = fills || args->with.alpha == 0 ? (struct view){0} : args->a;
+    struct cuts m = CUT_ROWS(op, args->c, source);
+    struct cuts n = CUT_ROWS(op, transpose(args->c), transpose(source));
+    struct tiled a = {source, m, n}, c = {args->c, m, n};
+    for (int64_t j = 0; j < n.count; j++)
+        for (int64_t i = 0; i < m.count && !operation_stopped(op); i++) {
+            bool all_above = m.at[i + 1] <= n.at[j], all_below = m.at[i] >= n.at[j + 1];
+            struct parameters with = args->with;
+            if (with.part == YOKE_LOWER ? all_above : with.part == YOKE_UPPER && all_below)
+                continue;
+            with.part = all_above || all_below ? YOKE_ALL : with.part;
+            with.row = m.at[i];
+            with.col = n.at[j];
+            if (fills)
+                submit_fill(op, with, tile(c, i, j));
+            else
+                submit_add(op, with, tile(a, i, j), tile(c, i, j));
+        }
+}
+
+void scaled_add(struct operation *op, const struct arguments *args)
+{
+    if (args->with.alpha != 0 || args->with.beta != 1)
+        for_each_tile(op, args, false);
+}
+
+void fill(struct operation *op, const struct arguments *args)
+{
+    for_each_tile(op, args, true);
+}

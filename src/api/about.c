@@ -1,0 +1,74 @@
+/* What the engine runs on and with. */
+#include "codelets/kernels.h"
+#include "runtime/engine.h"
+#include "runtime/settings.h"
+
+#include <hwloc.h>
+#include <stdlib.h>
+
+const char *yoke_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+int yoke_gpu_count(void)
+{
+    return !engine_start() && !engine_why_no_gpu();
+}
+
+static void describe_devices(FILE *text)
+{
+    const struct gpu *gpu = &engine.gpu;
+    fprintf(text, "  %-20s%s, %d worker%s\n", "CPU", engine.topology.model, engine.cpu_workers,
+            engine.cpu_workers == 1 ? "" : "s");
+    if (engine_why_no_gpu()) {
+        fprintf(text, "  %-20snone in use: %s\n", "GPU", engine_why_no_gpu());
+        return;
+    }
+    fprintf(text, "  %-20s%s, %.0f GiB, %d streams\n", "GPU", gpu->name,
+            (double)gpu->memory / (double)(KIB * MIB), GPU_STREAMS);
+    if (gpu->visible > 1)
+        fprintf(text, "  %-20s%d unused: Yoke drives the first that CUDA shows\n", "other GPUs",
+                gpu->visible - 1);
+    if (gpu->stages)
+        fprintf(text, "  %-20s%d threads, %.0f MiB of page-locked memory\n", "staging",
+                engine.staging_threads, DIRECTIONS * (double)sizeof(struct ring) / (double)MIB);
+    else
+        fprintf(text, "  %-20sleft to the driver: Yoke's could not be set up\n", "staging");
+}
+
+static void describe_libraries(FILE *text)
+{
+    const int *starpu = engine.starpu_version;
+    int runtime = engine.gpu.runtime_version, driver = engine.gpu.driver_version;
+    fprintf(text, "  %-20s%d.%d.%d%s\n", "StarPU", starpu[0], starpu[1], starpu[2],
+            engine.joined ? ", started by the program" : "");
+    fprintf(text, "  %-20s%s\n", "hwloc", HWLOC_VERSION);
+    for (int processor = 0; processor < PROCESSOR_KINDS; processor++)
+        if (kernels_for(processor))
+            kernels_for(processor)->describe(text);
+    if (runtime)
+        fprintf(text, "  %-20s%d.%d\n", "CUDA runtime", runtime / 1000, runtime % 1000 / 10);
+    if (driver)
+        fprintf(text, "  %-20s%d.%d\n", "CUDA driver", driver / 1000, driver % 1000 / 10);
+}
+
+char *yoke_describe(void)
+{
+    const char *why_not_started = engine_start();
+    char *description;
+    size_t length;
+    FILE *text = open_memstream(&description, &length);
+    if (!text)
+        return NULL;
+    fprintf(text, "Yoke %s\n\nDevices\n", yoke_version());
+    if (why_not_started)
+        fprintf(text, "  none, because the engine could not start: %s\n", why_not_started);
+    else
+        describe_devices(text);
+    fputs("\nLibraries\n", text);
+    describe_libraries(text);
+    fputs("\nSettings\n", text);
+    settings_describe(text);
+    return fclose(text) == 0 ? description : NULL;
+}

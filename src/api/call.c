@@ -1,0 +1,131 @@
+/* The checks that operations share. */
+#include "call.h"
+
+#include "runtime/storage.h"
+
+#include <complex.h>
+
+struct request call_begin(const char *function)
+{
+    struct request call = {.function = function};
+    call.refusal = settings_take(&call.settings, function);
+    return call;
+}
+
+void call_require(struct request *call, bool holds, int position, const char *format, ...)
+{
+    if (holds || call->refusal)
+        return;
+    va_list values;
+    va_start(values, format);
+    call->refusal =
+        failure_new_from_list(YOKE_INVALID_ARGUMENT, -position, call->function, format, values);
+    va_end(values);
+}
+
+void call_require_square(struct request *call, int position, const char *name, struct view view)
+{
+    call_require(call, view.rows == view.cols, position, "%s is " SIZE ", but must be square", name,
+                 SIZE_OF(view));
+}
+
+static void check_against_others(struct request *call, const struct operand *operand, int use)
+{
+    yoke_type type = operand->view.storage->type;
+    call_require(call, !is_integer(type), operand->position,
+                 "%s holds %s, but must hold floating-point numbers", operand->name,
+                 type_name(type));
+    if (operand == call->operands) {
+        call->type = type;
+        return;
+    }
+    yoke_type expected = use & REAL ? real_type(call->type) : call->type;
+    call_require(call, type == expected, operand->position,
+                 "%s holds %s and %s holds %s, but %s must hold %s", call->operands[0].name,
+                 type_name(call->type), operand->name, type_name(type), operand->name,
+                 type_name(expected));
+    for (const struct operand *other = call->operands; other < operand; other++)
+        call_require(call, !(operand->writes || other->writes) ||
+                               !views_overlap(operand->view, other->view),
+                     operand->position,
+                     "%s and %s share elements, but an output must not overlap another argument",
+                     other->name, operand->name);
+}
+
+struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use)
+{
+    call_require(call, matrix, position, "%s is NULL", name);
+    if (!matrix)
+        return (struct view){0};
+    if (matrix->defect && !call->refusal)
+        call->refusal = failure_new(matrix->defect->status, -position, call->function,
+                                    "%s is unusable, because %s failed: %s", name,
+                                    matrix->defect->function, matrix->defect->reason);
+    if (matrix->defect)
+        return (struct view){0};
+    struct operand *operand = &call->operands[call->operand_count++];
+    *operand = (struct operand){.name = name,
+                                .position = position,
+                                .view = matrix->view,
+                                .reads = use & READS,
+                                .writes = use & WRITES,
+                                .partly = use & TRIANGLE};
+    check_against_others(call, operand, use);
+    return matrix->view;
+}
+
+yoke_scalar call_scalar(struct request *call, int position, const char *name, yoke_scalar value,
+                        bool must_be_real)
+{
+    call_require(call, cimag(value) == 0 || (is_complex(call->type) && !must_be_real), position,
+                 "%s is %g%+gi, but must be real%s", name, creal(value), cimag(value),
+                 is_complex(call->type) ? "" : " like the matrices");
+    return is_single(call->type) ? (float _Complex)value : value;
+}
+
+void call_scales_output(struct request *call, yoke_scalar beta)
+{
+    for (int i = 0; i < call->operand_count; i++)
+        call->operands[i].reads |= call->operands[i].writes && beta != 0;
+}
+
+struct view call_trans(struct request *call, int position, const char *name, yoke_trans trans,
+                       struct view view)
+{
+    call_require(call, trans == YOKE_NO_TRANS || trans == YOKE_TRANS || trans == YOKE_CONJ_TRANS,
+                 position, "%s is %d, but must be YOKE_NO_TRANS, YOKE_TRANS or YOKE_CONJ_TRANS",
+                 name, (int)trans);
+    return trans == YOKE_NO_TRANS ? view : mirror(view, trans == YOKE_CONJ_TRANS);
+}
+
+void call_uplo(struct request *call, int position, yoke_uplo uplo, bool may_be_all)
+{
+    call_require(call, uplo == YOKE_LOWER || uplo == YOKE_UPPER || (may_be_all && uplo == YOKE_ALL),
+                 position, "uplo is %d, but must be %sYOKE_LOWER or YOKE_UPPER", (int)uplo,
+                 may_be_all ? "YOKE_ALL, " : "");
+}
+
+void call_side(struct request *call, int position, yoke_side side)
+{
+    call_require(call, side == YOKE_LEFT || side == YOKE_RIGHT, position,
+                 "side is %d, but must be YOKE_LEFT or YOKE_RIGHT", (int)side);
+}
+
+void call_diag(struct request *call, int position, yoke_diag diag)
+{
+    call_require(call, diag == YOKE_NON_UNIT || diag == YOKE_UNIT, position,
+                 "diag is %d, but must be YOKE_NON_UNIT or YOKE_UNIT", (int)diag);
+}
+
+yoke_future *call_submit(struct request *call, algorithm *unroll, struct arguments arguments,
+                         double multiply_adds)
+{
+    /* With empty outputs there is nothing to compute, but marks and order still apply. */
+    for (int i = 0; i < call->operand_count; i++)
+        if (call->operands[i].writes && !is_empty(call->operands[i].view))
+            call->unroll = unroll;
+    call->arguments = arguments;
+    call->flops = flops_of(call->type, multiply_adds);
+    return operation_submit(call);
+}

@@ -1,0 +1,54 @@
+/* Checks a call's arguments and builds its request. The first refusal stands, and later checks are
+ * harmless, so a function can list them without branching. Positions count from 1. */
+#ifndef YOKE_CALL_H
+#define YOKE_CALL_H
+
+#include "runtime/operation.h"
+#include "runtime/types.h"
+
+#include <inttypes.h>
+
+/* For printing a view's size. */
+#define SIZE "%" PRId64 " x %" PRId64
+#define SIZE_OF(view) (view).rows, (view).cols
+
+enum use {
+    READS = 1,
+    WRITES = 2,
+    TRIANGLE = 4, /* rather than all of it */
+    REAL = 8,     /* of the real type that goes with the other matrices' */
+};
+
+struct request call_begin(const char *function);
+
+/* An empty view if the matrix is refused. */
+struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use);
+
+void call_require(struct request *call, bool holds, int position, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+void call_require_square(struct request *call, int position, const char *name, struct view view);
+
+/* Rounds it to the precision of the matrices, which must have been named before. */
+yoke_scalar call_scalar(struct request *call, int position, const char *name, yoke_scalar value,
+                        bool must_be_real);
+
+/* An output is read unless this factor of it is zero. */
+void call_scales_output(struct request *call, yoke_scalar beta);
+
+/* op(view) */
+struct view call_trans(struct request *call, int position, const char *name, yoke_trans trans,
+                       struct view view);
+
+/* What to call op(matrix) in a message, such as "A" or "A^T". */
+#define NAME_WITH(trans, name)                                                                     \
+    ((trans) == YOKE_NO_TRANS ? name : (trans) == YOKE_TRANS ? name "^T" : name "^H")
+
+void call_uplo(struct request *call, int position, yoke_uplo uplo, bool may_be_all);
+void call_side(struct request *call, int position, yoke_side side);
+void call_diag(struct request *call, int position, yoke_diag diag);
+
+yoke_future *call_submit(struct request *call, algorithm *unroll, struct arguments arguments,
+                         double multiply_adds);
+
+#endif

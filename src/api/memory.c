@@ -1,0 +1,70 @@
+/* yoke_malloc and yoke_free. */
+#include "runtime/engine.h"
+#include "runtime/failure.h"
+#include "runtime/huge_pages.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+struct allocation {
+    void *memory;
+    size_t bytes;
+    bool page_locked;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *allocations; /* a tsearch tree */
+
+static int by_address(const void *a, const void *b)
+{
+    uintptr_t first = (uintptr_t)((const struct allocation *)a)->memory;
+    uintptr_t second = (uintptr_t)((const struct allocation *)b)->memory;
+    return (first > second) - (first < second);
+}
+
+static void destroy(struct allocation *allocation)
+{
+    if (allocation->page_locked)
+        gpu_unlock_pages(allocation->memory);
+    huge_pages_unmap(allocation->memory, allocation->bytes);
+    free(allocation);
+}
+
+void *yoke_malloc(size_t bytes)
+{
+    bool for_gpu = yoke_gpu_count() > 0;
+    size_t length = bytes ? bytes : 1;
+    struct allocation *allocation = malloc(sizeof *allocation);
+    void *memory = allocation ? huge_pages_map(length, for_gpu ? engine.cpu_workers : 0) : NULL;
+    if (memory) {
+        *allocation = (struct allocation){memory, length, for_gpu && gpu_lock_pages(memory, length)};
+        pthread_mutex_lock(&lock);
+        bool recorded = tsearch(allocation, &allocations, by_address);
+        pthread_mutex_unlock(&lock);
+        if (recorded)
+            return memory;
+        destroy(allocation);
+    } else {
+        free(allocation);
+    }
+    report(YOKE_OUT_OF_MEMORY, "%s: there are not %zu bytes of host memory", __func__, bytes);
+    return NULL;
+}
+
+yoke_status yoke_free(void *memory)
+{
+    if (!memory)
+        return YOKE_OK;
+    struct allocation key = {.memory = memory};
+    pthread_mutex_lock(&lock);
+    struct allocation **found = tfind(&key, &allocations, by_address);
+    struct allocation *allocation = found ? *found : NULL;
+    tdelete(&key, &allocations, by_address);
+    pthread_mutex_unlock(&lock);
+    if (!allocation)
+        return report(YOKE_INVALID_ARGUMENT, "%s: %p is not from yoke_malloc, or is freed already",
+                      __func__, memory);
+    destroy(allocation);
+    return YOKE_OK;
+}

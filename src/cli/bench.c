@@ -1,0 +1,192 @@
+/* Runs Yoke and its baselines on one job, and verifies every run. */
+#include "bench.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LARGEST_FOR_OPENBLAS = 8192 };
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+int complain(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    fputs("yoke: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    va_end(values);
+    return EXIT_FAILURE;
+}
+
+static void *allocate(const struct options *options, size_t bytes)
+{
+    return options->page_locked ? yoke_malloc(bytes) : malloc(bytes ? bytes : 1);
+}
+
+static void release(const struct options *options, void *memory)
+{
+    if (options->page_locked)
+        yoke_free(memory);
+    else
+        free(memory);
+}
+
+/* Keeps the best time and the worst residual. */
+static bool run_once(struct options *options, enum contender who, runner *go, struct run *run,
+                     struct result *result)
+{
+    const useconds_t until_threads_stop_spinning = 150000;
+    run->job = &options->job;
+    job_fill(&options->job, options->row_major && who <= ONE_BY_ONE, false);
+    if (options->job.flops > 1e9)
+        usleep(until_threads_stop_spinning);
+    result->error = go(run);
+    if (result->error)
+        return false;
+    double residual = job_residual(&options->job);
+    if (!(residual <= result->residual) && !isnan(result->residual))
+        result->residual = residual;
+    if (!result->ran || run->seconds < result->seconds) {
+        result->seconds = run->seconds;
+        result->tile = run->tile;
+    }
+    result->ran = true;
+    return true;
+}
+
+static void time_yoke(struct options *options, struct results *results)
+{
+    struct result *result = &results->of[YOKE];
+    struct run run = {0};
+    if (!run_once(options, YOKE, run_yoke, &run, result))
+        return;
+    results->first_call = run.seconds;
+    result->ran = false; /* the first call is reported by itself */
+    for (int i = 0; i < options->repeats; i++) {
+        double on_cpu = yoke_counter("cpu_flops"), on_gpu = yoke_counter("gpu_flops");
+        double up = yoke_counter("uploaded_bytes"), down = yoke_counter("downloaded_bytes");
+        if (!run_once(options, YOKE, run_yoke, &run, result))
+            return;
+        on_cpu = yoke_counter("cpu_flops") - on_cpu;
+        on_gpu = yoke_counter("gpu_flops") - on_gpu;
+        results->gpu_share = on_gpu > 0 ? on_gpu / (on_cpu + on_gpu) : 0;
+        results->uploaded = yoke_counter("uploaded_bytes") - up;
+        results->downloaded = yoke_counter("downloaded_bytes") - down;
+        results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
+    }
+}
+
+/* One run more than Yoke's timed ones, as the first of each is a warm-up. */
+static void time_baseline(struct options *options, struct results *results, enum contender who,
+                          runner *go, int tile)
+{
+    struct run run = {.tile = tile};
+    for (int i = 0; options->wanted[who] && i <= options->repeats; i++)
+        if (!run_once(options, who, go, &run, &results->of[who]))
+            return;
+}
+
+#ifdef YOKE_WITH_CUDA
+/* No schedule can beat the bytes that must move, at the best rates that any method reaches. */
+static void find_copy_limit(const struct options *options, struct results *results)
+{
+    const size_t bytes = (size_t)2 << 30;
+    struct result *limit = &results->of[COPY_LIMIT];
+    double *rates = results->copy_rates;
+    void *buffer = allocate(options, bytes);
+    if (buffer)
+        memset(buffer, 1, bytes);
+    limit->error = buffer ? measure_yoke_copies(buffer, bytes, rates) : "not enough host memory";
+    if (!limit->error)
+        limit->error = measure_cuda_copies(buffer, bytes, rates);
+    release(options, buffer);
+    double up = job_bytes(&options->job, false), down = job_bytes(&options->job, true);
+    rates[COPY_BOTH] = fmax(rates[COPY_BOTH], fmax(rates[COPY_UP], rates[COPY_DOWN]));
+    limit->seconds =
+        fmax(fmax(up / rates[COPY_UP], down / rates[COPY_DOWN]), (up + down) / rates[COPY_BOTH]);
+    limit->ran = !limit->error;
+}
+
+static void time_gpu_baselines(struct options *options, struct results *results)
+{
+    const struct job *job = &options->job;
+    if (options->wanted[COPY_LIMIT])
+        find_copy_limit(options, results);
+    if (job->flops == 0)
+        return;
+    time_baseline(options, results, RESIDENT, run_resident, 0);
+    time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
+    for (int tile = 2048; job->routine <= TRSM && tile <= 8192; tile *= 2)
+        time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
+}
+#endif
+
+static void time_baselines(struct options *options, struct results *results)
+{
+    const struct job *job = &options->job;
+    if (job->step_count > 1)
+        time_baseline(options, results, ONE_BY_ONE, run_one_by_one, 0);
+#ifdef YOKE_WITH_CUDA
+    if (yoke_gpu_count() > 0)
+        time_gpu_baselines(options, results);
+#endif
+    if (job->flops <= (is_complex(job->type) ? 8 : 2) * pow(LARGEST_FOR_OPENBLAS, 3))
+        time_baseline(options, results, OPENBLAS, run_openblas, 0);
+}
+
+static int verdict(const struct results *results)
+{
+    int status = EXIT_SUCCESS;
+    for (int who = 0; who < CONTENDERS; who++)
+        if (!(results->of[who].residual < RESIDUAL_LIMIT))
+            status = complain("the result of %s is wrong: its scaled residual is %g",
+                              contender_names[who], results->of[who].residual);
+    return status;
+}
+
+static int compare(struct options *options)
+{
+    struct results results = {0};
+    job_fill(&options->job, options->row_major, true);
+    time_yoke(options, &results);
+    if (results.of[YOKE].error)
+        return complain("%s", results.of[YOKE].error);
+    time_baselines(options, &results);
+    if (!options->json)
+        print_table(options, &results);
+    else if (!print_json(options, &results))
+        return complain("the results could not be written");
+    return verdict(&results);
+}
+
+int bench(int argc, char **argv)
+{
+    struct options options;
+    int status = parse_options(argc, argv, &options);
+    if (status >= 0)
+        return status;
+    struct matrix *matrices = options.job.matrices;
+    double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    for (int i = 0; i < MATRICES; i++)
+        needed += (double)matrices[i].rows * (double)matrices[i].cols *
+                  (double)element_size(options.job.type);
+    bool allocated = needed < present;
+    for (int i = 0; i < MATRICES && allocated; i++)
+        allocated = (matrices[i].data = allocate(&options, matrix_size(&options.job, i)));
+    status = allocated ? compare(&options)
+                       : complain("the matrices take %.1f GiB, and this machine has %.1f GiB",
+                                  needed / 0x1p30, present / 0x1p30);
+    for (int i = 0; i < MATRICES; i++)
+        release(&options, matrices[i].data);
+    return status;
+}

@@ -1,0 +1,78 @@
+/* yoke bench: its options, contenders and results. */
+#ifndef YOKE_CLI_BENCH_H
+#define YOKE_CLI_BENCH_H
+
+#include "job.h"
+
+#include <stdio.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
+enum contender {
+    YOKE,
+    ONE_BY_ONE,
+    RESIDENT,
+    COPY_COMPUTE_COPY,
+    CUBLASXT,
+    OPENBLAS,
+    COPY_LIMIT,
+    CONTENDERS
+};
+
+extern const char *const contender_names[], *const type_names[];
+
+struct options {
+    struct job job;
+    bool page_locked, row_major, json;
+    int repeats;
+    bool wanted[CONTENDERS];
+};
+
+struct result {
+    bool ran;
+    double seconds;  /* the best */
+    double residual; /* the worst */
+    int tile;        /* cuBLASXt's best */
+    const char *error;
+};
+
+enum { COPY_UP, COPY_DOWN, COPY_BOTH, COPY_KINDS };
+
+struct results {
+    struct result of[CONTENDERS];
+    double first_call, slowest_submit; /* seconds */
+    double gpu_share, uploaded, downloaded; /* in Yoke's last run */
+    double copy_rates[COPY_KINDS];          /* bytes/s */
+};
+
+/* One run of the job, from its matrices in host memory to its results there. */
+struct run {
+    const struct job *job;
+    int tile;
+    double seconds, slowest_submit;
+};
+
+/* Each returns NULL, or why it failed. */
+typedef const char *runner(struct run *run);
+runner run_yoke, run_one_by_one, run_openblas;
+runner run_resident, run_copy_compute_copy, run_cublasxt;
+
+/* Each raises the rates to the best that it measures with the buffer. */
+const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
+const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
+
+int bench(int argc, char **argv);
+
+/* Returns -1 to go on, or else the exit status. */
+int parse_options(int argc, char **argv, struct options *options);
+
+void print_table(const struct options *options, const struct results *results);
+bool print_json(const struct options *options, const struct results *results);
+
+double seconds_now(void);
+
+/* Prints to stderr, and returns EXIT_FAILURE. */
+int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,48 @@
+/* The entries of a job's matrices: as generated, and as they stand in memory. */
+#ifndef YOKE_CLI_ENTRIES_H
+#define YOKE_CLI_ENTRIES_H
+
+#include "job.h"
+
+#include <math.h>
+
+/* Both parts lie in [-1/2, 1/2), and are exact in FP32. */
+static inline double complex noise(bool with_imaginary, int64_t stream, int64_t i, int64_t j)
+{
+    uint64_t bits = ((uint64_t)i * 0x9e3779b97f4a7c15U) ^ ((uint64_t)j * 0xc2b2ae3d27d4eb4fU);
+    bits = (bits ^ (bits >> 29) ^ (uint64_t)(stream + 1)) * 0xd6e8feb86659fd93U;
+    bits = (bits ^ (bits >> 32)) * 0xd6e8feb86659fd93U;
+    double re = (double)(int32_t)(bits >> 40) * 0x1p-24 - 0.5;
+    double im = (double)(int32_t)(bits >> 16 & 0xffffff) * 0x1p-24 - 0.5;
+    return __builtin_complex(re, with_imaginary ? im : 0.0);
+}
+
+static inline double complex original_entry(const struct job *job, int which, int64_t i, int64_t j)
+{
+    const struct matrix *matrix = &job->matrices[which];
+    bool with_imaginary = is_complex(job->type);
+    /* The rest of such a matrix has a norm of 0.82 sqrt(n) at most, or very nearly. */
+    if (matrix->square_system && i == j)
+        return ceil(sqrt((double)matrix->rows)) + 1;
+    double complex entry = matrix->square_system && i < j ? conj(noise(with_imaginary, which, j, i))
+                                                          : noise(with_imaginary, which, i, j);
+    /* A third has all its digits, and a GPU draws less power on numbers that have few. */
+    return is_single(job->type) ? entry : entry * (1 - 0x1p-10 / 3);
+}
+
+static inline double complex load_element(yoke_type type, const void *data, int64_t at)
+{
+    return type == YOKE_F64    ? ((const double *)data)[at]
+           : type == YOKE_F32  ? ((const float *)data)[at]
+           : type == YOKE_CF32 ? ((const float complex *)data)[at]
+                               : ((const double complex *)data)[at];
+}
+
+static inline double complex current_entry(const struct job *job, int which, int64_t i, int64_t j)
+{
+    const struct matrix *matrix = &job->matrices[which];
+    return load_element(job->type, matrix->data,
+                        job->row_major ? i * matrix->cols + j : i + j * matrix->rows);
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* What the benchmark computes: a few steps over up to three matrices. */
+#ifndef YOKE_CLI_JOB_H
+#define YOKE_CLI_JOB_H
+
+#include <complex.h>
+#include <yoke.h>
+
+/* Each in one variant: left, lower, not transposed, non-unit, with alpha = beta = 1. */
+enum routine {
+    GEMM,
+    SYMM,
+    HEMM,
+    SYRK,
+    HERK,
+    SYR2K,
+    HER2K,
+    TRMM,
+    TRSM,
+    POTRF,
+    POTRS,
+    POSV,
+    LACPY,
+    LASET,
+    GEADD,
+    LANGE,
+    CHAIN, /* C += A A^H, then potrf of C and potrs for B */
+    GRAM,  /* the chain's first step, which is not a job of its own */
+};
+
+extern const char *const routine_names[];
+
+enum { A, B, C, MATRICES };
+
+struct matrix {
+    int64_t rows, cols; /* 0 x 0 if the job has no use for it */
+    bool square_system; /* Hermitian with a heavy diagonal, so definite and well conditioned */
+    bool triangle;      /* only its lower part need move */
+    bool read, written;
+    void *data;
+};
+
+struct step {
+    enum routine routine;
+    int a, b, c; /* which matrices; c is the output */
+};
+
+struct job {
+    enum routine routine;
+    yoke_type type;
+    int64_t m, n, k;
+    struct matrix matrices[MATRICES];
+    struct step steps[3];
+    int step_count;
+    double flops;   /* 0 for an operation that only moves data */
+    bool row_major; /* how the matrices are filled at present */
+};
+
+/* The size fields come from the options; 0 stands for the default. */
+void job_describe(struct job *job);
+
+/* The bytes that must go to a GPU, and come back. */
+double job_bytes(const struct job *job, bool written);
+
+/* Fills every matrix, or only those that the job overwrites. */
+void job_fill(struct job *job, bool row_major, bool all);
+
+/* The error of the result in memory along a random direction, in units of what rounding explains.
+ * It is checked against the formulas that the inputs came from. NaN without memory. */
+double job_residual(const struct job *job);
+enum { RESIDUAL_LIMIT = 30 };
+
+static inline bool is_complex(yoke_type type)
+{
+    return type == YOKE_CF32 || type == YOKE_CF64;
+}
+
+static inline bool is_single(yoke_type type)
+{
+    return type == YOKE_F32 || type == YOKE_CF32;
+}
+
+static inline size_t element_size(yoke_type type)
+{
+    return (is_single(type) ? sizeof(float) : sizeof(double)) * (is_complex(type) ? 2 : 1);
+}
+
+static inline size_t matrix_size(const struct job *job, int which)
+{
+    return job->matrices[which].rows * job->matrices[which].cols * element_size(job->type);
+}
+
+#endif

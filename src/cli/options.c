@@ -1,0 +1,146 @@
+/* The command line of yoke bench. */
+#include "bench.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *const contender_names[] = {"yoke",     "one-by-one", "resident",   "copy-compute-copy",
+                                       "cublasxt", "openblas",   "copy-limit", NULL};
+const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
+
+static const char help[] =
+    "usage: yoke bench OPERATION [N] [OPTION]...\n"
+    "\n"
+    "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"
+    "result, and times its baselines in the same run.\n"
+    "\n"
+    "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
+    "           lacpy laset geadd lange, or chain (gemm, potrf and potrs, waited for once)\n"
+    "\n"
+    "  --m M             rows of a rectangular result (default N); for potrs, posv and chain,\n"
+    "                    the number of right-hand sides (default 256)\n"
+    "  --k K             inner dimension (default N; for chain, N/8)\n"
+    "  --type T          f32, f64 (default), cf32 or cf64\n"
+    "  --memory KIND     malloc (default) or page-locked\n"
+    "  --layout L        col (default) or row; the baselines always get col\n"
+    "  --repeats R       timed runs of each contender, of which the best counts (default 3)\n"
+    "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
+    "                    resident, copy-compute-copy, cublasxt, openblas, copy-limit\n"
+    "  --json            print JSON rather than a table\n";
+
+static bool choose(const char *what, const char *text, const char *const *choices, int *index)
+{
+    for (*index = 0; choices[*index]; ++*index)
+        if (strcasecmp(text, choices[*index]) == 0)
+            return true;
+    fprintf(stderr, "yoke: %s is \"%s\", but must be one of", what, text);
+    for (int i = 0; choices[i]; i++)
+        fprintf(stderr, "%s %s", i ? "," : "", choices[i]);
+    fputc('\n', stderr);
+    return false;
+}
+
+static bool count(const char *what, const char *text, int64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    if (errno == 0 && *end == '\0' && *number > 0 && *number <= INT_MAX)
+        return true;
+    complain("%s is \"%s\", but must be a whole number from 1 to %d", what, text, INT_MAX);
+    return false;
+}
+
+static bool choose_baselines(char *list, struct options *options)
+{
+    bool all = strcasecmp(list, "all") == 0;
+    for (int i = YOKE + 1; i < CONTENDERS; i++)
+        options->wanted[i] = all;
+    if (all || strcasecmp(list, "none") == 0)
+        return true;
+    for (char *name; (name = strsep(&list, ", "));) {
+        int index;
+        if (*name && !choose("a baseline", name, contender_names + 1, &index))
+            return false;
+        if (*name)
+            options->wanted[index + 1] = true;
+    }
+    return true;
+}
+
+static bool take_option(int option, char *text, struct options *options)
+{
+    static const char *const memories[] = {"malloc", "page-locked", NULL};
+    static const char *const layouts[] = {"col", "row", NULL};
+    int index = 0;
+    int64_t number = 0;
+    bool good = true;
+    switch (option) {
+    case 'm':
+        return count("--m", text, &options->job.m);
+    case 'k':
+        return count("--k", text, &options->job.k);
+    case 'b':
+        return choose_baselines(text, options);
+    case 't':
+        good = choose("--type", text, type_names, &index);
+        options->job.type = YOKE_F32 + index;
+        break;
+    case 'M':
+        good = choose("--memory", text, memories, &index);
+        options->page_locked = index;
+        break;
+    case 'l':
+        good = choose("--layout", text, layouts, &index);
+        options->row_major = index;
+        break;
+    case 'r':
+        good = count("--repeats", text, &number);
+        options->repeats = (int)number;
+        break;
+    case 'j':
+        options->json = true;
+        break;
+    default: /* getopt has said why */
+        good = false;
+    }
+    return good;
+}
+
+int parse_options(int argc, char **argv, struct options *options)
+{
+    static const struct option known[] = {{"m", required_argument, NULL, 'm'},
+                                          {"k", required_argument, NULL, 'k'},
+                                          {"type", required_argument, NULL, 't'},
+                                          {"memory", required_argument, NULL, 'M'},
+                                          {"layout", required_argument, NULL, 'l'},
+                                          {"repeats", required_argument, NULL, 'r'},
+                                          {"baselines", required_argument, NULL, 'b'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    *options = (struct options){.job = {.type = YOKE_F64, .n = 4096}, .repeats = 3};
+    for (int i = 0; i < CONTENDERS; i++)
+        options->wanted[i] = true;
+    for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+        if (option == 'h')
+            return fputs(help, stdout) < 0;
+        if (!take_option(option, optarg, options))
+            return EXIT_USAGE;
+    }
+    int routine, words = argc - optind;
+    if (words < 1 || words > 2) {
+        fputs(help, stderr);
+        return EXIT_USAGE;
+    }
+    if (!choose("the operation", argv[optind], routine_names, &routine) ||
+        (words == 2 && !count("N", argv[optind + 1], &options->job.n)))
+        return EXIT_USAGE;
+    options->job.routine = routine;
+    job_describe(&options->job);
+    return -1;
+}

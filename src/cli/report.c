@@ -1,0 +1,106 @@
+/* The benchmark's results, as a table or as JSON. */
+#include "bench.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+static const char *memory_name(const struct options *options)
+{
+    return options->page_locked ? "page-locked" : "malloc";
+}
+
+/* In Tflop/s, or in GB/s for an operation that only moves data. */
+static double rate_of(const struct job *job, const struct result *result)
+{
+    return job->flops > 0 ? job->flops / result->seconds / 1e12
+                          : (job_bytes(job, false) + job_bytes(job, true)) / result->seconds / 1e9;
+}
+
+static const char *unit_of(const struct job *job)
+{
+    return job->flops > 0 ? "TF/s" : "GB/s";
+}
+
+static void print_row(const struct job *job, const struct results *results, enum contender who)
+{
+    const struct result *result = &results->of[who];
+    if (!result->ran && !result->error)
+        return;
+    printf("%-18s", contender_names[who]);
+    if (!result->ran) {
+        printf("  not run: %s\n", result->error);
+        return;
+    }
+    printf("%10.5f%10.3f%10.2f", result->seconds, rate_of(job, result),
+           result->seconds / results->of[YOKE].seconds);
+    const double *rates = results->copy_rates;
+    if (who == COPY_LIMIT)
+        printf("%10s  %.1f GB/s up, %.1f down, %.1f both ways", "", rates[COPY_UP] / 1e9,
+               rates[COPY_DOWN] / 1e9, rates[COPY_BOTH] / 1e9);
+    else
+        printf("%10.2g", result->residual);
+    if (result->tile)
+        printf("  tile %d", result->tile);
+    putchar('\n');
+}
+
+void print_table(const struct options *options, const struct results *results)
+{
+    const struct job *job = &options->job;
+    printf("%s %s, %s memory, %s-major:", routine_names[job->routine],
+           type_names[job->type - YOKE_F32], memory_name(options),
+           options->row_major ? "row" : "column");
+    for (int i = 0; i < MATRICES; i++)
+        if (job->matrices[i].rows)
+            printf(" %" PRId64 "x%" PRId64, job->matrices[i].rows, job->matrices[i].cols);
+    printf("\n%-18s%10s%10s%10s%10s\n", "", "seconds", unit_of(job), "yoke is x", "residual");
+    for (int who = 0; who < CONTENDERS; who++)
+        print_row(job, results, who);
+    printf("first call %.3f s (%s); slowest submit %.0f us\n", results->first_call,
+           options->page_locked ? "yoke_malloc had started the engine" : "with start-up",
+           1e6 * results->slowest_submit);
+    printf("%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
+           results->uploaded / 1e9, results->downloaded / 1e9);
+}
+
+static json_t *result_as_json(const struct job *job, const struct results *results,
+                              enum contender who)
+{
+    const struct result *result = &results->of[who];
+    const double *rates = results->copy_rates;
+    if (!result->ran)
+        return json_pack("{s:s}", "error", result->error);
+    json_t *object = json_pack("{s:f, s:f, s:f}", "seconds", result->seconds, "rate",
+                               rate_of(job, result), "yoke_speedup",
+                               result->seconds / results->of[YOKE].seconds);
+    json_object_update_new(
+        object, who == COPY_LIMIT
+                    ? json_pack("{s:f, s:f, s:f}", "up_bytes_per_second", rates[COPY_UP],
+                                "down_bytes_per_second", rates[COPY_DOWN], "both_bytes_per_second",
+                                rates[COPY_BOTH])
+                    : json_pack("{s:o?, s:b}", "residual", json_real(result->residual), "verified",
+                                result->residual < RESIDUAL_LIMIT));
+    if (result->tile)
+        json_object_set_new(object, "tile", json_integer(result->tile));
+    return object;
+}
+
+bool print_json(const struct options *options, const struct results *results)
+{
+    const struct job *job = &options->job;
+    json_t *contenders = json_object();
+    for (int who = 0; who < CONTENDERS; who++)
+        if (results->of[who].ran || results->of[who].error)
+            json_object_set_new(contenders, contender_names[who], result_as_json(job, results, who));
+    json_t *all = json_pack(
+        "{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:s, s:f, s:f, s:f, s:f, s:f, s:o}", "operation",
+        routine_names[job->routine], "type", type_names[job->type - YOKE_F32], "memory",
+        memory_name(options), "layout", options->row_major ? "row" : "col", "m", (json_int_t)job->m,
+        "n", (json_int_t)job->n, "k", (json_int_t)job->k, "rate_unit", unit_of(job),
+        "first_call_seconds", results->first_call, "slowest_submit_seconds",
+        results->slowest_submit, "gpu_share", results->gpu_share, "uploaded_bytes",
+        results->uploaded, "downloaded_bytes", results->downloaded, "results", contenders);
+    bool written = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    json_decref(all);
+    return written && putchar('\n') != EOF;
+}

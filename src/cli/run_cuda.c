@@ -1,0 +1,200 @@
+/* The baselines on the GPU: cuBLAS and cuSOLVER, with or without the copies, and cuBLASXt. */
+#include "bench.h"
+
+#include <cublasXt.h>
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+#include <math.h>
+
+/* Made once, outside the timing, and left to the end of the process. */
+static cublasHandle_t blas;
+static cublasXtHandle_t xt;
+static cusolverDnHandle_t solver;
+
+static const cublasOperation_t N = CUBLAS_OP_N;
+static const cublasFillMode_t LOWER = CUBLAS_FILL_MODE_LOWER;
+static const cublasSideMode_t LEFT = CUBLAS_SIDE_LEFT;
+static const cublasDiagType_t NON_UNIT = CUBLAS_DIAG_NON_UNIT;
+
+struct operands {
+    yoke_type type;
+    const void *one;
+    void *a, *b, *c;
+    int m, n, k, ldb;
+};
+
+struct workspace {
+    int *info;
+    void *memory;
+    int length;
+};
+
+static struct operands operands_of(const struct job *job, struct step step, void *const data[])
+{
+    static const cuFloatComplex single_one = {1, 0};
+    static const cuDoubleComplex double_one = {1, 0};
+    const struct matrix *x = job->matrices;
+    return (struct operands){job->type,
+                             is_single(job->type) ? (const void *)&single_one : &double_one,
+                             data[step.a],
+                             data[step.b],
+                             data[step.c],
+                             (int)x[step.c].rows,
+                             (int)x[step.c].cols,
+                             (int)x[step.a].cols,
+                             (int)x[step.b].rows};
+}
+
+#define TYPED(library, real, twin, ...)                                                         \
+    (x.type == YOKE_F32    ? (int)library##S##real(__VA_ARGS__)                                    \
+     : x.type == YOKE_F64  ? (int)library##D##real(__VA_ARGS__)                                    \
+     : x.type == YOKE_CF32 ? (int)library##C##twin(__VA_ARGS__)                                 \
+                           : (int)library##Z##twin(__VA_ARGS__))
+
+/* cuBLASXt takes the same arguments as cuBLAS. */
+#define EITHER(real, twin, ...)                                                                 \
+    (on_host ? TYPED(cublasXt, real, twin, xt, __VA_ARGS__)                                     \
+             : TYPED(cublas, real, twin, blas, __VA_ARGS__))
+
+/* Returns the library's status. */
+static int level3(enum routine routine, struct operands x, bool on_host)
+{
+    switch (routine) {
+    case SYMM:
+        return EITHER(symm, symm, LEFT, LOWER, x.m, x.n, x.one, x.a, x.m, x.b, x.m, x.one, x.c, x.m);
+    case HEMM:
+        return EITHER(symm, hemm, LEFT, LOWER, x.m, x.n, x.one, x.a, x.m, x.b, x.m, x.one, x.c, x.m);
+    case SYRK:
+        return EITHER(syrk, syrk, LOWER, N, x.n, x.k, x.one, x.a, x.n, x.one, x.c, x.n);
+    case HERK:
+        return EITHER(syrk, herk, LOWER, N, x.n, x.k, x.one, x.a, x.n, x.one, x.c, x.n);
+    case SYR2K:
+        return EITHER(syr2k, syr2k, LOWER, N, x.n, x.k, x.one, x.a, x.n, x.b, x.n, x.one, x.c, x.n);
+    case HER2K:
+        return EITHER(syr2k, her2k, LOWER, N, x.n, x.k, x.one, x.a, x.n, x.b, x.n, x.one, x.c, x.n);
+    case TRMM:
+        return EITHER(trmm, trmm, LEFT, LOWER, N, NON_UNIT, x.m, x.n, x.one, x.a, x.m, x.c, x.m, x.c,
+                      x.m);
+    case TRSM:
+        return EITHER(trsm, trsm, LEFT, LOWER, N, NON_UNIT, x.m, x.n, x.one, x.a, x.m, x.c, x.m);
+    default:
+        return EITHER(gemm, gemm, N, routine == GRAM ? CUBLAS_OP_C : N, x.m, x.n, x.k, x.one, x.a,
+                      x.m, x.b, x.ldb, x.one, x.c, x.m);
+    }
+}
+
+static int on_device(enum routine routine, struct operands x, const struct workspace *work)
+{
+    if (routine == POTRF)
+        return TYPED(cusolverDn, potrf, potrf, solver, LOWER, x.n, x.c, x.n, work->memory,
+                     work->length, work->info);
+    if (routine == POTRS)
+        return TYPED(cusolverDn, potrs, potrs, solver, LOWER, x.m, x.n, x.a, x.m, x.c, x.m,
+                     work->info);
+    return level3(routine, x, false);
+}
+
+static bool prepare(const struct job *job, void *device[], struct workspace *work)
+{
+    if ((!blas && cublasCreate(&blas)) || (!solver && cusolverDnCreate(&solver)))
+        return false;
+    for (int i = 0; i < MATRICES; i++)
+        if (cudaMalloc(&device[i], matrix_size(job, i)))
+            return false;
+    for (const struct step *step = job->steps; step < job->steps + job->step_count; step++) {
+        struct operands x = operands_of(job, *step, device);
+        if (step->routine == POTRF && TYPED(cusolverDn, potrf_bufferSize, potrf_bufferSize, solver,
+                                            LOWER, x.n, x.c, x.n, &work->length))
+            return false;
+    }
+    return !cudaMalloc(&work->memory, work->length * element_size(job->type)) &&
+           !cudaMalloc((void **)&work->info, sizeof *work->info);
+}
+
+static bool copy_matrices(const struct job *job, void *const device[], enum cudaMemcpyKind kind)
+{
+    for (int i = 0; i < MATRICES; i++) {
+        void *host = job->matrices[i].data;
+        if (kind == cudaMemcpyHostToDevice
+                ? job->matrices[i].read && cudaMemcpy(device[i], host, matrix_size(job, i), kind)
+                : job->matrices[i].written && cudaMemcpy(host, device[i], matrix_size(job, i), kind))
+            return false;
+    }
+    return !cudaDeviceSynchronize();
+}
+
+static const char *run_on_device(struct run *run, bool timing_copies)
+{
+    const struct job *job = run->job;
+    void *device[MATRICES] = {0};
+    struct workspace work = {0};
+    bool prepared = prepare(job, device, &work);
+    double start = seconds_now();
+    bool good = prepared && copy_matrices(job, device, cudaMemcpyHostToDevice);
+    double uploaded = seconds_now();
+    for (const struct step *step = job->steps; good && step < job->steps + job->step_count; step++)
+        good = !on_device(step->routine, operands_of(job, *step, device), &work);
+    good = good && !cudaDeviceSynchronize();
+    double computed = seconds_now();
+    good = good && copy_matrices(job, device, cudaMemcpyDeviceToHost);
+    run->seconds = timing_copies ? seconds_now() - start : computed - uploaded;
+    for (int i = 0; i < MATRICES; i++)
+        cudaFree(device[i]);
+    cudaFree(work.memory);
+    cudaFree(work.info);
+    return good ? NULL : prepared ? "CUDA reported an error" : "it does not fit on the GPU";
+}
+
+const char *run_resident(struct run *run)
+{
+    return run_on_device(run, false);
+}
+
+const char *run_copy_compute_copy(struct run *run)
+{
+    return run_on_device(run, true);
+}
+
+const char *run_cublasxt(struct run *run)
+{
+    const struct job *job = run->job;
+    int first_gpu = 0;
+    if (!xt && (cublasXtCreate(&xt) || cublasXtDeviceSelect(xt, 1, &first_gpu) ||
+                cublasXtSetPinningMemMode(xt, CUBLASXT_PINNING_ENABLED)))
+        return "cuBLASXt could not be set up";
+    void *host[] = {job->matrices[A].data, job->matrices[B].data, job->matrices[C].data};
+    double start = seconds_now();
+    bool good = !cublasXtSetBlockDim(xt, run->tile) &&
+                !level3(job->routine, operands_of(job, job->steps[0], host), true);
+    run->seconds = seconds_now() - start;
+    return good ? NULL : "cuBLASXt reported an error";
+}
+
+/* Up from the first half of the buffer, and down into the second. */
+const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS])
+{
+    enum { TRIES = 2 };
+    size_t half = bytes / 2;
+    char *host = buffer, *device = NULL;
+    cudaStream_t up = NULL, down = NULL;
+    bool good =
+        !cudaMalloc((void **)&device, bytes) && !cudaStreamCreate(&up) && !cudaStreamCreate(&down);
+    for (int i = 0; i < TRIES * COPY_KINDS && good; i++) {
+        int kind = i % COPY_KINDS;
+        double start = seconds_now();
+        if (kind != COPY_DOWN)
+            good = !cudaMemcpyAsync(device, host, half, cudaMemcpyHostToDevice, up);
+        if (kind != COPY_UP)
+            good &= !cudaMemcpyAsync(host + half, device + half, half, cudaMemcpyDeviceToHost, down);
+        good &= !cudaDeviceSynchronize();
+        double moved = (double)(kind == COPY_BOTH ? bytes : half);
+        rates[kind] = fmax(rates[kind], moved / (seconds_now() - start));
+    }
+    if (up)
+        cudaStreamDestroy(up);
+    if (down)
+        cudaStreamDestroy(down);
+    cudaFree(device);
+    return good ? NULL : "CUDA reported an error";
+}

@@ -1,0 +1,116 @@
+/* Yoke as a contender. */
+#include "bench.h"
+
+#include <math.h>
+
+static yoke_future *submit(struct step step, yoke_matrix *const matrices[])
+{
+    yoke_matrix *a = matrices[step.a], *b = matrices[step.b], *c = matrices[step.c];
+    const yoke_trans plain = YOKE_NO_TRANS;
+    switch (step.routine) {
+    case GEMM:
+    case GRAM:
+        return yoke_gemm(plain, step.routine == GRAM ? YOKE_CONJ_TRANS : plain, 1, a, b, 1, c);
+    case SYMM:
+    case HEMM:
+        return (step.routine == SYMM ? yoke_symm : yoke_hemm)(YOKE_LEFT, YOKE_LOWER, 1, a, b, 1, c);
+    case SYRK:
+    case HERK:
+        return (step.routine == SYRK ? yoke_syrk : yoke_herk)(YOKE_LOWER, plain, 1, a, 1, c);
+    case SYR2K:
+    case HER2K:
+        return (step.routine == SYR2K ? yoke_syr2k : yoke_her2k)(YOKE_LOWER, plain, 1, a, b, 1, c);
+    case TRMM:
+    case TRSM:
+        return (step.routine == TRMM ? yoke_trmm : yoke_trsm)(YOKE_LEFT, YOKE_LOWER, plain,
+                                                              YOKE_NON_UNIT, 1, a, c);
+    case POTRF:
+        return yoke_potrf(YOKE_LOWER, c);
+    case POTRS:
+    case POSV:
+        return (step.routine == POTRS ? yoke_potrs : yoke_posv)(YOKE_LOWER, a, c);
+    case LACPY:
+        return yoke_lacpy(YOKE_ALL, a, c);
+    case LASET:
+        return yoke_laset(YOKE_ALL, 1, 1, c);
+    case GEADD:
+        return yoke_geadd(plain, 1, a, 1, c);
+    default:
+        return yoke_lange(YOKE_FROBENIUS_NORM, a, c);
+    }
+}
+
+/* Releases the future. */
+static const char *await(yoke_future *future)
+{
+    static char message[1024];
+    bool failed = yoke_wait(future) != YOKE_OK;
+    snprintf(message, sizeof message, "%s", yoke_message(future));
+    yoke_release(future);
+    return failed ? message : NULL;
+}
+
+static const char *run_steps(struct run *run, const struct step *steps, int count, bool wait_each)
+{
+    const struct job *job = run->job;
+    yoke_matrix *matrices[MATRICES];
+    for (int i = 0; i < MATRICES; i++) {
+        const struct matrix *matrix = &job->matrices[i];
+        yoke_type real = is_single(job->type) ? YOKE_F32 : YOKE_F64;
+        matrices[i] = yoke_wrap(job->routine == LANGE && i == C ? real : job->type,
+                                job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR, matrix->rows,
+                                matrix->cols, matrix->data,
+                                job->row_major ? matrix->cols : matrix->rows);
+    }
+    const char *error = NULL;
+    double start = seconds_now();
+    run->slowest_submit = 0;
+    for (int i = 0; i < count && !error; i++) {
+        double before = seconds_now();
+        yoke_future *future = submit(steps[i], matrices);
+        run->slowest_submit = fmax(run->slowest_submit, seconds_now() - before);
+        if (wait_each || i == count - 1)
+            error = await(future);
+        else
+            yoke_release(future);
+    }
+    run->seconds = seconds_now() - start;
+    for (int i = 0; i < MATRICES; i++)
+        yoke_unwrap(matrices[i]);
+    return error;
+}
+
+const char *run_yoke(struct run *run)
+{
+    if (run->job->routine == POSV)
+        return run_steps(run, &(struct step){POSV, A, A, C}, 1, false);
+    return run_steps(run, run->job->steps, run->job->step_count, false);
+}
+
+const char *run_one_by_one(struct run *run)
+{
+    return run_steps(run, run->job->steps, run->job->step_count, true);
+}
+
+const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KINDS])
+{
+    enum { ROWS = 16384, TRIES = 4 };
+    int64_t cols = (int64_t)(bytes / sizeof(double) / ROWS);
+    yoke_matrix *host = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, ROWS, cols, buffer, ROWS);
+    yoke_matrix *device = yoke_new(YOKE_F64, ROWS, cols);
+    const char *error = NULL;
+    yoke_set_local("devices", "gpu");
+    for (int i = 0; i < TRIES * COPY_KINDS && !error; i++) {
+        int kind = i % COPY_KINDS;
+        double start = seconds_now();
+        error = await(kind == COPY_UP     ? yoke_lacpy(YOKE_ALL, host, device)
+                      : kind == COPY_DOWN ? yoke_lacpy(YOKE_ALL, device, host)
+                                          : yoke_geadd(YOKE_NO_TRANS, 1, device, 1, host));
+        double moved = (double)bytes * (kind == COPY_BOTH ? 2 : 1);
+        rates[kind] = fmax(rates[kind], moved / (seconds_now() - start));
+    }
+    yoke_set_local("devices", NULL);
+    yoke_unwrap(host);
+    yoke_unwrap(device);
+    return error;
+}

@@ -1,0 +1,28 @@
+/* Turns a kernel call into the plain data that the element-wise kernels take. */
+#include "elements.h"
+
+#include "kernels.h"
+
+#include <complex.h>
+
+struct elementwise elementwise_of(const struct kernel_call *call)
+{
+    const struct block *a = &call->a, *c = &call->c;
+    const struct parameters *with = &call->with;
+    return (struct elementwise){.a = a->data,
+                                .c = c->data,
+                                .a_down = a->transposed ? a->ld : 1,
+                                .a_across = a->transposed ? 1 : a->ld,
+                                .ldc = c->ld,
+                                .rows = c->rows,
+                                .cols = a->data ? a->cols : c->cols,
+                                .a_type = a->data ? a->type : c->type,
+                                .c_type = c->type,
+                                .alpha = {creal(with->alpha), cimag(with->alpha)},
+                                .beta = {creal(with->beta), cimag(with->beta)},
+                                .part = with->part,
+                                .diagonal = with->row - with->col,
+                                .conjugated = a->conjugated,
+                                .real_diagonal = with->hermitian,
+                                .fold = with->fold};
+}

@@ -1,0 +1,44 @@
+/* The cost model. It is analytic, so that it is right on the first call. */
+#ifndef YOKE_COST_H
+#define YOKE_COST_H
+
+#include "grid.h"
+#include "operation.h"
+
+enum processor { CPU, GPU, PROCESSOR_KINDS };
+
+/* Rates are in flop/s for FP64 and FP32, and in bytes/s; latencies are in seconds. */
+struct cost_model {
+    int cores;
+    struct processor_costs {
+        double double_rate, single_rate; /* of one core, or of the whole GPU */
+        double memory_rate;
+        double task_latency;
+    } of[PROCESSOR_KINDS];
+    double bus_rate, bus_latency;
+};
+
+/* Filled by cost_set_up when the engine starts, and constant afterwards. */
+extern struct cost_model cost_model;
+
+struct gpu;
+void cost_set_up(int cores, const struct gpu *gpu);
+
+/* `room` is the device memory that the operation may use: 0 for the cores alone. */
+struct shape cost_tile_shape(const struct request *request, const struct storage *storage,
+                             int64_t room);
+bool cost_tile_fits(struct shape tile, yoke_type type, int64_t room);
+
+struct estimate {
+    enum route route;
+    double seconds;
+    double bytes; /* of the operands' tiles */
+};
+
+/* The operands have their tiles already. */
+struct estimate cost_of_operation(const struct request *request, bool gpu_usable);
+
+double cost_of_task(enum processor where, yoke_type type, double flops, double bytes);
+double cost_of_transfer(double bytes);
+
+#endif

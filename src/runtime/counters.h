@@ -1,0 +1,18 @@
+/* The totals that yoke_counter reads. */
+#ifndef YOKE_COUNTERS_H
+#define YOKE_COUNTERS_H
+
+enum counter {
+    CPU_FLOPS,
+    GPU_FLOPS,
+    CPU_TASKS,
+    GPU_TASKS,
+    UPLOADED_BYTES,
+    DOWNLOADED_BYTES,
+    STAGED_BYTES,
+    COUNTER_COUNT
+};
+
+void counter_add(enum counter counter, double amount);
+
+#endif

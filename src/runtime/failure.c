@@ -1,0 +1,65 @@
+/* Causes of failure, and the message of calls that return no future. */
+#include "failure.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static _Thread_local char last_message[MESSAGE_BYTES];
+
+struct failure *failure_out_of_memory(void)
+{
+    static struct failure shared = {.references = 1,
+                                    .status = YOKE_OUT_OF_MEMORY,
+                                    .function = "yoke",
+                                    .reason = "there is not enough host memory"};
+    return failure_hold(&shared);
+}
+
+struct failure *failure_new_from_list(yoke_status status, int64_t info, const char *function,
+                                      const char *format, va_list values)
+{
+    struct failure *failure = malloc(sizeof *failure);
+    if (!failure)
+        return failure_out_of_memory();
+    *failure =
+        (struct failure){.references = 1, .status = status, .info = info, .function = function};
+    vsnprintf(failure->reason, sizeof failure->reason, format, values);
+    return failure;
+}
+
+struct failure *failure_new(yoke_status status, int64_t info, const char *function,
+                            const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    struct failure *failure = failure_new_from_list(status, info, function, format, values);
+    va_end(values);
+    return failure;
+}
+
+struct failure *failure_hold(struct failure *failure)
+{
+    if (failure)
+        failure->references++;
+    return failure;
+}
+
+void failure_drop(struct failure *failure)
+{
+    if (failure && --failure->references == 0)
+        free(failure);
+}
+
+yoke_status report(yoke_status status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    vsnprintf(last_message, sizeof last_message, format, values);
+    va_end(values);
+    return status;
+}
+
+const char *yoke_last_message(void)
+{
+    return last_message;
+}

@@ -1,0 +1,38 @@
+/* The cause of a failure, shared by the futures and matrices that it reaches. */
+#ifndef YOKE_FAILURE_H
+#define YOKE_FAILURE_H
+
+#include "base.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <yoke.h>
+
+enum { REASON_BYTES = 320, MESSAGE_BYTES = 640 };
+
+struct failure {
+    atomic_long references;
+    yoke_status status;
+    int64_t info;
+    uint64_t order;       /* of the operation that failed: the lowest is the first cause */
+    const char *function; /* such as "yoke_potrf" */
+    char reason[REASON_BYTES];
+};
+
+/* Never NULL: without memory, these give failure_out_of_memory(). */
+struct failure *failure_new(yoke_status status, int64_t info, const char *function,
+                            const char *format, ...) PRINTF_LIKE(4, 5);
+struct failure *failure_new_from_list(yoke_status status, int64_t info, const char *function,
+                                      const char *format, va_list values) PRINTF_LIKE(4, 0);
+struct failure *failure_out_of_memory(void);
+
+/* Both take NULL. */
+struct failure *failure_hold(struct failure *failure);
+void failure_drop(struct failure *failure);
+
+/* Sets what yoke_last_message returns on this thread, and returns the status. */
+yoke_status report(yoke_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#define HOW_MARKS_END "stays marked as failed until yoke_clear, or until all of it is overwritten"
+
+#endif

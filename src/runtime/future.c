@@ -1,0 +1,197 @@
+/* A future's life: completing it, waiting for it and reading its outcome. */
+#include "future.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+pthread_mutex_t order_lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_cond_t order_progress = PTHREAD_COND_INITIALIZER;
+
+yoke_future *future_new(void (*cancel)(void *source), void *source)
+{
+    yoke_future *future = malloc(sizeof *future);
+    if (future)
+        *future = (yoke_future){.references = 2, .cancel = cancel, .source = source};
+    return future;
+}
+
+yoke_future *future_failed(struct outcome outcome)
+{
+    static struct failure no_memory = {.references = 1, .status = YOKE_OUT_OF_MEMORY};
+    static yoke_future without_memory = {.references = 1,
+                                         .ready = true,
+                                         .outcome = {.failure = &no_memory},
+                                         .message = "yoke: there is not enough host memory"};
+    yoke_future *future = malloc(sizeof *future);
+    if (!future) {
+        failure_drop(outcome.failure);
+        return future_hold(&without_memory);
+    }
+    *future = (yoke_future){.references = 1, .ready = true, .outcome = outcome};
+    return future;
+}
+
+yoke_future *future_hold(yoke_future *future)
+{
+    future->references++;
+    return future;
+}
+
+void yoke_release(yoke_future *future)
+{
+    if (!future || --future->references > 0)
+        return;
+    failure_drop(future->outcome.failure);
+    free(future->message);
+    free(future);
+}
+
+/* A listener may complete further futures. Queueing theirs keeps the stack flat. */
+static void notify_listeners(struct listener *first, struct listener *last)
+{
+    static struct listener *queue;
+    static bool notifying;
+    last->next = queue;
+    queue = first;
+    if (notifying)
+        return;
+    notifying = true;
+    while (queue) {
+        struct listener *listener = queue;
+        queue = listener->next;
+        listener->notify(listener);
+    }
+    notifying = false;
+}
+
+void future_complete(yoke_future *future, struct outcome outcome)
+{
+    future->outcome = outcome;
+    future->ready = true;
+    if (future->waiters)
+        pthread_cond_broadcast(&order_progress);
+    if (future->listeners)
+        notify_listeners(future->listeners, future->last_listener);
+    yoke_release(future);
+}
+
+void future_listen(yoke_future *future, struct listener *listener)
+{
+    if (future->ready) {
+        notify_listeners(listener, listener);
+        return;
+    }
+    *(future->listeners ? &future->last_listener->next : &future->listeners) = listener;
+    future->last_listener = listener;
+}
+
+static int64_t first_ready(yoke_future *const *futures, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (futures[i] && futures[i]->ready)
+            return i;
+    return -1;
+}
+
+/* Returns how many of the entries are futures. */
+static int64_t add_waiters(yoke_future *const *futures, int64_t count, int change)
+{
+    int64_t present = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (futures[i]) {
+            futures[i]->waiters += change;
+            present++;
+        }
+    return present;
+}
+
+static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t deadline)
+{
+    int64_t found = first_ready(futures, count);
+    if (found >= 0)
+        return found;
+    struct timespec until = {.tv_sec = deadline / 1000000000, .tv_nsec = deadline % 1000000000};
+    pthread_mutex_lock(&order_lock);
+    bool waiting = add_waiters(futures, count, 1) > 0;
+    while ((found = first_ready(futures, count)) < 0 && waiting)
+        waiting = pthread_cond_clockwait(&order_progress, &order_lock, CLOCK_MONOTONIC, &until) !=
+                  ETIMEDOUT;
+    add_waiters(futures, count, -1);
+    pthread_mutex_unlock(&order_lock);
+    return found;
+}
+
+int64_t yoke_wait_any(yoke_future *const *futures, int64_t count)
+{
+    return futures ? wait_until(futures, count, INT64_MAX) : -1;
+}
+
+static yoke_status status_by(yoke_future *future, int64_t deadline)
+{
+    if (!future)
+        return report(YOKE_INVALID_ARGUMENT, "yoke_wait: the future is NULL");
+    if (wait_until(&future, 1, deadline) < 0)
+        return YOKE_PENDING;
+    return future->outcome.failure ? future->outcome.failure->status : YOKE_OK;
+}
+
+yoke_status yoke_wait(yoke_future *future)
+{
+    return status_by(future, INT64_MAX);
+}
+
+yoke_status yoke_wait_for(yoke_future *future, double seconds)
+{
+    const double century = 3e9;
+    if (seconds > century)
+        return yoke_wait(future);
+    return status_by(future, seconds > 0 ? nanoseconds_now() + (int64_t)(seconds * 1e9) : 0);
+}
+
+bool yoke_test(yoke_future *future)
+{
+    return !future || future->ready;
+}
+
+void yoke_cancel(yoke_future *future)
+{
+    pthread_mutex_lock(&order_lock);
+    if (future && !future->ready)
+        future->cancel(future->source);
+    pthread_mutex_unlock(&order_lock);
+}
+
+int64_t yoke_info(yoke_future *future)
+{
+    if (yoke_wait(future) == YOKE_OK)
+        return 0;
+    return future ? future->outcome.failure->info : -1;
+}
+
+static char *compose_message(const struct outcome *outcome)
+{
+    const struct failure *cause = outcome->failure;
+    char *message;
+    int length =
+        outcome->skipped
+            ? asprintf(&message, "%s: skipped, because %s failed: %s (a matrix " HOW_MARKS_END ")",
+                       outcome->function, cause->function, cause->reason)
+            : asprintf(&message, "%s: %s%s", outcome->function, cause->reason,
+                       outcome->marked ? " (the output " HOW_MARKS_END ")" : "");
+    return length < 0 ? NULL : message;
+}
+
+const char *yoke_message(yoke_future *future)
+{
+    if (yoke_wait(future) == YOKE_OK)
+        return "";
+    if (!future)
+        return "yoke_message: the future is NULL";
+    pthread_mutex_lock(&order_lock);
+    if (!future->message)
+        future->message = compose_message(&future->outcome);
+    const char *message = future->message ? future->message : future->outcome.failure->reason;
+    pthread_mutex_unlock(&order_lock);
+    return message;
+}

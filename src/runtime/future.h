@@ -1,0 +1,66 @@
+/* Futures, and the lock that guards them together with the order of operations. */
+#ifndef YOKE_FUTURE_H
+#define YOKE_FUTURE_H
+
+#include "failure.h"
+
+#include <pthread.h>
+
+/* Never held across a call into StarPU or CUDA, or into the user's code. */
+extern pthread_mutex_t order_lock;
+
+/* Broadcast, under order_lock, when a future or a matrix that someone waits for gets ready. */
+extern pthread_cond_t order_progress;
+
+struct outcome {
+    const char *function;    /* the call that the message is about */
+    struct failure *failure; /* NULL after success */
+    bool skipped;            /* the failure is an earlier operation's */
+    bool marked;             /* it marked an output */
+};
+
+struct listener {
+    struct listener *next;
+    void (*notify)(struct listener *listener); /* runs under order_lock */
+};
+
+struct yoke_future {
+    atomic_long references;
+    atomic_bool ready;
+    int waiters;
+    struct outcome outcome;
+    char *message; /* made when first asked for */
+    struct listener *listeners, *last_listener;
+    void (*cancel)(void *source); /* runs under order_lock, only before the future is ready */
+    void *source;
+};
+
+/* With one reference for the user and one for whoever completes it. NULL without memory. */
+yoke_future *future_new(void (*cancel)(void *source), void *source);
+
+/* A future that is ready already. Never NULL. It takes over the outcome's failure. */
+yoke_future *future_failed(struct outcome outcome);
+
+yoke_future *future_hold(yoke_future *future);
+
+/* The caller holds order_lock for these two. */
+
+/* Takes over the outcome's failure, and drops the completer's reference. */
+void future_complete(yoke_future *future, struct outcome outcome);
+
+/* Notifies at once if the future is ready. */
+void future_listen(yoke_future *future, struct listener *listener);
+
+static inline struct outcome outcome_copy(struct outcome outcome)
+{
+    failure_hold(outcome.failure);
+    return outcome;
+}
+
+/* The outcome of a call that failed by itself and marked nothing. */
+static inline struct outcome outcome_of(struct failure *failure)
+{
+    return (struct outcome){.function = failure->function, .failure = failure};
+}
+
+#endif

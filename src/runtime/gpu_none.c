@@ -1,0 +1,49 @@
+/* gpu.h for a build without CUDA: there is never a GPU, so nothing is ever routed to one. */
+#include "gpu.h"
+
+void gpu_open(struct gpu *gpu, int staging_threads)
+{
+    (void)staging_threads;
+    *gpu = (struct gpu){.why_not = "this build of Yoke has no CUDA"};
+}
+
+const char *gpu_fault(void)
+{
+    return NULL;
+}
+
+int64_t gpu_memory_room(void)
+{
+    return 0;
+}
+
+void gpu_memory_set_limit(int64_t bytes, bool may_lower)
+{
+    (void)bytes, (void)may_lower;
+}
+
+void *gpu_tile_allocate(int64_t bytes)
+{
+    (void)bytes;
+    return NULL;
+}
+
+void gpu_tile_free(void *tile, int64_t bytes)
+{
+    (void)tile, (void)bytes;
+}
+
+bool gpu_lock_pages(void *memory, size_t bytes)
+{
+    (void)memory, (void)bytes;
+    return false;
+}
+
+void gpu_unlock_pages(void *memory)
+{
+    (void)memory;
+}
+
+void gpu_spans_flush(void)
+{
+}

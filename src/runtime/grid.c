@@ -1,0 +1,75 @@
+/* Cuts storage into tiles, and finds the tile under a view. */
+#include "grid.h"
+
+#include "storage.h"
+#include "tile_data.h"
+#include "types.h"
+
+#include <stdlib.h>
+
+int64_t grid_tile_count(const struct storage *storage, struct shape tile)
+{
+    return divide_up(storage->rows, tile.rows) * divide_up(storage->cols, tile.cols);
+}
+
+struct grid *grid_new(struct storage *storage, struct shape tile)
+{
+    struct grid *grid =
+        calloc(1, sizeof *grid + grid_tile_count(storage, tile) * sizeof(struct tile));
+    if (!grid)
+        return NULL;
+    grid->storage = storage_hold(storage);
+    grid->tile = tile;
+    grid->count =
+        (struct shape){divide_up(storage->rows, tile.rows), divide_up(storage->cols, tile.cols)};
+    return grid;
+}
+
+void grid_free(struct grid *grid)
+{
+    for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++)
+        if (grid->tiles[i].handle)
+            starpu_data_unregister_no_coherency(grid->tiles[i].handle);
+    storage_drop(grid->storage);
+    free(grid);
+}
+
+static int64_t tiles_spanned(int64_t start, int64_t length, int64_t tile)
+{
+    return length ? divide_up(start + length, tile) - start / tile : 0;
+}
+
+int64_t grid_tiles_under(struct view view)
+{
+    struct shape tile = view.storage->grid->tile;
+    view = as_stored(view);
+    return tiles_spanned(view.stored_row, view.rows, tile.rows) *
+           tiles_spanned(view.stored_col, view.cols, tile.cols);
+}
+
+int64_t grid_rows_to_edge(struct view view, int64_t row)
+{
+    struct shape tile = view.storage->grid->tile;
+    return view.transposed ? tile.cols - (view.stored_col + row) % tile.cols
+                           : tile.rows - (view.stored_row + row) % tile.rows;
+}
+
+struct placement grid_place(struct view view)
+{
+    const struct storage *storage = view.storage;
+    struct grid *grid = storage->grid;
+    view = as_stored(view);
+    int64_t i = view.stored_row / grid->tile.rows, j = view.stored_col / grid->tile.cols;
+    int64_t top = i * grid->tile.rows, left = j * grid->tile.cols;
+    struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
+                             .cols = smaller(grid->tile.cols, storage->cols - left),
+                             .element_bytes = element_bytes(storage->type)};
+    struct tile *tile = &grid->tiles[i + j * grid->count.rows];
+    if (!tile->handle) {
+        home.data = storage->data + (top + left * storage->ld) * home.element_bytes;
+        home.ld = home.cols == 1 ? home.rows : storage->ld;
+        tile->handle = tile_data_register(&home);
+    }
+    return (struct placement){tile, view.stored_row - top, view.stored_col - left,
+                              view.rows == home.rows && view.cols == home.cols};
+}

@@ -1,0 +1,59 @@
+/* A matrix's tiles while it is lent to the engine. Only submitters use these. */
+#ifndef YOKE_GRID_H
+#define YOKE_GRID_H
+
+#include "view.h"
+
+#include <stdatomic.h>
+
+/* StarPU spends several KiB on each. */
+enum { MAX_TILES = 1 << 20 };
+
+struct shape {
+    int64_t rows, cols;
+};
+
+struct tile {
+    struct _starpu_data_state *handle; /* registered on first use */
+    struct starpu_task *upload;        /* while one is on its way; see transfers.c */
+    bool expected_on_gpu;              /* once the tasks submitted so far have run */
+    atomic_ulong writes;               /* tasks submitted so far that write it */
+    uint64_t last_writer;              /* the order of their last operation */
+    struct tile *next_written;         /* by that operation */
+};
+
+struct grid {
+    struct storage *storage; /* held, since the tiles point into it */
+    struct shape tile, count;
+    struct grid *next_to_retire;
+
+    /* What the operations planned so far will have led to. */
+    bool has_met_gpu, mostly_on_gpu, mostly_not_on_host;
+    double written_until, used_until; /* deadlines */
+
+    struct tile tiles[];
+};
+
+int64_t grid_tile_count(const struct storage *storage, struct shape tile);
+
+/* NULL without memory. */
+struct grid *grid_new(struct storage *storage, struct shape tile);
+
+/* No task uses it any more. It does not touch the caller's memory, which may be gone. */
+void grid_free(struct grid *grid);
+
+int64_t grid_tiles_under(struct view view);
+
+/* How many rows of the view, from `row` on, lie in one tile if the view is long enough. */
+int64_t grid_rows_to_edge(struct view view, int64_t row);
+
+/* Where a view that lies within one tile is. */
+struct placement {
+    struct tile *tile;
+    int64_t row, col; /* within the tile, as stored */
+    bool covers_tile;
+};
+
+struct placement grid_place(struct view view);
+
+#endif

@@ -1,0 +1,53 @@
+/* Streaming stores, which spare reading the destination. memcpy uses them only for far longer runs
+ * than a tile's column. */
+#include "host_copy.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+enum { LINE = 64, FURTHEST_PREFETCH = 32768 };
+
+__attribute__((target("avx2"))) static void stream_lines(char *to, const char *from, int64_t bytes,
+                                                         int64_t ahead)
+{
+    for (int64_t i = 0; i < bytes; i += LINE) {
+        /* The hardware's prefetcher stops at each page, and cannot guess the next column. */
+        _mm_prefetch(from + i + ahead, _MM_HINT_T1);
+        for (int64_t half = i; half < i + LINE; half += LINE / 2)
+            _mm256_stream_si256((__m256i *)(to + half),
+                                _mm256_loadu_si256((const __m256i *)(from + half)));
+    }
+}
+
+void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
+{
+    int64_t head = (int64_t)(-(uintptr_t)to % LINE), body = (bytes - head) / LINE * LINE;
+    if (body < 4L * LINE || !__builtin_cpu_supports("avx2")) {
+        memcpy(to, from, bytes);
+        return;
+    }
+    memcpy(to, from, head);
+    stream_lines(to + head, from + head, body,
+                 bytes <= FURTHEST_PREFETCH ? next_run : FURTHEST_PREFETCH);
+    memcpy(to + head + body, from + head + body, bytes - head - body);
+}
+
+void host_copy_fence(void)
+{
+    _mm_sfence();
+}
+#else
+void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
+{
+    (void)next_run;
+    memcpy(to, from, bytes);
+}
+
+void host_copy_fence(void)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+}
+#endif

@@ -1,0 +1,12 @@
+/* Host memory that is quick to page-lock. */
+#ifndef YOKE_HUGE_PAGES_H
+#define YOKE_HUGE_PAGES_H
+
+#include <stddef.h>
+
+/* Zeroed memory, on huge pages where the system allows. With `threads` above zero, that many fault
+ * it in. NULL if there is not enough. */
+void *huge_pages_map(size_t bytes, int threads);
+void huge_pages_unmap(void *memory, size_t bytes);
+
+#endif

@@ -1,0 +1,338 @@
+/* Moves each operation through its stages, in the order that its matrices dictate. */
+#include "operation.h"
+
+#include "storage.h"
+#include "submitter.h"
+
+#include <stdlib.h>
+
+/* Past this many unfinished operations a caller waits, which bounds their memory. */
+enum { QUEUE_LIMIT = 65536 };
+
+/* Under order_lock. */
+static uint64_t last_order;
+static long unfinished;
+static bool forked;
+static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
+static pthread_cond_t queue_shortened = PTHREAD_COND_INITIALIZER;
+
+static atomic_bool exiting;
+
+static void put_on_agenda(struct operation *op)
+{
+    if (op->on_agenda)
+        return;
+    op->on_agenda = true;
+    op->next_on_agenda = agenda;
+    agenda = op;
+}
+
+static void grant_turns(struct storage *storage, enum stage stage)
+{
+    for (struct access *access; (access = turns_grant(&storage->turns, stage));)
+        if (--access->operation->turns_missing[stage] == 0)
+            put_on_agenda(access->operation);
+}
+
+static void pass(struct operation *op, enum stage stage)
+{
+    op->stages_passed++;
+    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
+        turns_pass(&access->storage->turns, access, stage);
+        grant_turns(access->storage, stage);
+    }
+}
+
+static void set_failure(struct operation *op, struct failure *failure)
+{
+    failure_drop(op->failure);
+    op->failure = failure;
+    op->failed = true;
+    for (int i = 0; i < op->access_count; i++)
+        op->accesses[i].storage->doubtful |= op->accesses[i].writes;
+}
+
+static void fail_by_itself(struct operation *op, struct failure *failure)
+{
+    if (op->failure) {
+        failure_drop(failure);
+        return;
+    }
+    failure->order = op->order;
+    set_failure(op, failure);
+}
+
+static struct failure *cancellation(const struct operation *op)
+{
+    return failure_new(YOKE_CANCELLED, 0, op->request.function, "it was cancelled");
+}
+
+/* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
+static void judge_inputs(struct operation *op)
+{
+    struct failure *first = NULL;
+    for (int i = 0; i < op->access_count; i++) {
+        struct failure *mark = op->accesses[i].storage->mark;
+        if (op->accesses[i].reads && mark && (!first || mark->order < first->order))
+            first = mark;
+    }
+    if (first) {
+        set_failure(op, failure_hold(first));
+        op->skipped = true;
+    }
+    op->inputs_judged = true;
+}
+
+static void mark_outputs(struct operation *op)
+{
+    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
+        struct storage *storage = access->storage;
+        if (!access->writes)
+            continue;
+        if (access->replaces && op->order >= storage->clearable_from) {
+            failure_drop(storage->mark);
+            storage->mark = NULL;
+        }
+        if (!storage->mark)
+            storage->mark = failure_hold(op->failure);
+        if (storage->turns.issued.writes == access->before.writes + 1)
+            storage->doubtful = storage->mark;
+    }
+}
+
+static void begin(struct operation *op)
+{
+    op->handed_over = true;
+    if (op->request.unroll && !op->failure) {
+        if (submitter_enqueue(op))
+            return;
+        fail_by_itself(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                       "no thread could be started"));
+    }
+    op->computed = op->drained = true;
+    pass(op, UNROLLED);
+}
+
+static void finish(struct operation *op)
+{
+    pass(op, FINISHED);
+    plan_conclude(&op->plan);
+    for (int i = 0; i < op->access_count; i++) {
+        op->accesses[i].storage->borrowers -= op->request.unroll != NULL;
+        storage_after_use(op->accesses[i].storage);
+        storage_drop(op->accesses[i].storage);
+    }
+    if (op->future)
+        future_complete(op->future,
+                        (struct outcome){op->request.function, op->failure, op->skipped, true});
+    else
+        failure_drop(op->failure);
+    free(op);
+    if (--unfinished == QUEUE_LIMIT / 2 || unfinished == 0)
+        pthread_cond_broadcast(&queue_shortened);
+}
+
+static void advance(struct operation *op)
+{
+    if (!op->inputs_judged && op->turns_missing[SETTLED] == 0)
+        judge_inputs(op);
+    if (!op->handed_over && op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged))
+        begin(op);
+    if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
+        mark_outputs(op);
+        pass(op, SETTLED);
+    }
+    if (op->stages_passed == FINISHED && op->turns_missing[FINISHED] == 0 && op->drained)
+        finish(op);
+}
+
+static void advance_from(struct operation *op)
+{
+    put_on_agenda(op);
+    while (agenda) {
+        op = agenda;
+        agenda = op->next_on_agenda;
+        op->on_agenda = false;
+        advance(op);
+    }
+}
+
+static void cancel(void *source)
+{
+    struct operation *op = source;
+    op->cancel_asked = true;
+    if (!op->handed_over)
+        fail_by_itself(op, cancellation(op));
+}
+
+/* What can only be checked under the lock. */
+static struct failure *late_refusal(const struct request *request)
+{
+    if (forked && request->unroll)
+        return failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
+                           "this process was forked after the engine had started, and has none of "
+                           "its threads; fork before the first operation, or exec");
+    if (exiting)
+        return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        const struct storage *storage = operand->view.storage;
+        if (storage->unwrapped)
+            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                               "%s is a view of a matrix that has been unwrapped", operand->name);
+        if (request->unroll && operand->writes && storage->sharers > 0)
+            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                               "%s shares elements with another wrapped matrix, so it cannot be "
+                               "written; unwrap the other, or take views of one wrap",
+                               operand->name);
+    }
+    return NULL;
+}
+
+/* Operands on one storage share an access. A refused operation only writes marks. */
+static void add_access(struct operation *op, const struct operand *operand, bool refused)
+{
+    struct storage *storage = operand->view.storage;
+    if (storage->unwrapped || (refused && !operand->writes))
+        return;
+    struct access *access = op->accesses;
+    while (access < op->accesses + op->access_count && access->storage != storage)
+        access++;
+    if (access == op->accesses + op->access_count)
+        op->accesses[op->access_count++] =
+            (struct access){.operation = op, .storage = storage_hold(storage)};
+    struct view stored = as_stored(operand->view);
+    access->reads |= operand->reads && !refused;
+    access->writes |= operand->writes;
+    access->replaces |= operand->writes && !operand->reads && !operand->partly && !refused &&
+                        stored.rows == storage->rows && stored.cols == storage->cols;
+}
+
+static void join_queues(struct operation *op)
+{
+    bool inputs_doubtful = false;
+    for (int i = 0; i < op->access_count; i++)
+        inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
+    op->gated = op->request.solves && inputs_doubtful;
+
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        op->turns_missing[stage] = op->access_count;
+    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
+        struct storage *storage = access->storage;
+        if (access->writes)
+            storage->doubtful = inputs_doubtful || op->request.factors || op->failure ||
+                                (storage->doubtful && !access->replaces);
+        storage->borrowers += op->request.unroll != NULL;
+        turns_join(&storage->turns, access);
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            grant_turns(storage, stage);
+    }
+}
+
+/* With no memory to queue a failure, it marks at once, and no earlier operation may undo that. */
+static yoke_future *fail_out_of_turn(const struct request *request)
+{
+    pthread_mutex_lock(&order_lock);
+    for (int i = 0; i < request->operand_count; i++) {
+        struct storage *storage = request->operands[i].view.storage;
+        if (!request->operands[i].writes)
+            continue;
+        if (!storage->mark)
+            storage->mark = failure_out_of_memory();
+        storage->doubtful = true;
+        storage->clearable_from = last_order + 1;
+    }
+    pthread_mutex_unlock(&order_lock);
+    failure_drop(request->refusal);
+    return future_failed((struct outcome){request->function, failure_out_of_memory(), false, true});
+}
+
+yoke_future *operation_submit(const struct request *request)
+{
+    struct operation *op = malloc(sizeof *op);
+    yoke_future *future = op ? future_new(cancel, op) : NULL;
+    if (!future) {
+        free(op);
+        return fail_out_of_turn(request);
+    }
+    *op = (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
+
+    pthread_mutex_lock(&order_lock);
+    while (unfinished >= QUEUE_LIMIT && !forked)
+        pthread_cond_wait(&queue_shortened, &order_lock);
+    unfinished++;
+    op->order = ++last_order;
+    struct failure *refusal = request->refusal ? request->refusal : late_refusal(request);
+    for (int i = 0; i < request->operand_count; i++)
+        add_access(op, &request->operands[i], refusal);
+    if (refusal) {
+        fail_by_itself(op, refusal);
+        op->request.unroll = NULL;
+        op->future = NULL;
+        future_complete(future, (struct outcome){request->function, failure_hold(refusal), false,
+                                                 op->access_count > 0});
+    }
+    join_queues(op);
+    advance_from(op);
+    pthread_mutex_unlock(&order_lock);
+    return future;
+}
+
+void operation_fail(struct operation *op, struct failure *failure)
+{
+    pthread_mutex_lock(&order_lock);
+    fail_by_itself(op, failure);
+    pthread_mutex_unlock(&order_lock);
+}
+
+bool operation_stopped(struct operation *op)
+{
+    if (!op->failed && (op->cancel_asked || exiting))
+        operation_fail(op, cancellation(op));
+    return op->failed;
+}
+
+void operation_task_added(struct operation *op, bool computes)
+{
+    op->computing += computes;
+    op->pending++;
+}
+
+static void reach(struct operation *op, bool *milestone)
+{
+    pthread_mutex_lock(&order_lock);
+    *milestone = true;
+    advance_from(op);
+    pthread_mutex_unlock(&order_lock);
+}
+
+void operation_task_ended(struct operation *op, bool computes)
+{
+    if (computes && --op->computing == 0)
+        reach(op, &op->computed);
+    if (--op->pending == 0)
+        reach(op, &op->drained);
+}
+
+void operation_unrolled(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    pass(op, UNROLLED);
+    advance_from(op);
+    pthread_mutex_unlock(&order_lock);
+    operation_task_ended(op, true);
+}
+
+void operations_stop(void)
+{
+    exiting = true;
+    pthread_mutex_lock(&order_lock);
+    while (unfinished > 0 && !forked)
+        pthread_cond_wait(&queue_shortened, &order_lock);
+    pthread_mutex_unlock(&order_lock);
+}
+
+void operations_refuse_after_fork(void)
+{
+    forked = true;
+}

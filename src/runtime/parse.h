@@ -1,0 +1,21 @@
+/* Values as people type them. Each parser takes trimmed text, and says whether all of it fits. */
+#ifndef YOKE_PARSE_H
+#define YOKE_PARSE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Copies text without the white space around it. False if it does not fit. */
+bool copy_trimmed(char *copy, size_t capacity, const char *text);
+
+/* A positive whole number. */
+bool parse_count(const char *text, int64_t *count);
+
+/* A positive number of bytes: 1048576, 256M, 8g, 8 GB, 1.5 GiB. Every unit is a power of 1024. */
+bool parse_size(const char *text, int64_t *bytes);
+
+/* The index of a word in a list that ends with NULL, in any letter case. */
+bool parse_choice(const char *text, const char *const *choices, int64_t *index);
+
+#endif

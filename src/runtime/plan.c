@@ -1,0 +1,214 @@
+/* Admits an operation: its tiles, its route and its place among the others. */
+#include "plan.h"
+
+#include "cost.h"
+#include "engine.h"
+#include "grid.h"
+#include "operation.h"
+#include "scheduler.h"
+#include "storage.h"
+#include "submitter.h"
+#include "types.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct held {
+    struct held *next;
+    struct storage *scratch;
+    max_align_t memory[];
+};
+
+/* Under order_lock. */
+static long admitted, admitted_with_gpu;
+static double virtual_now, latest_deadline, latest_upload_deadline;
+
+static bool fail_for_memory(struct operation *op)
+{
+    operation_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function,
+                                   "there is not enough host memory"));
+    return false;
+}
+
+static bool fail_for_route(struct operation *op, const char *why)
+{
+    operation_fail(op, failure_new(YOKE_NO_ROUTE, 0, op->request.function,
+                                   "no route for %s on the devices allowed (gpu): %s",
+                                   type_name(op->request.type), why));
+    return false;
+}
+
+static bool tile_operands(struct operation *op, int64_t room)
+{
+    const struct request *request = &op->request;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        struct storage *storage = operand->view.storage;
+        if (storage->grid)
+            continue;
+        struct shape tile = cost_tile_shape(request, storage, room);
+        if (grid_tile_count(storage, tile) > MAX_TILES) {
+            operation_fail(op, failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
+                                           "tiles of %" PRId64 " x %" PRId64 " cut %s into more "
+                                           "than %d, the limit; choose a larger tile setting",
+                                           tile.rows, tile.cols, operand->name, MAX_TILES));
+            return false;
+        }
+        storage->grid = grid_new(storage, tile);
+        if (!storage->grid)
+            return fail_for_memory(op);
+    }
+    return true;
+}
+
+/* StarPU would retry for ever if the tasks in flight could not all have their tiles. */
+static bool tiles_fit(const struct request *request, int64_t room)
+{
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *storage = request->operands[i].view.storage;
+        if (!cost_tile_fits(storage->grid->tile, storage->type, room))
+            return false;
+    }
+    return true;
+}
+
+/* A short operation gets an early deadline and overtakes long ones, unless it depends on them. The
+ * clock moves on as operations finish, so none is overtaken for ever. */
+static void set_deadline(struct operation *op)
+{
+    struct plan *plan = &op->plan;
+    double start = virtual_now;
+    for (int i = 0; i < op->access_count; i++) {
+        const struct grid *grid = op->accesses[i].storage->grid;
+        start = fmax(start, op->accesses[i].writes ? grid->used_until : grid->written_until);
+    }
+    plan->deadline = start + plan->seconds;
+    latest_deadline = fmax(latest_deadline, plan->deadline);
+    for (int i = 0; i < op->access_count; i++) {
+        struct grid *grid = op->accesses[i].storage->grid;
+        grid->used_until = fmax(grid->used_until, plan->deadline);
+        if (op->accesses[i].writes)
+            grid->written_until = plan->deadline;
+    }
+}
+
+static void note_whereabouts(struct operation *op)
+{
+    struct plan *plan = &op->plan;
+    for (int i = 0; i < op->access_count; i++) {
+        struct storage *storage = op->accesses[i].storage;
+        struct grid *grid = storage->grid;
+        grid->has_met_gpu |= plan->route != ON_CPU;
+        plan->involves_gpu |= grid->has_met_gpu;
+        if (op->accesses[i].writes) {
+            grid->mostly_on_gpu = plan->route == ON_GPU;
+            grid->mostly_not_on_host = plan->route == ON_GPU;
+        } else {
+            grid->mostly_on_gpu |= plan->route == ON_GPU;
+            grid->mostly_not_on_host &= plan->route != ON_CPU;
+        }
+    }
+}
+
+static void admit(struct operation *op, int64_t room)
+{
+    struct plan *plan = &op->plan;
+    pthread_mutex_lock(&order_lock);
+    plan->admitted = true;
+    admitted++;
+    set_deadline(op);
+    /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
+    plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
+    if (plan->uploads_ahead)
+        latest_upload_deadline = plan->deadline;
+    if (plan->involves_gpu) {
+        /* A lower cap waits until the tasks that were sized for the higher one are done. */
+        if (plan->route != ON_CPU)
+            gpu_memory_set_limit(room, admitted_with_gpu == 0);
+        if (admitted_with_gpu++ == 0)
+            scheduler_keep_gpu_awake(true);
+    }
+    pthread_mutex_unlock(&order_lock);
+}
+
+bool plan_make(struct operation *op)
+{
+    const struct request *request = &op->request;
+    const struct settings *settings = &request->settings;
+    const char *no_gpu = engine_why_no_gpu();
+    if (no_gpu && settings->devices == DEVICES_GPU)
+        return fail_for_route(op, no_gpu);
+
+    int64_t room = no_gpu || settings->devices == DEVICES_CPU ? 0 : gpu_memory_room();
+    if (settings->device_memory)
+        room = smaller(room, settings->device_memory);
+    if (!tile_operands(op, room))
+        return false;
+    bool gpu_usable = tiles_fit(request, room);
+    if (!gpu_usable && settings->devices == DEVICES_GPU)
+        return fail_for_route(op, "the device memory that is free and allowed holds too few tiles");
+
+    struct estimate estimate = cost_of_operation(request, gpu_usable);
+    op->plan.route = estimate.route;
+    op->plan.seconds = estimate.seconds;
+    op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
+    note_whereabouts(op);
+    admit(op, room);
+    return true;
+}
+
+static struct held *hold(struct operation *op, size_t bytes)
+{
+    struct held *held = calloc(1, sizeof *held + bytes);
+    if (!held) {
+        fail_for_memory(op);
+        return NULL;
+    }
+    held->next = op->plan.held;
+    op->plan.held = held;
+    return held;
+}
+
+void *plan_allocate(struct operation *op, size_t bytes)
+{
+    struct held *held = hold(op, bytes);
+    return held ? held->memory : NULL;
+}
+
+struct view plan_scratch_columns(struct operation *op, int64_t rows, int64_t cols,
+                                 int64_t tile_rows)
+{
+    struct held *held = hold(op, 0);
+    if (held)
+        held->scratch = storage_of_zeros(YOKE_F64, rows, cols);
+    if (held && held->scratch) {
+        held->scratch->grid = grid_new(held->scratch, (struct shape){tile_rows, 1});
+        if (held->scratch->grid)
+            return whole(held->scratch);
+    }
+    fail_for_memory(op);
+    return (struct view){0};
+}
+
+void plan_conclude(struct plan *plan)
+{
+    while (plan->held) {
+        struct held *held = plan->held;
+        plan->held = held->next;
+        if (held->scratch && held->scratch->grid)
+            submitter_retire(held->scratch->grid);
+        if (held->scratch)
+            storage_drop(held->scratch);
+        free(held);
+    }
+    if (!plan->admitted)
+        return;
+    virtual_now += plan->seconds / (double)admitted;
+    if (--admitted == 0)
+        virtual_now = latest_deadline;
+    if (plan->involves_gpu && --admitted_with_gpu == 0) {
+        latest_upload_deadline = 0;
+        scheduler_keep_gpu_awake(false);
+    }
+}

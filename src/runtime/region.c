@@ -1,0 +1,114 @@
+/* Exact overlap of strided regions, and an interval tree so that a wrap need not test them all. */
+#include "region.h"
+
+#include "base.h"
+
+#include <stddef.h>
+
+static int64_t end_of(const struct region *region)
+{
+    return region->start + (region->runs - 1) * region->pitch + region->run_bytes;
+}
+
+/* The first run that ends after an address; `runs` or more if none does. */
+static int64_t first_run_past(const struct region *region, int64_t address)
+{
+    int64_t beyond_first = address - (region->start + region->run_bytes);
+    return beyond_first < 0 ? 0 : beyond_first / region->pitch + 1;
+}
+
+bool regions_overlap(const struct region *a, const struct region *b)
+{
+    if (a->runs > b->runs) {
+        const struct region *longer = a;
+        a = b;
+        b = longer;
+    }
+    int64_t first = first_run_past(a, b->start);
+    /* With equal pitches the pattern repeats, so two runs decide. */
+    int64_t limit = a->pitch == b->pitch ? smaller(a->runs, first + 2) : a->runs;
+    for (int64_t run = first; run < limit; run++) {
+        int64_t start = a->start + run * a->pitch;
+        int64_t other = first_run_past(b, start);
+        if (other >= b->runs)
+            return false;
+        if (b->start + other * b->pitch < start + a->run_bytes)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t rank_of(const struct region *node)
+{
+    uint64_t mixed = (uintptr_t)node * UINT64_C(0x9e3779b97f4a7c15);
+    return (mixed ^ (mixed >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static bool follows(const struct region *a, const struct region *b)
+{
+    return a->start != b->start ? a->start > b->start : (uintptr_t)a > (uintptr_t)b;
+}
+
+static struct region *refreshed(struct region *node)
+{
+    node->furthest_end = end_of(node);
+    for (int side = 0; side < 2; side++)
+        if (node->children[side])
+            node->furthest_end = larger(node->furthest_end, node->children[side]->furthest_end);
+    return node;
+}
+
+void region_insert(struct region **index, struct region *region)
+{
+    struct region *root = *index;
+    if (!root) {
+        region->children[0] = region->children[1] = NULL;
+        *index = refreshed(region);
+        return;
+    }
+    int side = follows(region, root);
+    region_insert(&root->children[side], region);
+    struct region *child = root->children[side];
+    if (rank_of(child) > rank_of(root)) {
+        root->children[side] = child->children[!side];
+        child->children[!side] = refreshed(root);
+        root = child;
+    }
+    *index = refreshed(root);
+}
+
+static struct region *merge(struct region *before, struct region *after)
+{
+    if (!before || !after)
+        return before ? before : after;
+    if (rank_of(before) > rank_of(after)) {
+        before->children[1] = merge(before->children[1], after);
+        return refreshed(before);
+    }
+    after->children[0] = merge(before, after->children[0]);
+    return refreshed(after);
+}
+
+void region_remove(struct region **index, struct region *region)
+{
+    struct region *root = *index;
+    if (root == region) {
+        *index = merge(root->children[0], root->children[1]);
+        return;
+    }
+    region_remove(&root->children[follows(region, root)], region);
+    refreshed(root);
+}
+
+void region_visit_overlaps(struct region *index, const struct region *region,
+                           void (*visit)(struct region *other, void *context), void *context)
+{
+    if (!index || index->furthest_end <= region->start)
+        return;
+    region_visit_overlaps(index->children[0], region, visit, context);
+    if (index->start >= end_of(region))
+        return;
+    if (regions_overlap(index, region))
+        visit(index, context);
+    region_visit_overlaps(index->children[1], region, visit, context);
+}

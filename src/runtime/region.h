@@ -1,0 +1,26 @@
+/* Strided regions of memory, and an index that finds those that share bytes. */
+#ifndef YOKE_REGION_H
+#define YOKE_REGION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `runs` runs of `run_bytes` bytes, `pitch` bytes apart. Not empty, and pitch >= run_bytes. */
+struct region {
+    int64_t start, run_bytes, runs, pitch;
+
+    /* A treap by start, where each node knows the furthest end below it. */
+    struct region *children[2];
+    int64_t furthest_end;
+};
+
+bool regions_overlap(const struct region *a, const struct region *b);
+
+void region_insert(struct region **index, struct region *region);
+void region_remove(struct region **index, struct region *region);
+
+/* Calls visit for each region of the index that shares a byte with `region`. */
+void region_visit_overlaps(struct region *index, const struct region *region,
+                           void (*visit)(struct region *other, void *context), void *context);
+
+#endif

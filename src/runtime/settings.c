@@ -1,0 +1,201 @@
+/* The table of settings, and their values for the process and for each thread. */
+#include "settings.h"
+
+#include "parse.h"
+#include "trace.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { TILE, DEVICES, DEVICE_MEMORY, TRACE, SETTING_COUNT };
+enum { NAME_BYTES = 64, VALUE_BYTES = PATH_MAX };
+
+static const char *const device_choices[] = {"auto", "cpu", "gpu", NULL};
+
+static bool parse_devices(const char *text, int64_t *number)
+{
+    return parse_choice(text, device_choices, number);
+}
+
+static const struct setting {
+    const char *name, *variable, *expected;
+    bool (*parse)(const char *text, int64_t *number); /* for what an operation takes with it */
+    const char *const *choices;
+    bool (*apply)(const char *text); /* for what acts on the process; sets errno if it fails */
+} table[SETTING_COUNT] = {
+    [TILE] = {"tile", "YOKE_TILE", "auto or a positive whole number", .parse = parse_count},
+    [DEVICES] = {"devices", "YOKE_DEVICES", "auto, cpu or gpu", .parse = parse_devices,
+                 .choices = device_choices},
+    [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
+                       "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
+    [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to},
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool environment_read;
+static struct {
+    int64_t number;
+    char text[VALUE_BYTES];
+    char complaint[REASON_BYTES]; /* about a bad environment variable */
+} for_process[SETTING_COUNT];
+
+static _Thread_local struct {
+    bool set;
+    int64_t number;
+} for_thread[SETTING_COUNT];
+
+/* Checks a value, and applies it if it acts on the process. Leaves a complaint if it is bad. */
+static bool take_value(const struct setting *row, const char *spelling, const char *value,
+                       char text[VALUE_BYTES], int64_t *number, char complaint[REASON_BYTES])
+{
+    *number = 0;
+    if (!copy_trimmed(text, VALUE_BYTES, value ? value : "")) {
+        snprintf(complaint, REASON_BYTES, "%s is longer than %d characters", spelling,
+                 VALUE_BYTES - 1);
+        return false;
+    }
+    if (row->apply ? row->apply(text)
+                   : !*text || strcasecmp(text, "auto") == 0 || row->parse(text, number))
+        return true;
+    snprintf(complaint, REASON_BYTES, "%s is \"%.120s\", but must be %s%s%s", spelling, text,
+             row->expected, row->apply ? ": " : "", row->apply ? strerror(errno) : "");
+    return false;
+}
+
+static bool set_for_process(int index, const char *spelling, const char *value,
+                            char complaint[REASON_BYTES])
+{
+    char text[VALUE_BYTES];
+    int64_t number;
+    if (!take_value(&table[index], spelling, value, text, &number, complaint))
+        return false;
+    for_process[index].number = number;
+    for_process[index].complaint[0] = '\0';
+    snprintf(for_process[index].text, VALUE_BYTES, "%s", text);
+    return true;
+}
+
+static void lock_settings(void)
+{
+    pthread_mutex_lock(&lock);
+    if (environment_read)
+        return;
+    environment_read = true;
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        char *complaint = for_process[i].complaint;
+        if (!set_for_process(i, table[i].variable, secure_getenv(table[i].variable), complaint) &&
+            table[i].apply) {
+            /* The user asked for this output, and its absence is no reason to stop computing. */
+            fprintf(stderr, "yoke: %s\n", complaint);
+            complaint[0] = '\0';
+        }
+    }
+}
+
+/* Reports an unknown name and returns -1. */
+static int find(const char *function, const char *name)
+{
+    char bare[NAME_BYTES], known[REASON_BYTES] = "";
+    if (!name || !copy_trimmed(bare, sizeof bare, name))
+        bare[0] = '\0';
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        if (strcasecmp(bare, table[i].name) == 0 || strcasecmp(bare, table[i].variable) == 0)
+            return i;
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", table[i].name);
+    }
+    report(YOKE_INVALID_ARGUMENT, "%s: there is no setting \"%.64s\"; the settings are %s",
+           function, name ? name : "", known);
+    return -1;
+}
+
+yoke_status yoke_set(const char *name, const char *value)
+{
+    int index = find(__func__, name);
+    if (index < 0)
+        return YOKE_INVALID_ARGUMENT;
+    char complaint[REASON_BYTES];
+    lock_settings();
+    bool taken = set_for_process(index, table[index].name, value, complaint);
+    pthread_mutex_unlock(&lock);
+    return taken ? YOKE_OK : report(YOKE_INVALID_ARGUMENT, "%s: %s", __func__, complaint);
+}
+
+yoke_status yoke_set_local(const char *name, const char *value)
+{
+    int index = find(__func__, name);
+    if (index < 0)
+        return YOKE_INVALID_ARGUMENT;
+    const struct setting *row = &table[index];
+    if (row->apply)
+        return report(YOKE_INVALID_ARGUMENT, "%s: %s belongs to the whole process; use yoke_set",
+                      __func__, row->name);
+    char text[VALUE_BYTES], complaint[REASON_BYTES];
+    int64_t number;
+    if (!take_value(row, row->name, value, text, &number, complaint))
+        return report(YOKE_INVALID_ARGUMENT, "%s: %s", __func__, complaint);
+    for_thread[index].set = *text;
+    for_thread[index].number = number;
+    return YOKE_OK;
+}
+
+static int64_t number_of(int index)
+{
+    return for_thread[index].set ? for_thread[index].number : for_process[index].number;
+}
+
+static void format_value(int index, char text[VALUE_BYTES])
+{
+    int64_t number = number_of(index);
+    if (table[index].apply)
+        memcpy(text, for_process[index].text, VALUE_BYTES);
+    else if (table[index].choices || number == 0)
+        snprintf(text, VALUE_BYTES, "%s", number ? table[index].choices[number] : "auto");
+    else
+        snprintf(text, VALUE_BYTES, "%" PRId64, number);
+}
+
+const char *yoke_get(const char *name)
+{
+    static _Thread_local char text[VALUE_BYTES];
+    int index = find(__func__, name);
+    if (index < 0)
+        return NULL;
+    lock_settings();
+    format_value(index, text);
+    pthread_mutex_unlock(&lock);
+    return text;
+}
+
+struct failure *settings_take(struct settings *settings, const char *function)
+{
+    struct failure *failure = NULL;
+    lock_settings();
+    *settings = (struct settings){.tile = number_of(TILE),
+                                  .devices = number_of(DEVICES),
+                                  .device_memory = number_of(DEVICE_MEMORY)};
+    for (int i = 0; i < SETTING_COUNT && !failure; i++)
+        if (for_process[i].complaint[0] && !for_thread[i].set)
+            failure =
+                failure_new(YOKE_INVALID_ARGUMENT, 0, function, "%s", for_process[i].complaint);
+    pthread_mutex_unlock(&lock);
+    return failure;
+}
+
+void settings_describe(FILE *text)
+{
+    lock_settings();
+    for (int i = 0; i < SETTING_COUNT; i++) {
+        char value[VALUE_BYTES];
+        format_value(i, value);
+        const char *complaint = for_process[i].complaint;
+        fprintf(text, "  %-20s%s\n", table[i].variable,
+                *complaint ? complaint : (*value ? value : "(none)"));
+    }
+    pthread_mutex_unlock(&lock);
+}

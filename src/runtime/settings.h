@@ -1,0 +1,24 @@
+/* Settings: from the environment, yoke_set and yoke_set_local. */
+#ifndef YOKE_SETTINGS_H
+#define YOKE_SETTINGS_H
+
+#include "failure.h"
+
+#include <stdio.h>
+
+enum devices { DEVICES_AUTO, DEVICES_CPU, DEVICES_GPU };
+
+/* What an operation takes with it. 0 stands for "auto". */
+struct settings {
+    int64_t tile;
+    int64_t devices;
+    int64_t device_memory;
+};
+
+/* The calling thread's settings. Returns the failure of `function` if an environment variable that
+ * it would use is bad, else NULL. */
+struct failure *settings_take(struct settings *settings, const char *function);
+
+void settings_describe(FILE *text);
+
+#endif

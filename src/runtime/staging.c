@@ -1,0 +1,153 @@
+/* The threads that fill and drain the rings. Many share each chunk, so the first leaves early. */
+#include "staging.h"
+
+#include "base.h"
+#include "host_copy.h"
+#include "threads.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define PIECE_BYTES (LAB("PIECE", 256) << 10) // LAB
+enum { TRIES_BEFORE_NAPPING = 8 };
+
+struct job {
+    struct job *next;
+    struct transfer transfer;
+    int64_t taken; /* bytes of the packed image */
+};
+
+struct piece {
+    struct transfer transfer;
+    uint32_t chunk;
+    int64_t offset, bytes;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t job_added = PTHREAD_COND_INITIALIZER;
+static struct way {
+    struct ring *ring;
+    struct job *first, *last;
+    uint32_t chunks_added, chunks_begun;
+    int64_t bytes_left[128]; /* of each chunk begun */
+} ways[DIRECTIONS];
+
+static int64_t image_bytes(const struct transfer *transfer)
+{
+    return transfer->device_pitch * transfer->runs;
+}
+
+static bool take_piece(enum direction direction, struct piece *piece)
+{
+    struct way *way = &ways[direction];
+    struct job *job = way->first;
+    if (!job)
+        return false;
+    int64_t remaining = image_bytes(&job->transfer) - job->taken;
+    if (job->taken % SLOT_BYTES == 0) {
+        if (!has_reached(way->ring->bus_done, count_needed(direction == UP, way->chunks_begun)))
+            return false;
+        way->bytes_left[way->chunks_begun++ % SLOTS] = smaller(remaining, SLOT_BYTES);
+    }
+    *piece = (struct piece){job->transfer, way->chunks_begun - 1, job->taken,
+                            smaller(remaining, PIECE_BYTES)};
+    job->taken += piece->bytes;
+    if (piece->bytes == remaining) {
+        way->first = job->next;
+        free(job);
+    }
+    return true;
+}
+
+static void copy_piece(const struct piece *piece)
+{
+    const struct transfer *transfer = &piece->transfer;
+    char *slot = ring_slot(ways[transfer->direction].ring, piece->chunk);
+    int64_t end = piece->offset + piece->bytes, pitch = transfer->device_pitch;
+    for (int64_t run = piece->offset / pitch; run * pitch < end; run++) {
+        int64_t from = larger(run * pitch, piece->offset);
+        int64_t bytes = smaller(run * pitch + transfer->run_bytes, end) - from;
+        if (bytes <= 0)
+            continue;
+        char *host = transfer->host + run * transfer->host_pitch + (from - run * pitch);
+        char *staged = slot + from % SLOT_BYTES;
+        if (transfer->direction == UP && LAB("CACHED", 0)) __builtin_memcpy(staged, host, bytes); else // LAB
+        if (transfer->direction == UP)
+            host_copy(staged, host, bytes, transfer->host_pitch);
+        else
+            host_copy(host, staged, bytes, pitch);
+    }
+    host_copy_fence();
+}
+
+static void finish_piece(const struct piece *piece)
+{
+    struct way *way = &ways[piece->transfer.direction];
+    way->bytes_left[piece->chunk % SLOTS] -= piece->bytes;
+    while (way->ring->cores_done != way->chunks_begun &&
+           way->bytes_left[way->ring->cores_done % SLOTS] == 0)
+        way->ring->cores_done++;
+}
+
+/* The bus cannot wake a thread, so its count is polled. */
+static void wait_for_bus(int tries)
+{
+    if (tries > TRIES_BEFORE_NAPPING)
+        nap(10);
+    else
+        for (int64_t until = nanoseconds_now() + 3000; nanoseconds_now() < until;)
+            spin_pause();
+}
+
+static void *stage(void *preference)
+{
+    enum direction first = (struct way *)preference == &ways[UP] ? UP : DOWN;
+    enum direction second = first == UP ? DOWN : UP;
+    int tries = 0;
+    pthread_mutex_lock(&lock);
+    for (;;) {
+        struct piece piece;
+        if (take_piece(first, &piece) || take_piece(second, &piece)) {
+            pthread_mutex_unlock(&lock);
+            copy_piece(&piece);
+            pthread_mutex_lock(&lock);
+            finish_piece(&piece);
+            tries = 0;
+        } else if (ways[UP].first || ways[DOWN].first) {
+            pthread_mutex_unlock(&lock);
+            wait_for_bus(++tries);
+            pthread_mutex_lock(&lock);
+        } else {
+            pthread_cond_wait(&job_added, &lock);
+        }
+    }
+    return NULL;
+}
+
+bool staging_start(struct ring rings[DIRECTIONS], int threads)
+{
+    ways[UP].ring = &rings[UP];
+    ways[DOWN].ring = &rings[DOWN];
+    /* Uploads come first, since kernels wait for them; but downloads must never starve. */
+    bool any = false;
+    for (int i = 0; i < threads; i++)
+        any |= thread_start("yoke-staging", stage, &ways[i == 1 ? DOWN : UP]);
+    return any;
+}
+
+bool staging_add(const struct transfer *transfer, uint32_t *first_chunk)
+{
+    struct job *job = malloc(sizeof *job);
+    if (!job)
+        return false;
+    *job = (struct job){.transfer = *transfer};
+    struct way *way = &ways[transfer->direction];
+    pthread_mutex_lock(&lock);
+    *(way->first ? &way->last->next : &way->first) = job;
+    way->last = job;
+    *first_chunk = way->chunks_added;
+    way->chunks_added += (uint32_t)divide_up(image_bytes(transfer), SLOT_BYTES);
+    pthread_mutex_unlock(&lock);
+    pthread_cond_broadcast(&job_added);
+    return true;
+}

@@ -1,0 +1,58 @@
+/* The cores' half of a copy between pageable memory and a device.
+ *
+ * A tile's packed image passes in chunks through a ring of page-locked slots, one ring for each
+ * direction. The cores and the bus each count the chunks that they are done with, and wait only on
+ * the other's count. Neither ever calls the other, so neither can hold a lock that the other needs.
+ */
+#ifndef YOKE_STAGING_H
+#define YOKE_STAGING_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include "base.h" // LAB
+
+enum direction { UP, DOWN, DIRECTIONS };
+
+/* `runs` runs of `run_bytes` bytes on each side. The device's side is one allocation. */
+struct transfer {
+    enum direction direction;
+    char *host, *device;
+    int64_t host_pitch, device_pitch, run_bytes, runs;
+};
+
+#define SLOT_BYTES (LAB("SLOT", 4) << 20) // LAB
+#define SLOTS ((uint32_t)LAB("SLOTS", 16)) // LAB
+
+/* In page-locked memory. Chunks are numbered on for ever, modulo 2^32. */
+struct ring {
+    char memory[128 << 20];
+    _Alignas(64) _Atomic uint32_t cores_done;
+    _Alignas(64) _Atomic uint32_t bus_done;
+};
+
+static inline char *ring_slot(struct ring *ring, uint32_t chunk)
+{
+    return ring->memory + (int64_t)(chunk % SLOTS) * SLOT_BYTES;
+}
+
+static inline bool has_reached(uint32_t count, uint32_t target)
+{
+    return (int32_t)(count - target) >= 0;
+}
+
+/* What the other side's count must reach before this side may touch a chunk. The side that fills
+ * the ring needs the slot's previous chunk gone; the side that drains it needs this one there. */
+static inline uint32_t count_needed(bool filling, uint32_t chunk)
+{
+    return chunk + 1 - (filling ? SLOTS : 0);
+}
+
+/* The rings are zeroed and last for ever. False if no thread could start. */
+bool staging_start(struct ring rings[DIRECTIONS], int threads);
+
+/* Queues the cores' work, and gives the number of its first chunk. False without memory. The bus
+ * must be given its half in the same order. */
+bool staging_add(const struct transfer *transfer, uint32_t *first_chunk);
+
+#endif

@@ -1,0 +1,158 @@
+/* StarPU measures the bus unless it finds figures on disk, and measuring resets the GPU under the
+ * program. So it gets a private directory with figures that match the machine, for the moment that
+ * it takes to start. Yoke's policy never reads them. */
+#include "starpu_setup.h"
+
+#include "engine.h"
+#include "environment.h"
+#include "scheduler.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define HOST_NAME "yoke"
+
+enum { DIRECTORY_BYTES = 200 }; /* StarPU cuts longer paths short */
+
+/* The file formats are those of StarPU 1.4's src/core/perfmodel/perfmodel_bus.c. */
+
+static int numa_nodes(const struct engine *planned)
+{
+    return (int)smaller(planned->topology.all_numa_nodes, STARPU_MAXNUMANODES);
+}
+
+static void write_config(FILE *file, const struct engine *planned)
+{
+    fprintf(file, "%d\n", planned->topology.all_cores);
+    for (int kind = STARPU_CPU_RAM; kind < STARPU_NRAM; kind++)
+        fprintf(file, "%d\n",
+                kind == STARPU_CPU_RAM    ? numa_nodes(planned)
+                : kind == STARPU_CUDA_RAM ? (int)smaller(planned->gpu.visible, STARPU_MAXCUDADEVS)
+                                          : 0);
+}
+
+static void write_affinity(FILE *file, const struct engine *planned)
+{
+    fputs("# GPU\tNUMA0\n", file);
+    for (int gpu = 0; gpu < smaller(planned->gpu.visible, STARPU_MAXCUDADEVS); gpu++) {
+        fprintf(file, "%d\t", gpu);
+        for (int node = 0; node < numa_nodes(planned); node++)
+            fprintf(file, "%d\t", node);
+        fputc('\n', file);
+    }
+}
+
+static void write_table(FILE *file, int value)
+{
+    for (int from = 0; from < STARPU_MAXNODES; from++) {
+        for (int to = 0; to < STARPU_MAXNODES; to++)
+            fprintf(file, "%d\t", from == to ? 0 : value);
+        fputc('\n', file);
+    }
+}
+
+static bool write_bus_files(const char *directory, const struct engine *planned)
+{
+    enum { CONFIG, AFFINITY, LATENCY, BANDWIDTH, MICROSECONDS = 10, MEGABYTES_A_SECOND = 25000 };
+    static const char *const kinds[] = {"config",    "affinity",     "latency",
+                                        "bandwidth", "platform.xml", "platform.v4.xml"};
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/bus", directory);
+    bool written = mkdir(path, S_IRWXU) == 0;
+    for (int kind = 0; kind < COUNT_OF(kinds) && written; kind++) {
+        snprintf(path, sizeof path, "%s/bus/" HOST_NAME ".%s", directory, kinds[kind]);
+        FILE *file = fopen(path, "we");
+        if (!file)
+            return false;
+        if (kind == CONFIG)
+            write_config(file, planned);
+        else if (kind == AFFINITY)
+            write_affinity(file, planned);
+        else if (kind == LATENCY || kind == BANDWIDTH)
+            write_table(file, kind == LATENCY ? MICROSECONDS : MEGABYTES_A_SECOND);
+        written = fclose(file) == 0;
+    }
+    return written;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_directory(const char *directory)
+{
+    nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool make_directory(char directory[DIRECTORY_BYTES], const struct engine *planned)
+{
+    const char *parents[] = {secure_getenv("TMPDIR"), "/tmp", "/dev/shm",
+                             secure_getenv("XDG_RUNTIME_DIR"), secure_getenv("HOME")};
+    for (int i = 0; i < COUNT_OF(parents); i++) {
+        if (!parents[i] || !*parents[i] ||
+            snprintf(directory, DIRECTORY_BYTES, "%s/yoke-XXXXXX", parents[i]) >= DIRECTORY_BYTES ||
+            !mkdtemp(directory))
+            continue;
+        if (write_bus_files(directory, planned))
+            return true;
+        remove_directory(directory);
+    }
+    return false;
+}
+
+static int start_with(const struct engine *planned)
+{
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    starpu_conf_noworker(&conf);
+    conf.precedence_over_environment_variables = 1;
+    conf.sched_policy = &scheduler_policy;
+    conf.ncpus = planned->cpu_workers;
+    conf.reserve_ncpus = 0;
+    conf.ncuda = planned->gpu.usable;
+    conf.use_explicit_workers_cuda_gpuid = 1; /* all zeros: the first visible GPU */
+    conf.catch_signals = 0;
+    conf.calibrate = conf.bus_calibrate = conf.enable_map = 0;
+    return starpu_init(&conf);
+}
+
+const char *starpu_setup_and_start(const struct engine *planned)
+{
+    char directory[DIRECTORY_BYTES], streams[16];
+    if (!make_directory(directory, planned))
+        return "StarPU needs a directory for a moment, and none of TMPDIR, /tmp, /dev/shm, "
+               "XDG_RUNTIME_DIR and HOME can be written";
+    snprintf(streams, sizeof streams, "%d", (int)LAB("STREAMS", 6));
+    const struct variable variables[] = {
+        {"STARPU_SILENT", "1"},
+        {"STARPU_PERF_MODEL_DIR", directory},
+        {"STARPU_HOSTNAME", HOST_NAME},
+        {"STARPU_NWORKER_PER_CUDA", streams},
+        {"STARPU_CUDA_PIPELINE", LAB("PIPE", 1) == 1 ? "1" : "2"}, /* or a task could queue on a busy stream beside an idle one */
+        {"STARPU_WORKERS_NOBIND", "1"}, /* topology.c does it, and knows of quotas */
+        {"STARPU_WORKERS_GETBIND", "0"},
+        {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
+        {"STARPU_TARGET_CLEAN_BUFFERS", "0"},
+        /* Meant for other StarPU programs, these would break what is set up here. */
+        {"STARPU_SCHED", NULL},
+        {"STARPU_USE_NUMA", NULL},
+        {"STARPU_HWLOC_INPUT", NULL},
+        {"STARPU_MPI_HOSTNAMES", NULL},
+        {"STARPU_WORKERS_CUDAID", NULL},
+        {"STARPU_MAIN_THREAD_BIND", NULL},
+        {"STARPU_CUDA_THREAD_PER_WORKER", NULL},
+    };
+    const char *why_not = "there is not enough host memory";
+    struct environment *saved = environment_override(variables, COUNT_OF(variables));
+    if (saved) {
+        why_not = start_with(planned) == 0 ? NULL : "starpu_init failed";
+        environment_restore(saved);
+    }
+    remove_directory(directory);
+    return why_not;
+}

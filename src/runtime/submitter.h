@@ -1,0 +1,34 @@
+/* The threads that unroll operations into tasks, within a bounded window. */
+#ifndef YOKE_SUBMITTER_H
+#define YOKE_SUBMITTER_H
+
+#include <stdbool.h>
+
+struct grid;
+struct operation;
+struct starpu_task;
+
+/* These three under order_lock. */
+
+/* The operation's turn has come. False if there is no thread to take it. */
+bool submitter_enqueue(struct operation *op);
+
+/* Frees a grid later, off the caller's thread. */
+void submitter_retire(struct grid *grid);
+
+void submitter_after_fork(void);
+
+/* Before each task, without any lock: waits while the window is full. */
+void submitter_wait_for_room(struct operation *op);
+
+/* Held around every use of tiles and StarPU's submission, which can deadlock if concurrent. It is
+ * taken before order_lock, never after. */
+void submitter_lock(void);
+void submitter_unlock(void);
+
+/* Takes over the job. If StarPU refuses it, this fails `op` and returns false. Otherwise the job's
+ * callback must end with submitter_task_ended. */
+bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes);
+void submitter_task_ended(struct operation *op, bool computes);
+
+#endif

@@ -1,0 +1,11 @@
+/* Yoke's own threads. */
+#ifndef YOKE_THREADS_H
+#define YOKE_THREADS_H
+
+#include <stdbool.h>
+
+/* Starts a detached thread that takes none of the program's signals and may run on any of the
+ * process's processors, whatever its parent is bound to. */
+bool thread_start(const char *name, void *(*body)(void *), void *argument);
+
+#endif

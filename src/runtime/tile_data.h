@@ -1,0 +1,16 @@
+/* A tile as StarPU data: at home in the matrix's own memory, and packed on a device. */
+#ifndef YOKE_TILE_DATA_H
+#define YOKE_TILE_DATA_H
+
+#include <starpu.h>
+#include <stdint.h>
+
+/* One copy of a tile, column-major. */
+struct tile_data {
+    char *data;
+    int64_t rows, cols, ld, element_bytes;
+};
+
+starpu_data_handle_t tile_data_register(const struct tile_data *home);
+
+#endif

@@ -1,0 +1,129 @@
+/* Counts and binds processors with hwloc, within the affinity mask and the cgroup's quota. */
+#include "topology.h"
+
+#include "base.h"
+
+#include <hwloc.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+static hwloc_topology_t machine;
+static hwloc_cpuset_t usable;
+static atomic_bool discovered;
+static bool under_quota;
+
+/* The first two numbers of a file; 0 for one that is missing, such as "max". */
+static void read_numbers(const char *directory, const char *name, int64_t numbers[2])
+{
+    char path[2 * PATH_MAX], line[64] = "";
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        if (!fgets(line, sizeof line, file))
+            line[0] = '\0';
+        fclose(file);
+    }
+    char *rest;
+    numbers[0] = strtoll(line, &rest, 10);
+    numbers[1] = strtoll(rest, NULL, 10);
+}
+
+static int quota_in(const char *directory)
+{
+    int64_t quota[2], period[2];
+    read_numbers(directory, "cpu.max", quota);
+    if (quota[1] <= 0) { /* version 1 keeps them in two files */
+        read_numbers(directory, "cpu.cfs_quota_us", quota);
+        read_numbers(directory, "cpu.cfs_period_us", period);
+        quota[1] = period[0];
+    }
+    return quota[0] > 0 && quota[1] > 0 ? (int)smaller(divide_up(quota[0], quota[1]), INT_MAX) : 0;
+}
+
+int cgroup_cpu_quota(const char *membership, const char *mount)
+{
+    FILE *file = fopen(membership, "re");
+    if (!file)
+        return 0;
+    int tightest = 0;
+    char line[PATH_MAX];
+    while (fgets(line, sizeof line, file)) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *controllers = strsep(&rest, ":");
+        if (!rest || (*controllers && !strstr(controllers, "cpu")))
+            continue;
+        rest[strcspn(rest, "\n")] = '\0';
+        for (char *end = rest + strlen(rest); end; end = strrchr(rest, '/')) {
+            *end = '\0';
+            char directory[PATH_MAX];
+            snprintf(directory, sizeof directory, "%s/%s%s", mount, controllers, rest);
+            int quota = quota_in(directory);
+            if (quota && (!tightest || quota < tightest))
+                tightest = quota;
+        }
+    }
+    fclose(file);
+    return tightest;
+}
+
+static int core_depth(void)
+{
+    return hwloc_get_type_or_below_depth(machine, HWLOC_OBJ_CORE);
+}
+
+static hwloc_obj_t next_usable_core(hwloc_obj_t previous)
+{
+    return hwloc_get_next_obj_covering_cpuset_by_depth(machine, usable, core_depth(), previous);
+}
+
+bool topology_discover(struct topology *topology)
+{
+    usable = hwloc_bitmap_alloc();
+    if (!usable || hwloc_topology_init(&machine) != 0 || hwloc_topology_load(machine) != 0)
+        return false;
+    if (hwloc_get_cpubind(machine, usable, HWLOC_CPUBIND_PROCESS) != 0)
+        hwloc_bitmap_fill(usable);
+    hwloc_bitmap_and(usable, usable, hwloc_topology_get_allowed_cpuset(machine));
+
+    int cores = 0;
+    for (hwloc_obj_t core = next_usable_core(NULL); core; core = next_usable_core(core))
+        cores++;
+    int quota = cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    int limit = quota ? quota : INT_MAX;
+    under_quota = limit < cores;
+
+    hwloc_obj_t package = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    *topology = (struct topology){
+        .cores = (int)larger(1, smaller(cores, limit)),
+        .hardware_threads = (int)larger(1, smaller(hwloc_bitmap_weight(usable), limit)),
+        .all_cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth()),
+        .all_numa_nodes = (int)larger(1, hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE)),
+        .model = model ? model : "an unnamed processor",
+    };
+    discovered = true;
+    return true;
+}
+
+void topology_bind_thread(int index)
+{
+    /* Containers under a quota see the same cores, and would all crowd onto the first ones. */
+    if (under_quota)
+        return;
+    hwloc_obj_t core = next_usable_core(NULL);
+    while (core && index-- > 0)
+        core = next_usable_core(core);
+    hwloc_cpuset_t place = core ? hwloc_bitmap_alloc() : NULL;
+    if (place && hwloc_bitmap_and(place, core->cpuset, usable) == 0)
+        hwloc_set_cpubind(machine, place, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_free(place);
+}
+
+void topology_unbind_thread(void)
+{
+    if (discovered)
+        hwloc_set_cpubind(machine, usable, HWLOC_CPUBIND_THREAD);
+}

@@ -1,0 +1,27 @@
+/* The processors that this process may use. */
+#ifndef YOKE_TOPOLOGY_H
+#define YOKE_TOPOLOGY_H
+
+#include <stdbool.h>
+
+struct topology {
+    int cores;            /* usable: within the affinity mask and the cgroup's quota */
+    int hardware_threads; /* likewise */
+    int all_cores, all_numa_nodes; /* as StarPU will count them */
+    const char *model;
+};
+
+/* Called once, by the engine's start-up. */
+bool topology_discover(struct topology *topology);
+
+/* Binds the calling thread to the index-th usable core, unless a quota leaves the choice open. */
+void topology_bind_thread(int index);
+
+/* Lets the calling thread run on every usable processor. Does nothing before discovery. */
+void topology_unbind_thread(void);
+
+/* The tightest CPU quota, in whole processors, on the way from a cgroup to the root; 0 if none.
+ * `membership` has the form of /proc/self/cgroup, and `mount` that of /sys/fs/cgroup. */
+int cgroup_cpu_quota(const char *membership, const char *mount);
+
+#endif

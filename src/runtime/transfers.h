@@ -1,0 +1,18 @@
+/* The copies that Yoke asks for ahead of need: inputs up, and results back to the caller. */
+#ifndef YOKE_TRANSFERS_H
+#define YOKE_TRANSFERS_H
+
+#include "grid.h"
+#include "operation.h"
+
+/* All three under submitter_lock. */
+
+/* Starts the tile's upload if it is due, and holds back `reader` until it has arrived. */
+void transfers_before_read(struct operation *op, struct tile *tile, struct starpu_task *reader);
+
+void transfers_note_write(struct operation *op, struct tile *tile, bool owned);
+
+/* After the operation's last task: each tile that it wrote leaves as soon as it is complete. */
+void transfers_write_back(struct operation *op);
+
+#endif

@@ -1,0 +1,72 @@
+/* Views: rectangles of a matrix, with transposing and conjugating as flags. */
+#ifndef YOKE_VIEW_H
+#define YOKE_VIEW_H
+
+#include <yoke.h>
+
+/* Storage is always column-major: a row-major matrix is a transposed view. */
+struct view {
+    struct storage *storage;
+    int64_t stored_row, stored_col; /* of the first element */
+    int64_t rows, cols;             /* as seen through the flags */
+    bool transposed, conjugated;
+};
+
+static inline struct view transpose(struct view view)
+{
+    int64_t rows = view.rows;
+    view.rows = view.cols;
+    view.cols = rows;
+    view.transposed = !view.transposed;
+    return view;
+}
+
+static inline struct view conjugate(struct view view)
+{
+    view.conjugated = !view.conjugated;
+    return view;
+}
+
+static inline struct view adjoint(struct view view)
+{
+    return conjugate(transpose(view));
+}
+
+/* What reflecting in the diagonal means for a symmetric or a Hermitian matrix. */
+static inline struct view mirror(struct view view, bool hermitian)
+{
+    return hermitian ? adjoint(view) : transpose(view);
+}
+
+static inline struct view as_stored(struct view view)
+{
+    return view.transposed ? transpose(view) : view;
+}
+
+static inline struct view subview(struct view view, int64_t row, int64_t col, int64_t rows,
+                                  int64_t cols)
+{
+    view.stored_row += view.transposed ? col : row;
+    view.stored_col += view.transposed ? row : col;
+    view.rows = rows;
+    view.cols = cols;
+    return view;
+}
+
+static inline bool is_empty(struct view view)
+{
+    return view.rows == 0 || view.cols == 0;
+}
+
+static inline double element_count(struct view view)
+{
+    return (double)view.rows * (double)view.cols;
+}
+
+/* The same elements, named from the transposed matrix. */
+static inline yoke_uplo flip(yoke_uplo part)
+{
+    return part == YOKE_ALL ? part : part == YOKE_LOWER ? YOKE_UPPER : YOKE_LOWER;
+}
+
+#endif

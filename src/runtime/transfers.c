@@ -64,6 +64,14 @@ static void note_arrival(void *argument)
     pthread_mutex_lock(&upload_lock);
     if (fetch->tile->upload == fetch->job)
         fetch->tile->upload = NULL;
+    fetch->job->destroy = 1;
+    pthread_mutex_unlock(&upload_lock);
+}
+
+static void set_upload(struct tile *tile, struct starpu_task *job)
+{
+    pthread_mutex_lock(&upload_lock);
+    tile->upload = job;
     pthread_mutex_unlock(&upload_lock);
 }
 
@@ -75,11 +83,10 @@ static void upload(struct operation *op, struct tile *tile)
     if (!fetch)
         return;
     fetch->job->epilogue_callback_func = note_arrival;
-    pthread_mutex_lock(&upload_lock);
-    tile->upload = fetch->job;
-    pthread_mutex_unlock(&upload_lock);
+    fetch->job->destroy = 0; /* StarPU lets nothing depend on a task that could vanish */
+    set_upload(tile, fetch->job);
     if (!submitter_submit(op, fetch->job, false)) {
-        note_arrival(fetch);
+        set_upload(tile, NULL);
         free(fetch);
     }
 }

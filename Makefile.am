@@ -140,6 +140,7 @@ EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
 bin_PROGRAMS = yoke
 yoke_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(CUDA_CFLAGS)
 yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
+yoke_LDFLAGS = $(CUDA_RPATH)
 yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) -ldl -lm
 yoke_SOURCES = \
 	src/cli/bench.c \
@@ -160,4 +161,39 @@ endif
 noinst_PROGRAMS = examples/solve
 examples_solve_LDADD = libyoke.la -lm
 
-EXTRA_DIST = src/libyoke.map
+# ---- Tests
+
+if HAVE_CHECK
+check_PROGRAMS = tests/suite
+tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
+tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range
+tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
+tests_suite_LDFLAGS = -R $(STARPU_LIBDIR) $(CUDA_RPATH)
+tests_suite_SOURCES = \
+	tests/main.c \
+	tests/plain.c \
+	tests/plain.h \
+	tests/support.c \
+	tests/support.h \
+	tests/test_bad_input.c \
+	tests/test_cholesky.c \
+	tests/test_elementwise.c \
+	tests/test_failures.c \
+	tests/test_futures.c \
+	tests/test_gpu.c \
+	tests/test_level3.c \
+	tests/test_memory.c \
+	tests/test_numbers.c \
+	tests/test_parts.c \
+	tests/test_process.c \
+	tests/test_programs.c \
+	tests/test_settings.c
+
+check-local: all $(check_PROGRAMS)
+	@srcdir=$(srcdir) $(srcdir)/tests/run
+else
+check-local:
+	@echo "The tests need Check (the package check): install it and configure again." >&2; exit 1
+endif
+
+EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map tests/clients tests/run

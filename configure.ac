@@ -3,7 +3,7 @@ AC_INIT([Yoke], [0.1.0], [], [yoke])
 AC_CONFIG_SRCDIR([include/yoke.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects serial-tests -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

@@ -1,0 +1,61 @@
+/* Runs the suites. With --both, the cost model is levelled so that cores and GPU share every
+ * operation. CK_RUN_SUITE picks one suite. */
+#include "support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SUITES(each)                                                                               \
+    each(level3) each(cholesky) each(elementwise) each(numbers) each(futures) each(failures)       \
+        each(memory) each(programs) each(bad_input) each(settings) each(process) each(parts)       \
+            each(gpu)
+#define DECLARE(name) extern const struct test name##_tests[];
+#define LIST(name) {#name, name##_tests},
+SUITES(DECLARE)
+
+/* The last ones need a process in which it has not started. */
+enum { SUITES_THAT_START_THE_ENGINE = 4 };
+
+/* Asked in a child, since the tests' own processes must each start the engine afresh. */
+static bool has_gpu(void)
+{
+    int status;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(yoke_gpu_count());
+    return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) > 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        const struct test *tests;
+    } suites[] = {SUITES(LIST)};
+    bool both = argc > 1 && strcmp(argv[1], "--both") == 0, gpu = has_gpu();
+    int skipped = 0;
+    SRunner *runner = srunner_create(NULL);
+    for (int i = 0; i < COUNT_OF(suites); i++) {
+        TCase *tests = tcase_create(suites[i].name);
+        tcase_set_timeout(tests, 60);
+        if (both && i < COUNT_OF(suites) - SUITES_THAT_START_THE_ENGINE)
+            tcase_add_checked_fixture(tests, level_the_devices, NULL);
+        for (const struct test *test = suites[i].tests; test->test; test++)
+            if (test->needs_gpu && !gpu)
+                skipped++;
+            else
+                tcase_add_loop_test(tests, *test->test, 0, test->runs);
+        Suite *suite = suite_create(suites[i].name);
+        suite_add_tcase(suite, tests);
+        srunner_add_suite(runner, suite);
+    }
+    srunner_set_fork_status(runner, CK_FORK);
+    srunner_run_all(runner, CK_SILENT);
+    srunner_print(runner, CK_NORMAL);
+    int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    printf("%d passed, %d failed, %d skipped\n", run - failed, failed, skipped);
+    return failed || !run ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,89 @@
+/* What the tests share: matrices placed in memory, variants, and holding an operation back. */
+#ifndef YOKE_TESTS_SUPPORT_H
+#define YOKE_TESTS_SUPPORT_H
+
+#include "plain.h"
+
+#include <check.h>
+#include <string.h>
+
+/* Each test runs in a process of its own. `runs` gives it _i from 0 up. */
+struct test {
+    const TTest *const *test;
+    int runs;
+    bool needs_gpu;
+};
+
+#define SUITE(name, ...) const struct test name##_tests[] = {__VA_ARGS__, {0}}
+#define ONCE(test) {&(test), 1, false}
+#define TIMES(test, runs) {&(test), runs, false}
+#define EACH_TYPE(test) TIMES(test, 4)
+#define ON_A_GPU(test) {&(test), 1, true}
+#define TYPE ((yoke_type)(YOKE_F32 + _i))
+
+/* A matrix in memory, inside a frame of NaN that nothing may read or write. */
+struct placed {
+    yoke_matrix *matrix, *parent; /* with a parent, the matrix is a view of it */
+    yoke_type type;
+    yoke_layout layout;
+    int64_t rows, cols, ld;
+    void *memory;
+};
+
+struct placed place(yoke_type type, yoke_layout layout, struct plain values);
+struct placed place_as_view(yoke_type type, yoke_layout layout, struct plain values);
+struct placed place_f64(struct plain values);
+
+/* Both go straight to the memory. */
+struct plain contents(struct placed placed);
+void overwrite(struct placed placed, struct plain values);
+
+/* Unwraps it, and checks that it bears no mark. */
+void give_back(struct placed placed);
+
+/* Entries may differ by `roundings` times the type's epsilon. NaN must meet NaN. */
+#define assert_close(type, found, expected, roundings)                                             \
+    ck_assert_msg(!difference(type, found, expected, roundings), "%s: %s", case_name,              \
+                  last_difference)
+#define assert_holds(placed, expected, roundings)                                                  \
+    assert_close((placed).type, contents(placed), expected, roundings)
+bool difference(yoke_type type, struct plain found, struct plain expected, double roundings);
+extern char case_name[256], last_difference[256];
+
+/* Both wait for the future and release it. */
+#define assert_succeeds(future) assert_ends(future, YOKE_OK, "")
+#define assert_ends(future, status, words)                                                         \
+    ck_assert_msg(ends_as(future, status, words), "%s: %s", case_name, last_difference)
+bool ends_as(yoke_future *future, yoke_status status, const char *words);
+
+/* Walks through every combination of the choices that a loop's body makes:
+ *     for (struct variant v = {0}; next_variant(&v);) { int side = choose(&v, 2); ... }
+ * Each round also gets a tile size and a scale for its sizes, and frees the last one's memory. */
+struct variant {
+    int64_t number, rest, combinations;
+    int64_t tile, scale;
+};
+
+bool next_variant(struct variant *variant);
+int choose(struct variant *variant, int choices);
+yoke_uplo choose_uplo(struct variant *variant);
+yoke_trans choose_trans(struct variant *variant);
+int64_t some_size(const struct variant *variant);
+double complex some_scalar(yoke_type type);
+
+/* In a chosen layout, and now and then as a view that straddles the tiles. */
+struct placed place_variant(struct variant *variant, yoke_type type, struct plain values);
+
+void set_tile(int64_t order);
+
+/* An operation that writes nothing to `matrix`, but keeps later ones waiting until let_go. */
+yoke_future *hold_back(yoke_matrix *matrix);
+void let_go(void);
+
+/* C = A B */
+yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c);
+
+/* Makes the cost model rate the GPU like the cores, so that both get tasks of any size. */
+void level_the_devices(void);
+
+#endif

@@ -1,0 +1,205 @@
+/* Waiting, composing and cancelling. */
+#include "support.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+static struct placed ones(void)
+{
+    return place_f64(constant(9, 9, 1));
+}
+
+static yoke_future *fill_with(double value, struct placed matrix)
+{
+    return yoke_laset(YOKE_ALL, value, value, matrix.matrix);
+}
+
+START_TEST(a_future_is_pending_until_what_it_depends_on_is_done)
+{
+    struct placed A = ones(), B = ones(), unrelated = ones();
+    yoke_future *held = hold_back(A.matrix), *copied = yoke_lacpy(YOKE_ALL, A.matrix, B.matrix);
+    assert_succeeds(fill_with(3, unrelated));
+    assert_holds(unrelated, constant(9, 9, 3), 0);
+    ck_assert(!yoke_test(copied));
+    ck_assert_int_eq(yoke_wait_for(copied, 0), YOKE_PENDING);
+    ck_assert_int_eq(yoke_wait_for(copied, NAN), YOKE_PENDING);
+    ck_assert_int_eq(yoke_wait_for(copied, 0.02), YOKE_PENDING);
+    let_go();
+    ck_assert_int_eq(yoke_wait_for(copied, INFINITY), YOKE_OK);
+    ck_assert(yoke_test(copied) && yoke_test(held));
+    ck_assert_int_eq(yoke_wait(copied), YOKE_OK);
+    ck_assert_int_eq(yoke_info(copied), 0);
+    ck_assert_str_eq(yoke_message(copied), "");
+}
+END_TEST
+
+START_TEST(a_small_operation_overtakes_an_endless_one)
+{
+    enum { N = 1200 }; /* 27 million tasks */
+    set_tile(4);
+    yoke_matrix *a = yoke_new(YOKE_F64, N, N), *c = yoke_new(YOKE_F64, N, N);
+    yoke_future *endless = multiply(a, a, c);
+    while (yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks") < 10000)
+        nap(1000);
+    struct placed small = ones();
+    assert_succeeds(fill_with(2, small));
+    ck_assert(!yoke_test(endless));
+    yoke_cancel(endless);
+    assert_ends(endless, YOKE_CANCELLED, "yoke_gemm: it was cancelled");
+    ck_assert_int_eq(yoke_unwrap(c), YOKE_CANCELLED);
+    ck_assert_int_eq(yoke_unwrap(a), YOKE_OK);
+}
+END_TEST
+
+START_TEST(any_and_all_follow_their_members)
+{
+    struct placed A = ones(), B = ones();
+    yoke_future *futures[] = {NULL, hold_back(A.matrix), fill_with(2, B), yoke_potrf(0, NULL)};
+    ck_assert_int_eq(yoke_wait_any(futures, 3), 2);
+    ck_assert_int_eq(yoke_wait_any(futures, 1), -1);
+    yoke_future *good = yoke_all(futures, 3), *bad = yoke_all(futures, 4);
+    yoke_future *dropped = yoke_all(futures, 3);
+    yoke_cancel(dropped);
+    assert_ends(dropped, YOKE_CANCELLED, "yoke_all");
+    ck_assert(!yoke_test(good) && !yoke_test(bad));
+    for (int i = 0; i < 4; i++)
+        yoke_release(futures[i]);
+    let_go();
+    assert_succeeds(good);
+    assert_ends(bad, YOKE_INVALID_ARGUMENT, "yoke_potrf: uplo");
+    assert_succeeds(yoke_all(NULL, 0));
+    assert_ends(yoke_all(NULL, 2), YOKE_INVALID_ARGUMENT, "futures is NULL");
+    assert_ends(yoke_all(futures, -1), YOKE_INVALID_ARGUMENT, "count is -1");
+}
+END_TEST
+
+START_TEST(long_chains_of_futures_and_operations_complete)
+{
+    enum { LENGTH = 70000 }; /* more than the queue holds */
+    struct placed A = ones(), sum = place_f64(constant(9, 9, 0));
+    yoke_future *last = hold_back(A.matrix);
+    for (int i = 0; i < LENGTH; i++) {
+        yoke_future *next = yoke_all(&last, 1);
+        yoke_release(last);
+        last = next;
+    }
+    let_go();
+    assert_succeeds(last);
+    for (int i = 0; i < LENGTH; i++)
+        yoke_release(yoke_geadd(YOKE_NO_TRANS, 1, A.matrix, 1, sum.matrix));
+    give_back(sum);
+    assert_holds(sum, constant(9, 9, LENGTH), 0);
+}
+END_TEST
+
+static pthread_t test_thread;
+
+static void add_from_callback(yoke_future *ready, void *argument)
+{
+    struct placed *matrix = argument;
+    if (yoke_test(ready) && !pthread_equal(pthread_self(), test_thread)) {
+        yoke_future *added = fill_with(creal(AT(contents(*matrix), 0, 0)) + 1, *matrix);
+        yoke_wait(added);
+        yoke_release(added);
+    }
+}
+
+START_TEST(a_callback_sees_the_result_and_may_submit_and_wait)
+{
+    test_thread = pthread_self();
+    struct placed A = ones();
+    yoke_future *filled = fill_with(5, A);
+    assert_succeeds(yoke_then(filled, add_from_callback, &A));
+    assert_holds(A, constant(9, 9, 6), 0);
+    /* Also after a future that is ready already, and after a failure. */
+    assert_ends(yoke_then(yoke_potrf(YOKE_LOWER, NULL), add_from_callback, &A),
+                YOKE_INVALID_ARGUMENT, "A is NULL");
+    assert_holds(A, constant(9, 9, 7), 0);
+    assert_ends(yoke_then(filled, NULL, NULL), YOKE_INVALID_ARGUMENT, "callback is NULL");
+    assert_ends(yoke_then(NULL, add_from_callback, NULL), YOKE_INVALID_ARGUMENT, "future is NULL");
+}
+END_TEST
+
+static void meet(yoke_future *ready, void *barrier)
+{
+    (void)ready;
+    pthread_barrier_wait(barrier);
+}
+
+START_TEST(callbacks_never_wait_for_each_other)
+{
+    enum { CALLBACKS = 40 };
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, CALLBACKS);
+    yoke_future *held = hold_back(ones().matrix), *called[CALLBACKS];
+    for (int i = 0; i < CALLBACKS; i++)
+        called[i] = yoke_then(held, meet, &barrier);
+    let_go();
+    assert_succeeds(yoke_all(called, CALLBACKS));
+}
+END_TEST
+
+static void count_call(yoke_future *ready, void *calls)
+{
+    (void)ready;
+    ++*(atomic_int *)calls;
+}
+
+START_TEST(cancelling_drops_one_operation_and_never_reaches_upstream)
+{
+    atomic_int calls = 0;
+    struct placed A = ones(), B = ones(), C = ones();
+    yoke_release(hold_back(A.matrix));
+    yoke_future *before = fill_with(2, A), *dropped = yoke_lacpy(YOKE_ALL, A.matrix, B.matrix);
+    yoke_future *after = yoke_lacpy(YOKE_ALL, B.matrix, C.matrix);
+    yoke_future *uncalled = yoke_then(before, count_call, &calls);
+    yoke_cancel(dropped);
+    yoke_cancel(uncalled);
+    assert_ends(uncalled, YOKE_CANCELLED, "yoke_then");
+    let_go();
+    assert_ends(dropped, YOKE_CANCELLED, "yoke_lacpy: it was cancelled");
+    assert_ends(after, YOKE_CANCELLED, "skipped, because yoke_lacpy failed: it was cancelled");
+    assert_succeeds(yoke_then(before, count_call, &calls));
+    yoke_cancel(before); /* too late to matter */
+    assert_succeeds(before);
+    assert_holds(A, constant(9, 9, 2), 0);
+    assert_holds(B, constant(9, 9, 1), 0);
+    ck_assert_int_eq(calls, 1);
+}
+END_TEST
+
+enum { THREADS = 6, ADDITIONS = 150 };
+
+static void *add_repeatedly(void *shared)
+{
+    struct placed *matrices = shared;
+    for (int i = 0; i < ADDITIONS; i++) {
+        yoke_future *added = yoke_geadd(YOKE_TRANS, 1, matrices[0].matrix, 1, matrices[1].matrix);
+        if (i % 16 == 0)
+            yoke_wait(added);
+        yoke_release(added);
+    }
+    return NULL;
+}
+
+START_TEST(many_threads_may_share_matrices)
+{
+    set_tile(4);
+    struct placed matrices[] = {ones(), ones()};
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&threads[i], NULL, add_repeatedly, matrices);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    give_back(matrices[1]);
+    assert_holds(matrices[1], constant(9, 9, 1 + THREADS * ADDITIONS), 0);
+}
+END_TEST
+
+SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
+      ONCE(a_small_operation_overtakes_an_endless_one), ONCE(any_and_all_follow_their_members),
+      ONCE(long_chains_of_futures_and_operations_complete),
+      ONCE(a_callback_sees_the_result_and_may_submit_and_wait),
+      ONCE(callbacks_never_wait_for_each_other),
+      ONCE(cancelling_drops_one_operation_and_never_reaches_upstream),
+      ONCE(many_threads_may_share_matrices));

@@ -1,0 +1,149 @@
+/* What moves over the bus, and who computes. These need a GPU. */
+#include "support.h"
+
+#include "runtime/gpu.h"
+
+enum { N = 600, TILE = 200, TILE_BYTES = TILE * TILE * sizeof(double) };
+
+static void on_the_gpu(void)
+{
+    yoke_set("devices", "gpu");
+    set_tile(TILE);
+}
+
+/* In tiles, since the last call. */
+static void assert_moved(int up, int down)
+{
+    static double uploaded, downloaded;
+    ck_assert_double_eq((yoke_counter("uploaded_bytes") - uploaded) / TILE_BYTES, up);
+    ck_assert_double_eq((yoke_counter("downloaded_bytes") - downloaded) / TILE_BYTES, down);
+    uploaded = yoke_counter("uploaded_bytes");
+    downloaded = yoke_counter("downloaded_bytes");
+}
+
+START_TEST(only_what_is_needed_moves)
+{
+    on_the_gpu();
+    struct placed A = place_f64(positive_definite(YOKE_F64, N)), C = place_f64(identity(N));
+    yoke_matrix *owned = yoke_new(YOKE_F64, N, N);
+    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+    assert_moved(9, 9); /* with beta = 0, not C */
+    assert_succeeds(yoke_potrf(YOKE_UPPER, C.matrix));
+    assert_moved(6, 6);
+    yoke_keep(A.matrix, true);
+    assert_succeeds(multiply(A.matrix, A.matrix, owned));
+    assert_moved(9, 0);
+    assert_succeeds(multiply(A.matrix, owned, C.matrix));
+    assert_moved(0, 9);
+    ck_assert(yoke_counter("cpu_tasks") == 0);
+    ck_assert(yoke_counter("staged_bytes") == 48.0 * TILE_BYTES);
+}
+END_TEST
+
+START_TEST(tiles_stay_on_the_gpu_along_a_chain)
+{
+    enum { LENGTH = 40 };
+    on_the_gpu();
+    struct placed A = place_f64(identity(N)), C = place_f64(identity(N));
+    yoke_release(hold_back(C.matrix));
+    for (int i = 0; i < LENGTH; i++)
+        yoke_release(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, A.matrix, 1, C.matrix));
+    let_go();
+    give_back(C);
+    assert_holds(C, with_diagonal(identity(N), 1 + LENGTH), 0);
+    ck_assert(yoke_counter("uploaded_bytes") == 18.0 * TILE_BYTES);
+    ck_assert(yoke_counter("downloaded_bytes") < 9.0 * LENGTH / 2 * TILE_BYTES);
+}
+END_TEST
+
+START_TEST(a_cancelled_writer_still_delivers_what_came_before)
+{
+    on_the_gpu();
+    struct placed A = place_f64(identity(N)), C = place_f64(identity(N));
+    for (int round = 2; round < 40; round++) {
+        /* Both write the same values, so whatever part of the second runs, C is known. */
+        yoke_clear(C.matrix);
+        yoke_set_local("devices", "gpu");
+        yoke_release(yoke_geadd(YOKE_NO_TRANS, round, A.matrix, 0, C.matrix));
+        yoke_set_local("devices", round % 2 ? "gpu" : "cpu");
+        yoke_future *second = yoke_laset(YOKE_ALL, 0, round, C.matrix);
+        nap(20L * round);
+        yoke_cancel(second);
+        yoke_wait(second);
+        yoke_release(second);
+        assert_holds(C, with_diagonal(identity(N), round), 0);
+    }
+}
+END_TEST
+
+START_TEST(page_locked_memory_is_copied_directly_even_if_locked_in_pieces)
+{
+    enum { BYTES = N * N * sizeof(double), PIECE = 100 * 4096 };
+    on_the_gpu();
+    double *data = yoke_malloc(BYTES);
+    yoke_matrix *a = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, N, N, data, N);
+    assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, a));
+    ck_assert(yoke_counter("staged_bytes") == 0);
+
+    gpu_unlock_pages(data);
+    ck_assert(gpu_lock_pages(data, PIECE) && gpu_lock_pages((char *)data + PIECE, PIECE));
+    for (int tile = TILE; tile >= 50; tile /= 4) {
+        set_tile(tile);
+        assert_succeeds(yoke_geadd(YOKE_NO_TRANS, 0, yoke_new(YOKE_F64, N, N), 3, a));
+    }
+    int wrong = 0;
+    for (int i = 0; i < N * N; i++)
+        wrong += data[i] != 9;
+    ck_assert_int_eq(wrong, 0);
+}
+END_TEST
+
+START_TEST(matrices_may_exceed_the_cap_on_device_memory)
+{
+    yoke_set("devices", "gpu");
+    set_tile(50);
+    yoke_set("device_memory", "600k"); /* a fifteenth of the operands */
+    struct plain a = random_plain(YOKE_F64, N, N);
+    struct placed A = place_f64(a), C = place_f64(a);
+    assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, A.matrix, 1, C.matrix));
+    assert_holds(C, sum_of(1, product_of(a, a), 1, a), 8 * N);
+    ck_assert_msg(yoke_counter("uploaded_bytes") > 27.0 * TILE_BYTES, "nothing was evicted");
+
+    yoke_set("device_memory", "30k");
+    assert_ends(multiply(A.matrix, A.matrix, C.matrix), YOKE_NO_ROUTE, "too few tiles");
+    yoke_set("devices", "auto");
+    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+}
+END_TEST
+
+START_TEST(small_work_stays_on_the_cores_and_large_work_goes_to_the_gpu)
+{
+    yoke_set("devices", "auto");
+    struct placed small = place_f64(identity(16));
+    assert_succeeds(yoke_potrf(YOKE_LOWER, small.matrix));
+    ck_assert(yoke_counter("cpu_tasks") == 1 && yoke_counter("gpu_tasks") == 0);
+    yoke_matrix *a = yoke_new(YOKE_F32, 4096, 4096);
+    assert_succeeds(multiply(a, a, yoke_new(YOKE_F32, 4096, 4096)));
+    ck_assert(yoke_counter("gpu_flops") > yoke_counter("cpu_flops"));
+}
+END_TEST
+
+START_TEST(devices_of_like_speed_share_one_operation)
+{
+    yoke_set("devices", "auto");
+    level_the_devices();
+    set_tile(8);
+    struct plain a = random_plain(YOKE_F64, 64, 64);
+    struct placed A = place_f64(a), C = place_f64(a);
+    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+    assert_holds(C, product_of(a, a), 500);
+    ck_assert(yoke_counter("cpu_tasks") > 0 && yoke_counter("gpu_tasks") > 0);
+}
+END_TEST
+
+SUITE(gpu, ON_A_GPU(only_what_is_needed_moves), ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
+      ON_A_GPU(a_cancelled_writer_still_delivers_what_came_before),
+      ON_A_GPU(page_locked_memory_is_copied_directly_even_if_locked_in_pieces),
+      ON_A_GPU(matrices_may_exceed_the_cap_on_device_memory),
+      ON_A_GPU(small_work_stays_on_the_cores_and_large_work_goes_to_the_gpu),
+      ON_A_GPU(devices_of_like_speed_share_one_operation));

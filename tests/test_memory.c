@@ -1,0 +1,153 @@
+/* Whose memory it is: wraps, views, kept and owned matrices. */
+#include "support.h"
+
+#include <sys/mman.h>
+
+START_TEST(the_next_operation_sees_the_callers_changes)
+{
+    enum { N = 200 };
+    set_tile(_i ? 130 : 33);
+    struct plain b = random_plain(YOKE_F64, N, N);
+    struct placed A = place_f64(identity(N)), B = place_f64(b), C = place_f64(b);
+    for (int round = 1; round <= 4; round++) {
+        overwrite(A, with_diagonal(identity(N), round));
+        overwrite(C, b);
+        assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, B.matrix, 1, C.matrix));
+        assert_holds(C, sum_of(round, b, 1, b), 0);
+        /* A promise that has ended leaves nothing behind. */
+        ck_assert_int_eq(yoke_keep(A.matrix, true), YOKE_OK);
+        assert_succeeds(multiply(A.matrix, B.matrix, C.matrix));
+        ck_assert_int_eq(yoke_keep(A.matrix, false), YOKE_OK);
+    }
+}
+END_TEST
+
+START_TEST(matrices_may_have_different_tiles)
+{
+    enum { N = 23 };
+    struct plain a = positive_definite(YOKE_F64, N), b = random_plain(YOKE_F64, N, N);
+    struct placed A = place_f64(a), B = place(YOKE_F64, YOKE_ROW_MAJOR, b), C = place_f64(b);
+    yoke_matrix *matrices[] = {A.matrix, B.matrix, C.matrix}, *norm = yoke_new(YOKE_F64, 1, 1);
+    for (int i = 0; i < 3; i++) {
+        set_tile(3 + 4 * i);
+        yoke_keep(matrices[i], true);
+        assert_succeeds(yoke_lange(YOKE_MAX_NORM, matrices[i], norm));
+    }
+    assert_succeeds(yoke_symm(YOKE_LEFT, YOKE_UPPER, 1, A.matrix, B.matrix, 0, C.matrix));
+    assert_holds(C, product_of(a, b), 100 * N);
+    assert_succeeds(yoke_posv(YOKE_LOWER, A.matrix, C.matrix));
+    assert_holds(C, b, 10 * N);
+}
+END_TEST
+
+START_TEST(an_owned_matrix_starts_as_zeros_and_carries_a_chain)
+{
+    set_tile(6);
+    struct plain a = random_plain(TYPE, 17, 17);
+    struct placed A = place(TYPE, YOKE_ROW_MAJOR, a), out = place(TYPE, YOKE_COL_MAJOR, a);
+    yoke_matrix *square = yoke_new(TYPE, 17, 17);
+    ck_assert(yoke_rows(square) == 17 && yoke_cols(square) == 17 && yoke_type_of(square) == TYPE);
+    assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, A.matrix, 1, square));
+    yoke_release(multiply(square, A.matrix, out.matrix));
+    ck_assert_int_eq(yoke_unwrap(square), YOKE_OK);
+    assert_holds(out, product_of(product_of(a, a), a), 1000);
+}
+END_TEST
+
+START_TEST(views_of_one_matrix_may_share_tiles)
+{
+    set_tile(_i ? 100 : 5);
+    struct plain all = random_plain(YOKE_F64, 14, 14);
+    struct placed P = place(YOKE_F64, YOKE_ROW_MAJOR, all);
+    yoke_matrix *rest = yoke_view(P.matrix, 1, 1, 13, 13), *c = yoke_view(rest, 5, 5, 8, 7);
+    ck_assert_int_eq(yoke_unwrap(rest), YOKE_OK);
+    assert_succeeds(multiply(yoke_view(P.matrix, 6, 0, 8, 6), yoke_view(P.matrix, 0, 6, 6, 7), c));
+    struct plain product = product_of(rectangle_of(all, 6, 0, 8, 6), rectangle_of(all, 0, 6, 6, 7));
+    assert_holds(P, with_rectangle(all, 6, 6, product), 16);
+
+    give_back(P);
+    assert_ends(yoke_laset(YOKE_ALL, 0, 0, c), YOKE_INVALID_ARGUMENT, "has been unwrapped");
+    ck_assert_int_eq(yoke_keep(c, true), YOKE_INVALID_ARGUMENT);
+    ck_assert_int_eq(yoke_unwrap(c), YOKE_OK);
+}
+END_TEST
+
+START_TEST(interleaved_wraps_come_back_separately)
+{
+    double data[4][6] = {0};
+    yoke_matrix *top = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, 2, 4, &data[0][0], 6);
+    yoke_matrix *bottom = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, 4, 4, &data[0][2], 6);
+    yoke_release(hold_back(top));
+    yoke_future *top_filled = yoke_laset(YOKE_ALL, 1, 1, top);
+    assert_succeeds(yoke_laset(YOKE_ALL, 2, 2, bottom));
+    ck_assert(data[3][5] == 2 && data[3][1] == 0);
+    data[1][3] = 7;
+    let_go();
+    assert_succeeds(top_filled);
+    ck_assert(data[3][1] == 1 && data[1][3] == 7 && data[1][2] == 2);
+}
+END_TEST
+
+START_TEST(wraps_that_share_elements_are_read_but_not_written)
+{
+    enum { N = 300 };
+    set_tile(20);
+    double *data = lasting(sizeof(double[N][N])), corner = 0;
+    yoke_matrix *all = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, N, N, data, N);
+    yoke_matrix *out = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, 1, 1, &corner, 1);
+    yoke_release(yoke_laset(YOKE_ALL, 4, 4, all));
+    yoke_matrix *last = yoke_wrap(YOKE_F64, YOKE_ROW_MAJOR, 1, 1, &data[N * N - 1], 1);
+    assert_succeeds(yoke_lacpy(YOKE_ALL, last, out));
+    ck_assert(corner == 4);
+    assert_ends(yoke_laset(YOKE_ALL, 5, 5, all), YOKE_INVALID_ARGUMENT, "A shares elements");
+    assert_ends(yoke_laset(YOKE_ALL, 5, 5, last), YOKE_INVALID_ARGUMENT, "A shares elements");
+    ck_assert(data[N * N - 1] == 4);
+    yoke_unwrap(last);
+    assert_succeeds(yoke_laset(YOKE_ALL, 6, 6, all));
+    ck_assert(data[N * N - 1] == 6);
+}
+END_TEST
+
+START_TEST(inputs_are_never_written_and_may_vanish_once_the_future_is_ready)
+{
+    enum { N = 400, BYTES = N * N * sizeof(double) };
+    set_tile(150);
+    struct placed C = place_f64(identity(N));
+    for (int round = 0; round < 10; round++) {
+        void *zeros = mmap(NULL, BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        yoke_matrix *a = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, N, N, zeros, N);
+        yoke_future *added = yoke_syrk(YOKE_LOWER, YOKE_TRANS, 1, a, 1, C.matrix);
+        assert_succeeds(added);
+        munmap(zeros, BYTES);
+        yoke_unwrap(a);
+    }
+    assert_holds(C, identity(N), 0);
+}
+END_TEST
+
+START_TEST(yoke_malloc_mixes_with_other_memory)
+{
+    enum { N = 300 };
+    set_tile(140);
+    struct plain a = random_plain(YOKE_CF64, N, N), locked = {N, N, yoke_malloc(16L * N * N)};
+    ck_assert_ptr_nonnull(locked.entries);
+    memcpy(locked.entries, a.entries, 16L * N * N);
+    yoke_matrix *c = yoke_wrap(YOKE_CF64, YOKE_COL_MAJOR, N, N, locked.entries, N);
+    assert_succeeds(yoke_geadd(YOKE_TRANS, 2, place(YOKE_CF64, YOKE_COL_MAJOR, a).matrix, 1, c));
+    assert_close(YOKE_CF64, locked, sum_of(2, op_of(YOKE_TRANS, a), 1, a), 0);
+    yoke_unwrap(c);
+    ck_assert_int_eq(yoke_free(locked.entries), YOKE_OK);
+    ck_assert_int_eq(yoke_free(locked.entries), YOKE_INVALID_ARGUMENT);
+    ck_assert_int_eq(yoke_free(NULL), YOKE_OK);
+    ck_assert_ptr_null(yoke_malloc(SIZE_MAX));
+    ck_assert(strstr(yoke_last_message(), "yoke_malloc"));
+}
+END_TEST
+
+SUITE(memory, TIMES(the_next_operation_sees_the_callers_changes, 2),
+      ONCE(matrices_may_have_different_tiles),
+      EACH_TYPE(an_owned_matrix_starts_as_zeros_and_carries_a_chain),
+      TIMES(views_of_one_matrix_may_share_tiles, 2), ONCE(interleaved_wraps_come_back_separately),
+      ONCE(wraps_that_share_elements_are_read_but_not_written),
+      ONCE(inputs_are_never_written_and_may_vanish_once_the_future_is_ready),
+      ONCE(yoke_malloc_mixes_with_other_memory));

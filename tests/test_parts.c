@@ -1,0 +1,118 @@
+/* Parts of the runtime that no machine exercises fully from outside. */
+#include "support.h"
+
+#include "runtime/huge_pages.h"
+#include "runtime/region.h"
+#include "runtime/staging.h"
+#include "runtime/topology.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool covers(const struct region *region, int64_t byte)
+{
+    int64_t offset = byte - region->start;
+    return offset >= 0 && offset / region->pitch < region->runs &&
+           offset % region->pitch < region->run_bytes;
+}
+
+static void count_visit(struct region *other, void *count)
+{
+    (void)other;
+    ++*(int *)count;
+}
+
+START_TEST(overlaps_are_found_exactly)
+{
+    enum { REGIONS = 300, SPACE = 600 };
+    struct region *regions = lasting(REGIONS * sizeof *regions), *index = NULL;
+    for (int i = 0; i < REGIONS; i++) {
+        int64_t pitch = 6 + 2 * random_below(4);
+        regions[i] = (struct region){.start = random_below(SPACE - 100),
+                                     .run_bytes = 1 + random_below(pitch),
+                                     .runs = 1 + random_below(8),
+                                     .pitch = pitch};
+        int expected = 0, found = 0;
+        for (int j = i / 2; j < i; j++) {
+            bool shared = false;
+            for (int64_t byte = 0; byte < SPACE; byte++)
+                shared |= covers(&regions[i], byte) && covers(&regions[j], byte);
+            expected += shared;
+        }
+        region_visit_overlaps(index, &regions[i], count_visit, &found);
+        ck_assert_int_eq(found, expected);
+        region_insert(&index, &regions[i]);
+        if (i % 2)
+            region_remove(&index, &regions[i / 2]);
+    }
+}
+END_TEST
+
+/* Plays the bus, with host memory for the device. */
+static void carry(struct ring *ring, const struct transfer *transfer)
+{
+    uint32_t chunk;
+    ck_assert(staging_add(transfer, &chunk));
+    int64_t bytes = transfer->device_pitch * transfer->runs;
+    for (int64_t done = 0; done < bytes; done += SLOT_BYTES, chunk++) {
+        while (!has_reached(ring->cores_done, count_needed(transfer->direction == DOWN, chunk)))
+            nap(20);
+        char *slot = ring_slot(ring, chunk), *device = transfer->device + done;
+        memcpy(transfer->direction == UP ? device : slot, transfer->direction == UP ? slot : device,
+               smaller(SLOT_BYTES, bytes - done));
+        ring->bus_done = chunk + 1;
+    }
+    while (!has_reached(ring->cores_done, chunk))
+        nap(20);
+}
+
+START_TEST(staging_carries_ragged_tiles_both_ways)
+{
+    /* The second is longer than the ring, and the third has columns longer than a slot. */
+    static const int64_t shapes[][2] = {{1003, 301}, {16391, 4500}, {9000001, 2}, {7, 50000}};
+    struct ring *rings = huge_pages_map(DIRECTIONS * sizeof *rings, 2);
+    ck_assert(rings && staging_start(rings, 3));
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        int64_t run = shapes[i][0], runs = shapes[i][1], pitch = run + 5;
+        char *from = lasting(pitch * runs), *back = lasting(pitch * runs);
+        for (int64_t at = 0; at < pitch * runs; at++)
+            from[at] = (char)(at % pitch < run ? 1 + at % 113 : 0);
+        struct transfer transfer = {UP,  from, lasting((run + 9) * runs), pitch, run + 9,
+                                    run, runs};
+        carry(&rings[UP], &transfer);
+        ck_assert_int_eq(transfer.device[(runs - 1) * (run + 9)], from[(runs - 1) * pitch]);
+        transfer.direction = DOWN;
+        transfer.host = back;
+        carry(&rings[DOWN], &transfer);
+        ck_assert(memcmp(from, back, pitch * runs) == 0);
+        forget_memory();
+    }
+}
+END_TEST
+
+START_TEST(the_tightest_cgroup_quota_counts)
+{
+    static const struct {
+        const char *script;
+        int quota;
+    } cases[] = {
+        {"echo 0::/a/b >self; mkdir -p a/b; echo max 100000 >a/b/cpu.max", 0},
+        {"echo 0::/a/b >self; mkdir -p a/b; echo 800000 100000 >a/b/cpu.max;"
+         "echo 150000 100000 >a/cpu.max",
+         2},
+        {"echo 0::/ >self; echo 200000 100000 >cpu.max", 2},
+        {"echo 4:cpu,cpuacct:/outside >self; mkdir cpu,cpuacct; cd cpu,cpuacct;"
+         "echo 300000 >cpu.cfs_quota_us; echo 100000 >cpu.cfs_period_us",
+         3},
+    };
+    char folder[] = "/tmp/yoke-test-XXXXXX", command[64];
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && system(cases[_i].script) == 0);
+    ck_assert_int_eq(cgroup_cpu_quota("self", "."), cases[_i].quota);
+    snprintf(command, sizeof command, "rm -r %s", folder);
+    ck_assert_int_eq(system(command), 0);
+}
+END_TEST
+
+SUITE(parts, ONCE(overlaps_are_found_exactly), ONCE(staging_carries_ragged_tiles_both_ways),
+      TIMES(the_tightest_cgroup_quota_counts, 4));

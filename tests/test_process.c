@@ -1,0 +1,171 @@
+/* The engine as a guest in a process, and its trace. */
+#include "support.h"
+
+#include "runtime/engine.h"
+
+#include <jansson.h>
+#include <sched.h>
+#include <signal.h>
+#include <starpu.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* 27 tasks */
+static void compute_something(void)
+{
+    set_tile(4);
+    struct plain a = random_plain(YOKE_F64, 12, 12);
+    struct placed A = place_f64(a), C = place_f64(a);
+    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+    assert_holds(C, product_of(a, a), 100);
+}
+
+static char *environment_as_text(void)
+{
+    char *text;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    for (char **entry = environ; *entry; entry++)
+        fprintf(stream, "%s\n", *entry);
+    fclose(stream);
+    return text;
+}
+
+START_TEST(starting_prints_nothing_and_leaves_the_process_as_it_was)
+{
+    char folder[] = "/tmp/yoke-test-XXXXXX";
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    setenv("TMPDIR", _i ? "/no/such/folder" : folder, 1);
+    setenv("STARPU_SCHED", "eager", 1);
+    unsetenv("HOME");
+    char *environment = environment_as_text();
+    cpu_set_t before, after;
+    sched_getaffinity(0, sizeof before, &before);
+    struct sigaction interrupt_before, interrupt_after;
+    sigaction(SIGINT, NULL, &interrupt_before);
+    FILE *printed = tmpfile();
+    dup2(fileno(printed), STDOUT_FILENO);
+    dup2(fileno(printed), STDERR_FILENO);
+
+    compute_something();
+
+    fflush(NULL);
+    ck_assert_int_eq(lseek(fileno(printed), 0, SEEK_END), 0);
+    ck_assert(strcmp(environment_as_text(), environment) == 0);
+    sched_getaffinity(0, sizeof after, &after);
+    ck_assert(CPU_EQUAL(&before, &after));
+    sigaction(SIGINT, NULL, &interrupt_after);
+    ck_assert(interrupt_before.sa_handler == interrupt_after.sa_handler);
+    ck_assert_msg(rmdir(folder) == 0, "files were left behind");
+}
+END_TEST
+
+START_TEST(an_idle_engine_uses_no_processor)
+{
+    compute_something();
+    nap(100000);
+    clock_t before = clock();
+    nap(400000);
+    ck_assert_int_lt(clock() - before, CLOCKS_PER_SEC / 25);
+}
+END_TEST
+
+START_TEST(workers_keep_to_the_affinity_mask)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    compute_something();
+    ck_assert_int_eq(engine.cpu_workers, 1);
+}
+END_TEST
+
+static int exit_status_of(pid_t child)
+{
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+START_TEST(a_process_may_exit_with_work_in_flight)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        set_tile(100);
+        yoke_matrix *a = yoke_new(YOKE_F64, 8000, 8000), *c = yoke_new(YOKE_F64, 8000, 8000);
+        for (int i = 0; i < 1000; i++)
+            yoke_release(multiply(a, a, c));
+        while (_i && yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks") == 0)
+            nap(1000); /* else it leaves while the engine starts */
+        exit(42);
+    }
+    ck_assert_int_eq(exit_status_of(child), 42);
+}
+END_TEST
+
+START_TEST(a_forked_child_is_told_rather_than_left_hanging)
+{
+    compute_something();
+    pid_t child = fork();
+    if (child == 0)
+        _exit(ends_as(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F64, 2, 2)), YOKE_SYSTEM_ERROR,
+                      "forked"));
+    ck_assert_int_eq(exit_status_of(child), true);
+    compute_something();
+}
+END_TEST
+
+START_TEST(a_starpu_that_is_running_already_is_joined)
+{
+    char folder[] = "/tmp/yoke-test-XXXXXX", command[64];
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    setenv("STARPU_PERF_MODEL_DIR", folder, 1);
+    setenv("STARPU_SILENT", "1", 1);
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    ck_assert_int_eq(starpu_init(NULL), 0);
+    yoke_set("devices", "auto");
+    compute_something();
+    ck_assert(engine.joined);
+    snprintf(command, sizeof command, "rm -r %s", folder);
+    ck_assert_int_eq(system(command), 0);
+}
+END_TEST
+
+START_TEST(the_trace_has_an_event_for_each_task_and_copy)
+{
+    char path[] = "/tmp/yoke-test-\"trace\"-XXXXXX";
+    close(mkstemp(path));
+    ck_assert_int_eq(yoke_set("trace", path), YOKE_OK);
+    compute_something();
+    ck_assert_int_eq(yoke_set("trace", NULL), YOKE_OK);
+    json_t *trace = json_load_file(path, 0, NULL), *event;
+    unlink(path);
+    ck_assert_ptr_nonnull(trace);
+    size_t i;
+    double tasks = 0, all_flops = 0, all_bytes = 0;
+    json_array_foreach(json_object_get(trace, "traceEvents"), i, event)
+    {
+        const char *phase, *name;
+        double start, length, flops, bytes;
+        if (json_unpack(event, "{s:s, s:s, s:F, s:F, s:{s:F, s:F}}", "ph", &phase, "name", &name,
+                        "ts", &start, "dur", &length, "args", "flops", &flops, "bytes", &bytes))
+            continue;
+        ck_assert(strcmp(phase, "X") == 0 && start > 0 && length > 0);
+        tasks += strcmp(name, "gemm") == 0;
+        all_flops += flops;
+        all_bytes += bytes;
+    }
+    ck_assert(tasks == 27 && all_flops == 2 * 12 * 12 * 12);
+    ck_assert(all_bytes == yoke_counter("uploaded_bytes") + yoke_counter("downloaded_bytes"));
+    json_decref(trace);
+}
+END_TEST
+
+SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 2),
+      ONCE(an_idle_engine_uses_no_processor), ONCE(workers_keep_to_the_affinity_mask),
+      TIMES(a_process_may_exit_with_work_in_flight, 2),
+      ONCE(a_forked_child_is_told_rather_than_left_hanging),
+      ONCE(a_starpu_that_is_running_already_is_joined),
+      ONCE(the_trace_has_an_event_for_each_task_and_copy));

@@ -11,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     MAX_CPU_WORKERS = 128, /* OpenBLAS, as Debian builds it, has buffers for no more */
@@ -139,4 +140,23 @@ void engine_watch_process(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_handlers);
+}
+
+/* cuBLAS registers exit handlers whenever it first uses a part of itself, and those would run before
+ * Yoke's. The main thread's own destructors run before all of them, and only at exit. */
+// NOLINTBEGIN(bugprone-reserved-identifier): glibc's hook for thread-local destructors
+extern void *__dso_handle;
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void before_exit_handlers(void *unused)
+{
+    (void)unused;
+    operations_stop();
+}
+
+__attribute__((constructor)) static void watch_main_thread(void)
+{
+    if (gettid() == getpid())
+        __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
 }

@@ -1,6 +1,7 @@
 /* Cuts storage into tiles, and finds the tile under a view. */
 #include "grid.h"
 
+#include "scheduler.h"
 #include "storage.h"
 #include "tile_data.h"
 #include "types.h"
@@ -27,9 +28,14 @@ struct grid *grid_new(struct storage *storage, struct shape tile)
 
 void grid_free(struct grid *grid)
 {
+    /* A prefetch that StarPU has cancelled holds its tile until the GPU's thread discards it. */
+    if (grid->has_met_gpu)
+        scheduler_need_gpu();
     for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++)
         if (grid->tiles[i].handle)
             starpu_data_unregister_no_coherency(grid->tiles[i].handle);
+    if (grid->has_met_gpu)
+        scheduler_spare_gpu();
     storage_drop(grid->storage);
     free(grid);
 }

@@ -126,8 +126,8 @@ static void admit(struct operation *op, int64_t room)
         /* A lower cap waits until the tasks that were sized for the higher one are done. */
         if (plan->route != ON_CPU)
             gpu_memory_set_limit(room, admitted_with_gpu == 0);
-        if (admitted_with_gpu++ == 0)
-            scheduler_keep_gpu_awake(true);
+        admitted_with_gpu++;
+        scheduler_need_gpu();
     }
     pthread_mutex_unlock(&order_lock);
 }
@@ -184,8 +184,10 @@ struct view plan_scratch_columns(struct operation *op, int64_t rows, int64_t col
         held->scratch = storage_of_zeros(YOKE_F64, rows, cols);
     if (held && held->scratch) {
         held->scratch->grid = grid_new(held->scratch, (struct shape){tile_rows, 1});
-        if (held->scratch->grid)
+        if (held->scratch->grid) {
+            held->scratch->grid->has_met_gpu = op->plan.route != ON_CPU;
             return whole(held->scratch);
+        }
     }
     fail_for_memory(op);
     return (struct view){0};
@@ -207,8 +209,9 @@ void plan_conclude(struct plan *plan)
     virtual_now += plan->seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;
-    if (plan->involves_gpu && --admitted_with_gpu == 0) {
+    if (!plan->involves_gpu)
+        return;
+    scheduler_spare_gpu();
+    if (--admitted_with_gpu == 0)
         latest_upload_deadline = 0;
-        scheduler_keep_gpu_awake(false);
-    }
 }

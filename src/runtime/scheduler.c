@@ -12,7 +12,7 @@ static struct queue {
     double backlog;             /* seconds of work queued or running */
     pthread_cond_t wake;
 } queues[PROCESSOR_KINDS] = {{.wake = PTHREAD_COND_INITIALIZER}, {.wake = PTHREAD_COND_INITIALIZER}};
-static atomic_bool gpu_awake;
+static atomic_long gpu_needs;
 
 static bool goes_before(const struct ticket *a, const struct ticket *b)
 {
@@ -123,7 +123,7 @@ static struct starpu_task *pop(unsigned context)
     static _Thread_local bool bound;
     bool on_gpu = starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER;
     struct queue *queue = &queues[on_gpu ? GPU : CPU];
-    if (on_gpu && gpu_awake && !queue->top)
+    if (on_gpu && gpu_needs > 0 && !queue->top)
         return NULL;
     if (!on_gpu && !bound) {
         bound = true;
@@ -134,7 +134,7 @@ static struct starpu_task *pop(unsigned context)
 
     starpu_worker_relax_on();
     pthread_mutex_lock(&lock);
-    while (!queue->top && !(on_gpu && gpu_awake))
+    while (!queue->top && !(on_gpu && gpu_needs > 0))
         pthread_cond_wait(&queue->wake, &lock);
     struct ticket *ticket = queue->top;
     if (ticket)
@@ -144,13 +144,17 @@ static struct starpu_task *pop(unsigned context)
     return ticket ? ticket->job : NULL;
 }
 
-void scheduler_keep_gpu_awake(bool awake)
+void scheduler_need_gpu(void)
 {
     pthread_mutex_lock(&lock);
-    gpu_awake = awake;
+    gpu_needs++;
     pthread_mutex_unlock(&lock);
-    if (awake)
-        pthread_cond_broadcast(&queues[GPU].wake);
+    pthread_cond_broadcast(&queues[GPU].wake);
+}
+
+void scheduler_spare_gpu(void)
+{
+    gpu_needs--;
 }
 
 int scheduler_worker_index(void)

@@ -27,8 +27,9 @@ extern struct starpu_sched_policy scheduler_policy;
 
 void scheduler_task_ended(const struct ticket *ticket);
 
-/* The thread that drives the GPU polls while this is true, and sleeps otherwise. */
-void scheduler_keep_gpu_awake(bool awake);
+/* The thread that drives the GPU polls while anyone needs it, and sleeps otherwise. */
+void scheduler_need_gpu(void);
+void scheduler_spare_gpu(void);
 
 /* The calling worker's number among those of its kind. */
 int scheduler_worker_index(void);

@@ -203,7 +203,7 @@ void task_submit(struct operation *op, const struct codelet *codelet,
 
     submitter_lock();
     struct starpu_task *job = starpu_task_create();
-    struct tile *tiles[OPERANDS + 1];
+    struct tile *tiles[OPERANDS + 1] = {0};
     fill_job(job, task);
     task->operands[A] = add_operand(job, tiles, arguments->a, STARPU_R);
     task->operands[B] = add_operand(job, tiles, arguments->b, STARPU_R);

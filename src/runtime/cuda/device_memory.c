@@ -67,7 +67,7 @@ void *gpu_tile_allocate(int64_t bytes)
     if (atomic_exchange(&trim_due, false))
         cudaMemPoolTrimTo(pool, tile_limit);
     void *tile = NULL;
-    if ((tile_bytes += bytes) <= tile_limit)
+    if (atomic_fetch_add(&tile_bytes, bytes) + bytes <= atomic_load(&tile_limit))
         tile = gpu_scratch_allocate(bytes, pool_stream);
     if (tile)
         note_fault(cudaStreamSynchronize(pool_stream)); /* now any stream may use it */

@@ -8,7 +8,7 @@
 
 /* A square of this many tiles a side does as much arithmetic for each k as its inputs take to
  * arrive. */
-#define CORNER LAB("CORNER", 5) // LAB
+enum { CORNER = 5 };
 
 struct product {
     struct operation *op;

@@ -49,6 +49,4 @@ static inline void spin_pause(void)
 #endif
 }
 
-#include <stdlib.h> // LAB
-#define LAB(n, d) ({ static long v = -1; if (v < 0) v = getenv("LAB_" n) ? atol(getenv("LAB_" n)) : (d); v; }) // LAB
 #endif

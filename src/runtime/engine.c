@@ -37,7 +37,7 @@ static const char *start_starpu(void)
     engine.cpu_workers = (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
     /* One processor is for the thread that drives the GPU, and one for the program. */
     engine.staging_threads =
-        LAB("THREADS", (int)larger(1, smaller(engine.topology.hardware_threads - 2, MAX_STAGING_THREADS)));
+        (int)larger(1, smaller(engine.topology.hardware_threads - 2, MAX_STAGING_THREADS));
     gpu_open(&engine.gpu, engine.staging_threads);
     const char *why_not = starpu_setup_and_start(&engine);
     if (why_not)

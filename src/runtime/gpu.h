@@ -10,7 +10,7 @@
 #include <stddef.h>
 
 /* Several streams fill the gaps between kernels. Each has an ordinary lane and an urgent one. */
-enum { GPU_STREAMS = 8, GPU_LANES = 2 * GPU_STREAMS };
+enum { GPU_STREAMS = 6, GPU_LANES = 2 * GPU_STREAMS };
 
 struct gpu {
     bool usable;

@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define PIECE_BYTES (LAB("PIECE", 256) << 10) // LAB
-enum { TRIES_BEFORE_NAPPING = 8 };
+enum { PIECE_BYTES = 256 << 10, TRIES_BEFORE_NAPPING = 8 };
 
 struct job {
     struct job *next;
@@ -29,7 +29,7 @@ static struct way {
     struct ring *ring;
     struct job *first, *last;
     uint32_t chunks_added, chunks_begun;
-    int64_t bytes_left[128]; /* of each chunk begun */
+    int64_t bytes_left[SLOTS]; /* of each chunk begun */
 } ways[DIRECTIONS];
 
 static int64_t image_bytes(const struct transfer *transfer)
@@ -71,9 +71,9 @@ static void copy_piece(const struct piece *piece)
             continue;
         char *host = transfer->host + run * transfer->host_pitch + (from - run * pitch);
         char *staged = slot + from % SLOT_BYTES;
-        if (transfer->direction == UP && LAB("CACHED", 0)) __builtin_memcpy(staged, host, bytes); else // LAB
+        /* The bus reads a slot faster from the cache, so only results bypass it. */
         if (transfer->direction == UP)
-            host_copy(staged, host, bytes, transfer->host_pitch);
+            memcpy(staged, host, bytes);
         else
             host_copy(host, staged, bytes, pitch);
     }

@@ -10,7 +10,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include "base.h" // LAB
 
 enum direction { UP, DOWN, DIRECTIONS };
 
@@ -21,19 +20,19 @@ struct transfer {
     int64_t host_pitch, device_pitch, run_bytes, runs;
 };
 
-#define SLOT_BYTES (LAB("SLOT", 4) << 20) // LAB
-#define SLOTS ((uint32_t)LAB("SLOTS", 16)) // LAB
+/* Smaller slots lose bus time between chunks; fewer stall whenever a thread is descheduled. */
+enum { SLOT_BYTES = 4 << 20, SLOTS = 16 };
 
 /* In page-locked memory. Chunks are numbered on for ever, modulo 2^32. */
 struct ring {
-    char memory[128 << 20];
+    char slots[SLOTS][SLOT_BYTES];
     _Alignas(64) _Atomic uint32_t cores_done;
     _Alignas(64) _Atomic uint32_t bus_done;
 };
 
 static inline char *ring_slot(struct ring *ring, uint32_t chunk)
 {
-    return ring->memory + (int64_t)(chunk % SLOTS) * SLOT_BYTES;
+    return ring->slots[chunk % SLOTS];
 }
 
 static inline bool has_reached(uint32_t count, uint32_t target)

@@ -127,13 +127,13 @@ const char *starpu_setup_and_start(const struct engine *planned)
     if (!make_directory(directory, planned))
         return "StarPU needs a directory for a moment, and none of TMPDIR, /tmp, /dev/shm, "
                "XDG_RUNTIME_DIR and HOME can be written";
-    snprintf(streams, sizeof streams, "%d", (int)LAB("STREAMS", 6));
+    snprintf(streams, sizeof streams, "%d", GPU_STREAMS);
     const struct variable variables[] = {
         {"STARPU_SILENT", "1"},
         {"STARPU_PERF_MODEL_DIR", directory},
         {"STARPU_HOSTNAME", HOST_NAME},
         {"STARPU_NWORKER_PER_CUDA", streams},
-        {"STARPU_CUDA_PIPELINE", LAB("PIPE", 1) == 1 ? "1" : "2"}, /* or a task could queue on a busy stream beside an idle one */
+        {"STARPU_CUDA_PIPELINE", "1"}, /* or tasks queue on a busy stream beside an idle one */
         {"STARPU_WORKERS_NOBIND", "1"}, /* topology.c does it, and knows of quotas */
         {"STARPU_WORKERS_GETBIND", "0"},
         {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */

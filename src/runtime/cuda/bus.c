@@ -134,7 +134,6 @@ static cudaError_t copy_directly(const struct transfer *t, cudaStream_t stream)
         for (int64_t run = 0; run < t->runs && error == cudaSuccess; run++)
             error = copy_run(t->direction, t->host + run * t->host_pitch,
                              t->device + run * t->device_pitch, t->run_bytes, stream);
-    else if (LAB("3D", 0)) { struct cudaMemcpy3DParms p = {.extent = {t->run_bytes, t->runs, 1}, .kind = cudaMemcpyDefault}; struct cudaPitchedPtr h = {t->host, t->host_pitch, t->run_bytes, t->runs}, d = {t->device, t->device_pitch, t->run_bytes, t->runs}; p.srcPtr = t->direction == UP ? h : d; p.dstPtr = t->direction == UP ? d : h; error = cudaMemcpy3DAsync(&p, stream); } // LAB
     else if (t->direction == UP)
         error = cudaMemcpy2DAsync(t->device, t->device_pitch, t->host, t->host_pitch, t->run_bytes,
                                   t->runs, cudaMemcpyHostToDevice, stream);

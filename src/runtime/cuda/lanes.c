@@ -22,7 +22,6 @@ cudaError_t lanes_open(void)
 
 struct gpu_lane gpu_lane_enter(int worker, bool urgent, void *worker_stream)
 {
-    urgent &= LAB("URGENT", 1);
     infos[worker] = 0;
     return (struct gpu_lane){2 * worker + urgent, urgent ? urgent_streams[worker] : worker_stream,
                              &infos[worker]};

@@ -67,6 +67,8 @@ libengine_la_SOURCES = \
 	src/runtime/parse.h \
 	src/runtime/plan.c \
 	src/runtime/plan.h \
+	src/runtime/process.c \
+	src/runtime/process.h \
 	src/runtime/region.c \
 	src/runtime/region.h \
 	src/runtime/scheduler.c \

@@ -36,7 +36,7 @@ static void fill_randomly(double *values, int64_t count, uint64_t state)
 
 static void *allocate(int64_t count)
 {
-    void *memory = malloc(count * sizeof(double));
+    void *memory = calloc(count, sizeof(double));
     if (!memory) {
         fputs("solve: not enough memory\n", stderr);
         exit(EXIT_FAILURE);

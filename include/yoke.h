@@ -8,7 +8,8 @@
  *  - Wrapped memory is yours whenever no unfinished operation uses its matrix.
  *  - A failure follows the data: a failed operation marks its outputs, and an operation that reads
  *    a marked matrix fails with the first cause.
- *  - The library never prints unasked, exits or aborts.
+ *  - Exit cancels what is unfinished.
+ *  - The library never prints unasked, exits or aborts. StarPU does abort if the GPU itself faults.
  */
 #ifndef YOKE_H
 #define YOKE_H
@@ -96,7 +97,7 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
 yoke_status yoke_unwrap(yoke_matrix *A);
 
 /* With true, you promise not to write A's memory yourself, so that its tiles can stay on the GPU
- * between operations. Results still come back. With false, the promise ends. */
+ * between operations. Results still come back. With false, the promise ends. A view is refused. */
 yoke_status yoke_keep(yoke_matrix *A, bool keep);
 
 /* Removes A's failure mark, in submission order. It does not wait. */
@@ -118,7 +119,8 @@ yoke_status yoke_free(void *memory);
 
 /* Waits and returns the status, as often as you like. By then the operations that this one depends
  * on have finished, and its outputs are in your memory, unless a later operation that writes them
- * is already submitted. */
+ * is already submitted. A call refused for its arguments depends on nothing: after a failure,
+ * unwrap the matrices before you free their memory. */
 yoke_status yoke_wait(yoke_future *future);
 
 /* Like yoke_wait, but gives YOKE_PENDING after that many seconds. */
@@ -166,8 +168,8 @@ const char *yoke_last_message(void);
 
 /* All matrices of a call have one type; layouts mix freely. An output may share no element with an
  * input. op(A) is A, its transpose or its conjugate transpose. With beta = 0 the old C is not read,
- * and with alpha = 0 neither are A and B. For real types the Hermitian routines are the symmetric
- * ones. */
+ * and with alpha = 0 neither are the values of A and B, though their failure marks count. For real
+ * types the Hermitian routines are the symmetric ones. */
 
 /* C = alpha op(A) op(B) + beta C */
 yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, yoke_matrix *A,

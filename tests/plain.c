@@ -7,7 +7,7 @@
 static struct kept {
     struct kept *next;
     max_align_t memory[];
-} *kept;
+} * kept;
 
 void *lasting(size_t bytes)
 {
@@ -38,7 +38,7 @@ int64_t random_below(int64_t limit)
 struct plain constant(int64_t rows, int64_t cols, double complex value)
 {
     struct plain c = {rows, cols, lasting(rows * cols * sizeof(double complex))};
-    FOR_EACH(c, i, j)
+    FOR_EACH (c, i, j)
         AT(c, i, j) = value;
     return c;
 }
@@ -57,7 +57,7 @@ static double random_part(void)
 struct plain random_plain(yoke_type type, int64_t rows, int64_t cols)
 {
     struct plain c = constant(rows, cols, 0);
-    FOR_EACH(c, i, j) {
+    FOR_EACH (c, i, j) {
         AT(c, i, j) = random_part();
         AT(c, i, j) += is_complex(type) ? random_part() * I : 0;
     }
@@ -76,7 +76,7 @@ struct plain op_of(yoke_trans trans, struct plain a)
     if (trans == YOKE_NO_TRANS)
         return a;
     struct plain c = constant(a.cols, a.rows, 0);
-    FOR_EACH(c, i, j)
+    FOR_EACH (c, i, j)
         AT(c, i, j) = trans == YOKE_TRANS ? AT(a, j, i) : conj(AT(a, j, i));
     return c;
 }
@@ -84,7 +84,7 @@ struct plain op_of(yoke_trans trans, struct plain a)
 struct plain product_of(struct plain a, struct plain b)
 {
     struct plain c = constant(a.rows, b.cols, 0);
-    FOR_EACH(b, k, j)
+    FOR_EACH (b, k, j)
         for (int64_t i = 0; i < a.rows; i++)
             AT(c, i, j) += AT(a, i, k) * AT(b, k, j);
     return c;
@@ -93,7 +93,7 @@ struct plain product_of(struct plain a, struct plain b)
 struct plain sum_of(double complex alpha, struct plain a, double complex beta, struct plain b)
 {
     struct plain c = constant(b.rows, b.cols, 0);
-    FOR_EACH(c, i, j)
+    FOR_EACH (c, i, j)
         AT(c, i, j) = (alpha != 0 ? alpha * AT(a, i, j) : 0) + (beta != 0 ? beta * AT(b, i, j) : 0);
     return c;
 }
@@ -101,7 +101,7 @@ struct plain sum_of(double complex alpha, struct plain a, double complex beta, s
 struct plain merged(yoke_uplo part, struct plain a, struct plain b)
 {
     struct plain c = constant(a.rows, a.cols, 0);
-    FOR_EACH(c, i, j) {
+    FOR_EACH (c, i, j) {
         bool inside = part == YOKE_ALL || (part == YOKE_LOWER ? i >= j : i <= j);
         AT(c, i, j) = inside ? AT(a, i, j) : AT(b, i, j);
     }
@@ -124,7 +124,7 @@ struct plain with_entry(struct plain a, int64_t i, int64_t j, double complex val
 struct plain rectangle_of(struct plain a, int64_t row, int64_t col, int64_t rows, int64_t cols)
 {
     struct plain c = constant(rows, cols, 0);
-    FOR_EACH(c, i, j)
+    FOR_EACH (c, i, j)
         AT(c, i, j) = AT(a, row + i, col + j);
     return c;
 }
@@ -132,7 +132,7 @@ struct plain rectangle_of(struct plain a, int64_t row, int64_t col, int64_t rows
 struct plain with_rectangle(struct plain a, int64_t row, int64_t col, struct plain b)
 {
     struct plain c = merged(YOKE_ALL, a, a);
-    FOR_EACH(b, i, j)
+    FOR_EACH (b, i, j)
         AT(c, row + i, col + j) = AT(b, i, j);
     return c;
 }

@@ -3,7 +3,6 @@
 
 #include "api/call.h"
 #include "runtime/cost.h"
-#include "runtime/submitter.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -40,7 +39,7 @@ static double complex get(struct placed p, int64_t i, int64_t j)
 
 void overwrite(struct placed placed, struct plain values)
 {
-    FOR_EACH(values, i, j)
+    FOR_EACH (values, i, j)
         put(placed, i, j, AT(values, i, j));
 }
 
@@ -101,7 +100,7 @@ void give_back(struct placed placed)
 bool difference(yoke_type type, struct plain found, struct plain expected, double roundings)
 {
     double tolerance = roundings * (is_single(type) ? FLT_EPSILON : DBL_EPSILON);
-    FOR_EACH(expected, i, j) {
+    FOR_EACH (expected, i, j) {
         double complex x = AT(found, i, j), y = AT(expected, i, j);
         if (isnan(creal(y)) ? isnan(creal(x)) : x == y || cabs(x - y) <= tolerance)
             continue;
@@ -185,9 +184,7 @@ static atomic_bool holding;
 
 static void wait_until_let_go(struct operation *op, const struct arguments *unused)
 {
-    (void)unused;
-    op->plan.tasks_submitted = INT32_MAX; /* as a long operation, it frees the queue for others */
-    submitter_wait_for_room(op);
+    (void)op, (void)unused;
     while (holding)
         nap(200);
 }
@@ -197,7 +194,9 @@ yoke_future *hold_back(yoke_matrix *matrix)
     holding = true;
     struct request call = call_begin("hold_back");
     call_matrix(&call, 1, "matrix", matrix, READS | WRITES);
-    return call_submit(&call, wait_until_let_go, (struct arguments){0}, 0);
+    const double enough_for_a_thread_of_its_own = 1e12;
+    return call_submit(&call, wait_until_let_go, (struct arguments){0},
+                       enough_for_a_thread_of_its_own);
 }
 
 void let_go(void)

@@ -15,10 +15,19 @@ struct test {
 };
 
 #define SUITE(name, ...) const struct test name##_tests[] = {__VA_ARGS__, {0}}
-#define ONCE(test) {&(test), 1, false}
-#define TIMES(test, runs) {&(test), runs, false}
+#define ONCE(test)                                                                                 \
+    {                                                                                              \
+        &(test), 1, false                                                                          \
+    }
+#define TIMES(test, runs)                                                                          \
+    {                                                                                              \
+        &(test), runs, false                                                                       \
+    }
 #define EACH_TYPE(test) TIMES(test, 4)
-#define ON_A_GPU(test) {&(test), 1, true}
+#define ON_A_GPU(test)                                                                             \
+    {                                                                                              \
+        &(test), 1, true                                                                           \
+    }
 #define TYPE ((yoke_type)(YOKE_F32 + _i))
 
 /* A matrix in memory, inside a frame of NaN that nothing may read or write. */

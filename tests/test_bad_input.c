@@ -23,7 +23,8 @@ START_TEST(operations_name_the_argument_and_its_values)
     } cases[] = {
         {multiply(wide, a, c), -5,
          "yoke_gemm: A is 3 x 5 and B is 4 x 4, but A's columns must match B's rows"},
-        {yoke_gemm(T, N, 1, wide, wide, 0, c), -7, "C is 4 x 4, but the product of A^T and B is 5 x 5"},
+        {yoke_gemm(T, N, 1, wide, wide, 0, c), -7,
+         "C is 4 x 4, but the product of A^T and B is 5 x 5"},
         {multiply(a, z, c), -5, "A holds f64 and B holds cf64"},
         {multiply(NULL, a, c), -4, "A is NULL"},
         {multiply(a, a, NULL), -7, "C is NULL"},
@@ -116,8 +117,12 @@ END_TEST
 START_TEST(too_many_tiles_are_refused)
 {
     set_tile(1);
-    assert_ends(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F32, 2000, 2000)), YOKE_INVALID_ARGUMENT,
+    yoke_matrix *small = yoke_new(YOKE_F32, 9, 9), *large = yoke_new(YOKE_F32, 2000, 2000);
+    assert_ends(yoke_lacpy(YOKE_ALL, small, yoke_view(large, 0, 0, 9, 9)), YOKE_INVALID_ARGUMENT,
                 "choose a larger tile");
+    set_tile(9); /* and the refused tiles do not stick */
+    assert_succeeds(yoke_laset(YOKE_ALL, 0, 0, small));
+    ck_assert(yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks") == 1);
 }
 END_TEST
 

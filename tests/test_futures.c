@@ -33,18 +33,22 @@ START_TEST(a_future_is_pending_until_what_it_depends_on_is_done)
 }
 END_TEST
 
-START_TEST(a_small_operation_overtakes_an_endless_one)
+START_TEST(a_small_operation_overtakes_endless_ones)
 {
     enum { N = 1200 }; /* 27 million tasks */
     set_tile(4);
     yoke_matrix *a = yoke_new(YOKE_F64, N, N), *c = yoke_new(YOKE_F64, N, N);
-    yoke_future *endless = multiply(a, a, c);
+    yoke_future *endless = multiply(a, a, c), *others[20]; /* more than there are threads for */
+    for (int i = 0; i < COUNT_OF(others); i++)
+        others[i] = multiply(a, a, yoke_new(YOKE_F64, N, N));
     while (yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks") < 10000)
         nap(1000);
     struct placed small = ones();
     assert_succeeds(fill_with(2, small));
     ck_assert(!yoke_test(endless));
     yoke_cancel(endless);
+    for (int i = 0; i < COUNT_OF(others); i++)
+        yoke_cancel(others[i]);
     assert_ends(endless, YOKE_CANCELLED, "yoke_gemm: it was cancelled");
     ck_assert_int_eq(yoke_unwrap(c), YOKE_CANCELLED);
     ck_assert_int_eq(yoke_unwrap(a), YOKE_OK);
@@ -168,6 +172,26 @@ START_TEST(cancelling_drops_one_operation_and_never_reaches_upstream)
 }
 END_TEST
 
+static void *wait_on_this_thread(void *future)
+{
+    yoke_wait(future);
+    return NULL;
+}
+
+START_TEST(cancelling_a_waiting_thread_harms_no_other)
+{
+    yoke_future *held = hold_back(ones().matrix);
+    pthread_t waiter;
+    pthread_create(&waiter, NULL, wait_on_this_thread, held);
+    nap(20000);
+    pthread_cancel(waiter);
+    nap(20000);
+    let_go();
+    assert_succeeds(fill_with(2, ones()));
+    pthread_join(waiter, NULL);
+}
+END_TEST
+
 enum { THREADS = 6, ADDITIONS = 150 };
 
 static void *add_repeatedly(void *shared)
@@ -197,9 +221,9 @@ START_TEST(many_threads_may_share_matrices)
 END_TEST
 
 SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
-      ONCE(a_small_operation_overtakes_an_endless_one), ONCE(any_and_all_follow_their_members),
+      ONCE(a_small_operation_overtakes_endless_ones), ONCE(any_and_all_follow_their_members),
       ONCE(long_chains_of_futures_and_operations_complete),
       ONCE(a_callback_sees_the_result_and_may_submit_and_wait),
       ONCE(callbacks_never_wait_for_each_other),
       ONCE(cancelling_drops_one_operation_and_never_reaches_upstream),
-      ONCE(many_threads_may_share_matrices));
+      ONCE(cancelling_a_waiting_thread_harms_no_other), ONCE(many_threads_may_share_matrices));

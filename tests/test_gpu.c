@@ -116,6 +116,28 @@ START_TEST(matrices_may_exceed_the_cap_on_device_memory)
 }
 END_TEST
 
+#ifdef YOKE_WITH_CUDA
+#include "runtime/cuda/parts.h"
+#define BREAK_THE_BUS() note_fault(cudaErrorUnknown)
+#else
+#define BREAK_THE_BUS() ck_abort()
+#endif
+
+START_TEST(after_a_failed_copy_nothing_from_the_gpu_is_trusted)
+{
+    on_the_gpu();
+    struct placed A = place_f64(identity(N));
+    yoke_matrix *owned = yoke_new(YOKE_F64, N, N);
+    assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, owned));
+    BREAK_THE_BUS();
+    yoke_set("devices", "auto");
+    assert_ends(yoke_lacpy(YOKE_ALL, owned, A.matrix), YOKE_SYSTEM_ERROR,
+                "a copy to or from the GPU");
+    assert_succeeds(yoke_laset(YOKE_ALL, 0, 2, A.matrix));
+    assert_holds(A, with_diagonal(identity(N), 2), 0);
+}
+END_TEST
+
 START_TEST(small_work_stays_on_the_cores_and_large_work_goes_to_the_gpu)
 {
     yoke_set("devices", "auto");
@@ -145,5 +167,6 @@ SUITE(gpu, ON_A_GPU(only_what_is_needed_moves), ON_A_GPU(tiles_stay_on_the_gpu_a
       ON_A_GPU(a_cancelled_writer_still_delivers_what_came_before),
       ON_A_GPU(page_locked_memory_is_copied_directly_even_if_locked_in_pieces),
       ON_A_GPU(matrices_may_exceed_the_cap_on_device_memory),
+      ON_A_GPU(after_a_failed_copy_nothing_from_the_gpu_is_trusted),
       ON_A_GPU(small_work_stays_on_the_cores_and_large_work_goes_to_the_gpu),
       ON_A_GPU(devices_of_like_speed_share_one_operation));

@@ -49,15 +49,15 @@ START_TEST(symm_and_hemm_match_the_reference)
         yoke_uplo uplo = choose_uplo(&v);
         int64_t m = some_size(&v), n = some_size(&v), order = left ? m : n;
         struct plain given = random_plain(TYPE, order, order), b = random_plain(TYPE, m, n);
-        struct plain a = merged(uplo, given, op_of(hermitian ? YOKE_CONJ_TRANS : YOKE_TRANS, given));
+        struct plain a =
+            merged(uplo, given, op_of(hermitian ? YOKE_CONJ_TRANS : YOKE_TRANS, given));
         a = hermitian ? with_imaginary_diagonal(a, 0) : a;
         struct plain c = random_plain(TYPE, m, n);
         double complex alpha = some_scalar(TYPE), beta = some_beta(TYPE, &c);
         struct placed A = place_variant(&v, TYPE, only(uplo, given));
         struct placed B = place_variant(&v, TYPE, b), C = place_variant(&v, TYPE, c);
-        assert_succeeds((hermitian ? yoke_hemm : yoke_symm)(left ? YOKE_LEFT : YOKE_RIGHT, uplo,
-                                                            alpha, A.matrix, B.matrix, beta,
-                                                            C.matrix));
+        assert_succeeds((hermitian ? yoke_hemm : yoke_symm)(
+            left ? YOKE_LEFT : YOKE_RIGHT, uplo, alpha, A.matrix, B.matrix, beta, C.matrix));
         assert_holds(C, sum_of(alpha, left ? product_of(a, b) : product_of(b, a), beta, c),
                      roundings(order));
         give_back(A), give_back(B), give_back(C);
@@ -81,8 +81,8 @@ static void check_rank_update(struct variant *v, yoke_type type, bool has_b)
     struct plain term = sum_of(alpha, product_of(a, op_of(mirror, b)), 0, c);
     if (has_b) {
         struct placed B = place_variant(v, type, op_of(trans, b));
-        assert_succeeds((hermitian ? yoke_her2k : yoke_syr2k)(uplo, trans, alpha, A.matrix, B.matrix,
-                                                              beta, C.matrix));
+        assert_succeeds((hermitian ? yoke_her2k : yoke_syr2k)(uplo, trans, alpha, A.matrix,
+                                                              B.matrix, beta, C.matrix));
         term = sum_of(1, term, 1, op_of(mirror, term));
         give_back(B);
     } else {
@@ -90,7 +90,8 @@ static void check_rank_update(struct variant *v, yoke_type type, bool has_b)
             (hermitian ? yoke_herk : yoke_syrk)(uplo, trans, alpha, A.matrix, beta, C.matrix));
     }
     struct plain sum = sum_of(1, term, beta, c);
-    assert_holds(C, only(uplo, hermitian ? with_imaginary_diagonal(sum, 0) : sum), roundings(2 * k));
+    assert_holds(C, only(uplo, hermitian ? with_imaginary_diagonal(sum, 0) : sum),
+                 roundings(2 * k));
     give_back(A), give_back(C);
 }
 
@@ -115,8 +116,8 @@ static void check_triangular(struct variant *v, yoke_type type, bool solves)
     yoke_trans trans = choose_trans(v);
     int64_t m = some_size(v), n = some_size(v), order = left ? m : n;
     struct plain noise = random_plain(type, order, order), b = random_plain(type, m, n);
-    struct plain given = sum_of(order > 32 ? 0x1p-5 : 0x1p-3, noise, 1 + is_complex(type) * I / 2,
-                                identity(order));
+    struct plain given =
+        sum_of(order > 32 ? 0x1p-5 : 0x1p-3, noise, 1 + is_complex(type) * I / 2, identity(order));
     struct plain a = op_of(trans, triangle_of(uplo, unit ? with_diagonal(given, 1) : given));
     double complex alpha = some_scalar(type);
     struct placed A =

@@ -12,7 +12,8 @@ START_TEST(the_next_operation_sees_the_callers_changes)
     for (int round = 1; round <= 4; round++) {
         overwrite(A, with_diagonal(identity(N), round));
         overwrite(C, b);
-        assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, B.matrix, 1, C.matrix));
+        assert_succeeds(
+            yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, B.matrix, 1, C.matrix));
         assert_holds(C, sum_of(round, b, 1, b), 0);
         /* A promise that has ended leaves nothing behind. */
         ck_assert_int_eq(yoke_keep(A.matrix, true), YOKE_OK);
@@ -65,9 +66,10 @@ START_TEST(views_of_one_matrix_may_share_tiles)
     struct plain product = product_of(rectangle_of(all, 6, 0, 8, 6), rectangle_of(all, 0, 6, 6, 7));
     assert_holds(P, with_rectangle(all, 6, 6, product), 16);
 
+    ck_assert_int_eq(yoke_keep(c, true), YOKE_INVALID_ARGUMENT);
     give_back(P);
     assert_ends(yoke_laset(YOKE_ALL, 0, 0, c), YOKE_INVALID_ARGUMENT, "has been unwrapped");
-    ck_assert_int_eq(yoke_keep(c, true), YOKE_INVALID_ARGUMENT);
+    ck_assert_int_eq(yoke_clear(c), YOKE_INVALID_ARGUMENT);
     ck_assert_int_eq(yoke_unwrap(c), YOKE_OK);
 }
 END_TEST

@@ -57,8 +57,8 @@ START_TEST(empty_matrices_need_no_data)
     struct placed B = place(TYPE, YOKE_COL_MAJOR, identity(5));
     for (int routine = 0; routine < ROUTINES; routine++)
         assert_succeeds(level3(routine, 1, none, none, 1, other));
-    assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, none, flat, 0,
-                              yoke_view(B.matrix, 5, 0, 0, 5)));
+    assert_succeeds(
+        yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, none, flat, 0, yoke_view(B.matrix, 5, 0, 0, 5)));
     assert_succeeds(yoke_potrf(YOKE_UPPER, none));
     assert_succeeds(yoke_potrs(YOKE_UPPER, none, flat));
     assert_succeeds(yoke_posv(YOKE_LOWER, none, flat));
@@ -93,12 +93,12 @@ START_TEST(a_leading_dimension_may_pass_32_bits)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ck_assert(data != MAP_FAILED);
     struct plain a = random_plain(YOKE_F32, n, n), found = constant(n, n, 0);
-    FOR_EACH(a, i, j)
+    FOR_EACH (a, i, j)
         data[i + j * ld] = (float)creal(AT(a, i, j));
     yoke_matrix *wide = yoke_wrap(YOKE_F32, YOKE_COL_MAJOR, n, n, data, ld);
     struct placed A = place(YOKE_F32, YOKE_ROW_MAJOR, a);
     assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A.matrix, A.matrix, 1, wide));
-    FOR_EACH(found, i, j)
+    FOR_EACH (found, i, j)
         AT(found, i, j) = data[i + j * ld];
     assert_close(YOKE_F32, found, sum_of(1, product_of(a, a), 1, a), 16);
 }

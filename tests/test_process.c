@@ -3,6 +3,7 @@
 
 #include "runtime/engine.h"
 
+#include <fenv.h>
 #include <jansson.h>
 #include <sched.h>
 #include <signal.h>
@@ -105,6 +106,38 @@ START_TEST(a_process_may_exit_with_work_in_flight)
 }
 END_TEST
 
+static void compute_at_exit(void)
+{
+    double x = 1;
+    yoke_set("devices", "auto");
+    yoke_matrix *matrix = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, 1, 1, &x, 1);
+    _exit(yoke_wait(yoke_laset(YOKE_ALL, 0, 42, matrix)) == YOKE_OK ? (int)x : 0);
+}
+
+START_TEST(exit_handlers_may_compute)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        atexit(compute_at_exit);
+        if (_i)
+            yoke_wait(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F64, 9, 9)));
+        exit(0);
+    }
+    ck_assert_int_eq(exit_status_of(child), 42);
+}
+END_TEST
+
+START_TEST(the_first_callers_rounding_mode_does_not_stick)
+{
+    fesetround(FE_UPWARD);
+    yoke_gpu_count();
+    fesetround(FE_TONEAREST);
+    struct placed tiny = place_f64(constant(1, 1, 1e-30)), one = place_f64(identity(1));
+    assert_succeeds(yoke_geadd(YOKE_NO_TRANS, 1, tiny.matrix, 1, one.matrix));
+    assert_holds(one, identity(1), 0);
+}
+END_TEST
+
 START_TEST(a_forked_child_is_told_rather_than_left_hanging)
 {
     compute_something();
@@ -145,8 +178,7 @@ START_TEST(the_trace_has_an_event_for_each_task_and_copy)
     ck_assert_ptr_nonnull(trace);
     size_t i;
     double tasks = 0, all_flops = 0, all_bytes = 0;
-    json_array_foreach(json_object_get(trace, "traceEvents"), i, event)
-    {
+    json_array_foreach (json_object_get(trace, "traceEvents"), i, event) {
         const char *phase, *name;
         double start, length, flops, bytes;
         if (json_unpack(event, "{s:s, s:s, s:F, s:F, s:{s:F, s:F}}", "ph", &phase, "name", &name,
@@ -165,7 +197,8 @@ END_TEST
 
 SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 2),
       ONCE(an_idle_engine_uses_no_processor), ONCE(workers_keep_to_the_affinity_mask),
-      TIMES(a_process_may_exit_with_work_in_flight, 2),
+      TIMES(a_process_may_exit_with_work_in_flight, 2), TIMES(exit_handlers_may_compute, 2),
+      ONCE(the_first_callers_rounding_mode_does_not_stick),
       ONCE(a_forked_child_is_told_rather_than_left_hanging),
       ONCE(a_starpu_that_is_running_already_is_joined),
       ONCE(the_trace_has_an_event_for_each_task_and_copy));

@@ -36,9 +36,8 @@ void cholesky(struct operation *op, const struct arguments *args)
 
 void cholesky_solve(struct operation *op, const struct arguments *args)
 {
-    triangular_solve(op, &(struct arguments){.a = args->a,
-                                             .c = args->c,
-                                             .with = {.alpha = 1, .part = YOKE_LOWER}});
+    triangular_solve(op, &(struct arguments){
+                             .a = args->a, .c = args->c, .with = {.alpha = 1, .part = YOKE_LOWER}});
     triangular_solve(op, &(struct arguments){.a = adjoint(args->a),
                                              .c = args->c,
                                              .with = {.alpha = 1, .part = YOKE_UPPER}});

@@ -55,11 +55,11 @@ static bool only_scaled(struct operation *op, const struct arguments *args, yoke
 {
     if (args->with.alpha != 0 && args->a.cols > 0)
         return false;
-    scaled_add(op, &(struct arguments){.c = args->c,
-                                       .with = {.beta = args->with.beta,
-                                                .part = part,
-                                                .hermitian = args->with.hermitian &&
-                                                             part != YOKE_ALL}});
+    scaled_add(
+        op, &(struct arguments){.c = args->c,
+                                .with = {.beta = args->with.beta,
+                                         .part = part,
+                                         .hermitian = args->with.hermitian && part != YOKE_ALL}});
     return true;
 }
 
@@ -97,7 +97,8 @@ void symmetric_product(struct operation *op, const struct arguments *args)
     struct view a = args->a, b = args->b, c = args->c;
     struct cuts m = CUT_ROWS(op, c, b, a, transpose(a));
     struct cuts n = CUT_ROWS(op, transpose(c), transpose(b));
-    sweep(&(struct product){op, {a, m, m}, {b, m, n}, {c, m, n}, args->with, false, symmetric_term});
+    sweep(
+        &(struct product){op, {a, m, m}, {b, m, n}, {c, m, n}, args->with, false, symmetric_term});
 }
 
 static void rank_k_term(const struct product *p, int64_t i, int64_t j, int64_t k, yoke_scalar beta)
@@ -131,6 +132,11 @@ void rank_update(struct operation *op, const struct arguments *args)
     struct view a = args->a, b = args->b, c = args->c;
     struct cuts n = CUT_ROWS(op, c, transpose(c), a, b);
     struct cuts k = CUT_ROWS(op, transpose(a), transpose(b));
-    sweep(&(struct product){
-        op, {a, n, k}, {b, n, k}, {c, n, n}, args->with, true, b.storage ? rank_2k_term : rank_k_term});
+    sweep(&(struct product){op,
+                            {a, n, k},
+                            {b, n, k},
+                            {c, n, n},
+                            args->with,
+                            true,
+                            b.storage ? rank_2k_term : rank_k_term});
 }

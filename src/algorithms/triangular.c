@@ -1,4 +1,5 @@
-/* trmm and trsm from the left, one row of tiles at a time, so that each row leaves when it is done. */
+/* trmm and trsm from the left, one row of tiles at a time, so that each row leaves when it is done.
+ */
 #include "algorithms.h"
 
 #include "codelets/codelets.h"
@@ -9,7 +10,8 @@ struct system {
     yoke_uplo part;
 };
 
-/* With alpha = 0 the result is zero, whatever the operands hold, and there are no tiles to visit. */
+/* With alpha = 0 the result is zero, whatever the operands hold, and there are no tiles to visit.
+ */
 static struct system system_of(struct operation *op, const struct arguments *args)
 {
     if (args->with.alpha == 0) {

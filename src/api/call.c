@@ -45,11 +45,11 @@ static void check_against_others(struct request *call, const struct operand *ope
                  type_name(call->type), operand->name, type_name(type), operand->name,
                  type_name(expected));
     for (const struct operand *other = call->operands; other < operand; other++)
-        call_require(call, !(operand->writes || other->writes) ||
-                               !views_overlap(operand->view, other->view),
-                     operand->position,
-                     "%s and %s share elements, but an output must not overlap another argument",
-                     other->name, operand->name);
+        call_require(
+            call, !(operand->writes || other->writes) || !views_overlap(operand->view, other->view),
+            operand->position,
+            "%s and %s share elements, but an output must not overlap another argument",
+            other->name, operand->name);
 }
 
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,

@@ -42,7 +42,7 @@ struct view call_trans(struct request *call, int position, const char *name, yok
 
 /* What to call op(matrix) in a message, such as "A" or "A^T". */
 #define NAME_WITH(trans, name)                                                                     \
-    ((trans) == YOKE_NO_TRANS ? name : (trans) == YOKE_TRANS ? name "^T" : name "^H")
+    ((trans) == YOKE_NO_TRANS ? #name : (trans) == YOKE_TRANS ? #name "^T" : #name "^H")
 
 void call_uplo(struct request *call, int position, yoke_uplo uplo, bool may_be_all);
 void call_side(struct request *call, int position, yoke_side side);

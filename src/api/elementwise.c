@@ -46,7 +46,7 @@ yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yok
                               .part = YOKE_ALL};
     with.beta = call_scalar(&call, 4, "beta", beta, false);
     call_scales_output(&call, with.beta);
-    require_one_size(&call, 5, NAME_WITH(trans, "A"), a, b);
+    require_one_size(&call, 5, NAME_WITH(trans, A), a, b);
     return call_submit(&call, scaled_add, (struct arguments){.a = a, .c = b, .with = with}, 0);
 }
 
@@ -64,5 +64,6 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result)
     struct view c = call_matrix(&call, 3, "result", result, WRITES | REAL);
     call_require(&call, c.rows == 1 && c.cols == 1, 3, "result is " SIZE ", but must be 1 x 1",
                  SIZE_OF(c));
-    return call_submit(&call, matrix_norm, (struct arguments){.a = a, .c = c, .with = {.norm = norm}}, 0);
+    return call_submit(&call, matrix_norm,
+                       (struct arguments){.a = a, .c = c, .with = {.norm = norm}}, 0);
 }

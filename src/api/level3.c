@@ -20,7 +20,7 @@ yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, 
     struct parameters with = {.alpha = call_scalar(&call, 3, "alpha", alpha, false)};
     with.beta = call_scalar(&call, 6, "beta", beta, false);
     call_scales_output(&call, with.beta);
-    const char *a_name = NAME_WITH(transa, "A"), *b_name = NAME_WITH(transb, "B");
+    const char *a_name = NAME_WITH(transa, A), *b_name = NAME_WITH(transb, B);
     call_require(&call, a.cols == b.rows, 5,
                  "%s is " SIZE " and %s is " SIZE ", but %s's columns must match %s's rows", a_name,
                  SIZE_OF(a), b_name, SIZE_OF(b), a_name, b_name);
@@ -110,7 +110,7 @@ static yoke_future *update(const char *function, int kind, yoke_uplo uplo, yoke_
     call_require_square(&call, 6 + has_b, "C", c);
     call_require(&call, c.rows == a.rows, 6 + has_b,
                  "%s is " SIZE " and C is " SIZE ", but they must have as many rows",
-                 NAME_WITH(trans, "A"), SIZE_OF(a), SIZE_OF(c));
+                 NAME_WITH(trans, A), SIZE_OF(a), SIZE_OF(c));
     if (uplo == YOKE_UPPER) {
         c = transpose(c);
         if (hermitian) { /* C^T is the conjugate of C */

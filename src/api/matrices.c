@@ -88,11 +88,12 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
     struct request call = {.function = __func__, .refusal = A ? failure_hold(A->defect) : NULL};
     struct view parent = A ? A->view : (struct view){0}, view = {0};
     call_require(&call, A, 1, "A is NULL");
-    call_require(&call,
-                 row >= 0 && col >= 0 && m >= 0 && n >= 0 && m <= parent.rows - row &&
-                     n <= parent.cols - col,
-                 2, "a " SIZE " view at (%" PRId64 ", %" PRId64 ") does not lie within A, which is " SIZE,
-                 m, n, row, col, SIZE_OF(parent));
+    call_require(
+        &call,
+        row >= 0 && col >= 0 && m >= 0 && n >= 0 && m <= parent.rows - row &&
+            n <= parent.cols - col,
+        2, "a " SIZE " view at (%" PRId64 ", %" PRId64 ") does not lie within A, which is " SIZE, m,
+        n, row, col, SIZE_OF(parent));
     yoke_matrix *matrix = malloc(sizeof *matrix);
     if (!matrix || call.refusal)
         return finish(matrix, view, call.refusal);
@@ -108,9 +109,10 @@ yoke_status yoke_unwrap(yoke_matrix *A)
     struct failure *failure =
         A->defect ? failure_hold(A->defect) : storage_wait(A->view.storage, !A->is_view);
     yoke_status status =
-        failure ? report(failure->status, "%s: the matrix is marked as failed, because %s failed: %s",
-                         __func__, failure->function, failure->reason)
-                : YOKE_OK;
+        failure
+            ? report(failure->status, "%s: the matrix is marked as failed, because %s failed: %s",
+                     __func__, failure->function, failure->reason)
+            : YOKE_OK;
     failure_drop(failure);
     if (A == &without_memory)
         return status;
@@ -138,9 +140,13 @@ static yoke_status check_usable(const char *function, const yoke_matrix *A)
 yoke_status yoke_keep(yoke_matrix *A, bool keep)
 {
     yoke_status status = check_usable(__func__, A);
-    if (status == YOKE_OK)
-        storage_keep(A->view.storage, keep);
-    return status;
+    if (status != YOKE_OK)
+        return status;
+    if (A->is_view)
+        return report(YOKE_INVALID_ARGUMENT, "%s: A is a view, but only a whole matrix can be kept",
+                      __func__);
+    storage_keep(A->view.storage, keep);
+    return YOKE_OK;
 }
 
 /* To the order of operations, clearing looks like overwriting the whole matrix. */

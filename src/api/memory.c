@@ -38,7 +38,8 @@ void *yoke_malloc(size_t bytes)
     struct allocation *allocation = malloc(sizeof *allocation);
     void *memory = allocation ? huge_pages_map(length, for_gpu ? engine.cpu_workers : 0) : NULL;
     if (memory) {
-        *allocation = (struct allocation){memory, length, for_gpu && gpu_lock_pages(memory, length)};
+        *allocation =
+            (struct allocation){memory, length, for_gpu && gpu_lock_pages(memory, length)};
         pthread_mutex_lock(&lock);
         bool recorded = tsearch(allocation, &allocations, by_address);
         pthread_mutex_unlock(&lock);

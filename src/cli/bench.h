@@ -41,7 +41,7 @@ enum { COPY_UP, COPY_DOWN, COPY_BOTH, COPY_KINDS };
 
 struct results {
     struct result of[CONTENDERS];
-    double first_call, slowest_submit; /* seconds */
+    double first_call, slowest_submit;      /* seconds */
     double gpu_share, uploaded, downloaded; /* in Yoke's last run */
     double copy_rates[COPY_KINDS];          /* bytes/s */
 };

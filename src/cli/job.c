@@ -125,9 +125,9 @@ static void fill_matrix(const struct job job, int which)
 #pragma omp parallel for firstprivate(job)
     for (int64_t run = 0; run < runs; run++)
         for (int64_t i = 0; i < length; i++)
-            store_element(job.type, matrix->data, i + run * length,
-                          original_entry(&job, which, job.row_major ? run : i,
-                                         job.row_major ? i : run));
+            store_element(
+                job.type, matrix->data, i + run * length,
+                original_entry(&job, which, job.row_major ? run : i, job.row_major ? i : run));
 }
 
 void job_fill(struct job *job, bool row_major, bool all)

@@ -70,16 +70,16 @@ static json_t *result_as_json(const struct job *job, const struct results *resul
     const double *rates = results->copy_rates;
     if (!result->ran)
         return json_pack("{s:s}", "error", result->error);
-    json_t *object = json_pack("{s:f, s:f, s:f}", "seconds", result->seconds, "rate",
-                               rate_of(job, result), "yoke_speedup",
-                               result->seconds / results->of[YOKE].seconds);
-    json_object_update_new(
-        object, who == COPY_LIMIT
-                    ? json_pack("{s:f, s:f, s:f}", "up_bytes_per_second", rates[COPY_UP],
-                                "down_bytes_per_second", rates[COPY_DOWN], "both_bytes_per_second",
-                                rates[COPY_BOTH])
-                    : json_pack("{s:o?, s:b}", "residual", json_real(result->residual), "verified",
-                                result->residual < RESIDUAL_LIMIT));
+    json_t *object =
+        json_pack("{s:f, s:f, s:f}", "seconds", result->seconds, "rate", rate_of(job, result),
+                  "yoke_speedup", result->seconds / results->of[YOKE].seconds);
+    json_object_update_new(object,
+                           who == COPY_LIMIT
+                               ? json_pack("{s:f, s:f, s:f}", "up_bytes_per_second", rates[COPY_UP],
+                                           "down_bytes_per_second", rates[COPY_DOWN],
+                                           "both_bytes_per_second", rates[COPY_BOTH])
+                               : json_pack("{s:o?, s:b}", "residual", json_real(result->residual),
+                                           "verified", result->residual < RESIDUAL_LIMIT));
     if (result->tile)
         json_object_set_new(object, "tile", json_integer(result->tile));
     return object;
@@ -91,7 +91,8 @@ bool print_json(const struct options *options, const struct results *results)
     json_t *contenders = json_object();
     for (int who = 0; who < CONTENDERS; who++)
         if (results->of[who].ran || results->of[who].error)
-            json_object_set_new(contenders, contender_names[who], result_as_json(job, results, who));
+            json_object_set_new(contenders, contender_names[who],
+                                result_as_json(job, results, who));
     json_t *all = json_pack(
         "{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:s, s:f, s:f, s:f, s:f, s:f, s:o}", "operation",
         routine_names[job->routine], "type", type_names[job->type - YOKE_F32], "memory",

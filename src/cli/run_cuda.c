@@ -35,26 +35,23 @@ static struct operands operands_of(const struct job *job, struct step step, void
     static const cuFloatComplex single_one = {1, 0};
     static const cuDoubleComplex double_one = {1, 0};
     const struct matrix *x = job->matrices;
-    return (struct operands){job->type,
-                             is_single(job->type) ? (const void *)&single_one : &double_one,
-                             data[step.a],
-                             data[step.b],
-                             data[step.c],
-                             (int)x[step.c].rows,
-                             (int)x[step.c].cols,
-                             (int)x[step.a].cols,
-                             (int)x[step.b].rows};
+    return (struct operands){
+        job->type,           is_single(job->type) ? (const void *)&single_one : &double_one,
+        data[step.a],        data[step.b],
+        data[step.c],        (int)x[step.c].rows,
+        (int)x[step.c].cols, (int)x[step.a].cols,
+        (int)x[step.b].rows};
 }
 
-#define TYPED(library, real, twin, ...)                                                         \
+#define TYPED(library, real, twin, ...)                                                            \
     (x.type == YOKE_F32    ? (int)library##S##real(__VA_ARGS__)                                    \
      : x.type == YOKE_F64  ? (int)library##D##real(__VA_ARGS__)                                    \
-     : x.type == YOKE_CF32 ? (int)library##C##twin(__VA_ARGS__)                                 \
+     : x.type == YOKE_CF32 ? (int)library##C##twin(__VA_ARGS__)                                    \
                            : (int)library##Z##twin(__VA_ARGS__))
 
 /* cuBLASXt takes the same arguments as cuBLAS. */
-#define EITHER(real, twin, ...)                                                                 \
-    (on_host ? TYPED(cublasXt, real, twin, xt, __VA_ARGS__)                                     \
+#define EITHER(real, twin, ...)                                                                    \
+    (on_host ? TYPED(cublasXt, real, twin, xt, __VA_ARGS__)                                        \
              : TYPED(cublas, real, twin, blas, __VA_ARGS__))
 
 /* Returns the library's status. */
@@ -62,9 +59,11 @@ static int level3(enum routine routine, struct operands x, bool on_host)
 {
     switch (routine) {
     case SYMM:
-        return EITHER(symm, symm, LEFT, LOWER, x.m, x.n, x.one, x.a, x.m, x.b, x.m, x.one, x.c, x.m);
+        return EITHER(symm, symm, LEFT, LOWER, x.m, x.n, x.one, x.a, x.m, x.b, x.m, x.one, x.c,
+                      x.m);
     case HEMM:
-        return EITHER(symm, hemm, LEFT, LOWER, x.m, x.n, x.one, x.a, x.m, x.b, x.m, x.one, x.c, x.m);
+        return EITHER(symm, hemm, LEFT, LOWER, x.m, x.n, x.one, x.a, x.m, x.b, x.m, x.one, x.c,
+                      x.m);
     case SYRK:
         return EITHER(syrk, syrk, LOWER, N, x.n, x.k, x.one, x.a, x.n, x.one, x.c, x.n);
     case HERK:
@@ -74,8 +73,8 @@ static int level3(enum routine routine, struct operands x, bool on_host)
     case HER2K:
         return EITHER(syr2k, her2k, LOWER, N, x.n, x.k, x.one, x.a, x.n, x.b, x.n, x.one, x.c, x.n);
     case TRMM:
-        return EITHER(trmm, trmm, LEFT, LOWER, N, NON_UNIT, x.m, x.n, x.one, x.a, x.m, x.c, x.m, x.c,
-                      x.m);
+        return EITHER(trmm, trmm, LEFT, LOWER, N, NON_UNIT, x.m, x.n, x.one, x.a, x.m, x.c, x.m,
+                      x.c, x.m);
     case TRSM:
         return EITHER(trsm, trsm, LEFT, LOWER, N, NON_UNIT, x.m, x.n, x.one, x.a, x.m, x.c, x.m);
     default:
@@ -118,7 +117,8 @@ static bool copy_matrices(const struct job *job, void *const device[], enum cuda
         void *host = job->matrices[i].data;
         if (kind == cudaMemcpyHostToDevice
                 ? job->matrices[i].read && cudaMemcpy(device[i], host, matrix_size(job, i), kind)
-                : job->matrices[i].written && cudaMemcpy(host, device[i], matrix_size(job, i), kind))
+                : job->matrices[i].written &&
+                      cudaMemcpy(host, device[i], matrix_size(job, i), kind))
             return false;
     }
     return !cudaDeviceSynchronize();
@@ -186,7 +186,8 @@ const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KI
         if (kind != COPY_DOWN)
             good = !cudaMemcpyAsync(device, host, half, cudaMemcpyHostToDevice, up);
         if (kind != COPY_UP)
-            good &= !cudaMemcpyAsync(host + half, device + half, half, cudaMemcpyDeviceToHost, down);
+            good &=
+                !cudaMemcpyAsync(host + half, device + half, half, cudaMemcpyDeviceToHost, down);
         good &= !cudaDeviceSynchronize();
         double moved = (double)(kind == COPY_BOTH ? bytes : half);
         rates[kind] = fmax(rates[kind], moved / (seconds_now() - start));

@@ -57,10 +57,10 @@ static const char *run_steps(struct run *run, const struct step *steps, int coun
     for (int i = 0; i < MATRICES; i++) {
         const struct matrix *matrix = &job->matrices[i];
         yoke_type real = is_single(job->type) ? YOKE_F32 : YOKE_F64;
-        matrices[i] = yoke_wrap(job->routine == LANGE && i == C ? real : job->type,
-                                job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR, matrix->rows,
-                                matrix->cols, matrix->data,
-                                job->row_major ? matrix->cols : matrix->rows);
+        matrices[i] =
+            yoke_wrap(job->routine == LANGE && i == C ? real : job->type,
+                      job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR, matrix->rows, matrix->cols,
+                      matrix->data, job->row_major ? matrix->cols : matrix->rows);
     }
     const char *error = NULL;
     double start = seconds_now();

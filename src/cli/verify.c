@@ -17,6 +17,7 @@ enum how {
 };
 
 typedef double complex *vector;
+typedef const double complex *given;
 
 struct check {
     const struct job *job;
@@ -30,8 +31,19 @@ static vector new_vector(struct check *check)
     return check->unused - check->length;
 }
 
+static inline double complex entry_as(const struct job *job, int which, int how, int64_t row,
+                                      int64_t col)
+{
+    int64_t i = how & TRANSPOSED ? col : row, j = how & TRANSPOSED ? row : col;
+    if ((how & LOWER) && i < j + (how & STRICT ? 1 : 0))
+        return 0;
+    double complex entry =
+        how & RESULT ? current_entry(job, which, i, j) : original_entry(job, which, i, j);
+    return how & CONJUGATED ? conj(entry) : entry;
+}
+
 /* y += M x, for some part and form of a matrix. */
-static vector add_product(const struct check *check, vector y, int which, int how, vector x)
+static vector add_product(const struct check *check, vector y, int which, int how, given x)
 {
     const struct job job = *check->job;
     const struct matrix *matrix = &job.matrices[which];
@@ -41,35 +53,29 @@ static vector add_product(const struct check *check, vector y, int which, int ho
 #pragma omp parallel for schedule(dynamic) firstprivate(job)
     for (int64_t top = 0; top < outputs; top += band)
         for (int64_t in = 0; in < inputs; in++)
-            for (int64_t out = top; out < top + band && out < outputs; out++) {
-                int64_t i = how & TRANSPOSED ? in : out, j = how & TRANSPOSED ? out : in;
-                if ((how & LOWER) && i < j + (how & STRICT ? 1 : 0))
-                    continue;
-                double complex entry = how & RESULT ? current_entry(&job, which, i, j)
-                                                    : original_entry(&job, which, i, j);
-                y[out] += (how & CONJUGATED ? conj(entry) : entry) * x[in];
-            }
+            for (int64_t out = top; out < top + band && out < outputs; out++)
+                y[out] += entry_as(&job, which, how, out, in) * x[in];
     return y;
 }
 
-static vector product(struct check *check, int which, int how, vector x)
+static vector product(struct check *check, int which, int how, given x)
 {
     return add_product(check, new_vector(check), which, how, x);
 }
 
 /* For a matrix given by its lower triangle; `mirror` is TRANSPOSED or ADJOINT. */
-static vector symmetric_product(struct check *check, int which, int how, int mirror, vector x)
+static vector symmetric_product(struct check *check, int which, int how, int mirror, given x)
 {
     return add_product(check, product(check, which, how | LOWER, x), which,
                        how | LOWER | STRICT | mirror, x);
 }
 
-static vector factor_product(struct check *check, int which, int how, vector x)
+static vector factor_product(struct check *check, int which, int how, given x)
 {
     return product(check, which, how | LOWER, product(check, which, how | LOWER | ADJOINT, x));
 }
 
-static double length_of(const struct check *check, vector x, vector minus)
+static double length_of(const struct check *check, given x, given minus)
 {
     double sum = 0;
     for (int64_t i = 0; i < check->length; i++)
@@ -77,12 +83,12 @@ static double length_of(const struct check *check, vector x, vector minus)
     return sqrt(sum);
 }
 
-static double distance(const struct check *check, vector found, vector expected)
+static double distance(const struct check *check, given found, given expected)
 {
     return length_of(check, found, expected) / length_of(check, expected, NULL);
 }
 
-static double rank_update_error(struct check *check, vector x)
+static double rank_update_error(struct check *check, given x)
 {
     enum routine routine = check->job->routine;
     int mirror = routine == HERK || routine == HER2K ? ADJOINT : TRANSPOSED;
@@ -93,13 +99,13 @@ static double rank_update_error(struct check *check, vector x)
     return distance(check, symmetric_product(check, C, RESULT, mirror, x), expected);
 }
 
-static vector gram_product(struct check *check, vector x)
+static vector gram_product(struct check *check, given x)
 {
     return add_product(check, product(check, C, 0, x), A, 0, product(check, A, ADJOINT, x));
 }
 
 /* The factor and the solution must both be right. A NaN in either survives the sum. */
-static double chain_error(struct check *check, vector x)
+static double chain_error(struct check *check, given x)
 {
     return distance(check, factor_product(check, C, RESULT, x), gram_product(check, x)) +
            distance(check, gram_product(check, product(check, B, RESULT, x)),
@@ -122,7 +128,7 @@ static double norm_error(const struct job *job)
     return fabs(creal(load_element(real, job->matrices[C].data, 0)) / sqrt(sum) - 1);
 }
 
-static vector all_ones_product(struct check *check, vector x)
+static vector all_ones_product(struct check *check, given x)
 {
     vector y = new_vector(check);
     for (int64_t j = 0; j < check->job->n; j++)
@@ -133,7 +139,7 @@ static vector all_ones_product(struct check *check, vector x)
 }
 
 /* For the jobs whose result is a general C: what it must give, or what it must solve. */
-static double general_error(struct check *c, vector x)
+static double general_error(struct check *c, given x)
 {
     enum routine routine = c->job->routine;
     vector found = product(c, C, RESULT, x);
@@ -164,7 +170,7 @@ static double general_error(struct check *c, vector x)
     }
 }
 
-static double relative_error(struct check *check, vector x)
+static double relative_error(struct check *check, given x)
 {
     enum routine routine = check->job->routine;
     if (routine >= SYRK && routine <= HER2K)
@@ -191,5 +197,6 @@ double job_residual(const struct job *job)
         x[i] = noise(is_complex(job->type), MATRICES, i, 1);
     double error = relative_error(&check, x);
     free(memory);
-    return error / ((is_single(job->type) ? FLT_EPSILON : DBL_EPSILON) * sqrt((double)check.length));
+    return error /
+           ((is_single(job->type) ? FLT_EPSILON : DBL_EPSILON) * sqrt((double)check.length));
 }

@@ -51,7 +51,8 @@ static const char *run_with_copies(kernel *run, struct kernel_call *call, bool c
         struct kernel_call copy = *call;
         struct block from = copy.a = *inputs[i];
         copies[i] = table(call)->allocate(call, from.rows * from.cols * element_bytes(from.type));
-        copy.c = (struct block){copies[i], from.rows, from.cols, .ld = from.rows, .type = from.type};
+        copy.c =
+            (struct block){copies[i], from.rows, from.cols, .ld = from.rows, .type = from.type};
         copy.with = (struct parameters){.alpha = 1, .part = YOKE_ALL};
         error = copies[i] ? table(call)->add(&copy) : kernel_out_of_memory;
         *inputs[i] = copy.c;
@@ -260,5 +261,6 @@ void submit_fill(struct operation *op, struct parameters with, struct view c)
 void submit_fold(struct operation *op, enum fold fold, struct view a, struct view c)
 {
     static const struct codelet codelet = {.name = "fold", .run = run_fold};
-    task_submit(op, &codelet, &(struct arguments){.a = a, .c = c, .with = {.fold = fold}}, 0, false);
+    task_submit(op, &codelet, &(struct arguments){.a = a, .c = c, .with = {.fold = fold}}, 0,
+                false);
 }

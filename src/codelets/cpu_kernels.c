@@ -187,6 +187,6 @@ static void describe(FILE *text)
 }
 
 const struct kernels cpu_kernels = {
-    gemm, symm, syrk, syr2k, trmm, trsm, potrf, cpu_add, cpu_fill, cpu_fold, allocate, release,
-    describe,
+    gemm,    symm,     syrk,     syr2k,    trmm,    trsm,     potrf,
+    cpu_add, cpu_fill, cpu_fold, allocate, release, describe,
 };

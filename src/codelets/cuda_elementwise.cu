@@ -25,12 +25,14 @@ static __global__ void update(struct elementwise e)
 const char *launch_update(struct elementwise e, void *stream)
 {
     /* Each thread takes several columns, so that it does more than decode its arguments. */
-    dim3 blocks(blocks_for(e.rows, WARP), min(blocks_for(e.cols, 4 * WARPS), (unsigned)MAX_BLOCKS_ACROSS));
+    dim3 blocks(blocks_for(e.rows, WARP),
+                min(blocks_for(e.cols, 4 * WARPS), (unsigned)MAX_BLOCKS_ACROSS));
     update<<<blocks, dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(e);
     return launch_error();
 }
 
-/* A block folds WARP rows, each with WARP threads. A warp runs along whichever way is contiguous. */
+/* A block folds WARP rows, each with WARP threads. A warp runs along whichever way is contiguous.
+ */
 static __global__ void __launch_bounds__(WARP *WARP) fold_rows(struct elementwise e)
 {
     __shared__ double parts[WARP][WARP + 1];

@@ -65,24 +65,24 @@ static cublasOperation_t trans_of(struct block block)
 static struct blas blas_of(const struct kernel_call *call)
 {
     const struct parameters *with = &call->with;
-    return (struct blas){
-        .handle = blas_handle(call),
-        .m = (int)call->c.rows,
-        .n = (int)call->c.cols,
-        .k = (int)call->a.cols,
-        .lda = (int)call->a.ld,
-        .ldb = (int)call->b.ld,
-        .ldc = (int)call->c.ld,
-        .a = call->a.data,
-        .b = call->b.data,
-        .c = call->c.data,
-        .trans_a = trans_of(call->a),
-        .trans_b = trans_of(call->b),
-        .uplo = with->part == YOKE_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-        .side = with->right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
-        .diag = with->unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
-        .alpha = scalar_of(call->c.type, with->alpha),
-        .beta = scalar_of(call->c.type, with->beta)};
+    return (struct blas){.handle = blas_handle(call),
+                         .m = (int)call->c.rows,
+                         .n = (int)call->c.cols,
+                         .k = (int)call->a.cols,
+                         .lda = (int)call->a.ld,
+                         .ldb = (int)call->b.ld,
+                         .ldc = (int)call->c.ld,
+                         .a = call->a.data,
+                         .b = call->b.data,
+                         .c = call->c.data,
+                         .trans_a = trans_of(call->a),
+                         .trans_b = trans_of(call->b),
+                         .uplo = with->part == YOKE_LOWER ? CUBLAS_FILL_MODE_LOWER
+                                                          : CUBLAS_FILL_MODE_UPPER,
+                         .side = with->right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
+                         .diag = with->unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
+                         .alpha = scalar_of(call->c.type, with->alpha),
+                         .beta = scalar_of(call->c.type, with->beta)};
 }
 
 static const char *blas_error(cublasStatus_t status)

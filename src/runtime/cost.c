@@ -36,7 +36,8 @@ void cost_set_up(int cores, const struct gpu *gpu)
         .of[CPU] = {core_rate(), 2 * core_rate(), .memory_rate = 6e9, .task_latency = 3e-6},
         .of[GPU] = {share_of_peak * gpu->double_peak, share_of_peak * gpu->single_peak,
                     .memory_rate = 5e11, .task_latency = 20e-6},
-        .bus_rate = fmin(40e9, 4e9 * cores),
+        .bus_rate = fmin(40e9, 3e9 * cores),
+        .strided_rate = 31e9,
         .bus_latency = 20e-6,
     };
 }
@@ -60,8 +61,8 @@ double cost_of_transfer(double bytes)
 bool cost_tile_fits(struct shape tile, yoke_type type, int64_t room)
 {
     /* Each stream may hold three tiles while it waits for a fourth. */
-    double bytes = (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
-                   (double)element_bytes(type);
+    double bytes =
+        (double)gpu_leading_dimension(tile.rows) * (double)tile.cols * (double)element_bytes(type);
     return room > 0 && bytes * (3 * GPU_STREAMS + 1) <= (double)room;
 }
 
@@ -87,8 +88,8 @@ static int64_t order_for_cores(int64_t length, bool factors)
  * Powers of two keep the tiles of different matrices aligned. */
 static int64_t order_for_gpu(int64_t length, yoke_type type, int64_t room)
 {
-    bool cores_matter = rate_of(GPU, type) < NOT_WORTH_SHARING / 2.0 * cost_model.cores *
-                                                 rate_of(CPU, type);
+    bool cores_matter =
+        rate_of(GPU, type) < NOT_WORTH_SHARING / 2.0 * cost_model.cores * rate_of(CPU, type);
     int64_t order = power_of_two_within(length / 4, 512, cores_matter ? 1024 : 2048);
     while (order > 128 && !cost_tile_fits((struct shape){order, order}, type, room))
         order /= 2;
@@ -117,12 +118,13 @@ struct shape cost_tile_shape(const struct request *request, const struct storage
     }
     /* The kernels take sizes and leading dimensions in 32 bits. A lone column needs none. */
     return (struct shape){smaller(smaller(tile.rows, rows), INT_MAX / 2),
-                          storage->ld > INT_MAX ? 1 : smaller(smaller(tile.cols, cols), INT_MAX / 2)};
+                          storage->ld > INT_MAX ? 1
+                                                : smaller(smaller(tile.cols, cols), INT_MAX / 2)};
 }
 
 /* What an operation has to do, and to move for each side to do it. */
 struct workload {
-    double tasks, parallel_tasks, bytes;
+    double tasks, parallel_tasks, bytes, bytes_to_upload;
     double bytes_to_move[PROCESSOR_KINDS];
 };
 
@@ -135,19 +137,23 @@ static struct workload workload_of(const struct request *request)
         const struct grid *grid = storage->grid;
         double tiles = (double)grid_tiles_under(operand->view) * (operand->partly ? 0.6 : 1);
         double elements = (double)grid->tile.rows * (double)grid->tile.cols;
-        double bytes = fmin(fmax(1, tiles) * elements, (double)storage->rows * (double)storage->cols) *
-                       (double)element_bytes(storage->type);
+        double bytes =
+            fmin(fmax(1, tiles) * elements, (double)storage->rows * (double)storage->cols) *
+            (double)element_bytes(storage->type);
         work.bytes += bytes;
         work.tasks = fmax(work.tasks, tiles);
         if (operand->writes || request->flops == 0)
             work.parallel_tasks = fmax(work.parallel_tasks, tiles);
         if (operand->writes) {
             double depth = (double)larger(grid->tile.rows, grid->tile.cols);
-            work.tasks = fmax(work.tasks, request->flops / flops_of(storage->type, elements * depth));
+            work.tasks =
+                fmax(work.tasks, request->flops / flops_of(storage->type, elements * depth));
         }
 
-        if (operand->reads && !grid->mostly_on_gpu)
+        if (operand->reads && !grid->mostly_on_gpu) {
             work.bytes_to_move[GPU] += bytes;
+            work.bytes_to_upload += bytes;
+        }
         if (grid->mostly_not_on_host && (storage->owned || operand->writes))
             work.bytes_to_move[CPU] += bytes;
         /* The caller's results are due in host memory; Yoke's own will be wanted on the GPU. */
@@ -163,19 +169,25 @@ struct estimate cost_of_operation(const struct request *request, bool gpu_usable
     double flops_each = request->flops / work.tasks, bytes_each = work.bytes / work.tasks;
     double cores = fmin(cost_model.cores, work.parallel_tasks);
     double on_cpu = work.tasks * cost_of_task(CPU, request->type, flops_each, bytes_each) / cores;
+    struct estimate estimate = {ON_CPU, on_cpu, work.tasks, work.bytes, false};
     if (!gpu_usable)
-        return (struct estimate){ON_CPU, on_cpu, work.bytes};
+        return estimate;
 
     on_cpu += cost_of_transfer(work.bytes_to_move[CPU]);
     double kernels = work.tasks * cost_of_task(GPU, request->type, flops_each, bytes_each);
     double copies = cost_of_transfer(work.bytes_to_move[GPU]);
     double on_gpu = fmax(kernels, copies) + fmin(kernels, copies) / work.tasks;
-    if (request->settings.devices == DEVICES_GPU)
-        return (struct estimate){ON_GPU, on_gpu, work.bytes};
-
     /* When the bus is the limit, the cores are needed for staging and have no time to share. */
-    if (work.parallel_tasks > 1 && request->flops > 0 && kernels > copies &&
-        fmax(on_cpu, on_gpu) < NOT_WORTH_SHARING * fmin(on_cpu, on_gpu))
-        return (struct estimate){ON_BOTH, on_cpu * on_gpu / (on_cpu + on_gpu), work.bytes};
-    return (struct estimate){on_gpu < on_cpu ? ON_GPU : ON_CPU, fmin(on_cpu, on_gpu), work.bytes};
+    bool shared = work.parallel_tasks > 1 && request->flops > 0 && kernels > copies &&
+                  fmax(on_cpu, on_gpu) < NOT_WORTH_SHARING * fmin(on_cpu, on_gpu);
+    estimate.route = request->settings.devices == DEVICES_GPU ? ON_GPU
+                     : shared                                 ? ON_BOTH
+                     : on_gpu < on_cpu                        ? ON_GPU
+                                                              : ON_CPU;
+    estimate.seconds = estimate.route == ON_BOTH  ? on_cpu * on_gpu / (on_cpu + on_gpu)
+                       : estimate.route == ON_GPU ? on_gpu
+                                                  : on_cpu;
+    estimate.starved = estimate.route == ON_GPU && cost_model.bus_rate > cost_model.strided_rate &&
+                       work.bytes_to_upload / cost_model.strided_rate > kernels;
+    return estimate;
 }

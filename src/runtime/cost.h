@@ -15,7 +15,8 @@ struct cost_model {
         double memory_rate;
         double task_latency;
     } of[PROCESSOR_KINDS];
-    double bus_rate, bus_latency;
+    double bus_rate, bus_latency; /* with staging */
+    double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
 };
 
 /* Filled by cost_set_up when the engine starts, and constant afterwards. */
@@ -31,8 +32,9 @@ bool cost_tile_fits(struct shape tile, yoke_type type, int64_t room);
 
 struct estimate {
     enum route route;
-    double seconds;
+    double seconds, tasks;
     double bytes; /* of the operands' tiles */
+    bool starved; /* direct copies of its inputs would leave the GPU waiting */
 };
 
 /* The operands have their tiles already. */

@@ -1,4 +1,4 @@
-/* Starting the engine, and living in someone else's process. */
+/* Starting the engine, and what it found. */
 #ifndef YOKE_ENGINE_H
 #define YOKE_ENGINE_H
 
@@ -21,7 +21,11 @@ const char *engine_start(void);
 /* NULL if there is a GPU to use. */
 const char *engine_why_no_gpu(void);
 
-/* Arranges for exit and fork. It is called before Yoke starts any thread. */
-void engine_watch_process(void);
+/* At exit: cancels what is in flight. Operations from then on have only the cores. */
+void engine_leave_gpu(void);
+bool engine_is_exiting(void);
+
+/* In the child of a fork, which has none of the engine's threads. */
+void engine_disown(void);
 
 #endif

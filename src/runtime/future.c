@@ -8,6 +8,16 @@
 pthread_mutex_t order_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t order_progress = PTHREAD_COND_INITIALIZER;
 
+bool order_wait(pthread_cond_t *condition, int64_t deadline)
+{
+    struct timespec until = {.tv_sec = deadline / 1000000000, .tv_nsec = deadline % 1000000000};
+    int cancellable;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    int error = pthread_cond_clockwait(condition, &order_lock, CLOCK_MONOTONIC, &until);
+    pthread_setcancelstate(cancellable, NULL);
+    return error != ETIMEDOUT;
+}
+
 yoke_future *future_new(void (*cancel)(void *source), void *source)
 {
     yoke_future *future = malloc(sizeof *future);
@@ -111,12 +121,10 @@ static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t de
     int64_t found = first_ready(futures, count);
     if (found >= 0)
         return found;
-    struct timespec until = {.tv_sec = deadline / 1000000000, .tv_nsec = deadline % 1000000000};
     pthread_mutex_lock(&order_lock);
     bool waiting = add_waiters(futures, count, 1) > 0;
     while ((found = first_ready(futures, count)) < 0 && waiting)
-        waiting = pthread_cond_clockwait(&order_progress, &order_lock, CLOCK_MONOTONIC, &until) !=
-                  ETIMEDOUT;
+        waiting = order_wait(&order_progress, deadline);
     add_waiters(futures, count, -1);
     pthread_mutex_unlock(&order_lock);
     return found;
@@ -124,7 +132,7 @@ static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t de
 
 int64_t yoke_wait_any(yoke_future *const *futures, int64_t count)
 {
-    return futures ? wait_until(futures, count, INT64_MAX) : -1;
+    return futures ? wait_until(futures, count, FOREVER) : -1;
 }
 
 static yoke_status status_by(yoke_future *future, int64_t deadline)
@@ -138,7 +146,7 @@ static yoke_status status_by(yoke_future *future, int64_t deadline)
 
 yoke_status yoke_wait(yoke_future *future)
 {
-    return status_by(future, INT64_MAX);
+    return status_by(future, FOREVER);
 }
 
 yoke_status yoke_wait_for(yoke_future *future, double seconds)

@@ -12,6 +12,11 @@ extern pthread_mutex_t order_lock;
 /* Broadcast, under order_lock, when a future or a matrix that someone waits for gets ready. */
 extern pthread_cond_t order_progress;
 
+/* Waits on a condition under order_lock, until a time from nanoseconds_now or FOREVER. False if the
+ * time ran out. pthread_cancel is held off, since it would leave the lock taken. */
+bool order_wait(pthread_cond_t *condition, int64_t deadline);
+#define FOREVER INT64_MAX
+
 struct outcome {
     const char *function;    /* the call that the message is about */
     struct failure *failure; /* NULL after success */

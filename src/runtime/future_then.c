@@ -2,10 +2,9 @@
 #include "future.h"
 #include "threads.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
-enum { IDLE_SECONDS = 1 };
+enum { IDLE_NANOSECONDS = 1000000000 };
 
 struct continuation {
     struct listener listener;
@@ -55,12 +54,9 @@ static void find_thread(void)
 
 static bool wait_for_due(void)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += IDLE_SECONDS;
-    while (!first_due)
-        if (pthread_cond_clockwait(&became_due, &order_lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT)
-            break;
+    int64_t until = nanoseconds_now() + IDLE_NANOSECONDS;
+    while (!first_due && order_wait(&became_due, until))
+        continue;
     return first_due;
 }
 

@@ -69,7 +69,8 @@ struct placement grid_place(struct view view)
     int64_t top = i * grid->tile.rows, left = j * grid->tile.cols;
     struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
                              .cols = smaller(grid->tile.cols, storage->cols - left),
-                             .element_bytes = element_bytes(storage->type)};
+                             .element_bytes = element_bytes(storage->type),
+                             .wants_packing = grid->wants_packing};
     struct tile *tile = &grid->tiles[i + j * grid->count.rows];
     if (!tile->handle) {
         home.data = storage->data + (top + left * storage->ld) * home.element_bytes;

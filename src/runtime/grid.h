@@ -26,6 +26,7 @@ struct grid {
     struct storage *storage; /* held, since the tiles point into it */
     struct shape tile, count;
     struct grid *next_to_retire;
+    bool wants_packing; /* for the tiles registered from now on; see struct transfer */
 
     /* What the operations planned so far will have led to. */
     bool has_met_gpu, mostly_on_gpu, mostly_not_on_host;

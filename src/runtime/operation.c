@@ -1,6 +1,7 @@
 /* Moves each operation through its stages, in the order that its matrices dictate. */
 #include "operation.h"
 
+#include "process.h"
 #include "storage.h"
 #include "submitter.h"
 
@@ -16,7 +17,7 @@ static bool forked;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
 static pthread_cond_t queue_shortened = PTHREAD_COND_INITIALIZER;
 
-static atomic_bool exiting;
+static _Atomic uint64_t stopped_through; /* the order of the last operation that exit cancels */
 
 static void put_on_agenda(struct operation *op)
 {
@@ -113,8 +114,20 @@ static void begin(struct operation *op)
     pass(op, UNROLLED);
 }
 
+/* A write-back can fail after the operation has settled. Its mark comes late, but it comes. */
+static void mark_late(struct operation *op)
+{
+    for (int i = 0; i < op->access_count; i++) {
+        struct storage *storage = op->accesses[i].storage;
+        if (op->accesses[i].writes && !storage->mark)
+            storage->mark = failure_hold(op->failure);
+    }
+}
+
 static void finish(struct operation *op)
 {
+    if (op->failure && !op->failed_when_settled)
+        mark_late(op);
     pass(op, FINISHED);
     plan_conclude(&op->plan);
     for (int i = 0; i < op->access_count; i++) {
@@ -139,6 +152,7 @@ static void advance(struct operation *op)
     if (!op->handed_over && op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged))
         begin(op);
     if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
+        op->failed_when_settled = op->failure;
         mark_outputs(op);
         pass(op, SETTLED);
     }
@@ -172,7 +186,7 @@ static struct failure *late_refusal(const struct request *request)
         return failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
                            "this process was forked after the engine had started, and has none of "
                            "its threads; fork before the first operation, or exec");
-    if (exiting)
+    if (stopped_through > last_order)
         return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
@@ -249,6 +263,8 @@ static yoke_future *fail_out_of_turn(const struct request *request)
 
 yoke_future *operation_submit(const struct request *request)
 {
+    if (request->unroll)
+        process_watch();
     struct operation *op = malloc(sizeof *op);
     yoke_future *future = op ? future_new(cancel, op) : NULL;
     if (!future) {
@@ -259,7 +275,7 @@ yoke_future *operation_submit(const struct request *request)
 
     pthread_mutex_lock(&order_lock);
     while (unfinished >= QUEUE_LIMIT && !forked)
-        pthread_cond_wait(&queue_shortened, &order_lock);
+        order_wait(&queue_shortened, FOREVER);
     unfinished++;
     op->order = ++last_order;
     struct failure *refusal = request->refusal ? request->refusal : late_refusal(request);
@@ -287,7 +303,7 @@ void operation_fail(struct operation *op, struct failure *failure)
 
 bool operation_stopped(struct operation *op)
 {
-    if (!op->failed && (op->cancel_asked || exiting))
+    if (!op->failed && (op->cancel_asked || op->order <= stopped_through))
         operation_fail(op, cancellation(op));
     return op->failed;
 }
@@ -323,12 +339,15 @@ void operation_unrolled(struct operation *op)
     operation_task_ended(op, true);
 }
 
-void operations_stop(void)
+void operations_stop(bool for_good)
 {
-    exiting = true;
     pthread_mutex_lock(&order_lock);
+    stopped_through = UINT64_MAX; /* so that other threads cannot keep the queue from emptying */
     while (unfinished > 0 && !forked)
-        pthread_cond_wait(&queue_shortened, &order_lock);
+        order_wait(&queue_shortened, FOREVER);
+    if (!for_good)
+        stopped_through = last_order;
+    submitter_leave_gpu();
     pthread_mutex_unlock(&order_lock);
 }
 

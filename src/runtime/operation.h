@@ -48,7 +48,7 @@ struct operation {
     bool gated;       /* it begins only once its inputs are known to be good */
     bool inputs_judged, computed, drained, on_agenda;
     struct failure *failure;
-    bool skipped;
+    bool skipped, failed_when_settled;
     struct operation *next_on_agenda, *next_to_unroll;
 
     atomic_bool failed, cancel_asked;
@@ -73,8 +73,9 @@ void operation_task_added(struct operation *op, bool computes);
 void operation_task_ended(struct operation *op, bool computes);
 void operation_unrolled(struct operation *op);
 
-/* At exit: drops what has not begun, refuses what comes later, and waits for the rest. */
-void operations_stop(void);
+/* At exit: cancels the operations submitted so far, and waits for what has begun of them. With
+ * `for_good`, later ones are cancelled too. */
+void operations_stop(bool for_good);
 
 /* In the child of a fork, which has none of the engine's threads. */
 void operations_refuse_after_fork(void);

@@ -93,12 +93,13 @@ static void set_deadline(struct operation *op)
     }
 }
 
-static void note_whereabouts(struct operation *op)
+static void note_whereabouts(struct operation *op, bool starved)
 {
     struct plan *plan = &op->plan;
     for (int i = 0; i < op->access_count; i++) {
         struct storage *storage = op->accesses[i].storage;
         struct grid *grid = storage->grid;
+        grid->wants_packing = starved;
         grid->has_met_gpu |= plan->route != ON_CPU;
         plan->involves_gpu |= grid->has_met_gpu;
         if (op->accesses[i].writes) {
@@ -132,12 +133,23 @@ static void admit(struct operation *op, int64_t room)
     pthread_mutex_unlock(&order_lock);
 }
 
-bool plan_make(struct operation *op)
+static bool has_tiles_on_gpu(const struct operation *op)
+{
+    for (int i = 0; i < op->access_count; i++)
+        if (op->accesses[i].storage->grid && op->accesses[i].storage->grid->has_met_gpu)
+            return true;
+    return false;
+}
+
+static bool tile_and_route(struct operation *op)
 {
     const struct request *request = &op->request;
     const struct settings *settings = &request->settings;
     const char *no_gpu = engine_why_no_gpu();
     if (no_gpu && settings->devices == DEVICES_GPU)
+        return fail_for_route(op, no_gpu);
+
+    if (engine_is_exiting() && has_tiles_on_gpu(op))
         return fail_for_route(op, no_gpu);
 
     int64_t room = no_gpu || settings->devices == DEVICES_CPU ? 0 : gpu_memory_room();
@@ -152,10 +164,29 @@ bool plan_make(struct operation *op)
     struct estimate estimate = cost_of_operation(request, gpu_usable);
     op->plan.route = estimate.route;
     op->plan.seconds = estimate.seconds;
+    op->plan.tasks_expected = estimate.tasks;
     op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
-    note_whereabouts(op);
+    note_whereabouts(op, estimate.starved);
     admit(op, room);
     return true;
+}
+
+bool plan_make(struct operation *op)
+{
+    bool was_tiled[MAX_OPERANDS] = {0};
+    for (int i = 0; i < op->access_count; i++)
+        was_tiled[i] = op->accesses[i].storage->grid;
+    if (tile_and_route(op))
+        return true;
+    /* A kept or owned matrix must not be left with the tiles that made this fail. */
+    for (int i = 0; i < op->access_count; i++) {
+        struct storage *storage = op->accesses[i].storage;
+        if (!was_tiled[i] && storage->grid) {
+            grid_free(storage->grid);
+            storage->grid = NULL;
+        }
+    }
+    return false;
 }
 
 static struct held *hold(struct operation *op, size_t bytes)

@@ -16,8 +16,8 @@ struct rank {
 
 struct plan {
     enum route route;
-    double seconds;  /* estimated */
-    double deadline; /* on a virtual clock; tasks of the earliest go first */
+    double seconds, tasks_expected; /* estimates */
+    double deadline;                /* on a virtual clock; tasks of the earliest go first */
     bool admitted;
     bool involves_gpu; /* for arithmetic, or to give tiles back */
     bool uploads_ahead;

@@ -11,7 +11,8 @@ static struct queue {
     struct ticket *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
     double backlog;             /* seconds of work queued or running */
     pthread_cond_t wake;
-} queues[PROCESSOR_KINDS] = {{.wake = PTHREAD_COND_INITIALIZER}, {.wake = PTHREAD_COND_INITIALIZER}};
+} queues[PROCESSOR_KINDS] = {{.wake = PTHREAD_COND_INITIALIZER},
+                             {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
 
 static bool goes_before(const struct ticket *a, const struct ticket *b)

@@ -18,6 +18,8 @@ struct transfer {
     enum direction direction;
     char *host, *device;
     int64_t host_pitch, device_pitch, run_bytes, runs;
+    /* Staged even if page-locked: the bus moves packed chunks faster than strided columns. */
+    bool wants_packing;
 };
 
 /* Smaller slots lose bus time between chunks; fewer stall whenever a thread is descheduled. */

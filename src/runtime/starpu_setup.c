@@ -133,7 +133,7 @@ const char *starpu_setup_and_start(const struct engine *planned)
         {"STARPU_PERF_MODEL_DIR", directory},
         {"STARPU_HOSTNAME", HOST_NAME},
         {"STARPU_NWORKER_PER_CUDA", streams},
-        {"STARPU_CUDA_PIPELINE", "1"}, /* or tasks queue on a busy stream beside an idle one */
+        {"STARPU_CUDA_PIPELINE", "1"},  /* or tasks queue on a busy stream beside an idle one */
         {"STARPU_WORKERS_NOBIND", "1"}, /* topology.c does it, and knows of quotas */
         {"STARPU_WORKERS_GETBIND", "0"},
         {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */

@@ -66,7 +66,7 @@ static bool is_indexed(struct storage *storage)
 static void wait_for_change(struct storage *storage)
 {
     storage->waiters++;
-    pthread_cond_wait(&order_progress, &order_lock);
+    order_wait(&order_progress, FOREVER);
     storage->waiters--;
 }
 
@@ -121,7 +121,7 @@ void storage_after_use(struct storage *storage)
         pthread_cond_broadcast(&order_progress);
     /* The caller may now change the memory, so no copy of a tile may outlive this moment. */
     bool resident = (storage->kept || storage->owned) && !storage->unwrapped;
-    if (storage->grid && !resident && storage->borrowers == 0) {
+    if (!resident && storage->borrowers == 0 && storage->grid) {
         submitter_retire(storage->grid);
         storage->grid = NULL;
     }

@@ -17,12 +17,12 @@ struct storage {
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
-    int sharers; /* other wraps with elements in common */
+    int sharers;   /* other wraps with elements in common */
     int borrowers; /* unfinished operations that use the elements, not just the mark */
     int waiters;
     struct turns turns;
-    struct failure *mark; /* as of the last writer that settled */
-    bool doubtful;        /* marked, or likely enough to be once its writers have settled */
+    struct failure *mark;    /* as of the last writer that settled */
+    bool doubtful;           /* marked, or likely enough to be once its writers have settled */
     uint64_t clearable_from; /* operations submitted earlier than this leave the mark alone */
 
     /* Set by a submitter during an operation, and taken away only between operations. */

@@ -1,5 +1,5 @@
-/* One thread takes operations in turn. When an operation proves long, its thread stays with it and
- * starts a successor, so algorithms can be plain loops and still never hold up unrelated work. */
+/* One thread plans operations in turn, and unrolls the short ones. Long ones go to threads of their
+ * own, so algorithms can be plain loops that wait for room, and still hold up nothing short. */
 #include "submitter.h"
 
 #include "engine.h"
@@ -13,20 +13,22 @@
 
 enum {
     SHORT_OPERATION = 64, /* tasks */
-    MAX_THREADS = 16,
+    MAX_LONG_THREADS = 16,
     OPERATION_WINDOW = 8192, /* tasks in flight */
     TOTAL_WINDOW = 32768,
 };
 
+struct line {
+    struct operation *first, *last;
+};
+
 /* Under order_lock. */
-static struct operation *first_queued, *last_queued;
+static struct line to_plan, long_ones;
 static struct grid *retired;
-static int threads;
-static bool has_taker; /* a thread that is not tied to a long operation */
-static bool forked;
+static bool has_planner, freeing_grid, left_gpu, forked;
+static int long_threads;
 static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 
-static _Thread_local bool is_taker;
 static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_long tasks_in_flight;
 
@@ -40,7 +42,61 @@ void submitter_unlock(void)
     pthread_mutex_unlock(&submission_lock);
 }
 
+static void line_add(struct line *line, struct operation *op)
+{
+    op->next_to_unroll = NULL;
+    *(line->first ? &line->last->next_to_unroll : &line->first) = op;
+    line->last = op;
+}
+
+static struct operation *line_take(struct line *line)
+{
+    struct operation *op = line->first;
+    if (op)
+        line->first = op->next_to_unroll;
+    return op;
+}
+
+static bool is_long(const struct operation *op)
+{
+    return op->plan.tasks_expected > SHORT_OPERATION;
+}
+
 static void unroll(struct operation *op)
+{
+    op->request.unroll(op, &op->request.arguments);
+    submitter_lock();
+    transfers_write_back(op);
+    submitter_unlock();
+    operation_unrolled(op);
+}
+
+static void *unroll_long_ones(void *unused)
+{
+    pthread_mutex_lock(&order_lock);
+    for (struct operation *op; (op = line_take(&long_ones));) {
+        pthread_mutex_unlock(&order_lock);
+        unroll(op);
+        pthread_mutex_lock(&order_lock);
+    }
+    long_threads--;
+    pthread_mutex_unlock(&order_lock);
+    return unused;
+}
+
+static bool hand_to_long_thread(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    if (long_threads < MAX_LONG_THREADS && thread_start("yoke-unroll", unroll_long_ones, NULL))
+        long_threads++;
+    bool taken = long_threads > 0;
+    if (taken)
+        line_add(&long_ones, op);
+    pthread_mutex_unlock(&order_lock);
+    return taken;
+}
+
+static void plan_and_unroll(struct operation *op)
 {
     const char *why_not = engine_start();
     if (why_not)
@@ -49,62 +105,53 @@ static void unroll(struct operation *op)
     submitter_lock();
     bool planned = !operation_stopped(op) && plan_make(op);
     submitter_unlock();
-    if (planned) {
-        op->request.unroll(op, &op->request.arguments);
-        submitter_lock();
-        transfers_write_back(op);
-        submitter_unlock();
-    }
-    operation_unrolled(op);
+    if (!planned)
+        operation_unrolled(op);
+    else if (!is_long(op) || !hand_to_long_thread(op))
+        unroll(op);
 }
 
-static void *take_work(void *unused)
+static void free_retired_grid(void)
 {
-    is_taker = true;
+    struct grid *grid = retired;
+    retired = grid->next_to_retire;
+    if (left_gpu && grid->has_met_gpu)
+        return; /* CUDA may be gone, and the process is about to be */
+    freeing_grid = true;
+    pthread_mutex_unlock(&order_lock);
+    grid_free(grid);
     pthread_mutex_lock(&order_lock);
-    while (is_taker) {
-        struct grid *grid = retired;
-        struct operation *op = first_queued;
-        if (grid) { /* first, so that the next operation reuses its device memory */
-            retired = grid->next_to_retire;
+    freeing_grid = false;
+    if (left_gpu)
+        pthread_cond_broadcast(&order_progress);
+}
+
+static void *plan_in_turn(void *unused)
+{
+    pthread_mutex_lock(&order_lock);
+    for (;;) {
+        if (retired) { /* first, so that the next operation reuses the device memory */
+            free_retired_grid();
+        } else if (to_plan.first) {
+            struct operation *op = line_take(&to_plan);
             pthread_mutex_unlock(&order_lock);
-            grid_free(grid);
-            pthread_mutex_lock(&order_lock);
-        } else if (op) {
-            first_queued = op->next_to_unroll;
-            pthread_mutex_unlock(&order_lock);
-            unroll(op);
+            plan_and_unroll(op);
             pthread_mutex_lock(&order_lock);
         } else {
-            pthread_cond_wait(&work_arrived, &order_lock);
+            order_wait(&work_arrived, FOREVER);
         }
-        if (!has_taker)
-            is_taker = has_taker = true;
     }
-    threads--;
-    pthread_mutex_unlock(&order_lock);
     return unused;
-}
-
-static void find_taker(void)
-{
-    if (has_taker) {
-        pthread_cond_signal(&work_arrived);
-    } else if (threads < MAX_THREADS && thread_start("yoke-submitter", take_work, NULL)) {
-        threads++;
-        has_taker = true;
-    }
 }
 
 bool submitter_enqueue(struct operation *op)
 {
-    engine_watch_process();
-    find_taker();
-    if (threads == 0)
-        return false;
-    *(first_queued ? &last_queued->next_to_unroll : &first_queued) = op;
-    last_queued = op;
-    return true;
+    if (!has_planner)
+        has_planner = thread_start("yoke-plan", plan_in_turn, NULL);
+    if (has_planner)
+        line_add(&to_plan, op);
+    pthread_cond_signal(&work_arrived);
+    return has_planner;
 }
 
 void submitter_retire(struct grid *grid)
@@ -113,7 +160,14 @@ void submitter_retire(struct grid *grid)
         return;
     grid->next_to_retire = retired;
     retired = grid;
-    find_taker();
+    pthread_cond_signal(&work_arrived);
+}
+
+void submitter_leave_gpu(void)
+{
+    left_gpu = true;
+    while (freeing_grid && !forked)
+        order_wait(&order_progress, FOREVER);
 }
 
 void submitter_after_fork(void)
@@ -124,18 +178,12 @@ void submitter_after_fork(void)
 static bool window_is_full(const struct operation *op)
 {
     /* Short operations have room of their own beyond that of the long ones. */
-    long total = op->plan.tasks_submitted < SHORT_OPERATION ? 2 * TOTAL_WINDOW : TOTAL_WINDOW;
-    return op->pending > OPERATION_WINDOW || tasks_in_flight > total;
+    return op->pending > OPERATION_WINDOW ||
+           tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
 }
 
 void submitter_wait_for_room(struct operation *op)
 {
-    if (is_taker && op->plan.tasks_submitted >= SHORT_OPERATION) {
-        pthread_mutex_lock(&order_lock);
-        is_taker = has_taker = false;
-        find_taker();
-        pthread_mutex_unlock(&order_lock);
-    }
     /* A full window is milliseconds of work at least, so polling costs nothing. */
     while (window_is_full(op) && !operation_stopped(op))
         nap(1000);
@@ -158,6 +206,11 @@ bool submitter_submit(struct operation *op, struct starpu_task *job, bool comput
 
 void submitter_task_ended(struct operation *op, bool computes)
 {
+    /* StarPU cannot be told that a copy failed, so any task may have been given bad data. */
+    const char *fault = op->plan.involves_gpu ? gpu_fault() : NULL;
+    if (fault)
+        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                       "a copy to or from the GPU failed: %s", fault));
     tasks_in_flight--;
     operation_task_ended(op, computes);
 }

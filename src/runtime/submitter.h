@@ -8,13 +8,16 @@ struct grid;
 struct operation;
 struct starpu_task;
 
-/* These three under order_lock. */
+/* These four under order_lock. */
 
 /* The operation's turn has come. False if there is no thread to take it. */
 bool submitter_enqueue(struct operation *op);
 
 /* Frees a grid later, off the caller's thread. */
 void submitter_retire(struct grid *grid);
+
+/* At exit: waits for the grid being freed, and frees no more that are on the GPU. */
+void submitter_leave_gpu(void);
 
 void submitter_after_fork(void);
 

@@ -17,9 +17,9 @@ struct kernel_call {
     struct block a, b, c;
     struct parameters with;
     enum processor processor;
-    int lane;     /* on the GPU: a number below GPU_LANES that always comes with the same stream */
+    int lane; /* on the GPU: a number below GPU_LANES that always comes with the same stream */
     void *stream;
-    int *info;    /* for LAPACK's info: zero at first, and writable from the processor */
+    int *info; /* for LAPACK's info: zero at first, and writable from the processor */
 };
 
 /* A kernel returns NULL, this, or a library's own words for an error. */

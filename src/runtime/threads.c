@@ -3,6 +3,7 @@
 
 #include "topology.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ static void *begin(void *handed_over)
     struct launch launch = *(struct launch *)handed_over;
     free(handed_over);
     pthread_setname_np(pthread_self(), launch.name);
+    fesetenv(FE_DFL_ENV); /* not the rounding or the traps of whoever called first */
     topology_unbind_thread();
     return launch.body(launch.argument);
 }

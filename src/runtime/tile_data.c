@@ -66,7 +66,8 @@ static int copy_tile(enum direction direction, const struct tile_data *host,
                                 .device = device->data,
                                 .device_pitch = device->ld * host->element_bytes,
                                 .run_bytes = host->rows * host->element_bytes,
-                                .runs = host->cols};
+                                .runs = host->cols,
+                                .wants_packing = host->wants_packing && host->ld > host->rows};
     gpu_transfer(&transfer, stream);
     return -EAGAIN; /* StarPU's word for "under way on the stream" */
 }

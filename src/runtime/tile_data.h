@@ -3,12 +3,14 @@
 #define YOKE_TILE_DATA_H
 
 #include <starpu.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* One copy of a tile, column-major. */
 struct tile_data {
     char *data;
     int64_t rows, cols, ld, element_bytes;
+    bool wants_packing;
 };
 
 starpu_data_handle_t tile_data_register(const struct tile_data *home);

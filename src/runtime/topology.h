@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 struct topology {
-    int cores;            /* usable: within the affinity mask and the cgroup's quota */
-    int hardware_threads; /* likewise */
+    int cores;                     /* usable: within the affinity mask and the cgroup's quota */
+    int hardware_threads;          /* likewise */
     int all_cores, all_numa_nodes; /* as StarPU will count them */
     const char *model;
 };

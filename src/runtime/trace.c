@@ -46,8 +46,9 @@ bool trace_to(const char *path)
         return true;
     pthread_mutex_lock(&lock);
     (void)!ftruncate(opened, 0); /* a pipe has nothing to truncate */
-    dprintf(opened, "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
-                    "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Yoke\"}}");
+    dprintf(opened,
+            "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
+            "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Yoke\"}}");
     memset(lane_is_named, 0, sizeof lane_is_named);
     origin = nanoseconds_now();
     file = opened;
@@ -65,7 +66,8 @@ static void name_lane(int lane)
     else
         snprintf(name, sizeof name, "%s", lane - COPY_LANES == UP ? "upload" : "download");
     dprintf(file,
-            ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}",
+            ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%"
+            "s\"}}",
             lane, name);
 }
 

@@ -34,10 +34,6 @@ static void conclude(void *argument)
     struct fetch *fetch = argument;
     struct operation *op = fetch->op;
     free(fetch);
-    const char *fault = gpu_fault();
-    if (fault)
-        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                       "a copy to or from the GPU failed: %s", fault));
     submitter_task_ended(op, false);
 }
 
@@ -100,7 +96,8 @@ void transfers_before_read(struct operation *op, struct tile *tile, struct starp
     tile->expected_on_gpu = true;
     if (!op->plan.uploads_ahead)
         return;
-    /* Then a task is ready only when its tiles are there, and never holds a stream while it waits. */
+    /* Then a task is ready only when its tiles are there, and never holds a stream while it waits.
+     */
     pthread_mutex_lock(&upload_lock);
     if (tile->upload)
         starpu_task_declare_deps(reader, 1, tile->upload);

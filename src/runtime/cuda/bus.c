@@ -155,8 +155,9 @@ static void copy(const struct transfer *transfer, cudaStream_t stream)
 {
     const char *last =
         transfer->host + (transfer->runs - 1) * transfer->host_pitch + transfer->run_bytes - 1;
-    bool staged_first = transfer->run_bytes * transfer->runs >= SMALLEST_STAGED &&
-                        !(is_page_locked(transfer->host) && is_page_locked(last));
+    bool staged_first =
+        transfer->run_bytes * transfer->runs >= SMALLEST_STAGED &&
+        (transfer->wants_packing || !is_page_locked(transfer->host) || !is_page_locked(last));
     if (staged_first && copy_staged(transfer, stream))
         return;
     cudaError_t error = copy_directly(transfer, stream);

@@ -3,7 +3,7 @@
 
 #include "runtime/gpu.h"
 
-enum { N = 600, TILE = 200, TILE_BYTES = TILE * TILE * sizeof(double) };
+enum { N = 600, TILE = 200, TILE_BYTES = sizeof(double) * TILE * TILE };
 
 static void on_the_gpu(void)
 {
@@ -78,7 +78,7 @@ END_TEST
 
 START_TEST(page_locked_memory_is_copied_directly_even_if_locked_in_pieces)
 {
-    enum { BYTES = N * N * sizeof(double), PIECE = 100 * 4096 };
+    enum { BYTES = sizeof(double) * N * N, PIECE = 100 * 4096 };
     on_the_gpu();
     double *data = yoke_malloc(BYTES);
     yoke_matrix *a = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, N, N, data, N);

@@ -112,7 +112,7 @@ END_TEST
 
 START_TEST(inputs_are_never_written_and_may_vanish_once_the_future_is_ready)
 {
-    enum { N = 400, BYTES = N * N * sizeof(double) };
+    enum { N = 400, BYTES = sizeof(double) * N * N };
     set_tile(150);
     struct placed C = place_f64(identity(N));
     for (int round = 0; round < 10; round++) {

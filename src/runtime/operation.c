@@ -334,9 +334,10 @@ void operation_unrolled(struct operation *op)
 {
     pthread_mutex_lock(&order_lock);
     pass(op, UNROLLED);
+    op->computed = atomic_fetch_sub(&op->computing, 1) == 1;
+    op->drained = atomic_fetch_sub(&op->pending, 1) == 1;
     advance_from(op);
     pthread_mutex_unlock(&order_lock);
-    operation_task_ended(op, true);
 }
 
 void operations_stop(bool for_good)

@@ -20,7 +20,7 @@ enum {
 struct engine engine;
 
 static pthread_cond_t start_ended = PTHREAD_COND_INITIALIZER;
-static bool starting, forked;
+static bool starting;
 static atomic_bool started, exiting;
 static const char *why_not_started;
 
@@ -82,7 +82,7 @@ static void *start(void *unused)
 
 const char *engine_start(void)
 {
-    if (forked)
+    if (process_is_forked())
         return "this process was forked after the engine had started";
     if (started)
         return why_not_started;
@@ -109,16 +109,11 @@ void engine_leave_gpu(void)
     if (atomic_exchange(&exiting, true))
         return;
     operations_stop(false);
-    if (!forked)
+    if (!process_is_forked())
         gpu_spans_flush();
 }
 
 bool engine_is_exiting(void)
 {
     return exiting;
-}
-
-void engine_disown(void)
-{
-    forked = true;
 }

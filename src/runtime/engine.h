@@ -25,7 +25,4 @@ const char *engine_why_no_gpu(void);
 void engine_leave_gpu(void);
 bool engine_is_exiting(void);
 
-/* In the child of a fork, which has none of the engine's threads. */
-void engine_disown(void);
-
 #endif

@@ -13,11 +13,10 @@ enum { QUEUE_LIMIT = 65536 };
 /* Under order_lock. */
 static uint64_t last_order;
 static long unfinished;
-static bool forked;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
 static pthread_cond_t queue_shortened = PTHREAD_COND_INITIALIZER;
 
-static _Atomic uint64_t stopped_through; /* the order of the last operation that exit cancels */
+static atomic_bool stopping; /* at exit: every operation is cancelled */
 
 static void put_on_agenda(struct operation *op)
 {
@@ -182,11 +181,11 @@ static void cancel(void *source)
 /* What can only be checked under the lock. */
 static struct failure *late_refusal(const struct request *request)
 {
-    if (forked && request->unroll)
+    if (process_is_forked() && request->unroll)
         return failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
                            "this process was forked after the engine had started, and has none of "
                            "its threads; fork before the first operation, or exec");
-    if (stopped_through > last_order)
+    if (stopping)
         return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
@@ -274,7 +273,7 @@ yoke_future *operation_submit(const struct request *request)
     *op = (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
 
     pthread_mutex_lock(&order_lock);
-    while (unfinished >= QUEUE_LIMIT && !forked)
+    while (unfinished >= QUEUE_LIMIT && !process_is_forked())
         order_wait(&queue_shortened, FOREVER);
     unfinished++;
     op->order = ++last_order;
@@ -303,7 +302,7 @@ void operation_fail(struct operation *op, struct failure *failure)
 
 bool operation_stopped(struct operation *op)
 {
-    if (!op->failed && (op->cancel_asked || op->order <= stopped_through))
+    if (!op->failed && (op->cancel_asked || stopping))
         operation_fail(op, cancellation(op));
     return op->failed;
 }
@@ -343,16 +342,10 @@ void operation_unrolled(struct operation *op)
 void operations_stop(bool for_good)
 {
     pthread_mutex_lock(&order_lock);
-    stopped_through = UINT64_MAX; /* so that other threads cannot keep the queue from emptying */
-    while (unfinished > 0 && !forked)
+    stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
+    while (unfinished > 0 && !process_is_forked())
         order_wait(&queue_shortened, FOREVER);
-    if (!for_good)
-        stopped_through = last_order;
+    stopping = for_good;
     submitter_leave_gpu();
     pthread_mutex_unlock(&order_lock);
-}
-
-void operations_refuse_after_fork(void)
-{
-    forked = true;
 }

@@ -77,7 +77,4 @@ void operation_unrolled(struct operation *op);
  * `for_good`, later ones are cancelled too. */
 void operations_stop(bool for_good);
 
-/* In the child of a fork, which has none of the engine's threads. */
-void operations_refuse_after_fork(void);
-
 #endif

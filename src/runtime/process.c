@@ -4,7 +4,6 @@
 
 #include "engine.h"
 #include "operation.h"
-#include "submitter.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -36,6 +35,13 @@ __attribute__((destructor)) static void after_exit_handlers(void)
     trace_to("");
 }
 
+static bool forked;
+
+bool process_is_forked(void)
+{
+    return forked;
+}
+
 static void before_fork(void)
 {
     pthread_mutex_lock(&order_lock);
@@ -48,9 +54,7 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    engine_disown();
-    operations_refuse_after_fork();
-    submitter_after_fork();
+    forked = true;
     trace_forget();
     pthread_mutex_unlock(&order_lock);
 }

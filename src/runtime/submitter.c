@@ -5,6 +5,7 @@
 #include "engine.h"
 #include "grid.h"
 #include "operation.h"
+#include "process.h"
 #include "threads.h"
 #include "transfers.h"
 
@@ -25,7 +26,7 @@ struct line {
 /* Under order_lock. */
 static struct line to_plan, long_ones;
 static struct grid *retired;
-static bool has_planner, freeing_grid, left_gpu, forked;
+static bool has_planner, freeing_grid, left_gpu;
 static int long_threads;
 static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 
@@ -156,7 +157,7 @@ bool submitter_enqueue(struct operation *op)
 
 void submitter_retire(struct grid *grid)
 {
-    if (forked)
+    if (process_is_forked())
         return;
     grid->next_to_retire = retired;
     retired = grid;
@@ -166,13 +167,8 @@ void submitter_retire(struct grid *grid)
 void submitter_leave_gpu(void)
 {
     left_gpu = true;
-    while (freeing_grid && !forked)
+    while (freeing_grid && !process_is_forked())
         order_wait(&order_progress, FOREVER);
-}
-
-void submitter_after_fork(void)
-{
-    forked = true;
 }
 
 static bool window_is_full(const struct operation *op)

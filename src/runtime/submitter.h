@@ -8,7 +8,7 @@ struct grid;
 struct operation;
 struct starpu_task;
 
-/* These four under order_lock. */
+/* These three under order_lock. */
 
 /* The operation's turn has come. False if there is no thread to take it. */
 bool submitter_enqueue(struct operation *op);
@@ -18,8 +18,6 @@ void submitter_retire(struct grid *grid);
 
 /* At exit: waits for the grid being freed, and frees no more that are on the GPU. */
 void submitter_leave_gpu(void);
-
-void submitter_after_fork(void);
 
 /* Before each task, without any lock: waits while the window is full. */
 void submitter_wait_for_room(struct operation *op);

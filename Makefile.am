@@ -15,13 +15,24 @@ pkgconfig_DATA = yoke.pc
 noinst_LTLIBRARIES = libengine.la
 libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-libengine_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENBLAS_PRIVATE_LIBS) -lm
+libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
+	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
 libengine_la_SOURCES = \
 	src/algorithms/algorithms.h \
+	src/algorithms/checks.c \
 	src/algorithms/cholesky.c \
 	src/algorithms/elementwise.c \
+	src/algorithms/inverse.c \
+	src/algorithms/lu.c \
 	src/algorithms/norm.c \
+	src/algorithms/parts.h \
 	src/algorithms/products.c \
+	src/algorithms/qr.c \
+	src/algorithms/refinement.c \
+	src/algorithms/reflectors.c \
+	src/algorithms/reflectors.h \
+	src/algorithms/spectra.c \
+	src/algorithms/tall_qr.c \
 	src/algorithms/triangular.c \
 	src/api/about.c \
 	src/api/call.c \
@@ -29,16 +40,31 @@ libengine_la_SOURCES = \
 	src/api/cholesky.c \
 	src/api/elementwise.c \
 	src/api/level3.c \
+	src/api/lu.c \
 	src/api/matrices.c \
 	src/api/memory.c \
-	src/codelets/codelets.c \
-	src/codelets/codelets.h \
+	src/api/qr.c \
+	src/api/spectra.c \
 	src/codelets/cpu_elementwise.c \
 	src/codelets/cpu_kernels.c \
+	src/codelets/cpu_lapack.c \
+	src/codelets/cpu_lapack.h \
 	src/codelets/elements.c \
 	src/codelets/elements.h \
 	src/codelets/kernels.h \
+	src/codelets/openblas_copy.c \
+	src/codelets/openblas_copy.h \
+	src/codelets/panels.c \
+	src/codelets/panels.h \
+	src/codelets/sequence.c \
+	src/codelets/sequence.h \
+	src/codelets/spectral.c \
+	src/codelets/spectral.h \
+	src/codelets/tile_blas.c \
+	src/codelets/tile_blas.h \
 	src/runtime/base.h \
+	src/runtime/block.c \
+	src/runtime/block.h \
 	src/runtime/cost.c \
 	src/runtime/cost.h \
 	src/runtime/counters.c \
@@ -73,6 +99,8 @@ libengine_la_SOURCES = \
 	src/runtime/region.h \
 	src/runtime/scheduler.c \
 	src/runtime/scheduler.h \
+	src/runtime/scratch.c \
+	src/runtime/scratch.h \
 	src/runtime/settings.c \
 	src/runtime/settings.h \
 	src/runtime/staging.c \
@@ -85,10 +113,14 @@ libengine_la_SOURCES = \
 	src/runtime/submitter.h \
 	src/runtime/task.c \
 	src/runtime/task.h \
+	src/runtime/task_run.c \
+	src/runtime/task_run.h \
 	src/runtime/threads.c \
 	src/runtime/threads.h \
 	src/runtime/tile_data.c \
 	src/runtime/tile_data.h \
+	src/runtime/tile_shape.c \
+	src/runtime/tile_shape.h \
 	src/runtime/tiling.c \
 	src/runtime/tiling.h \
 	src/runtime/topology.c \
@@ -104,9 +136,17 @@ libengine_la_SOURCES = \
 
 if WITH_CUDA
 libengine_la_SOURCES += \
+	src/codelets/cuda_common.cuh \
 	src/codelets/cuda_elementwise.cu \
-	src/codelets/cuda_elementwise.h \
 	src/codelets/cuda_kernels.c \
+	src/codelets/cuda_kernels.h \
+	src/codelets/cuda_launches.h \
+	src/codelets/cuda_lu_strip.cu \
+	src/codelets/cuda_panels.c \
+	src/codelets/cuda_qr_strip.cu \
+	src/codelets/cuda_solver.c \
+	src/codelets/cuda_strip.cuh \
+	src/codelets/cuda_swaps.cu \
 	src/runtime/cuda/bus.c \
 	src/runtime/cuda/device.c \
 	src/runtime/cuda/device_memory.c \
@@ -125,8 +165,22 @@ SUFFIXES = .cu
 		$(NVCCFLAGS) $(if $(WERROR),-Werror all-warnings) -I$(srcdir)/include -I$(srcdir)/src \
 		--forward-unknown-to-host-compiler -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics \
 		-c -o $@ $<
-src/codelets/cuda_elementwise.lo: src/codelets/cuda_elementwise.h src/codelets/elements.h \
-	src/runtime/parameters.h include/yoke.h
+src/codelets/cuda_elementwise.lo src/codelets/cuda_swaps.lo src/codelets/cuda_lu_strip.lo \
+	src/codelets/cuda_qr_strip.lo: src/codelets/cuda_common.cuh src/codelets/cuda_launches.h \
+	src/codelets/elements.h src/runtime/parameters.h include/yoke.h
+src/codelets/cuda_lu_strip.lo src/codelets/cuda_qr_strip.lo: src/codelets/cuda_strip.cuh
+
+# The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
+.DELETE_ON_ERROR:
+TEAMS_OBJECT = .libs/openblas_for_teams.o
+openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
+	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(CC) $(libengine_la_CPPFLAGS) $(CPPFLAGS) \
+		$(libengine_la_CFLAGS) $(CFLAGS) -fno-lto -DOPENBLAS_COPY=openblas_for_teams \
+		-c -o $@ $(srcdir)/src/codelets/openblas_copy.c
+	$(AM_V_at)$(CC) -r -nostdlib -Wl,-d,--force-group-allocation -o $(TEAMS_OBJECT).whole \
+		$(TEAMS_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
+	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams $(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
+	$(AM_V_at)rm $(TEAMS_OBJECT).whole
 
 # The version script hides OpenBLAS too, so its calls can never reach another BLAS. The library stays
 # loaded after dlclose, since its threads do.
@@ -152,10 +206,13 @@ yoke_SOURCES = \
 	src/cli/job.h \
 	src/cli/main.c \
 	src/cli/options.c \
+	src/cli/probe.c \
+	src/cli/probe.h \
 	src/cli/report.c \
 	src/cli/run_openblas.c \
 	src/cli/run_yoke.c \
-	src/cli/verify.c
+	src/cli/verify.c \
+	src/cli/verify_factors.c
 if WITH_CUDA
 yoke_SOURCES += src/cli/run_cuda.c
 endif
@@ -175,6 +232,8 @@ tests_suite_SOURCES = \
 	tests/main.c \
 	tests/plain.c \
 	tests/plain.h \
+	tests/residuals.c \
+	tests/residuals.h \
 	tests/support.c \
 	tests/support.h \
 	tests/test_bad_input.c \
@@ -183,13 +242,18 @@ tests_suite_SOURCES = \
 	tests/test_failures.c \
 	tests/test_futures.c \
 	tests/test_gpu.c \
+	tests/test_inverse.c \
 	tests/test_level3.c \
+	tests/test_lu.c \
 	tests/test_memory.c \
+	tests/test_mixed.c \
 	tests/test_numbers.c \
 	tests/test_parts.c \
 	tests/test_process.c \
 	tests/test_programs.c \
-	tests/test_settings.c
+	tests/test_qr.c \
+	tests/test_settings.c \
+	tests/test_spectra.c
 
 check-local: all $(check_PROGRAMS)
 	@srcdir=$(srcdir) $(srcdir)/tests/run

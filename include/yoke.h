@@ -57,6 +57,17 @@ typedef enum {
     YOKE_MAX_NORM = 177        /* the largest magnitude */
 } yoke_norm;
 
+/* Which eigenvectors or singular vectors are wanted. */
+typedef enum {
+    YOKE_NO_VECTORS = 201,
+    YOKE_VECTORS = 202,    /* one for each value */
+    YOKE_ALL_VECTORS = 203 /* a square matrix of them; the same, but for yoke_gesvd */
+} yoke_job;
+
+/* What a mixed-precision solver factors in. TF32 is FP32 whose products keep 11 bits of their
+ * factors: several times faster on a GPU with tensor cores, and plain FP32 elsewhere. */
+typedef enum { YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212 } yoke_precision;
+
 /* Later releases may add statuses: treat every value but the first two as a failure. */
 typedef enum {
     YOKE_OK = 0,
@@ -65,8 +76,11 @@ typedef enum {
     YOKE_NOT_POSITIVE_DEFINITE = 3,
     YOKE_CANCELLED = 4,
     YOKE_OUT_OF_MEMORY = 5,
-    YOKE_NO_ROUTE = 6,    /* none of the devices allowed can run it: nothing was touched */
-    YOKE_SYSTEM_ERROR = 7 /* the operating system, StarPU or CUDA reported an error */
+    YOKE_NO_ROUTE = 6,     /* none of the devices allowed can run it: nothing was touched */
+    YOKE_SYSTEM_ERROR = 7, /* the operating system, StarPU or CUDA reported an error */
+    YOKE_SINGULAR = 8,     /* a triangular factor has an exact zero on its diagonal */
+    YOKE_NOT_FINITE = 9,   /* NaN or infinity was given to an eigenvalue or SVD routine */
+    YOKE_NOT_CONVERGED = 10
 } yoke_status;
 
 /* ---- Matrices ------------------------------------------------------------------------------- */
@@ -151,9 +165,10 @@ void yoke_cancel(yoke_future *future);
 /* Drops the handle. The work goes on. NULL is ignored. */
 void yoke_release(yoke_future *future);
 
-/* Waits, and returns LAPACK's info: 0, the order of the minor that is not positive definite, or -i
- * if argument i of the Yoke call was refused. An operation skipped because of an earlier failure
- * has that failure's status and info. */
+/* Waits, and returns LAPACK's info: 0, or -i if argument i of the Yoke call was refused. It is
+ * positive if the numbers were at fault: then the order of the minor that is not positive definite,
+ * or the position of the first zero on a factor's diagonal. An operation skipped because of an
+ * earlier failure has that failure's status and info. */
 int64_t yoke_info(yoke_future *future);
 
 /* Waits, and returns a sentence on the failure, or "" after success. It lives until the future is
@@ -214,6 +229,90 @@ yoke_future *yoke_potrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
 
 /* yoke_potrf and yoke_potrs as one operation. */
 yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
+
+/* Replaces the factor from yoke_potrf by the same triangle of the inverse of A. */
+yoke_future *yoke_potri(yoke_uplo uplo, yoke_matrix *A);
+
+/* ---- LU ------------------------------------------------------------------------------------- */
+
+/* From here on, a matrix to be factored has fewer than 2^31 rows and columns.
+ *
+ * `pivots` is a column of YOKE_I32 or YOKE_I64, as long as A's shorter side: row i was swapped with
+ * row pivots[i], counted from 1. Rows are those of the matrix, whatever its layout. A pivot outside
+ * 1 to n is refused. */
+
+/* Replaces A, of any shape, by L and U of P A = L U, with partial pivoting. A singular A is
+ * factored to the end, and gives YOKE_SINGULAR. */
+yoke_future *yoke_getrf(yoke_matrix *A, yoke_matrix *pivots);
+
+/* Solves op(A) X = B with the results of yoke_getrf. X replaces B. If the factorization failed, B
+ * keeps its values. */
+yoke_future *yoke_getrs(yoke_trans trans, yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B);
+
+/* yoke_getrf and yoke_getrs as one operation. */
+yoke_future *yoke_gesv(yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B);
+
+/* Replaces the factors from yoke_getrf by the inverse of A. */
+yoke_future *yoke_getri(yoke_matrix *A, yoke_matrix *pivots);
+
+/* Replaces a triangular A by its inverse. Like yoke_getri and yoke_potri, it leaves a singular A as
+ * it was. */
+yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A);
+
+/* ---- Mixed precision ------------------------------------------------------------------------ */
+
+/* These solve A X = B in YOKE_F64 or YOKE_CF64, as LAPACK's dsgesv and dsposv do. They factor a
+ * copy of A in lower precision, and refine X until it is as good as an FP64 solution. A then keeps
+ * its values. If that fails they solve in FP64, and A holds its factors.
+ *
+ * `iterations` is NULL, or 1 x 1 of YOKE_I32 or YOKE_I64. It gets the number of refinements, or why
+ * FP64 was used: -2 if A overflows FP32, -3 if its copy could not be factored, and -31 if the
+ * refinement stalled. That happens from a condition number of about 10^6, or 10^3 with TF32. */
+yoke_future *yoke_gesv_mixed(yoke_precision precision, yoke_matrix *A, yoke_matrix *pivots,
+                             yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations);
+yoke_future *yoke_posv_mixed(yoke_precision precision, yoke_uplo uplo, yoke_matrix *A,
+                             yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations);
+
+/* ---- QR and least squares ------------------------------------------------------------------- */
+
+/* Q is a product of k reflectors I - tau[i] v v^H, where `tau` is a column of k, and each v is 1 on
+ * A's diagonal and lies below it. The names with `or` and with `un` mean the same, in any type. */
+
+/* Replaces A, of any shape, by R and the reflectors of A = Q R. k is A's shorter side. */
+yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau);
+
+/* Replaces the m x n matrix A by the first n columns of Q, where m >= n >= k. */
+yoke_future *yoke_orgqr(yoke_matrix *A, yoke_matrix *tau);
+yoke_future *yoke_ungqr(yoke_matrix *A, yoke_matrix *tau);
+
+/* C = op(Q) C, or C op(Q) on the right. The reflectors are in the first k columns of A. */
+yoke_future *yoke_ormqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
+                        yoke_matrix *C);
+yoke_future *yoke_unmqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
+                        yoke_matrix *C);
+
+/* Solves op(A) X = B for an A of full rank: by least squares if op(A) is tall, and for the shortest
+ * X if it is wide. B has as many rows as A's longer side: the right-hand sides come in its first
+ * rows, and X leaves there. After least squares, the rest of each column has the residual's length.
+ * A is replaced by its QR factorization, or LQ if it is wide. An exact zero on that factor's
+ * diagonal gives YOKE_SINGULAR, and B keeps its values; but an A of zeros gives an X of zeros. */
+yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B);
+
+/* ---- Eigenvalues and singular values -------------------------------------------------------- */
+
+/* The values go to a real column of A's precision. NaN or infinity in A gives YOKE_NOT_FINITE. */
+
+/* The eigenvalues W, ascending, of a real symmetric or a Hermitian A of order up to 32,000, given
+ * by one triangle. The eigenvectors replace all of A, one in each column; without them, the
+ * triangle is left unspecified. yoke_syev refuses complex types. */
+yoke_future *yoke_syev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W);
+yoke_future *yoke_heev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W);
+
+/* A = U diag(S) VT, with S descending. A is m x n, its shorter side k is up to 20,000, and it is
+ * left unspecified. U is m x k for YOKE_VECTORS and m x m for YOKE_ALL_VECTORS; VT is k x n or
+ * n x n. With YOKE_NO_VECTORS that matrix is not used, and may be NULL. */
+yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matrix *S,
+                        yoke_matrix *U, yoke_matrix *VT);
 
 /* ---- Copy, fill, add and norms -------------------------------------------------------------- */
 

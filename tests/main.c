@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #define SUITES(each)                                                                               \
-    each(level3) each(cholesky) each(elementwise) each(numbers) each(futures) each(failures)       \
-        each(memory) each(programs) each(bad_input) each(settings) each(process) each(parts)       \
-            each(gpu)
+    each(level3) each(cholesky) each(lu) each(inverse) each(mixed) each(qr) each(spectra)          \
+        each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs)   \
+            each(bad_input) each(settings) each(process) each(parts) each(gpu)
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)

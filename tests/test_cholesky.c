@@ -1,32 +1,12 @@
 /* potrf, potrs and posv, by LAPACK's scaled residuals. */
-#include "support.h"
-
-#include <float.h>
-
-enum { THRESHOLD = 30 }; /* that of LAPACK's own tests */
-
-static double epsilon_of(yoke_type type)
-{
-    return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
-}
+#include "residuals.h"
 
 static void assert_factor(struct placed A, yoke_uplo uplo, struct plain a)
 {
     struct plain found = contents(A), factor = triangle_of(uplo, found);
-    struct plain lower = uplo == YOKE_LOWER ? factor : op_of(YOKE_CONJ_TRANS, factor);
-    struct plain error = sum_of(1, product_of(lower, op_of(YOKE_CONJ_TRANS, lower)), -1, a);
-    double scaled = norm_of(YOKE_ONE_NORM, error) /
-                    ((double)a.rows * norm_of(YOKE_ONE_NORM, a) * epsilon_of(A.type));
-    ck_assert_msg(scaled < THRESHOLD, "%s: the factor's residual is %g", case_name, scaled);
+    struct plain lower = uplo == YOKE_LOWER ? factor : adjoint_of(factor);
+    assert_product(A.type, lower, adjoint_of(lower), a);
     assert_close(A.type, found, only(uplo, found), 0);
-}
-
-static void assert_solution(struct placed X, struct plain a, struct plain b)
-{
-    struct plain x = contents(X);
-    double scaled = norm_of(YOKE_ONE_NORM, sum_of(1, product_of(a, x), -1, b)) /
-                    (norm_of(YOKE_ONE_NORM, a) * norm_of(YOKE_ONE_NORM, x) * epsilon_of(X.type));
-    ck_assert_msg(scaled < THRESHOLD, "%s: the solution's residual is %g", case_name, scaled);
 }
 
 START_TEST(factors_and_solutions_leave_small_residuals)
@@ -42,7 +22,7 @@ START_TEST(factors_and_solutions_leave_small_residuals)
             yoke_release(yoke_potrf(uplo, A.matrix));
         assert_succeeds((in_one_call ? yoke_posv : yoke_potrs)(uplo, A.matrix, B.matrix));
         assert_factor(A, uplo, a);
-        assert_solution(B, a, b);
+        assert_solves(B.type, a, contents(B), b);
         give_back(A), give_back(B);
     }
 }
@@ -85,7 +65,7 @@ START_TEST(the_chain_is_complete_after_one_wait)
     yoke_release(yoke_gemm(YOKE_NO_TRANS, YOKE_TRANS, 1, X.matrix, X.matrix, 1, A.matrix));
     yoke_release(yoke_potrf(YOKE_LOWER, A.matrix));
     assert_succeeds(yoke_potrs(YOKE_LOWER, A.matrix, B.matrix));
-    assert_solution(B, a, b);
+    assert_solves(B.type, a, contents(B), b);
     /* The upper triangle is gemm's, and the lower one potrf's. */
     struct plain lower = triangle_of(YOKE_LOWER, contents(A));
     assert_close(YOKE_F64, product_of(lower, op_of(YOKE_TRANS, lower)), a, 20.0 * n);

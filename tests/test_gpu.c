@@ -1,5 +1,5 @@
 /* What moves over the bus, and who computes. These need a GPU. */
-#include "support.h"
+#include "residuals.h"
 
 #include "runtime/gpu.h"
 
@@ -163,7 +163,49 @@ START_TEST(devices_of_like_speed_share_one_operation)
 }
 END_TEST
 
-SUITE(gpu, ON_A_GPU(only_what_is_needed_moves), ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
+START_TEST(large_factorizations_need_little_workspace)
+{
+    enum { ORDER = 16384 };
+    const double bytes = sizeof(float) * (double)ORDER * ORDER;
+    float *a = lasting((size_t)bytes), *column = lasting(ORDER * sizeof *column);
+    for (int64_t i = 0; i < ORDER; i++)
+        a[i + (i * 5 % ORDER) * ORDER] = 2;
+    yoke_matrix *A = yoke_wrap(YOKE_F32, YOKE_COL_MAJOR, ORDER, ORDER, a, ORDER);
+    assert_succeeds(yoke_geqrf(A, yoke_wrap(YOKE_F32, YOKE_COL_MAJOR, ORDER, 1, column, ORDER)));
+    for (int64_t i = 0; i < ORDER; i++)
+        if (fabsf(a[i + i * ORDER]) != 2)
+            ck_abort_msg("entry %ld of R's diagonal is %g", i, a[i + i * ORDER]);
+    assert_succeeds(yoke_getrf(A, yoke_new(YOKE_I32, ORDER, 1)));
+    ck_assert_double_gt((double)gpu_memory_peak(), bytes);
+    ck_assert_double_lt((double)gpu_memory_peak(), 1.25 * bytes);
+}
+END_TEST
+
+/* Room for the streams' tiles and little more, for one panel at a time, and for all of them. */
+START_TEST(panels_wait_for_room_or_go_to_the_cores)
+{
+    const char *const caps[] = {"700k", "1300k", "3M"};
+    for (int i = 0; i < COUNT_OF(caps); i++) {
+        struct plain a = random_plain(YOKE_F64, N, N), b = random_plain(YOKE_F64, N, 3);
+        struct placed A[] = {place_f64(a), place_f64(a)}, B[] = {place_f64(b), place_f64(b)};
+        double on_cores = yoke_counter("cpu_tasks");
+        yoke_set("devices", "gpu");
+        yoke_set("device_memory", caps[i]);
+        set_tile(64);
+        yoke_future *by_lu = yoke_gesv(A[0].matrix, yoke_new(YOKE_I64, N, 1), B[0].matrix);
+        assert_succeeds(yoke_gels(YOKE_NO_TRANS, A[1].matrix, B[1].matrix));
+        assert_succeeds(by_lu);
+        assert_solves(YOKE_F64, a, contents(B[0]), b);
+        assert_solves(YOKE_F64, a, contents(B[1]), b);
+        ck_assert_int_eq(yoke_counter("cpu_tasks") - on_cores > 1,
+                         i == 0); /* gels fetches a norm */
+    }
+}
+END_TEST
+
+SUITE(gpu, ON_A_GPU(large_factorizations_need_little_workspace),
+      ON_A_GPU(panels_wait_for_room_or_go_to_the_cores), ON_A_GPU(only_what_is_needed_moves),
+      ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
       ON_A_GPU(a_cancelled_writer_still_delivers_what_came_before),
       ON_A_GPU(page_locked_memory_is_copied_directly_even_if_locked_in_pieces),
       ON_A_GPU(matrices_may_exceed_the_cap_on_device_memory),

@@ -25,6 +25,56 @@ algorithm cholesky_solve;
 /* cholesky on the lower triangle of a, then cholesky_solve for c, with b as the factor. */
 algorithm cholesky_and_solve;
 
+/* The lower triangle of c = L is replaced by that of inverse(L L^H). */
+algorithm cholesky_inverse;
+
+/* P c = L U, with the pivots in d. */
+algorithm lu;
+
+/* c = inverse(op(A)) c, from A's factors and its pivots in d. a is op of the factors, and
+ * with.backward says that op transposes. */
+algorithm lu_solve;
+
+/* lu on a, then lu_solve. */
+algorithm lu_and_solve;
+
+/* The factors in c, with the pivots in d, are replaced by their matrix's inverse. */
+algorithm lu_inverse;
+
+/* The upper triangle of c is replaced by its inverse. */
+algorithm triangular_inverse;
+
+/* c = inverse(a) b, by refining a solution in single precision. d gets the pivots, or
+ * with.hermitian says that the lower triangle of a is that of a definite matrix. e gets the
+ * iterations. */
+algorithm refined_solve;
+
+/* c = Q R, with tau in d. */
+algorithm qr;
+
+/* Its multiply-adds. */
+static inline double qr_work(struct view a)
+{
+    double shorter = (double)shorter_side(a);
+    return (element_count(a) - shorter * shorter / 3) * shorter;
+}
+
+/* The reflectors in c, with tau in d, are replaced by the first columns of Q. */
+algorithm form_q;
+
+/* c = Q c, or Q^H c with.backward, for the reflectors in a and tau in d. */
+algorithm multiply_by_q;
+
+/* a, which is not wide, is factored. b is a, or its conjugate. Then c gets the least-squares
+ * solution with b, or with.backward the shortest solution with b^H. */
+algorithm least_squares;
+
+/* The eigenvalues of with.part of c go to d, and with.vectors replace c. */
+algorithm eigenvalues;
+
+/* a = d diag(c) e, where a is not wide. Either of d and e may have no storage. */
+algorithm singular_values;
+
 /* with.part of c = alpha a + beta c. With alpha = 0 there need be no a. */
 algorithm scaled_add;
 

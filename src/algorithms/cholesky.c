@@ -1,8 +1,8 @@
 /* The Cholesky factorization, and solving with it. */
 #include "algorithms.h"
 
-#include "codelets/codelets.h"
-#include "runtime/tiling.h"
+#include "codelets/tile_blas.h"
+#include "parts.h"
 
 /* Step k's work on column j. The next panel outranks the rest of a step: that is the look-ahead. */
 static void rank_step(struct operation *op, int64_t k, int64_t j)
@@ -36,11 +36,8 @@ void cholesky(struct operation *op, const struct arguments *args)
 
 void cholesky_solve(struct operation *op, const struct arguments *args)
 {
-    triangular_solve(op, &(struct arguments){
-                             .a = args->a, .c = args->c, .with = {.alpha = 1, .part = YOKE_LOWER}});
-    triangular_solve(op, &(struct arguments){.a = adjoint(args->a),
-                                             .c = args->c,
-                                             .with = {.alpha = 1, .part = YOKE_UPPER}});
+    divide_by(op, YOKE_LOWER, false, args->a, args->c);
+    divide_by(op, YOKE_UPPER, false, adjoint(args->a), args->c);
 }
 
 void cholesky_and_solve(struct operation *op, const struct arguments *args)
@@ -48,6 +45,6 @@ void cholesky_and_solve(struct operation *op, const struct arguments *args)
     struct view a = args->a;
     cholesky(op, &(struct arguments){.c = a});
     /* The right-hand side stays intact until the last pivot has proved positive. */
-    gate_tasks(op, subview(a, a.rows - 1, a.cols - 1, 1, 1));
+    gate_on_last_pivot(op, a);
     cholesky_solve(op, &(struct arguments){.a = args->b, .c = args->c});
 }

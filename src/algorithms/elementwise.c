@@ -1,8 +1,8 @@
 /* Scaled add and fill, over all of a matrix or one of its triangles. */
 #include "algorithms.h"
 
-#include "codelets/codelets.h"
-#include "runtime/tiling.h"
+#include "codelets/tile_blas.h"
+#include "parts.h"
 
 static void for_each_tile(struct operation *op, const struct arguments *args, bool fills)
 {
@@ -35,4 +35,26 @@ void scaled_add(struct operation *op, const struct arguments *args)
 void fill(struct operation *op, const struct arguments *args)
 {
     for_each_tile(op, args, true);
+}
+
+void copy_part(struct operation *op, yoke_uplo part, struct view from, struct view to)
+{
+    scaled_add(op, &(struct arguments){.a = from, .c = to, .with = {.alpha = 1, .part = part}});
+}
+
+void add_multiple(struct operation *op, double factor, struct view from, struct view to)
+{
+    scaled_add(op, &(struct arguments){
+                       .a = from, .c = to, .with = {.alpha = factor, .beta = 1, .part = YOKE_ALL}});
+}
+
+void set_to_identity_times(struct operation *op, double diagonal, struct view c)
+{
+    fill(op, &(struct arguments){.c = c, .with = {.beta = diagonal, .part = YOKE_ALL}});
+}
+
+void copy_with_zeros(struct operation *op, yoke_uplo part, struct view from, struct view to)
+{
+    set_to_identity_times(op, 0, to);
+    copy_part(op, part, from, to);
 }

@@ -1,52 +1,74 @@
 /* Every norm folds each row into one number, and then those into one. */
 #include "algorithms.h"
 
-#include "codelets/codelets.h"
-#include "runtime/tiling.h"
+#include "codelets/tile_blas.h"
+#include "parts.h"
+#include "runtime/storage.h"
 
 /* A row's tiles are shared among this many running totals, so that they can go in parallel. */
 enum { MAX_TOTALS = 16 };
 
-static struct view fold_rows_into(struct operation *op, enum fold fold, struct view view,
-                                  int64_t most_totals)
+static struct view fold_rows_into(struct operation *op, enum fold fold, yoke_uplo part,
+                                  struct view a, int64_t most_totals)
 {
     if (operation_stopped(op))
-        return view;
-    struct cuts own = CUT_ROWS(op, view), n = CUT_ROWS(op, transpose(view));
-    int64_t tile_rows = 1;
-    for (int64_t i = 0; i < own.count; i++)
-        tile_rows = larger(tile_rows, own.at[i + 1] - own.at[i]);
+        return (struct view){.rows = a.rows, .cols = 1};
+    struct cuts n = CUT_ROWS(op, transpose(a));
+    struct shape size = {a.rows, larger(1, smaller(n.count, most_totals))};
     struct view totals =
-        plan_scratch_columns(op, view.rows, smaller(n.count, most_totals), tile_rows);
-    if (operation_stopped(op))
-        return view;
-    struct cuts m = CUT_ROWS(op, view, totals);
-    struct tiled a = {view, m, n}, c = {totals, m, CUT_ROWS(op, transpose(totals))};
-    for (int64_t j = 0; j < n.count; j++)
-        for (int64_t i = 0; i < m.count && !operation_stopped(op); i++)
-            submit_fold(op, fold, tile(a, i, j), tile(c, i, j % totals.cols));
+        scratch_zeros(op, YOKE_F64, size, (struct shape){grid_tile_seen(a).rows, 1});
+    for (int64_t j = 0; j < n.count; j++) {
+        struct span cols = span_at(n, j);
+        struct view column = subview(totals, 0, j % totals.cols, a.rows, 1);
+        FOR_EACH_SPAN (rows, op, a, totals) {
+            if (part == YOKE_LOWER ? rows.end <= cols.first
+                                   : part == YOKE_UPPER && rows.first >= cols.end)
+                continue;
+            struct parameters with = {.fold = fold,
+                                      .part = part,
+                                      .hermitian = part != YOKE_ALL,
+                                      .row = rows.first,
+                                      .col = cols.first};
+            submit_fold(op, with, rows_in(cols_in(a, cols), rows), rows_in(column, rows));
+        }
+    }
     return totals;
 }
 
-static struct view fold_rows(struct operation *op, enum fold fold, struct view view)
+struct view fold_rows(struct operation *op, enum fold fold, yoke_uplo part, struct view a)
 {
-    struct view totals = fold_rows_into(op, fold, view, MAX_TOTALS);
-    return totals.cols == 1 ? totals : fold_rows_into(op, fold, totals, 1);
+    struct view totals = fold_rows_into(op, fold, part, a, MAX_TOTALS);
+    return totals.cols == 1 ? totals : fold_rows_into(op, fold, YOKE_ALL, totals, 1);
+}
+
+struct view largest_fold(struct operation *op, enum fold fold, yoke_uplo part, struct view a)
+{
+    /* Where the direction makes no difference, rows are made to run along the memory. */
+    bool turned = fold != FOLD_SUM && !a.transposed;
+    struct view rows = fold_rows(op, fold, turned ? flip(part) : part, turned ? transpose(a) : a);
+    return fold_rows(op, fold == FOLD_SUM ? FOLD_MAX : fold, YOKE_ALL, transpose(rows));
+}
+
+const double *bring_to_host(struct operation *op, struct view column)
+{
+    struct shape size = {column.rows, 1};
+    struct view copy = scratch_matrix(op, YOKE_F64, size, size);
+    FOR_EACH_SPAN (rows, op, column)
+        submit_add_on_host(op, (struct parameters){.alpha = 1, .part = YOKE_ALL},
+                           rows_in(column, rows), rows_in(copy, rows));
+    return copy.storage ? (const double *)copy.storage->data : NULL;
 }
 
 void matrix_norm(struct operation *op, const struct arguments *args)
 {
     if (is_empty(args->a)) {
-        fill(op, &(struct arguments){.c = args->c, .with = {.part = YOKE_ALL}});
+        set_to_identity_times(op, 0, args->c);
         return;
     }
     yoke_norm kind = args->with.norm;
-    enum fold outer = kind == YOKE_FROBENIUS_NORM ? FOLD_ROOT_SUM_SQUARES : FOLD_MAX;
-    enum fold inner = kind == YOKE_ONE_NORM || kind == YOKE_INF_NORM ? FOLD_SUM : outer;
-    /* Where the direction makes no difference, rows are made to run along the memory. */
-    struct view a = kind == YOKE_INF_NORM   ? args->a
-                    : kind == YOKE_ONE_NORM ? transpose(args->a)
-                                            : transpose(as_stored(args->a));
-    struct view total = fold_rows(op, outer, transpose(fold_rows(op, inner, a)));
-    submit_add(op, (struct parameters){.alpha = 1, .part = YOKE_ALL}, total, args->c);
+    enum fold fold = kind == YOKE_FROBENIUS_NORM ? FOLD_ROOT_SUM_SQUARES
+                     : kind == YOKE_MAX_NORM     ? FOLD_MAX
+                                                 : FOLD_SUM;
+    struct view a = kind == YOKE_ONE_NORM ? transpose(args->a) : args->a;
+    copy_part(op, YOKE_ALL, largest_fold(op, fold, YOKE_ALL, a), args->c);
 }

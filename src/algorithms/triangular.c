@@ -2,8 +2,8 @@
  */
 #include "algorithms.h"
 
-#include "codelets/codelets.h"
-#include "runtime/tiling.h"
+#include "codelets/tile_blas.h"
+#include "parts.h"
 
 struct system {
     struct tiled a, c;
@@ -64,4 +64,10 @@ void triangular_solve(struct operation *op, const struct arguments *args)
             rank_tasks(op, (struct rank){.step = 2 * i, .result = i});
             submit_trsm(op, s.part, args->with.unit, scale, a_tile(&s, i, i), c_tile(&s, i, j));
         }
+}
+
+void divide_by(struct operation *op, yoke_uplo part, bool unit, struct view a, struct view c)
+{
+    triangular_solve(
+        op, &(struct arguments){.a = a, .c = c, .with = {.alpha = 1, .part = part, .unit = unit}});
 }

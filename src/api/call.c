@@ -4,6 +4,7 @@
 #include "runtime/storage.h"
 
 #include <complex.h>
+#include <limits.h>
 
 struct request call_begin(const char *function)
 {
@@ -29,9 +30,30 @@ void call_require_square(struct request *call, int position, const char *name, s
                  SIZE_OF(view));
 }
 
-static void check_against_others(struct request *call, const struct operand *operand, int use)
+void call_require_size(struct request *call, int position, const char *name, struct view view,
+                       int64_t rows, int64_t cols)
+{
+    const struct operand *first = call->operands;
+    call_require(call, view.rows == rows && view.cols == cols, position,
+                 "%s is " SIZE " and %s is " SIZE ", but %s must be " SIZE, first->name,
+                 SIZE_OF(first->view), name, SIZE_OF(view), name, rows, cols);
+}
+
+void call_require_countable(struct request *call, int position, struct view a)
+{
+    call_require(call, larger(a.rows, a.cols) <= INT_MAX, position,
+                 "A is " SIZE ", but can have no more than %d rows or columns", SIZE_OF(a),
+                 INT_MAX);
+}
+
+static void check_type(struct request *call, const struct operand *operand, int use)
 {
     yoke_type type = operand->view.storage->type;
+    if (use & INDICES) {
+        call_require(call, is_integer(type), operand->position,
+                     "%s holds %s, but must hold i32 or i64", operand->name, type_name(type));
+        return;
+    }
     call_require(call, !is_integer(type), operand->position,
                  "%s holds %s, but must hold floating-point numbers", operand->name,
                  type_name(type));
@@ -44,6 +66,11 @@ static void check_against_others(struct request *call, const struct operand *ope
                  "%s holds %s and %s holds %s, but %s must hold %s", call->operands[0].name,
                  type_name(call->type), operand->name, type_name(type), operand->name,
                  type_name(expected));
+}
+
+static void check_against_others(struct request *call, const struct operand *operand, int use)
+{
+    check_type(call, operand, use);
     for (const struct operand *other = call->operands; other < operand; other++)
         call_require(
             call, !(operand->writes || other->writes) || !views_overlap(operand->view, other->view),
@@ -73,6 +100,46 @@ struct view call_matrix(struct request *call, int position, const char *name, yo
                                 .partly = use & TRIANGLE};
     check_against_others(call, operand, use);
     return matrix->view;
+}
+
+struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use, int64_t length)
+{
+    struct view column = call_matrix(call, position, name, matrix, use);
+    call_require_size(call, position, name, column, length, 1);
+    return column;
+}
+
+struct view call_right_hand_sides(struct request *call, int position, yoke_matrix *B, int use,
+                                  struct view a)
+{
+    struct view b = call_matrix(call, position, "B", B, use);
+    call_require(call, a.rows == b.rows, position,
+                 "A is " SIZE " and B is " SIZE ", but they must have as many rows", SIZE_OF(a),
+                 SIZE_OF(b));
+    call->solves = true;
+    return b;
+}
+
+struct arguments call_refinement(struct request *call, yoke_precision precision, struct view a,
+                                 int position, yoke_matrix *B, yoke_matrix *X,
+                                 yoke_matrix *iterations)
+{
+    call_require(call, precision == YOKE_FACTOR_IN_FP32 || precision == YOKE_FACTOR_IN_TF32, 1,
+                 "precision is %d, but must be YOKE_FACTOR_IN_FP32 or YOKE_FACTOR_IN_TF32",
+                 (int)precision);
+    call_require(call, !is_single(call->type), call->operands[0].position,
+                 "A holds %s, but must hold f64 or cf64", is_complex(call->type) ? "cf32" : "f32");
+    struct arguments all = {.a = a, .b = call_right_hand_sides(call, position, B, READS, a)};
+    all.c = call_matrix(call, position + 1, "X", X, WRITES);
+    call_require(call, all.b.rows == all.c.rows && all.b.cols == all.c.cols, position + 1,
+                 "B is " SIZE " and X is " SIZE ", but they must have one size", SIZE_OF(all.b),
+                 SIZE_OF(all.c));
+    if (iterations)
+        all.e = call_column(call, position + 2, "iterations", iterations, WRITES | INDICES, 1);
+    all.with.tf32 = precision == YOKE_FACTOR_IN_TF32;
+    call->waits = true;
+    return all;
 }
 
 yoke_scalar call_scalar(struct request *call, int position, const char *name, yoke_scalar value,

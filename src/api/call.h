@@ -17,6 +17,7 @@ enum use {
     WRITES = 2,
     TRIANGLE = 4, /* rather than all of it */
     REAL = 8,     /* of the real type that goes with the other matrices' */
+    INDICES = 16, /* of I32 or I64; never the call's first matrix */
 };
 
 struct request call_begin(const char *function);
@@ -28,6 +29,25 @@ struct view call_matrix(struct request *call, int position, const char *name, yo
 void call_require(struct request *call, bool holds, int position, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void call_require_square(struct request *call, int position, const char *name, struct view view);
+
+void call_require_size(struct request *call, int position, const char *name, struct view view,
+                       int64_t rows, int64_t cols);
+
+/* call_matrix for a column that goes with the call's first matrix. */
+struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use, int64_t length);
+
+/* The right-hand sides B, which the solution replaces unless they are only read. */
+struct view call_right_hand_sides(struct request *call, int position, yoke_matrix *B, int use,
+                                  struct view a);
+
+/* For the kernels that take all the rows or all the columns at once, and count them in 32 bits. */
+void call_require_countable(struct request *call, int position, struct view a);
+
+/* The arguments that the mixed-precision solvers share, from B on. */
+struct arguments call_refinement(struct request *call, yoke_precision precision, struct view a,
+                                 int position, yoke_matrix *B, yoke_matrix *X,
+                                 yoke_matrix *iterations);
 
 /* Rounds it to the precision of the matrices, which must have been named before. */
 yoke_scalar call_scalar(struct request *call, int position, const char *name, yoke_scalar value,

@@ -1,24 +1,15 @@
-/* potrf, potrs and posv. */
+/* The routines for a positive definite matrix, and the inverse of a triangle. */
 #include "algorithms/algorithms.h"
 #include "call.h"
 
-static struct view take_triangle(struct request *call, yoke_uplo uplo, yoke_matrix *A, int use)
+static struct view take_triangle(struct request *call, int position, yoke_uplo uplo, yoke_matrix *A,
+                                 int use)
 {
-    call_uplo(call, 1, uplo, false);
-    struct view a = call_matrix(call, 2, "A", A, use | TRIANGLE);
-    call_require_square(call, 2, "A", a);
+    call_uplo(call, position, uplo, false);
+    struct view a = call_matrix(call, position + 1, "A", A, use | TRIANGLE);
+    call_require_square(call, position + 1, "A", a);
     call->factors = use & WRITES;
     return a;
-}
-
-static struct view take_right_hand_side(struct request *call, struct view a, yoke_matrix *B)
-{
-    struct view b = call_matrix(call, 3, "B", B, READS | WRITES);
-    call_require(call, a.rows == b.rows, 3,
-                 "A is " SIZE " and B is " SIZE ", but they must have as many rows", SIZE_OF(a),
-                 SIZE_OF(b));
-    call->solves = true;
-    return b;
 }
 
 /* A = U^H U means A^T = L L^H for L = U^T, so the output is only ever transposed. */
@@ -36,7 +27,7 @@ static struct view lower_factor(yoke_uplo uplo, struct view a)
 yoke_future *yoke_potrf(yoke_uplo uplo, yoke_matrix *A)
 {
     struct request call = call_begin(__func__);
-    struct view a = take_triangle(&call, uplo, A, READS | WRITES);
+    struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
     return call_submit(&call, cholesky, (struct arguments){.c = to_factor(uplo, a)},
                        element_count(a) * (double)a.rows / 6);
 }
@@ -44,8 +35,8 @@ yoke_future *yoke_potrf(yoke_uplo uplo, yoke_matrix *A)
 yoke_future *yoke_potrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 {
     struct request call = call_begin(__func__);
-    struct view a = take_triangle(&call, uplo, A, READS);
-    struct view b = take_right_hand_side(&call, a, B);
+    struct view a = take_triangle(&call, 1, uplo, A, READS);
+    struct view b = call_right_hand_sides(&call, 3, B, READS | WRITES, a);
     return call_submit(&call, cholesky_solve,
                        (struct arguments){.a = lower_factor(uplo, a), .c = b},
                        element_count(a) * (double)b.cols);
@@ -54,10 +45,44 @@ yoke_future *yoke_potrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 {
     struct request call = call_begin(__func__);
-    struct view a = take_triangle(&call, uplo, A, READS | WRITES);
-    struct view b = take_right_hand_side(&call, a, B);
+    struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
+    struct view b = call_right_hand_sides(&call, 3, B, READS | WRITES, a);
     return call_submit(
         &call, cholesky_and_solve,
         (struct arguments){.a = to_factor(uplo, a), .b = lower_factor(uplo, a), .c = b},
         element_count(a) * ((double)a.rows / 6 + (double)b.cols));
+}
+
+yoke_future *yoke_posv_mixed(yoke_precision precision, yoke_uplo uplo, yoke_matrix *A,
+                             yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations)
+{
+    struct request call = call_begin(__func__);
+    struct view a = lower_factor(uplo, take_triangle(&call, 2, uplo, A, READS | WRITES));
+    struct arguments all = call_refinement(&call, precision, a, 4, B, X, iterations);
+    all.with.hermitian = true;
+    return call_submit(&call, refined_solve, all,
+                       element_count(a) * ((double)a.rows / 6 + (double)all.b.cols));
+}
+
+yoke_future *yoke_potri(yoke_uplo uplo, yoke_matrix *A)
+{
+    struct request call = call_begin(__func__);
+    struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
+    call.solves = true;
+    return call_submit(&call, cholesky_inverse, (struct arguments){.c = to_factor(uplo, a)},
+                       element_count(a) * (double)a.rows / 3);
+}
+
+yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A)
+{
+    struct request call = call_begin(__func__);
+    call_uplo(&call, 1, uplo, false);
+    call_diag(&call, 2, diag);
+    struct view a = call_matrix(&call, 3, "A", A, READS | WRITES | TRIANGLE);
+    call_require_square(&call, 3, "A", a);
+    call.factors = call.solves = true;
+    return call_submit(&call, triangular_inverse,
+                       (struct arguments){.c = uplo == YOKE_UPPER ? a : transpose(a),
+                                          .with = {.unit = diag == YOKE_UNIT}},
+                       element_count(a) * (double)a.rows / 6);
 }

@@ -27,7 +27,7 @@ yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, 
     call_require(&call, c.rows == a.rows && c.cols == b.cols, 7,
                  "C is " SIZE ", but the product of %s and %s is " SIZE, SIZE_OF(c), a_name, b_name,
                  a.rows, b.cols);
-    return call_submit(&call, general_product, (struct arguments){a, b, c, with},
+    return call_submit(&call, general_product, (struct arguments){a, b, c, .with = with},
                        multiply_adds(with, c, (double)a.cols));
 }
 
@@ -66,7 +66,7 @@ static yoke_future *symm_or_hemm(const char *function, bool hermitian, yoke_side
     }
     if (uplo == YOKE_UPPER)
         a = mirror(a, hermitian);
-    return call_submit(&call, symmetric_product, (struct arguments){a, b, c, with},
+    return call_submit(&call, symmetric_product, (struct arguments){a, b, c, .with = with},
                        multiply_adds(with, c, (double)a.cols));
 }
 
@@ -118,7 +118,7 @@ static yoke_future *update(const char *function, int kind, yoke_uplo uplo, yoke_
             with.alpha = conj(with.alpha);
         }
     }
-    return call_submit(&call, rank_update, (struct arguments){a, b, c, with},
+    return call_submit(&call, rank_update, (struct arguments){a, b, c, .with = with},
                        multiply_adds(with, c, (double)a.cols * (has_b ? 1 : 0.5)));
 }
 

@@ -47,7 +47,7 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
 {
     const useconds_t until_threads_stop_spinning = 150000;
     run->job = &options->job;
-    job_fill(&options->job, options->row_major && who <= ONE_BY_ONE, false);
+    job_fill(&options->job, options->row_major && who <= FP64, false);
     if (options->job.flops > 1e9)
         usleep(until_threads_stop_spinning);
     result->error = go(run);
@@ -82,6 +82,7 @@ static void time_yoke(struct options *options, struct results *results)
         results->gpu_share = on_gpu > 0 ? on_gpu / (on_cpu + on_gpu) : 0;
         results->uploaded = yoke_counter("uploaded_bytes") - up;
         results->downloaded = yoke_counter("downloaded_bytes") - down;
+        results->iterations = run.iterations;
         results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
     }
 }
@@ -134,7 +135,9 @@ static void time_gpu_baselines(struct options *options, struct results *results)
 static void time_baselines(struct options *options, struct results *results)
 {
     const struct job *job = &options->job;
-    if (job->step_count > 1)
+    if (is_mixed(job))
+        time_baseline(options, results, FP64, run_fp64, 0);
+    else if (job->step_count > 1)
         time_baseline(options, results, ONE_BY_ONE, run_one_by_one, 0);
 #ifdef YOKE_WITH_CUDA
     if (yoke_gpu_count() > 0)
@@ -179,7 +182,7 @@ int bench(int argc, char **argv)
     double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     for (int i = 0; i < MATRICES; i++)
         needed += (double)matrices[i].rows * (double)matrices[i].cols *
-                  (double)element_size(options.job.type);
+                  (double)element_size(matrices[i].type);
     bool allocated = needed < present;
     for (int i = 0; i < MATRICES && allocated; i++)
         allocated = (matrices[i].data = allocate(&options, matrix_size(&options.job, i)));

@@ -12,6 +12,7 @@ enum { EXIT_USAGE = 2 };
 enum contender {
     YOKE,
     ONE_BY_ONE,
+    FP64, /* Yoke without mixed precision */
     RESIDENT,
     COPY_COMPUTE_COPY,
     CUBLASXT,
@@ -42,6 +43,7 @@ enum { COPY_UP, COPY_DOWN, COPY_BOTH, COPY_KINDS };
 struct results {
     struct result of[CONTENDERS];
     double first_call, slowest_submit;      /* seconds */
+    int64_t iterations;                     /* of a mixed solver */
     double gpu_share, uploaded, downloaded; /* in Yoke's last run */
     double copy_rates[COPY_KINDS];          /* bytes/s */
 };
@@ -51,11 +53,12 @@ struct run {
     const struct job *job;
     int tile;
     double seconds, slowest_submit;
+    int64_t iterations;
 };
 
 /* Each returns NULL, or why it failed. */
 typedef const char *runner(struct run *run);
-runner run_yoke, run_one_by_one, run_openblas;
+runner run_yoke, run_one_by_one, run_fp64, run_openblas;
 runner run_resident, run_copy_compute_copy, run_cublasxt;
 
 /* Each raises the rates to the best that it measures with the buffer. */

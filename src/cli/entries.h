@@ -22,10 +22,14 @@ static inline double complex original_entry(const struct job *job, int which, in
     const struct matrix *matrix = &job->matrices[which];
     bool with_imaginary = is_complex(job->type);
     /* The rest of such a matrix has a norm of 0.82 sqrt(n) at most, or very nearly. */
-    if (matrix->square_system && i == j)
+    bool heavy = matrix->pivoting_system
+                     ? i == j + matrix->rows / 3 || i + matrix->rows == j + matrix->rows / 3
+                     : matrix->square_system && i == j;
+    if (heavy)
         return ceil(sqrt((double)matrix->rows)) + 1;
-    double complex entry = matrix->square_system && i < j ? conj(noise(with_imaginary, which, j, i))
-                                                          : noise(with_imaginary, which, i, j);
+    double complex entry = matrix->square_system && i < j
+                               ? conj(noise(with_imaginary, matrix->like, j, i))
+                               : noise(with_imaginary, matrix->like, i, j);
     /* A third has all its digits, and a GPU draws less power on numbers that have few. */
     return is_single(job->type) ? entry : entry * (1 - 0x1p-10 / 3);
 }
@@ -34,6 +38,7 @@ static inline double complex load_element(yoke_type type, const void *data, int6
 {
     return type == YOKE_F64    ? ((const double *)data)[at]
            : type == YOKE_F32  ? ((const float *)data)[at]
+           : type == YOKE_I32  ? ((const int32_t *)data)[at]
            : type == YOKE_CF32 ? ((const float complex *)data)[at]
                                : ((const double complex *)data)[at];
 }
@@ -41,7 +46,7 @@ static inline double complex load_element(yoke_type type, const void *data, int6
 static inline double complex current_entry(const struct job *job, int which, int64_t i, int64_t j)
 {
     const struct matrix *matrix = &job->matrices[which];
-    return load_element(job->type, matrix->data,
+    return load_element(matrix->type, matrix->data,
                         job->row_major ? i * matrix->cols + j : i + j * matrix->rows);
 }
 

@@ -2,10 +2,12 @@
 #include "entries.h"
 
 #include <stddef.h>
+#include <string.h>
 
-const char *const routine_names[] = {"gemm",  "symm",  "hemm",  "syrk",  "herk",  "syr2k",
-                                     "her2k", "trmm",  "trsm",  "potrf", "potrs", "posv",
-                                     "lacpy", "laset", "geadd", "lange", "chain", NULL};
+const char *const routine_names[] = {
+    "gemm",  "symm",       "hemm",       "syrk",  "herk",  "syr2k", "her2k", "trmm",  "trsm",
+    "potrf", "potrs",      "posv",       "lacpy", "laset", "geadd", "lange", "chain", "getrf",
+    "gesv",  "gesv-mixed", "posv-mixed", "geqrf", "gels",  "syev",  "gesvd", NULL};
 
 static struct matrix general(int64_t rows, int64_t cols, bool read, bool written)
 {
@@ -17,31 +19,90 @@ static struct matrix triangle(int64_t order, bool written)
     return (struct matrix){order, order, true, true, .read = true, .written = written};
 }
 
+/* By the usual counts; those of syev and gesvd depend on the method, and are only nominal. */
+static double multiply_adds(enum routine routine, const struct matrix *a, const struct matrix *c)
+{
+    double inner = (double)a->cols, elements = (double)c->rows * (double)c->cols;
+    double shorter = fmin((double)a->rows, inner);
+    double qr = ((double)a->rows * inner - shorter * shorter / 3) * shorter;
+    switch (routine) {
+    case LACPY:
+    case LASET:
+    case GEADD:
+    case LANGE:
+        return 0;
+    case POTRF:
+        return elements * inner / 6;
+    case SYRK:
+    case HERK:
+    case TRMM:
+    case TRSM:
+        return elements * inner / 2;
+    case GETRF:
+        return qr / 2;
+    case GEQRF:
+        return qr;
+    case GELS:
+        return qr + 2 * elements * inner;
+    case SYEV:
+        return 3.5 * qr;
+    case GESVD:
+        return 3 * qr + 8 * pow(shorter, 3) / 3;
+    default:
+        return elements * inner;
+    }
+}
+
 static void add_step(struct job *job, struct step step)
 {
-    const struct matrix *a = &job->matrices[step.a], *c = &job->matrices[step.c];
-    double inner = (double)a->cols, elements = (double)c->rows * (double)c->cols;
-    double share = step.routine == POTRF                            ? 1.0 / 6
-                   : step.routine == SYRK || step.routine == HERK   ? 0.5
-                   : step.routine == TRMM || step.routine == TRSM   ? 0.5
-                   : step.routine >= LACPY && step.routine <= LANGE ? 0
-                                                                    : 1;
-    job->flops += elements * inner * share * (is_complex(job->type) ? 8 : 2);
+    job->flops += multiply_adds(step.routine, &job->matrices[step.a], &job->matrices[step.c]) *
+                  (is_complex(job->type) ? 8 : 2);
     job->steps[job->step_count++] = step;
 }
 
 static void choose_sizes(struct job *job)
 {
-    bool solves = job->routine == POTRS || job->routine == POSV || job->routine == CHAIN;
+    bool solves = job->routine == POTRS || job->routine == POSV || job->routine == CHAIN ||
+                  job->routine == GESV || is_mixed(job);
     if (!job->m)
         job->m = solves ? 256 : job->n;
     if (!job->k)
-        job->k = job->routine == CHAIN ? (job->n + 7) / 8 : job->n;
+        job->k = job->routine == CHAIN ? (job->n + 7) / 8 : job->routine == GELS ? 1 : job->n;
 }
 
-void job_describe(struct job *job)
+/* The steps of a mixed solver are those of its baselines, which start from a copy of B in C. */
+static void describe_system(struct job *job)
 {
-    choose_sizes(job);
+    struct matrix *x = job->matrices;
+    bool definite = job->routine == POSV_MIXED;
+    x[A] = definite ? triangle(job->n, true) : general(job->n, job->n, true, true);
+    x[A].pivoting_system = !definite && !job->random_system;
+    x[C] = general(job->n, job->m, true, true);
+    x[B] = is_mixed(job) ? general(job->n, job->m, false, false) : x[B];
+    x[COLUMN] = general(definite ? 0 : job->n, 1, false, true);
+    add_step(job, (struct step){definite ? POTRF : GETRF, A, A, A});
+    add_step(job, (struct step){definite ? POTRS : GETRS, A, A, C});
+}
+
+static void describe_factorization(struct job *job)
+{
+    int64_t m = job->routine == SYEV ? job->n : job->m, n = job->n, shorter = m < n ? m : n;
+    struct matrix *x = job->matrices;
+    bool in_place = job->routine != GELS && job->routine != GESVD;
+    x[in_place ? C : A] = general(m, n, true, true);
+    x[C].square_system = job->routine == SYEV;
+    x[COLUMN] = general(shorter, 1, false, true);
+    if (job->routine == GELS)
+        x[C] = general(m, job->k, true, true);
+    if (job->routine == GESVD) {
+        x[B] = general(n, n, false, true);
+        x[C] = general(m, n, false, true);
+    }
+    add_step(job, (struct step){job->routine, in_place ? C : A, B, C});
+}
+
+static void describe_by_blas(struct job *job)
+{
     int64_t m = job->m, n = job->n, k = job->k;
     struct matrix *x = job->matrices;
     switch (job->routine) {
@@ -94,6 +155,28 @@ void job_describe(struct job *job)
     add_step(job, (struct step){job->routine, A, B, C});
 }
 
+const char *job_describe(struct job *job)
+{
+    enum routine routine = job->routine;
+    struct matrix *x = job->matrices;
+    choose_sizes(job);
+    if (routine == GESV || is_mixed(job))
+        describe_system(job);
+    else
+        (routine >= GETRF ? describe_factorization : describe_by_blas)(job);
+    for (int i = 0; i < MATRICES; i++) {
+        x[i].type = job->type;
+        x[i].like = is_mixed(job) && i == B ? C : i;
+    }
+    if (routine == LANGE || routine == SYEV || routine == GESVD)
+        x[routine == LANGE ? C : COLUMN].type = real_type(job->type);
+    if (job->steps[0].routine == GETRF)
+        x[COLUMN].type = YOKE_I32;
+    return (routine == GELS || routine == GESVD) && job->m < job->n
+               ? "--m must be at least N, since cuSOLVER takes no wide matrix"
+               : NULL;
+}
+
 double job_bytes(const struct job *job, bool written)
 {
     double bytes = 0;
@@ -120,9 +203,13 @@ static void store_element(yoke_type type, void *data, int64_t at, double complex
 static void fill_matrix(const struct job job, int which)
 {
     const struct matrix *matrix = &job.matrices[which];
+    if (matrix->type != job.type) {
+        memset(matrix->data, 0, matrix_size(&job, which));
+        return;
+    }
     int64_t runs = job.row_major ? matrix->rows : matrix->cols;
     int64_t length = job.row_major ? matrix->cols : matrix->rows;
-#pragma omp parallel for firstprivate(job)
+#pragma omp parallel for firstprivate(job) if (runs > 1)
     for (int64_t run = 0; run < runs; run++)
         for (int64_t i = 0; i < length; i++)
             store_element(

@@ -1,4 +1,4 @@
-/* What the benchmark computes: a few steps over up to three matrices. */
+/* What the benchmark computes: a few steps over up to three matrices and a column. */
 #ifndef YOKE_CLI_JOB_H
 #define YOKE_CLI_JOB_H
 
@@ -24,18 +24,33 @@ enum routine {
     GEADD,
     LANGE,
     CHAIN, /* C += A A^H, then potrf of C and potrs for B */
-    GRAM,  /* the chain's first step, which is not a job of its own */
+    GETRF,
+    GESV,
+    GESV_MIXED,
+    POSV_MIXED,
+    GEQRF,
+    GELS,
+    SYEV,  /* heev if complex, with vectors */
+    GESVD, /* with thin vectors: U in C, and VT in B */
+
+    /* Steps that are not jobs of their own. */
+    GRAM, /* the chain's first */
+    GETRS,
 };
 
 extern const char *const routine_names[];
 
-enum { A, B, C, MATRICES };
+enum { A, B, C, COLUMN /* of pivots, tau or values */, MATRICES };
 
 struct matrix {
     int64_t rows, cols; /* 0 x 0 if the job has no use for it */
     bool square_system; /* Hermitian with a heavy diagonal, so definite and well conditioned */
     bool triangle;      /* only its lower part need move */
     bool read, written;
+    bool pivoting_system; /* well conditioned, with one heavy entry a column, far from the diagonal
+                           */
+    int like;             /* the matrix whose entries it starts with */
+    yoke_type type;
     void *data;
 };
 
@@ -48,6 +63,8 @@ struct job {
     enum routine routine;
     yoke_type type;
     int64_t m, n, k;
+    yoke_precision precision; /* of the mixed solvers */
+    bool random_system;       /* rather than a well-conditioned one, for gesv */
     struct matrix matrices[MATRICES];
     struct step steps[3];
     int step_count;
@@ -55,8 +72,9 @@ struct job {
     bool row_major; /* how the matrices are filled at present */
 };
 
-/* The size fields come from the options; 0 stands for the default. */
-void job_describe(struct job *job);
+/* The size fields come from the options; 0 stands for the default. Returns NULL, or what is wrong
+ * with them. */
+const char *job_describe(struct job *job);
 
 /* The bytes that must go to a GPU, and come back. */
 double job_bytes(const struct job *job, bool written);
@@ -76,7 +94,7 @@ static inline bool is_complex(yoke_type type)
 
 static inline bool is_single(yoke_type type)
 {
-    return type == YOKE_F32 || type == YOKE_CF32;
+    return type == YOKE_F32 || type == YOKE_CF32 || type == YOKE_I32;
 }
 
 static inline size_t element_size(yoke_type type)
@@ -86,7 +104,18 @@ static inline size_t element_size(yoke_type type)
 
 static inline size_t matrix_size(const struct job *job, int which)
 {
-    return job->matrices[which].rows * job->matrices[which].cols * element_size(job->type);
+    return job->matrices[which].rows * job->matrices[which].cols *
+           element_size(job->matrices[which].type);
+}
+
+static inline yoke_type real_type(yoke_type type)
+{
+    return is_single(type) ? YOKE_F32 : YOKE_F64;
+}
+
+static inline bool is_mixed(const struct job *job)
+{
+    return job->routine == GESV_MIXED || job->routine == POSV_MIXED;
 }
 
 #endif

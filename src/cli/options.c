@@ -8,8 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const contender_names[] = {"yoke",     "one-by-one", "resident",   "copy-compute-copy",
-                                       "cublasxt", "openblas",   "copy-limit", NULL};
+const char *const contender_names[] = {"yoke",     "one-by-one",        "fp64",
+                                       "resident", "copy-compute-copy", "cublasxt",
+                                       "openblas", "copy-limit",        NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
 static const char help[] =
@@ -19,17 +20,21 @@ static const char help[] =
     "result, and times its baselines in the same run.\n"
     "\n"
     "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
+    "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
     "           lacpy laset geadd lange, or chain (gemm, potrf and potrs, waited for once)\n"
     "\n"
-    "  --m M             rows of a rectangular result (default N); for potrs, posv and chain,\n"
-    "                    the number of right-hand sides (default 256)\n"
-    "  --k K             inner dimension (default N; for chain, N/8)\n"
+    "  --m M             rows of a rectangular matrix (default N); for the square systems and\n"
+    "                    chain, the number of right-hand sides (default 256)\n"
+    "  --k K             inner dimension (default N; for chain, N/8); for gels, the number of\n"
+    "                    right-hand sides (default 1)\n"
+    "  --precision P     what the mixed solvers factor in: tf32 (default) or fp32\n"
+    "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one\n"
     "  --type T          f32, f64 (default), cf32 or cf64\n"
     "  --memory KIND     malloc (default) or page-locked\n"
     "  --layout L        col (default) or row; the baselines always get col\n"
     "  --repeats R       timed runs of each contender, of which the best counts (default 3)\n"
     "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
-    "                    resident, copy-compute-copy, cublasxt, openblas, copy-limit\n"
+    "                    fp64, resident, copy-compute-copy, cublasxt, openblas, copy-limit\n"
     "  --json            print JSON rather than a table\n";
 
 static bool choose(const char *what, const char *text, const char *const *choices, int *index)
@@ -76,6 +81,7 @@ static bool take_option(int option, char *text, struct options *options)
 {
     static const char *const memories[] = {"malloc", "page-locked", NULL};
     static const char *const layouts[] = {"col", "row", NULL};
+    static const char *const precisions[] = {"fp32", "tf32", NULL};
     int index = 0;
     int64_t number = 0;
     bool good = true;
@@ -102,6 +108,13 @@ static bool take_option(int option, char *text, struct options *options)
         good = count("--repeats", text, &number);
         options->repeats = (int)number;
         break;
+    case 'p':
+        good = choose("--precision", text, precisions, &index);
+        options->job.precision = YOKE_FACTOR_IN_FP32 + index;
+        break;
+    case 'R':
+        options->job.random_system = true;
+        break;
     case 'j':
         options->json = true;
         break;
@@ -120,10 +133,13 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {"layout", required_argument, NULL, 'l'},
                                           {"repeats", required_argument, NULL, 'r'},
                                           {"baselines", required_argument, NULL, 'b'},
+                                          {"precision", required_argument, NULL, 'p'},
+                                          {"random", no_argument, NULL, 'R'},
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    *options = (struct options){.job = {.type = YOKE_F64, .n = 4096}, .repeats = 3};
+    *options = (struct options){
+        .job = {.type = YOKE_F64, .n = 4096, .precision = YOKE_FACTOR_IN_TF32}, .repeats = 3};
     for (int i = 0; i < CONTENDERS; i++)
         options->wanted[i] = true;
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
@@ -141,6 +157,8 @@ int parse_options(int argc, char **argv, struct options *options)
         (words == 2 && !count("N", argv[optind + 1], &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routine;
-    job_describe(&options->job);
-    return -1;
+    const char *complaint = job_describe(&options->job);
+    if (complaint)
+        complain("%s", complaint);
+    return complaint ? EXIT_USAGE : -1;
 }

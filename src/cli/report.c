@@ -50,7 +50,7 @@ void print_table(const struct options *options, const struct results *results)
     printf("%s %s, %s memory, %s-major:", routine_names[job->routine],
            type_names[job->type - YOKE_F32], memory_name(options),
            options->row_major ? "row" : "column");
-    for (int i = 0; i < MATRICES; i++)
+    for (int i = 0; i < COLUMN; i++)
         if (job->matrices[i].rows)
             printf(" %" PRId64 "x%" PRId64, job->matrices[i].rows, job->matrices[i].cols);
     printf("\n%-18s%10s%10s%10s%10s\n", "", "seconds", unit_of(job), "yoke is x", "residual");
@@ -61,6 +61,10 @@ void print_table(const struct options *options, const struct results *results)
            1e6 * results->slowest_submit);
     printf("%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
            results->uploaded / 1e9, results->downloaded / 1e9);
+    if (is_mixed(job))
+        printf("factored in %s; iterations: %" PRId64 "%s\n",
+               job->precision == YOKE_FACTOR_IN_TF32 ? "TF32" : "FP32", results->iterations,
+               results->iterations < 0 ? ", so solved in FP64" : "");
 }
 
 static json_t *result_as_json(const struct job *job, const struct results *results,
@@ -101,6 +105,8 @@ bool print_json(const struct options *options, const struct results *results)
         "first_call_seconds", results->first_call, "slowest_submit_seconds",
         results->slowest_submit, "gpu_share", results->gpu_share, "uploaded_bytes",
         results->uploaded, "downloaded_bytes", results->downloaded, "results", contenders);
+    if (is_mixed(job))
+        json_object_set_new(all, "iterations", json_integer(results->iterations));
     bool written = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(all);
     return written && putchar('\n') != EOF;

@@ -20,7 +20,7 @@ static const cublasDiagType_t NON_UNIT = CUBLAS_DIAG_NON_UNIT;
 struct operands {
     yoke_type type;
     const void *one;
-    void *a, *b, *c;
+    void *a, *b, *c, *column;
     int m, n, k, ldb;
 };
 
@@ -38,9 +38,9 @@ static struct operands operands_of(const struct job *job, struct step step, void
     return (struct operands){
         job->type,           is_single(job->type) ? (const void *)&single_one : &double_one,
         data[step.a],        data[step.b],
-        data[step.c],        (int)x[step.c].rows,
-        (int)x[step.c].cols, (int)x[step.a].cols,
-        (int)x[step.b].rows};
+        data[step.c],        data[COLUMN],
+        (int)x[step.c].rows, (int)x[step.c].cols,
+        (int)x[step.a].cols, (int)x[step.b].rows};
 }
 
 #define TYPED(library, real, twin, ...)                                                            \
@@ -83,30 +83,81 @@ static int level3(enum routine routine, struct operands x, bool on_host)
     }
 }
 
+#define SOLVER(real, twin, ...) TYPED(cusolverDn, real, twin, solver, __VA_ARGS__)
+#define WORKSPACE work->memory, work->length
+
+static cublasOperation_t adjoint_for(yoke_type type)
+{
+    return is_complex(type) ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
+
 static int on_device(enum routine routine, struct operands x, const struct workspace *work)
 {
-    if (routine == POTRF)
-        return TYPED(cusolverDn, potrf, potrf, solver, LOWER, x.n, x.c, x.n, work->memory,
-                     work->length, work->info);
-    if (routine == POTRS)
-        return TYPED(cusolverDn, potrs, potrs, solver, LOWER, x.m, x.n, x.a, x.m, x.c, x.m,
-                     work->info);
-    return level3(routine, x, false);
+    switch (routine) {
+    case POTRF:
+        return SOLVER(potrf, potrf, LOWER, x.n, x.c, x.n, WORKSPACE, work->info);
+    case POTRS:
+        return SOLVER(potrs, potrs, LOWER, x.m, x.n, x.a, x.m, x.c, x.m, work->info);
+    case GETRF:
+        return SOLVER(getrf, getrf, x.m, x.n, x.c, x.m, work->memory, x.column, work->info);
+    case GETRS:
+        return SOLVER(getrs, getrs, N, x.m, x.n, x.a, x.m, x.column, x.c, x.m, work->info);
+    case GEQRF:
+        return SOLVER(geqrf, geqrf, x.m, x.n, x.c, x.m, x.column, WORKSPACE, work->info);
+    case GELS:
+        return SOLVER(geqrf, geqrf, x.m, x.k, x.a, x.m, x.column, WORKSPACE, work->info) ||
+               SOLVER(ormqr, unmqr, LEFT, adjoint_for(x.type), x.m, x.n, x.k, x.a, x.m, x.column,
+                      x.c, x.m, WORKSPACE, work->info) ||
+               TYPED(cublas, trsm, trsm, blas, LEFT, CUBLAS_FILL_MODE_UPPER, N, NON_UNIT, x.k, x.n,
+                     x.one, x.a, x.m, x.c, x.m);
+    case SYEV:
+        return SOLVER(syevd, heevd, CUSOLVER_EIG_MODE_VECTOR, LOWER, x.n, x.c, x.n, x.column,
+                      WORKSPACE, work->info);
+    case GESVD:
+        return SOLVER(gesvd, gesvd, 'S', 'S', x.m, x.n, x.a, x.m, x.column, x.c, x.m, x.b, x.n,
+                      WORKSPACE, NULL, work->info);
+    default:
+        return level3(routine, x, false);
+    }
+}
+
+/* Returns the library's status. gels has two lengths. */
+static int ask_workspace(enum routine routine, struct operands x, int lengths[2])
+{
+    switch (routine) {
+    case POTRF:
+        return SOLVER(potrf_bufferSize, potrf_bufferSize, LOWER, x.n, x.c, x.n, lengths);
+    case GETRF:
+        return SOLVER(getrf_bufferSize, getrf_bufferSize, x.m, x.n, x.c, x.m, lengths);
+    case GEQRF:
+    case GELS:
+        return SOLVER(geqrf_bufferSize, geqrf_bufferSize, x.m, x.k, x.a, x.m, lengths) ||
+               (routine == GELS &&
+                SOLVER(ormqr_bufferSize, unmqr_bufferSize, LEFT, adjoint_for(x.type), x.m, x.n, x.k,
+                       x.a, x.m, x.column, x.c, x.m, lengths + 1));
+    case SYEV:
+        return SOLVER(syevd_bufferSize, heevd_bufferSize, CUSOLVER_EIG_MODE_VECTOR, LOWER, x.n, x.c,
+                      x.n, x.column, lengths);
+    case GESVD:
+        return SOLVER(gesvd_bufferSize, gesvd_bufferSize, x.m, x.n, lengths);
+    default:
+        return 0;
+    }
 }
 
 static bool prepare(const struct job *job, void *device[], struct workspace *work)
 {
+    int lengths[2] = {0};
     if ((!blas && cublasCreate(&blas)) || (!solver && cusolverDnCreate(&solver)))
         return false;
     for (int i = 0; i < MATRICES; i++)
         if (cudaMalloc(&device[i], matrix_size(job, i)))
             return false;
-    for (const struct step *step = job->steps; step < job->steps + job->step_count; step++) {
-        struct operands x = operands_of(job, *step, device);
-        if (step->routine == POTRF && TYPED(cusolverDn, potrf_bufferSize, potrf_bufferSize, solver,
-                                            LOWER, x.n, x.c, x.n, &work->length))
+    /* No job has two steps that need any. */
+    for (const struct step *step = job->steps; step < job->steps + job->step_count; step++)
+        if (ask_workspace(step->routine, operands_of(job, *step, device), lengths))
             return false;
-    }
+    work->length = lengths[0] > lengths[1] ? lengths[0] : lengths[1];
     return !cudaMalloc(&work->memory, work->length * element_size(job->type)) &&
            !cudaMalloc((void **)&work->info, sizeof *work->info);
 }
@@ -115,6 +166,8 @@ static bool copy_matrices(const struct job *job, void *const device[], enum cuda
 {
     for (int i = 0; i < MATRICES; i++) {
         void *host = job->matrices[i].data;
+        if (job->routine == GESVD && i == A && kind == cudaMemcpyDeviceToHost)
+            continue; /* it is overwritten, but with nothing of use */
         if (kind == cudaMemcpyHostToDevice
                 ? job->matrices[i].read && cudaMemcpy(device[i], host, matrix_size(job, i), kind)
                 : job->matrices[i].written &&
@@ -163,7 +216,7 @@ const char *run_cublasxt(struct run *run)
     if (!xt && (cublasXtCreate(&xt) || cublasXtDeviceSelect(xt, 1, &first_gpu) ||
                 cublasXtSetPinningMemMode(xt, CUBLASXT_PINNING_ENABLED)))
         return "cuBLASXt could not be set up";
-    void *host[] = {job->matrices[A].data, job->matrices[B].data, job->matrices[C].data};
+    void *host[] = {job->matrices[A].data, job->matrices[B].data, job->matrices[C].data, NULL};
     double start = seconds_now();
     bool good = !cublasXtSetBlockDim(xt, run->tile) &&
                 !level3(job->routine, operands_of(job, job->steps[0], host), true);

@@ -3,6 +3,7 @@
 #include "bench.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 typedef void routine_of_pointers(const void *, ...);
 
@@ -20,8 +21,10 @@ static void *find(yoke_type type, const char *name)
 static const char *name_of(const struct job *job, enum routine routine)
 {
     bool hermitian = routine == HEMM || routine == HERK || routine == HER2K;
-    if (routine == GRAM)
-        return "gemm";
+    if (routine == GRAM || routine == GETRS)
+        return routine == GRAM ? "gemm" : "getrs";
+    if (routine == SYEV || routine == GESVD) /* the fastest of LAPACK's drivers */
+        return routine == GESVD ? "gesdd" : is_complex(job->type) ? "heevd" : "syevd";
     return routine_names[hermitian && !is_complex(job->type) ? routine - 1 : routine];
 }
 
@@ -33,6 +36,39 @@ static void run_lange(const struct job *job, void *lange, int m, int n)
         *(float *)norm = ((float (*)(const void *, ...))lange)("F", &m, &n, a, &m, NULL, 1L);
     else
         *(double *)norm = ((double (*)(const void *, ...))lange)("F", &m, &n, a, &m, NULL, 1L);
+}
+
+/* More than each routine asks for. Its pages cost nothing unless they are used. */
+static const char *run_with_workspace(const struct job *job, struct step step,
+                                      routine_of_pointers *call)
+{
+    const struct matrix *x = job->matrices;
+    void *a = x[step.a].data, *b = x[step.b].data, *c = x[step.c].data, *column = x[COLUMN].data;
+    int m = (int)x[step.a].rows, n = (int)x[step.a].cols, k = (int)x[step.c].cols, info = 0;
+    double most = (step.routine >= SYEV ? 5.0 * n * n : 0) + 256.0 * ((double)n + k) + 8192;
+    int length = most < INT32_MAX ? (int)most : INT32_MAX;
+    const size_t part = length * sizeof(double complex), letter = 1;
+    char *work = malloc(3 * part);
+    if (!work)
+        return "not enough host memory";
+    void *reals = work + part, *integers = work + 2 * part;
+    bool real = !is_complex(job->type);
+    if (step.routine == GEQRF)
+        call(&m, &n, a, &m, column, work, &length, &info);
+    else if (step.routine == GELS)
+        call("N", &m, &n, &k, a, &m, c, &m, work, &length, &info, letter);
+    else if (step.routine == SYEV && real)
+        call("V", "L", &n, a, &n, column, work, &length, integers, &length, &info, letter, letter);
+    else if (step.routine == SYEV)
+        call("V", "L", &n, a, &n, column, work, &length, reals, &length, integers, &length, &info,
+             letter, letter);
+    else if (real)
+        call("S", &m, &n, a, &m, column, c, &m, b, &n, work, &length, integers, &info, letter);
+    else
+        call("S", &m, &n, a, &m, column, c, &m, b, &n, work, &length, reals, integers, &info,
+             letter);
+    free(work);
+    return info ? "LAPACK reported an error" : NULL;
 }
 
 static const char *run_step(const struct job *job, struct step step)
@@ -77,6 +113,17 @@ static const char *run_step(const struct job *job, struct step step)
     case POTRS:
         call("L", &m, &n, a, &m, c, &m, &info, letter);
         break;
+    case GETRF:
+        call(&m, &n, c, &m, x[COLUMN].data, &info);
+        break;
+    case GETRS:
+        call("N", &m, &n, a, &m, x[COLUMN].data, c, &m, &info, letter);
+        break;
+    case GEQRF:
+    case GELS:
+    case SYEV:
+    case GESVD:
+        return run_with_workspace(job, step, call);
     case LACPY:
         call("A", &m, &n, a, &m, c, &m, letter);
         break;

@@ -3,9 +3,12 @@
 
 #include <math.h>
 
-static yoke_future *submit(struct step step, yoke_matrix *const matrices[])
+enum { ITERATIONS = MATRICES };
+
+static yoke_future *submit(const struct job *job, struct step step, yoke_matrix *const matrices[])
 {
     yoke_matrix *a = matrices[step.a], *b = matrices[step.b], *c = matrices[step.c];
+    yoke_matrix *column = matrices[COLUMN];
     const yoke_trans plain = YOKE_NO_TRANS;
     switch (step.routine) {
     case GEMM:
@@ -29,6 +32,24 @@ static yoke_future *submit(struct step step, yoke_matrix *const matrices[])
     case POTRS:
     case POSV:
         return (step.routine == POTRS ? yoke_potrs : yoke_posv)(YOKE_LOWER, a, c);
+    case POSV_MIXED:
+        return yoke_posv_mixed(job->precision, YOKE_LOWER, a, b, c, matrices[ITERATIONS]);
+    case GETRF:
+        return yoke_getrf(c, column);
+    case GETRS:
+        return yoke_getrs(plain, a, column, c);
+    case GESV:
+        return yoke_gesv(a, column, c);
+    case GESV_MIXED:
+        return yoke_gesv_mixed(job->precision, a, column, b, c, matrices[ITERATIONS]);
+    case GEQRF:
+        return yoke_geqrf(c, column);
+    case GELS:
+        return yoke_gels(plain, a, c);
+    case SYEV:
+        return yoke_heev(YOKE_VECTORS, YOKE_LOWER, c, column);
+    case GESVD:
+        return yoke_gesvd(YOKE_VECTORS, YOKE_VECTORS, a, column, c, b);
     case LACPY:
         return yoke_lacpy(YOKE_ALL, a, c);
     case LASET:
@@ -53,21 +74,20 @@ static const char *await(yoke_future *future)
 static const char *run_steps(struct run *run, const struct step *steps, int count, bool wait_each)
 {
     const struct job *job = run->job;
-    yoke_matrix *matrices[MATRICES];
+    yoke_matrix *matrices[] = {[ITERATIONS] =
+                                   yoke_wrap(YOKE_I64, YOKE_COL_MAJOR, 1, 1, &run->iterations, 1)};
     for (int i = 0; i < MATRICES; i++) {
         const struct matrix *matrix = &job->matrices[i];
-        yoke_type real = is_single(job->type) ? YOKE_F32 : YOKE_F64;
         matrices[i] =
-            yoke_wrap(job->routine == LANGE && i == C ? real : job->type,
-                      job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR, matrix->rows, matrix->cols,
-                      matrix->data, job->row_major ? matrix->cols : matrix->rows);
+            yoke_wrap(matrix->type, job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR, matrix->rows,
+                      matrix->cols, matrix->data, job->row_major ? matrix->cols : matrix->rows);
     }
     const char *error = NULL;
     double start = seconds_now();
     run->slowest_submit = 0;
     for (int i = 0; i < count && !error; i++) {
         double before = seconds_now();
-        yoke_future *future = submit(steps[i], matrices);
+        yoke_future *future = submit(job, steps[i], matrices);
         run->slowest_submit = fmax(run->slowest_submit, seconds_now() - before);
         if (wait_each || i == count - 1)
             error = await(future);
@@ -75,16 +95,26 @@ static const char *run_steps(struct run *run, const struct step *steps, int coun
             yoke_release(future);
     }
     run->seconds = seconds_now() - start;
-    for (int i = 0; i < MATRICES; i++)
+    for (int i = 0; i <= ITERATIONS; i++)
         yoke_unwrap(matrices[i]);
     return error;
 }
 
+static const char *run_as(struct run *run, enum routine routine)
+{
+    return run_steps(run, &(struct step){routine, A, B, C}, 1, false);
+}
+
 const char *run_yoke(struct run *run)
 {
-    if (run->job->routine == POSV)
-        return run_steps(run, &(struct step){POSV, A, A, C}, 1, false);
+    if (run->job->step_count > 1 && run->job->routine != CHAIN)
+        return run_as(run, run->job->routine);
     return run_steps(run, run->job->steps, run->job->step_count, false);
+}
+
+const char *run_fp64(struct run *run)
+{
+    return run_as(run, run->job->routine == GESV_MIXED ? GESV : POSV);
 }
 
 const char *run_one_by_one(struct run *run)

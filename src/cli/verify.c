@@ -1,91 +1,13 @@
 /* Checks a result in O(n^2) work, with no BLAS: both sides of its equation are applied to a random
  * vector. */
-#include "entries.h"
+#include "probe.h"
 
 #include <float.h>
 #include <stdlib.h>
 
-enum { BAND = 256, MAX_VECTORS = 12 };
-
-enum how {
-    RESULT = 1, /* as it stands in memory, rather than as generated */
-    LOWER = 2,
-    STRICT = 4, /* without the diagonal */
-    TRANSPOSED = 8,
-    CONJUGATED = 16,
-    ADJOINT = TRANSPOSED | CONJUGATED,
-};
-
-typedef double complex *vector;
-typedef const double complex *given;
-
-struct check {
-    const struct job *job;
-    int64_t length; /* of every vector: the longest side */
-    vector unused;
-};
-
-static vector new_vector(struct check *check)
-{
-    check->unused += check->length;
-    return check->unused - check->length;
-}
-
-static inline double complex entry_as(const struct job *job, int which, int how, int64_t row,
-                                      int64_t col)
-{
-    int64_t i = how & TRANSPOSED ? col : row, j = how & TRANSPOSED ? row : col;
-    if ((how & LOWER) && i < j + (how & STRICT ? 1 : 0))
-        return 0;
-    double complex entry =
-        how & RESULT ? current_entry(job, which, i, j) : original_entry(job, which, i, j);
-    return how & CONJUGATED ? conj(entry) : entry;
-}
-
-/* y += M x, for some part and form of a matrix. */
-static vector add_product(const struct check *check, vector y, int which, int how, given x)
-{
-    const struct job job = *check->job;
-    const struct matrix *matrix = &job.matrices[which];
-    int64_t outputs = how & TRANSPOSED ? matrix->cols : matrix->rows;
-    int64_t inputs = how & TRANSPOSED ? matrix->rows : matrix->cols;
-    int64_t band = !(how & TRANSPOSED) == job.row_major ? 1 : BAND; /* to follow the memory */
-#pragma omp parallel for schedule(dynamic) firstprivate(job)
-    for (int64_t top = 0; top < outputs; top += band)
-        for (int64_t in = 0; in < inputs; in++)
-            for (int64_t out = top; out < top + band && out < outputs; out++)
-                y[out] += entry_as(&job, which, how, out, in) * x[in];
-    return y;
-}
-
-static vector product(struct check *check, int which, int how, given x)
-{
-    return add_product(check, new_vector(check), which, how, x);
-}
-
-/* For a matrix given by its lower triangle; `mirror` is TRANSPOSED or ADJOINT. */
-static vector symmetric_product(struct check *check, int which, int how, int mirror, given x)
-{
-    return add_product(check, product(check, which, how | LOWER, x), which,
-                       how | LOWER | STRICT | mirror, x);
-}
-
 static vector factor_product(struct check *check, int which, int how, given x)
 {
     return product(check, which, how | LOWER, product(check, which, how | LOWER | ADJOINT, x));
-}
-
-static double length_of(const struct check *check, given x, given minus)
-{
-    double sum = 0;
-    for (int64_t i = 0; i < check->length; i++)
-        sum += pow(cabs(x[i] - (minus ? minus[i] : 0)), 2);
-    return sqrt(sum);
-}
-
-static double distance(const struct check *check, given found, given expected)
-{
-    return length_of(check, found, expected) / length_of(check, expected, NULL);
 }
 
 static double rank_update_error(struct check *check, given x)
@@ -124,8 +46,7 @@ static double norm_error(const struct job *job)
         }
         sum += in_column;
     }
-    yoke_type real = is_single(job->type) ? YOKE_F32 : YOKE_F64;
-    return fabs(creal(load_element(real, job->matrices[C].data, 0)) / sqrt(sum) - 1);
+    return fabs(creal(current_entry(job, C, 0, 0)) / sqrt(sum) - 1);
 }
 
 static vector all_ones_product(struct check *check, given x)
@@ -177,6 +98,8 @@ static double relative_error(struct check *check, given x)
         return rank_update_error(check, x);
     if (routine == POTRF)
         return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
+    if (routine >= GETRF)
+        return factorization_error(check, x);
     if (routine == CHAIN)
         return chain_error(check, x);
     return routine == LANGE ? norm_error(check->job) : general_error(check, x);

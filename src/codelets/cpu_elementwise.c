@@ -1,4 +1,4 @@
-/* Copy, fill, scaled add and the folds behind norms, on a core. */
+/* The element-wise kernels on a core. */
 #include "elements.h"
 #include "kernels.h"
 #include "runtime/types.h"
@@ -73,16 +73,65 @@ ELEMENT_FUNCTION void fold_as(struct elementwise e, yoke_type type)
     }
     for (int64_t j = 0; j < e.cols; j++)
         for (int64_t i = 0; i < e.rows; i++)
-            totals[i] = fold_two(e.fold, totals[i],
-                                 magnitude(type, load(type, e.a, i * e.a_down + j * e.a_across)));
+            totals[i] = fold_two(e.fold, totals[i], magnitude(type, entry_to_fold(&e, type, i, j)));
 }
 
 const char *cpu_fold(const struct kernel_call *call)
 {
-    struct elementwise e = elementwise_of(call);
+    struct elementwise e = elementwise_over_a(call);
     if (e.a_type == YOKE_F64)
         fold_as(e, YOKE_F64);
     else
         fold_as(e, e.a_type);
+    return NULL;
+}
+
+const char *cpu_map(const struct kernel_call *call)
+{
+    struct elementwise e = elementwise_of(call);
+    for (int64_t j = 0; j < e.cols; j++)
+        for (int64_t i = first_row(&e, j); i < end_row(&e, j); i++)
+            map_element(&e, i, j);
+    return NULL;
+}
+
+const char *cpu_scan(const struct kernel_call *call)
+{
+    struct elementwise e = elementwise_over_a(call);
+    for (int i = 0; i < (call->verdict->info ? call->verdict->info : e.rows); i++)
+        if (has_flaw(&e, i))
+            *call->verdict = (struct verdict){i + 1, entry_of_a(&e, i, 0).re};
+    return NULL;
+}
+
+/* A band of columns at a time: many of their cache misses are then under way at once. */
+ELEMENT_FUNCTION void swap_rows_of(const struct kernel_call *call, int64_t bytes)
+{
+    const struct elementwise pivots = elementwise_over_a(call);
+    const struct block c = call->c;
+    const int64_t down = (c.transposed ? c.ld : 1) * bytes,
+                  across = (c.transposed ? 1 : c.ld) * bytes;
+    const int64_t band = c.transposed ? c.cols : 4;
+    for (int64_t left = 0; left < c.cols; left += band)
+        for (int64_t step = 0; step < pivots.rows; step++) {
+            int64_t i = call->with.backward ? pivots.rows - 1 - step : step;
+            char *one = c.data + (pivots.row + i) * down;
+            char *other = c.data + swap_partner(&pivots, i) * down, held[sizeof(yoke_scalar)];
+            for (int64_t j = left; one != other && j < smaller(left + band, c.cols); j++) {
+                memcpy(held, one + j * across, bytes);
+                memcpy(one + j * across, other + j * across, bytes);
+                memcpy(other + j * across, held, bytes);
+            }
+        }
+}
+
+const char *cpu_laswp(const struct kernel_call *call)
+{
+    if (element_bytes(call->c.type) == 4)
+        swap_rows_of(call, 4);
+    else if (element_bytes(call->c.type) == 8)
+        swap_rows_of(call, 8);
+    else
+        swap_rows_of(call, 16);
     return NULL;
 }

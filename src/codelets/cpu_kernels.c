@@ -1,5 +1,6 @@
 /* The cores' kernels, on a private, single-threaded copy of OpenBLAS. It is linked statically and
  * hidden, so the program's own BLAS keeps its threads and its symbols. */
+#include "cpu_lapack.h"
 #include "elements.h"
 #include "kernels.h"
 #include "runtime/types.h"
@@ -7,18 +8,6 @@
 #include <cblas.h>
 #include <complex.h>
 #include <stdlib.h>
-
-typedef void lapack_potrf(const char *uplo, const blasint *n, void *a, const blasint *lda,
-                          blasint *info, size_t uplo_length);
-lapack_potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
-
-/* OpenBLAS's own constructor starts a thread for each core unless these are set already. */
-extern int blas_cpu_number, blas_num_threads;
-
-__attribute__((constructor(101))) static void keep_openblas_single_threaded(void)
-{
-    blas_cpu_number = blas_num_threads = 1;
-}
 
 /* The arguments of a call, in the forms that CBLAS takes. */
 struct blas {
@@ -153,21 +142,6 @@ static const char *trsm(const struct kernel_call *call)
     return NULL;
 }
 
-static const char *potrf(const struct kernel_call *call)
-{
-    static lapack_potrf *const routines[] = {
-        [YOKE_F32] = spotrf_, [YOKE_F64] = dpotrf_, [YOKE_CF32] = cpotrf_, [YOKE_CF64] = zpotrf_};
-    struct blas x = blas_of(call);
-    blasint info = 0;
-    routines[call->c.type](x.uplo == CblasLower ? "L" : "U", &x.n, x.c, &x.ldc, &info, 1);
-    struct elementwise e = elementwise_of(call);
-    for (blasint i = 0; i < (info ? info : x.n); i++)
-        if (diagonal_is_nan(&e, i))
-            info = i + 1;
-    *call->info = info;
-    return NULL;
-}
-
 static void *allocate(const struct kernel_call *call, size_t bytes)
 {
     (void)call;
@@ -187,6 +161,25 @@ static void describe(FILE *text)
 }
 
 const struct kernels cpu_kernels = {
-    gemm,    symm,     syrk,     syr2k,    trmm,    trsm,     potrf,
-    cpu_add, cpu_fill, cpu_fold, allocate, release, describe,
+    .gemm = gemm,
+    .symm = symm,
+    .syrk = syrk,
+    .syr2k = syr2k,
+    .trmm = trmm,
+    .trsm = trsm,
+    .potrf = cpu_potrf,
+    .add = cpu_add,
+    .fill = cpu_fill,
+    .fold = cpu_fold,
+    .map = cpu_map,
+    .scan = cpu_scan,
+    .getrf = cpu_getrf,
+    .signed_lu = cpu_signed_lu,
+    .geqrt = cpu_geqrt,
+    .laswp = cpu_laswp,
+    .syev = cpu_syev,
+    .gesvd = cpu_gesvd,
+    .allocate = allocate,
+    .release = release,
+    .describe = describe,
 };

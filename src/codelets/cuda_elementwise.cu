@@ -1,18 +1,7 @@
-/* Copy, fill, scaled add and the folds behind norms, on the GPU. */
-#include "cuda_elementwise.h"
+/* The element-wise kernels on the GPU. */
+#include "cuda_common.cuh"
 
-enum { WARP = 32, WARPS = 8, MAX_BLOCKS_ACROSS = 65535 };
-
-static unsigned blocks_for(int64_t length, int each)
-{
-    return (unsigned)((length + each - 1) / each);
-}
-
-static const char *launch_error()
-{
-    cudaError_t error = cudaGetLastError();
-    return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
-}
+enum { WARPS = 8, MAX_BLOCKS_ACROSS = 65535 };
 
 static __global__ void update(struct elementwise e)
 {
@@ -22,12 +11,30 @@ static __global__ void update(struct elementwise e)
             update_element(&e, e.a_type, e.c_type, i, j);
 }
 
+static __global__ void map(struct elementwise e)
+{
+    int64_t i = (int64_t)blockIdx.x * WARP + threadIdx.x;
+    for (int64_t j = blockIdx.y * WARPS + threadIdx.y; j < e.cols; j += gridDim.y * WARPS)
+        if (i >= first_row(&e, j) && i < end_row(&e, j))
+            map_element(&e, i, j);
+}
+
+/* Each thread takes several columns, so that it does more than decode its arguments. */
+static dim3 blocks_over(const struct elementwise &e)
+{
+    return dim3(blocks_for(e.rows, WARP),
+                min(blocks_for(e.cols, 4 * WARPS), (unsigned)MAX_BLOCKS_ACROSS));
+}
+
 const char *launch_update(struct elementwise e, void *stream)
 {
-    /* Each thread takes several columns, so that it does more than decode its arguments. */
-    dim3 blocks(blocks_for(e.rows, WARP),
-                min(blocks_for(e.cols, 4 * WARPS), (unsigned)MAX_BLOCKS_ACROSS));
-    update<<<blocks, dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(e);
+    update<<<blocks_over(e), dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(e);
+    return launch_error();
+}
+
+const char *launch_map(struct elementwise e, void *stream)
+{
+    map<<<blocks_over(e), dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(e);
     return launch_error();
 }
 
@@ -55,23 +62,35 @@ const char *launch_fold(struct elementwise e, void *stream)
     return launch_error();
 }
 
-static __global__ void potrf_verdict(struct elementwise e, const int *solver_info, int *info)
+static __global__ void scan(struct elementwise e, struct verdict *verdict)
 {
     __shared__ int first_bad;
     if (threadIdx.x == 0)
-        first_bad = *solver_info > 0 ? *solver_info : INT_MAX;
+        first_bad = INT_MAX;
     __syncthreads();
     for (int i = (int)threadIdx.x; i < e.rows; i += (int)blockDim.x)
-        if (diagonal_is_nan(&e, i))
-            atomicMin(&first_bad, i + 1);
+        if (has_flaw(&e, i))
+            atomicMin(&first_bad, i);
     __syncthreads();
-    if (threadIdx.x == 0)
-        *info = first_bad == INT_MAX ? 0 : first_bad;
+    if (threadIdx.x > 0 || first_bad == INT_MAX || (verdict->info && verdict->info <= first_bad))
+        return;
+    verdict->info = first_bad + 1;
+    verdict->value = entry_of_a(&e, first_bad, 0).re;
 }
 
-const char *launch_potrf_verdict(struct elementwise e, const int *solver_info, int *info,
-                                 void *stream)
+const char *launch_scan(struct elementwise e, struct verdict *verdict, void *stream)
 {
-    potrf_verdict<<<1, WARP * WARPS, 0, (cudaStream_t)stream>>>(e, solver_info, info);
+    scan<<<1, WARP * WARPS, 0, (cudaStream_t)stream>>>(e, verdict);
+    return launch_error();
+}
+
+static __global__ void pass_info(const int *solver_info, struct verdict *verdict)
+{
+    verdict->info = *solver_info;
+}
+
+const char *launch_pass_info(const int *solver_info, struct verdict *verdict, void *stream)
+{
+    pass_info<<<1, 1, 0, (cudaStream_t)stream>>>(solver_info, verdict);
     return launch_error();
 }

@@ -1,18 +1,18 @@
-/* The GPU's kernels, on cuBLAS and cuSOLVER. They queue their work on the call's stream. Handles
- * keep their default math mode, which has no TF32. */
-#include "cuda_elementwise.h"
-#include "kernels.h"
+/* The GPU's table, and its kernels on cuBLAS. All queue their work on the call's stream. */
+#include "cuda_kernels.h"
+
+#include "cuda_launches.h"
 #include "runtime/gpu.h"
 #include "runtime/types.h"
+#include "sequence.h"
 
 #include <complex.h>
 #include <cublas_v2.h>
 #include <cusolverDn.h>
 #include <stdlib.h>
 
-/* Made on first use, by the one thread that drives the GPU. */
+/* Made on first use, by the thread that has the lane. */
 static cublasHandle_t blas_handles[GPU_LANES];
-static cusolverDnHandle_t solver_handles[GPU_LANES];
 
 /* A real routine reads the first half of a complex scalar. */
 union scalar {
@@ -39,15 +39,9 @@ static cublasHandle_t blas_handle(const struct kernel_call *call)
     if (!*handle && (cublasCreate(handle) != CUBLAS_STATUS_SUCCESS ||
                      cublasSetStream(*handle, call->stream) != CUBLAS_STATUS_SUCCESS))
         *handle = NULL;
-    return *handle;
-}
-
-static cusolverDnHandle_t solver_handle(const struct kernel_call *call)
-{
-    cusolverDnHandle_t *handle = &solver_handles[call->lane];
-    if (!*handle && (cusolverDnCreate(handle) != CUSOLVER_STATUS_SUCCESS ||
-                     cusolverDnSetStream(*handle, call->stream) != CUSOLVER_STATUS_SUCCESS))
-        *handle = NULL;
+    if (*handle)
+        cublasSetMathMode(*handle,
+                          call->with.tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH);
     return *handle;
 }
 
@@ -133,11 +127,21 @@ static const char *syr2k(const struct kernel_call *call)
                                 x.ldb, BETA, x.c, x.ldc);
 }
 
-static const char *trmm(const struct kernel_call *call)
+/* c = alpha a b */
+static const char *trmm_from_b(const struct kernel_call *call)
 {
     struct blas x = blas_of(call);
-    return BY_TYPE(trmm, x.side, x.uplo, x.trans_a, x.diag, x.m, x.n, ALPHA, x.a, x.lda, x.c, x.ldc,
+    return BY_TYPE(trmm, x.side, x.uplo, x.trans_a, x.diag, x.m, x.n, ALPHA, x.a, x.lda, x.b, x.ldb,
                    x.c, x.ldc);
+}
+
+/* In place, cuBLAS takes three times as long. */
+static const char *trmm(const struct kernel_call *call)
+{
+    struct sequence s = {.call = call};
+    sequence_run(&s, trmm_from_b,
+                 (struct blocks){call->a, sequence_copy_of(&s, call->c), .c = call->c}, call->with);
+    return sequence_end(&s);
 }
 
 static const char *trsm(const struct kernel_call *call)
@@ -161,7 +165,17 @@ static const char *fill(const struct kernel_call *call)
 
 static const char *fold(const struct kernel_call *call)
 {
-    return launch_fold(elementwise_of(call), call->stream);
+    return launch_fold(elementwise_over_a(call), call->stream);
+}
+
+static const char *map(const struct kernel_call *call)
+{
+    return launch_map(elementwise_of(call), call->stream);
+}
+
+static const char *scan(const struct kernel_call *call)
+{
+    return launch_scan(elementwise_over_a(call), call->verdict, call->stream);
 }
 
 static void *allocate(const struct kernel_call *call, size_t bytes)
@@ -172,61 +186,6 @@ static void *allocate(const struct kernel_call *call, size_t bytes)
 static void release(const struct kernel_call *call, void *memory)
 {
     gpu_scratch_free(memory, call->stream);
-}
-
-#define SOLVER_BY_TYPE(routine, ...)                                                               \
-    ((call->c.type == YOKE_F32    ? cusolverDnS##routine(__VA_ARGS__)                              \
-      : call->c.type == YOKE_F64  ? cusolverDnD##routine(__VA_ARGS__)                              \
-      : call->c.type == YOKE_CF32 ? cusolverDnC##routine(__VA_ARGS__)                              \
-                                  : cusolverDnZ##routine(__VA_ARGS__)) == CUSOLVER_STATUS_SUCCESS)
-
-static const char *potrf_lower(const struct kernel_call *call)
-{
-    enum { INFO_BYTES = 256 }; /* before the workspace, which it leaves aligned */
-    const cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
-    cusolverDnHandle_t handle = solver_handle(call);
-    int n = (int)call->c.rows, ld = (int)call->c.ld, length;
-    void *factor = call->c.data;
-    if (!handle || !SOLVER_BY_TYPE(potrf_bufferSize, handle, lower, n, factor, ld, &length))
-        return "cuSOLVER could not be set up";
-    int *solver_info = allocate(call, INFO_BYTES + length * element_bytes(call->c.type));
-    if (!solver_info)
-        return kernel_out_of_memory;
-    void *workspace = (char *)solver_info + INFO_BYTES;
-    const char *error =
-        SOLVER_BY_TYPE(potrf, handle, lower, n, factor, ld, workspace, length, solver_info)
-            ? launch_potrf_verdict(elementwise_of(call), solver_info, call->info, call->stream)
-            : "cuSOLVER reported an error";
-    release(call, solver_info);
-    return error;
-}
-
-static const char *copy_transposed(struct kernel_call call, struct block from, yoke_uplo part,
-                                   struct block to)
-{
-    call.a = block_transpose(from);
-    call.c = to;
-    call.with = (struct parameters){.alpha = 1, .part = part};
-    return add(&call);
-}
-
-/* cuSOLVER factors a lower triangle more than twice as fast, which pays for two transposes. */
-static const char *potrf(const struct kernel_call *call)
-{
-    if (call->with.part == YOKE_LOWER)
-        return potrf_lower(call);
-    struct kernel_call lower = *call;
-    lower.c.ld = gpu_leading_dimension(call->c.rows);
-    lower.c.data = allocate(call, lower.c.ld * lower.c.cols * element_bytes(lower.c.type));
-    if (!lower.c.data)
-        return kernel_out_of_memory;
-    const char *error = copy_transposed(*call, call->c, YOKE_ALL, lower.c);
-    if (!error)
-        error = potrf_lower(&lower);
-    if (!error)
-        error = copy_transposed(*call, lower.c, YOKE_UPPER, call->c);
-    release(call, lower.c.data);
-    return error;
 }
 
 static void describe(FILE *text)
@@ -242,5 +201,25 @@ static void describe(FILE *text)
 }
 
 const struct kernels cuda_kernels = {
-    gemm, symm, syrk, syr2k, trmm, trsm, potrf, add, fill, fold, allocate, release, describe,
+    .gemm = gemm,
+    .symm = symm,
+    .syrk = syrk,
+    .syr2k = syr2k,
+    .trmm = trmm,
+    .trsm = trsm,
+    .potrf = cuda_potrf,
+    .add = add,
+    .fill = fill,
+    .fold = fold,
+    .map = map,
+    .scan = scan,
+    .getrf = cuda_getrf,
+    .signed_lu = cuda_signed_lu,
+    .geqrt = cuda_geqrt,
+    .laswp = cuda_laswp,
+    .syev = cuda_syev,
+    .gesvd = cuda_gesvd,
+    .allocate = allocate,
+    .release = release,
+    .describe = describe,
 };

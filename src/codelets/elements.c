@@ -15,7 +15,7 @@ struct elementwise elementwise_of(const struct kernel_call *call)
                                 .a_across = a->transposed ? 1 : a->ld,
                                 .ldc = c->ld,
                                 .rows = c->rows,
-                                .cols = a->data ? a->cols : c->cols,
+                                .cols = c->cols,
                                 .a_type = a->data ? a->type : c->type,
                                 .c_type = c->type,
                                 .alpha = {creal(with->alpha), cimag(with->alpha)},
@@ -24,5 +24,17 @@ struct elementwise elementwise_of(const struct kernel_call *call)
                                 .diagonal = with->row - with->col,
                                 .conjugated = a->conjugated,
                                 .real_diagonal = with->hermitian,
-                                .fold = with->fold};
+                                .fold = with->fold,
+                                .map = with->map,
+                                .flaw = with->flaw,
+                                .row = with->row,
+                                .row_count = with->rows};
+}
+
+struct elementwise elementwise_over_a(const struct kernel_call *call)
+{
+    struct elementwise e = elementwise_of(call);
+    e.rows = call->a.rows;
+    e.cols = call->a.cols;
+    return e;
 }

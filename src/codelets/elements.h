@@ -22,13 +22,16 @@ struct elementwise {
     const void *a;
     void *c;
     int64_t a_down, a_across, ldc;
-    int64_t rows, cols; /* of a for a fold, else of c */
+    int64_t rows, cols; /* of a for a fold or a scan, else of c */
     yoke_type a_type, c_type;
     struct number alpha, beta;
     yoke_uplo part;
     int64_t diagonal; /* (i, j) is on it if i + diagonal == j */
     bool conjugated, real_diagonal, fills;
     enum fold fold;
+    enum map map;
+    enum flaw flaw;
+    int64_t row, row_count; /* with.row and with.rows */
 };
 
 ELEMENT_FUNCTION struct number number_of(double re, double im)
@@ -62,6 +65,24 @@ ELEMENT_FUNCTION void store(yoke_type type, void *data, int64_t at, struct numbe
         doubles[2 * at] = value.re;
         doubles[2 * at + 1] = value.im;
     }
+}
+
+/* Exact for every index that can be valid. */
+ELEMENT_FUNCTION struct number load_any(yoke_type type, const void *data, int64_t at)
+{
+    return type == YOKE_I32   ? number_of(((const int32_t *)data)[at], 0)
+           : type == YOKE_I64 ? number_of((double)((const int64_t *)data)[at], 0)
+                              : load(type, data, at);
+}
+
+ELEMENT_FUNCTION void store_any(yoke_type type, void *data, int64_t at, struct number value)
+{
+    if (type == YOKE_I32)
+        ((int32_t *)data)[at] = (int32_t)value.re;
+    else if (type == YOKE_I64)
+        ((int64_t *)data)[at] = (int64_t)value.re;
+    else
+        store(type, data, at, value);
 }
 
 ELEMENT_FUNCTION bool is_zero(struct number x)
@@ -126,6 +147,15 @@ ELEMENT_FUNCTION double magnitude(yoke_type type, struct number x)
                                                 : fold_two(FOLD_ROOT_SUM_SQUARES, x.re, x.im);
 }
 
+ELEMENT_FUNCTION struct number entry_to_fold(const struct elementwise *e, yoke_type type, int64_t i,
+                                             int64_t j)
+{
+    if (i < first_row(e, j) || i >= end_row(e, j))
+        return number_of(0, 0);
+    struct number x = load(type, e->a, i * e->a_down + j * e->a_across);
+    return number_of(x.re, e->real_diagonal && i + e->diagonal == j ? 0 : x.im);
+}
+
 /* Folds every step-th element of row i of a, from column `first` on. */
 ELEMENT_FUNCTION double fold_row(const struct elementwise *e, yoke_type type, int64_t i,
                                  int64_t first, int64_t step)
@@ -133,7 +163,7 @@ ELEMENT_FUNCTION double fold_row(const struct elementwise *e, yoke_type type, in
     double total = 0;
     if (e->fold == FOLD_ROOT_SUM_SQUARES) { /* plain squares, unless they leave the safe range */
         for (int64_t j = first; j < e->cols; j += step) {
-            struct number x = load(type, e->a, i * e->a_down + j * e->a_across);
+            struct number x = entry_to_fold(e, type, i, j);
             total += x.re * x.re + x.im * x.im;
         }
         if (total > 1e-250 && total < 1e300)
@@ -141,25 +171,54 @@ ELEMENT_FUNCTION double fold_row(const struct elementwise *e, yoke_type type, in
         total = 0;
     }
     for (int64_t j = first; j < e->cols; j += step)
-        total = fold_two(e->fold, total,
-                         magnitude(type, load(type, e->a, i * e->a_down + j * e->a_across)));
+        total = fold_two(e->fold, total, magnitude(type, entry_to_fold(e, type, i, j)));
     return total;
 }
 
-/* LAPACK's potrf stops at a NaN on the diagonal; OpenBLAS's and cuSOLVER's need not. */
-ELEMENT_FUNCTION bool diagonal_is_nan(const struct elementwise *e, int64_t i)
+ELEMENT_FUNCTION struct number entry_of_a(const struct elementwise *e, int64_t i, int64_t j)
 {
-    return isnan(load(e->c_type, e->c, i + i * e->ldc).re);
+    return load_any(e->a_type, e->a, i * e->a_down + j * e->a_across);
+}
+
+ELEMENT_FUNCTION void map_element(const struct elementwise *e, int64_t i, int64_t j)
+{
+    struct number value;
+    if (e->map == MAP_ADD_ROW)
+        value = number_of((e->a ? entry_of_a(e, i, j).re : 0) + (double)e->row, 0);
+    else if (e->map == MAP_TIMES_DIAGONAL)
+        value = times(entry_of_a(e, j, j), entry_of_a(e, i, j));
+    else
+        value = times(number_of(e->alpha.re * copysign(1.0, entry_of_a(e, i, i).re), 0),
+                      load(e->c_type, e->c, i + j * e->ldc));
+    store_any(e->c_type, e->c, i + j * e->ldc, value);
+}
+
+ELEMENT_FUNCTION bool has_flaw(const struct elementwise *e, int64_t i)
+{
+    struct number x = entry_of_a(e, i, 0);
+    if (e->flaw == FLAW_OUTSIDE_ROWS)
+        return x.re < 1 || x.re > (double)e->row_count;
+    return e->flaw == FLAW_NAN ? isnan(x.re) : is_zero(x);
+}
+
+/* The row that swap i, which is that of row e->row + i, goes to. */
+ELEMENT_FUNCTION int64_t swap_partner(const struct elementwise *e, int64_t i)
+{
+    return (int64_t)entry_of_a(e, i, 0).re - 1;
 }
 
 #ifndef __CUDACC__
 struct kernel_call;
 struct elementwise elementwise_of(const struct kernel_call *call);
+struct elementwise elementwise_over_a(const struct kernel_call *call);
 
 /* The cores' kernels, from cpu_elementwise.c. */
 const char *cpu_add(const struct kernel_call *call);
 const char *cpu_fill(const struct kernel_call *call);
 const char *cpu_fold(const struct kernel_call *call);
+const char *cpu_map(const struct kernel_call *call);
+const char *cpu_scan(const struct kernel_call *call);
+const char *cpu_laswp(const struct kernel_call *call);
 #endif
 
 #endif

@@ -8,15 +8,25 @@
 
 typedef const char *kernel(const struct kernel_call *call);
 
-/* Every kernel gets a plain c: neither transposed nor conjugated. with.part names the stored
- * triangle. */
+/* Every kernel gets plain outputs: neither transposed nor conjugated. Blocks are in one piece, and
+ * with.part names the stored triangle. */
 struct kernels {
     kernel *gemm;         /* a, b: plain, transposed or adjoint */
     kernel *symm;         /* a, b: plain */
     kernel *syrk, *syr2k; /* a, b: both plain, or both mirrored */
     kernel *trmm, *trsm;  /* a: plain, transposed or adjoint */
     kernel *potrf;
-    kernel *add, *fill, *fold; /* a: any flags */
+    kernel *add, *fill, *fold, *map; /* a: any flags */
+    kernel *scan;                    /* the column a; it lowers the verdict to the first flaw */
+
+    /* These three get a c that is not wide. */
+    kernel *getrf;     /* d: the pivots, in I32 */
+    kernel *signed_lu; /* see submit_signed_lu */
+    kernel *geqrt;     /* d: the upper triangle of T, where Q = I - V T V^H */
+    kernel *laswp;     /* a: a column of pivots. c may be transposed, and in pieces down its rows */
+
+    kernel *syev;  /* d: the values */
+    kernel *gesvd; /* a: square, plain, and free to be overwritten. d and e: both or neither */
 
     /* Workspace for the kernels called in between. */
     void *(*allocate)(const struct kernel_call *call, size_t bytes);
@@ -29,15 +39,18 @@ struct kernels {
 extern const struct kernels cpu_kernels, cuda_kernels;
 
 /* NULL for a back end that this build lacks. */
-const struct kernels *kernels_for(enum processor processor);
-
-static inline struct block block_transpose(struct block block)
+static inline const struct kernels *kernels_for(enum processor processor)
 {
-    int64_t rows = block.rows;
-    block.rows = block.cols;
-    block.cols = rows;
-    block.transposed = !block.transposed;
-    return block;
+#ifdef YOKE_WITH_CUDA
+    return processor == GPU ? &cuda_kernels : &cpu_kernels;
+#else
+    return processor == GPU ? NULL : &cpu_kernels;
+#endif
+}
+
+static inline const struct kernels *kernels_of(const struct kernel_call *call)
+{
+    return kernels_for(call->processor);
 }
 
 #endif

@@ -14,6 +14,8 @@ struct cost_model {
         double double_rate, single_rate; /* of one core, or of the whole GPU */
         double memory_rate;
         double task_latency;
+        double column_latency; /* of an LU panel */
+        double spectral_share; /* of the rate, in an eigenvalue problem or an SVD */
     } of[PROCESSOR_KINDS];
     double bus_rate, bus_latency; /* with staging */
     double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
@@ -25,16 +27,17 @@ extern struct cost_model cost_model;
 struct gpu;
 void cost_set_up(int cores, const struct gpu *gpu);
 
-/* `room` is the device memory that the operation may use: 0 for the cores alone. */
-struct shape cost_tile_shape(const struct request *request, const struct storage *storage,
-                             int64_t room);
-bool cost_tile_fits(struct shape tile, yoke_type type, int64_t room);
+bool cost_gpu_dwarfs_cores(yoke_type type);
+
+/* The order from which an eigenvalue problem or an SVD gains from more than one core. */
+enum { SMALLEST_FOR_ALL_CORES = 384 };
 
 struct estimate {
     enum route route;
     double seconds, tasks;
     double bytes; /* of the operands' tiles */
     bool starved; /* direct copies of its inputs would leave the GPU waiting */
+    int64_t ways; /* as in the plan */
 };
 
 /* The operands have their tiles already. */

@@ -12,10 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    MAX_CPU_WORKERS = 128, /* OpenBLAS, as Debian builds it, has buffers for no more */
-    MAX_STAGING_THREADS = 16,
-};
+enum { MAX_STAGING_THREADS = 16 };
 
 struct engine engine;
 

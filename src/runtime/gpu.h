@@ -4,13 +4,17 @@
 #define YOKE_GPU_H
 
 #include "base.h"
+#include "parameters.h"
 #include "staging.h"
 #include "trace.h"
 
 #include <stddef.h>
 
 /* Several streams fill the gaps between kernels. Each has an ordinary lane and an urgent one. */
-enum { GPU_STREAMS = 6, GPU_LANES = 2 * GPU_STREAMS };
+enum { GPU_STREAMS = 6 };
+
+/* OpenBLAS, as Debian builds it, has buffers for no more. Each may drive a lane too. */
+enum { MAX_CPU_WORKERS = 128, GPU_LANES = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
 
 struct gpu {
     bool usable;
@@ -45,6 +49,9 @@ void gpu_memory_set_limit(int64_t bytes, bool may_lower);
 void *gpu_tile_allocate(int64_t bytes);
 void gpu_tile_free(void *tile, int64_t bytes);
 
+/* The most that tiles and workspace have ever taken together. */
+int64_t gpu_memory_peak(void);
+
 /* Workspace for the work queued on a stream between the two calls. */
 void *gpu_scratch_allocate(size_t bytes, void *stream);
 void gpu_scratch_free(void *scratch, void *stream);
@@ -60,12 +67,17 @@ void gpu_transfer(const struct transfer *transfer, void *stream);
 struct gpu_lane {
     int index;
     void *stream;
-    int *info; /* zeroed, in host memory that kernels can write */
+    struct verdict *verdict; /* zeroed, in host memory that kernels can write */
 };
 
 /* What is queued on the lane in between counts as work of the worker's own stream. */
 struct gpu_lane gpu_lane_enter(int worker, bool urgent, void *worker_stream);
 void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream);
+
+/* An urgent lane for a core's worker to drive; its stream is NULL if none could be made. Giving it
+ * back waits for its work. */
+struct gpu_lane gpu_lane_borrow(void);
+void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict);
 
 /* Times the work queued in between, for the trace. The span is NULL when there is no trace. */
 struct gpu_span *gpu_span_begin(void *stream);

@@ -17,6 +17,11 @@ int64_t gpu_memory_room(void)
     return 0;
 }
 
+int64_t gpu_memory_peak(void)
+{
+    return 0;
+}
+
 void gpu_memory_set_limit(int64_t bytes, bool may_lower)
 {
     (void)bytes, (void)may_lower;

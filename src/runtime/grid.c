@@ -1,6 +1,7 @@
 /* Cuts storage into tiles, and finds the tile under a view. */
 #include "grid.h"
 
+#include "gpu.h"
 #include "scheduler.h"
 #include "storage.h"
 #include "tile_data.h"
@@ -45,12 +46,24 @@ static int64_t tiles_spanned(int64_t start, int64_t length, int64_t tile)
     return length ? divide_up(start + length, tile) - start / tile : 0;
 }
 
-int64_t grid_tiles_under(struct view view)
+struct shape grid_tile_seen(struct view view)
+{
+    struct shape tile = view.storage->grid->tile;
+    return view.transposed ? (struct shape){tile.cols, tile.rows} : tile;
+}
+
+struct shape grid_extent(struct view view)
 {
     struct shape tile = view.storage->grid->tile;
     view = as_stored(view);
-    return tiles_spanned(view.stored_row, view.rows, tile.rows) *
-           tiles_spanned(view.stored_col, view.cols, tile.cols);
+    return (struct shape){tiles_spanned(view.stored_row, view.rows, tile.rows),
+                          tiles_spanned(view.stored_col, view.cols, tile.cols)};
+}
+
+int64_t grid_tiles_under(struct view view)
+{
+    struct shape extent = grid_extent(view);
+    return extent.rows * extent.cols;
 }
 
 int64_t grid_rows_to_edge(struct view view, int64_t row)
@@ -60,12 +73,13 @@ int64_t grid_rows_to_edge(struct view view, int64_t row)
                            : tile.rows - (view.stored_row + row) % tile.rows;
 }
 
-struct placement grid_place(struct view view)
+struct placement grid_place(struct view view, int64_t down, int64_t across)
 {
     const struct storage *storage = view.storage;
     struct grid *grid = storage->grid;
     view = as_stored(view);
-    int64_t i = view.stored_row / grid->tile.rows, j = view.stored_col / grid->tile.cols;
+    int64_t i = view.stored_row / grid->tile.rows + down;
+    int64_t j = view.stored_col / grid->tile.cols + across;
     int64_t top = i * grid->tile.rows, left = j * grid->tile.cols;
     struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
                              .cols = smaller(grid->tile.cols, storage->cols - left),
@@ -77,6 +91,8 @@ struct placement grid_place(struct view view)
         home.ld = home.cols == 1 ? home.rows : storage->ld;
         tile->handle = tile_data_register(&home);
     }
-    return (struct placement){tile, view.stored_row - top, view.stored_col - left,
-                              view.rows == home.rows && view.cols == home.cols};
+    bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&
+                       view.stored_col <= left && view.stored_col + view.cols >= left + home.cols;
+    return (struct placement){
+        tile, gpu_leading_dimension(home.rows) * home.cols * home.element_bytes, covers_tile};
 }

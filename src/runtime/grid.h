@@ -18,6 +18,8 @@ struct tile {
     struct starpu_task *upload;        /* while one is on its way; see transfers.c */
     bool expected_on_gpu;              /* once the tasks submitted so far have run */
     atomic_ulong writes;               /* tasks submitted so far that write it */
+    uint64_t last_task;                /* the number of the last one that uses it */
+    int buffer;                        /* its place among that task's tiles */
     uint64_t last_writer;              /* the order of their last operation */
     struct tile *next_written;         /* by that operation */
 };
@@ -26,6 +28,7 @@ struct grid {
     struct storage *storage; /* held, since the tiles point into it */
     struct shape tile, count;
     struct grid *next_to_retire;
+    bool blank;         /* what has not been written is never used, so need not be uploaded */
     bool wants_packing; /* for the tiles registered from now on; see struct transfer */
 
     /* What the operations planned so far will have led to. */
@@ -43,18 +46,24 @@ struct grid *grid_new(struct storage *storage, struct shape tile);
 /* No task uses it any more. It does not touch the caller's memory, which may be gone. */
 void grid_free(struct grid *grid);
 
+/* The shape of a whole tile, as seen through the view's flags. */
+struct shape grid_tile_seen(struct view view);
+
+/* How many tiles the view meets, down and across the storage; and in all. */
+struct shape grid_extent(struct view view);
 int64_t grid_tiles_under(struct view view);
 
 /* How many rows of the view, from `row` on, lie in one tile if the view is long enough. */
 int64_t grid_rows_to_edge(struct view view, int64_t row);
 
-/* Where a view that lies within one tile is. */
+/* One of the tiles that a view meets. */
 struct placement {
     struct tile *tile;
-    int64_t row, col; /* within the tile, as stored */
+    int64_t bytes;
     bool covers_tile;
 };
 
-struct placement grid_place(struct view view);
+/* Counted down and across the storage, from the tile of the view's first element. */
+struct placement grid_place(struct view view, int64_t down, int64_t across);
 
 #endif

@@ -151,6 +151,8 @@ static void advance(struct operation *op)
     if (!op->handed_over && op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged))
         begin(op);
     if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
+        if (op->finding)
+            fail_by_itself(op, op->finding);
         op->failed_when_settled = op->failure;
         mark_outputs(op);
         pass(op, SETTLED);
@@ -300,8 +302,32 @@ void operation_fail(struct operation *op, struct failure *failure)
     pthread_mutex_unlock(&order_lock);
 }
 
+void operation_add_finding(struct operation *op, struct failure *finding, bool halts)
+{
+    pthread_mutex_lock(&order_lock);
+    bool stands = !op->finding || finding->info < op->finding->info;
+    failure_drop(stands ? op->finding : finding);
+    op->finding = stands ? finding : op->finding;
+    op->has_finding = true;
+    op->halted = op->halted || halts;
+    pthread_mutex_unlock(&order_lock);
+}
+
+bool operation_drop_finding(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    bool had_one = op->finding;
+    failure_drop(op->finding);
+    op->finding = NULL;
+    op->has_finding = op->halted = false;
+    pthread_mutex_unlock(&order_lock);
+    return had_one;
+}
+
 bool operation_stopped(struct operation *op)
 {
+    if (op->halted)
+        return true;
     if (!op->failed && (op->cancel_asked || stopping))
         operation_fail(op, cancellation(op));
     return op->failed;

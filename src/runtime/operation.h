@@ -8,7 +8,7 @@
 #include "settings.h"
 #include "turns.h"
 
-enum { MAX_OPERANDS = 3 };
+enum { MAX_OPERANDS = 5 };
 
 struct operand {
     const char *name; /* as in yoke.h */
@@ -20,6 +20,9 @@ struct operand {
 
 typedef void algorithm(struct operation *op, const struct arguments *arguments);
 
+/* The part of an operation that is a long chain of short steps. */
+enum backbone { NO_BACKBONE, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };
+
 struct request {
     const char *function;
     algorithm *unroll; /* NULL for an operation that only sets or clears marks */
@@ -28,8 +31,11 @@ struct request {
     int operand_count;
     yoke_type type;
     double flops;
-    bool factors; /* the numbers can make it fail */
-    bool solves;  /* it must not touch its output if a factorization before it fails */
+    enum backbone backbone;
+    struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
+    bool factors;         /* the numbers can make it fail */
+    bool solves;          /* it must not touch its output if a factorization before it fails */
+    bool waits;           /* its algorithm waits for results of its own tasks */
     struct settings settings;
     struct failure *refusal; /* owned; then the request only marks its outputs */
 };
@@ -48,10 +54,11 @@ struct operation {
     bool gated;       /* it begins only once its inputs are known to be good */
     bool inputs_judged, computed, drained, on_agenda;
     struct failure *failure;
+    struct failure *finding; /* about the numbers: it is the failure if there is no other */
     bool skipped, failed_when_settled;
     struct operation *next_on_agenda, *next_to_unroll;
 
-    atomic_bool failed, cancel_asked;
+    atomic_bool failed, cancel_asked, has_finding, halted;
     atomic_long computing; /* kernel tasks not yet ended, and one for the submitter */
     atomic_long pending;   /* tasks of any kind not yet ended, and one for the submitter */
 
@@ -63,6 +70,13 @@ yoke_future *operation_submit(const struct request *request);
 
 /* Takes over the failure. The first one stands, unless an input turns out to have failed. */
 void operation_fail(struct operation *op, struct failure *failure);
+
+/* Takes over a finding, and keeps the one with the lowest info. It drops the tasks behind a gate,
+ * and with `halts` all the others too. */
+void operation_add_finding(struct operation *op, struct failure *finding, bool halts);
+
+/* For an algorithm with no task in flight that has another way to go. False if there was none. */
+bool operation_drop_finding(struct operation *op);
 
 /* Whether work that is about to begin must be dropped. Dropping some is what cancels `op`. */
 bool operation_stopped(struct operation *op);

@@ -7,6 +7,22 @@
 /* How magnitudes are folded into one number. */
 enum fold { FOLD_MAX, FOLD_SUM, FOLD_ROOT_SUM_SQUARES };
 
+/* Small rearrangements that the factorizations need. */
+enum map {
+    MAP_ADD_ROW,        /* c = a + with.row */
+    MAP_TIMES_DIAGONAL, /* each column of c is a's, times its entry on the diagonal */
+    MAP_SIGN_ROWS,      /* each row of c is multiplied by alpha, and by the sign on a's diagonal */
+};
+
+/* What makes an entry bad. */
+enum flaw { FLAW_ZERO, FLAW_NAN, FLAW_OUTSIDE_ROWS };
+
+/* What a kernel has to say about the numbers: LAPACK's info, and the entry at fault. */
+struct verdict {
+    int info;
+    double value;
+};
+
 /* Each routine uses those that it needs; the rest stay zero. */
 struct parameters {
     yoke_scalar alpha, beta;
@@ -14,14 +30,20 @@ struct parameters {
     bool unit;      /* the triangular operand has ones on its diagonal */
     bool hermitian; /* rather than symmetric */
     bool right;     /* the triangular or symmetric operand multiplies from the right */
+    bool backward;  /* swaps or reflectors are undone */
+    bool tf32;      /* products may round their factors to it */
+    bool vectors;   /* as well as eigenvalues */
     yoke_norm norm;
     enum fold fold;
+    enum map map;
+    enum flaw flaw;
     int64_t row, col; /* where a task's output lies in the operation's */
+    int64_t rows;     /* of the matrix that pivots refer to */
 };
 
-/* c is the output. An input that is not used has no storage. */
+/* c is the output, and a task's d and e are further ones. What is not used has no storage. */
 struct arguments {
-    struct view a, b, c;
+    struct view a, b, c, d, e;
     struct parameters with;
 };
 

@@ -6,19 +6,13 @@
 #include "grid.h"
 #include "operation.h"
 #include "scheduler.h"
+#include "scratch.h"
 #include "storage.h"
-#include "submitter.h"
+#include "tile_shape.h"
 #include "types.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-
-struct held {
-    struct held *next;
-    struct storage *scratch;
-    max_align_t memory[];
-};
 
 /* Under order_lock. */
 static long admitted, admitted_with_gpu;
@@ -47,7 +41,7 @@ static bool tile_operands(struct operation *op, int64_t room)
         struct storage *storage = operand->view.storage;
         if (storage->grid)
             continue;
-        struct shape tile = cost_tile_shape(request, storage, room);
+        struct shape tile = tile_shape_for(request, storage, room);
         if (grid_tile_count(storage, tile) > MAX_TILES) {
             operation_fail(op, failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
                                            "tiles of %" PRId64 " x %" PRId64 " cut %s into more "
@@ -62,15 +56,16 @@ static bool tile_operands(struct operation *op, int64_t room)
     return true;
 }
 
-/* StarPU would retry for ever if the tasks in flight could not all have their tiles. */
-static bool tiles_fit(const struct request *request, int64_t room)
+/* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns what
+ * is left of the room after theirs, which is negative if they do not fit. */
+static int64_t room_beside_tiles(const struct request *request, int64_t room)
 {
+    int64_t left = room;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
-        if (!cost_tile_fits(storage->grid->tile, storage->type, room))
-            return false;
+        left = smaller(left, tile_shape_leaves(storage->grid->tile, storage->type, room));
     }
-    return true;
+    return left;
 }
 
 /* A short operation gets an early deadline and overtakes long ones, unless it depends on them. The
@@ -157,7 +152,8 @@ static bool tile_and_route(struct operation *op)
         room = smaller(room, settings->device_memory);
     if (!tile_operands(op, room))
         return false;
-    bool gpu_usable = tiles_fit(request, room);
+    op->plan.spare_room = room_beside_tiles(request, room);
+    bool gpu_usable = op->plan.spare_room >= 0;
     if (!gpu_usable && settings->devices == DEVICES_GPU)
         return fail_for_route(op, "the device memory that is free and allowed holds too few tiles");
 
@@ -165,6 +161,7 @@ static bool tile_and_route(struct operation *op)
     op->plan.route = estimate.route;
     op->plan.seconds = estimate.seconds;
     op->plan.tasks_expected = estimate.tasks;
+    op->plan.ways = estimate.ways;
     op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
     note_whereabouts(op, estimate.starved);
     admit(op, room);
@@ -189,52 +186,9 @@ bool plan_make(struct operation *op)
     return false;
 }
 
-static struct held *hold(struct operation *op, size_t bytes)
-{
-    struct held *held = calloc(1, sizeof *held + bytes);
-    if (!held) {
-        fail_for_memory(op);
-        return NULL;
-    }
-    held->next = op->plan.held;
-    op->plan.held = held;
-    return held;
-}
-
-void *plan_allocate(struct operation *op, size_t bytes)
-{
-    struct held *held = hold(op, bytes);
-    return held ? held->memory : NULL;
-}
-
-struct view plan_scratch_columns(struct operation *op, int64_t rows, int64_t cols,
-                                 int64_t tile_rows)
-{
-    struct held *held = hold(op, 0);
-    if (held)
-        held->scratch = storage_of_zeros(YOKE_F64, rows, cols);
-    if (held && held->scratch) {
-        held->scratch->grid = grid_new(held->scratch, (struct shape){tile_rows, 1});
-        if (held->scratch->grid) {
-            held->scratch->grid->has_met_gpu = op->plan.route != ON_CPU;
-            return whole(held->scratch);
-        }
-    }
-    fail_for_memory(op);
-    return (struct view){0};
-}
-
 void plan_conclude(struct plan *plan)
 {
-    while (plan->held) {
-        struct held *held = plan->held;
-        plan->held = held->next;
-        if (held->scratch && held->scratch->grid)
-            submitter_retire(held->scratch->grid);
-        if (held->scratch)
-            storage_drop(held->scratch);
-        free(held);
-    }
+    scratch_release(plan->held);
     if (!plan->admitted)
         return;
     virtual_now += plan->seconds / (double)admitted;

@@ -21,25 +21,21 @@ struct plan {
     bool admitted;
     bool involves_gpu; /* for arithmetic, or to give tiles back */
     bool uploads_ahead;
+    int64_t spare_room; /* device memory for the tasks that hold many tiles, or much workspace */
+    int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
 
     /* The submitter's own. */
     int64_t tasks_submitted;
     struct rank rank;
-    struct view gate; /* a tile that every further task waits for */
+    struct view gate;  /* a tile that every further task waits for */
+    struct view token; /* the gate of checks */
+    bool tf32;
     struct tile *first_written, *last_written;
     struct held *held;
 };
 
 /* Tiles the operands and picks the route. If that is impossible, it fails `op`. */
 bool plan_make(struct operation *op);
-
-/* Zeroed memory that lasts as long as the operation. Without any, it fails `op` and gives NULL. */
-void *plan_allocate(struct operation *op, size_t bytes);
-
-/* Zeros in FP64 that last as long as the operation, in tiles of one column. Without memory, it
- * fails `op` and gives an empty view. */
-struct view plan_scratch_columns(struct operation *op, int64_t rows, int64_t cols,
-                                 int64_t tile_rows);
 
 /* Under order_lock, when the operation has finished. */
 void plan_conclude(struct plan *plan);

@@ -6,6 +6,8 @@
 #include "engine.h"
 #include "topology.h"
 
+#include <math.h>
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue {
     struct ticket *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
@@ -15,10 +17,19 @@ static struct queue {
                              {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
 
+/* Tasks that hold many tiles each could wait for each other's memory for ever, and two that each
+ * want a whole processor would only hold up the workers. Such tasks claim what they need first. */
+enum { ALL_ROOM = 1 << 20 };
+static long room_claimed;
+static bool taken_alone[PROCESSOR_KINDS];
+static struct ticket *held_back; /* most urgent first */
+
 static bool goes_before(const struct ticket *a, const struct ticket *b)
 {
     if (a->deadline != b->deadline)
         return a->deadline < b->deadline;
+    if (a->driven != b->driven)
+        return a->driven;
     /* Many cores need the critical path kept ahead. One GPU is kept busy by any ready task, and
      * gains from finishing results early, so that they leave while it computes. */
     int64_t first = a->processor == CPU ? a->rank.step : a->rank.result;
@@ -60,9 +71,10 @@ static double seconds_on(enum processor processor, const struct ticket *ticket)
     unsigned node = processor == GPU ? engine.gpu_node : STARPU_MAIN_RAM;
     double bytes = 0, moving = 0;
     for (int i = 0; i < job->nbuffers; i++) {
-        double size = (double)starpu_data_get_size(job->handles[i]);
+        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
+        double size = (double)starpu_data_get_size(handle);
         bytes += size;
-        if ((job->modes[i] & STARPU_R) && !starpu_data_is_on_node(job->handles[i], node))
+        if ((STARPU_TASK_GET_MODE(job, i) & STARPU_R) && !starpu_data_is_on_node(handle, node))
             moving += cost_of_transfer(size);
     }
     return cost_of_task(processor, ticket->type, ticket->flops, bytes) + moving;
@@ -81,30 +93,81 @@ static enum processor share_out(struct ticket *ticket)
     return processor;
 }
 
+static long room_needed(const struct ticket *ticket)
+{
+    return ticket->processor == GPU ? (long)ceil(ticket->room_share * ALL_ROOM) : 0;
+}
+
+static bool claim(const struct ticket *ticket)
+{
+    if (room_claimed + room_needed(ticket) > ALL_ROOM ||
+        (ticket->alone && taken_alone[ticket->processor]))
+        return false;
+    room_claimed += room_needed(ticket);
+    taken_alone[ticket->processor] |= ticket->alone;
+    return true;
+}
+
+static void hold_back(struct ticket *ticket)
+{
+    struct ticket **place = &held_back;
+    while (*place && goes_before(*place, ticket))
+        place = &(*place)->sibling;
+    ticket->sibling = *place;
+    *place = ticket;
+}
+
+static struct queue *enqueue(struct ticket *ticket)
+{
+    struct queue *queue = &queues[ticket->driven ? CPU : ticket->processor];
+    queue->top = meld(queue->top, ticket);
+    return queue;
+}
+
 static int push(struct starpu_task *job)
 {
     struct ticket *ticket = job->cl_arg;
     ticket->job = job;
     ticket->processor =
         ticket->route == ON_BOTH ? share_out(ticket) : (ticket->route == ON_GPU ? GPU : CPU);
-    if (ticket->processor == GPU && ticket->prefetches)
+    if (ticket->processor == GPU && ticket->prefetches && ticket->room_share == 0)
         starpu_prefetch_task_input_on_node_prio(job, engine.gpu_node, job->priority);
 
-    struct queue *queue = &queues[ticket->processor];
     pthread_mutex_lock(&lock);
-    queue->top = meld(queue->top, ticket);
+    struct queue *queue = claim(ticket) ? enqueue(ticket) : NULL;
+    if (!queue)
+        hold_back(ticket);
     starpu_push_task_end(job);
     pthread_mutex_unlock(&lock);
-    pthread_cond_signal(&queue->wake);
+    if (queue)
+        pthread_cond_signal(&queue->wake);
     return 0;
+}
+
+static void admit_held_back(void)
+{
+    for (struct ticket **place = &held_back; *place;) {
+        struct ticket *ticket = *place;
+        if (claim(ticket)) {
+            *place = ticket->sibling;
+            pthread_cond_signal(&enqueue(ticket)->wake);
+        } else {
+            place = &ticket->sibling;
+        }
+    }
 }
 
 void scheduler_task_ended(const struct ticket *ticket)
 {
-    if (ticket->backlog_share == 0)
+    bool claimed = ticket->alone || room_needed(ticket) > 0;
+    if (ticket->backlog_share == 0 && !claimed)
         return;
     pthread_mutex_lock(&lock);
     queues[ticket->processor].backlog -= ticket->backlog_share;
+    room_claimed -= room_needed(ticket);
+    taken_alone[ticket->processor] &= !ticket->alone;
+    if (claimed)
+        admit_held_back();
     pthread_mutex_unlock(&lock);
 }
 

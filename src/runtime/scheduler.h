@@ -15,12 +15,15 @@ struct ticket {
     bool prefetches; /* its tiles are not being uploaded ahead */
     yoke_type type;
     double flops;
+    bool driven;       /* it is for the GPU, but a core's worker drives it */
+    bool alone;        /* it takes all of the GPU, or all the cores, for a long time */
+    double room_share; /* of the device memory that is spare, if it goes to the GPU */
 
     /* The policy's own. */
     struct starpu_task *job;
     enum processor processor;
     double backlog_share;
-    struct ticket *child, *sibling;
+    struct ticket *child, *sibling; /* in a queue; sibling also in the line of those held back */
 };
 
 extern struct starpu_sched_policy scheduler_policy;

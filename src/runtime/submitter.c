@@ -15,6 +15,7 @@
 enum {
     SHORT_OPERATION = 64, /* tasks */
     MAX_LONG_THREADS = 16,
+    MAX_THREADS = 64,        /* with those of short operations that wait for their own results */
     OPERATION_WINDOW = 8192, /* tasks in flight */
     TOTAL_WINDOW = 32768,
 };
@@ -72,26 +73,26 @@ static void unroll(struct operation *op)
     operation_unrolled(op);
 }
 
-static void *unroll_long_ones(void *unused)
+static void *unroll_long_ones(void *first)
 {
-    pthread_mutex_lock(&order_lock);
-    for (struct operation *op; (op = line_take(&long_ones));) {
-        pthread_mutex_unlock(&order_lock);
+    for (struct operation *op = first; op;) {
         unroll(op);
         pthread_mutex_lock(&order_lock);
+        op = line_take(&long_ones);
+        long_threads -= !op;
+        pthread_mutex_unlock(&order_lock);
     }
-    long_threads--;
-    pthread_mutex_unlock(&order_lock);
-    return unused;
+    return NULL;
 }
 
 static bool hand_to_long_thread(struct operation *op)
 {
     pthread_mutex_lock(&order_lock);
-    if (long_threads < MAX_LONG_THREADS && thread_start("yoke-unroll", unroll_long_ones, NULL))
-        long_threads++;
+    bool started = long_threads < (is_long(op) ? MAX_LONG_THREADS : MAX_THREADS) &&
+                   thread_start("yoke-unroll", unroll_long_ones, op);
+    long_threads += started;
     bool taken = long_threads > 0;
-    if (taken)
+    if (taken && !started)
         line_add(&long_ones, op);
     pthread_mutex_unlock(&order_lock);
     return taken;
@@ -108,7 +109,7 @@ static void plan_and_unroll(struct operation *op)
     submitter_unlock();
     if (!planned)
         operation_unrolled(op);
-    else if (!is_long(op) || !hand_to_long_thread(op))
+    else if (!(is_long(op) || op->request.waits) || !hand_to_long_thread(op))
         unroll(op);
 }
 
@@ -183,6 +184,15 @@ void submitter_wait_for_room(struct operation *op)
     /* A full window is milliseconds of work at least, so polling costs nothing. */
     while (window_is_full(op) && !operation_stopped(op))
         nap(1000);
+}
+
+void submitter_wait_for_tasks(struct operation *op)
+{
+    submitter_lock();
+    transfers_write_back(op);
+    submitter_unlock();
+    for (long pause = 10; op->computing > 1; pause = smaller(pause + 1, 200))
+        nap(pause);
 }
 
 bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes)

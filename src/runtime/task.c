@@ -1,181 +1,193 @@
-/* Hands tasks to StarPU, and runs them when it calls back. */
-#include "task.h"
+/* Hands tasks to StarPU. */
+#include "task_run.h"
 
-#include "counters.h"
-#include "gpu.h"
-#include "scheduler.h"
+#include "engine.h"
 #include "storage.h"
 #include "submitter.h"
-#include "tile_data.h"
-#include "trace.h"
 #include "transfers.h"
 #include "types.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { A, B, C, OPERANDS };
+/* As many as every stream can always have at once; see tile_shape_leaves. */
+enum { FEW_TILES = 4 };
 
-struct task {
-    struct ticket ticket; /* first: the scheduler finds it behind cl_arg */
-    struct operation *op;
-    const struct codelet *codelet;
-    struct parameters with;
-    struct task_operand {
-        struct block block; /* with neither data nor ld yet */
-        int buffer;         /* among the StarPU task's; -1 if it is not used */
-        int64_t row, col;
-    } operands[OPERANDS];
-    int *info, info_on_cpu;
+/* The tiles of a task that is being put together. Operands that share a tile share a buffer. */
+struct buffers {
+    uint64_t task_number;
+    int count;
+    double bytes, largest_operand;
+    struct buffer {
+        struct tile *tile;
+        enum starpu_data_access_mode mode;
+        bool owned;
+    } * of;
 };
 
-const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
-
-static struct block resolve(const struct task_operand *operand, void *buffers[])
+static int add_tile(struct buffers *buffers, struct view view, struct placement place,
+                    enum starpu_data_access_mode mode)
 {
-    struct block block = operand->block;
-    if (operand->buffer >= 0) {
-        const struct tile_data *tile = buffers[operand->buffer];
-        block.ld = tile->ld;
-        block.data = tile->data + (operand->row + operand->col * tile->ld) * tile->element_bytes;
+    struct tile *tile = place.tile;
+    if (tile->last_task != buffers->task_number) {
+        tile->last_task = buffers->task_number;
+        tile->buffer = buffers->count++;
+        buffers->of[tile->buffer] = (struct buffer){tile, STARPU_NONE, view.storage->owned};
+        buffers->bytes += (double)place.bytes;
     }
-    return block;
+    /* Should this task be dropped, what an earlier one wrote must still reach the caller. */
+    if (!place.covers_tile || tile->writes > 0)
+        mode |= STARPU_R;
+    if ((mode & STARPU_W) && tile->writes == 0 && view.storage->grid->blank)
+        mode = STARPU_W;
+    buffers->of[tile->buffer].mode |= mode;
+    return tile->buffer;
 }
 
-static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
+static struct task_operand add_operand(struct buffers *buffers, struct view view,
+                                       enum starpu_data_access_mode mode, int *buffer_of)
 {
-    call.a = resolve(&task->operands[A], buffers);
-    call.b = resolve(&task->operands[B], buffers);
-    call.c = resolve(&task->operands[C], buffers);
-    call.with = task->with;
-    task->info = call.info;
-    const char *error = task->codelet->run(&call);
-    if (error)
-        operation_fail(
-            task->op,
-            failure_new(error == kernel_out_of_memory ? YOKE_OUT_OF_MEMORY : YOKE_SYSTEM_ERROR, 0,
-                        task->op->request.function, "%s failed on the %s: %s", task->codelet->name,
-                        call.processor == GPU ? "GPU" : "CPU", error));
-    counter_add(call.processor == GPU ? GPU_TASKS : CPU_TASKS, 1);
-    counter_add(call.processor == GPU ? GPU_FLOPS : CPU_FLOPS, task->ticket.flops);
+    if (!view.storage)
+        return (struct task_operand){0};
+    const struct storage *storage = view.storage;
+    struct shape extent = grid_extent(view), tile = storage->grid->tile;
+    for (int64_t j = 0; j < extent.cols; j++)
+        for (int64_t i = 0; i < extent.rows; i++)
+            buffer_of[i + j * extent.rows] = add_tile(buffers, view, grid_place(view, i, j), mode);
+    buffers->largest_operand =
+        fmax(buffers->largest_operand, element_count(view) * (double)element_bytes(storage->type));
+    return (struct task_operand){{.rows = view.rows,
+                                  .cols = view.cols,
+                                  .ld = storage->ld,
+                                  .type = storage->type,
+                                  .transposed = view.transposed,
+                                  .conjugated = view.conjugated && is_complex(storage->type)},
+                                 {.buffer_of = buffer_of,
+                                  .tiles_down = extent.rows,
+                                  .tile = tile,
+                                  .row = view.stored_row % tile.rows,
+                                  .col = view.stored_col % tile.cols},
+                                 extent.rows * extent.cols};
 }
 
-static struct trace_event event_for(const struct task *task, int lane)
+/* A task that the device cannot hold goes to the cores, or StarPU would retry it for ever. */
+static void choose_route(struct task *task, const struct buffers *buffers)
 {
-    return (struct trace_event){.name = task->codelet->name,
-                                .category = task->op->request.function,
-                                .lane = lane,
-                                .operation = task->op->order,
-                                .flops = task->ticket.flops};
-}
-
-/* A dropped task still runs and returns early: StarPU's own way to skip recurses without bound. */
-static void run_on_cpu(void *buffers[], void *argument)
-{
-    struct task *task = argument;
-    if (operation_stopped(task->op))
-        return;
-    int64_t start = trace_is_on() ? nanoseconds_now() : 0;
-    run_kernel(task, buffers, (struct kernel_call){.processor = CPU, .info = &task->info_on_cpu});
-    if (start) {
-        struct trace_event event = event_for(task, CORE_LANES + scheduler_worker_index());
-        trace_add(&event, start, nanoseconds_now());
-    }
-}
-
-#ifdef YOKE_WITH_CUDA
-static void run_on_gpu(void *buffers[], void *argument)
-{
-    struct task *task = argument;
-    int worker = scheduler_worker_index();
-    struct gpu_lane lane =
-        gpu_lane_enter(worker, task->codelet->is_panel, starpu_cuda_get_local_stream());
-    if (operation_stopped(task->op))
-        return;
-    struct gpu_span *span = gpu_span_begin(lane.stream);
-    run_kernel(task, buffers,
-               (struct kernel_call){
-                   .processor = GPU, .lane = lane.index, .stream = lane.stream, .info = lane.info});
-    gpu_span_end(span, lane.stream, event_for(task, STREAM_LANES + worker));
-    gpu_lane_leave(&lane, starpu_cuda_get_local_stream());
-}
-#endif
-
-/* Runs after the kernel has ended and before any dependant is released. */
-static void publish_info(void *argument)
-{
-    struct task *task = argument;
-    if (task->info && *task->info != 0)
-        operation_fail(task->op, task->codelet->explain(task->op->request.function,
-                                                        task->with.row + *task->info));
+    const struct codelet *codelet = task->codelet;
+    const struct plan *plan = &task->op->plan;
+    struct ticket *ticket = &task->ticket;
+    if (buffers->count > FEW_TILES || codelet->workspace > 1)
+        ticket->room_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
+                             (double)larger(1, plan->spare_room);
+    ticket->route = codelet->manner == ON_CORES || ticket->room_share > 1 ? ON_CPU : plan->route;
+    ticket->alone = codelet->manner == ALONE;
+    ticket->driven = ticket->route != ON_CPU && (codelet->manner == DRIVEN || ticket->alone);
+    if (ticket->driven)
+        ticket->route = ON_GPU;
 }
 
 static void conclude(void *argument)
 {
     struct task *task = argument;
-    struct operation *op = task->op;
     scheduler_task_ended(&task->ticket);
-    free(task);
-    submitter_task_ended(op, true);
+    submitter_task_ended(task->op, true);
 }
 
 static struct starpu_codelet any_kernel = {
-    .cpu_funcs = {run_on_cpu},
+    .cpu_funcs = {task_run_on_cpu},
 #ifdef YOKE_WITH_CUDA
-    .cuda_funcs = {run_on_gpu},
+    .cuda_funcs = {task_run_on_gpu},
     .cuda_flags = {STARPU_CUDA_ASYNC},
 #endif
     .nbuffers = STARPU_VARIABLE_NBUFFERS,
     .name = "yoke_kernel",
 };
 
-/* Operands that share a tile share a buffer. */
-static int add_buffer(struct starpu_task *job, struct tile *tiles[], struct tile *tile,
-                      enum starpu_data_access_mode mode)
+/* It runs on a core, with its tiles on the GPU. StarPU wants the node of each in the codelet. */
+static struct starpu_codelet *driving_codelet(int *nodes, int count)
 {
-    int buffer = 0;
-    while (buffer < job->nbuffers && tiles[buffer] != tile)
-        buffer++;
-    if (buffer == job->nbuffers) {
-        job->nbuffers++;
-        tiles[buffer] = tile;
-        job->handles[buffer] = tile->handle;
-    }
-    job->modes[buffer] |= mode;
-    return buffer;
+    struct starpu_codelet *codelet = calloc(1, sizeof *codelet);
+    if (!codelet)
+        return NULL;
+    for (int i = 0; i < count; i++)
+        nodes[i] = engine.gpu_node;
+#ifdef YOKE_WITH_CUDA
+    codelet->cpu_funcs[0] = task_drive_gpu;
+#endif
+    codelet->nbuffers = STARPU_VARIABLE_NBUFFERS;
+    codelet->specific_nodes = 1;
+    codelet->dyn_nodes = nodes;
+    codelet->name = any_kernel.name;
+    return codelet;
 }
 
-static struct task_operand add_operand(struct starpu_task *job, struct tile *tiles[],
-                                       struct view view, enum starpu_data_access_mode mode)
+static void discard(struct starpu_task *job)
 {
-    if (!view.storage)
-        return (struct task_operand){.buffer = -1};
-    struct placement place = grid_place(view);
-    /* Should this task be dropped, what an earlier one wrote must still reach the caller. */
-    if (!place.covers_tile || place.tile->writes > 0)
-        mode |= STARPU_R;
-    yoke_type type = view.storage->type;
-    return (struct task_operand){{.rows = view.rows,
-                                  .cols = view.cols,
-                                  .type = type,
-                                  .transposed = view.transposed,
-                                  .conjugated = view.conjugated && is_complex(type)},
-                                 add_buffer(job, tiles, place.tile, mode),
-                                 place.row,
-                                 place.col};
+    job->destroy = 0;
+    starpu_task_destroy(job);
 }
 
-static void fill_job(struct starpu_task *job, struct task *task)
+/* The job owns the task from here on, even if that makes it NULL for want of memory. */
+static struct starpu_task *job_for(struct task *task, const struct buffers *buffers, int *nodes)
 {
     static const int32_t processors[] = {
         [ON_CPU] = STARPU_CPU, [ON_GPU] = STARPU_CUDA, [ON_BOTH] = STARPU_CPU | STARPU_CUDA};
+    struct starpu_task *job = starpu_task_create();
     job->cl = &any_kernel;
+    job->where = processors[task->ticket.driven ? ON_CPU : task->ticket.route];
     job->name = task->codelet->name;
     job->flops = task->ticket.flops;
-    job->where = processors[task->op->plan.route];
     job->priority = 1; /* a tile that a task is waiting for goes ahead of planned transfers */
     job->cl_arg = job->epilogue_callback_arg = job->callback_arg = task;
-    job->epilogue_callback_func = task->codelet->explain ? publish_info : NULL;
+    job->epilogue_callback_func = task->codelet->explain ? task_publish_verdict : NULL;
     job->callback_func = conclude;
+    job->cl_arg_free = job->cl_ret_free = 1;
+    if (task->ticket.driven) /* as the unused result, so that StarPU frees it with the job */
+        job->cl_ret = job->cl = driving_codelet(nodes, buffers->count);
+    job->nbuffers = buffers->count;
+    bool many = buffers->count > STARPU_NMAXBUFS;
+    if (many) {
+        job->dyn_handles = calloc(buffers->count, sizeof(starpu_data_handle_t));
+        job->dyn_modes = calloc(buffers->count, sizeof *job->dyn_modes);
+    }
+    if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
+        discard(job);
+        return NULL;
+    }
+    for (int i = 0; i < buffers->count; i++) {
+        (many ? job->dyn_handles : job->handles)[i] = buffers->of[i].tile->handle;
+        (many ? job->dyn_modes : job->modes)[i] = buffers->of[i].mode;
+    }
+    return job;
+}
+
+static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
+{
+    static uint64_t tasks_so_far;
+    struct operation *op = task->op;
+    struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
+    int *numbers = task->numbers;
+    for (int i = 0; i < OPERANDS; i++) {
+        enum starpu_data_access_mode mode =
+            i < C ? STARPU_R : (i == C && !replaces ? STARPU_RW : STARPU_W);
+        task->operands[i] = add_operand(&buffers, views[i], mode, numbers);
+        numbers += task->operands[i].tiles;
+    }
+    add_operand(&buffers, op->plan.gate, STARPU_R, numbers);
+    choose_route(task, &buffers);
+    enum route route = task->ticket.route;
+    struct starpu_task *job = job_for(task, &buffers, numbers);
+    if (!job) {
+        operation_fail(op, failure_out_of_memory());
+        return;
+    }
+    for (const struct buffer *buffer = list; buffer < list + buffers.count; buffer++) {
+        if ((buffer->mode & STARPU_R) && route == ON_GPU)
+            transfers_before_read(op, buffer->tile, job);
+        if (buffer->mode & STARPU_W)
+            transfers_note_write(op, buffer->tile, route, buffer->owned);
+    }
+    submitter_submit(op, job, true);
 }
 
 void task_submit(struct operation *op, const struct codelet *codelet,
@@ -184,36 +196,32 @@ void task_submit(struct operation *op, const struct codelet *codelet,
     submitter_wait_for_room(op);
     if (operation_stopped(op))
         return;
-    struct task *task = malloc(sizeof *task);
-    if (!task) {
-        operation_fail(op, failure_out_of_memory());
-        return;
-    }
-    struct plan *plan = &op->plan;
-    *task = (struct task){.ticket = {.route = plan->route,
-                                     .deadline = plan->deadline,
-                                     .rank = plan->rank,
-                                     .sequence = plan->tasks_submitted++,
-                                     .prefetches = !plan->uploads_ahead,
-                                     .type = op->request.type,
-                                     .flops = flops},
-                          .op = op,
-                          .codelet = codelet,
-                          .with = arguments->with};
-
-    submitter_lock();
-    struct starpu_task *job = starpu_task_create();
-    struct tile *tiles[OPERANDS + 1] = {0};
-    fill_job(job, task);
-    task->operands[A] = add_operand(job, tiles, arguments->a, STARPU_R);
-    task->operands[B] = add_operand(job, tiles, arguments->b, STARPU_R);
-    task->operands[C] = add_operand(job, tiles, arguments->c, replaces ? STARPU_W : STARPU_RW);
-    add_operand(job, tiles, plan->gate, STARPU_R);
-    for (int i = 0; i < job->nbuffers; i++)
-        if (job->modes[i] & STARPU_R)
-            transfers_before_read(op, tiles[i], job);
-    transfers_note_write(op, tiles[task->operands[C].buffer], arguments->c.storage->owned);
-    if (!submitter_submit(op, job, true))
+    const struct view views[OPERANDS] = {arguments->a, arguments->b, arguments->c, arguments->d,
+                                         arguments->e};
+    int64_t tiles = 1; /* the gate */
+    for (int i = 0; i < OPERANDS; i++)
+        tiles += views[i].storage ? grid_tiles_under(views[i]) : 0;
+    struct task *task = malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
+    struct buffer *list = malloc(tiles * sizeof *list);
+    if (task && list) {
+        struct plan *plan = &op->plan;
+        *task = (struct task){.ticket = {.deadline = plan->deadline,
+                                         .rank = plan->rank,
+                                         .sequence = plan->tasks_submitted++,
+                                         .prefetches = !plan->uploads_ahead,
+                                         .type = op->request.type,
+                                         .flops = flops},
+                              .op = op,
+                              .codelet = codelet,
+                              .with = arguments->with,
+                              .gated = plan->gate.storage};
+        task->with.tf32 = plan->tf32;
+        submitter_lock();
+        submit(task, views, replaces, list);
+        submitter_unlock();
+    } else {
         free(task);
-    submitter_unlock();
+        operation_fail(op, failure_out_of_memory());
+    }
+    free(list);
 }

@@ -1,7 +1,7 @@
 /* The common refinement of several matrices' tiles. */
 #include "tiling.h"
 
-#include "grid.h"
+#include "storage.h"
 
 static int64_t next_cut(const struct view *views, int count, int64_t row)
 {
@@ -12,15 +12,36 @@ static int64_t next_cut(const struct view *views, int count, int64_t row)
     return row + length;
 }
 
+bool next_span(struct operation *op, struct span *span, const struct view *views, int count)
+{
+    if (span->end == views[0].rows || operation_stopped(op))
+        return false;
+    *span = (struct span){span->end, next_cut(views, count, span->end)};
+    return true;
+}
+
 struct cuts cut_rows(struct operation *op, const struct view *views, int count)
 {
     struct cuts cuts = {0};
     for (int64_t row = 0; row < views[0].rows; row = next_cut(views, count, row))
         cuts.count++;
-    cuts.at = plan_allocate(op, (cuts.count + 1) * sizeof *cuts.at);
+    cuts.at = scratch_memory(op, (cuts.count + 1) * sizeof *cuts.at);
     if (!cuts.at)
         return (struct cuts){0};
     for (int64_t i = 0; i < cuts.count; i++)
         cuts.at[i + 1] = next_cut(views, count, cuts.at[i]);
     return cuts;
+}
+
+yoke_type type_of(struct view view)
+{
+    return view.storage ? view.storage->type : YOKE_F64;
+}
+
+int64_t widest_panel(struct view view)
+{
+    if (!view.storage)
+        return 1;
+    struct shape tile = grid_tile_seen(view);
+    return smaller(smaller(tile.rows, tile.cols), shorter_side(view));
 }

@@ -3,7 +3,16 @@
 #define YOKE_TILING_H
 
 #include "base.h"
-#include "operation.h"
+#include "scratch.h"
+
+#define VIEWS(...) (struct view[]){__VA_ARGS__}, COUNT_OF(((struct view[]){__VA_ARGS__}))
+
+/* Walks down the rows of views that have as many, in spans that end wherever any of them crosses
+ * the edge of a tile. For columns, pass the transpose. Views without storage are passed over. It
+ * ends early if the operation is stopped. */
+#define FOR_EACH_SPAN(name, op, ...)                                                               \
+    for (struct span name = {0}; next_span(op, &(name), VIEWS(__VA_ARGS__));)
+bool next_span(struct operation *op, struct span *span, const struct view *views, int count);
 
 /* Piece i of a dimension runs from at[i] to at[i + 1]. */
 struct cuts {
@@ -11,12 +20,14 @@ struct cuts {
     int64_t *at;
 };
 
-/* Cuts the rows of views that have as many, wherever any of them crosses the edge of a tile. For
- * columns, pass the transpose. Views without storage are passed over, but the first must have one.
- * Without memory there are no pieces. */
-#define CUT_ROWS(op, ...)                                                                          \
-    cut_rows(op, (struct view[]){__VA_ARGS__}, COUNT_OF(((struct view[]){__VA_ARGS__})))
+/* The same spans, as a list. Without memory there are none. */
+#define CUT_ROWS(op, ...) cut_rows(op, VIEWS(__VA_ARGS__))
 struct cuts cut_rows(struct operation *op, const struct view *views, int count);
+
+static inline struct span span_at(struct cuts cuts, int64_t i)
+{
+    return (struct span){cuts.at[i], cuts.at[i + 1]};
+}
 
 struct tiled {
     struct view view;
@@ -25,9 +36,14 @@ struct tiled {
 
 static inline struct view tile(struct tiled matrix, int64_t i, int64_t j)
 {
-    const int64_t *rows = matrix.rows.at, *cols = matrix.cols.at;
-    return subview(matrix.view, rows[i], cols[j], rows[i + 1] - rows[i], cols[j + 1] - cols[j]);
+    return rows_in(cols_in(matrix.view, span_at(matrix.cols, j)), span_at(matrix.rows, i));
 }
+
+/* For scratch that goes with a view. Any type serves for scratch that could not be made. */
+yoke_type type_of(struct view view);
+
+/* No block on the view's diagonal that lies within a tile is larger. */
+int64_t widest_panel(struct view view);
 
 /* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
 static inline void rank_tasks(struct operation *op, struct rank rank)
@@ -35,10 +51,23 @@ static inline void rank_tasks(struct operation *op, struct rank rank)
     op->plan.rank = rank;
 }
 
-/* The tasks that follow begin only after those so far that write this tile. */
+/* The tasks that follow begin only after those so far that write this tile, and are dropped if the
+ * operation has a finding by then. */
 static inline void gate_tasks(struct operation *op, struct view tile)
 {
     op->plan.gate = tile;
+}
+
+static inline void gate_on_last_pivot(struct operation *op, struct view square)
+{
+    if (!is_empty(square))
+        gate_tasks(op, subview(square, square.rows - 1, square.cols - 1, 1, 1));
+}
+
+/* Whether the products that follow may use TF32. */
+static inline void allow_tf32(struct operation *op, bool allowed)
+{
+    op->plan.tf32 = allowed;
 }
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* A lane is a row of the timeline: the first of its kind, plus a worker's or direction's number. */
-enum { COPY_LANES = 0, STREAM_LANES = 2, CORE_LANES = 100, LANE_LIMIT = 1024 };
+enum { COPY_LANES = 0, STREAM_LANES = 2, CORE_LANES = 200, LANE_LIMIT = 1024 };
 
 /* The strings are Yoke's own constants, and need no escaping. */
 struct trace_event {

@@ -89,8 +89,6 @@ static void upload(struct operation *op, struct tile *tile)
 
 void transfers_before_read(struct operation *op, struct tile *tile, struct starpu_task *reader)
 {
-    if (op->plan.route != ON_GPU)
-        return;
     if (op->plan.uploads_ahead && !tile->expected_on_gpu)
         upload(op, tile);
     tile->expected_on_gpu = true;
@@ -104,11 +102,11 @@ void transfers_before_read(struct operation *op, struct tile *tile, struct starp
     pthread_mutex_unlock(&upload_lock);
 }
 
-void transfers_note_write(struct operation *op, struct tile *tile, bool owned)
+void transfers_note_write(struct operation *op, struct tile *tile, enum route route, bool owned)
 {
     struct plan *plan = &op->plan;
     tile->writes++;
-    tile->expected_on_gpu = plan->route == ON_GPU;
+    tile->expected_on_gpu = route == ON_GPU;
     if (owned || plan->route == ON_CPU || tile->last_writer == op->order)
         return;
     tile->last_writer = op->order;
@@ -128,7 +126,9 @@ static void skip_if_superseded(void *argument)
 
 void transfers_write_back(struct operation *op)
 {
-    for (struct tile *tile = op->plan.first_written; tile; tile = tile->next_written) {
+    for (struct tile *tile; (tile = op->plan.first_written);) {
+        op->plan.first_written = tile->next_written;
+        tile->last_writer = 0;
         struct fetch *fetch = fetch_new(op, tile, &fetch_to_host);
         if (!fetch)
             return;

@@ -7,12 +7,12 @@
 
 /* All three under submitter_lock. */
 
-/* Starts the tile's upload if it is due, and holds back `reader` until it has arrived. */
+/* For a reader on the GPU: starts the tile's upload if it is due, and holds it back till then. */
 void transfers_before_read(struct operation *op, struct tile *tile, struct starpu_task *reader);
 
-void transfers_note_write(struct operation *op, struct tile *tile, bool owned);
+void transfers_note_write(struct operation *op, struct tile *tile, enum route route, bool owned);
 
-/* After the operation's last task: each tile that it wrote leaves as soon as it is complete. */
+/* Each tile that the operation has written since the last call leaves as soon as it is complete. */
 void transfers_write_back(struct operation *op);
 
 #endif

@@ -53,6 +53,61 @@ static inline struct view subview(struct view view, int64_t row, int64_t col, in
     return view;
 }
 
+/* From `first` up to, but without, `end`. */
+struct span {
+    int64_t first, end;
+};
+
+static inline int64_t length_of(struct span span)
+{
+    return span.end - span.first;
+}
+
+static inline struct view rows_in(struct view view, struct span rows)
+{
+    return subview(view, rows.first, 0, length_of(rows), view.cols);
+}
+
+static inline struct view cols_in(struct view view, struct span cols)
+{
+    return subview(view, 0, cols.first, view.rows, length_of(cols));
+}
+
+static inline struct view rows_from(struct view view, int64_t first)
+{
+    return subview(view, first, 0, view.rows - first, view.cols);
+}
+
+static inline struct view cols_from(struct view view, int64_t first)
+{
+    return subview(view, 0, first, view.rows, view.cols - first);
+}
+
+static inline struct view top_rows(struct view view, int64_t count)
+{
+    return subview(view, 0, 0, count, view.cols);
+}
+
+static inline struct view left_cols(struct view view, int64_t count)
+{
+    return subview(view, 0, 0, view.rows, count);
+}
+
+static inline struct view diagonal_block(struct view view, struct span span)
+{
+    return rows_in(cols_in(view, span), span);
+}
+
+static inline int64_t shorter_side(struct view view)
+{
+    return view.rows < view.cols ? view.rows : view.cols;
+}
+
+static inline struct view leading_square(struct view view)
+{
+    return subview(view, 0, 0, shorter_side(view), shorter_side(view));
+}
+
 static inline bool is_empty(struct view view)
 {
     return view.rows == 0 || view.cols == 0;

@@ -40,6 +40,13 @@ int64_t gpu_memory_room(void)
     return room;
 }
 
+int64_t gpu_memory_peak(void)
+{
+    uint64_t peak = 0;
+    cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak);
+    return (int64_t)peak;
+}
+
 void gpu_memory_set_limit(int64_t bytes, bool may_lower)
 {
     if (may_lower && bytes < tile_limit)

@@ -4,11 +4,18 @@
 
 static cudaStream_t urgent_streams[GPU_STREAMS];
 static cudaEvent_t urgent_ends[GPU_STREAMS];
-static int *infos; /* one for each worker, which has one task at a time */
+static struct verdict *verdicts; /* one for each lane, which has one task at a time */
+static int highest;              /* of the priorities */
+
+enum { FIRST_LENT = 2 * GPU_STREAMS };
+static struct {
+    atomic_bool taken;
+    cudaStream_t stream; /* made on first use */
+} lent[MAX_CPU_WORKERS];
 
 cudaError_t lanes_open(void)
 {
-    int lowest, highest;
+    int lowest;
     cudaError_t error = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
     for (int i = 0; i < GPU_STREAMS && error == cudaSuccess; i++) {
         error = cudaStreamCreateWithPriority(&urgent_streams[i], cudaStreamNonBlocking, highest);
@@ -16,15 +23,20 @@ cudaError_t lanes_open(void)
             error = cudaEventCreateWithFlags(&urgent_ends[i], cudaEventDisableTiming);
     }
     if (error == cudaSuccess)
-        error = cudaHostAlloc((void **)&infos, GPU_STREAMS * sizeof *infos, cudaHostAllocMapped);
+        error =
+            cudaHostAlloc((void **)&verdicts, GPU_LANES * sizeof *verdicts, cudaHostAllocMapped);
     return error;
+}
+
+static struct gpu_lane lane_at(int index, void *stream)
+{
+    verdicts[index] = (struct verdict){0};
+    return (struct gpu_lane){index, stream, &verdicts[index]};
 }
 
 struct gpu_lane gpu_lane_enter(int worker, bool urgent, void *worker_stream)
 {
-    infos[worker] = 0;
-    return (struct gpu_lane){2 * worker + urgent, urgent ? urgent_streams[worker] : worker_stream,
-                             &infos[worker]};
+    return lane_at(2 * worker + urgent, urgent ? urgent_streams[worker] : worker_stream);
 }
 
 void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream)
@@ -34,4 +46,24 @@ void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream)
     cudaEvent_t end = urgent_ends[lane->index / 2];
     note_fault(cudaEventRecord(end, lane->stream));
     note_fault(cudaStreamWaitEvent(worker_stream, end, 0));
+}
+
+/* The first that is free, so that few ever need a stream and library handles. */
+struct gpu_lane gpu_lane_borrow(void)
+{
+    int i = 0;
+    while (atomic_exchange(&lent[i].taken, true))
+        i = (i + 1) % MAX_CPU_WORKERS;
+    if (!lent[i].stream &&
+        cudaStreamCreateWithPriority(&lent[i].stream, cudaStreamNonBlocking, highest))
+        lent[i].stream = NULL;
+    return lane_at(FIRST_LENT + i, lent[i].stream);
+}
+
+void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict)
+{
+    if (lane->stream)
+        note_fault(cudaStreamSynchronize(lane->stream));
+    *verdict = *lane->verdict;
+    lent[lane->index - FIRST_LENT].taken = false;
 }

@@ -1,7 +1,7 @@
-/* The tile operations that algorithms submit. Each operand lies within one tile, and any input may
+/* The operations on single tiles. Each operand lies within one tile, and any input may
  * be transposed or conjugated. Triangular and symmetric operands multiply from the left. */
-#ifndef YOKE_CODELETS_H
-#define YOKE_CODELETS_H
+#ifndef YOKE_TILE_BLAS_H
+#define YOKE_TILE_BLAS_H
 
 #include "runtime/operation.h"
 
@@ -39,7 +39,11 @@ void submit_add(struct operation *op, struct parameters with, struct view a, str
 /* alpha off the diagonal, and beta on it */
 void submit_fill(struct operation *op, struct parameters with, struct view c);
 
-/* Folds the magnitudes in each row of a into the same row of c, a column in FP64. */
-void submit_fold(struct operation *op, enum fold fold, struct view a, struct view c);
+/* submit_add on all of c, which is then in host memory. */
+void submit_add_on_host(struct operation *op, struct parameters with, struct view a, struct view c);
+
+/* Folds the magnitudes in each row of a into the same row of c, a column in FP64. Here with.part,
+ * with.row, with.col and with.hermitian describe a. */
+void submit_fold(struct operation *op, struct parameters with, struct view a, struct view c);
 
 #endif

@@ -1,36 +1,16 @@
 /* Brings each tile operation to a form that BLAS has, on whichever back end runs it. */
-#include "codelets.h"
+#include "tile_blas.h"
 
-#include "kernels.h"
-#include "runtime/storage.h"
 #include "runtime/types.h"
+#include "sequence.h"
 
 #include <complex.h>
 #include <inttypes.h>
-
-const struct kernels *kernels_for(enum processor processor)
-{
-#ifdef YOKE_WITH_CUDA
-    return processor == GPU ? &cuda_kernels : &cpu_kernels;
-#else
-    return processor == GPU ? NULL : &cpu_kernels;
-#endif
-}
-
-static const struct kernels *table(const struct kernel_call *call)
-{
-    return kernels_for(call->processor);
-}
 
 static struct block conjugate_if(bool wanted, struct block block)
 {
     block.conjugated ^= wanted && is_complex(block.type);
     return block;
-}
-
-static bool is_plain(struct block block)
-{
-    return !block.transposed && !block.conjugated;
 }
 
 /* BLAS can conjugate only what it also transposes. */
@@ -42,27 +22,11 @@ static bool blas_can_take(struct block block)
 /* Runs a kernel, after copying the inputs that it cannot take as they are into plain workspace. */
 static const char *run_with_copies(kernel *run, struct kernel_call *call, bool copy_a, bool copy_b)
 {
-    struct block *inputs[] = {copy_a ? &call->a : NULL, copy_b ? &call->b : NULL};
-    void *copies[] = {NULL, NULL};
-    const char *error = NULL;
-    for (int i = 0; i < 2 && !error; i++) {
-        if (!inputs[i])
-            continue;
-        struct kernel_call copy = *call;
-        struct block from = copy.a = *inputs[i];
-        copies[i] = table(call)->allocate(call, from.rows * from.cols * element_bytes(from.type));
-        copy.c =
-            (struct block){copies[i], from.rows, from.cols, .ld = from.rows, .type = from.type};
-        copy.with = (struct parameters){.alpha = 1, .part = YOKE_ALL};
-        error = copies[i] ? table(call)->add(&copy) : kernel_out_of_memory;
-        *inputs[i] = copy.c;
-    }
-    if (!error)
-        error = run(call);
-    for (int i = 0; i < 2; i++)
-        if (copies[i])
-            table(call)->release(call, copies[i]);
-    return error;
+    struct sequence s = {.call = call};
+    struct block a = copy_a ? sequence_copy_of(&s, call->a) : call->a;
+    struct block b = copy_b ? sequence_copy_of(&s, call->b) : call->b;
+    sequence_run(&s, run, (struct blocks){a, b, .c = call->c}, call->with);
+    return sequence_end(&s);
 }
 
 /* Kernels write column-major memory, so a transposed output transposes the whole equation. */
@@ -89,7 +53,7 @@ static const char *run_gemm(struct kernel_call *call)
         call->a = call->b;
         call->b = a;
     }
-    return run_with_copies(table(call)->gemm, call, !blas_can_take(call->a),
+    return run_with_copies(kernels_of(call)->gemm, call, !blas_can_take(call->a),
                            !blas_can_take(call->b));
 }
 
@@ -100,7 +64,7 @@ static const char *run_symm(struct kernel_call *call)
         call->a = conjugate_if(call->with.hermitian, block_transpose(call->a));
         call->with.part = flip(call->with.part);
     }
-    return run_with_copies(table(call)->symm, call, !is_plain(call->a), !is_plain(call->b));
+    return run_with_copies(kernels_of(call)->symm, call, !is_plain(call->a), !is_plain(call->b));
 }
 
 static bool is_mirrored(struct block block, bool hermitian)
@@ -117,7 +81,7 @@ static const char *run_rank_update(struct kernel_call *call)
         call->with.alpha = hermitian ? conj(call->with.alpha) : call->with.alpha;
     }
     bool fits = is_mirrored(call->a, hermitian) && (!has_b || is_mirrored(call->b, hermitian));
-    return run_with_copies(has_b ? table(call)->syr2k : table(call)->syrk, call,
+    return run_with_copies(has_b ? kernels_of(call)->syr2k : kernels_of(call)->syrk, call,
                            !fits && !is_plain(call->a), !fits && has_b && !is_plain(call->b));
 }
 
@@ -131,55 +95,61 @@ static const char *run_triangular(kernel *run, struct kernel_call *call)
 
 static const char *run_trmm(struct kernel_call *call)
 {
-    return run_triangular(table(call)->trmm, call);
+    return run_triangular(kernels_of(call)->trmm, call);
 }
 
 static const char *run_trsm(struct kernel_call *call)
 {
-    return run_triangular(table(call)->trsm, call);
+    return run_triangular(kernels_of(call)->trsm, call);
 }
 
+/* LAPACK's potrf stops at a NaN on the diagonal; OpenBLAS's and cuSOLVER's need not. */
 static const char *run_potrf(struct kernel_call *call)
 {
     transpose_equation(call);
-    return table(call)->potrf(call);
+    struct sequence s = {.call = call};
+    sequence_run(&s, kernels_of(call)->potrf, (struct blocks){.c = call->c}, call->with);
+    sequence_scan(&s, FLAW_NAN, block_diagonal(call->c));
+    return sequence_end(&s);
 }
 
 static const char *run_add(struct kernel_call *call)
 {
     transpose_equation(call);
-    return table(call)->add(call);
+    return kernels_of(call)->add(call);
 }
 
 static const char *run_fill(struct kernel_call *call)
 {
     transpose_equation(call);
-    return table(call)->fill(call);
+    return kernels_of(call)->fill(call);
 }
 
 static const char *run_fold(struct kernel_call *call)
 {
-    return table(call)->fold(call);
+    return kernels_of(call)->fold(call);
 }
 
-static struct failure *explain_potrf(const char *function, int64_t info)
+static struct failure *explain_potrf(const struct request *request, const struct parameters *with,
+                                     struct verdict verdict)
 {
-    return failure_new(YOKE_NOT_POSITIVE_DEFINITE, info, function,
+    int64_t info = with->row + verdict.info;
+    return failure_new(YOKE_NOT_POSITIVE_DEFINITE, info, request->function,
                        "the leading minor of order %" PRId64 " is not positive definite", info);
 }
 
 /* The flops of a product with this inner dimension, over that share of c. */
-static double product_flops(struct view c, int64_t inner, double share)
+static double product_flops(const struct operation *op, struct view c, int64_t inner, double share)
 {
-    return flops_of(c.storage->type, element_count(c) * (double)inner * share);
+    return flops_of(op->request.type, element_count(c) * (double)inner * share);
 }
 
 void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c)
 {
     static const struct codelet gemm = {.name = "gemm", .run = run_gemm};
-    task_submit(op, &gemm, &(struct arguments){a, b, c, {.alpha = alpha, .beta = beta}},
-                product_flops(c, a.cols, 1), beta == 0);
+    task_submit(op, &gemm, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
+                product_flops(op, c, a.cols, 1), beta == 0);
 }
 
 static struct parameters symmetric(bool hermitian, yoke_scalar alpha, yoke_scalar beta)
@@ -192,8 +162,8 @@ void submit_symm(struct operation *op, bool hermitian, yoke_scalar alpha, struct
                  struct view b, yoke_scalar beta, struct view c)
 {
     static const struct codelet symm = {.name = "symm", .run = run_symm};
-    task_submit(op, &symm, &(struct arguments){a, b, c, symmetric(hermitian, alpha, beta)},
-                product_flops(c, a.cols, 1), beta == 0);
+    task_submit(op, &symm, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
+                product_flops(op, c, a.cols, 1), beta == 0);
 }
 
 void submit_syrk(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
@@ -202,15 +172,15 @@ void submit_syrk(struct operation *op, bool hermitian, yoke_scalar alpha, struct
     static const struct codelet syrk = {.name = "syrk", .run = run_rank_update};
     task_submit(op, &syrk,
                 &(struct arguments){.a = a, .c = c, .with = symmetric(hermitian, alpha, beta)},
-                product_flops(c, a.cols, 0.5), false);
+                product_flops(op, c, a.cols, 0.5), false);
 }
 
 void submit_syr2k(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
                   struct view b, yoke_scalar beta, struct view c)
 {
     static const struct codelet syr2k = {.name = "syr2k", .run = run_rank_update};
-    task_submit(op, &syr2k, &(struct arguments){a, b, c, symmetric(hermitian, alpha, beta)},
-                product_flops(c, a.cols, 1), false);
+    task_submit(op, &syr2k, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
+                product_flops(op, c, a.cols, 1), false);
 }
 
 static void submit_triangular(struct operation *op, const struct codelet *codelet, yoke_uplo part,
@@ -219,30 +189,33 @@ static void submit_triangular(struct operation *op, const struct codelet *codele
     task_submit(
         op, codelet,
         &(struct arguments){.a = a, .c = c, .with = {.alpha = alpha, .part = part, .unit = unit}},
-        product_flops(c, a.cols, 0.5), false);
+        product_flops(op, c, a.cols, 0.5), false);
 }
 
 void submit_trmm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c)
 {
-    static const struct codelet trmm = {.name = "trmm", .run = run_trmm, .is_panel = true};
+    static const struct codelet trmm = {.name = "trmm", .run = run_trmm};
     submit_triangular(op, &trmm, part, unit, alpha, a, c);
 }
 
 void submit_trsm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c)
 {
-    static const struct codelet trsm = {.name = "trsm", .run = run_trsm, .is_panel = true};
+    static const struct codelet trsm = {.name = "trsm", .run = run_trsm, .manner = URGENT};
     submit_triangular(op, &trsm, part, unit, alpha, a, c);
 }
 
 void submit_potrf(struct operation *op, int64_t row, struct view c)
 {
-    static const struct codelet potrf = {
-        .name = "potrf", .run = run_potrf, .explain = explain_potrf, .is_panel = true};
+    static const struct codelet potrf = {.name = "potrf",
+                                         .run = run_potrf,
+                                         .manner = URGENT,
+                                         .explain = explain_potrf,
+                                         .halts = true};
     task_submit(op, &potrf,
                 &(struct arguments){.c = c, .with = {.part = YOKE_LOWER, .row = row, .col = row}},
-                product_flops(c, c.cols, 1.0 / 6), false);
+                product_flops(op, c, c.cols, 1.0 / 6), false);
 }
 
 void submit_add(struct operation *op, struct parameters with, struct view a, struct view c)
@@ -258,9 +231,14 @@ void submit_fill(struct operation *op, struct parameters with, struct view c)
     task_submit(op, &fill, &(struct arguments){.c = c, .with = with}, 0, with.part == YOKE_ALL);
 }
 
-void submit_fold(struct operation *op, enum fold fold, struct view a, struct view c)
+void submit_add_on_host(struct operation *op, struct parameters with, struct view a, struct view c)
 {
-    static const struct codelet codelet = {.name = "fold", .run = run_fold};
-    task_submit(op, &codelet, &(struct arguments){.a = a, .c = c, .with = {.fold = fold}}, 0,
-                false);
+    static const struct codelet add = {.name = "fetch", .run = run_add, .manner = ON_CORES};
+    task_submit(op, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0, with.beta == 0);
+}
+
+void submit_fold(struct operation *op, struct parameters with, struct view a, struct view c)
+{
+    static const struct codelet fold = {.name = "fold", .run = run_fold};
+    task_submit(op, &fold, &(struct arguments){.a = a, .c = c, .with = with}, 0, false);
 }

@@ -1,0 +1,55 @@
+/* What the algorithms use of each other. */
+#ifndef YOKE_ALGORITHM_PARTS_H
+#define YOKE_ALGORITHM_PARTS_H
+
+#include "runtime/tiling.h"
+
+#include <stdlib.h> //TUNE
+/* Ranks the work of the panel at one column on the block at another. The next panels outrank the
+ * rest of a step: that is the look-ahead. */
+static inline void rank_update_of(struct operation *op, int64_t panel, int64_t block)
+{
+    int w = getenv("TR") ? atoi(getenv("TR")) : 4; //TUNE
+    int64_t rank = w * panel + 4 * block;
+    rank_tasks(op, (struct rank){rank, rank});
+}
+
+/* ---- elementwise.c. The types may differ. ---- */
+
+void copy_part(struct operation *op, yoke_uplo part, struct view from, struct view to);
+void copy_with_zeros(struct operation *op, yoke_uplo part, struct view from, struct view to);
+void add_multiple(struct operation *op, double factor, struct view from, struct view to);
+void set_to_identity_times(struct operation *op, double diagonal, struct view c);
+
+/* ---- triangular.c ---- */
+
+/* c = inverse(a) c */
+void divide_by(struct operation *op, yoke_uplo part, bool unit, struct view a, struct view c);
+
+/* ---- norm.c ---- */
+
+/* A column in FP64: the magnitudes in each row of that part of a, folded. A triangle is that of a
+ * Hermitian matrix. */
+struct view fold_rows(struct operation *op, enum fold fold, yoke_uplo part, struct view a);
+
+/* 1 x 1: the largest of those. */
+struct view largest_fold(struct operation *op, enum fold fold, yoke_uplo part, struct view a);
+
+/* A column's entries, which can be read after submitter_wait_for_tasks unless the operation is
+ * stopped by then. */
+const double *bring_to_host(struct operation *op, struct view column);
+
+/* ---- checks.c. The tasks that follow are dropped unless the check passes. ---- */
+
+void require_nonzero_diagonal(struct operation *op, struct view square);
+void require_valid_pivots(struct operation *op, struct view pivots);
+
+/* ---- lu.c ---- */
+
+/* Makes the swaps in the rows of c, or undoes them. */
+void swap_rows(struct operation *op, struct view pivots, bool backward, struct view c);
+
+/* c = inverse(A) c, with no check of the pivots. */
+void solve_with_lu(struct operation *op, struct view factors, struct view pivots, struct view c);
+
+#endif

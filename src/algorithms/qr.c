@@ -1,0 +1,86 @@
+/* The QR factorization, its Q, and least squares. */
+#include "algorithms.h"
+
+#include "codelets/panels.h"
+#include "reflectors.h"
+#include "runtime/submitter.h"
+
+struct reflectors factor_qr(struct operation *op, struct view a)
+{
+    struct reflectors q = reflectors_in(op, left_cols(a, shorter_side(a)));
+    struct view sums = sums_for(op, q, a);
+    for (int64_t k = 0; k < q.steps.count && !operation_stopped(op); k++) {
+        struct span step = span_at(q.steps, k);
+        rank_update_of(op, step.first, step.first);
+        factor_panel(op, block_at(q, k), cols_in(sums, step));
+        reflect(op, block_at(q, k), step.first, true, cols_from(rows_from(a, step.first), step.end),
+                cols_from(sums, step.end));
+    }
+    return q;
+}
+
+void qr(struct operation *op, const struct arguments *args)
+{
+    struct reflectors q = factor_qr(op, args->c);
+    for (int64_t k = 0; k < q.steps.count; k++) {
+        struct view tau = rows_in(args->d, span_at(q.steps, k));
+        FOR_EACH_SPAN (span, op, tau)
+            submit_get_diagonal(op, diagonal_block(block_at(q, k).t, span), rows_in(tau, span));
+    }
+}
+
+/* From the last block to the first, so that each meets only the part that it changes. */
+void form_q(struct operation *op, const struct arguments *args)
+{
+    struct view a = args->c;
+    int64_t count = args->d.rows;
+    struct reflectors q = reflectors_from(op, left_cols(a, count), args->d);
+    struct view sums = sums_for(op, q, a);
+    set_to_identity_times(op, 0, top_rows(cols_from(a, count), count));
+    set_to_identity_times(op, 1, rows_from(cols_from(a, count), count));
+    for (int64_t k = q.steps.count - 1; k >= 0; k--) {
+        struct span step = span_at(q.steps, k);
+        reflect(op, block_at(q, k), count - step.end, false,
+                cols_from(rows_from(a, step.first), step.end), cols_from(sums, step.end));
+        expand(op, block_at(q, k), (struct view){0},
+               top_rows(cols_in(sums, step), length_of(step)));
+        set_to_identity_times(op, 0, top_rows(cols_in(a, step), step.first));
+    }
+}
+
+void multiply_by_q(struct operation *op, const struct arguments *args)
+{
+    apply_reflectors(op, reflectors_from(op, args->a, args->d), args->with.backward, args->c);
+}
+
+/* Factors a, and waits for that. False if a was all zeros, which LAPACK does not call singular. */
+static bool factor_unless_zero(struct operation *op, struct view a, struct reflectors *q)
+{
+    if (is_empty(a))
+        return false;
+    const double *largest = bring_to_host(op, largest_fold(op, FOLD_MAX, YOKE_ALL, a));
+    *q = factor_qr(op, a);
+    submitter_wait_for_tasks(op);
+    return !operation_stopped(op) && *largest != 0;
+}
+
+void least_squares(struct operation *op, const struct arguments *args)
+{
+    struct reflectors q;
+    struct view b = args->c, top = top_rows(b, args->a.cols), r = leading_square(args->b);
+    if (!factor_unless_zero(op, args->a, &q)) {
+        set_to_identity_times(op, 0, b);
+        return;
+    }
+    q.v = args->b;
+    q.t.conjugated = args->b.conjugated;
+    require_nonzero_diagonal(op, r);
+    if (args->with.backward) {
+        divide_by(op, YOKE_LOWER, false, adjoint(r), top);
+        set_to_identity_times(op, 0, rows_from(b, top.rows));
+        apply_reflectors(op, q, false, b);
+    } else {
+        apply_reflectors(op, q, true, b);
+        divide_by(op, YOKE_UPPER, false, r, top);
+    }
+}

@@ -1,0 +1,109 @@
+/* QR, its Q, and least squares. */
+#include "algorithms/algorithms.h"
+#include "call.h"
+
+static struct view take_panels(struct request *call, int position, yoke_matrix *A, int use)
+{
+    struct view a = call_matrix(call, position, "A", A, use);
+    call_require_countable(call, position, a);
+    return call->panelled = a;
+}
+
+static struct view take_tau(struct request *call, int position, yoke_matrix *tau, struct view a)
+{
+    struct view column = call_matrix(call, position, "tau", tau, READS);
+    call_require(call, column.cols == 1 && column.rows <= shorter_side(a), position,
+                 "A is " SIZE " and tau is " SIZE ", but tau must be a column of at most %" PRId64,
+                 SIZE_OF(a), SIZE_OF(column), shorter_side(a));
+    return column;
+}
+
+/* Of applying that many reflectors to c. */
+static double reflection_work(int64_t count, struct view c)
+{
+    return (2 * (double)c.rows - (double)count) * (double)count * (double)c.cols;
+}
+
+yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau)
+{
+    struct request call = call_begin(__func__);
+    struct view a = take_panels(&call, 1, A, READS | WRITES);
+    struct view column = call_column(&call, 2, "tau", tau, WRITES, shorter_side(a));
+    call.backbone = QR_PANELS;
+    return call_submit(&call, qr, (struct arguments){.c = a, .d = column}, qr_work(a));
+}
+
+static yoke_future *generate(const char *function, yoke_matrix *A, yoke_matrix *tau)
+{
+    struct request call = call_begin(function);
+    struct view a = take_panels(&call, 1, A, READS | WRITES);
+    call_require(&call, a.rows >= a.cols, 1,
+                 "A is " SIZE ", but cannot have more columns than rows", SIZE_OF(a));
+    return call_submit(&call, form_q, (struct arguments){.c = a, .d = take_tau(&call, 2, tau, a)},
+                       qr_work(a));
+}
+
+yoke_future *yoke_orgqr(yoke_matrix *A, yoke_matrix *tau)
+{
+    return generate(__func__, A, tau);
+}
+
+yoke_future *yoke_ungqr(yoke_matrix *A, yoke_matrix *tau)
+{
+    return generate(__func__, A, tau);
+}
+
+/* C op(Q) is (op(Q)^T C^T)^T. Q^T is the adjoint of Q's conjugate, which has conjugate reflectors.
+ */
+static yoke_future *multiply(const char *function, yoke_side side, yoke_trans trans, yoke_matrix *A,
+                             yoke_matrix *tau, yoke_matrix *C)
+{
+    struct request call = call_begin(function);
+    call_side(&call, 1, side);
+    struct view form = call_trans(&call, 2, "trans", trans, (struct view){0});
+    struct view a = take_panels(&call, 3, A, READS), column = take_tau(&call, 4, tau, a);
+    struct view given = call_matrix(&call, 5, "C", C, READS | WRITES), c = given;
+    if (side == YOKE_RIGHT) {
+        c = transpose(c);
+        form = transpose(form);
+    }
+    call_require(&call, a.rows == c.rows, 5,
+                 "A is " SIZE " and C is " SIZE ", but A's rows must match C's %s", SIZE_OF(a),
+                 SIZE_OF(given), side == YOKE_RIGHT ? "columns" : "rows");
+    a.conjugated = column.conjugated = form.conjugated != form.transposed;
+    call.panelled = a = left_cols(a, column.rows);
+    return call_submit(
+        &call, multiply_by_q,
+        (struct arguments){.a = a, .c = c, .d = column, .with = {.backward = form.transposed}},
+        reflection_work(column.rows, c));
+}
+
+yoke_future *yoke_ormqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
+                        yoke_matrix *C)
+{
+    return multiply(__func__, side, trans, A, tau, C);
+}
+
+yoke_future *yoke_unmqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
+                        yoke_matrix *C)
+{
+    return multiply(__func__, side, trans, A, tau, C);
+}
+
+/* The QR factorization of A^T, seen untransposed, is LAPACK's LQ of A. */
+yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B)
+{
+    struct request call = call_begin(__func__);
+    struct view form = call_trans(&call, 1, "trans", trans, (struct view){0});
+    struct view a = take_panels(&call, 2, A, READS | WRITES);
+    struct view b = call_matrix(&call, 3, "B", B, READS | WRITES);
+    bool wide = a.rows < a.cols, underdetermined = wide != form.transposed;
+    struct view tall = call.panelled = wide ? transpose(a) : a, factors = tall;
+    call_require_size(&call, 3, "B", b, tall.rows, b.cols);
+    factors.conjugated = form.conjugated != underdetermined;
+    call.backbone = QR_PANELS;
+    call.factors = call.solves = call.waits = true;
+    return call_submit(&call, least_squares,
+                       (struct arguments){tall, factors, b, .with = {.backward = underdetermined}},
+                       qr_work(a) + reflection_work(tall.cols, b));
+}

@@ -1,0 +1,113 @@
+/* The checks of LU, QR, eigenvalues, singular values and the solvers built on them. */
+#include "probe.h"
+
+static int64_t column_length(const struct check *check)
+{
+    return check->job->matrices[COLUMN].rows;
+}
+
+static double complex column_entry(const struct check *check, int64_t i)
+{
+    return current_entry(check->job, COLUMN, i, 0);
+}
+
+static vector first_entries(struct check *check, given x, int64_t count)
+{
+    vector y = new_vector(check);
+    for (int64_t i = 0; i < count; i++)
+        y[i] = x[i];
+    return y;
+}
+
+/* Its entries grow, so that its error is in proportion to the order, not to the root. */
+static double lu_error(struct check *check, given x)
+{
+    vector expected = product(check, C, 0, x);
+    for (int64_t i = 0; i < column_length(check); i++) {
+        int64_t other = (int64_t)creal(column_entry(check, i)) - 1;
+        if (other < i || other >= check->job->m)
+            return NAN;
+        double complex held = expected[i];
+        expected[i] = expected[other];
+        expected[other] = held;
+    }
+    vector upper = product(check, C, RESULT | UPPER, x);
+    vector found = first_entries(check, upper, column_length(check));
+    return distance(check, add_product(check, found, C, RESULT | LOWER | STRICT, upper), expected) /
+           sqrt((double)check->length);
+}
+
+/* Q must also keep the length of what it is applied to. */
+static double qr_error(struct check *check, given x)
+{
+    const struct job job = *check->job;
+    vector y = product(check, C, RESULT | UPPER, x);
+    double before = norm_of(check, y, NULL);
+    for (int64_t k = column_length(check) - 1; k >= 0; k--) {
+        double complex multiple = y[k];
+#pragma omp parallel for reduction(+ : multiple) firstprivate(job)
+        for (int64_t i = k + 1; i < job.m; i++)
+            multiple += conj(current_entry(&job, C, i, k)) * y[i];
+        multiple *= column_entry(check, k);
+        y[k] -= multiple;
+#pragma omp parallel for firstprivate(job)
+        for (int64_t i = k + 1; i < job.m; i++)
+            y[i] -= current_entry(&job, C, i, k) * multiple;
+    }
+    return distance(check, y, product(check, C, 0, x)) + fabs(norm_of(check, y, NULL) / before - 1);
+}
+
+/* The backward error. For least squares, the residual must be orthogonal to A's columns. */
+static double solution_error(struct check *check, given x)
+{
+    const struct matrix *a = &check->job->matrices[A];
+    bool fits = check->job->routine == GELS;
+    vector solution = first_entries(check, product(check, C, RESULT, x), a->cols);
+    vector found = product(check, A, 0, solution), wanted = product(check, C, 0, x);
+    /* Its 2-norm, or the largest sum of a row, as LAPACK's solvers take it; each very nearly. */
+    double size = fits ? 0.6 * sqrt((double)a->rows) : (double)a->cols / 4 + sqrt((double)a->cols);
+    double scale = size * norm_of(check, solution, NULL) + norm_of(check, wanted, NULL);
+    if (!fits)
+        return norm_of(check, found, wanted) / scale;
+    return norm_of(check, product(check, A, ADJOINT, found), product(check, A, ADJOINT, wanted)) /
+           size / scale;
+}
+
+static vector times_values(const struct check *check, vector x)
+{
+    for (int64_t i = 0; i < column_length(check); i++)
+        x[i] *= column_entry(check, i);
+    return x;
+}
+
+static double orthogonality_error(struct check *check, int which, given x)
+{
+    vector y = first_entries(check, x, column_length(check));
+    return distance(check,
+                    product(check, which, RESULT | ADJOINT, product(check, which, RESULT, y)), y);
+}
+
+/* The vectors on the left are in C. */
+static double spectral_error(struct check *check, int original, int right, int how, given x)
+{
+    vector found = product(check, C, RESULT, times_values(check, product(check, right, how, x)));
+    return distance(check, found, product(check, original, 0, x)) +
+           orthogonality_error(check, C, x) +
+           (right == C ? 0 : orthogonality_error(check, right, x));
+}
+
+double factorization_error(struct check *check, given x)
+{
+    switch (check->job->routine) {
+    case GETRF:
+        return lu_error(check, x);
+    case GEQRF:
+        return qr_error(check, x);
+    case SYEV:
+        return spectral_error(check, C, C, RESULT | ADJOINT, x);
+    case GESVD:
+        return spectral_error(check, A, B, RESULT, x);
+    default:
+        return solution_error(check, x);
+    }
+}

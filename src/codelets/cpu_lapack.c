@@ -1,0 +1,78 @@
+/* Each routine is called through its Fortran symbol, whose arguments are alike in every type. */
+#include "cpu_lapack.h"
+
+#include "openblas_copy.h"
+#include "runtime/types.h"
+
+#include <stdlib.h>
+
+typedef void lapack_potrf(const char *uplo, const int *n, void *a, const int *lda, int *info,
+                          size_t uplo_length);
+typedef void lapack_lu(const int *m, const int *n, void *a, const int *lda, void *column,
+                       int *info);
+typedef void lapack_geqrt3(const int *m, const int *n, void *a, const int *lda, void *t,
+                           const int *ldt, int *info);
+lapack_potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+lapack_lu sgetrf2_, dgetrf2_, cgetrf2_, zgetrf2_;
+lapack_lu slaorhr_col_getrfnp_, dlaorhr_col_getrfnp_, claunhr_col_getrfnp_, zlaunhr_col_getrfnp_;
+lapack_geqrt3 sgeqrt3_, dgeqrt3_, cgeqrt3_, zgeqrt3_;
+
+#define FOR_TYPE(real_name, complex_name)                                                          \
+    (call->c.type == YOKE_F32    ? s##real_name##_                                                 \
+     : call->c.type == YOKE_F64  ? d##real_name##_                                                 \
+     : call->c.type == YOKE_CF32 ? c##complex_name##_                                              \
+                                 : z##complex_name##_)
+#define INT(value) (&(const int){(int)(value)})
+#define SIZES_AND_C INT(call->c.rows), INT(call->c.cols), call->c.data, INT(call->c.ld)
+
+const char *cpu_potrf(const struct kernel_call *call)
+{
+    FOR_TYPE(potrf, potrf)
+    (call->with.part == YOKE_LOWER ? "L" : "U", INT(call->c.rows), call->c.data, INT(call->c.ld),
+     &call->verdict->info, 1);
+    return NULL;
+}
+
+/* OpenBLAS's own getrf is no faster on a panel, and does not divide by a subnormal pivot. */
+const char *cpu_getrf(const struct kernel_call *call)
+{
+    int info;
+    FOR_TYPE(getrf2, getrf2)(SIZES_AND_C, call->d.data, &info);
+    return NULL;
+}
+
+const char *cpu_signed_lu(const struct kernel_call *call)
+{
+    int info;
+    void *signs = malloc(call->c.cols * element_bytes(call->c.type));
+    if (!signs)
+        return kernel_out_of_memory;
+    FOR_TYPE(laorhr_col_getrfnp, launhr_col_getrfnp)(SIZES_AND_C, signs, &info);
+    free(signs);
+    return NULL;
+}
+
+const char *cpu_geqrt(const struct kernel_call *call)
+{
+    int info;
+    FOR_TYPE(geqrt3, geqrt3)(SIZES_AND_C, call->d.data, INT(call->d.ld), &info);
+    return NULL;
+}
+
+static const char *run_driver(const struct kernel_call *call, bool is_svd)
+{
+    const struct openblas_copy *copy = call->cores > 1 ? &openblas_for_teams : &openblas_for_tiles;
+    if (!(is_svd ? copy->gesvd : copy->syev)(call))
+        return kernel_out_of_memory;
+    return call->verdict->info < 0 ? "LAPACK refused an argument" : NULL;
+}
+
+const char *cpu_syev(const struct kernel_call *call)
+{
+    return run_driver(call, false);
+}
+
+const char *cpu_gesvd(const struct kernel_call *call)
+{
+    return run_driver(call, true);
+}

@@ -1,0 +1,55 @@
+/* Several kernels in a row, with their workspace. After an error, every further step does nothing.
+ */
+#ifndef YOKE_SEQUENCE_H
+#define YOKE_SEQUENCE_H
+
+#include "kernels.h"
+
+enum { MAX_WORKSPACES = 8 };
+
+/* Starts as {.call = call}. */
+struct sequence {
+    const struct kernel_call *call;
+    const char *error;
+    void *held[MAX_WORKSPACES];
+    int held_count;
+};
+
+struct blocks {
+    struct block a, b, c, d, e;
+};
+
+static inline bool is_plain(struct block block)
+{
+    return !block.transposed && !block.conjugated;
+}
+
+/* Releases the workspace, and returns the first error. */
+const char *sequence_end(struct sequence *s);
+
+void sequence_run(struct sequence *s, kernel *run, struct blocks blocks, struct parameters with);
+
+void *sequence_memory(struct sequence *s, size_t bytes);
+
+/* It has a spare column: see spectral.c. */
+struct block sequence_workspace(struct sequence *s, yoke_type type, int64_t rows, int64_t cols);
+
+/* Either may be in pieces, or transposed. */
+void sequence_copy(struct sequence *s, yoke_uplo part, struct block from, struct block to);
+struct block sequence_copy_of(struct sequence *s, struct block block);
+
+/* The block itself if any kernel can take it; else workspace, which gets its values if `is_read`.
+ * sequence_put_back copies them back in that case. Both pass over a block that is not used. */
+struct block sequence_in_one_piece(struct sequence *s, struct block block, bool is_read);
+void sequence_put_back(struct sequence *s, struct block piece, struct block block);
+
+/* Zeros in that part of a plain block, with or without the diagonal. */
+void sequence_clear(struct sequence *s, yoke_uplo part, bool diagonal_too, struct block block);
+
+/* c = alpha a b + beta c */
+void sequence_gemm(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
+                   yoke_scalar beta, struct block c);
+
+void sequence_scan(struct sequence *s, enum flaw flaw, struct block column);
+
+#endif

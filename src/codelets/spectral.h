@@ -1,0 +1,26 @@
+/* Eigenvalues and singular values, each as one task over all of a finite, square matrix. */
+#ifndef YOKE_SPECTRAL_H
+#define YOKE_SPECTRAL_H
+
+#include "runtime/operation.h"
+
+/* `part` of a stands for all of it. With `vectors`, they replace a. */
+void submit_syev(struct operation *op, yoke_uplo part, bool vectors, struct view a,
+                 struct view values);
+
+/* a = u diag(values) vt. Either of u and vt may have no storage. */
+void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
+                  struct view vt);
+
+/* The multiply-adds that each takes, roughly, on a matrix of that order. */
+static inline double syev_work(int64_t order, bool vectors)
+{
+    return (vectors ? 7.0 / 3 : 2.0 / 3) * (double)order * (double)order * (double)order;
+}
+
+static inline double gesvd_work(int64_t order, bool vectors)
+{
+    return 2 * syev_work(order, vectors);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* Blocks: views, resolved to memory on the processor that runs a kernel. */
+#ifndef YOKE_BLOCK_H
+#define YOKE_BLOCK_H
+
+#include "grid.h"
+#include "types.h"
+
+/* On a device, a block over several tiles is not in one piece. All of this is as stored. */
+struct mosaic {
+    void **buffers;       /* the task's, each a struct tile_data */
+    const int *buffer_of; /* each tile, column by column */
+    int64_t tiles_down;
+    struct shape tile;
+    int64_t row, col; /* of the block within its first tile */
+};
+
+struct block {
+    char *data;         /* of the first element; NULL for an operand that is not used */
+    int64_t rows, cols; /* as seen through the flags */
+    int64_t ld;
+    yoke_type type;
+    bool transposed, conjugated; /* never conjugated if real, or if it is an output */
+    const struct mosaic *mosaic; /* NULL if it is in one piece */
+};
+
+static inline struct block block_transpose(struct block block)
+{
+    int64_t rows = block.rows;
+    block.rows = block.cols;
+    block.cols = rows;
+    block.transposed = !block.transposed;
+    return block;
+}
+
+static inline struct block block_adjoint(struct block block)
+{
+    block.conjugated ^= is_complex(block.type);
+    return block_transpose(block);
+}
+
+/* The largest piece that starts at (row, col). */
+struct block block_piece(struct block block, int64_t row, int64_t col);
+
+/* These two are for a block in one piece. The diagonal comes as a column. */
+struct block block_part(struct block block, int64_t row, int64_t col, int64_t rows, int64_t cols);
+struct block block_diagonal(struct block block);
+
+#endif

@@ -1,0 +1,132 @@
+/* Runs tasks when StarPU calls back. */
+#include "task_run.h"
+
+#include "counters.h"
+#include "engine.h"
+#include "trace.h"
+
+const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
+
+/* On the host every tile lies in the matrix's own memory, so a block is always in one piece. */
+static struct block resolve(struct task_operand *operand, void *buffers[], enum processor where)
+{
+    struct block block = operand->block;
+    if (operand->tiles == 0)
+        return block;
+    operand->mosaic.buffers = buffers;
+    block.mosaic = &operand->mosaic;
+    struct block first = block_piece(block, 0, 0);
+    if (operand->tiles == 1)
+        return first;
+    block.data = first.data;
+    block.mosaic = where == GPU ? block.mosaic : NULL;
+    return block;
+}
+
+static void report_error(const struct task *task, enum processor where, const char *error)
+{
+    operation_fail(task->op, failure_new(error == kernel_out_of_memory ? YOKE_OUT_OF_MEMORY
+                                                                       : YOKE_SYSTEM_ERROR,
+                                         0, task->op->request.function, "%s failed on the %s: %s",
+                                         task->codelet->name, where == GPU ? "GPU" : "CPU", error));
+}
+
+static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
+{
+    struct block *blocks[OPERANDS] = {&call.a, &call.b, &call.c, &call.d, &call.e};
+    for (int i = 0; i < OPERANDS; i++)
+        *blocks[i] = resolve(&task->operands[i], buffers, call.processor);
+    call.with = task->with;
+    task->verdict = call.verdict;
+    const char *error = task->codelet->run(&call);
+    if (error)
+        report_error(task, call.processor, error);
+    counter_add(call.processor == GPU ? GPU_TASKS : CPU_TASKS, 1);
+    counter_add(call.processor == GPU ? GPU_FLOPS : CPU_FLOPS, task->ticket.flops);
+}
+
+static struct trace_event event_for(const struct task *task, int lane)
+{
+    return (struct trace_event){.name = task->codelet->name,
+                                .category = task->op->request.function,
+                                .lane = lane,
+                                .operation = task->op->order,
+                                .flops = task->ticket.flops};
+}
+
+/* A dropped task still runs and returns early: StarPU's own way to skip recurses without bound. */
+static bool is_dropped(const struct task *task)
+{
+    return (task->gated && task->op->has_finding) || operation_stopped(task->op);
+}
+
+void task_run_on_cpu(void *buffers[], void *argument)
+{
+    struct task *task = argument;
+    if (is_dropped(task))
+        return;
+    int64_t start = trace_is_on() ? nanoseconds_now() : 0;
+    int worker = scheduler_worker_index();
+    bool spreads = task->ticket.alone && !engine.joined;
+    if (spreads) /* the kernel's threads inherit this one's processors */
+        topology_unbind_thread();
+    run_kernel(task, buffers,
+               (struct kernel_call){.processor = CPU,
+                                    .cores = spreads ? engine.cpu_workers : 1,
+                                    .verdict = &task->verdict_on_host});
+    if (spreads)
+        topology_bind_thread(worker);
+    if (start) {
+        struct trace_event event = event_for(task, CORE_LANES + worker);
+        trace_add(&event, start, nanoseconds_now());
+    }
+}
+
+#ifdef YOKE_WITH_CUDA
+static void run_on_lane(struct task *task, void *buffers[], const struct gpu_lane *lane,
+                        int in_trace)
+{
+    struct gpu_span *span = gpu_span_begin(lane->stream);
+    run_kernel(task, buffers,
+               (struct kernel_call){.processor = GPU,
+                                    .lane = lane->index,
+                                    .stream = lane->stream,
+                                    .verdict = lane->verdict});
+    gpu_span_end(span, lane->stream, event_for(task, STREAM_LANES + in_trace));
+}
+
+void task_run_on_gpu(void *buffers[], void *argument)
+{
+    struct task *task = argument;
+    if (is_dropped(task))
+        return;
+    int worker = scheduler_worker_index();
+    struct gpu_lane lane =
+        gpu_lane_enter(worker, task->codelet->manner == URGENT, starpu_cuda_get_local_stream());
+    run_on_lane(task, buffers, &lane, worker);
+    gpu_lane_leave(&lane, starpu_cuda_get_local_stream());
+}
+
+void task_drive_gpu(void *buffers[], void *argument)
+{
+    struct task *task = argument;
+    if (is_dropped(task))
+        return;
+    struct gpu_lane lane = gpu_lane_borrow();
+    if (lane.stream)
+        run_on_lane(task, buffers, &lane, lane.index - GPU_STREAMS);
+    else
+        report_error(task, GPU, "no stream could be made");
+    task->verdict = &task->verdict_on_host;
+    gpu_lane_give_back(&lane, task->verdict);
+}
+#endif
+
+void task_publish_verdict(void *argument)
+{
+    struct task *task = argument;
+    if (task->verdict && task->verdict->info != 0)
+        operation_add_finding(
+            task->op, task->codelet->explain(&task->op->request, &task->with, *task->verdict),
+            task->codelet->halts);
+}

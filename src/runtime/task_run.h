@@ -1,0 +1,33 @@
+/* A task between its submission and its end. */
+#ifndef YOKE_TASK_RUN_H
+#define YOKE_TASK_RUN_H
+
+#include "scheduler.h"
+#include "task.h"
+
+enum { A, B, C, D, E, OPERANDS };
+
+struct task {
+    struct ticket ticket; /* first: the scheduler finds it behind cl_arg */
+    struct operation *op;
+    const struct codelet *codelet;
+    struct parameters with;
+    bool gated;
+    struct task_operand {
+        struct block block;   /* with no data yet, and the storage's ld */
+        struct mosaic mosaic; /* with no buffers yet; buffer_of is NULL if it is not used */
+        int64_t tiles;
+    } operands[OPERANDS];
+    struct verdict *verdict, verdict_on_host;
+    int numbers[]; /* for each buffer_of, and then for a driven task's nodes */
+};
+
+/* What StarPU calls, with the task as the argument. */
+void task_run_on_cpu(void *buffers[], void *task);
+void task_run_on_gpu(void *buffers[], void *task);
+void task_drive_gpu(void *buffers[], void *task);
+
+/* After the kernel has ended, and before any dependant is released. */
+void task_publish_verdict(void *task);
+
+#endif

@@ -1,0 +1,117 @@
+/* Square tiles for products, and tall ones for the factorizations that work in panels. */
+#include "tile_shape.h"
+
+#include "cost.h"
+#include "gpu.h"
+#include "storage.h"
+#include "types.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h> //TUNE
+
+enum { MAX_TILES_A_SIDE = 256 };
+
+int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room)
+{
+    /* Each stream may hold three tiles while it waits for a fourth. */
+    double bytes = (3 * GPU_STREAMS + 1) * (double)gpu_leading_dimension(tile.rows) *
+                   (double)tile.cols * (double)element_bytes(type);
+    return room > 0 && bytes <= (double)room ? room - (int64_t)bytes : -1;
+}
+
+static int64_t power_of_two_within(int64_t wanted, int64_t least, int64_t most)
+{
+    int64_t power = least;
+    while (2 * power <= smaller(wanted, most))
+        power *= 2;
+    return power;
+}
+
+/* Enough tiles to keep every core busy to the end, and no more: each task packs its operands. */
+static int64_t order_for_cores(int64_t length, bool factors)
+{
+    double tiles_a_side = sqrt(cost_model.cores) * (factors ? 4 : 2);
+    int64_t parts = power_of_two_within(llround(1.45 * tiles_a_side), 2, MAX_TILES_A_SIDE);
+    while (length / parts > 2048)
+        parts *= 2;
+    return larger(128, round_up(divide_up(length, parts), 32));
+}
+
+/* 2048 runs a GPU at full rate, and still lets the first kernel start within two milliseconds.
+ * Powers of two keep the tiles of different matrices aligned. */
+static int64_t order_for_gpu(int64_t length, yoke_type type, int64_t room)
+{
+    int64_t order = power_of_two_within(length / 4, 512, cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
+    while (order > 128 && tile_shape_leaves((struct shape){order, order}, type, room) < 0)
+        order /= 2;
+    return order;
+}
+
+/* The tiles of a long, thin matrix are stretched until they are as heavy as square ones. */
+static int64_t stretched(int64_t order, int64_t length, int64_t breadth)
+{
+    int64_t side = order;
+    while (length / side > MAX_TILES_A_SIDE && 2 * side * breadth <= order * order)
+        side *= 2;
+    return side;
+}
+
+static struct shape square_shape(const struct request *request, const struct storage *storage,
+                                 int64_t room)
+{
+    int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
+    int64_t length = larger(rows, cols);
+    int64_t order = room > 0 ? order_for_gpu(length, storage->type, room)
+                             : order_for_cores(length, request->factors);
+    return (struct shape){stretched(order, rows, cols), stretched(order, cols, rows)};
+}
+
+/* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace small.
+ * The tiles are tall instead, so that the updates stay heavy. */
+static struct shape panel_shape(struct view a, int64_t room)
+{
+    yoke_type type = a.storage->type;
+    struct shape tile;
+    if (room > 0) {
+        int64_t order = order_for_gpu(larger(a.rows, a.cols), type, room);
+        tile.cols = power_of_two_within(shorter_side(a) / 16, smaller(512, order), order);
+        tile.rows = larger(order * order / tile.cols, stretched(order, a.rows, a.cols));
+    } else {
+        tile.cols = power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, 256);
+        tile.rows = 4 * tile.cols;
+        while (a.rows / tile.rows > MAX_TILES_A_SIDE)
+            tile.rows *= 2;
+    }
+    if (getenv("TW")) tile.cols = atoi(getenv("TW")); //TUNE
+    if (getenv("TH")) tile.rows = atoi(getenv("TH")); //TUNE
+    return tile;
+}
+
+/* The algorithm's view of the storage, whose rows go with the panels' rows. */
+static bool is_seen_transposed(const struct request *request, const struct storage *storage)
+{
+    const struct arguments *all = &request->arguments;
+    const struct view views[] = {request->panelled, all->a, all->b, all->c, all->d, all->e};
+    for (int i = 0; i < COUNT_OF(views); i++)
+        if (views[i].storage == storage)
+            return views[i].transposed;
+    return false;
+}
+
+struct shape tile_shape_for(const struct request *request, const struct storage *storage,
+                            int64_t room)
+{
+    struct shape tile = {request->settings.tile, request->settings.tile};
+    if (!request->settings.tile && request->panelled.storage) {
+        tile = panel_shape(request->panelled, room);
+        if (is_seen_transposed(request, storage))
+            tile = (struct shape){tile.cols, tile.rows};
+    } else if (!request->settings.tile) {
+        tile = square_shape(request, storage, room);
+    }
+    /* The kernels take sizes and leading dimensions in 32 bits. A lone column needs none. */
+    int64_t rows = larger(1, storage->rows), cols = storage->ld > INT_MAX ? 1 : storage->cols;
+    return (struct shape){smaller(smaller(tile.rows, rows), INT_MAX / 2),
+                          smaller(smaller(tile.cols, larger(1, cols)), INT_MAX / 2)};
+}

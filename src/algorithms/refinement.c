@@ -15,6 +15,9 @@ enum { MOST_ITERATIONS = 30, OVERFLOWS = -2, NOT_FACTORED = -3, STALLED = -MOST_
 /* Each step must shrink the error at least this much, or FP64 will be there first. */
 static const double LEAST_PROGRESS = 0.7;
 
+/* In a small system, the residual's own rounding can keep it this far above LAPACK's bound. */
+static const double ROUNDING_FLOOR = 4;
+
 struct refinement {
     struct operation *op;
     bool hermitian;
@@ -106,9 +109,10 @@ static int64_t refine(struct refinement *r, bool tf32)
             return OVERFLOWS;
         if (unfactored)
             return NOT_FACTORED;
-        if (error <= 1)
+        bool stalled = error >= LEAST_PROGRESS * before || iterations == MOST_ITERATIONS;
+        if (error <= (stalled ? ROUNDING_FLOOR : 1))
             return iterations;
-        if (error >= LEAST_PROGRESS * before || iterations == MOST_ITERATIONS)
+        if (stalled)
             return STALLED;
         before = error;
     }

@@ -28,6 +28,7 @@ struct elementwise elementwise_of(const struct kernel_call *call)
                                 .map = with->map,
                                 .flaw = with->flaw,
                                 .row = with->row,
+                                .top = with->top,
                                 .row_count = with->rows};
 }
 

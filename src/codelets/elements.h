@@ -31,7 +31,7 @@ struct elementwise {
     enum fold fold;
     enum map map;
     enum flaw flaw;
-    int64_t row, row_count; /* with.row and with.rows */
+    int64_t row, top, row_count; /* with.row, with.top and with.rows */
 };
 
 ELEMENT_FUNCTION struct number number_of(double re, double im)
@@ -204,7 +204,7 @@ ELEMENT_FUNCTION bool has_flaw(const struct elementwise *e, int64_t i)
 /* The row that swap i, which is that of row e->row + i, goes to. */
 ELEMENT_FUNCTION int64_t swap_partner(const struct elementwise *e, int64_t i)
 {
-    return (int64_t)entry_of_a(e, i, 0).re - 1;
+    return (int64_t)entry_of_a(e, i, 0).re - 1 - e->top;
 }
 
 #ifndef __CUDACC__

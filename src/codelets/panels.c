@@ -129,14 +129,10 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
                 panel_flops(op, panel, 0.5), false);
 }
 
-void submit_laswp(struct operation *op, int64_t first, bool backward, struct view pivots,
-                  struct view c)
+void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c)
 {
     static const struct codelet laswp = {.name = "laswp", .run = run_laswp, .manner = URGENT};
-    task_submit(
-        op, &laswp,
-        &(struct arguments){.a = pivots, .c = c, .with = {.row = first, .backward = backward}}, 0,
-        false);
+    task_submit(op, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
 }
 
 void submit_geqrt(struct operation *op, struct view panel, struct view t)

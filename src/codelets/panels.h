@@ -9,10 +9,9 @@
  * of I32 in one piece of memory, count from 1 at the panel's top. */
 void submit_getrf(struct operation *op, int64_t row, struct view panel, struct view pivots);
 
-/* Swaps row first + i of c with row pivots[i], counted from 1, for each i in turn. c is one tile
- * wide, and any number high. */
-void submit_laswp(struct operation *op, int64_t first, bool backward, struct view pivots,
-                  struct view c);
+/* Swaps row with.row + i of c with row pivots[i] of its matrix, counted from 1, for each i in turn.
+ * c starts at row with.top of that matrix, and is one tile wide and any number high. */
+void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c);
 
 /* panel = (I - V T V^H) R. T is upper triangular, and has tau on its diagonal. */
 void submit_geqrt(struct operation *op, struct view panel, struct view t);

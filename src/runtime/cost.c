@@ -70,6 +70,7 @@ struct workload {
 static struct workload workload_of(const struct request *request)
 {
     struct workload work = {.tasks = 1, .parallel_tasks = 1};
+    double task_volume = 1; /* multiply-adds */
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         const struct storage *storage = operand->view.storage;
@@ -84,9 +85,9 @@ static struct workload workload_of(const struct request *request)
         if (operand->writes || request->flops == 0)
             work.parallel_tasks = fmax(work.parallel_tasks, tiles);
         if (operand->writes) {
-            double depth = (double)larger(grid->tile.rows, grid->tile.cols);
-            work.tasks =
-                fmax(work.tasks, request->flops / flops_of(storage->type, elements * depth));
+            int64_t depth = request->panelled.storage ? grid_tile_seen(request->panelled).cols
+                                                      : larger(grid->tile.rows, grid->tile.cols);
+            task_volume = fmax(task_volume, elements * (double)depth);
         }
 
         if (operand->reads && !grid->mostly_on_gpu) {
@@ -99,12 +100,19 @@ static struct workload workload_of(const struct request *request)
         if (operand->writes)
             work.bytes_to_move[storage->owned ? CPU : GPU] += bytes;
     }
+    work.tasks = fmax(work.tasks, request->flops / flops_of(request->type, task_volume));
     return work;
 }
 
 static bool is_spectral(const struct request *request)
 {
     return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
+}
+
+/* A core's task on the critical path would hold up a strong GPU for longer than it saves. */
+static bool can_be_shared(const struct request *request)
+{
+    return !is_spectral(request) && !(request->backbone && cost_gpu_dwarfs_cores(request->type));
 }
 
 /* The time of the kernels, given what they would take if they were all products. */
@@ -157,7 +165,7 @@ struct estimate cost_of_operation(const struct request *request, bool gpu_usable
     double on_gpu = fmax(kernels, copies) + fmin(kernels, copies) / work.tasks;
     /* When the bus is the limit, the cores are needed for staging and have no time to share. */
     bool shared = work.parallel_tasks > 1 && request->flops > 0 && kernels > copies &&
-                  !is_spectral(request) &&
+                  can_be_shared(request) &&
                   fmax(on_cpu, on_gpu) < NOT_WORTH_SHARING * fmin(on_cpu, on_gpu);
     bool forced = request->settings.devices == DEVICES_GPU;
     if (shared && !forced)

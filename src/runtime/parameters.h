@@ -37,8 +37,8 @@ struct parameters {
     enum fold fold;
     enum map map;
     enum flaw flaw;
-    int64_t row, col; /* where a task's output lies in the operation's */
-    int64_t rows;     /* of the matrix that pivots refer to */
+    int64_t row, col;  /* where a task's output lies in the operation's */
+    int64_t top, rows; /* of the matrix that pivots refer to: the rows above c, and all its rows */
 };
 
 /* c is the output, and a task's d and e are further ones. What is not used has no storage. */

@@ -79,7 +79,7 @@ static struct shape panel_shape(struct view a, int64_t room)
         tile.rows = larger(order * order / tile.cols, stretched(order, a.rows, a.cols));
     } else {
         tile.cols = power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, 256);
-        tile.rows = 4 * tile.cols;
+        tile.rows = 8 * tile.cols;
         while (a.rows / tile.rows > MAX_TILES_A_SIDE)
             tile.rows *= 2;
     }

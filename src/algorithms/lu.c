@@ -23,12 +23,13 @@ static void take_step(struct operation *op, const struct arguments *args, struct
 {
     struct view rest = rows_from(args->c, step.first), result = rows_in(args->d, step);
     struct view panel = cols_in(rest, step), right = cols_from(rest, step.end);
-    rank_update_of(op, step.first, step.first);
+    rank_update_of(op, step, step.first);
     submit_getrf(op, step.first, panel, chosen);
     FOR_EACH_SPAN (cols, op, transpose(right)) {
-        rank_update_of(op, step.first, step.end + cols.first);
+        rank_update_of(op, step, step.end + cols.first);
         eliminate(op, panel, chosen, cols_in(right, cols));
     }
+    rank_update_of(op, step, args->c.cols + 1);
     FOR_EACH_SPAN (rows, op, result)
         submit_map(op, (struct parameters){.map = MAP_ADD_ROW, .row = step.first},
                    rows_in(chosen, rows), rows_in(result, rows));

@@ -16,7 +16,8 @@ static struct view fold_rows_into(struct operation *op, enum fold fold, yoke_upl
     struct cuts n = CUT_ROWS(op, transpose(a));
     struct shape size = {a.rows, larger(1, smaller(n.count, most_totals))};
     struct view totals =
-        scratch_zeros(op, YOKE_F64, size, (struct shape){grid_tile_seen(a).rows, 1});
+        scratch_matrix(op, YOKE_F64, size, (struct shape){grid_tile_seen(a).rows, 1});
+    set_to_identity_times(op, 0, totals);
     for (int64_t j = 0; j < n.count; j++) {
         struct span cols = span_at(n, j);
         struct view column = subview(totals, 0, j % totals.cols, a.rows, 1);

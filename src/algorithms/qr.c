@@ -11,7 +11,7 @@ struct reflectors factor_qr(struct operation *op, struct view a)
     struct view sums = sums_for(op, q, a);
     for (int64_t k = 0; k < q.steps.count && !operation_stopped(op); k++) {
         struct span step = span_at(q.steps, k);
-        rank_update_of(op, step.first, step.first);
+        rank_update_of(op, step, step.first);
         factor_panel(op, block_at(q, k), cols_in(sums, step));
         reflect(op, block_at(q, k), step.first, true, cols_from(rows_from(a, step.first), step.end),
                 cols_from(sums, step.end));

@@ -100,7 +100,8 @@ void reflect(struct operation *op, struct block_reflector h, int64_t column, boo
              struct view c, struct view sums)
 {
     FOR_EACH_SPAN (cols, op, transpose(c)) {
-        rank_update_of(op, column, column + h.v.cols + cols.first);
+        rank_update_of(op, (struct span){column, column + h.v.cols},
+                       column + h.v.cols + cols.first);
         reflect_columns(op, h, backward, cols_in(c, cols), cols_in(sums, cols));
     }
 }

@@ -7,6 +7,7 @@
 #include "sequence.h"
 
 #include <cusolverDn.h>
+#include <float.h>
 #include <stdlib.h>
 
 /* One call of cuSOLVER, with its workspace. */
@@ -105,47 +106,54 @@ const char *cuda_potrf(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-static cusolverEigMode_t mode_for(bool vectors)
-{
-    return vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-}
-
 const char *cuda_syev(const struct kernel_call *call)
 {
     struct solver s = solver_for(call, call->c.type);
+    cusolverEigMode_t mode =
+        call->with.vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
     cublasFillMode_t uplo =
         call->with.part == YOKE_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
 #define ARGUMENTS                                                                                  \
-    s.handle, NULL, mode_for(call->with.vectors), uplo, call->c.rows, MATRIX(call->c), s.real,     \
-        call->d.data, s.type
+    s.handle, NULL, mode, uplo, call->c.rows, MATRIX(call->c), s.real, call->d.data, s.type
     if (allocate(&s, cusolverDnXsyevd_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXsyevd(ARGUMENTS, WORKSPACE));
 #undef ARGUMENTS
     return solver_end(&s, false);
 }
 
-/* Several times faster than QR iteration. But it perturbs a matrix that is nearly singular, by far
- * more than rounding does, and then its result is no good. */
-static const char *svd_by_polar_factors(const struct kernel_call *call, bool *is_good)
+/* Gives a verdict unless U^H U is as near the identity as LAPACK's tests want. */
+static void check_orthonormal(struct sequence *s, struct block u, struct block error)
+{
+    double allowed = 20 * (double)u.rows * (is_single(u.type) ? FLT_EPSILON : DBL_EPSILON) / 2;
+    struct block sums = sequence_workspace(s, YOKE_F64, u.rows, 1);
+    sequence_run(s, cuda_kernels.fill, (struct blocks){.c = error}, (struct parameters){.beta = 1});
+    sequence_gemm(s, 1 / allowed, block_adjoint(u), u, -1 / allowed, error);
+    sequence_clear(s, YOKE_ALL, true, sums);
+    sequence_run(s, cuda_kernels.fold, (struct blocks){.a = error, .c = sums},
+                 (struct parameters){.fold = FOLD_SUM});
+    sequence_scan(s, FLAW_NOT_BELOW_ONE, sums);
+}
+
+/* Several times faster than QR iteration, but no good for a matrix that is nearly singular. It then
+ * perturbs that by far more than rounding does, or gives a U that is not orthonormal. */
+static bool svd_by_polar_factors(const struct kernel_call *call)
 {
     const int64_t n = call->a.rows;
-    const bool vectors = call->d.data;
     struct solver s = solver_for(call, call->a.type);
     struct block a = sequence_copy_of(&s.steps, call->a);
-    struct block u = vectors ? call->d : sequence_workspace(&s.steps, a.type, n, n);
+    struct block u = call->d.data ? call->d : sequence_workspace(&s.steps, a.type, n, n);
     struct block v = sequence_workspace(&s.steps, a.type, n, n);
     double perturbation = 0;
 #define ARGUMENTS                                                                                  \
-    s.handle, NULL, mode_for(vectors), 1, n, n, MATRIX(a), s.real, call->c.data, MATRIX(u),        \
+    s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, 1, n, n, MATRIX(a), s.real, call->c.data, MATRIX(u), \
         MATRIX(v), s.type
     if (allocate(&s, cusolverDnXgesvdp_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXgesvdp(ARGUMENTS, WORKSPACE, &perturbation));
 #undef ARGUMENTS
-    if (vectors)
+    check_orthonormal(&s.steps, u, a);
+    if (call->e.data)
         sequence_copy(&s.steps, YOKE_ALL, block_adjoint(v), call->e);
-    const char *error = solver_end(&s, true);
-    *is_good = !error && call->verdict->info == 0 && perturbation == 0;
-    return error;
+    return !solver_end(&s, true) && call->verdict->info == 0 && perturbation == 0;
 }
 
 static const char *svd_by_qr_iteration(const struct kernel_call *call)
@@ -165,7 +173,5 @@ static const char *svd_by_qr_iteration(const struct kernel_call *call)
 
 const char *cuda_gesvd(const struct kernel_call *call)
 {
-    bool is_good;
-    svd_by_polar_factors(call, &is_good); /* whatever went wrong, the other way may work */
-    return is_good ? NULL : svd_by_qr_iteration(call);
+    return svd_by_polar_factors(call) ? NULL : svd_by_qr_iteration(call);
 }

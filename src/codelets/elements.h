@@ -198,6 +198,8 @@ ELEMENT_FUNCTION bool has_flaw(const struct elementwise *e, int64_t i)
     struct number x = entry_of_a(e, i, 0);
     if (e->flaw == FLAW_OUTSIDE_ROWS)
         return x.re < 1 || x.re > (double)e->row_count;
+    if (e->flaw == FLAW_NOT_BELOW_ONE)
+        return !(x.re < 1);
     return e->flaw == FLAW_NAN ? isnan(x.re) : is_zero(x);
 }
 

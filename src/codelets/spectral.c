@@ -4,11 +4,12 @@
 #include "runtime/types.h"
 #include "sequence.h"
 
-/* OpenBLAS's complex gemv reads one element past the end of a vector. LAPACK gives it rows, so that
- * is a column past the matrix, which must then be in workspace rather than the caller's memory. */
+/* The libraries stray outside a block, so it must then be in workspace. cuSOLVER writes the padding
+ * of its outputs. OpenBLAS's complex gemv reads one element past the end of a vector, which for the
+ * rows that LAPACK gives it is a column past the matrix. */
 static struct block safe_piece(struct sequence *s, struct block block, bool is_read)
 {
-    if (!block.data || !is_complex(block.type))
+    if (!block.data || (s->call->processor == CPU && !is_complex(block.type)))
         return sequence_in_one_piece(s, block, is_read);
     return is_read ? sequence_copy_of(s, block)
                    : sequence_workspace(s, block.type, block.rows, block.cols);
@@ -18,7 +19,7 @@ static const char *run_syev(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
     struct block a = safe_piece(&s, call->c, true);
-    struct block values = sequence_in_one_piece(&s, call->d, false);
+    struct block values = safe_piece(&s, call->d, false);
     if (is_complex(a.type)) /* the imaginary parts on the diagonal may hold anything */
         sequence_run(&s, kernels_of(call)->add, (struct blocks){.c = a},
                      (struct parameters){.beta = 1, .part = call->with.part, .hermitian = true});
@@ -42,7 +43,7 @@ static const char *run_gesvd(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
     struct block a = sequence_copy_of(&s, call->a);
-    struct block values = sequence_in_one_piece(&s, call->c, false);
+    struct block values = safe_piece(&s, call->c, false);
     struct block u = room_for_vectors(&s, call->d), vt = room_for_vectors(&s, call->e);
     sequence_run(&s, kernels_of(call)->gesvd, (struct blocks){.a = a, .c = values, .d = u, .e = vt},
                  call->with);

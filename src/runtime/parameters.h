@@ -15,7 +15,7 @@ enum map {
 };
 
 /* What makes an entry bad. */
-enum flaw { FLAW_ZERO, FLAW_NAN, FLAW_OUTSIDE_ROWS };
+enum flaw { FLAW_ZERO, FLAW_NAN, FLAW_NOT_BELOW_ONE, FLAW_OUTSIDE_ROWS };
 
 /* What a kernel has to say about the numbers: LAPACK's info, and the entry at fault. */
 struct verdict {

@@ -12,6 +12,7 @@ enum route { ON_CPU, ON_GPU, ON_BOTH };
 struct rank {
     int64_t step;   /* how early the task comes on the critical path */
     int64_t result; /* how early the result that it works on can be complete */
+    bool critical;  /* the next panel waits for it */
 };
 
 struct plan {

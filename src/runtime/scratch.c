@@ -30,8 +30,8 @@ void *scratch_memory(struct operation *op, size_t bytes)
     return held ? held->memory : NULL;
 }
 
-struct view scratch_zeros(struct operation *op, yoke_type type, struct shape size,
-                          struct shape tile)
+struct view scratch_matrix(struct operation *op, yoke_type type, struct shape size,
+                           struct shape tile)
 {
     struct held *held = hold(op, 0);
     struct storage *matrix = held ? storage_of_zeros(type, size.rows, size.cols) : NULL;
@@ -44,16 +44,8 @@ struct view scratch_zeros(struct operation *op, yoke_type type, struct shape siz
         return (struct view){.rows = size.rows, .cols = size.cols};
     }
     matrix->grid->has_met_gpu = op->plan.route != ON_CPU;
+    matrix->grid->blank = true;
     return whole(matrix);
-}
-
-struct view scratch_matrix(struct operation *op, yoke_type type, struct shape size,
-                           struct shape tile)
-{
-    struct view matrix = scratch_zeros(op, type, size, tile);
-    if (matrix.storage)
-        matrix.storage->grid->blank = true;
-    return matrix;
 }
 
 /* How far the view's first row lies below the edge of its tile. */

@@ -13,10 +13,6 @@ void *scratch_memory(struct operation *op, size_t bytes);
 struct view scratch_matrix(struct operation *op, yoke_type type, struct shape size,
                            struct shape tile);
 
-/* The same, of zeros. */
-struct view scratch_zeros(struct operation *op, yoke_type type, struct shape size,
-                          struct shape tile);
-
 /* With the size, the layout and the tile edges of `like`. */
 struct view scratch_like(struct operation *op, yoke_type type, struct view like);
 

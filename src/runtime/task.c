@@ -81,7 +81,8 @@ static void choose_route(struct task *task, const struct buffers *buffers)
                              (double)larger(1, plan->spare_room);
     ticket->route = codelet->manner == ON_CORES || ticket->room_share > 1 ? ON_CPU : plan->route;
     ticket->alone = codelet->manner == ALONE;
-    ticket->driven = ticket->route != ON_CPU && (codelet->manner == DRIVEN || ticket->alone);
+    ticket->driven = ticket->route != ON_CPU && (codelet->manner == DRIVEN || ticket->alone
+      || (plan->rank.critical && plan->route == ON_GPU && getenv("TU") && atoi(getenv("TU")) == 2 && codelet->name[0] != 'g')); //TUNE
     if (ticket->driven)
         ticket->route = ON_GPU;
 }
@@ -168,8 +169,9 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
     int *numbers = task->numbers;
     for (int i = 0; i < OPERANDS; i++) {
-        enum starpu_data_access_mode mode =
-            i < C ? STARPU_R : (i == C && !replaces ? STARPU_RW : STARPU_W);
+        /* If it is dropped at the gate, its outputs must keep their values. */
+        bool only_written = i >= C && (i > C || replaces) && !task->gated;
+        enum starpu_data_access_mode mode = i < C ? STARPU_R : only_written ? STARPU_W : STARPU_RW;
         task->operands[i] = add_operand(&buffers, views[i], mode, numbers);
         numbers += task->operands[i].tiles;
     }

@@ -102,7 +102,8 @@ void task_run_on_gpu(void *buffers[], void *argument)
         return;
     int worker = scheduler_worker_index();
     struct gpu_lane lane =
-        gpu_lane_enter(worker, task->codelet->manner == URGENT, starpu_cuda_get_local_stream());
+        gpu_lane_enter(worker, task->codelet->manner == URGENT || task->ticket.rank.critical,
+                       starpu_cuda_get_local_stream());
     run_on_lane(task, buffers, &lane, worker);
     gpu_lane_leave(&lane, starpu_cuda_get_local_stream());
 }

@@ -75,8 +75,9 @@ static struct shape panel_shape(struct view a, int64_t room)
     struct shape tile;
     if (room > 0) {
         int64_t order = order_for_gpu(larger(a.rows, a.cols), type, room);
-        tile.cols = power_of_two_within(shorter_side(a) / 16, smaller(512, order), order);
-        tile.rows = larger(order * order / tile.cols, stretched(order, a.rows, a.cols));
+        int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
+        tile.cols = power_of_two_within(width, smaller(512, order), order);
+        tile.rows = stretched(order, a.rows, a.cols);
     } else {
         tile.cols = power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, 256);
         tile.rows = 8 * tile.cols;

@@ -1,6 +1,7 @@
 /* Beside each of StarPU's streams runs one of high priority. A panel's dozens of short kernels take
  * the next free multiprocessor there, instead of each waiting behind every queued product. */
 #include "parts.h"
+#include <stdlib.h> //TUNE
 
 static cudaStream_t urgent_streams[GPU_STREAMS];
 static cudaEvent_t urgent_ends[GPU_STREAMS];
@@ -10,7 +11,8 @@ static int highest;              /* of the priorities */
 enum { FIRST_LENT = 2 * GPU_STREAMS };
 static struct {
     atomic_bool taken;
-    cudaStream_t stream; /* made on first use */
+    cudaStream_t stream; /* both made on first use */
+    cudaEvent_t end;     /* waiting for it sleeps, which leaves the core to staging */
 } lent[MAX_CPU_WORKERS];
 
 cudaError_t lanes_open(void)
@@ -54,7 +56,9 @@ struct gpu_lane gpu_lane_borrow(void)
     int i = 0;
     while (atomic_exchange(&lent[i].taken, true))
         i = (i + 1) % MAX_CPU_WORKERS;
-    if (!lent[i].stream &&
+    if (!lent[i].end && cudaEventCreateWithFlags(&lent[i].end, cudaEventDisableTiming | cudaEventBlockingSync))
+        lent[i].end = NULL;
+    if (lent[i].end && !lent[i].stream &&
         cudaStreamCreateWithPriority(&lent[i].stream, cudaStreamNonBlocking, highest))
         lent[i].stream = NULL;
     return lane_at(FIRST_LENT + i, lent[i].stream);
@@ -62,8 +66,12 @@ struct gpu_lane gpu_lane_borrow(void)
 
 void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict)
 {
-    if (lane->stream)
-        note_fault(cudaStreamSynchronize(lane->stream));
+    cudaEvent_t end = lent[lane->index - FIRST_LENT].end;
+    if (lane->stream && getenv("TS")) note_fault(cudaStreamSynchronize(lane->stream)); else //TUNE
+    if (lane->stream) {
+        note_fault(cudaEventRecord(end, lane->stream));
+        note_fault(cudaEventSynchronize(end));
+    }
     *verdict = *lane->verdict;
     lent[lane->index - FIRST_LENT].taken = false;
 }

@@ -4,15 +4,13 @@
 
 #include "runtime/tiling.h"
 
-#include <stdlib.h> //TUNE
 /* Ranks the work of the panel at one column on the block at another. The next panels outrank the
  * rest of a step: that is the look-ahead. */
 static inline void rank_update_of(struct operation *op, struct span panel, int64_t block)
 {
-    int w = getenv("TR") ? atoi(getenv("TR")) : 4; //TUNE
-    int64_t rank = w * panel.first + 4 * block;
-    rank_tasks(op, (struct rank){rank, rank, .critical = block == panel.end && op->request.backbone
-      && getenv("TU")}); //TUNE
+    int64_t rank = panel.first + block;
+    rank_tasks(op,
+               (struct rank){rank, rank, .critical = block == panel.end && op->request.backbone});
 }
 
 /* ---- elementwise.c. The types may differ. ---- */

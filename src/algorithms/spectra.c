@@ -7,6 +7,7 @@
 #include "runtime/types.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void scale(struct operation *op, int exponent, yoke_uplo part, struct view a)
 {
@@ -38,7 +39,8 @@ static int normalize(struct operation *op, yoke_uplo part, struct view a)
 void eigenvalues(struct operation *op, const struct arguments *args)
 {
     int exponent = normalize(op, args->with.part, args->c);
-    submit_syev(op, args->with.part, args->with.vectors, args->c, args->d);
+    submit_syev(op, args->with.part == YOKE_LOWER ? args->c : adjoint(args->c), args->d,
+                args->with.vectors ? args->c : (struct view){0});
     scale(op, -exponent, YOKE_ALL, args->d);
 }
 

@@ -3,6 +3,7 @@
 
 #include "openblas_copy.h"
 #include "runtime/types.h"
+#include "sequence.h"
 
 #include <stdlib.h>
 
@@ -67,9 +68,19 @@ static const char *run_driver(const struct kernel_call *call, bool is_svd)
     return call->verdict->info < 0 ? "LAPACK refused an argument" : NULL;
 }
 
-const char *cpu_syev(const struct kernel_call *call)
+static const char *syev_in_one_piece(const struct kernel_call *call)
 {
     return run_driver(call, false);
+}
+
+const char *cpu_syev(const struct kernel_call *call)
+{
+    struct sequence s = {.call = call};
+    struct block vectors = sequence_in_one_piece(&s, call->d, false);
+    sequence_run(&s, syev_in_one_piece, (struct blocks){.a = call->a, .c = call->c, .d = vectors},
+                 call->with);
+    sequence_put_back(&s, vectors, call->d);
+    return sequence_end(&s);
 }
 
 const char *cpu_gesvd(const struct kernel_call *call)

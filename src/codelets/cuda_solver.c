@@ -108,16 +108,16 @@ const char *cuda_potrf(const struct kernel_call *call)
 
 const char *cuda_syev(const struct kernel_call *call)
 {
-    struct solver s = solver_for(call, call->c.type);
-    cusolverEigMode_t mode =
-        call->with.vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-    cublasFillMode_t uplo =
-        call->with.part == YOKE_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+    struct solver s = solver_for(call, call->a.type);
+    cusolverEigMode_t mode = call->d.data ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 #define ARGUMENTS                                                                                  \
-    s.handle, NULL, mode, uplo, call->c.rows, MATRIX(call->c), s.real, call->d.data, s.type
+    s.handle, NULL, mode, CUBLAS_FILL_MODE_LOWER, call->a.rows, MATRIX(call->a), s.real,           \
+        call->c.data, s.type
     if (allocate(&s, cusolverDnXsyevd_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXsyevd(ARGUMENTS, WORKSPACE));
 #undef ARGUMENTS
+    if (call->d.data)
+        sequence_copy(&s.steps, YOKE_ALL, call->a, call->d);
     return solver_end(&s, false);
 }
 

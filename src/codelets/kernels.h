@@ -25,8 +25,9 @@ struct kernels {
     kernel *geqrt;     /* d: the upper triangle of T, where Q = I - V T V^H */
     kernel *laswp;     /* a: a column of pivots. c may be transposed, and in pieces down its rows */
 
-    kernel *syev;  /* d: the values */
-    kernel *gesvd; /* a: square, plain, and free to be overwritten. d and e: both or neither */
+    /* Both get a plain, square a to overwrite, and put the values in c. */
+    kernel *syev;  /* a: its lower triangle. d: for the vectors, in any form, if they are wanted */
+    kernel *gesvd; /* d and e: for U and VT, both or neither */
 
     /* Workspace for the kernels called in between. */
     void *(*allocate)(const struct kernel_call *call, size_t bytes);

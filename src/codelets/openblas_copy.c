@@ -69,11 +69,21 @@ static void end_team(int cores)
 }
 
 /* The real and the complex routines differ in their workspace, but every argument is a pointer, up
- * to the lengths of the strings. */
+ * to the lengths of the strings. Each starts with a string. */
 typedef void driver(const char *job, ...);
-driver ssyevd_, dsyevd_, cheevd_, zheevd_, sgesdd_, dgesdd_, cgesdd_, zgesdd_;
+driver ssytrd_, dsytrd_, chetrd_, zhetrd_, sstedc_, dstedc_, cstedc_, zstedc_;
+driver slarft_, dlarft_, clarft_, zlarft_, slarfb_, dlarfb_, clarfb_, zlarfb_;
+driver sgesdd_, dgesdd_, cgesdd_, zgesdd_;
 
+#define FOR_TYPE(real_name, complex_name)                                                          \
+    (a->type == YOKE_F32    ? s##real_name##_                                                      \
+     : a->type == YOKE_F64  ? d##real_name##_                                                      \
+     : a->type == YOKE_CF32 ? c##complex_name##_                                                   \
+                            : z##complex_name##_)
+#define LETTER ((size_t)1)
 #define INT(value) (&(const int){(int)(value)})
+
+enum { BLOCK = 128 };
 
 /* LAPACK's documented least sizes, and room to work in blocks. Its own queries round them in FP32.
  */
@@ -84,7 +94,7 @@ struct workspace {
 
 static bool allocate(struct workspace *work, yoke_type type, int64_t order)
 {
-    work->length += 128 * order + 8192;
+    work->length += BLOCK * (order + BLOCK);
     work->numbers = malloc(work->length * element_bytes(type));
     work->reals = malloc(larger(1, work->real_length) * element_bytes(real_type(type)));
     work->integers = malloc(work->integer_length * sizeof(int));
@@ -98,27 +108,63 @@ static void release(struct workspace *work)
     free(work->integers);
 }
 
+/* Z = Q Z, for sytrd's reflectors. LAPACK's ormtr takes 32 at a time, too few for many cores. */
+static void apply_reflectors(const struct block *a, const char *tau, const struct block *z,
+                             char *work)
+{
+    int64_t n = a->rows, bytes = element_bytes(a->type);
+    char *t = work + n * BLOCK * bytes;
+    for (int64_t first = round_up(n - 1, BLOCK) - BLOCK; first >= 0; first -= BLOCK) {
+        int64_t rows = n - 1 - first, count = smaller(BLOCK, rows);
+        char *v = a->data + (first + 1 + first * a->ld) * bytes;
+        FOR_TYPE(larft, larft)
+        ("F", "C", INT(rows), INT(count), v, INT(a->ld), tau + first * bytes, t, INT(BLOCK), LETTER,
+         LETTER);
+        FOR_TYPE(larfb, larfb)
+        ("L", "N", "F", "C", INT(rows), INT(n), INT(count), v, INT(a->ld), t, INT(BLOCK),
+         z->data + (first + 1) * bytes, INT(z->ld), work, INT(n), LETTER, LETTER, LETTER, LETTER);
+    }
+}
+
+/* The steps of syevd. `columns` is room for two. */
+static void diagonalize(const struct kernel_call *call, const struct workspace *work, char *columns)
+{
+    const struct block *a = &call->a, *z = &call->d;
+    const char *job = z->data ? "I" : "N";
+    int64_t n = a->rows;
+    char *tau = columns, *off_diagonal = columns + n * element_bytes(a->type);
+    int *info = &call->verdict->info;
+    FOR_TYPE(sytrd, hetrd)
+    ("L", INT(n), a->data, INT(a->ld), call->c.data, off_diagonal, tau, work->numbers,
+     INT(work->length), info, LETTER);
+    if (is_complex(a->type))
+        FOR_TYPE(stedc, stedc)
+        (job, INT(n), call->c.data, off_diagonal, z->data, INT(larger(1, z->ld)), work->numbers,
+         INT(work->length), work->reals, INT(work->real_length), work->integers,
+         INT(work->integer_length), info, LETTER);
+    else
+        FOR_TYPE(stedc, stedc)
+        (job, INT(n), call->c.data, off_diagonal, z->data, INT(larger(1, z->ld)), work->numbers,
+         INT(work->length), work->integers, INT(work->integer_length), info, LETTER);
+    if (z->data)
+        apply_reflectors(a, tau, z, work->numbers);
+}
+
 static bool syev(const struct kernel_call *call)
 {
-    const struct block *a = &call->c;
-    const char *job = call->with.vectors ? "V" : "N";
-    const char *uplo = call->with.part == YOKE_LOWER ? "L" : "U";
-    int64_t n = a->rows, square = call->with.vectors ? n * n : 0, reals = 1 + 6 * n + 2 * square;
-    struct workspace work = {is_complex(a->type) ? 2 * n + square : reals,
-                             is_complex(a->type) ? reals : 0, .integer_length = 3 + 5 * n};
-    bool allocated = allocate(&work, a->type, n);
+    yoke_type type = call->a.type;
+    int64_t n = call->a.rows, square = call->d.data ? n * n : 0;
+    struct workspace work = {is_complex(type) ? 0 : square,
+                             is_complex(type) ? 1 + 4 * n + 2 * square : 0,
+                             .integer_length = 3 + 5 * n};
+    char *columns = malloc(2 * n * element_bytes(type));
+    bool allocated = allocate(&work, type, n) && columns;
     start_team(call->cores);
-    if (allocated && is_complex(a->type))
-        (is_single(a->type) ? cheevd_ : zheevd_)(
-            job, uplo, INT(n), a->data, INT(a->ld), call->d.data, work.numbers, INT(work.length),
-            work.reals, INT(work.real_length), work.integers, INT(work.integer_length),
-            &call->verdict->info, (size_t)1, (size_t)1);
-    else if (allocated)
-        (is_single(a->type) ? ssyevd_ : dsyevd_)(
-            job, uplo, INT(n), a->data, INT(a->ld), call->d.data, work.numbers, INT(work.length),
-            work.integers, INT(work.integer_length), &call->verdict->info, (size_t)1, (size_t)1);
+    if (allocated)
+        diagonalize(call, &work, columns);
     end_team(call->cores);
     release(&work);
+    free(columns);
     return allocated;
 }
 
@@ -132,15 +178,15 @@ static bool gesvd(const struct kernel_call *call)
     bool allocated = allocate(&work, a->type, n);
     start_team(call->cores);
     if (allocated && is_complex(a->type))
-        (is_single(a->type) ? cgesdd_ : zgesdd_)(
-            job, INT(n), INT(n), a->data, INT(a->ld), call->c.data, u->data, INT(larger(1, u->ld)),
-            vt->data, INT(larger(1, vt->ld)), work.numbers, INT(work.length), work.reals,
-            work.integers, &call->verdict->info, (size_t)1);
+        FOR_TYPE(gesdd, gesdd)
+        (job, INT(n), INT(n), a->data, INT(a->ld), call->c.data, u->data, INT(larger(1, u->ld)),
+         vt->data, INT(larger(1, vt->ld)), work.numbers, INT(work.length), work.reals,
+         work.integers, &call->verdict->info, LETTER);
     else if (allocated)
-        (is_single(a->type) ? sgesdd_ : dgesdd_)(
-            job, INT(n), INT(n), a->data, INT(a->ld), call->c.data, u->data, INT(larger(1, u->ld)),
-            vt->data, INT(larger(1, vt->ld)), work.numbers, INT(work.length), work.integers,
-            &call->verdict->info, (size_t)1);
+        FOR_TYPE(gesdd, gesdd)
+        (job, INT(n), INT(n), a->data, INT(a->ld), call->c.data, u->data, INT(larger(1, u->ld)),
+         vt->data, INT(larger(1, vt->ld)), work.numbers, INT(work.length), work.integers,
+         &call->verdict->info, LETTER);
     end_team(call->cores);
     release(&work);
     return allocated;

@@ -7,26 +7,25 @@
 /* The libraries stray outside a block, so it must then be in workspace. cuSOLVER writes the padding
  * of its outputs. OpenBLAS's complex gemv reads one element past the end of a vector, which for the
  * rows that LAPACK gives it is a column past the matrix. */
-static struct block safe_piece(struct sequence *s, struct block block, bool is_read)
+static struct block safe_piece(struct sequence *s, struct block output)
 {
-    if (!block.data || (s->call->processor == CPU && !is_complex(block.type)))
-        return sequence_in_one_piece(s, block, is_read);
-    return is_read ? sequence_copy_of(s, block)
-                   : sequence_workspace(s, block.type, block.rows, block.cols);
+    if (!output.data || (s->call->processor == CPU && !is_complex(output.type)))
+        return sequence_in_one_piece(s, output, false);
+    return sequence_workspace(s, output.type, output.rows, output.cols);
 }
 
 static const char *run_syev(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    struct block a = safe_piece(&s, call->c, true);
-    struct block values = safe_piece(&s, call->d, false);
+    struct block a = sequence_workspace(&s, call->a.type, call->a.rows, call->a.cols);
+    struct block values = safe_piece(&s, call->c);
+    sequence_copy(&s, YOKE_LOWER, call->a, a);
     if (is_complex(a.type)) /* the imaginary parts on the diagonal may hold anything */
         sequence_run(&s, kernels_of(call)->add, (struct blocks){.c = a},
-                     (struct parameters){.beta = 1, .part = call->with.part, .hermitian = true});
-    sequence_run(&s, kernels_of(call)->syev, (struct blocks){.c = a, .d = values}, call->with);
-    if (call->with.vectors)
-        sequence_put_back(&s, a, call->c);
-    sequence_put_back(&s, values, call->d);
+                     (struct parameters){.beta = 1, .part = YOKE_LOWER, .hermitian = true});
+    sequence_run(&s, kernels_of(call)->syev, (struct blocks){.a = a, .c = values, .d = call->d},
+                 call->with);
+    sequence_put_back(&s, values, call->c);
     return sequence_end(&s);
 }
 
@@ -35,7 +34,7 @@ static struct block room_for_vectors(struct sequence *s, struct block wanted)
 {
     const struct kernel_call *call = s->call;
     if (wanted.data || !(call->d.data || call->e.data))
-        return safe_piece(s, wanted, false);
+        return safe_piece(s, wanted);
     return sequence_workspace(s, call->a.type, call->a.rows, call->a.cols);
 }
 
@@ -43,7 +42,7 @@ static const char *run_gesvd(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
     struct block a = sequence_copy_of(&s, call->a);
-    struct block values = safe_piece(&s, call->c, false);
+    struct block values = safe_piece(&s, call->c);
     struct block u = room_for_vectors(&s, call->d), vt = room_for_vectors(&s, call->e);
     sequence_run(&s, kernels_of(call)->gesvd, (struct blocks){.a = a, .c = values, .d = u, .e = vt},
                  call->with);
@@ -66,15 +65,12 @@ static bool is_large(struct view a)
     return a.rows >= SMALLEST_FOR_ALL_CORES;
 }
 
-void submit_syev(struct operation *op, yoke_uplo part, bool vectors, struct view a,
-                 struct view values)
+void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors)
 {
     static const struct codelet syev[] = {{"syev", run_syev, DRIVEN, 5, explain, .halts = true},
                                           {"syev", run_syev, ALONE, 5, explain, .halts = true}};
-    task_submit(
-        op, &syev[is_large(a)],
-        &(struct arguments){.c = a, .d = values, .with = {.part = part, .vectors = vectors}},
-        flops_of(op->request.type, syev_work(a.rows, vectors)), false);
+    task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
+                flops_of(op->request.type, syev_work(a.rows, vectors.storage)), true);
 }
 
 void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,

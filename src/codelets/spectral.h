@@ -4,9 +4,9 @@
 
 #include "runtime/operation.h"
 
-/* `part` of a stands for all of it. With `vectors`, they replace a. */
-void submit_syev(struct operation *op, yoke_uplo part, bool vectors, struct view a,
-                 struct view values);
+/* The lower triangle of a stands for all of it. `vectors` may lie where a does, or have no storage.
+ */
+void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors);
 
 /* a = u diag(values) vt. Either of u and vt may have no storage. */
 void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,

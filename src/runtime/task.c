@@ -81,8 +81,7 @@ static void choose_route(struct task *task, const struct buffers *buffers)
                              (double)larger(1, plan->spare_room);
     ticket->route = codelet->manner == ON_CORES || ticket->room_share > 1 ? ON_CPU : plan->route;
     ticket->alone = codelet->manner == ALONE;
-    ticket->driven = ticket->route != ON_CPU && (codelet->manner == DRIVEN || ticket->alone
-      || (plan->rank.critical && plan->route == ON_GPU && getenv("TU") && atoi(getenv("TU")) == 2 && codelet->name[0] != 'g')); //TUNE
+    ticket->driven = ticket->route != ON_CPU && (codelet->manner == DRIVEN || ticket->alone);
     if (ticket->driven)
         ticket->route = ON_GPU;
 }

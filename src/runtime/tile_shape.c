@@ -8,7 +8,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h> //TUNE
 
 enum { MAX_TILES_A_SIDE = 256 };
 
@@ -67,8 +66,8 @@ static struct shape square_shape(const struct request *request, const struct sto
     return (struct shape){stretched(order, rows, cols), stretched(order, cols, rows)};
 }
 
-/* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace small.
- * The tiles are tall instead, so that the updates stay heavy. */
+/* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
+ * small. The tiles are tall instead, so that the updates stay heavy. */
 static struct shape panel_shape(struct view a, int64_t room)
 {
     yoke_type type = a.storage->type;
@@ -84,8 +83,6 @@ static struct shape panel_shape(struct view a, int64_t room)
         while (a.rows / tile.rows > MAX_TILES_A_SIDE)
             tile.rows *= 2;
     }
-    if (getenv("TW")) tile.cols = atoi(getenv("TW")); //TUNE
-    if (getenv("TH")) tile.rows = atoi(getenv("TH")); //TUNE
     return tile;
 }
 

@@ -1,7 +1,6 @@
 /* Beside each of StarPU's streams runs one of high priority. A panel's dozens of short kernels take
  * the next free multiprocessor there, instead of each waiting behind every queued product. */
 #include "parts.h"
-#include <stdlib.h> //TUNE
 
 static cudaStream_t urgent_streams[GPU_STREAMS];
 static cudaEvent_t urgent_ends[GPU_STREAMS];
@@ -56,7 +55,8 @@ struct gpu_lane gpu_lane_borrow(void)
     int i = 0;
     while (atomic_exchange(&lent[i].taken, true))
         i = (i + 1) % MAX_CPU_WORKERS;
-    if (!lent[i].end && cudaEventCreateWithFlags(&lent[i].end, cudaEventDisableTiming | cudaEventBlockingSync))
+    if (!lent[i].end &&
+        cudaEventCreateWithFlags(&lent[i].end, cudaEventDisableTiming | cudaEventBlockingSync))
         lent[i].end = NULL;
     if (lent[i].end && !lent[i].stream &&
         cudaStreamCreateWithPriority(&lent[i].stream, cudaStreamNonBlocking, highest))
@@ -67,7 +67,6 @@ struct gpu_lane gpu_lane_borrow(void)
 void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict)
 {
     cudaEvent_t end = lent[lane->index - FIRST_LENT].end;
-    if (lane->stream && getenv("TS")) note_fault(cudaStreamSynchronize(lane->stream)); else //TUNE
     if (lane->stream) {
         note_fault(cudaEventRecord(end, lane->stream));
         note_fault(cudaEventSynchronize(end));

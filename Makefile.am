@@ -51,6 +51,7 @@ libengine_la_SOURCES = \
 	src/codelets/cpu_lapack.h \
 	src/codelets/elements.c \
 	src/codelets/elements.h \
+	src/codelets/fortran.h \
 	src/codelets/kernels.h \
 	src/codelets/openblas_copy.c \
 	src/codelets/openblas_copy.h \

@@ -89,6 +89,19 @@ enum kind some_kind(const struct variant *variant, enum kind end)
     return kind;
 }
 
+void check_shapes(yoke_type type, const int64_t shapes[][3], int count,
+                  void check(struct placed A, struct plain a))
+{
+    for (int i = 0; i < count; i++)
+        for (enum kind kind = RANDOM; kind < KINDS; kind += i ? ONES : 1) {
+            forget_memory();
+            snprintf(case_name, sizeof case_name, "shape %d, kind %d", i, kind);
+            set_tile(shapes[i][2]);
+            struct plain a = matrix_of(kind, type, shapes[i][0], shapes[i][1]);
+            check(place(type, YOKE_ROW_MAJOR + (i + kind) % 2, a), a);
+        }
+}
+
 static double ratio(double error, double scale, double roundings)
 {
     return error == 0 ? 0 : error / scale / roundings;

@@ -29,6 +29,11 @@ struct plain conditioned(yoke_type type, int64_t rows, int64_t cols, double cond
 /* Takes the kinds in turn, and adds the kind to the case's name. */
 enum kind some_kind(const struct variant *variant, enum kind end);
 
+/* Calls `check` for each shape of rows, columns and tile: with every kind for the first, and with
+ * RANDOM and ONES for the rest. */
+void check_shapes(yoke_type type, const int64_t shapes[][3], int count,
+                  void check(struct placed A, struct plain a));
+
 double epsilon_of(yoke_type type);
 struct plain rounded(yoke_type type, struct plain a);
 struct plain adjoint_of(struct plain a);

@@ -37,8 +37,7 @@ static void assert_factors(struct placed A, struct indices pivots, struct plain 
     ck_assert_double_le(norm_of(YOKE_MAX_NORM, l), is_complex(A.type) ? 1.415 : 1);
 }
 
-/* Returns the info. */
-static int64_t factor_and_check(struct placed A, struct plain a)
+static void factor_and_check(struct placed A, struct plain a)
 {
     struct indices pivots = place_indices(smaller(a.rows, a.cols));
     yoke_future *factored = yoke_getrf(A.matrix, pivots.matrix);
@@ -48,7 +47,6 @@ static int64_t factor_and_check(struct placed A, struct plain a)
     assert_factors(A, pivots, a);
     give_back_failed(A, info ? YOKE_SINGULAR : YOKE_OK);
     yoke_unwrap(pivots.matrix);
-    return info;
 }
 
 START_TEST(any_matrix_is_factored_to_the_end)
@@ -58,9 +56,10 @@ START_TEST(any_matrix_is_factored_to_the_end)
         choose(&v, 3 * KINDS);
         int64_t m = some_size(&v), n = random_below(3) ? some_size(&v) : m;
         struct plain a = matrix_of(kind, TYPE, m, n);
-        int64_t info = factor_and_check(place_variant(&v, TYPE, a), a);
+        struct placed A = place_variant(&v, TYPE, a);
+        factor_and_check(A, a);
         if (kind == ZERO_COLUMN)
-            ck_assert_int_eq(info, n / 2 < m ? n / 2 + 1 : 0);
+            ck_assert_int_eq(first_zero(contents(A)), n / 2 < m ? n / 2 + 1 : 0);
     }
 }
 END_TEST
@@ -69,14 +68,7 @@ END_TEST
 START_TEST(long_panels_are_factored)
 {
     const int64_t shapes[][3] = {{1500, 100, 0}, {700, 70, 9}, {5000, 40, 0}, {120000, 5, 0}};
-    for (int i = 0; i < COUNT_OF(shapes); i++)
-        for (enum kind kind = 0; kind < KINDS; kind += i ? ONES : 1) {
-            forget_memory();
-            snprintf(case_name, sizeof case_name, "shape %d, kind %d", i, kind);
-            set_tile(shapes[i][2]);
-            struct plain a = matrix_of(kind, TYPE, shapes[i][0], shapes[i][1]);
-            factor_and_check(place(TYPE, YOKE_ROW_MAJOR + (i + kind) % 2, a), a);
-        }
+    check_shapes(TYPE, shapes, COUNT_OF(shapes), factor_and_check);
 }
 END_TEST
 

@@ -60,14 +60,7 @@ END_TEST
 START_TEST(long_panels_are_factored)
 {
     const int64_t shapes[][3] = {{700, 100, 0}, {3000, 70, 40}, {20000, 36, 0}, {120000, 5, 60000}};
-    for (int i = 0; i < COUNT_OF(shapes); i++)
-        for (enum kind kind = 0; kind < KINDS; kind += i ? ONES : 1) {
-            forget_memory();
-            snprintf(case_name, sizeof case_name, "shape %d, kind %d", i, kind);
-            set_tile(shapes[i][2]);
-            struct plain a = matrix_of(kind, TYPE, shapes[i][0], shapes[i][1]);
-            factor_and_check(place(TYPE, YOKE_ROW_MAJOR + (i + kind) % 2, a), a);
-        }
+    check_shapes(TYPE, shapes, COUNT_OF(shapes), factor_and_check);
 }
 END_TEST
 

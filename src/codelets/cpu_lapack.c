@@ -1,6 +1,7 @@
 /* Each routine is called through its Fortran symbol, whose arguments are alike in every type. */
 #include "cpu_lapack.h"
 
+#include "fortran.h"
 #include "openblas_copy.h"
 #include "runtime/types.h"
 #include "sequence.h"
@@ -18,19 +19,12 @@ lapack_lu sgetrf2_, dgetrf2_, cgetrf2_, zgetrf2_;
 lapack_lu slaorhr_col_getrfnp_, dlaorhr_col_getrfnp_, claunhr_col_getrfnp_, zlaunhr_col_getrfnp_;
 lapack_geqrt3 sgeqrt3_, dgeqrt3_, cgeqrt3_, zgeqrt3_;
 
-#define FOR_TYPE(real_name, complex_name)                                                          \
-    (call->c.type == YOKE_F32    ? s##real_name##_                                                 \
-     : call->c.type == YOKE_F64  ? d##real_name##_                                                 \
-     : call->c.type == YOKE_CF32 ? c##complex_name##_                                              \
-                                 : z##complex_name##_)
-#define INT(value) (&(const int){(int)(value)})
 #define SIZES_AND_C INT(call->c.rows), INT(call->c.cols), call->c.data, INT(call->c.ld)
 
 const char *cpu_potrf(const struct kernel_call *call)
 {
-    FOR_TYPE(potrf, potrf)
-    (call->with.part == YOKE_LOWER ? "L" : "U", INT(call->c.rows), call->c.data, INT(call->c.ld),
-     &call->verdict->info, 1);
+    LAPACK(call->c.type, potrf, potrf, call->with.part == YOKE_LOWER ? "L" : "U", INT(call->c.rows),
+           call->c.data, INT(call->c.ld), &call->verdict->info, LETTER);
     return NULL;
 }
 
@@ -38,7 +32,7 @@ const char *cpu_potrf(const struct kernel_call *call)
 const char *cpu_getrf(const struct kernel_call *call)
 {
     int info;
-    FOR_TYPE(getrf2, getrf2)(SIZES_AND_C, call->d.data, &info);
+    LAPACK(call->c.type, getrf2, getrf2, SIZES_AND_C, call->d.data, &info);
     return NULL;
 }
 
@@ -48,7 +42,7 @@ const char *cpu_signed_lu(const struct kernel_call *call)
     void *signs = malloc(call->c.cols * element_bytes(call->c.type));
     if (!signs)
         return kernel_out_of_memory;
-    FOR_TYPE(laorhr_col_getrfnp, launhr_col_getrfnp)(SIZES_AND_C, signs, &info);
+    LAPACK(call->c.type, laorhr_col_getrfnp, launhr_col_getrfnp, SIZES_AND_C, signs, &info);
     free(signs);
     return NULL;
 }
@@ -56,7 +50,7 @@ const char *cpu_signed_lu(const struct kernel_call *call)
 const char *cpu_geqrt(const struct kernel_call *call)
 {
     int info;
-    FOR_TYPE(geqrt3, geqrt3)(SIZES_AND_C, call->d.data, INT(call->d.ld), &info);
+    LAPACK(call->c.type, geqrt3, geqrt3, SIZES_AND_C, call->d.data, INT(call->d.ld), &info);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /* What goes with each copy of OpenBLAS: its threads, and the drivers that can use them. */
 #include "openblas_copy.h"
 
+#include "fortran.h"
 #include "runtime/types.h"
 
 #include <pthread.h>
@@ -75,14 +76,6 @@ driver ssytrd_, dsytrd_, chetrd_, zhetrd_, sstedc_, dstedc_, cstedc_, zstedc_;
 driver slarft_, dlarft_, clarft_, zlarft_, slarfb_, dlarfb_, clarfb_, zlarfb_;
 driver sgesdd_, dgesdd_, cgesdd_, zgesdd_;
 
-#define FOR_TYPE(real_name, complex_name)                                                          \
-    (a->type == YOKE_F32    ? s##real_name##_                                                      \
-     : a->type == YOKE_F64  ? d##real_name##_                                                      \
-     : a->type == YOKE_CF32 ? c##complex_name##_                                                   \
-                            : z##complex_name##_)
-#define LETTER ((size_t)1)
-#define INT(value) (&(const int){(int)(value)})
-
 enum { BLOCK = 128 };
 
 /* LAPACK's documented least sizes, and room to work in blocks. Its own queries round them in FP32.
@@ -117,12 +110,11 @@ static void apply_reflectors(const struct block *a, const char *tau, const struc
     for (int64_t first = round_up(n - 1, BLOCK) - BLOCK; first >= 0; first -= BLOCK) {
         int64_t rows = n - 1 - first, count = smaller(BLOCK, rows);
         char *v = a->data + (first + 1 + first * a->ld) * bytes;
-        FOR_TYPE(larft, larft)
-        ("F", "C", INT(rows), INT(count), v, INT(a->ld), tau + first * bytes, t, INT(BLOCK), LETTER,
-         LETTER);
-        FOR_TYPE(larfb, larfb)
-        ("L", "N", "F", "C", INT(rows), INT(n), INT(count), v, INT(a->ld), t, INT(BLOCK),
-         z->data + (first + 1) * bytes, INT(z->ld), work, INT(n), LETTER, LETTER, LETTER, LETTER);
+        LAPACK(a->type, larft, larft, "F", "C", INT(rows), INT(count), v, INT(a->ld),
+               tau + first * bytes, t, INT(BLOCK), LETTER, LETTER);
+        LAPACK(a->type, larfb, larfb, "L", "N", "F", "C", INT(rows), INT(n), INT(count), v,
+               INT(a->ld), t, INT(BLOCK), z->data + (first + 1) * bytes, INT(z->ld), work, INT(n),
+               LETTER, LETTER, LETTER, LETTER);
     }
 }
 
@@ -134,18 +126,16 @@ static void diagonalize(const struct kernel_call *call, const struct workspace *
     int64_t n = a->rows;
     char *tau = columns, *off_diagonal = columns + n * element_bytes(a->type);
     int *info = &call->verdict->info;
-    FOR_TYPE(sytrd, hetrd)
-    ("L", INT(n), a->data, INT(a->ld), call->c.data, off_diagonal, tau, work->numbers,
-     INT(work->length), info, LETTER);
+    LAPACK(a->type, sytrd, hetrd, "L", INT(n), a->data, INT(a->ld), call->c.data, off_diagonal, tau,
+           work->numbers, INT(work->length), info, LETTER);
     if (is_complex(a->type))
-        FOR_TYPE(stedc, stedc)
-        (job, INT(n), call->c.data, off_diagonal, z->data, INT(larger(1, z->ld)), work->numbers,
-         INT(work->length), work->reals, INT(work->real_length), work->integers,
-         INT(work->integer_length), info, LETTER);
+        LAPACK(a->type, stedc, stedc, job, INT(n), call->c.data, off_diagonal, z->data,
+               INT(larger(1, z->ld)), work->numbers, INT(work->length), work->reals,
+               INT(work->real_length), work->integers, INT(work->integer_length), info, LETTER);
     else
-        FOR_TYPE(stedc, stedc)
-        (job, INT(n), call->c.data, off_diagonal, z->data, INT(larger(1, z->ld)), work->numbers,
-         INT(work->length), work->integers, INT(work->integer_length), info, LETTER);
+        LAPACK(a->type, stedc, stedc, job, INT(n), call->c.data, off_diagonal, z->data,
+               INT(larger(1, z->ld)), work->numbers, INT(work->length), work->integers,
+               INT(work->integer_length), info, LETTER);
     if (z->data)
         apply_reflectors(a, tau, z, work->numbers);
 }
@@ -178,15 +168,13 @@ static bool gesvd(const struct kernel_call *call)
     bool allocated = allocate(&work, a->type, n);
     start_team(call->cores);
     if (allocated && is_complex(a->type))
-        FOR_TYPE(gesdd, gesdd)
-        (job, INT(n), INT(n), a->data, INT(a->ld), call->c.data, u->data, INT(larger(1, u->ld)),
-         vt->data, INT(larger(1, vt->ld)), work.numbers, INT(work.length), work.reals,
-         work.integers, &call->verdict->info, LETTER);
+        LAPACK(a->type, gesdd, gesdd, job, INT(n), INT(n), a->data, INT(a->ld), call->c.data,
+               u->data, INT(larger(1, u->ld)), vt->data, INT(larger(1, vt->ld)), work.numbers,
+               INT(work.length), work.reals, work.integers, &call->verdict->info, LETTER);
     else if (allocated)
-        FOR_TYPE(gesdd, gesdd)
-        (job, INT(n), INT(n), a->data, INT(a->ld), call->c.data, u->data, INT(larger(1, u->ld)),
-         vt->data, INT(larger(1, vt->ld)), work.numbers, INT(work.length), work.integers,
-         &call->verdict->info, LETTER);
+        LAPACK(a->type, gesdd, gesdd, job, INT(n), INT(n), a->data, INT(a->ld), call->c.data,
+               u->data, INT(larger(1, u->ld)), vt->data, INT(larger(1, vt->ld)), work.numbers,
+               INT(work.length), work.integers, &call->verdict->info, LETTER);
     end_team(call->cores);
     release(&work);
     return allocated;

@@ -31,6 +31,7 @@ libengine_la_SOURCES = \
 	src/algorithms/refinement.c \
 	src/algorithms/reflectors.c \
 	src/algorithms/reflectors.h \
+	src/algorithms/scaling.c \
 	src/algorithms/spectra.c \
 	src/algorithms/tall_qr.c \
 	src/algorithms/triangular.c \

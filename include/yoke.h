@@ -66,7 +66,7 @@ typedef enum {
 
 /* What a mixed-precision solver factors in. TF32 is FP32 whose products keep 11 bits of their
  * factors: several times faster on a GPU with tensor cores, and plain FP32 elsewhere. */
-typedef enum { YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212 } yoke_precision;
+typedef enum { YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212 } yoke_factor_precision;
 
 /* Later releases may add statuses: treat every value but the first two as a failure. */
 typedef enum {
@@ -98,7 +98,7 @@ yoke_matrix *yoke_wrap(yoke_type type, yoke_layout layout, int64_t m, int64_t n,
                        int64_t ld);
 
 /* An m x n matrix of zeros that Yoke owns. It stays wherever it was last computed; yoke_lacpy
- * brings it into your memory. */
+ * brings it into your memory, unless it holds indices: wrap those if you want to see them. */
 yoke_matrix *yoke_new(yoke_type type, int64_t m, int64_t n);
 
 /* The m x n rectangle of A that starts at (row, col), counted from 0. Using a view lends the whole
@@ -166,9 +166,9 @@ void yoke_cancel(yoke_future *future);
 void yoke_release(yoke_future *future);
 
 /* Waits, and returns LAPACK's info: 0, or -i if argument i of the Yoke call was refused. It is
- * positive if the numbers were at fault: then the order of the minor that is not positive definite,
- * or the position of the first zero on a factor's diagonal. An operation skipped because of an
- * earlier failure has that failure's status and info. */
+ * positive if the numbers were at fault: with YOKE_NOT_POSITIVE_DEFINITE the order of that minor,
+ * and with YOKE_SINGULAR the position of the first zero. An operation skipped because of an earlier
+ * failure has that failure's status and info. */
 int64_t yoke_info(yoke_future *future);
 
 /* Waits, and returns a sentence on the failure, or "" after success. It lives until the future is
@@ -268,9 +268,9 @@ yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A);
  * `iterations` is NULL, or 1 x 1 of YOKE_I32 or YOKE_I64. It gets the number of refinements, or why
  * FP64 was used: -2 if A overflows FP32, -3 if its copy could not be factored, and -31 if the
  * refinement stalled. That happens from a condition number of about 10^6, or 10^3 with TF32. */
-yoke_future *yoke_gesv_mixed(yoke_precision precision, yoke_matrix *A, yoke_matrix *pivots,
+yoke_future *yoke_gesv_mixed(yoke_factor_precision precision, yoke_matrix *A, yoke_matrix *pivots,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations);
-yoke_future *yoke_posv_mixed(yoke_precision precision, yoke_uplo uplo, yoke_matrix *A,
+yoke_future *yoke_posv_mixed(yoke_factor_precision precision, yoke_uplo uplo, yoke_matrix *A,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations);
 
 /* ---- QR and least squares ------------------------------------------------------------------- */
@@ -336,7 +336,8 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
  *
  *   tile           auto, or the order of a tile. A matrix keeps its tiles while it is in use, kept
  *                  or owned by Yoke.
- *   devices        auto, cpu or gpu: who does the arithmetic
+ *   devices        auto, cpu or gpu: who does the arithmetic. What cannot fit on the GPU runs on
+ *                  the cores all the same.
  *   device_memory  auto, or a cap on the tiles held by a GPU, such as 256M or 8 GiB
  *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is
  *                  complete when the setting changes, or at exit.

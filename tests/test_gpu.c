@@ -197,8 +197,8 @@ START_TEST(panels_wait_for_room_or_go_to_the_cores)
         assert_succeeds(by_lu);
         assert_solves(YOKE_F64, a, contents(B[0]), b);
         assert_solves(YOKE_F64, a, contents(B[1]), b);
-        ck_assert_int_eq(yoke_counter("cpu_tasks") - on_cores > 1,
-                         i == 0); /* gels fetches a norm */
+        ck_assert_int_eq(yoke_counter("cpu_tasks") - on_cores > 2,
+                         i == 0); /* gels fetches two norms */
     }
 }
 END_TEST

@@ -213,6 +213,17 @@ START_TEST(subnormal_pivots_are_divided_by)
 }
 END_TEST
 
+START_TEST(very_many_right_hand_sides_take_few_tasks)
+{
+    const int64_t count = 300000;
+    struct plain a = positive_definite(YOKE_F64, 4), b = random_plain(YOKE_F64, 4, count);
+    struct placed A = place_f64(a), B = place_f64(b);
+    assert_succeeds(yoke_gesv(A.matrix, yoke_new(YOKE_I32, 4, 1), B.matrix));
+    assert_solves(YOKE_F64, a, contents(B), b);
+    ck_assert_double_lt(yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks"), 1000);
+}
+END_TEST
+
 START_TEST(bad_arguments_are_named)
 {
     yoke_matrix *wide = yoke_new(YOKE_F64, 3, 5), *square = yoke_new(YOKE_F64, 3, 3);
@@ -248,7 +259,8 @@ START_TEST(empty_systems_succeed)
 }
 END_TEST
 
-SUITE(lu, EACH_TYPE(any_matrix_is_factored_to_the_end), EACH_TYPE(long_panels_are_factored),
+SUITE(lu, ONCE(very_many_right_hand_sides_take_few_tasks),
+      EACH_TYPE(any_matrix_is_factored_to_the_end), EACH_TYPE(long_panels_are_factored),
       EACH_TYPE(a_swap_is_made_at_every_step), EACH_TYPE(solutions_leave_small_residuals),
       EACH_TYPE(a_solve_with_a_singular_matrix_is_skipped), ONCE(pivots_out_of_range_are_refused),
       EACH_TYPE(pivots_may_point_upwards), EACH_TYPE(nan_and_infinity_show_in_the_factors),

@@ -13,7 +13,7 @@ struct solved {
 static struct solved solve(struct variant *v, yoke_type type, yoke_uplo uplo, struct plain a,
                            struct plain b)
 {
-    yoke_precision precision = YOKE_FACTOR_IN_FP32 + choose(v, 2);
+    yoke_factor_precision precision = YOKE_FACTOR_IN_FP32 + choose(v, 2);
     struct solved s = {.A = place_variant(v, type, only(uplo, a)),
                        .B = place(type, YOKE_ROW_MAJOR + random_below(2), b),
                        .X = place_output(type, b.rows, b.cols)};
@@ -112,7 +112,7 @@ END_TEST
 
 START_TEST(arguments_are_checked_and_the_count_is_optional)
 {
-    const yoke_precision single = YOKE_FACTOR_IN_FP32;
+    const yoke_factor_precision single = YOKE_FACTOR_IN_FP32;
     struct placed A = place_f64(identity(3)), B = place_f64(constant(3, 2, 5)),
                   X = place_output(YOKE_F64, 3, 2);
     yoke_matrix *low = yoke_new(YOKE_F32, 3, 3), *count = yoke_new(YOKE_I64, 1, 1);

@@ -176,6 +176,34 @@ START_TEST(least_squares_and_shortest_solutions_are_found)
 }
 END_TEST
 
+START_TEST(the_ends_of_the_range_are_solved)
+{
+    const double ends[] = {is_single(TYPE) ? 0x1p-140 : 0x1p-1060,
+                           is_single(TYPE) ? 0x1p126 : 0x1p1022};
+    for (int round = 0; round < 4; round++) {
+        const int64_t m = 400;
+        double size = ends[round % 2];
+        bool wide = round >= 2;
+        set_tile(16);
+        struct placed A = place(TYPE, YOKE_COL_MAJOR, constant(wide ? 1 : m, wide ? m : 1, size));
+        struct placed B = place(TYPE, YOKE_COL_MAJOR, constant(m, 1, 2 * size));
+        assert_succeeds(yoke_gels(YOKE_NO_TRANS, A.matrix, B.matrix));
+        assert_close(TYPE, contents(B), wide ? constant(m, 1, 2.0 / m) : constant(1, 1, 2), m);
+    }
+}
+END_TEST
+
+START_TEST(a_column_whose_norm_is_in_range_does_not_overflow)
+{
+    const double size = is_single(TYPE) ? 0x1p119 : 0x1p1015;
+    set_tile(4096);
+    struct placed A = place(TYPE, YOKE_COL_MAJOR, constant(4096, 2, size));
+    assert_succeeds(yoke_geqrf(A.matrix, yoke_new(TYPE, 2, 1)));
+    struct plain top = rectangle_of(contents(A), 0, 0, 1, 2);
+    assert_close(TYPE, sum_of(1 / size, top, 0, top), constant(1, 2, -64), 64 * 4096);
+}
+END_TEST
+
 START_TEST(a_zero_column_is_reported_but_a_zero_matrix_is_not)
 {
     for (struct variant v = {0}; next_variant(&v);) {
@@ -231,7 +259,9 @@ START_TEST(bad_arguments_are_named_and_empty_ones_succeed)
 }
 END_TEST
 
-SUITE(qr, EACH_TYPE(any_matrix_is_factored), EACH_TYPE(long_panels_are_factored),
+SUITE(qr, EACH_TYPE(the_ends_of_the_range_are_solved),
+      EACH_TYPE(a_column_whose_norm_is_in_range_does_not_overflow),
+      EACH_TYPE(any_matrix_is_factored), EACH_TYPE(long_panels_are_factored),
       EACH_TYPE(the_reflectors_are_lapacks),
       EACH_TYPE(leaves_give_the_same_reflectors_as_one_panel),
       EACH_TYPE(q_is_formed_from_any_number_of_reflectors),

@@ -3,6 +3,7 @@
 
 #include "runtime/cost.h"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -170,6 +171,31 @@ START_TEST(several_large_problems_run_beside_other_work_and_a_fork)
 }
 END_TEST
 
+START_TEST(a_tall_matrix_near_overflow_has_its_vectors)
+{
+    struct svd found = svd_of(YOKE_F64, YOKE_VECTORS, YOKE_VECTORS, constant(2, 1, 1e308));
+    ck_assert_double_eq_tol(creal(AT(found.s, 0, 0)) / 1e308, sqrt(2), 1e-14);
+    assert_close(YOKE_F64, product_of(found.u, found.vt), constant(2, 1, sqrt(0.5)), 8);
+}
+END_TEST
+
+START_TEST(with_no_memory_for_more_threads_one_core_does_it)
+{
+    struct plain a = hermitian_of(RANDOM, YOKE_F64, SMALLEST_FOR_ALL_CORES);
+    struct placed A = place_f64(a), W = place_output(YOKE_F64, a.rows, 1), C = place_f64(a);
+    yoke_set("devices", "cpu");
+    for (int i = 0; i < 4; i++) /* until the workers have their own buffers */
+        assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+    long pages = 0;
+    FILE *sizes = fopen("/proc/self/statm", "r");
+    ck_assert(sizes && fscanf(sizes, "%ld", &pages) == 1 && fclose(sizes) == 0);
+    rlim_t limit = pages * sysconf(_SC_PAGESIZE) + 190 * MIB;
+    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}), 0);
+    assert_succeeds(yoke_syev(YOKE_VECTORS, YOKE_LOWER, A.matrix, W.matrix));
+    assert_product(YOKE_F64, times_diagonal(contents(A), contents(W)), adjoint_of(contents(A)), a);
+}
+END_TEST
+
 START_TEST(nan_and_infinity_are_an_error)
 {
     for (struct variant v = {0}; next_variant(&v);) {
@@ -215,7 +241,9 @@ START_TEST(bad_arguments_are_named_and_empty_or_zero_ones_succeed)
 }
 END_TEST
 
-SUITE(spectra, EACH_TYPE(eigenvalues_and_vectors_rebuild_the_matrix),
+SUITE(spectra, ONCE(a_tall_matrix_near_overflow_has_its_vectors),
+      ONCE(with_no_memory_for_more_threads_one_core_does_it),
+      EACH_TYPE(eigenvalues_and_vectors_rebuild_the_matrix),
       EACH_TYPE(singular_values_and_vectors_rebuild_the_matrix),
       EACH_TYPE(large_problems_take_a_whole_processor),
       EACH_TYPE(small_singular_values_are_not_perturbed),

@@ -38,6 +38,17 @@ struct view largest_fold(struct operation *op, enum fold fold, yoke_uplo part, s
  * stopped by then. */
 const double *bring_to_host(struct operation *op, struct view column);
 
+/* ---- scaling.c ---- */
+
+/* Multiplies that part of a by 2^exponent. */
+void scale(struct operation *op, int exponent, yoke_uplo part, struct view a);
+
+/* Waits for the largest magnitude in that part of a. It is 0 if the operation is stopped. */
+double wait_for_largest(struct operation *op, yoke_uplo part, struct view a);
+
+/* What brings that magnitude near 1; or 0 if it is within 2^slack of 1, or is 0 or not finite. */
+int exponent_for(double largest, int slack);
+
 /* ---- checks.c. The tasks that follow are dropped unless the check passes. ---- */
 
 void require_nonzero_diagonal(struct operation *op, struct view square);

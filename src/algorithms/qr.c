@@ -3,7 +3,7 @@
 
 #include "codelets/panels.h"
 #include "reflectors.h"
-#include "runtime/submitter.h"
+#include "runtime/types.h"
 
 struct reflectors factor_qr(struct operation *op, struct view a)
 {
@@ -53,28 +53,25 @@ void multiply_by_q(struct operation *op, const struct arguments *args)
     apply_reflectors(op, reflectors_from(op, args->a, args->d), args->with.backward, args->c);
 }
 
-/* Factors a, and waits for that. False if a was all zeros, which LAPACK does not call singular. */
-static bool factor_unless_zero(struct operation *op, struct view a, struct reflectors *q)
-{
-    if (is_empty(a))
-        return false;
-    const double *largest = bring_to_host(op, largest_fold(op, FOLD_MAX, YOKE_ALL, a));
-    *q = factor_qr(op, a);
-    submitter_wait_for_tasks(op);
-    return !operation_stopped(op) && *largest != 0;
-}
-
+/* Like LAPACK, it rescales operands that are near the ends of the range, and does not call an a of
+ * zeros singular. */
 void least_squares(struct operation *op, const struct arguments *args)
 {
-    struct reflectors q;
-    struct view b = args->c, top = top_rows(b, args->a.cols), r = leading_square(args->b);
-    if (!factor_unless_zero(op, args->a, &q)) {
+    struct view a = args->a, b = args->c, r = leading_square(args->b), top = top_rows(b, a.cols);
+    struct view given = args->with.backward ? top : b, solution = args->with.backward ? b : top;
+    double largest = is_empty(b) ? 0 : wait_for_largest(op, YOKE_ALL, a);
+    if (largest == 0) {
         set_to_identity_times(op, 0, b);
         return;
     }
+    int slack = is_single(type_of(a)) ? 40 : 400, of_a = exponent_for(largest, slack);
+    int of_b = exponent_for(wait_for_largest(op, YOKE_ALL, given), slack);
+    scale(op, of_a, YOKE_ALL, a);
+    struct reflectors q = factor_qr(op, a);
     q.v = args->b;
     q.t.conjugated = args->b.conjugated;
     require_nonzero_diagonal(op, r);
+    scale(op, of_b, YOKE_ALL, given);
     if (args->with.backward) {
         divide_by(op, YOKE_LOWER, false, adjoint(r), top);
         set_to_identity_times(op, 0, rows_from(b, top.rows));
@@ -83,4 +80,7 @@ void least_squares(struct operation *op, const struct arguments *args)
         apply_reflectors(op, q, true, b);
         divide_by(op, YOKE_UPPER, false, r, top);
     }
+    scale(op, of_a - of_b, YOKE_ALL, solution);
+    scale(op, -of_b, YOKE_ALL, rows_from(b, solution.rows));
+    scale(op, -of_a, YOKE_UPPER, leading_square(a));
 }

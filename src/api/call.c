@@ -121,8 +121,8 @@ struct view call_right_hand_sides(struct request *call, int position, yoke_matri
     return b;
 }
 
-struct arguments call_refinement(struct request *call, yoke_precision precision, struct view a,
-                                 int position, yoke_matrix *B, yoke_matrix *X,
+struct arguments call_refinement(struct request *call, yoke_factor_precision precision,
+                                 struct view a, int position, yoke_matrix *B, yoke_matrix *X,
                                  yoke_matrix *iterations)
 {
     call_require(call, precision == YOKE_FACTOR_IN_FP32 || precision == YOKE_FACTOR_IN_TF32, 1,

@@ -45,8 +45,8 @@ struct view call_right_hand_sides(struct request *call, int position, yoke_matri
 void call_require_countable(struct request *call, int position, struct view a);
 
 /* The arguments that the mixed-precision solvers share, from B on. */
-struct arguments call_refinement(struct request *call, yoke_precision precision, struct view a,
-                                 int position, yoke_matrix *B, yoke_matrix *X,
+struct arguments call_refinement(struct request *call, yoke_factor_precision precision,
+                                 struct view a, int position, yoke_matrix *B, yoke_matrix *X,
                                  yoke_matrix *iterations);
 
 /* Rounds it to the precision of the matrices, which must have been named before. */

@@ -53,7 +53,7 @@ yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
         element_count(a) * ((double)a.rows / 6 + (double)b.cols));
 }
 
-yoke_future *yoke_posv_mixed(yoke_precision precision, yoke_uplo uplo, yoke_matrix *A,
+yoke_future *yoke_posv_mixed(yoke_factor_precision precision, yoke_uplo uplo, yoke_matrix *A,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations)
 {
     struct request call = call_begin(__func__);

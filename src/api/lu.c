@@ -53,7 +53,7 @@ yoke_future *yoke_gesv(yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B)
                        lu_work(all.a) + element_count(all.a) * (double)all.c.cols);
 }
 
-yoke_future *yoke_gesv_mixed(yoke_precision precision, yoke_matrix *A, yoke_matrix *pivots,
+yoke_future *yoke_gesv_mixed(yoke_factor_precision precision, yoke_matrix *A, yoke_matrix *pivots,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations)
 {
     struct request call = call_begin(__func__);

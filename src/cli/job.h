@@ -63,8 +63,8 @@ struct job {
     enum routine routine;
     yoke_type type;
     int64_t m, n, k;
-    yoke_precision precision; /* of the mixed solvers */
-    bool random_system;       /* rather than a well-conditioned one, for gesv */
+    yoke_factor_precision precision; /* of the mixed solvers */
+    bool random_system;              /* rather than a well-conditioned one, for gesv */
     struct matrix matrices[MATRICES];
     struct step steps[3];
     int step_count;

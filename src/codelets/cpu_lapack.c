@@ -56,8 +56,11 @@ const char *cpu_geqrt(const struct kernel_call *call)
 
 static const char *run_driver(const struct kernel_call *call, bool is_svd)
 {
-    const struct openblas_copy *copy = call->cores > 1 ? &openblas_for_teams : &openblas_for_tiles;
-    if (!(is_svd ? copy->gesvd : copy->syev)(call))
+    struct kernel_call on_one_core = *call;
+    on_one_core.cores = 1;
+    bool done =
+        call->cores > 1 && (is_svd ? openblas_for_teams.gesvd : openblas_for_teams.syev)(call);
+    if (!done && !(is_svd ? openblas_for_tiles.gesvd : openblas_for_tiles.syev)(&on_one_core))
         return kernel_out_of_memory;
     return call->verdict->info < 0 ? "LAPACK refused an argument" : NULL;
 }

@@ -2,11 +2,16 @@
  * scaled by a power of two before it is squared: first each slab's by itself, then all alike. */
 #include "cuda_strip.cuh"
 
+#include <float.h>
+
 enum { MOST_EXPONENT = 1000, ALL_ZERO = -MOST_EXPONENT - 1 };
 
-INLINE int exponent_of(double size)
+/* Entries come to about one over the root of their count, as v's do, so that their products with
+ * another column overflow no sooner than its norm. */
+INLINE int exponent_of(double size, int count)
 {
-    return size == 0 ? ALL_ZERO : max(-MOST_EXPONENT, min(ilogb(size), MOST_EXPONENT));
+    return size == 0 ? ALL_ZERO
+                     : max(-MOST_EXPONENT, min(ilogb(size), DBL_MAX_EXP)) + (32 - __clz(count)) / 2;
 }
 
 INLINE int warp_max(int x)
@@ -27,7 +32,7 @@ INLINE void post(const slab<Stored> &rows, int j, board<Value> *board)
 #pragma unroll 4
     for (int i = first; i < rows.count; i += WARP)
         largest = fmax(largest, largest_part(widen(rows.at(i, j))));
-    const int exponent = warp_max(exponent_of(largest));
+    const int exponent = warp_max(exponent_of(largest, rows.in_strip));
     const double scale = ldexp(1.0, -exponent);
     const double also[] = {columns[0] == j ? scale : 1, columns[1] == j ? scale : 1};
     Value sums[2] = {};
@@ -69,7 +74,7 @@ INLINE void reflect(const slab<Stored> &rows, int j, const board<Value> *board,
     for (int other = lane; other < (int)gridDim.x; other += WARP)
         of_x = max(of_x, board->number[other]);
     of_x = warp_max(of_x);
-    const int exponent = max(of_x, exponent_of(largest_part(alpha)));
+    const int exponent = max(of_x, exponent_of(largest_part(alpha), rows.in_strip));
     Value sum = {};
 #pragma unroll 4
     for (int other = warp; other < (int)gridDim.x; other += WARPS)

@@ -168,12 +168,14 @@ template <typename Stored> struct slab {
     Stored *home, *data;
     int64_t home_ld, ld;
     int top, count, width; /* rows count from the strip's diagonal, which is in the first slab */
+    int in_strip;          /* the rows of all the slabs */
 
     __device__ slab(const struct strip &strip, struct slabs slabs)
     {
         extern __shared__ double2 cache[];
         top = (int)blockIdx.x * slabs.height;
-        count = min(slabs.height, strip.rows - strip.first - top);
+        in_strip = strip.rows - strip.first;
+        count = min(slabs.height, in_strip - top);
         width = strip.width;
         home_ld = strip.ld;
         home = (Stored *)strip.panel + strip.first + top + strip.first * home_ld;

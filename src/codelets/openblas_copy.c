@@ -2,6 +2,7 @@
 #include "openblas_copy.h"
 
 #include "fortran.h"
+#include "runtime/threads.h"
 #include "runtime/types.h"
 
 #include <pthread.h>
@@ -11,7 +12,10 @@
 #define OPENBLAS_COPY openblas_for_tiles
 #endif
 
-enum { MAX_THREADS = 64 }; /* the least that distributions build it for */
+enum {
+    MAX_THREADS = 64,         /* the least that distributions build it for */
+    THREAD_BYTES = 200 << 20, /* its buffer, and malloc's arena */
+};
 
 extern int blas_cpu_number, blas_num_threads;
 int blas_thread_init(void);
@@ -47,16 +51,22 @@ static void watch_forks(void)
     pthread_atfork(lock_team, unlock_team, unlock_team);
 }
 
-static void start_team(int cores)
+/* OpenBLAS prints or hangs if it cannot have a thread or a buffer, so those are tried out first.
+ * False if there is not even room for the caller's. */
+static bool start_team(int cores)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (cores == 1)
-        return;
+        return true;
+    int size = threads_available((int)smaller(cores, MAX_THREADS), THREAD_BYTES);
+    if (size == 0)
+        return false;
     pthread_once(&once, watch_forks);
     lock_team();
     blas_thread_shutdown_(); /* at first it counts as started, with no thread */
-    blas_cpu_number = blas_num_threads = (int)smaller(cores, MAX_THREADS);
+    blas_cpu_number = blas_num_threads = size;
     blas_thread_init();
+    return true;
 }
 
 /* Idle threads of OpenBLAS's would spin. */
@@ -148,11 +158,11 @@ static bool syev(const struct kernel_call *call)
                              is_complex(type) ? 1 + 4 * n + 2 * square : 0,
                              .integer_length = 3 + 5 * n};
     char *columns = malloc(2 * n * element_bytes(type));
-    bool allocated = allocate(&work, type, n) && columns;
-    start_team(call->cores);
+    bool allocated = allocate(&work, type, n) && columns && start_team(call->cores);
     if (allocated)
         diagonalize(call, &work, columns);
-    end_team(call->cores);
+    if (allocated)
+        end_team(call->cores);
     release(&work);
     free(columns);
     return allocated;
@@ -165,8 +175,7 @@ static bool gesvd(const struct kernel_call *call)
     int64_t n = a->rows, square = u->data ? n * n : 0;
     struct workspace work = {(is_complex(a->type) ? 1 : 4) * square + 10 * n,
                              is_complex(a->type) ? 5 * square + 7 * n : 0, .integer_length = 8 * n};
-    bool allocated = allocate(&work, a->type, n);
-    start_team(call->cores);
+    bool allocated = allocate(&work, a->type, n) && start_team(call->cores);
     if (allocated && is_complex(a->type))
         LAPACK(a->type, gesdd, gesdd, job, INT(n), INT(n), a->data, INT(a->ld), call->c.data,
                u->data, INT(larger(1, u->ld)), vt->data, INT(larger(1, vt->ld)), work.numbers,
@@ -175,7 +184,8 @@ static bool gesvd(const struct kernel_call *call)
         LAPACK(a->type, gesdd, gesdd, job, INT(n), INT(n), a->data, INT(a->ld), call->c.data,
                u->data, INT(larger(1, u->ld)), vt->data, INT(larger(1, vt->ld)), work.numbers,
                INT(work.length), work.integers, &call->verdict->info, LETTER);
-    end_team(call->cores);
+    if (allocated)
+        end_team(call->cores);
     release(&work);
     return allocated;
 }

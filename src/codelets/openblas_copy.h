@@ -6,7 +6,7 @@
 
 #include "runtime/task.h"
 
-/* As in struct kernels. False without memory. */
+/* As in struct kernels. False, with nothing touched, for want of memory or threads. */
 struct openblas_copy {
     bool (*syev)(const struct kernel_call *call);
     bool (*gesvd)(const struct kernel_call *call);

@@ -228,7 +228,8 @@ static void join_queues(struct operation *op)
     bool inputs_doubtful = false;
     for (int i = 0; i < op->access_count; i++)
         inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
-    op->gated = op->request.solves && inputs_doubtful;
+    /* One that waits for its tasks would hold a thread for as long as its inputs take. */
+    op->gated = (op->request.solves && inputs_doubtful) || op->request.waits;
 
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         op->turns_missing[stage] = op->access_count;

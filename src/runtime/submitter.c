@@ -13,9 +13,8 @@
 #include <string.h>
 
 enum {
-    SHORT_OPERATION = 64, /* tasks */
-    MAX_LONG_THREADS = 16,
-    MAX_THREADS = 64,        /* with those of short operations that wait for their own results */
+    SHORT_OPERATION = 64,    /* tasks */
+    MAX_THREADS = 16,        /* of a crew */
     OPERATION_WINDOW = 8192, /* tasks in flight */
     TOTAL_WINDOW = 32768,
 };
@@ -24,11 +23,17 @@ struct line {
     struct operation *first, *last;
 };
 
-/* Under order_lock. */
-static struct line to_plan, long_ones;
+/* Threads that unroll one operation each, and the operations that wait for one of them. */
+struct crew {
+    int threads;
+    struct line line;
+};
+
+/* Under order_lock. Short operations that wait for their own tasks are not held up by long ones. */
+static struct crew for_long_ones, for_short_ones;
+static struct line to_plan;
 static struct grid *retired;
 static bool has_planner, freeing_grid, left_gpu;
-static int long_threads;
 static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 
 static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -73,27 +78,29 @@ static void unroll(struct operation *op)
     operation_unrolled(op);
 }
 
-static void *unroll_long_ones(void *first)
+static void *unroll_in_turn(void *argument)
 {
-    for (struct operation *op = first; op;) {
+    struct crew *crew = argument;
+    pthread_mutex_lock(&order_lock);
+    for (struct operation *op; (op = line_take(&crew->line));) {
+        pthread_mutex_unlock(&order_lock);
         unroll(op);
         pthread_mutex_lock(&order_lock);
-        op = line_take(&long_ones);
-        long_threads -= !op;
-        pthread_mutex_unlock(&order_lock);
     }
+    crew->threads--;
+    pthread_mutex_unlock(&order_lock);
     return NULL;
 }
 
-static bool hand_to_long_thread(struct operation *op)
+static bool hand_to_crew(struct operation *op)
 {
+    struct crew *crew = is_long(op) ? &for_long_ones : &for_short_ones;
     pthread_mutex_lock(&order_lock);
-    bool started = long_threads < (is_long(op) ? MAX_LONG_THREADS : MAX_THREADS) &&
-                   thread_start("yoke-unroll", unroll_long_ones, op);
-    long_threads += started;
-    bool taken = long_threads > 0;
-    if (taken && !started)
-        line_add(&long_ones, op);
+    if (crew->threads < MAX_THREADS && thread_start("yoke-unroll", unroll_in_turn, crew))
+        crew->threads++;
+    bool taken = crew->threads > 0;
+    if (taken)
+        line_add(&crew->line, op);
     pthread_mutex_unlock(&order_lock);
     return taken;
 }
@@ -109,7 +116,7 @@ static void plan_and_unroll(struct operation *op)
     submitter_unlock();
     if (!planned)
         operation_unrolled(op);
-    else if (!(is_long(op) || op->request.waits) || !hand_to_long_thread(op))
+    else if (!(is_long(op) || op->request.waits) || !hand_to_crew(op))
         unroll(op);
 }
 

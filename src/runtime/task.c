@@ -76,12 +76,13 @@ static void choose_route(struct task *task, const struct buffers *buffers)
     const struct codelet *codelet = task->codelet;
     const struct plan *plan = &task->op->plan;
     struct ticket *ticket = &task->ticket;
-    if (buffers->count > FEW_TILES || codelet->workspace > 1)
+    bool driven = codelet->manner == DRIVEN || codelet->manner == ALONE;
+    if (buffers->count > FEW_TILES || driven)
         ticket->room_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
                              (double)larger(1, plan->spare_room);
     ticket->route = codelet->manner == ON_CORES || ticket->room_share > 1 ? ON_CPU : plan->route;
     ticket->alone = codelet->manner == ALONE;
-    ticket->driven = ticket->route != ON_CPU && (codelet->manner == DRIVEN || ticket->alone);
+    ticket->driven = ticket->route != ON_CPU && driven;
     if (ticket->driven)
         ticket->route = ON_GPU;
 }

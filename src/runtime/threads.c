@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct launch {
     const char *name;
@@ -48,4 +49,35 @@ bool thread_start(const char *name, void *(*body)(void *), void *argument)
     else
         free(launch);
     return started;
+}
+
+static void *pass_lock(void *lock)
+{
+    pthread_mutex_lock(lock);
+    pthread_mutex_unlock(lock);
+    return NULL;
+}
+
+static int try_threads(int wanted, size_t bytes_each, pthread_mutex_t *lock)
+{
+    pthread_t thread;
+    void *memory =
+        wanted ? mmap(NULL, bytes_each, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+               : MAP_FAILED;
+    bool started = memory != MAP_FAILED && pthread_create(&thread, NULL, pass_lock, lock) == 0;
+    int count = started ? 1 + try_threads(wanted - 1, bytes_each, lock) : 0;
+    if (started)
+        pthread_join(thread, NULL);
+    else
+        pthread_mutex_unlock(lock); /* all that could start are there at once */
+    if (memory != MAP_FAILED)
+        munmap(memory, bytes_each);
+    return count;
+}
+
+int threads_available(int wanted, size_t bytes_each)
+{
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    return try_threads(wanted, bytes_each, &lock);
 }

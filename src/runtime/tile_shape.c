@@ -86,6 +86,15 @@ static struct shape panel_shape(struct view a, int64_t room)
     return tile;
 }
 
+/* For a matrix with few rows and very many columns: as wide as keeps the tile's weight. */
+static struct shape widened(struct shape tile, int64_t rows, int64_t cols)
+{
+    int64_t weight = tile.rows * tile.cols;
+    while (cols / tile.cols > MAX_TILES_A_SIDE && rows <= weight / tile.cols / 2)
+        tile.cols *= 2;
+    return tile;
+}
+
 /* The algorithm's view of the storage, whose rows go with the panels' rows. */
 static bool is_seen_transposed(const struct request *request, const struct storage *storage)
 {
@@ -103,7 +112,10 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
     struct shape tile = {request->settings.tile, request->settings.tile};
     if (!request->settings.tile && request->panelled.storage) {
         tile = panel_shape(request->panelled, room);
-        if (is_seen_transposed(request, storage))
+        bool transposed = is_seen_transposed(request, storage);
+        tile = transposed ? widened(tile, storage->cols, storage->rows)
+                          : widened(tile, storage->rows, storage->cols);
+        if (transposed)
             tile = (struct shape){tile.cols, tile.rows};
     } else if (!request->settings.tile) {
         tile = square_shape(request, storage, room);

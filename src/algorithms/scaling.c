@@ -1,0 +1,33 @@
+/* Scaling by powers of two, which is exact, to keep clear of overflow and underflow. */
+#include "algorithms.h"
+
+#include "parts.h"
+#include "runtime/submitter.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+void scale(struct operation *op, int exponent, yoke_uplo part, struct view a)
+{
+    const int most = DBL_MAX_EXP - 2;
+    for (int step; exponent != 0; exponent -= step) {
+        step = (int)larger(-most, smaller(exponent, most));
+        scaled_add(op, &(struct arguments){.c = a, .with = {.beta = ldexp(1, step), .part = part}});
+    }
+}
+
+double wait_for_largest(struct operation *op, yoke_uplo part, struct view a)
+{
+    if (is_empty(a))
+        return 0;
+    const double *largest = bring_to_host(op, largest_fold(op, FOLD_MAX, part, a));
+    submitter_wait_for_tasks(op);
+    return operation_stopped(op) ? 0 : *largest;
+}
+
+int exponent_for(double largest, int slack)
+{
+    int exponent = largest != 0 && isfinite(largest) ? -ilogb(largest) : 0;
+    return abs(exponent) > slack ? exponent : 0;
+}

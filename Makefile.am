@@ -147,6 +147,7 @@ libengine_la_SOURCES += \
 	src/codelets/cuda_panels.c \
 	src/codelets/cuda_qr_strip.cu \
 	src/codelets/cuda_solver.c \
+	src/codelets/cuda_spectra.c \
 	src/codelets/cuda_strip.cuh \
 	src/codelets/cuda_swaps.cu \
 	src/runtime/cuda/bus.c \

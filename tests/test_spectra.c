@@ -121,6 +121,23 @@ START_TEST(singular_values_and_vectors_rebuild_the_matrix)
 }
 END_TEST
 
+/* Their reflectors are made from columns whose squares underflow. */
+START_TEST(columns_that_all_but_vanish_do_no_harm)
+{
+    for (int64_t n = 6; n < 150; n += 1 + n / 3) {
+        snprintf(case_name, sizeof case_name, "order %ld", n);
+        struct plain a = hermitian_of(RANDOM, TYPE, n), column = rectangle_of(a, 1, 0, n - 1, 1);
+        column = rounded(TYPE, sum_of(is_single(TYPE) ? 1e-22 : 1e-161, column, 0, column));
+        a = with_rectangle(with_rectangle(a, 1, 0, column), 0, 1, adjoint_of(column));
+        const struct plain cases[] = {a, with_entry(a, 0, 0, 0), hermitian_of(ONES, TYPE, n)};
+        for (int i = 0; i < COUNT_OF(cases); i++) {
+            check_eigenproblem(TYPE, YOKE_LOWER, cases[i]);
+            check_svd(TYPE, YOKE_VECTORS, YOKE_VECTORS, cases[i]);
+        }
+    }
+}
+END_TEST
+
 START_TEST(large_problems_take_a_whole_processor)
 {
     const int64_t n = SMALLEST_FOR_ALL_CORES + 5;
@@ -241,7 +258,8 @@ START_TEST(bad_arguments_are_named_and_empty_or_zero_ones_succeed)
 }
 END_TEST
 
-SUITE(spectra, ONCE(a_tall_matrix_near_overflow_has_its_vectors),
+SUITE(spectra, EACH_TYPE(columns_that_all_but_vanish_do_no_harm),
+      ONCE(a_tall_matrix_near_overflow_has_its_vectors),
       ONCE(with_no_memory_for_more_threads_one_core_does_it),
       EACH_TYPE(eigenvalues_and_vectors_rebuild_the_matrix),
       EACH_TYPE(singular_values_and_vectors_rebuild_the_matrix),

@@ -7,7 +7,6 @@
 #include "sequence.h"
 
 #include <cusolverDn.h>
-#include <float.h>
 #include <stdlib.h>
 
 /* One call of cuSOLVER, with its workspace. */
@@ -63,10 +62,16 @@ static void pass_info(struct solver *s, cusolverStatus_t status)
         s->steps.error = launch_pass_info(s->info, s->steps.call->verdict, s->steps.call->stream);
 }
 
-static const char *solver_end(struct solver *s, bool waits)
+static void wait_for_stream(struct solver *s)
 {
-    if ((waits || s->host) && cudaStreamSynchronize(s->steps.call->stream) != cudaSuccess)
+    if (cudaStreamSynchronize(s->steps.call->stream) != cudaSuccess)
         succeeds(s, CUSOLVER_STATUS_EXECUTION_FAILED);
+}
+
+static const char *solver_end(struct solver *s)
+{
+    if (s->host)
+        wait_for_stream(s);
     free(s->host);
     return sequence_end(&s->steps);
 }
@@ -91,7 +96,7 @@ static const char *potrf_lower(const struct kernel_call *call)
     if (allocate(&s, sized))
         pass_info(&s, BY_TYPE(potrf, ARGUMENTS, s.device, length, s.info));
 #undef ARGUMENTS
-    return solver_end(&s, false);
+    return solver_end(&s);
 }
 
 /* cuSOLVER factors a lower triangle more than twice as fast, which pays for two transposes. */
@@ -106,72 +111,48 @@ const char *cuda_potrf(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-const char *cuda_syev(const struct kernel_call *call)
+const char *cuda_syevd(const struct kernel_call *call)
 {
     struct solver s = solver_for(call, call->a.type);
-    cusolverEigMode_t mode = call->d.data ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+    sequence_copy(&s.steps, YOKE_ALL, call->a, call->d);
 #define ARGUMENTS                                                                                  \
-    s.handle, NULL, mode, CUBLAS_FILL_MODE_LOWER, call->a.rows, MATRIX(call->a), s.real,           \
-        call->c.data, s.type
+    s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, call->a.rows,                \
+        MATRIX(call->d), s.real, call->c.data, s.type
     if (allocate(&s, cusolverDnXsyevd_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXsyevd(ARGUMENTS, WORKSPACE));
 #undef ARGUMENTS
-    if (call->d.data)
-        sequence_copy(&s.steps, YOKE_ALL, call->a, call->d);
-    return solver_end(&s, false);
+    return solver_end(&s);
 }
 
-/* Gives a verdict unless U^H U is as near the identity as LAPACK's tests want. */
-static void check_orthonormal(struct sequence *s, struct block u, struct block error)
-{
-    double allowed = 20 * (double)u.rows * (is_single(u.type) ? FLT_EPSILON : DBL_EPSILON) / 2;
-    struct block sums = sequence_workspace(s, YOKE_F64, u.rows, 1);
-    sequence_run(s, cuda_kernels.fill, (struct blocks){.c = error}, (struct parameters){.beta = 1});
-    sequence_gemm(s, 1 / allowed, block_adjoint(u), u, -1 / allowed, error);
-    sequence_clear(s, YOKE_ALL, true, sums);
-    sequence_run(s, cuda_kernels.fold, (struct blocks){.a = error, .c = sums},
-                 (struct parameters){.fold = FOLD_SUM});
-    sequence_scan(s, FLAW_NOT_BELOW_ONE, sums);
-}
-
-/* Several times faster than QR iteration, but no good for a matrix that is nearly singular. It then
- * perturbs that by far more than rounding does, or gives a U that is not orthonormal. */
-static bool svd_by_polar_factors(const struct kernel_call *call)
+const char *cuda_svd_by_polar_factors(const struct kernel_call *call)
 {
     const int64_t n = call->a.rows;
     struct solver s = solver_for(call, call->a.type);
     struct block a = sequence_copy_of(&s.steps, call->a);
-    struct block u = call->d.data ? call->d : sequence_workspace(&s.steps, a.type, n, n);
     struct block v = sequence_workspace(&s.steps, a.type, n, n);
     double perturbation = 0;
 #define ARGUMENTS                                                                                  \
-    s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, 1, n, n, MATRIX(a), s.real, call->c.data, MATRIX(u), \
-        MATRIX(v), s.type
+    s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, 1, n, n, MATRIX(a), s.real, call->c.data,            \
+        MATRIX(call->d), MATRIX(v), s.type
     if (allocate(&s, cusolverDnXgesvdp_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXgesvdp(ARGUMENTS, WORKSPACE, &perturbation));
 #undef ARGUMENTS
-    check_orthonormal(&s.steps, u, a);
-    if (call->e.data)
-        sequence_copy(&s.steps, YOKE_ALL, block_adjoint(v), call->e);
-    return !solver_end(&s, true) && call->verdict->info == 0 && perturbation == 0;
+    sequence_copy(&s.steps, YOKE_ALL, block_adjoint(v), call->e);
+    wait_for_stream(&s);
+    const char *error = solver_end(&s);
+    return perturbation != 0 ? "it perturbed a nearly singular matrix" : error;
 }
 
-static const char *svd_by_qr_iteration(const struct kernel_call *call)
+const char *cuda_svd_by_qr_iteration(const struct kernel_call *call)
 {
     const int64_t n = call->a.rows;
-    const signed char job = call->d.data ? 'S' : 'N';
-    struct block u = call->d.data ? call->d : call->a, vt = call->d.data ? call->e : call->a;
     struct solver s = solver_for(call, call->a.type);
+    struct block a = sequence_copy_of(&s.steps, call->a);
 #define ARGUMENTS                                                                                  \
-    s.handle, NULL, job, job, n, n, MATRIX(call->a), s.real, call->c.data, MATRIX(u), MATRIX(vt),  \
-        s.type
+    s.handle, NULL, 'S', 'S', n, n, MATRIX(a), s.real, call->c.data, MATRIX(call->d),              \
+        MATRIX(call->e), s.type
     if (allocate(&s, cusolverDnXgesvd_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXgesvd(ARGUMENTS, WORKSPACE));
 #undef ARGUMENTS
-    return solver_end(&s, false);
-}
-
-const char *cuda_gesvd(const struct kernel_call *call)
-{
-    return svd_by_polar_factors(call) ? NULL : svd_by_qr_iteration(call);
+    return solver_end(&s);
 }

@@ -67,8 +67,8 @@ static bool is_large(struct view a)
 
 void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors)
 {
-    static const struct codelet syev[] = {{"syev", run_syev, DRIVEN, 5, explain, .halts = true},
-                                          {"syev", run_syev, ALONE, 5, explain, .halts = true}};
+    static const struct codelet syev[] = {{"syev", run_syev, DRIVEN, 6, explain, .halts = true},
+                                          {"syev", run_syev, ALONE, 6, explain, .halts = true}};
     task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
                 flops_of(op->request.type, syev_work(a.rows, vectors.storage)), true);
 }

@@ -9,7 +9,7 @@ struct kernel_call {
     struct block a, b, c, d, e;
     struct parameters with;
     enum processor processor;
-    int cores; /* that a kernel on the CPU may use, with threads of its own */
+    int cores; /* that the kernel may use, with threads of its own */
     int lane;  /* on the GPU: a number below GPU_LANES that always comes with the same stream */
     void *stream;
     struct verdict *verdict; /* zero at first, and writable from the processor */

@@ -38,7 +38,12 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
         *blocks[i] = resolve(&task->operands[i], buffers, call.processor);
     call.with = task->with;
     task->verdict = call.verdict;
+    call.cores = task->ticket.alone && !engine.joined ? engine.cpu_workers : 1;
+    if (call.cores > 1) /* the kernel's threads inherit this one's processors */
+        topology_unbind_thread();
     const char *error = task->codelet->run(&call);
+    if (call.cores > 1)
+        topology_bind_thread(scheduler_worker_index());
     if (error)
         report_error(task, call.processor, error);
     counter_add(call.processor == GPU ? GPU_TASKS : CPU_TASKS, 1);
@@ -66,18 +71,10 @@ void task_run_on_cpu(void *buffers[], void *argument)
     if (is_dropped(task))
         return;
     int64_t start = trace_is_on() ? nanoseconds_now() : 0;
-    int worker = scheduler_worker_index();
-    bool spreads = task->ticket.alone && !engine.joined;
-    if (spreads) /* the kernel's threads inherit this one's processors */
-        topology_unbind_thread();
     run_kernel(task, buffers,
-               (struct kernel_call){.processor = CPU,
-                                    .cores = spreads ? engine.cpu_workers : 1,
-                                    .verdict = &task->verdict_on_host});
-    if (spreads)
-        topology_bind_thread(worker);
+               (struct kernel_call){.processor = CPU, .verdict = &task->verdict_on_host});
     if (start) {
-        struct trace_event event = event_for(task, CORE_LANES + worker);
+        struct trace_event event = event_for(task, CORE_LANES + scheduler_worker_index());
         trace_add(&event, start, nanoseconds_now());
     }
 }

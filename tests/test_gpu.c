@@ -1,6 +1,7 @@
 /* What moves over the bus, and who computes. These need a GPU. */
 #include "residuals.h"
 
+#include "runtime/cost.h"
 #include "runtime/gpu.h"
 
 enum { N = 600, TILE = 200, TILE_BYTES = sizeof(double) * TILE * TILE };
@@ -203,7 +204,19 @@ START_TEST(panels_wait_for_room_or_go_to_the_cores)
 }
 END_TEST
 
-SUITE(gpu, ON_A_GPU(large_factorizations_need_little_workspace),
+/* With the GPU's wide tiles, the cores would take five times as long over the panels. */
+START_TEST(a_factorization_of_middling_size_goes_to_a_strong_gpu)
+{
+    struct placed A = place_f64(positive_definite(YOKE_F64, 2048));
+    yoke_set("devices", "auto");
+    assert_succeeds(yoke_getrf(A.matrix, yoke_new(YOKE_I32, 2048, 1)));
+    ck_assert_double_gt(yoke_counter("gpu_flops"), 0);
+    ck_assert(yoke_counter("cpu_flops") == 0 || !cost_gpu_dwarfs_cores(YOKE_F64));
+}
+END_TEST
+
+SUITE(gpu, ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
+      ON_A_GPU(large_factorizations_need_little_workspace),
       ON_A_GPU(panels_wait_for_room_or_go_to_the_cores), ON_A_GPU(only_what_is_needed_moves),
       ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
       ON_A_GPU(a_cancelled_writer_still_delivers_what_came_before),

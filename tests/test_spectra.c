@@ -1,7 +1,7 @@
 /* syev, heev and gesvd. */
 #include "residuals.h"
 
-#include "runtime/cost.h"
+#include "codelets/spectral.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>

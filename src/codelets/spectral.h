@@ -4,6 +4,9 @@
 
 #include "runtime/operation.h"
 
+/* The order from which either gains from more than one core. */
+enum { SMALLEST_FOR_ALL_CORES = 384 };
+
 /* The lower triangle of a stands for all of it. `vectors` may lie where a does, or have no storage.
  */
 void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors);

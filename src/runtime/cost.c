@@ -138,6 +138,28 @@ static int64_t ways_for(const struct request *request, enum route route)
     return larger(1, smaller(a.rows / grid_tile_seen(a).rows / GPU_TILES_EACH, MOST_ON_GPU));
 }
 
+/* Each panel has one core, or one for each way, and runs at about half its rate. */
+static double panels_on_cores(const struct request *request)
+{
+    struct view a = request->panelled;
+    if (!a.storage || !request->backbone)
+        return 0;
+    double shorter = (double)shorter_side(a), width = fmin((double)grid_tile_seen(a).cols, shorter);
+    double work = ((double)a.rows - shorter / 2) * shorter * width;
+    work /= request->backbone == LU_PANELS
+                ? 2
+                : fmin((double)ways_for(request, ON_CPU), cost_model.cores);
+    return 2 * flops_of(request->type, work) / rate_of(CPU, request->type);
+}
+
+static double cores_for(const struct request *request, const struct workload *work)
+{
+    const double order_for_each = 300; /* of a spectral task, which gains little from more */
+    double order = (double)shorter_side(request->operands[0].view);
+    return fmin(cost_model.cores,
+                is_spectral(request) ? fmax(1, order / order_for_each) : work->parallel_tasks);
+}
+
 static struct estimate estimate_for(const struct request *request, const struct workload *work,
                                     enum route route, double seconds)
 {
@@ -149,12 +171,9 @@ struct estimate cost_of_operation(const struct request *request, bool gpu_usable
 {
     struct workload work = workload_of(request);
     double flops_each = request->flops / work.tasks, bytes_each = work.bytes / work.tasks;
-    double cores = fmin(cost_model.cores, work.parallel_tasks);
-    if (is_spectral(request) && shorter_side(request->operands[0].view) >= SMALLEST_FOR_ALL_CORES)
-        cores = cost_model.cores;
-    double on_cpu = with_backbone(
-        request, CPU,
-        work.tasks * cost_of_task(CPU, request->type, flops_each, bytes_each) / cores);
+    double on_cpu = work.tasks * cost_of_task(CPU, request->type, flops_each, bytes_each) /
+                    cores_for(request, &work);
+    on_cpu = with_backbone(request, CPU, on_cpu) + panels_on_cores(request);
     if (!gpu_usable)
         return estimate_for(request, &work, ON_CPU, on_cpu);
 

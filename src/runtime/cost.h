@@ -29,9 +29,6 @@ void cost_set_up(int cores, const struct gpu *gpu);
 
 bool cost_gpu_dwarfs_cores(yoke_type type);
 
-/* The order from which an eigenvalue problem or an SVD gains from more than one core. */
-enum { SMALLEST_FOR_ALL_CORES = 384 };
-
 struct estimate {
     enum route route;
     double seconds, tasks;

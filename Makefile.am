@@ -171,7 +171,8 @@ SUFFIXES = .cu
 src/codelets/cuda_elementwise.lo src/codelets/cuda_swaps.lo src/codelets/cuda_lu_strip.lo \
 	src/codelets/cuda_qr_strip.lo: src/codelets/cuda_common.cuh src/codelets/cuda_launches.h \
 	src/codelets/elements.h src/runtime/parameters.h include/yoke.h
-src/codelets/cuda_lu_strip.lo src/codelets/cuda_qr_strip.lo: src/codelets/cuda_strip.cuh
+src/codelets/cuda_lu_strip.lo src/codelets/cuda_qr_strip.lo: src/codelets/cuda_strip.cuh \
+	src/runtime/types.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
 .DELETE_ON_ERROR:

@@ -84,9 +84,7 @@ static void reflect_columns(struct operation *op, struct block_reflector h, bool
     struct view v_top = leading_square(h.v), v_below = rows_from(h.v, width);
     struct view c_top = top_rows(c, width), c_below = rows_from(c, width);
     struct view w = sum_at(op, sums, 0, width);
-    FOR_EACH_SPAN (rows, op, c_top)
-        submit_add(op, (struct parameters){.alpha = 1, .part = YOKE_ALL}, rows_in(c_top, rows),
-                   rows_in(w, rows));
+    copy_part(op, YOKE_ALL, c_top, w);
     submit_trmm(op, YOKE_UPPER, true, 1, adjoint(v_top), w);
     add_inner_product(op, v_below, c_below, sums, w);
     submit_trmm(op, backward ? YOKE_LOWER : YOKE_UPPER, false, 1, backward ? adjoint(h.t) : h.t, w);

@@ -15,7 +15,7 @@ struct system {
 static struct system system_of(struct operation *op, const struct arguments *args)
 {
     if (args->with.alpha == 0) {
-        fill(op, &(struct arguments){.c = args->c, .with = {.part = YOKE_ALL}});
+        set_to_identity_times(op, 0, args->c);
         return (struct system){0};
     }
     struct cuts m = CUT_ROWS(op, args->c, args->a, transpose(args->a));

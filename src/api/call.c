@@ -39,6 +39,14 @@ void call_require_size(struct request *call, int position, const char *name, str
                  SIZE_OF(first->view), name, SIZE_OF(view), name, rows, cols);
 }
 
+void call_require_one_size(struct request *call, int position, const char *a_name, struct view a,
+                           const char *b_name, struct view b)
+{
+    call_require(call, a.rows == b.rows && a.cols == b.cols, position,
+                 "%s is " SIZE " and %s is " SIZE ", but they must have one size", a_name,
+                 SIZE_OF(a), b_name, SIZE_OF(b));
+}
+
 void call_require_countable(struct request *call, int position, struct view a)
 {
     call_require(call, larger(a.rows, a.cols) <= INT_MAX, position,
@@ -132,9 +140,7 @@ struct arguments call_refinement(struct request *call, yoke_factor_precision pre
                  "A holds %s, but must hold f64 or cf64", is_complex(call->type) ? "cf32" : "f32");
     struct arguments all = {.a = a, .b = call_right_hand_sides(call, position, B, READS, a)};
     all.c = call_matrix(call, position + 1, "X", X, WRITES);
-    call_require(call, all.b.rows == all.c.rows && all.b.cols == all.c.cols, position + 1,
-                 "B is " SIZE " and X is " SIZE ", but they must have one size", SIZE_OF(all.b),
-                 SIZE_OF(all.c));
+    call_require_one_size(call, position + 1, "B", all.b, "X", all.c);
     if (iterations)
         all.e = call_column(call, position + 2, "iterations", iterations, WRITES | INDICES, 1);
     all.with.tf32 = precision == YOKE_FACTOR_IN_TF32;

@@ -33,6 +33,9 @@ void call_require_square(struct request *call, int position, const char *name, s
 void call_require_size(struct request *call, int position, const char *name, struct view view,
                        int64_t rows, int64_t cols);
 
+void call_require_one_size(struct request *call, int position, const char *a_name, struct view a,
+                           const char *b_name, struct view b);
+
 /* call_matrix for a column that goes with the call's first matrix. */
 struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use, int64_t length);

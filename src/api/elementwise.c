@@ -7,21 +7,13 @@ static int use_of(yoke_uplo uplo)
     return uplo == YOKE_ALL ? 0 : TRIANGLE;
 }
 
-static void require_one_size(struct request *call, int position, const char *a_name, struct view a,
-                             struct view b)
-{
-    call_require(call, a.rows == b.rows && a.cols == b.cols, position,
-                 "%s is " SIZE " and B is " SIZE ", but they must have one size", a_name,
-                 SIZE_OF(a), SIZE_OF(b));
-}
-
 yoke_future *yoke_lacpy(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 {
     struct request call = call_begin(__func__);
     call_uplo(&call, 1, uplo, true);
     struct view a = call_matrix(&call, 2, "A", A, READS | use_of(uplo));
     struct view b = call_matrix(&call, 3, "B", B, WRITES | use_of(uplo));
-    require_one_size(&call, 3, "A", a, b);
+    call_require_one_size(&call, 3, "A", a, "B", b);
     return call_submit(&call, scaled_add,
                        (struct arguments){.a = a, .c = b, .with = {.alpha = 1, .part = uplo}}, 0);
 }
@@ -46,7 +38,7 @@ yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yok
                               .part = YOKE_ALL};
     with.beta = call_scalar(&call, 4, "beta", beta, false);
     call_scales_output(&call, with.beta);
-    require_one_size(&call, 5, NAME_WITH(trans, A), a, b);
+    call_require_one_size(&call, 5, NAME_WITH(trans, A), a, "B", b);
     return call_submit(&call, scaled_add, (struct arguments){.a = a, .c = b, .with = with}, 0);
 }
 

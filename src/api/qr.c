@@ -102,7 +102,7 @@ yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B)
     call_require_size(&call, 3, "B", b, tall.rows, b.cols);
     factors.conjugated = form.conjugated != underdetermined;
     call.backbone = QR_PANELS;
-    call.factors = call.solves = call.waits = true;
+    call.factors = call.waits = true;
     return call_submit(&call, least_squares,
                        (struct arguments){tall, factors, b, .with = {.backward = underdetermined}},
                        qr_work(a) + reflection_work(tall.cols, b));

@@ -14,14 +14,13 @@ static bool wants_vectors(struct request *call, int position, const char *name, 
     return job != YOKE_NO_VECTORS;
 }
 
-/* The one large task is too dear to run on a matrix that may yet fail, so it counts as a solve. */
 static struct view take_values(struct request *call, int position, struct view a, const char *name,
                                yoke_matrix *values, int most)
 {
     call_require(call, shorter_side(a) <= most, position,
                  "A is " SIZE ", but its shorter side can be no more than %d", SIZE_OF(a), most);
     call_require_countable(call, position, a);
-    call->factors = call->solves = call->waits = true;
+    call->factors = call->waits = true;
     return call_column(call, position + 1, name, values, WRITES | REAL, shorter_side(a));
 }
 

@@ -14,6 +14,6 @@ kernel cuda_syevd, cuda_svd_by_polar_factors, cuda_svd_by_qr_iteration;
 kernel cuda_syev, cuda_gesvd;
 
 /* cuda_panels.c */
-kernel cuda_getrf, cuda_signed_lu, cuda_geqrt, cuda_laswp;
+kernel cuda_getrf, cuda_geqrt, cuda_laswp;
 
 #endif

@@ -73,12 +73,6 @@ const char *cuda_getrf(const struct kernel_call *call)
     return sequence_end(&p.steps);
 }
 
-/* It is the call with no d. */
-const char *cuda_signed_lu(const struct kernel_call *call)
-{
-    return cuda_getrf(call);
-}
-
 /* V and T have their zeros written out meanwhile, so that every product is one gemm. */
 static void factor_qr(struct panel *p, struct span cols)
 {

@@ -6,6 +6,7 @@
 #define YOKE_CUDA_STRIP_CUH
 
 #include "cuda_common.cuh"
+#include "runtime/types.h"
 
 #include <cooperative_groups.h>
 
@@ -245,9 +246,8 @@ static int device_attribute(cudaDeviceAttr which)
 static const char *launch_strip(strip_kernel *const by_type[], struct strip strip, void *stream)
 {
     enum { LEAST_HEIGHT = 256, STATIC_BYTES = 32 << 10 };
-    static const int element_bytes[] = {4, 8, 8, 16};
     const void *kernel = (const void *)by_type[strip.type - YOKE_F32];
-    const int row_bytes = STRIP * element_bytes[strip.type - YOKE_F32];
+    const int row_bytes = STRIP * (int)element_bytes(strip.type);
     const int most = min(device_attribute(cudaDevAttrMultiProcessorCount), (int)MAX_SLABS);
     const int cache_bytes =
         device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - STATIC_BYTES;

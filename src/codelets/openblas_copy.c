@@ -159,10 +159,10 @@ static bool syev(const struct kernel_call *call)
                              .integer_length = 3 + 5 * n};
     char *columns = malloc(2 * n * element_bytes(type));
     bool allocated = allocate(&work, type, n) && columns && start_team(call->cores);
-    if (allocated)
+    if (allocated) {
         diagonalize(call, &work, columns);
-    if (allocated)
         end_team(call->cores);
+    }
     release(&work);
     free(columns);
     return allocated;

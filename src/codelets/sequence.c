@@ -110,5 +110,5 @@ void sequence_gemm(struct sequence *s, yoke_scalar alpha, struct block a, struct
 void sequence_scan(struct sequence *s, enum flaw flaw, struct block column)
 {
     sequence_run(s, kernels_of(s->call)->scan, (struct blocks){.a = column},
-                 (struct parameters){.flaw = flaw, .rows = s->call->with.rows});
+                 (struct parameters){.flaw = flaw});
 }

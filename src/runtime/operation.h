@@ -35,7 +35,7 @@ struct request {
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
     bool factors;         /* the numbers can make it fail */
     bool solves;          /* it must not touch its output if a factorization before it fails */
-    bool waits;           /* its algorithm waits for results of its own tasks */
+    bool waits;           /* for results of its own tasks, so it begins with its inputs settled */
     struct settings settings;
     struct failure *refusal; /* owned; then the request only marks its outputs */
 };

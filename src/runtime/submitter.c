@@ -195,11 +195,14 @@ void submitter_wait_for_room(struct operation *op)
 
 void submitter_wait_for_tasks(struct operation *op)
 {
-    submitter_lock();
-    transfers_write_back(op);
-    submitter_unlock();
     for (long pause = 10; op->computing > 1; pause = smaller(pause + 1, 200))
         nap(pause);
+}
+
+void submitter_discard(struct starpu_task *job)
+{
+    job->destroy = 0;
+    starpu_task_destroy(job);
 }
 
 bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes)
@@ -209,8 +212,7 @@ bool submitter_submit(struct operation *op, struct starpu_task *job, bool comput
     int error = starpu_task_submit(job);
     if (!error)
         return true;
-    job->destroy = 0;
-    starpu_task_destroy(job);
+    submitter_discard(job);
     operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
                                    "StarPU refused a task: %s", strerror(-error)));
     submitter_task_ended(op, computes);

@@ -22,14 +22,16 @@ void submitter_leave_gpu(void);
 /* Before each task, without any lock: waits while the window is full. */
 void submitter_wait_for_room(struct operation *op);
 
-/* Without any lock, for a request that `waits`: until the kernels submitted so far have ended.
- * Their results leave for the caller's memory meanwhile. */
+/* Without any lock, for a request that `waits`: until the kernels submitted so far have ended. */
 void submitter_wait_for_tasks(struct operation *op);
 
 /* Held around every use of tiles and StarPU's submission, which can deadlock if concurrent. It is
  * taken before order_lock, never after. */
 void submitter_lock(void);
 void submitter_unlock(void);
+
+/* Frees a job that is not submitted. */
+void submitter_discard(struct starpu_task *job);
 
 /* Takes over the job. If StarPU refuses it, this fails `op` and returns false. Otherwise the job's
  * callback must end with submitter_task_ended. */

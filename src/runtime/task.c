@@ -122,12 +122,6 @@ static struct starpu_codelet *driving_codelet(int *nodes, int count)
     return codelet;
 }
 
-static void discard(struct starpu_task *job)
-{
-    job->destroy = 0;
-    starpu_task_destroy(job);
-}
-
 /* The job owns the task from here on, even if that makes it NULL for want of memory. */
 static struct starpu_task *job_for(struct task *task, const struct buffers *buffers, int *nodes)
 {
@@ -152,7 +146,7 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
         job->dyn_modes = calloc(buffers->count, sizeof *job->dyn_modes);
     }
     if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
-        discard(job);
+        submitter_discard(job);
         return NULL;
     }
     for (int i = 0; i < buffers->count; i++) {

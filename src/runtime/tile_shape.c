@@ -47,11 +47,10 @@ static int64_t order_for_gpu(int64_t length, yoke_type type, int64_t room)
     return order;
 }
 
-/* The tiles of a long, thin matrix are stretched until they are as heavy as square ones. */
-static int64_t stretched(int64_t order, int64_t length, int64_t breadth)
+/* A side of a long, thin matrix's tiles is stretched until they have that many elements. */
+static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t breadth)
 {
-    int64_t side = order;
-    while (length / side > MAX_TILES_A_SIDE && 2 * side * breadth <= order * order)
+    while (length / side > MAX_TILES_A_SIDE && breadth <= weight / side / 2)
         side *= 2;
     return side;
 }
@@ -63,7 +62,8 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t length = larger(rows, cols);
     int64_t order = room > 0 ? order_for_gpu(length, storage->type, room)
                              : order_for_cores(length, request->factors);
-    return (struct shape){stretched(order, rows, cols), stretched(order, cols, rows)};
+    return (struct shape){stretched(order, order * order, rows, cols),
+                          stretched(order, order * order, cols, rows)};
 }
 
 /* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
@@ -76,22 +76,13 @@ static struct shape panel_shape(struct view a, int64_t room)
         int64_t order = order_for_gpu(larger(a.rows, a.cols), type, room);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
-        tile.rows = stretched(order, a.rows, a.cols);
+        tile.rows = stretched(order, order * order, a.rows, a.cols);
     } else {
         tile.cols = power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, 256);
         tile.rows = 8 * tile.cols;
         while (a.rows / tile.rows > MAX_TILES_A_SIDE)
             tile.rows *= 2;
     }
-    return tile;
-}
-
-/* For a matrix with few rows and very many columns: as wide as keeps the tile's weight. */
-static struct shape widened(struct shape tile, int64_t rows, int64_t cols)
-{
-    int64_t weight = tile.rows * tile.cols;
-    while (cols / tile.cols > MAX_TILES_A_SIDE && rows <= weight / tile.cols / 2)
-        tile.cols *= 2;
     return tile;
 }
 
@@ -113,8 +104,9 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
     if (!request->settings.tile && request->panelled.storage) {
         tile = panel_shape(request->panelled, room);
         bool transposed = is_seen_transposed(request, storage);
-        tile = transposed ? widened(tile, storage->cols, storage->rows)
-                          : widened(tile, storage->rows, storage->cols);
+        tile.cols =
+            stretched(tile.cols, tile.rows * tile.cols, transposed ? storage->rows : storage->cols,
+                      transposed ? storage->cols : storage->rows);
         if (transposed)
             tile = (struct shape){tile.cols, tile.rows};
     } else if (!request->settings.tile) {

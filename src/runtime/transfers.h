@@ -12,7 +12,7 @@ void transfers_before_read(struct operation *op, struct tile *tile, struct starp
 
 void transfers_note_write(struct operation *op, struct tile *tile, enum route route, bool owned);
 
-/* Each tile that the operation has written since the last call leaves as soon as it is complete. */
+/* After the operation's last task: each tile that it wrote leaves as soon as it is complete. */
 void transfers_write_back(struct operation *op);
 
 #endif

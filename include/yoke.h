@@ -267,7 +267,7 @@ yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A);
  *
  * `iterations` is NULL, or 1 x 1 of YOKE_I32 or YOKE_I64. It gets the number of refinements, or why
  * FP64 was used: -2 if A overflows FP32, -3 if its copy could not be factored, and -31 if the
- * refinement stalled. That happens from a condition number of about 10^6, or 10^3 with TF32. */
+ * refinement stalled. Expect that once the condition number takes up the factors' digits. */
 yoke_future *yoke_gesv_mixed(yoke_factor_precision precision, yoke_matrix *A, yoke_matrix *pivots,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations);
 yoke_future *yoke_posv_mixed(yoke_factor_precision precision, yoke_uplo uplo, yoke_matrix *A,

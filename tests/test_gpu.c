@@ -4,6 +4,10 @@
 #include "runtime/cost.h"
 #include "runtime/gpu.h"
 
+#ifdef YOKE_WITH_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 enum { N = 600, TILE = 200, TILE_BYTES = sizeof(double) * TILE * TILE };
 
 static void on_the_gpu(void)
@@ -215,7 +219,58 @@ START_TEST(a_factorization_of_middling_size_goes_to_a_strong_gpu)
 }
 END_TEST
 
-SUITE(gpu, ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
+START_TEST(products_go_on_while_cusolver_blocks)
+{
+    enum { ORDER = 8192 };
+    yoke_set("devices", "gpu");
+    struct placed unit = place_f64(identity(9)), C = place_output(YOKE_F64, 9, 9);
+    assert_succeeds(multiply(unit.matrix, unit.matrix, C.matrix));
+    double *a = lasting(sizeof *a * ORDER * ORDER);
+    for (int64_t i = 0; i < ORDER; i++)
+        a[i + i * ORDER] = a[ORDER - 1 + i * ORDER] = (double)(i % 97);
+    yoke_future *large = yoke_syev(YOKE_VECTORS, YOKE_LOWER,
+                                   yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, ORDER, ORDER, a, ORDER),
+                                   yoke_new(YOKE_F64, ORDER, 1));
+    /* Its workspace shows that it has begun. */
+    while (!yoke_test(large) && gpu_memory_peak() < 4L * (int64_t)sizeof *a * ORDER * ORDER)
+        nap(200);
+    assert_succeeds(multiply(unit.matrix, unit.matrix, C.matrix));
+    ck_assert_msg(yoke_counter("gpu_flops") < (double)ORDER * ORDER * ORDER, "syev ended first");
+    assert_succeeds(large);
+}
+END_TEST
+
+static int64_t refinements_in(yoke_factor_precision precision, struct plain a, struct plain b)
+{
+    struct placed A = place_f64(a), B = place_f64(b), X = place_output(YOKE_F64, b.rows, b.cols);
+    struct indices count = place_indices(1);
+    assert_succeeds(yoke_gesv_mixed(precision, A.matrix, yoke_new(YOKE_I32, a.rows, 1), B.matrix,
+                                    X.matrix, count.matrix));
+    assert_solves(YOKE_F64, a, contents(X), b);
+    return index_at(count, 0);
+}
+
+/* Its rougher factors need more steps, on a GPU that has it. */
+START_TEST(tf32_is_used_only_when_asked_for)
+{
+    struct plain a = with_diagonal(random_plain(YOKE_F64, 1024, 1024), 24);
+    struct plain b = random_plain(YOKE_F64, 1024, 2);
+    yoke_set("devices", "gpu");
+    set_tile(256);
+    int64_t in_tf32 = refinements_in(YOKE_FACTOR_IN_TF32, a, b);
+    int64_t in_fp32 = refinements_in(YOKE_FACTOR_IN_FP32, a, b);
+    int generation = 0;
+#ifdef YOKE_WITH_CUDA
+    cudaDeviceGetAttribute(&generation, cudaDevAttrComputeCapabilityMajor, 0);
+#endif
+    ck_assert_int_gt(in_fp32, 0);
+    ck_assert_int_eq(in_tf32 > in_fp32, generation >= 8);
+}
+END_TEST
+
+SUITE(gpu, ON_A_GPU(products_go_on_while_cusolver_blocks),
+      ON_A_GPU(tf32_is_used_only_when_asked_for),
+      ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
       ON_A_GPU(large_factorizations_need_little_workspace),
       ON_A_GPU(panels_wait_for_room_or_go_to_the_cores), ON_A_GPU(only_what_is_needed_moves),
       ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),

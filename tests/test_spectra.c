@@ -2,7 +2,9 @@
 #include "residuals.h"
 
 #include "codelets/spectral.h"
+#include "runtime/engine.h"
 
+#include <glob.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -188,6 +190,41 @@ START_TEST(several_large_problems_run_beside_other_work_and_a_fork)
 }
 END_TEST
 
+/* Threads take the name of the worker that starts them. */
+static int threads_named_as_workers(void)
+{
+    glob_t names;
+    int count = 0;
+    ck_assert_int_eq(glob("/proc/self/task/*/comm", 0, NULL, &names), 0);
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        char name[32] = "";
+        FILE *file = fopen(names.gl_pathv[i], "r");
+        count += file && fgets(name, sizeof name, file) && strncmp(name, "CPU ", 4) == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&names);
+    return count;
+}
+
+START_TEST(on_the_cores_a_large_problem_has_a_thread_for_each)
+{
+    enum { N = 1500, LONGER_THAN_A_TRIAL = 5 };
+    struct placed A = place_f64(hermitian_of(RANDOM, YOKE_F64, N)),
+                  W = place_output(YOKE_F64, N, 1);
+    yoke_set("devices", "cpu");
+    yoke_gpu_count();
+    int with_team = engine.cpu_workers + (int)smaller(engine.cpu_workers, 64) - 1, seen = 0;
+    yoke_future *future =
+        _i ? yoke_gesvd(YOKE_NO_VECTORS, YOKE_NO_VECTORS, A.matrix, W.matrix, NULL, NULL)
+           : yoke_syev(YOKE_VECTORS, YOKE_LOWER, A.matrix, W.matrix);
+    while (yoke_wait_for(future, 0.002) == YOKE_PENDING)
+        seen += threads_named_as_workers() == with_team;
+    assert_succeeds(future);
+    ck_assert_int_ge(seen, LONGER_THAN_A_TRIAL);
+}
+END_TEST
+
 START_TEST(a_tall_matrix_near_overflow_has_its_vectors)
 {
     struct svd found = svd_of(YOKE_F64, YOKE_VECTORS, YOKE_VECTORS, constant(2, 1, 1e308));
@@ -258,7 +295,8 @@ START_TEST(bad_arguments_are_named_and_empty_or_zero_ones_succeed)
 }
 END_TEST
 
-SUITE(spectra, EACH_TYPE(columns_that_all_but_vanish_do_no_harm),
+SUITE(spectra, TIMES(on_the_cores_a_large_problem_has_a_thread_for_each, 2),
+      EACH_TYPE(columns_that_all_but_vanish_do_no_harm),
       ONCE(a_tall_matrix_near_overflow_has_its_vectors),
       ONCE(with_no_memory_for_more_threads_one_core_does_it),
       EACH_TYPE(eigenvalues_and_vectors_rebuild_the_matrix),

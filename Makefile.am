@@ -71,12 +71,17 @@ libengine_la_SOURCES = \
 	src/runtime/cost.h \
 	src/runtime/counters.c \
 	src/runtime/counters.h \
+	src/runtime/dropin_hook.c \
+	src/runtime/dropin_hook.h \
 	src/runtime/engine.c \
 	src/runtime/engine.h \
 	src/runtime/environment.c \
 	src/runtime/environment.h \
+	src/runtime/exit_hook.h \
 	src/runtime/failure.c \
 	src/runtime/failure.h \
+	src/runtime/fresh_pages.c \
+	src/runtime/fresh_pages.h \
 	src/runtime/future.c \
 	src/runtime/future.h \
 	src/runtime/future_all.c \
@@ -197,6 +202,51 @@ EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
 
 # ---- Its clients
 
+# The drop-in links nothing of the engine, which it loads when a call needs it.
+noinst_LTLIBRARIES += libdropin.la
+libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(CUDA_CFLAGS)
+libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
+libdropin_la_LIBADD = -ldl -lm
+libdropin_la_SOURCES = \
+	src/dropin/call.c \
+	src/dropin/call.h \
+	src/dropin/circumstances.c \
+	src/dropin/circumstances.h \
+	src/dropin/costs.c \
+	src/dropin/costs.h \
+	src/dropin/dispatch.c \
+	src/dropin/dispatch.h \
+	src/dropin/level3.c \
+	src/dropin/libraries.c \
+	src/dropin/libraries.h \
+	src/dropin/loader.c \
+	src/dropin/loader.h \
+	src/dropin/minimums.c \
+	src/dropin/minimums.h \
+	src/dropin/own_blas.c \
+	src/dropin/own_blas.h \
+	src/dropin/qr.c \
+	src/dropin/replies.c \
+	src/dropin/replies.h \
+	src/dropin/routines.h \
+	src/dropin/spectra.c \
+	src/dropin/symbol.h \
+	src/dropin/symbols.c \
+	src/dropin/systems.c \
+	src/runtime/parse.c
+
+DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
+lib_LTLIBRARIES += libyoke_blas.la libyoke_blas64.la
+libyoke_blas_la_SOURCES = src/dropin/width.c
+libyoke_blas_la_CFLAGS = $(libdropin_la_CFLAGS)
+libyoke_blas_la_LIBADD = libdropin.la
+libyoke_blas_la_LDFLAGS = $(DROPIN_LDFLAGS)
+libyoke_blas64_la_SOURCES = src/dropin/width.c
+libyoke_blas64_la_CFLAGS = $(libdropin_la_CFLAGS) -DYOKE_BLAS64
+libyoke_blas64_la_LIBADD = libdropin.la
+libyoke_blas64_la_LDFLAGS = $(DROPIN_LDFLAGS)
+
 bin_PROGRAMS = yoke
 yoke_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(CUDA_CFLAGS)
 yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
@@ -210,6 +260,8 @@ yoke_SOURCES = \
 	src/cli/job.h \
 	src/cli/main.c \
 	src/cli/options.c \
+	src/cli/preload.c \
+	src/cli/preload.h \
 	src/cli/probe.c \
 	src/cli/probe.h \
 	src/cli/report.c \
@@ -266,4 +318,4 @@ check-local:
 	@echo "The tests need Check (the package check): install it and configure again." >&2; exit 1
 endif
 
-EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map tests/clients tests/run
+EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients tests/run

@@ -341,6 +341,9 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
  *   device_memory  auto, or a cap on the tiles held by a GPU, such as 256M or 8 GiB
  *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is
  *                  complete when the setting changes, or at exit.
+ *   min_size       auto, or the size that m, n and k must each reach for the drop-in, libyoke_blas,
+ *                  to hand a call to the engine
+ *   min_m, min_n, min_k   auto, or the same for one of them
  */
 
 /* Sets it for the process. NULL or "" restores the default. A bad value changes nothing. */

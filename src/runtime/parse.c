@@ -37,6 +37,18 @@ bool parse_choice(const char *text, const char *const *choices, int64_t *index)
     return false;
 }
 
+bool parse_minimum(const char *text, int64_t *minimum)
+{
+    return parse_count(strcmp(text, "0") == 0 ? "1" : text, minimum);
+}
+
+const char *const device_choices[] = {"auto", "cpu", "gpu", NULL};
+
+bool parse_devices(const char *text, int64_t *devices)
+{
+    return parse_choice(text, device_choices, devices);
+}
+
 bool parse_size(const char *text, int64_t *bytes)
 {
     static const char *const units[] = {"",    "b", "bytes", "k",   "kb", "kib", "m",   "mb",

@@ -12,6 +12,14 @@ bool copy_trimmed(char *copy, size_t capacity, const char *text);
 /* A positive whole number. */
 bool parse_count(const char *text, int64_t *count);
 
+/* A whole number, where 0 means what 1 does. */
+bool parse_minimum(const char *text, int64_t *minimum);
+#define MINIMUM_EXPECTED "auto or a whole number"
+
+enum devices { DEVICES_AUTO, DEVICES_CPU, DEVICES_GPU };
+extern const char *const device_choices[];
+bool parse_devices(const char *text, int64_t *devices);
+
 /* A positive number of bytes: 1048576, 256M, 8g, 8 GB, 1.5 GiB. Every unit is a power of 1024. */
 bool parse_size(const char *text, int64_t *bytes);
 

@@ -3,29 +3,20 @@
 #include "process.h"
 
 #include "engine.h"
+#include "exit_hook.h"
 #include "operation.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* glibc's hook for the destructors of thread-local objects. */
-extern void *__dso_handle; // NOLINT(bugprone-reserved-identifier)
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
-
-static void before_exit_handlers(void *unused)
+static void leave_gpu(void *unused)
 {
     (void)unused;
     engine_leave_gpu();
 }
 
-/* cuBLAS registers exit handlers whenever it first uses a part of itself, and those would run
- * before any of Yoke's. The main thread's own destructors run before all of them, and only at exit.
- */
 __attribute__((constructor)) static void watch_main_thread(void)
 {
-    if (gettid() == getpid())
-        __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
+    before_exit_handlers(leave_gpu);
 }
 
 /* After the program's exit handlers, and before the private OpenBLAS frees its buffers. */

@@ -1,7 +1,7 @@
 /* The table of settings, and their values for the process and for each thread. */
 #include "settings.h"
 
-#include "parse.h"
+#include "dropin_hook.h"
 #include "trace.h"
 
 #include <errno.h>
@@ -12,15 +12,8 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TILE, DEVICES, DEVICE_MEMORY, TRACE, SETTING_COUNT };
+enum { TILE, DEVICES, DEVICE_MEMORY, TRACE, MIN_SIZE, MIN_M, MIN_N, MIN_K, SETTING_COUNT };
 enum { NAME_BYTES = 64, VALUE_BYTES = PATH_MAX };
-
-static const char *const device_choices[] = {"auto", "cpu", "gpu", NULL};
-
-static bool parse_devices(const char *text, int64_t *number)
-{
-    return parse_choice(text, device_choices, number);
-}
 
 static const struct setting {
     const char *name, *variable, *expected;
@@ -34,6 +27,10 @@ static const struct setting {
     [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
     [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to},
+    [MIN_SIZE] = {"min_size", "YOKE_MIN_SIZE", MINIMUM_EXPECTED, .parse = parse_minimum},
+    [MIN_M] = {"min_m", "YOKE_MIN_M", MINIMUM_EXPECTED, .parse = parse_minimum},
+    [MIN_N] = {"min_n", "YOKE_MIN_N", MINIMUM_EXPECTED, .parse = parse_minimum},
+    [MIN_K] = {"min_k", "YOKE_MIN_K", MINIMUM_EXPECTED, .parse = parse_minimum},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -114,6 +111,13 @@ static int find(const char *function, const char *name)
     return -1;
 }
 
+static yoke_status changed(int index)
+{
+    if (index >= MIN_SIZE || index == DEVICES)
+        dropin_tell_of_settings();
+    return YOKE_OK;
+}
+
 yoke_status yoke_set(const char *name, const char *value)
 {
     int index = find(__func__, name);
@@ -123,7 +127,7 @@ yoke_status yoke_set(const char *name, const char *value)
     lock_settings();
     bool taken = set_for_process(index, table[index].name, value, complaint);
     pthread_mutex_unlock(&lock);
-    return taken ? YOKE_OK : report(YOKE_INVALID_ARGUMENT, "%s: %s", __func__, complaint);
+    return taken ? changed(index) : report(YOKE_INVALID_ARGUMENT, "%s: %s", __func__, complaint);
 }
 
 yoke_status yoke_set_local(const char *name, const char *value)
@@ -141,7 +145,7 @@ yoke_status yoke_set_local(const char *name, const char *value)
         return report(YOKE_INVALID_ARGUMENT, "%s: %s", __func__, complaint);
     for_thread[index].set = *text;
     for_thread[index].number = number;
-    return YOKE_OK;
+    return changed(index);
 }
 
 static int64_t number_of(int index)
@@ -179,7 +183,7 @@ struct failure *settings_take(struct settings *settings, const char *function)
     *settings = (struct settings){.tile = number_of(TILE),
                                   .devices = number_of(DEVICES),
                                   .device_memory = number_of(DEVICE_MEMORY)};
-    for (int i = 0; i < SETTING_COUNT && !failure; i++)
+    for (int i = 0; i < MIN_SIZE && !failure; i++) /* the rest are the drop-in's */
         if (for_process[i].complaint[0] && !for_thread[i].set)
             failure =
                 failure_new(YOKE_INVALID_ARGUMENT, 0, function, "%s", for_process[i].complaint);

@@ -3,10 +3,9 @@
 #define YOKE_SETTINGS_H
 
 #include "failure.h"
+#include "parse.h"
 
 #include <stdio.h>
-
-enum devices { DEVICES_AUTO, DEVICES_CPU, DEVICES_GPU };
 
 /* What an operation takes with it. 0 stands for "auto". */
 struct settings {

@@ -3,6 +3,7 @@
 #include "submitter.h"
 
 #include "engine.h"
+#include "fresh_pages.h"
 #include "grid.h"
 #include "operation.h"
 #include "process.h"
@@ -114,9 +115,13 @@ static void plan_and_unroll(struct operation *op)
     submitter_lock();
     bool planned = !operation_stopped(op) && plan_make(op);
     submitter_unlock();
-    if (!planned)
+    if (!planned) {
         operation_unrolled(op);
-    else if (!(is_long(op) || op->request.waits) || !hand_to_crew(op))
+        return;
+    }
+    if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
+        fresh_pages_fault_in(op);
+    if (!(is_long(op) || op->request.waits) || !hand_to_crew(op))
         unroll(op);
 }
 

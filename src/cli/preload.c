@@ -1,0 +1,51 @@
+/* yoke run: starts a program with the drop-in ahead of its BLAS. */
+#include "preload.h"
+
+#include "bench.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As the shell and env have them. */
+enum { EXIT_CANNOT_PREPARE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+const char *dropin_path(void)
+{
+    static char path[2 * PATH_MAX];
+    char engine[PATH_MAX];
+    Dl_info info;
+    if (!dladdr(yoke_version(), &info) || !realpath(info.dli_fname, engine))
+        return "libyoke_blas.so.0";
+    snprintf(path, sizeof path, "%s/libyoke_blas.so.0", dirname(engine));
+    return path;
+}
+
+static bool preload(const char *library)
+{
+    const char *others = getenv("LD_PRELOAD");
+    char *list;
+    if (access(library, R_OK) != 0)
+        return !complain("%s cannot be read: %s", library, strerror(errno));
+    if (strpbrk(library, ": $"))
+        return !complain("LD_PRELOAD cannot name %s: it has a space, a colon or a $", library);
+    if (asprintf(&list, "%s%s%s", library, others ? ":" : "", others ? others : "") < 0 ||
+        setenv("LD_PRELOAD", list, 1) != 0)
+        return !complain("there is not enough memory");
+    free(list);
+    return true;
+}
+
+int run_program(char **words)
+{
+    if (!preload(dropin_path()))
+        return EXIT_CANNOT_PREPARE;
+    execvp(words[0], words);
+    int error = errno;
+    complain("\"%s\" cannot be run: %s", words[0], strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}

@@ -1,0 +1,93 @@
+/* A call, decoded. Routines read their arguments in order, and each reader makes the reference's
+ * check, so the first bad position is the one that it would report. */
+#ifndef YOKE_DROPIN_CALL_H
+#define YOKE_DROPIN_CALL_H
+
+#include "runtime/base.h"
+#include "runtime/types.h"
+#include "symbol.h"
+
+enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
+enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3 };
+
+struct array {
+    yoke_type type;
+    int64_t rows, cols, ld;
+    void *data;
+    int use;
+};
+
+struct workspace {
+    yoke_type type;
+    void *data;
+    int64_t length; /* as given, or the least if that is more */
+};
+
+struct call {
+    const struct symbol *symbol;
+    const struct frame *frame;
+    yoke_type type;
+    int width;
+    int position, words_read, reals_read;
+
+    int bad_position;
+    int short_position; /* of a workspace that is shorter than the reference's least */
+    bool is_query;      /* for the lengths of the workspaces */
+    bool is_extension;  /* it is valid only in some libraries */
+    bool changes_nothing;
+
+    yoke_layout layout;
+    yoke_side side;
+    yoke_uplo uplo;
+    yoke_trans trans, transb;
+    yoke_diag diag;
+    char left_job, right_job; /* LAPACK's letters for vectors; syev has only the first */
+    yoke_scalar alpha, beta;
+    struct array arrays[MAX_ARRAYS]; /* in the order of the arguments */
+    struct workspace workspaces[MAX_WORKSPACES];
+    int array_count, workspace_count;
+    void *info;
+
+    int64_t m, n, k; /* as the minimums see them */
+    double multiply_adds;
+};
+
+/* Marks the argument that was read last as bad, unless this holds. */
+void require(struct call *call, bool holds);
+
+/* One of these capitals, in either case. */
+char read_letter(struct call *call, const char *letters);
+
+/* Only CBLAS has this argument. */
+void read_layout(struct call *call);
+
+yoke_side read_side(struct call *call);
+yoke_uplo read_uplo(struct call *call);
+yoke_diag read_diag(struct call *call);
+
+/* `letters` is "NTC", with '-' for each that is not allowed. */
+yoke_trans read_trans(struct call *call, const char *letters);
+
+int64_t read_size(struct call *call);
+yoke_scalar read_scalar(struct call *call, yoke_type type);
+
+/* An array and its leading dimension. */
+void read_matrix(struct call *call, int64_t rows, int64_t cols, int use);
+void read_column(struct call *call, yoke_type type, int64_t length, int use);
+
+/* An array and its length. */
+void read_workspace(struct call *call, yoke_type type, int64_t least);
+
+/* An array whose length is not given. */
+void skip_workspace(struct call *call);
+
+void read_info(struct call *call);
+
+void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, double multiply_adds);
+
+static inline yoke_type index_type(const struct call *call)
+{
+    return call->width == 8 ? YOKE_I64 : YOKE_I32;
+}
+
+#endif

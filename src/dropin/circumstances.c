@@ -1,0 +1,78 @@
+/* Rates of the cores, erring on the side of the program's own BLAS. */
+#include "circumstances.h"
+
+#include "loader.h"
+#include "own_blas.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { FIRST_ORDER = 128, LAST_ORDER = 512 };
+
+static int64_t loaded_at;
+static _Atomic double own_rate_limit = INFINITY;
+static atomic_int next_order = FIRST_ORDER;
+
+__attribute__((constructor)) static void note_time(void)
+{
+    loaded_at = nanoseconds_now();
+}
+
+static int processors(void)
+{
+    static atomic_int count;
+    if (!count)
+        count = (int)larger(1, sysconf(_SC_NPROCESSORS_ONLN));
+    return count;
+}
+
+/* The better of two runs; 0 if they could not be made. */
+static double time_own_product(const struct call *call, uintptr_t caller, int64_t order)
+{
+    static struct binding bindings[2]; /* a plain name's width is known only from its caller */
+    struct symbol dgemm = {call->symbol->spelling, "dgemm", .cblas = false};
+    any_routine *own = own_routine(&dgemm, &bindings[call->width == 8], caller).ways[FORWARD];
+    double *x = own ? calloc(2 * order * order, sizeof *x) : NULL, best = x ? INFINITY : 0;
+    double one = 1;
+    for (int64_t i = 0; x && i < order * order; i++)
+        x[i] = 1; /* the reference may skip zeros */
+    for (int run = 0; x && run < 2; run++) {
+        int64_t start = nanoseconds_now();
+        call_with_frame(own, &(struct frame){.words = {"N", "N", &order, &order, &order, &one, x,
+                                                       &order, x, &order, &one, x + order * order,
+                                                       &order, (void *)1, (void *)1}});
+        best = fmin(best, 1e-9 * (double)(nanoseconds_now() - start));
+    }
+    free(x);
+    return best;
+}
+
+/* The orders grow until a run is long enough to mean something, but stay a trifle of the call. */
+static void bound_own_rate(const struct call *call, uintptr_t caller)
+{
+    const double long_enough = 4e-3, trifle = 1.0 / 256, gain_with_size = 4;
+    for (int order; (order = next_order) <= LAST_ORDER;) {
+        double work = pow(order, 3);
+        if (work > trifle * call->multiply_adds ||
+            !atomic_compare_exchange_strong(&next_order, &order, 2 * order))
+            return;
+        double seconds = time_own_product(call, caller, order);
+        if (seconds > long_enough || (order == LAST_ORDER && seconds > 0)) {
+            own_rate_limit = gain_with_size * 2 * work / seconds;
+            next_order = 2 * LAST_ORDER;
+        }
+    }
+}
+
+struct circumstances circumstances_of(const struct call *call, uintptr_t caller)
+{
+    const double rate_of_each = 40e9, staging_by_each = 1.5e9, most_staging = 25e9;
+    bound_own_rate(call, caller);
+    return (struct circumstances){
+        .own_rate = fmin(rate_of_each * processors(), own_rate_limit),
+        .bus_rate = fmin(staging_by_each * processors(), most_staging),
+        .seconds_running = loaded_at ? 1e-9 * (double)(nanoseconds_now() - loaded_at) : 0,
+        .engine_started = loader_has_started()};
+}

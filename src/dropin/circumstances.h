@@ -1,0 +1,11 @@
+/* What the cost model needs to know of the machine and the program. */
+#ifndef YOKE_DROPIN_CIRCUMSTANCES_H
+#define YOKE_DROPIN_CIRCUMSTANCES_H
+
+#include "costs.h"
+
+/* Before the first long call, this times the program's own BLAS on small products: it may be the
+ * reference, or be held to one thread. */
+struct circumstances circumstances_of(const struct call *call, uintptr_t caller);
+
+#endif

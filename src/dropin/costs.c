@@ -1,0 +1,157 @@
+/* The drop-in's cost model. It has to decide before the engine is loaded, so it has its own. */
+#include "costs.h"
+
+#include "routines.h"
+
+#include <math.h>
+#include <pthread.h>
+
+/* From an H100. A weaker GPU shares the work with the cores, and is then judged by its times. */
+static const double GPU_RATE = 45e12, TRIP_SECONDS = 300e-6;
+static const double START_SECONDS = 0.7, FIRST_USE_SECONDS = 0.1; /* CUDA loads kernels lazily */
+
+static const double SLOWEST_OWN_RATE = 1e9, OWN_MEMORY_RATE = 100e9;
+static const double MARGIN = 1.25;          /* by which the engine must win */
+static const double TRUSTED_AT_ONCE = 0.25; /* seconds: then no cold start explains the time */
+static const double SHARE_FOR_STARTS = 0.1; /* of the running time, the most that they may add */
+
+enum { RECORDS = 1024, RUNS_TO_TRUST = 3, KINDS = 128 };
+
+/* Calls of one routine, type and job, with sizes within a factor of two. */
+static struct record {
+    const struct routine *routine;
+    uint64_t class;
+    int runs[SIDES];
+    double correction[SIDES]; /* measured, over estimated */
+} records[RECORDS];
+
+static struct kind {
+    const struct routine *routine;
+    yoke_type type;
+} kinds_used[KINDS];
+static int kind_count;
+static double savings_forgone, seconds_risked;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static double bytes_moved(const struct call *call)
+{
+    double bytes = 0;
+    for (const struct array *x = call->arrays; x < call->arrays + call->array_count; x++)
+        bytes += volume(x->rows, x->cols, element_bytes(x->type)) * (x->use & TRIANGLE ? 0.6 : 1) *
+                 ((x->use & UPDATES) == UPDATES ? 2 : 1);
+    return bytes;
+}
+
+static double estimate(const struct call *call, const struct circumstances *now, enum side side)
+{
+    const struct pace *pace = &call->symbol->routine->pace;
+    double flops = flops_of(call->type, call->multiply_adds), bytes = bytes_moved(call);
+    if (side == OWN)
+        return fmax(flops / (now->own_rate * pace->own_share * (is_single(call->type) ? 2 : 1)),
+                    bytes / OWN_MEMORY_RATE);
+    return TRIP_SECONDS + bytes / now->bus_rate + flops / (GPU_RATE * pace->gpu_share) +
+           (double)call->k * pace->column_seconds;
+}
+
+bool costs_could_matter(const struct call *call, const struct circumstances *now)
+{
+    double share = call->symbol->routine->pace.own_share;
+    return flops_of(call->type, call->multiply_adds) / (SLOWEST_OWN_RATE * share) >
+           MARGIN * estimate(call, now, ENGINE);
+}
+
+static struct record *record_of(const struct call *call)
+{
+    const struct routine *routine = call->symbol->routine;
+    const int64_t sizes[] = {call->m, call->n, call->k, (int64_t)call->multiply_adds};
+    uint64_t class = call->type << 16 | call->left_job << 8 | call->right_job;
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        class = class << 8 | __builtin_clzll(sizes[i] | 1);
+    uint64_t hash = (class * 31 + (uintptr_t)routine) * UINT64_C(0x9e3779b97f4a7c15);
+    struct record *record = &records[(hash >> 32) % RECORDS];
+    if (record->routine != routine || record->class != class)
+        *record = (struct record){.routine = routine, .class = class};
+    return record;
+}
+
+/* First runs include the start of threads and the loading of kernels, and can only overstate. */
+static double expected(const struct record *record, enum side side, double estimated)
+{
+    double measured = record->correction[side] * estimated;
+    int runs = record->runs[side];
+    bool trusted = runs >= RUNS_TO_TRUST || (runs > 0 && measured < estimated) ||
+                   (side == OWN && measured > TRUSTED_AT_ONCE) ||
+                   (runs > 1 && measured > TRUSTED_AT_ONCE);
+    return trusted ? measured : estimated;
+}
+
+static bool has_been_used(const struct call *call)
+{
+    for (int i = 0; i < kind_count; i++)
+        if (kinds_used[i].routine == call->symbol->routine && kinds_used[i].type == call->type)
+            return true;
+    return false;
+}
+
+/* A start is paid for when this call repays it. Otherwise earlier ones must show that it would have
+ * been repaid by now, and the program must have run so long that it could not notice a wrong bet.
+ */
+static bool start_pays(double cost, double saving, double seconds_running)
+{
+    if (saving >= cost)
+        return true;
+    savings_forgone += saving;
+    if (savings_forgone < cost ||
+        seconds_risked + cost - saving > SHARE_FOR_STARTS * seconds_running)
+        return false;
+    savings_forgone -= cost;
+    seconds_risked += cost - saving;
+    return true;
+}
+
+enum side costs_choose(const struct call *call, const struct circumstances *now)
+{
+    pthread_mutex_lock(&lock);
+    const struct record *record = record_of(call);
+    double own = expected(record, OWN, estimate(call, now, OWN));
+    double engine = expected(record, ENGINE, estimate(call, now, ENGINE));
+    bool wins = own > MARGIN * engine;
+    if (wins && !has_been_used(call)) {
+        double cost = FIRST_USE_SECONDS + (now->engine_started ? 0 : START_SECONDS);
+        wins = now->start_is_free || start_pays(cost, own - engine, now->seconds_running);
+        if (wins && kind_count < KINDS)
+            kinds_used[kind_count++] = (struct kind){call->symbol->routine, call->type};
+    }
+    pthread_mutex_unlock(&lock);
+    return wins ? ENGINE : OWN;
+}
+
+/* A better time counts at once, and a worse one only if it keeps coming back. */
+void costs_note(const struct call *call, const struct circumstances *now, enum side side,
+                double seconds)
+{
+    const double steepest_rise = 1.05;
+    double correction = seconds / estimate(call, now, side);
+    pthread_mutex_lock(&lock);
+    struct record *record = record_of(call);
+    if (record->runs[side] > 0)
+        correction = fmin(correction, steepest_rise * record->correction[side]);
+    record->correction[side] = correction;
+    record->runs[side] += record->runs[side] < RUNS_TO_TRUST;
+    pthread_mutex_unlock(&lock);
+}
+
+static void lock_for_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_after_fork(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
+}

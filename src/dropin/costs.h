@@ -1,0 +1,26 @@
+/* Which side would answer a call sooner. Estimates lean towards the program's own BLAS, and give
+ * way to the times that calls of the same kind and size have taken. */
+#ifndef YOKE_DROPIN_COSTS_H
+#define YOKE_DROPIN_COSTS_H
+
+#include "call.h"
+
+enum side { OWN, ENGINE, SIDES };
+
+struct circumstances {
+    double own_rate; /* flop/s of its FP64 products, or more */
+    double bus_rate;
+    double seconds_running; /* of the program */
+    bool engine_started, start_is_free;
+};
+
+/* Whether any BLAS could be slow enough for the trip to pay. If not, nothing need be timed. */
+bool costs_could_matter(const struct call *call, const struct circumstances *now);
+
+/* A call that is kept from the engine only by its start counts towards paying for that. */
+enum side costs_choose(const struct call *call, const struct circumstances *now);
+
+void costs_note(const struct call *call, const struct circumstances *now, enum side side,
+                double seconds);
+
+#endif

@@ -1,0 +1,174 @@
+/* Loads and starts the engine without a lock, so that neither a fork nor the dynamic loader's own
+ * lock can leave a caller stuck. Threads that race each load it, and the first to finish wins. */
+#include "loader.h"
+
+#include "runtime/base.h"
+#include "runtime/exit_hook.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ENGINE "libyoke.so.0"
+
+/* The engine cannot start while its caller is in a constructor that dlopen runs. */
+enum { PATIENCE_SECONDS = 10 };
+
+static struct engine {
+    struct api api;
+    yoke_matrix *trial_matrix;
+    yoke_future *trial; /* tells a failed start from a failure in the middle of a call */
+} * _Atomic engine;
+
+static atomic_bool touched, started, closed, impatient, has_gpu;
+static atomic_long calls_inside;
+static _Thread_local bool inside;
+
+/* The engine cancels what is unfinished at exit, but a BLAS call must end with its result. */
+static void close_and_drain(void *unused)
+{
+    (void)unused;
+    closed = true;
+    while (calls_inside > inside) /* a signal handler may exit from within a call */
+        nap(1000);
+}
+
+static void at_exit(void)
+{
+    close_and_drain(NULL);
+}
+
+/* The child has none of the engine's threads. */
+static void after_fork_in_child(void)
+{
+    closed = closed || touched;
+    calls_inside = inside;
+}
+
+__attribute__((constructor)) static void watch_process(void)
+{
+    before_exit_handlers(close_and_drain);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+/* The program's, or the one beside this library, or else one that the loader can find. */
+static void *open_engine(void)
+{
+    char folder[PATH_MAX], path[2 * PATH_MAX];
+    Dl_info info;
+    void *self, *handle = dlopen(ENGINE, RTLD_NOW | RTLD_NOLOAD);
+    if (!handle && dladdr1((void *)open_engine, &info, &self, RTLD_DL_LINKMAP) &&
+        dlinfo(self, RTLD_DI_ORIGIN, folder) == 0) {
+        snprintf(path, sizeof path, "%s/" ENGINE, folder);
+        handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    return handle ? handle : dlopen(ENGINE, RTLD_NOW | RTLD_LOCAL);
+}
+
+static bool find_functions(struct api *api)
+{
+    void *handle = open_engine();
+#define FIND(name) &&(api->name = dlsym(handle, "yoke_" #name))
+    bool found = handle API(FIND);
+    dlerror();
+    return found;
+}
+
+static void load(void)
+{
+    struct engine *loaded = malloc(sizeof *loaded), *none = NULL;
+    if (!loaded || !find_functions(&loaded->api)) {
+        free(loaded);
+        closed = true;
+        return;
+    }
+    const struct api *yoke = &loaded->api;
+    loaded->trial_matrix = yoke->new (YOKE_F64, 1, 1);
+    loaded->trial = yoke->laset(YOKE_ALL, 1, 1, loaded->trial_matrix);
+    atomic_compare_exchange_strong(&engine, &none, loaded);
+    before_exit_handlers(close_and_drain); /* again, to come before the engine's */
+}
+
+static void await_start(void)
+{
+    static atomic_flag concluded = ATOMIC_FLAG_INIT;
+    const struct api *yoke = &engine->api;
+    yoke_status status = yoke->wait_for(engine->trial, impatient ? 0 : PATIENCE_SECONDS);
+    if (status == YOKE_PENDING) {
+        impatient = true;
+        return;
+    }
+    if (!atomic_flag_test_and_set(&concluded)) {
+        atexit(at_exit);
+        yoke->unwrap(engine->trial_matrix);
+        if (status == YOKE_INVALID_ARGUMENT) /* a bad setting, which the user can mend */
+            fprintf(stderr, "yoke: the program's own BLAS is used, since %s\n",
+                    strchr(yoke->message(engine->trial), ' ') + 1);
+    }
+    has_gpu = status == YOKE_OK && yoke->gpu_count() > 0;
+    *(status == YOKE_OK ? &started : &closed) = true;
+}
+
+const struct api *loader_enter(bool only_hope)
+{
+    touched = true;
+    calls_inside++;
+    inside = true;
+    if (!engine && !closed)
+        load();
+    if (engine && !started && !closed)
+        await_start();
+    if (engine && (only_hope || (started && !closed)))
+        return &engine->api;
+    loader_leave();
+    return NULL;
+}
+
+void loader_leave(void)
+{
+    inside = false;
+    calls_inside--;
+}
+
+bool loader_has_started(void)
+{
+    return started;
+}
+
+bool loader_is_closed(void)
+{
+    return closed;
+}
+
+static bool driver_is_present(void)
+{
+#ifdef YOKE_WITH_CUDA
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    bool hidden = visible && (!*visible || *visible == '-');
+    return !hidden && (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
+#else
+    return false;
+#endif
+}
+
+bool loader_may_have_gpu(void)
+{
+    static atomic_int driver = -1;
+    if (started)
+        return has_gpu;
+    if (driver < 0)
+        driver = driver_is_present();
+    return driver;
+}
+
+void *loader_peek(const char *name)
+{
+    void *handle = dlopen(ENGINE, RTLD_NOW | RTLD_NOLOAD);
+    void *function = handle ? dlsym(handle, name) : NULL;
+    dlerror();
+    return function;
+}

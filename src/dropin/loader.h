@@ -1,0 +1,38 @@
+/* The engine, which is loaded at the first call that needs it. */
+#ifndef YOKE_DROPIN_LOADER_H
+#define YOKE_DROPIN_LOADER_H
+
+#include <yoke.h>
+
+// clang-format off
+#define API(each) \
+    each(wrap) each(new) each(view) each(unwrap) each(rows) each(cols) \
+    each(wait) each(wait_for) each(release) each(info) each(message) each(gpu_count) \
+    each(gemm) each(symm) each(hemm) each(syrk) each(herk) each(syr2k) each(her2k) each(trmm) \
+    each(trsm) each(potrf) each(potrs) each(posv) each(getrf) each(getrs) each(gesv) each(getri) \
+    each(geqrf) each(orgqr) each(ormqr) each(gels) each(heev) each(gesvd) each(lacpy) each(laset)
+// clang-format on
+
+/* yoke.h, without its prefix. */
+struct api {
+#define MEMBER(name) __typeof__(yoke_##name) *(name);
+    API(MEMBER)
+};
+
+/* Starts the engine if need be, and keeps the process from exiting until loader_leave. NULL if it
+ * cannot start, or is closed; an `only_hope` is let in even then. */
+const struct api *loader_enter(bool only_hope);
+void loader_leave(void);
+
+bool loader_has_started(void);
+
+/* After a failed start, in a forked child, and at exit. */
+bool loader_is_closed(void);
+
+/* Before the start this only looks for a driver. */
+bool loader_may_have_gpu(void);
+
+/* A function of an engine that is in the process already, else NULL. */
+void *loader_peek(const char *name);
+
+#endif

@@ -1,0 +1,110 @@
+/* Reads the environment without loading the engine. Only a program that uses yoke_set on these
+ * settings pays for asking the engine at each call. */
+#include "minimums.h"
+
+#include "loader.h"
+#include "runtime/base.h"
+#include "runtime/dropin_hook.h"
+#include "runtime/parse.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Such a product takes microseconds: less than a trip to any GPU, and far more than deciding. */
+enum { NEVER_WORTH_A_TRIP = 1 << 21 };
+
+_Atomic uint64_t always_forwarded_below;
+
+static struct minimums at_first_call;
+static _Atomic uint64_t lowest_limit = NEVER_WORTH_A_TRIP;
+static __typeof__(yoke_get) *_Atomic ask_engine;
+
+typedef const char *source(const char *variable);
+
+static const char *from_environment(const char *variable)
+{
+    return secure_getenv(variable);
+}
+
+static int64_t read_minimum(source *get, const char *variable, int64_t otherwise)
+{
+    const char *value = get(variable);
+    char text[64];
+    int64_t number;
+    bool fits = copy_trimmed(text, sizeof text, value ? value : "");
+    if (fits && (!*text || strcasecmp(text, "auto") == 0))
+        return otherwise;
+    if (fits && parse_minimum(text, &number))
+        return number;
+    fprintf(stderr, "yoke: %s is ignored: it is \"%.120s\", but must be " MINIMUM_EXPECTED "\n",
+            variable, fits ? text : value);
+    return otherwise;
+}
+
+static struct minimums read_from(source *get)
+{
+    int64_t size = read_minimum(get, "YOKE_MIN_SIZE", 0);
+    struct minimums found = {.m = read_minimum(get, "YOKE_MIN_M", size)};
+    found.n = read_minimum(get, "YOKE_MIN_N", size);
+    found.k = read_minimum(get, "YOKE_MIN_K", size);
+    if (found.m || found.n || found.k)
+        found = (struct minimums){larger(1, found.m), larger(1, found.n), .k = larger(1, found.k)};
+    const char *value = get("YOKE_DEVICES");
+    char devices[8];
+    if (!value || !copy_trimmed(devices, sizeof devices, value) ||
+        !parse_devices(devices, &found.devices))
+        found.devices = DEVICES_AUTO;
+    return found;
+}
+
+/* One less than the product, so that with minimums of 1 even empty calls have their arguments
+ * checked here. */
+static void lower_limit_for(struct minimums minimums)
+{
+    double product = (double)minimums.m * (double)minimums.n * (double)minimums.k;
+    uint64_t limit = lowest_limit;
+    while (minimums.m && product - 1 < (double)limit &&
+           !atomic_compare_exchange_weak(&lowest_limit, &limit, (uint64_t)product - 1))
+        continue;
+    do
+        always_forwarded_below = limit = lowest_limit;
+    while (limit != lowest_limit);
+}
+
+static void read_environment(void)
+{
+    at_first_call = read_from(from_environment);
+}
+
+/* The program may have used yoke_set before it loaded this library. */
+static void catch_up(void)
+{
+    __typeof__(yoke_get) *get = loader_peek("yoke_get");
+    struct minimums set = get && !loader_is_closed() ? read_from(get) : at_first_call;
+    if (memcmp(&set, &at_first_call, sizeof set) != 0)
+        ask_engine = get;
+    lower_limit_for(set);
+}
+
+struct minimums minimums_now(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static atomic_bool caught_up;
+    if (!caught_up) {
+        pthread_once(&once, read_environment);
+        catch_up(); /* not within the once, which must not wait for the dynamic loader's lock */
+        caught_up = true;
+    }
+    /* In a forked child, the engine's lock may be held by a thread that is gone. */
+    return ask_engine && !loader_is_closed() ? read_from(ask_engine) : at_first_call;
+}
+
+__attribute__((visibility("default"))) void DROPIN_HOOK(__typeof__(yoke_get) *get)
+{
+    ask_engine = get;
+    lower_limit_for(minimums_now());
+}

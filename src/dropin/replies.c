@@ -1,0 +1,116 @@
+/* Replies as the reference does, where it has a way. */
+#include "replies.h"
+
+#include "own_blas.h"
+#include "routines.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* LAPACKE's code for a lack of memory, which is the likely cause. */
+enum { INFO_OF_LOSS = -1010 };
+
+static void store_integer(yoke_type type, void *place, int64_t value)
+{
+    if (type == YOKE_I64)
+        *(int64_t *)place = value;
+    else
+        *(int32_t *)place = (int32_t)value;
+}
+
+/* Rounded up, since programs allocate by it. */
+static void store_length(const struct workspace *work)
+{
+    memset(work->data, 0, element_bytes(work->type));
+    float single = (float)work->length;
+    if (is_integer(work->type))
+        store_integer(work->type, work->data, work->length);
+    else if (is_single(work->type))
+        *(float *)work->data =
+            single < (double)work->length ? nextafterf(single, INFINITY) : single;
+    else
+        *(double *)work->data = (double)work->length;
+}
+
+static void store_info(const struct call *call, int64_t info)
+{
+    if (call->info)
+        store_integer(index_type(call), call->info, info);
+}
+
+void reply_with_info(const struct call *call, int64_t info)
+{
+    for (int i = 0; i < call->workspace_count; i++)
+        store_length(&call->workspaces[i]);
+    store_info(call, info);
+}
+
+void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
+{
+    int64_t position = call->bad_position ? call->bad_position : call->short_position;
+    char name[] = "      ";
+    for (int i = 0; call->symbol->stem[i]; i++) {
+        char letter = call->symbol->stem[i];
+        name[i] = (char)(letter >= 'a' ? letter - 'a' + 'A' : letter);
+    }
+    store_info(call, -position);
+    if (!xerbla)
+        xerbla = visible_xerbla(call->symbol);
+    if (xerbla)
+        call_with_frame(xerbla,
+                        &(struct frame){.words = {name, &position, (void *)(sizeof name - 1)}});
+    else
+        fprintf(stderr, "yoke: argument %d of %s%s has an illegal value\n", (int)position,
+                call->symbol->cblas ? "cblas_" : "", call->symbol->stem);
+}
+
+/* All bits set is a NaN in both precisions. Pivots are left alone, and so is the other triangle. */
+static void fill_with_nan(const struct call *call, const struct array *x)
+{
+    bool by_rows = call->layout == YOKE_ROW_MAJOR,
+         ends_at_diagonal = (call->uplo == YOKE_UPPER) != by_rows;
+    int64_t runs = by_rows ? x->rows : x->cols, length = by_rows ? x->cols : x->rows;
+    int64_t bytes = element_bytes(x->type);
+    for (int64_t run = 0; (x->use & WRITES) && !is_integer(x->type) && length && run < runs;
+         run++) {
+        int64_t first = (x->use & TRIANGLE) && !ends_at_diagonal ? run : 0;
+        int64_t end = (x->use & TRIANGLE) && ends_at_diagonal ? run + 1 : length;
+        memset((char *)x->data + (run * x->ld + first) * bytes, 0xff, (end - first) * bytes);
+    }
+}
+
+static void fail_with(const struct call *call, int64_t info)
+{
+    for (int i = 0; i < call->array_count; i++)
+        fill_with_nan(call, &call->arrays[i]);
+    store_info(call, info);
+}
+
+void reply_with_loss(const struct call *call, const char *why)
+{
+    fprintf(stderr, "yoke: the result of %s is NaN, because %s\n", call->symbol->stem, why);
+    fail_with(call, INFO_OF_LOSS);
+}
+
+static bool overwrites_inputs(const struct call *call)
+{
+    for (int i = 0; i < call->array_count; i++)
+        if ((call->arrays[i].use & UPDATES) == UPDATES)
+            return true;
+    return false;
+}
+
+bool reply_with_outcome(const struct call *call, yoke_status status, int64_t info,
+                        const char *message)
+{
+    if (status == YOKE_OK || status == YOKE_SINGULAR || status == YOKE_NOT_POSITIVE_DEFINITE)
+        reply_with_info(call, info);
+    else if (status == YOKE_NOT_FINITE) /* other libraries may never return from it */
+        fail_with(call, call->symbol->routine->info_if_not_finite);
+    else if (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE || !overwrites_inputs(call))
+        return false;
+    else
+        reply_with_loss(call, message);
+    return true;
+}

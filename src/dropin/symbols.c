@@ -1,0 +1,110 @@
+/* The exported symbols: each row of the table, in each of its types and spellings. A small call
+ * costs two comparisons and a jump. */
+#include "dispatch.h"
+#include "minimums.h"
+#include "routines.h"
+
+#include <stdatomic.h>
+
+/* each(types, interfaces, name if real, name if complex, routine, a, b, c, d), where the last four
+ * are positions of sizes, and a * b * (c | d) is at least the call's m * n * k. */
+// clang-format off
+#define TABLE(each) \
+    each(EVERY_TYPE, BOTH,    gemm,  gemm,  gemm,  3, 4, 5, 5) \
+    each(EVERY_TYPE, BOTH,    symm,  symm,  symm,  3, 4, 3, 4) \
+    each(COMPLEX,    BOTH,    ,      hemm,  hemm,  3, 4, 3, 4) \
+    each(EVERY_TYPE, BOTH,    syrk,  syrk,  syrk,  3, 3, 4, 4) \
+    each(COMPLEX,    BOTH,    ,      herk,  herk,  3, 3, 4, 4) \
+    each(EVERY_TYPE, BOTH,    syr2k, syr2k, syr2k, 3, 3, 4, 4) \
+    each(COMPLEX,    BOTH,    ,      her2k, her2k, 3, 3, 4, 4) \
+    each(EVERY_TYPE, BOTH,    trmm,  trmm,  trmm,  5, 6, 5, 6) \
+    each(EVERY_TYPE, BOTH,    trsm,  trsm,  trsm,  5, 6, 5, 6) \
+    each(EVERY_TYPE, FORTRAN, potrf, potrf, potrf, 2, 2, 2, 2) \
+    each(EVERY_TYPE, FORTRAN, potrs, potrs, potrs, 2, 2, 3, 3) \
+    each(EVERY_TYPE, FORTRAN, posv,  posv,  posv,  2, 2, 2, 3) \
+    each(EVERY_TYPE, FORTRAN, getrf, getrf, getrf, 1, 2, 1, 2) \
+    each(EVERY_TYPE, FORTRAN, getrs, getrs, getrs, 2, 2, 3, 3) \
+    each(EVERY_TYPE, FORTRAN, gesv,  gesv,  gesv,  1, 1, 1, 2) \
+    each(EVERY_TYPE, FORTRAN, getri, getri, getri, 1, 1, 1, 1) \
+    each(EVERY_TYPE, FORTRAN, geqrf, geqrf, geqrf, 1, 2, 1, 2) \
+    each(EVERY_TYPE, FORTRAN, orgqr, ungqr, orgqr, 1, 2, 3, 3) \
+    each(EVERY_TYPE, FORTRAN, ormqr, unmqr, ormqr, 3, 4, 5, 5) \
+    each(EVERY_TYPE, FORTRAN, gels,  gels,  gels,  2, 3, 2, 3) \
+    each(EVERY_TYPE, FORTRAN, syev,  heev,  syev,  3, 3, 3, 3) \
+    each(EVERY_TYPE, FORTRAN, syevd, heevd, syevd, 3, 3, 3, 3) \
+    each(EVERY_TYPE, FORTRAN, gesvd, gesvd, gesvd, 3, 4, 3, 4) \
+    each(EVERY_TYPE, FORTRAN, gesdd, gesdd, gesdd, 2, 3, 2, 3)
+
+/* libblastrampoline learns a library's conventions from these. They only pass the call on. */
+#define PROBES(each) \
+    each(int64_t, isamax) each(float, sdot) each(float _Complex, cdotc) \
+    each(double _Complex, zdotc) each(void, ilaver)
+// clang-format on
+
+#define WORD(i) word##i
+#define ARGUMENTS WORDS(WORD), real0, real1
+#define CALLER ((uintptr_t)__builtin_return_address(0))
+#define EXPORTED __attribute__((visibility("default")))
+
+/* The low half of a size is enough to tell that a call is small: any call may be forwarded. CBLAS
+ * has one more argument before the sizes, which positions counted from 1 happen to allow for. */
+#define SIZE_false(position) ((uint64_t) * (const uint32_t *)((void *[]){0, WORDS(WORD)})[position])
+#define SIZE_true(position) ((uint64_t)(uint32_t)(uintptr_t)word##position)
+
+#define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+
+/* With no branch, gcc makes this a jump that leaves the arguments where they are. With one, it
+ * copies them all twice, which a 4 x 4 product would notice. */
+#define DEFINE(name, spelling, stem, cblas, type, routine, a, b, c, d)                             \
+    static any_routine consider_##name;                                                            \
+    static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
+    static void consider_##name(PARAMETERS)                                                        \
+    {                                                                                              \
+        dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine},               \
+                 &binding_##name, CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});     \
+    }                                                                                              \
+    EXPORTED void name(PARAMETERS)                                                                 \
+    {                                                                                              \
+        const struct own_routine *own = PEEK(binding_##name.latest);                               \
+        uint64_t size = SIZE_##cblas(a) * SIZE_##cblas(b) * (SIZE_##cblas(c) | SIZE_##cblas(d));   \
+        own->ways[serves(own, CALLER) & (size < PEEK(always_forwarded_below))](ARGUMENTS);         \
+    }
+
+#define SPELLING(prefix, fortran, cblas, width)                                                    \
+    ((struct spelling){#prefix, #fortran, #cblas, width})
+#define FORTRAN(prefix, fortran, cblas, width, stem, ...)                                          \
+    DEFINE(prefix##stem##fortran, SPELLING(prefix, fortran, cblas, width), stem, false, __VA_ARGS__)
+#define BOTH(prefix, fortran, cblas, width, stem, ...)                                             \
+    FORTRAN(prefix, fortran, cblas, width, stem, __VA_ARGS__)                                      \
+    DEFINE(prefix##cblas_##stem##cblas, SPELLING(prefix, fortran, cblas, width), stem, true,       \
+           __VA_ARGS__)
+#define COMPLEX(interfaces, if_real, if_complex, ...)                                              \
+    SPELLINGS(interfaces, c##if_complex, YOKE_CF32, __VA_ARGS__)                                   \
+    SPELLINGS(interfaces, z##if_complex, YOKE_CF64, __VA_ARGS__)
+#define EVERY_TYPE(interfaces, if_real, if_complex, ...)                                           \
+    SPELLINGS(interfaces, s##if_real, YOKE_F32, __VA_ARGS__)                                       \
+    SPELLINGS(interfaces, d##if_real, YOKE_F64, __VA_ARGS__)                                       \
+    COMPLEX(interfaces, if_real, if_complex, __VA_ARGS__)
+#define ROW(types, ...) types(__VA_ARGS__)
+
+TABLE(ROW)
+
+#define DEFINE_PROBE(result, name, spelling, stem)                                                 \
+    static result find_##name(PARAMETERS);                                                         \
+    static struct binding binding_##name = BINDING(binding_##name, (void *)find_##name);           \
+    static result find_##name(PARAMETERS)                                                          \
+    {                                                                                              \
+        void *own = own_routine_or_exit(&(struct symbol){spelling, #stem, .cblas = false},         \
+                                        &binding_##name, CALLER);                                  \
+        return ((__typeof__(find_##name) *)own)(ARGUMENTS);                                        \
+    }                                                                                              \
+    EXPORTED result name(PARAMETERS)                                                               \
+    {                                                                                              \
+        const struct own_routine *own = PEEK(binding_##name.latest);                               \
+        return ((__typeof__(name) *)(void *)own->ways[serves(own, CALLER)])(ARGUMENTS);            \
+    }
+#define PROBE(result, stem)                                                                        \
+    DEFINE_PROBE(result, stem##_, SPELLING(, _, , PLAIN), stem)                                    \
+    DEFINE_PROBE(result, stem##_64_, SPELLING(, _64_, 64_, 8), stem)
+
+PROBES(PROBE)

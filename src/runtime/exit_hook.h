@@ -1,0 +1,22 @@
+/* A hook that runs at exit, before every exit handler. */
+#ifndef YOKE_EXIT_HOOK_H
+#define YOKE_EXIT_HOOK_H
+
+#include <stddef.h>
+#include <unistd.h>
+
+/* glibc's hook for the destructors of thread-local objects. */
+extern void *__dso_handle; // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *library);
+
+/* cuBLAS registers exit handlers whenever it first uses a part of itself, and those would run
+ * before any of Yoke's. The main thread's own destructors run before all of them, latest first, and
+ * only at exit. On another thread this does nothing. */
+static inline void before_exit_handlers(void (*hook)(void *unused))
+{
+    if (gettid() == getpid())
+        __cxa_thread_atexit_impl(hook, NULL, &__dso_handle);
+}
+
+#endif

@@ -256,6 +256,8 @@ yoke_SOURCES = \
 	src/cli/bench.c \
 	src/cli/bench.h \
 	src/cli/entries.h \
+	src/cli/fortran_call.c \
+	src/cli/fortran_call.h \
 	src/cli/job.c \
 	src/cli/job.h \
 	src/cli/main.c \
@@ -265,8 +267,9 @@ yoke_SOURCES = \
 	src/cli/probe.c \
 	src/cli/probe.h \
 	src/cli/report.c \
-	src/cli/run_openblas.c \
+	src/cli/run_blas.c \
 	src/cli/run_yoke.c \
+	src/cli/sweep.c \
 	src/cli/verify.c \
 	src/cli/verify_factors.c
 if WITH_CUDA

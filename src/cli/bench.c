@@ -68,14 +68,15 @@ static void time_yoke(struct options *options, struct results *results)
 {
     struct result *result = &results->of[YOKE];
     struct run run = {0};
-    if (!run_once(options, YOKE, run_yoke, &run, result))
+    runner *go = options->through_dropin ? run_dropin : run_yoke;
+    if (!run_once(options, YOKE, go, &run, result))
         return;
     results->first_call = run.seconds;
     result->ran = false; /* the first call is reported by itself */
     for (int i = 0; i < options->repeats; i++) {
         double on_cpu = yoke_counter("cpu_flops"), on_gpu = yoke_counter("gpu_flops");
         double up = yoke_counter("uploaded_bytes"), down = yoke_counter("downloaded_bytes");
-        if (!run_once(options, YOKE, run_yoke, &run, result))
+        if (!run_once(options, YOKE, go, &run, result))
             return;
         on_cpu = yoke_counter("cpu_flops") - on_cpu;
         on_gpu = yoke_counter("gpu_flops") - on_gpu;
@@ -129,6 +130,8 @@ static void time_gpu_baselines(struct options *options, struct results *results)
     time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
     for (int tile = 2048; job->routine <= TRSM && tile <= 8192; tile *= 2)
         time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
+    if (options->through_dropin && job->routine <= TRSM)
+        time_baseline(options, results, NVBLAS, run_nvblas, 8192);
 }
 #endif
 
@@ -178,6 +181,8 @@ int bench(int argc, char **argv)
     int status = parse_options(argc, argv, &options);
     if (status >= 0)
         return status;
+    if (options.sweep)
+        return sweep(&options);
     struct matrix *matrices = options.job.matrices;
     double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     for (int i = 0; i < MATRICES; i++)

@@ -16,6 +16,7 @@ enum contender {
     RESIDENT,
     COPY_COMPUTE_COPY,
     CUBLASXT,
+    NVBLAS,
     OPENBLAS,
     COPY_LIMIT,
     CONTENDERS
@@ -26,6 +27,7 @@ extern const char *const contender_names[], *const type_names[];
 struct options {
     struct job job;
     bool page_locked, row_major, json;
+    bool through_dropin, sweep;
     int repeats;
     bool wanted[CONTENDERS];
 };
@@ -58,14 +60,19 @@ struct run {
 
 /* Each returns NULL, or why it failed. */
 typedef const char *runner(struct run *run);
-runner run_yoke, run_one_by_one, run_fp64, run_openblas;
-runner run_resident, run_copy_compute_copy, run_cublasxt;
+runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas;
+runner run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
+
+/* Handles from dlopen, or NULL. */
+void *open_openblas(void);
+void *open_dropin(void);
 
 /* Each raises the rates to the best that it measures with the buffer. */
 const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 
 int bench(int argc, char **argv);
+int sweep(const struct options *options);
 
 /* Returns -1 to go on, or else the exit status. */
 int parse_options(int argc, char **argv, struct options *options);

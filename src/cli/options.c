@@ -8,16 +8,18 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const contender_names[] = {"yoke",     "one-by-one",        "fp64",
-                                       "resident", "copy-compute-copy", "cublasxt",
-                                       "openblas", "copy-limit",        NULL};
+const char *const contender_names[] = {
+    "yoke",     "one-by-one", "fp64",     "resident",   "copy-compute-copy",
+    "cublasxt", "nvblas",     "openblas", "copy-limit", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
 static const char help[] =
     "usage: yoke bench OPERATION [N] [OPTION]...\n"
+    "       yoke bench sweep [N] [--type T] [--json]\n"
     "\n"
     "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"
-    "result, and times its baselines in the same run.\n"
+    "result, and times its baselines in the same run. The sweep compares the drop-in with\n"
+    "OpenBLAS alone, for many routines and shapes at orders from 4 to N.\n"
     "\n"
     "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
     "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
@@ -34,7 +36,9 @@ static const char help[] =
     "  --layout L        col (default) or row; the baselines always get col\n"
     "  --repeats R       timed runs of each contender, of which the best counts (default 3)\n"
     "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
-    "                    fp64, resident, copy-compute-copy, cublasxt, openblas, copy-limit\n"
+    "                    fp64, resident, copy-compute-copy, cublasxt, nvblas, openblas, "
+    "copy-limit\n"
+    "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
 static bool choose(const char *what, const char *text, const char *const *choices, int *index)
@@ -115,6 +119,9 @@ static bool take_option(int option, char *text, struct options *options)
     case 'R':
         options->job.random_system = true;
         break;
+    case 'd':
+        options->through_dropin = true;
+        break;
     case 'j':
         options->json = true;
         break;
@@ -135,6 +142,7 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {"baselines", required_argument, NULL, 'b'},
                                           {"precision", required_argument, NULL, 'p'},
                                           {"random", no_argument, NULL, 'R'},
+                                          {"drop-in", no_argument, NULL, 'd'},
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
@@ -148,16 +156,21 @@ int parse_options(int argc, char **argv, struct options *options)
         if (!take_option(option, optarg, options))
             return EXIT_USAGE;
     }
-    int routine, words = argc - optind;
+    int routine = GEMM, words = argc - optind;
     if (words < 1 || words > 2) {
         fputs(help, stderr);
         return EXIT_USAGE;
     }
-    if (!choose("the operation", argv[optind], routine_names, &routine) ||
+    options->sweep = strcasecmp(argv[optind], "sweep") == 0;
+    if ((!options->sweep && !choose("the operation", argv[optind], routine_names, &routine)) ||
         (words == 2 && !count("N", argv[optind + 1], &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routine;
     const char *complaint = job_describe(&options->job);
+    if (options->through_dropin && (options->row_major || is_mixed(&options->job)))
+        complaint = "--drop-in takes neither --layout row nor a mixed solver";
+    if (options->sweep && options->job.n < 4)
+        complaint = "the sweep starts at 4, so N must be at least that";
     if (complaint)
         complain("%s", complaint);
     return complaint ? EXIT_USAGE : -1;

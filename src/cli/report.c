@@ -47,19 +47,20 @@ static void print_row(const struct job *job, const struct results *results, enum
 void print_table(const struct options *options, const struct results *results)
 {
     const struct job *job = &options->job;
-    printf("%s %s, %s memory, %s-major:", routine_names[job->routine],
-           type_names[job->type - YOKE_F32], memory_name(options),
-           options->row_major ? "row" : "column");
+    printf("%s %s%s, %s memory, %s-major:", routine_names[job->routine],
+           type_names[job->type - YOKE_F32], options->through_dropin ? " through the drop-in" : "",
+           memory_name(options), options->row_major ? "row" : "column");
     for (int i = 0; i < COLUMN; i++)
         if (job->matrices[i].rows)
             printf(" %" PRId64 "x%" PRId64, job->matrices[i].rows, job->matrices[i].cols);
     printf("\n%-18s%10s%10s%10s%10s\n", "", "seconds", unit_of(job), "yoke is x", "residual");
     for (int who = 0; who < CONTENDERS; who++)
         print_row(job, results, who);
-    printf("first call %.3f s (%s); slowest submit %.0f us\n", results->first_call,
-           options->page_locked ? "yoke_malloc had started the engine" : "with start-up",
-           1e6 * results->slowest_submit);
-    printf("%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
+    printf("first call %.3f s (%s)", results->first_call,
+           options->page_locked ? "yoke_malloc had started the engine" : "with start-up");
+    if (!options->through_dropin)
+        printf("; slowest submit %.0f us", 1e6 * results->slowest_submit);
+    printf("\n%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
            results->uploaded / 1e9, results->downloaded / 1e9);
     if (is_mixed(job))
         printf("factored in %s; iterations: %" PRId64 "%s\n",

@@ -1,0 +1,82 @@
+/* The contenders that are a BLAS: the system's OpenBLAS with its own threads, NVBLAS, and Yoke's
+ * drop-in. Each is loaded only when it is needed, so that its threads are not there before. */
+#include "bench.h"
+#include "fortran_call.h"
+#include "preload.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define OPENBLAS_NAME "libopenblas.so.0"
+
+void *open_openblas(void)
+{
+    return dlopen(OPENBLAS_NAME, RTLD_NOW | RTLD_LOCAL);
+}
+
+void *open_dropin(void)
+{
+    return dlopen(dropin_path(), RTLD_NOW | RTLD_LOCAL);
+}
+
+static const char *run_in(void *library, struct run *run)
+{
+    const char *error = NULL;
+    run->seconds = 0;
+    for (int i = 0; i < run->job->step_count && !error; i++) {
+        struct fortran_call call;
+        error = fortran_call_prepare(&call, library, run->job, run->job->steps[i]);
+        if (error)
+            break;
+        double start = seconds_now();
+        if (run->job->routine == LANGE)
+            fortran_call_lange(&call);
+        else
+            fortran_call_with(&call, &call.arguments);
+        run->seconds += seconds_now() - start;
+        error = fortran_call_end(&call);
+    }
+    return error;
+}
+
+const char *run_openblas(struct run *run)
+{
+    return run_in(open_openblas(), run);
+}
+
+const char *run_dropin(struct run *run)
+{
+    return run_in(open_dropin(), run);
+}
+
+#ifdef YOKE_WITH_CUDA
+#include <cuda_runtime_api.h>
+
+/* It reads its configuration as it loads. */
+static void *open_nvblas(int tile)
+{
+    char configuration[] = P_tmpdir "/yoke-nvblas-XXXXXX", name[32];
+    int file = mkstemp(configuration);
+    if (file < 0)
+        return NULL;
+    dprintf(file,
+            "NVBLAS_LOGFILE /dev/null\nNVBLAS_CPU_BLAS_LIB " OPENBLAS_NAME "\nNVBLAS_GPU_LIST 0\n"
+            "NVBLAS_TILE_DIM %d\nNVBLAS_AUTOPIN_MEM_ENABLED\n",
+            tile);
+    close(file);
+    setenv("NVBLAS_CONFIG_FILE", configuration, 1);
+    snprintf(name, sizeof name, "libnvblas.so.%d", CUDART_VERSION / 1000);
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    unlink(configuration);
+    return library;
+}
+
+const char *run_nvblas(struct run *run)
+{
+    static void *library;
+    if (!library)
+        library = open_nvblas(run->tile);
+    return run_in(library, run);
+}
+#endif

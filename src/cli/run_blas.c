@@ -6,7 +6,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
 #define OPENBLAS_NAME "libopenblas.so.0"
 
@@ -53,23 +53,21 @@ const char *run_dropin(struct run *run)
 #ifdef YOKE_WITH_CUDA
 #include <cuda_runtime_api.h>
 
-/* It reads its configuration as it loads. */
+/* It reads its configuration at its first call, so that file stays open. */
 static void *open_nvblas(int tile)
 {
-    char configuration[] = P_tmpdir "/yoke-nvblas-XXXXXX", name[32];
-    int file = mkstemp(configuration);
+    char path[32], name[32];
+    int file = memfd_create("nvblas.conf", MFD_CLOEXEC);
     if (file < 0)
         return NULL;
     dprintf(file,
             "NVBLAS_LOGFILE /dev/null\nNVBLAS_CPU_BLAS_LIB " OPENBLAS_NAME "\nNVBLAS_GPU_LIST 0\n"
             "NVBLAS_TILE_DIM %d\nNVBLAS_AUTOPIN_MEM_ENABLED\n",
             tile);
-    close(file);
-    setenv("NVBLAS_CONFIG_FILE", configuration, 1);
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    setenv("NVBLAS_CONFIG_FILE", path, 1);
     snprintf(name, sizeof name, "libnvblas.so.%d", CUDART_VERSION / 1000);
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    unlink(configuration);
-    return library;
+    return dlopen(name, RTLD_NOW | RTLD_LOCAL);
 }
 
 const char *run_nvblas(struct run *run)

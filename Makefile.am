@@ -288,6 +288,9 @@ tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
 tests_suite_LDFLAGS = -R $(STARPU_LIBDIR) $(CUDA_RPATH)
 tests_suite_SOURCES = \
+	src/dropin/costs.c \
+	tests/dropin_support.c \
+	tests/dropin_support.h \
 	tests/main.c \
 	tests/plain.c \
 	tests/plain.h \
@@ -297,6 +300,10 @@ tests_suite_SOURCES = \
 	tests/support.h \
 	tests/test_bad_input.c \
 	tests/test_cholesky.c \
+	tests/test_dropin_costs.c \
+	tests/test_dropin_numbers.c \
+	tests/test_dropin_process.c \
+	tests/test_dropin_routes.c \
 	tests/test_elementwise.c \
 	tests/test_failures.c \
 	tests/test_futures.c \
@@ -321,4 +328,10 @@ check-local:
 	@echo "The tests need Check (the package check): install it and configure again." >&2; exit 1
 endif
 
-EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients tests/run
+# Other projects' tests, on the drop-in. They install packages, and take about half an hour.
+.PHONY: check-outside
+check-outside: all
+	@$(srcdir)/tests/outside/run all
+
+EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients \
+	tests/dropin tests/expect.sh tests/outside tests/run

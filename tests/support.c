@@ -37,6 +37,11 @@ static double complex get(struct placed p, int64_t i, int64_t j)
                                  : ((double complex *)p.memory)[at];
 }
 
+void *first_of(struct placed placed)
+{
+    return (char *)placed.memory + index_of(placed, 0, 0) * element_bytes(placed.type);
+}
+
 void overwrite(struct placed placed, struct plain values)
 {
     FOR_EACH (values, i, j)

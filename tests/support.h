@@ -43,6 +43,8 @@ struct placed place(yoke_type type, yoke_layout layout, struct plain values);
 struct placed place_as_view(yoke_type type, yoke_layout layout, struct plain values);
 struct placed place_f64(struct plain values);
 
+void *first_of(struct placed placed);
+
 /* Both go straight to the memory. */
 struct plain contents(struct placed placed);
 void overwrite(struct placed placed, struct plain values);

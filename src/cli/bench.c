@@ -17,6 +17,17 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median_of(double *values, int count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[(count - 1) / 2];
+}
+
 int complain(const char *format, ...)
 {
     va_list values;
@@ -73,6 +84,7 @@ static void time_yoke(struct options *options, struct results *results)
         return;
     results->first_call = run.seconds;
     result->ran = false; /* the first call is reported by itself */
+    static double times[MAX_REPEATS];
     for (int i = 0; i < options->repeats; i++) {
         double on_cpu = yoke_counter("cpu_flops"), on_gpu = yoke_counter("gpu_flops");
         double up = yoke_counter("uploaded_bytes"), down = yoke_counter("downloaded_bytes");
@@ -85,7 +97,10 @@ static void time_yoke(struct options *options, struct results *results)
         results->downloaded = yoke_counter("downloaded_bytes") - down;
         results->iterations = run.iterations;
         results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
+        times[i] = run.seconds;
     }
+    results->median = median_of(times, options->repeats);
+    results->slowest = times[options->repeats - 1];
 }
 
 /* One run more than Yoke's timed ones, as the first of each is a warm-up. */

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, MAX_REPEATS = 100000 };
 
 /* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
 enum contender {
@@ -45,6 +45,7 @@ enum { COPY_UP, COPY_DOWN, COPY_BOTH, COPY_KINDS };
 struct results {
     struct result of[CONTENDERS];
     double first_call, slowest_submit;      /* seconds */
+    double median, slowest;                 /* of Yoke's timed runs */
     int64_t iterations;                     /* of a mixed solver */
     double gpu_share, uploaded, downloaded; /* in Yoke's last run */
     double copy_rates[COPY_KINDS];          /* bytes/s */
@@ -81,6 +82,9 @@ void print_table(const struct options *options, const struct results *results);
 bool print_json(const struct options *options, const struct results *results);
 
 double seconds_now(void);
+
+/* It sorts them. */
+double median_of(double *values, int count);
 
 /* Prints to stderr, and returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

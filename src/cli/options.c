@@ -53,14 +53,14 @@ static bool choose(const char *what, const char *text, const char *const *choice
     return false;
 }
 
-static bool count(const char *what, const char *text, int64_t *number)
+static bool count(const char *what, const char *text, int most, int64_t *number)
 {
     char *end;
     errno = 0;
     *number = strtoll(text, &end, 10);
-    if (errno == 0 && *end == '\0' && *number > 0 && *number <= INT_MAX)
+    if (errno == 0 && *end == '\0' && *number > 0 && *number <= most)
         return true;
-    complain("%s is \"%s\", but must be a whole number from 1 to %d", what, text, INT_MAX);
+    complain("%s is \"%s\", but must be a whole number from 1 to %d", what, text, most);
     return false;
 }
 
@@ -91,9 +91,9 @@ static bool take_option(int option, char *text, struct options *options)
     bool good = true;
     switch (option) {
     case 'm':
-        return count("--m", text, &options->job.m);
+        return count("--m", text, INT_MAX, &options->job.m);
     case 'k':
-        return count("--k", text, &options->job.k);
+        return count("--k", text, INT_MAX, &options->job.k);
     case 'b':
         return choose_baselines(text, options);
     case 't':
@@ -109,7 +109,7 @@ static bool take_option(int option, char *text, struct options *options)
         options->row_major = index;
         break;
     case 'r':
-        good = count("--repeats", text, &number);
+        good = count("--repeats", text, MAX_REPEATS, &number);
         options->repeats = (int)number;
         break;
     case 'p':
@@ -163,7 +163,7 @@ int parse_options(int argc, char **argv, struct options *options)
     }
     options->sweep = strcasecmp(argv[optind], "sweep") == 0;
     if ((!options->sweep && !choose("the operation", argv[optind], routine_names, &routine)) ||
-        (words == 2 && !count("N", argv[optind + 1], &options->job.n)))
+        (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routine;
     const char *complaint = job_describe(&options->job);

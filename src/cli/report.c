@@ -62,6 +62,8 @@ void print_table(const struct options *options, const struct results *results)
         printf("; slowest submit %.0f us", 1e6 * results->slowest_submit);
     printf("\n%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
            results->uploaded / 1e9, results->downloaded / 1e9);
+    if (options->repeats > 3)
+        printf("median %.5f s, slowest %.5f s\n", results->median, results->slowest);
     if (is_mixed(job))
         printf("factored in %s; iterations: %" PRId64 "%s\n",
                job->precision == YOKE_FACTOR_IN_TF32 ? "TF32" : "FP32", results->iterations,

@@ -76,11 +76,6 @@ static double time_round(const struct cell *cell, const struct fortran_call *cal
     return (seconds_now() - start) / cell->copies;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double engine_tasks(void)
 {
     return yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks");
@@ -104,10 +99,8 @@ static void time_calls(struct cell *cell, const struct fortran_call calls[SIDES]
             times[side][rounds] = time_round(cell, &calls[side]);
             cell->total[side] += times[side][rounds] * cell->copies;
         }
-    for (int side = 0; side < SIDES; side++) {
-        qsort(times[side], rounds, sizeof(double), ascending);
-        cell->seconds[side] = times[side][(rounds - 1) / 2];
-    }
+    for (int side = 0; side < SIDES; side++)
+        cell->seconds[side] = median_of(times[side], rounds);
     double tasks_before = engine_tasks();
     time_round(cell, &calls[BEHIND_DROPIN]);
     cell->by_engine = engine_tasks() > tasks_before;

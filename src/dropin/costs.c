@@ -8,7 +8,7 @@
 
 /* From an H100. A weaker GPU shares the work with the cores, and is then judged by its times. */
 static const double GPU_RATE = 45e12, TRIP_SECONDS = 300e-6;
-static const double START_SECONDS = 0.7, FIRST_USE_SECONDS = 0.1; /* CUDA loads kernels lazily */
+static const double START_SECONDS = 0.6, FIRST_USE_SECONDS = 0.1; /* CUDA loads kernels lazily */
 
 static const double SLOWEST_OWN_RATE = 1e9, OWN_MEMORY_RATE = 100e9;
 static const double MARGIN = 1.25;          /* by which the engine must win */

@@ -2,8 +2,6 @@
  * from within its own walk. */
 #include "libraries.h"
 
-#include "symbol.h"
-
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
@@ -62,22 +60,26 @@ void *library_symbol(const struct library *library, const char *name)
     return address;
 }
 
-void library_pin(const struct library *library)
+void library_pin(uintptr_t address)
 {
-    open_again(library);
+    struct library library;
+    if (library_holding(address, &library))
+        open_again(&library);
 }
 
-static bool preloaded;
+static bool preloaded[2];
 
 /* Other libraries' constructors can call before this one's has run. */
-bool library_is_preloaded(void)
+bool dropin_is_preloaded(int width)
 {
     const char *list = getenv("LD_PRELOAD");
-    return preloaded || (list && strstr(list, library_name));
+    return preloaded[width == 8] ||
+           (list && strstr(list, width == 8 ? "libyoke_blas64." : "libyoke_blas."));
 }
 
 /* Programs may clear the variable, to keep it from their children. */
 __attribute__((constructor)) static void note_preloading(void)
 {
-    preloaded = library_is_preloaded();
+    preloaded[false] = dropin_is_preloaded(4);
+    preloaded[true] = dropin_is_preloaded(8);
 }

@@ -20,10 +20,10 @@ bool library_holding(uintptr_t address, struct library *library);
 /* A definition in the library or in those that it depends on; NULL if there is none. */
 void *library_symbol(const struct library *library, const char *name);
 
-/* It will not be unloaded. */
-void library_pin(const struct library *library);
+/* The library that holds it will not be unloaded. */
+void library_pin(uintptr_t address);
 
-/* Whether LD_PRELOAD brought this library in, rather than the program. */
-bool library_is_preloaded(void);
+/* Whether LD_PRELOAD, rather than the program, brought in the drop-in of that width. */
+bool dropin_is_preloaded(int width);
 
 #endif

@@ -93,6 +93,14 @@ static void load(void)
     before_exit_handlers(close_and_drain); /* again, to come before the engine's */
 }
 
+/* Without the trial's name before it, or the advice on its output after it. */
+static void name_bad_setting(const char *message)
+{
+    const char *start = strchrnul(message, ' '), *end = strstr(start, " (the output");
+    fprintf(stderr, "yoke: the program's own BLAS is used, since%.*s\n",
+            (int)(end ? end - start : INT_MAX), start);
+}
+
 static void await_start(void)
 {
     static atomic_flag concluded = ATOMIC_FLAG_INIT;
@@ -105,9 +113,8 @@ static void await_start(void)
     if (!atomic_flag_test_and_set(&concluded)) {
         atexit(at_exit);
         yoke->unwrap(engine->trial_matrix);
-        if (status == YOKE_INVALID_ARGUMENT) /* a bad setting, which the user can mend */
-            fprintf(stderr, "yoke: the program's own BLAS is used, since %s\n",
-                    strchr(yoke->message(engine->trial), ' ') + 1);
+        if (status == YOKE_INVALID_ARGUMENT)
+            name_bad_setting(yoke->message(engine->trial));
     }
     has_gpu = status == YOKE_OK && yoke->gpu_count() > 0;
     *(status == YOKE_OK ? &started : &closed) = true;

@@ -16,6 +16,8 @@
 extern void xerbla_(void) __attribute__((weak));
 extern void xerbla_64_(void) __attribute__((weak));
 
+enum { ANY_WIDTH = -1 };
+
 struct name {
     char text[32];
 };
@@ -33,41 +35,49 @@ static bool is_named(const struct library *library, const char *start)
     return strncmp(basename(library->path), start, strlen(start)) == 0;
 }
 
-static bool is_this_one(const struct library *library)
+/* 0 unless it is one of the two drop-ins. */
+static int width_of_dropin(const struct library *library)
 {
-    return (uintptr_t)library_name - library->start < library->end - library->start;
+    if ((uintptr_t)&plain_width - library->start < library->end - library->start)
+        return plain_width;
+    return is_named(library, "libyoke_blas64") ? 8 : is_named(library, "libyoke_blas") ? 4 : 0;
 }
 
 /* Julia's trampolines can be pointed at the drop-in at any time. */
 static bool may_lead_back(const struct library *library)
 {
-    return is_this_one(library) || is_named(library, "libyoke_blas") ||
-           is_named(library, "libblastrampoline");
+    return width_of_dropin(library) || is_named(library, "libblastrampoline");
 }
 
-/* Of the library's plain names. The length is 3 in its low half, and negative as a whole. */
-static int width_in(const struct library *library, int if_unknown)
+static void *unless_it_may_lead_back(void *address)
+{
+    struct library library;
+    return library_holding((uintptr_t)address, &library) && !may_lead_back(&library) ? address
+                                                                                     : NULL;
+}
+
+/* Of the plain names in the library that holds the address. The length is 3 in its low half, and
+ * negative as a whole. */
+static int width_at(void *address)
 {
     typedef int32_t isamax(const int64_t *length, const float *x, const int64_t *step);
-    void *found = library_symbol(library, "isamax_");
-    struct library home;
-    if (!found || !library_holding((uintptr_t)found, &home))
-        return if_unknown;
-    if (may_lead_back(&home))
-        return is_named(&home, "libyoke_blas64") ? 8 : is_this_one(&home) ? plain_width : 4;
+    struct library library;
+    if (!library_holding((uintptr_t)address, &library))
+        return 4;
+    if (width_of_dropin(&library))
+        return width_of_dropin(&library);
+    isamax *probe = unless_it_may_lead_back(library_symbol(&library, "isamax_"));
     const int64_t length = 3 - (INT64_C(1) << 32), step = 1;
-    return ((isamax *)found)(&length, (const float[]){0, 1, 0}, &step) == 0 ? 8 : 4;
+    return probe && probe(&length, (const float[]){0, 1, 0}, &step) == 0 ? 8 : 4;
 }
 
 /* Gives the address back if calls of that width may go there. */
 static void *if_usable(void *address, struct spelling spelling, int width)
 {
-    struct library library;
-    if (!address || !library_holding((uintptr_t)address, &library) || may_lead_back(&library) ||
-        width != (spelling.width == PLAIN ? width_in(&library, 4) : spelling.width))
+    if (!unless_it_may_lead_back(address))
         return NULL;
-    library_pin(&library);
-    return address;
+    int found = spelling.width == PLAIN ? width_at(address) : spelling.width;
+    return width == ANY_WIDTH || width == found ? address : NULL;
 }
 
 static void *in_any_loaded(struct spelling spelling, const struct symbol *symbol, int width)
@@ -109,26 +119,45 @@ static void *in_callers_libraries(const char *name, uintptr_t caller, struct own
     return known ? library_symbol(&library, name) : NULL;
 }
 
+static bool is_in_preloaded_dropin(void *address)
+{
+    struct library library;
+    return library_holding((uintptr_t)address, &library) && width_of_dropin(&library) &&
+           dropin_is_preloaded(width_of_dropin(&library));
+}
+
+/* What the caller would have reached without LD_PRELOAD, given what is next behind this library. */
+static void *displaced(void *next, const struct symbol *symbol, uintptr_t caller,
+                       struct own_routine *own)
+{
+    bool behind_twin = is_in_preloaded_dropin(next);
+    if (next && !behind_twin)
+        return next;
+    struct name name = spell(symbol->spelling, symbol->cblas, symbol->stem);
+    void *address = in_callers_libraries(name.text, caller, own);
+    if (address && !(behind_twin && is_in_preloaded_dropin(address)))
+        return address;
+    return in_any_loaded(symbol->spelling, symbol, ANY_WIDTH);
+}
+
 static struct own_routine search(const struct symbol *symbol, uintptr_t caller)
 {
     struct spelling spelling = symbol->spelling;
-    struct name name = spell(spelling, symbol->cblas, symbol->stem);
     struct own_routine own = {.caller_span = UINTPTR_MAX,
                               .width = spelling.width == PLAIN ? plain_width : spelling.width};
-    void *address = dlsym(RTLD_NEXT, name.text);
-    if (library_is_preloaded()) {
-        if (!address)
-            address = in_callers_libraries(name.text, caller, &own);
+    void *address = dlsym(RTLD_NEXT, spell(spelling, symbol->cblas, symbol->stem).text);
+    if (dropin_is_preloaded(plain_width)) {
+        address = displaced(address, symbol, caller, &own);
         /* The program never chose this library's width, so it has that of its own BLAS. */
-        struct library library;
-        if (address && spelling.width == PLAIN && library_holding((uintptr_t)address, &library))
-            own.width = width_in(&library, 4);
+        if (address && spelling.width == PLAIN)
+            own.width = width_at(address);
     }
     address = if_usable(address, spelling, own.width);
     if (!address)
         address = under_any_spelling(symbol, own.width);
     if (!address && load_openblas(own.width))
         address = under_any_spelling(symbol, own.width);
+    library_pin((uintptr_t)address);
     dlerror(); /* or the program's next check would find one of these failures */
     own.ways[FORWARD] = (any_routine *)address;
     return own;
@@ -165,23 +194,15 @@ void *own_routine_or_exit(const struct symbol *symbol, struct binding *binding, 
     _exit(127);
 }
 
-static any_routine *unless_a_trampoline(void *address)
-{
-    struct library library;
-    return address && library_holding((uintptr_t)address, &library) && !may_lead_back(&library)
-               ? (any_routine *)address
-               : NULL;
-}
-
 any_routine *visible_xerbla(const struct symbol *symbol)
 {
     struct library program;
     if (*symbol->spelling.prefix)
         return NULL; /* the wheels' libraries always call their own */
     if (symbol->spelling.width == PLAIN)
-        return unless_a_trampoline((void *)xerbla_);
+        return unless_it_may_lead_back((void *)xerbla_);
     if (xerbla_64_)
-        return unless_a_trampoline((void *)xerbla_64_);
+        return unless_it_may_lead_back((void *)xerbla_64_);
     bool in_program = library_holding((uintptr_t)xerbla_, &program) && !*program.path;
     return in_program ? (any_routine *)xerbla_ : NULL;
 }

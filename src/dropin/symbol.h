@@ -13,7 +13,6 @@ enum { PLAIN = 0 };
 
 /* All that the two libraries differ in. */
 extern const int plain_width;
-extern const char library_name[];
 
 struct spelling {
     const char *prefix, *fortran_suffix, *cblas_suffix;

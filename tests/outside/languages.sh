@@ -1,0 +1,63 @@
+# NumPy's and SciPy's own tests, from their wheels, and scripts for interpreters from conda-forge.
+# shellcheck shell=bash disable=SC2154 # run sets the variables
+
+python=${PYTHON:-$packages/python/bin/python}
+
+install_python() {
+    [[ -n ${PYTHON-} || -e $packages/python/complete ]] && return
+    "$root/scripts/install-packages" python3-venv || exit
+    step outside-python "Installing NumPy and SciPy" install_wheels
+}
+
+install_wheels() {
+    /usr/bin/python3 -m venv "$packages/python"
+    "$python" -m pip install --only-binary :all: 'numpy==2.4.*' 'scipy==1.17.*' pytest hypothesis
+    touch "$packages/python/complete"
+}
+
+pytest() {
+    "$yoke" run "$python" -m pytest -q -p no:cacheprovider -m 'not slow' --pyargs "$1" -k "$2"
+}
+
+group_numpy() {
+    # These have so many rows that small tiles would be millions.
+    local large='test_openblas_threading or test_sdot_bug or test_lstsq_complex_larger_rhs or TestSVD or TestQR or TestPinv or TestSolve or TestCond'
+    install_python
+    start numpy 4 'gemm gesv potrf heev' pytest numpy.linalg "not ($large)"
+    start numpy-large 64 'gesvd geqrf orgqr' pytest numpy.linalg "$large"
+    start numpy-products 64 'gemm syrk' pytest numpy._core.tests.test_multiarray 'Matmul or Dot'
+}
+
+group_scipy() {
+    # These want two FP32 solutions within 6 roundings, which another order of operations misses.
+    local too_tight='TestBatch and (test_solve or test_lu_solve) and float32 and bdim2'
+    install_python
+    start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv getrf getrs gesv
+        getri geqrf orgqr ormqr gels heev gesvd' pytest scipy.linalg "not ($too_tight)"
+}
+
+# has_package NAME
+has_package() {
+    [[ -e $packages/$1/complete ]] && return
+    command -v micromamba >/dev/null || { skip "$1" "micromamba is not installed"; return 1; }
+    step "outside-$1" "Installing $1" micromamba create -y -p "$packages/$1" -c conda-forge "$1"
+    touch "$packages/$1/complete"
+}
+
+group_octave() {
+    has_package octave || return
+    start octave 32 'gemm syrk potrf getrf getrs geqrf orgqr heev gesvd' env OCTAVE_HOME="$packages/octave" \
+        "$yoke" run "$packages/octave/bin/octave-cli" --norc "$here/script.m"
+}
+
+group_r() {
+    has_package r-base || return
+    start r 32 'gemm syrk trsm potrf gesv getrf gesvd' "$yoke" run "$packages/r-base/bin/Rscript" "$here/script.R"
+}
+
+group_julia() {
+    has_package julia || return
+    start julia 32 'gemm syrk herk trsm potrf getrf getrs getri gels heev gesvd' \
+        env JULIA_DEPOT_PATH="$packages/julia/depot:" "$packages/julia/bin/julia" --startup-file=no \
+        "$here/script.jl" "$(dirname "$("$yoke" info | tail -n 1 | xargs)")"
+}

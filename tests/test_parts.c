@@ -1,6 +1,9 @@
 /* Parts of the runtime that no machine exercises fully from outside. */
 #include "support.h"
 
+#include "api/call.h"
+#include "runtime/engine.h"
+#include "runtime/fresh_pages.h"
 #include "runtime/huge_pages.h"
 #include "runtime/region.h"
 #include "runtime/staging.h"
@@ -8,6 +11,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static bool covers(const struct region *region, int64_t byte)
@@ -114,5 +118,36 @@ START_TEST(the_tightest_cgroup_quota_counts)
 }
 END_TEST
 
-SUITE(parts, ONCE(overlaps_are_found_exactly), ONCE(staging_carries_ragged_tiles_both_ways),
+static int64_t resident_pages(char *memory, int64_t pages)
+{
+    unsigned char *resident = lasting(pages);
+    int64_t count = 0;
+    ck_assert_int_eq(mincore(memory, pages * getpagesize(), resident), 0);
+    for (int64_t i = 0; i < pages; i++)
+        count += resident[i] & 1;
+    return count;
+}
+
+START_TEST(a_fresh_output_gets_its_pages_and_keeps_its_values)
+{
+    const int64_t page = getpagesize(), rows = 2 * page / 8, ld = 2 * rows, cols = 20 * MIB / page;
+    double *memory =
+        mmap(NULL, ld * cols * 8, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, ld * cols * 8, MADV_NOHUGEPAGE);
+    memory[ld] = 1.0 / 3;
+    yoke_matrix *C = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, rows, cols, memory, ld);
+    struct operation op = {
+        .request = {.operands = {{.view = C->view, .writes = true}}, .operand_count = 1},
+        .pending = 1};
+    engine.staging_threads = 14;
+    fresh_pages_fault_in(&op);
+    while (op.pending > 1)
+        nap(1000);
+    ck_assert_int_eq(resident_pages((char *)memory, 4 * cols), 2 * cols); /* but not the gaps */
+    ck_assert(memory[ld] == 1.0 / 3 && memory[0] == 0);
+}
+END_TEST
+
+SUITE(parts, ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values),
+      ONCE(overlaps_are_found_exactly), ONCE(staging_carries_ragged_tiles_both_ways),
       TIMES(the_tightest_cgroup_quota_counts, 4));

@@ -101,6 +101,14 @@ static void answer_alone(struct call *call)
         reply_with_loss(call, "neither the engine nor any BLAS, not even OpenBLAS, could take it");
 }
 
+static bool has_only_empty_outputs(const struct call *call)
+{
+    for (const struct array *x = call->arrays; x < call->arrays + call->array_count; x++)
+        if ((x->use & WRITES) && x->rows > 0 && x->cols > 0)
+            return false;
+    return true;
+}
+
 void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t caller,
               const struct frame *frame)
 {
@@ -111,6 +119,7 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
         .symbol = symbol, .frame = frame, .type = symbol->type, .width = found.width};
     read_layout(&call);
     symbol->routine->read(&call);
+    call.changes_nothing |= has_only_empty_outputs(&call);
 
     /* Libraries differ in how CBLAS reports errors, and in the workspace that they need. */
     bool reports_here = call.bad_position && !symbol->cblas && !call.is_extension;

@@ -6,76 +6,84 @@
 #include "operation.h"
 #include "storage.h"
 #include "threads.h"
+#include "types.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { STRETCH = 4 << 20, WORTH_THREADS = 8 * STRETCH, MAX_HELPERS = 8, SAMPLES = 8 };
+enum { STRETCH = 4 << 20, WORTH_THREADS = 8 * STRETCH, SAMPLES = 8 };
+enum { MAX_HELPERS = 4 }; /* more take the cores from the first uploads, and gain nothing */
 
-struct range {
+struct output {
     struct operation *op;
-    char *start;
-    int64_t bytes;
-    _Atomic int64_t next;
+    struct region region;
+    _Atomic int64_t next_run;
     atomic_int users;
 };
 
-static bool looks_fresh(char *start, int64_t bytes)
+static char *run_at(const struct region *region, int64_t run)
 {
-    const int64_t page = getpagesize();
+    return (char *)region->start + run * region->pitch; // NOLINT(performance-no-int-to-ptr)
+}
+
+static bool looks_fresh(const struct region *region)
+{
     for (int64_t i = 1; i < SAMPLES; i++) {
+        char *sample = run_at(region, region->runs * i / SAMPLES) + region->run_bytes * i / SAMPLES;
         unsigned char resident;
-        if (mincore(start + bytes / page * i / SAMPLES * page, 1, &resident) == 0 &&
+        if (mincore(sample - (uintptr_t)sample % getpagesize(), 1, &resident) == 0 &&
             !(resident & 1))
             return true;
     }
     return false;
 }
 
-static void leave(struct range *range)
+static void leave(struct output *output)
 {
-    if (--range->users > 0)
+    if (--output->users > 0)
         return;
-    operation_task_ended(range->op, false);
-    free(range);
+    operation_task_ended(output->op, false);
+    free(output);
 }
 
-/* Linux before 5.14 refuses the advice. */
-static void *populate(void *shared)
+/* An atomic write that changes nothing cannot undo a download. MADV_POPULATE_WRITE would be
+ * simpler, but holds a lock that every mmap in the process waits for. */
+static void *touch(void *shared)
 {
-    struct range *range = shared;
-    for (int64_t at; (at = atomic_fetch_add(&range->next, STRETCH)) < range->bytes;)
-        if (range->op->failed ||
-            madvise(range->start + at, smaller(STRETCH, range->bytes - at), MADV_POPULATE_WRITE))
-            break;
-    leave(range);
+    struct output *output = shared;
+    const struct region *region = &output->region;
+    const int64_t page = getpagesize(), step = divide_up(STRETCH, region->run_bytes);
+    for (int64_t first; (first = atomic_fetch_add(&output->next_run, step)) < region->runs;)
+        for (int64_t run = first; run < smaller(first + step, region->runs); run++)
+            for (int64_t at = 0; at < region->run_bytes && !output->op->failed; at += page)
+                atomic_fetch_or((volatile atomic_char *)run_at(region, run) + at, 0);
+    leave(output);
     return NULL;
 }
 
-static void fault_in(struct operation *op, struct view output)
+static void fault_in(struct operation *op, struct view view)
 {
-    const struct storage *storage = output.storage;
-    struct view stored = as_stored(output);
-    /* The gaps between short columns are not Yoke's to fill. */
-    if (storage->owned || is_empty(output) || stored.rows < storage->ld - storage->ld / 8)
+    struct view stored = as_stored(view);
+    struct region region = view.storage->region;
+    int64_t bytes = element_bytes(view.storage->type);
+    region.start += stored.stored_col * region.pitch + stored.stored_row * bytes;
+    region.run_bytes = stored.rows * bytes;
+    region.runs = stored.cols;
+    if (view.storage->owned || region.run_bytes * region.runs < WORTH_THREADS ||
+        !looks_fresh(&region))
         return;
-    char *first = storage->data + stored.stored_col * storage->region.pitch;
-    char *start = first + -(uintptr_t)first % getpagesize();
-    int64_t bytes = (stored.cols - 1) * storage->region.pitch + storage->region.run_bytes;
-    bytes -= start - first;
-    struct range *range =
-        bytes >= WORTH_THREADS && looks_fresh(start, bytes) ? malloc(sizeof *range) : NULL;
-    if (!range)
+    struct output *output = malloc(sizeof *output);
+    if (!output)
         return;
-    *range = (struct range){op, start, bytes, .users = 1};
+    *output = (struct output){op, region, .users = 1};
     operation_task_added(op, false);
-    for (int64_t i = smaller(divide_up(engine.staging_threads, 2), MAX_HELPERS); i > 0; i--) {
-        range->users++;
-        if (!thread_start("yoke-pages", populate, range))
-            range->users--;
+    for (int64_t i = smaller(divide_up(engine.staging_threads, 4), MAX_HELPERS); i > 0; i--) {
+        output->users++;
+        if (!thread_start("yoke-pages", touch, output))
+            output->users--;
     }
-    leave(range);
+    leave(output);
 }
 
 void fresh_pages_fault_in(struct operation *op)

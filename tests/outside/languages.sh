@@ -20,11 +20,12 @@ pytest() {
 }
 
 group_numpy() {
-    # These have so many rows that small tiles would be millions.
-    local large='test_openblas_threading or test_sdot_bug or test_lstsq_complex_larger_rhs or TestSVD or TestQR or TestPinv or TestSolve or TestCond'
+    # These are so large that small tiles would be millions.
+    local large='test_openblas_threading or test_large_svd_32bit'
     install_python
-    start numpy 4 'gemm gesv potrf heev' pytest numpy.linalg "not ($large)"
-    start numpy-large 64 'gesvd geqrf orgqr' pytest numpy.linalg "$large"
+    start numpy 4 'gemm gesv potrf geqrf orgqr heev gesvd' pytest numpy.linalg "not ($large)"
+    [[ ${SIZES-} ]] && return
+    start numpy-large 256 'gemm gesvd' pytest numpy.linalg "$large"
     start numpy-products 64 'gemm syrk' pytest numpy._core.tests.test_multiarray 'Matmul or Dot'
 }
 
@@ -34,6 +35,7 @@ group_scipy() {
     install_python
     start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv getrf getrs gesv
         getri geqrf orgqr ormqr gels heev gesvd' pytest scipy.linalg "not ($too_tight)"
+    skip scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
 }
 
 # has_package NAME

@@ -1,12 +1,13 @@
 /* Parts of the runtime that no machine exercises fully from outside. */
 #include "support.h"
 
-#include "api/call.h"
 #include "runtime/engine.h"
 #include "runtime/fresh_pages.h"
 #include "runtime/huge_pages.h"
+#include "runtime/operation.h"
 #include "runtime/region.h"
 #include "runtime/staging.h"
+#include "runtime/storage.h"
 #include "runtime/topology.h"
 
 #include <stdio.h>

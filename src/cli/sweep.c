@@ -10,7 +10,14 @@
 #include <string.h>
 
 enum { ALONE, BEHIND_DROPIN, SIDES };
-enum { MAX_ROUNDS = 301, MAX_COPIES = 256, BATCH_BYTES = 24 << 10, THIN = 8, SLIM = 128 };
+enum {
+    LEAST_ROUNDS = 11,
+    MAX_ROUNDS = 1001,
+    MAX_COPIES = 256,
+    BATCH_BYTES = 24 << 10,
+    THIN = 8,
+    SLIM = 128
+};
 
 /* Each size is the one swept, or this at most. */
 static const struct shape {
@@ -33,7 +40,7 @@ struct cell {
     char *memory; /* the originals, then each copy */
     size_t bytes, offsets[MATRICES];
     int copies;
-    double seconds[SIDES], total[SIDES], residual;
+    double ratio, seconds, total[SIDES], residual; /* seconds of the call that is verified */
     bool by_engine;
 };
 
@@ -59,8 +66,7 @@ static bool allocate(struct cell *cell)
     return cell->memory;
 }
 
-/* Returns the seconds of one call. */
-static double time_round(const struct cell *cell, const struct fortran_call *call)
+static double time_batch(const struct cell *cell, const struct fortran_call *call)
 {
     static struct pointers arguments[MAX_COPIES];
     for (int copy = 0; copy < cell->copies; copy++) {
@@ -73,7 +79,7 @@ static double time_round(const struct cell *cell, const struct fortran_call *cal
     double start = seconds_now();
     for (int copy = 0; copy < cell->copies; copy++)
         fortran_call_with(call, &arguments[copy]);
-    return (seconds_now() - start) / cell->copies;
+    return seconds_now() - start;
 }
 
 static double engine_tasks(void)
@@ -81,28 +87,44 @@ static double engine_tasks(void)
     return yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks");
 }
 
-static bool has_had_enough(int rounds, double seconds)
+/* Threaded calls vary by more than the differences that matter, so rounds go on until the median is
+ * known to a few percent: it lies within about a root of their number of places from the middle. */
+static bool has_had_enough(double ratios[], int rounds, double seconds)
 {
-    const double quick = 0.08, slow = 1.5, very_slow = 4;
-    return rounds == MAX_ROUNDS || (rounds >= 15 && seconds > quick) ||
-           (rounds >= 3 && seconds > slow) || seconds > very_slow;
+    const double precision = 1.06, far_apart = 1.5, most_seconds = 1.2;
+    int middle = rounds / 2, doubt = (int)sqrt(rounds);
+    double median = median_of(ratios, rounds);
+    if (rounds == MAX_ROUNDS || seconds > most_seconds)
+        return true;
+    if (rounds < LEAST_ROUNDS)
+        return rounds > 2 && median > far_apart;
+    return ratios[middle + doubt] < precision * ratios[middle - doubt] ||
+           ratios[middle - doubt] > far_apart;
 }
 
-/* The sides swap places in every round. The medians count. */
+/* In a round each side goes first once, unless the calls are too long for the order to matter. */
+static double ratio_in_round(struct cell *cell, const struct fortran_call calls[SIDES])
+{
+    static const int order[] = {ALONE, BEHIND_DROPIN, BEHIND_DROPIN, ALONE};
+    const double long_call = 0.5;
+    double seconds[SIDES] = {0};
+    for (int turn = 0; turn < (seconds[ALONE] > long_call ? 2 : 4); turn++)
+        seconds[order[turn]] += time_batch(cell, &calls[order[turn]]);
+    for (int side = 0; side < SIDES; side++)
+        cell->total[side] += seconds[side];
+    return seconds[ALONE] / seconds[BEHIND_DROPIN];
+}
+
 static void time_calls(struct cell *cell, const struct fortran_call calls[SIDES])
 {
-    double times[SIDES][MAX_ROUNDS];
+    double ratios[MAX_ROUNDS], start = seconds_now();
     int rounds = 0;
-    for (; !has_had_enough(rounds, cell->total[ALONE] + cell->total[BEHIND_DROPIN]); rounds++)
-        for (int turn = 0; turn < SIDES; turn++) {
-            int side = (rounds + turn) % SIDES;
-            times[side][rounds] = time_round(cell, &calls[side]);
-            cell->total[side] += times[side][rounds] * cell->copies;
-        }
-    for (int side = 0; side < SIDES; side++)
-        cell->seconds[side] = median_of(times[side], rounds);
+    do
+        ratios[rounds++] = ratio_in_round(cell, calls);
+    while (!has_had_enough(ratios, rounds, seconds_now() - start));
+    cell->ratio = median_of(ratios, rounds);
     double tasks_before = engine_tasks();
-    time_round(cell, &calls[BEHIND_DROPIN]);
+    cell->seconds = time_batch(cell, &calls[BEHIND_DROPIN]) / cell->copies;
     cell->by_engine = engine_tasks() > tasks_before;
     point_at_copy(cell, cell->copies);
     cell->residual = job_residual(&cell->job);
@@ -141,9 +163,8 @@ static json_t *cell_as_json(const struct cell *cell)
     const struct job *job = &cell->job;
     return json_pack("{s:s, s:I, s:I, s:I, s:f, s:f, s:b, s:f}", "operation",
                      routine_names[job->routine], "m", (json_int_t)job->m, "n", (json_int_t)job->n,
-                     "k", (json_int_t)job->k, "openblas_seconds", cell->seconds[ALONE],
-                     "drop_in_seconds", cell->seconds[BEHIND_DROPIN], "by_engine", cell->by_engine,
-                     "residual", cell->residual);
+                     "k", (json_int_t)job->k, "yoke_speedup", cell->ratio, "seconds", cell->seconds,
+                     "by_engine", cell->by_engine, "residual", cell->residual);
 }
 
 /* 4, 6, 8, 12, 16 and so on. */
@@ -171,10 +192,10 @@ int sweep(const struct options *options)
                 return complain("%s %" PRId64 ": %s", routine_names[shapes[i].routine], size,
                                 error);
             }
-            double ratio = cell.seconds[ALONE] / cell.seconds[BEHIND_DROPIN];
-            fprintf(table, "%6.*f%c", ratio < 10 ? 2 : 1, ratio, cell.by_engine ? '*' : ' ');
+            fprintf(table, "%6.*f%c", cell.ratio < 10 ? 2 : 1, cell.ratio,
+                    cell.by_engine ? '*' : ' ');
             fflush(table);
-            worst = fmin(worst, ratio);
+            worst = fmin(worst, cell.ratio);
             for (int side = 0; side < SIDES; side++)
                 total[side] += cell.total[side];
             json_array_append_new(cells, cell_as_json(&cell));

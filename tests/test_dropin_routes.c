@@ -159,6 +159,16 @@ START_TEST(by_default_only_a_large_call_starts_the_gpu)
 }
 END_TEST
 
+START_TEST(a_blas_on_one_thread_is_left_sooner)
+{
+    const int64_t n = 5500;
+    unsetenv("YOKE_DEVICES");
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    make_large_product(n, lasting(n * n * sizeof(double)));
+    ck_assert(engine_answered());
+}
+END_TEST
+
 START_TEST(page_locked_and_pageable_memory_mix_under_a_small_cap)
 {
     const int64_t n = 8000;
@@ -175,4 +185,5 @@ SUITE(dropin_routes, TIMES(without_a_gpu_nothing_is_loaded_or_printed, 2),
       TIMES(a_bad_setting_is_named_once_and_the_answer_is_right, 2),
       ONCE(an_engine_that_cannot_run_is_passed_over), TIMES(yoke_set_reaches_the_dropin, 2),
       ONCE(cblas_has_every_spelling), ON_A_GPU(by_default_only_a_large_call_starts_the_gpu),
+      ON_A_GPU(a_blas_on_one_thread_is_left_sooner),
       ON_A_GPU(page_locked_and_pageable_memory_mix_under_a_small_cap));

@@ -11,6 +11,8 @@
 /* LAPACKE's code for a lack of memory, which is the likely cause. */
 enum { INFO_OF_LOSS = -1010 };
 
+#define NAME_LENGTH 6
+
 static void store_integer(yoke_type type, void *place, int64_t value)
 {
     if (type == YOKE_I64)
@@ -49,7 +51,7 @@ void reply_with_info(const struct call *call, int64_t info)
 void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
 {
     int64_t position = call->bad_position ? call->bad_position : call->short_position;
-    char name[] = "      ";
+    char name[NAME_LENGTH + 1] = "      ";
     for (int i = 0; call->symbol->stem[i]; i++) {
         char letter = call->symbol->stem[i];
         name[i] = (char)(letter >= 'a' ? letter - 'a' + 'A' : letter);
@@ -58,8 +60,7 @@ void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
     if (!xerbla)
         xerbla = visible_xerbla(call->symbol);
     if (xerbla)
-        call_with_frame(xerbla,
-                        &(struct frame){.words = {name, &position, (void *)(sizeof name - 1)}});
+        call_with_frame(xerbla, &(struct frame){.words = {name, &position, (word)NAME_LENGTH}});
     else
         fprintf(stderr, "yoke: argument %d of %s%s has an illegal value\n", (int)position,
                 call->symbol->cblas ? "cblas_" : "", call->symbol->stem);

@@ -33,10 +33,11 @@ struct symbol {
  * never used. */
 _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "the drop-in needs a 64-bit, little-endian machine");
+typedef void *word;
 #define WORDS(each)                                                                                \
     each(0), each(1), each(2), each(3), each(4), each(5), each(6), each(7), each(8), each(9),      \
         each(10), each(11), each(12), each(13), each(14), each(15), each(16)
-#define WORD_PARAMETER(i) void *word##i
+#define WORD_PARAMETER(i) word word##i
 #define PARAMETERS WORDS(WORD_PARAMETER), double real0, double real1
 enum { WORD_COUNT = 17 };
 

@@ -84,7 +84,7 @@ static void fault_in(struct operation *op, struct view view)
             output->users--;
     }
     leave(output);
-}
+} // NOLINT(clang-analyzer-unix.Malloc): the last to leave frees it
 
 void fresh_pages_fault_in(struct operation *op)
 {

@@ -216,6 +216,8 @@ libdropin_la_SOURCES = \
 	src/dropin/costs.h \
 	src/dropin/dispatch.c \
 	src/dropin/dispatch.h \
+	src/dropin/hand_over.c \
+	src/dropin/hand_over.h \
 	src/dropin/level3.c \
 	src/dropin/libraries.c \
 	src/dropin/libraries.h \

@@ -91,10 +91,12 @@ START_TEST(a_blas_that_proves_slow_is_left)
 }
 END_TEST
 
-START_TEST(one_slow_call_changes_no_route)
+START_TEST(one_odd_call_changes_no_route_for_long)
 {
     node.start_is_free = node.engine_started = true;
-    run_calls(10, 2048, 0.03, 0.007, 0);
+    struct call call = call_of(YOKE_F64, 2048, 2048, 2048);
+    costs_note(&call, &node, OWN, 50e-6);
+    ck_assert_double_lt(run_calls(10, 2048, 0.03, 0.007, 0), 5 * 0.03);
     run_calls(1, 2048, 0.03, 1, 0);
     ck_assert_int_eq(choice(YOKE_F64, 2048, 2048, 2048), ENGINE);
 }
@@ -103,4 +105,4 @@ END_TEST
 SUITE(dropin_costs, ONCE(shape_type_and_start_all_count), ONCE(asking_for_the_gpu_waives_the_start),
       ONCE(the_start_never_adds_a_tenth_and_is_made_in_the_end),
       ONCE(a_gpu_that_proves_slow_is_left), ONCE(a_blas_that_proves_slow_is_left),
-      ONCE(one_slow_call_changes_no_route));
+      ONCE(one_odd_call_changes_no_route_for_long));

@@ -39,6 +39,18 @@ START_TEST(empty_calls_take_null)
 }
 END_TEST
 
+START_TEST(what_only_openblas_allows_is_left_to_it)
+{
+    const yoke_type type = YOKE_F32;
+    printed();
+    struct placed C = in_columns(type, identity(N));
+    BLAS(type, gemm, "N", "N", INT(N), INT(N), INT(0), scalar(type, 1), NULL, INT(N), NULL, INT(0),
+         scalar(type, 0), WITH_LD(C));
+    assert_holds(C, constant(N, N, 0), 0);
+    ck_assert_str_eq(printed(), "");
+}
+END_TEST
+
 START_TEST(letters_have_either_case_and_only_c_conjugates)
 {
     hand_everything_over();
@@ -218,6 +230,7 @@ START_TEST(an_output_in_the_unused_triangle_is_forwarded)
 END_TEST
 
 SUITE(dropin_numbers, EACH_TYPE(a_zero_factor_hides_nan), EACH_TYPE(empty_calls_take_null),
+      ONCE(what_only_openblas_allows_is_left_to_it),
       EACH_TYPE(letters_have_either_case_and_only_c_conjugates),
       EACH_TYPE(what_is_not_referenced_may_be_nan_and_stays), ONCE(single_precision_is_not_reduced),
       EACH_TYPE(a_singular_lu_spoils_no_other_call),

@@ -6,6 +6,8 @@
 #include <fenv.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -120,6 +122,39 @@ START_TEST(exit_spoils_no_call_of_another_thread)
 }
 END_TEST
 
+static sigjmp_buf way_out;
+
+static void leave_the_call(int signal)
+{
+    siglongjmp(way_out, signal);
+}
+
+START_TEST(a_signal_handler_may_jump_away)
+{
+    static int jumps;
+    setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or the signal could go to one of its threads */
+    prepare();
+    ck_assert(product_is_right());
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = leave_the_call}, NULL);
+    sigsetjmp(way_out, true);
+    if (jumps++ < 5) {
+        ualarm(20000, 0);
+        keep_multiplying(NULL);
+    }
+    ck_assert(wrong == 0 && engine_answered() && product_is_right() && engine_answered());
+}
+END_TEST
+
+START_TEST(another_rounding_mode_is_forwarded)
+{
+    prepare();
+    fesetround(FE_UPWARD);
+    ck_assert(product_is_right() && !engine_is_loaded());
+    fesetround(FE_TONEAREST);
+    ck_assert(product_is_right() && engine_answered());
+}
+END_TEST
+
 START_TEST(floating_point_traps_and_flags_stay_as_they_were)
 {
     const int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
@@ -175,6 +210,7 @@ END_TEST
 
 SUITE(dropin_process, ONCE(threads_race_to_the_first_call),
       ONCE(a_child_gets_answers_whenever_it_was_forked),
-      TIMES(exit_spoils_no_call_of_another_thread, 2),
+      TIMES(exit_spoils_no_call_of_another_thread, 2), ONCE(a_signal_handler_may_jump_away),
+      ONCE(another_rounding_mode_is_forwarded),
       ONCE(floating_point_traps_and_flags_stay_as_they_were),
       ONCE(two_hundred_calls_leave_nothing_behind));

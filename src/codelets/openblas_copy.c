@@ -12,10 +12,7 @@
 #define OPENBLAS_COPY openblas_for_tiles
 #endif
 
-enum {
-    MAX_THREADS = 64,         /* the least that distributions build it for */
-    THREAD_BYTES = 200 << 20, /* its buffer, and malloc's arena */
-};
+enum { MAX_THREADS = 64 }; /* the least that distributions build it for */
 
 extern int blas_cpu_number, blas_num_threads;
 int blas_thread_init(void);
@@ -58,7 +55,7 @@ static bool start_team(int cores)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (cores == 1)
         return true;
-    int size = threads_available((int)smaller(cores, MAX_THREADS), THREAD_BYTES);
+    int size = threads_available((int)smaller(cores, MAX_THREADS), OPENBLAS_THREAD_BYTES);
     if (size == 0)
         return false;
     pthread_once(&once, watch_forks);

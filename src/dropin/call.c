@@ -31,7 +31,7 @@ char read_letter(struct call *call, const char *letters)
     bool known = letter >= 'A' && strchr(letters, letter);
     require(call, known);
     /* OpenBLAS takes it for a conjugate that is not transposed. */
-    call->is_extension |= letter == 'R' && is_complex(call->type) && strcmp(letters, "NTC") == 0;
+    call->is_extension |= letter == 'R' && strcmp(letters, "NTC") == 0;
     return (char)(known ? letter : *letters);
 }
 
@@ -95,7 +95,9 @@ void read_matrix(struct call *call, int64_t rows, int64_t cols, int use)
 {
     void *data = next_word(call);
     int64_t ld = next_integer(call);
-    require(call, ld >= larger(1, call->layout == YOKE_ROW_MAJOR ? cols : rows));
+    int64_t length = call->layout == YOKE_ROW_MAJOR ? cols : rows;
+    require(call, ld >= larger(1, length));
+    call->is_extension |= ld == 0 && length == 0; /* OpenBLAS allows it */
     call->arrays[call->array_count++] = (struct array){call->type, rows, cols, ld, data, use};
 }
 

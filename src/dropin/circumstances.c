@@ -5,6 +5,7 @@
 #include "own_blas.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,11 +21,21 @@ __attribute__((constructor)) static void note_time(void)
     loaded_at = nanoseconds_now();
 }
 
-static int processors(void)
+static int all_processors(void)
 {
     static atomic_int count;
     if (!count)
         count = (int)larger(1, sysconf(_SC_NPROCESSORS_ONLN));
+    return count;
+}
+
+/* The process may have more than this thread, and then the engine's times soon show it. */
+static int processors_allowed(void)
+{
+    static atomic_int count;
+    cpu_set_t set;
+    if (!count)
+        count = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : all_processors();
     return count;
 }
 
@@ -68,11 +79,11 @@ static void bound_own_rate(const struct call *call, uintptr_t caller)
 
 struct circumstances circumstances_of(const struct call *call, uintptr_t caller)
 {
-    const double rate_of_each = 40e9, staging_by_each = 1.5e9, most_staging = 25e9;
+    const double rate_of_each = 40e9, staging_by_each = 1.5e9, unstaged = 6e9, most_staging = 25e9;
     bound_own_rate(call, caller);
     return (struct circumstances){
-        .own_rate = fmin(rate_of_each * processors(), own_rate_limit),
-        .bus_rate = fmin(staging_by_each * processors(), most_staging),
+        .own_rate = fmin(rate_of_each * all_processors(), own_rate_limit),
+        .bus_rate = fmin(fmax(staging_by_each * processors_allowed(), unstaged), most_staging),
         .seconds_running = loaded_at ? 1e-9 * (double)(nanoseconds_now() - loaded_at) : 0,
         .engine_started = loader_has_started()};
 }

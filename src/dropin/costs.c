@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <string.h>
 
 /* From an H100. A weaker GPU shares the work with the cores, and is then judged by its times. */
 static const double GPU_RATE = 45e12, TRIP_SECONDS = 300e-6;
@@ -15,14 +16,14 @@ static const double MARGIN = 1.25;          /* by which the engine must win */
 static const double TRUSTED_AT_ONCE = 0.25; /* seconds: then no cold start explains the time */
 static const double SHARE_FOR_STARTS = 0.1; /* of the running time, the most that they may add */
 
-enum { RECORDS = 1024, RUNS_TO_TRUST = 3, KINDS = 128 };
+enum { RECORDS = 1024, RUNS_TO_TRUST = 3, RUNS_KEPT = 5, KINDS = 128 };
 
 /* Calls of one routine, type and job, with sizes within a factor of two. */
 static struct record {
     const struct routine *routine;
     uint64_t class;
     int runs[SIDES];
-    double correction[SIDES]; /* measured, over estimated */
+    double corrections[SIDES][RUNS_KEPT]; /* measured over estimated, latest first */
 } records[RECORDS];
 
 static struct kind {
@@ -74,11 +75,24 @@ static struct record *record_of(const struct call *call)
     return record;
 }
 
+/* The lower one: a single slow run moves it no more than a single quick one. */
+static double median(const double values[], int count)
+{
+    for (int i = 0; i < count; i++) {
+        int below = 0;
+        for (int j = 0; j < count; j++)
+            below += values[j] < values[i] || (values[j] == values[i] && j < i);
+        if (below == (count - 1) / 2)
+            return values[i];
+    }
+    return 0;
+}
+
 /* First runs include the start of threads and the loading of kernels, and can only overstate. */
 static double expected(const struct record *record, enum side side, double estimated)
 {
-    double measured = record->correction[side] * estimated;
     int runs = record->runs[side];
+    double measured = median(record->corrections[side], runs) * estimated;
     bool trusted = runs >= RUNS_TO_TRUST || (runs > 0 && measured < estimated) ||
                    (side == OWN && measured > TRUSTED_AT_ONCE) ||
                    (runs > 1 && measured > TRUSTED_AT_ONCE);
@@ -126,18 +140,15 @@ enum side costs_choose(const struct call *call, const struct circumstances *now)
     return wins ? ENGINE : OWN;
 }
 
-/* A better time counts at once, and a worse one only if it keeps coming back. */
 void costs_note(const struct call *call, const struct circumstances *now, enum side side,
                 double seconds)
 {
-    const double steepest_rise = 1.05;
-    double correction = seconds / estimate(call, now, side);
     pthread_mutex_lock(&lock);
     struct record *record = record_of(call);
-    if (record->runs[side] > 0)
-        correction = fmin(correction, steepest_rise * record->correction[side]);
-    record->correction[side] = correction;
-    record->runs[side] += record->runs[side] < RUNS_TO_TRUST;
+    double *corrections = record->corrections[side];
+    memmove(corrections + 1, corrections, (RUNS_KEPT - 1) * sizeof *corrections);
+    corrections[0] = seconds / estimate(call, now, side);
+    record->runs[side] += record->runs[side] < RUNS_KEPT;
     pthread_mutex_unlock(&lock);
 }
 

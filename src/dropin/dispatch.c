@@ -2,6 +2,7 @@
 #include "dispatch.h"
 
 #include "circumstances.h"
+#include "hand_over.h"
 #include "minimums.h"
 #include "replies.h"
 #include "routines.h"
@@ -27,40 +28,6 @@ static void forward(const struct call *call, any_routine *own)
     forwarding_from = outer;
 }
 
-/* False if the call is still to be answered, with its inputs intact. */
-static bool run_on(const struct api *yoke, struct call *call)
-{
-    yoke_matrix *x[MAX_ARRAYS];
-    for (int i = 0; i < call->array_count; i++) {
-        const struct array *array = &call->arrays[i];
-        x[i] =
-            yoke->wrap(array->type, call->layout, array->rows, array->cols, array->data, array->ld);
-    }
-    yoke_future *done = call->symbol->routine->submit(yoke, call, x);
-    for (int i = 0; i < call->array_count; i++)
-        yoke->unwrap(x[i]);
-    bool answered =
-        reply_with_outcome(call, yoke->wait(done), yoke->info(done), yoke->message(done));
-    yoke->release(done);
-    return answered;
-}
-
-/* Gives the time of the run alone, or a negative one if the call is still to be answered. Loading
- * CUDA must neither trip the program's floating-point traps nor leave it flags. */
-static double try_engine(struct call *call, bool needs_gpu, bool only_hope)
-{
-    fenv_t callers;
-    feholdexcept(&callers);
-    const struct api *yoke = loader_enter(only_hope);
-    int64_t start = nanoseconds_now();
-    bool answered = yoke && (!needs_gpu || loader_may_have_gpu()) && run_on(yoke, call);
-    int64_t end = nanoseconds_now();
-    if (yoke)
-        loader_leave();
-    fesetenv(&callers);
-    return answered ? 1e-9 * (double)(end - start) : -1;
-}
-
 static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller, bool gpu_wanted)
 {
     struct circumstances now = circumstances_of(call, caller);
@@ -69,25 +36,27 @@ static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller
         forward(call, own);
         return;
     }
-    double seconds = costs_choose(call, &now) == ENGINE ? try_engine(call, true, false) : -1;
-    if (seconds >= 0) {
-        costs_note(call, &now, ENGINE, seconds);
-        return;
+    double seconds = costs_choose(call, &now) == ENGINE ? hand_over(call, true, false) : -1;
+    enum side side = seconds >= 0 ? ENGINE : OWN;
+    if (side == OWN) {
+        int64_t start = nanoseconds_now();
+        forward(call, own);
+        seconds = 1e-9 * (double)(nanoseconds_now() - start);
     }
-    int64_t start = nanoseconds_now();
-    forward(call, own);
-    costs_note(call, &now, OWN, 1e-9 * (double)(nanoseconds_now() - start));
+    if (!call->info || *(const int32_t *)call->info == 0) /* or it may have stopped early */
+        costs_note(call, &now, side, seconds);
 }
 
 static void answer(struct call *call, any_routine *own, uintptr_t caller, struct minimums least)
 {
-    bool open = !loader_is_closed() && !is_within_forwarded(call);
+    /* The engine always rounds to nearest. */
+    bool open = !loader_is_closed() && !is_within_forwarded(call) && fegetround() == FE_TONEAREST;
     if (open && !least.m && least.devices != DEVICES_CPU && loader_may_have_gpu()) {
         answer_by_cost(call, own, caller, least.devices == DEVICES_GPU);
         return;
     }
     bool large = least.m && call->m >= least.m && call->n >= least.n && call->k >= least.k;
-    if (!open || !large || try_engine(call, false, false) < 0)
+    if (!open || !large || hand_over(call, false, false) < 0)
         forward(call, own);
 }
 
@@ -97,7 +66,7 @@ static void answer_alone(struct call *call)
         reply_with_bad_argument(call, NULL);
     else if (call->is_query || call->changes_nothing)
         reply_with_info(call, 0);
-    else if (try_engine(call, false, true) < 0)
+    else if (hand_over(call, false, true) < 0)
         reply_with_loss(call, "neither the engine nor any BLAS, not even OpenBLAS, could take it");
 }
 
@@ -115,6 +84,11 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     struct minimums least = minimums_now();
     struct own_routine found = own_routine(symbol, binding, caller);
     any_routine *own = found.ways[FORWARD];
+    /* The low halves of a BLAS call's integers say all, but LAPACK's info could not be written. */
+    if (found.width == UNKNOWN_WIDTH && symbol->writes_integers) {
+        call_with_frame(own, frame);
+        return;
+    }
     struct call call = {
         .symbol = symbol, .frame = frame, .type = symbol->type, .width = found.width};
     read_layout(&call);

@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct search {
@@ -67,19 +66,23 @@ void library_pin(uintptr_t address)
         open_again(&library);
 }
 
-static bool preloaded[2];
-
-/* Other libraries' constructors can call before this one's has run. */
-bool dropin_is_preloaded(int width)
+void *library_global_symbol(const char *name)
 {
-    const char *list = getenv("LD_PRELOAD");
-    return preloaded[width == 8] ||
-           (list && strstr(list, width == 8 ? "libyoke_blas64." : "libyoke_blas."));
+    return dlsym(dlopen(NULL, RTLD_LAZY), name);
 }
 
-/* Programs may clear the variable, to keep it from their children. */
-__attribute__((constructor)) static void note_preloading(void)
+bool program_is_linked_with(const char *soname)
 {
-    preloaded[false] = dropin_is_preloaded(4);
-    preloaded[true] = dropin_is_preloaded(8);
+    struct link_map *program;
+    if (dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &program) != 0)
+        return false;
+    const char *names = NULL;
+    for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB) /* glibc has relocated it, if it could write there */
+            names = (const char *)entry->d_un.d_ptr + // NOLINT(performance-no-int-to-ptr)
+                    (entry->d_un.d_ptr < program->l_addr ? program->l_addr : 0);
+    for (const ElfW(Dyn) *entry = program->l_ld; names && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && strcmp(names + entry->d_un.d_val, soname) == 0)
+            return true;
+    return false;
 }

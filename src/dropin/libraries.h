@@ -23,7 +23,10 @@ void *library_symbol(const struct library *library, const char *name);
 /* The library that holds it will not be unloaded. */
 void library_pin(uintptr_t address);
 
-/* Whether LD_PRELOAD, rather than the program, brought in the drop-in of that width. */
-bool dropin_is_preloaded(int width);
+/* The definition that every library sees first; NULL if there is none. */
+void *library_global_symbol(const char *name);
+
+/* Whether the executable itself names it. */
+bool program_is_linked_with(const char *soname);
 
 #endif

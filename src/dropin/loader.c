@@ -58,14 +58,15 @@ __attribute__((constructor)) static void watch_process(void)
 /* The program's, or the one beside this library, or else one that the loader can find. */
 static void *open_engine(void)
 {
-    char folder[PATH_MAX], path[2 * PATH_MAX];
     Dl_info info;
     void *self, *handle = dlopen(ENGINE, RTLD_NOW | RTLD_NOLOAD);
-    if (!handle && dladdr1((void *)open_engine, &info, &self, RTLD_DL_LINKMAP) &&
-        dlinfo(self, RTLD_DI_ORIGIN, folder) == 0) {
-        snprintf(path, sizeof path, "%s/" ENGINE, folder);
+    char *path = malloc(PATH_MAX + sizeof "/" ENGINE); /* the caller's stack may be small */
+    if (!handle && path && dladdr1((void *)open_engine, &info, &self, RTLD_DL_LINKMAP) &&
+        dlinfo(self, RTLD_DI_ORIGIN, path) == 0) {
+        memcpy(path + strlen(path), "/" ENGINE, sizeof "/" ENGINE);
         handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     }
+    free(path);
     return handle ? handle : dlopen(ENGINE, RTLD_NOW | RTLD_LOCAL);
 }
 

@@ -4,6 +4,7 @@
 
 #include "libraries.h"
 #include "runtime/base.h"
+#include "runtime/dropin_hook.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -16,8 +17,6 @@
 extern void xerbla_(void) __attribute__((weak));
 extern void xerbla_64_(void) __attribute__((weak));
 
-enum { ANY_WIDTH = -1 };
-
 struct name {
     char text[32];
 };
@@ -28,6 +27,13 @@ static struct name spell(struct spelling spelling, bool cblas, const char *stem)
     snprintf(name.text, sizeof name.text, "%s%s%s%s", spelling.prefix, cblas ? "cblas_" : "", stem,
              cblas ? spelling.cblas_suffix : spelling.fortran_suffix);
     return name;
+}
+
+/* As the loader does for a symbol that it cannot bind. */
+static _Noreturn void give_up(const struct symbol *symbol, const char *why)
+{
+    fprintf(stderr, "yoke: %s %s\n", symbol->stem, why);
+    _exit(127);
 }
 
 static bool is_named(const struct library *library, const char *start)
@@ -63,31 +69,29 @@ static int width_at(void *address)
     typedef int32_t isamax(const int64_t *length, const float *x, const int64_t *step);
     struct library library;
     if (!library_holding((uintptr_t)address, &library))
-        return 4;
-    if (width_of_dropin(&library))
-        return width_of_dropin(&library);
+        return UNKNOWN_WIDTH;
+    if (may_lead_back(&library)) /* libblastrampoline's are always narrow */
+        return (int)larger(4, width_of_dropin(&library));
     isamax *probe = unless_it_may_lead_back(library_symbol(&library, "isamax_"));
     const int64_t length = 3 - (INT64_C(1) << 32), step = 1;
-    return probe && probe(&length, (const float[]){0, 1, 0}, &step) == 0 ? 8 : 4;
+    return !probe ? UNKNOWN_WIDTH : probe(&length, (const float[]){0, 1, 0}, &step) == 0 ? 8 : 4;
 }
 
-/* Gives the address back if calls of that width may go there. */
-static void *if_usable(void *address, struct spelling spelling, int width)
+static int width_of(void *address, struct spelling spelling)
 {
-    if (!unless_it_may_lead_back(address))
-        return NULL;
-    int found = spelling.width == PLAIN ? width_at(address) : spelling.width;
-    return width == ANY_WIDTH || width == found ? address : NULL;
+    return spelling.width == PLAIN ? width_at(address) : spelling.width;
 }
 
 static void *in_any_loaded(struct spelling spelling, const struct symbol *symbol, int width)
 {
     struct name name = spell(spelling, symbol->cblas, symbol->stem);
     struct library library;
-    void *address = NULL;
-    for (int i = 0; !address && library_at(i, &library); i++)
-        address = if_usable(library_symbol(&library, name.text), spelling, width);
-    return address;
+    for (int i = 0; library_at(i, &library); i++) {
+        void *address = unless_it_may_lead_back(library_symbol(&library, name.text));
+        if (address && width_of(address, spelling) == width)
+            return address;
+    }
+    return NULL;
 }
 
 static void *under_any_spelling(const struct symbol *symbol, int width)
@@ -108,7 +112,8 @@ static bool load_openblas(int width)
                       : dlopen("libopenblas64_.so.0", how) || dlopen("libopenblas64.so.0", how);
 }
 
-/* Narrows `own` to the callers that share the answer. */
+/* Narrows `own` to the callers that share the answer. Their module stays, or another could be
+ * loaded in its place and inherit that. */
 static void *in_callers_libraries(const char *name, uintptr_t caller, struct own_routine *own)
 {
     const uintptr_t page = getpagesize();
@@ -116,28 +121,52 @@ static void *in_callers_libraries(const char *name, uintptr_t caller, struct own
     bool known = library_holding(caller, &library);
     own->first_caller = known ? library.start : caller / page * page;
     own->caller_span = known ? library.end - library.start : page;
+    library_pin(caller);
     return known ? library_symbol(&library, name) : NULL;
 }
 
-static bool is_in_preloaded_dropin(void *address)
+/* Whether the address is in a drop-in that the program did not ask for. */
+static bool is_in_unchosen_dropin(void *address)
 {
     struct library library;
-    return library_holding((uintptr_t)address, &library) && width_of_dropin(&library) &&
-           dropin_is_preloaded(width_of_dropin(&library));
+    int width = library_holding((uintptr_t)address, &library) ? width_of_dropin(&library) : 0;
+    return width &&
+           !program_is_linked_with(width == 8 ? "libyoke_blas64.so.0" : "libyoke_blas.so.0");
 }
 
-/* What the caller would have reached without LD_PRELOAD, given what is next behind this library. */
+/* Whether this library takes calls that were meant for another, as it does when it is preloaded. */
+static bool is_imposed(void)
+{
+    void *first = library_global_symbol(DROPIN_HOOK_NAME);
+    return first == (void *)DROPIN_HOOK && is_in_unchosen_dropin(first);
+}
+
+/* For a caller with no BLAS of its own, which a module has jumped past. Any BLAS will do for it,
+ * unless there are both widths and integers are to be written. */
+static void *for_unknown_caller(const struct symbol *symbol)
+{
+    void *narrow = in_any_loaded(symbol->spelling, symbol, 4);
+    void *wide = in_any_loaded(symbol->spelling, symbol, 8);
+    if (narrow && wide && symbol->writes_integers)
+        give_up(symbol,
+                "cannot tell its caller's integers, since libraries of both widths are loaded; "
+                "run this program without the drop-in");
+    if (narrow || wide)
+        return narrow ? narrow : wide;
+    return in_any_loaded(symbol->spelling, symbol, UNKNOWN_WIDTH);
+}
+
+/* What the caller would have reached without this library, given what is next behind it. */
 static void *displaced(void *next, const struct symbol *symbol, uintptr_t caller,
                        struct own_routine *own)
 {
-    bool behind_twin = is_in_preloaded_dropin(next);
+    bool behind_twin = is_in_unchosen_dropin(next);
     if (next && !behind_twin)
         return next;
     struct name name = spell(symbol->spelling, symbol->cblas, symbol->stem);
     void *address = in_callers_libraries(name.text, caller, own);
-    if (address && !(behind_twin && is_in_preloaded_dropin(address)))
-        return address;
-    return in_any_loaded(symbol->spelling, symbol, ANY_WIDTH);
+    bool from_program = address == library_global_symbol(name.text);
+    return address && !from_program ? address : for_unknown_caller(symbol);
 }
 
 static struct own_routine search(const struct symbol *symbol, uintptr_t caller)
@@ -146,13 +175,14 @@ static struct own_routine search(const struct symbol *symbol, uintptr_t caller)
     struct own_routine own = {.caller_span = UINTPTR_MAX,
                               .width = spelling.width == PLAIN ? plain_width : spelling.width};
     void *address = dlsym(RTLD_NEXT, spell(spelling, symbol->cblas, symbol->stem).text);
-    if (dropin_is_preloaded(plain_width)) {
+    bool imposed = is_imposed();
+    if (imposed)
         address = displaced(address, symbol, caller, &own);
-        /* The program never chose this library's width, so it has that of its own BLAS. */
-        if (address && spelling.width == PLAIN)
-            own.width = width_at(address);
-    }
-    address = if_usable(address, spelling, own.width);
+    int found = address ? width_of(address, spelling) : own.width;
+    if (imposed) /* the program never chose this library's width */
+        own.width = found;
+    address =
+        found == own.width || found == UNKNOWN_WIDTH ? unless_it_may_lead_back(address) : NULL;
     if (!address)
         address = under_any_spelling(symbol, own.width);
     if (!address && load_openblas(own.width))
@@ -187,11 +217,9 @@ struct own_routine own_routine(const struct symbol *symbol, struct binding *bind
 void *own_routine_or_exit(const struct symbol *symbol, struct binding *binding, uintptr_t caller)
 {
     struct own_routine own = own_routine(symbol, binding, caller);
-    if (own.ways[FORWARD])
-        return (void *)own.ways[FORWARD];
-    fprintf(stderr, "yoke: %s needs a BLAS with %d-bit integers, and not even OpenBLAS was found\n",
-            symbol->stem, 8 * own.width);
-    _exit(127);
+    if (!own.ways[FORWARD])
+        give_up(symbol, "found no BLAS with its caller's integers, not even OpenBLAS");
+    return (void *)own.ways[FORWARD];
 }
 
 any_routine *visible_xerbla(const struct symbol *symbol)

@@ -5,6 +5,7 @@
 #include "symbol.h"
 
 enum { CONSIDER, FORWARD };
+enum { UNKNOWN_WIDTH = -1 };
 
 /* Extension modules may each have loaded a BLAS of their own, so this holds for some callers. */
 struct own_routine {

@@ -25,6 +25,7 @@ struct symbol {
     bool cblas;
     yoke_type type;
     const struct routine *routine;
+    bool writes_integers; /* LAPACK's info and pivots */
 };
 
 /* One signature serves every routine, in either width. The ABIs of x86-64 and AArch64 give each

@@ -6,34 +6,34 @@
 
 #include <stdatomic.h>
 
-/* each(types, interfaces, name if real, name if complex, routine, a, b, c, d), where the last four
+/* each(types, library, name if real, name if complex, routine, a, b, c, d), where the last four
  * are positions of sizes, and a * b * (c | d) is at least the call's m * n * k. */
 // clang-format off
 #define TABLE(each) \
-    each(EVERY_TYPE, BOTH,    gemm,  gemm,  gemm,  3, 4, 5, 5) \
-    each(EVERY_TYPE, BOTH,    symm,  symm,  symm,  3, 4, 3, 4) \
-    each(COMPLEX,    BOTH,    ,      hemm,  hemm,  3, 4, 3, 4) \
-    each(EVERY_TYPE, BOTH,    syrk,  syrk,  syrk,  3, 3, 4, 4) \
-    each(COMPLEX,    BOTH,    ,      herk,  herk,  3, 3, 4, 4) \
-    each(EVERY_TYPE, BOTH,    syr2k, syr2k, syr2k, 3, 3, 4, 4) \
-    each(COMPLEX,    BOTH,    ,      her2k, her2k, 3, 3, 4, 4) \
-    each(EVERY_TYPE, BOTH,    trmm,  trmm,  trmm,  5, 6, 5, 6) \
-    each(EVERY_TYPE, BOTH,    trsm,  trsm,  trsm,  5, 6, 5, 6) \
-    each(EVERY_TYPE, FORTRAN, potrf, potrf, potrf, 2, 2, 2, 2) \
-    each(EVERY_TYPE, FORTRAN, potrs, potrs, potrs, 2, 2, 3, 3) \
-    each(EVERY_TYPE, FORTRAN, posv,  posv,  posv,  2, 2, 2, 3) \
-    each(EVERY_TYPE, FORTRAN, getrf, getrf, getrf, 1, 2, 1, 2) \
-    each(EVERY_TYPE, FORTRAN, getrs, getrs, getrs, 2, 2, 3, 3) \
-    each(EVERY_TYPE, FORTRAN, gesv,  gesv,  gesv,  1, 1, 1, 2) \
-    each(EVERY_TYPE, FORTRAN, getri, getri, getri, 1, 1, 1, 1) \
-    each(EVERY_TYPE, FORTRAN, geqrf, geqrf, geqrf, 1, 2, 1, 2) \
-    each(EVERY_TYPE, FORTRAN, orgqr, ungqr, orgqr, 1, 2, 3, 3) \
-    each(EVERY_TYPE, FORTRAN, ormqr, unmqr, ormqr, 3, 4, 5, 5) \
-    each(EVERY_TYPE, FORTRAN, gels,  gels,  gels,  2, 3, 2, 3) \
-    each(EVERY_TYPE, FORTRAN, syev,  heev,  syev,  3, 3, 3, 3) \
-    each(EVERY_TYPE, FORTRAN, syevd, heevd, syevd, 3, 3, 3, 3) \
-    each(EVERY_TYPE, FORTRAN, gesvd, gesvd, gesvd, 3, 4, 3, 4) \
-    each(EVERY_TYPE, FORTRAN, gesdd, gesdd, gesdd, 2, 3, 2, 3)
+    each(EVERY_TYPE, BLAS,   gemm,  gemm,  gemm,  3, 4, 5, 5) \
+    each(EVERY_TYPE, BLAS,   symm,  symm,  symm,  3, 4, 3, 4) \
+    each(COMPLEX,    BLAS,   ,      hemm,  hemm,  3, 4, 3, 4) \
+    each(EVERY_TYPE, BLAS,   syrk,  syrk,  syrk,  3, 3, 4, 4) \
+    each(COMPLEX,    BLAS,   ,      herk,  herk,  3, 3, 4, 4) \
+    each(EVERY_TYPE, BLAS,   syr2k, syr2k, syr2k, 3, 3, 4, 4) \
+    each(COMPLEX,    BLAS,   ,      her2k, her2k, 3, 3, 4, 4) \
+    each(EVERY_TYPE, BLAS,   trmm,  trmm,  trmm,  5, 6, 5, 6) \
+    each(EVERY_TYPE, BLAS,   trsm,  trsm,  trsm,  5, 6, 5, 6) \
+    each(EVERY_TYPE, LAPACK, potrf, potrf, potrf, 2, 2, 2, 2) \
+    each(EVERY_TYPE, LAPACK, potrs, potrs, potrs, 2, 2, 3, 3) \
+    each(EVERY_TYPE, LAPACK, posv,  posv,  posv,  2, 2, 2, 3) \
+    each(EVERY_TYPE, LAPACK, getrf, getrf, getrf, 1, 2, 1, 2) \
+    each(EVERY_TYPE, LAPACK, getrs, getrs, getrs, 2, 2, 3, 3) \
+    each(EVERY_TYPE, LAPACK, gesv,  gesv,  gesv,  1, 1, 1, 2) \
+    each(EVERY_TYPE, LAPACK, getri, getri, getri, 1, 1, 1, 1) \
+    each(EVERY_TYPE, LAPACK, geqrf, geqrf, geqrf, 1, 2, 1, 2) \
+    each(EVERY_TYPE, LAPACK, orgqr, ungqr, orgqr, 1, 2, 3, 3) \
+    each(EVERY_TYPE, LAPACK, ormqr, unmqr, ormqr, 3, 4, 5, 5) \
+    each(EVERY_TYPE, LAPACK, gels,  gels,  gels,  2, 3, 2, 3) \
+    each(EVERY_TYPE, LAPACK, syev,  heev,  syev,  3, 3, 3, 3) \
+    each(EVERY_TYPE, LAPACK, syevd, heevd, syevd, 3, 3, 3, 3) \
+    each(EVERY_TYPE, LAPACK, gesvd, gesvd, gesvd, 3, 4, 3, 4) \
+    each(EVERY_TYPE, LAPACK, gesdd, gesdd, gesdd, 2, 3, 2, 3)
 
 /* libblastrampoline learns a library's conventions from these. They only pass the call on. */
 #define PROBES(each) \
@@ -55,12 +55,12 @@
 
 /* With no branch, gcc makes this a jump that leaves the arguments where they are. With one, it
  * copies them all twice, which a 4 x 4 product would notice. */
-#define DEFINE(name, spelling, stem, cblas, type, routine, a, b, c, d)                             \
+#define DEFINE(name, spelling, stem, cblas, is_lapack, type, routine, a, b, c, d)                  \
     static any_routine consider_##name;                                                            \
     static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
     static void consider_##name(PARAMETERS)                                                        \
     {                                                                                              \
-        dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine},               \
+        dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine, is_lapack},    \
                  &binding_##name, CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});     \
     }                                                                                              \
     EXPORTED void name(PARAMETERS)                                                                 \
@@ -72,19 +72,21 @@
 
 #define SPELLING(prefix, fortran, cblas, width)                                                    \
     ((struct spelling){#prefix, #fortran, #cblas, width})
-#define FORTRAN(prefix, fortran, cblas, width, stem, ...)                                          \
-    DEFINE(prefix##stem##fortran, SPELLING(prefix, fortran, cblas, width), stem, false, __VA_ARGS__)
-#define BOTH(prefix, fortran, cblas, width, stem, ...)                                             \
-    FORTRAN(prefix, fortran, cblas, width, stem, __VA_ARGS__)                                      \
-    DEFINE(prefix##cblas_##stem##cblas, SPELLING(prefix, fortran, cblas, width), stem, true,       \
+#define LAPACK(prefix, fortran, cblas, width, stem, ...)                                           \
+    DEFINE(prefix##stem##fortran, SPELLING(prefix, fortran, cblas, width), stem, false, true,      \
            __VA_ARGS__)
-#define COMPLEX(interfaces, if_real, if_complex, ...)                                              \
-    SPELLINGS(interfaces, c##if_complex, YOKE_CF32, __VA_ARGS__)                                   \
-    SPELLINGS(interfaces, z##if_complex, YOKE_CF64, __VA_ARGS__)
-#define EVERY_TYPE(interfaces, if_real, if_complex, ...)                                           \
-    SPELLINGS(interfaces, s##if_real, YOKE_F32, __VA_ARGS__)                                       \
-    SPELLINGS(interfaces, d##if_real, YOKE_F64, __VA_ARGS__)                                       \
-    COMPLEX(interfaces, if_real, if_complex, __VA_ARGS__)
+#define BLAS(prefix, fortran, cblas, width, stem, ...)                                             \
+    DEFINE(prefix##stem##fortran, SPELLING(prefix, fortran, cblas, width), stem, false, false,     \
+           __VA_ARGS__)                                                                            \
+    DEFINE(prefix##cblas_##stem##cblas, SPELLING(prefix, fortran, cblas, width), stem, true,       \
+           false, __VA_ARGS__)
+#define COMPLEX(library, if_real, if_complex, ...)                                                 \
+    SPELLINGS(library, c##if_complex, YOKE_CF32, __VA_ARGS__)                                      \
+    SPELLINGS(library, z##if_complex, YOKE_CF64, __VA_ARGS__)
+#define EVERY_TYPE(library, if_real, if_complex, ...)                                              \
+    SPELLINGS(library, s##if_real, YOKE_F32, __VA_ARGS__)                                          \
+    SPELLINGS(library, d##if_real, YOKE_F64, __VA_ARGS__)                                          \
+    COMPLEX(library, if_real, if_complex, __VA_ARGS__)
 #define ROW(types, ...) types(__VA_ARGS__)
 
 TABLE(ROW)

@@ -35,6 +35,10 @@ static const char *start_starpu(void)
     engine.staging_threads =
         (int)larger(1, smaller(engine.topology.hardware_threads - 2, MAX_STAGING_THREADS));
     gpu_open(&engine.gpu, engine.staging_threads);
+    /* OpenBLAS would wait for ever for its buffer, under a limit on the address space. */
+    engine.cpu_workers = threads_available(engine.cpu_workers, OPENBLAS_THREAD_BYTES);
+    if (engine.cpu_workers == 0)
+        return "the limits on memory or threads leave no room for a worker";
     const char *why_not = starpu_setup_and_start(&engine);
     if (why_not)
         return why_not;

@@ -12,4 +12,6 @@ bool thread_start(const char *name, void *(*body)(void *), void *argument);
 /* How many threads, up to `wanted`, could start just now and each map that much memory. */
 int threads_available(int wanted, size_t bytes_each);
 
+enum { OPENBLAS_THREAD_BYTES = 200 << 20 }; /* its buffer, and malloc's arena */
+
 #endif

@@ -1,5 +1,8 @@
 /* An interpreter with no BLAS of its own: host MODULE WORD [MODULE WORD]... loads each module
  * privately and has it act. For the word "probe" it examines a BLAS as libblastrampoline does. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <complex.h>
 #include <dlfcn.h>
 #include <stdint.h>
@@ -23,6 +26,16 @@ static void probe(void *library)
            creal(CALL(double complex, "zdotc_", &one, &z, &one, &z, &one)));
 }
 
+/* As after a tail call in the module, the routine returns to code that has no BLAS. */
+static void jump_past(void)
+{
+    void *library = RTLD_DEFAULT;
+    int64_t two = 2, one = 1, pivots[2], info = -1;
+    double a[] = {0, 2, 4, 0}, b[] = {8, 6};
+    CALL(void, "dgesv_", &two, &one, a, &two, pivots, b, &two, &info);
+    printf("info %#llx\n", (long long)info);
+}
+
 int main(int argc, char **argv)
 {
     for (int i = 1; i + 1 < argc; i += 2) {
@@ -31,6 +44,10 @@ int main(int argc, char **argv)
             return puts(dlerror()) >= 0;
         if (strcmp(argv[i + 1], "probe") == 0)
             probe(library);
+        else if (strcmp(argv[i + 1], "unload") == 0)
+            dlclose(library), dlclose(library);
+        else if (strcmp(argv[i + 1], "jump") == 0)
+            jump_past();
         else if (strcmp(argv[i + 1], "load") != 0)
             CALL(void, "act", argv[i + 1]);
     }

@@ -11,10 +11,12 @@
 static long calls, from_dropin;
 static void *last_caller;
 
+#ifndef PARTIAL
 integer isamax_(const integer *n)
 {
     return *n > 0 ? 2 : 0;
 }
+#endif
 
 void dgemm_(const char *transa, const char *transb, const integer *m, const integer *n,
             const integer *k, const double *alpha, const double *a, const integer *lda,

@@ -22,8 +22,11 @@ pytest() {
 group_numpy() {
     # These are so large that small tiles would be millions.
     local large='test_openblas_threading or test_large_svd_32bit'
+    # It wants rounding errors so large that a matrix of rank 3 seems to have rank 4.
+    local wants_errors='TestLstsq and test_rcond'
     install_python
-    start numpy 4 'gemm gesv potrf geqrf orgqr heev gesvd' pytest numpy.linalg "not ($large)"
+    start numpy 4 'gemm gesv potrf geqrf orgqr heev gesvd' pytest numpy.linalg "not ($large or $wants_errors)"
+    skip numpy-rcond "one test of lstsq, which depends on the order of rounding"
     [[ ${SIZES-} ]] && return
     start numpy-large 256 'gemm gesvd' pytest numpy.linalg "$large"
     start numpy-products 64 'gemm syrk' pytest numpy._core.tests.test_multiarray 'Matmul or Dot'

@@ -52,9 +52,12 @@ void dgesv_(const integer *n, const integer *sides, const double *a, const integ
     *info = 0;
 }
 
+/* Only so that the program links. */
 void dgeqrf_(void)
 {
 }
+void dpotrf_(void) __attribute__((alias("dgeqrf_")));
+void dsyev_(void) __attribute__((alias("dgeqrf_")));
 
 __attribute__((destructor)) static void report(void)
 {

@@ -11,6 +11,8 @@
 #include <string.h>
 
 void dgemm_(const char *, ...);
+void dpotrf_(const char *, ...);
+void dsyev_(const char *, ...);
 void dgesv_(const integer *, ...);
 void dgeqrf_(const integer *, ...);
 
@@ -73,12 +75,32 @@ static void query(void)
     printf("length %s\n", info == 0 && length >= 7 ? "enough" : "WRONG");
 }
 
+static void factor(void)
+{
+    double a[] = {4, 2, 7, 10};
+    integer info = 1;
+    dpotrf_("L", INT(2), a, INT(2), &info);
+    printf("info %d: %g %g %g %g\n", (int)info, a[0], a[1], a[2], a[3]);
+}
+
+static void diagonalize(void)
+{
+    double a[] = {2, 1, 1, 2}, values[2], work[5];
+    integer info = 1;
+    dsyev_("V", "L", INT(2), a, INT(2), values, work, INT(5), &info);
+    printf("info %d: %g %g\n", (int)info, values[0], values[1]);
+}
+
 void act(const char *word)
 {
     if (strcmp(word, "solve") == 0)
         solve();
     else if (strcmp(word, "err") == 0)
         err();
+    else if (strcmp(word, "factor") == 0)
+        factor();
+    else if (strcmp(word, "diagonalize") == 0)
+        diagonalize();
     else if (strcmp(word, "query") == 0)
         query();
     else

@@ -28,7 +28,7 @@ group_numpy() {
     start numpy 4 'gemm gesv potrf geqrf orgqr heev gesvd' pytest numpy.linalg "not ($large or $wants_errors)"
     skip numpy-rcond "one test of lstsq, which depends on the order of rounding"
     [[ ${SIZES-} ]] && return
-    start numpy-large 256 'gemm gesvd' pytest numpy.linalg "$large"
+    start numpy-large 256 gesvd pytest numpy.linalg "$large"
     start numpy-products 64 'gemm syrk' pytest numpy._core.tests.test_multiarray 'Matmul or Dot'
 }
 

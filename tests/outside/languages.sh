@@ -34,9 +34,9 @@ group_numpy() {
 
 group_scipy() {
     # These want two FP32 solutions within 6 roundings, which another order of operations misses.
-    local too_tight='TestBatch and (test_solve or test_lu_solve) and float32 and bdim2'
+    local too_tight='test_solve[float32-bdim2] or test_lu_solve[float32-bdim2]'
     install_python
-    start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv getrf getrs gesv
+    start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs getrf getrs gesv
         getri geqrf orgqr ormqr gels heev gesvd' pytest scipy.linalg "not ($too_tight)"
     skip scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
 }

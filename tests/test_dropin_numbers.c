@@ -196,6 +196,36 @@ START_TEST(a_queried_workspace_is_enough_for_either_side)
 }
 END_TEST
 
+/* Netlib's testers cannot show that these reach the engine, which runs them as syev and gesvd. */
+START_TEST(syevd_and_gesdd_reach_the_engine)
+{
+    hand_everything_over();
+    struct plain a = positive_definite(TYPE, N);
+    struct placed A = in_columns(TYPE, a), W = in_columns(real_type(TYPE), constant(N, 1, 0));
+    const int64_t square = (int64_t)N * N, for_reals = 1 + 5 * N + 2 * square,
+                  for_integers = 3 + 5 * N;
+    int64_t info = 1;
+    blas_routine *syevd = routine(TYPE, "syevd", "heevd"); /* with the least workspaces */
+    if (is_complex(TYPE))
+        syevd("V", "L", INT(N), WITH_LD(A), first_of(W), WORKSPACE, INT(2L * N + square), WORKSPACE,
+              INT(for_reals), WORKSPACE, INT(for_integers), &info);
+    else
+        syevd("V", "L", INT(N), WITH_LD(A), first_of(W), WORKSPACE, INT(for_reals + N), WORKSPACE,
+              INT(for_integers), &info);
+    ck_assert(written(info) == 0 && engine_answered());
+    assert_product(TYPE, times_diagonal(contents(A), contents(W)), adjoint_of(contents(A)), a);
+
+    struct placed VT = in_columns(TYPE, identity(N));
+    a = random_plain(TYPE, N, N);
+    overwrite(A, a);
+    info = 1;
+    BLAS(TYPE, gesdd, "O", INT(N), INT(N), WITH_LD(A), first_of(W), NULL, INT(1), WITH_LD(VT),
+         WORKSPACE, INT(WORK), WORKSPACE, is_complex(TYPE) ? WORKSPACE : (void *)&info, &info);
+    ck_assert(written(info) == 0 && engine_answered());
+    assert_product(TYPE, times_diagonal(contents(A), contents(W)), contents(VT), a);
+}
+END_TEST
+
 START_TEST(nothing_is_remembered_of_the_callers_memory)
 {
     hand_everything_over();
@@ -237,5 +267,6 @@ SUITE(dropin_numbers, EACH_TYPE(a_zero_factor_hides_nan), EACH_TYPE(empty_calls_
       EACH_TYPE(a_failed_cholesky_leaves_the_leading_factor),
       EACH_TYPE(spectra_of_nan_and_infinity_are_errors),
       EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
+      EACH_TYPE(syevd_and_gesdd_reach_the_engine),
       EACH_TYPE(nothing_is_remembered_of_the_callers_memory),
       ONCE(an_output_in_the_unused_triangle_is_forwarded));

@@ -14,15 +14,20 @@ pkgconfig_DATA = yoke.pc
 
 noinst_LTLIBRARIES = libengine.la
 libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
-libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd
+# For whatever links the engine: see openblas_buffers.c.
+ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
+	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
 libengine_la_SOURCES = \
 	src/algorithms/algorithms.h \
+	src/algorithms/batch.c \
 	src/algorithms/checks.c \
 	src/algorithms/cholesky.c \
 	src/algorithms/elementwise.c \
 	src/algorithms/inverse.c \
+	src/algorithms/light_products.c \
 	src/algorithms/lu.c \
 	src/algorithms/norm.c \
 	src/algorithms/parts.h \
@@ -39,34 +44,53 @@ libengine_la_SOURCES = \
 	src/api/call.c \
 	src/api/call.h \
 	src/api/cholesky.c \
+	src/api/constructors.c \
 	src/api/elementwise.c \
 	src/api/level3.c \
 	src/api/lu.c \
 	src/api/matrices.c \
+	src/api/matrices.h \
 	src/api/memory.c \
 	src/api/qr.c \
+	src/api/shapes.c \
 	src/api/spectra.c \
+	src/codelets/chunk.c \
+	src/codelets/chunk.h \
 	src/codelets/cpu_elementwise.c \
+	src/codelets/cpu_gemv.c \
 	src/codelets/cpu_kernels.c \
 	src/codelets/cpu_lapack.c \
 	src/codelets/cpu_lapack.h \
+	src/codelets/cpu_products.h \
+	src/codelets/cpu_sparse.c \
 	src/codelets/elements.c \
 	src/codelets/elements.h \
 	src/codelets/fortran.h \
+	src/codelets/item_findings.c \
+	src/codelets/item_findings.h \
 	src/codelets/kernels.h \
+	src/codelets/lockstep.c \
+	src/codelets/lockstep.h \
+	src/codelets/openblas_buffers.c \
 	src/codelets/openblas_copy.c \
 	src/codelets/openblas_copy.h \
 	src/codelets/panels.c \
 	src/codelets/panels.h \
 	src/codelets/sequence.c \
 	src/codelets/sequence.h \
+	src/codelets/sparse.c \
+	src/codelets/sparse.h \
 	src/codelets/spectral.c \
 	src/codelets/spectral.h \
 	src/codelets/tile_blas.c \
 	src/codelets/tile_blas.h \
 	src/runtime/base.h \
+	src/runtime/batch_cost.c \
+	src/runtime/batch_cost.h \
 	src/runtime/block.c \
 	src/runtime/block.h \
+	src/runtime/chunks.c \
+	src/runtime/chunks.h \
 	src/runtime/cost.c \
 	src/runtime/cost.h \
 	src/runtime/counters.c \
@@ -80,6 +104,8 @@ libengine_la_SOURCES = \
 	src/runtime/exit_hook.h \
 	src/runtime/failure.c \
 	src/runtime/failure.h \
+	src/runtime/footprint.c \
+	src/runtime/footprint.h \
 	src/runtime/fresh_pages.c \
 	src/runtime/fresh_pages.h \
 	src/runtime/future.c \
@@ -93,6 +119,10 @@ libengine_la_SOURCES = \
 	src/runtime/host_copy.h \
 	src/runtime/huge_pages.c \
 	src/runtime/huge_pages.h \
+	src/runtime/item_marks.c \
+	src/runtime/item_marks.h \
+	src/runtime/items.c \
+	src/runtime/items.h \
 	src/runtime/operation.c \
 	src/runtime/operation.h \
 	src/runtime/parameters.h \
@@ -110,6 +140,8 @@ libengine_la_SOURCES = \
 	src/runtime/scratch.h \
 	src/runtime/settings.c \
 	src/runtime/settings.h \
+	src/runtime/sharing.c \
+	src/runtime/sharing.h \
 	src/runtime/staging.c \
 	src/runtime/staging.h \
 	src/runtime/starpu_setup.c \
@@ -122,8 +154,12 @@ libengine_la_SOURCES = \
 	src/runtime/task.h \
 	src/runtime/task_run.c \
 	src/runtime/task_run.h \
+	src/runtime/team.c \
+	src/runtime/team.h \
 	src/runtime/threads.c \
 	src/runtime/threads.h \
+	src/runtime/ticket.c \
+	src/runtime/ticket.h \
 	src/runtime/tile_data.c \
 	src/runtime/tile_data.h \
 	src/runtime/tile_shape.c \
@@ -143,14 +179,21 @@ libengine_la_SOURCES = \
 
 if WITH_CUDA
 libengine_la_SOURCES += \
+	src/codelets/cuda_batches.c \
+	src/codelets/cuda_blas.c \
+	src/codelets/cuda_blas.h \
 	src/codelets/cuda_common.cuh \
 	src/codelets/cuda_elementwise.cu \
+	src/codelets/cuda_gemv.cu \
 	src/codelets/cuda_kernels.c \
 	src/codelets/cuda_kernels.h \
 	src/codelets/cuda_launches.h \
 	src/codelets/cuda_lu_strip.cu \
+	src/codelets/cuda_numbers.cuh \
 	src/codelets/cuda_panels.c \
+	src/codelets/cuda_products.c \
 	src/codelets/cuda_qr_strip.cu \
+	src/codelets/cuda_small_panels.cu \
 	src/codelets/cuda_solver.c \
 	src/codelets/cuda_spectra.c \
 	src/codelets/cuda_strip.cuh \
@@ -173,11 +216,9 @@ SUFFIXES = .cu
 		$(NVCCFLAGS) $(if $(WERROR),-Werror all-warnings) -I$(srcdir)/include -I$(srcdir)/src \
 		--forward-unknown-to-host-compiler -fvisibility=hidden -fno-exceptions -fno-threadsafe-statics \
 		-c -o $@ $<
-src/codelets/cuda_elementwise.lo src/codelets/cuda_swaps.lo src/codelets/cuda_lu_strip.lo \
-	src/codelets/cuda_qr_strip.lo: src/codelets/cuda_common.cuh src/codelets/cuda_launches.h \
-	src/codelets/elements.h src/runtime/parameters.h include/yoke.h
-src/codelets/cuda_lu_strip.lo src/codelets/cuda_qr_strip.lo: src/codelets/cuda_strip.cuh \
-	src/runtime/types.h
+CUDA_OBJECTS = $(patsubst %.cu,%.lo,$(filter %.cu,$(libengine_la_SOURCES)))
+$(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda_launches.h \
+	src/codelets/elements.h src/runtime/parameters.h src/runtime/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
 .DELETE_ON_ERROR:
@@ -196,7 +237,7 @@ openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
 lib_LTLIBRARIES = libyoke.la
 libyoke_la_SOURCES =
 libyoke_la_LIBADD = libengine.la
-libyoke_la_LDFLAGS = -version-info 0:0:0 -pthread -R $(STARPU_LIBDIR) $(CUDA_RPATH) \
+libyoke_la_LDFLAGS = -version-info 0:0:0 -pthread $(ENGINE_LDFLAGS) \
 	-Wl,--version-script=$(srcdir)/src/libyoke.map -Wl,-Bsymbolic -Wl,-z,nodelete
 EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
 
@@ -234,8 +275,7 @@ libdropin_la_SOURCES = \
 	src/dropin/spectra.c \
 	src/dropin/symbol.h \
 	src/dropin/symbols.c \
-	src/dropin/systems.c \
-	src/runtime/parse.c
+	src/dropin/systems.c
 
 DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
@@ -288,9 +328,11 @@ check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
-tests_suite_LDFLAGS = -R $(STARPU_LIBDIR) $(CUDA_RPATH)
+tests_suite_LDFLAGS = $(ENGINE_LDFLAGS)
 tests_suite_SOURCES = \
 	src/dropin/costs.c \
+	tests/batches.c \
+	tests/batches.h \
 	tests/dropin_support.c \
 	tests/dropin_support.h \
 	tests/main.c \
@@ -301,6 +343,8 @@ tests_suite_SOURCES = \
 	tests/support.c \
 	tests/support.h \
 	tests/test_bad_input.c \
+	tests/test_batch_failures.c \
+	tests/test_batches.c \
 	tests/test_cholesky.c \
 	tests/test_dropin_costs.c \
 	tests/test_dropin_numbers.c \
@@ -312,6 +356,7 @@ tests_suite_SOURCES = \
 	tests/test_gpu.c \
 	tests/test_inverse.c \
 	tests/test_level3.c \
+	tests/test_light_products.c \
 	tests/test_lu.c \
 	tests/test_memory.c \
 	tests/test_mixed.c \

@@ -1,4 +1,4 @@
-/* Yoke: asynchronous dense linear algebra on the cores and the GPU.
+/* Yoke: asynchronous linear algebra on the cores and the GPU.
  *
  * This header is the reference manual. The rules in brief:
  *
@@ -85,7 +85,7 @@ typedef enum {
 
 /* ---- Matrices ------------------------------------------------------------------------------- */
 
-/* None of the three constructors returns NULL. Bad arguments give a matrix that fails every
+/* No constructor returns NULL. Bad arguments give a matrix that fails every
  * operation with the constructor's message. Pass every matrix to yoke_unwrap once. */
 
 /* Names m x n elements of your host memory, without copying them. ld is the distance in elements
@@ -117,9 +117,11 @@ yoke_status yoke_keep(yoke_matrix *A, bool keep);
 /* Removes A's failure mark, in submission order. It does not wait. */
 yoke_status yoke_clear(yoke_matrix *A);
 
-/* 0 for a matrix whose constructor failed. */
+/* 0 for a matrix whose constructor failed. Where the items of a batch differ, the sizes are the
+ * largest. */
 int64_t yoke_rows(const yoke_matrix *A);
 int64_t yoke_cols(const yoke_matrix *A);
+int64_t yoke_count(const yoke_matrix *A); /* of its items: 1 unless it is a batch */
 yoke_type yoke_type_of(const yoke_matrix *A);
 
 /* Page-aligned memory that the GPU copies without help from the cores: page-locked where there is a
@@ -128,6 +130,33 @@ void *yoke_malloc(size_t bytes);
 
 /* Frees what yoke_malloc gave. Any other pointer but NULL is refused. */
 yoke_status yoke_free(void *memory);
+
+/* ---- Batches -------------------------------------------------------------------------------- */
+
+/* A batch is a matrix with a count. Every operation but yoke_spmm takes batches, and does to each
+ * item what it would do to a matrix. All of a call's matrices then have one count, pivots and
+ * values too. A batch of one is an ordinary matrix. Items are counted from 0.
+ *
+ * An item whose numbers make it fail is marked by itself, and passed over by later operations; the
+ * other items stay good. The future reports the first such item, and yoke_info_at any.
+ *
+ * Items may interleave in memory. Those of an input may also share elements; those of an output may
+ * not. The count, and an item's sizes and leading dimension, are below 2^31. An item is never split
+ * among processors, so give a few large matrices a call each. */
+
+/* Item i is the m x n matrix at data + i * stride, in elements. With a stride of 0, one matrix is
+ * the input of every item. A view of the batch is the same rectangle of each item. */
+yoke_matrix *yoke_wrap_batch(yoke_type type, yoke_layout layout, int64_t m, int64_t n, void *data,
+                             int64_t ld, int64_t stride, int64_t count);
+
+/* Item i is the m[i] x n[i] matrix at data[i], with ld[i]. The four arrays are copied at once. If
+ * the sizes differ, the batch has no views. */
+yoke_matrix *yoke_wrap_pointers(yoke_type type, yoke_layout layout, const int64_t *m,
+                                const int64_t *n, void *const *data, const int64_t *ld,
+                                int64_t count);
+
+/* Like yoke_new. */
+yoke_matrix *yoke_new_batch(yoke_type type, int64_t m, int64_t n, int64_t count);
 
 /* ---- Futures -------------------------------------------------------------------------------- */
 
@@ -170,6 +199,12 @@ void yoke_release(yoke_future *future);
  * and with YOKE_SINGULAR the position of the first zero. An operation skipped because of an earlier
  * failure has that failure's status and info. */
 int64_t yoke_info(yoke_future *future);
+
+/* The same for one item of a batch: 0 only if its results are good. If the operation failed as a
+ * whole, each item has its info, or YOKE_INFO_NOT_COMPUTED where that is 0. It is -2 if there is no
+ * such item. */
+int64_t yoke_info_at(yoke_future *future, int64_t item);
+enum { YOKE_INFO_NOT_COMPUTED = -1010 };
 
 /* Waits, and returns a sentence on the failure, or "" after success. It lives until the future is
  * released. */
@@ -217,6 +252,31 @@ yoke_future *yoke_trmm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_di
 /* Solves op(A) X = alpha B, or X op(A) = alpha B on the right. X replaces B. */
 yoke_future *yoke_trsm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
                        yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B);
+
+/* ---- Matrix-vector and sparse products ------------------------------------------------------ */
+
+/* These follow the rules of Level 3. They do little with each element of A, so they run where A
+ * is: on the GPU if it is kept or Yoke's own, and otherwise mostly on the cores. */
+
+/* y = alpha op(A) x + beta y, for columns x and y. A vector with an increment is a row-major
+ * column whose ld is that. Unlike BLAS, it scales y even if x is empty. */
+yoke_future *yoke_gemv(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *x,
+                       yoke_scalar beta, yoke_matrix *y);
+
+/* Names an m x n sparse matrix in compressed rows, without copying it; m and n are below 2^31 - 1.
+ * `columns` and `values` have `nonzeros` entries, and row i has those from row_starts[i] up to, but
+ * without, row_starts[i + 1]. Both arrays of indices are of index_type, and count from base, which
+ * is 0 or 1. Rows may be empty or unsorted, and entries in one place are added.
+ *
+ * The three arrays are yours whenever no unfinished operation uses it, unless it is kept. Only
+ * yoke_spmm takes it, and checks the indices before it touches anything. */
+yoke_matrix *yoke_wrap_csr(yoke_type type, yoke_type index_type, int base, int64_t m, int64_t n,
+                           int64_t nonzeros, const void *row_starts, const void *columns,
+                           const void *values);
+
+/* C = alpha op(A) B + beta C, for a sparse A. */
+yoke_future *yoke_spmm(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B,
+                       yoke_scalar beta, yoke_matrix *C);
 
 /* ---- Cholesky ------------------------------------------------------------------------------- */
 
@@ -335,7 +395,7 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
  * surrounding spaces do not matter. An operation takes its settings when it is submitted.
  *
  *   tile           auto, or the order of a tile. A matrix keeps its tiles while it is in use, kept
- *                  or owned by Yoke.
+ *                  or owned by Yoke. A chunk of a batch has about as many elements as a tile.
  *   devices        auto, cpu or gpu: who does the arithmetic. What cannot fit on the GPU runs on
  *                  the cores all the same.
  *   device_memory  auto, or a cap on the tiles held by a GPU, such as 256M or 8 GiB

@@ -18,7 +18,7 @@ AC_DEFUN([YOKE_CUDA], [
     test -f "$CUDA_LIBDIR/libcudart.so" || CUDA_LIBDIR=$cuda_prefix/lib
     test "$cuda_prefix" = /usr || CUDA_CFLAGS="-isystem $cuda_prefix/include"
     CUDA_CFLAGS="$CUDA_CFLAGS -DYOKE_WITH_CUDA"
-    CUDA_LIBS="-L$CUDA_LIBDIR -lcusolver -lcublas -lcudart"
+    CUDA_LIBS="-L$CUDA_LIBDIR -lcusolver -lcusparse -lcublas -lcudart"
     cuda_summary=$cuda_prefix
   ], [test "$starpu_has_cuda" = yes], [
     # Such a StarPU looks for GPUs even when told to use none, and resets those that it finds.

@@ -10,6 +10,7 @@
 // clang-format off
 #define SUITES(each) \
     each(level3) each(cholesky) each(lu) each(inverse) each(mixed) each(qr) each(spectra) \
+    each(batches) each(batch_failures) each(light_products) \
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_routes) each(dropin_process) each(dropin_costs)

@@ -200,8 +200,8 @@ yoke_future *hold_back(yoke_matrix *matrix)
     struct request call = call_begin("hold_back");
     call_matrix(&call, 1, "matrix", matrix, READS | WRITES);
     const double enough_for_a_thread_of_its_own = 1e12;
-    return call_submit(&call, wait_until_let_go, (struct arguments){0},
-                       enough_for_a_thread_of_its_own);
+    call_describe(&call, wait_until_let_go, (struct arguments){0}, enough_for_a_thread_of_its_own);
+    return call_submit(&call);
 }
 
 void let_go(void)
@@ -219,6 +219,6 @@ void level_the_devices(void)
     ck_assert_int_eq(yoke_gpu_count(), 1);
     cost_model.cores = 1;
     cost_model.of[GPU] = cost_model.of[CPU];
-    cost_model.bus_rate = 1e15;
+    cost_model.bus_rate = cost_model.staging_rate = 1e15;
     cost_model.bus_latency = 0;
 }

@@ -83,8 +83,8 @@ START_TEST(staging_carries_ragged_tiles_both_ways)
         char *from = lasting(pitch * runs), *back = lasting(pitch * runs);
         for (int64_t at = 0; at < pitch * runs; at++)
             from[at] = (char)(at % pitch < run ? 1 + at % 113 : 0);
-        struct transfer transfer = {UP,   from, lasting((run + 9) * runs), pitch, run + 9, run,
-                                    runs, false};
+        struct transfer transfer = {UP,  from,        lasting((run + 9) * runs), pitch, run + 9,
+                                    run, .runs = runs};
         carry(&rings[UP], &transfer);
         ck_assert_int_eq(transfer.device[(runs - 1) * (run + 9)], from[(runs - 1) * pitch]);
         transfer.direction = DOWN;

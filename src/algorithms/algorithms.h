@@ -7,7 +7,10 @@
 /* c = alpha a b + beta c */
 algorithm general_product;
 
-/* The same, where the lower triangle of a stands for all of it. */
+/* The same, where b and c are columns; and where a is sparse. */
+algorithm vector_product, sparse_product;
+
+/* general_product, where the lower triangle of a stands for all of it. */
 algorithm symmetric_product;
 
 /* The lower triangle of c = alpha a mirror(a) + beta c; with a b, syr2k's or her2k's sum. */
@@ -83,5 +86,8 @@ algorithm fill;
 
 /* c = with.norm of a */
 algorithm matrix_norm;
+
+/* The request's for_each_item, on every item of its batches. */
+algorithm in_chunks;
 
 #endif

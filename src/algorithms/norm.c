@@ -22,8 +22,7 @@ static struct view fold_rows_into(struct operation *op, enum fold fold, yoke_upl
         struct span cols = span_at(n, j);
         struct view column = subview(totals, 0, j % totals.cols, a.rows, 1);
         FOR_EACH_SPAN (rows, op, a, totals) {
-            if (part == YOKE_LOWER ? rows.end <= cols.first
-                                   : part == YOKE_UPPER && rows.first >= cols.end)
+            if (!meets_part(part, rows, cols))
                 continue;
             struct parameters with = {.fold = fold,
                                       .part = part,

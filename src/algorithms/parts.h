@@ -13,6 +13,17 @@ static inline void rank_update_of(struct operation *op, struct span panel, int64
                (struct rank){rank, rank, .critical = block == panel.end && op->request.backbone});
 }
 
+static inline bool meets_part(yoke_uplo part, struct span rows, struct span cols)
+{
+    return part == YOKE_LOWER ? rows.end > cols.first : part != YOKE_UPPER || rows.first < cols.end;
+}
+
+/* ---- products.c ---- */
+
+/* With nothing to add to that part of c, this scales it and gives true. The inputs are then not
+ * read, and may hold anything. */
+bool only_scaled(struct operation *op, const struct arguments *args, yoke_uplo part);
+
 /* ---- elementwise.c. The types may differ. ---- */
 
 void copy_part(struct operation *op, yoke_uplo part, struct view from, struct view to);

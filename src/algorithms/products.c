@@ -2,7 +2,7 @@
 #include "algorithms.h"
 
 #include "codelets/tile_blas.h"
-#include "runtime/tiling.h"
+#include "parts.h"
 
 #include <complex.h>
 
@@ -50,8 +50,7 @@ static void sweep(const struct product *p)
         add_shell(p, s, 0, terms);
 }
 
-/* With nothing to add, the inputs are not read, and may hold anything. */
-static bool only_scaled(struct operation *op, const struct arguments *args, yoke_uplo part)
+bool only_scaled(struct operation *op, const struct arguments *args, yoke_uplo part)
 {
     if (args->with.alpha != 0 && args->a.cols > 0)
         return false;

@@ -50,7 +50,8 @@ void form_q(struct operation *op, const struct arguments *args)
 
 void multiply_by_q(struct operation *op, const struct arguments *args)
 {
-    apply_reflectors(op, reflectors_from(op, args->a, args->d), args->with.backward, args->c);
+    apply_reflectors(op, reflectors_from(op, left_cols(args->a, args->d.rows), args->d),
+                     args->with.backward, args->c);
 }
 
 /* Like LAPACK, it rescales operands that are near the ends of the range, and does not call an a of

@@ -1,31 +1,42 @@
 /* Eigenvalues and singular values: the checks and the scaling around their one large task. */
 #include "algorithms.h"
 
+#include "codelets/panels.h"
 #include "codelets/spectral.h"
 #include "reflectors.h"
 
-#include <math.h>
+static void normalize_by(struct operation *op, struct view largest, bool backward, yoke_uplo part,
+                         struct view a)
+{
+    FOR_EACH_SPAN (cols, op, transpose(a))
+        FOR_EACH_SPAN (rows, op, a)
+            if (meets_part(part, rows, cols))
+                submit_map(op,
+                           (struct parameters){.map = MAP_NORMALIZE,
+                                               .backward = backward,
+                                               .part = part,
+                                               .row = rows.first,
+                                               .col = cols.first},
+                           largest, rows_in(cols_in(a, cols), rows));
+}
 
 /* The libraries may loop for ever on NaN, and square entries without care. So this fails the
- * operation unless a is finite, and scales it unless it is near 1. Returns the exponent used. */
-static int normalize(struct operation *op, yoke_uplo part, struct view a)
+ * operation unless a is finite, and scales it unless it is near 1. Returns its largest magnitude.
+ */
+static struct view normalize(struct operation *op, yoke_uplo part, struct view a)
 {
-    enum { SLACK = 10 };
-    double largest = wait_for_largest(op, part, a);
-    if (!isfinite(largest))
-        operation_fail(
-            op, failure_new(YOKE_NOT_FINITE, 1, op->request.function, "A holds NaN or infinity"));
-    int exponent = exponent_for(largest, SLACK);
-    scale(op, exponent, part, a);
-    return exponent;
+    struct view largest = largest_fold(op, FOLD_MAX, part, a);
+    submit_check_finite(op, largest);
+    normalize_by(op, largest, false, part, a);
+    return largest;
 }
 
 void eigenvalues(struct operation *op, const struct arguments *args)
 {
-    int exponent = normalize(op, args->with.part, args->c);
+    struct view largest = normalize(op, args->with.part, args->c);
     submit_syev(op, args->with.part == YOKE_LOWER ? args->c : adjoint(args->c), args->d,
                 args->with.vectors ? args->c : (struct view){0});
-    scale(op, -exponent, YOKE_ALL, args->d);
+    normalize_by(op, largest, true, YOKE_ALL, args->d);
 }
 
 /* a is Q R, and R's left vectors are then multiplied by Q. */
@@ -43,12 +54,14 @@ static void decompose_tall(struct operation *op, const struct arguments *args)
 void singular_values(struct operation *op, const struct arguments *args)
 {
     struct view a = args->a;
-    int exponent = normalize(op, YOKE_ALL, a);
-    if (is_empty(a))
+    if (is_empty(a)) {
         set_to_identity_times(op, 1, args->d);
-    else if (a.rows == a.cols)
+        return;
+    }
+    struct view largest = normalize(op, YOKE_ALL, a);
+    if (a.rows == a.cols)
         submit_gesvd(op, a, args->c, args->d, args->e);
     else
         decompose_tall(op, args);
-    scale(op, -exponent, YOKE_ALL, args->c);
+    normalize_by(op, largest, true, YOKE_ALL, args->c);
 }

@@ -1,10 +1,11 @@
 /* The checks that operations share. */
 #include "call.h"
 
-#include "runtime/storage.h"
+#include "algorithms/algorithms.h"
 
 #include <complex.h>
 #include <limits.h>
+#include <string.h>
 
 struct request call_begin(const char *function)
 {
@@ -17,11 +18,18 @@ void call_require(struct request *call, bool holds, int position, const char *fo
 {
     if (holds || call->refusal)
         return;
+    bool of_sizes = strstr(format, SIZE), mixed = false;
+    for (int i = 0; i < call->operand_count; i++)
+        mixed |= call->operands[i].view.storage->mixed;
+    if (of_sizes && item_count(call) == 0) /* a list of no items has no size */
+        return;
     va_list values;
     va_start(values, format);
     call->refusal =
         failure_new_from_list(YOKE_INVALID_ARGUMENT, -position, call->function, format, values);
     va_end(values);
+    if (of_sizes && mixed)
+        failure_in_item(call->refusal, call->item_checked);
 }
 
 void call_require_square(struct request *call, int position, const char *name, struct view view)
@@ -76,8 +84,33 @@ static void check_type(struct request *call, const struct operand *operand, int 
                  type_name(expected));
 }
 
+static void check_form(struct request *call, const struct operand *operand, int use)
+{
+    const struct storage *storage = operand->view.storage;
+    const char *name = operand->name, *first = call->operands[0].name;
+    int64_t count = item_count(call);
+    call_require(call, (storage->form == SPARSE) == !!(use & CSR), operand->position,
+                 use & CSR ? "%s is dense, but must come from yoke_wrap_csr"
+                           : "%s is sparse, but must be dense",
+                 name);
+    call_require(
+        call, storage->count == count, operand->position,
+        "%s has a count of %" PRId64 " and %s of %" PRId64 ", but they must have as many items%s",
+        first, count, name, storage->count,
+        count == 1 || storage->count == 1 ? "; a batch of stride 0 repeats one input" : "");
+    struct clash clash = is_repeated(storage) ? (struct clash){0, 1} : storage->clash;
+    call_require(call,
+                 !operand->writes || clash.one == clash.other ||
+                     is_empty(whole(operand->view.storage)),
+                 operand->position,
+                 "item %" PRId64 " and item %" PRId64
+                 " of %s share elements%s, but outputs must not overlap",
+                 clash.one, clash.other, name, is_repeated(storage) ? ", as its stride is 0" : "");
+}
+
 static void check_against_others(struct request *call, const struct operand *operand, int use)
 {
+    check_form(call, operand, use);
     check_type(call, operand, use);
     for (const struct operand *other = call->operands; other < operand; other++)
         call_require(
@@ -102,12 +135,12 @@ struct view call_matrix(struct request *call, int position, const char *name, yo
     struct operand *operand = &call->operands[call->operand_count++];
     *operand = (struct operand){.name = name,
                                 .position = position,
-                                .view = matrix->view,
+                                .view = view_in_item(matrix->view, call->item_checked),
                                 .reads = use & READS,
                                 .writes = use & WRITES,
                                 .partly = use & TRIANGLE};
     check_against_others(call, operand, use);
-    return matrix->view;
+    return operand->view;
 }
 
 struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
@@ -191,14 +224,27 @@ void call_diag(struct request *call, int position, yoke_diag diag)
                  "diag is %d, but must be YOKE_NON_UNIT or YOKE_UNIT", (int)diag);
 }
 
-yoke_future *call_submit(struct request *call, algorithm *unroll, struct arguments arguments,
-                         double multiply_adds)
+void call_describe(struct request *call, algorithm *unroll, struct arguments arguments,
+                   double multiply_adds)
 {
-    /* With empty outputs there is nothing to compute, but marks and order still apply. */
-    for (int i = 0; i < call->operand_count; i++)
-        if (call->operands[i].writes && !is_empty(call->operands[i].view))
-            call->unroll = unroll;
+    call->unroll = unroll;
     call->arguments = arguments;
     call->flops = flops_of(call->type, multiply_adds);
+}
+
+yoke_future *call_submit(struct request *call)
+{
+    /* With empty outputs there is nothing to compute, but marks and order still apply. */
+    bool computes = false;
+    for (int i = 0; i < call->operand_count; i++)
+        computes |= call->operands[i].writes && !is_empty(call->operands[i].view);
+    int64_t count = item_count(call);
+    if (count != 1) { /* its tasks also pass on the items' marks */
+        call->for_each_item = call->unroll;
+        call->unroll = in_chunks;
+        call->flops *= call->mixture ? 1 : (double)count;
+        computes = count > 0;
+    }
+    call->unroll = computes ? call->unroll : NULL;
     return operation_submit(call);
 }

@@ -1,5 +1,13 @@
 /* Checks a call's arguments and builds its request. The first refusal stands, and later checks are
- * harmless, so a function can list them without branching. Positions count from 1. */
+ * harmless, so a function can list them without branching. Positions count from 1.
+ *
+ *     struct request call = call_begin(__func__);
+ *     while (call_next_shape(&call)) {
+ *         ...checks...
+ *         call_describe(&call, ...);
+ *     }
+ *     return call_submit(&call);
+ */
 #ifndef YOKE_CALL_H
 #define YOKE_CALL_H
 
@@ -18,9 +26,13 @@ enum use {
     TRIANGLE = 4, /* rather than all of it */
     REAL = 8,     /* of the real type that goes with the other matrices' */
     INDICES = 16, /* of I32 or I64; never the call's first matrix */
+    CSR = 32,
 };
 
 struct request call_begin(const char *function);
+
+/* True once; and where the items of a batch differ in size, again for each other shape. */
+bool call_next_shape(struct request *call);
 
 /* An empty view if the matrix is refused. */
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
@@ -71,7 +83,10 @@ void call_uplo(struct request *call, int position, yoke_uplo uplo, bool may_be_a
 void call_side(struct request *call, int position, yoke_side side);
 void call_diag(struct request *call, int position, yoke_diag diag);
 
-yoke_future *call_submit(struct request *call, algorithm *unroll, struct arguments arguments,
-                         double multiply_adds);
+/* The work is that of one item. */
+void call_describe(struct request *call, algorithm *unroll, struct arguments arguments,
+                   double multiply_adds);
+
+yoke_future *call_submit(struct request *call);
 
 #endif

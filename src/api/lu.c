@@ -28,46 +28,61 @@ static double lu_work(struct view a)
 yoke_future *yoke_getrf(yoke_matrix *A, yoke_matrix *pivots)
 {
     struct request call = call_begin(__func__);
-    struct arguments all = take_factors(&call, 1, A, READS | WRITES, false, pivots, WRITES);
-    return call_submit(&call, lu, all, lu_work(all.c));
+    while (call_next_shape(&call)) {
+        struct arguments all = take_factors(&call, 1, A, READS | WRITES, false, pivots, WRITES);
+        call_describe(&call, lu, all, lu_work(all.c));
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_getrs(yoke_trans trans, yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B)
 {
     struct request call = call_begin(__func__);
-    call_trans(&call, 1, "trans", trans, (struct view){0});
-    struct arguments all = take_factors(&call, 2, A, READS, true, pivots, READS);
-    all.a = call_trans(&call, 1, "trans", trans, all.c);
-    all.c = call_right_hand_sides(&call, 4, B, READS | WRITES, all.a);
-    all.with.backward = trans != YOKE_NO_TRANS;
-    return call_submit(&call, lu_solve, all, element_count(all.a) * (double)all.c.cols);
+    while (call_next_shape(&call)) {
+        call_trans(&call, 1, "trans", trans, (struct view){0});
+        struct arguments all = take_factors(&call, 2, A, READS, true, pivots, READS);
+        all.a = call_trans(&call, 1, "trans", trans, all.c);
+        all.c = call_right_hand_sides(&call, 4, B, READS | WRITES, all.a);
+        all.with.backward = trans != YOKE_NO_TRANS;
+        call_describe(&call, lu_solve, all, element_count(all.a) * (double)all.c.cols);
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_gesv(yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B)
 {
     struct request call = call_begin(__func__);
-    struct arguments all = take_factors(&call, 1, A, READS | WRITES, true, pivots, WRITES);
-    all.a = all.c;
-    all.c = call_right_hand_sides(&call, 3, B, READS | WRITES, all.a);
-    return call_submit(&call, lu_and_solve, all,
-                       lu_work(all.a) + element_count(all.a) * (double)all.c.cols);
+    while (call_next_shape(&call)) {
+        struct arguments all = take_factors(&call, 1, A, READS | WRITES, true, pivots, WRITES);
+        all.a = all.c;
+        all.c = call_right_hand_sides(&call, 3, B, READS | WRITES, all.a);
+        call_describe(&call, lu_and_solve, all,
+                      lu_work(all.a) + element_count(all.a) * (double)all.c.cols);
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_gesv_mixed(yoke_factor_precision precision, yoke_matrix *A, yoke_matrix *pivots,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations)
 {
     struct request call = call_begin(__func__);
-    struct arguments factors = take_factors(&call, 2, A, READS | WRITES, true, pivots, WRITES);
-    struct arguments all = call_refinement(&call, precision, factors.c, 4, B, X, iterations);
-    all.d = factors.d;
-    return call_submit(&call, refined_solve, all,
-                       lu_work(all.a) + element_count(all.a) * (double)all.c.cols);
+    while (call_next_shape(&call)) {
+        struct arguments factors = take_factors(&call, 2, A, READS | WRITES, true, pivots, WRITES);
+        struct arguments all = call_refinement(&call, precision, factors.c, 4, B, X, iterations);
+        all.d = factors.d;
+        call_describe(&call, refined_solve, all,
+                      lu_work(all.a) + element_count(all.a) * (double)all.c.cols);
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_getri(yoke_matrix *A, yoke_matrix *pivots)
 {
     struct request call = call_begin(__func__);
-    struct arguments all = take_factors(&call, 1, A, READS | WRITES, true, pivots, READS);
-    call.solves = true;
-    return call_submit(&call, lu_inverse, all, 2 * lu_work(all.c));
+    while (call_next_shape(&call)) {
+        struct arguments all = take_factors(&call, 1, A, READS | WRITES, true, pivots, READS);
+        call.solves = true;
+        call_describe(&call, lu_inverse, all, 2 * lu_work(all.c));
+    }
+    return call_submit(&call);
 }

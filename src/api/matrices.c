@@ -1,11 +1,7 @@
-/* Making matrices, and giving them up. */
-#include "call.h"
-#include "runtime/storage.h"
+/* A matrix's handle: making it, views, and giving it up. */
+#include "matrices.h"
 
 #include <stdlib.h>
-
-/* More than any address space, and small enough that no offset into a matrix overflows. */
-static const int64_t MAX_BYTES = INT64_C(1) << 56;
 
 static struct failure no_memory = {.references = 1,
                                    .status = YOKE_OUT_OF_MEMORY,
@@ -28,59 +24,28 @@ static yoke_matrix *finish(yoke_matrix *matrix, struct view view, struct failure
     return matrix;
 }
 
-static void check_type_and_size(struct request *call, yoke_type type, int64_t m, int64_t n)
+yoke_matrix *matrix_wrapped(struct request *call, const struct storage *description, bool by_rows)
 {
-    call_require(call, type >= YOKE_F32 && type <= YOKE_I64, 1,
-                 "type is %d, but must be one of YOKE_F32, YOKE_F64, YOKE_CF32, YOKE_CF64, "
-                 "YOKE_I32 and YOKE_I64",
-                 (int)type);
-    call_require(call, m >= 0 && n >= 0, 0, "the size is " SIZE ", but cannot be negative", m, n);
-}
-
-static bool fits_in_memory(yoke_type type, int64_t ld, int64_t runs)
-{
-    return (double)ld * (double)larger(1, runs) * (double)element_bytes(type) < (double)MAX_BYTES;
-}
-
-yoke_matrix *yoke_wrap(yoke_type type, yoke_layout layout, int64_t m, int64_t n, void *data,
-                       int64_t ld)
-{
-    struct request call = {.function = __func__};
-    bool by_rows = layout == YOKE_ROW_MAJOR, empty = m == 0 || n == 0;
-    int64_t run = by_rows ? n : m, runs = by_rows ? m : n;
-    check_type_and_size(&call, type, m, n);
-    call_require(&call, by_rows || layout == YOKE_COL_MAJOR, 2,
-                 "layout is %d, but must be YOKE_COL_MAJOR or YOKE_ROW_MAJOR", (int)layout);
-    call_require(&call, ld >= run, 6,
-                 "the leading dimension ld is %" PRId64 ", but a %s " SIZE
-                 " matrix needs at least %" PRId64,
-                 ld, by_rows ? "row-major" : "column-major", m, n, run);
-    call_require(&call, fits_in_memory(type, larger(1, ld), runs), 6,
-                 "a " SIZE " matrix with ld = %" PRId64 " overflows the address space", m, n, ld);
-    call_require(&call, data || empty, 5, "data is NULL, but the matrix is " SIZE, m, n);
-    int64_t alignment = element_bytes(type) / (is_complex(type) ? 2 : 1);
-    call_require(&call, (uintptr_t)data % alignment == 0, 5,
-                 "data is at %p, but must be aligned to %" PRId64 " bytes", data, alignment);
-
     yoke_matrix *matrix = malloc(sizeof *matrix);
-    struct storage *storage =
-        matrix && !call.refusal ? storage_wrap(type, run, runs, data, larger(1, ld)) : NULL;
+    struct storage *storage = NULL;
+    if (matrix && !call->refusal)
+        storage = storage_wrap(description);
+    else
+        free((void *)description->items.list);
     struct view view = storage ? whole(storage) : (struct view){0};
-    return finish(matrix, by_rows ? transpose(view) : view, call.refusal);
+    return finish(matrix, by_rows ? transpose(view) : view, call->refusal);
 }
 
-yoke_matrix *yoke_new(yoke_type type, int64_t m, int64_t n)
+yoke_matrix *matrix_of_zeros(struct request *call, yoke_type type, int64_t m, int64_t n,
+                             int64_t count)
 {
-    struct request call = {.function = __func__};
-    check_type_and_size(&call, type, m, n);
-    call_require(&call, fits_in_memory(type, larger(1, m), n), 3,
-                 "a " SIZE " matrix overflows the address space", m, n);
     yoke_matrix *matrix = malloc(sizeof *matrix);
-    struct storage *storage = matrix && !call.refusal ? storage_of_zeros(type, m, n) : NULL;
-    if (!storage && !call.refusal)
-        call.refusal = failure_new(YOKE_OUT_OF_MEMORY, 0, __func__,
-                                   "there is not enough host memory for a " SIZE " matrix", m, n);
-    return finish(matrix, storage ? whole(storage) : (struct view){0}, call.refusal);
+    struct storage *storage = matrix && !call->refusal ? storage_of_zeros(type, m, n, count) : NULL;
+    if (!storage && !call->refusal)
+        call->refusal = failure_new(YOKE_OUT_OF_MEMORY, 0, call->function,
+                                    "there is not enough host memory for a " SIZE " matrix%s", m, n,
+                                    count == 1 ? "" : " in each item");
+    return finish(matrix, storage ? whole(storage) : (struct view){0}, call->refusal);
 }
 
 yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int64_t n)
@@ -88,6 +53,9 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
     struct request call = {.function = __func__, .refusal = A ? failure_hold(A->defect) : NULL};
     struct view parent = A ? A->view : (struct view){0}, view = {0};
     call_require(&call, A, 1, "A is NULL");
+    call_require(&call,
+                 !parent.storage || (parent.storage->form != SPARSE && !parent.storage->mixed), 1,
+                 "A is sparse, or its items differ in size, so it has no views");
     call_require(
         &call,
         row >= 0 && col >= 0 && m >= 0 && n >= 0 && m <= parent.rows - row &&
@@ -173,6 +141,11 @@ int64_t yoke_rows(const yoke_matrix *A)
 int64_t yoke_cols(const yoke_matrix *A)
 {
     return A ? A->view.cols : 0;
+}
+
+int64_t yoke_count(const yoke_matrix *A)
+{
+    return A && !A->defect ? A->view.storage->count : 0;
 }
 
 yoke_type yoke_type_of(const yoke_matrix *A)

@@ -27,20 +27,26 @@ static double reflection_work(int64_t count, struct view c)
 yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau)
 {
     struct request call = call_begin(__func__);
-    struct view a = take_panels(&call, 1, A, READS | WRITES);
-    struct view column = call_column(&call, 2, "tau", tau, WRITES, shorter_side(a));
-    call.backbone = QR_PANELS;
-    return call_submit(&call, qr, (struct arguments){.c = a, .d = column}, qr_work(a));
+    while (call_next_shape(&call)) {
+        struct view a = take_panels(&call, 1, A, READS | WRITES);
+        struct view column = call_column(&call, 2, "tau", tau, WRITES, shorter_side(a));
+        call.backbone = QR_PANELS;
+        call_describe(&call, qr, (struct arguments){.c = a, .d = column}, qr_work(a));
+    }
+    return call_submit(&call);
 }
 
 static yoke_future *generate(const char *function, yoke_matrix *A, yoke_matrix *tau)
 {
     struct request call = call_begin(function);
-    struct view a = take_panels(&call, 1, A, READS | WRITES);
-    call_require(&call, a.rows >= a.cols, 1,
-                 "A is " SIZE ", but cannot have more columns than rows", SIZE_OF(a));
-    return call_submit(&call, form_q, (struct arguments){.c = a, .d = take_tau(&call, 2, tau, a)},
-                       qr_work(a));
+    while (call_next_shape(&call)) {
+        struct view a = take_panels(&call, 1, A, READS | WRITES);
+        call_require(&call, a.rows >= a.cols, 1,
+                     "A is " SIZE ", but cannot have more columns than rows", SIZE_OF(a));
+        call_describe(&call, form_q, (struct arguments){.c = a, .d = take_tau(&call, 2, tau, a)},
+                      qr_work(a));
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_orgqr(yoke_matrix *A, yoke_matrix *tau)
@@ -59,23 +65,26 @@ static yoke_future *multiply(const char *function, yoke_side side, yoke_trans tr
                              yoke_matrix *tau, yoke_matrix *C)
 {
     struct request call = call_begin(function);
-    call_side(&call, 1, side);
-    struct view form = call_trans(&call, 2, "trans", trans, (struct view){0});
-    struct view a = take_panels(&call, 3, A, READS), column = take_tau(&call, 4, tau, a);
-    struct view given = call_matrix(&call, 5, "C", C, READS | WRITES), c = given;
-    if (side == YOKE_RIGHT) {
-        c = transpose(c);
-        form = transpose(form);
+    while (call_next_shape(&call)) {
+        call_side(&call, 1, side);
+        struct view form = call_trans(&call, 2, "trans", trans, (struct view){0});
+        struct view a = take_panels(&call, 3, A, READS), column = take_tau(&call, 4, tau, a);
+        struct view given = call_matrix(&call, 5, "C", C, READS | WRITES), c = given;
+        if (side == YOKE_RIGHT) {
+            c = transpose(c);
+            form = transpose(form);
+        }
+        call_require(&call, a.rows == c.rows, 5,
+                     "A is " SIZE " and C is " SIZE ", but A's rows must match C's %s", SIZE_OF(a),
+                     SIZE_OF(given), side == YOKE_RIGHT ? "columns" : "rows");
+        a.conjugated = column.conjugated = form.conjugated != form.transposed;
+        call.panelled = left_cols(a, column.rows);
+        call_describe(
+            &call, multiply_by_q,
+            (struct arguments){.a = a, .c = c, .d = column, .with = {.backward = form.transposed}},
+            reflection_work(column.rows, c));
     }
-    call_require(&call, a.rows == c.rows, 5,
-                 "A is " SIZE " and C is " SIZE ", but A's rows must match C's %s", SIZE_OF(a),
-                 SIZE_OF(given), side == YOKE_RIGHT ? "columns" : "rows");
-    a.conjugated = column.conjugated = form.conjugated != form.transposed;
-    call.panelled = a = left_cols(a, column.rows);
-    return call_submit(
-        &call, multiply_by_q,
-        (struct arguments){.a = a, .c = c, .d = column, .with = {.backward = form.transposed}},
-        reflection_work(column.rows, c));
+    return call_submit(&call);
 }
 
 yoke_future *yoke_ormqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
@@ -94,16 +103,19 @@ yoke_future *yoke_unmqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_m
 yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B)
 {
     struct request call = call_begin(__func__);
-    struct view form = call_trans(&call, 1, "trans", trans, (struct view){0});
-    struct view a = take_panels(&call, 2, A, READS | WRITES);
-    struct view b = call_matrix(&call, 3, "B", B, READS | WRITES);
-    bool wide = a.rows < a.cols, underdetermined = wide != form.transposed;
-    struct view tall = call.panelled = wide ? transpose(a) : a, factors = tall;
-    call_require_size(&call, 3, "B", b, tall.rows, b.cols);
-    factors.conjugated = form.conjugated != underdetermined;
-    call.backbone = QR_PANELS;
-    call.factors = call.waits = true;
-    return call_submit(&call, least_squares,
-                       (struct arguments){tall, factors, b, .with = {.backward = underdetermined}},
-                       qr_work(a) + reflection_work(tall.cols, b));
+    while (call_next_shape(&call)) {
+        struct view form = call_trans(&call, 1, "trans", trans, (struct view){0});
+        struct view a = take_panels(&call, 2, A, READS | WRITES);
+        struct view b = call_matrix(&call, 3, "B", B, READS | WRITES);
+        bool wide = a.rows < a.cols, underdetermined = wide != form.transposed;
+        struct view tall = call.panelled = wide ? transpose(a) : a, factors = tall;
+        call_require_size(&call, 3, "B", b, tall.rows, b.cols);
+        factors.conjugated = form.conjugated != underdetermined;
+        call.backbone = QR_PANELS;
+        call.factors = call.waits = true;
+        call_describe(&call, least_squares,
+                      (struct arguments){tall, factors, b, .with = {.backward = underdetermined}},
+                      qr_work(a) + reflection_work(tall.cols, b));
+    }
+    return call_submit(&call);
 }

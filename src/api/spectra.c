@@ -20,35 +20,39 @@ static struct view take_values(struct request *call, int position, struct view a
     call_require(call, shorter_side(a) <= most, position,
                  "A is " SIZE ", but its shorter side can be no more than %d", SIZE_OF(a), most);
     call_require_countable(call, position, a);
-    call->factors = call->waits = true;
+    call->factors = call->solves = true; /* too long a task to begin on a failed input */
     return call_column(call, position + 1, name, values, WRITES | REAL, shorter_side(a));
 }
 
-static yoke_future *diagonalize(struct request call, bool takes_complex, yoke_job jobz,
+static yoke_future *diagonalize(const char *function, bool takes_complex, yoke_job jobz,
                                 yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
 {
-    bool vectors = wants_vectors(&call, 1, "jobz", jobz);
-    call_uplo(&call, 2, uplo, false);
-    struct view a = call_matrix(&call, 3, "A", A, READS | WRITES);
-    call_require_square(&call, 3, "A", a);
-    call_require(&call, takes_complex || !is_complex(call.type), 3,
-                 "A is complex, but must be real; for a Hermitian matrix, use yoke_heev");
-    struct view w = take_values(&call, 3, a, "W", W, MOST_EIGENVALUES);
-    call.backbone = EIGENVALUES;
-    return call_submit(
-        &call, eigenvalues,
-        (struct arguments){.c = a, .d = w, .with = {.part = uplo, .vectors = vectors}},
-        syev_work(a.rows, vectors));
+    struct request call = call_begin(function);
+    while (call_next_shape(&call)) {
+        bool vectors = wants_vectors(&call, 1, "jobz", jobz);
+        call_uplo(&call, 2, uplo, false);
+        struct view a = call_matrix(&call, 3, "A", A, READS | WRITES);
+        call_require_square(&call, 3, "A", a);
+        call_require(&call, takes_complex || !is_complex(call.type), 3,
+                     "A is complex, but must be real; for a Hermitian matrix, use yoke_heev");
+        struct view w = take_values(&call, 3, a, "W", W, MOST_EIGENVALUES);
+        call.backbone = EIGENVALUES;
+        call_describe(
+            &call, eigenvalues,
+            (struct arguments){.c = a, .d = w, .with = {.part = uplo, .vectors = vectors}},
+            syev_work(a.rows, vectors));
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_syev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
 {
-    return diagonalize(call_begin(__func__), false, jobz, uplo, A, W);
+    return diagonalize(__func__, false, jobz, uplo, A, W);
 }
 
 yoke_future *yoke_heev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
 {
-    return diagonalize(call_begin(__func__), true, jobz, uplo, A, W);
+    return diagonalize(__func__, true, jobz, uplo, A, W);
 }
 
 /* A wide A is transposed, and then U and VT change places. */
@@ -56,28 +60,32 @@ yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matr
                         yoke_matrix *U, yoke_matrix *VT)
 {
     struct request call = call_begin(__func__);
-    bool left = wants_vectors(&call, 1, "jobu", jobu),
-         right = wants_vectors(&call, 2, "jobvt", jobvt);
-    struct view a = call_matrix(&call, 3, "A", A, READS | WRITES), u = {0}, vt = {0};
-    struct view s = take_values(&call, 3, a, "S", S, MOST_SINGULAR_VALUES);
-    int64_t count = shorter_side(a);
-    if (left) {
-        u = call_matrix(&call, 5, "U", U, WRITES);
-        call_require_size(&call, 5, "U", u, a.rows, jobu == YOKE_VECTORS ? count : a.rows);
+    while (call_next_shape(&call)) {
+        bool left = wants_vectors(&call, 1, "jobu", jobu),
+             right = wants_vectors(&call, 2, "jobvt", jobvt);
+        struct view a = call_matrix(&call, 3, "A", A, READS | WRITES), u = {0}, vt = {0};
+        struct view s = take_values(&call, 3, a, "S", S, MOST_SINGULAR_VALUES);
+        int64_t count = shorter_side(a);
+        if (left) {
+            u = call_matrix(&call, 5, "U", U, WRITES);
+            call_require_size(&call, 5, "U", u, a.rows, jobu == YOKE_VECTORS ? count : a.rows);
+        }
+        if (right) {
+            vt = call_matrix(&call, 6, "VT", VT, WRITES);
+            call_require_size(&call, 6, "VT", vt, jobvt == YOKE_VECTORS ? count : a.cols, a.cols);
+        }
+        struct arguments all =
+            a.rows >= a.cols
+                ? (struct arguments){.a = a, .c = s, .d = u, .e = vt}
+                : (struct arguments){
+                      .a = transpose(a), .c = s, .d = transpose(vt), .e = transpose(u)};
+        double work = gesvd_work(count, left || right);
+        call.backbone = SINGULAR_VALUES;
+        if (a.rows != a.cols) {
+            call.panelled = all.a;
+            work += qr_work(a) + 2 * element_count(all.d) * (double)count;
+        }
+        call_describe(&call, singular_values, all, work);
     }
-    if (right) {
-        vt = call_matrix(&call, 6, "VT", VT, WRITES);
-        call_require_size(&call, 6, "VT", vt, jobvt == YOKE_VECTORS ? count : a.cols, a.cols);
-    }
-    struct arguments all =
-        a.rows >= a.cols
-            ? (struct arguments){.a = a, .c = s, .d = u, .e = vt}
-            : (struct arguments){.a = transpose(a), .c = s, .d = transpose(vt), .e = transpose(u)};
-    double work = gesvd_work(count, left || right);
-    call.backbone = SINGULAR_VALUES;
-    if (a.rows != a.cols) {
-        call.panelled = all.a;
-        work += qr_work(a) + 2 * element_count(all.d) * (double)count;
-    }
-    return call_submit(&call, singular_values, all, work);
+    return call_submit(&call);
 }

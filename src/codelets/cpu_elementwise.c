@@ -89,6 +89,8 @@ const char *cpu_fold(const struct kernel_call *call)
 const char *cpu_map(const struct kernel_call *call)
 {
     struct elementwise e = elementwise_of(call);
+    if (changes_nothing(&e))
+        return NULL;
     for (int64_t j = 0; j < e.cols; j++)
         for (int64_t i = first_row(&e, j); i < end_row(&e, j); i++)
             map_element(&e, i, j);

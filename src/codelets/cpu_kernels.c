@@ -1,6 +1,7 @@
 /* The cores' kernels, on a private, single-threaded copy of OpenBLAS. It is linked statically and
  * hidden, so the program's own BLAS keeps its threads and its symbols. */
 #include "cpu_lapack.h"
+#include "cpu_products.h"
 #include "elements.h"
 #include "kernels.h"
 #include "runtime/types.h"
@@ -167,6 +168,8 @@ const struct kernels cpu_kernels = {
     .syr2k = syr2k,
     .trmm = trmm,
     .trsm = trsm,
+    .gemv = cpu_gemv,
+    .spmm = cpu_spmm,
     .potrf = cpu_potrf,
     .add = cpu_add,
     .fill = cpu_fill,

@@ -1,18 +1,24 @@
-/* The element-wise kernels on the GPU. */
+/* The element-wise kernels on the GPU. A grid's third dimension counts the items of a batch. */
 #include "cuda_common.cuh"
 
 enum { WARPS = 8, MAX_BLOCKS_ACROSS = 65535 };
 
-static __global__ void update(struct elementwise e)
+static __global__ void update(struct elementwise all)
 {
+    if (all.only_failed && all.only_failed[blockIdx.z].info == 0)
+        return;
+    const struct elementwise e = in_item(all, blockIdx.z);
     int64_t i = (int64_t)blockIdx.x * WARP + threadIdx.x;
     for (int64_t j = blockIdx.y * WARPS + threadIdx.y; j < e.cols; j += gridDim.y * WARPS)
         if (i >= first_row(&e, j) && i < end_row(&e, j))
             update_element(&e, e.a_type, e.c_type, i, j);
 }
 
-static __global__ void map(struct elementwise e)
+static __global__ void map(struct elementwise all)
 {
+    const struct elementwise e = in_item(all, blockIdx.z);
+    if (changes_nothing(&e))
+        return;
     int64_t i = (int64_t)blockIdx.x * WARP + threadIdx.x;
     for (int64_t j = blockIdx.y * WARPS + threadIdx.y; j < e.cols; j += gridDim.y * WARPS)
         if (i >= first_row(&e, j) && i < end_row(&e, j))
@@ -23,7 +29,7 @@ static __global__ void map(struct elementwise e)
 static dim3 blocks_over(const struct elementwise &e)
 {
     return dim3(blocks_for(e.rows, WARP),
-                min(blocks_for(e.cols, 4 * WARPS), (unsigned)MAX_BLOCKS_ACROSS));
+                min(blocks_for(e.cols, 4 * WARPS), (unsigned)MAX_BLOCKS_ACROSS), (unsigned)e.count);
 }
 
 const char *launch_update(struct elementwise e, void *stream)
@@ -40,8 +46,9 @@ const char *launch_map(struct elementwise e, void *stream)
 
 /* A block folds WARP rows, each with WARP threads. A warp runs along whichever way is contiguous.
  */
-static __global__ void __launch_bounds__(WARP *WARP) fold_rows(struct elementwise e)
+static __global__ void __launch_bounds__(WARP *WARP) fold_rows(struct elementwise all)
 {
+    const struct elementwise e = in_item(all, blockIdx.z);
     __shared__ double parts[WARP][WARP + 1];
     unsigned row = e.a_across == 1 ? threadIdx.y : threadIdx.x;
     unsigned part = e.a_across == 1 ? threadIdx.x : threadIdx.y;
@@ -58,12 +65,15 @@ static __global__ void __launch_bounds__(WARP *WARP) fold_rows(struct elementwis
 
 const char *launch_fold(struct elementwise e, void *stream)
 {
-    fold_rows<<<blocks_for(e.rows, WARP), dim3(WARP, WARP), 0, (cudaStream_t)stream>>>(e);
+    fold_rows<<<dim3(blocks_for(e.rows, WARP), 1, (unsigned)e.count), dim3(WARP, WARP), 0,
+                (cudaStream_t)stream>>>(e);
     return launch_error();
 }
 
-static __global__ void scan(struct elementwise e, struct verdict *verdict)
+static __global__ void scan(struct elementwise all, struct verdict *verdicts)
 {
+    const struct elementwise e = in_item(all, blockIdx.z);
+    struct verdict *verdict = verdicts + blockIdx.z;
     __shared__ int first_bad;
     if (threadIdx.x == 0)
         first_bad = INT_MAX;
@@ -80,17 +90,37 @@ static __global__ void scan(struct elementwise e, struct verdict *verdict)
 
 const char *launch_scan(struct elementwise e, struct verdict *verdict, void *stream)
 {
-    scan<<<1, WARP * WARPS, 0, (cudaStream_t)stream>>>(e, verdict);
+    const unsigned threads = e.rows > WARP ? WARP * WARPS : WARP;
+    scan<<<dim3(1, 1, (unsigned)e.count), threads, 0, (cudaStream_t)stream>>>(e, verdict);
     return launch_error();
 }
 
-static __global__ void pass_info(const int *solver_info, struct verdict *verdict)
+/* The verdicts are across the bus, and zero already. */
+static __global__ void pass_info(const int *solver_info, struct verdict *verdicts, int64_t count)
 {
-    verdict->info = *solver_info;
+    int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count && solver_info[i] != 0)
+        verdicts[i].info = solver_info[i];
 }
 
-const char *launch_pass_info(const int *solver_info, struct verdict *verdict, void *stream)
+const char *launch_pass_info(const int *solver_info, struct verdict *verdicts, int64_t count,
+                             void *stream)
 {
-    pass_info<<<1, 1, 0, (cudaStream_t)stream>>>(solver_info, verdict);
+    pass_info<<<blocks_for(count, WARP), WARP, 0, (cudaStream_t)stream>>>(solver_info, verdicts,
+                                                                          count);
+    return launch_error();
+}
+
+static __global__ void list_pointers(void **list, char *first, int64_t step, int64_t count)
+{
+    int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count)
+        list[i] = first + i * step;
+}
+
+const char *launch_pointers(void **list, char *first, int64_t step, int64_t count, void *stream)
+{
+    list_pointers<<<blocks_for(count, WARP), WARP, 0, (cudaStream_t)stream>>>(list, first, step,
+                                                                              count);
     return launch_error();
 }

@@ -14,7 +14,9 @@ const char *launch_update(struct elementwise e, void *stream);
 const char *launch_fold(struct elementwise e, void *stream);
 const char *launch_map(struct elementwise e, void *stream);
 const char *launch_scan(struct elementwise e, struct verdict *verdict, void *stream);
-const char *launch_pass_info(const int *solver_info, struct verdict *verdict, void *stream);
+const char *launch_pass_info(const int *solver_info, struct verdict *verdicts, int64_t count,
+                             void *stream);
+const char *launch_pointers(void **list, char *first, int64_t step, int64_t count, void *stream);
 
 /* ---- cuda_swaps.cu ---- */
 
@@ -78,6 +80,78 @@ const char *launch_lu_strip(struct strip strip, void *stream);
 
 /* It leaves the strip's columns of the panel as V, with its ones and zeros, and moves R to r. */
 const char *launch_qr_strip(struct strip strip, void *stream);
+
+/* ---- cuda_small_panels.cu ---- */
+
+/* The items of a batch; both distances are in elements. */
+struct strided {
+    void *data;
+    int64_t ld, stride;
+};
+
+enum { MOST_SMALL_COLUMNS = 256 };
+
+/* Panels that are not wide. With `original`, they have been factored already, and only those whose
+ * pivots are extreme are factored again from that. */
+struct small_panels {
+    yoke_type type;
+    int count, rows, cols;
+    struct strided panel, original;
+    struct strided result; /* the pivots in I32, or T */
+};
+
+const char *launch_small_lu(struct small_panels panels, void *stream);
+const char *launch_small_qr(struct small_panels panels, void *stream);
+
+struct item_swaps {
+    struct elementwise pivots; /* its c is what they apply to */
+    int64_t rows, cols, down, across;
+    bool backward;
+};
+
+const char *launch_item_swaps(struct item_swaps swaps, void *stream);
+
+/* ---- cuda_gemv.cu ---- */
+
+enum { GEMV_TERMS_ACROSS = 128, GEMV_TERMS_ALONG = 4096 };
+
+static inline int gemv_terms_in_a_sum(bool transposed)
+{
+    return transposed ? GEMV_TERMS_ALONG : GEMV_TERMS_ACROSS;
+}
+
+struct gemv_piece {
+    const void *a, *x;
+    int64_t ld, x_step, sums_at;
+    int outputs, terms;
+};
+
+/* `sums` has a column of outputs for each part of the terms, in FP64. */
+struct gemv_terms {
+    yoke_type type;
+    bool transposed, conjugated;
+    void *sums;
+    int64_t outputs;
+    int count;
+    struct gemv_piece of[PIECES_AT_ONCE];
+};
+
+struct gemv_output {
+    void *y;
+    int64_t step, first, count;
+};
+
+struct gemv_totals {
+    yoke_type type;
+    struct number alpha, beta;
+    void *sums;
+    int64_t outputs, parts;
+    int count;
+    struct gemv_output of[PIECES_AT_ONCE];
+};
+
+const char *launch_gemv_terms(const struct gemv_terms *all, void *stream);
+const char *launch_gemv_totals(const struct gemv_totals *all, void *stream);
 
 #ifdef __cplusplus
 }

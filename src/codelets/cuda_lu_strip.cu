@@ -20,13 +20,6 @@ INLINE candidate warp_best(candidate best, int lane)
     return best;
 }
 
-/* A NaN wins, so that it spreads rather than hides under a zero pivot. */
-template <typename Value> INLINE double pivot_size(Value x)
-{
-    double size = fabs(re(x)) + fabs(im(x));
-    return isnan(size) ? INFINITY : size;
-}
-
 /* Posts the slab's best row for column j, and the row that it would change places with. */
 template <typename Stored, typename Value>
 INLINE void post(const slab<Stored> &rows, int j, bool pivoting, board<Value> *board)

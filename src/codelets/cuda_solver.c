@@ -31,35 +31,34 @@ static bool succeeds(struct solver *s, cusolverStatus_t status)
 static struct solver solver_for(const struct kernel_call *call, yoke_type type)
 {
     static cusolverDnHandle_t handles[GPU_LANES]; /* made by the thread that has the lane */
-    static const cudaDataType types[] = {[YOKE_F32] = CUDA_R_32F,
-                                         [YOKE_F64] = CUDA_R_64F,
-                                         [YOKE_CF32] = CUDA_C_32F,
-                                         [YOKE_CF64] = CUDA_C_64F};
     cusolverDnHandle_t *handle = &handles[call->lane];
     if (!*handle && (cusolverDnCreate(handle) != CUSOLVER_STATUS_SUCCESS ||
                      cusolverDnSetStream(*handle, call->stream) != CUSOLVER_STATUS_SUCCESS))
         *handle = NULL;
-    return (struct solver){{.call = call}, *handle, types[type], .real = types[real_type(type)]};
+    return (struct solver){
+        {.call = call}, *handle, cuda_type_of(type), .real = cuda_type_of(real_type(type))};
 }
 
 /* Takes the status of the routine that gave the sizes. */
 static bool allocate(struct solver *s, cusolverStatus_t status)
 {
-    enum { INFO_BYTES = 256 }; /* before the workspace, which it leaves aligned */
+    /* Before the workspace, which they leave aligned. */
+    const int64_t info_bytes = round_up((s->steps.call->count + 1) * (int64_t)sizeof *s->info, 256);
     if (!succeeds(s, status))
         return false;
-    s->info = sequence_memory(&s->steps, INFO_BYTES + s->device_bytes);
+    s->info = sequence_memory(&s->steps, info_bytes + s->device_bytes);
     s->host = s->info && s->host_bytes ? malloc(s->host_bytes) : NULL;
     if (!s->info || (s->host_bytes && !s->host))
         return succeeds(s, CUSOLVER_STATUS_ALLOC_FAILED);
-    s->device = (char *)s->info + INFO_BYTES;
+    s->device = (char *)s->info + info_bytes;
     return true;
 }
 
 static void pass_info(struct solver *s, cusolverStatus_t status)
 {
     if (succeeds(s, status))
-        s->steps.error = launch_pass_info(s->info, s->steps.call->verdict, s->steps.call->stream);
+        s->steps.error = launch_pass_info(s->info, s->steps.call->verdict,
+                                          larger(1, s->steps.call->count), s->steps.call->stream);
 }
 
 static void wait_for_stream(struct solver *s)
@@ -109,6 +108,74 @@ const char *cuda_potrf(const struct kernel_call *call)
     sequence_run(&s, potrf_lower, (struct blocks){.c = lower}, call->with);
     sequence_copy(&s, YOKE_UPPER, block_transpose(lower), call->c);
     return sequence_end(&s);
+}
+
+/* It destroys the other triangle, so it gets a copy. */
+const char *cuda_potrf_batch(const struct kernel_call *call)
+{
+    const struct block c = call->c, lower = call->with.part == YOKE_LOWER ? c : block_transpose(c);
+    struct solver s = solver_for(call, c.type);
+    struct block copy = sequence_copy_of(&s.steps, lower);
+    void *pointers = cuda_pointers_to(&s.steps, copy);
+    if (allocate(&s, CUSOLVER_STATUS_SUCCESS))
+        pass_info(&s, BY_TYPE(potrfBatched, s.handle, CUBLAS_FILL_MODE_LOWER, (int)c.rows, pointers,
+                              (int)copy.ld, s.info, (int)call->count));
+    sequence_copy(&s.steps, YOKE_LOWER, copy, lower);
+    return solver_end(&s);
+}
+
+static const char *syevd_of_some(const struct kernel_call *call)
+{
+    struct solver s = solver_for(call, call->d.type);
+#if CUSOLVER_VERSION >= 11701
+#define ARGUMENTS                                                                                  \
+    s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, call->d.rows,                \
+        MATRIX(call->d), s.real, call->c.data, s.type
+    if (allocate(&s, cusolverDnXsyevBatched_bufferSize(ARGUMENTS, SIZES, call->count)))
+        pass_info(&s, cusolverDnXsyevBatched(ARGUMENTS, WORKSPACE, call->count));
+#undef ARGUMENTS
+#else
+    succeeds(&s, CUSOLVER_STATUS_NOT_SUPPORTED);
+#endif
+    return solver_end(&s);
+}
+
+/* It takes over half a MiB of workspace for each item, however small. */
+const char *cuda_syevd_batch(const struct kernel_call *call)
+{
+    enum { AT_ONCE = 512 };
+    struct sequence s = {.call = call};
+    sequence_copy(&s, YOKE_ALL, call->a, call->d);
+    for (int64_t first = 0; first < call->count && !s.error; first += AT_ONCE) {
+        struct kernel_call some = item_of(call, first);
+        some.count = smaller(AT_ONCE, call->count - first);
+        s.error = syevd_of_some(&some);
+    }
+    return sequence_end(&s);
+}
+
+const char *cuda_svd_batch(const struct kernel_call *call)
+{
+    const struct block c = call->a; /* for BY_TYPE */
+    const int n = (int)c.rows, count = (int)call->count;
+    struct solver s = solver_for(call, c.type);
+    struct block a = sequence_copy_of(&s.steps, c), v = sequence_workspace(&s.steps, c.type, n, n);
+    gesvdjInfo_t options = NULL;
+    int length = 0;
+#define ARGUMENTS                                                                                  \
+    s.handle, CUSOLVER_EIG_MODE_VECTOR, n, n, (void *)a.data, n, (void *)call->c.data,             \
+        (void *)call->d.data, n, (void *)v.data, n
+    if (succeeds(&s, cusolverDnCreateGesvdjInfo(&options)))
+        succeeds(&s, BY_TYPE(gesvdjBatched_bufferSize, ARGUMENTS, &length, options, count));
+    s.device_bytes = length * element_bytes(c.type);
+    if (allocate(&s, CUSOLVER_STATUS_SUCCESS))
+        pass_info(&s, BY_TYPE(gesvdjBatched, ARGUMENTS, s.device, length, s.info, options, count));
+#undef ARGUMENTS
+    sequence_copy(&s.steps, YOKE_ALL, block_adjoint(v), call->e);
+    wait_for_stream(&s);
+    if (options)
+        cusolverDnDestroyGesvdjInfo(options);
+    return solver_end(&s);
 }
 
 const char *cuda_syevd(const struct kernel_call *call)

@@ -26,16 +26,21 @@ static const char *check_orthonormal(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-/* Leaves no verdict, and nothing running. */
-static bool passes(const struct kernel_call *call, kernel *method, struct blocks blocks)
+/* False if the method could not be run at all. It leaves nothing running. */
+static bool try_out(const struct kernel_call *call, kernel *method, struct blocks blocks)
 {
     struct sequence s = {.call = call};
     sequence_run(&s, method, blocks, call->with);
     sequence_run(&s, check_orthonormal, (struct blocks){.a = blocks.d}, call->with);
     if (blocks.e.data)
         sequence_run(&s, check_orthonormal, (struct blocks){.a = blocks.e}, call->with);
-    bool passed = cudaStreamSynchronize(call->stream) == cudaSuccess && !sequence_end(&s) &&
-                  call->verdict->info == 0;
+    return cudaStreamSynchronize(call->stream) == cudaSuccess && !sequence_end(&s);
+}
+
+/* Leaves no verdict. */
+static bool passes(const struct kernel_call *call, kernel *method, struct blocks blocks)
+{
+    bool passed = try_out(call, method, blocks) && call->verdict->info == 0;
     *call->verdict = (struct verdict){0};
     return passed;
 }
@@ -87,16 +92,62 @@ const char *cuda_syev(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
+static struct blocks with_vectors(struct sequence *s)
+{
+    const struct kernel_call *call = s->call;
+    return (struct blocks){.a = call->a,
+                           .c = call->c,
+                           .d = call->d.data ? call->d : twin_of(s, call->a, true),
+                           .e = call->e.data ? call->e : twin_of(s, call->a, true)};
+}
+
 /* The polar method is several times faster, but gives up on a matrix that is nearly singular. */
 const char *cuda_gesvd(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    struct blocks blocks = {.a = call->a,
-                            .c = call->c,
-                            .d = call->d.data ? call->d : twin_of(&s, call->a, true),
-                            .e = call->e.data ? call->e : twin_of(&s, call->a, true)};
+    struct blocks blocks = with_vectors(&s);
     if (!s.error && !passes(call, cuda_svd_by_polar_factors, blocks) &&
         !passes(call, cuda_svd_by_qr_iteration, blocks))
         s.error = redo_on_cores(call, cpu_kernels.gesvd, blocks);
+    return sequence_end(&s);
+}
+
+/* Each item that does not pass is done again on the cores. */
+static void solve_batch(struct sequence *s, kernel *method, kernel *on_cores, struct blocks blocks)
+{
+    struct kernel_call all = *s->call;
+    all.d = blocks.d;
+    all.e = blocks.e;
+    bool tried = !s->error && try_out(&all, method, blocks);
+    for (int64_t i = 0; i < all.count && !s->error; i++) {
+        struct kernel_call item = item_of(&all, i);
+        if (tried && item.verdict->info == 0)
+            continue;
+        *item.verdict = (struct verdict){0};
+        s->error =
+            redo_on_cores(&item, on_cores, (struct blocks){item.a, .c = item.c, item.d, item.e});
+    }
+}
+
+const char *cuda_syev_batch(const struct kernel_call *call)
+{
+    enum { LARGEST = 512 };
+    if (call->a.rows > LARGEST)
+        return cuda_each_item(cuda_syev, call);
+    struct sequence s = {.call = call};
+    struct blocks blocks = {.a = call->a, .c = call->c, .d = twin_of(&s, call->a, true)};
+    solve_batch(&s, cuda_syevd_batch, cpu_kernels.syev, blocks);
+    if (call->d.data)
+        sequence_copy(&s, YOKE_ALL, blocks.d, call->d);
+    return sequence_end(&s);
+}
+
+const char *cuda_gesvd_batch(const struct kernel_call *call)
+{
+    enum { LARGEST = 32 }; /* that cuSOLVER takes in a batch */
+    if (call->a.rows > LARGEST)
+        return cuda_each_item(cuda_gesvd, call);
+    struct sequence s = {.call = call};
+    solve_batch(&s, cuda_svd_batch, cpu_kernels.gesvd, with_vectors(&s));
     return sequence_end(&s);
 }

@@ -1,153 +1,17 @@
 /* What the LU and QR strips share. A strip is factored by one grid, each of whose blocks has a slab
  * of its rows. For each column the blocks post what they have found on a board, meet once, and each
  * work out the same result from it. Nothing they wait on depends on the numbers, so no matrix can
- * make them hang. The arithmetic is in FP64 whatever the type. */
+ * make them hang. */
 #ifndef YOKE_CUDA_STRIP_CUH
 #define YOKE_CUDA_STRIP_CUH
 
-#include "cuda_common.cuh"
+#include "cuda_numbers.cuh"
 #include "runtime/types.h"
 
 #include <cooperative_groups.h>
 
-#define INLINE static __device__ __forceinline__
-
 enum { THREADS = 512, WARPS = THREADS / WARP, MAX_SLABS = 256 };
-static const unsigned ALL_LANES = 0xffffffff;
 static_assert(int(STRIP) == int(WARP), "a lane stands for a column");
-
-/* ---- Real and complex numbers, written alike ---- */
-
-INLINE double widen(float x)
-{
-    return x;
-}
-INLINE double widen(double x)
-{
-    return x;
-}
-INLINE double2 widen(float2 x)
-{
-    return {x.x, x.y};
-}
-INLINE double2 widen(double2 x)
-{
-    return x;
-}
-INLINE void put(float &to, double x)
-{
-    to = (float)x;
-}
-INLINE void put(double &to, double x)
-{
-    to = x;
-}
-INLINE void put(float2 &to, double2 x)
-{
-    to = {(float)x.x, (float)x.y};
-}
-INLINE void put(double2 &to, double2 x)
-{
-    to = x;
-}
-INLINE void put(float2 &to, double x)
-{
-    to = {(float)x, 0};
-}
-INLINE void put(double2 &to, double x)
-{
-    to = {x, 0};
-}
-
-INLINE double2 operator+(double2 a, double2 b)
-{
-    return {a.x + b.x, a.y + b.y};
-}
-INLINE double2 operator-(double2 a, double2 b)
-{
-    return {a.x - b.x, a.y - b.y};
-}
-INLINE double2 operator-(double2 a, double b)
-{
-    return {a.x - b, a.y};
-}
-INLINE double2 operator*(double2 a, double b)
-{
-    return {a.x * b, a.y * b};
-}
-INLINE double2 operator*(double2 a, double2 b)
-{
-    return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
-}
-INLINE double2 operator/(double2 a, double b)
-{
-    return {a.x / b, a.y / b};
-}
-
-INLINE double re(double x)
-{
-    return x;
-}
-INLINE double re(double2 x)
-{
-    return x.x;
-}
-INLINE double im(double)
-{
-    return 0;
-}
-INLINE double im(double2 x)
-{
-    return x.y;
-}
-INLINE double conjugated(double x)
-{
-    return x;
-}
-INLINE double2 conjugated(double2 x)
-{
-    return {x.x, -x.y};
-}
-INLINE double squared(double x)
-{
-    return x * x;
-}
-INLINE double squared(double2 x)
-{
-    return x.x * x.x + x.y * x.y;
-}
-INLINE double largest_part(double x)
-{
-    return fabs(x);
-}
-INLINE double largest_part(double2 x)
-{
-    return fmax(fabs(x.x), fabs(x.y));
-}
-
-/* Scaled first, since the square of a tiny or a huge b is out of range. */
-INLINE double2 operator/(double2 a, double2 b)
-{
-    double size = largest_part(b);
-    return a / size * conjugated(b / size) / squared(b / size);
-}
-
-INLINE double from_lane(double x, int lane)
-{
-    return __shfl_sync(ALL_LANES, x, lane);
-}
-INLINE double2 from_lane(double2 x, int lane)
-{
-    return {from_lane(x.x, lane), from_lane(x.y, lane)};
-}
-
-/* Every lane gets the same sum. */
-template <typename Value> INLINE Value warp_sum(Value x, int lane)
-{
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
-        x = x + from_lane(x, lane ^ distance);
-    return x;
-}
 
 /* ---- A block's part of the strip ---- */
 

@@ -29,7 +29,12 @@ struct elementwise elementwise_of(const struct kernel_call *call)
                                 .flaw = with->flaw,
                                 .row = with->row,
                                 .top = with->top,
-                                .row_count = with->rows};
+                                .row_count = with->rows,
+                                .backward = with->backward,
+                                .count = larger(1, call->count),
+                                .a_bytes = a->stride * element_bytes(a->type),
+                                .c_bytes = c->stride * element_bytes(c->type),
+                                .only_failed = with->only_failed ? call->verdict : NULL};
 }
 
 struct elementwise elementwise_over_a(const struct kernel_call *call)

@@ -32,7 +32,17 @@ struct elementwise {
     enum map map;
     enum flaw flaw;
     int64_t row, top, row_count; /* with.row, with.top and with.rows */
+    bool backward;
+    int64_t count, a_bytes, c_bytes; /* of the items, and from one to the next */
+    const struct verdict *only_failed;
 };
+
+ELEMENT_FUNCTION struct elementwise in_item(struct elementwise e, int64_t item)
+{
+    e.a = e.a ? (const char *)e.a + item * e.a_bytes : e.a;
+    e.c = (char *)e.c + item * e.c_bytes;
+    return e;
+}
 
 ELEMENT_FUNCTION struct number number_of(double re, double im)
 {
@@ -180,6 +190,23 @@ ELEMENT_FUNCTION struct number entry_of_a(const struct elementwise *e, int64_t i
     return load_any(e->a_type, e->a, i * e->a_down + j * e->a_across);
 }
 
+/* Of MAP_NORMALIZE. What is this near 1 is left alone. */
+ELEMENT_FUNCTION bool changes_nothing(const struct elementwise *e)
+{
+    double largest = e->map == MAP_NORMALIZE ? entry_of_a(e, 0, 0).re : NAN;
+    return largest == 0 || (largest >= 0x1p-10 && largest < 0x1p11);
+}
+
+/* What is not finite becomes zero, since a batch goes on with its failed items. */
+ELEMENT_FUNCTION struct number normalized(const struct elementwise *e, struct number x)
+{
+    double largest = entry_of_a(e, 0, 0).re;
+    if (!isfinite(largest))
+        return number_of(0, 0);
+    int exponent = e->backward ? ilogb(largest) : -ilogb(largest);
+    return number_of(ldexp(x.re, exponent), ldexp(x.im, exponent));
+}
+
 ELEMENT_FUNCTION void map_element(const struct elementwise *e, int64_t i, int64_t j)
 {
     struct number value;
@@ -187,6 +214,8 @@ ELEMENT_FUNCTION void map_element(const struct elementwise *e, int64_t i, int64_
         value = number_of((e->a ? entry_of_a(e, i, j).re : 0) + (double)e->row, 0);
     else if (e->map == MAP_TIMES_DIAGONAL)
         value = times(entry_of_a(e, j, j), entry_of_a(e, i, j));
+    else if (e->map == MAP_NORMALIZE)
+        value = normalized(e, load(e->c_type, e->c, i + j * e->ldc));
     else
         value = times(number_of(e->alpha.re * copysign(1.0, entry_of_a(e, i, i).re), 0),
                       load(e->c_type, e->c, i + j * e->ldc));
@@ -198,6 +227,8 @@ ELEMENT_FUNCTION bool has_flaw(const struct elementwise *e, int64_t i)
     struct number x = entry_of_a(e, i, 0);
     if (e->flaw == FLAW_OUTSIDE_ROWS)
         return x.re < 1 || x.re > (double)e->row_count;
+    if (e->flaw == FLAW_NOT_FINITE)
+        return !isfinite(x.re);
     if (e->flaw == FLAW_NOT_BELOW_ONE)
         return !(x.re < 1);
     return e->flaw == FLAW_NAN ? isnan(x.re) : is_zero(x);

@@ -15,6 +15,8 @@ struct kernels {
     kernel *symm;         /* a, b: plain */
     kernel *syrk, *syr2k; /* a, b: both plain, or both mirrored */
     kernel *trmm, *trsm;  /* a: plain, transposed or adjoint */
+    kernel *gemv;         /* a: any flags. Like b and c, it may be transposed and in pieces */
+    kernel *spmm;         /* likewise, and a is sparse */
     kernel *potrf;
     kernel *add, *fill, *fold, *map; /* a: any flags */
     kernel *scan;                    /* the column a; it lowers the verdict to the first flaw */
@@ -37,7 +39,7 @@ struct kernels {
     void (*describe)(FILE *text);
 };
 
-extern const struct kernels cpu_kernels, cuda_kernels;
+extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels;
 
 /* NULL for a back end that this build lacks. */
 static inline const struct kernels *kernels_for(enum processor processor)
@@ -51,7 +53,24 @@ static inline const struct kernels *kernels_for(enum processor processor)
 
 static inline const struct kernels *kernels_of(const struct kernel_call *call)
 {
+#ifdef YOKE_WITH_CUDA
+    if (call->processor == GPU && call->count > 0)
+        return &cuda_batch_kernels;
+#endif
     return kernels_for(call->processor);
+}
+
+/* One of the items of a batched call, as an ordinary call. */
+static inline struct kernel_call item_of(const struct kernel_call *call, int64_t i)
+{
+    struct kernel_call item = *call;
+    struct block *blocks[] = {&item.a, &item.b, &item.c, &item.d, &item.e};
+    for (int each = 0; each < COUNT_OF(blocks); each++)
+        if (blocks[each]->data)
+            blocks[each]->data += i * blocks[each]->stride * element_bytes(blocks[each]->type);
+    item.verdict = call->verdict ? call->verdict + i : NULL;
+    item.count = 0;
+    return item;
 }
 
 #endif

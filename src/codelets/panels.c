@@ -55,9 +55,12 @@ static const char *run_larft(struct kernel_call *call)
 
 static const char *run_map(struct kernel_call *call)
 {
+    struct parameters *with = &call->with;
     if (call->c.transposed) {
         call->a = block_transpose(call->a);
         call->c = block_transpose(call->c);
+        if (with->map == MAP_NORMALIZE)
+            *with = transposed_place(*with);
     }
     return kernels_of(call)->map(call);
 }
@@ -105,6 +108,13 @@ static struct failure *explain_pivot(const struct request *request, const struct
     return failure_new(YOKE_INVALID_ARGUMENT, -pivots->position, request->function,
                        "entry %" PRId64 " of pivots is %.15g, but must be from 1 to %" PRId64,
                        with->row + verdict.info, verdict.value, with->rows);
+}
+
+static struct failure *explain_not_finite(const struct request *request,
+                                          const struct parameters *with, struct verdict verdict)
+{
+    (void)with, (void)verdict;
+    return failure_new(YOKE_NOT_FINITE, 1, request->function, "A holds NaN or infinity");
 }
 
 /* A narrow panel is a kernel or two. */
@@ -191,4 +201,13 @@ void submit_check_pivots(struct operation *op, int64_t row, int64_t limit, struc
         .name = "check", .run = run_check, .explain = explain_pivot};
     struct parameters with = {.flaw = FLAW_OUTSIDE_ROWS, .row = row, .rows = limit};
     task_submit(op, &check, &(struct arguments){.a = pivots, .c = token, .with = with}, 0, false);
+}
+
+void submit_check_finite(struct operation *op, struct view number)
+{
+    static const struct codelet check = {
+        .name = "check", .run = run_check, .explain = explain_not_finite, .halts = true};
+    task_submit(op, &check,
+                &(struct arguments){.a = number, .c = number, .with = {.flaw = FLAW_NOT_FINITE}}, 0,
+                false);
 }

@@ -22,7 +22,7 @@ void submit_larft(struct operation *op, struct view t);
 /* c - S = L U without pivoting, where the diagonal S of 1 and -1 keeps every pivot away from 0. */
 void submit_signed_lu(struct operation *op, struct view c);
 
-/* c is not transposed, unless it is a column and the map is MAP_ADD_ROW. That may have no a. */
+/* c is transposed only for MAP_NORMALIZE, or as a column for MAP_ADD_ROW. That may have no a. */
 void submit_map(struct operation *op, struct parameters with, struct view a, struct view c);
 
 /* Between a square's diagonal and a column. */
@@ -35,5 +35,8 @@ void submit_check_diagonal(struct operation *op, int64_t row, struct view square
                            struct view token);
 void submit_check_pivots(struct operation *op, int64_t row, int64_t limit, struct view pivots,
                          struct view token);
+
+/* Halts the operation unless the 1 x 1 matrix is finite. It counts as writing it. */
+void submit_check_finite(struct operation *op, struct view number);
 
 #endif

@@ -41,34 +41,47 @@ void *sequence_memory(struct sequence *s, size_t bytes)
 
 struct block sequence_workspace(struct sequence *s, yoke_type type, int64_t rows, int64_t cols)
 {
+    int64_t count = s->call->count;
+    if (count > 0) /* with no gaps, as cuSOLVER's batches want */
+        return (struct block){sequence_memory(s, count * rows * cols * element_bytes(type)),
+                              rows,
+                              cols,
+                              rows,
+                              rows * cols,
+                              .type = type};
     int64_t ld = smaller(gpu_leading_dimension(rows), larger(rows, INT_MAX));
     return (struct block){sequence_memory(s, ld * (cols + 1) * element_bytes(type)), rows, cols, ld,
                           .type = type};
 }
 
-static void copy_piece(struct sequence *s, struct parameters with, struct block from,
-                       struct block to)
+static void add_piece(struct sequence *s, struct parameters with, struct block from,
+                      struct block to)
 {
     if (to.transposed) {
         from = block_transpose(from);
         to = block_transpose(to);
-        with = (struct parameters){.part = flip(with.part), .row = with.col, .col = with.row};
+        with = transposed_place(with);
     }
-    with.alpha = 1;
     sequence_run(s, kernels_of(s->call)->add, (struct blocks){.a = from, .c = to}, with);
+}
+
+void sequence_add(struct sequence *s, struct parameters with, struct block from, struct block to)
+{
+    int64_t rows = 0, cols = 0;
+    for (with.col = 0; with.col < to.cols && to.rows > 0 && !s->error; with.col += cols)
+        for (with.row = 0; with.row < to.rows; with.row += rows) {
+            struct block source = block_piece(from, with.row, with.col);
+            struct block target = block_piece(to, with.row, with.col);
+            rows = smaller(source.rows, target.rows);
+            cols = smaller(source.cols, target.cols);
+            add_piece(s, with, block_part(source, 0, 0, rows, cols),
+                      block_part(target, 0, 0, rows, cols));
+        }
 }
 
 void sequence_copy(struct sequence *s, yoke_uplo part, struct block from, struct block to)
 {
-    int64_t rows = 0, cols = 0;
-    for (int64_t j = 0; j < to.cols && !s->error; j += cols)
-        for (int64_t i = 0; i < to.rows; i += rows) {
-            struct block source = block_piece(from, i, j), target = block_piece(to, i, j);
-            rows = smaller(source.rows, target.rows);
-            cols = smaller(source.cols, target.cols);
-            copy_piece(s, (struct parameters){.part = part, .row = i, .col = j},
-                       block_part(source, 0, 0, rows, cols), block_part(target, 0, 0, rows, cols));
-        }
+    sequence_add(s, (struct parameters){.alpha = 1, .part = part}, from, to);
 }
 
 struct block sequence_copy_of(struct sequence *s, struct block block)

@@ -31,10 +31,11 @@ void sequence_run(struct sequence *s, kernel *run, struct blocks blocks, struct 
 
 void *sequence_memory(struct sequence *s, size_t bytes);
 
-/* It has a spare column: see spectral.c. */
+/* For each of the call's items. Outside a batch it has a spare column: see spectral.c. */
 struct block sequence_workspace(struct sequence *s, yoke_type type, int64_t rows, int64_t cols);
 
-/* Either may be in pieces, or transposed. */
+/* with.part of to = alpha from + beta to. Either may be in pieces, or transposed. */
+void sequence_add(struct sequence *s, struct parameters with, struct block from, struct block to);
 void sequence_copy(struct sequence *s, yoke_uplo part, struct block from, struct block to);
 struct block sequence_copy_of(struct sequence *s, struct block block);
 

@@ -34,15 +34,11 @@ static bool transpose_equation(struct kernel_call *call)
 {
     if (!call->c.transposed)
         return false;
-    struct parameters *with = &call->with;
-    int64_t row = with->row;
     call->a = block_transpose(call->a);
     call->b = block_transpose(call->b);
     call->c = block_transpose(call->c);
-    with->part = flip(with->part);
-    with->right = !with->right;
-    with->row = with->col;
-    with->col = row;
+    call->with = transposed_place(call->with);
+    call->with.right = !call->with.right;
     return true;
 }
 
@@ -55,6 +51,11 @@ static const char *run_gemm(struct kernel_call *call)
     }
     return run_with_copies(kernels_of(call)->gemm, call, !blas_can_take(call->a),
                            !blas_can_take(call->b));
+}
+
+static const char *run_gemv(struct kernel_call *call)
+{
+    return call->count > 0 ? run_gemm(call) : kernels_of(call)->gemv(call);
 }
 
 static const char *run_symm(struct kernel_call *call)
@@ -150,6 +151,14 @@ void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct 
     static const struct codelet gemm = {.name = "gemm", .run = run_gemm};
     task_submit(op, &gemm, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
                 product_flops(op, c, a.cols, 1), beta == 0);
+}
+
+void submit_gemv(struct operation *op, yoke_scalar alpha, struct view a, struct view x,
+                 yoke_scalar beta, struct view y)
+{
+    static const struct codelet gemv = {.name = "gemv", .run = run_gemv, .teams = true};
+    task_submit(op, &gemv, &(struct arguments){a, x, y, .with = {.alpha = alpha, .beta = beta}},
+                product_flops(op, y, a.cols, 1), beta == 0);
 }
 
 static struct parameters symmetric(bool hermitian, yoke_scalar alpha, yoke_scalar beta)

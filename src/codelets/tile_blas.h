@@ -9,7 +9,11 @@
 void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c);
 
-/* The same, where the lower triangle of a stands for all of it. */
+/* The same for columns x and y. Only here may the operands span many tiles. */
+void submit_gemv(struct operation *op, yoke_scalar alpha, struct view a, struct view x,
+                 yoke_scalar beta, struct view y);
+
+/* submit_gemm, where the lower triangle of a stands for all of it. */
 void submit_symm(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
                  struct view b, yoke_scalar beta, struct view c);
 

@@ -18,6 +18,7 @@ struct block {
     char *data;         /* of the first element; NULL for an operand that is not used */
     int64_t rows, cols; /* as seen through the flags */
     int64_t ld;
+    int64_t stride; /* in elements, where a kernel takes many items at once */
     yoke_type type;
     bool transposed, conjugated; /* never conjugated if real, or if it is an output */
     const struct mosaic *mosaic; /* NULL if it is in one piece */

@@ -35,12 +35,13 @@ void cost_set_up(int cores, const struct gpu *gpu)
                     .memory_rate = 5e11, .task_latency = 20e-6, .column_latency = 6e-6,
                     .spectral_share = 0.07},
         .bus_rate = fmin(40e9, 3e9 * cores),
+        .staging_rate = 3.3e9,
         .strided_rate = 31e9,
         .bus_latency = 20e-6,
     };
 }
 
-static double rate_of(enum processor where, yoke_type type)
+double cost_rate(enum processor where, yoke_type type)
 {
     return is_single(type) ? cost_model.of[where].single_rate : cost_model.of[where].double_rate;
 }
@@ -48,7 +49,7 @@ static double rate_of(enum processor where, yoke_type type)
 double cost_of_task(enum processor where, yoke_type type, double flops, double bytes)
 {
     const struct processor_costs *costs = &cost_model.of[where];
-    return costs->task_latency + fmax(flops / rate_of(where, type), bytes / costs->memory_rate);
+    return costs->task_latency + fmax(flops / cost_rate(where, type), bytes / costs->memory_rate);
 }
 
 double cost_of_transfer(double bytes)
@@ -58,7 +59,17 @@ double cost_of_transfer(double bytes)
 
 bool cost_gpu_dwarfs_cores(yoke_type type)
 {
-    return rate_of(GPU, type) >= NOT_WORTH_SHARING / 2.0 * cost_model.cores * rate_of(CPU, type);
+    return cost_rate(GPU, type) >=
+           NOT_WORTH_SHARING / 2.0 * cost_model.cores * cost_rate(CPU, type);
+}
+
+/* What stays on the GPU is uploaded once, for many operations. */
+double cost_share_of_upload(const struct storage *storage)
+{
+    const double expected_uses = 16;
+    return storage->grid->mostly_on_gpu      ? 0
+           : storage->kept || storage->owned ? 1 / expected_uses
+                                             : 1;
 }
 
 /* What an operation has to do, and to move for each side to do it. */
@@ -104,11 +115,6 @@ static struct workload workload_of(const struct request *request)
     return work;
 }
 
-static bool is_spectral(const struct request *request)
-{
-    return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
-}
-
 /* A core's task on the critical path would hold up a strong GPU for longer than it saves. */
 static bool can_be_shared(const struct request *request)
 {
@@ -149,7 +155,7 @@ static double panels_on_cores(const struct request *request)
     work /= request->backbone == LU_PANELS
                 ? 2
                 : fmin((double)ways_for(request, ON_CPU), cost_model.cores);
-    return 2 * flops_of(request->type, work) / rate_of(CPU, request->type);
+    return 2 * flops_of(request->type, work) / cost_rate(CPU, request->type);
 }
 
 static double cores_for(const struct request *request, const struct workload *work)
@@ -167,8 +173,41 @@ static struct estimate estimate_for(const struct request *request, const struct 
                              .ways = ways_for(request, route)};
 }
 
+/* Its tasks take all of a side, and memory sets their pace: it runs where its data is. */
+static struct estimate cost_of_traffic(const struct request *request, bool gpu_usable)
+{
+    const double gpu_rate = 4 * cost_model.of[GPU].memory_rate;
+    struct estimate estimate = {.tasks = 1, .ways = 1};
+    double moving[PROCESSOR_KINDS] = {0};
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        const struct storage *storage = operand->view.storage;
+        const struct grid *grid = storage->grid;
+        double bytes = storage->form == SPARSE
+                           ? (double)items_packed_bytes(&storage->items)
+                           : element_count(operand->view) * (double)element_bytes(storage->type);
+        estimate.bytes += bytes;
+        estimate.tasks = fmax(estimate.tasks, (double)(grid->count.rows * grid->count.cols) / 16);
+        moving[GPU] += operand->reads ? bytes * cost_share_of_upload(storage) : 0;
+        moving[GPU] += operand->writes && !storage->owned ? bytes : 0;
+        moving[CPU] += grid->mostly_not_on_host ? bytes : 0;
+    }
+    double cores = fmin(cost_model.cores, 1 + request->traffic / (double)MIB);
+    double on_cpu =
+        cost_of_task(CPU, request->type, request->flops / cores, request->traffic / cores) +
+        cost_of_transfer(moving[CPU]);
+    double on_gpu = cost_of_task(GPU, request->type, request->flops, 0) +
+                    request->traffic / gpu_rate + cost_of_transfer(moving[GPU]);
+    bool to_gpu = gpu_usable && (request->settings.devices == DEVICES_GPU || on_gpu < on_cpu);
+    estimate.route = to_gpu ? ON_GPU : ON_CPU;
+    estimate.seconds = to_gpu ? on_gpu : on_cpu;
+    return estimate;
+}
+
 struct estimate cost_of_operation(const struct request *request, bool gpu_usable)
 {
+    if (request->traffic > 0)
+        return cost_of_traffic(request, gpu_usable);
     struct workload work = workload_of(request);
     double flops_each = request->flops / work.tasks, bytes_each = work.bytes / work.tasks;
     double on_cpu = work.tasks * cost_of_task(CPU, request->type, flops_each, bytes_each) /

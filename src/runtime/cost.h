@@ -18,6 +18,7 @@ struct cost_model {
         double spectral_share; /* of the rate, in an eigenvalue problem or an SVD */
     } of[PROCESSOR_KINDS];
     double bus_rate, bus_latency; /* with staging */
+    double staging_rate;          /* of one core */
     double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
 };
 
@@ -34,11 +35,17 @@ struct estimate {
     double seconds, tasks;
     double bytes; /* of the operands' tiles */
     bool starved; /* direct copies of its inputs would leave the GPU waiting */
-    int64_t ways; /* as in the plan */
+    int64_t ways; /* these two as in the plan */
+    int stagers;
 };
 
 /* The operands have their tiles already. */
 struct estimate cost_of_operation(const struct request *request, bool gpu_usable);
+
+double cost_rate(enum processor where, yoke_type type);
+
+/* How much of the cost of its upload an operation that reads it should bear. */
+double cost_share_of_upload(const struct storage *storage);
 
 double cost_of_task(enum processor where, yoke_type type, double flops, double bytes);
 double cost_of_transfer(double bytes);

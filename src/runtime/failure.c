@@ -1,6 +1,7 @@
 /* Causes of failure, and the message of calls that return no future. */
 #include "failure.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,6 +49,24 @@ void failure_drop(struct failure *failure)
 {
     if (failure && --failure->references == 0)
         free(failure);
+}
+
+struct failure *failure_in_item(struct failure *failure, int64_t item)
+{
+    if (failure->status == YOKE_OUT_OF_MEMORY) /* it may be the shared one */
+        return failure;
+    struct failure plain = *failure;
+    failure->item = item;
+    snprintf(failure->reason, sizeof failure->reason, "item %" PRId64 ": %.280s", item,
+             plain.reason);
+    return failure;
+}
+
+struct failure *failure_first(struct failure *a, struct failure *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    return (a->item != b->item ? b->item < a->item : b->order < a->order) ? b : a;
 }
 
 yoke_status report(yoke_status status, const char *format, ...)

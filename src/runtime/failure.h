@@ -15,6 +15,7 @@ struct failure {
     yoke_status status;
     int64_t info;
     uint64_t order;       /* of the operation that failed: the lowest is the first cause */
+    int64_t item;         /* of a batch, if only some of its items have failed: the first */
     const char *function; /* such as "yoke_potrf" */
     char reason[REASON_BYTES];
 };
@@ -29,6 +30,12 @@ struct failure *failure_out_of_memory(void);
 /* Both take NULL. */
 struct failure *failure_hold(struct failure *failure);
 void failure_drop(struct failure *failure);
+
+/* For a new failure: it is that item's, and says so. */
+struct failure *failure_in_item(struct failure *failure, int64_t item);
+
+/* Of two items' failures, which may be NULL: the first item's, or else the first cause. */
+struct failure *failure_first(struct failure *a, struct failure *b);
 
 /* Sets what yoke_last_message returns on this thread, and returns the status. */
 yoke_status report(yoke_status status, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -65,13 +65,15 @@ static void *touch(void *shared)
 static void fault_in(struct operation *op, struct view view)
 {
     struct view stored = as_stored(view);
-    struct region region = view.storage->region;
-    int64_t bytes = element_bytes(view.storage->type);
-    region.start += stored.stored_col * region.pitch + stored.stored_row * bytes;
-    region.run_bytes = stored.rows * bytes;
-    region.runs = stored.cols;
-    if (view.storage->owned || region.run_bytes * region.runs < WORTH_THREADS ||
-        !looks_fresh(&region))
+    const struct storage *storage = view.storage;
+    int64_t bytes = element_bytes(storage->type);
+    struct region region = {.start = (intptr_t)storage->data +
+                                     (stored.stored_row + stored.stored_col * storage->ld) * bytes,
+                            .run_bytes = stored.rows * bytes,
+                            .runs = stored.cols,
+                            .pitch = storage->ld * bytes};
+    if (storage->owned || storage->form != DENSE ||
+        region.run_bytes * region.runs < WORTH_THREADS || !looks_fresh(&region))
         return;
     struct output *output = malloc(sizeof *output);
     if (!output)

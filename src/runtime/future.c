@@ -2,6 +2,7 @@
 #include "future.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ void yoke_release(yoke_future *future)
 {
     if (!future || --future->references > 0)
         return;
-    failure_drop(future->outcome.failure);
+    outcome_drop(future->outcome);
     free(future->message);
     free(future);
 }
@@ -177,16 +178,36 @@ int64_t yoke_info(yoke_future *future)
     return future ? future->outcome.failure->info : -1;
 }
 
+int64_t yoke_info_at(yoke_future *future, int64_t item)
+{
+    int64_t info = yoke_info(future);
+    if (!future)
+        return info;
+    const struct outcome *outcome = &future->outcome;
+    if (item < 0 || (outcome->count > 0 && item >= outcome->count)) {
+        report(YOKE_INVALID_ARGUMENT, "%s: there is no item %" PRId64, __func__, item);
+        return -2;
+    }
+    if (outcome->item_marks)
+        return item_mark_at(outcome->item_marks, item).info;
+    return outcome->failure && info == 0 ? YOKE_INFO_NOT_COMPUTED : info;
+}
+
 static char *compose_message(const struct outcome *outcome)
 {
     const struct failure *cause = outcome->failure;
+    const char *note = outcome->item_marks ? " (yoke_info_at tells of the other items; a failed "
+                                             "item stays marked until yoke_clear, or until all of "
+                                             "the batch is overwritten)"
+                       : outcome->skipped  ? " (a matrix " HOW_MARKS_END ")"
+                       : outcome->marked   ? " (the output " HOW_MARKS_END ")"
+                                           : "";
     char *message;
-    int length =
-        outcome->skipped
-            ? asprintf(&message, "%s: skipped, because %s failed: %s (a matrix " HOW_MARKS_END ")",
-                       outcome->function, cause->function, cause->reason)
-            : asprintf(&message, "%s: %s%s", outcome->function, cause->reason,
-                       outcome->marked ? " (the output " HOW_MARKS_END ")" : "");
+    int length = outcome->skipped
+                     ? asprintf(&message, "%s: %sskipped, because %s failed: %s%s",
+                                outcome->function, outcome->item_marks ? "an item was " : "",
+                                cause->function, cause->reason, note)
+                     : asprintf(&message, "%s: %s%s", outcome->function, cause->reason, note);
     return length < 0 ? NULL : message;
 }
 

@@ -3,6 +3,7 @@
 #define YOKE_FUTURE_H
 
 #include "failure.h"
+#include "item_marks.h"
 
 #include <pthread.h>
 
@@ -18,10 +19,12 @@ bool order_wait(pthread_cond_t *condition, int64_t deadline);
 #define FOREVER INT64_MAX
 
 struct outcome {
-    const char *function;    /* the call that the message is about */
-    struct failure *failure; /* NULL after success */
-    bool skipped;            /* the failure is an earlier operation's */
-    bool marked;             /* it marked an output */
+    const char *function;          /* the call that the message is about */
+    struct failure *failure;       /* NULL after success */
+    bool skipped;                  /* the failure is an earlier operation's */
+    bool marked;                   /* it marked an output */
+    int64_t count;                 /* of the operation's items; 0 if that is not known */
+    struct item_marks *item_marks; /* held, if the failure is only that of some items */
 };
 
 struct listener {
@@ -59,7 +62,14 @@ void future_listen(yoke_future *future, struct listener *listener);
 static inline struct outcome outcome_copy(struct outcome outcome)
 {
     failure_hold(outcome.failure);
+    item_marks_hold(outcome.item_marks);
     return outcome;
+}
+
+static inline void outcome_drop(struct outcome outcome)
+{
+    failure_drop(outcome.failure);
+    item_marks_drop(outcome.item_marks);
 }
 
 /* The outcome of a call that failed by itself and marked nothing. */

@@ -24,7 +24,7 @@ static void count_down(struct gathering *gathering)
     struct outcome outcome = {0};
     for (int64_t i = 0; i < gathering->count; i++) {
         yoke_future *member = gathering->members[i].future;
-        if (gathering->future && !outcome.failure)
+        if (gathering->future && !outcome.failure && member->outcome.failure)
             outcome = outcome_copy(member->outcome);
         yoke_release(member);
     }

@@ -35,7 +35,7 @@ static void conclude(struct continuation *continuation, struct outcome outcome)
     if (continuation->future)
         future_complete(continuation->future, outcome);
     else
-        failure_drop(outcome.failure);
+        outcome_drop(outcome);
     yoke_release(continuation->after);
     free(continuation);
 }

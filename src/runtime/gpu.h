@@ -58,6 +58,12 @@ void gpu_scratch_free(void *scratch, void *stream);
 
 bool gpu_lock_pages(void *memory, size_t bytes);
 void gpu_unlock_pages(void *memory);
+bool gpu_is_page_locked(const void *address);
+
+/* Room for that many verdicts, in host memory that kernels can write. NULL if there is none. */
+enum { GPU_VERDICTS = 1 << 16 };
+struct verdict *gpu_verdicts_borrow(void);
+void gpu_verdicts_give_back(struct verdict *borrowed);
 
 /* ---- Work ---- */
 

@@ -49,6 +49,22 @@ void gpu_unlock_pages(void *memory)
     (void)memory;
 }
 
+bool gpu_is_page_locked(const void *address)
+{
+    (void)address;
+    return false;
+}
+
+struct verdict *gpu_verdicts_borrow(void)
+{
+    return NULL;
+}
+
+void gpu_verdicts_give_back(struct verdict *borrowed)
+{
+    (void)borrowed;
+}
+
 void gpu_spans_flush(void)
 {
 }

@@ -2,7 +2,7 @@
 #ifndef YOKE_GRID_H
 #define YOKE_GRID_H
 
-#include "view.h"
+#include "plan.h"
 
 #include <stdatomic.h>
 
@@ -27,6 +27,9 @@ struct tile {
 struct grid {
     struct storage *storage; /* held, since the tiles point into it */
     struct shape tile, count;
+    struct cuts chunks;  /* of a batch or a sparse matrix; see chunks.h */
+    struct item *parts;  /* of a sparse matrix's arrays, for each chunk */
+    atomic_bool checked; /* its indices have been found good */
     struct grid *next_to_retire;
     bool blank;         /* what has not been written is never used, so need not be uploaded */
     bool wants_packing; /* for the tiles registered from now on; see struct transfer */

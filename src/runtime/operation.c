@@ -2,7 +2,6 @@
 #include "operation.h"
 
 #include "process.h"
-#include "storage.h"
 #include "submitter.h"
 
 #include <stdlib.h>
@@ -67,6 +66,14 @@ static struct failure *cancellation(const struct operation *op)
     return failure_new(YOKE_CANCELLED, 0, op->request.function, "it was cancelled");
 }
 
+/* Keeps whichever failure is of the first item. */
+static void keep_first(struct failure **kept, struct failure *other)
+{
+    struct failure *first = failure_hold(failure_first(*kept, other));
+    failure_drop(*kept);
+    *kept = first;
+}
+
 /* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
 static void judge_inputs(struct operation *op)
 {
@@ -75,6 +82,8 @@ static void judge_inputs(struct operation *op)
         struct failure *mark = op->accesses[i].storage->mark;
         if (op->accesses[i].reads && mark && (!first || mark->order < first->order))
             first = mark;
+        if (op->accesses[i].reads)
+            keep_first(&op->item_failure, op->accesses[i].storage->item_mark);
     }
     if (first) {
         set_failure(op, failure_hold(first));
@@ -91,8 +100,10 @@ static void mark_outputs(struct operation *op)
             continue;
         if (access->replaces && op->order >= storage->clearable_from) {
             failure_drop(storage->mark);
-            storage->mark = NULL;
+            failure_drop(storage->item_mark);
+            storage->mark = storage->item_mark = NULL;
         }
+        keep_first(&storage->item_mark, op->item_failure);
         if (!storage->mark)
             storage->mark = failure_hold(op->failure);
         if (storage->turns.issued.writes == access->before.writes + 1)
@@ -100,9 +111,31 @@ static void mark_outputs(struct operation *op)
     }
 }
 
+/* Tasks run ahead of the settling, so they keep the items' marks themselves. An output that is
+ * replaced gets new ones, and the tasks before go on with the old. */
+static bool take_item_marks(struct operation *op)
+{
+    bool has_tasks = op->request.unroll && op->request.for_each_item, complete = true;
+    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
+        struct storage *storage = access->storage;
+        if (access->replaces) {
+            item_marks_drop(storage->item_marks);
+            storage->item_marks = NULL;
+        }
+        if (has_tasks && !storage->item_marks)
+            storage->item_marks = item_marks_new(storage->count);
+        access->item_marks = item_marks_hold(storage->item_marks);
+        complete &= access->item_marks != NULL;
+    }
+    op->item_marks = has_tasks ? item_marks_new(item_count(&op->request)) : NULL;
+    return !has_tasks || (complete && op->item_marks);
+}
+
 static void begin(struct operation *op)
 {
     op->handed_over = true;
+    if (!take_item_marks(op))
+        fail_by_itself(op, failure_out_of_memory());
     if (op->request.unroll && !op->failure) {
         if (submitter_enqueue(op))
             return;
@@ -123,8 +156,20 @@ static void mark_late(struct operation *op)
     }
 }
 
+static struct outcome outcome_of_operation(const struct operation *op)
+{
+    bool by_item = !op->failure && op->item_failure;
+    return (struct outcome){op->request.function,
+                            by_item ? op->item_failure : op->failure,
+                            by_item ? op->item_failure->order != op->order : op->skipped,
+                            .marked = true,
+                            .count = op->future ? item_count(&op->request) : 0,
+                            .item_marks = by_item ? op->item_marks : NULL};
+}
+
 static void finish(struct operation *op)
 {
+    struct outcome outcome = outcome_of_operation(op);
     if (op->failure && !op->failed_when_settled)
         mark_late(op);
     pass(op, FINISHED);
@@ -133,12 +178,14 @@ static void finish(struct operation *op)
         op->accesses[i].storage->borrowers -= op->request.unroll != NULL;
         storage_after_use(op->accesses[i].storage);
         storage_drop(op->accesses[i].storage);
+        item_marks_drop(op->accesses[i].item_marks);
     }
     if (op->future)
-        future_complete(op->future,
-                        (struct outcome){op->request.function, op->failure, op->skipped, true});
-    else
-        failure_drop(op->failure);
+        future_complete(op->future, outcome_copy(outcome));
+    failure_drop(op->failure);
+    failure_drop(op->item_failure);
+    item_marks_drop(op->item_marks);
+    free(op->request.mixture);
     free(op);
     if (--unfinished == QUEUE_LIMIT / 2 || unfinished == 0)
         pthread_cond_broadcast(&queue_shortened);
@@ -195,11 +242,15 @@ static struct failure *late_refusal(const struct request *request)
         if (storage->unwrapped)
             return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
                                "%s is a view of a matrix that has been unwrapped", operand->name);
-        if (request->unroll && operand->writes && storage->sharers > 0)
-            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
-                               "%s shares elements with another wrapped matrix, so it cannot be "
-                               "written; unwrap the other, or take views of one wrap",
-                               operand->name);
+        if (!request->unroll || !operand->writes || storage->sharers == 0)
+            continue;
+        struct failure *refusal =
+            failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                        "%s shares elements with another wrapped matrix, so it cannot be written; "
+                        "unwrap the other, or take views of one wrap",
+                        operand->name);
+        return storage->form == BATCH ? failure_in_item(refusal, storage_first_shared_item(storage))
+                                      : refusal;
     }
     return NULL;
 }
@@ -260,7 +311,9 @@ static yoke_future *fail_out_of_turn(const struct request *request)
     }
     pthread_mutex_unlock(&order_lock);
     failure_drop(request->refusal);
-    return future_failed((struct outcome){request->function, failure_out_of_memory(), false, true});
+    free(request->mixture);
+    return future_failed(
+        (struct outcome){request->function, failure_out_of_memory(), .marked = true});
 }
 
 yoke_future *operation_submit(const struct request *request)
@@ -287,8 +340,8 @@ yoke_future *operation_submit(const struct request *request)
         fail_by_itself(op, refusal);
         op->request.unroll = NULL;
         op->future = NULL;
-        future_complete(future, (struct outcome){request->function, failure_hold(refusal), false,
-                                                 op->access_count > 0});
+        future_complete(future, (struct outcome){request->function, failure_hold(refusal),
+                                                 .marked = op->access_count > 0});
     }
     join_queues(op);
     advance_from(op);
@@ -314,8 +367,19 @@ void operation_add_finding(struct operation *op, struct failure *finding, bool h
     pthread_mutex_unlock(&order_lock);
 }
 
+void operation_fail_item(struct operation *op, struct failure *failure)
+{
+    pthread_mutex_lock(&order_lock);
+    failure->order = op->order;
+    keep_first(&op->item_failure, failure);
+    pthread_mutex_unlock(&order_lock);
+    failure_drop(failure);
+}
+
 bool operation_drop_finding(struct operation *op)
 {
+    if (op->plan.lockstep)
+        return op->plan.lockstep->drop_finding(op);
     pthread_mutex_lock(&order_lock);
     bool had_one = op->finding;
     failure_drop(op->finding);

@@ -6,7 +6,7 @@
 #include "parameters.h"
 #include "plan.h"
 #include "settings.h"
-#include "turns.h"
+#include "storage.h"
 
 enum { MAX_OPERANDS = 5 };
 
@@ -23,6 +23,13 @@ typedef void algorithm(struct operation *op, const struct arguments *arguments);
 /* The part of an operation that is a long chain of short steps. */
 enum backbone { NO_BACKBONE, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };
 
+/* A call on batches whose items differ in size. Its arguments' sizes are those of any item. */
+struct mixture {
+    struct arguments arguments[2]; /* where the first operand is not wide, and where it is */
+    int32_t checked[4096];         /* the API's own: items, by a hash of their sizes */
+    double flops_before[];         /* each item, and the end */
+};
+
 struct request {
     const char *function;
     algorithm *unroll; /* NULL for an operation that only sets or clears marks */
@@ -31,6 +38,10 @@ struct request {
     int operand_count;
     yoke_type type;
     double flops;
+    double traffic;           /* the bytes that its kernels move, if that is what takes the time */
+    algorithm *for_each_item; /* if the operands are batches */
+    struct mixture *mixture;  /* owned */
+    int64_t shapes_checked, item_checked; /* the API's own */
     enum backbone backbone;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
     bool factors;         /* the numbers can make it fail */
@@ -54,7 +65,9 @@ struct operation {
     bool gated;       /* it begins only once its inputs are known to be good */
     bool inputs_judged, computed, drained, on_agenda;
     struct failure *failure;
-    struct failure *finding; /* about the numbers: it is the failure if there is no other */
+    struct failure *finding;       /* about the numbers: it is the failure if there is no other */
+    struct failure *item_failure;  /* the first item's, its own or an input's */
+    struct item_marks *item_marks; /* for the future */
     bool skipped, failed_when_settled;
     struct operation *next_on_agenda, *next_to_unroll;
 
@@ -65,6 +78,16 @@ struct operation {
     struct plan plan;
 };
 
+static inline bool is_spectral(const struct request *request)
+{
+    return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
+}
+
+static inline int64_t item_count(const struct request *request)
+{
+    return request->operand_count > 0 ? request->operands[0].view.storage->count : 1;
+}
+
 /* Never NULL. */
 yoke_future *operation_submit(const struct request *request);
 
@@ -74,6 +97,9 @@ void operation_fail(struct operation *op, struct failure *failure);
 /* Takes over a finding, and keeps the one with the lowest info. It drops the tasks behind a gate,
  * and with `halts` all the others too. */
 void operation_add_finding(struct operation *op, struct failure *finding, bool halts);
+
+/* Takes over the failure of one item of a batch, which stops nothing. */
+void operation_fail_item(struct operation *op, struct failure *failure);
 
 /* For an algorithm with no task in flight that has another way to go. False if there was none. */
 bool operation_drop_finding(struct operation *op);

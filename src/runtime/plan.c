@@ -1,7 +1,8 @@
 /* Admits an operation: its tiles, its route and its place among the others. */
 #include "plan.h"
 
-#include "cost.h"
+#include "batch_cost.h"
+#include "chunks.h"
 #include "engine.h"
 #include "grid.h"
 #include "operation.h"
@@ -36,9 +37,16 @@ static bool fail_for_route(struct operation *op, const char *why)
 static bool tile_operands(struct operation *op, int64_t room)
 {
     const struct request *request = &op->request;
+    if (request->for_each_item)
+        return chunks_for_batches(op, room) || fail_for_memory(op);
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         struct storage *storage = operand->view.storage;
+        if (storage->form == SPARSE) {
+            if (!storage->grid && !chunks_for_sparse(request, storage, room))
+                return fail_for_memory(op);
+            op->request.waits = !storage->grid->checked;
+        }
         if (storage->grid)
             continue;
         struct shape tile = tile_shape_for(request, storage, room);
@@ -154,14 +162,17 @@ static bool tile_and_route(struct operation *op)
         return false;
     op->plan.spare_room = room_beside_tiles(request, room);
     bool gpu_usable = op->plan.spare_room >= 0;
-    if (!gpu_usable && settings->devices == DEVICES_GPU)
+    /* An item is never cut, so one that does not fit is for the cores, like a panel. */
+    if (!gpu_usable && settings->devices == DEVICES_GPU && !request->for_each_item)
         return fail_for_route(op, "the device memory that is free and allowed holds too few tiles");
 
-    struct estimate estimate = cost_of_operation(request, gpu_usable);
+    struct estimate estimate = request->for_each_item ? cost_of_batch(op, gpu_usable)
+                                                      : cost_of_operation(request, gpu_usable);
     op->plan.route = estimate.route;
     op->plan.seconds = estimate.seconds;
     op->plan.tasks_expected = estimate.tasks;
     op->plan.ways = estimate.ways;
+    op->plan.stagers = estimate.stagers;
     op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
     note_whereabouts(op, estimate.starved);
     admit(op, room);

@@ -15,6 +15,29 @@ struct rank {
     bool critical;  /* the next panel waits for it */
 };
 
+struct arguments;
+struct codelet;
+
+/* Within a chunk's task, an algorithm runs on many items at once and submits nothing. Its requests
+ * go here instead. */
+struct lockstep {
+    void (*run_step)(struct operation *op, const struct codelet *codelet,
+                     const struct arguments *arguments);
+    struct view (*scratch)(struct operation *op, yoke_type type, int64_t rows, int64_t cols);
+    bool (*drop_finding)(struct operation *op);
+};
+
+/* Piece i of a dimension runs from at[i] to at[i + 1]. */
+struct cuts {
+    int64_t count;
+    int64_t *at;
+};
+
+static inline struct span span_at(struct cuts cuts, int64_t i)
+{
+    return (struct span){cuts.at[i], cuts.at[i + 1]};
+}
+
 struct plan {
     enum route route;
     double seconds, tasks_expected; /* estimates */
@@ -24,6 +47,9 @@ struct plan {
     bool uploads_ahead;
     int64_t spare_room; /* device memory for the tasks that hold many tiles, or much workspace */
     int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
+    struct cuts chunks; /* of a batch's items */
+    int stagers;        /* threads that feed the GPU while it shares those with the cores */
+    const struct lockstep *lockstep;
 
     /* The submitter's own. */
     int64_t tasks_submitted;

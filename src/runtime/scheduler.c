@@ -4,11 +4,13 @@
 #include "scheduler.h"
 
 #include "engine.h"
+#include "sharing.h"
+#include "team.h"
 #include "topology.h"
 
 #include <math.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t scheduler_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue {
     struct ticket *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
     double backlog;             /* seconds of work queued or running */
@@ -17,53 +19,15 @@ static struct queue {
                              {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
 
+/* The cores that are left to feed the GPU sleep apart, so that teams do not wake them. */
+static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
+
 /* Tasks that hold many tiles each could wait for each other's memory for ever, and two that each
  * want a whole processor would only hold up the workers. Such tasks claim what they need first. */
 enum { ALL_ROOM = 1 << 20 };
 static long room_claimed;
 static bool taken_alone[PROCESSOR_KINDS];
 static struct ticket *held_back; /* most urgent first */
-
-static bool goes_before(const struct ticket *a, const struct ticket *b)
-{
-    if (a->deadline != b->deadline)
-        return a->deadline < b->deadline;
-    if (a->driven != b->driven)
-        return a->driven;
-    /* Many cores need the critical path kept ahead. One GPU is kept busy by any ready task, and
-     * gains from finishing results early, so that they leave while it computes. */
-    int64_t first = a->processor == CPU ? a->rank.step : a->rank.result;
-    int64_t second = a->processor == CPU ? b->rank.step : b->rank.result;
-    return first != second ? first < second : a->sequence < b->sequence;
-}
-
-static struct ticket *meld(struct ticket *a, struct ticket *b)
-{
-    if (!a || !b)
-        return a ? a : b;
-    struct ticket *parent = goes_before(b, a) ? b : a, *child = parent == a ? b : a;
-    child->sibling = parent->child;
-    parent->child = child;
-    return parent;
-}
-
-static struct ticket *meld_siblings(struct ticket *siblings)
-{
-    struct ticket *pairs = NULL, *top = NULL;
-    while (siblings) {
-        struct ticket *a = siblings, *b = a->sibling;
-        siblings = b ? b->sibling : NULL;
-        struct ticket *pair = meld(a, b);
-        pair->sibling = pairs;
-        pairs = pair;
-    }
-    while (pairs) {
-        struct ticket *pair = pairs;
-        pairs = pair->sibling;
-        top = meld(top, pair);
-    }
-    return top;
-}
 
 static double seconds_on(enum processor processor, const struct ticket *ticket)
 {
@@ -84,12 +48,12 @@ static double seconds_on(enum processor processor, const struct ticket *ticket)
 static enum processor share_out(struct ticket *ticket)
 {
     double on_cpu = seconds_on(CPU, ticket), on_gpu = seconds_on(GPU, ticket);
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&scheduler_lock);
     enum processor processor =
         queues[GPU].backlog + on_gpu < queues[CPU].backlog + on_cpu ? GPU : CPU;
     ticket->backlog_share = processor == GPU ? on_gpu : on_cpu / cost_model.cores;
     queues[processor].backlog += ticket->backlog_share;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&scheduler_lock);
     return processor;
 }
 
@@ -111,7 +75,7 @@ static bool claim(const struct ticket *ticket)
 static void hold_back(struct ticket *ticket)
 {
     struct ticket **place = &held_back;
-    while (*place && goes_before(*place, ticket))
+    while (*place && ticket_goes_before(*place, ticket))
         place = &(*place)->sibling;
     ticket->sibling = *place;
     *place = ticket;
@@ -120,27 +84,57 @@ static void hold_back(struct ticket *ticket)
 static struct queue *enqueue(struct ticket *ticket)
 {
     struct queue *queue = &queues[ticket->driven ? CPU : ticket->processor];
-    queue->top = meld(queue->top, ticket);
+    queue->top = heap_with(queue->top, ticket);
     return queue;
+}
+
+static void wake(struct queue *queue)
+{
+    pthread_cond_signal(&queue->wake);
+    if (queue == &queues[CPU])
+        pthread_cond_signal(&wake_feeders);
+}
+
+void scheduler_wake_cores(int64_t count)
+{
+    if (count >= engine.cpu_workers / 2)
+        pthread_cond_broadcast(&queues[CPU].wake);
+    else
+        for (; count > 0; count--)
+            pthread_cond_signal(&queues[CPU].wake);
+}
+
+static void offer(struct ticket *ticket)
+{
+    sharing_appraise(ticket);
+    pthread_mutex_lock(&scheduler_lock);
+    sharing_offer(ticket);
+    starpu_push_task_end(ticket->job);
+    pthread_mutex_unlock(&scheduler_lock);
+    scheduler_wake_cores(1);
 }
 
 static int push(struct starpu_task *job)
 {
     struct ticket *ticket = job->cl_arg;
     ticket->job = job;
+    if (ticket->offered) {
+        offer(ticket);
+        return 0;
+    }
     ticket->processor =
         ticket->route == ON_BOTH ? share_out(ticket) : (ticket->route == ON_GPU ? GPU : CPU);
     if (ticket->processor == GPU && ticket->prefetches && ticket->room_share == 0)
         starpu_prefetch_task_input_on_node_prio(job, engine.gpu_node, job->priority);
 
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&scheduler_lock);
     struct queue *queue = claim(ticket) ? enqueue(ticket) : NULL;
     if (!queue)
         hold_back(ticket);
     starpu_push_task_end(job);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&scheduler_lock);
     if (queue)
-        pthread_cond_signal(&queue->wake);
+        wake(queue);
     return 0;
 }
 
@@ -150,69 +144,123 @@ static void admit_held_back(void)
         struct ticket *ticket = *place;
         if (claim(ticket)) {
             *place = ticket->sibling;
-            pthread_cond_signal(&enqueue(ticket)->wake);
+            wake(enqueue(ticket));
         } else {
             place = &ticket->sibling;
         }
     }
 }
 
+static void offered_task_ended(const struct ticket *ticket)
+{
+    pthread_mutex_lock(&scheduler_lock);
+    sharing_ended(ticket);
+    bool all_compute = sharing_computing_cores() >= engine.cpu_workers;
+    pthread_mutex_unlock(&scheduler_lock);
+    if (all_compute)
+        pthread_cond_broadcast(&wake_feeders);
+    scheduler_wake_cores(1);
+}
+
 void scheduler_task_ended(const struct ticket *ticket)
 {
+    if (ticket->offered)
+        offered_task_ended(ticket);
     bool claimed = ticket->alone || room_needed(ticket) > 0;
     if (ticket->backlog_share == 0 && !claimed)
         return;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&scheduler_lock);
     queues[ticket->processor].backlog -= ticket->backlog_share;
     room_claimed -= room_needed(ticket);
     taken_alone[ticket->processor] &= !ticket->alone;
     if (claimed)
         admit_held_back();
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+bool scheduler_has_task_for_cores(void)
+{
+    return queues[CPU].top;
 }
 
 /* Waking a thread takes longer than many small tasks do. */
-static void linger(const struct queue *queue)
+static void linger(void)
 {
     const int64_t until = nanoseconds_now() + 20000;
-    while (!queue->top && nanoseconds_now() < until)
+    while (!queues[CPU].top && !team_may_want_help() && nanoseconds_now() < until)
         spin_pause();
 }
 
-/* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here.
- * The GPU's thread also serves every copy, and must return while any could be asked for. */
+static struct ticket *take(enum processor side, bool also_offers)
+{
+    struct queue *queue = &queues[side];
+    struct ticket *ticket = also_offers ? sharing_take(side, queue->top, false) : NULL;
+    if (!ticket && (ticket = queue->top))
+        queue->top = heap_without_top(ticket);
+    return ticket;
+}
+
+/* The GPU's thread also serves every copy, and must return while any could be asked for. */
+static struct ticket *wait_on_gpu(void)
+{
+    struct ticket *ticket;
+    while (!(ticket = take(GPU, true)) && gpu_needs == 0)
+        pthread_cond_wait(&queues[GPU].wake, &scheduler_lock);
+    return ticket;
+}
+
+/* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
+ * help a team. */
+static struct ticket *wait_on_core(int index)
+{
+    for (;;) {
+        bool computes = index < sharing_computing_cores();
+        struct ticket *ticket = take(CPU, computes);
+        struct team *team = !ticket && computes ? team_join() : NULL;
+        if (!ticket && !team && computes)
+            ticket = sharing_take(CPU, NULL, true);
+        if (ticket)
+            return ticket;
+        if (team) {
+            pthread_mutex_unlock(&scheduler_lock);
+            team_help(team);
+            linger();
+            pthread_mutex_lock(&scheduler_lock);
+            continue;
+        }
+        if (!computes) /* the signal that woke it may have been meant for an offer */
+            pthread_cond_signal(&queues[CPU].wake);
+        pthread_cond_wait(computes ? &queues[CPU].wake : &wake_feeders, &scheduler_lock);
+    }
+}
+
 static struct starpu_task *pop(unsigned context)
 {
     (void)context;
-    static _Thread_local bool bound;
+    static _Thread_local int index = -1;
     bool on_gpu = starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER;
-    struct queue *queue = &queues[on_gpu ? GPU : CPU];
-    if (on_gpu && gpu_needs > 0 && !queue->top)
+    if (on_gpu && gpu_needs > 0 && !queues[GPU].top && !sharing_has_offer_for_gpu())
         return NULL;
-    if (!on_gpu && !bound) {
-        bound = true;
-        topology_bind_thread(scheduler_worker_index());
+    if (!on_gpu && index < 0) {
+        index = scheduler_worker_index();
+        topology_bind_thread(index);
     }
     if (!on_gpu)
-        linger(queue);
+        linger();
 
     starpu_worker_relax_on();
-    pthread_mutex_lock(&lock);
-    while (!queue->top && !(on_gpu && gpu_needs > 0))
-        pthread_cond_wait(&queue->wake, &lock);
-    struct ticket *ticket = queue->top;
-    if (ticket)
-        queue->top = meld_siblings(ticket->child);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&scheduler_lock);
+    struct ticket *ticket = on_gpu ? wait_on_gpu() : wait_on_core(index);
+    pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
     return ticket ? ticket->job : NULL;
 }
 
 void scheduler_need_gpu(void)
 {
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&scheduler_lock);
     gpu_needs++;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&scheduler_lock);
     pthread_cond_broadcast(&queues[GPU].wake);
 }
 

@@ -33,8 +33,10 @@ void *scratch_memory(struct operation *op, size_t bytes)
 struct view scratch_matrix(struct operation *op, yoke_type type, struct shape size,
                            struct shape tile)
 {
+    if (op->plan.lockstep)
+        return op->plan.lockstep->scratch(op, type, size.rows, size.cols);
     struct held *held = hold(op, 0);
-    struct storage *matrix = held ? storage_of_zeros(type, size.rows, size.cols) : NULL;
+    struct storage *matrix = held ? storage_of_zeros(type, size.rows, size.cols, 1) : NULL;
     if (matrix) {
         held->matrix = matrix;
         matrix->grid = grid_new(matrix, (struct shape){larger(1, tile.rows), larger(1, tile.cols)});

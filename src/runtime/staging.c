@@ -5,10 +5,12 @@
 #include "host_copy.h"
 #include "threads.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHORT_RUN = 4096 }; /* the bus is slow on these */
 enum { PIECE_BYTES = 256 << 10, TRIES_BEFORE_NAPPING = 8 };
 
 struct job {
@@ -25,12 +27,36 @@ struct piece {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t job_added = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t limit_raised = PTHREAD_COND_INITIALIZER;
+static int threads_begun, most_threads = INT_MAX;
 static struct way {
     struct ring *ring;
     struct job *first, *last;
     uint32_t chunks_added, chunks_begun;
     int64_t bytes_left[SLOTS]; /* of each chunk begun */
 } ways[DIRECTIONS];
+
+struct transfer transfer_of_items(enum direction direction, const struct items *items, char *image)
+{
+    const struct item *first = &items->first;
+    int64_t bytes = items_packed_bytes(items), runs = 1, pitch = 0;
+    bool solid = first->ld == first->rows || first->cols == 1;
+    if (items->list || (solid && items->stride < first->rows * first->cols && items->count > 1)) {
+        pitch = -1;
+    } else if (!solid) {
+        runs = items->count * first->cols;
+        pitch = items->count == 1 || items->stride == first->ld * first->cols ? first->ld : -1;
+    } else if (items->stride != first->rows * first->cols) {
+        runs = items->count;
+        pitch = items->stride;
+    }
+    if (pitch < 0 || bytes == 0)
+        return (struct transfer){direction, NULL,  image, bytes,
+                                 bytes,     bytes, 1,     .scattered = items};
+    return (struct transfer){
+        direction,    first->data,  image, pitch * items->element_bytes,
+        bytes / runs, bytes / runs, runs,  .wants_packing = runs > 1 && bytes / runs < SHORT_RUN};
+}
 
 static int64_t image_bytes(const struct transfer *transfer)
 {
@@ -59,23 +85,30 @@ static bool take_piece(enum direction direction, struct piece *piece)
     return true;
 }
 
+static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const void *argument)
+{
+    const struct piece *piece = argument;
+    const struct transfer *transfer = &piece->transfer;
+    char *staged = ring_slot(ways[transfer->direction].ring, piece->chunk) + packed_at % SLOT_BYTES;
+    /* The bus reads a slot faster from the cache, so only results bypass it. */
+    if (transfer->direction == UP)
+        memcpy(staged, host, bytes);
+    else
+        host_copy(host, staged, bytes, transfer->runs > 1 ? transfer->device_pitch : bytes);
+}
+
 static void copy_piece(const struct piece *piece)
 {
     const struct transfer *transfer = &piece->transfer;
-    char *slot = ring_slot(ways[transfer->direction].ring, piece->chunk);
     int64_t end = piece->offset + piece->bytes, pitch = transfer->device_pitch;
-    for (int64_t run = piece->offset / pitch; run * pitch < end; run++) {
+    if (transfer->scattered)
+        items_visit(transfer->scattered, (struct span){piece->offset, end}, copy_stretch, piece);
+    for (int64_t run = piece->offset / pitch; !transfer->scattered && run * pitch < end; run++) {
         int64_t from = larger(run * pitch, piece->offset);
         int64_t bytes = smaller(run * pitch + transfer->run_bytes, end) - from;
-        if (bytes <= 0)
-            continue;
-        char *host = transfer->host + run * transfer->host_pitch + (from - run * pitch);
-        char *staged = slot + from % SLOT_BYTES;
-        /* The bus reads a slot faster from the cache, so only results bypass it. */
-        if (transfer->direction == UP)
-            memcpy(staged, host, bytes);
-        else
-            host_copy(host, staged, bytes, pitch);
+        if (bytes > 0)
+            copy_stretch(transfer->host + run * transfer->host_pitch + (from - run * pitch), from,
+                         bytes, piece);
     }
     host_copy_fence();
 }
@@ -99,14 +132,18 @@ static void wait_for_bus(int tries)
             spin_pause();
 }
 
-static void *stage(void *preference)
+static void *stage(void *unused)
 {
-    enum direction first = (struct way *)preference == &ways[UP] ? UP : DOWN;
-    enum direction second = first == UP ? DOWN : UP;
+    (void)unused;
     int tries = 0;
     pthread_mutex_lock(&lock);
+    /* Uploads come first, since kernels wait for them; but downloads must never starve. */
+    const int number = threads_begun++;
+    const enum direction first = number == 1 ? DOWN : UP, second = first == UP ? DOWN : UP;
     for (;;) {
         struct piece piece;
+        while (number >= most_threads)
+            pthread_cond_wait(&limit_raised, &lock);
         if (take_piece(first, &piece) || take_piece(second, &piece)) {
             pthread_mutex_unlock(&lock);
             copy_piece(&piece);
@@ -128,11 +165,19 @@ bool staging_start(struct ring rings[DIRECTIONS], int threads)
 {
     ways[UP].ring = &rings[UP];
     ways[DOWN].ring = &rings[DOWN];
-    /* Uploads come first, since kernels wait for them; but downloads must never starve. */
     bool any = false;
     for (int i = 0; i < threads; i++)
-        any |= thread_start("yoke-staging", stage, &ways[i == 1 ? DOWN : UP]);
+        any |= thread_start("yoke-staging", stage, NULL);
     return any;
+}
+
+void staging_limit_threads(int most)
+{
+    pthread_mutex_lock(&lock);
+    if (most > most_threads)
+        pthread_cond_broadcast(&limit_raised);
+    most_threads = most;
+    pthread_mutex_unlock(&lock);
 }
 
 bool staging_add(const struct transfer *transfer, uint32_t *first_chunk)

@@ -7,6 +7,8 @@
 #ifndef YOKE_STAGING_H
 #define YOKE_STAGING_H
 
+#include "items.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,7 +22,11 @@ struct transfer {
     int64_t host_pitch, device_pitch, run_bytes, runs;
     /* Staged even if page-locked: the bus moves packed chunks faster than strided columns. */
     bool wants_packing;
+    const struct items *scattered; /* if not NULL, the host's side of the one run is these */
 };
+
+/* Between items and their packed image. They must outlast the copy. */
+struct transfer transfer_of_items(enum direction direction, const struct items *items, char *image);
 
 /* Smaller slots lose bus time between chunks; fewer stall whenever a thread is descheduled. */
 enum { SLOT_BYTES = 4 << 20, SLOTS = 16 };
@@ -51,6 +57,9 @@ static inline uint32_t count_needed(bool filling, uint32_t chunk)
 
 /* The rings are zeroed and last for ever. False if no thread could start. */
 bool staging_start(struct ring rings[DIRECTIONS], int threads);
+
+/* At most that many threads work from now on, which leaves the other cores to arithmetic. */
+void staging_limit_threads(int most);
 
 /* Queues the cores' work, and gives the number of its first chunk. False without memory. The bus
  * must be given its half in the same order. */

@@ -10,35 +10,42 @@
 /* Every live wrap that is not empty, under order_lock. */
 static struct region *wraps;
 
-static struct storage *storage_new(yoke_type type, int64_t rows, int64_t cols, void *data,
-                                   int64_t ld)
+struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count)
+{
+    first.ld = larger(1, first.ld);
+    return (struct storage){.form = count == 1 ? DENSE : BATCH,
+                            .type = type,
+                            .rows = first.rows,
+                            .cols = first.cols,
+                            .ld = first.ld,
+                            .data = first.data,
+                            .items = {.count = stride == 0 ? smaller(1, count) : count,
+                                      .element_bytes = element_bytes(type),
+                                      .first = first,
+                                      .stride = stride},
+                            .count = count};
+}
+
+static struct storage *storage_new(const struct storage *description)
 {
     struct storage *storage = malloc(sizeof *storage);
-    if (!storage)
-        return NULL;
-    int64_t bytes = element_bytes(type);
-    *storage = (struct storage){.region = {.start = (intptr_t)data,
-                                           .run_bytes = rows * bytes,
-                                           .runs = cols,
-                                           .pitch = ld * bytes},
-                                .references = 1,
-                                .type = type,
-                                .rows = rows,
-                                .cols = cols,
-                                .ld = ld,
-                                .data = data};
+    if (storage) {
+        *storage = *description;
+        storage->references = 1;
+    }
     return storage;
 }
 
-struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols)
+struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count)
 {
     /* The pages of a large calloc cost nothing until a core or a copy writes them. */
-    void *data = calloc(larger(1, rows * cols), element_bytes(type));
-    struct storage *storage = data ? storage_new(type, rows, cols, data, larger(1, rows)) : NULL;
-    if (storage)
-        storage->owned = true;
-    else
-        free(data);
+    struct item first = {calloc(larger(1, rows * cols * count), element_bytes(type)), rows, cols,
+                         .ld = rows};
+    struct storage description = storage_strided(type, first, larger(1, rows * cols), count);
+    description.owned = true;
+    struct storage *storage = first.data ? storage_new(&description) : NULL;
+    if (!storage)
+        free(first.data);
     return storage;
 }
 
@@ -53,6 +60,10 @@ void storage_drop(struct storage *storage)
     if (--storage->references > 0)
         return;
     failure_drop(storage->mark);
+    failure_drop(storage->item_mark);
+    item_marks_drop(storage->item_marks);
+    free((void *)storage->items.list);
+    free(storage->footprint.list);
     if (storage->owned)
         free(storage->data);
     free(storage);
@@ -60,7 +71,7 @@ void storage_drop(struct storage *storage)
 
 static bool is_indexed(struct storage *storage)
 {
-    return !storage->owned && !is_empty(whole(storage));
+    return storage->footprint.count > 0;
 }
 
 static void wait_for_change(struct storage *storage)
@@ -70,46 +81,114 @@ static void wait_for_change(struct storage *storage)
     storage->waiters--;
 }
 
-static void find_written(struct region *region, void *found)
+struct search {
+    const struct footprint *footprint;
+    void (*visit)(struct storage *other, void *context);
+    void *context;
+};
+
+static void visit_if_shared(struct region *region, void *argument)
 {
+    const struct search *search = argument;
     struct storage *other = (struct storage *)region;
+    if (footprints_overlap(search->footprint, &other->footprint))
+        search->visit(other, search->context);
+}
+
+static void visit_sharers(const struct footprint *footprint,
+                          void (*visit)(struct storage *other, void *context), void *context)
+{
+    if (footprint->count == 0)
+        return;
+    struct region bounds = footprint_bounds(footprint);
+    region_visit_overlaps(wraps, &bounds, visit_if_shared,
+                          &(struct search){footprint, visit, context});
+}
+
+static void find_written(struct storage *other, void *found)
+{
     if (writes_pending(&other->turns, FINISHED))
         *(struct storage **)found = other;
 }
 
-static void add_sharer(struct region *region, void *newcomer)
+static struct footprint footprint_at(const struct storage *storage, int64_t item)
 {
-    struct storage *storage = newcomer, *other = (struct storage *)region;
+    return footprint_of_item(item_at(&storage->items, item), storage->items.element_bytes);
+}
+
+/* The mark that lies on some of those bytes, or NULL. */
+static struct failure *mark_within(const struct storage *storage, const struct footprint *bytes)
+{
+    if (storage->mark || !storage->item_mark)
+        return storage->mark;
+    for (int64_t i = storage->item_mark->item; i < storage->count; i++) {
+        if (item_mark_at(storage->item_marks, i).info == 0)
+            continue;
+        struct footprint failed = footprint_at(storage, i);
+        if (footprints_overlap(&failed, bytes))
+            return storage->item_mark;
+    }
+    return NULL;
+}
+
+static void add_sharer(struct storage *other, void *newcomer)
+{
+    struct storage *storage = newcomer;
     storage->sharers++;
     other->sharers++;
-    if (other->mark && !storage->mark) {
-        storage->mark = failure_hold(other->mark);
-        storage->doubtful = true;
+    if (!storage->mark) {
+        storage->mark = failure_hold(mark_within(other, &storage->footprint));
+        storage->doubtful = storage->mark;
     }
 }
 
-static void remove_sharer(struct region *region, void *unused)
+static void remove_sharer(struct storage *other, void *unused)
 {
     (void)unused;
-    ((struct storage *)region)->sharers--;
+    other->sharers--;
 }
 
-struct storage *storage_wrap(yoke_type type, int64_t rows, int64_t cols, void *data, int64_t ld)
+static void count_sharer(struct storage *other, void *count)
 {
-    struct storage *storage = storage_new(type, rows, cols, data, ld);
-    if (!storage || !is_indexed(storage))
+    (void)other;
+    ++*(int *)count;
+}
+
+int64_t storage_first_shared_item(const struct storage *storage)
+{
+    int64_t item = 0;
+    for (; item < storage->items.count - 1; item++) {
+        struct footprint footprint = footprint_at(storage, item);
+        int wraps_there = 0;
+        visit_sharers(&footprint, count_sharer, &wraps_there);
+        if (wraps_there > 1)
+            break;
+    }
+    return item;
+}
+
+struct storage *storage_wrap(const struct storage *description)
+{
+    struct storage *storage = storage_new(description);
+    if (!storage || !footprint_of(&storage->items, &storage->footprint, &storage->clash)) {
+        free((void *)description->items.list);
+        free(storage);
+        return NULL;
+    }
+    if (!is_indexed(storage))
         return storage;
+    storage->region = footprint_bounds(&storage->footprint);
     pthread_mutex_lock(&order_lock);
     /* Writes are refused once elements are shared, so only those already submitted can race. */
     for (;;) {
         struct storage *written = NULL;
-        region_visit_overlaps(wraps, &storage->region, find_written, &written);
+        visit_sharers(&storage->footprint, find_written, &written);
         if (!written)
             break;
         wait_for_change(storage_hold(written));
         storage_drop(written);
     }
-    region_visit_overlaps(wraps, &storage->region, add_sharer, storage);
+    visit_sharers(&storage->footprint, add_sharer, storage);
     region_insert(&wraps, &storage->region);
     pthread_mutex_unlock(&order_lock);
     return storage;
@@ -136,9 +215,9 @@ struct failure *storage_wait(struct storage *storage, bool unwrap)
     storage_after_use(storage);
     if (unwrap && is_indexed(storage)) {
         region_remove(&wraps, &storage->region);
-        region_visit_overlaps(wraps, &storage->region, remove_sharer, NULL);
+        visit_sharers(&storage->footprint, remove_sharer, NULL);
     }
-    struct failure *mark = failure_hold(storage->mark);
+    struct failure *mark = failure_hold(storage->mark ? storage->mark : storage->item_mark);
     pthread_mutex_unlock(&order_lock);
     return mark;
 }

@@ -3,17 +3,36 @@
 #define YOKE_STORAGE_H
 
 #include "failure.h"
-#include "region.h"
+#include "footprint.h"
+#include "item_marks.h"
 #include "turns.h"
 #include "view.h"
+
+enum form { DENSE, BATCH, SPARSE };
+
+/* The arrays of a sparse matrix, in the order of its items. */
+enum { ROW_STARTS, COLUMNS, VALUES, SPARSE_ARRAYS };
 
 struct storage {
     struct region region; /* first, so that the index leads back here */
     atomic_long references;
+    enum form form;
     yoke_type type;
-    int64_t rows, cols, ld;
+    int64_t rows, cols; /* in a batch, the most that an item has */
+    int64_t ld;
     char *data;
     bool owned; /* by Yoke: never copied back, and freed with the storage */
+
+    /* A dense matrix is one item, and so is a batch of stride 0. A sparse one's are bytes. */
+    struct items items; /* it owns their list */
+    int64_t count;      /* 1 unless it is a batch */
+    bool mixed;         /* the items differ in size */
+    struct footprint footprint;
+    struct clash clash;
+
+    yoke_type index_type; /* these three are a sparse matrix's */
+    int base;
+    int64_t nonzeros;
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
@@ -21,7 +40,9 @@ struct storage {
     int borrowers; /* unfinished operations that use the elements, not just the mark */
     int waiters;
     struct turns turns;
-    struct failure *mark;    /* as of the last writer that settled */
+    struct failure *mark;          /* as of the last writer that settled */
+    struct failure *item_mark;     /* likewise, of the first item that has failed by itself */
+    struct item_marks *item_marks; /* for the tasks of the operations that have begun */
     bool doubtful;           /* marked, or likely enough to be once its writers have settled */
     uint64_t clearable_from; /* operations submitted earlier than this leave the mark alone */
 
@@ -35,9 +56,12 @@ struct yoke_matrix {
     bool is_view;
 };
 
-/* Both give NULL without memory. */
-struct storage *storage_wrap(yoke_type type, int64_t rows, int64_t cols, void *data, int64_t ld);
-struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols);
+/* Describes `count` items, the stride apart. With a count of 1 it is a dense matrix. */
+struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count);
+
+/* Both give NULL without memory. The first takes over the description's list. */
+struct storage *storage_wrap(const struct storage *description);
+struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
 
 struct storage *storage_hold(struct storage *storage);
 void storage_drop(struct storage *storage);
@@ -51,9 +75,29 @@ void storage_keep(struct storage *storage, bool keep);
 /* Under order_lock, after an operation: the caller may be getting the memory back. */
 void storage_after_use(struct storage *storage);
 
+/* Under order_lock, for one that has sharers. */
+int64_t storage_first_shared_item(const struct storage *storage);
+
+/* A batch of stride 0: all its items are one. */
+static inline bool is_repeated(const struct storage *storage)
+{
+    return storage->items.count < storage->count;
+}
+
 static inline struct view whole(struct storage *storage)
 {
     return (struct view){.storage = storage, .rows = storage->rows, .cols = storage->cols};
+}
+
+/* A view of a batch, with the size that it has in that item. */
+static inline struct view view_in_item(struct view view, int64_t item)
+{
+    if (view.storage && view.storage->mixed) { /* such a batch has no views but the whole */
+        const struct item *size = &view.storage->items.list[item];
+        view.rows = view.transposed ? size->cols : size->rows;
+        view.cols = view.transposed ? size->rows : size->cols;
+    }
+    return view;
 }
 
 bool views_overlap(struct view a, struct view b);

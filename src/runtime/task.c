@@ -1,6 +1,7 @@
 /* Hands tasks to StarPU. */
 #include "task_run.h"
 
+#include "chunks.h"
 #include "engine.h"
 #include "storage.h"
 #include "submitter.h"
@@ -44,30 +45,55 @@ static int add_tile(struct buffers *buffers, struct view view, struct placement 
     return tile->buffer;
 }
 
+static struct block block_for(struct view view)
+{
+    return (struct block){.rows = view.rows,
+                          .cols = view.cols,
+                          .ld = view.storage->ld,
+                          .type = view.storage->type,
+                          .transposed = view.transposed,
+                          .conjugated = view.conjugated && is_complex(view.storage->type)};
+}
+
+/* `span` is of items, or of a sparse matrix's rows. The mosaic's row is where their chunk starts.
+ */
+static struct task_operand add_chunk(struct buffers *buffers, struct view view, struct span span,
+                                     enum starpu_data_access_mode mode, int *buffer_of)
+{
+    const struct storage *storage = view.storage;
+    int64_t chunk = chunk_holding(storage->grid, span.first);
+    struct span all = span_at(storage->grid->chunks, chunk);
+    struct placement place = chunk_place(storage, chunk);
+    place.covers_tile = length_of(span) == length_of(all) &&
+                        element_count(view) == element_count(whole(view.storage));
+    *buffer_of = add_tile(buffers, view, place, mode);
+    buffers->largest_operand = fmax(buffers->largest_operand, (double)place.bytes);
+    return (struct task_operand){
+        block_for(view), {.buffer_of = buffer_of, .row = all.first}, 1, true};
+}
+
 static struct task_operand add_operand(struct buffers *buffers, struct view view,
                                        enum starpu_data_access_mode mode, int *buffer_of)
 {
     if (!view.storage)
         return (struct task_operand){0};
     const struct storage *storage = view.storage;
+    if (storage->form == SPARSE)
+        return add_chunk(buffers, view, (struct span){view.stored_row, view.stored_row}, mode,
+                         buffer_of);
     struct shape extent = grid_extent(view), tile = storage->grid->tile;
     for (int64_t j = 0; j < extent.cols; j++)
         for (int64_t i = 0; i < extent.rows; i++)
             buffer_of[i + j * extent.rows] = add_tile(buffers, view, grid_place(view, i, j), mode);
     buffers->largest_operand =
         fmax(buffers->largest_operand, element_count(view) * (double)element_bytes(storage->type));
-    return (struct task_operand){{.rows = view.rows,
-                                  .cols = view.cols,
-                                  .ld = storage->ld,
-                                  .type = storage->type,
-                                  .transposed = view.transposed,
-                                  .conjugated = view.conjugated && is_complex(storage->type)},
+    return (struct task_operand){block_for(view),
                                  {.buffer_of = buffer_of,
                                   .tiles_down = extent.rows,
                                   .tile = tile,
                                   .row = view.stored_row % tile.rows,
                                   .col = view.stored_col % tile.cols},
-                                 extent.rows * extent.cols};
+                                 .tiles = extent.rows * extent.cols};
 }
 
 /* A task that the device cannot hold goes to the cores, or StarPU would retry it for ever. */
@@ -85,6 +111,7 @@ static void choose_route(struct task *task, const struct buffers *buffers)
     ticket->driven = ticket->route != ON_CPU && driven;
     if (ticket->driven)
         ticket->route = ON_GPU;
+    ticket->offered = ticket->route == ON_BOTH && length_of(task->items) > 0;
 }
 
 static void conclude(void *argument)
@@ -134,7 +161,8 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     job->flops = task->ticket.flops;
     job->priority = 1; /* a tile that a task is waiting for goes ahead of planned transfers */
     job->cl_arg = job->epilogue_callback_arg = job->callback_arg = task;
-    job->epilogue_callback_func = task->codelet->explain ? task_publish_verdict : NULL;
+    job->epilogue_callback_func =
+        task->codelet->explain || task->codelet->conclude ? task_publish : NULL;
     job->callback_func = conclude;
     job->cl_arg_free = job->cl_ret_free = 1;
     if (task->ticket.driven) /* as the unused result, so that StarPU frees it with the job */
@@ -156,20 +184,43 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     return job;
 }
 
-static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
+/* These two return the first of the task's numbers that is still free. */
+
+static int *add_blocks(struct task *task, const struct view views[], bool replaces,
+                       struct buffers *buffers)
 {
-    static uint64_t tasks_so_far;
-    struct operation *op = task->op;
-    struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
     int *numbers = task->numbers;
     for (int i = 0; i < OPERANDS; i++) {
         /* If it is dropped at the gate, its outputs must keep their values. */
         bool only_written = i >= C && (i > C || replaces) && !task->gated;
         enum starpu_data_access_mode mode = i < C ? STARPU_R : only_written ? STARPU_W : STARPU_RW;
-        task->operands[i] = add_operand(&buffers, views[i], mode, numbers);
+        task->operands[i] = add_operand(buffers, views[i], mode, numbers);
         numbers += task->operands[i].tiles;
     }
-    add_operand(&buffers, op->plan.gate, STARPU_R, numbers);
+    add_operand(buffers, task->op->plan.gate, STARPU_R, numbers);
+    return numbers;
+}
+
+static int *add_chunks(struct task *task, struct buffers *buffers)
+{
+    const struct request *request = &task->op->request;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        /* A solve leaves a failed item as it was. */
+        bool read = operand->reads || operand->partly || request->solves;
+        task->operands[i] =
+            add_chunk(buffers, operand->view, task->items,
+                      (read ? STARPU_R : 0) | (operand->writes ? STARPU_W : 0), &task->numbers[i]);
+    }
+    return task->numbers + request->operand_count;
+}
+
+static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
+{
+    static uint64_t tasks_so_far;
+    struct operation *op = task->op;
+    struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
+    int *numbers = views ? add_blocks(task, views, replaces, &buffers) : add_chunks(task, &buffers);
     choose_route(task, &buffers);
     enum route route = task->ticket.route;
     struct starpu_task *job = job_for(task, &buffers, numbers);
@@ -186,31 +237,22 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     submitter_submit(op, job, true);
 }
 
-void task_submit(struct operation *op, const struct codelet *codelet,
-                 const struct arguments *arguments, double flops, bool replaces)
+/* The draft has what differs among tasks. Without views, it is a chunk's. */
+static void complete_and_submit(const struct task *draft, const struct view views[], bool replaces,
+                                int64_t tiles)
 {
-    submitter_wait_for_room(op);
-    if (operation_stopped(op))
-        return;
-    const struct view views[OPERANDS] = {arguments->a, arguments->b, arguments->c, arguments->d,
-                                         arguments->e};
-    int64_t tiles = 1; /* the gate */
-    for (int i = 0; i < OPERANDS; i++)
-        tiles += views[i].storage ? grid_tiles_under(views[i]) : 0;
+    struct operation *op = draft->op;
+    struct plan *plan = &op->plan;
     struct task *task = malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
     struct buffer *list = malloc(tiles * sizeof *list);
     if (task && list) {
-        struct plan *plan = &op->plan;
-        *task = (struct task){.ticket = {.deadline = plan->deadline,
-                                         .rank = plan->rank,
-                                         .sequence = plan->tasks_submitted++,
-                                         .prefetches = !plan->uploads_ahead,
-                                         .type = op->request.type,
-                                         .flops = flops},
-                              .op = op,
-                              .codelet = codelet,
-                              .with = arguments->with,
-                              .gated = plan->gate.storage};
+        *task = *draft;
+        task->ticket.deadline = plan->deadline;
+        task->ticket.rank = plan->rank;
+        task->ticket.sequence = plan->tasks_submitted++;
+        task->ticket.prefetches = !plan->uploads_ahead;
+        task->ticket.type = op->request.type;
+        task->gated = plan->gate.storage;
         task->with.tf32 = plan->tf32;
         submitter_lock();
         submit(task, views, replaces, list);
@@ -220,4 +262,35 @@ void task_submit(struct operation *op, const struct codelet *codelet,
         operation_fail(op, failure_out_of_memory());
     }
     free(list);
+}
+
+void task_submit(struct operation *op, const struct codelet *codelet,
+                 const struct arguments *arguments, double flops, bool replaces)
+{
+    if (op->plan.lockstep) {
+        op->plan.lockstep->run_step(op, codelet, arguments);
+        return;
+    }
+    submitter_wait_for_room(op);
+    if (operation_stopped(op))
+        return;
+    const struct view views[OPERANDS] = {arguments->a, arguments->b, arguments->c, arguments->d,
+                                         arguments->e};
+    int64_t tiles = 1; /* the gate */
+    for (int i = 0; i < OPERANDS; i++)
+        if (views[i].storage)
+            tiles += views[i].storage->form == SPARSE ? 1 : grid_tiles_under(views[i]);
+    complete_and_submit(&(struct task){{.flops = flops}, op, codelet, .with = arguments->with},
+                        views, replaces, tiles);
+}
+
+void task_submit_chunk(struct operation *op, const struct codelet *codelet, struct span items)
+{
+    submitter_wait_for_room(op);
+    if (operation_stopped(op))
+        return;
+    struct chunk_cost cost = cost_of_chunk(&op->request, items);
+    struct ticket ticket = {.flops = cost.flops, .cost = cost, .stagers = op->plan.stagers};
+    complete_and_submit(&(struct task){ticket, op, codelet, .items = items}, NULL, false,
+                        MAX_OPERANDS);
 }

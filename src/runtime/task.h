@@ -5,11 +5,31 @@
 #include "block.h"
 #include "cost.h"
 
+/* Some items of each of an operation's batches, where the task's processor has them. */
+struct chunk {
+    struct span span;
+    struct items operands[MAX_OPERANDS];
+    void *unfinished; /* the kernel's own, for its codelet's `conclude` */
+};
+
+/* Some rows of a sparse matrix. The starts are as the caller has them, and so count from `first`,
+ * where `columns` and `values` begin. */
+struct sparse_rows {
+    yoke_type index_type;
+    int base;
+    int64_t first, nonzeros;
+    const void *row_starts, *columns, *values;
+};
+
 struct kernel_call {
     struct block a, b, c, d, e;
+    int64_t count;       /* of the items in each block, with a verdict each; 0 outside a batch */
+    struct chunk *chunk; /* in a chunk's task, instead of the blocks */
+    const struct sparse_rows *sparse; /* the entries of a, if that is sparse */
+    struct operation *op;
     struct parameters with;
     enum processor processor;
-    int cores; /* that the kernel may use, with threads of its own */
+    int cores; /* that the kernel may use, with threads of its own or in a team */
     int lane;  /* on the GPU: a number below GPU_LANES that always comes with the same stream */
     void *stream;
     struct verdict *verdict; /* zero at first, and writable from the processor */
@@ -37,11 +57,18 @@ struct codelet {
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
                                struct verdict verdict);
     bool halts; /* the rest of the operation is of no use after it */
+    bool teams; /* on a core, it may ask the others for help: see team.h */
+
+    /* For a chunk: after its kernels have ended, and before any dependant is released. */
+    void (*conclude)(struct operation *op, void *unfinished);
 };
 
 /* Only from an algorithm. `replaces` says that it writes all of c without reading it, as it always
  * does d and e. */
 void task_submit(struct operation *op, const struct codelet *codelet,
                  const struct arguments *arguments, double flops, bool replaces);
+
+/* A task on those items of all the operation's batches. They lie within one chunk of each. */
+void task_submit_chunk(struct operation *op, const struct codelet *codelet, struct span items);
 
 #endif

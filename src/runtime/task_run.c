@@ -3,6 +3,7 @@
 
 #include "counters.h"
 #include "engine.h"
+#include "tile_data.h"
 #include "trace.h"
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
@@ -23,6 +24,46 @@ static struct block resolve(struct task_operand *operand, void *buffers[], enum 
     return block;
 }
 
+/* Where the processor has the items of the operand's chunk. */
+static struct items items_of(const struct task_operand *operand, void *buffers[],
+                             enum processor where)
+{
+    const struct tile_data *tile = buffers[*operand->mosaic.buffer_of];
+    struct items items = tile->items;
+    items.image = where == GPU ? tile->data : NULL;
+    return items;
+}
+
+static struct chunk resolve_chunk(const struct task *task, void *buffers[], enum processor where)
+{
+    const struct request *request = &task->op->request;
+    struct chunk chunk = {.span = task->items};
+    for (int i = 0; i < request->operand_count; i++) {
+        int64_t start = task->operands[i].mosaic.row;
+        struct span within = {chunk.span.first - start, chunk.span.end - start};
+        chunk.operands[i] = items_of(&task->operands[i], buffers, where);
+        if (!is_repeated(request->operands[i].view.storage))
+            chunk.operands[i] = items_in(chunk.operands[i], within);
+    }
+    return chunk;
+}
+
+static struct sparse_rows resolve_sparse(const struct task *task, void *buffers[],
+                                         enum processor where)
+{
+    const struct storage *storage = task->op->request.arguments.a.storage;
+    struct items arrays = items_of(&task->operands[A], buffers, where);
+    int64_t size = element_bytes(storage->index_type);
+    return (struct sparse_rows){
+        storage->index_type,
+        storage->base,
+        storage->base + (arrays.list[COLUMNS].data - storage->items.list[COLUMNS].data) / size,
+        arrays.list[COLUMNS].rows / size,
+        item_at(&arrays, ROW_STARTS).data,
+        item_at(&arrays, COLUMNS).data,
+        item_at(&arrays, VALUES).data};
+}
+
 static void report_error(const struct task *task, enum processor where, const char *error)
 {
     operation_fail(task->op, failure_new(error == kernel_out_of_memory ? YOKE_OUT_OF_MEMORY
@@ -34,16 +75,30 @@ static void report_error(const struct task *task, enum processor where, const ch
 static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
 {
     struct block *blocks[OPERANDS] = {&call.a, &call.b, &call.c, &call.d, &call.e};
-    for (int i = 0; i < OPERANDS; i++)
+    struct chunk chunk;
+    struct sparse_rows sparse;
+    if (length_of(task->items) > 0) {
+        chunk = resolve_chunk(task, buffers, call.processor);
+        call.chunk = &chunk;
+    } else if (task->operands[A].in_chunks) {
+        sparse = resolve_sparse(task, buffers, call.processor);
+        call.sparse = &sparse;
+        call.a = task->operands[A].block;
+    }
+    for (int i = call.sparse ? B : A; i < OPERANDS && !call.chunk; i++)
         *blocks[i] = resolve(&task->operands[i], buffers, call.processor);
+    call.op = task->op;
     call.with = task->with;
     task->verdict = call.verdict;
-    call.cores = task->ticket.alone && !engine.joined ? engine.cpu_workers : 1;
-    if (call.cores > 1) /* the kernel's threads inherit this one's processors */
+    bool many = !engine.joined && (task->ticket.alone || task->codelet->teams);
+    bool has_threads = many && task->ticket.alone && engine.cpu_workers > 1;
+    call.cores = many ? engine.cpu_workers : 1;
+    if (has_threads) /* which inherit this one's processors */
         topology_unbind_thread();
     const char *error = task->codelet->run(&call);
-    if (call.cores > 1)
+    if (has_threads)
         topology_bind_thread(scheduler_worker_index());
+    task->unfinished = call.chunk ? chunk.unfinished : NULL;
     if (error)
         report_error(task, call.processor, error);
     counter_add(call.processor == GPU ? GPU_TASKS : CPU_TASKS, 1);
@@ -120,10 +175,12 @@ void task_drive_gpu(void *buffers[], void *argument)
 }
 #endif
 
-void task_publish_verdict(void *argument)
+void task_publish(void *argument)
 {
     struct task *task = argument;
-    if (task->verdict && task->verdict->info != 0)
+    if (task->unfinished)
+        task->codelet->conclude(task->op, task->unfinished);
+    if (task->codelet->explain && task->verdict && task->verdict->info != 0)
         operation_add_finding(
             task->op, task->codelet->explain(&task->op->request, &task->with, *task->verdict),
             task->codelet->halts);

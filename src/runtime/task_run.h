@@ -17,7 +17,10 @@ struct task {
         struct block block;   /* with no data yet, and the storage's ld */
         struct mosaic mosaic; /* with no buffers yet; buffer_of is NULL if it is not used */
         int64_t tiles;
+        bool in_chunks; /* a batch, or a sparse matrix */
     } operands[OPERANDS];
+    struct span items; /* of a chunk's task, whose operands are the request's */
+    void *unfinished;
     struct verdict *verdict, verdict_on_host;
     int numbers[]; /* for each buffer_of, and then for a driven task's nodes */
 };
@@ -28,6 +31,6 @@ void task_run_on_gpu(void *buffers[], void *argument);
 void task_drive_gpu(void *buffers[], void *argument);
 
 /* After the kernel has ended, and before any dependant is released. */
-void task_publish_verdict(void *argument);
+void task_publish(void *argument);
 
 #endif

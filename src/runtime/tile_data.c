@@ -68,6 +68,8 @@ static int copy_tile(enum direction direction, const struct tile_data *host,
                                 .run_bytes = host->rows * host->element_bytes,
                                 .runs = host->cols,
                                 .wants_packing = host->wants_packing && host->ld > host->rows};
+    if (host->items.count > 0)
+        transfer = transfer_of_items(direction, &host->items, device->data);
     gpu_transfer(&transfer, stream);
     return -EAGAIN; /* StarPU's word for "under way on the stream" */
 }

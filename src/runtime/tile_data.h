@@ -2,6 +2,8 @@
 #ifndef YOKE_TILE_DATA_H
 #define YOKE_TILE_DATA_H
 
+#include "items.h"
+
 #include <starpu.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,6 +13,7 @@ struct tile_data {
     char *data;
     int64_t rows, cols, ld, element_bytes;
     bool wants_packing;
+    struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
 };
 
 starpu_data_handle_t tile_data_register(const struct tile_data *home);

@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { MAX_TILES_A_SIDE = 256 };
+enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32 };
 
 int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room)
 {
@@ -48,9 +48,10 @@ static int64_t order_for_gpu(int64_t length, yoke_type type, int64_t room)
 }
 
 /* A side of a long, thin matrix's tiles is stretched until they have that many elements. */
-static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t breadth)
+static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t breadth,
+                         int64_t most_tiles)
 {
-    while (length / side > MAX_TILES_A_SIDE && breadth <= weight / side / 2)
+    while (length / side > most_tiles && breadth <= weight / side / 2)
         side *= 2;
     return side;
 }
@@ -62,8 +63,9 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t length = larger(rows, cols);
     int64_t order = room > 0 ? order_for_gpu(length, storage->type, room)
                              : order_for_cores(length, request->factors);
-    return (struct shape){stretched(order, order * order, rows, cols),
-                          stretched(order, order * order, cols, rows)};
+    int64_t most = room > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
+    return (struct shape){stretched(order, order * order, rows, cols, most),
+                          stretched(order, order * order, cols, rows, most)};
 }
 
 /* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
@@ -76,7 +78,7 @@ static struct shape panel_shape(struct view a, int64_t room)
         int64_t order = order_for_gpu(larger(a.rows, a.cols), type, room);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
-        tile.rows = stretched(order, order * order, a.rows, a.cols);
+        tile.rows = stretched(order, order * order, a.rows, a.cols, MAX_TILES_A_SIDE);
     } else {
         tile.cols = power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, 256);
         tile.rows = 8 * tile.cols;
@@ -106,7 +108,7 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
         bool transposed = is_seen_transposed(request, storage);
         tile.cols =
             stretched(tile.cols, tile.rows * tile.cols, transposed ? storage->rows : storage->cols,
-                      transposed ? storage->cols : storage->rows);
+                      transposed ? storage->cols : storage->rows, MAX_TILES_A_SIDE);
         if (transposed)
             tile = (struct shape){tile.cols, tile.rows};
     } else if (!request->settings.tile) {

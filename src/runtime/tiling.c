@@ -2,6 +2,9 @@
 #include "tiling.h"
 
 #include "storage.h"
+#include "types.h"
+
+#include <limits.h>
 
 static int64_t next_cut(const struct view *views, int count, int64_t row)
 {
@@ -44,4 +47,17 @@ int64_t widest_panel(struct view view)
         return 1;
     struct shape tile = grid_tile_seen(view);
     return smaller(smaller(tile.rows, tile.cols), shorter_side(view));
+}
+
+int64_t tiles_at_once(const struct operation *op, struct view view)
+{
+    enum { MOST = 8 };
+    struct shape tile = view.storage->grid->tile;
+    /* The cores' kernels take sizes and leading dimensions in 32 bits. */
+    if (larger(tile.rows, tile.cols) > INT_MAX / MOST || view.storage->ld > INT_MAX)
+        return 1;
+    int64_t side = MOST, bytes = tile.rows * tile.cols * element_bytes(view.storage->type);
+    while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_room / (2 * side * side))
+        side--;
+    return side;
 }

@@ -14,20 +14,9 @@
     for (struct span name = {0}; next_span(op, &(name), VIEWS(__VA_ARGS__));)
 bool next_span(struct operation *op, struct span *span, const struct view *views, int count);
 
-/* Piece i of a dimension runs from at[i] to at[i + 1]. */
-struct cuts {
-    int64_t count;
-    int64_t *at;
-};
-
 /* The same spans, as a list. Without memory there are none. */
 #define CUT_ROWS(op, ...) cut_rows(op, VIEWS(__VA_ARGS__))
 struct cuts cut_rows(struct operation *op, const struct view *views, int count);
-
-static inline struct span span_at(struct cuts cuts, int64_t i)
-{
-    return (struct span){cuts.at[i], cuts.at[i + 1]};
-}
 
 struct tiled {
     struct view view;
@@ -44,6 +33,9 @@ yoke_type type_of(struct view view);
 
 /* No block on the view's diagonal that lies within a tile is larger. */
 int64_t widest_panel(struct view view);
+
+/* The side of the square of its tiles that one task can take. */
+int64_t tiles_at_once(const struct operation *op, struct view view);
 
 /* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
 static inline void rank_tasks(struct operation *op, struct rank rank)

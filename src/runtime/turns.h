@@ -21,7 +21,8 @@ struct access {
     struct operation *operation;
     struct storage *storage;
     bool reads, writes;
-    bool replaces; /* writes every element */
+    bool replaces;                 /* writes every element */
+    struct item_marks *item_marks; /* of a batch: held, from when the operation begins */
     struct tally before;
     struct access *next;
 };

@@ -121,7 +121,7 @@ static inline double element_count(struct view view)
 /* The same elements, named from the transposed matrix. */
 static inline yoke_uplo flip(yoke_uplo part)
 {
-    return part == YOKE_ALL ? part : part == YOKE_LOWER ? YOKE_UPPER : YOKE_LOWER;
+    return part == YOKE_LOWER ? YOKE_UPPER : part == YOKE_UPPER ? YOKE_LOWER : part;
 }
 
 #endif

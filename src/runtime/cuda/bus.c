@@ -126,11 +126,27 @@ static bool copy_staged(const struct transfer *transfer, cudaStream_t stream)
     return true;
 }
 
+struct queued {
+    const struct transfer *transfer;
+    cudaStream_t stream;
+};
+
+static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const void *argument)
+{
+    const struct queued *copy = argument;
+    note_fault(copy_run(copy->transfer->direction, host, copy->transfer->device + packed_at, bytes,
+                        copy->stream));
+}
+
 static cudaError_t copy_directly(const struct transfer *t, cudaStream_t stream)
 {
     struct gpu_span *span = gpu_span_begin(stream);
     cudaError_t error = cudaSuccess;
-    if (t->runs == 1 || larger(t->host_pitch, t->device_pitch) > INT_MAX) /* a 2-D copy's limit */
+    if (t->scattered)
+        items_visit(t->scattered, (struct span){0, t->run_bytes}, copy_stretch,
+                    &(struct queued){t, stream});
+    else if (t->runs == 1 ||
+             larger(t->host_pitch, t->device_pitch) > INT_MAX) /* a 2-D copy's limit */
         for (int64_t run = 0; run < t->runs && error == cudaSuccess; run++)
             error = copy_run(t->direction, t->host + run * t->host_pitch,
                              t->device + run * t->device_pitch, t->run_bytes, stream);
@@ -144,20 +160,25 @@ static cudaError_t copy_directly(const struct transfer *t, cudaStream_t stream)
     return error;
 }
 
-static bool is_page_locked(const char *address)
+bool gpu_is_page_locked(const void *address)
 {
     struct cudaPointerAttributes attributes;
     return cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
            attributes.type == cudaMemoryTypeHost;
 }
 
+static bool is_worth_staging(const struct transfer *t)
+{
+    if (t->scattered)
+        return t->run_bytes > 0;
+    const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
+    return t->run_bytes * t->runs >= SMALLEST_STAGED &&
+           (t->wants_packing || !gpu_is_page_locked(t->host) || !gpu_is_page_locked(last));
+}
+
 static void copy(const struct transfer *transfer, cudaStream_t stream)
 {
-    const char *last =
-        transfer->host + (transfer->runs - 1) * transfer->host_pitch + transfer->run_bytes - 1;
-    bool staged_first =
-        transfer->run_bytes * transfer->runs >= SMALLEST_STAGED &&
-        (transfer->wants_packing || !is_page_locked(transfer->host) || !is_page_locked(last));
+    bool staged_first = is_worth_staging(transfer);
     if (staged_first && copy_staged(transfer, stream))
         return;
     cudaError_t error = copy_directly(transfer, stream);

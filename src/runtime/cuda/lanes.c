@@ -2,6 +2,8 @@
  * the next free multiprocessor there, instead of each waiting behind every queued product. */
 #include "parts.h"
 
+#include <pthread.h>
+
 static cudaStream_t urgent_streams[GPU_STREAMS];
 static cudaEvent_t urgent_ends[GPU_STREAMS];
 static struct verdict *verdicts; /* one for each lane, which has one task at a time */
@@ -73,4 +75,29 @@ void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict)
     }
     *verdict = *lane->verdict;
     lent[lane->index - FIRST_LENT].taken = false;
+}
+
+/* Those that are not in use are linked through their first bytes. */
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static void *spare_verdicts;
+
+struct verdict *gpu_verdicts_borrow(void)
+{
+    pthread_mutex_lock(&spare_lock);
+    void *memory = spare_verdicts;
+    if (memory)
+        spare_verdicts = *(void **)memory;
+    pthread_mutex_unlock(&spare_lock);
+    if (memory || cudaHostAlloc(&memory, GPU_VERDICTS * sizeof *verdicts, cudaHostAllocMapped) == 0)
+        return memory;
+    cudaGetLastError();
+    return NULL;
+}
+
+void gpu_verdicts_give_back(struct verdict *borrowed)
+{
+    pthread_mutex_lock(&spare_lock);
+    *(void **)borrowed = spare_verdicts;
+    spare_verdicts = borrowed;
+    pthread_mutex_unlock(&spare_lock);
 }

@@ -1,0 +1,210 @@
+/* The GPU's table for batches: each kernel takes call->count items at once. Where the vendor has no
+ * batched routine, one is put together from gemm; and items large enough to fill the GPU are taken
+ * one after another. */
+#include "cuda_blas.h"
+
+#include "cuda_kernels.h"
+#include "cuda_launches.h"
+#include "sequence.h"
+
+#include <complex.h>
+
+enum { LARGEST_IN_BATCH = MOST_SMALL_COLUMNS };
+
+const char *cuda_each_item(kernel *run, const struct kernel_call *call)
+{
+    const char *error = NULL;
+    for (int64_t i = 0; i < call->count && !error; i++) {
+        struct kernel_call item = item_of(call, i);
+        error = run(&item);
+    }
+    return error;
+}
+
+void *cuda_pointers_to(struct sequence *s, struct block block)
+{
+    void **pointers = sequence_memory(s, s->call->count * sizeof *pointers);
+    if (pointers)
+        s->error = launch_pointers(pointers, block.data, block.stride * element_bytes(block.type),
+                                   s->call->count, s->call->stream);
+    return pointers;
+}
+
+static bool goes_alone(const struct kernel_call *call, int64_t order)
+{
+    return call->count == 1 || order > LARGEST_IN_BATCH;
+}
+
+static const char *gemm(const struct kernel_call *call)
+{
+    struct blas x = blas_of(call);
+    return BY_TYPE(gemmStridedBatched, x.trans_a, x.trans_b, x.m, x.n, x.k, ALPHA, x.a, x.lda,
+                   call->a.stride, x.b, x.ldb, call->b.stride, BETA, x.c, x.ldc, call->c.stride,
+                   (int)call->count);
+}
+
+static struct block mirror_of(struct block block, bool hermitian)
+{
+    return hermitian ? block_adjoint(block) : block_transpose(block);
+}
+
+static void multiply_from_side(struct sequence *s, struct block square, struct block b,
+                               yoke_scalar beta)
+{
+    const struct kernel_call *call = s->call;
+    bool right = call->with.right;
+    sequence_gemm(s, call->with.alpha, right ? b : square, right ? square : b, beta, call->c);
+}
+
+static const char *symm(const struct kernel_call *call)
+{
+    const struct parameters *with = &call->with;
+    if (goes_alone(call, call->a.rows))
+        return cuda_each_item(cuda_kernels.symm, call);
+    struct sequence s = {.call = call};
+    struct block full = sequence_workspace(&s, call->a.type, call->a.rows, call->a.rows);
+    sequence_copy(&s, flip(with->part), mirror_of(call->a, with->hermitian), full);
+    sequence_add(&s, (struct parameters){1, .part = with->part, .hermitian = with->hermitian},
+                 call->a, full);
+    multiply_from_side(&s, full, call->b, with->beta);
+    return sequence_end(&s);
+}
+
+/* Without a b, it is syrk. */
+static const char *rank_update(const struct kernel_call *call)
+{
+    const struct parameters *with = &call->with;
+    struct block a = call->a, b = call->b.data ? call->b : a;
+    if (goes_alone(call, call->c.rows))
+        return cuda_each_item(call->b.data ? cuda_kernels.syr2k : cuda_kernels.syrk, call);
+    struct sequence s = {.call = call};
+    struct block full = sequence_workspace(&s, a.type, a.rows, a.rows);
+    sequence_gemm(&s, with->alpha, a, mirror_of(b, with->hermitian), 0, full);
+    if (call->b.data)
+        sequence_gemm(&s, with->hermitian ? conj(with->alpha) : with->alpha, b,
+                      mirror_of(a, with->hermitian), 1, full);
+    sequence_add(&s, (struct parameters){1, with->beta, with->part, .hermitian = with->hermitian},
+                 full, call->c);
+    return sequence_end(&s);
+}
+
+static const char *trmm(const struct kernel_call *call)
+{
+    const struct parameters *with = &call->with;
+    if (goes_alone(call, call->a.rows))
+        return cuda_each_item(cuda_kernels.trmm, call);
+    struct sequence s = {.call = call};
+    struct block stored = call->a;
+    stored.transposed = stored.conjugated = false;
+    struct block full = sequence_copy_of(&s, stored);
+    if (with->unit)
+        sequence_run(&s, cuda_kernels.fill, (struct blocks){.c = full},
+                     (struct parameters){.beta = 1, .part = flip(with->part)});
+    else
+        sequence_clear(&s, flip(with->part), false, full);
+    full.transposed = call->a.transposed;
+    full.conjugated = call->a.conjugated;
+    multiply_from_side(&s, full, sequence_copy_of(&s, call->c), 0);
+    return sequence_end(&s);
+}
+
+static const char *trsm(const struct kernel_call *call)
+{
+    if (goes_alone(call, call->a.rows / 2))
+        return cuda_each_item(cuda_kernels.trsm, call);
+    struct sequence s = {.call = call};
+    struct blas x = blas_of(call);
+    void *a = cuda_pointers_to(&s, call->a), *c = cuda_pointers_to(&s, call->c);
+    if (!s.error)
+        s.error = BY_TYPE(trsmBatched, x.side, x.uplo, x.trans_a, x.diag, x.m, x.n, ALPHA, a, x.lda,
+                          c, x.ldc, (int)call->count);
+    return sequence_end(&s);
+}
+
+static const char *potrf(const struct kernel_call *call)
+{
+    return goes_alone(call, call->c.rows / 2) ? cuda_each_item(cuda_kernels.potrf, call)
+                                              : cuda_potrf_batch(call);
+}
+
+/* A thread block takes each of those that are not. */
+static bool is_large_panel(const struct kernel_call *call)
+{
+    return call->c.cols > LARGEST_IN_BATCH ||
+           call->c.rows * call->c.cols > 2L * LARGEST_IN_BATCH * LARGEST_IN_BATCH;
+}
+
+static struct small_panels panels_of(const struct kernel_call *call)
+{
+    const struct block *c = &call->c, *d = &call->d;
+    return (struct small_panels){c->type,
+                                 (int)call->count,
+                                 (int)c->rows,
+                                 (int)c->cols,
+                                 {c->data, c->ld, c->stride},
+                                 .result = {d->data, d->ld, d->stride}};
+}
+
+/* cuBLAS takes only squares, and multiplies by each pivot's reciprocal, which turns a subnormal
+ * pivot into NaN. So Yoke's own kernel does again each item whose pivots are extreme. */
+static const char *getrf(const struct kernel_call *call)
+{
+    if (is_large_panel(call))
+        return cuda_each_item(cuda_kernels.getrf, call);
+    struct sequence s = {.call = call};
+    struct small_panels panels = panels_of(call);
+    if (panels.rows == panels.cols && call->d.stride == panels.cols) {
+        struct block original = sequence_copy_of(&s, call->c);
+        struct blas x = blas_of(call);
+        void *c = cuda_pointers_to(&s, call->c);
+        int *info = sequence_memory(&s, call->count * sizeof *info);
+        if (!s.error)
+            s.error = BY_TYPE(getrfBatched, x.n, c, x.ldc, (int *)call->d.data, info, panels.count);
+        panels.original = (struct strided){original.data, original.ld, original.stride};
+    }
+    if (!s.error)
+        s.error = launch_small_lu(panels, call->stream);
+    return sequence_end(&s);
+}
+
+/* cuBLAS's batched QR does not scale its norms: a matrix of ones of order 20 gets reflectors that
+ * are 1e-4 from orthogonal. */
+static const char *geqrt(const struct kernel_call *call)
+{
+    return is_large_panel(call) ? cuda_each_item(cuda_kernels.geqrt, call)
+                                : launch_small_qr(panels_of(call), call->stream);
+}
+
+static const char *laswp(const struct kernel_call *call)
+{
+    const struct block *c = &call->c;
+    struct item_swaps swaps = {elementwise_over_a(call),
+                               c->rows,
+                               c->cols,
+                               c->transposed ? c->ld : 1,
+                               c->transposed ? 1 : c->ld,
+                               call->with.backward};
+    return launch_item_swaps(swaps, call->stream);
+}
+
+const struct kernels cuda_batch_kernels = {
+    .gemm = gemm,
+    .symm = symm,
+    .syrk = rank_update,
+    .syr2k = rank_update,
+    .trmm = trmm,
+    .trsm = trsm,
+    .potrf = potrf,
+    .add = cuda_add,
+    .fill = cuda_fill,
+    .fold = cuda_fold,
+    .map = cuda_map,
+    .scan = cuda_scan,
+    .getrf = getrf,
+    .geqrt = geqrt,
+    .laswp = laswp,
+    .syev = cuda_syev_batch,
+    .gesvd = cuda_gesvd_batch,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+};

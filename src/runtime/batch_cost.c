@@ -1,0 +1,153 @@
+/* Small matrices reach no peak rate: memory, and a latency for each column, set their pace. The
+ * figures were fitted on the machine of docs/performance.md. */
+#include "batch_cost.h"
+
+#include "gpu.h"
+#include "types.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Past these orders, the GPU takes one item after another. */
+enum { LARGEST_PANEL_IN_BATCH = 256, LARGEST_SVD_IN_BATCH = 32 };
+
+static double bytes_in(const struct storage *storage, struct span items)
+{
+    struct items part = is_repeated(storage) ? storage->items : items_in(storage->items, items);
+    return (double)items_packed_bytes(&part);
+}
+
+static double seconds_for_item(const struct request *request, double order, double flops,
+                               double bytes)
+{
+    static const double rate_share[] = {
+        1, [LU_PANELS] = 0.45, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
+    static const double for_each_entry[] = {[EIGENVALUES] = 80e-9, [SINGULAR_VALUES] = 200e-9};
+    const struct processor_costs *costs = &cost_model.of[CPU];
+    double columns = request->backbone                     ? order
+                     : request->factors || request->solves ? order / 2
+                                                           : 0;
+    return (request->mixture ? 1e-6 : 0.1e-6) + bytes / costs->memory_rate +
+           flops / (cost_rate(CPU, request->type) * rate_share[request->backbone]) +
+           columns * costs->column_latency + order * order * for_each_entry[request->backbone];
+}
+
+static double seconds_on_gpu(const struct request *request, double order, double count,
+                             double flops)
+{
+    const struct processor_costs *costs = &cost_model.of[GPU];
+    double runs = request->mixture ? count : 1, column = costs->column_latency;
+    double launches = request->panelled.storage || request->factors ? 4 : 1;
+    double seconds =
+        runs * launches * costs->task_latency + flops / (0.5 * cost_rate(GPU, request->type));
+    if (request->backbone == SINGULAR_VALUES && order > LARGEST_SVD_IN_BATCH)
+        return seconds + count * (600 + 4 * order) * column;
+    if (is_spectral(request))
+        return seconds + runs * 200 * column + count * (0.4 + pow(order / 53, 3)) * column;
+    if (request->backbone)
+        seconds += (order > LARGEST_PANEL_IN_BATCH ? count : runs) * order * column / 4;
+    return seconds;
+}
+
+struct chunk_cost cost_of_chunk(const struct request *request, struct span items)
+{
+    double count = (double)length_of(items), largest = 0;
+    struct chunk_cost cost = {.flops = request->flops * count / (double)item_count(request)};
+    if (request->mixture) {
+        const double *before = request->mixture->flops_before;
+        cost.flops = before[items.end] - before[items.first];
+        for (int64_t i = items.first; i < items.end; i++)
+            largest = fmax(largest, before[i + 1] - before[i]);
+    }
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        double bytes = bytes_in(operand->view.storage, items);
+        cost.bytes += bytes * (operand->reads + operand->writes);
+        cost.bytes_down += operand->writes && !operand->view.storage->owned ? bytes : 0;
+    }
+    struct view first = request->operands[0].view;
+    double order =
+        first.storage->mixed
+            ? sqrt(bytes_in(first.storage, items) / count / (double)element_bytes(request->type))
+            : (double)shorter_side(first);
+    double each = seconds_for_item(request, order, cost.flops / count, cost.bytes / count);
+    cost.core_seconds = count * each;
+    cost.longest_item = fmax(each, largest / cost_rate(CPU, request->type));
+    cost.gpu_seconds = seconds_on_gpu(request, order, count, cost.flops);
+    return cost;
+}
+
+static bool is_staged(const struct storage *storage)
+{
+    struct transfer all = transfer_of_items(UP, &storage->items, NULL);
+    return all.scattered || all.wants_packing || !gpu_is_page_locked(all.host);
+}
+
+struct copies {
+    double up, down, staged, for_cores; /* bytes */
+};
+
+static struct copies copies_for(const struct request *request)
+{
+    struct copies copies = {0};
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        const struct storage *storage = operand->view.storage;
+        double bytes = (double)items_packed_bytes(&storage->items);
+        double up = operand->reads ? bytes * cost_share_of_upload(storage) : 0;
+        double down = operand->writes && !storage->owned ? bytes : 0;
+        copies.up += up;
+        copies.down += down;
+        copies.staged += is_staged(storage) ? up + down : 0;
+        copies.for_cores += storage->owned && storage->grid->mostly_not_on_host ? bytes : 0;
+    }
+    return copies;
+}
+
+/* Each further thread adds less to staging, so the cheaper the arithmetic, the fewer stage. */
+static int stagers_for(double staging_seconds, double core_seconds, double on_gpu)
+{
+    double to_keep_up = ceil(1.5 * staging_seconds / on_gpu) + 1;
+    double worthwhile = cost_model.cores * (1 - 0.6 * staging_seconds / core_seconds);
+    if (getenv("YK"))
+        return atoi(getenv("YK"));
+    return staging_seconds > 0 ? (int)fmax(2, fmin(to_keep_up, worthwhile)) : 0;
+}
+
+struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
+{
+    const struct request *request = &op->request;
+    struct chunk_cost all = {0};
+    for (int64_t i = 0; i < op->plan.chunks.count; i++) {
+        struct chunk_cost chunk = cost_of_chunk(request, span_at(op->plan.chunks, i));
+        all.bytes += chunk.bytes;
+        all.core_seconds += chunk.core_seconds;
+        all.gpu_seconds += chunk.gpu_seconds;
+        all.longest_item = fmax(all.longest_item, chunk.longest_item);
+    }
+    double on_cpu = fmax(all.core_seconds / cost_model.cores, all.longest_item);
+    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count, all.bytes,
+                                .ways = 1};
+    if (!gpu_usable || request->waits) /* an algorithm that branches takes one item at a time */
+        return estimate;
+
+    struct copies copies = copies_for(request);
+    double latency = 15 * cost_model.bus_latency;
+    double on_gpu = fmax(all.gpu_seconds, cost_of_transfer(fmax(copies.up, copies.staged)));
+    double staging = copies.staged / cost_model.staging_rate;
+    on_cpu += cost_of_transfer(copies.for_cores);
+    /* Neither side is sure to gain from the other's help where the costs are close. */
+    bool cores_do_better = all.core_seconds < 1.15 * staging || on_cpu < 2 * latency;
+    if (getenv("YB"))
+        cores_do_better = false;
+    if (request->settings.devices == DEVICES_GPU ||
+        (is_spectral(request) && on_gpu + latency < on_cpu)) {
+        estimate.route = ON_GPU;
+        estimate.seconds = on_gpu + latency;
+    } else if (!is_spectral(request) && !cores_do_better) {
+        estimate.route = ON_BOTH;
+        estimate.seconds = on_cpu * on_gpu / (on_cpu + on_gpu) + latency;
+        estimate.stagers = stagers_for(staging, all.core_seconds, on_gpu);
+    }
+    return estimate;
+}

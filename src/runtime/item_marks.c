@@ -1,0 +1,41 @@
+/* The marks of a batch's items. */
+#include "item_marks.h"
+
+#include <stdlib.h>
+
+struct item_marks *item_marks_new(int64_t count)
+{
+    struct item_marks *marks = malloc(sizeof *marks);
+    if (marks)
+        *marks = (struct item_marks){.references = 1, .count = count};
+    return marks;
+}
+
+struct item_marks *item_marks_hold(struct item_marks *marks)
+{
+    if (marks)
+        marks->references++;
+    return marks;
+}
+
+void item_marks_drop(struct item_marks *marks)
+{
+    if (!marks || --marks->references > 0)
+        return;
+    free(marks->of);
+    free(marks);
+}
+
+bool item_marks_add(struct item_marks *marks, int64_t item, struct item_mark mark)
+{
+    if (!marks->of) {
+        struct item_mark *none = NULL, *fresh = calloc(marks->count, sizeof *fresh);
+        if (!fresh)
+            return false;
+        if (!atomic_compare_exchange_strong(&marks->of, &none, fresh))
+            free(fresh);
+    }
+    if (marks->of[item].info == 0)
+        marks->of[item] = mark;
+    return true;
+}

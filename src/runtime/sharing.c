@@ -1,0 +1,129 @@
+/* The offers lie in two heaps, by where their data is. A side prefers its own. */
+#include "sharing.h"
+
+#include "engine.h"
+
+#include <limits.h>
+#include <math.h>
+#include <starpu.h>
+#include <stdlib.h>
+
+/* Enough that one goes up while another is computed. More would only lengthen the tail. */
+static int most_under_way[PROCESSOR_KINDS] = {[CPU] = 3, [GPU] = 4};
+
+static struct side {
+    struct ticket *offers;
+    atomic_int under_way;
+    double busy;    /* seconds, for those under way */
+    double waiting; /* seconds that all the offers would take here */
+} sides[PROCESSOR_KINDS];
+static atomic_long offer_count;
+static int stagers; /* as the latest offer wants */
+
+void sharing_appraise(struct ticket *ticket)
+{
+    const struct starpu_task *job = ticket->job;
+    double read = 0, up = 0, back = 0, down = ticket->cost.bytes_down;
+    for (int i = 0; i < job->nbuffers; i++) {
+        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
+        double bytes =
+            STARPU_TASK_GET_MODE(job, i) & STARPU_R ? (double)starpu_data_get_size(handle) : 0;
+        read += bytes;
+        up += starpu_data_is_on_node(handle, engine.gpu_node) ? 0 : bytes;
+        back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
+    }
+    double copies = cost_of_transfer(ticket->stagers ? up + down : fmax(up, down));
+    double cores = fmax(1, cost_model.cores - 1 - ticket->stagers);
+    ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds, copies);
+    ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);
+    ticket->cost.longest_item += cost_of_transfer(back);
+    ticket->processor = up < read / 2 ? GPU : CPU;
+}
+
+static void limit_staging(void)
+{
+    static int limit = INT_MAX;
+    int wanted = stagers > 0 && (offer_count > 0 || sides[CPU].under_way > 0) ? stagers : INT_MAX;
+    if (wanted != limit)
+        staging_limit_threads(limit = wanted);
+}
+
+static void count_offer(const struct ticket *ticket, int change)
+{
+    offer_count += change;
+    for (int side = 0; side < PROCESSOR_KINDS; side++)
+        sides[side].waiting =
+            offer_count ? sides[side].waiting + change * ticket->seconds[side] : 0;
+}
+
+void sharing_offer(struct ticket *ticket)
+{
+    if (getenv("YD"))
+        most_under_way[GPU] = atoi(getenv("YD"));
+    struct side *home = &sides[ticket->processor];
+    home->offers = heap_with(home->offers, ticket);
+    count_offer(ticket, 1);
+    stagers = (int)smaller(ticket->stagers, engine.staging_threads);
+    limit_staging();
+}
+
+/* When it would end there. Those under way are half done. */
+static double end_on(enum processor side, const struct ticket *ticket)
+{
+    double end = sides[side].busy / 2 + ticket->seconds[side];
+    return side == CPU ? fmax(end, ticket->cost.longest_item) : end;
+}
+
+static double end_of_all_on(enum processor side)
+{
+    return sides[side].busy / 2 + sides[side].waiting;
+}
+
+/* For every ticket this holds on one side at least. */
+static bool is_worthwhile(enum processor side, const struct ticket *ticket)
+{
+    bool on_cores = end_on(CPU, ticket) <= end_of_all_on(GPU);
+    return side == CPU ? on_cores : !on_cores || end_on(GPU, ticket) <= end_of_all_on(CPU);
+}
+
+struct ticket *sharing_take(enum processor side, const struct ticket *rival, bool idle)
+{
+    if (!idle && sides[side].under_way >= most_under_way[side])
+        return NULL;
+    struct side *from = NULL;
+    for (int i = 0; i < PROCESSOR_KINDS; i++) {
+        struct side *home = &sides[(side + i) % PROCESSOR_KINDS];
+        const struct ticket *top = home->offers;
+        if (top && (!rival || top->deadline < rival->deadline) && is_worthwhile(side, top)) {
+            from = home;
+            rival = top;
+        }
+    }
+    if (!from)
+        return NULL;
+    struct ticket *ticket = from->offers;
+    from->offers = heap_without_top(ticket);
+    count_offer(ticket, -1);
+    ticket->processor = side;
+    sides[side].under_way++;
+    sides[side].busy += ticket->seconds[side];
+    return ticket;
+}
+
+void sharing_ended(const struct ticket *ticket)
+{
+    struct side *side = &sides[ticket->processor];
+    side->busy = --side->under_way ? side->busy - ticket->seconds[ticket->processor] : 0;
+    limit_staging();
+}
+
+int sharing_computing_cores(void)
+{
+    bool feeding = offer_count > 0 || sides[GPU].under_way > 0;
+    return feeding ? (int)larger(1, engine.topology.hardware_threads - 1 - stagers) : INT_MAX;
+}
+
+bool sharing_has_offer_for_gpu(void)
+{
+    return offer_count > 0 && sides[GPU].under_way < most_under_way[GPU];
+}

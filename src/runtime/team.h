@@ -1,0 +1,21 @@
+/* Idle cores help with a task that comes in slices. A chunk can then be as large as a GPU wants
+ * it, and the cores still end together. */
+#ifndef YOKE_TEAM_H
+#define YOKE_TEAM_H
+
+#include "task.h"
+
+typedef void slice_runner(void *context, int64_t slice);
+
+/* From a kernel on a core. It returns when every slice has run. */
+void team_run(const struct kernel_call *call, int64_t slices, slice_runner *run, void *context);
+
+/* For the scheduler. A team that is joined, under scheduler_lock, must then be helped without it.
+ */
+struct team *team_join(void);
+void team_help(struct team *team);
+
+/* Without the lock, as a hint. */
+bool team_may_want_help(void);
+
+#endif

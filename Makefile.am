@@ -295,6 +295,7 @@ yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
 yoke_LDFLAGS = $(CUDA_RPATH)
 yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) -ldl -lm
 yoke_SOURCES = \
+	src/cli/batch.c \
 	src/cli/bench.c \
 	src/cli/bench.h \
 	src/cli/entries.h \
@@ -302,6 +303,8 @@ yoke_SOURCES = \
 	src/cli/fortran_call.h \
 	src/cli/job.c \
 	src/cli/job.h \
+	src/cli/kept.c \
+	src/cli/kept.h \
 	src/cli/main.c \
 	src/cli/options.c \
 	src/cli/preload.c \
@@ -315,7 +318,7 @@ yoke_SOURCES = \
 	src/cli/verify.c \
 	src/cli/verify_factors.c
 if WITH_CUDA
-yoke_SOURCES += src/cli/run_cuda.c
+yoke_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
 endif
 
 noinst_PROGRAMS = examples/solve

@@ -1,6 +1,8 @@
 /* Runs Yoke and its baselines on one job, and verifies every run. */
 #include "bench.h"
 
+#include "kept.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -59,8 +61,8 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
     const useconds_t until_threads_stop_spinning = 150000;
     run->job = &options->job;
     job_fill(&options->job, options->row_major && who <= FP64, false);
-    if (options->job.flops > 1e9)
-        usleep(until_threads_stop_spinning);
+    if (options->job.flops > 1e9 || options->job.count > 10000) /* a batch wakes only OpenMP's */
+        usleep(until_threads_stop_spinning / (options->batch ? 5 : 1));
     result->error = go(run);
     if (result->error)
         return false;
@@ -79,7 +81,9 @@ static void time_yoke(struct options *options, struct results *results)
 {
     struct result *result = &results->of[YOKE];
     struct run run = {0};
-    runner *go = options->through_dropin ? run_dropin : run_yoke;
+    runner *go = options->through_dropin  ? run_dropin
+                 : is_kept(&options->job) ? run_kept
+                                          : run_yoke;
     if (!run_once(options, YOKE, go, &run, result))
         return;
     results->first_call = run.seconds;
@@ -137,6 +141,10 @@ static void find_copy_limit(const struct options *options, struct results *resul
 static void time_gpu_baselines(struct options *options, struct results *results)
 {
     const struct job *job = &options->job;
+    if (is_kept(job)) {
+        time_baseline(options, results, RESIDENT, run_kept_resident, 0);
+        return;
+    }
     if (options->wanted[COPY_LIMIT])
         find_copy_limit(options, results);
     if (job->flops == 0)
@@ -150,9 +158,30 @@ static void time_gpu_baselines(struct options *options, struct results *results)
 }
 #endif
 
+static void time_batch_baselines(struct options *options, struct results *results)
+{
+    for (enum contender who = CORES_ALONE; yoke_gpu_count() > 0 && who <= GPU_ALONE; who++) {
+        yoke_set_local("devices", who == GPU_ALONE ? "gpu" : "cpu");
+        time_baseline(options, results, who, run_yoke, 0);
+        yoke_set_local("devices", NULL);
+    }
+#ifdef YOKE_WITH_CUDA
+    const struct job *job = &options->job;
+    bool vendor_has_it = job->routine == GEMM || job->routine == POTRF ||
+                         (job->routine == GETRF && job->m == job->n);
+    if (yoke_gpu_count() > 0 && vendor_has_it && !job->offsets)
+        time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
+#endif
+    time_baseline(options, results, LOOP, run_loop, 0);
+}
+
 static void time_baselines(struct options *options, struct results *results)
 {
     const struct job *job = &options->job;
+    if (job->count) {
+        time_batch_baselines(options, results);
+        return;
+    }
     if (is_mixed(job))
         time_baseline(options, results, FP64, run_fp64, 0);
     else if (job->step_count > 1)
@@ -161,7 +190,8 @@ static void time_baselines(struct options *options, struct results *results)
     if (yoke_gpu_count() > 0)
         time_gpu_baselines(options, results);
 #endif
-    if (job->flops <= (is_complex(job->type) ? 8 : 2) * pow(LARGEST_FOR_OPENBLAS, 3))
+    if (!is_kept(job) &&
+        job->flops <= (is_complex(job->type) ? 8 : 2) * pow(LARGEST_FOR_OPENBLAS, 3))
         time_baseline(options, results, OPENBLAS, run_openblas, 0);
 }
 
@@ -201,8 +231,10 @@ int bench(int argc, char **argv)
     struct matrix *matrices = options.job.matrices;
     double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     for (int i = 0; i < MATRICES; i++)
-        needed += (double)matrices[i].rows * (double)matrices[i].cols *
-                  (double)element_size(matrices[i].type);
+        needed += options.job.offsets ? (double)matrix_size(&options.job, i)
+                                      : (double)matrices[i].rows * (double)matrices[i].cols *
+                                            (double)element_size(matrices[i].type) *
+                                            fmax(1, (double)options.job.count);
     bool allocated = needed < present;
     for (int i = 0; i < MATRICES && allocated; i++)
         allocated = (matrices[i].data = allocate(&options, matrix_size(&options.job, i)));
@@ -211,5 +243,6 @@ int bench(int argc, char **argv)
                                   needed / 0x1p30, present / 0x1p30);
     for (int i = 0; i < MATRICES; i++)
         release(&options, matrices[i].data);
+    free(options.job.offsets);
     return status;
 }

@@ -11,6 +11,8 @@ enum { EXIT_USAGE = 2, MAX_REPEATS = 100000 };
 /* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
 enum contender {
     YOKE,
+    CORES_ALONE, /* these two are Yoke on a batch, with YOKE_DEVICES set */
+    GPU_ALONE,
     ONE_BY_ONE,
     FP64, /* Yoke without mixed precision */
     RESIDENT,
@@ -18,6 +20,7 @@ enum contender {
     CUBLASXT,
     NVBLAS,
     OPENBLAS,
+    LOOP, /* OpenMP over the items of a batch, with OpenBLAS on one thread */
     COPY_LIMIT,
     CONTENDERS
 };
@@ -27,7 +30,8 @@ extern const char *const contender_names[], *const type_names[];
 struct options {
     struct job job;
     bool page_locked, row_major, json;
-    bool through_dropin, sweep;
+    bool through_dropin, sweep, batch;
+    int64_t count; /* 0 for the default */
     int repeats;
     bool wanted[CONTENDERS];
 };
@@ -61,8 +65,12 @@ struct run {
 
 /* Each returns NULL, or why it failed. */
 typedef const char *runner(struct run *run);
-runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas;
+runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas, run_loop;
 runner run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
+
+/* For Yoke's runners. `await` releases the future, and returns NULL or its message. */
+yoke_matrix *wrap_matrix(const struct job *job, int which);
+const char *await(yoke_future *future);
 
 /* Handles from dlopen, or NULL. */
 void *open_openblas(void);

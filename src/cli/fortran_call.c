@@ -74,6 +74,8 @@ static struct pointers arguments_of(struct fortran_call *call, struct step step)
     case GRAM:
         return POINTERS("N", step.routine == GRAM ? "C" : "N", m, n, k, one, a, m, b, ldb, one, c,
                         m, LETTER, LETTER);
+    case GEMV:
+        return POINTERS("N", m, k, one, a, m, b, n, one, c, n, LETTER);
     case SYMM:
     case HEMM:
         return POINTERS("L", "L", m, n, one, a, m, b, m, one, c, m, LETTER, LETTER);
@@ -118,6 +120,23 @@ const char *fortran_call_prepare(struct fortran_call *call, void *library, const
         return "the library is missing, or lacks the routine";
     call->arguments = arguments_of(call, step);
     return call->arguments.to[0] ? NULL : "not enough host memory";
+}
+
+/* The items are alike, so only the pointers to them differ. */
+void fortran_call_each(struct fortran_call *call, int64_t count)
+{
+    enum { MOST = sizeof call->arguments.to / sizeof *call->arguments.to };
+    struct pointers all = call->arguments;
+    size_t strides[MOST] = {0};
+    for (int i = 0; i < MOST; i++)
+        for (int which = 0; which < MATRICES; which++)
+            if (all.to[i] == call->job->matrices[which].data && matrix_size(call->job, which))
+                strides[i] = matrix_size(call->job, which);
+    for (; count > 0 && !call->info; count--) {
+        fortran_call_with(call, &all);
+        for (int i = 0; i < MOST; i++)
+            all.to[i] = (const char *)all.to[i] + strides[i];
+    }
 }
 
 const char *fortran_call_end(struct fortran_call *call)

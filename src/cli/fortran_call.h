@@ -23,6 +23,9 @@ const char *fortran_call_prepare(struct fortran_call *call, void *library, const
 /* Frees the workspace. Returns NULL, or what went wrong in the latest run. */
 const char *fortran_call_end(struct fortran_call *call);
 
+/* For a call on an item of a batch: that one and those after it. */
+void fortran_call_each(struct fortran_call *call, int64_t count);
+
 void fortran_call_lange(const struct fortran_call *call);
 
 static inline void fortran_call_with(const struct fortran_call *call, const struct pointers *all)

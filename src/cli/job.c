@@ -1,13 +1,15 @@
 /* The shapes, steps and data of each job. */
 #include "entries.h"
+#include "kept.h"
 
 #include <stddef.h>
 #include <string.h>
 
-const char *const routine_names[] = {
-    "gemm",  "symm",       "hemm",       "syrk",  "herk",  "syr2k", "her2k", "trmm",  "trsm",
-    "potrf", "potrs",      "posv",       "lacpy", "laset", "geadd", "lange", "chain", "getrf",
-    "gesv",  "gesv-mixed", "posv-mixed", "geqrf", "gels",  "syev",  "gesvd", NULL};
+const char *const routine_names[] = {"gemm",  "symm",       "hemm",       "syrk",  "herk",  "syr2k",
+                                     "her2k", "trmm",       "trsm",       "potrf", "potrs", "posv",
+                                     "lacpy", "laset",      "geadd",      "lange", "chain", "getrf",
+                                     "gesv",  "gesv-mixed", "posv-mixed", "geqrf", "gels",  "syev",
+                                     "gesvd", "gemv",       "spmm",       NULL};
 
 static struct matrix general(int64_t rows, int64_t cols, bool read, bool written)
 {
@@ -67,7 +69,10 @@ static void choose_sizes(struct job *job)
     if (!job->m)
         job->m = solves ? 256 : job->n;
     if (!job->k)
-        job->k = job->routine == CHAIN ? (job->n + 7) / 8 : job->routine == GELS ? 1 : job->n;
+        job->k = job->routine == CHAIN  ? (job->n + 7) / 8
+                 : job->routine == GELS ? 1
+                 : job->routine == SPMM ? 64
+                                        : job->n;
 }
 
 /* The steps of a mixed solver are those of its baselines, which start from a copy of B in C. */
@@ -99,6 +104,18 @@ static void describe_factorization(struct job *job)
         x[C] = general(m, n, false, true);
     }
     add_step(job, (struct step){job->routine, in_place ? C : A, B, C});
+}
+
+static void describe_product_with_columns(struct job *job)
+{
+    int64_t n = job->n, width = job->routine == SPMM ? job->k : 1;
+    struct matrix *x = job->matrices;
+    x[A] = job->routine == SPMM ? general(NONZEROS_IN_A_ROW * n, 1, true, false)
+                                : general(n, n, true, false);
+    x[B] = general(n, width, true, false);
+    x[C] = general(n, width, true, true);
+    job->steps[job->step_count++] = (struct step){job->routine, A, B, C};
+    job->flops = (double)(x[A].rows * x[A].cols) * (double)width * (is_complex(job->type) ? 8 : 2);
 }
 
 static void describe_by_blas(struct job *job)
@@ -162,6 +179,8 @@ const char *job_describe(struct job *job)
     choose_sizes(job);
     if (routine == GESV || is_mixed(job))
         describe_system(job);
+    else if (routine >= GEMV)
+        describe_product_with_columns(job);
     else
         (routine >= GETRF ? describe_factorization : describe_by_blas)(job);
     for (int i = 0; i < MATRICES; i++) {
@@ -172,6 +191,9 @@ const char *job_describe(struct job *job)
         x[routine == LANGE ? C : COLUMN].type = real_type(job->type);
     if (job->steps[0].routine == GETRF)
         x[COLUMN].type = YOKE_I32;
+    if (routine == SPMM && (job->n < NONZEROS_IN_A_ROW || x[A].rows > INT32_MAX))
+        return "spmm has 10 nonzeros in a row and 32-bit indices, so N must be from 10 to "
+               "214748364";
     return (routine == GELS || routine == GESVD) && job->m < job->n
                ? "--m must be at least N, since cuSOLVER takes no wide matrix"
                : NULL;
@@ -221,6 +243,14 @@ void job_fill(struct job *job, bool row_major, bool all)
 {
     all |= row_major != job->row_major;
     job->row_major = row_major;
+    if (job->count) {
+#pragma omp parallel for schedule(guided)
+        for (int64_t i = 0; i < job->count; i++) {
+            struct job item = job_item(job, i);
+            job_fill(&item, row_major, all);
+        }
+        return;
+    }
     for (int which = 0; which < MATRICES; which++)
         if (all || job->matrices[which].written)
             fill_matrix(*job, which);

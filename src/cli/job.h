@@ -32,6 +32,8 @@ enum routine {
     GELS,
     SYEV,  /* heev if complex, with vectors */
     GESVD, /* with thin vectors: U in C, and VT in B */
+    GEMV,  /* these two are many products with a kept matrix, unless in a batch: see kept.h */
+    SPMM,
 
     /* Steps that are not jobs of their own. */
     GRAM, /* the chain's first */
@@ -49,7 +51,7 @@ struct matrix {
     bool read, written;
     bool pivoting_system; /* well conditioned, with one heavy entry a column, far from the diagonal
                            */
-    int like;             /* the matrix whose entries it starts with */
+    int64_t like;         /* the matrix whose entries it starts with */
     yoke_type type;
     void *data;
 };
@@ -64,17 +66,27 @@ struct job {
     yoke_type type;
     int64_t m, n, k;
     yoke_factor_precision precision; /* of the mixed solvers */
-    bool random_system;              /* rather than a well-conditioned one, for gesv */
+    bool random_system; /* rather than a well-conditioned one, for gesv; or a stencil, for spmm */
     struct matrix matrices[MATRICES];
     struct step steps[3];
     int step_count;
     double flops;   /* 0 for an operation that only moves data */
     bool row_major; /* how the matrices are filled at present */
+
+    /* For batches. The sizes above are then an item's, and the flops are those of all. */
+    int64_t count, smallest;     /* of the orders, if they differ */
+    size_t (*offsets)[MATRICES]; /* then, in bytes, of each item and of the end */
 };
 
 /* The size fields come from the options; 0 stands for the default. Returns NULL, or what is wrong
  * with them. */
 const char *job_describe(struct job *job);
+
+/* After job_describe, and likewise. A count of 0 stands for 512 MiB an operand. */
+const char *job_make_batch(struct job *job, int64_t count);
+
+/* One item of a batch, as a job of its own. */
+struct job job_item(const struct job *job, int64_t i);
 
 /* The bytes that must go to a GPU, and come back. */
 double job_bytes(const struct job *job, bool written);
@@ -104,7 +116,9 @@ static inline size_t element_size(yoke_type type)
 
 static inline size_t matrix_size(const struct job *job, int which)
 {
-    return job->matrices[which].rows * job->matrices[which].cols *
+    if (job->offsets)
+        return job->offsets[job->count][which];
+    return (job->count ? job->count : 1) * job->matrices[which].rows * job->matrices[which].cols *
            element_size(job->matrices[which].type);
 }
 

@@ -1,6 +1,8 @@
 /* The command line of yoke bench. */
 #include "bench.h"
 
+#include "kept.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
@@ -9,8 +11,8 @@
 #include <strings.h>
 
 const char *const contender_names[] = {
-    "yoke",     "one-by-one", "fp64",     "resident",   "copy-compute-copy",
-    "cublasxt", "nvblas",     "openblas", "copy-limit", NULL};
+    "yoke",     "yoke-cpu", "yoke-gpu", "one-by-one", "fp64",       "resident", "copy-compute-copy",
+    "cublasxt", "nvblas",   "openblas", "loop",       "copy-limit", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
 static const char help[] =
@@ -24,20 +26,26 @@ static const char help[] =
     "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
     "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
     "           lacpy laset geadd lange, or chain (gemm, potrf and potrs, waited for once)\n"
+    "           gemv spmm: 100 products in a row with one kept matrix. The sparse one has 10\n"
+    "           nonzeros in a row, and multiplies K columns (default 64)\n"
     "\n"
     "  --m M             rows of a rectangular matrix (default N); for the square systems and\n"
     "                    chain, the number of right-hand sides (default 256)\n"
     "  --k K             inner dimension (default N; for chain, N/8); for gels, the number of\n"
     "                    right-hand sides (default 1)\n"
+    "  --batch COUNT     a batch of that many items, or with auto, of 512 MiB an operand\n"
+    "  --smallest S      the items' orders are mixed, from S to N\n"
     "  --precision P     what the mixed solvers factor in: tf32 (default) or fp32\n"
-    "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one\n"
+    "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one;\n"
+    "                    for spmm, columns at random and not a stencil\n"
     "  --type T          f32, f64 (default), cf32 or cf64\n"
     "  --memory KIND     malloc (default) or page-locked\n"
     "  --layout L        col (default) or row; the baselines always get col\n"
     "  --repeats R       timed runs of each contender, of which the best counts (default 3)\n"
     "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
     "                    fp64, resident, copy-compute-copy, cublasxt, nvblas, openblas, "
-    "copy-limit\n"
+    "copy-limit;\n"
+    "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
@@ -94,6 +102,11 @@ static bool take_option(int option, char *text, struct options *options)
         return count("--m", text, INT_MAX, &options->job.m);
     case 'k':
         return count("--k", text, INT_MAX, &options->job.k);
+    case 'B':
+        options->batch = true;
+        return strcasecmp(text, "auto") == 0 || count("--batch", text, INT_MAX, &options->count);
+    case 's':
+        return count("--smallest", text, INT_MAX, &options->job.smallest);
     case 'b':
         return choose_baselines(text, options);
     case 't':
@@ -131,10 +144,31 @@ static bool take_option(int option, char *text, struct options *options)
     return good;
 }
 
+/* Returns NULL, or what is wrong with the options together. */
+static const char *describe_job(struct options *options)
+{
+    struct job *job = &options->job;
+    if (job->smallest && (!options->batch || job->m || job->k))
+        return "--smallest needs --batch, and takes neither --m nor --k";
+    if (options->through_dropin && (options->row_major || is_mixed(job)))
+        return "--drop-in takes neither --layout row nor a mixed solver";
+    if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))
+        return "--drop-in and sweep take neither --batch, gemv nor spmm";
+    if (options->sweep && job->n < 4)
+        return "the sweep starts at 4, so N must be at least that";
+    const char *complaint = job_describe(job);
+    if (!complaint && options->batch)
+        return job_make_batch(job, options->count);
+    job->flops *= is_kept(job) ? PRODUCTS : 1;
+    return complaint;
+}
+
 int parse_options(int argc, char **argv, struct options *options)
 {
     static const struct option known[] = {{"m", required_argument, NULL, 'm'},
                                           {"k", required_argument, NULL, 'k'},
+                                          {"batch", required_argument, NULL, 'B'},
+                                          {"smallest", required_argument, NULL, 's'},
                                           {"type", required_argument, NULL, 't'},
                                           {"memory", required_argument, NULL, 'M'},
                                           {"layout", required_argument, NULL, 'l'},
@@ -166,11 +200,7 @@ int parse_options(int argc, char **argv, struct options *options)
         (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routine;
-    const char *complaint = job_describe(&options->job);
-    if (options->through_dropin && (options->row_major || is_mixed(&options->job)))
-        complaint = "--drop-in takes neither --layout row nor a mixed solver";
-    if (options->sweep && options->job.n < 4)
-        complaint = "the sweep starts at 4, so N must be at least that";
+    const char *complaint = describe_job(options);
     if (complaint)
         complain("%s", complaint);
     return complaint ? EXIT_USAGE : -1;

@@ -49,8 +49,10 @@ vector symmetric_product(struct check *check, int which, int how, int mirror, gi
 double norm_of(const struct check *check, given x, given minus)
 {
     double sum = 0;
-    for (int64_t i = 0; i < check->length; i++)
-        sum += pow(cabs(x[i] - (minus ? minus[i] : 0)), 2);
+    for (int64_t i = 0; i < check->length; i++) {
+        double complex entry = x[i] - (minus ? minus[i] : 0);
+        sum += creal(entry * conj(entry));
+    }
     return sqrt(sum);
 }
 

@@ -41,4 +41,7 @@ double distance(const struct check *check, given found, given expected);
 /* In verify_factors.c: the relative error of a job from GETRF on. */
 double factorization_error(struct check *check, given x);
 
+/* In kept.c. */
+double kept_error(struct check *check, given x);
+
 #endif

@@ -53,6 +53,10 @@ void print_table(const struct options *options, const struct results *results)
     for (int i = 0; i < COLUMN; i++)
         if (job->matrices[i].rows)
             printf(" %" PRId64 "x%" PRId64, job->matrices[i].rows, job->matrices[i].cols);
+    if (job->count)
+        printf(", in %" PRId64 " items", job->count);
+    if (job->smallest)
+        printf(" of orders from %" PRId64 " up to that", job->smallest);
     printf("\n%-18s%10s%10s%10s%10s\n", "", "seconds", unit_of(job), "yoke is x", "residual");
     for (int who = 0; who < CONTENDERS; who++)
         print_row(job, results, who);
@@ -108,6 +112,10 @@ bool print_json(const struct options *options, const struct results *results)
         "first_call_seconds", results->first_call, "slowest_submit_seconds",
         results->slowest_submit, "gpu_share", results->gpu_share, "uploaded_bytes",
         results->uploaded, "downloaded_bytes", results->downloaded, "results", contenders);
+    if (job->count)
+        json_object_set_new(all, "count", json_integer(job->count));
+    if (job->smallest)
+        json_object_set_new(all, "smallest", json_integer(job->smallest));
     if (is_mixed(job))
         json_object_set_new(all, "iterations", json_integer(results->iterations));
     bool written = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;

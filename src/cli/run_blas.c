@@ -5,6 +5,7 @@
 #include "preload.h"
 
 #include <dlfcn.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -43,6 +44,45 @@ static const char *run_in(void *library, struct run *run)
 const char *run_openblas(struct run *run)
 {
     return run_in(open_openblas(), run);
+}
+
+static const char *run_items(void *library, const struct job *job, int64_t first, int64_t count)
+{
+    const char *error = NULL;
+    struct job item = job_item(job, first);
+    for (int i = 0; i < item.step_count && !error; i++) {
+        struct fortran_call call;
+        error = fortran_call_prepare(&call, library, &item, item.steps[i]);
+        if (error)
+            break;
+        fortran_call_each(&call, count);
+        error = fortran_call_end(&call);
+    }
+    return error;
+}
+
+/* Items that are alike are dealt out evenly, and others one at a time. */
+const char *run_loop(struct run *run)
+{
+    const struct job *job = run->job;
+    void *library = open_openblas();
+    void (*set_threads)(int) = library ? dlsym(library, "openblas_set_num_threads") : NULL;
+    const char *_Atomic error = NULL;
+    int64_t parts =
+        job->offsets || job->count < omp_get_max_threads() ? job->count : omp_get_max_threads();
+    if (set_threads)
+        set_threads(1);
+    double start = seconds_now();
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t part = 0; part < parts; part++) {
+        int64_t first = part * job->count / parts;
+        const char *failed =
+            run_items(library, job, first, (part + 1) * job->count / parts - first);
+        if (failed)
+            error = failed;
+    }
+    run->seconds = seconds_now() - start;
+    return error;
 }
 
 const char *run_dropin(struct run *run)

@@ -1,11 +1,13 @@
 /* The baselines on the GPU: cuBLAS and cuSOLVER, with or without the copies, and cuBLASXt. */
 #include "bench.h"
+#include "cuda_typed.h"
 
 #include <cublasXt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* Made once, outside the timing, and left to the end of the process. */
 static cublasHandle_t blas;
@@ -43,11 +45,7 @@ static struct operands operands_of(const struct job *job, struct step step, void
         (int)x[step.a].cols, (int)x[step.b].rows};
 }
 
-#define TYPED(library, real, twin, ...)                                                            \
-    (x.type == YOKE_F32    ? (int)library##S##real(__VA_ARGS__)                                    \
-     : x.type == YOKE_F64  ? (int)library##D##real(__VA_ARGS__)                                    \
-     : x.type == YOKE_CF32 ? (int)library##C##twin(__VA_ARGS__)                                    \
-                           : (int)library##Z##twin(__VA_ARGS__))
+#define TYPED(...) FOR_TYPE(x.type, __VA_ARGS__)
 
 /* cuBLASXt takes the same arguments as cuBLAS. */
 #define EITHER(real, twin, ...)                                                                    \
@@ -121,6 +119,33 @@ static int on_device(enum routine routine, struct operands x, const struct works
     }
 }
 
+/* The workspace holds a pointer to each item of c. */
+static int on_batch(enum routine routine, struct operands x, const struct workspace *work,
+                    int count)
+{
+    if (routine == POTRF)
+        return SOLVER(potrfBatched, potrfBatched, LOWER, x.n, work->memory, x.n, work->info, count);
+    if (routine == GETRF)
+        return TYPED(cublas, getrfBatched, getrfBatched, blas, x.n, work->memory, x.n, x.column,
+                     work->info, count);
+    return TYPED(cublas, gemmStridedBatched, gemmStridedBatched, blas, N, N, x.m, x.n, x.k, x.one,
+                 x.a, x.m, (int64_t)x.m * x.k, x.b, x.k, (int64_t)x.k * x.n, x.one, x.c, x.m,
+                 (int64_t)x.m * x.n, count);
+}
+
+static bool list_items(const struct job *job, char *c, struct workspace *work)
+{
+    const size_t bytes = job->count * sizeof(char *);
+    char **list = malloc(bytes);
+    for (int64_t i = 0; list && i < job->count; i++)
+        list[i] = c + i * (matrix_size(job, C) / job->count);
+    bool good = list && !cudaMalloc(&work->memory, bytes) &&
+                !cudaMemcpy(work->memory, list, bytes, cudaMemcpyHostToDevice) &&
+                !cudaMalloc((void **)&work->info, job->count * sizeof *work->info);
+    free(list);
+    return good;
+}
+
 /* Returns the library's status. gels has two lengths. */
 static int ask_workspace(enum routine routine, struct operands x, int lengths[2])
 {
@@ -153,6 +178,8 @@ static bool prepare(const struct job *job, void *device[], struct workspace *wor
     for (int i = 0; i < MATRICES; i++)
         if (cudaMalloc(&device[i], matrix_size(job, i)))
             return false;
+    if (job->count)
+        return list_items(job, device[C], work);
     /* No job has two steps that need any. */
     for (const struct step *step = job->steps; step < job->steps + job->step_count; step++)
         if (ask_workspace(step->routine, operands_of(job, *step, device), lengths))
@@ -187,7 +214,9 @@ static const char *run_on_device(struct run *run, bool timing_copies)
     bool good = prepared && copy_matrices(job, device, cudaMemcpyHostToDevice);
     double uploaded = seconds_now();
     for (const struct step *step = job->steps; good && step < job->steps + job->step_count; step++)
-        good = !on_device(step->routine, operands_of(job, *step, device), &work);
+        good = !(job->count ? on_batch(step->routine, operands_of(job, *step, device), &work,
+                                       (int)job->count)
+                            : on_device(step->routine, operands_of(job, *step, device), &work));
     good = good && !cudaDeviceSynchronize();
     double computed = seconds_now();
     good = good && copy_matrices(job, device, cudaMemcpyDeviceToHost);

@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { ITERATIONS = MATRICES };
 
@@ -50,6 +51,8 @@ static yoke_future *submit(const struct job *job, struct step step, yoke_matrix 
         return yoke_heev(YOKE_VECTORS, YOKE_LOWER, c, column);
     case GESVD:
         return yoke_gesvd(YOKE_VECTORS, YOKE_VECTORS, a, column, c, b);
+    case GEMV:
+        return yoke_gemv(plain, 1, a, b, 1, c);
     case LACPY:
         return yoke_lacpy(YOKE_ALL, a, c);
     case LASET:
@@ -61,8 +64,33 @@ static yoke_future *submit(const struct job *job, struct step step, yoke_matrix 
     }
 }
 
-/* Releases the future. */
-static const char *await(yoke_future *future)
+static yoke_matrix *wrap_mixed(const struct job *job, int which, yoke_layout layout)
+{
+    int64_t count = job->count, *m = calloc(2 * count, sizeof *m), *n = m + count;
+    void **data = calloc(count, sizeof *data);
+    for (int64_t i = 0; m && data && i < count; i++) {
+        struct matrix item = job_item(job, i).matrices[which];
+        m[i] = item.rows, n[i] = item.cols, data[i] = item.data;
+    }
+    yoke_matrix *batch = yoke_wrap_pointers(job->matrices[which].type, layout, m, n, data,
+                                            job->row_major ? n : m, count);
+    free(m);
+    free(data);
+    return batch;
+}
+
+yoke_matrix *wrap_matrix(const struct job *job, int which)
+{
+    const struct matrix *x = &job->matrices[which];
+    yoke_layout layout = job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR;
+    if (job->offsets)
+        return wrap_mixed(job, which, layout);
+    return yoke_wrap_batch(x->type, layout, x->rows, x->cols, x->data,
+                           job->row_major ? x->cols : x->rows, x->rows * x->cols,
+                           job->count ? job->count : 1);
+}
+
+const char *await(yoke_future *future)
 {
     static char message[1024];
     bool failed = yoke_wait(future) != YOKE_OK;
@@ -76,12 +104,8 @@ static const char *run_steps(struct run *run, const struct step *steps, int coun
     const struct job *job = run->job;
     yoke_matrix *matrices[] = {[ITERATIONS] =
                                    yoke_wrap(YOKE_I64, YOKE_COL_MAJOR, 1, 1, &run->iterations, 1)};
-    for (int i = 0; i < MATRICES; i++) {
-        const struct matrix *matrix = &job->matrices[i];
-        matrices[i] =
-            yoke_wrap(matrix->type, job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR, matrix->rows,
-                      matrix->cols, matrix->data, job->row_major ? matrix->cols : matrix->rows);
-    }
+    for (int i = 0; i < MATRICES; i++)
+        matrices[i] = wrap_matrix(job, i);
     const char *error = NULL;
     double start = seconds_now();
     run->slowest_submit = 0;

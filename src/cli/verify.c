@@ -1,5 +1,6 @@
 /* Checks a result in O(n^2) work, with no BLAS: both sides of its equation are applied to a random
  * vector. */
+#include "kept.h"
 #include "probe.h"
 
 #include <float.h>
@@ -66,6 +67,7 @@ static double general_error(struct check *c, given x)
     vector found = product(c, C, RESULT, x);
     switch (routine) {
     case GEMM:
+    case GEMV:
         return distance(c, found, add_product(c, product(c, C, 0, x), A, 0, product(c, B, 0, x)));
     case SYMM:
     case HEMM: {
@@ -98,17 +100,19 @@ static double relative_error(struct check *check, given x)
         return rank_update_error(check, x);
     if (routine == POTRF)
         return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
-    if (routine >= GETRF)
+    if (routine >= GETRF && routine < GEMV)
         return factorization_error(check, x);
     if (routine == CHAIN)
         return chain_error(check, x);
     return routine == LANGE ? norm_error(check->job) : general_error(check, x);
 }
 
-double job_residual(const struct job *job)
+static double residual_of(const struct job *job, double error_of(struct check *, given))
 {
     struct check check = {.job = job, .length = 1};
     for (const struct matrix *matrix = job->matrices; matrix < job->matrices + MATRICES; matrix++) {
+        if (job->routine == SPMM && matrix == job->matrices) /* just its values */
+            continue;
         check.length = matrix->rows > check.length ? matrix->rows : check.length;
         check.length = matrix->cols > check.length ? matrix->cols : check.length;
     }
@@ -118,8 +122,22 @@ double job_residual(const struct job *job)
     vector x = new_vector(&check);
     for (int64_t i = 0; i < check.length; i++)
         x[i] = noise(is_complex(job->type), MATRICES, i, 1);
-    double error = relative_error(&check, x);
+    double error = error_of(&check, x);
     free(memory);
     return error /
            ((is_single(job->type) ? FLT_EPSILON : DBL_EPSILON) * sqrt((double)check.length));
+}
+
+double job_residual(const struct job *job)
+{
+    if (!job->count)
+        return residual_of(job, is_kept(job) ? kept_error : relative_error);
+    double worst = 0;
+#pragma omp parallel for schedule(guided) reduction(max : worst)
+    for (int64_t i = 0; i < job->count; i++) {
+        struct job item = job_item(job, i);
+        double residual = residual_of(&item, relative_error);
+        worst = isnan(residual) ? INFINITY : fmax(worst, residual);
+    }
+    return worst;
 }

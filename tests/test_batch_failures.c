@@ -222,7 +222,7 @@ START_TEST(outputs_that_overlap_are_refused_by_item)
     assert_refused_as_output(listed(THREE(2, 13, 0), twos, 10), "item 0 and item 1 of A share");
     yoke_matrix *other = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, 1, 1, memory + 21, 1);
     assert_refused_as_output(strided(0, 2, 10, 4), "item 2: A shares elements with another");
-    assert_refused_as_output(listed(THREE(0, 10, 2), twos, 10),
+    assert_refused_as_output(listed(THREE(0, 20, 2), twos, 10),
                              "item 1: A shares elements with another");
     yoke_unwrap(other);
     assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, listed(THREE(2, 4, 0), twos, 10)));

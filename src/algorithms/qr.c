@@ -5,14 +5,14 @@
 #include "reflectors.h"
 #include "runtime/types.h"
 
-struct reflectors factor_qr(struct operation *op, struct view a)
+struct reflectors factor_qr(struct operation *op, struct view a, bool only_tau)
 {
     struct reflectors q = reflectors_in(op, left_cols(a, shorter_side(a)));
     struct view sums = sums_for(op, q, a);
     for (int64_t k = 0; k < q.steps.count && !operation_stopped(op); k++) {
         struct span step = span_at(q.steps, k);
         rank_update_of(op, step, step.first);
-        factor_panel(op, block_at(q, k), cols_in(sums, step));
+        factor_panel(op, block_at(q, k), cols_in(sums, step), only_tau && step.end == a.cols);
         reflect(op, block_at(q, k), step.first, true, cols_from(rows_from(a, step.first), step.end),
                 cols_from(sums, step.end));
     }
@@ -21,7 +21,7 @@ struct reflectors factor_qr(struct operation *op, struct view a)
 
 void qr(struct operation *op, const struct arguments *args)
 {
-    struct reflectors q = factor_qr(op, args->c);
+    struct reflectors q = factor_qr(op, args->c, true);
     for (int64_t k = 0; k < q.steps.count; k++) {
         struct view tau = rows_in(args->d, span_at(q.steps, k));
         FOR_EACH_SPAN (span, op, tau)
@@ -68,7 +68,7 @@ void least_squares(struct operation *op, const struct arguments *args)
     int slack = is_single(type_of(a)) ? 40 : 400, of_a = exponent_for(largest, slack);
     int of_b = exponent_for(wait_for_largest(op, YOKE_ALL, given), slack);
     scale(op, of_a, YOKE_ALL, a);
-    struct reflectors q = factor_qr(op, a);
+    struct reflectors q = factor_qr(op, a, false);
     q.v = args->b;
     q.t.conjugated = args->b.conjugated;
     require_nonzero_diagonal(op, r);

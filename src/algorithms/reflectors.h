@@ -41,10 +41,10 @@ void apply_reflectors(struct operation *op, struct reflectors q, bool backward, 
  * has no storage and stands for the identity. `work` is one tile, of its size. */
 void expand(struct operation *op, struct block_reflector h, struct view start, struct view work);
 
-/* qr.c: factors a, and gives its Q. */
-struct reflectors factor_qr(struct operation *op, struct view a);
+/* qr.c: factors a, and gives its Q; or with `only_tau`, just what is on the diagonals of t. */
+struct reflectors factor_qr(struct operation *op, struct view a, bool only_tau);
 
 /* tall_qr.c: factors h.v and makes h.t, in parallel if the plan has several ways. */
-void factor_panel(struct operation *op, struct block_reflector h, struct view sums);
+void factor_panel(struct operation *op, struct block_reflector h, struct view sums, bool only_tau);
 
 #endif

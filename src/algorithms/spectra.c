@@ -43,7 +43,7 @@ void eigenvalues(struct operation *op, const struct arguments *args)
 static void decompose_tall(struct operation *op, const struct arguments *args)
 {
     struct view a = args->a, u = args->d;
-    struct reflectors q = factor_qr(op, a);
+    struct reflectors q = factor_qr(op, a, false);
     struct view r = scratch_like(op, type_of(a), leading_square(a));
     copy_with_zeros(op, YOKE_UPPER, leading_square(a), r);
     set_to_identity_times(op, 1, u);

@@ -40,10 +40,10 @@ static void factor_tree(struct operation *op, const struct tree *tree, struct vi
 {
     for (int64_t i = 0; i < tree->leaves; i++) {
         struct block_reflector leaf = leaf_at(tree, i);
-        submit_geqrt(op, leaf.v, leaf.t);
+        submit_geqrt(op, leaf.v, leaf.t, false);
         copy_with_zeros(op, YOKE_UPPER, leading_square(leaf.v), square_at(tree->stack, i));
     }
-    submit_geqrt(op, tree->stack, t);
+    submit_geqrt(op, tree->stack, t, false);
     copy_with_zeros(op, YOKE_UPPER, square_at(tree->stack, 0), r);
     expand(op, (struct block_reflector){tree->stack, t}, (struct view){0},
            square_at(tree->work, 0));
@@ -73,14 +73,14 @@ static void recover_tau_and_r(struct operation *op, struct view top, struct view
     copy_part(op, YOKE_UPPER, r, top);
 }
 
-void factor_panel(struct operation *op, struct block_reflector h, struct view sums)
+void factor_panel(struct operation *op, struct block_reflector h, struct view sums, bool only_tau)
 {
     struct view panel = h.v;
     struct tree tree = {panel, CUT_ROWS(op, panel), .leaves = op->plan.ways};
     tree.leaves = smaller(tree.leaves, tree.tiles.count / LEAST_TILES);
     tree.leaves = smaller(tree.leaves, panel.rows / (LEAST_WIDTHS * panel.cols));
     if (tree.leaves < 2) {
-        submit_geqrt(op, panel, h.t);
+        submit_geqrt(op, panel, h.t, only_tau);
         return;
     }
     tree.stack = squares(op, panel, tree.leaves);

@@ -102,6 +102,18 @@ yoke_matrix *yoke_wrap_batch(yoke_type type, yoke_layout layout, int64_t m, int6
     return wrap_strided(__func__, type, layout, m, n, data, ld, stride, count);
 }
 
+/* Pointers often lead into one array, and a strided batch is copied and computed faster. The stride
+ * is 0 if they do not. */
+static int64_t stride_of(const struct item *list, int64_t count, int64_t element_bytes)
+{
+    intptr_t step = count > 1 ? (intptr_t)list[1].data - (intptr_t)list->data : 0;
+    for (int64_t i = 1; i < count; i++)
+        if ((intptr_t)list[i].data - (intptr_t)list[i - 1].data != step ||
+            list[i].rows != list->rows || list[i].cols != list->cols || list[i].ld != list->ld)
+            return 0;
+    return step > 0 && step % element_bytes == 0 ? step / element_bytes : 0;
+}
+
 static void describe_list(struct storage *batch, const struct item *list)
 {
     batch->items.list = list;
@@ -140,8 +152,10 @@ yoke_matrix *yoke_wrap_pointers(yoke_type type, yoke_layout layout, const int64_
         if (call.refusal)
             failure_in_item(call.refusal, i);
     }
-    struct storage description = storage_strided(type, list ? *list : (struct item){0}, 1, count);
-    if (list && count > 1)
+    int64_t stride = call.refusal ? 0 : stride_of(list, count, element_bytes(type));
+    struct storage description =
+        storage_strided(type, list ? *list : (struct item){0}, larger(1, stride), count);
+    if (list && count > 1 && stride == 0)
         describe_list(&description, list);
     else
         free(list);

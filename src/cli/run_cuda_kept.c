@@ -79,8 +79,8 @@ const char *run_kept_resident(struct run *run)
     static int runs;
     const struct job *job = run->job;
     const struct matrix *x = job->matrices;
-    const float complex single_alpha = (float)kept_alpha(job);
-    const double complex double_alpha = kept_alpha(job), zero = 0;
+    const cuFloatComplex single_alpha = {(float)kept_alpha(job), 0};
+    const cuDoubleComplex double_alpha = {kept_alpha(job), 0}, zero = {0, 0};
     struct resident r = {job, is_single(job->type) ? (const void *)&single_alpha : &double_alpha,
                          &zero,
                          .method = runs++ % 2 ? CUSPARSE_SPMM_CSR_ALG3 : CUSPARSE_SPMM_CSR_ALG1};

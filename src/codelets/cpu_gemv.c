@@ -2,38 +2,47 @@
  * those are few, some of the terms, and their sums are added at the end. */
 #include "cpu_products.h"
 
+#include "elements.h"
 #include "runtime/team.h"
 #include "sequence.h"
 
 #include <cblas.h>
-#include <string.h>
+#include <complex.h>
+#include <limits.h>
 
 struct product {
     struct block a, x, sums; /* a column of sums for each slice of the terms */
     int64_t slices;
 };
 
-/* y += a x, for vectors in one piece. */
-static void add_product(struct block a, const void *x, void *y)
+static blasint step_of(struct block column)
 {
-    const float _Complex single_one = 1;
-    const double _Complex double_one = 1;
+    return (blasint)(column.transposed ? column.ld : 1);
+}
+
+/* y = alpha a x + beta y */
+static void multiply(yoke_scalar alpha, struct block a, struct block x, yoke_scalar beta,
+                     struct block y)
+{
+    const float _Complex single_alpha = (float _Complex)alpha, single_beta = (float _Complex)beta;
     CBLAS_TRANSPOSE trans = a.transposed   ? a.conjugated ? CblasConjTrans : CblasTrans
                             : a.conjugated ? CblasConjNoTrans
                                            : CblasNoTrans;
-    blasint m = (blasint)(a.transposed ? a.cols : a.rows),
-            n = (blasint)(a.transposed ? a.rows : a.cols);
-#define GEMV(letter, one)                                                                          \
-    cblas_##letter##gemv(CblasColMajor, trans, m, n, one, (const void *)a.data, (blasint)a.ld, x,  \
-                         1, one, y, 1)
+    a = a.transposed ? block_transpose(a) : a;
+    for (int64_t i = 0; beta == 0 && i < y.rows; i++) /* some of its kernels would keep NaN */
+        store(y.type, y.data, i * step_of(y), number_of(0, 0));
+#define GEMV(letter, alpha, beta)                                                                  \
+    cblas_##letter##gemv(CblasColMajor, trans, (blasint)a.rows, (blasint)a.cols, alpha,            \
+                         (const void *)a.data, (blasint)a.ld, (const void *)x.data, step_of(x),    \
+                         beta, (void *)y.data, step_of(y))
     if (a.type == YOKE_F32)
-        GEMV(s, 1);
+        GEMV(s, crealf(single_alpha), crealf(single_beta));
     else if (a.type == YOKE_F64)
-        GEMV(d, 1);
+        GEMV(d, creal(alpha), creal(beta));
     else if (a.type == YOKE_CF32)
-        GEMV(c, &single_one);
+        GEMV(c, &single_alpha, &single_beta);
     else
-        GEMV(z, &double_one);
+        GEMV(z, &alpha, &beta);
 #undef GEMV
 }
 
@@ -45,9 +54,8 @@ static void multiply_slice(void *context, int64_t slice)
     int64_t first = slice * length / p->slices, count = (slice + 1) * length / p->slices - first;
     struct block a = by_terms ? block_part(p->a, 0, first, p->a.rows, count)
                               : block_part(p->a, first, 0, count, p->a.cols);
-    char *y = block_part(p->sums, by_terms ? 0 : first, by_terms ? slice : 0, 1, 1).data;
-    memset(y, 0, a.rows * element_bytes(a.type));
-    add_product(a, block_part(p->x, by_terms ? first : 0, 0, 1, 1).data, y);
+    multiply(1, a, block_part(p->x, by_terms ? first : 0, 0, a.cols, 1), 0,
+             block_part(p->sums, by_terms ? 0 : first, by_terms ? slice : 0, a.rows, 1));
 }
 
 const char *cpu_gemv(const struct kernel_call *call)
@@ -55,9 +63,15 @@ const char *cpu_gemv(const struct kernel_call *call)
     enum { LEAST_OUTPUTS = 256 };
     struct sequence s = {.call = call};
     struct block a = call->a;
-    /* x is copied, since OpenBLAS reads past the end of a complex one. */
-    struct product p = {a, .x = sequence_copy_of(&s, call->b)};
-    p.slices = larger(1, smaller(call->cores, a.rows * a.cols * element_bytes(a.type) / MIB));
+    struct product p = {
+        a,
+        .slices = larger(1, smaller(call->cores, a.rows * a.cols * element_bytes(a.type) / MIB))};
+    /* OpenBLAS reads past the end of a complex x, which must therefore be a copy. */
+    if (p.slices == 1 && !is_complex(a.type) && larger(call->b.ld, call->c.ld) <= INT_MAX) {
+        multiply(call->with.alpha, a, call->b, call->with.beta, call->c);
+        return NULL;
+    }
+    p.x = sequence_copy_of(&s, call->b);
     bool by_terms = a.rows < a.cols && a.rows < LEAST_OUTPUTS * p.slices;
     p.sums = sequence_workspace(&s, a.type, a.rows, by_terms ? p.slices : 1);
     if (!s.error)

@@ -1,6 +1,7 @@
 /* Each routine is called through its Fortran symbol, whose arguments are alike in every type. */
 #include "cpu_lapack.h"
 
+#include "elements.h"
 #include "fortran.h"
 #include "openblas_copy.h"
 #include "runtime/types.h"
@@ -12,12 +13,17 @@ typedef void lapack_potrf(const char *uplo, const int *n, void *a, const int *ld
                           size_t uplo_length);
 typedef void lapack_lu(const int *m, const int *n, void *a, const int *lda, void *column,
                        int *info);
-typedef void lapack_geqrt3(const int *m, const int *n, void *a, const int *lda, void *t,
-                           const int *ldt, int *info);
+typedef void lapack_geqrf(const int *m, const int *n, void *a, const int *lda, void *tau,
+                          void *work, const int *length, int *info);
+typedef void lapack_geqrt(const int *m, const int *n, void *a, const int *lda, void *t,
+                          const int *ldt, int *info);
 lapack_potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+lapack_lu sgetrf_, dgetrf_, cgetrf_, zgetrf_;
 lapack_lu sgetrf2_, dgetrf2_, cgetrf2_, zgetrf2_;
 lapack_lu slaorhr_col_getrfnp_, dlaorhr_col_getrfnp_, claunhr_col_getrfnp_, zlaunhr_col_getrfnp_;
-lapack_geqrt3 sgeqrt3_, dgeqrt3_, cgeqrt3_, zgeqrt3_;
+lapack_geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
+lapack_geqrt sgeqrt2_, dgeqrt2_, cgeqrt2_, zgeqrt2_;
+lapack_geqrt sgeqrt3_, dgeqrt3_, cgeqrt3_, zgeqrt3_;
 
 #define SIZES_AND_C INT(call->c.rows), INT(call->c.cols), call->c.data, INT(call->c.ld)
 
@@ -28,12 +34,35 @@ const char *cpu_potrf(const struct kernel_call *call)
     return NULL;
 }
 
-/* OpenBLAS's own getrf is no faster on a panel, and does not divide by a subnormal pivot. */
+/* Zero, not a number, or so small or large that dividing by it needs care. */
+static bool has_extreme_pivot(struct block c)
+{
+    const double least = is_single(c.type) ? 1e-18 : 1e-150;
+    for (int64_t j = 0; j < c.cols; j++) {
+        struct number pivot = load(c.type, c.data, j + j * c.ld);
+        double size = fabs(pivot.re) + fabs(pivot.im);
+        if (!(size > least && size < 1 / least))
+            return true;
+    }
+    return false;
+}
+
+/* OpenBLAS's own getrf does not divide by a subnormal pivot. It is faster only on a small matrix,
+ * which is cheap to keep a copy of. */
 const char *cpu_getrf(const struct kernel_call *call)
 {
+    enum { SMALL = 96 };
+    struct sequence s = {.call = call};
     int info;
+    if (call->c.rows <= SMALL) {
+        struct block original = sequence_copy_of(&s, call->c);
+        LAPACK(call->c.type, getrf, getrf, SIZES_AND_C, call->d.data, &info);
+        if (!has_extreme_pivot(call->c))
+            return sequence_end(&s);
+        sequence_copy(&s, YOKE_ALL, original, call->c);
+    }
     LAPACK(call->c.type, getrf2, getrf2, SIZES_AND_C, call->d.data, &info);
-    return NULL;
+    return sequence_end(&s);
 }
 
 const char *cpu_signed_lu(const struct kernel_call *call)
@@ -47,10 +76,31 @@ const char *cpu_signed_lu(const struct kernel_call *call)
     return NULL;
 }
 
+static const char *qr_without_t(const struct kernel_call *call)
+{
+    enum { BLOCK = 32 };
+    struct sequence s = {.call = call};
+    const struct block c = call->c;
+    struct block work = sequence_workspace(&s, c.type, c.cols, 1 + BLOCK);
+    int info;
+    if (work.data)
+        LAPACK(c.type, geqrf, geqrf, SIZES_AND_C, work.data, block_part(work, 0, 1, 1, 1).data,
+               INT(BLOCK * c.cols), &info);
+    sequence_copy(&s, YOKE_ALL, block_part(work, 0, 0, c.cols, 1), block_diagonal(call->d));
+    return sequence_end(&s);
+}
+
+/* The recursive routine spends a small matrix's time on calls. */
 const char *cpu_geqrt(const struct kernel_call *call)
 {
+    enum { SMALL = 100 };
     int info;
-    LAPACK(call->c.type, geqrt3, geqrt3, SIZES_AND_C, call->d.data, INT(call->d.ld), &info);
+    if (call->c.rows <= SMALL && call->with.only_tau)
+        return qr_without_t(call);
+    if (call->c.rows <= SMALL)
+        LAPACK(call->c.type, geqrt2, geqrt2, SIZES_AND_C, call->d.data, INT(call->d.ld), &info);
+    else
+        LAPACK(call->c.type, geqrt3, geqrt3, SIZES_AND_C, call->d.data, INT(call->d.ld), &info);
     return NULL;
 }
 

@@ -105,8 +105,8 @@ static cusparseStatus_t describe_dense(cusparseDnMatDescr_t *description, struct
 /* c = a b, or a^T b. */
 static void multiply(struct sequence *s, struct block b, struct block c)
 {
-    static const float _Complex single_one = 1;
-    static const double _Complex double_one = 1, zero = 0;
+    static const cuFloatComplex single_one = {1, 0}; /* it relies on these types' alignment */
+    static const cuDoubleComplex double_one = {1, 0}, zero = {0, 0};
     const struct kernel_call *call = s->call;
     const struct sparse_rows *a = call->sparse;
     const struct block stored = call->a.transposed ? block_transpose(call->a) : call->a;

@@ -77,10 +77,28 @@ static void note_verdict(struct run *run, const struct codelet *codelet,
     run->states[i] = codelet->halts ? HALTED : FOUND_BAD;
 }
 
+static bool is_listed(struct view view)
+{
+    return view.storage && view.storage->items.list;
+}
+
+static bool step_at_once(const struct run *run, const struct codelet *codelet,
+                         const struct arguments *views, struct kernel_call call)
+{
+    call.count = length_of(run->items);
+    for (int64_t i = 0; i < call.count; i++)
+        if (run->states[i] != GOOD)
+            return false;
+    return !is_listed(views->a) && !is_listed(views->b) && !is_listed(views->c) &&
+           codelet->run_many(&call);
+}
+
 static void step_on_cores(struct run *run, const struct codelet *codelet,
                           const struct arguments *views, const struct kernel_call *first)
 {
     bool gated = run->stand_in.plan.gate.storage;
+    if (codelet->run_many && step_at_once(run, codelet, views, *first))
+        return;
     for (int64_t i = 0; i < length_of(run->items) && !run->error; i++) {
         if (run->states[i] == HALTED || (gated && run->states[i] != GOOD))
             continue;

@@ -145,11 +145,12 @@ void submit_laswp(struct operation *op, struct parameters with, struct view pivo
     task_submit(op, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
 }
 
-void submit_geqrt(struct operation *op, struct view panel, struct view t)
+void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau)
 {
     static const struct codelet geqrt[] = {{"geqrt", run_geqrt, URGENT, .workspace = 1},
                                            {"geqrt", run_geqrt, DRIVEN, .workspace = 1}};
-    task_submit(op, &geqrt[needs_driving(panel)], &(struct arguments){.c = panel, .d = t},
+    task_submit(op, &geqrt[needs_driving(panel)],
+                &(struct arguments){.c = panel, .d = t, .with = {.only_tau = only_tau}},
                 panel_flops(op, panel, 1), false);
 }
 

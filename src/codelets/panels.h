@@ -13,8 +13,9 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
  * c starts at row with.top of that matrix, and is one tile wide and any number high. */
 void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c);
 
-/* panel = (I - V T V^H) R. T is upper triangular, and has tau on its diagonal. */
-void submit_geqrt(struct operation *op, struct view panel, struct view t);
+/* panel = (I - V T V^H) R. T is upper triangular, and has tau on its diagonal; with `only_tau`, the
+ * rest of it is unspecified. */
+void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau);
 
 /* Makes T from tau on the diagonal of t, and V^H V above it. */
 void submit_larft(struct operation *op, struct view t);

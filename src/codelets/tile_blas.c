@@ -42,15 +42,26 @@ static bool transpose_equation(struct kernel_call *call)
     return true;
 }
 
-static const char *run_gemm(struct kernel_call *call)
+static void transpose_product(struct kernel_call *call)
 {
     if (transpose_equation(call)) {
         struct block a = call->a;
         call->a = call->b;
         call->b = a;
     }
+}
+
+static const char *run_gemm(struct kernel_call *call)
+{
+    transpose_product(call);
     return run_with_copies(kernels_of(call)->gemm, call, !blas_can_take(call->a),
                            !blas_can_take(call->b));
+}
+
+static bool run_many_gemms(struct kernel_call *call)
+{
+    transpose_product(call);
+    return blas_can_take(call->a) && blas_can_take(call->b) && !kernels_of(call)->gemm(call);
 }
 
 static const char *run_gemv(struct kernel_call *call)
@@ -148,7 +159,8 @@ static double product_flops(const struct operation *op, struct view c, int64_t i
 void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c)
 {
-    static const struct codelet gemm = {.name = "gemm", .run = run_gemm};
+    static const struct codelet gemm = {
+        .name = "gemm", .run = run_gemm, .run_many = run_many_gemms};
     task_submit(op, &gemm, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
                 product_flops(op, c, a.cols, 1), beta == 0);
 }

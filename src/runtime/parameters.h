@@ -34,6 +34,7 @@ struct parameters {
     bool backward;    /* swaps or reflectors are undone */
     bool tf32;        /* products may round their factors to it */
     bool vectors;     /* as well as eigenvalues */
+    bool only_tau;    /* of T, which is on its diagonal */
     bool only_failed; /* of the items that a kernel takes at once: those with a verdict */
     yoke_norm norm;
     enum fold fold;

@@ -4,6 +4,7 @@
 #include "base.h"
 #include "host_copy.h"
 #include "threads.h"
+#include "topology.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -139,7 +140,10 @@ static void *stage(void *unused)
     pthread_mutex_lock(&lock);
     /* Uploads come first, since kernels wait for them; but downloads must never starve. */
     const int number = threads_begun++;
-    const enum direction first = number == 1 ? DOWN : UP, second = first == UP ? DOWN : UP;
+    const enum direction first = (getenv("YDN") ? number % 4 == 1 : number == 1) ? DOWN : UP,
+                         second = first == UP ? DOWN : UP;
+    if (getenv("YBIND"))
+        topology_bind_thread(15 - number);
     for (;;) {
         struct piece piece;
         while (number >= most_threads)

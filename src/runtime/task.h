@@ -59,6 +59,9 @@ struct codelet {
     bool halts; /* the rest of the operation is of no use after it */
     bool teams; /* on a core, it may ask the others for help: see team.h */
 
+    /* For a core, if it can: call->count items at once. False, with nothing done, if it cannot. */
+    bool (*run_many)(struct kernel_call *call);
+
     /* For a chunk: after its kernels have ended, and before any dependant is released. */
     void (*conclude)(struct operation *op, void *unfinished);
 };

@@ -14,7 +14,7 @@ pkgconfig_DATA = yoke.pc
 
 noinst_LTLIBRARIES = libengine.la
 libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
-libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd
+libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-errno
 # For whatever links the engine: see openblas_buffers.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
@@ -62,6 +62,7 @@ libengine_la_SOURCES = \
 	src/codelets/cpu_lapack.c \
 	src/codelets/cpu_lapack.h \
 	src/codelets/cpu_products.h \
+	src/codelets/cpu_small_factors.c \
 	src/codelets/cpu_sparse.c \
 	src/codelets/elements.c \
 	src/codelets/elements.h \
@@ -134,6 +135,8 @@ libengine_la_SOURCES = \
 	src/runtime/process.h \
 	src/runtime/region.c \
 	src/runtime/region.h \
+	src/runtime/rivalry.c \
+	src/runtime/rivalry.h \
 	src/runtime/scheduler.c \
 	src/runtime/scheduler.h \
 	src/runtime/scratch.c \
@@ -144,6 +147,8 @@ libengine_la_SOURCES = \
 	src/runtime/sharing.h \
 	src/runtime/staging.c \
 	src/runtime/staging.h \
+	src/runtime/staging_pace.c \
+	src/runtime/staging_pace.h \
 	src/runtime/starpu_setup.c \
 	src/runtime/starpu_setup.h \
 	src/runtime/storage.c \

@@ -61,7 +61,7 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
     const useconds_t until_threads_stop_spinning = 150000;
     run->job = &options->job;
     job_fill(&options->job, options->row_major && who <= FP64, false);
-    if (options->job.flops > 1e9 || options->job.count > 10000) /* a batch wakes only OpenMP's */
+    if (options->job.flops > 1e9 || options->batch) /* a batch wakes only OpenMP's */
         usleep(until_threads_stop_spinning / (options->batch ? 5 : 1));
     result->error = go(run);
     if (result->error)

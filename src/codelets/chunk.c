@@ -36,6 +36,7 @@ static const char *run_items(const struct kernel_call *call, struct span items)
 struct slices {
     const struct kernel_call *call;
     int64_t each;
+    double item_seconds; /* as estimated */
     const char *_Atomic error;
 };
 
@@ -46,8 +47,13 @@ static void run_slice(void *context, int64_t slice)
     int64_t first = slice * slices->each;
     if (operation_stopped(call->op))
         return;
-    const char *error = run_items(
-        call, (struct span){first, smaller(first + slices->each, length_of(call->chunk->span))});
+    struct span items = {first, smaller(first + slices->each, length_of(call->chunk->span))};
+    struct rivalry *rivalry = &call->op->plan.rivalry;
+    int64_t start = rivalry->on_trial ? nanoseconds_now() : 0;
+    const char *error = run_items(call, items);
+    if (start)
+        rivalry_note_slice(rivalry, slices->item_seconds * (double)length_of(items),
+                           nanoseconds_now() - start);
     if (error)
         slices->error = error;
 }
@@ -59,7 +65,7 @@ static const char *run_chunk(struct kernel_call *call)
     if (call->processor == GPU)
         return run_items(call, (struct span){0, count});
     double each = cost_of_chunk(&call->op->request, call->chunk->span).core_seconds / (double)count;
-    struct slices slices = {call, .each = (int64_t)(slice_seconds / each)};
+    struct slices slices = {call, (int64_t)(slice_seconds / each), .item_seconds = each};
     slices.each = larger(1, smaller(slices.each, MAX_RUN_ON_CORES));
     team_run(call, divide_up(count, slices.each), run_slice, &slices);
     return slices.error;

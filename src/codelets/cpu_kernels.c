@@ -150,7 +150,7 @@ static const char *gemm(const struct kernel_call *call)
     struct blas x = blas_of(call);
     const int64_t size = element_bytes(call->c.type);
     if (call->count > 0 && larger(x.m, larger(x.n, x.k)) <= SMALL && !call->a.transposed &&
-        has_small_kernels(call->c.type) && !getenv("YP")) {
+        has_small_kernels(call->c.type)) {
         multiply_small_items(call, x);
         return NULL;
     }

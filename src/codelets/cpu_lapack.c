@@ -1,7 +1,6 @@
 /* Each routine is called through its Fortran symbol, whose arguments are alike in every type. */
 #include "cpu_lapack.h"
 
-#include "elements.h"
 #include "fortran.h"
 #include "openblas_copy.h"
 #include "runtime/types.h"
@@ -18,7 +17,6 @@ typedef void lapack_geqrf(const int *m, const int *n, void *a, const int *lda, v
 typedef void lapack_geqrt(const int *m, const int *n, void *a, const int *lda, void *t,
                           const int *ldt, int *info);
 lapack_potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
-lapack_lu sgetrf_, dgetrf_, cgetrf_, zgetrf_;
 lapack_lu sgetrf2_, dgetrf2_, cgetrf2_, zgetrf2_;
 lapack_lu slaorhr_col_getrfnp_, dlaorhr_col_getrfnp_, claunhr_col_getrfnp_, zlaunhr_col_getrfnp_;
 lapack_geqrf sgeqrf_, dgeqrf_, cgeqrf_, zgeqrf_;
@@ -29,40 +27,21 @@ lapack_geqrt sgeqrt3_, dgeqrt3_, cgeqrt3_, zgeqrt3_;
 
 const char *cpu_potrf(const struct kernel_call *call)
 {
+    if (call->with.part == YOKE_LOWER && cpu_is_small_factor(call->c))
+        return cpu_small_potrf(call);
     LAPACK(call->c.type, potrf, potrf, call->with.part == YOKE_LOWER ? "L" : "U", INT(call->c.rows),
            call->c.data, INT(call->c.ld), &call->verdict->info, LETTER);
     return NULL;
 }
 
-/* Zero, not a number, or so small or large that dividing by it needs care. */
-static bool has_extreme_pivot(struct block c)
-{
-    const double least = is_single(c.type) ? 1e-18 : 1e-150;
-    for (int64_t j = 0; j < c.cols; j++) {
-        struct number pivot = load(c.type, c.data, j + j * c.ld);
-        double size = fabs(pivot.re) + fabs(pivot.im);
-        if (!(size > least && size < 1 / least))
-            return true;
-    }
-    return false;
-}
-
-/* OpenBLAS's own getrf does not divide by a subnormal pivot. It is faster only on a small matrix,
- * which is cheap to keep a copy of. */
+/* OpenBLAS's own getrf is no faster on a panel, and does not divide by a subnormal pivot. */
 const char *cpu_getrf(const struct kernel_call *call)
 {
-    enum { SMALL = 96 };
-    struct sequence s = {.call = call};
     int info;
-    if (call->c.rows <= SMALL) {
-        struct block original = sequence_copy_of(&s, call->c);
-        LAPACK(call->c.type, getrf, getrf, SIZES_AND_C, call->d.data, &info);
-        if (!has_extreme_pivot(call->c))
-            return sequence_end(&s);
-        sequence_copy(&s, YOKE_ALL, original, call->c);
-    }
+    if (cpu_is_small_factor(call->c))
+        return cpu_small_getrf(call);
     LAPACK(call->c.type, getrf2, getrf2, SIZES_AND_C, call->d.data, &info);
-    return sequence_end(&s);
+    return NULL;
 }
 
 const char *cpu_signed_lu(const struct kernel_call *call)

@@ -6,7 +6,6 @@
 #include "types.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Past these orders, the GPU takes one item after another. */
 enum { LARGEST_PANEL_IN_BATCH = 256, LARGEST_SVD_IN_BATCH = 32 };
@@ -21,12 +20,14 @@ static double seconds_for_item(const struct request *request, double order, doub
                                double bytes)
 {
     static const double rate_share[] = {
-        1, [LU_PANELS] = 0.45, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
+        1, [LU_PANELS] = 0.5, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
     static const double for_each_entry[] = {[EIGENVALUES] = 80e-9, [SINGULAR_VALUES] = 200e-9};
     const struct processor_costs *costs = &cost_model.of[CPU];
-    double columns = request->backbone                     ? order
-                     : request->factors || request->solves ? order / 2
-                                                           : 0;
+    bool has_steps = request->factors || request->solves;
+    double columns = request->backbone == QR_PANELS ? 2 * order
+                     : request->backbone            ? order / 3
+                     : has_steps                    ? order / 6
+                                                    : 0;
     return (request->mixture ? 1e-6 : 0.1e-6) + bytes / costs->memory_rate +
            flops / (cost_rate(CPU, request->type) * rate_share[request->backbone]) +
            columns * costs->column_latency + order * order * for_each_entry[request->backbone];
@@ -62,7 +63,7 @@ struct chunk_cost cost_of_chunk(const struct request *request, struct span items
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         double bytes = bytes_in(operand->view.storage, items);
-        cost.bytes += bytes * (operand->reads + operand->writes);
+        cost.bytes += bytes * (operand->reads + operand->writes) * (operand->partly ? 0.5 : 1);
         cost.bytes_down += operand->writes && !operand->view.storage->owned ? bytes : 0;
     }
     struct view first = request->operands[0].view;
@@ -104,23 +105,13 @@ static struct copies copies_for(const struct request *request)
     return copies;
 }
 
-/* Each further thread adds less to staging, so the cheaper the arithmetic, the fewer stage. */
-static int stagers_for(double staging_seconds, double core_seconds, double on_gpu)
-{
-    double to_keep_up = ceil(1.5 * staging_seconds / on_gpu) + 1;
-    double worthwhile = cost_model.cores * (1 - 0.6 * staging_seconds / core_seconds);
-    if (getenv("YK"))
-        return atoi(getenv("YK"));
-    return staging_seconds > 0 ? (int)fmax(2, fmin(to_keep_up, worthwhile)) : 0;
-}
-
 struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
 {
     const struct request *request = &op->request;
     struct chunk_cost all = {0};
     for (int64_t i = 0; i < op->plan.chunks.count; i++) {
         struct chunk_cost chunk = cost_of_chunk(request, span_at(op->plan.chunks, i));
-        all.bytes += chunk.bytes;
+        all.bytes += 2 * chunk.bytes; /* no less than its tiles take */
         all.core_seconds += chunk.core_seconds;
         all.gpu_seconds += chunk.gpu_seconds;
         all.longest_item = fmax(all.longest_item, chunk.longest_item);
@@ -134,20 +125,18 @@ struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
     struct copies copies = copies_for(request);
     double latency = 15 * cost_model.bus_latency;
     double on_gpu = fmax(all.gpu_seconds, cost_of_transfer(fmax(copies.up, copies.staged)));
-    double staging = copies.staged / cost_model.staging_rate;
     on_cpu += cost_of_transfer(copies.for_cores);
-    /* Neither side is sure to gain from the other's help where the costs are close. */
-    bool cores_do_better = all.core_seconds < 1.15 * staging || on_cpu < 2 * latency;
-    if (getenv("YB"))
-        cores_do_better = false;
+    estimate.rivalry =
+        (struct rivalry){copies.staged, all.core_seconds,
+                         .gpu_seconds = fmax(all.gpu_seconds, cost_of_transfer(copies.up))};
     if (request->settings.devices == DEVICES_GPU ||
         (is_spectral(request) && on_gpu + latency < on_cpu)) {
         estimate.route = ON_GPU;
         estimate.seconds = on_gpu + latency;
-    } else if (!is_spectral(request) && !cores_do_better) {
+    } else if (!is_spectral(request) && on_cpu > 2 * latency &&
+               rivalry_begin(&estimate.rivalry, all.longest_item)) {
         estimate.route = ON_BOTH;
         estimate.seconds = on_cpu * on_gpu / (on_cpu + on_gpu) + latency;
-        estimate.stagers = stagers_for(staging, all.core_seconds, on_gpu);
     }
     return estimate;
 }

@@ -95,11 +95,9 @@ static int64_t chunk_bytes(const struct request *request, int64_t room)
         total = larger(total, items_packed_bytes(&storage->items));
         follows |= storage->grid && !is_repeated(storage);
     }
-    int64_t bytes =
-        request->settings.tile
-            ? elements_by_setting(request, total / size) * size
-            : larger(LEAST_BYTES, smaller(total / CHUNKS_WANTED,
-                                          getenv("YC") ? atoi(getenv("YC")) << 20 : MOST_BYTES));
+    int64_t bytes = request->settings.tile
+                        ? elements_by_setting(request, total / size) * size
+                        : larger(LEAST_BYTES, smaller(total / CHUNKS_WANTED, MOST_BYTES));
     /* Tasks that share an output's chunk run one after another, so existing cuts are preferred. */
     bytes *= follows ? 8 : 1;
     return room > 0 ? smaller(bytes, room / IN_ROOM) : bytes;

@@ -18,7 +18,6 @@ struct cost_model {
         double spectral_share; /* of the rate, in an eigenvalue problem or an SVD */
     } of[PROCESSOR_KINDS];
     double bus_rate, bus_latency; /* with staging */
-    double staging_rate;          /* of one core */
     double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
 };
 
@@ -36,7 +35,7 @@ struct estimate {
     double bytes; /* of the operands' tiles */
     bool starved; /* direct copies of its inputs would leave the GPU waiting */
     int64_t ways; /* these two as in the plan */
-    int stagers;
+    struct rivalry rivalry;
 };
 
 /* The operands have their tiles already. */

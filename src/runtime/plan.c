@@ -172,7 +172,7 @@ static bool tile_and_route(struct operation *op)
     op->plan.seconds = estimate.seconds;
     op->plan.tasks_expected = estimate.tasks;
     op->plan.ways = estimate.ways;
-    op->plan.stagers = estimate.stagers;
+    op->plan.rivalry = estimate.rivalry;
     op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
     note_whereabouts(op, estimate.starved);
     admit(op, room);

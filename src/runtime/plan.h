@@ -2,6 +2,7 @@
 #ifndef YOKE_PLAN_H
 #define YOKE_PLAN_H
 
+#include "rivalry.h"
 #include "view.h"
 
 struct operation;
@@ -48,7 +49,7 @@ struct plan {
     int64_t spare_room; /* device memory for the tasks that hold many tiles, or much workspace */
     int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
     struct cuts chunks; /* of a batch's items */
-    int stagers;        /* threads that feed the GPU while it shares those with the cores */
+    struct rivalry rivalry;
     const struct lockstep *lockstep;
 
     /* The submitter's own. */

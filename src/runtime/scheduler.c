@@ -191,22 +191,45 @@ static void linger(void)
         spin_pause();
 }
 
-static struct ticket *take(enum processor side, bool also_offers)
+static struct ticket *take_top(struct queue *queue)
 {
-    struct queue *queue = &queues[side];
-    struct ticket *ticket = also_offers ? sharing_take(side, queue->top, false) : NULL;
-    if (!ticket && (ticket = queue->top))
+    struct ticket *ticket = queue->top;
+    if (ticket)
         queue->top = heap_without_top(ticket);
     return ticket;
+}
+
+/* The GPU takes chunks before a stream is free for them, so that their uploads never pause. */
+static void take_offers_ahead(void)
+{
+    while (sharing_has_offer_for_gpu()) {
+        pthread_mutex_lock(&scheduler_lock);
+        const struct ticket *top = queues[GPU].top;
+        struct ticket *ticket = sharing_take(GPU, top && !top->offered ? top : NULL, false);
+        pthread_mutex_unlock(&scheduler_lock);
+        if (!ticket)
+            break;
+        starpu_prefetch_task_input_on_node_prio(ticket->job, engine.gpu_node,
+                                                ticket->job->priority);
+        pthread_mutex_lock(&scheduler_lock);
+        enqueue(ticket);
+        pthread_mutex_unlock(&scheduler_lock);
+    }
+    if (!sharing_gpu_is_unused() || scheduler_worker_index() > 0)
+        return;
+    /* What it has declined may have become the cores' since they last looked. */
+    if (sharing_has_offer_for_gpu())
+        scheduler_wake_cores(1);
+    if (gpu_needs == 1) /* polling would take a core from the only operation */
+        nap(50);
 }
 
 /* The GPU's thread also serves every copy, and must return while any could be asked for. */
 static struct ticket *wait_on_gpu(void)
 {
-    struct ticket *ticket;
-    while (!(ticket = take(GPU, true)) && gpu_needs == 0)
+    while (!queues[GPU].top && gpu_needs == 0)
         pthread_cond_wait(&queues[GPU].wake, &scheduler_lock);
-    return ticket;
+    return take_top(&queues[GPU]);
 }
 
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
@@ -214,9 +237,11 @@ static struct ticket *wait_on_gpu(void)
 static struct ticket *wait_on_core(int index)
 {
     for (;;) {
-        bool computes = index < sharing_computing_cores();
-        struct ticket *ticket = take(CPU, computes);
-        struct team *team = !ticket && computes ? team_join() : NULL;
+        int computing = sharing_computing_cores();
+        bool computes = index < computing;
+        struct ticket *ticket = computes ? sharing_take(CPU, queues[CPU].top, false) : NULL;
+        ticket = ticket ? ticket : take_top(&queues[CPU]);
+        struct team *team = ticket ? NULL : team_join(computes ? 0 : computing);
         if (!ticket && !team && computes)
             ticket = sharing_take(CPU, NULL, true);
         if (ticket)
@@ -239,7 +264,9 @@ static struct starpu_task *pop(unsigned context)
     (void)context;
     static _Thread_local int index = -1;
     bool on_gpu = starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER;
-    if (on_gpu && gpu_needs > 0 && !queues[GPU].top && !sharing_has_offer_for_gpu())
+    if (on_gpu)
+        take_offers_ahead();
+    if (on_gpu && gpu_needs > 0 && !queues[GPU].top)
         return NULL;
     if (!on_gpu && index < 0) {
         index = scheduler_worker_index();

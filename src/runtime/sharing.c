@@ -6,19 +6,16 @@
 #include <limits.h>
 #include <math.h>
 #include <starpu.h>
-#include <stdlib.h>
-
-/* Enough that one goes up while another is computed. More would only lengthen the tail. */
-static int most_under_way[PROCESSOR_KINDS] = {[CPU] = 3, [GPU] = 4};
 
 static struct side {
     struct ticket *offers;
     atomic_int under_way;
-    double busy;    /* seconds, for those under way */
-    double waiting; /* seconds that all the offers would take here */
+    _Atomic int64_t bytes; /* of their tiles */
+    double busy;           /* seconds, for those under way */
+    double waiting;        /* seconds that all the offers would take here */
 } sides[PROCESSOR_KINDS];
 static atomic_long offer_count;
-static int stagers; /* as the latest offer wants */
+static int stagers; /* as the GPU's latest chunk wants */
 
 void sharing_appraise(struct ticket *ticket)
 {
@@ -28,12 +25,13 @@ void sharing_appraise(struct ticket *ticket)
         starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
         double bytes =
             STARPU_TASK_GET_MODE(job, i) & STARPU_R ? (double)starpu_data_get_size(handle) : 0;
+        ticket->bytes += (int64_t)starpu_data_get_size(handle);
         read += bytes;
         up += starpu_data_is_on_node(handle, engine.gpu_node) ? 0 : bytes;
         back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
     }
-    double copies = cost_of_transfer(ticket->stagers ? up + down : fmax(up, down));
-    double cores = fmax(1, cost_model.cores - 1 - ticket->stagers);
+    double copies = cost_of_transfer(ticket->rivalry->stagers ? up + down : fmax(up, down));
+    double cores = (double)smaller(cost_model.cores, cores_beside(ticket->rivalry->stagers));
     ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds, copies);
     ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);
     ticket->cost.longest_item += cost_of_transfer(back);
@@ -43,7 +41,8 @@ void sharing_appraise(struct ticket *ticket)
 static void limit_staging(void)
 {
     static int limit = INT_MAX;
-    int wanted = stagers > 0 && (offer_count > 0 || sides[CPU].under_way > 0) ? stagers : INT_MAX;
+    int wanted =
+        stagers > 0 && sides[GPU].under_way > 0 && sides[CPU].under_way > 0 ? stagers : INT_MAX;
     if (wanted != limit)
         staging_limit_threads(limit = wanted);
 }
@@ -58,13 +57,9 @@ static void count_offer(const struct ticket *ticket, int change)
 
 void sharing_offer(struct ticket *ticket)
 {
-    if (getenv("YD"))
-        most_under_way[GPU] = atoi(getenv("YD"));
     struct side *home = &sides[ticket->processor];
     home->offers = heap_with(home->offers, ticket);
     count_offer(ticket, 1);
-    stagers = (int)smaller(ticket->stagers, engine.staging_threads);
-    limit_staging();
 }
 
 /* When it would end there. Those under way are half done. */
@@ -82,13 +77,23 @@ static double end_of_all_on(enum processor side)
 /* For every ticket this holds on one side at least. */
 static bool is_worthwhile(enum processor side, const struct ticket *ticket)
 {
+    if (ticket->processor == CPU && rivalry_favours_cores(ticket->rivalry))
+        return side == CPU;
     bool on_cores = end_on(CPU, ticket) <= end_of_all_on(GPU);
     return side == CPU ? on_cores : !on_cores || end_on(GPU, ticket) <= end_of_all_on(CPU);
 }
 
+/* Enough that the next is ready whenever one ends. More would only lengthen the tail. */
+static bool has_enough(enum processor processor)
+{
+    const struct side *side = &sides[processor];
+    return side->under_way >= 3 &&
+           (processor == CPU || side->under_way >= 12 || side->bytes >= 96 * MIB);
+}
+
 struct ticket *sharing_take(enum processor side, const struct ticket *rival, bool idle)
 {
-    if (!idle && sides[side].under_way >= most_under_way[side])
+    if (!idle && has_enough(side))
         return NULL;
     struct side *from = NULL;
     for (int i = 0; i < PROCESSOR_KINDS; i++) {
@@ -106,24 +111,32 @@ struct ticket *sharing_take(enum processor side, const struct ticket *rival, boo
     count_offer(ticket, -1);
     ticket->processor = side;
     sides[side].under_way++;
+    sides[side].bytes += ticket->bytes;
     sides[side].busy += ticket->seconds[side];
+    stagers = side == GPU ? ticket->rivalry->stagers : stagers;
+    limit_staging();
     return ticket;
 }
 
 void sharing_ended(const struct ticket *ticket)
 {
     struct side *side = &sides[ticket->processor];
+    side->bytes -= ticket->bytes;
     side->busy = --side->under_way ? side->busy - ticket->seconds[ticket->processor] : 0;
     limit_staging();
 }
 
 int sharing_computing_cores(void)
 {
-    bool feeding = offer_count > 0 || sides[GPU].under_way > 0;
-    return feeding ? (int)larger(1, engine.topology.hardware_threads - 1 - stagers) : INT_MAX;
+    return sides[GPU].under_way > 0 ? cores_beside(stagers) : INT_MAX;
 }
 
 bool sharing_has_offer_for_gpu(void)
 {
-    return offer_count > 0 && sides[GPU].under_way < most_under_way[GPU];
+    return offer_count > 0 && !has_enough(GPU);
+}
+
+bool sharing_gpu_is_unused(void)
+{
+    return sides[GPU].under_way == 0 && (offer_count > 0 || sides[CPU].under_way > 0);
 }

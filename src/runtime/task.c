@@ -290,7 +290,7 @@ void task_submit_chunk(struct operation *op, const struct codelet *codelet, stru
     if (operation_stopped(op))
         return;
     struct chunk_cost cost = cost_of_chunk(&op->request, items);
-    struct ticket ticket = {.flops = cost.flops, .cost = cost, .stagers = op->plan.stagers};
+    struct ticket ticket = {.flops = cost.flops, .cost = cost, .rivalry = &op->plan.rivalry};
     complete_and_submit(&(struct task){ticket, op, codelet, .items = items}, NULL, false,
                         MAX_OPERANDS);
 }

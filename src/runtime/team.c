@@ -10,6 +10,7 @@ struct team {
     slice_runner *run;
     void *context;
     int64_t slices;
+    int owner;
     _Atomic int64_t next_slice;
     atomic_int helpers;
 };
@@ -24,19 +25,20 @@ static bool run_one_slice(struct team *team)
     return slice < team->slices;
 }
 
-static struct team *join_any_of(const struct operation *op)
+static struct team *join_any_of(const struct operation *op, int least_owner)
 {
     for (struct team *team = teams; team; team = team->next)
-        if (team->next_slice < team->slices && (!op || team->op == op)) {
+        if (team->next_slice < team->slices && team->owner >= least_owner &&
+            (!op || team->op == op)) {
             team->helpers++;
             return team;
         }
     return NULL;
 }
 
-struct team *team_join(void)
+struct team *team_join(int least_owner)
 {
-    return join_any_of(NULL);
+    return join_any_of(NULL, least_owner);
 }
 
 bool team_may_want_help(void)
@@ -59,6 +61,7 @@ void team_help(struct team *team)
 
 static void open_to_helpers(struct team *team)
 {
+    team->owner = scheduler_worker_index();
     pthread_mutex_lock(&scheduler_lock);
     struct team *last = teams;
     while (last && last->next)
@@ -87,7 +90,7 @@ static void wait_for_helpers(const struct team *team)
 {
     for (int64_t start = nanoseconds_now(); team->helpers > 0;) {
         pthread_mutex_lock(&scheduler_lock);
-        struct team *other = join_any_of(team->op);
+        struct team *other = join_any_of(team->op, 0);
         pthread_mutex_unlock(&scheduler_lock);
         if (other) {
             run_one_slice(other);

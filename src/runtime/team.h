@@ -10,9 +10,9 @@ typedef void slice_runner(void *context, int64_t slice);
 /* From a kernel on a core. It returns when every slice has run. */
 void team_run(const struct kernel_call *call, int64_t slices, slice_runner *run, void *context);
 
-/* For the scheduler. A team that is joined, under scheduler_lock, must then be helped without it.
- */
-struct team *team_join(void);
+/* For the scheduler: a team whose task is on a worker of that number or more. It is joined under
+ * scheduler_lock, and must then be helped without it. */
+struct team *team_join(int least_owner);
 void team_help(struct team *team);
 
 /* Without the lock, as a hint. */

@@ -19,14 +19,15 @@ struct ticket {
 
     bool offered; /* a chunk for whichever side asks; then these two are set */
     struct chunk_cost cost;
-    int stagers;
+    struct rivalry *rivalry;
 
     /* The policy's own. */
     struct starpu_task *job;
     enum processor processor;
     double backlog_share;
-    double seconds[PROCESSOR_KINDS]; /* of one that is offered */
-    struct ticket *child, *sibling;  /* in a heap; sibling also in the line of those held back */
+    double seconds[PROCESSOR_KINDS]; /* these two are of one that is offered */
+    int64_t bytes;
+    struct ticket *child, *sibling; /* in a heap; sibling also in the line of those held back */
 };
 
 bool ticket_goes_before(const struct ticket *a, const struct ticket *b);

@@ -5,7 +5,6 @@
 #include "types.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 static int64_t next_cut(const struct view *views, int count, int64_t row)
 {
@@ -57,8 +56,6 @@ int64_t tiles_at_once(const struct operation *op, struct view view)
     /* The cores' kernels take sizes and leading dimensions in 32 bits. */
     if (larger(tile.rows, tile.cols) > INT_MAX / MOST || view.storage->ld > INT_MAX)
         return 1;
-    if (getenv("YS"))
-        return atoi(getenv("YS"));
     int64_t side = MOST, bytes = tile.rows * tile.cols * element_bytes(view.storage->type);
     while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_room / (2 * side * side))
         side--;

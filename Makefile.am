@@ -103,6 +103,8 @@ libengine_la_SOURCES = \
 	src/runtime/environment.c \
 	src/runtime/environment.h \
 	src/runtime/exit_hook.h \
+	src/runtime/experience.c \
+	src/runtime/experience.h \
 	src/runtime/failure.c \
 	src/runtime/failure.h \
 	src/runtime/footprint.c \
@@ -135,8 +137,6 @@ libengine_la_SOURCES = \
 	src/runtime/process.h \
 	src/runtime/region.c \
 	src/runtime/region.h \
-	src/runtime/rivalry.c \
-	src/runtime/rivalry.h \
 	src/runtime/scheduler.c \
 	src/runtime/scheduler.h \
 	src/runtime/scratch.c \
@@ -147,8 +147,6 @@ libengine_la_SOURCES = \
 	src/runtime/sharing.h \
 	src/runtime/staging.c \
 	src/runtime/staging.h \
-	src/runtime/staging_pace.c \
-	src/runtime/staging_pace.h \
 	src/runtime/starpu_setup.c \
 	src/runtime/starpu_setup.h \
 	src/runtime/storage.c \

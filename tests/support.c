@@ -219,6 +219,6 @@ void level_the_devices(void)
     ck_assert_int_eq(yoke_gpu_count(), 1);
     cost_model.cores = 1;
     cost_model.of[GPU] = cost_model.of[CPU];
-    cost_model.bus_rate = INFINITY;
+    cost_model.bus_rate = 1e15;
     cost_model.bus_latency = 0;
 }

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 enum { LARGEST_FOR_OPENBLAS = 8192 };
+enum { RUNS_TO_LEARN = 5 }; /* with the first, two on each route that a batch may try */
+enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseconds of spinning */
 
 double seconds_now(void)
 {
@@ -58,11 +60,10 @@ static void release(const struct options *options, void *memory)
 static bool run_once(struct options *options, enum contender who, runner *go, struct run *run,
                      struct result *result)
 {
-    const useconds_t until_threads_stop_spinning = 150000;
     run->job = &options->job;
     job_fill(&options->job, options->row_major && who <= FP64, false);
-    if (options->job.flops > 1e9 || options->batch) /* a batch wakes only OpenMP's */
-        usleep(until_threads_stop_spinning / (options->batch ? 5 : 1));
+    if (options->job.flops > 1e9 || options->batch)
+        usleep(options->batch ? UNTIL_OPENMP_RESTS : UNTIL_OPENBLAS_RESTS);
     result->error = go(run);
     if (result->error)
         return false;
@@ -77,6 +78,34 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
     return true;
 }
 
+static const char *run_on(const char *devices, struct run *run)
+{
+    yoke_set_local("devices", devices);
+    const char *error = run_yoke(run);
+    yoke_set_local("devices", NULL);
+    return error;
+}
+
+static const char *run_on_cores(struct run *run)
+{
+    return run_on("cpu", run);
+}
+
+static const char *run_on_gpu(struct run *run)
+{
+    return run_on("gpu", run);
+}
+
+/* These take turns with Yoke's own runs, since a host's load drifts by more than they differ. */
+static void time_each_side(struct options *options, struct results *results)
+{
+    for (enum contender who = CORES_ALONE; who <= GPU_ALONE; who++)
+        if (options->batch && options->wanted[who] && !results->of[who].error &&
+            yoke_gpu_count() > 0)
+            run_once(options, who, who == GPU_ALONE ? run_on_gpu : run_on_cores, &(struct run){0},
+                     &results->of[who]);
+}
+
 static void time_yoke(struct options *options, struct results *results)
 {
     struct result *result = &results->of[YOKE];
@@ -87,6 +116,11 @@ static void time_yoke(struct options *options, struct results *results)
     if (!run_once(options, YOKE, go, &run, result))
         return;
     results->first_call = run.seconds;
+    for (int i = 0; options->batch && yoke_gpu_count() > 0 && i < RUNS_TO_LEARN; i++) {
+        job_fill(&options->job, options->row_major, false);
+        usleep(UNTIL_OPENMP_RESTS);
+        go(&run);
+    }
     result->ran = false; /* the first call is reported by itself */
     static double times[MAX_REPEATS];
     for (int i = 0; i < options->repeats; i++) {
@@ -102,6 +136,7 @@ static void time_yoke(struct options *options, struct results *results)
         results->iterations = run.iterations;
         results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
         times[i] = run.seconds;
+        time_each_side(options, results);
     }
     results->median = median_of(times, options->repeats);
     results->slowest = times[options->repeats - 1];
@@ -160,11 +195,6 @@ static void time_gpu_baselines(struct options *options, struct results *results)
 
 static void time_batch_baselines(struct options *options, struct results *results)
 {
-    for (enum contender who = CORES_ALONE; yoke_gpu_count() > 0 && who <= GPU_ALONE; who++) {
-        yoke_set_local("devices", who == GPU_ALONE ? "gpu" : "cpu");
-        time_baseline(options, results, who, run_yoke, 0);
-        yoke_set_local("devices", NULL);
-    }
 #ifdef YOKE_WITH_CUDA
     const struct job *job = &options->job;
     bool vendor_has_it = job->routine == GEMM || job->routine == POTRF ||

@@ -36,7 +36,6 @@ static const char *run_items(const struct kernel_call *call, struct span items)
 struct slices {
     const struct kernel_call *call;
     int64_t each;
-    double item_seconds; /* as estimated */
     const char *_Atomic error;
 };
 
@@ -48,12 +47,7 @@ static void run_slice(void *context, int64_t slice)
     if (operation_stopped(call->op))
         return;
     struct span items = {first, smaller(first + slices->each, length_of(call->chunk->span))};
-    struct rivalry *rivalry = &call->op->plan.rivalry;
-    int64_t start = rivalry->on_trial ? nanoseconds_now() : 0;
     const char *error = run_items(call, items);
-    if (start)
-        rivalry_note_slice(rivalry, slices->item_seconds * (double)length_of(items),
-                           nanoseconds_now() - start);
     if (error)
         slices->error = error;
 }
@@ -65,16 +59,16 @@ static const char *run_chunk(struct kernel_call *call)
     if (call->processor == GPU)
         return run_items(call, (struct span){0, count});
     double each = cost_of_chunk(&call->op->request, call->chunk->span).core_seconds / (double)count;
-    struct slices slices = {call, (int64_t)(slice_seconds / each), .item_seconds = each};
+    struct slices slices = {call, .each = (int64_t)(slice_seconds / each)};
     slices.each = larger(1, smaller(slices.each, MAX_RUN_ON_CORES));
     team_run(call, divide_up(count, slices.each), run_slice, &slices);
     return slices.error;
 }
 
-void submit_chunk(struct operation *op, struct span items)
+void submit_chunks(struct operation *op)
 {
     static const struct codelet chunk[] = {
         {"chunk", run_chunk, .teams = true, .conclude = lockstep_conclude},
         {"chunk", run_chunk, DRIVEN, 10, .teams = true, .conclude = lockstep_conclude}};
-    task_submit_chunk(op, &chunk[is_spectral(&op->request)], items);
+    task_submit_chunks(op, &chunk[is_spectral(&op->request)]);
 }

@@ -1,9 +1,9 @@
-/* The task of a batch: a whole operation, on some of its items. */
+/* The tasks of a batch: each is a whole operation, on some of its items. */
 #ifndef YOKE_CHUNK_H
 #define YOKE_CHUNK_H
 
 #include "runtime/operation.h"
 
-void submit_chunk(struct operation *op, struct span items);
+void submit_chunks(struct operation *op);
 
 #endif

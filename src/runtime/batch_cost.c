@@ -2,7 +2,9 @@
  * figures were fitted on the machine of docs/performance.md. */
 #include "batch_cost.h"
 
-#include "gpu.h"
+#include "engine.h"
+#include "experience.h"
+#include "sharing.h"
 #include "types.h"
 
 #include <math.h>
@@ -21,7 +23,7 @@ static double seconds_for_item(const struct request *request, double order, doub
 {
     static const double rate_share[] = {
         1, [LU_PANELS] = 0.5, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
-    static const double for_each_entry[] = {[EIGENVALUES] = 80e-9, [SINGULAR_VALUES] = 200e-9};
+    static const double for_each_entry[] = {[EIGENVALUES] = 120e-9, [SINGULAR_VALUES] = 200e-9};
     const struct processor_costs *costs = &cost_model.of[CPU];
     bool has_steps = request->factors || request->solves;
     double columns = request->backbone == QR_PANELS ? 2 * order
@@ -44,9 +46,10 @@ static double seconds_on_gpu(const struct request *request, double order, double
     if (request->backbone == SINGULAR_VALUES && order > LARGEST_SVD_IN_BATCH)
         return seconds + count * (600 + 4 * order) * column;
     if (is_spectral(request))
-        return seconds + runs * 200 * column + count * (0.4 + pow(order / 53, 3)) * column;
+        return seconds + runs * 40 * column + count * (0.4 + pow(order / 53, 3)) * column;
     if (request->backbone)
-        seconds += (order > LARGEST_PANEL_IN_BATCH ? count : runs) * order * column / 4;
+        seconds += (order > LARGEST_PANEL_IN_BATCH ? count : runs) * order * column *
+                   (request->backbone == QR_PANELS ? 1 : 0.25);
     return seconds;
 }
 
@@ -105,38 +108,79 @@ static struct copies copies_for(const struct request *request)
     return copies;
 }
 
-struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
+static struct chunk_cost cost_of_chunks(const struct operation *op)
 {
-    const struct request *request = &op->request;
     struct chunk_cost all = {0};
     for (int64_t i = 0; i < op->plan.chunks.count; i++) {
-        struct chunk_cost chunk = cost_of_chunk(request, span_at(op->plan.chunks, i));
-        all.bytes += 2 * chunk.bytes; /* no less than its tiles take */
+        struct chunk_cost chunk = cost_of_chunk(&op->request, span_at(op->plan.chunks, i));
+        all.bytes += chunk.bytes;
         all.core_seconds += chunk.core_seconds;
         all.gpu_seconds += chunk.gpu_seconds;
         all.longest_item = fmax(all.longest_item, chunk.longest_item);
     }
+    return all;
+}
+
+/* With that share of the threads that stage. */
+static double seconds_with_copies(const struct chunk_cost *all, struct copies copies, double share)
+{
+    double direct = cost_of_transfer(fmax(copies.up, copies.down));
+    return fmax(fmax(all->gpu_seconds, direct), cost_of_transfer(copies.staged) / share);
+}
+
+/* Feeding the GPU takes cores, and slows the others through the memory. It gets at most half, since
+ * otherwise it might as well have them all. */
+static double seconds_on_both(const struct chunk_cost *all, struct copies copies, int *stagers)
+{
+    const double slowed_by_staging = 0.35;
+    double needed = cost_of_transfer(copies.staged) / seconds_with_copies(all, copies, 1);
+    *stagers = copies.staged == 0 ? 0
+                                  : (int)fmin(engine.staging_threads * needed + 2,
+                                              (engine.staging_threads + 2) / 2.0);
+    double share = *stagers ? fmin(1, (double)*stagers / engine.staging_threads) : 1;
+    double cores = fmin(cost_model.cores, sharing_cores_beside(*stagers)) *
+                   (*stagers ? 1 - slowed_by_staging * share : 1);
+    double on_gpu = seconds_with_copies(all, copies, share);
+    return all->longest_item > on_gpu ? INFINITY : 1 / (1 / on_gpu + cores / all->core_seconds);
+}
+
+/* Sizes count to within a factor of two. */
+static uint64_t kind_of(const struct request *request, const struct chunk_cost *all,
+                        struct copies copies)
+{
+    const double sizes[] = {all->bytes, request->flops, (double)item_count(request), copies.up,
+                            copies.staged};
+    uint64_t kind = (uintptr_t)request->for_each_item * 8 + request->type;
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        kind = kind * 131 + ilogb(1 + sizes[i]);
+    return kind | UINT64_C(1) << 63;
+}
+
+struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
+{
+    const struct request *request = &op->request;
+    struct chunk_cost all = cost_of_chunks(op);
     double on_cpu = fmax(all.core_seconds / cost_model.cores, all.longest_item);
-    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count, all.bytes,
-                                .ways = 1};
+    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count,
+                                2 * all.bytes /* no less than its tiles take */, .ways = 1};
     if (!gpu_usable || request->waits) /* an algorithm that branches takes one item at a time */
         return estimate;
 
     struct copies copies = copies_for(request);
-    double latency = 15 * cost_model.bus_latency;
-    double on_gpu = fmax(all.gpu_seconds, cost_of_transfer(fmax(copies.up, copies.staged)));
-    on_cpu += cost_of_transfer(copies.for_cores);
-    estimate.rivalry =
-        (struct rivalry){copies.staged, all.core_seconds,
-                         .gpu_seconds = fmax(all.gpu_seconds, cost_of_transfer(copies.up))};
-    if (request->settings.devices == DEVICES_GPU ||
-        (is_spectral(request) && on_gpu + latency < on_cpu)) {
+    const double latency = 15 * cost_model.bus_latency;
+    /* A core must drive the GPU through each spectral chunk, so those are not shared. */
+    const double seconds[ROUTES] = {
+        [ON_CPU] = on_cpu + cost_of_transfer(copies.for_cores),
+        [ON_GPU] = latency + seconds_with_copies(&all, copies, 1),
+        [ON_BOTH] = is_spectral(request)
+                        ? INFINITY
+                        : latency + seconds_on_both(&all, copies, &estimate.stagers)};
+    if (request->settings.devices == DEVICES_GPU) {
         estimate.route = ON_GPU;
-        estimate.seconds = on_gpu + latency;
-    } else if (!is_spectral(request) && on_cpu > 2 * latency &&
-               rivalry_begin(&estimate.rivalry, all.longest_item)) {
-        estimate.route = ON_BOTH;
-        estimate.seconds = on_cpu * on_gpu / (on_cpu + on_gpu) + latency;
+    } else if (seconds[ON_CPU] > 2 * latency) {
+        estimate.kind = kind_of(request, &all, copies);
+        estimate.route = experience_choose(estimate.kind, seconds);
     }
+    estimate.seconds = seconds[estimate.route];
     return estimate;
 }

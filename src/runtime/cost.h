@@ -34,8 +34,9 @@ struct estimate {
     double seconds, tasks;
     double bytes; /* of the operands' tiles */
     bool starved; /* direct copies of its inputs would leave the GPU waiting */
-    int64_t ways; /* these two as in the plan */
-    struct rivalry rivalry;
+    int64_t ways; /* these three as in the plan */
+    int stagers;
+    uint64_t kind;
 };
 
 /* The operands have their tiles already. */

@@ -173,7 +173,7 @@ static void finish(struct operation *op)
     if (op->failure && !op->failed_when_settled)
         mark_late(op);
     pass(op, FINISHED);
-    plan_conclude(&op->plan);
+    plan_conclude(&op->plan, outcome.failure);
     for (int i = 0; i < op->access_count; i++) {
         op->accesses[i].storage->borrowers -= op->request.unroll != NULL;
         storage_after_use(op->accesses[i].storage);

@@ -4,6 +4,7 @@
 #include "batch_cost.h"
 #include "chunks.h"
 #include "engine.h"
+#include "experience.h"
 #include "grid.h"
 #include "operation.h"
 #include "scheduler.h"
@@ -18,6 +19,16 @@
 /* Under order_lock. */
 static long admitted, admitted_with_gpu;
 static double virtual_now, latest_deadline, latest_upload_deadline;
+
+/* The seconds so far in which several operations were admitted at once. */
+static double crowding_until(int64_t now)
+{
+    static double seconds;
+    static int64_t latest;
+    seconds += admitted > 1 ? 1e-9 * (double)(now - latest) : 0;
+    latest = now;
+    return seconds;
+}
 
 static bool fail_for_memory(struct operation *op)
 {
@@ -120,6 +131,8 @@ static void admit(struct operation *op, int64_t room)
     struct plan *plan = &op->plan;
     pthread_mutex_lock(&order_lock);
     plan->admitted = true;
+    plan->admitted_at = nanoseconds_now();
+    plan->crowding_before = crowding_until(plan->admitted_at);
     admitted++;
     set_deadline(op);
     /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
@@ -172,7 +185,8 @@ static bool tile_and_route(struct operation *op)
     op->plan.seconds = estimate.seconds;
     op->plan.tasks_expected = estimate.tasks;
     op->plan.ways = estimate.ways;
-    op->plan.rivalry = estimate.rivalry;
+    op->plan.stagers = estimate.stagers;
+    op->plan.kind = estimate.kind;
     op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
     note_whereabouts(op, estimate.starved);
     admit(op, room);
@@ -197,11 +211,22 @@ bool plan_make(struct operation *op)
     return false;
 }
 
-void plan_conclude(struct plan *plan)
+/* In company its time includes others', and says only that it was no slower than that. */
+static void learn_from(const struct plan *plan, bool failed)
+{
+    int64_t now = nanoseconds_now();
+    double seconds = 1e-9 * (double)(now - plan->admitted_at), ratio = seconds / plan->seconds;
+    bool crowded = crowding_until(now) - plan->crowding_before > seconds / 5;
+    if (plan->kind && !failed)
+        experience_note(plan->kind, plan->route, crowded ? fmin(ratio, 1) : ratio);
+}
+
+void plan_conclude(struct plan *plan, bool failed)
 {
     scratch_release(plan->held);
     if (!plan->admitted)
         return;
+    learn_from(plan, failed);
     virtual_now += plan->seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;

@@ -2,12 +2,11 @@
 #ifndef YOKE_PLAN_H
 #define YOKE_PLAN_H
 
-#include "rivalry.h"
 #include "view.h"
 
 struct operation;
 
-enum route { ON_CPU, ON_GPU, ON_BOTH };
+enum route { ON_CPU, ON_GPU, ON_BOTH, ROUTES };
 
 /* Lower goes first among an operation's ready tasks. */
 struct rank {
@@ -49,7 +48,10 @@ struct plan {
     int64_t spare_room; /* device memory for the tasks that hold many tiles, or much workspace */
     int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
     struct cuts chunks; /* of a batch's items */
-    struct rivalry rivalry;
+    int stagers;        /* threads that feed the GPU while it shares those with the cores */
+    uint64_t kind;      /* for experience.h; 0 if its route was not open to choice */
+    int64_t admitted_at;
+    double crowding_before; /* see plan.c */
     const struct lockstep *lockstep;
 
     /* The submitter's own. */
@@ -66,6 +68,6 @@ struct plan {
 bool plan_make(struct operation *op);
 
 /* Under order_lock, when the operation has finished. */
-void plan_conclude(struct plan *plan);
+void plan_conclude(struct plan *plan, bool failed);
 
 #endif

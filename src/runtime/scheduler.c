@@ -155,9 +155,9 @@ static void offered_task_ended(const struct ticket *ticket)
 {
     pthread_mutex_lock(&scheduler_lock);
     sharing_ended(ticket);
-    bool all_compute = sharing_computing_cores() >= engine.cpu_workers;
+    bool is_done = sharing_gpu_is_done();
     pthread_mutex_unlock(&scheduler_lock);
-    if (all_compute)
+    if (is_done)
         pthread_cond_broadcast(&wake_feeders);
     scheduler_wake_cores(1);
 }
@@ -175,6 +175,16 @@ void scheduler_task_ended(const struct ticket *ticket)
     taken_alone[ticket->processor] &= !ticket->alone;
     if (claimed)
         admit_held_back();
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+void scheduler_submitting(bool at_work)
+{
+    sharing_note_feeder(SUBMITTER, at_work);
+    if (at_work)
+        return;
+    pthread_mutex_lock(&scheduler_lock);
+    pthread_cond_broadcast(&wake_feeders);
     pthread_mutex_unlock(&scheduler_lock);
 }
 
@@ -203,6 +213,7 @@ static struct ticket *take_top(struct queue *queue)
 static void take_offers_ahead(void)
 {
     while (sharing_has_offer_for_gpu()) {
+        sharing_note_feeder(DRIVER, true);
         pthread_mutex_lock(&scheduler_lock);
         const struct ticket *top = queues[GPU].top;
         struct ticket *ticket = sharing_take(GPU, top && !top->offered ? top : NULL, false);
@@ -215,13 +226,6 @@ static void take_offers_ahead(void)
         enqueue(ticket);
         pthread_mutex_unlock(&scheduler_lock);
     }
-    if (!sharing_gpu_is_unused() || scheduler_worker_index() > 0)
-        return;
-    /* What it has declined may have become the cores' since they last looked. */
-    if (sharing_has_offer_for_gpu())
-        scheduler_wake_cores(1);
-    if (gpu_needs == 1) /* polling would take a core from the only operation */
-        nap(50);
 }
 
 /* The GPU's thread also serves every copy, and must return while any could be asked for. */
@@ -237,11 +241,10 @@ static struct ticket *wait_on_gpu(void)
 static struct ticket *wait_on_core(int index)
 {
     for (;;) {
-        int computing = sharing_computing_cores();
-        bool computes = index < computing;
+        bool computes = sharing_leaves_free(index);
         struct ticket *ticket = computes ? sharing_take(CPU, queues[CPU].top, false) : NULL;
         ticket = ticket ? ticket : take_top(&queues[CPU]);
-        struct team *team = ticket ? NULL : team_join(computes ? 0 : computing);
+        struct team *team = ticket ? NULL : team_join(computes ? 0 : sharing_computing_cores());
         if (!ticket && !team && computes)
             ticket = sharing_take(CPU, NULL, true);
         if (ticket)

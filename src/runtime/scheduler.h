@@ -16,6 +16,9 @@ void scheduler_task_ended(const struct ticket *ticket);
 /* For a team or an offer. */
 void scheduler_wake_cores(int64_t count);
 
+/* The calling thread has chunks to submit, or no more. Meanwhile its core's worker rests. */
+void scheduler_submitting(bool at_work);
+
 /* A hint. */
 bool scheduler_has_task_for_cores(void);
 

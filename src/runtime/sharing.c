@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <sched.h>
 #include <starpu.h>
 
 static struct side {
@@ -14,8 +15,15 @@ static struct side {
     double busy;           /* seconds, for those under way */
     double waiting;        /* seconds that all the offers would take here */
 } sides[PROCESSOR_KINDS];
+enum { NOWHERE = -2 }; /* sched_getcpu fails with -1 */
+static atomic_int feeders[FEEDERS] = {NOWHERE, NOWHERE};
 static atomic_long offer_count;
 static int stagers; /* as the GPU's latest chunk wants */
+
+int sharing_cores_beside(int staging_threads)
+{
+    return (int)larger(1, engine.topology.hardware_threads - 1 - staging_threads);
+}
 
 void sharing_appraise(struct ticket *ticket)
 {
@@ -30,8 +38,8 @@ void sharing_appraise(struct ticket *ticket)
         up += starpu_data_is_on_node(handle, engine.gpu_node) ? 0 : bytes;
         back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
     }
-    double copies = cost_of_transfer(ticket->rivalry->stagers ? up + down : fmax(up, down));
-    double cores = (double)smaller(cost_model.cores, cores_beside(ticket->rivalry->stagers));
+    double copies = cost_of_transfer(ticket->stagers ? up + down : fmax(up, down));
+    double cores = (double)smaller(cost_model.cores, sharing_cores_beside(ticket->stagers));
     ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds, copies);
     ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);
     ticket->cost.longest_item += cost_of_transfer(back);
@@ -77,8 +85,6 @@ static double end_of_all_on(enum processor side)
 /* For every ticket this holds on one side at least. */
 static bool is_worthwhile(enum processor side, const struct ticket *ticket)
 {
-    if (ticket->processor == CPU && rivalry_favours_cores(ticket->rivalry))
-        return side == CPU;
     bool on_cores = end_on(CPU, ticket) <= end_of_all_on(GPU);
     return side == CPU ? on_cores : !on_cores || end_on(GPU, ticket) <= end_of_all_on(CPU);
 }
@@ -113,7 +119,7 @@ struct ticket *sharing_take(enum processor side, const struct ticket *rival, boo
     sides[side].under_way++;
     sides[side].bytes += ticket->bytes;
     sides[side].busy += ticket->seconds[side];
-    stagers = side == GPU ? ticket->rivalry->stagers : stagers;
+    stagers = side == GPU ? ticket->stagers : stagers;
     limit_staging();
     return ticket;
 }
@@ -128,7 +134,22 @@ void sharing_ended(const struct ticket *ticket)
 
 int sharing_computing_cores(void)
 {
-    return sides[GPU].under_way > 0 ? cores_beside(stagers) : INT_MAX;
+    return sides[GPU].under_way > 0 && stagers > 0 ? sharing_cores_beside(stagers) : INT_MAX;
+}
+
+/* Workers are bound. One that woke on a feeder's processor would keep it waiting for milliseconds,
+ * until the system moved it. */
+bool sharing_leaves_free(int worker)
+{
+    int here = sched_getcpu();
+    bool feeds =
+        (sides[GPU].under_way > 0 && here == feeders[DRIVER]) || here == feeders[SUBMITTER];
+    return worker < sharing_computing_cores() && (!feeds || engine.cpu_workers <= 2 * FEEDERS);
+}
+
+void sharing_note_feeder(enum feeder feeder, bool at_work)
+{
+    feeders[feeder] = at_work ? sched_getcpu() : NOWHERE;
 }
 
 bool sharing_has_offer_for_gpu(void)
@@ -136,7 +157,7 @@ bool sharing_has_offer_for_gpu(void)
     return offer_count > 0 && !has_enough(GPU);
 }
 
-bool sharing_gpu_is_unused(void)
+bool sharing_gpu_is_done(void)
 {
-    return sides[GPU].under_way == 0 && (offer_count > 0 || sides[CPU].under_way > 0);
+    return sides[GPU].under_way == 0;
 }

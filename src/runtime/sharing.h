@@ -7,7 +7,7 @@
 
 void sharing_appraise(struct ticket *ticket);
 
-/* From here to the hints, under scheduler_lock. */
+/* From here on, under scheduler_lock. */
 
 void sharing_offer(struct ticket *ticket);
 
@@ -17,11 +17,23 @@ struct ticket *sharing_take(enum processor side, const struct ticket *rival, boo
 
 void sharing_ended(const struct ticket *ticket);
 
-/* The workers from this number on stay out of teams, and leave their cores to feeding the GPU. */
+/* The workers from this number on leave their cores to staging. */
 int sharing_computing_cores(void);
 
-/* Hints. The second is for when there are chunks, and the GPU has none of them. */
+/* For the calling worker: whether it may take offers and join any team. */
+bool sharing_leaves_free(int worker);
+
+/* Without the lock from here on. */
+
+/* The calling thread drives the GPU, or submits chunks. */
+enum feeder { DRIVER, SUBMITTER, FEEDERS };
+void sharing_note_feeder(enum feeder feeder, bool at_work);
+
+/* The cores that compute while that many stage, and one more drives the GPU. */
+int sharing_cores_beside(int staging_threads);
+
+/* Hints, unless under the lock. */
 bool sharing_has_offer_for_gpu(void);
-bool sharing_gpu_is_unused(void);
+bool sharing_gpu_is_done(void);
 
 #endif

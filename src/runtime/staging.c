@@ -3,7 +3,6 @@
 
 #include "base.h"
 #include "host_copy.h"
-#include "staging_pace.h"
 #include "threads.h"
 
 #include <limits.h>
@@ -147,12 +146,8 @@ static void *stage(void *unused)
             pthread_cond_wait(&limit_raised, &lock);
         if (take_piece(first, &piece) || take_piece(second, &piece)) {
             pthread_mutex_unlock(&lock);
-            int64_t start = nanoseconds_now();
             copy_piece(&piece);
-            int64_t nanoseconds = nanoseconds_now() - start;
             pthread_mutex_lock(&lock);
-            if (image_bytes(&piece.transfer) >= SLOT_BYTES) /* a short copy is mostly latency */
-                staging_pace_note(piece.bytes, nanoseconds);
             finish_piece(&piece);
             tries = 0;
         } else if (ways[UP].first || ways[DOWN].first) {
@@ -193,8 +188,6 @@ bool staging_add(const struct transfer *transfer, uint32_t *first_chunk)
     *job = (struct job){.transfer = *transfer};
     struct way *way = &ways[transfer->direction];
     pthread_mutex_lock(&lock);
-    if (!ways[UP].first && !ways[DOWN].first)
-        staging_pace_resume();
     *(way->first ? &way->last->next : &way->first) = job;
     way->last = job;
     *first_chunk = way->chunks_added;

@@ -284,13 +284,39 @@ void task_submit(struct operation *op, const struct codelet *codelet,
                         views, replaces, tiles);
 }
 
-void task_submit_chunk(struct operation *op, const struct codelet *codelet, struct span items)
+static bool completes_outputs(const struct request *request, struct span items)
 {
-    submitter_wait_for_room(op);
-    if (operation_stopped(op))
-        return;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct grid *grid = request->operands[i].view.storage->grid;
+        if (request->operands[i].writes &&
+            grid->chunks.at[chunk_holding(grid, items.first) + 1] != items.end)
+            return false;
+    }
+    return true;
+}
+
+static void submit_chunk(struct operation *op, const struct codelet *codelet, struct span items)
+{
     struct chunk_cost cost = cost_of_chunk(&op->request, items);
-    struct ticket ticket = {.flops = cost.flops, .cost = cost, .rivalry = &op->plan.rivalry};
+    struct ticket ticket = {.flops = cost.flops, .cost = cost, .stagers = op->plan.stagers};
     complete_and_submit(&(struct task){ticket, op, codelet, .items = items}, NULL, false,
                         MAX_OPERANDS);
+    if (completes_outputs(&op->request, items)) { /* so that results leave from the start */
+        submitter_lock();
+        transfers_write_back(op);
+        submitter_unlock();
+    }
+}
+
+void task_submit_chunks(struct operation *op, const struct codelet *codelet)
+{
+    bool shared = op->plan.route == ON_BOTH;
+    for (int64_t i = 0; i < op->plan.chunks.count && !operation_stopped(op); i++) {
+        submitter_wait_for_room(op);
+        if (shared)
+            scheduler_submitting(true);
+        submit_chunk(op, codelet, span_at(op->plan.chunks, i));
+    }
+    if (shared)
+        scheduler_submitting(false);
 }

@@ -71,7 +71,7 @@ struct codelet {
 void task_submit(struct operation *op, const struct codelet *codelet,
                  const struct arguments *arguments, double flops, bool replaces);
 
-/* A task on those items of all the operation's batches. They lie within one chunk of each. */
-void task_submit_chunk(struct operation *op, const struct codelet *codelet, struct span items);
+/* A task for each of the plan's chunks, on those items of all the operation's batches. */
+void task_submit_chunks(struct operation *op, const struct codelet *codelet);
 
 #endif

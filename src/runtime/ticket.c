@@ -32,6 +32,7 @@ struct ticket *heap_with(struct ticket *heap, struct ticket *ticket)
 struct ticket *heap_without_top(struct ticket *heap)
 {
     struct ticket *siblings = heap->child, *pairs = NULL, *top = NULL;
+    heap->child = NULL; /* it may go into another */
     while (siblings) {
         struct ticket *a = siblings, *b = a->sibling;
         siblings = b ? b->sibling : NULL;

@@ -19,7 +19,7 @@ struct ticket {
 
     bool offered; /* a chunk for whichever side asks; then these two are set */
     struct chunk_cost cost;
-    struct rivalry *rivalry;
+    int stagers;
 
     /* The policy's own. */
     struct starpu_task *job;

@@ -126,7 +126,9 @@ static void skip_if_superseded(void *argument)
 
 void transfers_write_back(struct operation *op)
 {
-    for (struct tile *tile = op->plan.first_written; tile; tile = tile->next_written) {
+    struct tile *first = op->plan.first_written;
+    op->plan.first_written = NULL;
+    for (struct tile *tile = first; tile; tile = tile->next_written) {
         struct fetch *fetch = fetch_new(op, tile, &fetch_to_host);
         if (!fetch)
             return;

@@ -12,7 +12,8 @@ void transfers_before_read(struct operation *op, struct tile *tile, struct starp
 
 void transfers_note_write(struct operation *op, struct tile *tile, enum route route, bool owned);
 
-/* After the operation's last task: each tile that it wrote leaves as soon as it is complete. */
+/* After the operation's last task on the tiles that it has written so far: each leaves as soon as
+ * it is complete. */
 void transfers_write_back(struct operation *op);
 
 #endif

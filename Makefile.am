@@ -252,6 +252,8 @@ libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(CUDA_CFLAGS)
 libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
 libdropin_la_LIBADD = -ldl -lm
 libdropin_la_SOURCES = \
+	src/dropin/batch.c \
+	src/dropin/batch.h \
 	src/dropin/call.c \
 	src/dropin/call.h \
 	src/dropin/circumstances.c \
@@ -260,6 +262,8 @@ libdropin_la_SOURCES = \
 	src/dropin/costs.h \
 	src/dropin/dispatch.c \
 	src/dropin/dispatch.h \
+	src/dropin/groups.c \
+	src/dropin/groups.h \
 	src/dropin/hand_over.c \
 	src/dropin/hand_over.h \
 	src/dropin/level3.c \
@@ -278,7 +282,8 @@ libdropin_la_SOURCES = \
 	src/dropin/spectra.c \
 	src/dropin/symbol.h \
 	src/dropin/symbols.c \
-	src/dropin/systems.c
+	src/dropin/systems.c \
+	src/runtime/parse.c
 
 DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
@@ -324,7 +329,8 @@ if WITH_CUDA
 yoke_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
 endif
 
-noinst_PROGRAMS = examples/solve
+noinst_PROGRAMS = examples/saturate examples/solve
+examples_saturate_LDADD = libyoke.la
 examples_solve_LDADD = libyoke.la -lm
 
 # ---- Tests
@@ -352,6 +358,7 @@ tests_suite_SOURCES = \
 	tests/test_batch_failures.c \
 	tests/test_batches.c \
 	tests/test_cholesky.c \
+	tests/test_dropin_batches.c \
 	tests/test_dropin_costs.c \
 	tests/test_dropin_numbers.c \
 	tests/test_dropin_process.c \

@@ -13,14 +13,14 @@
     each(batches) each(batch_failures) each(light_products) \
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
-    each(dropin_routes) each(dropin_process) each(dropin_costs)
+    each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 8 };
+enum { SUITES_THAT_START_THE_ENGINE = 9 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static bool has_gpu(void)

@@ -47,6 +47,7 @@ struct call {
     struct workspace workspaces[MAX_WORKSPACES];
     int array_count, workspace_count;
     void *info;
+    const struct groups *groups; /* if it is a batch; then its arrays only tell how much it moves */
 
     int64_t m, n, k; /* as the minimums see them */
     double multiply_adds;

@@ -28,7 +28,8 @@ static void forward(const struct call *call, any_routine *own)
     forwarding_from = outer;
 }
 
-static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller, bool gpu_wanted)
+static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller, bool gpu_wanted,
+                           bool needs_gpu)
 {
     struct circumstances now = circumstances_of(call, caller);
     now.start_is_free = gpu_wanted;
@@ -36,7 +37,7 @@ static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller
         forward(call, own);
         return;
     }
-    double seconds = costs_choose(call, &now) == ENGINE ? hand_over(call, true, false) : -1;
+    double seconds = costs_choose(call, &now) == ENGINE ? hand_over(call, needs_gpu, false) : -1;
     enum side side = seconds >= 0 ? ENGINE : OWN;
     if (side == OWN) {
         int64_t start = nanoseconds_now();
@@ -47,17 +48,24 @@ static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller
         costs_note(call, &now, side, seconds);
 }
 
-static void answer(struct call *call, any_routine *own, uintptr_t caller, struct minimums least)
+static void answer(struct call *call, any_routine *own, uintptr_t caller, struct minimums least,
+                   bool needs_gpu)
 {
     /* The engine always rounds to nearest. */
     bool open = !loader_is_closed() && !is_within_forwarded(call) && fegetround() == FE_TONEAREST;
-    if (open && !least.m && least.devices != DEVICES_CPU && loader_may_have_gpu()) {
-        answer_by_cost(call, own, caller, least.devices == DEVICES_GPU);
+    if (open && !least.m &&
+        (!needs_gpu || (least.devices != DEVICES_CPU && loader_may_have_gpu()))) {
+        answer_by_cost(call, own, caller, least.devices == DEVICES_GPU, needs_gpu);
         return;
     }
     bool large = least.m && call->m >= least.m && call->n >= least.n && call->k >= least.k;
     if (!open || !large || hand_over(call, false, false) < 0)
         forward(call, own);
+}
+
+void dispatch_checked(struct call *call, any_routine *own, uintptr_t caller, bool own_has_threads)
+{
+    answer(call, own, caller, minimums_now(), own_has_threads);
 }
 
 static void answer_alone(struct call *call)
@@ -107,5 +115,5 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     else if (call.changes_nothing)
         reply_with_info(&call, 0);
     else
-        answer(&call, own, caller, least);
+        answer(&call, own, caller, least, true);
 }

@@ -7,4 +7,10 @@
 void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t caller,
               const struct frame *frame);
 
+/* For a call that has been read and found good. Unless `own` has threads, even the cores may beat
+ * it.
+ */
+struct call;
+void dispatch_checked(struct call *call, any_routine *own, uintptr_t caller, bool own_has_threads);
+
 #endif

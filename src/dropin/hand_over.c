@@ -13,8 +13,9 @@ static bool run_on(const struct api *yoke, struct call *call)
     yoke_matrix *x[MAX_ARRAYS];
     for (int i = 0; i < call->array_count; i++) {
         const struct array *array = &call->arrays[i];
-        x[i] =
-            yoke->wrap(array->type, call->layout, array->rows, array->cols, array->data, array->ld);
+        x[i] = call->symbol->routine->wrap ? call->symbol->routine->wrap(yoke, call, i)
+                                           : yoke->wrap(array->type, call->layout, array->rows,
+                                                        array->cols, array->data, array->ld);
     }
     yoke_future *done = call->symbol->routine->submit(yoke, call, x);
     for (int i = 0; i < call->array_count; i++)

@@ -6,7 +6,7 @@
 
 // clang-format off
 #define API(each) \
-    each(wrap) each(new) each(view) each(unwrap) each(rows) each(cols) \
+    each(wrap) each(wrap_batch) each(wrap_pointers) each(new) each(view) each(unwrap) each(rows) each(cols) \
     each(wait) each(wait_for) each(release) each(info) each(message) each(gpu_count) \
     each(gemm) each(symm) each(hemm) each(syrk) each(herk) each(syr2k) each(her2k) each(trmm) \
     each(trsm) each(potrf) each(potrs) each(posv) each(getrf) each(getrs) each(gesv) each(getri) \

@@ -18,7 +18,7 @@ extern void xerbla_(void) __attribute__((weak));
 extern void xerbla_64_(void) __attribute__((weak));
 
 struct name {
-    char text[32];
+    char text[48];
 };
 
 static struct name spell(struct spelling spelling, bool cblas, const char *stem)

@@ -1,15 +1,13 @@
 /* Replies as the reference does, where it has a way. */
 #include "replies.h"
 
+#include "groups.h"
 #include "own_blas.h"
 #include "routines.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-/* LAPACKE's code for a lack of memory, which is the likely cause. */
-enum { INFO_OF_LOSS = -1010 };
 
 #define NAME_LENGTH 6
 
@@ -81,17 +79,26 @@ static void fill_with_nan(const struct call *call, const struct array *x)
     }
 }
 
-static void fail_with(const struct call *call, int64_t info)
+static void fill_outputs(const struct call *call, int64_t item, void *unused)
 {
+    (void)item, (void)unused;
     for (int i = 0; i < call->array_count; i++)
         fill_with_nan(call, &call->arrays[i]);
+}
+
+static void fail_with(const struct call *call, int64_t info)
+{
+    if (call->groups)
+        groups_visit(call->groups, fill_outputs, NULL);
+    else
+        fill_outputs(call, 0, NULL);
     store_info(call, info);
 }
 
 void reply_with_loss(const struct call *call, const char *why)
 {
     fprintf(stderr, "yoke: the result of %s is NaN, because %s\n", call->symbol->stem, why);
-    fail_with(call, INFO_OF_LOSS);
+    fail_with(call, YOKE_INFO_NOT_COMPUTED);
 }
 
 static bool overwrites_inputs(const struct call *call)

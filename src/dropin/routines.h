@@ -17,6 +17,8 @@ struct routine {
     yoke_future *(*submit)(const struct api *yoke, struct call *call, yoke_matrix *const x[]);
     struct pace pace;
     int info_if_not_finite;
+    /* If not NULL, it wraps that array instead. */
+    yoke_matrix *(*wrap)(const struct api *yoke, const struct call *call, int array);
 };
 
 /* For a routine that is one operation of the same name. */
@@ -30,6 +32,7 @@ struct routine {
 
 extern const struct routine gemm_routine, symm_routine, hemm_routine, syrk_routine, herk_routine,
     syr2k_routine, her2k_routine, trmm_routine, trsm_routine;
+extern const struct routine gemm_batch_routine;
 extern const struct routine potrf_routine, potrs_routine, posv_routine, getrf_routine,
     getrs_routine, gesv_routine, getri_routine;
 extern const struct routine geqrf_routine, orgqr_routine, ormqr_routine, gels_routine;

@@ -149,7 +149,8 @@ static yoke_future *submit_gesvd(const struct api *yoke, struct call *call, yoke
     return done;
 }
 
-const struct routine syev_routine = {read_syev, submit_syev, {0.15, 0.1, 16e-6}, 1},
-                     syevd_routine = {read_syevd, submit_syev, {0.25, 0.1, 16e-6}, 1},
-                     gesvd_routine = {read_gesvd, submit_gesvd, {0.1, 0.08, 50e-6}, 1},
-                     gesdd_routine = {read_gesdd, submit_gesvd, {0.15, 0.08, 50e-6}, -4};
+const struct routine
+    syev_routine = {read_syev, submit_syev, {0.15, 0.1, 16e-6}, .info_if_not_finite = 1},
+    syevd_routine = {read_syevd, submit_syev, {0.25, 0.1, 16e-6}, .info_if_not_finite = 1},
+    gesvd_routine = {read_gesvd, submit_gesvd, {0.1, 0.08, 50e-6}, .info_if_not_finite = 1},
+    gesdd_routine = {read_gesdd, submit_gesvd, {0.15, 0.08, 50e-6}, .info_if_not_finite = -4};

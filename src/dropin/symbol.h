@@ -37,10 +37,10 @@ _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 typedef void *word;
 #define WORDS(each)                                                                                \
     each(0), each(1), each(2), each(3), each(4), each(5), each(6), each(7), each(8), each(9),      \
-        each(10), each(11), each(12), each(13), each(14), each(15), each(16)
+        each(10), each(11), each(12), each(13), each(14), each(15), each(16), each(17)
 #define WORD_PARAMETER(i) word word##i
 #define PARAMETERS WORDS(WORD_PARAMETER), double real0, double real1
-enum { WORD_COUNT = 17 };
+enum { WORD_COUNT = 18 };
 
 typedef void any_routine(PARAMETERS);
 

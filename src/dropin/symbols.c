@@ -1,5 +1,6 @@
 /* The exported symbols: each row of the table, in each of its types and spellings. A small call
  * costs two comparisons and a jump. */
+#include "batch.h"
 #include "dispatch.h"
 #include "minimums.h"
 #include "routines.h"
@@ -91,6 +92,30 @@
 
 TABLE(ROW)
 
+#define DEFINE_BATCH(name, spelling, letter, stem, type, strided)                                  \
+    EXPORTED void name(PARAMETERS)                                                                 \
+    {                                                                                              \
+        static struct binding of_batch, of_gemm;                                                   \
+        dispatch_batch(                                                                            \
+            &(struct batch_symbol){                                                                \
+                {spelling, #letter #stem, true, type, &gemm_batch_routine, false},                 \
+                {spelling, #letter "gemm", true, type, &gemm_routine, false},                      \
+                &of_batch,                                                                         \
+                &of_gemm,                                                                          \
+                strided},                                                                          \
+            CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});                           \
+    }
+#define BATCH(prefix, fortran, cblas, width, letter, stem, ...)                                    \
+    DEFINE_BATCH(prefix##cblas_##letter##stem##cblas, SPELLING(prefix, fortran, cblas, width),     \
+                 letter, stem, __VA_ARGS__)
+#define BATCHES(letter, type)                                                                      \
+    SPELLINGS(BATCH, letter, gemm_batch, type, false)                                              \
+    SPELLINGS(BATCH, letter, gemm_batch_strided, type, true)
+
+// clang-format off
+BATCHES(s, YOKE_F32) BATCHES(d, YOKE_F64) BATCHES(c, YOKE_CF32) BATCHES(z, YOKE_CF64)
+// clang-format on
+
 #define DEFINE_PROBE(result, name, spelling, stem)                                                 \
     static result find_##name(PARAMETERS);                                                         \
     static struct binding binding_##name = BINDING(binding_##name, (void *)find_##name);           \
@@ -109,4 +134,4 @@ TABLE(ROW)
     DEFINE_PROBE(result, stem##_, SPELLING(, _, , PLAIN), stem)                                    \
     DEFINE_PROBE(result, stem##_64_, SPELLING(, _64_, 64_, 8), stem)
 
-PROBES(PROBE)
+    PROBES(PROBE)

@@ -52,6 +52,12 @@ void dgesv_(const integer *n, const integer *sides, const double *a, const integ
     *info = 0;
 }
 
+/* It only counts, as a thousand products a call. */
+void cblas_dgemm_batch_strided(void)
+{
+    calls += 1000;
+}
+
 /* Only so that the program links. */
 void dgeqrf_(void)
 {

@@ -15,6 +15,7 @@ void dpotrf_(const char *, ...);
 void dsyev_(const char *, ...);
 void dgesv_(const integer *, ...);
 void dgeqrf_(const integer *, ...);
+void cblas_dgemm_batch_strided(int, ...) __attribute__((weak));
 
 #define INT(value) (&(integer){value})
 
@@ -91,6 +92,16 @@ static void diagonalize(void)
     printf("info %d: %g %g\n", (int)info, values[0], values[1]);
 }
 
+static void multiply_batch(void)
+{
+    enum { BY_COLUMNS = 102, PLAIN = 111 };
+    const integer one = 1, two = 2;
+    double a[] = {2, 3}, c[] = {1, 7, 1};
+    cblas_dgemm_batch_strided(BY_COLUMNS, PLAIN, PLAIN, one, one, one, 1.0, a, one, one, a, one,
+                              one, 1.0, c, one, two, two);
+    printf("%g %g %g\n", c[0], c[1], c[2]);
+}
+
 void act(const char *word)
 {
     if (strcmp(word, "solve") == 0)
@@ -101,6 +112,8 @@ void act(const char *word)
         factor();
     else if (strcmp(word, "diagonalize") == 0)
         diagonalize();
+    else if (strcmp(word, "batch") == 0)
+        multiply_batch();
     else if (strcmp(word, "query") == 0)
         query();
     else

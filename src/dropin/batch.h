@@ -1,0 +1,16 @@
+/* cblas_?gemm_batch and cblas_?gemm_batch_strided, with the arguments that MKL and OpenBLAS take.
+ */
+#ifndef YOKE_DROPIN_BATCH_H
+#define YOKE_DROPIN_BATCH_H
+
+#include "own_blas.h"
+
+struct batch_symbol {
+    struct symbol batch, gemm;
+    struct binding *of_batch, *of_gemm;
+    bool strided;
+};
+
+void dispatch_batch(const struct batch_symbol *symbol, uintptr_t caller, const struct frame *frame);
+
+#endif

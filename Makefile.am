@@ -56,7 +56,10 @@ libengine_la_SOURCES = \
 	src/api/spectra.c \
 	src/codelets/chunk.c \
 	src/codelets/chunk.h \
+	src/codelets/cpu_batch_gemm.c \
 	src/codelets/cpu_elementwise.c \
+	src/codelets/cpu_gemm_tiles.c \
+	src/codelets/cpu_gemm_tiles.h \
 	src/codelets/cpu_gemv.c \
 	src/codelets/cpu_kernels.c \
 	src/codelets/cpu_lapack.c \

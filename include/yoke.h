@@ -72,7 +72,7 @@ typedef enum { YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212 } yoke_facto
 typedef enum {
     YOKE_OK = 0,
     YOKE_PENDING = 1,          /* only from yoke_wait_for: the time ran out */
-    YOKE_INVALID_ARGUMENT = 2, /* a bad argument or setting: nothing was touched */
+    YOKE_INVALID_ARGUMENT = 2, /* a bad argument or setting: what it bears on is untouched */
     YOKE_NOT_POSITIVE_DEFINITE = 3,
     YOKE_CANCELLED = 4,
     YOKE_OUT_OF_MEMORY = 5,
@@ -134,11 +134,13 @@ yoke_status yoke_free(void *memory);
 /* ---- Batches -------------------------------------------------------------------------------- */
 
 /* A batch is a matrix with a count. Every operation but yoke_spmm takes batches, and does to each
- * item what it would do to a matrix. All of a call's matrices then have one count, pivots and
+ * item what it would do to a matrix. Give all of a call's matrices the same count, pivots and
  * values too. A batch of one is an ordinary matrix. Items are counted from 0.
  *
- * An item whose numbers make it fail is marked by itself, and passed over by later operations; the
- * other items stay good. The future reports the first such item, and yoke_info_at any.
+ * An item whose numbers make it fail is marked by itself, and the other items stay good. It fails
+ * in later operations too, where its outputs are unspecified, except that a solve leaves them as
+ * they were. The future reports the first such item, and yoke_info_at any. A new wrap that shares
+ * elements with a failed item is marked as a whole.
  *
  * Items may interleave in memory. Those of an input may also share elements; those of an output may
  * not. The count, and an item's sizes and leading dimension, are below 2^31. An item is never split
@@ -201,10 +203,10 @@ void yoke_release(yoke_future *future);
 int64_t yoke_info(yoke_future *future);
 
 /* The same for one item of a batch: 0 only if its results are good. If the operation failed as a
- * whole, each item has its info, or YOKE_INFO_NOT_COMPUTED where that is 0. It is -2 if there is no
- * such item. */
+ * whole, each item has its info, or YOKE_INFO_NOT_COMPUTED where that is 0. So it is with yoke_all,
+ * if more than one of its futures failed. */
 int64_t yoke_info_at(yoke_future *future, int64_t item);
-enum { YOKE_INFO_NOT_COMPUTED = -1010 };
+enum { YOKE_INFO_NOT_COMPUTED = -1010, YOKE_INFO_NO_SUCH_ITEM = -1020 };
 
 /* Waits, and returns a sentence on the failure, or "" after success. It lives until the future is
  * released. */

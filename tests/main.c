@@ -48,7 +48,7 @@ int main(int argc, char **argv)
             tcase_add_checked_fixture(tests, level_the_devices, NULL);
         for (const struct test *test = suites[i].tests; test->test; test++)
             if (test->needs_gpu && !gpu)
-                skipped++;
+                skipped += test->runs;
             else
                 tcase_add_loop_test(tests, *test->test, 0, test->runs);
         Suite *suite = suite_create(suites[i].name);

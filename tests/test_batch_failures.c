@@ -136,8 +136,7 @@ START_TEST(the_marks_of_items_follow_the_order_of_submission)
     overwrite_item(B, 2, with_entry(a, 3, 3, 0));
     set_tile(N);
     yoke_release(hold_back(A.matrix));
-    yoke_release(yoke_potrf(YOKE_LOWER, A.matrix));
-    yoke_release(yoke_potrf(YOKE_LOWER, B.matrix));
+    yoke_future *of_a = yoke_potrf(YOKE_LOWER, A.matrix), *of_b = yoke_potrf(YOKE_LOWER, B.matrix);
     yoke_future *both = multiply(B.matrix, A.matrix, C),
                 *partly = yoke_laset(YOKE_ALL, 0, 0, corner);
     yoke_future *still = yoke_geadd(YOKE_NO_TRANS, 1, A.matrix, 1, C);
@@ -152,6 +151,7 @@ START_TEST(the_marks_of_items_follow_the_order_of_submission)
     assert_infos(partly, none, COUNT), assert_infos(overwritten, none, COUNT);
     assert_infos(cleared, none, COUNT);
     assert_infos(yoke_all((yoke_future *[]){cleared, both}, 2), first_causes, COUNT);
+    ck_assert_int_eq(yoke_info_at(yoke_all((yoke_future *[]){of_a, of_b}, 2), 1), 3);
     assert_ends(both, YOKE_NOT_POSITIVE_DEFINITE, "item 1: the leading minor of order 2");
     assert_succeeds(cleared);
     give_back_batch(A, YOKE_OK), give_back_batch(B, YOKE_NOT_POSITIVE_DEFINITE);
@@ -162,9 +162,13 @@ START_TEST(a_wrap_of_one_item_takes_over_only_its_own_mark)
 {
     struct batch A = mostly_definite(YOKE_F64, positive_definite(YOKE_F64, N));
     yoke_release(yoke_potrf(YOKE_LOWER, A.matrix));
-    for (int64_t i = 0; i < COUNT; i++)
-        ck_assert_int_eq(yoke_unwrap(yoke_wrap(YOKE_F64, A.layout, N, N, A.data[i], A.ld[i])),
-                         minors[i] ? YOKE_NOT_POSITIVE_DEFINITE : YOKE_OK);
+    for (int64_t i = 0; i < COUNT; i++) {
+        yoke_matrix *item = yoke_wrap(YOKE_F64, A.layout, N, N, A.data[i], A.ld[i]);
+        ck_assert_int_eq(yoke_info(yoke_lacpy(YOKE_ALL, item, yoke_new(YOKE_F64, N, N))),
+                         minors[i]);
+        ck_assert_int_eq(yoke_unwrap(item), minors[i] ? YOKE_NOT_POSITIVE_DEFINITE : YOKE_OK);
+        ck_assert(i != 7 || strstr(yoke_last_message(), "item 7"));
+    }
 }
 END_TEST
 
@@ -173,8 +177,8 @@ START_TEST(no_item_is_good_after_a_failure_of_the_whole)
     struct batch A = place_batch(YOKE_F64, copies_of(identity(N), COUNT), COUNT);
     yoke_future *good = yoke_potrf(YOKE_LOWER, A.matrix);
     ck_assert_int_eq(yoke_info_at(good, COUNT - 1), 0);
-    ck_assert_int_eq(yoke_info_at(good, COUNT), -2);
-    ck_assert_int_eq(yoke_info_at(good, -1), -2);
+    ck_assert_int_eq(yoke_info_at(good, COUNT), YOKE_INFO_NO_SUCH_ITEM);
+    ck_assert_int_eq(yoke_info_at(good, -1), YOKE_INFO_NO_SUCH_ITEM);
     ck_assert(strstr(yoke_last_message(), "there is no item -1"));
     yoke_release(hold_back(A.matrix));
     yoke_future *cancelled = yoke_potrf(YOKE_LOWER, A.matrix),

@@ -237,6 +237,31 @@ START_TEST(items_may_differ_in_size_and_be_empty)
 }
 END_TEST
 
+/* The cores' own kernel has tiles of up to 64 x 6, and panels of 128 terms. */
+START_TEST(products_with_every_kind_of_edge_are_right)
+{
+    for (struct variant v = {0}; next_variant(&v);) {
+        yoke_trans transa = YOKE_NO_TRANS + choose(&v, 2), transb = YOKE_NO_TRANS + choose(&v, 2);
+        double beta = 0.5 * choose(&v, 2);
+        int64_t m = 24 + 9 * choose(&v, 8), n = 6 + random_below(14),
+                k = 1 + random_below(random_below(4) ? 20 : 280);
+        struct plain a = random_plain(TYPE, m, k), b = random_plain(TYPE, k, n);
+        struct plain c = beta ? random_plain(TYPE, m, n) : constant(m, n, NAN);
+        struct plain bs[] = {op_of(transb, b), op_of(transb, sum_of(-1, b, 0, b))};
+        set_tile(0);
+        struct batch A = place_batch(TYPE, copies_of(op_of(transa, a), 2), 2),
+                     B = place_batch(TYPE, bs, 2);
+        struct batch C =
+            place_batch_as(random_below(ARRANGEMENTS), TYPE, YOKE_COL_MAJOR, copies_of(c, 2), 2);
+        assert_succeeds(yoke_gemm(transa, transb, 2, A.matrix, B.matrix, beta, C.matrix));
+        for (int i = 0; i < 2; i++)
+            assert_close(TYPE, item_in(C, i), sum_of(i ? -2 : 2, product_of(a, b), beta, c),
+                         8 * (double)(k + 1));
+        give_back_batch(A, YOKE_OK), give_back_batch(B, YOKE_OK), give_back_batch(C, YOKE_OK);
+    }
+}
+END_TEST
+
 /* Past the orders that the batched kernels take. */
 START_TEST(large_items_work_too)
 {
@@ -487,6 +512,7 @@ END_TEST
 
 SUITE(batches, EACH_TYPE(each_item_gets_what_it_would_get_alone),
       EACH_TYPE(items_may_differ_in_size_and_be_empty), {&large_items_work_too, 4, true},
+      TIMES(products_with_every_kind_of_edge_are_right, 2),
       EACH_TYPE(lu_of_hard_items_has_small_residuals), EACH_TYPE(qr_of_hard_items_is_orthogonal),
       EACH_TYPE(eigenvectors_of_hard_items_are_orthonormal),
       EACH_TYPE(singular_vectors_of_hard_items_are_orthonormal),

@@ -1,5 +1,5 @@
 /* What moves over the bus, and who computes. These need a GPU. */
-#include "residuals.h"
+#include "batches.h"
 
 #include "runtime/cost.h"
 #include "runtime/gpu.h"
@@ -168,6 +168,97 @@ START_TEST(devices_of_like_speed_share_one_operation)
 }
 END_TEST
 
+/* The items whose number ends in 7 fail, on whichever side they land. */
+START_TEST(the_cores_and_the_gpu_share_a_batch)
+{
+    enum { COUNT = 4000, ORDER = 24 };
+    yoke_set("devices", "auto");
+    level_the_devices();
+    set_tile(4L * ORDER);
+    struct plain a = positive_definite(YOKE_F64, ORDER), b = random_plain(YOKE_F64, ORDER, 2);
+    struct batch A = place_batch_as(_i ? POINTERS : PACKED, YOKE_F64, YOKE_COL_MAJOR,
+                                    copies_of(a, COUNT), COUNT);
+    struct batch B = place_batch_as(_i ? SIDE_BY_SIDE : SPACED, YOKE_F64, YOKE_ROW_MAJOR,
+                                    copies_of(b, COUNT), COUNT);
+    for (int i = 7; i < COUNT; i += 10)
+        overwrite_item(A, i, with_entry(a, 4, 4, 0));
+    yoke_future *solved = yoke_posv(YOKE_LOWER, A.matrix, B.matrix);
+    for (int i = 0; i < COUNT; i++) {
+        ck_assert_int_eq(yoke_info_at(solved, i), i % 10 == 7 ? 5 : 0);
+        if (i % 10 == 7)
+            assert_close(YOKE_F64, item_in(B, i), b, 0);
+        else
+            assert_solves(YOKE_F64, a, item_in(B, i), b);
+    }
+    ck_assert(yoke_counter("cpu_tasks") > 0 && yoke_counter("gpu_tasks") > 0);
+}
+END_TEST
+
+START_TEST(a_batch_may_exceed_the_cap_and_an_item_too)
+{
+    static const int64_t shapes[][2] = {{20, 600}, {200, 3}};
+    yoke_set("devices", "gpu");
+    yoke_set("device_memory", "1M");
+    for (int i = 0; i < COUNT_OF(shapes); i++) {
+        int64_t count = shapes[i][1];
+        struct plain a = random_plain(YOKE_F64, shapes[i][0], shapes[i][0]),
+                     square = product_of(a, a);
+        struct batch A = place_batch(YOKE_F64, copies_of(a, count), count),
+                     C = place_batch(YOKE_F64, copies_of(a, count), count);
+        assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+        for (int64_t item = 0; item < count; item++)
+            assert_close(YOKE_F64, item_in(C, item), square, 2000);
+        ck_assert_int_eq(yoke_counter("cpu_tasks") > 0, i == 1);
+    }
+}
+END_TEST
+
+START_TEST(a_shared_input_is_not_copied_for_every_item)
+{
+    enum { ORDER = 256, COUNT = 4096 };
+    struct placed one = place_f64(identity(ORDER));
+    yoke_matrix *A =
+        yoke_wrap_batch(YOKE_F64, YOKE_COL_MAJOR, ORDER, ORDER, first_of(one), one.ld, 0, COUNT);
+    struct plain b = random_plain(YOKE_F64, ORDER, 1);
+    struct batch B = place_batch(YOKE_F64, copies_of(b, COUNT), COUNT);
+    yoke_set("devices", "gpu");
+    set_tile(1024);
+    assert_succeeds(yoke_trmm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 2, A, B.matrix));
+    assert_close(YOKE_F64, item_in(B, COUNT - 1), sum_of(2, b, 0, b), 0);
+    ck_assert_int_lt(gpu_memory_peak(), 200 * MIB);
+}
+END_TEST
+
+START_TEST(gemv_and_spmm_run_where_their_matrix_is)
+{
+    enum { ORDER = 6000, SPARSE = 1000000, PRODUCTS = 5 };
+    const int64_t n = _i ? SPARSE : ORDER;
+    double *a = lasting(sizeof *a * (_i ? n : n * n)), *ones = lasting(n * sizeof *ones);
+    int32_t *indices = lasting((n + 1) * sizeof *indices);
+    for (int i = 0; i < n; i++) {
+        a[_i ? i : i + i * n] = 2;
+        indices[i + 1] = i + 1;
+    }
+    yoke_matrix *A = _i ? yoke_wrap_csr(YOKE_F64, YOKE_I32, 0, n, n, n, indices, indices, a)
+                        : yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, n, n, a, n);
+    yoke_matrix *x[] = {yoke_new(YOKE_F64, n, 1), yoke_new(YOKE_F64, n, 1)};
+    yoke_matrix *result = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, n, 1, ones, n);
+    __typeof__(yoke_gemv) *product = _i ? yoke_spmm : yoke_gemv;
+    yoke_set("devices", "auto");
+    assert_succeeds(product(YOKE_NO_TRANS, 1, A, x[0], 0, result));
+    ck_assert_double_eq(yoke_counter("uploaded_bytes"), 0);
+
+    yoke_keep(A, true);
+    yoke_release(yoke_laset(YOKE_ALL, 1, 1, x[0]));
+    for (int i = 0; i < PRODUCTS; i++)
+        assert_succeeds(product(YOKE_NO_TRANS + i % 2, 1, A, x[i % 2], 0, x[1 - i % 2]));
+    assert_succeeds(yoke_lacpy(YOKE_ALL, x[1], result));
+    ck_assert(ones[0] == 32 && ones[n - 1] == 32);
+    ck_assert_double_eq(yoke_counter("gpu_flops"), 2.0 * PRODUCTS * (double)(_i ? n : n * n));
+    ck_assert_double_lt(yoke_counter("uploaded_bytes"), _i ? 40.0 * SPARSE : 9.0 * ORDER * ORDER);
+}
+END_TEST
+
 START_TEST(large_factorizations_need_little_workspace)
 {
     enum { ORDER = 16384 };
@@ -268,8 +359,11 @@ START_TEST(tf32_is_used_only_when_asked_for)
 }
 END_TEST
 
-SUITE(gpu, ON_A_GPU(products_go_on_while_cusolver_blocks),
-      ON_A_GPU(tf32_is_used_only_when_asked_for),
+SUITE(gpu, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
+      {&the_cores_and_the_gpu_share_a_batch, 2, true},
+      {&gemv_and_spmm_run_where_their_matrix_is, 2, true},
+      ON_A_GPU(a_batch_may_exceed_the_cap_and_an_item_too),
+      ON_A_GPU(products_go_on_while_cusolver_blocks), ON_A_GPU(tf32_is_used_only_when_asked_for),
       ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
       ON_A_GPU(large_factorizations_need_little_workspace),
       ON_A_GPU(panels_wait_for_room_or_go_to_the_cores), ON_A_GPU(only_what_is_needed_moves),

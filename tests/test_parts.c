@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "runtime/engine.h"
+#include "runtime/experience.h"
 #include "runtime/fresh_pages.h"
 #include "runtime/huge_pages.h"
 #include "runtime/operation.h"
@@ -149,6 +150,57 @@ START_TEST(a_fresh_output_gets_its_pages_and_keeps_its_values)
 }
 END_TEST
 
-SUITE(parts, ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values),
-      ONCE(overlaps_are_found_exactly), ONCE(staging_carries_ragged_tiles_both_ways),
-      TIMES(the_tightest_cgroup_quota_counts, 4));
+/* Each is cut by the end of a slot and of a piece somewhere. */
+START_TEST(staging_carries_scattered_items_both_ways)
+{
+    enum { COUNT = 900, MOST = 200 };
+    struct ring *rings = huge_pages_map(DIRECTIONS * sizeof *rings, 2);
+    ck_assert(rings && staging_start(rings, 3));
+    struct item *lists[] = {lasting(COUNT * sizeof **lists), lasting(COUNT * sizeof **lists)};
+    int64_t packed = 0, wrong = 0;
+    for (int i = 0; i < COUNT; i++) {
+        struct item item = {NULL, random_below(MOST), random_below(MOST), .packed_at = packed};
+        item.ld = item.rows + 1 - i % 2;
+        for (int side = 0; side < 2; side++) {
+            lists[side][i] = item;
+            lists[side][i].data = lasting(item.ld * item.cols);
+        }
+        FOR_EACH (item, row, col)
+            lists[0][i].data[row + col * item.ld] = (char)(1 + packed++ % 113);
+    }
+    char *image = lasting(packed);
+    for (enum direction direction = UP; direction <= DOWN; direction++) {
+        struct items items = {COUNT, 1, .list = lists[direction]};
+        struct transfer transfer = transfer_of_items(direction, &items, image);
+        carry(&rings[direction], &transfer);
+    }
+    for (int64_t at = 0; at < packed; at++)
+        wrong += image[at] != 1 + at % 113;
+    for (int i = 0; i < COUNT; i++)
+        wrong += memcmp(lists[0][i].data, lists[1][i].data, lists[0][i].ld * lists[0][i].cols) != 0;
+    ck_assert(packed > SLOT_BYTES && wrong == 0);
+}
+END_TEST
+
+/* The GPU's first run is slow, and sharing is never worth a try. */
+START_TEST(routes_that_are_close_are_tried_and_the_best_is_kept)
+{
+    const double estimates[ROUTES] = {[ON_CPU] = 1, [ON_GPU] = 1.2, [ON_BOTH] = 9};
+    double truths[ROUTES] = {[ON_CPU] = 2, [ON_GPU] = 1.5};
+    int taken[2][ROUTES] = {0};
+    ck_assert_int_eq(experience_choose(7, estimates), ON_CPU);
+    for (int run = 0; run < 400; run++) {
+        enum route route = experience_choose(7, estimates);
+        truths[ON_CPU] = run < 50 ? 2 : 1;
+        bool is_cold = taken[run >= 200][route]++ == 0 && route == ON_GPU;
+        experience_note(7, route, truths[route] / estimates[route] * (is_cold ? 20 : 1));
+        ck_assert(run != 49 || (taken[0][ON_CPU] == 2 && taken[0][ON_GPU] == 48));
+    }
+    ck_assert(taken[1][ON_CPU] >= 197 && taken[0][ON_BOTH] + taken[1][ON_BOTH] == 0);
+}
+END_TEST
+
+SUITE(parts, ONCE(staging_carries_scattered_items_both_ways),
+      ONCE(routes_that_are_close_are_tried_and_the_best_is_kept),
+      ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values), ONCE(overlaps_are_found_exactly),
+      ONCE(staging_carries_ragged_tiles_both_ways), TIMES(the_tightest_cgroup_quota_counts, 4));

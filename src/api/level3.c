@@ -41,6 +41,7 @@ yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, 
             call_trans(&call, 2, "transb", transb, call_matrix(&call, 5, "B", B, READS));
         struct arguments all = take_product(&call, 3, NAME_WITH(transa, A), a, NAME_WITH(transb, B),
                                             b, "C", C, alpha, beta);
+        call.overlaps = !is_complex(call.type);
         call_describe(&call, general_product, all, multiply_adds(all.with, all.c, (double)a.cols));
     }
     return call_submit(&call);

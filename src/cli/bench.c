@@ -147,9 +147,13 @@ static void time_baseline(struct options *options, struct results *results, enum
                           runner *go, int tile)
 {
     struct run run = {.tile = tile};
-    for (int i = 0; options->wanted[who] && i <= options->repeats; i++)
+    for (int i = 0; options->wanted[who] && i <= options->repeats; i++) {
         if (!run_once(options, who, go, &run, &results->of[who]))
             return;
+        /* A batch is held to its best baseline, and this one is far from that. */
+        if (options->batch && i > 0 && results->of[who].seconds > 4 * results->of[YOKE].seconds)
+            return;
+    }
 }
 
 #ifdef YOKE_WITH_CUDA

@@ -137,6 +137,8 @@ double job_residual(const struct job *job)
     for (int64_t i = 0; i < job->count; i++) {
         struct job item = job_item(job, i);
         double residual = residual_of(&item, relative_error);
+        /* The worst of thousands of Jacobi SVDs gets LAPACK's own unit: the order, not its root. */
+        residual /= job->routine == GESVD ? sqrt((double)item.n) : 1;
         worst = isnan(residual) ? INFINITY : fmax(worst, residual);
     }
     return worst;

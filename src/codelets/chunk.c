@@ -17,6 +17,17 @@ static bool is_like(const struct kernel_call *call, int64_t one, int64_t other)
     return true;
 }
 
+/* Workspace is made for each item of a run, even from an input that they all share. */
+static int64_t longest_run(const struct kernel_call *call, int64_t first)
+{
+    const struct request *request = &call->op->request;
+    int64_t largest = 1;
+    for (int i = 0; i < request->operand_count; i++)
+        largest = larger(largest, (int64_t)element_count(view_in_item(
+                                      request->operands[i].view, call->chunk->span.first + first)));
+    return request->waits ? 1 : larger(1, 32 * MIB / element_bytes(request->type) / largest);
+}
+
 /* `items` count from the chunk's first. */
 static const char *run_items(const struct kernel_call *call, struct span items)
 {
@@ -24,8 +35,8 @@ static const char *run_items(const struct kernel_call *call, struct span items)
     lockstep_begin(&run, call);
     for (struct span alike = {.end = items.first}; alike.end < items.end && !run.error;) {
         alike = (struct span){alike.end, alike.end + 1};
-        while (alike.end < items.end && !call->op->request.waits &&
-               is_like(call, alike.first, alike.end))
+        int64_t end = smaller(items.end, alike.first + longest_run(call, alike.first));
+        while (alike.end < end && is_like(call, alike.first, alike.end))
             alike.end++;
         lockstep_run(&run, alike);
     }

@@ -9,7 +9,6 @@
 #include <cblas.h>
 #include <complex.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The arguments of a call, in the forms that CBLAS takes. */
 struct blas {
@@ -87,78 +86,31 @@ static bool is_hermitian(const struct kernel_call *call, yoke_type type)
     return call->with.hermitian && call->c.type == type;
 }
 
-static void multiply(const struct kernel_call *call, struct blas x)
+/* Of an item some way ahead, if they are tiny. It may lie past the batch, which is harmless. */
+static void prefetch_ahead(const struct block *block, const char *item, int64_t size)
 {
-    BY_TYPE(gemm, GEMM)
-}
-
-/* In bytes; 0 if the item is too scattered for it to help. */
-static int64_t extent_to_prefetch(struct block block)
-{
-    block = block.transposed ? block_transpose(block) : block;
-    return block.stride > 0 && block.ld <= 2 * block.rows
-               ? block.ld * block.cols * element_bytes(block.type)
-               : 0;
-}
-
-/* Memory would stand idle while a small product is computed. So each is taken a few columns at a
- * time, and a share of a later item is asked for before each of those. The requests may stray past
- * the batch, which is harmless. */
-static void multiply_small_items(const struct kernel_call *call, struct blas x)
-{
-    enum { COLUMNS = 6, LINE = 64, LEAST_AHEAD = 4096 };
-    const struct block *all[] = {&call->a, &call->b, &call->c};
-    const int64_t size = element_bytes(call->c.type), n = x.n;
-    const int64_t parts = larger(1, n / COLUMNS), width = parts == 1 ? n : COLUMNS;
-    int64_t shares[3], aheads[3];
-    for (int k = 0; k < 3; k++) {
-        shares[k] = round_up(divide_up(extent_to_prefetch(*all[k]), parts), LINE);
-        aheads[k] = divide_up(LEAST_AHEAD, larger(1, all[k]->stride * size));
-    }
-    for (int64_t i = 0; i < call->count; i++)
-        for (int64_t part = 0, j = 0; part < parts; part++, j += width) {
-            for (int k = 0; k < 3; k++) {
-                const char *later = all[k]->data + (i + aheads[k]) * all[k]->stride * size;
-                for (int64_t at = part * shares[k]; at < (part + 1) * shares[k]; at += LINE)
-                    __builtin_prefetch(later + at, 0, 2);
-            }
-            x.n = (blasint)(part == parts - 1 ? n - j : width);
-            x.a = call->a.data + i * call->a.stride * size;
-            x.b = call->b.data + (i * call->b.stride + j * (call->b.transposed ? 1 : x.ldb)) * size;
-            x.c = call->c.data + (i * call->c.stride + j * x.ldc) * size;
-            multiply(call, x);
-        }
-}
-
-/* Without its kernels for small matrices, OpenBLAS would pack a again for each few columns. */
-static bool has_small_kernels(yoke_type type)
-{
-    static _Atomic int known;
-    if (!known) {
-        const char *name = openblas_get_corename();
-        known = strcmp(name, "SkylakeX") == 0 || strcmp(name, "Cooperlake") == 0 ||
-                        strcmp(name, "SapphireRapids") == 0
-                    ? 1
-                    : -1;
-    }
-    return known > 0 && !is_complex(type);
+    enum { LINE = 64, AHEAD = 4096 };
+    int64_t bytes = block->stride * size;
+    for (int64_t at = 0; bytes <= AHEAD && at < bytes; at += LINE)
+        __builtin_prefetch(item + AHEAD + at, 0, 2);
 }
 
 static const char *gemm(const struct kernel_call *call)
 {
-    enum { SMALL = 96 };
+    if (call->count > 0 && cpu_batch_gemm(call))
+        return NULL;
     struct blas x = blas_of(call);
     const int64_t size = element_bytes(call->c.type);
-    if (call->count > 0 && larger(x.m, larger(x.n, x.k)) <= SMALL && !call->a.transposed &&
-        has_small_kernels(call->c.type)) {
-        multiply_small_items(call, x);
-        return NULL;
-    }
     for (int64_t i = 0; i < larger(1, call->count); i++) {
         x.a = call->a.data + i * call->a.stride * size;
         x.b = call->b.data + i * call->b.stride * size;
         x.c = call->c.data + i * call->c.stride * size;
-        multiply(call, x);
+        if (call->count > 0) {
+            prefetch_ahead(&call->a, x.a, size);
+            prefetch_ahead(&call->b, x.b, size);
+            prefetch_ahead(&call->c, x.c, size);
+        }
+        BY_TYPE(gemm, GEMM)
     }
     return NULL;
 }

@@ -112,16 +112,6 @@ const char *cuda_gesvd(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-/* U (3 I - U^H U) / 2 is orthonormal to a rounding, if U was nearly so. */
-static void polish(struct sequence *s, struct block u)
-{
-    struct block given = sequence_copy_of(s, u),
-                 gram = sequence_workspace(s, u.type, u.rows, u.rows);
-    sequence_run(s, cuda_fill, (struct blocks){.c = gram}, (struct parameters){.beta = 1});
-    sequence_gemm(s, -1, block_adjoint(given), given, 1, gram);
-    sequence_gemm(s, 0.5, given, gram, 1, u);
-}
-
 /* Each item that does not pass is done again on the cores. */
 static void solve_batch(struct sequence *s, kernel *method, kernel *on_cores, struct blocks blocks)
 {
@@ -159,9 +149,5 @@ const char *cuda_gesvd_batch(const struct kernel_call *call)
         return cuda_each_item(cuda_gesvd, call);
     struct sequence s = {.call = call};
     solve_batch(&s, cuda_svd_batch, cpu_kernels.gesvd, with_vectors(&s));
-    if (call->d.data) { /* Jacobi's many rotations leave several times LAPACK's error */
-        polish(&s, call->d);
-        polish(&s, call->e);
-    }
     return sequence_end(&s);
 }

@@ -48,7 +48,7 @@ void publish_verdicts(struct operation *op, const struct step *step)
             operation_fail(op, finding);
             return;
         }
-        mark(op, item, (struct item_mark){finding->info, op->order});
+        mark(op, item, (struct item_mark){(int32_t)finding->info, finding->status, op->order});
         if (is_first)
             operation_fail_item(op, failure_in_item(finding, item));
         else

@@ -89,8 +89,8 @@ static bool step_at_once(const struct run *run, const struct codelet *codelet,
     for (int64_t i = 0; i < call.count; i++)
         if (run->states[i] != GOOD)
             return false;
-    return !is_listed(views->a) && !is_listed(views->b) && !is_listed(views->c) &&
-           codelet->run_many(&call);
+    bool strided = !is_listed(views->a) && !is_listed(views->b) && !is_listed(views->c);
+    return (strided || call.count == 1) && codelet->run_many(&call);
 }
 
 static void step_on_cores(struct run *run, const struct codelet *codelet,
@@ -196,6 +196,8 @@ static struct view new_scratch(struct operation *op, yoke_type type, int64_t row
         fail(run, kernel_out_of_memory);
         return (struct view){.rows = rows, .cols = cols};
     }
+    if (op->request.waits) /* it looks at what a halted item's steps have not written */
+        memset(first.data, 0, elements * element_bytes(type));
     *scratch = (struct scratch){run->scratch, storage_strided(type, first, rows * cols, 1)};
     scratch->storage.grid = &one_tile;
     run->scratch = scratch;

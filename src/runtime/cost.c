@@ -13,11 +13,13 @@ enum { NOT_WORTH_SHARING = 8 };
 
 struct cost_model cost_model;
 
+static const double AVX512_RATE = 35e9;
+
 static double core_rate(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))
-        return 35e9;
+        return AVX512_RATE;
     if (__builtin_cpu_supports("avx2"))
         return 25e9;
 #endif
@@ -29,6 +31,7 @@ void cost_set_up(int cores, const struct gpu *gpu)
     const double share_of_peak = 0.85;
     cost_model = (struct cost_model){
         .cores = cores,
+        .has_avx512 = core_rate() == AVX512_RATE,
         .of[CPU] = {core_rate(), 2 * core_rate(), .memory_rate = 6e9, .task_latency = 3e-6,
                     .column_latency = 0.3e-6, .spectral_share = 0.25},
         .of[GPU] = {share_of_peak * gpu->double_peak, share_of_peak * gpu->single_peak,

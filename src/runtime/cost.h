@@ -10,6 +10,7 @@ enum processor { CPU, GPU, PROCESSOR_KINDS };
 /* Rates are in flop/s for FP64 and FP32, and in bytes/s; latencies are in seconds. */
 struct cost_model {
     int cores;
+    bool has_avx512;
     struct processor_costs {
         double double_rate, single_rate; /* of one core, or of the whole GPU */
         double memory_rate;

@@ -8,7 +8,7 @@
 enum { RECORDS = 256, RUNS_TO_TRUST = 2, CHOICES_BETWEEN_RETRIES = 100 };
 
 /* Of an untried route's estimate. It bounds what a trial can lose, if the estimates are right. */
-static const double OPTIMISM = 0.75;
+static const double OPTIMISM = 0.7;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct record {

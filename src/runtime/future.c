@@ -184,9 +184,9 @@ int64_t yoke_info_at(yoke_future *future, int64_t item)
     if (!future)
         return info;
     const struct outcome *outcome = &future->outcome;
-    if (item < 0 || (outcome->count > 0 && item >= outcome->count)) {
+    if (item < 0 || (outcome->counted && item >= outcome->count)) {
         report(YOKE_INVALID_ARGUMENT, "%s: there is no item %" PRId64, __func__, item);
-        return -2;
+        return YOKE_INFO_NO_SUCH_ITEM;
     }
     if (outcome->item_marks)
         return item_mark_at(outcome->item_marks, item).info;

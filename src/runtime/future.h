@@ -19,11 +19,12 @@ bool order_wait(pthread_cond_t *condition, int64_t deadline);
 #define FOREVER INT64_MAX
 
 struct outcome {
-    const char *function;          /* the call that the message is about */
-    struct failure *failure;       /* NULL after success */
-    bool skipped;                  /* the failure is an earlier operation's */
-    bool marked;                   /* it marked an output */
-    int64_t count;                 /* of the operation's items; 0 if that is not known */
+    const char *function;    /* the call that the message is about */
+    struct failure *failure; /* NULL after success */
+    bool skipped;            /* the failure is an earlier operation's */
+    bool marked;             /* it marked an output */
+    bool counted;
+    int64_t count;                 /* of the operation's items, if it is counted */
     struct item_marks *item_marks; /* held, if the failure is only that of some items */
 };
 

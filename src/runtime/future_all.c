@@ -24,8 +24,12 @@ static void count_down(struct gathering *gathering)
     struct outcome outcome = {0};
     for (int64_t i = 0; i < gathering->count; i++) {
         yoke_future *member = gathering->members[i].future;
-        if (gathering->future && !outcome.failure && member->outcome.failure)
+        if (outcome.failure && member->outcome.failure) { /* no item is known to be good in both */
+            item_marks_drop(outcome.item_marks);
+            outcome.item_marks = NULL;
+        } else if (gathering->future && member->outcome.failure) {
             outcome = outcome_copy(member->outcome);
+        }
         yoke_release(member);
     }
     if (gathering->future)

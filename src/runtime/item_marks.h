@@ -4,11 +4,11 @@
 #define YOKE_ITEM_MARKS_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <yoke.h>
 
 struct item_mark {
-    int64_t info;   /* 0 if the item is good */
+    int32_t info; /* 0 if the item is good */
+    yoke_status status;
     uint64_t order; /* of the operation that it failed in */
 };
 

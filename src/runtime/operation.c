@@ -163,6 +163,7 @@ static struct outcome outcome_of_operation(const struct operation *op)
                             by_item ? op->item_failure : op->failure,
                             by_item ? op->item_failure->order != op->order : op->skipped,
                             .marked = true,
+                            .counted = true,
                             .count = op->future ? item_count(&op->request) : 0,
                             .item_marks = by_item ? op->item_marks : NULL};
 }

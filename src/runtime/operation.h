@@ -44,6 +44,7 @@ struct request {
     int64_t shapes_checked, item_checked; /* the API's own */
     enum backbone backbone;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
+    bool overlaps;        /* in a batch, a core fetches its operands while it computes */
     bool factors;         /* the numbers can make it fail */
     bool solves;          /* it must not touch its output if a factorization before it fails */
     bool waits;           /* for results of its own tasks, so it begins with its inputs settled */

@@ -116,17 +116,25 @@ static struct footprint footprint_at(const struct storage *storage, int64_t item
     return footprint_of_item(item_at(&storage->items, item), storage->items.element_bytes);
 }
 
-/* The mark that lies on some of those bytes, or NULL. */
+/* The mark that lies on some of those bytes, held; or NULL. */
 static struct failure *mark_within(const struct storage *storage, const struct footprint *bytes)
 {
     if (storage->mark || !storage->item_mark)
-        return storage->mark;
+        return failure_hold(storage->mark);
     for (int64_t i = storage->item_mark->item; i < storage->count; i++) {
-        if (item_mark_at(storage->item_marks, i).info == 0)
+        struct item_mark mark = item_mark_at(storage->item_marks, i);
+        if (mark.info == 0)
             continue;
         struct footprint failed = footprint_at(storage, i);
-        if (footprints_overlap(&failed, bytes))
-            return storage->item_mark;
+        if (!footprints_overlap(&failed, bytes))
+            continue;
+        if (i == storage->item_mark->item)
+            return failure_hold(storage->item_mark);
+        struct failure *cause = failure_new(mark.status, mark.info, "an operation on a batch",
+                                            "its info is %d", (int)mark.info);
+        if (cause->status == mark.status)
+            cause->order = mark.order;
+        return failure_in_item(cause, i);
     }
     return NULL;
 }
@@ -137,7 +145,7 @@ static void add_sharer(struct storage *other, void *newcomer)
     storage->sharers++;
     other->sharers++;
     if (!storage->mark) {
-        storage->mark = failure_hold(mark_within(other, &storage->footprint));
+        storage->mark = mark_within(other, &storage->footprint);
         storage->doubtful = storage->mark;
     }
 }

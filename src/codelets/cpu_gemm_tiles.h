@@ -1,0 +1,26 @@
+/* The innermost loops of cpu_batch_gemm.c: a tile of the result, held in vector registers. */
+#ifndef YOKE_CPU_GEMM_TILES_H
+#define YOKE_CPU_GEMM_TILES_H
+
+#include <yoke.h>
+
+enum { VECTOR_BYTES = 64, TILE_VECTORS = 4, TILE_COLUMNS = 6 };
+
+/* c = alpha a b + beta c. Distances are in elements. */
+struct tile_product {
+    int vectors, columns; /* of c */
+    int64_t terms;
+    const void *a; /* a column of that many vectors for each term */
+    const void *b; /* its terms are in one piece */
+    void *c;
+    int64_t ldb, ldc;
+    double alpha, beta;
+    const char *const *wanted, *const *wanted_end; /* lines to prefetch meanwhile */
+};
+
+typedef void tile_kernel(const struct tile_product *p);
+
+/* For this processor; NULL if there is none. */
+tile_kernel *tile_kernel_for(yoke_type type);
+
+#endif

@@ -116,15 +116,17 @@ static void gather(const struct product *p, char *to, const char *from, int64_t 
 static void pack_a(const struct product *p, int64_t item, struct span terms)
 {
     const struct block *a = &p->call->a;
-    char *to = (char *)p->room->a;
-    for (int64_t top = 0; top < a->rows; top += p->tile_rows) {
-        int64_t rows = smaller(p->tile_rows, a->rows - top),
-                bytes = round_up(rows, p->lanes) * p->size;
-        if (bytes > rows * p->size)
-            memset(to, 0, bytes * length_of(terms));
-        for (int64_t k = terms.first; k < terms.end; k++, to += bytes)
-            gather(p, to, at(p, a, item, top, k), a->transposed ? a->ld : 1, rows);
-    }
+    const int64_t count = length_of(terms), whole = a->rows / p->tile_rows * p->tile_rows;
+    const int64_t last_rows = round_up(a->rows - whole, p->lanes);
+    char *packed = (char *)p->room->a;
+    if (whole + last_rows > a->rows)
+        memset(packed + whole * count * p->size, 0, last_rows * count * p->size);
+    for (int64_t k = 0; k < count; k++)
+        for (int64_t top = 0; top < a->rows; top += p->tile_rows)
+            gather(p,
+                   packed + (top * count + k * (top < whole ? p->tile_rows : last_rows)) * p->size,
+                   at(p, a, item, top, terms.first + k), a->transposed ? a->ld : 1,
+                   smaller(p->tile_rows, a->rows - top));
 }
 
 /* Rows that do not fill their last vector go through workspace. */

@@ -125,7 +125,13 @@ static struct chunk_cost cost_of_chunks(const struct operation *op)
     return all;
 }
 
-/* With that share of the threads that stage. */
+/* Each further thread adds less. */
+double cost_share_of_staging(int threads)
+{
+    return fmin(1, pow((double)threads / engine.staging_threads, 0.75));
+}
+
+/* With that share of the rate of staging. */
 static double seconds_with_copies(const struct chunk_cost *all, struct copies copies, double share)
 {
     double direct = cost_of_transfer(fmax(copies.up, copies.down));
@@ -141,7 +147,7 @@ static double seconds_on_both(const struct chunk_cost *all, struct copies copies
     *stagers = copies.staged == 0 ? 0
                                   : (int)fmin(engine.staging_threads * needed + 2,
                                               (engine.staging_threads + 2) / 2.0);
-    double share = *stagers ? fmin(1, (double)*stagers / engine.staging_threads) : 1;
+    double share = *stagers ? cost_share_of_staging(*stagers) : 1;
     double cores = fmin(cost_model.cores, sharing_cores_beside(*stagers)) *
                    (*stagers ? 1 - slowed_by_staging * share : 1);
     double on_gpu = seconds_with_copies(all, copies, share);

@@ -38,7 +38,9 @@ void sharing_appraise(struct ticket *ticket)
         up += starpu_data_is_on_node(handle, engine.gpu_node) ? 0 : bytes;
         back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
     }
-    double copies = cost_of_transfer(ticket->stagers ? up + down : fmax(up, down));
+    double copies = ticket->stagers
+                        ? cost_of_transfer(up + down) / cost_share_of_staging(ticket->stagers)
+                        : cost_of_transfer(fmax(up, down));
     double cores = (double)smaller(cost_model.cores, sharing_cores_beside(ticket->stagers));
     ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds, copies);
     ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);

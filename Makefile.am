@@ -75,6 +75,9 @@ libengine_la_SOURCES = \
 	src/codelets/kernels.h \
 	src/codelets/lockstep.c \
 	src/codelets/lockstep.h \
+	src/codelets/lockstep_cores.c \
+	src/codelets/lockstep_gpu.c \
+	src/codelets/lockstep_sides.h \
 	src/codelets/openblas_buffers.c \
 	src/codelets/openblas_copy.c \
 	src/codelets/openblas_copy.h \
@@ -129,6 +132,8 @@ libengine_la_SOURCES = \
 	src/runtime/item_marks.h \
 	src/runtime/items.c \
 	src/runtime/items.h \
+	src/runtime/marks.c \
+	src/runtime/marks.h \
 	src/runtime/operation.c \
 	src/runtime/operation.h \
 	src/runtime/parameters.h \
@@ -181,7 +186,9 @@ libengine_la_SOURCES = \
 	src/runtime/turns.c \
 	src/runtime/turns.h \
 	src/runtime/types.h \
-	src/runtime/view.h
+	src/runtime/view.h \
+	src/runtime/wraps.c \
+	src/runtime/wraps.h
 
 if WITH_CUDA
 libengine_la_SOURCES += \

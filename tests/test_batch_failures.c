@@ -270,9 +270,10 @@ START_TEST(counts_and_sizes_that_differ_are_refused)
 END_TEST
 
 enum { BYTES = 4096 };
+static char base[BYTES];
 
 /* Gives how many of its items hold each byte. */
-static struct items some_items(char *base, unsigned char uses[BYTES])
+static struct items some_items(unsigned char uses[BYTES])
 {
     struct items items = {1 + random_below(5), 1, .stride = random_below(random_below(2) ? 8 : 60)};
     struct item *list = random_below(2) ? lasting(items.count * sizeof *list) : NULL;
@@ -294,14 +295,13 @@ static struct items some_items(char *base, unsigned char uses[BYTES])
 
 START_TEST(footprints_overlap_exactly_when_they_share_a_byte)
 {
-    char *base = memset(malloc(BYTES), 0, BYTES);
     int overlapping = 0, wrong = 0;
     for (int round = 0; round < 30000; round++, forget_memory()) {
         unsigned char uses[2][BYTES] = {0};
         struct footprint footprints[2];
         bool shared = false;
         for (int k = 0; k < 2; k++) {
-            struct items items = some_items(base, uses[k]);
+            struct items items = some_items(uses[k]);
             struct clash clash;
             bool clashes = false;
             wrong += !footprint_of(&items, &footprints[k], &clash);
@@ -317,7 +317,6 @@ START_TEST(footprints_overlap_exactly_when_they_share_a_byte)
         overlapping += shared;
         free(footprints[0].list), free(footprints[1].list);
     }
-    free(base);
     ck_assert_int_eq(wrong, 0);
     ck_assert(overlapping > 3000 && overlapping < 27000);
 }

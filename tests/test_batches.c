@@ -286,7 +286,7 @@ static struct batch outputs(yoke_type type, int64_t rows, int64_t cols)
 }
 
 #define FOR_EACH_HARD_SHAPE(m, n)                                                                  \
-    for (int64_t shape = 0, m = 0, n = 0; next_hard_shape(shape, &(m), &(n)); shape++)
+    for (int64_t shape = 0, (m) = 0, (n) = 0; next_hard_shape(shape, &(m), &(n)); shape++)
 
 static bool next_hard_shape(int64_t shape, int64_t *m, int64_t *n)
 {

@@ -197,8 +197,9 @@ END_TEST
 START_TEST(a_batch_may_exceed_the_cap_and_an_item_too)
 {
     static const int64_t shapes[][2] = {{20, 600}, {200, 3}};
-    yoke_set("devices", "gpu");
+    yoke_set("devices", _i ? "auto" : "gpu");
     yoke_set("device_memory", "1M");
+    level_the_devices();
     for (int i = 0; i < COUNT_OF(shapes); i++) {
         int64_t count = shapes[i][1];
         struct plain a = random_plain(YOKE_F64, shapes[i][0], shapes[i][0]),
@@ -208,7 +209,8 @@ START_TEST(a_batch_may_exceed_the_cap_and_an_item_too)
         assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
         for (int64_t item = 0; item < count; item++)
             assert_close(YOKE_F64, item_in(C, item), square, 2000);
-        ck_assert_int_eq(yoke_counter("cpu_tasks") > 0, i == 1);
+        ck_assert_int_eq(yoke_counter("cpu_tasks") > 0, _i || i);
+        ck_assert_double_gt(yoke_counter("gpu_tasks"), 0);
     }
 }
 END_TEST
@@ -362,7 +364,7 @@ END_TEST
 SUITE(gpu, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
       {&the_cores_and_the_gpu_share_a_batch, 2, true},
       {&gemv_and_spmm_run_where_their_matrix_is, 2, true},
-      ON_A_GPU(a_batch_may_exceed_the_cap_and_an_item_too),
+      {&a_batch_may_exceed_the_cap_and_an_item_too, 2, true},
       ON_A_GPU(products_go_on_while_cusolver_blocks), ON_A_GPU(tf32_is_used_only_when_asked_for),
       ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
       ON_A_GPU(large_factorizations_need_little_workspace),

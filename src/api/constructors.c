@@ -159,6 +159,7 @@ yoke_matrix *yoke_wrap_pointers(yoke_type type, yoke_layout layout, const int64_
         describe_list(&description, list);
     else
         free(list);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it takes over the list
     return matrix_wrapped(&call, &description, by_rows);
 }
 

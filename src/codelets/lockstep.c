@@ -1,12 +1,7 @@
-/* The cores make each step item by item. The GPU makes it with one batched kernel, and cannot stop
- * to look at the verdicts: it goes on with failed items too, and then undoes a solve's work on
- * them.
- */
-#include "lockstep.h"
+/* Stands in for an operation and its matrices, and passes its steps to the cores or the GPU. */
+#include "lockstep_sides.h"
 
-#include "runtime/gpu.h"
 #include "runtime/scratch.h"
-#include "sequence.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,23 +11,15 @@ struct scratch {
     struct storage storage;
 };
 
-/* The steps of a chunk on the GPU that have verdicts. */
-struct unfinished {
-    struct verdict *verdicts;
-    int64_t verdicts_used, step_count;
-    struct step *steps;
-};
-
 static struct grid one_tile = {.tile = {INT64_MAX / 4, INT64_MAX / 4}, .count = {1, 1}};
 
-static void fail(struct run *run, const char *error)
+void lockstep_fail(struct run *run, const char *error)
 {
     run->error = run->error ? run->error : error;
     run->stand_in.halted = run->stand_in.halted || error;
 }
 
-/* Of the run's first item. */
-static struct block block_of(struct view view)
+struct block lockstep_block(struct view view)
 {
     const struct storage *storage = view.storage;
     if (!storage)
@@ -48,112 +35,7 @@ static struct block block_of(struct view view)
                           .conjugated = view.conjugated && is_complex(storage->type)};
 }
 
-static void move_to_item(struct block *block, const struct storage *storage, int64_t i)
-{
-    if (!storage)
-        return;
-    const struct items *items = &storage->items;
-    block->data += items->list ? items->list[i].data - storage->data
-                               : i * items->stride * items->element_bytes;
-}
-
-static void publish_finding(struct run *run)
-{
-    if (!run->finding.codelet)
-        return;
-    publish_verdicts(run->call->op, &run->finding);
-    run->finding.codelet = NULL;
-}
-
-static void note_verdict(struct run *run, const struct codelet *codelet,
-                         const struct parameters *with, int64_t i, struct verdict verdict)
-{
-    if (run->finding.codelet != codelet) {
-        publish_finding(run);
-        memset(run->verdicts, 0, length_of(run->items) * sizeof *run->verdicts);
-        run->finding = (struct step){codelet, *with, run->items, run->verdicts};
-    }
-    run->verdicts[i] = verdict;
-    run->states[i] = codelet->halts ? HALTED : FOUND_BAD;
-}
-
-static bool is_listed(struct view view)
-{
-    return view.storage && view.storage->items.list;
-}
-
-static bool step_at_once(const struct run *run, const struct codelet *codelet,
-                         const struct arguments *views, struct kernel_call call)
-{
-    call.count = length_of(run->items);
-    for (int64_t i = 0; i < call.count; i++)
-        if (run->states[i] != GOOD)
-            return false;
-    bool strided = !is_listed(views->a) && !is_listed(views->b) && !is_listed(views->c);
-    return (strided || call.count == 1) && codelet->run_many(&call);
-}
-
-static void step_on_cores(struct run *run, const struct codelet *codelet,
-                          const struct arguments *views, const struct kernel_call *first)
-{
-    bool gated = run->stand_in.plan.gate.storage;
-    if (codelet->run_many && step_at_once(run, codelet, views, *first))
-        return;
-    for (int64_t i = 0; i < length_of(run->items) && !run->error; i++) {
-        if (run->states[i] == HALTED || (gated && run->states[i] != GOOD))
-            continue;
-        struct verdict verdict = {0};
-        struct kernel_call call = *first;
-        call.verdict = &verdict;
-        move_to_item(&call.a, views->a.storage, i);
-        move_to_item(&call.b, views->b.storage, i);
-        move_to_item(&call.c, views->c.storage, i);
-        move_to_item(&call.d, views->d.storage, i);
-        move_to_item(&call.e, views->e.storage, i);
-        const char *error = codelet->run(&call);
-        if (error)
-            fail(run, error);
-        else if (verdict.info != 0 && run->states[i] == GOOD)
-            note_verdict(run, codelet, &first->with, i, verdict);
-    }
-}
-
-/* Zeroed, for the run's items; NULL without memory. A step with no codelet is not published. */
-static struct verdict *verdicts_on_gpu(struct run *run, const struct codelet *codelet,
-                                       struct parameters with)
-{
-    struct chunk *chunk = run->call->chunk;
-    struct unfinished *all = chunk->unfinished;
-    if (!all && (all = chunk->unfinished = calloc(1, sizeof *all)))
-        all->verdicts = gpu_verdicts_borrow();
-    int64_t count = length_of(run->items);
-    struct step *steps = all && all->verdicts && all->verdicts_used + count <= GPU_VERDICTS
-                             ? reallocarray(all->steps, all->step_count + 1, sizeof *steps)
-                             : NULL;
-    if (!steps) {
-        fail(run, kernel_out_of_memory);
-        return NULL;
-    }
-    struct verdict *verdicts = all->verdicts + all->verdicts_used;
-    all->verdicts_used += count;
-    all->steps = steps;
-    steps[all->step_count++] = (struct step){codelet, with, run->items, verdicts};
-    return memset(verdicts, 0, count * sizeof *verdicts);
-}
-
-void lockstep_conclude(struct operation *op, void *unfinished)
-{
-    struct unfinished *all = unfinished;
-    for (int64_t i = 0; i < all->step_count; i++)
-        if (all->steps[i].codelet)
-            publish_verdicts(op, &all->steps[i]);
-    if (all->verdicts)
-        gpu_verdicts_give_back(all->verdicts);
-    free(all->steps);
-    free(all);
-}
-
-static struct kernel_call call_for(const struct run *run)
+struct kernel_call lockstep_call(const struct run *run)
 {
     const struct kernel_call *task = run->call;
     return (struct kernel_call){.count = task->processor == GPU ? length_of(run->items) : 0,
@@ -169,17 +51,17 @@ static void run_step(struct operation *op, const struct codelet *codelet,
     struct run *run = (struct run *)op;
     if (operation_stopped(op))
         return;
-    struct kernel_call call = call_for(run);
-    call.a = block_of(views->a);
-    call.b = block_of(views->b);
-    call.c = block_of(views->c);
-    call.d = block_of(views->d);
-    call.e = block_of(views->e);
+    struct kernel_call call = lockstep_call(run);
+    call.a = lockstep_block(views->a);
+    call.b = lockstep_block(views->b);
+    call.c = lockstep_block(views->c);
+    call.d = lockstep_block(views->d);
+    call.e = lockstep_block(views->e);
     call.with = views->with;
     if (call.processor == CPU)
-        step_on_cores(run, codelet, views, &call);
-    else if (!codelet->explain || (call.verdict = verdicts_on_gpu(run, codelet, call.with)))
-        fail(run, codelet->run(&call));
+        lockstep_step_on_cores(run, codelet, views, &call);
+    else
+        lockstep_step_on_gpu(run, codelet, &call);
 }
 
 static struct view new_scratch(struct operation *op, yoke_type type, int64_t rows, int64_t cols)
@@ -193,7 +75,7 @@ static struct view new_scratch(struct operation *op, yoke_type type, int64_t row
         scratch ? kernels_of(run->call)->allocate(run->call, elements * element_bytes(type)) : NULL;
     if (!first.data) {
         free(scratch);
-        fail(run, kernel_out_of_memory);
+        lockstep_fail(run, kernel_out_of_memory);
         return (struct view){.rows = rows, .cols = cols};
     }
     if (op->request.waits) /* it looks at what a halted item's steps have not written */
@@ -213,16 +95,6 @@ static void release_scratch(struct run *run)
     scratch_release(run->stand_in.plan.held);
 }
 
-/* Only an algorithm that waits asks, so there is one item. */
-static bool drop_finding(struct operation *op)
-{
-    struct run *run = (struct run *)op;
-    bool had_one = run->finding.codelet;
-    run->finding.codelet = NULL;
-    run->states[0] = GOOD;
-    return had_one;
-}
-
 void lockstep_begin(struct run *run, const struct kernel_call *call)
 {
     run->stand_in = (struct operation){.request = call->op->request};
@@ -238,7 +110,7 @@ void lockstep_end(struct run *run)
         operation_fail(run->call->op, run->stand_in.failure);
 }
 
-/* Sets just what algorithms and block_of read. */
+/* Sets just what algorithms and lockstep_block read. */
 static void stand_in_for_operand(struct run *run, int operand, int64_t first)
 {
     const struct storage *batch = run->call->op->request.operands[operand].view.storage;
@@ -288,47 +160,9 @@ static bool has_outputs(const struct run *run)
     return false;
 }
 
-static void run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed)
-{
-    struct operation *op = run->call->op;
-    bool any_good = false;
-    for (int64_t i = 0; i < length_of(run->items); i++) {
-        run->states[i] = any_failed && has_failed(op, run->items.first + i) ? HALTED : GOOD;
-        any_good |= run->states[i] == GOOD;
-    }
-    if (any_good)
-        op->request.for_each_item(&run->stand_in, arguments);
-    publish_finding(run);
-}
-
-static void run_on_gpu(struct run *run, const struct arguments *arguments, bool any_failed)
-{
-    struct operation *op = run->call->op;
-    struct kernel_call call = call_for(run);
-    struct sequence s = {.call = &call};
-    struct block c = block_of(as_stored(arguments->c)), before = {0};
-    const struct unfinished *all = run->call->chunk->unfinished;
-    int64_t first_step = all ? all->step_count : 0;
-    if (op->request.solves && (op->request.factors || any_failed) && !is_empty(arguments->c))
-        before = sequence_copy_of(&s, c);
-    struct verdict *inherited =
-        before.data && any_failed ? verdicts_on_gpu(run, NULL, arguments->with) : NULL;
-    for (int64_t i = 0; inherited && i < call.count; i++)
-        inherited[i].info = has_failed(op, run->items.first + i);
-    fail(run, s.error);
-    op->request.for_each_item(&run->stand_in, arguments);
-    all = run->call->chunk->unfinished;
-    for (int64_t i = first_step; before.data && all && i < all->step_count; i++) {
-        call.verdict = all->steps[i].verdicts;
-        sequence_run(&s, kernels_of(&call)->add, (struct blocks){.a = before, .c = c},
-                     (struct parameters){.alpha = 1, .only_failed = true});
-    }
-    fail(run, sequence_end(&s));
-}
-
 void lockstep_run(struct run *run, struct span items)
 {
-    static const struct lockstep hooks = {run_step, new_scratch, drop_finding};
+    static const struct lockstep hooks = {run_step, new_scratch, lockstep_drop_finding};
     struct operation *op = run->call->op;
     int64_t before = run->call->chunk->span.first;
     run->items = (struct span){before + items.first, before + items.end};
@@ -339,6 +173,7 @@ void lockstep_run(struct run *run, struct span items)
         stand_in_for_operand(run, i, items.first);
     struct arguments arguments = arguments_for(run);
     run->stand_in.plan = (struct plan){.ways = 1, .lockstep = &hooks};
-    (run->call->processor == CPU ? run_on_cores : run_on_gpu)(run, &arguments, any_failed);
+    (run->call->processor == CPU ? lockstep_run_on_cores : lockstep_run_on_gpu)(run, &arguments,
+                                                                                any_failed);
     release_scratch(run);
 }

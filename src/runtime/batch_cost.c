@@ -25,8 +25,7 @@ static double seconds_for_item(const struct request *request, double order, doub
         1, [LU_PANELS] = 0.5, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
     static const double for_each_entry[] = {[EIGENVALUES] = 120e-9, [SINGULAR_VALUES] = 200e-9};
     const struct processor_costs *costs = &cost_model.of[CPU];
-    if (request->overlaps &&
-        cost_model.has_avx512) /* and reaches more of the peak, with so little to pack */
+    if (request->overlaps && cost_model.has_avx512) /* see cpu_batch_gemm.c */
         return (request->mixture ? 1e-6 : 0) +
                hypot(bytes / costs->memory_rate, flops / cost_rate(CPU, request->type)) / 1.35;
     bool has_steps = request->factors || request->solves;

@@ -1,8 +1,10 @@
 /* Moves each operation through its stages, in the order that its matrices dictate. */
 #include "operation.h"
 
+#include "marks.h"
 #include "process.h"
 #include "submitter.h"
+#include "wraps.h"
 
 #include <stdlib.h>
 
@@ -66,25 +68,10 @@ static struct failure *cancellation(const struct operation *op)
     return failure_new(YOKE_CANCELLED, 0, op->request.function, "it was cancelled");
 }
 
-/* Keeps whichever failure is of the first item. */
-static void keep_first(struct failure **kept, struct failure *other)
-{
-    struct failure *first = failure_hold(failure_first(*kept, other));
-    failure_drop(*kept);
-    *kept = first;
-}
-
 /* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
 static void judge_inputs(struct operation *op)
 {
-    struct failure *first = NULL;
-    for (int i = 0; i < op->access_count; i++) {
-        struct failure *mark = op->accesses[i].storage->mark;
-        if (op->accesses[i].reads && mark && (!first || mark->order < first->order))
-            first = mark;
-        if (op->accesses[i].reads)
-            keep_first(&op->item_failure, op->accesses[i].storage->item_mark);
-    }
+    struct failure *first = marks_read_inputs(op);
     if (first) {
         set_failure(op, failure_hold(first));
         op->skipped = true;
@@ -92,49 +79,10 @@ static void judge_inputs(struct operation *op)
     op->inputs_judged = true;
 }
 
-static void mark_outputs(struct operation *op)
-{
-    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
-        struct storage *storage = access->storage;
-        if (!access->writes)
-            continue;
-        if (access->replaces && op->order >= storage->clearable_from) {
-            failure_drop(storage->mark);
-            failure_drop(storage->item_mark);
-            storage->mark = storage->item_mark = NULL;
-        }
-        keep_first(&storage->item_mark, op->item_failure);
-        if (!storage->mark)
-            storage->mark = failure_hold(op->failure);
-        if (storage->turns.issued.writes == access->before.writes + 1)
-            storage->doubtful = storage->mark;
-    }
-}
-
-/* Tasks run ahead of the settling, so they keep the items' marks themselves. An output that is
- * replaced gets new ones, and the tasks before go on with the old. */
-static bool take_item_marks(struct operation *op)
-{
-    bool has_tasks = op->request.unroll && op->request.for_each_item, complete = true;
-    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
-        struct storage *storage = access->storage;
-        if (access->replaces) {
-            item_marks_drop(storage->item_marks);
-            storage->item_marks = NULL;
-        }
-        if (has_tasks && !storage->item_marks)
-            storage->item_marks = item_marks_new(storage->count);
-        access->item_marks = item_marks_hold(storage->item_marks);
-        complete &= access->item_marks != NULL;
-    }
-    op->item_marks = has_tasks ? item_marks_new(item_count(&op->request)) : NULL;
-    return !has_tasks || (complete && op->item_marks);
-}
-
 static void begin(struct operation *op)
 {
     op->handed_over = true;
-    if (!take_item_marks(op))
+    if (!marks_take_items(op))
         fail_by_itself(op, failure_out_of_memory());
     if (op->request.unroll && !op->failure) {
         if (submitter_enqueue(op))
@@ -146,33 +94,11 @@ static void begin(struct operation *op)
     pass(op, UNROLLED);
 }
 
-/* A write-back can fail after the operation has settled. Its mark comes late, but it comes. */
-static void mark_late(struct operation *op)
-{
-    for (int i = 0; i < op->access_count; i++) {
-        struct storage *storage = op->accesses[i].storage;
-        if (op->accesses[i].writes && !storage->mark)
-            storage->mark = failure_hold(op->failure);
-    }
-}
-
-static struct outcome outcome_of_operation(const struct operation *op)
-{
-    bool by_item = !op->failure && op->item_failure;
-    return (struct outcome){op->request.function,
-                            by_item ? op->item_failure : op->failure,
-                            by_item ? op->item_failure->order != op->order : op->skipped,
-                            .marked = true,
-                            .counted = true,
-                            .count = op->future ? item_count(&op->request) : 0,
-                            .item_marks = by_item ? op->item_marks : NULL};
-}
-
 static void finish(struct operation *op)
 {
-    struct outcome outcome = outcome_of_operation(op);
+    struct outcome outcome = marks_outcome(op);
     if (op->failure && !op->failed_when_settled)
-        mark_late(op);
+        marks_set_late(op);
     pass(op, FINISHED);
     plan_conclude(&op->plan, outcome.failure);
     for (int i = 0; i < op->access_count; i++) {
@@ -202,7 +128,7 @@ static void advance(struct operation *op)
         if (op->finding)
             fail_by_itself(op, op->finding);
         op->failed_when_settled = op->failure;
-        mark_outputs(op);
+        marks_set_outputs(op);
         pass(op, SETTLED);
     }
     if (op->stages_passed == FINISHED && op->turns_missing[FINISHED] == 0 && op->drained)
@@ -250,7 +176,7 @@ static struct failure *late_refusal(const struct request *request)
                         "%s shares elements with another wrapped matrix, so it cannot be written; "
                         "unwrap the other, or take views of one wrap",
                         operand->name);
-        return storage->form == BATCH ? failure_in_item(refusal, storage_first_shared_item(storage))
+        return storage->form == BATCH ? failure_in_item(refusal, wraps_first_shared_item(storage))
                                       : refusal;
     }
     return NULL;
@@ -372,7 +298,7 @@ void operation_fail_item(struct operation *op, struct failure *failure)
 {
     pthread_mutex_lock(&order_lock);
     failure->order = op->order;
-    keep_first(&op->item_failure, failure);
+    marks_keep_first(&op->item_failure, failure);
     pthread_mutex_unlock(&order_lock);
     failure_drop(failure);
 }

@@ -4,11 +4,9 @@
 #include "future.h"
 #include "submitter.h"
 #include "types.h"
+#include "wraps.h"
 
 #include <stdlib.h>
-
-/* Every live wrap that is not empty, under order_lock. */
-static struct region *wraps;
 
 struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count)
 {
@@ -81,100 +79,6 @@ static void wait_for_change(struct storage *storage)
     storage->waiters--;
 }
 
-struct search {
-    const struct footprint *footprint;
-    void (*visit)(struct storage *other, void *context);
-    void *context;
-};
-
-static void visit_if_shared(struct region *region, void *argument)
-{
-    const struct search *search = argument;
-    struct storage *other = (struct storage *)region;
-    if (footprints_overlap(search->footprint, &other->footprint))
-        search->visit(other, search->context);
-}
-
-static void visit_sharers(const struct footprint *footprint,
-                          void (*visit)(struct storage *other, void *context), void *context)
-{
-    if (footprint->count == 0)
-        return;
-    struct region bounds = footprint_bounds(footprint);
-    region_visit_overlaps(wraps, &bounds, visit_if_shared,
-                          &(struct search){footprint, visit, context});
-}
-
-static void find_written(struct storage *other, void *found)
-{
-    if (writes_pending(&other->turns, FINISHED))
-        *(struct storage **)found = other;
-}
-
-static struct footprint footprint_at(const struct storage *storage, int64_t item)
-{
-    return footprint_of_item(item_at(&storage->items, item), storage->items.element_bytes);
-}
-
-/* The mark that lies on some of those bytes, held; or NULL. */
-static struct failure *mark_within(const struct storage *storage, const struct footprint *bytes)
-{
-    if (storage->mark || !storage->item_mark)
-        return failure_hold(storage->mark);
-    for (int64_t i = storage->item_mark->item; i < storage->count; i++) {
-        struct item_mark mark = item_mark_at(storage->item_marks, i);
-        if (mark.info == 0)
-            continue;
-        struct footprint failed = footprint_at(storage, i);
-        if (!footprints_overlap(&failed, bytes))
-            continue;
-        if (i == storage->item_mark->item)
-            return failure_hold(storage->item_mark);
-        struct failure *cause = failure_new(mark.status, mark.info, "an operation on a batch",
-                                            "its info is %d", (int)mark.info);
-        if (cause->status == mark.status)
-            cause->order = mark.order;
-        return failure_in_item(cause, i);
-    }
-    return NULL;
-}
-
-static void add_sharer(struct storage *other, void *newcomer)
-{
-    struct storage *storage = newcomer;
-    storage->sharers++;
-    other->sharers++;
-    if (!storage->mark) {
-        storage->mark = mark_within(other, &storage->footprint);
-        storage->doubtful = storage->mark;
-    }
-}
-
-static void remove_sharer(struct storage *other, void *unused)
-{
-    (void)unused;
-    other->sharers--;
-}
-
-static void count_sharer(struct storage *other, void *count)
-{
-    (void)other;
-    ++*(int *)count;
-}
-
-int64_t storage_first_shared_item(const struct storage *storage)
-{
-    int64_t item = 0;
-    for (; item < storage->items.count - 1; item++) {
-        struct footprint footprint = footprint_at(storage, item);
-        int wraps_there = 0;
-        visit_sharers(&footprint, count_sharer, &wraps_there);
-        if (wraps_there > 1)
-            break;
-    }
-    return item;
-}
-
 struct storage *storage_wrap(const struct storage *description)
 {
     struct storage *storage = storage_new(description);
@@ -185,19 +89,13 @@ struct storage *storage_wrap(const struct storage *description)
     }
     if (!is_indexed(storage))
         return storage;
-    storage->region = footprint_bounds(&storage->footprint);
     pthread_mutex_lock(&order_lock);
     /* Writes are refused once elements are shared, so only those already submitted can race. */
-    for (;;) {
-        struct storage *written = NULL;
-        visit_sharers(&storage->footprint, find_written, &written);
-        if (!written)
-            break;
+    for (struct storage *written; (written = wraps_find_written(storage));) {
         wait_for_change(storage_hold(written));
         storage_drop(written);
     }
-    visit_sharers(&storage->footprint, add_sharer, storage);
-    region_insert(&wraps, &storage->region);
+    wraps_add(storage);
     pthread_mutex_unlock(&order_lock);
     return storage;
 }
@@ -221,10 +119,8 @@ struct failure *storage_wait(struct storage *storage, bool unwrap)
     while (in_use(&storage->turns))
         wait_for_change(storage);
     storage_after_use(storage);
-    if (unwrap && is_indexed(storage)) {
-        region_remove(&wraps, &storage->region);
-        visit_sharers(&storage->footprint, remove_sharer, NULL);
-    }
+    if (unwrap && is_indexed(storage))
+        wraps_remove(storage);
     struct failure *mark = failure_hold(storage->mark ? storage->mark : storage->item_mark);
     pthread_mutex_unlock(&order_lock);
     return mark;

@@ -75,9 +75,6 @@ void storage_keep(struct storage *storage, bool keep);
 /* Under order_lock, after an operation: the caller may be getting the memory back. */
 void storage_after_use(struct storage *storage);
 
-/* Under order_lock, for one that has sharers. */
-int64_t storage_first_shared_item(const struct storage *storage);
-
 /* A batch of stride 0: all its items are one. */
 static inline bool is_repeated(const struct storage *storage)
 {

@@ -75,7 +75,7 @@ static void report_error(const struct task *task, enum processor where, const ch
 static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
 {
     struct block *blocks[OPERANDS] = {&call.a, &call.b, &call.c, &call.d, &call.e};
-    struct chunk chunk;
+    struct chunk chunk = {0};
     struct sparse_rows sparse;
     if (length_of(task->items) > 0) {
         chunk = resolve_chunk(task, buffers, call.processor);
@@ -98,7 +98,7 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     const char *error = task->codelet->run(&call);
     if (has_threads)
         topology_bind_thread(scheduler_worker_index());
-    task->unfinished = call.chunk ? chunk.unfinished : NULL;
+    task->unfinished = chunk.unfinished;
     if (error)
         report_error(task, call.processor, error);
     counter_add(call.processor == GPU ? GPU_TASKS : CPU_TASKS, 1);

@@ -1,0 +1,17 @@
+/* Every live wrap that is not empty, and which of them share elements. All under order_lock. */
+#ifndef YOKE_WRAPS_H
+#define YOKE_WRAPS_H
+
+#include "storage.h"
+
+/* One that shares elements with the newcomer and has writes pending, or NULL. */
+struct storage *wraps_find_written(const struct storage *newcomer);
+
+/* It takes over a mark that lies on its elements. */
+void wraps_add(struct storage *storage);
+void wraps_remove(struct storage *storage);
+
+/* For one that has sharers. */
+int64_t wraps_first_shared_item(const struct storage *storage);
+
+#endif

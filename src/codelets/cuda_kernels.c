@@ -8,6 +8,7 @@
 #include "sequence.h"
 
 #include <cusolverDn.h>
+#include <cusparse.h>
 
 static const char *gemm(const struct kernel_call *call)
 {
@@ -100,14 +101,16 @@ void cuda_release(const struct kernel_call *call, void *memory)
 
 static void describe(FILE *text)
 {
-    int blas[3] = {0}, solver[3] = {0};
+    int blas[3] = {0}, solver[3] = {0}, sparse[3] = {0};
     const libraryPropertyType parts[] = {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL};
     for (int i = 0; i < 3; i++) {
         cublasGetProperty(parts[i], &blas[i]);
         cusolverGetProperty(parts[i], &solver[i]);
+        cusparseGetProperty(parts[i], &sparse[i]);
     }
     fprintf(text, "  %-20s%d.%d.%d\n", "cuBLAS", blas[0], blas[1], blas[2]);
     fprintf(text, "  %-20s%d.%d.%d\n", "cuSOLVER", solver[0], solver[1], solver[2]);
+    fprintf(text, "  %-20s%d.%d.%d\n", "cuSPARSE", sparse[0], sparse[1], sparse[2]);
 }
 
 const struct kernels cuda_kernels = {

@@ -137,14 +137,15 @@ static void *stage(void *unused)
     (void)unused;
     int tries = 0;
     pthread_mutex_lock(&lock);
-    /* Uploads come first, since kernels wait for them; but downloads must never starve. */
     const int number = threads_begun++;
-    const enum direction first = number == 1 ? DOWN : UP, second = first == UP ? DOWN : UP;
     for (;;) {
         struct piece piece;
         while (number >= most_threads)
             pthread_cond_wait(&limit_raised, &lock);
-        if (take_piece(first, &piece) || take_piece(second, &piece)) {
+        /* Uploads come first, since kernels wait for them; but downloads must never starve. While
+         * the cores compute too, a backlog of results would be left when they end. */
+        enum direction first = number == 1 || most_threads < INT_MAX ? DOWN : UP;
+        if (take_piece(first, &piece) || take_piece(first == UP ? DOWN : UP, &piece)) {
             pthread_mutex_unlock(&lock);
             copy_piece(&piece);
             pthread_mutex_lock(&lock);

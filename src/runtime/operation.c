@@ -100,7 +100,7 @@ static void finish(struct operation *op)
     if (op->failure && !op->failed_when_settled)
         marks_set_late(op);
     pass(op, FINISHED);
-    plan_conclude(&op->plan, outcome.failure);
+    plan_conclude(&op->plan, op->failure);
     for (int i = 0; i < op->access_count; i++) {
         op->accesses[i].storage->borrowers -= op->request.unroll != NULL;
         storage_after_use(op->accesses[i].storage);

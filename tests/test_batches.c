@@ -243,7 +243,7 @@ START_TEST(products_with_every_kind_of_edge_are_right)
     for (struct variant v = {0}; next_variant(&v);) {
         yoke_trans transa = YOKE_NO_TRANS + choose(&v, 2), transb = YOKE_NO_TRANS + choose(&v, 2);
         double beta = 0.5 * choose(&v, 2);
-        int64_t m = 8 + 9 * choose(&v, 10), n = 6 + random_below(14),
+        int64_t m = 14 + 9 * choose(&v, 10), n = 6 + random_below(14),
                 k = 1 + random_below(random_below(4) ? 20 : 280);
         struct plain a = random_plain(TYPE, m, k), b = random_plain(TYPE, k, n);
         struct plain c = beta ? random_plain(TYPE, m, n) : constant(m, n, NAN);

@@ -4,6 +4,8 @@
 
 #include "codelets/elements.h"
 
+#include <dlfcn.h>
+
 typedef void cblas_routine(int layout, ...);
 
 /* The double types have 64-bit integers. */
@@ -49,6 +51,13 @@ static yoke_type set_up(int run)
     return YOKE_F32 + run % 4;
 }
 
+/* With no BLAS of that width, the engine gets every call. */
+static bool has_blas_for(yoke_type type)
+{
+    return is_single(type) || dlopen("libopenblas64.so.0", RTLD_NOW | RTLD_NOLOAD) ||
+           dlopen("libopenblas64_.so.0", RTLD_NOW | RTLD_NOLOAD);
+}
+
 START_TEST(strided_batches_are_multiplied)
 {
     enum { COUNT = 6 };
@@ -74,7 +83,7 @@ START_TEST(strided_batches_are_multiplied)
             assert_close(type, item_in(C, i),
                          sum_of(alpha, product_of(adjoint_of(a[i]), b[0]), beta, c[i]), 40);
         give_back_batch(C, YOKE_OK);
-        ck_assert(engine_answered() == (_i < 4));
+        ck_assert(engine_answered() == (_i < 4 || !has_blas_for(type)));
     }
 }
 END_TEST
@@ -128,7 +137,7 @@ START_TEST(groups_of_different_sizes_are_multiplied)
                             integers(type, ld[2]), (int64_t)GROUPS, integers(type, sizes));
     for (int item = 0; item < ITEMS; item++)
         assert_holds(x[2][item], expected[item], 40);
-    ck_assert(engine_answered() == (_i < 4));
+    ck_assert(engine_answered() == (_i < 4 || !has_blas_for(type)));
 }
 END_TEST
 

@@ -183,7 +183,7 @@ static void take_step(struct product *p, struct step step)
 
 bool cpu_batch_gemm(const struct kernel_call *call)
 {
-    enum { LEAST_ROWS = 8 };
+    enum { LEAST_ROWS = 12 }; /* with fewer, listing the lines takes longer than fetching them */
     static _Thread_local struct workspace *room; /* a worker keeps it */
     const struct block *c = &call->c;
     tile_kernel *kernel = tile_kernel_for(c->type);

@@ -86,15 +86,6 @@ static bool is_hermitian(const struct kernel_call *call, yoke_type type)
     return call->with.hermitian && call->c.type == type;
 }
 
-/* Of an item some way ahead, if they are tiny. It may lie past the batch, which is harmless. */
-static void prefetch_ahead(const struct block *block, const char *item, int64_t size)
-{
-    enum { LINE = 64, AHEAD = 4096 };
-    int64_t bytes = block->stride * size;
-    for (int64_t at = 0; bytes <= AHEAD && at < bytes; at += LINE)
-        __builtin_prefetch(item + AHEAD + at, 0, 2);
-}
-
 static const char *gemm(const struct kernel_call *call)
 {
     if (call->count > 0 && cpu_batch_gemm(call))
@@ -105,11 +96,6 @@ static const char *gemm(const struct kernel_call *call)
         x.a = call->a.data + i * call->a.stride * size;
         x.b = call->b.data + i * call->b.stride * size;
         x.c = call->c.data + i * call->c.stride * size;
-        if (call->count > 0) {
-            prefetch_ahead(&call->a, x.a, size);
-            prefetch_ahead(&call->b, x.b, size);
-            prefetch_ahead(&call->c, x.c, size);
-        }
         BY_TYPE(gemm, GEMM)
     }
     return NULL;

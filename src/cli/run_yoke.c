@@ -154,6 +154,7 @@ const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KI
     yoke_matrix *device = yoke_new(YOKE_F64, ROWS, cols);
     const char *error = NULL;
     yoke_set_local("devices", "gpu");
+    yoke_set_local("tile", "auto"); /* small ones would take minutes, and show no limit */
     for (int i = 0; i < TRIES * COPY_KINDS && !error; i++) {
         int kind = i % COPY_KINDS;
         double start = seconds_now();
@@ -164,6 +165,7 @@ const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KI
         rates[kind] = fmax(rates[kind], moved / (seconds_now() - start));
     }
     yoke_set_local("devices", NULL);
+    yoke_set_local("tile", NULL);
     yoke_unwrap(host);
     yoke_unwrap(device);
     return error;

@@ -96,14 +96,17 @@ static const char *run_on_gpu(struct run *run)
     return run_on("gpu", run);
 }
 
-/* These take turns with Yoke's own runs, since a host's load drifts by more than they differ. */
-static void time_each_side(struct options *options, struct results *results)
+/* These take turns with Yoke's own runs, since a host's load drifts by more than they differ. Their
+ * order alternates, so that none always follows the same other. */
+static void time_each_side(struct options *options, struct results *results, int round)
 {
-    for (enum contender who = CORES_ALONE; who <= GPU_ALONE; who++)
+    for (int turn = round; turn < round + 2; turn++) {
+        enum contender who = turn % 2 ? GPU_ALONE : CORES_ALONE;
         if (options->batch && options->wanted[who] && !results->of[who].error &&
             yoke_gpu_count() > 0)
             run_once(options, who, who == GPU_ALONE ? run_on_gpu : run_on_cores, &(struct run){0},
                      &results->of[who]);
+    }
 }
 
 static void time_yoke(struct options *options, struct results *results)
@@ -136,7 +139,7 @@ static void time_yoke(struct options *options, struct results *results)
         results->iterations = run.iterations;
         results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
         times[i] = run.seconds;
-        time_each_side(options, results);
+        time_each_side(options, results, i);
     }
     results->median = median_of(times, options->repeats);
     results->slowest = times[options->repeats - 1];

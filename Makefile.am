@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra $(WERROR)
 # Those who see the engine's insides: the engine and its tests.
 ENGINE_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src \
-	$(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(OPENBLAS_CFLAGS) $(CUDA_CFLAGS)
+	$(STARPU_CFLAGS) $(FXT_CFLAGS) $(HWLOC_CFLAGS) $(OPENBLAS_CFLAGS) $(CUDA_CFLAGS)
 
 # ---- The library
 
@@ -18,7 +18,7 @@ libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-e
 # For whatever links the engine: see openblas_buffers.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
-libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
+libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
 libengine_la_SOURCES = \
 	src/algorithms/algorithms.h \
@@ -46,14 +46,20 @@ libengine_la_SOURCES = \
 	src/api/cholesky.c \
 	src/api/constructors.c \
 	src/api/elementwise.c \
+	src/api/labels.c \
+	src/api/labels.h \
 	src/api/level3.c \
 	src/api/lu.c \
 	src/api/matrices.c \
 	src/api/matrices.h \
 	src/api/memory.c \
 	src/api/qr.c \
+	src/api/routes.c \
+	src/api/routes.h \
+	src/api/routes_report.c \
 	src/api/shapes.c \
 	src/api/spectra.c \
+	src/codelets/back_ends.c \
 	src/codelets/chunk.c \
 	src/codelets/chunk.h \
 	src/codelets/cpu_batch_gemm.c \
@@ -96,18 +102,23 @@ libengine_la_SOURCES = \
 	src/runtime/batch_cost.h \
 	src/runtime/block.c \
 	src/runtime/block.h \
+	src/runtime/bottleneck.c \
 	src/runtime/chunks.c \
 	src/runtime/chunks.h \
 	src/runtime/cost.c \
 	src/runtime/cost.h \
 	src/runtime/counters.c \
 	src/runtime/counters.h \
+	src/runtime/coverage.c \
+	src/runtime/coverage.h \
 	src/runtime/dropin_hook.c \
 	src/runtime/dropin_hook.h \
 	src/runtime/engine.c \
 	src/runtime/engine.h \
 	src/runtime/environment.c \
 	src/runtime/environment.h \
+	src/runtime/event.c \
+	src/runtime/event.h \
 	src/runtime/exit_hook.h \
 	src/runtime/experience.c \
 	src/runtime/experience.h \
@@ -132,6 +143,8 @@ libengine_la_SOURCES = \
 	src/runtime/item_marks.h \
 	src/runtime/items.c \
 	src/runtime/items.h \
+	src/runtime/label.c \
+	src/runtime/label.h \
 	src/runtime/marks.c \
 	src/runtime/marks.h \
 	src/runtime/operation.c \
@@ -143,6 +156,11 @@ libengine_la_SOURCES = \
 	src/runtime/plan.h \
 	src/runtime/process.c \
 	src/runtime/process.h \
+	src/runtime/profile.c \
+	src/runtime/profile.h \
+	src/runtime/profile_figures.c \
+	src/runtime/profile_figures.h \
+	src/runtime/profile_report.c \
 	src/runtime/region.c \
 	src/runtime/region.h \
 	src/runtime/scheduler.c \
@@ -157,10 +175,14 @@ libengine_la_SOURCES = \
 	src/runtime/staging.h \
 	src/runtime/starpu_setup.c \
 	src/runtime/starpu_setup.h \
+	src/runtime/starpu_trace.c \
+	src/runtime/starpu_trace.h \
 	src/runtime/storage.c \
 	src/runtime/storage.h \
 	src/runtime/submitter.c \
 	src/runtime/submitter.h \
+	src/runtime/tally.c \
+	src/runtime/tally.h \
 	src/runtime/task.c \
 	src/runtime/task.h \
 	src/runtime/task_run.c \
@@ -181,11 +203,19 @@ libengine_la_SOURCES = \
 	src/runtime/topology.h \
 	src/runtime/trace.c \
 	src/runtime/trace.h \
+	src/runtime/trace_folder.c \
+	src/runtime/trace_folder.h \
 	src/runtime/transfers.c \
 	src/runtime/transfers.h \
+	src/runtime/tune_file.c \
+	src/runtime/tune_file.h \
+	src/runtime/tuning.c \
+	src/runtime/tuning.h \
 	src/runtime/turns.c \
 	src/runtime/turns.h \
 	src/runtime/types.h \
+	src/runtime/verbose.c \
+	src/runtime/verbose.h \
 	src/runtime/view.h \
 	src/runtime/wraps.c \
 	src/runtime/wraps.h
@@ -272,10 +302,14 @@ libdropin_la_SOURCES = \
 	src/dropin/costs.h \
 	src/dropin/dispatch.c \
 	src/dropin/dispatch.h \
+	src/dropin/forward.c \
+	src/dropin/forward.h \
 	src/dropin/groups.c \
 	src/dropin/groups.h \
 	src/dropin/hand_over.c \
 	src/dropin/hand_over.h \
+	src/dropin/latest_tuning.c \
+	src/dropin/latest_tuning.h \
 	src/dropin/level3.c \
 	src/dropin/libraries.c \
 	src/dropin/libraries.h \
@@ -293,7 +327,9 @@ libdropin_la_SOURCES = \
 	src/dropin/symbol.h \
 	src/dropin/symbols.c \
 	src/dropin/systems.c \
-	src/runtime/parse.c
+	src/runtime/parse.c \
+	src/runtime/tally.c \
+	src/runtime/tune_file.c
 
 DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
@@ -308,7 +344,8 @@ libyoke_blas64_la_LIBADD = libdropin.la
 libyoke_blas64_la_LDFLAGS = $(DROPIN_LDFLAGS)
 
 bin_PROGRAMS = yoke
-yoke_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(CUDA_CFLAGS)
+yoke_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(CUDA_CFLAGS) \
+	-DSTARPU_BINDIR='"$(STARPU_BINDIR)"' -DSTARPU_LIBDIR='"$(STARPU_LIBDIR)"'
 yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
 yoke_LDFLAGS = $(CUDA_RPATH)
 yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) -ldl -lm
@@ -316,6 +353,8 @@ yoke_SOURCES = \
 	src/cli/batch.c \
 	src/cli/bench.c \
 	src/cli/bench.h \
+	src/cli/command.h \
+	src/cli/draw.c \
 	src/cli/entries.h \
 	src/cli/fortran_call.c \
 	src/cli/fortran_call.h \
@@ -325,16 +364,30 @@ yoke_SOURCES = \
 	src/cli/kept.h \
 	src/cli/main.c \
 	src/cli/options.c \
+	src/cli/picture.c \
 	src/cli/preload.c \
 	src/cli/preload.h \
 	src/cli/probe.c \
 	src/cli/probe.h \
 	src/cli/report.c \
 	src/cli/run_blas.c \
+	src/cli/run_settings.c \
 	src/cli/run_yoke.c \
+	src/cli/svg.c \
+	src/cli/svg.h \
 	src/cli/sweep.c \
+	src/cli/timeline.c \
+	src/cli/timeline.h \
+	src/cli/trace.c \
+	src/cli/trace_files.c \
+	src/cli/trace_files.h \
+	src/cli/tune.c \
+	src/cli/tune_trials.c \
+	src/cli/tune_trials.h \
 	src/cli/verify.c \
-	src/cli/verify_factors.c
+	src/cli/verify_factors.c \
+	src/runtime/parse.c \
+	src/runtime/tune_file.c
 if WITH_CUDA
 yoke_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
 endif
@@ -378,6 +431,7 @@ tests_suite_SOURCES = \
 	tests/test_futures.c \
 	tests/test_gpu.c \
 	tests/test_inverse.c \
+	tests/test_labels.c \
 	tests/test_level3.c \
 	tests/test_light_products.c \
 	tests/test_lu.c \
@@ -386,10 +440,13 @@ tests_suite_SOURCES = \
 	tests/test_numbers.c \
 	tests/test_parts.c \
 	tests/test_process.c \
+	tests/test_profile.c \
 	tests/test_programs.c \
 	tests/test_qr.c \
+	tests/test_routes.c \
 	tests/test_settings.c \
-	tests/test_spectra.c
+	tests/test_spectra.c \
+	tests/test_tuning.c
 
 check-local: all $(check_PROGRAMS)
 	@srcdir=$(srcdir) $(srcdir)/tests/run
@@ -404,4 +461,4 @@ check-outside: all
 	@$(srcdir)/tests/outside/run all
 
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients \
-	tests/dropin tests/expect.sh tests/outside tests/run
+	tests/dropin tests/expect.sh tests/outside tests/run tests/tools

@@ -403,6 +403,11 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
  *   device_memory  auto, or a cap on the tiles held by a GPU, such as 256M or 8 GiB
  *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is
  *                  complete when the setting changes, or at exit.
+ *   profile        1 or 0, for the whole process. 1 starts the profile from zero, and it is printed
+ *                  on stderr at exit unless it is 0 by then.
+ *   verbose        1 or 0, likewise: a line on stderr for each call, with its route and tiles
+ *   tuning         1 (the default) or 0, likewise: whether what yoke tune measured is used. A
+ *                  change waits until no operation is running.
  *   min_size       auto, or the size that m, n and k must each reach for the drop-in, libyoke_blas,
  *                  to hand a call to the engine
  *   min_m, min_n, min_k   auto, or the same for one of them
@@ -418,6 +423,39 @@ yoke_status yoke_set_local(const char *name, const char *value);
  * unknown. */
 const char *yoke_get(const char *name);
 
+/* ---- Labels and the profile ----------------------------------------------------------------- */
+
+/* A label is any text, and is copied at once. Up to 100 bytes of it are kept: control characters
+ * become spaces, and bytes that are not UTF-8 are dropped. */
+
+/* Shows the time from the future's call until it is ready under that label in the traces. It
+ * returns the future, so it can wrap a call. NULL for either is ignored. */
+yoke_future *yoke_label(yoke_future *future, const char *label);
+
+/* A region is a stretch of the calling thread's time, shown in the traces once it has ended. The
+ * operations submitted in it bear its label there and in the profile. Regions nest, up to 16 deep,
+ * and an operation is in the innermost. End each one, even if its beginning was refused. */
+yoke_status yoke_region_begin(const char *label);
+yoke_status yoke_region_end(void);
+
+/* The profile as it stands, or as it stood when the setting went to 0. It is a report for people,
+ * whose wording may change. Free it with free(); NULL if there is no memory. */
+char *yoke_profile(void);
+
+/* One of its totals, or -1 if the name is unknown:
+ *
+ *   seconds                from the first call to the last result
+ *   busy_seconds           with an operation unfinished
+ *   calls, failed_calls, no_route_calls      that have finished
+ *   forwarded_calls, forwarded_seconds       that the drop-in left to the program's own BLAS
+ *   startup_seconds, allocation_seconds
+ *   cpu_seconds, staging_seconds             of work, for the average core or staging thread
+ *   gpu_seconds                              with a kernel on the GPU
+ *   upload_seconds, download_seconds, copy_seconds   with a copy under way: up, down, or either
+ *   hidden_copy_seconds                      with both a copy and a kernel
+ */
+double yoke_profile_value(const char *name);
+
 /* ---- About the engine ----------------------------------------------------------------------- */
 
 /* "major.minor.patch" */
@@ -429,6 +467,13 @@ int yoke_gpu_count(void);
 /* A report for people: devices, libraries and settings. Its wording may change. It starts the
  * engine. Free it with free(); NULL if there is no memory. */
 char *yoke_describe(void);
+
+/* Like yoke_describe: a table of the back ends that can run each operation, in each type. */
+char *yoke_routes(void);
+
+/* The path of the tune cache for this machine and its libraries, whether or not the file exists.
+ * It starts the engine. NULL if that fails, or if there is no cache directory. */
+const char *yoke_tune_file(void);
 
 /* A total since the process started: "cpu_flops", "gpu_flops", "cpu_tasks", "gpu_tasks",
  * "uploaded_bytes", "downloaded_bytes", or "staged_bytes" (the part of those two that the cores

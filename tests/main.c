@@ -13,14 +13,15 @@
     each(batches) each(batch_failures) each(light_products) \
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
-    each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs)
+    each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
+    each(labels) each(profile) each(routes) each(tuning)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 9 };
+enum { SUITES_THAT_START_THE_ENGINE = 13 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static bool has_gpu(void)
@@ -38,6 +39,7 @@ int main(int argc, char **argv)
         const char *name;
         const struct test *tests;
     } suites[] = {SUITES(LIST)};
+    setenv("XDG_CACHE_HOME", "/no/such/folder", 1); /* or a tune cache would change the routes */
     bool both = argc > 1 && strcmp(argv[1], "--both") == 0, gpu = has_gpu();
     int skipped = 0;
     SRunner *runner = srunner_create(NULL);

@@ -23,10 +23,12 @@ static struct call call_of(yoke_type type, int64_t m, int64_t n, int64_t k)
 
 static struct circumstances node = {.own_rate = 600e9, .bus_rate = 25e9};
 
+static enum reason reason;
+
 static enum side choice(yoke_type type, int64_t m, int64_t n, int64_t k)
 {
     struct call call = call_of(type, m, n, k);
-    return costs_choose(&call, &node);
+    return costs_choose(&call, &node, &reason);
 }
 
 /* Makes the same call many times, given what each side would take. Returns the total. */
@@ -35,7 +37,7 @@ static double run_calls(int count, int64_t order, double own, double engine, dou
     struct call call = call_of(YOKE_F64, order, order, order);
     double began = node.seconds_running;
     for (int i = 0; i < count; i++) {
-        enum side side = costs_choose(&call, &node);
+        enum side side = costs_choose(&call, &node, &reason);
         costs_note(&call, &node, side, side == OWN ? own : engine);
         node.seconds_running += side == OWN ? own : engine + (node.engine_started ? 0 : start);
         node.engine_started |= side == ENGINE;
@@ -53,6 +55,29 @@ START_TEST(shape_type_and_start_all_count)
     ck_assert_int_eq(choice(YOKE_F64, 2048, 2048, 2048), ENGINE);
     ck_assert_int_eq(choice(YOKE_F64, 16384, 32, 16384), OWN);
     ck_assert_int_eq(choice(YOKE_F64, 256, 256, 256), OWN);
+}
+END_TEST
+
+START_TEST(the_reason_tells_a_start_from_a_loss)
+{
+    ck_assert(choice(YOKE_F64, 4096, 4096, 4096) == OWN && reason == START_UNPAID);
+    ck_assert(choice(YOKE_F64, 16384, 32, 16384) == OWN && reason == OWN_IS_FASTER);
+}
+END_TEST
+
+START_TEST(tuned_figures_move_the_first_choices)
+{
+    node.start_is_free = true;
+    ck_assert(choice(YOKE_F64, 512, 512, 512) == OWN);
+    ck_assert(choice(YOKE_F64, 2048, 2048, 2048) == ENGINE);
+    node.crossover = 512;
+    ck_assert(choice(YOKE_F64, 512, 512, 512) == ENGINE);
+    ck_assert(choice(YOKE_F64, 16384, 32, 16384) == OWN);
+    node.crossover = 3072;
+    ck_assert(choice(YOKE_F64, 2048, 2048, 2048) == OWN);
+    node.crossover = 0;
+    node.gpu_rate = 400e9;
+    ck_assert(choice(YOKE_F64, 8192, 8192, 8192) == OWN);
 }
 END_TEST
 
@@ -102,7 +127,9 @@ START_TEST(one_odd_call_changes_no_route_for_long)
 }
 END_TEST
 
-SUITE(dropin_costs, ONCE(shape_type_and_start_all_count), ONCE(asking_for_the_gpu_waives_the_start),
+SUITE(dropin_costs, ONCE(shape_type_and_start_all_count),
+      ONCE(the_reason_tells_a_start_from_a_loss), ONCE(tuned_figures_move_the_first_choices),
+      ONCE(asking_for_the_gpu_waives_the_start),
       ONCE(the_start_never_adds_a_tenth_and_is_made_in_the_end),
       ONCE(a_gpu_that_proves_slow_is_left), ONCE(a_blas_that_proves_slow_is_left),
       ONCE(one_odd_call_changes_no_route_for_long));

@@ -30,6 +30,12 @@ START_TEST(spellings_give_one_value_or_a_message)
         {"device_memory", "G", NULL},
         {"device_memory", "8 gigs", NULL},
         {"device_memory", "99999999999T", NULL},
+        {"verbose", " OFF\r\n", "0"},
+        {"profile", "True", "1"},
+        {"profile", "2", NULL},
+        {"profile", "", "0"},
+        {"tuning", "no", "0"},
+        {"tuning", "", "1"},
         {"trace", "/no/such/folder/run.json", NULL},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

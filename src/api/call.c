@@ -2,6 +2,8 @@
 #include "call.h"
 
 #include "algorithms/algorithms.h"
+#include "labels.h"
+#include "routes.h"
 
 #include <complex.h>
 #include <limits.h>
@@ -9,7 +11,7 @@
 
 struct request call_begin(const char *function)
 {
-    struct request call = {.function = function};
+    struct request call = {.function = function, .region = current_region()};
     call.refusal = settings_take(&call.settings, function);
     return call;
 }
@@ -246,5 +248,6 @@ yoke_future *call_submit(struct request *call)
         computes = count > 0;
     }
     call->unroll = computes ? call->unroll : NULL;
+    routes_look_up(call);
     return operation_submit(call);
 }

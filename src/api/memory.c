@@ -2,6 +2,7 @@
 #include "runtime/engine.h"
 #include "runtime/failure.h"
 #include "runtime/huge_pages.h"
+#include "runtime/profile.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -34,12 +35,14 @@ static void destroy(struct allocation *allocation)
 void *yoke_malloc(size_t bytes)
 {
     bool for_gpu = yoke_gpu_count() > 0;
+    int64_t start = profile_clock();
     size_t length = bytes ? bytes : 1;
     struct allocation *allocation = malloc(sizeof *allocation);
     void *memory = allocation ? huge_pages_map(length, for_gpu ? engine.cpu_workers : 0) : NULL;
     if (memory) {
         *allocation =
             (struct allocation){memory, length, for_gpu && gpu_lock_pages(memory, length)};
+        profile_add_cost(ALLOCATION, start, (double)length);
         pthread_mutex_lock(&lock);
         bool recorded = tsearch(allocation, &allocations, by_address);
         pthread_mutex_unlock(&lock);

@@ -4,7 +4,6 @@
 #include "kept.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,7 +11,6 @@
 
 enum { LARGEST_FOR_OPENBLAS = 8192 };
 enum { RUNS_TO_LEARN = 5 }; /* with the first, two on each route that a batch may try */
-enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseconds of spinning */
 
 double seconds_now(void)
 {
@@ -30,17 +28,6 @@ double median_of(double *values, int count)
 {
     qsort(values, count, sizeof *values, ascending);
     return values[(count - 1) / 2];
-}
-
-int complain(const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    fputs("yoke: ", stderr);
-    vfprintf(stderr, format, values);
-    fputc('\n', stderr);
-    va_end(values);
-    return EXIT_FAILURE;
 }
 
 static void *allocate(const struct options *options, size_t bytes)
@@ -78,34 +65,19 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
     return true;
 }
 
-static const char *run_on(const char *devices, struct run *run)
-{
-    yoke_set_local("devices", devices);
-    const char *error = run_yoke(run);
-    yoke_set_local("devices", NULL);
-    return error;
-}
-
-static const char *run_on_cores(struct run *run)
-{
-    return run_on("cpu", run);
-}
-
-static const char *run_on_gpu(struct run *run)
-{
-    return run_on("gpu", run);
-}
-
 /* These take turns with Yoke's own runs, since a host's load drifts by more than they differ. Their
  * order alternates, so that none always follows the same other. */
-static void time_each_side(struct options *options, struct results *results, int round)
+static void time_other_settings(struct options *options, struct results *results, int round)
 {
-    for (int turn = round; turn < round + 2; turn++) {
-        enum contender who = turn % 2 ? GPU_ALONE : CORES_ALONE;
-        if (options->batch && options->wanted[who] && !results->of[who].error &&
-            yoke_gpu_count() > 0)
-            run_once(options, who, who == GPU_ALONE ? run_on_gpu : run_on_cores, &(struct run){0},
-                     &results->of[who]);
+    static runner *const runners[] = {[CORES_ALONE] = run_on_cores,
+                                      [GPU_ALONE] = run_on_gpu,
+                                      [TRACED] = run_traced,
+                                      [UNTUNED] = run_untuned};
+    for (int turn = CORES_ALONE; turn <= UNTUNED; turn++) {
+        enum contender who = round % 2 ? CORES_ALONE + UNTUNED - turn : turn;
+        bool applies = who >= TRACED || (options->batch && yoke_gpu_count() > 0);
+        if (applies && options->wanted[who] && !results->of[who].error)
+            run_once(options, who, runners[who], &(struct run){0}, &results->of[who]);
     }
 }
 
@@ -139,7 +111,7 @@ static void time_yoke(struct options *options, struct results *results)
         results->iterations = run.iterations;
         results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
         times[i] = run.seconds;
-        time_each_side(options, results, i);
+        time_other_settings(options, results, i);
     }
     results->median = median_of(times, options->repeats);
     results->slowest = times[options->repeats - 1];

@@ -2,17 +2,21 @@
 #ifndef YOKE_CLI_BENCH_H
 #define YOKE_CLI_BENCH_H
 
+#include "command.h"
 #include "job.h"
 
 #include <stdio.h>
 
-enum { EXIT_USAGE = 2, MAX_REPEATS = 100000 };
+enum { MAX_REPEATS = 100000 };
+enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseconds of spinning */
 
 /* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
 enum contender {
     YOKE,
     CORES_ALONE, /* these two are Yoke on a batch, with YOKE_DEVICES set */
     GPU_ALONE,
+    TRACED, /* these two are Yoke with other settings too, and run only if they are named */
+    UNTUNED,
     ONE_BY_ONE,
     FP64, /* Yoke without mixed precision */
     RESIDENT,
@@ -66,6 +70,7 @@ struct run {
 /* Each returns NULL, or why it failed. */
 typedef const char *runner(struct run *run);
 runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas, run_loop;
+runner run_on_cores, run_on_gpu, run_traced, run_untuned;
 runner run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
 
 /* For Yoke's runners. `await` releases the future, and returns NULL or its message. */
@@ -80,7 +85,6 @@ void *open_dropin(void);
 const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 
-int bench(int argc, char **argv);
 int sweep(const struct options *options);
 
 /* Returns -1 to go on, or else the exit status. */
@@ -93,8 +97,5 @@ double seconds_now(void);
 
 /* It sorts them. */
 double median_of(double *values, int count);
-
-/* Prints to stderr, and returns EXIT_FAILURE. */
-int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -1,30 +1,53 @@
 /* The yoke command. */
-#include "bench.h"
+#include "command.h"
 #include "preload.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <yoke.h>
+
+int complain(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    fputs("yoke: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    va_end(values);
+    return EXIT_FAILURE;
+}
 
 static int usage(FILE *stream, int status)
 {
-    fputs("usage: yoke info                    devices, libraries and settings\n"
-          "       yoke run PROGRAM [ARG]...    run it with Yoke as its BLAS and LAPACK\n"
+    fputs("usage: yoke info                     devices, libraries, settings and the tune cache\n"
+          "       yoke routes                   which back end can run each operation\n"
+          "       yoke run PROGRAM [ARG]...     run it with Yoke as its BLAS and LAPACK\n"
+          "       yoke trace PROGRAM [ARG]...   the same, for a profile, traces and a picture\n"
+          "       yoke draw FILE [FROM TO]      draw a timeline, or some seconds of it, as SVG\n"
+          "       yoke tune                     measure this machine, and cache the results\n"
           "       yoke bench OPERATION [N] ...  time an operation against its baselines\n"
-          "       yoke bench --help\n"
-          "       yoke --version\n",
+          "       yoke --version\n"
+          "\ntrace, draw, tune and bench each take --help.\n",
           stream);
     return status;
 }
 
+static int print_and_free(char *text)
+{
+    if (!text)
+        return complain("there is not enough memory");
+    fputs(text, stdout);
+    free(text);
+    return EXIT_SUCCESS;
+}
+
 static int info(void)
 {
-    char *description = yoke_describe();
-    if (!description)
-        return complain("there is not enough memory");
-    fputs(description, stdout);
-    free(description);
+    int status = print_and_free(yoke_describe());
     printf("\nDrop-in\n  %s\n", dropin_path());
-    return EXIT_SUCCESS;
+    return status;
 }
 
 static int run(char **words)
@@ -33,7 +56,7 @@ static int run(char **words)
     if (*words && strcmp(*words, "--help") == 0)
         return usage(stdout, EXIT_SUCCESS);
     if (words[marked] && (marked || **words != '-'))
-        return run_program(words + marked);
+        return run_program(words + marked, true);
     complain("run needs a program, and has no options of its own");
     return usage(stderr, EXIT_USAGE);
 }
@@ -43,6 +66,14 @@ int main(int argc, char **argv)
     const char *command = argc > 1 ? argv[1] : "";
     if (strcmp(command, "bench") == 0)
         return bench(argc - 1, argv + 1);
+    if (strcmp(command, "trace") == 0)
+        return trace(argc - 1, argv + 1);
+    if (strcmp(command, "draw") == 0)
+        return draw(argc - 1, argv + 1);
+    if (strcmp(command, "tune") == 0)
+        return tune(argc - 1, argv + 1);
+    if (argc == 2 && strcmp(command, "routes") == 0)
+        return print_and_free(yoke_routes());
     if (strcmp(command, "run") == 0)
         return run(argv + 2);
     if (argc == 2 && strcmp(command, "info") == 0)

@@ -11,8 +11,9 @@
 #include <strings.h>
 
 const char *const contender_names[] = {
-    "yoke",     "yoke-cpu", "yoke-gpu", "one-by-one", "fp64",       "resident", "copy-compute-copy",
-    "cublasxt", "nvblas",   "openblas", "loop",       "copy-limit", NULL};
+    "yoke",     "yoke-cpu",          "yoke-gpu", "traced", "untuned",  "one-by-one", "fp64",
+    "resident", "copy-compute-copy", "cublasxt", "nvblas", "openblas", "loop",       "copy-limit",
+    NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
 static const char help[] =
@@ -45,7 +46,8 @@ static const char help[] =
     "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
     "                    fp64, resident, copy-compute-copy, cublasxt, nvblas, openblas, "
     "copy-limit;\n"
-    "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop\n"
+    "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop;\n"
+    "                    and only by name: traced (with a timeline and a profile), untuned\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
@@ -76,7 +78,7 @@ static bool choose_baselines(char *list, struct options *options)
 {
     bool all = strcasecmp(list, "all") == 0;
     for (int i = YOKE + 1; i < CONTENDERS; i++)
-        options->wanted[i] = all;
+        options->wanted[i] = all && i != TRACED && i != UNTUNED;
     if (all || strcasecmp(list, "none") == 0)
         return true;
     for (char *name; (name = strsep(&list, ", "));) {
@@ -154,6 +156,9 @@ static const char *describe_job(struct options *options)
         return "--drop-in takes neither --layout row nor a mixed solver";
     if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))
         return "--drop-in and sweep take neither --batch, gemv nor spmm";
+    if ((options->wanted[TRACED] || options->wanted[UNTUNED]) &&
+        (options->through_dropin || is_kept(job)))
+        return "the baselines traced and untuned take neither --drop-in, gemv nor spmm";
     if (options->sweep && job->n < 4)
         return "the sweep starts at 4, so N must be at least that";
     const char *complaint = job_describe(job);
@@ -182,8 +187,7 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {0}};
     *options = (struct options){
         .job = {.type = YOKE_F64, .n = 4096, .precision = YOKE_FACTOR_IN_TF32}, .repeats = 3};
-    for (int i = 0; i < CONTENDERS; i++)
-        options->wanted[i] = true;
+    choose_baselines((char[]){"all"}, options);
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (option == 'h')
             return fputs(help, stdout) < 0;

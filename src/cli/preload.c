@@ -1,18 +1,17 @@
 /* yoke run: starts a program with the drop-in ahead of its BLAS. */
 #include "preload.h"
 
-#include "bench.h"
+#include "command.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* As the shell and env have them. */
-enum { EXIT_CANNOT_PREPARE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+#include <yoke.h>
 
 const char *dropin_path(void)
 {
@@ -40,9 +39,9 @@ static bool preload(const char *library)
     return true;
 }
 
-int run_program(char **words)
+int run_program(char **words, bool with_dropin)
 {
-    if (!preload(dropin_path()))
+    if (with_dropin && !preload(dropin_path()))
         return EXIT_CANNOT_PREPARE;
     execvp(words[0], words);
     int error = errno;

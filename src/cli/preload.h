@@ -2,10 +2,15 @@
 #ifndef YOKE_CLI_PRELOAD_H
 #define YOKE_CLI_PRELOAD_H
 
+#include <stdbool.h>
+
+/* As the shell and env have them. */
+enum { EXIT_CANNOT_PREPARE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
 /* The libyoke_blas beside the libyoke that is in use. */
 const char *dropin_path(void);
 
 /* The program and its arguments, ending with NULL. It returns only if that cannot be started. */
-int run_program(char **words);
+int run_program(char **words, bool with_dropin);
 
 #endif

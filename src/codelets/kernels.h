@@ -41,23 +41,22 @@ struct kernels {
 
 extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels;
 
-/* NULL for a back end that this build lacks. */
-static inline const struct kernels *kernels_for(enum processor processor)
-{
-#ifdef YOKE_WITH_CUDA
-    return processor == GPU ? &cuda_kernels : &cpu_kernels;
-#else
-    return processor == GPU ? NULL : &cpu_kernels;
-#endif
-}
+/* Where a back end's kernels come from. */
+enum library { BLAS_LIBRARY, LAPACK_LIBRARY, SPARSE_LIBRARY, OWN_KERNELS, LIBRARIES };
+
+struct back_end {
+    const char *name;
+    const struct kernels *kernels, *batch_kernels; /* NULL if this build lacks them */
+    unsigned types;                                /* a bit for each, at its value */
+    const char *libraries[LIBRARIES];
+};
+
+extern struct back_end back_ends[PROCESSOR_KINDS];
 
 static inline const struct kernels *kernels_of(const struct kernel_call *call)
 {
-#ifdef YOKE_WITH_CUDA
-    if (call->processor == GPU && call->count > 0)
-        return &cuda_batch_kernels;
-#endif
-    return kernels_for(call->processor);
+    const struct back_end *back_end = &back_ends[call->processor];
+    return call->count > 0 ? back_end->batch_kernels : back_end->kernels;
 }
 
 /* One of the items of a batched call, as an ordinary call. */

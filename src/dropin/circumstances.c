@@ -1,6 +1,7 @@
 /* Rates of the cores, erring on the side of the program's own BLAS. */
 #include "circumstances.h"
 
+#include "latest_tuning.h"
 #include "loader.h"
 #include "own_blas.h"
 
@@ -77,13 +78,28 @@ static void bound_own_rate(const struct call *call, uintptr_t caller)
     }
 }
 
-struct circumstances circumstances_of(const struct call *call, uintptr_t caller)
+static void correct_by(const struct tune_file *cache, const struct call *call,
+                       struct circumstances *now)
+{
+    /* Crossovers are OpenBLAS's, and say nothing of a BLAS that has been found much slower. */
+    double cores_rate = (double)tune_value(cache, "flops.cpu.f64");
+    if (own_rate_limit >= cores_rate)
+        now->crossover = tune_value(cache, "crossover.%s", call->symbol->stem);
+    now->gpu_rate = (double)tune_value(cache, "flops.gpu.%s", type_name(real_type(call->type)));
+    double bus_rate = (double)tune_value(cache, "bus.staged");
+    now->bus_rate = bus_rate > 0 ? bus_rate : now->bus_rate;
+}
+
+struct circumstances circumstances_of(const struct call *call, uintptr_t caller, bool tuned)
 {
     const double rate_of_each = 40e9, staging_by_each = 1.5e9, unstaged = 6e9, most_staging = 25e9;
     bound_own_rate(call, caller);
-    return (struct circumstances){
+    struct circumstances now = {
         .own_rate = fmin(rate_of_each * all_processors(), own_rate_limit),
         .bus_rate = fmin(fmax(staging_by_each * processors_allowed(), unstaged), most_staging),
         .seconds_running = loaded_at ? 1e-9 * (double)(nanoseconds_now() - loaded_at) : 0,
         .engine_started = loader_has_started()};
+    if (tuned)
+        correct_by(latest_tuning(), call, &now);
+    return now;
 }

@@ -6,6 +6,6 @@
 
 /* Before the first long call, this times the program's own BLAS on small products: it may be the
  * reference, or be held to one thread. */
-struct circumstances circumstances_of(const struct call *call, uintptr_t caller);
+struct circumstances circumstances_of(const struct call *call, uintptr_t caller, bool tuned);
 
 #endif

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <string.h>
 
-/* From an H100. A weaker GPU shares the work with the cores, and is then judged by its times. */
+/* From an H100. A weaker GPU is judged by yoke tune's figures, or else by its calls' times. */
 static const double GPU_RATE = 45e12, TRIP_SECONDS = 300e-6;
 static const double START_SECONDS = 0.6, FIRST_USE_SECONDS = 0.1; /* CUDA loads kernels lazily */
 
@@ -43,15 +43,34 @@ static double bytes_moved(const struct call *call)
     return bytes;
 }
 
-static double estimate(const struct call *call, const struct circumstances *now, enum side side)
+static double estimate_for_engine(const struct call *call, const struct circumstances *now)
 {
     const struct pace *pace = &call->symbol->routine->pace;
-    double flops = flops_of(call->type, call->multiply_adds), bytes = bytes_moved(call);
-    if (side == OWN)
-        return fmax(flops / (now->own_rate * pace->own_share * (is_single(call->type) ? 2 : 1)),
-                    bytes / OWN_MEMORY_RATE);
-    return TRIP_SECONDS + bytes / now->bus_rate + flops / (GPU_RATE * pace->gpu_share) +
+    double rate = (now->gpu_rate > 0 ? now->gpu_rate : GPU_RATE) * pace->gpu_share;
+    return TRIP_SECONDS + bytes_moved(call) / now->bus_rate +
+           flops_of(call->type, call->multiply_adds) / rate +
            (double)call->k * pace->column_seconds;
+}
+
+/* A measured crossover settles the first calls that are wholly on one side of it. */
+static double estimate_for_own(const struct call *call, const struct circumstances *now)
+{
+    double rate =
+        now->own_rate * call->symbol->routine->pace.own_share * (is_single(call->type) ? 2 : 1);
+    double seconds =
+        fmax(flops_of(call->type, call->multiply_adds) / rate, bytes_moved(call) / OWN_MEMORY_RATE);
+    if (now->crossover == 0)
+        return seconds;
+    double engine = estimate_for_engine(call, now);
+    if (smaller(call->m, smaller(call->n, call->k)) >= now->crossover)
+        return fmax(seconds, MARGIN * MARGIN * engine);
+    return larger(call->m, larger(call->n, call->k)) < now->crossover ? fmin(seconds, engine)
+                                                                      : seconds;
+}
+
+static double estimate(const struct call *call, const struct circumstances *now, enum side side)
+{
+    return side == OWN ? estimate_for_own(call, now) : estimate_for_engine(call, now);
 }
 
 bool costs_could_matter(const struct call *call, const struct circumstances *now)
@@ -123,13 +142,15 @@ static bool start_pays(double cost, double saving, double seconds_running)
     return true;
 }
 
-enum side costs_choose(const struct call *call, const struct circumstances *now)
+enum side costs_choose(const struct call *call, const struct circumstances *now,
+                       enum reason *reason)
 {
     pthread_mutex_lock(&lock);
     const struct record *record = record_of(call);
     double own = expected(record, OWN, estimate(call, now, OWN));
     double engine = expected(record, ENGINE, estimate(call, now, ENGINE));
     bool wins = own > MARGIN * engine;
+    *reason = wins ? START_UNPAID : OWN_IS_FASTER;
     if (wins && !has_been_used(call)) {
         double cost = FIRST_USE_SECONDS + (now->engine_started ? 0 : START_SECONDS);
         wins = now->start_is_free || start_pays(cost, own - engine, now->seconds_running);

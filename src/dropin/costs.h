@@ -4,12 +4,15 @@
 #define YOKE_DROPIN_COSTS_H
 
 #include "call.h"
+#include "runtime/tally.h"
 
 enum side { OWN, ENGINE, SIDES };
 
 struct circumstances {
     double own_rate; /* flop/s of its FP64 products, or more */
     double bus_rate;
+    double gpu_rate;   /* in the call's precision; these two are 0 unless yoke tune measured them */
+    int64_t crossover; /* the order from which the engine beat OpenBLAS */
     double seconds_running; /* of the program */
     bool engine_started, start_is_free;
 };
@@ -17,8 +20,10 @@ struct circumstances {
 /* Whether any BLAS could be slow enough for the trip to pay. If not, nothing need be timed. */
 bool costs_could_matter(const struct call *call, const struct circumstances *now);
 
-/* A call that is kept from the engine only by its start counts towards paying for that. */
-enum side costs_choose(const struct call *call, const struct circumstances *now);
+/* A call that is kept from the engine only by its start counts towards paying for that. The
+ * reason is that for OWN. */
+enum side costs_choose(const struct call *call, const struct circumstances *now,
+                       enum reason *reason);
 
 void costs_note(const struct call *call, const struct circumstances *now, enum side side,
                 double seconds);

@@ -2,65 +2,73 @@
 #include "dispatch.h"
 
 #include "circumstances.h"
+#include "forward.h"
 #include "hand_over.h"
-#include "minimums.h"
 #include "replies.h"
 #include "routines.h"
 
 #include <fenv.h>
 
-/* The frame of a forwarded call. What that library calls in turn is forwarded too. An address, not
- * a flag, so that a longjmp or an exception that skips its reset is noticed from further out. */
-static _Thread_local uintptr_t forwarding_from;
-
-static bool is_within_forwarded(const struct call *call)
+/* Why the engine gave no answer. */
+static enum reason after_hand_over(bool needs_gpu)
 {
-    if ((uintptr_t)call >= forwarding_from)
-        forwarding_from = 0;
-    return forwarding_from;
+    return loader_is_closed() || !loader_has_started() ? ENGINE_CLOSED
+           : needs_gpu && !loader_may_have_gpu()       ? NO_GPU
+                                                       : ENGINE_REFUSED;
 }
 
-static void forward(const struct call *call, any_routine *own)
+static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller,
+                           const struct minimums *settings, bool needs_gpu)
 {
-    uintptr_t outer = forwarding_from;
-    forwarding_from = outer ? outer : (uintptr_t)call;
-    call_with_frame(own, call->frame);
-    forwarding_from = outer;
-}
-
-static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller, bool gpu_wanted,
-                           bool needs_gpu)
-{
-    struct circumstances now = circumstances_of(call, caller);
-    now.start_is_free = gpu_wanted;
+    struct circumstances now = circumstances_of(call, caller, settings->tuning);
+    now.start_is_free = settings->devices == DEVICES_GPU;
     if (!costs_could_matter(call, &now)) {
-        forward(call, own);
+        forward(call, own, TOO_SMALL, settings);
         return;
     }
-    double seconds = costs_choose(call, &now) == ENGINE ? hand_over(call, needs_gpu, false) : -1;
-    enum side side = seconds >= 0 ? ENGINE : OWN;
-    if (side == OWN) {
+    enum reason reason;
+    enum side side = costs_choose(call, &now, &reason);
+    double seconds = side == ENGINE ? hand_over(call, needs_gpu, false) : -1;
+    if (seconds < 0) {
         int64_t start = nanoseconds_now();
-        forward(call, own);
+        forward(call, own, side == ENGINE ? after_hand_over(needs_gpu) : reason, settings);
         seconds = 1e-9 * (double)(nanoseconds_now() - start);
+        side = OWN;
     }
     if (!call->info || *(const int32_t *)call->info == 0) /* or it may have stopped early */
         costs_note(call, &now, side, seconds);
 }
 
+/* REASONS if nothing rules the engine out. */
+static enum reason first_objection(const struct call *call, const struct minimums *least,
+                                   bool needs_gpu)
+{
+    if (loader_is_closed() || is_within_forwarded(call))
+        return ENGINE_CLOSED;
+    if (fegetround() != FE_TONEAREST) /* the engine has no other mode */
+        return ODD_ROUNDING;
+    if (least->m)
+        return call->m >= least->m && call->n >= least->n && call->k >= least->k ? REASONS
+                                                                                 : BELOW_MINIMUM;
+    /* These come this far when they are counted, which must not change their route. */
+    if (!call->groups && volume(call->m, call->n, call->k) < NEVER_WORTH_A_TRIP &&
+        call->multiply_adds < NEVER_WORTH_A_TRIP)
+        return TOO_SMALL;
+    if (needs_gpu && least->devices == DEVICES_CPU)
+        return CORES_ASKED_FOR;
+    return needs_gpu && !loader_may_have_gpu() ? NO_GPU : REASONS;
+}
+
 static void answer(struct call *call, any_routine *own, uintptr_t caller, struct minimums least,
                    bool needs_gpu)
 {
-    /* The engine always rounds to nearest. */
-    bool open = !loader_is_closed() && !is_within_forwarded(call) && fegetround() == FE_TONEAREST;
-    if (open && !least.m &&
-        (!needs_gpu || (least.devices != DEVICES_CPU && loader_may_have_gpu()))) {
-        answer_by_cost(call, own, caller, least.devices == DEVICES_GPU, needs_gpu);
-        return;
-    }
-    bool large = least.m && call->m >= least.m && call->n >= least.n && call->k >= least.k;
-    if (!open || !large || hand_over(call, false, false) < 0)
-        forward(call, own);
+    enum reason objection = first_objection(call, &least, needs_gpu);
+    if (objection != REASONS)
+        forward(call, own, objection, &least);
+    else if (!least.m)
+        answer_by_cost(call, own, caller, &least, needs_gpu);
+    else if (hand_over(call, false, false) < 0)
+        forward(call, own, after_hand_over(false), &least);
 }
 
 void dispatch_checked(struct call *call, any_routine *own, uintptr_t caller, bool own_has_threads)
@@ -92,13 +100,13 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     struct minimums least = minimums_now();
     struct own_routine found = own_routine(symbol, binding, caller);
     any_routine *own = found.ways[FORWARD];
-    /* The low halves of a BLAS call's integers say all, but LAPACK's info could not be written. */
-    if (found.width == UNKNOWN_WIDTH && symbol->writes_integers) {
-        call_with_frame(own, frame);
-        return;
-    }
     struct call call = {
         .symbol = symbol, .frame = frame, .type = symbol->type, .width = found.width};
+    /* The low halves of a BLAS call's integers say all, but LAPACK's info could not be written. */
+    if (found.width == UNKNOWN_WIDTH && symbol->writes_integers) {
+        forward(&call, own, WIDTH_UNKNOWN, &least);
+        return;
+    }
     read_layout(&call);
     symbol->routine->read(&call);
     call.changes_nothing |= has_only_empty_outputs(&call);
@@ -111,7 +119,7 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     else if (!own)
         answer_alone(&call);
     else if (call.bad_position || call.short_position)
-        call_with_frame(own, frame);
+        forward(&call, own, NOT_TO_COMPUTE, &least);
     else if (call.changes_nothing)
         reply_with_info(&call, 0);
     else

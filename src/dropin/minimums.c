@@ -14,9 +14,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* Such a product takes microseconds: less than a trip to any GPU, and far more than deciding. */
-enum { NEVER_WORTH_A_TRIP = 1 << 21 };
-
 _Atomic uint64_t always_forwarded_below;
 
 static struct minimums at_first_call;
@@ -45,6 +42,16 @@ static int64_t read_minimum(source *get, const char *variable, int64_t otherwise
     return otherwise;
 }
 
+/* The engine names a bad value, if it is ever loaded. */
+static bool read_switch(source *get, const char *variable, bool on)
+{
+    const char *value = get(variable);
+    char text[8];
+    if (value && copy_trimmed(text, sizeof text, value))
+        parse_switch(text, &on);
+    return on;
+}
+
 static struct minimums read_from(source *get)
 {
     int64_t size = read_minimum(get, "YOKE_MIN_SIZE", 0);
@@ -58,6 +65,9 @@ static struct minimums read_from(source *get)
     if (!value || !copy_trimmed(devices, sizeof devices, value) ||
         !parse_devices(devices, &found.devices))
         found.devices = DEVICES_AUTO;
+    found.profile = read_switch(get, "YOKE_PROFILE", false);
+    found.verbose = read_switch(get, "YOKE_VERBOSE", false);
+    found.tuning = read_switch(get, "YOKE_TUNING", true);
     return found;
 }
 
@@ -70,9 +80,10 @@ static void lower_limit_for(struct minimums minimums)
     while (minimums.m && product - 1 < (double)limit &&
            !atomic_compare_exchange_weak(&lowest_limit, &limit, (uint64_t)product - 1))
         continue;
-    do
-        always_forwarded_below = limit = lowest_limit;
-    while (limit != lowest_limit);
+    do {
+        limit = lowest_limit;
+        always_forwarded_below = minimums.profile || minimums.verbose ? 0 : limit;
+    } while (limit != lowest_limit);
 }
 
 static void read_environment(void)
@@ -103,7 +114,7 @@ struct minimums minimums_now(void)
     return ask_engine && !loader_is_closed() ? read_from(ask_engine) : at_first_call;
 }
 
-__attribute__((visibility("default"))) void DROPIN_HOOK(__typeof__(yoke_get) *get)
+__attribute__((visibility("default"))) void yoke_private_settings_changed(__typeof__(yoke_get) *get)
 {
     ask_engine = get;
     lower_limit_for(minimums_now());

@@ -4,16 +4,21 @@
 
 #include "runtime/parse.h"
 
+/* Such a product takes microseconds: less than a trip to any GPU, and far more than deciding. */
+enum { NEVER_WORTH_A_TRIP = 1 << 21 };
+
 struct minimums {
     int64_t m, n, k; /* all 0 if the cost model decides */
     int64_t devices;
+    int64_t profile, verbose,
+        tuning; /* switches; as wide, so that there is no padding to compare */
 };
 
 /* The calling thread's. */
 struct minimums minimums_now(void);
 
-/* No thread hands the engine a call whose m * n * k is below this. 0 until the settings are read.
- */
+/* No thread hands the engine a call whose m * n * k is below this. 0 until the settings are read,
+ * and while every call is to be counted or logged. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t always_forwarded_below;
 
 #endif

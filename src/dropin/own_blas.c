@@ -137,8 +137,8 @@ static bool is_in_unchosen_dropin(void *address)
 /* Whether this library takes calls that were meant for another, as it does when it is preloaded. */
 static bool is_imposed(void)
 {
-    void *first = library_global_symbol(DROPIN_HOOK_NAME);
-    return first == (void *)DROPIN_HOOK && is_in_unchosen_dropin(first);
+    void *first = library_global_symbol("yoke_private_settings_changed");
+    return first == (void *)yoke_private_settings_changed && is_in_unchosen_dropin(first);
 }
 
 /* For a caller with no BLAS of its own, which a module has jumped past. Any BLAS will do for it,

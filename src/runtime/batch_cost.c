@@ -133,7 +133,8 @@ double cost_share_of_staging(int threads)
 /* With that share of the rate of staging. */
 static double seconds_with_copies(const struct chunk_cost *all, struct copies copies, double share)
 {
-    double direct = cost_of_transfer(fmax(copies.up, copies.down));
+    double direct = cost_of_transfer(fmax(copies.up, copies.down) * cost_model.bus_rate /
+                                     cost_model.direct_rate);
     return fmax(fmax(all->gpu_seconds, direct), cost_of_transfer(copies.staged) / share);
 }
 

@@ -38,6 +38,7 @@ void cost_set_up(int cores, const struct gpu *gpu)
                     .memory_rate = 5e11, .task_latency = 20e-6, .column_latency = 6e-6,
                     .spectral_share = 0.07},
         .bus_rate = fmin(40e9, 3e9 * cores),
+        .direct_rate = fmin(40e9, 3e9 * cores),
         .strided_rate = 31e9,
         .bus_latency = 20e-6,
     };

@@ -5,8 +5,6 @@
 #include "grid.h"
 #include "operation.h"
 
-enum processor { CPU, GPU, PROCESSOR_KINDS };
-
 /* Rates are in flop/s for FP64 and FP32, and in bytes/s; latencies are in seconds. */
 struct cost_model {
     int cores;
@@ -19,10 +17,11 @@ struct cost_model {
         double spectral_share; /* of the rate, in an eigenvalue problem or an SVD */
     } of[PROCESSOR_KINDS];
     double bus_rate, bus_latency; /* with staging */
+    double direct_rate;           /* for a page-locked batch */
     double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
 };
 
-/* Filled by cost_set_up when the engine starts, and constant afterwards. */
+/* Filled by cost_set_up and tuning.c, and constant while any operation is admitted. */
 extern struct cost_model cost_model;
 
 struct gpu;

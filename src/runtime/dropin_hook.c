@@ -14,22 +14,35 @@ static int count_loads(struct dl_phdr_info *object, size_t size, void *loads)
 }
 
 /* Looking for a library that is not loaded searches the disk, so that is done only after a load. */
-void dropin_tell_of_settings(void)
+static void *function_in(int dropin, const char *name)
 {
-    static const char *const libraries[] = {"libyoke_blas.so.0", "libyoke_blas64.so.0"};
-    static __typeof__(DROPIN_HOOK) *_Atomic hooks[COUNT_OF(libraries)];
-    static _Atomic unsigned long long loads_when_looked;
+    static const char *const libraries[DROPINS] = {"libyoke_blas.so.0", "libyoke_blas64.so.0"};
+    static void *_Atomic handles[DROPINS];
+    static _Atomic unsigned long long loads_when_looked[DROPINS];
     unsigned long long loads = 0;
     dl_iterate_phdr(count_loads, &loads);
-    for (int i = 0; i < COUNT_OF(libraries); i++) {
-        if (!hooks[i] && loads != loads_when_looked) {
-            void *handle = dlopen(libraries[i], RTLD_LAZY | RTLD_NOLOAD);
-            if (handle)
-                hooks[i] = dlsym(handle, DROPIN_HOOK_NAME);
-            dlerror();
-        }
-        if (hooks[i])
-            hooks[i](yoke_get);
+    if (!handles[dropin] && loads != loads_when_looked[dropin]) {
+        handles[dropin] = dlopen(libraries[dropin], RTLD_LAZY | RTLD_NOLOAD);
+        dlerror();
     }
-    loads_when_looked = loads;
+    loads_when_looked[dropin] = loads;
+    return handles[dropin] ? dlsym(handles[dropin], name) : NULL;
+}
+
+#define FUNCTION_IN(dropin, name) ((__typeof__(name) *)function_in(dropin, #name))
+
+void dropin_tell_of_settings(void)
+{
+    for (int i = 0; i < DROPINS; i++) {
+        __typeof__(yoke_private_settings_changed) *tell =
+            FUNCTION_IN(i, yoke_private_settings_changed);
+        if (tell)
+            tell(yoke_get);
+    }
+}
+
+struct tally *dropin_tally(int dropin)
+{
+    __typeof__(yoke_private_tally) *get = FUNCTION_IN(dropin, yoke_private_tally);
+    return get ? get() : NULL;
 }

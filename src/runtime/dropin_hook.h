@@ -1,15 +1,22 @@
-/* The drop-in forwards small calls without asking anyone, so it is told when yoke_set may have
- * changed what counts as small. The symbol is private to Yoke's libraries. */
+/* What the engine calls in a drop-in. The symbols are private to Yoke's libraries. */
 #ifndef YOKE_DROPIN_HOOK_H
 #define YOKE_DROPIN_HOOK_H
 
+#include "tally.h"
+
 #include <yoke.h>
 
-#define DROPIN_HOOK yoke_private_settings_changed
-#define DROPIN_HOOK_NAME "yoke_private_settings_changed"
-void DROPIN_HOOK(__typeof__(yoke_get) *get);
+/* The drop-in forwards small calls without asking anyone, so it is told when yoke_set may have
+ * changed what counts as small. */
+void yoke_private_settings_changed(__typeof__(yoke_get) *get);
 
-/* The engine's side: calls the hook of each drop-in that is loaded. */
+struct tally *yoke_private_tally(void);
+
+/* The engine's side. There is a drop-in for each width of integer. */
+enum { DROPINS = 2 };
 void dropin_tell_of_settings(void);
+
+/* NULL if that one is not loaded. */
+struct tally *dropin_tally(int dropin);
 
 #endif

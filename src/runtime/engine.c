@@ -1,13 +1,14 @@
 /* Starting the engine, and whether it has a GPU. */
 #include "engine.h"
 
-#include "cost.h"
 #include "operation.h"
 #include "process.h"
+#include "profile_figures.h"
 #include "scheduler.h"
 #include "starpu_setup.h"
 #include "threads.h"
-#include "trace.h"
+#include "trace_folder.h"
+#include "tuning.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,8 @@ static const char *join_starpu(void)
 
 static void *start(void *unused)
 {
+    int64_t began = profile_clock();
+    trace_folder_open();
     starpu_get_version(&engine.starpu_version[0], &engine.starpu_version[1],
                        &engine.starpu_version[2]);
     if (!topology_discover(&engine.topology)) {
@@ -70,7 +73,8 @@ static void *start(void *unused)
         topology_unbind_thread();
         why_not_started = starpu_is_initialized() ? join_starpu() : start_starpu();
     }
-    cost_set_up(engine.cpu_workers, &engine.gpu);
+    tuning_load();
+    profile_add_cost(STARTUP, began, 0);
     /* For an exit from another thread than main's. CUDA has registered its own by now. */
     atexit(engine_leave_gpu);
 
@@ -87,6 +91,7 @@ const char *engine_start(void)
         return "this process was forked after the engine had started";
     if (started)
         return why_not_started;
+    settings_read_environment();
     process_watch();
     /* On a thread of Yoke's, since StarPU's workers inherit its signal mask and affinity. */
     pthread_mutex_lock(&order_lock);
@@ -96,6 +101,11 @@ const char *engine_start(void)
         order_wait(&start_ended, FOREVER);
     pthread_mutex_unlock(&order_lock);
     return started ? why_not_started : "no thread could be started";
+}
+
+bool engine_has_started(void)
+{
+    return started && !why_not_started && !process_is_forked();
 }
 
 const char *engine_why_no_gpu(void)
@@ -112,6 +122,7 @@ void engine_leave_gpu(void)
     operations_stop(false);
     if (!process_is_forked())
         gpu_spans_flush();
+    profile_print_at_exit();
 }
 
 bool engine_is_exiting(void)

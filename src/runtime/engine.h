@@ -18,10 +18,13 @@ extern struct engine {
 /* Starts it if need be, and waits for that. Returns NULL, or why it cannot start. */
 const char *engine_start(void);
 
+bool engine_has_started(void);
+
 /* NULL if there is a GPU to use. */
 const char *engine_why_no_gpu(void);
 
-/* At exit: cancels what is in flight. Operations from then on have only the cores. */
+/* At exit: cancels what is in flight, and prints any profile. Operations from then on have only the
+ * cores. */
 void engine_leave_gpu(void);
 bool engine_is_exiting(void);
 

@@ -23,7 +23,8 @@ yoke_future *future_new(void (*cancel)(void *source), void *source)
 {
     yoke_future *future = malloc(sizeof *future);
     if (future)
-        *future = (yoke_future){.references = 2, .cancel = cancel, .source = source};
+        *future = (yoke_future){
+            .references = 2, .cancel = cancel, .source = source, .made_at = nanoseconds_now()};
     return future;
 }
 
@@ -40,6 +41,7 @@ yoke_future *future_failed(struct outcome outcome)
         return future_hold(&without_memory);
     }
     *future = (yoke_future){.references = 1, .ready = true, .outcome = outcome};
+    future->made_at = future->ready_at = nanoseconds_now();
     return future;
 }
 
@@ -79,6 +81,7 @@ static void notify_listeners(struct listener *first, struct listener *last)
 void future_complete(yoke_future *future, struct outcome outcome)
 {
     future->outcome = outcome;
+    future->ready_at = nanoseconds_now();
     future->ready = true;
     if (future->waiters)
         pthread_cond_broadcast(&order_progress);

@@ -42,6 +42,8 @@ struct yoke_future {
     struct listener *listeners, *last_listener;
     void (*cancel)(void *source); /* runs under order_lock, only before the future is ready */
     void *source;
+    uint64_t operation; /* its number, if it is one's. These are for labels. */
+    int64_t made_at, ready_at;
 };
 
 /* With one reference for the user and one for whoever completes it. NULL without memory. */

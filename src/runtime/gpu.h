@@ -4,9 +4,9 @@
 #define YOKE_GPU_H
 
 #include "base.h"
+#include "event.h"
 #include "parameters.h"
 #include "staging.h"
-#include "trace.h"
 
 #include <stddef.h>
 
@@ -23,7 +23,7 @@ struct gpu {
     char name[256];
     int64_t memory;
     double double_peak, single_peak; /* flop/s */
-    int runtime_version, driver_version;
+    int runtime_version, driver_version, blas_version;
     bool stages; /* the cores carry pageable memory through page-locked rings */
 };
 
@@ -85,9 +85,9 @@ void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream);
 struct gpu_lane gpu_lane_borrow(void);
 void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict);
 
-/* Times the work queued in between, for the trace. The span is NULL when there is no trace. */
+/* Times the work queued in between, as an event. The span is NULL when none is wanted. */
 struct gpu_span *gpu_span_begin(void *stream);
-void gpu_span_end(struct gpu_span *span, void *stream, struct trace_event event);
+void gpu_span_end(struct gpu_span *span, void *stream, struct event event);
 void gpu_spans_flush(void);
 
 #endif

@@ -59,6 +59,13 @@ int64_t grid_tiles_under(struct view view);
 /* How many rows of the view, from `row` on, lie in one tile if the view is long enough. */
 int64_t grid_rows_to_edge(struct view view, int64_t row);
 
+/* How many tiles are above it in the storage, and how many to its left. */
+static inline struct shape grid_position(const struct grid *grid, const struct tile *tile)
+{
+    int64_t index = tile - grid->tiles;
+    return (struct shape){index % grid->count.rows, index / grid->count.rows};
+}
+
 /* One of the tiles that a view meets. */
 struct placement {
     struct tile *tile;

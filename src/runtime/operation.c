@@ -3,7 +3,9 @@
 
 #include "marks.h"
 #include "process.h"
+#include "profile.h"
 #include "submitter.h"
+#include "verbose.h"
 #include "wraps.h"
 
 #include <stdlib.h>
@@ -99,6 +101,8 @@ static void finish(struct operation *op)
     struct outcome outcome = marks_outcome(op);
     if (op->failure && !op->failed_when_settled)
         marks_set_late(op);
+    verbose_note_finished(op, outcome.failure);
+    profile_note_finished(op, outcome.failure);
     pass(op, FINISHED);
     plan_conclude(&op->plan, op->failure);
     for (int i = 0; i < op->access_count; i++) {
@@ -259,7 +263,8 @@ yoke_future *operation_submit(const struct request *request)
     while (unfinished >= QUEUE_LIMIT && !process_is_forked())
         order_wait(&queue_shortened, FOREVER);
     unfinished++;
-    op->order = ++last_order;
+    op->order = future->operation = ++last_order;
+    profile_note_submitted(op);
     struct failure *refusal = request->refusal ? request->refusal : late_refusal(request);
     for (int i = 0; i < request->operand_count; i++)
         add_access(op, &request->operands[i], refusal);

@@ -3,6 +3,7 @@
 #define YOKE_OPERATION_H
 
 #include "future.h"
+#include "label.h"
 #include "parameters.h"
 #include "plan.h"
 #include "settings.h"
@@ -49,6 +50,8 @@ struct request {
     bool solves;          /* it must not touch its output if a factorization before it fails */
     bool waits;           /* for results of its own tasks, so it begins with its inputs settled */
     struct settings settings;
+    struct label region;
+    struct service services[PROCESSOR_KINDS];
     struct failure *refusal; /* owned; then the request only marks its outputs */
 };
 
@@ -77,7 +80,24 @@ struct operation {
     atomic_long pending;   /* tasks of any kind not yet ended, and one for the submitter */
 
     struct plan plan;
+
+    struct {            /* the profile's own */
+        unsigned round; /* 0 if it was off */
+        atomic_bool under_way;
+        struct profile_row *rows[2]; /* its operation's, and any region's */
+    } profiled;
 };
+
+/* Rather than yoke_clear. */
+static inline bool is_a_call(const struct request *request)
+{
+    return request->services[CPU].back_end;
+}
+
+static inline const char *without_prefix(const char *function)
+{
+    return function + sizeof "yoke_" - 1;
+}
 
 static inline bool is_spectral(const struct request *request)
 {

@@ -49,6 +49,15 @@ bool parse_devices(const char *text, int64_t *devices)
     return parse_choice(text, device_choices, devices);
 }
 
+bool parse_switch(const char *text, bool *on)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true", NULL};
+    int64_t index;
+    bool known = parse_choice(text, words, &index);
+    *on = known ? index % 2 : *on;
+    return known;
+}
+
 bool parse_size(const char *text, int64_t *bytes)
 {
     static const char *const units[] = {"",    "b", "bytes", "k",   "kb", "kib", "m",   "mb",

@@ -20,6 +20,10 @@ enum devices { DEVICES_AUTO, DEVICES_CPU, DEVICES_GPU };
 extern const char *const device_choices[];
 bool parse_devices(const char *text, int64_t *devices);
 
+/* 1, on, yes or true; or 0, off, no or false. */
+bool parse_switch(const char *text, bool *on);
+#define SWITCH_EXPECTED "1 or 0"
+
 /* A positive number of bytes: 1048576, 256M, 8g, 8 GB, 1.5 GiB. Every unit is a power of 1024. */
 bool parse_size(const char *text, int64_t *bytes);
 

@@ -7,11 +7,14 @@
 #include "experience.h"
 #include "grid.h"
 #include "operation.h"
+#include "profile.h"
 #include "scheduler.h"
 #include "scratch.h"
 #include "storage.h"
 #include "tile_shape.h"
+#include "tuning.h"
 #include "types.h"
+#include "verbose.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -37,12 +40,25 @@ static bool fail_for_memory(struct operation *op)
     return false;
 }
 
-static bool fail_for_route(struct operation *op, const char *why)
+/* The one place where a call fails for want of a route. */
+static bool fail_for_route(struct operation *op, enum processor wanted, const char *why)
 {
-    operation_fail(op, failure_new(YOKE_NO_ROUTE, 0, op->request.function,
-                                   "no route for %s on the devices allowed (gpu): %s",
-                                   type_name(op->request.type), why));
+    const struct request *request = &op->request;
+    const struct service *service = &request->services[wanted];
+    operation_fail(op,
+                   failure_new(YOKE_NO_ROUTE, 0, request->function,
+                               "no route for %s on the devices allowed (%s): the %s back end "
+                               "would run it with %s, but %s",
+                               type_name(request->type), device_choices[request->settings.devices],
+                               service->back_end, service->library, why));
     return false;
+}
+
+/* NULL if the processor can serve the request. */
+static const char *why_not_on(enum processor processor, const struct request *request)
+{
+    const char *why = processor == GPU ? engine_why_no_gpu() : NULL;
+    return why || request->services[processor].has_kernels ? why : "it has no kernel for that";
 }
 
 static bool tile_operands(struct operation *op, int64_t room)
@@ -135,6 +151,8 @@ static void admit(struct operation *op, int64_t room)
     plan->crowding_before = crowding_until(plan->admitted_at);
     admitted++;
     set_deadline(op);
+    if (op->turns_missing[FINISHED] == 0)
+        profile_note_under_way(op);
     /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
     plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
     if (plan->uploads_ahead)
@@ -161,12 +179,12 @@ static bool tile_and_route(struct operation *op)
 {
     const struct request *request = &op->request;
     const struct settings *settings = &request->settings;
-    const char *no_gpu = engine_why_no_gpu();
-    if (no_gpu && settings->devices == DEVICES_GPU)
-        return fail_for_route(op, no_gpu);
-
-    if (engine_is_exiting() && has_tiles_on_gpu(op))
-        return fail_for_route(op, no_gpu);
+    const char *no_cores = why_not_on(CPU, request), *no_gpu = why_not_on(GPU, request);
+    if (no_cores) /* they take whatever a GPU cannot hold */
+        return fail_for_route(op, CPU, no_cores);
+    if (no_gpu &&
+        (settings->devices == DEVICES_GPU || (engine_is_exiting() && has_tiles_on_gpu(op))))
+        return fail_for_route(op, GPU, no_gpu);
 
     int64_t room = no_gpu || settings->devices == DEVICES_CPU ? 0 : gpu_memory_room();
     if (settings->device_memory)
@@ -177,7 +195,8 @@ static bool tile_and_route(struct operation *op)
     bool gpu_usable = op->plan.spare_room >= 0;
     /* An item is never cut, so one that does not fit is for the cores, like a panel. */
     if (!gpu_usable && settings->devices == DEVICES_GPU && !request->for_each_item)
-        return fail_for_route(op, "the device memory that is free and allowed holds too few tiles");
+        return fail_for_route(op, GPU,
+                              "the device memory that is free and allowed holds too few tiles");
 
     struct estimate estimate = request->for_each_item ? cost_of_batch(op, gpu_usable)
                                                       : cost_of_operation(request, gpu_usable);
@@ -189,12 +208,25 @@ static bool tile_and_route(struct operation *op)
     op->plan.kind = estimate.kind;
     op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
     note_whereabouts(op, estimate.starved);
+    verbose_note_planned(op);
     admit(op, room);
     return true;
 }
 
+/* Tasks read the cost model, so it changes only when there are none. */
+static void follow_tuning(void)
+{
+    if (!tuning_has_changed())
+        return;
+    pthread_mutex_lock(&order_lock);
+    if (admitted == 0)
+        tuning_apply();
+    pthread_mutex_unlock(&order_lock);
+}
+
 bool plan_make(struct operation *op)
 {
+    follow_tuning();
     bool was_tiled[MAX_OPERANDS] = {0};
     for (int i = 0; i < op->access_count; i++)
         was_tiled[i] = op->accesses[i].storage->grid;

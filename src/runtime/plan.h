@@ -6,6 +6,14 @@
 
 struct operation;
 
+enum processor { CPU, GPU, PROCESSOR_KINDS };
+
+/* What a processor's back end has for an operation. */
+struct service {
+    const char *back_end, *library; /* that it has, or would need */
+    bool has_kernels;
+};
+
 enum route { ON_CPU, ON_GPU, ON_BOTH, ROUTES };
 
 /* Lower goes first among an operation's ready tasks. */

@@ -5,6 +5,7 @@
 
 #include "engine.h"
 #include "sharing.h"
+#include "starpu_trace.h"
 #include "team.h"
 #include "topology.h"
 
@@ -262,6 +263,18 @@ static struct ticket *wait_on_core(int index)
     }
 }
 
+/* StarPU's trace shows a worker as sleeping only after it has once been given nothing. */
+static bool should_seem_idle(void)
+{
+#ifdef STARPU_NON_BLOCKING_DRIVERS /* or it would really sleep, and nothing here wakes it */
+    static _Thread_local bool just_did;
+    just_did = !just_did && starpu_trace_is_on() && !queues[CPU].top;
+    return just_did;
+#else
+    return false;
+#endif
+}
+
 static struct starpu_task *pop(unsigned context)
 {
     (void)context;
@@ -275,6 +288,8 @@ static struct starpu_task *pop(unsigned context)
         index = scheduler_worker_index();
         topology_bind_thread(index);
     }
+    if (!on_gpu && should_seem_idle())
+        return NULL;
     if (!on_gpu)
         linger();
 

@@ -2,7 +2,10 @@
 #include "settings.h"
 
 #include "dropin_hook.h"
+#include "profile.h"
 #include "trace.h"
+#include "tuning.h"
+#include "verbose.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,7 +15,20 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TILE, DEVICES, DEVICE_MEMORY, TRACE, MIN_SIZE, MIN_M, MIN_N, MIN_K, SETTING_COUNT };
+enum {
+    TILE,
+    DEVICES,
+    DEVICE_MEMORY,
+    TRACE,
+    PROFILE,
+    VERBOSE,
+    TUNING,
+    MIN_SIZE,
+    MIN_M,
+    MIN_N,
+    MIN_K,
+    SETTING_COUNT
+};
 enum { NAME_BYTES = 64, VALUE_BYTES = PATH_MAX };
 
 static const struct setting {
@@ -20,6 +36,8 @@ static const struct setting {
     bool (*parse)(const char *text, int64_t *number); /* for what an operation takes with it */
     const char *const *choices;
     bool (*apply)(const char *text); /* for what acts on the process; sets errno if it fails */
+    bool (*turn)(bool on);           /* likewise, for a switch */
+    bool on_by_default;
 } table[SETTING_COUNT] = {
     [TILE] = {"tile", "YOKE_TILE", "auto or a positive whole number", .parse = parse_count},
     [DEVICES] = {"devices", "YOKE_DEVICES", "auto, cpu or gpu", .parse = parse_devices,
@@ -27,6 +45,10 @@ static const struct setting {
     [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
     [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to},
+    [PROFILE] = {"profile", "YOKE_PROFILE", SWITCH_EXPECTED, .turn = profile_switch},
+    [VERBOSE] = {"verbose", "YOKE_VERBOSE", SWITCH_EXPECTED, .turn = verbose_switch},
+    [TUNING] = {"tuning", "YOKE_TUNING", SWITCH_EXPECTED, .turn = tuning_switch,
+                .on_by_default = true},
     [MIN_SIZE] = {"min_size", "YOKE_MIN_SIZE", MINIMUM_EXPECTED, .parse = parse_minimum},
     [MIN_M] = {"min_m", "YOKE_MIN_M", MINIMUM_EXPECTED, .parse = parse_minimum},
     [MIN_N] = {"min_n", "YOKE_MIN_N", MINIMUM_EXPECTED, .parse = parse_minimum},
@@ -46,6 +68,24 @@ static _Thread_local struct {
     int64_t number;
 } for_thread[SETTING_COUNT];
 
+static bool acts_on_process(const struct setting *row)
+{
+    return row->apply || row->turn;
+}
+
+static bool accept(const struct setting *row, char text[VALUE_BYTES], int64_t *number)
+{
+    if (row->apply)
+        return row->apply(text);
+    if (!row->turn)
+        return !*text || strcasecmp(text, "auto") == 0 || row->parse(text, number);
+    bool on = row->on_by_default;
+    if ((*text && !parse_switch(text, &on)) || !row->turn(on))
+        return false;
+    snprintf(text, VALUE_BYTES, "%d", on);
+    return true;
+}
+
 /* Checks a value, and applies it if it acts on the process. Leaves a complaint if it is bad. */
 static bool take_value(const struct setting *row, const char *spelling, const char *value,
                        char text[VALUE_BYTES], int64_t *number, char complaint[REASON_BYTES])
@@ -56,8 +96,7 @@ static bool take_value(const struct setting *row, const char *spelling, const ch
                  VALUE_BYTES - 1);
         return false;
     }
-    if (row->apply ? row->apply(text)
-                   : !*text || strcasecmp(text, "auto") == 0 || row->parse(text, number))
+    if (accept(row, text, number))
         return true;
     snprintf(complaint, REASON_BYTES, "%s is \"%.120s\", but must be %s%s%s", spelling, text,
              row->expected, row->apply ? ": " : "", row->apply ? strerror(errno) : "");
@@ -86,12 +125,18 @@ static void lock_settings(void)
     for (int i = 0; i < SETTING_COUNT; i++) {
         char *complaint = for_process[i].complaint;
         if (!set_for_process(i, table[i].variable, secure_getenv(table[i].variable), complaint) &&
-            table[i].apply) {
-            /* The user asked for this output, and its absence is no reason to stop computing. */
+            acts_on_process(&table[i])) {
+            /* None of these bears on a result, so none is a reason to stop computing. */
             fprintf(stderr, "yoke: %s\n", complaint);
-            complaint[0] = '\0';
+            set_for_process(i, table[i].variable, NULL, complaint);
         }
     }
+}
+
+void settings_read_environment(void)
+{
+    lock_settings();
+    pthread_mutex_unlock(&lock);
 }
 
 /* Reports an unknown name and returns -1. */
@@ -113,8 +158,11 @@ static int find(const char *function, const char *name)
 
 static yoke_status changed(int index)
 {
-    if (index >= MIN_SIZE || index == DEVICES)
+    if (index > TRACE || index == DEVICES)
         dropin_tell_of_settings();
+    for (int i = 0; i < DROPINS && index == PROFILE && profile_is_on(); i++)
+        if (dropin_tally(i))
+            tally_clear(dropin_tally(i));
     return YOKE_OK;
 }
 
@@ -136,7 +184,7 @@ yoke_status yoke_set_local(const char *name, const char *value)
     if (index < 0)
         return YOKE_INVALID_ARGUMENT;
     const struct setting *row = &table[index];
-    if (row->apply)
+    if (acts_on_process(row))
         return report(YOKE_INVALID_ARGUMENT, "%s: %s belongs to the whole process; use yoke_set",
                       __func__, row->name);
     char text[VALUE_BYTES], complaint[REASON_BYTES];
@@ -156,7 +204,7 @@ static int64_t number_of(int index)
 static void format_value(int index, char text[VALUE_BYTES])
 {
     int64_t number = number_of(index);
-    if (table[index].apply)
+    if (acts_on_process(&table[index]))
         memcpy(text, for_process[index].text, VALUE_BYTES);
     else if (table[index].choices || number == 0)
         snprintf(text, VALUE_BYTES, "%s", number ? table[index].choices[number] : "auto");

@@ -18,6 +18,9 @@ struct settings {
  * it would use is bad, else NULL. */
 struct failure *settings_take(struct settings *settings, const char *function);
 
+/* For those that act on the process, if no call has had it read yet. */
+void settings_read_environment(void);
+
 void settings_describe(FILE *text);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base.h"
 #include "host_copy.h"
+#include "profile.h"
 #include "threads.h"
 
 #include <limits.h>
@@ -147,7 +148,9 @@ static void *stage(void *unused)
         enum direction first = number == 1 || most_threads < INT_MAX ? DOWN : UP;
         if (take_piece(first, &piece) || take_piece(first == UP ? DOWN : UP, &piece)) {
             pthread_mutex_unlock(&lock);
+            int64_t start = profile_clock();
             copy_piece(&piece);
+            profile_add_cost(STAGING, start, (double)piece.bytes);
             pthread_mutex_lock(&lock);
             finish_piece(&piece);
             tries = 0;

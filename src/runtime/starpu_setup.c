@@ -6,6 +6,7 @@
 #include "engine.h"
 #include "environment.h"
 #include "scheduler.h"
+#include "starpu_trace.h"
 
 #include <ftw.h>
 #include <limits.h>
@@ -118,7 +119,11 @@ static int start_with(const struct engine *planned)
     conf.use_explicit_workers_cuda_gpuid = 1; /* all zeros: the first visible GPU */
     conf.catch_signals = 0;
     conf.calibrate = conf.bus_calibrate = conf.enable_map = 0;
-    return starpu_init(&conf);
+    conf.trace_buffer_size = 16 * MIB;
+    int error = starpu_init(&conf);
+    if (!error)
+        starpu_trace_begin();
+    return error;
 }
 
 const char *starpu_setup_and_start(const struct engine *planned)
@@ -138,6 +143,8 @@ const char *starpu_setup_and_start(const struct engine *planned)
         {"STARPU_WORKERS_GETBIND", "0"},
         {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
         {"STARPU_TARGET_CLEAN_BUFFERS", "0"},
+        {"STARPU_FXT_TRACE", starpu_trace_is_wanted() ? "1" : NULL},
+        {"STARPU_FXT_PREFIX", directory}, /* until starpu_trace_begin names the file */
         /* Meant for other StarPU programs, these would break what is set up here. */
         {"STARPU_SCHED", NULL},
         {"STARPU_USE_NUMA", NULL},

@@ -3,6 +3,7 @@
 
 #include "chunks.h"
 #include "engine.h"
+#include "starpu_trace.h"
 #include "storage.h"
 #include "submitter.h"
 #include "transfers.h"
@@ -19,6 +20,8 @@ struct buffers {
     uint64_t task_number;
     int count;
     double bytes, largest_operand;
+    bool has_output;
+    struct shape first_output; /* its place in its grid */
     struct buffer {
         struct tile *tile;
         enum starpu_data_access_mode mode;
@@ -42,6 +45,10 @@ static int add_tile(struct buffers *buffers, struct view view, struct placement 
     if ((mode & STARPU_W) && tile->writes == 0 && view.storage->grid->blank)
         mode = STARPU_W;
     buffers->of[tile->buffer].mode |= mode;
+    if ((mode & STARPU_W) && !buffers->has_output) {
+        buffers->has_output = true;
+        buffers->first_output = grid_position(view.storage->grid, tile);
+    }
     return tile->buffer;
 }
 
@@ -149,6 +156,15 @@ static struct starpu_codelet *driving_codelet(int *nodes, int count)
     return codelet;
 }
 
+/* Such as "potrf:gemm". StarPU's tools add up by name, and take the coordinates from the tiles. */
+static void name_for_trace(struct task *task, struct starpu_task *job)
+{
+    snprintf(task->name, sizeof task->name, "%s:%s", without_prefix(task->op->request.function),
+             task->codelet->name);
+    job->name = task->name;
+    job->tag_id = task->op->order;
+}
+
 /* The job owns the task from here on, even if that makes it NULL for want of memory. */
 static struct starpu_task *job_for(struct task *task, const struct buffers *buffers, int *nodes)
 {
@@ -158,6 +174,8 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     job->cl = &any_kernel;
     job->where = processors[task->ticket.driven ? ON_CPU : task->ticket.route];
     job->name = task->codelet->name;
+    if (starpu_trace_is_on())
+        name_for_trace(task, job);
     job->flops = task->ticket.flops;
     job->priority = 1; /* a tile that a task is waiting for goes ahead of planned transfers */
     job->cl_arg = job->epilogue_callback_arg = job->callback_arg = task;
@@ -221,6 +239,8 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     struct operation *op = task->op;
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
     int *numbers = views ? add_blocks(task, views, replaces, &buffers) : add_chunks(task, &buffers);
+    task->row = (int)buffers.first_output.rows;
+    task->col = (int)buffers.first_output.cols;
     choose_route(task, &buffers);
     enum route route = task->ticket.route;
     struct starpu_task *job = job_for(task, &buffers, numbers);

@@ -3,8 +3,9 @@
 
 #include "counters.h"
 #include "engine.h"
+#include "event.h"
+#include "profile.h"
 #include "tile_data.h"
-#include "trace.h"
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
 
@@ -72,6 +73,11 @@ static void report_error(const struct task *task, enum processor where, const ch
                                          task->codelet->name, where == GPU ? "GPU" : "CPU", error));
 }
 
+static bool takes_all_cores(const struct task *task)
+{
+    return !engine.joined && task->ticket.alone && engine.cpu_workers > 1;
+}
+
 static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
 {
     struct block *blocks[OPERANDS] = {&call.a, &call.b, &call.c, &call.d, &call.e};
@@ -90,8 +96,9 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     call.op = task->op;
     call.with = task->with;
     task->verdict = call.verdict;
+    profile_note_under_way(task->op);
     bool many = !engine.joined && (task->ticket.alone || task->codelet->teams);
-    bool has_threads = many && task->ticket.alone && engine.cpu_workers > 1;
+    bool has_threads = takes_all_cores(task);
     call.cores = many ? engine.cpu_workers : 1;
     if (has_threads) /* which inherit this one's processors */
         topology_unbind_thread();
@@ -105,13 +112,16 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     counter_add(call.processor == GPU ? GPU_FLOPS : CPU_FLOPS, task->ticket.flops);
 }
 
-static struct trace_event event_for(const struct task *task, int lane)
+static struct event event_for(const struct task *task, int lane)
 {
-    return (struct trace_event){.name = task->codelet->name,
-                                .category = task->op->request.function,
-                                .lane = lane,
-                                .operation = task->op->order,
-                                .flops = task->ticket.flops};
+    return (struct event){.name = task->codelet->name,
+                          .category = task->op->request.function,
+                          .lane = lane,
+                          .operation = task->op->order,
+                          .row = task->row,
+                          .col = task->col,
+                          .flops = task->ticket.flops,
+                          .region = task->op->request.region};
 }
 
 /* A dropped task still runs and returns early: StarPU's own way to skip recurses without bound. */
@@ -125,12 +135,13 @@ void task_run_on_cpu(void *buffers[], void *argument)
     struct task *task = argument;
     if (is_dropped(task))
         return;
-    int64_t start = trace_is_on() ? nanoseconds_now() : 0;
+    int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
     run_kernel(task, buffers,
                (struct kernel_call){.processor = CPU, .verdict = &task->verdict_on_host});
     if (start) {
-        struct trace_event event = event_for(task, CORE_LANES + scheduler_worker_index());
-        trace_add(&event, start, nanoseconds_now());
+        struct event event = event_for(task, CORE_LANES + scheduler_worker_index());
+        event.further_cores = takes_all_cores(task) ? engine.cpu_workers - 1 : 0;
+        event_ended(&event, start, nanoseconds_now());
     }
 }
 

@@ -20,6 +20,8 @@ struct task {
         bool in_chunks; /* a batch, or a sparse matrix */
     } operands[OPERANDS];
     struct span items; /* of a chunk's task, whose operands are the request's */
+    int row, col;      /* of the first tile that it writes */
+    char name[32];     /* in StarPU's trace */
     void *unfinished;
     struct verdict *verdict, verdict_on_host;
     int numbers[]; /* for each buffer_of, and then for a driven task's nodes */

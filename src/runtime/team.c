@@ -1,8 +1,8 @@
 /* A team lives on the stack of the worker that runs its task, which waits for its helpers. */
 #include "team.h"
 
+#include "event.h"
 #include "scheduler.h"
-#include "trace.h"
 
 struct team {
     struct team *next;
@@ -48,14 +48,16 @@ bool team_may_want_help(void)
 
 void team_help(struct team *team)
 {
-    int64_t start = trace_is_on() ? nanoseconds_now() : 0;
+    int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
     while (run_one_slice(team) && !scheduler_has_task_for_cores()) {
     }
     if (start)
-        trace_add(&(struct trace_event){"help", team->op->request.function,
-                                        CORE_LANES + scheduler_worker_index(), team->op->order, 0,
-                                        0},
-                  start, nanoseconds_now());
+        event_ended(&(struct event){.name = "help",
+                                    .category = team->op->request.function,
+                                    .lane = CORE_LANES + scheduler_worker_index(),
+                                    .operation = team->op->order,
+                                    .region = team->op->request.region},
+                    start, nanoseconds_now());
     team->helpers--;
 }
 

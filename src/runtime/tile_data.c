@@ -5,6 +5,8 @@
 #include "gpu.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static struct tile_data *on_node(starpu_data_handle_t handle, unsigned node)
@@ -37,6 +39,13 @@ static size_t size_of(starpu_data_handle_t handle)
 static uint32_t footprint_of(starpu_data_handle_t handle)
 {
     return (uint32_t)size_of(handle);
+}
+
+/* For StarPU's trace, whose converter has room for eight of about 30 characters. */
+static starpu_ssize_t describe(void *interface, char *text, size_t capacity)
+{
+    const struct tile_data *copy = interface;
+    return snprintf(text, capacity, "%" PRId64 "x%" PRId64, copy->rows, copy->cols);
 }
 
 /* There is one host node, the home, so these are only ever called for the GPU. */
@@ -108,7 +117,7 @@ static const struct starpu_data_copy_methods copy_methods = {
 static const struct starpu_data_copy_methods copy_methods = {0};
 #endif
 
-starpu_data_handle_t tile_data_register(const struct tile_data *home)
+starpu_data_handle_t tile_data_register(const struct tile_data *home, int64_t row, int64_t col)
 {
     static struct starpu_data_interface_ops interface = {
         .register_data_handle = describe_copies,
@@ -117,6 +126,7 @@ starpu_data_handle_t tile_data_register(const struct tile_data *home)
         .copy_methods = &copy_methods,
         .get_size = size_of,
         .footprint = footprint_of,
+        .describe = describe,
         .interfaceid = STARPU_UNKNOWN_INTERFACE_ID,
         .interface_size = sizeof(struct tile_data),
         .dontcache = 1, /* the GPU's pool reuses memory across shapes, which StarPU's cannot */
@@ -125,5 +135,6 @@ starpu_data_handle_t tile_data_register(const struct tile_data *home)
     starpu_data_handle_t handle;
     starpu_data_register(&handle, STARPU_MAIN_RAM, (void *)home, &interface);
     starpu_data_set_sequential_consistency_flag(handle, 1);
+    starpu_data_set_coordinates(handle, 2, (int)row, (int)col);
     return handle;
 }

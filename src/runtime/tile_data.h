@@ -16,6 +16,7 @@ struct tile_data {
     struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
 };
 
-starpu_data_handle_t tile_data_register(const struct tile_data *home);
+/* Its place in its grid is for StarPU's trace. */
+starpu_data_handle_t tile_data_register(const struct tile_data *home, int64_t row, int64_t col);
 
 #endif

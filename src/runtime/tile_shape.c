@@ -4,6 +4,7 @@
 #include "cost.h"
 #include "gpu.h"
 #include "storage.h"
+#include "tuning.h"
 #include "types.h"
 
 #include <limits.h>
@@ -39,9 +40,13 @@ static int64_t order_for_cores(int64_t length, bool factors)
 
 /* 2048 runs a GPU at full rate, and still lets the first kernel start within two milliseconds.
  * Powers of two keep the tiles of different matrices aligned. */
-static int64_t order_for_gpu(int64_t length, yoke_type type, int64_t room)
+static int64_t order_for_gpu(int64_t length, yoke_type type)
 {
-    int64_t order = power_of_two_within(length / 4, 512, cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
+    return power_of_two_within(length / 4, 512, cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
+}
+
+static int64_t within_room(int64_t order, yoke_type type, int64_t room)
+{
     while (order > 128 && tile_shape_leaves((struct shape){order, order}, type, room) < 0)
         order /= 2;
     return order;
@@ -61,8 +66,12 @@ static struct shape square_shape(const struct request *request, const struct sto
 {
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
     int64_t length = larger(rows, cols);
-    int64_t order = room > 0 ? order_for_gpu(length, storage->type, room)
-                             : order_for_cores(length, request->factors);
+    int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
+    if (room > 0)
+        order =
+            within_room(order ? order : order_for_gpu(length, storage->type), storage->type, room);
+    else if (!order)
+        order = order_for_cores(length, request->factors);
     int64_t most = room > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
     return (struct shape){stretched(order, order * order, rows, cols, most),
                           stretched(order, order * order, cols, rows, most)};
@@ -75,7 +84,7 @@ static struct shape panel_shape(struct view a, int64_t room)
     yoke_type type = a.storage->type;
     struct shape tile;
     if (room > 0) {
-        int64_t order = order_for_gpu(larger(a.rows, a.cols), type, room);
+        int64_t order = within_room(order_for_gpu(larger(a.rows, a.cols), type), type, room);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
         tile.rows = stretched(order, order * order, a.rows, a.cols, MAX_TILES_A_SIDE);

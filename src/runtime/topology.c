@@ -104,6 +104,9 @@ bool topology_discover(struct topology *topology)
         .all_numa_nodes = (int)larger(1, hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE)),
         .model = model ? model : "an unnamed processor",
     };
+    if (topology->cores < topology->all_cores)
+        topology->why_fewer = under_quota ? "the cgroup's CPU quota allows no more"
+                                          : "they are outside the process's affinity mask";
     discovered = true;
     return true;
 }

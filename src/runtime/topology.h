@@ -9,6 +9,7 @@ struct topology {
     int hardware_threads;          /* likewise */
     int all_cores, all_numa_nodes; /* as StarPU will count them */
     const char *model;
+    const char *why_fewer; /* usable than there are; else NULL */
 };
 
 /* Called once, by the engine's start-up. */

@@ -1,25 +1,54 @@
-/* Writes events as they end, so that a trace of any length takes no memory. */
+/* Writes each event as it ends, on a line of its own. So a trace of any length takes no memory, and
+ * that of a process that was killed lacks only its last line. */
 #include "trace.h"
 
-#include "base.h"
-#include "gpu.h"
+#include "engine.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+/* Microseconds are printed from integers: the program's locale may have a decimal comma. */
+#define TIME "%" PRId64 ".%03" PRId64
+#define TIME_OF(nanoseconds) (nanoseconds) / 1000, (nanoseconds) % 1000
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int file = -1;
-static int64_t origin;
+static int64_t loaded_at;
 static bool lane_is_named[LANE_LIMIT];
+
+__attribute__((constructor(101))) static void note_time(void)
+{
+    loaded_at = nanoseconds_now();
+}
 
 bool trace_is_on(void)
 {
     return file >= 0;
+}
+
+PRINTF_LIKE(1, 2) static void put(const char *format, ...)
+{
+    static char line[1024]; /* twice the longest */
+    va_list values;
+    va_start(values, format);
+    size_t length = vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    for (size_t done = 0; done < length && trace_is_on();) {
+        ssize_t written = write(file, line + done, length - done);
+        done += larger(0, written);
+        if (written >= 0 || errno == EINTR)
+            continue;
+        dprintf(STDERR_FILENO, "yoke: the trace ends here, since it cannot be written: %s\n",
+                strerror(errno));
+        close(atomic_exchange(&file, -1));
+    }
 }
 
 static void complete_file(void)
@@ -28,10 +57,9 @@ static void complete_file(void)
         return;
     gpu_spans_flush();
     pthread_mutex_lock(&lock);
-    if (trace_is_on()) {
-        dprintf(file, "\n]}\n");
+    put("\n]}\n");
+    if (trace_is_on())
         close(atomic_exchange(&file, -1));
-    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -46,18 +74,19 @@ bool trace_to(const char *path)
         return true;
     pthread_mutex_lock(&lock);
     (void)!ftruncate(opened, 0); /* a pipe has nothing to truncate */
-    dprintf(opened,
-            "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
-            "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Yoke\"}}");
     memset(lane_is_named, 0, sizeof lane_is_named);
-    origin = nanoseconds_now();
     file = opened;
+    put("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
+        "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Yoke\"}}");
     pthread_mutex_unlock(&lock);
     return true;
 }
 
 static void name_lane(int lane)
 {
+    if (lane >= LANE_LIMIT || lane_is_named[lane])
+        return;
+    lane_is_named[lane] = true;
     char name[32];
     if (lane >= CORE_LANES)
         snprintf(name, sizeof name, "core %d", lane - CORE_LANES);
@@ -65,29 +94,60 @@ static void name_lane(int lane)
         snprintf(name, sizeof name, "GPU stream %d", lane - STREAM_LANES);
     else
         snprintf(name, sizeof name, "%s", lane - COPY_LANES == UP ? "upload" : "download");
-    dprintf(file,
-            ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%"
-            "s\"}}",
-            lane, name);
+    put(",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}"
+        "}",
+        lane, name);
 }
 
-void trace_add(const struct trace_event *event, int64_t start, int64_t end)
+/* A lane that stays empty tells as much as a full one. */
+static void name_usual_lanes(void)
+{
+    for (int lane = COPY_LANES; engine.gpu.usable && lane < STREAM_LANES + GPU_STREAMS; lane++)
+        name_lane(lane);
+    for (int core = 0; core < engine.cpu_workers; core++)
+        name_lane(CORE_LANES + core);
+}
+
+struct quoted {
+    char text[2 * LABEL_BYTES];
+};
+
+static struct quoted quote(const struct label *label)
+{
+    struct quoted quoted = {""};
+    char *out = quoted.text;
+    for (const char *in = label->text; *in; *out++ = *in++)
+        if (*in == '"' || *in == '\\')
+            *out++ = '\\';
+    return quoted;
+}
+
+void trace_add(const struct event *event, int64_t start, int64_t end)
 {
     pthread_mutex_lock(&lock);
-    if (trace_is_on()) {
-        if (event->lane < LANE_LIMIT && !lane_is_named[event->lane]) {
-            lane_is_named[event->lane] = true;
-            name_lane(event->lane);
-        }
-        /* Microseconds are printed from integers: the program's locale may have a decimal comma. */
-        int64_t at = larger(0, start - origin), length = larger(0, end - start);
-        dprintf(file,
-                ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"name\":\"%s\",\"cat\":\"%s\","
-                "\"ts\":%" PRId64 ".%03" PRId64 ",\"dur\":%" PRId64 ".%03" PRId64
-                ",\"args\":{\"operation\":%" PRIu64 ",\"flops\":%.0f,\"bytes\":%.0f}}",
-                event->lane, event->name, event->category, at / 1000, at % 1000, length / 1000,
-                length % 1000, event->operation, event->flops, event->bytes);
-    }
+    if (!lane_is_named[CORE_LANES])
+        name_usual_lanes();
+    name_lane(event->lane);
+    put(",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"name\":\"%s\",\"cat\":\"%s\",\"ts\":" TIME
+        ",\"dur\":" TIME ",\"args\":{\"operation\":%" PRIu64
+        ",\"tile\":[%d,%d],\"flops\":%.0f,\"bytes\":%.0f,\"region\":\"%s\"}}",
+        event->lane, event->name, event->category, TIME_OF(larger(0, start - loaded_at)),
+        TIME_OF(larger(0, end - start)), event->operation, event->row, event->col, event->flops,
+        event->bytes, quote(&event->region).text);
+    pthread_mutex_unlock(&lock);
+}
+
+void trace_add_label(const char *kind, const struct label *label, uint64_t operation, int64_t start,
+                     int64_t end)
+{
+    static uint64_t labels;
+    const int64_t times[] = {larger(0, start - loaded_at), larger(0, end - loaded_at)};
+    pthread_mutex_lock(&lock);
+    labels++;
+    for (int i = 0; i < COUNT_OF(times); i++)
+        put(",\n{\"ph\":\"%c\",\"pid\":1,\"id\":%" PRIu64 ",\"name\":\"%s\",\"cat\":\"%s\","
+            "\"ts\":" TIME ",\"args\":{\"operation\":%" PRIu64 "}}",
+            "be"[i], labels, quote(label).text, kind, TIME_OF(times[i]), operation);
     pthread_mutex_unlock(&lock);
 }
 

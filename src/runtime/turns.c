@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-static void count(struct tally *tally, const struct access *access)
+static void count(struct turn_count *tally, const struct access *access)
 {
     if (access->writes)
         tally->writes++;
@@ -34,7 +34,7 @@ void turns_pass(struct turns *turns, struct access *access, enum stage stage)
 struct access *turns_grant(struct turns *turns, enum stage stage)
 {
     struct access *access = turns->first_waiting[stage];
-    const struct tally *passed = &turns->passed[stage];
+    const struct turn_count *passed = &turns->passed[stage];
     if (!access || passed->writes != access->before.writes ||
         (access->writes && passed->reads != access->before.reads))
         return NULL;

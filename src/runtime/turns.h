@@ -13,7 +13,7 @@ enum stage {
     STAGE_COUNT
 };
 
-struct tally {
+struct turn_count {
     uint64_t reads, writes;
 };
 
@@ -23,12 +23,12 @@ struct access {
     bool reads, writes;
     bool replaces;                 /* writes every element */
     struct item_marks *item_marks; /* of a batch: held, from when the operation begins */
-    struct tally before;
+    struct turn_count before;
     struct access *next;
 };
 
 struct turns {
-    struct tally issued, passed[STAGE_COUNT];
+    struct turn_count issued, passed[STAGE_COUNT];
     struct access *last;
     struct access *first_waiting[STAGE_COUNT];
 };

@@ -92,12 +92,12 @@ static cudaError_t copy_run(enum direction direction, char *host, char *device, 
                            : cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream);
 }
 
-static struct trace_event event_for(const struct transfer *transfer, const char *how)
+static struct event event_for(const struct transfer *transfer, const char *how)
 {
-    return (struct trace_event){.name = transfer->direction == UP ? "upload" : "download",
-                                .category = how,
-                                .lane = COPY_LANES + (int)transfer->direction,
-                                .bytes = (double)(transfer->run_bytes * transfer->runs)};
+    return (struct event){.name = transfer->direction == UP ? "upload" : "download",
+                          .category = how,
+                          .lane = COPY_LANES + (int)transfer->direction,
+                          .bytes = (double)(transfer->run_bytes * transfer->runs)};
 }
 
 /* The chunks go on the ring's own stream, so that the next tile's need not wait while the cores

@@ -1,7 +1,9 @@
 /* Finds the GPU, and checks that it can be used. */
 #include "parts.h"
 
+#include <cublas_v2.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char *_Atomic fault;
 
@@ -45,11 +47,18 @@ static const char *try_to_open(struct gpu *gpu, int staging_threads)
 {
     cudaRuntimeGetVersion(&gpu->runtime_version);
     cudaDriverGetVersion(&gpu->driver_version);
+    for (libraryPropertyType part = MAJOR_VERSION; part <= PATCH_LEVEL; part++) {
+        int number = 0;
+        cublasGetProperty(part, &number);
+        gpu->blas_version = 100 * gpu->blas_version + number;
+    }
     cudaError_t error = cudaGetDeviceCount(&gpu->visible);
     if (error != cudaSuccess)
         gpu->visible = 0;
     if (gpu->driver_version == 0)
-        return "no NVIDIA driver is installed";
+        return "no NVIDIA driver (libcuda.so.1) is installed";
+    if (error == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES"))
+        return "CUDA_VISIBLE_DEVICES names no GPU that is there";
     if (error == cudaSuccess)
         error = cudaSetDevice(0);
     if (error == cudaSuccess)

@@ -2,6 +2,8 @@
  * stalls a stream, and it keeps what is freed for the next operation. */
 #include "parts.h"
 
+#include "runtime/profile.h"
+
 static cudaMemPool_t pool;
 static cudaStream_t pool_stream; /* nothing else is ever queued on it */
 static _Atomic int64_t tile_bytes, tile_limit;
@@ -58,10 +60,13 @@ void gpu_memory_set_limit(int64_t bytes, bool may_lower)
 void *gpu_scratch_allocate(size_t bytes, void *stream)
 {
     void *memory;
-    if (cudaMallocFromPoolAsync(&memory, bytes, pool, stream) == cudaSuccess)
-        return memory;
-    cudaGetLastError();
-    return NULL;
+    int64_t start = profile_clock();
+    if (cudaMallocFromPoolAsync(&memory, bytes, pool, stream) != cudaSuccess) {
+        cudaGetLastError();
+        return NULL;
+    }
+    profile_add_cost(ALLOCATION, start, (double)bytes);
+    return memory;
 }
 
 void gpu_scratch_free(void *scratch, void *stream)

@@ -1,4 +1,4 @@
-/* Times kernels and copies on the GPU's own clock, and passes them to the trace once they end. */
+/* Times kernels and copies on the GPU's own clock, and passes them on as events once they end. */
 #include "parts.h"
 
 #include <pthread.h>
@@ -10,7 +10,7 @@ static const int64_t ANCHOR_LIFE = 10000000000;
 struct gpu_span {
     struct gpu_span *next;
     cudaEvent_t start, end;
-    struct trace_event event;
+    struct event event;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,7 +40,7 @@ static void pass_on_first(void)
     if (cudaEventElapsedTime(&since_anchor, anchor, span->start) == cudaSuccess &&
         cudaEventElapsedTime(&length, span->start, span->end) == cudaSuccess) {
         int64_t start = anchor_time + (int64_t)(1e6 * since_anchor);
-        trace_add(&span->event, start, start + (int64_t)(1e6 * length));
+        event_ended(&span->event, start, start + (int64_t)(1e6 * length));
     }
     cudaEventDestroy(span->start);
     cudaEventDestroy(span->end);
@@ -49,7 +49,7 @@ static void pass_on_first(void)
 
 struct gpu_span *gpu_span_begin(void *stream)
 {
-    struct gpu_span *span = trace_is_on() ? calloc(1, sizeof *span) : NULL;
+    struct gpu_span *span = events_are_wanted() ? calloc(1, sizeof *span) : NULL;
     if (!span)
         return NULL;
     pthread_mutex_lock(&lock);
@@ -63,7 +63,7 @@ struct gpu_span *gpu_span_begin(void *stream)
     return span;
 }
 
-void gpu_span_end(struct gpu_span *span, void *stream, struct trace_event event)
+void gpu_span_end(struct gpu_span *span, void *stream, struct event event)
 {
     if (!span)
         return;

@@ -1,0 +1,29 @@
+/* Which back ends can serve which operations. */
+#ifndef YOKE_ROUTES_H
+#define YOKE_ROUTES_H
+
+#include "codelets/kernels.h"
+
+/* Its kernels are given by their places in struct kernels. */
+#define KERNEL(name) (1U << offsetof(struct kernels, name) / sizeof(kernel *))
+
+struct demand {
+    const char *operation;
+    unsigned kernels; /* that its algorithm may call, besides the element-wise ones */
+    enum library library;
+    unsigned types_refused; /* as in a back end */
+    bool branches;          /* on its numbers, so the items of a batch go one by one on the cores */
+};
+
+/* One for each operation of yoke.h, and then one with no name. */
+extern const struct demand demands[];
+
+unsigned kernels_demanded(const struct demand *demand, bool batch);
+
+struct service service_for(const struct demand *demand, yoke_type type, bool batch,
+                           enum processor processor);
+
+/* Sets its services, which its plan goes by. */
+void routes_look_up(struct request *call);
+
+#endif

@@ -1,0 +1,259 @@
+/* Draws a timeline, in a size that does not grow with it. Events that are wide enough get a box
+ * each. The others are summed in columns, as high as the lane was busy. */
+#include "svg.h"
+#include "timeline.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LEFT = 110, COLUMNS = 1240, RIGHT = 50, WIDTH = LEFT + COLUMNS + RIGHT };
+enum { TOP = 56, PITCH = 20, HEIGHT = 17, NARROWEST_BOX = 4, LABEL_ROWS = 6, NAME_BYTES = 32 };
+
+/* Light enough for black text. The last is for any further operations. */
+static const char *const palette[] = {"#6baed6", "#fd9e4b", "#74c476", "#f4777f", "#b39ddb",
+                                      "#e5c93f", "#5cc8c0", "#e89ad0", "#c49c7d", "#b5cf5a",
+                                      "#9fb0f5", "#d6616b", "#888888"};
+enum { STAGED = sizeof palette / sizeof *palette, DIRECT, COLOURS };
+
+struct lane {
+    char name[NAME_BYTES];
+    double y, busy_columns, busy_until;
+    float narrow[COLUMNS][COLOURS];
+};
+
+struct picture {
+    double from, to;    /* as asked */
+    double first, last; /* as found */
+    long tasks, copies;
+    struct lane *lanes[LANE_LIMIT];
+    char legend[COLOURS][NAME_BYTES];
+    double labels_y;
+    bool label_at[LABEL_ROWS][COLUMNS];
+    int label_rows;
+    bool out_of_memory;
+    FILE *body;
+};
+
+static const char *colour_named(int colour)
+{
+    return colour == STAGED ? "#9aa5b1" : colour == DIRECT ? "#cbd2d9" : palette[colour];
+}
+
+static int colour_for(struct picture *p, const struct item *item)
+{
+    const char *name = item->category + (strncmp(item->category, "yoke_", 5) == 0 ? 5 : 0);
+    int colour = item->lane >= STREAM_LANES ? 0 : strcmp(name, "staged") == 0 ? STAGED : DIRECT;
+    while (colour < STAGED - 1 && *p->legend[colour] && strcmp(p->legend[colour], name) != 0)
+        colour++;
+    bool is_own = colour != STAGED - 1 && strlen(name) < NAME_BYTES;
+    snprintf(p->legend[colour], NAME_BYTES, "%s", is_own ? name : "others");
+    return colour;
+}
+
+static bool is_in_view(const struct picture *p, const struct item *item)
+{
+    return item->end >= p->from && item->start <= p->to;
+}
+
+static void survey(const struct item *item, void *context)
+{
+    struct picture *p = context;
+    struct lane **lane = &p->lanes[item->lane];
+    if (item->kind == LABEL)
+        return;
+    *lane = *lane ? *lane : calloc(1, sizeof **lane);
+    p->out_of_memory |= !*lane;
+    if (item->kind == LANE_NAME && *lane && strlen(item->name) < NAME_BYTES)
+        snprintf((*lane)->name, NAME_BYTES, "%s", item->name);
+    if (item->kind == LANE_NAME || !is_in_view(p, item))
+        return;
+    p->first = fmin(p->first, fmax(item->start, p->from));
+    p->last = fmax(p->last, fmin(item->end, p->to));
+    *(item->lane < STREAM_LANES ? &p->copies : &p->tasks) += 1;
+}
+
+static double column_at(const struct picture *p, double time)
+{
+    return fmax(0, fmin(COLUMNS, (time - p->first) / (p->last - p->first) * COLUMNS));
+}
+
+static void draw_event(struct picture *p, const struct item *item, double left, double right)
+{
+    struct lane *lane = p->lanes[item->lane];
+    int colour = colour_for(p, item);
+    /* Copies on several streams overlap. */
+    double uncovered = fmax(left, fmin(lane->busy_until, right));
+    lane->busy_columns += right - uncovered;
+    lane->busy_until = fmax(lane->busy_until, right);
+    if (right - left < NARROWEST_BOX) {
+        for (int column = (int)left; column < right; column++)
+            lane->narrow[column][colour] += (float)(fmin(column + 1, right) - fmax(column, left));
+        return;
+    }
+    char tip[128];
+    double seconds = item->end - item->start;
+    snprintf(tip, sizeof tip, "%.*s (%s): %.3f ms, %.1f %s", NAME_BYTES, item->name,
+             p->legend[colour], 1e3 * seconds, 1e-9 * (item->flops + item->bytes) / seconds,
+             item->bytes > 0 ? "GB/s" : "Gflop/s");
+    struct box box = {LEFT + left, lane->y, right - left, HEIGHT};
+    svg_box(p->body, box, colour_named(colour), tip);
+    svg_text_in(p->body, box, item->name);
+}
+
+/* In the first row with room. Inner regions end first, and so lie nearest to the lanes. */
+static void draw_label(struct picture *p, const struct item *item, double left, double right)
+{
+    int first = (int)lround(left), count = (int)lround(right) - first, row = 0;
+    while (row < LABEL_ROWS && count > 0 && memchr(&p->label_at[row][first], true, count))
+        row++;
+    if (row == LABEL_ROWS || count <= 0)
+        return;
+    memset(&p->label_at[row][first], true, count);
+    p->label_rows = row < p->label_rows ? p->label_rows : row + 1;
+    struct box box = {LEFT + left, p->labels_y + row * PITCH, right - left, HEIGHT};
+    svg_box(p->body, box, strcmp(item->category, "region") == 0 ? "#fdeab3" : "#d5e8f7",
+            item->name);
+    svg_text_in(p->body, box, item->name);
+}
+
+static void draw_item(const struct item *item, void *context)
+{
+    struct picture *p = context;
+    double left = column_at(p, item->start), right = column_at(p, item->end);
+    if (item->kind == LABEL)
+        draw_label(p, item, left, right);
+    else if (item->kind == TASK_OR_COPY && is_in_view(p, item) && p->lanes[item->lane])
+        draw_event(p, item, left, right);
+}
+
+struct bar {
+    int colour, height;
+};
+
+static struct bar bar_of(const float busy[COLOURS])
+{
+    struct bar bar = {0};
+    double sum = 0;
+    for (int colour = 0; colour < COLOURS; colour++) {
+        sum += busy[colour];
+        bar.colour = busy[colour] > busy[bar.colour] ? colour : bar.colour;
+    }
+    bar.height = (int)ceil(HEIGHT * fmin(1, sum));
+    return bar;
+}
+
+static void draw_lane(FILE *svg, const struct lane *lane)
+{
+    char share[16];
+    snprintf(share, sizeof share, "%.0f%%", 100 * lane->busy_columns / COLUMNS);
+    svg_text(svg, LEFT - 8, lane->y + HEIGHT / 2.0, "end", lane->name);
+    svg_text(svg, WIDTH - 8, lane->y + HEIGHT / 2.0, "end", share);
+    svg_box(svg, (struct box){LEFT, lane->y, COLUMNS, HEIGHT}, "#f4f4f4", NULL);
+    for (int first = 0, end = 1; first < COLUMNS; first = end++) {
+        struct bar bar = bar_of(lane->narrow[first]);
+        for (; end < COLUMNS; end++) {
+            struct bar next = bar_of(lane->narrow[end]);
+            if (next.colour != bar.colour || next.height != bar.height)
+                break;
+        }
+        if (bar.height > 0)
+            svg_box(
+                svg,
+                (struct box){LEFT + first, lane->y + HEIGHT - bar.height, end - first, bar.height},
+                colour_named(bar.colour), NULL);
+    }
+}
+
+static void draw_axis(FILE *svg, const struct picture *p, double bottom)
+{
+    enum { MOST_TICKS = 12 };
+    double least = (p->last - p->first) / MOST_TICKS, power = pow(10, floor(log10(least)));
+    double step = power * (2 * power >= least ? 2 : 5 * power >= least ? 5 : 10);
+    for (int tick = 0; tick <= MOST_TICKS; tick++) {
+        char text[32];
+        double time = (ceil(p->first / step) + tick) * step, x = LEFT + column_at(p, time);
+        if (time > p->last)
+            break;
+        snprintf(text, sizeof text, "%.*f s", (int)fmax(0, ceil(-log10(step) - 0.01)), time);
+        svg_text(svg, x, TOP - 14, "middle", text);
+        svg_box(svg, (struct box){x, TOP - 6, 1, bottom - TOP + 6}, "#cccccc", NULL);
+    }
+}
+
+static void draw_heading(FILE *svg, const struct picture *p)
+{
+    char text[128];
+    snprintf(text, sizeof text, "%ld tasks and %ld copies in %.4g s", p->tasks, p->copies,
+             p->last - p->first);
+    svg_text(svg, 8, 16, "start", text);
+    svg_text(svg, WIDTH - 8, TOP - 14, "end", "busy");
+    double x = 32 + svg_width_of(text);
+    for (int colour = 0; colour < COLOURS; colour++)
+        if (*p->legend[colour]) {
+            svg_box(svg, (struct box){x, 10, 12, 12}, colour_named(colour), NULL);
+            svg_text(svg, x + 16, 16, "start", p->legend[colour]);
+            x += 36 + svg_width_of(p->legend[colour]);
+        }
+}
+
+static void place_lanes(struct picture *p)
+{
+    double y = TOP;
+    for (int i = 0; i < LANE_LIMIT; i++) {
+        y += y > TOP && (i == STREAM_LANES || i == CORE_LANES) ? PITCH / 2 : 0;
+        if (p->lanes[i]) {
+            p->lanes[i]->y = y;
+            y += PITCH;
+        }
+    }
+    p->labels_y = y + PITCH / 2.0;
+}
+
+/* The boxes come first, since the labels decide the height. */
+static const char *draw_from(FILE *file, struct picture *p, FILE *svg)
+{
+    timeline_visit(file, survey, p);
+    if (!(p->last > p->first) || !isfinite(p->last - p->first))
+        return isfinite(p->from) ? "it has no task or copy between those times"
+                                 : "it has no task or copy, as Yoke writes them";
+    place_lanes(p);
+    char *body;
+    size_t length;
+    p->body = p->out_of_memory ? NULL : open_memstream(&body, &length);
+    if (p->body)
+        timeline_visit(file, draw_item, p);
+    if (!p->body || fclose(p->body) != 0)
+        return "there is not enough memory";
+    double bottom = p->labels_y + p->label_rows * PITCH;
+    svg_begin(svg, WIDTH, (int)bottom + 4);
+    draw_heading(svg, p);
+    draw_axis(svg, p, bottom - 4);
+    for (int i = 0; i < LANE_LIMIT; i++)
+        if (p->lanes[i])
+            draw_lane(svg, p->lanes[i]);
+    if (p->label_rows > 0)
+        svg_text(svg, LEFT - 8, p->labels_y + HEIGHT / 2.0, "end", "labels");
+    fputs(body, svg);
+    free(body);
+    svg_end(svg);
+    return NULL;
+}
+
+const char *draw_timeline(const char *path, double from, double to, FILE *svg)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return "it is read twice, so it must be an ordinary file";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return strerror(errno);
+    struct picture picture = {from, to, .first = INFINITY, .last = -INFINITY};
+    const char *error = draw_from(file, &picture, svg);
+    fclose(file);
+    for (int i = 0; i < LANE_LIMIT; i++)
+        free(picture.lanes[i]);
+    return error;
+}

@@ -1,0 +1,15 @@
+/* Passing a call on to the program's own BLAS, and keeping account of why. */
+#ifndef YOKE_DROPIN_FORWARD_H
+#define YOKE_DROPIN_FORWARD_H
+
+#include "call.h"
+#include "minimums.h"
+#include "runtime/tally.h"
+
+void forward(const struct call *call, any_routine *own, enum reason reason,
+             const struct minimums *settings);
+
+/* Whether that library is making this call itself, in the course of another. */
+bool is_within_forwarded(const struct call *call);
+
+#endif

@@ -1,0 +1,15 @@
+/* The user's text, made fit for any output. */
+#ifndef YOKE_LABEL_H
+#define YOKE_LABEL_H
+
+enum { LABEL_BYTES = 101 };
+
+/* Valid UTF-8 on one line. Each output still has to quote it. */
+struct label {
+    char text[LABEL_BYTES];
+};
+
+/* Bytes that are not UTF-8 are dropped, control characters become spaces, and the end is cut. */
+struct label label_from(const char *text);
+
+#endif

@@ -1,0 +1,149 @@
+/* The profile, for people. */
+#include "dropin_hook.h"
+#include "engine.h"
+#include "profile_figures.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+static double percent(double part, double whole)
+{
+    return 100 * fmax(0, fmin(1, ratio(part, whole)));
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    const struct profile_row *first = a, *second = b;
+    return (first->nanoseconds < second->nanoseconds) - (first->nanoseconds > second->nanoseconds);
+}
+
+static void print_rows(FILE *text, const char *title, struct profile_row *rows, int count)
+{
+    if (!*rows->name.text)
+        return;
+    qsort(rows, count, sizeof *rows, longest_first);
+    fprintf(text, "\n%-24s%10s%10s%10s%10s\n", title, "calls", "seconds", "Gflop/s", "failed");
+    for (const struct profile_row *row = rows; row < rows + count; row++)
+        if (*row->name.text)
+            fprintf(text, "  %-22s%10" PRId64 "%10.4f%10.1f%10" PRId64 "\n", row->name.text,
+                    row->calls, 1e-9 * (double)row->nanoseconds,
+                    ratio(row->flops, (double)row->nanoseconds), row->failed);
+}
+
+static void print_device(FILE *text, const char *name, const struct figures *figures,
+                         enum cost cost, double seconds)
+{
+    const struct profile *profile = figures->profile;
+    double flops = profile->spent[cost].amount, all = figures->of[SECONDS];
+    fprintf(text, "  %-22s%9.0f%%%10.4f%10.1f%10.4f%5.0f%%\n", name,
+            percent(flops,
+                    profile->spent[CORES_COMPUTING].amount + profile->spent[GPU_COMPUTING].amount),
+            seconds, 1e-9 * ratio(flops, seconds), fmax(0, all - seconds),
+            percent(all - seconds, all));
+}
+
+static void print_devices(FILE *text, const struct figures *figures)
+{
+    char cores[32];
+    snprintf(cores, sizeof cores, "%d core%s", engine.cpu_workers,
+             engine.cpu_workers == 1 ? "" : "s");
+    fprintf(text, "\n%-24s%10s%10s%10s%10s\n", "Compute", "share", "seconds", "Gflop/s", "idle");
+    print_device(text, cores, figures, CORES_COMPUTING, figures->of[CPU_SECONDS]);
+    if (engine.gpu.usable)
+        print_device(text, "GPU", figures, GPU_COMPUTING, figures->of[GPU_SECONDS]);
+}
+
+static void print_overheads(FILE *text, const struct figures *figures)
+{
+    static const struct {
+        const char *name;
+        enum figure seconds;
+    } rows[] = {[STARTUP] = {"start-up", STARTUP_SECONDS},
+                [ALLOCATION] = {"allocation", ALLOCATION_SECONDS},
+                [STAGING] = {"staging", STAGING_SECONDS},
+                [UPLOAD] = {"upload", UPLOAD_SECONDS},
+                [DOWNLOAD] = {"download", DOWNLOAD_SECONDS}};
+    const double *of = figures->of;
+    fprintf(text, "\n%-24s%10s%10s%10s\n", "Besides", "GB", "seconds", "GB/s");
+    for (int cost = 0; cost < COUNT_OF(rows); cost++) {
+        double gigabytes = 1e-9 * figures->profile->spent[cost].amount;
+        fprintf(text, "  %-22s%10.3f%10.4f%10.1f\n", rows[cost].name, gigabytes,
+                of[rows[cost].seconds], ratio(gigabytes, of[rows[cost].seconds]));
+    }
+    if (of[COPY_SECONDS] > 0)
+        fprintf(text, "  Copies took %.4f s, of which the GPU's arithmetic hid %.0f%%.\n",
+                of[COPY_SECONDS], percent(of[HIDDEN_COPY_SECONDS], of[COPY_SECONDS]));
+}
+
+static void print_profile(FILE *text, const struct figures *figures)
+{
+    struct profile *profile = figures->profile;
+    const double *of = figures->of;
+    fprintf(text,
+            "Yoke's profile: %.4f s from the first call to the last result, %.4f s of it in "
+            "the engine\n",
+            of[SECONDS], of[BUSY_SECONDS]);
+    print_rows(text, "Operation", profile->operations, COUNT_OF(profile->operations));
+    print_rows(text, "Region", profile->regions, COUNT_OF(profile->regions));
+    bool started = engine_has_started();
+    if (started) {
+        print_devices(text, figures);
+        print_overheads(text, figures);
+    }
+    for (int i = 0; i < DROPINS; i++)
+        if (dropin_tally(i))
+            tally_print(dropin_tally(i), text);
+    if (profile->no_route > 0)
+        fprintf(text, "\nCalls with no route: %" PRId64 ". The first was %s\n", profile->no_route,
+                profile->first_no_route);
+    fputc('\n', text);
+    print_bottleneck(figures, started && !engine.gpu.usable ? engine.gpu.why_not : NULL, text);
+}
+
+static bool has_calls(const struct figures *figures)
+{
+    return *figures->profile->operations[0].name.text || figures->of[FORWARDED_CALLS] > 0;
+}
+
+/* It frees the figures. NULL without memory, or with no call and no words for that. */
+static char *report_of(struct figures figures, const char *if_no_calls)
+{
+    char *report = NULL;
+    size_t length;
+    FILE *text = figures.profile && (if_no_calls || has_calls(&figures))
+                     ? open_memstream(&report, &length)
+                     : NULL;
+    if (text && has_calls(&figures))
+        print_profile(text, &figures);
+    else if (text)
+        fputs(if_no_calls, text);
+    free(figures.profile);
+    return text && fclose(text) == 0 ? report : NULL;
+}
+
+char *yoke_profile(void)
+{
+    return report_of(
+        profile_figures(),
+        "Yoke's profile is empty: no call was made while the setting profile was on.\n");
+}
+
+void profile_print_at_exit(void)
+{
+    char *report = profile_is_on() ? report_of(profile_figures(), NULL) : NULL;
+    if (!report)
+        return;
+    dprintf(STDERR_FILENO, "\n%s", report);
+    free(report);
+    for (int i = 0; i < DROPINS; i++)
+        if (dropin_tally(i))
+            dropin_tally(i)->reported = true;
+}

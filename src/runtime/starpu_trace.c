@@ -1,0 +1,90 @@
+/* FxT keeps events in a buffer of fixed size, and writes that out whenever it is full. */
+#include "starpu_trace.h"
+
+#include "base.h"
+#include "process.h"
+
+#include <fcntl.h>
+#include <starpu.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static char file[32];
+static atomic_bool on;
+
+/* FxT opens it late, and exits if it cannot. So it gets a name that lasts as long as the process.
+ */
+void starpu_trace_ask_for(const char *path)
+{
+    int opened = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    snprintf(file, sizeof file, "/proc/self/fd/%d", opened);
+    if (access(file, W_OK) != 0)
+        *file = '\0';
+}
+
+bool starpu_trace_is_on(void)
+{
+    return on && !process_is_forked();
+}
+
+void starpu_trace_mark(const struct label *label, const char *words)
+{
+    if (!starpu_trace_is_on())
+        return;
+    char text[2 * LABEL_BYTES];
+    snprintf(text, sizeof text, "%s %s", label->text, words);
+    /* Paje's strings have no escapes, and its tools' tables have no quotes. */
+    for (char *c = text; (c = strpbrk(c, "\"\\,"));)
+        *c = *c == '"' ? '\'' : *c == ',' ? ';' : '/';
+    starpu_fxt_trace_user_event_string(text);
+}
+
+#ifdef STARPU_USE_FXT
+#include <fxt/fut.h>
+
+bool starpu_trace_is_wanted(void)
+{
+    return *file;
+}
+
+void starpu_trace_begin(void)
+{
+    /* StarPU 1.4's WORKER_VERBOSE: a polling worker could fill a disk with those, and one that
+     * sleeps in Yoke's policy would seem to be scheduling. STARPU_FXT_EVENTS could say the same,
+     * but is read with strtok, which the program may be using. */
+    const unsigned worker_details = FUT_KEYMASK7;
+    if (!*file)
+        return;
+    fut_set_filename(file);
+    fut_keychange(FUT_DISABLE, worker_details, gettid());
+    on = true;
+}
+
+void starpu_trace_end(void)
+{
+    if (!starpu_trace_is_on())
+        return;
+    on = false;
+    /* A future is ready a moment before StarPU has recorded the end of its last task. Nothing tells
+     * when an event that has been begun is complete. */
+    starpu_task_wait_for_all();
+    starpu_fxt_stop_profiling();
+    nap(10000);
+    fut_endup(file);
+}
+#else
+bool starpu_trace_is_wanted(void)
+{
+    return false;
+}
+
+void starpu_trace_begin(void)
+{
+}
+
+void starpu_trace_end(void)
+{
+}
+#endif

@@ -1,0 +1,18 @@
+/* The log that the setting verbose asks for: a line on stderr for each call. */
+#ifndef YOKE_VERBOSE_H
+#define YOKE_VERBOSE_H
+
+#include <stdbool.h>
+
+struct failure;
+struct operation;
+
+bool verbose_switch(bool on);
+
+/* Its shapes, tiles and route, while its operands still have those tiles. */
+void verbose_note_planned(const struct operation *op);
+
+/* Only a failure, or a call that never had a plan, gets a line here. */
+void verbose_note_finished(const struct operation *op, const struct failure *failure);
+
+#endif

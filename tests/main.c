@@ -1,5 +1,5 @@
 /* Runs the suites. With --both, the cost model is levelled so that cores and GPU share every
- * operation. CK_RUN_SUITE picks one suite. */
+ * operation. --odd and --even each take every other test, and CK_RUN_SUITE picks one suite. */
 #include "support.h"
 
 #include <stdio.h>
@@ -33,6 +33,23 @@ static bool has_gpu(void)
     return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) > 0;
 }
 
+/* Returns how many it skipped. */
+static int add_tests(TCase *to, const struct test *tests, const char *option, bool gpu)
+{
+    static int number;
+    int skipped = 0;
+    for (const struct test *test = tests; test->test; test++)
+        for (int run = 0; run < test->runs; run++) {
+            if (strcmp(option, ++number % 2 ? "--even" : "--odd") == 0)
+                continue;
+            if (test->needs_gpu && !gpu)
+                skipped++;
+            else
+                tcase_add_loop_test(to, *test->test, run, run + 1);
+        }
+    return skipped;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -40,7 +57,8 @@ int main(int argc, char **argv)
         const struct test *tests;
     } suites[] = {SUITES(LIST)};
     setenv("XDG_CACHE_HOME", "/no/such/folder", 1); /* or a tune cache would change the routes */
-    bool both = argc > 1 && strcmp(argv[1], "--both") == 0, gpu = has_gpu();
+    const char *option = argc > 1 ? argv[1] : "";
+    bool both = strcmp(option, "--both") == 0, gpu = has_gpu();
     int skipped = 0;
     SRunner *runner = srunner_create(NULL);
     for (int i = 0; i < COUNT_OF(suites); i++) {
@@ -48,11 +66,7 @@ int main(int argc, char **argv)
         tcase_set_timeout(tests, 60);
         if (both && i < COUNT_OF(suites) - SUITES_THAT_START_THE_ENGINE)
             tcase_add_checked_fixture(tests, level_the_devices, NULL);
-        for (const struct test *test = suites[i].tests; test->test; test++)
-            if (test->needs_gpu && !gpu)
-                skipped += test->runs;
-            else
-                tcase_add_loop_test(tests, *test->test, 0, test->runs);
+        skipped += add_tests(tests, suites[i].tests, option, gpu);
         Suite *suite = suite_create(suites[i].name);
         suite_add_tcase(suite, tests);
         srunner_add_suite(runner, suite);

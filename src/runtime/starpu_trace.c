@@ -36,8 +36,9 @@ void starpu_trace_mark(const struct label *label, const char *words)
     char text[2 * LABEL_BYTES];
     snprintf(text, sizeof text, "%s %s", label->text, words);
     /* Paje's strings have no escapes, and its tools' tables have no quotes. */
-    for (char *c = text; (c = strpbrk(c, "\"\\,"));)
-        *c = *c == '"' ? '\'' : *c == ',' ? ';' : '/';
+    static const char unfit[] = "\"\\,", stand_ins[] = "'/;";
+    for (char *c = text; (c = strpbrk(c, unfit));)
+        *c = stand_ins[strchr(unfit, *c) - unfit];
     starpu_fxt_trace_user_event_string(text);
 }
 

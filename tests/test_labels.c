@@ -204,7 +204,23 @@ START_TEST(a_full_disk_ends_the_trace_with_one_message)
 }
 END_TEST
 
-SUITE(labels, TIMES(any_label_stays_text, COUNT_OF(labels)),
+START_TEST(a_program_that_closes_the_trace_keeps_its_own_files)
+{
+    printed();
+    int lowest = dup(STDERR_FILENO);
+    close(lowest);
+    begin_trace();
+    unlink(path);
+    for (int file = lowest; file < 1024; file++)
+        close(file);
+    FILE *own = tmpfile();
+    fill(NULL);
+    ck_assert(lseek(fileno(own), 0, SEEK_END) == 0 && strstr(printed(), "the trace ends here"));
+}
+END_TEST
+
+SUITE(labels, ONCE(a_program_that_closes_the_trace_keeps_its_own_files),
+      TIMES(any_label_stays_text, COUNT_OF(labels)),
       ONCE(an_operation_is_in_its_threads_innermost_region),
       ONCE(misused_regions_are_reported_and_stay_paired),
       ONCE(a_future_can_be_labelled_before_or_after_it_is_ready),

@@ -133,6 +133,23 @@ START_TEST(overlap_agrees_with_counting_each_instant)
 }
 END_TEST
 
+START_TEST(forwarded_calls_of_several_threads_count_their_time_once)
+{
+    static struct tally tally;
+    struct tally_start long_one = tally_begin(&tally, 100);
+    tally_end(&tally, "dgemm", TOO_SMALL, tally_begin(&tally, 140), 150);
+    struct tally_start overlapping = tally_begin(&tally, 180);
+    tally_end(&tally, "dgetrf", NO_GPU, long_one, 200);
+    tally_end(&tally, "dgetrf", NO_GPU, overlapping, 230);
+    tally_end(&tally, "dgemm", TOO_SMALL, tally_begin(&tally, 300), 305);
+    struct tally_sum sum = {0};
+    tally_add_up(&tally, &sum);
+    ck_assert(sum.calls == 4 && tally.first == 100 && tally.last == 305);
+    ck_assert_int_eq(llround(1e9 * sum.seconds), 135);
+    ck_assert_int_eq(llround(1e9 * sum.seconds_for[NO_GPU]), 150);
+}
+END_TEST
+
 START_TEST(a_copy_is_hidden_while_any_stream_computes)
 {
     static const struct {
@@ -235,6 +252,7 @@ SUITE(profile, ONCE(calls_are_counted_by_operation_type_and_region),
       ONCE(calls_that_overlap_count_their_time_once),
       ONCE(a_restart_forgets_even_the_calls_in_flight), ONCE(regions_past_the_limit_share_a_row),
       ONCE(overlap_agrees_with_counting_each_instant),
+      ONCE(forwarded_calls_of_several_threads_count_their_time_once),
       ONCE(a_copy_is_hidden_while_any_stream_computes),
       ONCE(the_largest_share_is_named_with_its_remedy),
       ON_A_GPU(the_gpus_copies_and_kernels_are_all_there));

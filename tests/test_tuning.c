@@ -82,6 +82,7 @@ START_TEST(a_damaged_or_foreign_file_gives_nothing_but_the_reason)
     } cases[] = {
         {"", "no line \"end\""},
         {"version = 2\nkey = " KEY "\nend\n", "line 1 names a version"},
+        {"version = \"1\"\n", "line 1 has a version that is no whole number"},
         {"bus.staged = 41000000000\n" HEAD "end\n", "line 1 comes before the version"},
         {"version = 1\nkey = 0-0\nend\n", "line 2 has the key of another machine"},
         {"version = 1\nbus.staged = 41000000000\nend\n", "no line \"key\""},

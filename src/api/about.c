@@ -6,7 +6,6 @@
 
 #include <hwloc.h>
 #include <stdlib.h>
-#include <string.h>
 
 const char *yoke_version(void)
 {
@@ -52,7 +51,9 @@ static void describe_devices(FILE *text)
     }
     fprintf(text, "  %-20s%s, %.0f GiB, %d streams\n", "GPU", gpu->name,
             (double)gpu->memory / (double)(KIB * MIB), GPU_STREAMS);
-    if (strcmp(yoke_get("devices"), "cpu") == 0)
+    struct settings settings;
+    failure_drop(settings_take(&settings, __func__));
+    if (settings.devices == DEVICES_CPU)
         fprintf(text, "  %-20sunused: the setting devices is cpu\n", "");
     if (gpu->visible > 1)
         fprintf(text, "  %-20s%d unused: Yoke drives the first that CUDA shows\n", "other GPUs",

@@ -102,7 +102,7 @@ static void convert_starpu_trace(const char *name, bool cut_short)
 {
     if (cut_short) {
         unlink(FXT_FILE);
-        complain("%s has no Paje trace or graph, since its process did not reach its exit", name);
+        complain("%s has no Paje trace or graph, since its trace was cut short", name);
     } else if (size_of(FXT_FILE) == 0) {
         unlink(FXT_FILE);
         complain("%s has no Paje trace or graph: StarPU lacks FxT, or the program started it",

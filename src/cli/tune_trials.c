@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum { RUNS = 3 };
+static const double LEAST_GAIN = 1.05;
 
 PRINTF_LIKE(3, 4) static void record(struct tune_file *results, double value, const char *name, ...)
 {
@@ -87,7 +88,8 @@ static const char *tune_rate(struct tune_file *results, const char *side, yoke_t
     struct job job;
     yoke_set("devices", side);
     for (int64_t order = 512; order <= 8192 && seconds < long_enough && !error; order *= 2) {
-        if ((rate > 0 && seconds_now() + 8 * RUNS * seconds > deadline) ||
+        bool may_stop = rate > 0 && strcmp(side, "cpu") == 0; /* a GPU needs large orders */
+        if ((may_stop && seconds_now() + 8 * RUNS * seconds > deadline) ||
             !open_job(&job, GEMM, type, order))
             break;
         error = time_resident_product(&job, &seconds);
@@ -143,24 +145,47 @@ const char *tune_copies(struct tune_file *results, double deadline)
     return error;
 }
 
+/* 0 leaves it to Yoke. */
+static void set_tile(int64_t order)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64, order);
+    yoke_set("tile", order ? text : NULL);
+}
+
+/* A matrix keeps its tiles through a chain, so a product's must suit a factorization too. */
+static bool suits_a_chain(int64_t order, int64_t tile)
+{
+    double best[2] = {INFINITY, INFINITY}, seconds;
+    struct job job;
+    if (!open_job(&job, CHAIN, YOKE_F64, order))
+        return false;
+    bool good = true;
+    for (int i = 0; i < 2 * RUNS && good; i++) {
+        set_tile(i % 2 ? tile : 0);
+        good = !time_job(&job, run_yoke, false, &seconds);
+        best[i % 2] = fmin(best[i % 2], seconds);
+    }
+    set_tile(0);
+    close_job(&job);
+    return good && best[1] < LEAST_GAIN * best[0];
+}
+
 /* A tile replaces Yoke's own choice only if its usual run beats that one's best. */
 static const char *compare_tiles(struct tune_file *results, struct job *job, const char *side)
 {
     enum { CHOICES = 5 }; /* Yoke's own, and a half to a sixteenth of the order */
-    const double least_gain = 1.03;
     double seconds[CHOICES][RUNS] = {{0}};
     const char *error = NULL;
     for (int i = 0; i < RUNS * CHOICES && !error; i++) {
-        char tile[32];
         int choice = i % CHOICES, run = i / CHOICES;
-        snprintf(tile, sizeof tile, "%" PRId64, job->n >> choice);
-        yoke_set("tile", choice ? tile : NULL);
+        set_tile(choice ? job->n >> choice : 0);
         seconds[choice][run] = INFINITY;
         bool hopeless = run > 0 && seconds[choice][0] > 1.5 * seconds[0][0];
         if (!hopeless && (choice == 0 || (job->n >> choice >= 128 && job->n >> choice <= 4096)))
             error = time_job(job, run_yoke, i == 0, &seconds[choice][run]);
     }
-    yoke_set("tile", NULL);
+    set_tile(0);
     double usual[CHOICES];
     int best = 1;
     for (int choice = 0; choice < CHOICES; choice++) {
@@ -169,13 +194,16 @@ static const char *compare_tiles(struct tune_file *results, struct job *job, con
     }
     double gain = seconds[0][0] / usual[best];
     printf("  %s %" PRId64 " on the %s: ", routine_names[job->routine], job->n, side);
-    if (error || gain < least_gain) {
+    if (error || gain < LEAST_GAIN) {
         puts("Yoke's own choice stands");
         return error;
     }
-    printf("tiles of %" PRId64 " gain %.0f%%\n", job->n >> best, 100 * (gain - 1));
-    record(results, (double)(job->n >> best), "tile.%s.%s.%" PRId64, side,
-           routine_names[job->routine], job->n);
+    bool is_kept = job->routine != GEMM || suits_a_chain(job->n, job->n >> best);
+    printf("tiles of %" PRId64 " gain %.0f%%%s\n", job->n >> best, 100 * (gain - 1),
+           is_kept ? "" : ", but slow a chain, so Yoke's own choice stands");
+    if (is_kept)
+        record(results, (double)(job->n >> best), "tile.%s.%s.%" PRId64, side,
+               routine_names[job->routine], job->n);
     return NULL;
 }
 

@@ -81,6 +81,8 @@ static void bound_own_rate(const struct call *call, uintptr_t caller)
 static void correct_by(const struct tune_file *cache, const struct call *call,
                        struct circumstances *now)
 {
+    if (!tune_value(cache, "flops.gpu.f64")) /* then it was measured without one */
+        return;
     /* Crossovers are OpenBLAS's, and say nothing of a BLAS that has been found much slower. */
     double cores_rate = (double)tune_value(cache, "flops.cpu.f64");
     if (own_rate_limit >= cores_rate)

@@ -50,9 +50,7 @@ static enum reason first_objection(const struct call *call, const struct minimum
     if (least->m)
         return call->m >= least->m && call->n >= least->n && call->k >= least->k ? REASONS
                                                                                  : BELOW_MINIMUM;
-    /* These come this far when they are counted, which must not change their route. */
-    if (!call->groups && volume(call->m, call->n, call->k) < NEVER_WORTH_A_TRIP &&
-        call->multiply_adds < NEVER_WORTH_A_TRIP)
+    if (call->symbol->is_tiny) /* being counted must not change its route */
         return TOO_SMALL;
     if (needs_gpu && least->devices == DEVICES_CPU)
         return CORES_ASKED_FOR;

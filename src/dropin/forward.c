@@ -29,13 +29,14 @@ void forward(const struct call *call, any_routine *own, enum reason reason,
         dprintf(STDERR_FILENO,
                 "yoke: %s, m n k %" PRId64 " %" PRId64 " %" PRId64 ": forwarded: %s\n",
                 call->symbol->stem, call->m, call->n, call->k, reason_words[reason].why);
-    int64_t start = settings->profile && is_programs ? nanoseconds_now() : 0;
+    bool counts = settings->profile && is_programs;
+    struct tally_start start = tally_begin(&tally, counts ? nanoseconds_now() : 0);
     uintptr_t outer = forwarding_from;
     forwarding_from = outer ? outer : (uintptr_t)call;
     call_with_frame(own, call->frame);
     forwarding_from = outer;
-    if (start)
-        tally_add(&tally, call->symbol->stem, reason, start, nanoseconds_now());
+    if (counts)
+        tally_end(&tally, call->symbol->stem, reason, start, nanoseconds_now());
 }
 
 __attribute__((visibility("default"))) struct tally *yoke_private_tally(void)
@@ -75,8 +76,8 @@ __attribute__((destructor)) static void print_profile(void)
         tally_print_bottleneck(&sum, seconds, text);
     else
         fprintf(text,
-                "The bottleneck is the program's own code between calls, at %.0f%% of the time.\n"
-                "A faster BLAS would gain little: profile that code.\n",
+                "The bottleneck is the program's own code between calls, at %.0f%% of the "
+                "time.\n" OWN_CODE_INCLUDES "; perf can tell.\n",
                 100 * (1 - sum.seconds / seconds));
     if (fclose(text) == 0)
         (void)!write(STDERR_FILENO, report, length);

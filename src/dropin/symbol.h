@@ -26,6 +26,7 @@ struct symbol {
     yoke_type type;
     const struct routine *routine;
     bool writes_integers; /* LAPACK's info and pivots */
+    bool is_tiny;         /* this call, which comes past the symbol's jump only now and then */
 };
 
 /* One signature serves every routine, in either width. The ABIs of x86-64 and AArch64 give each

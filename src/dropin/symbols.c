@@ -51,6 +51,7 @@
  * has one more argument before the sizes, which positions counted from 1 happen to allow for. */
 #define SIZE_false(position) ((uint64_t) * (const uint32_t *)((void *[]){0, WORDS(WORD)})[position])
 #define SIZE_true(position) ((uint64_t)(uint32_t)(uintptr_t)word##position)
+#define SIZE(at, a, b, c, d) (at(a) * at(b) * (at(c) | at(d)))
 
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 
@@ -61,13 +62,14 @@
     static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
     static void consider_##name(PARAMETERS)                                                        \
     {                                                                                              \
-        dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine, is_lapack},    \
+        dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine, is_lapack,     \
+                                  SIZE(SIZE_##cblas, a, b, c, d) < NEVER_WORTH_A_TRIP},            \
                  &binding_##name, CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});     \
     }                                                                                              \
     EXPORTED void name(PARAMETERS)                                                                 \
     {                                                                                              \
         const struct own_routine *own = PEEK(binding_##name.latest);                               \
-        uint64_t size = SIZE_##cblas(a) * SIZE_##cblas(b) * (SIZE_##cblas(c) | SIZE_##cblas(d));   \
+        uint64_t size = SIZE(SIZE_##cblas, a, b, c, d);                                            \
         own->ways[serves(own, CALLER) & (size < PEEK(always_forwarded_below))](ARGUMENTS);         \
     }
 
@@ -98,8 +100,8 @@ TABLE(ROW)
         static struct binding of_batch, of_gemm;                                                   \
         dispatch_batch(                                                                            \
             &(struct batch_symbol){                                                                \
-                {spelling, #letter #stem, true, type, &gemm_batch_routine, false},                 \
-                {spelling, #letter "gemm", true, type, &gemm_routine, false},                      \
+                {spelling, #letter #stem, true, type, &gemm_batch_routine, .is_tiny = false},      \
+                {spelling, #letter "gemm", true, type, &gemm_routine, .is_tiny = false},           \
                 &of_batch,                                                                         \
                 &of_gemm,                                                                          \
                 strided},                                                                          \

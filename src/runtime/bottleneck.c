@@ -53,8 +53,8 @@ void print_bottleneck(const struct figures *figures, const char *why_no_gpu, FIL
     const struct {
         const char *name, *advice;
     } words[SUSPECTS] = {
-        [PROGRAM] = {"the program's own code between calls",
-                     "Submit work before that code runs, and wait only when a result is needed."},
+        [PROGRAM] = {"the program's own code between calls", OWN_CODE_INCLUDES
+                     ". Submit work before it runs, and wait only when a result is needed."},
         [START] = {"the engine's start",
                    "That is paid once: do more in one process, or submit a small call early."},
         [ALLOCATING] = {"allocation", "Reuse memory from yoke_malloc, since page-locking is slow. "

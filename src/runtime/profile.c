@@ -27,8 +27,7 @@ bool profile_switch(bool on)
     struct profile *unused = on ? calloc(1, sizeof *unused) : NULL;
     if (on && !unused)
         return false;
-    if (is_on)
-        gpu_spans_flush();
+    gpu_spans_flush(); /* also those that were timed for a trace, which belong to no new round */
     pthread_mutex_lock(&lock);
     if (on) {
         free(sums);

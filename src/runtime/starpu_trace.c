@@ -3,8 +3,8 @@
 
 #include "base.h"
 #include "process.h"
+#include "trace.h"
 
-#include <fcntl.h>
 #include <starpu.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -18,8 +18,7 @@ static atomic_bool on;
  */
 void starpu_trace_ask_for(const char *path)
 {
-    int opened = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    snprintf(file, sizeof file, "/proc/self/fd/%d", opened);
+    snprintf(file, sizeof file, "/proc/self/fd/%d", open_trace_file(path));
     if (access(file, W_OK) != 0)
         *file = '\0';
 }
@@ -65,7 +64,7 @@ void starpu_trace_begin(void)
 
 void starpu_trace_end(void)
 {
-    if (!starpu_trace_is_on())
+    if (!starpu_trace_is_on() || access(file, W_OK) != 0)
         return;
     on = false;
     /* A future is ready a moment before StarPU has recorded the end of its last task. Nothing tells

@@ -43,20 +43,35 @@ static struct tally_row *row_for(struct tally *tally, const char *routine)
     return row;
 }
 
-void tally_add(struct tally *tally, const char *routine, enum reason reason, int64_t start,
-               int64_t end)
+struct tally_start tally_begin(const struct tally *tally, int64_t now)
+{
+    return (struct tally_start){now, tally->covered};
+}
+
+static int64_t raise_to(_Atomic int64_t *value, int64_t least)
+{
+    int64_t before = *value;
+    while (before < least && !atomic_compare_exchange_weak(value, &before, least))
+        continue;
+    return before;
+}
+
+void tally_end(struct tally *tally, const char *routine, enum reason reason,
+               struct tally_start start, int64_t now)
 {
     struct tally_row *row = row_for(tally, routine);
     row->calls[reason]++;
-    row->nanoseconds[reason] += end - start;
-    if (!tally->first)
-        tally->first = start;
-    tally->last = end;
+    row->nanoseconds[reason] += now - start.time;
+    if (!tally->first || start.time < tally->first)
+        tally->first = start.time;
+    /* A call covers the time since the latest other ended, and the gaps between shorter ones. */
+    tally->covered += larger(0, now - larger(start.time, raise_to(&tally->last, now)));
+    raise_to(&tally->covered, start.covered + now - start.time);
 }
 
 void tally_clear(struct tally *tally)
 {
-    tally->first = tally->last = 0;
+    tally->first = tally->last = tally->covered = 0;
     tally->reported = false;
     for (struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS && row->routine; row++)
         for (int reason = 0; reason < REASONS; reason++)
@@ -65,12 +80,11 @@ void tally_clear(struct tally *tally)
 
 void tally_add_up(const struct tally *tally, struct tally_sum *sum)
 {
+    sum->seconds += 1e-9 * (double)tally->covered;
     for (const struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS; row++)
         for (int reason = 0; reason < REASONS; reason++) {
-            double seconds = 1e-9 * (double)row->nanoseconds[reason];
             sum->calls += (double)row->calls[reason];
-            sum->seconds += seconds;
-            sum->seconds_for[reason] += seconds;
+            sum->seconds_for[reason] += 1e-9 * (double)row->nanoseconds[reason];
         }
 }
 

@@ -32,6 +32,7 @@ enum { TALLY_ROWS = 128 };
 
 struct tally {
     _Atomic int64_t first, last; /* times */
+    _Atomic int64_t covered;     /* with any of the calls under way */
     atomic_bool reported;
     struct tally_row {
         const char *_Atomic routine; /* such as "dgemm" */
@@ -39,17 +40,25 @@ struct tally {
     } rows[TALLY_ROWS];
 };
 
-void tally_add(struct tally *tally, const char *routine, enum reason reason, int64_t start,
-               int64_t end);
+struct tally_start {
+    int64_t time, covered;
+};
+
+struct tally_start tally_begin(const struct tally *tally, int64_t now);
+void tally_end(struct tally *tally, const char *routine, enum reason reason,
+               struct tally_start start, int64_t now);
 void tally_clear(struct tally *tally);
 
 /* Of one or more tallies. It starts as zeros. */
 struct tally_sum {
-    double calls, seconds, seconds_for[REASONS];
+    double calls, seconds, seconds_for[REASONS]; /* the last count each thread's */
 };
 
 void tally_add_up(const struct tally *tally, struct tally_sum *sum);
 void tally_print(const struct tally *tally, FILE *text);
+
+#define OWN_CODE_INCLUDES                                                                          \
+    "That includes routines that Yoke does not take, such as dgeev and Level 1 BLAS"
 
 /* The profile's last words, if forwarded calls took the most of so many seconds. */
 void tally_print_bottleneck(const struct tally_sum *sum, double seconds, FILE *text);

@@ -63,10 +63,20 @@ static void complete_file(void)
     pthread_mutex_unlock(&lock);
 }
 
+int open_trace_file(const char *path)
+{
+    int low = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (low < 0)
+        return -1;
+    int high = fcntl(low, F_DUPFD_CLOEXEC, (int)smaller(sysconf(_SC_OPEN_MAX), 1024) * 3 / 4);
+    close(low);
+    return high;
+}
+
 bool trace_to(const char *path)
 {
     /* Not truncated yet: it may be the file that is about to be completed. */
-    int opened = *path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+    int opened = *path ? open_trace_file(path) : -1;
     if (*path && opened < 0)
         return false;
     complete_file();

@@ -10,6 +10,10 @@ bool trace_to(const char *path);
 
 bool trace_is_on(void);
 
+/* For writing, with a descriptor that the program will not meet again if it closes all of its own.
+ */
+int open_trace_file(const char *path);
+
 void trace_add(const struct event *event, int64_t start, int64_t end);
 
 /* A stretch of time that is on no lane. `kind` is a constant, and `operation` may be 0. */

@@ -72,7 +72,9 @@ static const char *take_pair(struct reading *reading, struct tune_entry entry, c
 {
     bool is_number = parse_count(value, &entry.value);
     if (strcasecmp(entry.name, "version") == 0) {
-        reading->has_version = is_number && entry.value == TUNE_VERSION;
+        if (!is_number)
+            return "has a version that is no whole number";
+        reading->has_version = entry.value == TUNE_VERSION;
         return reading->has_version ? NULL : "names a version of the format that this Yoke lacks";
     }
     if (!reading->has_version)

@@ -24,19 +24,24 @@ const char *dropin_path(void)
     return path;
 }
 
+bool put_first(const char *variable, const char *entry)
+{
+    const char *others = getenv(variable);
+    char *list;
+    if (asprintf(&list, "%s%s%s", entry, others ? ":" : "", others ? others : "") < 0)
+        return false;
+    bool is_set = setenv(variable, list, 1) == 0;
+    free(list);
+    return is_set;
+}
+
 static bool preload(const char *library)
 {
-    const char *others = getenv("LD_PRELOAD");
-    char *list;
     if (access(library, R_OK) != 0)
         return !complain("%s cannot be read: %s", library, strerror(errno));
     if (strpbrk(library, ": $"))
         return !complain("LD_PRELOAD cannot name %s: it has a space, a colon or a $", library);
-    if (asprintf(&list, "%s%s%s", library, others ? ":" : "", others ? others : "") < 0 ||
-        setenv("LD_PRELOAD", list, 1) != 0)
-        return !complain("there is not enough memory");
-    free(list);
-    return true;
+    return put_first("LD_PRELOAD", library) || !complain("there is not enough memory");
 }
 
 int run_program(char **words, bool with_dropin)

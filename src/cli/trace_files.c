@@ -2,6 +2,7 @@
 #include "trace_files.h"
 
 #include "command.h"
+#include "preload.h"
 #include "runtime/trace_folder.h"
 #include "timeline.h"
 
@@ -58,16 +59,6 @@ static void make_picture(const char *name)
         fprintf(stderr, "  %s/" PICTURE_FILE "   a picture, for a browser\n", name);
     }
     fprintf(stderr, "  %s/" TIMELINE_FILE "  for Perfetto, or to zoom in with yoke draw\n", name);
-}
-
-static void put_first(const char *variable, const char *folder)
-{
-    const char *others = getenv(variable);
-    char *list;
-    if (asprintf(&list, "%s%s%s", folder, others ? ":" : "", others ? others : "") < 0)
-        return;
-    setenv(variable, list, 1);
-    free(list);
 }
 
 /* An installed copy of StarPU's tool would look for its library where that was built. */

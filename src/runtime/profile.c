@@ -24,14 +24,14 @@ bool profile_switch(bool on)
 {
     if (process_is_forked())
         return true;
-    struct profile *unused = on ? calloc(1, sizeof *unused) : NULL;
-    if (on && !unused)
+    struct profile *fresh = on ? calloc(1, sizeof *fresh) : NULL;
+    if (on && !fresh)
         return false;
     gpu_spans_flush(); /* also those that were timed for a trace, which belong to no new round */
     pthread_mutex_lock(&lock);
     if (on) {
         free(sums);
-        sums = unused;
+        sums = fresh;
     }
     round_number++;
     is_on = on;

@@ -27,6 +27,8 @@ extern "C" {
 
 typedef struct yoke_matrix yoke_matrix;
 typedef struct yoke_future yoke_future;
+typedef struct yoke_promise yoke_promise;
+typedef struct yoke_task yoke_task;
 
 /* A scalar is rounded to the matrices' precision. Where a real number is needed, one with an
  * imaginary part is refused. */
@@ -68,6 +70,23 @@ typedef enum {
  * factors: several times faster on a GPU with tensor cores, and plain FP32 elsewhere. */
 typedef enum { YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212 } yoke_factor_precision;
 
+/* What a task of your own does with one of its matrices. */
+typedef enum {
+    YOKE_READ = 221,
+    YOKE_WRITE = 222, /* every element that it is given, whose old values are unspecified */
+    YOKE_READ_WRITE = 223,
+    YOKE_READ_WHOLE = 224 /* each call is given all of this matrix, however the others are cut */
+} yoke_access;
+
+/* What its function is called for. */
+typedef enum {
+    YOKE_ONCE = 231,
+    YOKE_EACH_TILE = 232,
+    YOKE_EACH_LOWER_TILE = 233, /* that has an element on or below the diagonal */
+    YOKE_EACH_UPPER_TILE = 234,
+    YOKE_EACH_CHUNK = 235 /* of a batch's items */
+} yoke_split;
+
 /* Later releases may add statuses: treat every value but the first two as a failure. */
 typedef enum {
     YOKE_OK = 0,
@@ -80,7 +99,9 @@ typedef enum {
     YOKE_SYSTEM_ERROR = 7, /* the operating system, StarPU or CUDA reported an error */
     YOKE_SINGULAR = 8,     /* a triangular factor has an exact zero on its diagonal */
     YOKE_NOT_FINITE = 9,   /* NaN or infinity was given to an eigenvalue or SVD routine */
-    YOKE_NOT_CONVERGED = 10
+    YOKE_NOT_CONVERGED = 10,
+    YOKE_TASK_FAILED = 11,   /* a task of your own said so, or tried to wait */
+    YOKE_BROKEN_PROMISE = 12 /* a promise failed, or was released before it had succeeded */
 } yoke_status;
 
 /* ---- Matrices ------------------------------------------------------------------------------- */
@@ -104,6 +125,9 @@ yoke_matrix *yoke_new(yoke_type type, int64_t m, int64_t n);
 /* The m x n rectangle of A that starts at (row, col), counted from 0. Using a view lends the whole
  * matrix, and a failure marks the whole matrix. */
 yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int64_t n);
+
+/* For bindings with checks of their own: a matrix that fails every operation with that reason. */
+yoke_matrix *yoke_invalid_matrix(const char *reason);
 
 /* Waits for the operations on A (on the whole matrix, if A is a view), drops the handle and returns
  * A's failure mark, or YOKE_OK. Your memory is not freed. Views that outlive their matrix fail
@@ -390,6 +414,78 @@ yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yok
 
 /* Stores a norm of A in `result`: 1 x 1, real, of A's precision. NaN in A gives NaN. */
 yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
+
+/* ---- Your own tasks ------------------------------------------------------------------------- */
+
+/* A function runs on one of Yoke's workers, and several calls of it may run at once. It must
+ * return, and must not wait for Yoke: a call that would wait is refused, and fails the task.
+ *
+ * The CUDA version runs on the host too. Its matrices are in device memory, and it queues its work
+ * on `stream`, a cudaStream_t. It need not wait for that work, but it may. */
+typedef void yoke_task_function(yoke_task *task, void *argument);
+typedef void yoke_cuda_function(yoke_task *task, void *stream, void *argument);
+
+/* Runs your function as an operation on `count` matrices of any types, from none to 8. It is ordered
+ * with the others by access[i], and skipped if a matrix that it reads has failed. Either version
+ * may be NULL. `name` is for messages and traces: up to 31 ASCII letters, digits and underscores
+ * are kept, and other bytes become underscores.
+ *
+ * With argument_bytes of 0, the functions get `argument` itself, which must last until the future
+ * is ready. Otherwise they share a copy of that many bytes, made at once.
+ *
+ * Unless split is YOKE_ONCE, the first matrix is cut, and so are the others that are not
+ * YOKE_READ_WHOLE. For tiles these have one size, and for chunks one count. Yoke chooses the cuts.
+ * Items that have failed are left out of the chunks, but fail a task that is called once. */
+yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function *on_cores,
+                         yoke_cuda_function *on_gpu, void *argument, size_t argument_bytes,
+                         int count, yoke_matrix *const *matrices, const yoke_access *access);
+
+/* This call's part of matrices[i], until the function returns. It has the matrix's layout, and
+ * yoke_new's is by columns. Its items have one size, and lie `stride` elements apart. A bad i fails
+ * the task, and gives 0 or NULL. */
+void *yoke_task_data(yoke_task *task, int i);
+yoke_type yoke_task_type(yoke_task *task, int i);
+yoke_layout yoke_task_layout(yoke_task *task, int i);
+int64_t yoke_task_rows(yoke_task *task, int i);
+int64_t yoke_task_cols(yoke_task *task, int i);
+int64_t yoke_task_ld(yoke_task *task, int i);
+int64_t yoke_task_stride(yoke_task *task, int i);
+int64_t yoke_task_count(yoke_task *task, int i); /* 1 unless it is a batch */
+
+/* Where the parts begin in the matrices that are cut, counted from 0. */
+int64_t yoke_task_first_row(const yoke_task *task);
+int64_t yoke_task_first_col(const yoke_task *task);
+int64_t yoke_task_first_item(const yoke_task *task);
+
+/* Fails the operation, with YOKE_TASK_FAILED and an info of 1. Calls that have not begun are
+ * dropped. The message is kept like a label, up to 250 bytes. */
+void yoke_task_fail(yoke_task *task, const char *message);
+
+/* The same for one item of a chunk, counted from the chunk's first. The other items stay good. */
+void yoke_task_fail_item(yoke_task *task, int64_t item, const char *message);
+
+/* Whether this thread is inside such a function. */
+bool yoke_in_task(void);
+
+/* ---- Waiting for something outside ---------------------------------------------------------- */
+
+/* An operation that holds later ones on A until `future` is ready, and marks A if that failed. It
+ * does not use A's memory: once the earlier operations on A have finished you may write there,
+ * until `future` is ready, and the later ones see it. That is not so for a kept matrix. */
+yoke_future *yoke_after(yoke_future *future, yoke_matrix *A);
+
+/* A promise has a future that you make ready yourself, from any thread. Never NULL. */
+yoke_promise *yoke_promise_new(void);
+
+/* Release it like any other future. */
+yoke_future *yoke_promise_future(yoke_promise *promise);
+
+/* Each is refused if the future is ready already, as it is after yoke_cancel. */
+yoke_status yoke_promise_succeed(yoke_promise *promise);
+yoke_status yoke_promise_fail(yoke_promise *promise, const char *message);
+
+/* Drops the handle, and fails the future if it is not ready. NULL is ignored. */
+void yoke_promise_release(yoke_promise *promise);
 
 /* ---- Settings ------------------------------------------------------------------------------- */
 

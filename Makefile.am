@@ -30,6 +30,7 @@ libengine_la_SOURCES = \
 	src/algorithms/light_products.c \
 	src/algorithms/lu.c \
 	src/algorithms/norm.c \
+	src/algorithms/own.c \
 	src/algorithms/parts.h \
 	src/algorithms/products.c \
 	src/algorithms/qr.c \
@@ -41,6 +42,7 @@ libengine_la_SOURCES = \
 	src/algorithms/tall_qr.c \
 	src/algorithms/triangular.c \
 	src/api/about.c \
+	src/api/after.c \
 	src/api/call.c \
 	src/api/call.h \
 	src/api/cholesky.c \
@@ -53,12 +55,16 @@ libengine_la_SOURCES = \
 	src/api/matrices.c \
 	src/api/matrices.h \
 	src/api/memory.c \
+	src/api/own_tasks.c \
 	src/api/qr.c \
 	src/api/routes.c \
 	src/api/routes.h \
 	src/api/routes_report.c \
 	src/api/shapes.c \
 	src/api/spectra.c \
+	src/api/task_names.c \
+	src/api/task_names.h \
+	src/api/task_parts.c \
 	src/codelets/back_ends.c \
 	src/codelets/chunk.c \
 	src/codelets/chunk.h \
@@ -87,6 +93,10 @@ libengine_la_SOURCES = \
 	src/codelets/openblas_buffers.c \
 	src/codelets/openblas_copy.c \
 	src/codelets/openblas_copy.h \
+	src/codelets/own.c \
+	src/codelets/own.h \
+	src/codelets/own_parts.c \
+	src/codelets/own_parts.h \
 	src/codelets/panels.c \
 	src/codelets/panels.h \
 	src/codelets/sequence.c \
@@ -97,6 +107,8 @@ libengine_la_SOURCES = \
 	src/codelets/spectral.h \
 	src/codelets/tile_blas.c \
 	src/codelets/tile_blas.h \
+	src/runtime/backlog.c \
+	src/runtime/backlog.h \
 	src/runtime/base.h \
 	src/runtime/batch_cost.c \
 	src/runtime/batch_cost.h \
@@ -131,10 +143,13 @@ libengine_la_SOURCES = \
 	src/runtime/future.c \
 	src/runtime/future.h \
 	src/runtime/future_all.c \
+	src/runtime/future_promise.c \
 	src/runtime/future_then.c \
 	src/runtime/gpu.h \
 	src/runtime/grid.c \
 	src/runtime/grid.h \
+	src/runtime/hold.c \
+	src/runtime/hold.h \
 	src/runtime/host_copy.c \
 	src/runtime/host_copy.h \
 	src/runtime/huge_pages.c \
@@ -149,6 +164,8 @@ libengine_la_SOURCES = \
 	src/runtime/marks.h \
 	src/runtime/operation.c \
 	src/runtime/operation.h \
+	src/runtime/own_work.c \
+	src/runtime/own_work.h \
 	src/runtime/parameters.h \
 	src/runtime/parse.c \
 	src/runtime/parse.h \

@@ -90,4 +90,7 @@ algorithm matrix_norm;
 /* The request's for_each_item, on every item of its batches. */
 algorithm in_chunks;
 
+/* The request's own work, on its operands. */
+algorithm own_tasks;
+
 #endif

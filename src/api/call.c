@@ -100,6 +100,12 @@ static void check_form(struct request *call, const struct operand *operand, int 
         "%s has a count of %" PRId64 " and %s of %" PRId64 ", but they must have as many items%s",
         first, count, name, storage->count,
         count == 1 || storage->count == 1 ? "; a batch of stride 0 repeats one input" : "");
+}
+
+void call_require_apart(struct request *call, const struct operand *operand)
+{
+    const struct storage *storage = operand->view.storage;
+    const char *name = operand->name;
     struct clash clash = is_repeated(storage) ? (struct clash){0, 1} : storage->clash;
     call_require(call,
                  !operand->writes || clash.one == clash.other ||
@@ -108,12 +114,6 @@ static void check_form(struct request *call, const struct operand *operand, int 
                  "item %" PRId64 " and item %" PRId64
                  " of %s share elements%s, but outputs must not overlap",
                  clash.one, clash.other, name, is_repeated(storage) ? ", as its stride is 0" : "");
-}
-
-static void check_against_others(struct request *call, const struct operand *operand, int use)
-{
-    check_form(call, operand, use);
-    check_type(call, operand, use);
     for (const struct operand *other = call->operands; other < operand; other++)
         call_require(
             call, !(operand->writes || other->writes) || !views_overlap(operand->view, other->view),
@@ -122,18 +122,18 @@ static void check_against_others(struct request *call, const struct operand *ope
             other->name, operand->name);
 }
 
-struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
-                        int use)
+struct operand *call_any_matrix(struct request *call, int position, const char *name,
+                                yoke_matrix *matrix, int use)
 {
     call_require(call, matrix, position, "%s is NULL", name);
     if (!matrix)
-        return (struct view){0};
+        return NULL;
     if (matrix->defect && !call->refusal)
         call->refusal = failure_new(matrix->defect->status, -position, call->function,
                                     "%s is unusable, because %s failed: %s", name,
                                     matrix->defect->function, matrix->defect->reason);
     if (matrix->defect)
-        return (struct view){0};
+        return NULL;
     struct operand *operand = &call->operands[call->operand_count++];
     *operand = (struct operand){.name = name,
                                 .position = position,
@@ -141,7 +141,18 @@ struct view call_matrix(struct request *call, int position, const char *name, yo
                                 .reads = use & READS,
                                 .writes = use & WRITES,
                                 .partly = use & TRIANGLE};
-    check_against_others(call, operand, use);
+    return operand;
+}
+
+struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use)
+{
+    const struct operand *operand = call_any_matrix(call, position, name, matrix, use);
+    if (!operand)
+        return (struct view){0};
+    check_form(call, operand, use);
+    check_type(call, operand, use);
+    call_require_apart(call, operand);
     return operand->view;
 }
 

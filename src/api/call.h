@@ -38,6 +38,12 @@ bool call_next_shape(struct request *call);
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use);
 
+/* Its first half, which takes any type and form, and gives NULL if there is no matrix; and its
+ * check that an output overlaps neither itself nor an earlier operand. */
+struct operand *call_any_matrix(struct request *call, int position, const char *name,
+                                yoke_matrix *matrix, int use);
+void call_require_apart(struct request *call, const struct operand *operand);
+
 void call_require(struct request *call, bool holds, int position, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void call_require_square(struct request *call, int position, const char *name, struct view view);

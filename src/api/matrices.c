@@ -28,10 +28,15 @@ yoke_matrix *matrix_wrapped(struct request *call, const struct storage *descript
 {
     yoke_matrix *matrix = malloc(sizeof *matrix);
     struct storage *storage = NULL;
+    bool would_wait = false;
     if (matrix && !call->refusal)
-        storage = storage_wrap(description);
+        storage = storage_wrap(description, &would_wait);
     else
         free((void *)description->items.list);
+    if (would_wait)
+        own_work_refuse_wait(call->function);
+    call_require(call, !would_wait, 0,
+                 "an unfinished operation writes those elements, and a task must not wait");
     struct view view = storage ? whole(storage) : (struct view){0};
     return finish(matrix, by_rows ? transpose(view) : view, call->refusal);
 }
@@ -46,6 +51,13 @@ yoke_matrix *matrix_of_zeros(struct request *call, yoke_type type, int64_t m, in
                                     "there is not enough host memory for a " SIZE " matrix%s", m, n,
                                     count == 1 ? "" : " in each item");
     return finish(matrix, storage ? whole(storage) : (struct view){0}, call->refusal);
+}
+
+yoke_matrix *yoke_invalid_matrix(const char *reason)
+{
+    return finish(
+        malloc(sizeof(yoke_matrix)), (struct view){0},
+        failure_new(YOKE_INVALID_ARGUMENT, 0, "its constructor", "%s", sentence_from(reason).text));
 }
 
 yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int64_t n)
@@ -74,8 +86,9 @@ yoke_status yoke_unwrap(yoke_matrix *A)
 {
     if (!A)
         return YOKE_OK;
-    struct failure *failure =
-        A->defect ? failure_hold(A->defect) : storage_wait(A->view.storage, !A->is_view);
+    struct failure *failure = failure_hold(A->defect);
+    if (!failure && !storage_wait(A->view.storage, !A->is_view, &failure))
+        return own_work_refuse_wait(__func__);
     yoke_status status =
         failure
             ? report(failure->status, "%s: the matrix is marked as failed, because %s failed: %s",

@@ -96,3 +96,9 @@ void routes_look_up(struct request *call)
         call->services[processor] =
             service_for(demand, call->type, item_count(call) != 1, processor);
 }
+
+void routes_of_own_task(struct request *call, bool on_cores, bool on_gpu)
+{
+    call->services[CPU] = (struct service){back_ends[CPU].name, "its C function", on_cores};
+    call->services[GPU] = (struct service){back_ends[GPU].name, "its CUDA version", on_gpu};
+}

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 enum { LEFT = 110, COLUMNS = 1240, RIGHT = 50, WIDTH = LEFT + COLUMNS + RIGHT };
-enum { TOP = 56, PITCH = 20, HEIGHT = 17, NARROWEST_BOX = 4, LABEL_ROWS = 6, NAME_BYTES = 32 };
+enum { TOP = 56, PITCH = 20, HEIGHT = 17, NARROWEST_BOX = 4, LABEL_ROWS = 6, NAME_BYTES = 40 };
 
 /* Light enough for black text. The last is for any further operations. */
 static const char *const palette[] = {"#6baed6", "#fd9e4b", "#74c476", "#f4777f", "#b39ddb",

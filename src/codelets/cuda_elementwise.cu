@@ -44,6 +44,24 @@ const char *launch_map(struct elementwise e, void *stream)
     return launch_error();
 }
 
+static __global__ void copy_words(struct word_copy c)
+{
+    int64_t i = (int64_t)blockIdx.x * WARP + threadIdx.x;
+    for (int64_t item = blockIdx.z; item < c.count && i < c.rows; item += gridDim.z)
+        for (int64_t j = blockIdx.y * WARPS + threadIdx.y; j < c.cols; j += gridDim.y * WARPS)
+            c.to[i + j * c.to_ld + item * c.to_stride] =
+                c.from[i + j * c.from_ld + item * c.from_stride];
+}
+
+const char *launch_copy(struct word_copy c, void *stream)
+{
+    const unsigned most = MAX_BLOCKS_ACROSS;
+    dim3 blocks(blocks_for(c.rows, WARP), min(blocks_for(c.cols, 4 * WARPS), most),
+                min((unsigned)c.count, most));
+    copy_words<<<blocks, dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(c);
+    return launch_error();
+}
+
 /* A block folds WARP rows, each with WARP threads. A warp runs along whichever way is contiguous.
  */
 static __global__ void __launch_bounds__(WARP *WARP) fold_rows(struct elementwise all)

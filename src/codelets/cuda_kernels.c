@@ -89,6 +89,16 @@ const char *cuda_scan(const struct kernel_call *call)
     return launch_scan(elementwise_over_a(call), call->verdict, call->stream);
 }
 
+static const char *copy(const struct kernel_call *call)
+{
+    const struct block *from = &call->a, *to = &call->c;
+    int64_t words = element_bytes(to->type) / (int64_t)sizeof(uint32_t);
+    return launch_copy((struct word_copy){(const uint32_t *)from->data, (uint32_t *)to->data,
+                                          words * to->rows, to->cols, call->count, words * from->ld,
+                                          words * to->ld, words * from->stride, words * to->stride},
+                       call->stream);
+}
+
 void *cuda_allocate(const struct kernel_call *call, size_t bytes)
 {
     return gpu_scratch_allocate(bytes, call->stream);
@@ -134,6 +144,7 @@ const struct kernels cuda_kernels = {
     .laswp = cuda_laswp,
     .syev = cuda_syev,
     .gesvd = cuda_gesvd,
+    .copy = copy,
     .allocate = cuda_allocate,
     .release = cuda_release,
     .describe = describe,

@@ -18,6 +18,15 @@ const char *launch_pass_info(const int *solver_info, struct verdict *verdicts, i
                              void *stream);
 const char *launch_pointers(void **list, char *first, int64_t step, int64_t count, void *stream);
 
+/* Every type is a whole number of words. */
+struct word_copy {
+    const uint32_t *from;
+    uint32_t *to;
+    int64_t rows, cols, count, from_ld, to_ld, from_stride, to_stride;
+};
+
+const char *launch_copy(struct word_copy copy, void *stream);
+
 /* ---- cuda_swaps.cu ---- */
 
 /* A row in memory. The step between its elements is in elements. */

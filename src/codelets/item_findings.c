@@ -1,7 +1,7 @@
 /* Each failed item gets a mark. Only the first also gets a sentence, since millions may fail. */
 #include "item_findings.h"
 
-static void mark(struct operation *op, int64_t item, struct item_mark cause)
+void mark_item(struct operation *op, int64_t item, struct item_mark cause)
 {
     bool marked = item_marks_add(op->item_marks, item, cause);
     for (int i = 0; i < op->access_count; i++)
@@ -30,7 +30,7 @@ bool inherit_failures(struct operation *op, struct span items)
     for (int64_t item = items.first; possible && item < items.end; item++) {
         struct item_mark cause = first_cause(op, item);
         if (cause.info)
-            mark(op, item, cause);
+            mark_item(op, item, cause);
         any |= cause.info != 0;
     }
     return any;
@@ -48,7 +48,7 @@ void publish_verdicts(struct operation *op, const struct step *step)
             operation_fail(op, finding);
             return;
         }
-        mark(op, item, (struct item_mark){(int32_t)finding->info, finding->status, op->order});
+        mark_item(op, item, (struct item_mark){(int32_t)finding->info, finding->status, op->order});
         if (is_first)
             operation_fail_item(op, failure_in_item(finding, item));
         else

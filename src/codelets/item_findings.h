@@ -5,6 +5,9 @@
 
 #include "kernels.h"
 
+/* In the operation and its outputs. */
+void mark_item(struct operation *op, int64_t item, struct item_mark cause);
+
 /* Passes on the failures that those items have in the inputs. False if they have none. */
 bool inherit_failures(struct operation *op, struct span items);
 

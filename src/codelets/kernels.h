@@ -31,6 +31,8 @@ struct kernels {
     kernel *syev;  /* a: its lower triangle. d: for the vectors, in any form, if they are wanted */
     kernel *gesvd; /* d and e: for U and VT, both or neither */
 
+    kernel *copy; /* a device's only: c = a, bit for bit, in `count` items of any type */
+
     /* Workspace for the kernels called in between. */
     void *(*allocate)(const struct kernel_call *call, size_t bytes);
     void (*release)(const struct kernel_call *call, void *memory);

@@ -128,9 +128,9 @@ const struct api *loader_enter(bool only_hope)
     inside = true;
     if (!engine && !closed)
         load();
-    if (engine && !started && !closed)
+    if (engine && !started && !closed && !loader_in_task())
         await_start();
-    if (engine && (only_hope || (started && !closed)))
+    if (engine && !loader_in_task() && (only_hope || (started && !closed)))
         return &engine->api;
     loader_leave();
     return NULL;
@@ -140,6 +140,11 @@ void loader_leave(void)
 {
     inside = false;
     calls_inside--;
+}
+
+bool loader_in_task(void)
+{
+    return engine && engine->api.in_task();
 }
 
 bool loader_has_started(void)

@@ -5,6 +5,14 @@
 #include "tile_data.h"
 #include "types.h"
 
+struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum processor where)
+{
+    const struct tile_data *chunk = mosaic->buffers[mosaic->buffer_of[tile]];
+    struct items items = chunk->items;
+    items.image = where == GPU ? chunk->data : NULL;
+    return items;
+}
+
 struct block block_part(struct block block, int64_t row, int64_t col, int64_t rows, int64_t cols)
 {
     int64_t offset = block.transposed ? col + row * block.ld : row + col * block.ld;

@@ -3,6 +3,7 @@
 #define YOKE_BLOCK_H
 
 #include "grid.h"
+#include "items.h"
 #include "types.h"
 
 /* On a device, a block over several tiles is not in one piece. All of this is as stored. */
@@ -13,6 +14,9 @@ struct mosaic {
     struct shape tile;
     int64_t row, col; /* of the block within its first tile */
 };
+
+/* Where the processor has the items of a batch's chunk, which is that tile of the mosaic. */
+struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum processor where);
 
 struct block {
     char *data;         /* of the first element; NULL for an operand that is not used */

@@ -120,9 +120,9 @@ static int64_t next_cut(const struct request *request, int64_t first, int64_t by
     return end;
 }
 
-bool chunks_for_batches(struct operation *op, int64_t room)
+/* All of the request's operands are batches of one count. */
+static bool cut_alike(struct operation *op, const struct request *request, int64_t room)
 {
-    const struct request *request = &op->request;
     int64_t bytes = chunk_bytes(request, room), all[] = {0, item_count(request)};
     struct cuts cuts = {0};
     for (int64_t item = 0; item < all[1]; item = next_cut(request, item, bytes))
@@ -144,6 +144,26 @@ bool chunks_for_batches(struct operation *op, int64_t room)
         give_grid(storage, grid);
     }
     return true;
+}
+
+bool chunks_for_batches(struct operation *op, int64_t room)
+{
+    struct request cut = op->request;
+    cut.operand_count = 0;
+    for (int i = 0; i < op->request.operand_count; i++)
+        if (!op->request.operands[i].entire)
+            cut.operands[cut.operand_count++] = op->request.operands[i];
+    return cut_alike(op, &cut, room);
+}
+
+bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t room)
+{
+    return cut_alike(op,
+                     &(struct request){.operands = {*batch},
+                                       .operand_count = 1,
+                                       .type = batch->view.storage->type,
+                                       .settings = op->request.settings},
+                     room);
 }
 
 /* The indices have not been checked yet, so this stays within the arrays whatever they hold. */

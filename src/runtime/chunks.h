@@ -8,8 +8,9 @@
 enum { MAX_CHUNK_ITEMS = 16384 };
 
 /* Sets plan.chunks, and gives each batch that has no tiles those. `room` is the device memory
- * allowed: 0 for the cores alone. Both give false without memory. */
+ * allowed: 0 for the cores alone. All give false without memory. */
 bool chunks_for_batches(struct operation *op, int64_t room);
+bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t room);
 bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t room);
 
 /* The chunk that holds an item or a row. */

@@ -1,6 +1,8 @@
 /* A future's life: completing it, waiting for it and reading its outcome. */
 #include "future.h"
 
+#include "own_work.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -136,13 +138,23 @@ static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t de
 
 int64_t yoke_wait_any(yoke_future *const *futures, int64_t count)
 {
-    return futures ? wait_until(futures, count, FOREVER) : -1;
+    if (!futures)
+        return -1;
+    int64_t found = wait_until(futures, count, yoke_in_task() ? 0 : FOREVER);
+    for (int64_t i = 0; found < 0 && i < count; i++)
+        if (futures[i]) {
+            own_work_refuse_wait(__func__);
+            break;
+        }
+    return found;
 }
 
 static yoke_status status_by(yoke_future *future, int64_t deadline)
 {
     if (!future)
         return report(YOKE_INVALID_ARGUMENT, "yoke_wait: the future is NULL");
+    if (deadline > 0 && !future->ready && yoke_in_task())
+        return own_work_refuse_wait("yoke_wait");
     if (wait_until(&future, 1, deadline) < 0)
         return YOKE_PENDING;
     return future->outcome.failure ? future->outcome.failure->status : YOKE_OK;
@@ -176,16 +188,18 @@ void yoke_cancel(yoke_future *future)
 
 int64_t yoke_info(yoke_future *future)
 {
-    if (yoke_wait(future) == YOKE_OK)
-        return 0;
-    return future ? future->outcome.failure->info : -1;
+    yoke_wait(future);
+    if (!future || !future->ready) /* a task's wait is refused */
+        return future ? YOKE_INFO_NOT_COMPUTED : -1;
+    return future->outcome.failure ? future->outcome.failure->info : 0;
 }
 
 int64_t yoke_info_at(yoke_future *future, int64_t item)
 {
+    yoke_wait(future);
+    if (!future || !future->ready)
+        return future ? YOKE_INFO_NOT_COMPUTED : -1;
     int64_t info = yoke_info(future);
-    if (!future)
-        return info;
     const struct outcome *outcome = &future->outcome;
     if (item < 0 || (outcome->counted && item >= outcome->count)) {
         report(YOKE_INVALID_ARGUMENT, "%s: there is no item %" PRId64, __func__, item);
@@ -216,10 +230,13 @@ static char *compose_message(const struct outcome *outcome)
 
 const char *yoke_message(yoke_future *future)
 {
-    if (yoke_wait(future) == YOKE_OK)
-        return "";
+    yoke_wait(future);
     if (!future)
         return "yoke_message: the future is NULL";
+    if (!future->ready)
+        return "yoke_message: it would wait, but a task must not";
+    if (!future->outcome.failure)
+        return "";
     pthread_mutex_lock(&order_lock);
     if (!future->message)
         future->message = compose_message(&future->outcome);

@@ -33,6 +33,9 @@ void gpu_open(struct gpu *gpu, int staging_threads);
 /* NULL, or the error after which the GPU's copies cannot be trusted. */
 const char *gpu_fault(void);
 
+/* NULL, or an error that this thread's calls into CUDA have left behind, which is cleared. */
+const char *gpu_take_error(void);
+
 /* ---- Device memory ---- */
 
 /* Aligned columns let cuBLAS use its fastest kernels. */

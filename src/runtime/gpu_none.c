@@ -12,6 +12,11 @@ const char *gpu_fault(void)
     return NULL;
 }
 
+const char *gpu_take_error(void)
+{
+    return NULL;
+}
+
 int64_t gpu_memory_room(void)
 {
     return 0;

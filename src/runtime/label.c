@@ -28,14 +28,27 @@ static bool is_printable(wchar_t c)
            c != 0xfffe && c != 0xffff;
 }
 
-struct label label_from(const char *text)
+/* `clean` is zeroed, and has no more than SENTENCE_BYTES. */
+static void copy_cleanly(const char *text, char *clean, size_t capacity)
 {
-    wchar_t characters[LABEL_BYTES];
+    wchar_t characters[SENTENCE_BYTES];
     size_t bytes = convert("WCHAR_T//IGNORE", "UTF-8", text, strnlen(text, sizeof characters),
                            characters, sizeof characters);
     for (size_t i = 0; i < bytes / sizeof *characters; i++)
         characters[i] = is_printable(characters[i]) ? characters[i] : ' ';
+    convert("UTF-8", "WCHAR_T", characters, bytes, clean, capacity - 1);
+}
+
+struct label label_from(const char *text)
+{
     struct label label = {""};
-    convert("UTF-8", "WCHAR_T", characters, bytes, label.text, LABEL_BYTES - 1);
+    copy_cleanly(text, label.text, sizeof label.text);
     return label;
+}
+
+struct sentence sentence_from(const char *text)
+{
+    struct sentence sentence = {""};
+    copy_cleanly(text && *text ? text : "no reason was given", sentence.text, sizeof sentence.text);
+    return sentence;
 }

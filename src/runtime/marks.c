@@ -15,9 +15,13 @@ struct failure *marks_read_inputs(struct operation *op)
         const struct storage *storage = op->accesses[i].storage;
         if (!op->accesses[i].reads)
             continue;
-        if (storage->mark && (!first || storage->mark->order < first->order))
-            first = storage->mark;
-        marks_keep_first(&op->item_failure, storage->item_mark);
+        bool takes_all_items = op->request.own && op->request.own->split == YOKE_ONCE;
+        struct failure *mark =
+            storage->mark || !takes_all_items ? storage->mark : storage->item_mark;
+        if (mark && (!first || mark->order < first->order))
+            first = mark;
+        if (!takes_all_items)
+            marks_keep_first(&op->item_failure, storage->item_mark);
     }
     return first;
 }

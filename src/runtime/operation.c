@@ -1,6 +1,8 @@
 /* Moves each operation through its stages, in the order that its matrices dictate. */
 #include "operation.h"
 
+#include "backlog.h"
+#include "hold.h"
 #include "marks.h"
 #include "process.h"
 #include "profile.h"
@@ -10,14 +12,9 @@
 
 #include <stdlib.h>
 
-/* Past this many unfinished operations a caller waits, which bounds their memory. */
-enum { QUEUE_LIMIT = 65536 };
-
 /* Under order_lock. */
 static uint64_t last_order;
-static long unfinished;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
-static pthread_cond_t queue_shortened = PTHREAD_COND_INITIALIZER;
 
 static atomic_bool stopping; /* at exit: every operation is cancelled */
 
@@ -81,9 +78,23 @@ static void judge_inputs(struct operation *op)
     op->inputs_judged = true;
 }
 
+/* The earlier operations have finished, and the caller may have written the memory since. */
+static void end_wait(struct operation *op)
+{
+    const yoke_future *awaited = op->request.awaited;
+    if (!op->failure && awaited->outcome.failure) {
+        set_failure(op, failure_hold(awaited->outcome.failure));
+        op->skipped = true;
+    }
+    storage_forget_tiles(op->accesses[0].storage);
+}
+
 static void begin(struct operation *op)
 {
     op->handed_over = true;
+    backlog_note_begun();
+    if (op->request.awaited)
+        end_wait(op);
     if (!marks_take_items(op))
         fail_by_itself(op, failure_out_of_memory());
     if (op->request.unroll && !op->failure) {
@@ -94,6 +105,13 @@ static void begin(struct operation *op)
     }
     op->computed = op->drained = true;
     pass(op, UNROLLED);
+}
+
+static void drop_what_is_owned(const struct request *request)
+{
+    free(request->mixture);
+    free(request->own);
+    yoke_release(request->awaited);
 }
 
 static void finish(struct operation *op)
@@ -116,17 +134,23 @@ static void finish(struct operation *op)
     failure_drop(op->failure);
     failure_drop(op->item_failure);
     item_marks_drop(op->item_marks);
-    free(op->request.mixture);
+    drop_what_is_owned(&op->request);
     free(op);
-    if (--unfinished == QUEUE_LIMIT / 2 || unfinished == 0)
-        pthread_cond_broadcast(&queue_shortened);
+    backlog_note_finished();
+}
+
+static bool may_begin(const struct operation *op)
+{
+    if (op->request.awaited)
+        return !op->hold && op->turns_missing[FINISHED] == 0;
+    return op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged);
 }
 
 static void advance(struct operation *op)
 {
     if (!op->inputs_judged && op->turns_missing[SETTLED] == 0)
         judge_inputs(op);
-    if (!op->handed_over && op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged))
+    if (!op->handed_over && may_begin(op))
         begin(op);
     if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
         if (op->finding)
@@ -139,15 +163,21 @@ static void advance(struct operation *op)
         finish(op);
 }
 
-static void advance_from(struct operation *op)
+void operation_advance(struct operation *op)
 {
+    static bool advancing; /* a future that gets ready here may end a hold */
     put_on_agenda(op);
+    if (advancing)
+        return;
+    advancing = true;
     while (agenda) {
         op = agenda;
         agenda = op->next_on_agenda;
         op->on_agenda = false;
         advance(op);
     }
+    advancing = false;
+    backlog_note_rest();
 }
 
 static void cancel(void *source)
@@ -156,6 +186,8 @@ static void cancel(void *source)
     op->cancel_asked = true;
     if (!op->handed_over)
         fail_by_itself(op, cancellation(op));
+    if (op->hold)
+        hold_end(op);
 }
 
 /* What can only be checked under the lock. */
@@ -211,7 +243,10 @@ static void join_queues(struct operation *op)
     for (int i = 0; i < op->access_count; i++)
         inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
     /* One that waits for its tasks would hold a thread for as long as its inputs take. */
-    op->gated = (op->request.solves && inputs_doubtful) || op->request.waits;
+    op->gated = op->request.waits || (op->request.solves && inputs_doubtful);
+    /* The user's function may have effects that no mark undoes. */
+    if (op->request.own)
+        op->gated = inputs_doubtful || op->request.own->split == YOKE_ONCE;
 
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         op->turns_missing[stage] = op->access_count;
@@ -227,10 +262,9 @@ static void join_queues(struct operation *op)
     }
 }
 
-/* With no memory to queue a failure, it marks at once, and no earlier operation may undo that. */
+/* With no room to queue a failure, it marks at once, and no earlier operation may undo that. */
 static yoke_future *fail_out_of_turn(const struct request *request)
 {
-    pthread_mutex_lock(&order_lock);
     for (int i = 0; i < request->operand_count; i++) {
         struct storage *storage = request->operands[i].view.storage;
         if (!request->operands[i].writes)
@@ -240,11 +274,43 @@ static yoke_future *fail_out_of_turn(const struct request *request)
         storage->doubtful = true;
         storage->clearable_from = last_order + 1;
     }
-    pthread_mutex_unlock(&order_lock);
     failure_drop(request->refusal);
-    free(request->mixture);
+    drop_what_is_owned(request);
     return future_failed(
         (struct outcome){request->function, failure_out_of_memory(), .marked = true});
+}
+
+static struct failure *first_refusal(struct operation *op, struct failure *no_room)
+{
+    const struct request *request = &op->request;
+    if (request->refusal || no_room) {
+        failure_drop(request->refusal ? no_room : NULL);
+        return request->refusal ? request->refusal : no_room;
+    }
+    struct failure *refusal = late_refusal(request);
+    return refusal || !request->awaited || hold_begin(op) ? refusal : failure_out_of_memory();
+}
+
+static void enter(struct operation *op, struct failure *no_room)
+{
+    const struct request *request = &op->request;
+    yoke_future *future = op->future;
+    op->order = future->operation = ++last_order;
+    profile_note_submitted(op);
+    struct failure *refusal = first_refusal(op, no_room);
+    for (int i = 0; i < request->operand_count; i++)
+        add_access(op, &request->operands[i], refusal);
+    if (refusal) {
+        fail_by_itself(op, refusal);
+        yoke_release(request->awaited);
+        op->request.awaited = NULL;
+        op->request.unroll = NULL;
+        op->future = NULL;
+        future_complete(future, (struct outcome){request->function, failure_hold(refusal),
+                                                 .marked = op->access_count > 0});
+    }
+    join_queues(op);
+    operation_advance(op);
 }
 
 yoke_future *operation_submit(const struct request *request)
@@ -253,30 +319,20 @@ yoke_future *operation_submit(const struct request *request)
         process_watch();
     struct operation *op = malloc(sizeof *op);
     yoke_future *future = op ? future_new(cancel, op) : NULL;
-    if (!future) {
-        free(op);
-        return fail_out_of_turn(request);
-    }
-    *op = (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
+    if (future)
+        *op =
+            (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
 
     pthread_mutex_lock(&order_lock);
-    while (unfinished >= QUEUE_LIMIT && !process_is_forked())
-        order_wait(&queue_shortened, FOREVER);
-    unfinished++;
-    op->order = future->operation = ++last_order;
-    profile_note_submitted(op);
-    struct failure *refusal = request->refusal ? request->refusal : late_refusal(request);
-    for (int i = 0; i < request->operand_count; i++)
-        add_access(op, &request->operands[i], refusal);
-    if (refusal) {
-        fail_by_itself(op, refusal);
-        op->request.unroll = NULL;
-        op->future = NULL;
-        future_complete(future, (struct outcome){request->function, failure_hold(refusal),
-                                                 .marked = op->access_count > 0});
+    struct failure *no_room = backlog_wait_for_room(request->function);
+    if (future && backlog_add()) {
+        enter(op, no_room);
+    } else {
+        failure_drop(no_room);
+        free(future);
+        free(op);
+        future = fail_out_of_turn(request);
     }
-    join_queues(op);
-    advance_from(op);
     pthread_mutex_unlock(&order_lock);
     return future;
 }
@@ -340,7 +396,7 @@ static void reach(struct operation *op, bool *milestone)
 {
     pthread_mutex_lock(&order_lock);
     *milestone = true;
-    advance_from(op);
+    operation_advance(op);
     pthread_mutex_unlock(&order_lock);
 }
 
@@ -358,7 +414,7 @@ void operation_unrolled(struct operation *op)
     pass(op, UNROLLED);
     op->computed = atomic_fetch_sub(&op->computing, 1) == 1;
     op->drained = atomic_fetch_sub(&op->pending, 1) == 1;
-    advance_from(op);
+    operation_advance(op);
     pthread_mutex_unlock(&order_lock);
 }
 
@@ -366,8 +422,9 @@ void operations_stop(bool for_good)
 {
     pthread_mutex_lock(&order_lock);
     stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
-    while (unfinished > 0 && !process_is_forked())
-        order_wait(&queue_shortened, FOREVER);
+    for (struct operation *held; !process_is_forked() && (held = hold_any());)
+        cancel(held);
+    backlog_wait_until_empty();
     stopping = for_good;
     submitter_leave_gpu();
     pthread_mutex_unlock(&order_lock);

@@ -4,12 +4,13 @@
 
 #include "future.h"
 #include "label.h"
+#include "own_work.h"
 #include "parameters.h"
 #include "plan.h"
 #include "settings.h"
 #include "storage.h"
 
-enum { MAX_OPERANDS = 5 };
+enum { MAX_OPERANDS = 8 };
 
 struct operand {
     const char *name; /* as in yoke.h */
@@ -17,6 +18,7 @@ struct operand {
     struct view view;
     bool reads, writes;
     bool partly; /* only a triangle of it is used */
+    bool entire; /* each call of the user's function gets all of it */
 };
 
 typedef void algorithm(struct operation *op, const struct arguments *arguments);
@@ -42,6 +44,8 @@ struct request {
     double traffic;           /* the bytes that its kernels move, if that is what takes the time */
     algorithm *for_each_item; /* if the operands are batches */
     struct mixture *mixture;  /* owned */
+    struct own_work *own;     /* owned; NULL unless it is the user's task */
+    yoke_future *awaited;     /* held; NULL unless it is a yoke_after */
     int64_t shapes_checked, item_checked; /* the API's own */
     enum backbone backbone;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
@@ -66,7 +70,8 @@ struct operation {
     int turns_missing[STAGE_COUNT];
     int stages_passed;
     bool handed_over; /* to a submitter */
-    bool gated;       /* it begins only once its inputs are known to be good */
+    struct hold *hold;
+    bool gated; /* it begins only once its inputs are known to be good */
     bool inputs_judged, computed, drained, on_agenda;
     struct failure *failure;
     struct failure *finding;       /* about the numbers: it is the failure if there is no other */
@@ -111,6 +116,9 @@ static inline int64_t item_count(const struct request *request)
 
 /* Never NULL. */
 yoke_future *operation_submit(const struct request *request);
+
+/* Under order_lock, when something that it waited for has happened. */
+void operation_advance(struct operation *op);
 
 /* Takes over the failure. The first one stands, unless an input turns out to have failed. */
 void operation_fail(struct operation *op, struct failure *failure);

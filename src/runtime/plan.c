@@ -45,12 +45,12 @@ static bool fail_for_route(struct operation *op, enum processor wanted, const ch
 {
     const struct request *request = &op->request;
     const struct service *service = &request->services[wanted];
-    operation_fail(op,
-                   failure_new(YOKE_NO_ROUTE, 0, request->function,
-                               "no route for %s on the devices allowed (%s): the %s back end "
-                               "would run it with %s, but %s",
-                               type_name(request->type), device_choices[request->settings.devices],
-                               service->back_end, service->library, why));
+    operation_fail(op, failure_new(YOKE_NO_ROUTE, 0, request->function,
+                                   "no route for %s on the devices allowed (%s): the %s back end "
+                                   "would run it with %s, but %s",
+                                   request->own ? "the task" : type_name(request->type),
+                                   device_choices[request->settings.devices], service->back_end,
+                                   service->library, why));
     return false;
 }
 
@@ -58,17 +58,22 @@ static bool fail_for_route(struct operation *op, enum processor wanted, const ch
 static const char *why_not_on(enum processor processor, const struct request *request)
 {
     const char *why = processor == GPU ? engine_why_no_gpu() : NULL;
-    return why || request->services[processor].has_kernels ? why : "it has no kernel for that";
+    if (why || request->services[processor].has_kernels)
+        return why;
+    return request->own ? "none was given; yoke_set_local can change the devices for one call"
+                        : "it has no kernel for that";
 }
 
 static bool tile_operands(struct operation *op, int64_t room)
 {
     const struct request *request = &op->request;
-    if (request->for_each_item)
-        return chunks_for_batches(op, room) || fail_for_memory(op);
+    if (request->for_each_item && !chunks_for_batches(op, room))
+        return fail_for_memory(op);
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         struct storage *storage = operand->view.storage;
+        if (storage->form == BATCH && !storage->grid && !chunks_for_entire(op, operand, room))
+            return fail_for_memory(op);
         if (storage->form == SPARSE) {
             if (!storage->grid && !chunks_for_sparse(request, storage, room))
                 return fail_for_memory(op);
@@ -175,31 +180,41 @@ static bool has_tiles_on_gpu(const struct operation *op)
     return false;
 }
 
+/* The user's task for the cores still cuts its matrices to suit the operations that follow it. */
+static int64_t room_on_gpu(const struct request *request, const char *no_gpu)
+{
+    const struct settings *settings = &request->settings;
+    if (settings->devices == DEVICES_CPU || (request->own ? engine_why_no_gpu() : no_gpu))
+        return 0;
+    int64_t room = gpu_memory_room();
+    return settings->device_memory ? smaller(room, settings->device_memory) : room;
+}
+
 static bool tile_and_route(struct operation *op)
 {
     const struct request *request = &op->request;
     const struct settings *settings = &request->settings;
     const char *no_cores = why_not_on(CPU, request), *no_gpu = why_not_on(GPU, request);
-    if (no_cores) /* they take whatever a GPU cannot hold */
+    /* The cores take whatever of Yoke's own work a GPU cannot hold. */
+    if (no_cores && (!request->own || settings->devices == DEVICES_CPU))
         return fail_for_route(op, CPU, no_cores);
-    if (no_gpu &&
-        (settings->devices == DEVICES_GPU || (engine_is_exiting() && has_tiles_on_gpu(op))))
+    bool needs_gpu = no_cores || settings->devices == DEVICES_GPU;
+    if (no_gpu && (needs_gpu || (engine_is_exiting() && has_tiles_on_gpu(op))))
         return fail_for_route(op, GPU, no_gpu);
 
-    int64_t room = no_gpu || settings->devices == DEVICES_CPU ? 0 : gpu_memory_room();
-    if (settings->device_memory)
-        room = smaller(room, settings->device_memory);
+    int64_t room = room_on_gpu(request, no_gpu);
     if (!tile_operands(op, room))
         return false;
     op->plan.spare_room = room_beside_tiles(request, room);
-    bool gpu_usable = op->plan.spare_room >= 0;
+    bool gpu_usable = !no_gpu && room > 0 && op->plan.spare_room >= 0;
     /* An item is never cut, so one that does not fit is for the cores, like a panel. */
-    if (!gpu_usable && settings->devices == DEVICES_GPU && !request->for_each_item)
+    if (!gpu_usable && needs_gpu && (no_cores || !request->for_each_item))
         return fail_for_route(op, GPU,
                               "the device memory that is free and allowed holds too few tiles");
 
-    struct estimate estimate = request->for_each_item ? cost_of_batch(op, gpu_usable)
-                                                      : cost_of_operation(request, gpu_usable);
+    struct estimate estimate = request->own             ? cost_of_own_task(request, gpu_usable)
+                               : request->for_each_item ? cost_of_batch(op, gpu_usable)
+                                                        : cost_of_operation(request, gpu_usable);
     op->plan.route = estimate.route;
     op->plan.seconds = estimate.seconds;
     op->plan.tasks_expected = estimate.tasks;

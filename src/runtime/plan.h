@@ -68,6 +68,7 @@ struct plan {
     struct view gate;  /* a tile that every further task waits for */
     struct view token; /* the gate of checks */
     bool tf32;
+    const struct codelet *own_codelet;
     struct tile *first_written, *last_written;
     struct held *held;
 };

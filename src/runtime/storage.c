@@ -79,7 +79,7 @@ static void wait_for_change(struct storage *storage)
     storage->waiters--;
 }
 
-struct storage *storage_wrap(const struct storage *description)
+struct storage *storage_wrap(const struct storage *description, bool *would_wait)
 {
     struct storage *storage = storage_new(description);
     if (!storage || !footprint_of(&storage->items, &storage->footprint, &storage->clash)) {
@@ -90,6 +90,12 @@ struct storage *storage_wrap(const struct storage *description)
     if (!is_indexed(storage))
         return storage;
     pthread_mutex_lock(&order_lock);
+    *would_wait = yoke_in_task() && wraps_find_written(storage);
+    if (*would_wait) {
+        pthread_mutex_unlock(&order_lock);
+        storage_drop(storage);
+        return NULL;
+    }
     /* Writes are refused once elements are shared, so only those already submitted can race. */
     for (struct storage *written; (written = wraps_find_written(storage));) {
         wait_for_change(storage_hold(written));
@@ -100,30 +106,45 @@ struct storage *storage_wrap(const struct storage *description)
     return storage;
 }
 
+static void retire_tiles(struct storage *storage)
+{
+    if (storage->grid)
+        submitter_retire(storage->grid);
+    storage->grid = NULL;
+}
+
+void storage_forget_tiles(struct storage *storage)
+{
+    if (!storage->kept && !storage->owned)
+        retire_tiles(storage);
+}
+
 void storage_after_use(struct storage *storage)
 {
     if (storage->waiters)
         pthread_cond_broadcast(&order_progress);
     /* The caller may now change the memory, so no copy of a tile may outlive this moment. */
     bool resident = (storage->kept || storage->owned) && !storage->unwrapped;
-    if (!resident && storage->borrowers == 0 && storage->grid) {
-        submitter_retire(storage->grid);
-        storage->grid = NULL;
-    }
+    if (!resident && storage->borrowers == 0)
+        retire_tiles(storage);
 }
 
-struct failure *storage_wait(struct storage *storage, bool unwrap)
+bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
 {
     pthread_mutex_lock(&order_lock);
+    if (yoke_in_task() && in_use(&storage->turns)) {
+        pthread_mutex_unlock(&order_lock);
+        return false;
+    }
     storage->unwrapped |= unwrap;
     while (in_use(&storage->turns))
         wait_for_change(storage);
     storage_after_use(storage);
     if (unwrap && is_indexed(storage))
         wraps_remove(storage);
-    struct failure *mark = failure_hold(storage->mark ? storage->mark : storage->item_mark);
+    *mark = failure_hold(storage->mark ? storage->mark : storage->item_mark);
     pthread_mutex_unlock(&order_lock);
-    return mark;
+    return true;
 }
 
 bool storage_is_unwrapped(const struct storage *storage)

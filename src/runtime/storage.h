@@ -59,21 +59,26 @@ struct yoke_matrix {
 /* Describes `count` items, the stride apart. With a count of 1 it is a dense matrix. */
 struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count);
 
-/* Both give NULL without memory. The first takes over the description's list. */
-struct storage *storage_wrap(const struct storage *description);
+/* Both give NULL without memory. The first takes over the description's list, and also gives NULL,
+ * with `would_wait`, where a task would have to. */
+struct storage *storage_wrap(const struct storage *description, bool *would_wait);
 struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
 
 struct storage *storage_hold(struct storage *storage);
 void storage_drop(struct storage *storage);
 
-/* Waits for the operations on it, and returns its mark, held. With `unwrap`, no more may follow. */
-struct failure *storage_wait(struct storage *storage, bool unwrap);
+/* Waits for the operations on it, and gives its mark, held. With `unwrap`, no more may follow.
+ * False, with nothing done, where a task would have to wait. */
+bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark);
 
 bool storage_is_unwrapped(const struct storage *storage);
 void storage_keep(struct storage *storage, bool keep);
 
 /* Under order_lock, after an operation: the caller may be getting the memory back. */
 void storage_after_use(struct storage *storage);
+
+/* Likewise, though later operations have been submitted: none of those has begun. */
+void storage_forget_tiles(struct storage *storage);
 
 /* A batch of stride 0: all its items are one. */
 static inline bool is_repeated(const struct storage *storage)

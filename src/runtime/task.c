@@ -79,6 +79,17 @@ static struct task_operand add_chunk(struct buffers *buffers, struct view view, 
         block_for(view), {.buffer_of = buffer_of, .row = all.first}, 1, true};
 }
 
+static struct task_operand add_all_chunks(struct buffers *buffers, struct view view,
+                                          enum starpu_data_access_mode mode, int *buffer_of)
+{
+    struct cuts chunks = view.storage->grid->chunks;
+    for (int64_t i = 0; i < chunks.count; i++)
+        add_chunk(buffers, view, span_at(chunks, i), mode, &buffer_of[i]);
+    buffers->largest_operand =
+        fmax(buffers->largest_operand, (double)items_packed_bytes(&view.storage->items));
+    return (struct task_operand){block_for(view), {.buffer_of = buffer_of}, chunks.count, true};
+}
+
 static struct task_operand add_operand(struct buffers *buffers, struct view view,
                                        enum starpu_data_access_mode mode, int *buffer_of)
 {
@@ -219,18 +230,24 @@ static int *add_blocks(struct task *task, const struct view views[], bool replac
     return numbers;
 }
 
-static int *add_chunks(struct task *task, struct buffers *buffers)
+static int *add_requested(struct task *task, const struct view parts[], struct buffers *buffers)
 {
     const struct request *request = &task->op->request;
+    int *numbers = task->numbers;
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         /* A solve leaves a failed item as it was. */
-        bool read = operand->reads || operand->partly || request->solves;
-        task->operands[i] =
-            add_chunk(buffers, operand->view, task->items,
-                      (read ? STARPU_R : 0) | (operand->writes ? STARPU_W : 0), &task->numbers[i]);
+        bool read = operand->reads || (!request->own && (operand->partly || request->solves));
+        enum starpu_data_access_mode mode =
+            (read ? STARPU_R : 0) | (operand->writes ? STARPU_W : 0);
+        struct view view = parts ? parts[i] : operand->view;
+        task->operands[i] = view.storage->form == DENSE ? add_operand(buffers, view, mode, numbers)
+                            : operand->entire
+                                ? add_all_chunks(buffers, view, mode, numbers)
+                                : add_chunk(buffers, view, task->items, mode, numbers);
+        numbers += task->operands[i].tiles;
     }
-    return task->numbers + request->operand_count;
+    return numbers;
 }
 
 static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
@@ -238,7 +255,8 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     static uint64_t tasks_so_far;
     struct operation *op = task->op;
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
-    int *numbers = views ? add_blocks(task, views, replaces, &buffers) : add_chunks(task, &buffers);
+    int *numbers = views && !op->request.own ? add_blocks(task, views, replaces, &buffers)
+                                             : add_requested(task, views, &buffers);
     task->row = (int)buffers.first_output.rows;
     task->col = (int)buffers.first_output.cols;
     choose_route(task, &buffers);
@@ -257,7 +275,8 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     submitter_submit(op, job, true);
 }
 
-/* The draft has what differs among tasks. Without views, it is a chunk's. */
+/* The draft has what differs among tasks. The views are a to e, or the parts of the user's task.
+ * Without any, it is a chunk's. */
 static void complete_and_submit(const struct task *draft, const struct view views[], bool replaces,
                                 int64_t tiles)
 {
@@ -304,6 +323,28 @@ void task_submit(struct operation *op, const struct codelet *codelet,
                         views, replaces, tiles);
 }
 
+/* At least one, for malloc. */
+static int64_t tiles_requested(const struct request *request, const struct view parts[])
+{
+    int64_t tiles = 1;
+    for (int i = 0; i < request->operand_count; i++) {
+        struct view view = parts ? parts[i] : request->operands[i].view;
+        tiles += view.storage->form == DENSE   ? grid_tiles_under(view)
+                 : request->operands[i].entire ? view.storage->grid->chunks.count
+                                               : 1;
+    }
+    return tiles;
+}
+
+void task_submit_parts(struct operation *op, const struct codelet *codelet,
+                       const struct view parts[], struct parameters with)
+{
+    submitter_wait_for_room(op);
+    if (!operation_stopped(op))
+        complete_and_submit(&(struct task){.op = op, .codelet = codelet, .with = with}, parts,
+                            false, tiles_requested(&op->request, parts));
+}
+
 static bool completes_outputs(const struct request *request, struct span items)
 {
     for (int i = 0; i < request->operand_count; i++) {
@@ -317,10 +358,11 @@ static bool completes_outputs(const struct request *request, struct span items)
 
 static void submit_chunk(struct operation *op, const struct codelet *codelet, struct span items)
 {
-    struct chunk_cost cost = cost_of_chunk(&op->request, items);
+    struct chunk_cost cost =
+        op->request.own ? (struct chunk_cost){0} : cost_of_chunk(&op->request, items);
     struct ticket ticket = {.flops = cost.flops, .cost = cost, .stagers = op->plan.stagers};
     complete_and_submit(&(struct task){ticket, op, codelet, .items = items}, NULL, false,
-                        MAX_OPERANDS);
+                        tiles_requested(&op->request, NULL));
     if (completes_outputs(&op->request, items)) { /* so that results leave from the start */
         submitter_lock();
         transfers_write_back(op);

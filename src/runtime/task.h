@@ -25,6 +25,7 @@ struct kernel_call {
     struct block a, b, c, d, e;
     int64_t count;       /* of the items in each block, with a verdict each; 0 outside a batch */
     struct chunk *chunk; /* in a chunk's task, instead of the blocks */
+    const struct block *parts;        /* in the user's task: the request's operands, likewise */
     const struct sparse_rows *sparse; /* the entries of a, if that is sparse */
     struct operation *op;
     struct parameters with;
@@ -56,8 +57,9 @@ struct codelet {
     /* The finding for a positive info. */
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
                                struct verdict verdict);
-    bool halts; /* the rest of the operation is of no use after it */
-    bool teams; /* on a core, it may ask the others for help: see team.h */
+    bool halts;   /* the rest of the operation is of no use after it */
+    bool teams;   /* on a core, it may ask the others for help: see team.h */
+    bool unbound; /* it may start threads, which should have all the cores */
 
     /* For a core, if it can: call->count items at once. False, with nothing done, if it cannot. */
     bool (*run_many)(struct kernel_call *call);
@@ -70,6 +72,10 @@ struct codelet {
  * does d and e. */
 void task_submit(struct operation *op, const struct codelet *codelet,
                  const struct arguments *arguments, double flops, bool replaces);
+
+/* A task on those parts of the request's operands. */
+void task_submit_parts(struct operation *op, const struct codelet *codelet,
+                       const struct view parts[], struct parameters with);
 
 /* A task for each of the plan's chunks, on those items of all the operation's batches. */
 void task_submit_chunks(struct operation *op, const struct codelet *codelet);

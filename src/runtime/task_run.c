@@ -5,7 +5,6 @@
 #include "engine.h"
 #include "event.h"
 #include "profile.h"
-#include "tile_data.h"
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
 
@@ -17,6 +16,8 @@ static struct block resolve(struct task_operand *operand, void *buffers[], enum 
         return block;
     operand->mosaic.buffers = buffers;
     block.mosaic = &operand->mosaic;
+    if (operand->in_chunks)
+        return block;
     struct block first = block_piece(block, 0, 0);
     if (operand->tiles == 1)
         return first;
@@ -25,14 +26,11 @@ static struct block resolve(struct task_operand *operand, void *buffers[], enum 
     return block;
 }
 
-/* Where the processor has the items of the operand's chunk. */
 static struct items items_of(const struct task_operand *operand, void *buffers[],
                              enum processor where)
 {
-    const struct tile_data *tile = buffers[*operand->mosaic.buffer_of];
-    struct items items = tile->items;
-    items.image = where == GPU ? tile->data : NULL;
-    return items;
+    struct mosaic mosaic = {buffers, .buffer_of = operand->mosaic.buffer_of};
+    return mosaic_items(&mosaic, 0, where);
 }
 
 static struct chunk resolve_chunk(const struct task *task, void *buffers[], enum processor where)
@@ -40,6 +38,8 @@ static struct chunk resolve_chunk(const struct task *task, void *buffers[], enum
     const struct request *request = &task->op->request;
     struct chunk chunk = {.span = task->items};
     for (int i = 0; i < request->operand_count; i++) {
+        if (request->operands[i].entire)
+            continue;
         int64_t start = task->operands[i].mosaic.row;
         struct span within = {chunk.span.first - start, chunk.span.end - start};
         chunk.operands[i] = items_of(&task->operands[i], buffers, where);
@@ -83,22 +83,27 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     struct block *blocks[OPERANDS] = {&call.a, &call.b, &call.c, &call.d, &call.e};
     struct chunk chunk = {0};
     struct sparse_rows sparse;
+    struct block parts[MAX_OPERANDS];
+    const struct request *request = &task->op->request;
+    for (int i = 0; request->own && i < request->operand_count; i++)
+        parts[i] = resolve(&task->operands[i], buffers, call.processor);
+    call.parts = request->own ? parts : NULL;
     if (length_of(task->items) > 0) {
         chunk = resolve_chunk(task, buffers, call.processor);
         call.chunk = &chunk;
-    } else if (task->operands[A].in_chunks) {
+    } else if (task->operands[A].in_chunks && !call.parts) {
         sparse = resolve_sparse(task, buffers, call.processor);
         call.sparse = &sparse;
         call.a = task->operands[A].block;
     }
-    for (int i = call.sparse ? B : A; i < OPERANDS && !call.chunk; i++)
+    for (int i = call.sparse ? B : A; i < OPERANDS && !call.chunk && !call.parts; i++)
         *blocks[i] = resolve(&task->operands[i], buffers, call.processor);
     call.op = task->op;
     call.with = task->with;
     task->verdict = call.verdict;
     profile_note_under_way(task->op);
     bool many = !engine.joined && (task->ticket.alone || task->codelet->teams);
-    bool has_threads = takes_all_cores(task);
+    bool has_threads = takes_all_cores(task) || (task->codelet->unbound && !engine.joined);
     call.cores = many ? engine.cpu_workers : 1;
     if (has_threads) /* which inherit this one's processors */
         topology_unbind_thread();

@@ -18,10 +18,10 @@ struct task {
         struct mosaic mosaic; /* with no buffers yet; buffer_of is NULL if it is not used */
         int64_t tiles;
         bool in_chunks; /* a batch, or a sparse matrix */
-    } operands[OPERANDS];
+    } operands[MAX_OPERANDS];
     struct span items; /* of a chunk's task, whose operands are the request's */
     int row, col;      /* of the first tile that it writes */
-    char name[32];     /* in StarPU's trace */
+    char name[80];     /* in StarPU's trace */
     void *unfinished;
     struct verdict *verdict, verdict_on_host;
     int numbers[]; /* for each buffer_of, and then for a driven task's nodes */

@@ -12,6 +12,12 @@ const char *gpu_fault(void)
     return fault;
 }
 
+const char *gpu_take_error(void)
+{
+    cudaError_t error = cudaGetLastError();
+    return error == cudaSuccess || error == cudaErrorNotReady ? NULL : cudaGetErrorString(error);
+}
+
 void note_fault(cudaError_t error)
 {
     if (error != cudaSuccess)

@@ -1,0 +1,26 @@
+/* A worker that waited inside a task could be waiting for that task, or for itself. */
+#include "own_work.h"
+
+#include "operation.h"
+
+static _Thread_local struct operation *running;
+
+void own_work_enter(struct operation *op)
+{
+    running = op;
+}
+
+bool yoke_in_task(void)
+{
+    return running;
+}
+
+yoke_status own_work_refuse_wait(const char *function)
+{
+    const char *advice = "give the task the matrices that it needs, or use yoke_then";
+    operation_fail(running, failure_new(YOKE_TASK_FAILED, 1, running->request.function,
+                                        "it called %s, which would wait, but a task must not; %s",
+                                        function, advice));
+    return report(YOKE_INVALID_ARGUMENT, "%s: it would wait, but a task must not; %s", function,
+                  advice);
+}

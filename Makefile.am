@@ -428,6 +428,8 @@ tests_suite_SOURCES = \
 	tests/dropin_support.c \
 	tests/dropin_support.h \
 	tests/main.c \
+	tests/own_support.c \
+	tests/own_support.h \
 	tests/plain.c \
 	tests/plain.h \
 	tests/residuals.c \
@@ -455,10 +457,13 @@ tests_suite_SOURCES = \
 	tests/test_memory.c \
 	tests/test_mixed.c \
 	tests/test_numbers.c \
+	tests/test_own_failures.c \
+	tests/test_own_tasks.c \
 	tests/test_parts.c \
 	tests/test_process.c \
 	tests/test_profile.c \
 	tests/test_programs.c \
+	tests/test_promises.c \
 	tests/test_qr.c \
 	tests/test_routes.c \
 	tests/test_settings.c \

@@ -10,18 +10,18 @@
 // clang-format off
 #define SUITES(each) \
     each(level3) each(cholesky) each(lu) each(inverse) each(mixed) each(qr) each(spectra) \
-    each(batches) each(batch_failures) each(light_products) \
+    each(batches) each(batch_failures) each(light_products) each(own_tasks) \
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
-    each(labels) each(profile) each(routes) each(tuning)
+    each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 13 };
+enum { SUITES_THAT_START_THE_ENGINE = 15 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static bool has_gpu(void)

@@ -390,6 +390,7 @@ yoke_SOURCES = \
 	src/cli/run_blas.c \
 	src/cli/run_settings.c \
 	src/cli/run_yoke.c \
+	src/cli/small_chain.c \
 	src/cli/svg.c \
 	src/cli/svg.h \
 	src/cli/sweep.c \
@@ -409,7 +410,17 @@ if WITH_CUDA
 yoke_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
 endif
 
-noinst_PROGRAMS = examples/saturate examples/solve
+noinst_PROGRAMS = examples/first examples/gaussian_process examples/saturate examples/solve
+examples_first_LDADD = libyoke.la
+examples_gaussian_process_SOURCES = examples/gaussian_process.c examples/gaussian_process.h
+examples_gaussian_process_CPPFLAGS = $(AM_CPPFLAGS)
+examples_gaussian_process_LDADD = libyoke.la -lm
+if WITH_CUDA
+examples_gaussian_process_CPPFLAGS += -DWITH_CUDA
+examples_gaussian_process_LDFLAGS = $(CUDA_RPATH)
+examples_gaussian_process_LDADD += examples/gaussian_process_gpu.lo -L$(CUDA_LIBDIR) -lcudart
+examples/gaussian_process_gpu.lo: examples/gaussian_process.h include/yoke.h examples/$(am__dirstamp)
+endif
 examples_saturate_LDADD = libyoke.la
 examples_solve_LDADD = libyoke.la -lm
 

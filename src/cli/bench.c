@@ -237,6 +237,8 @@ int bench(int argc, char **argv)
         return status;
     if (options.sweep)
         return sweep(&options);
+    if (options.small_chain)
+        return small_chain(&options);
     struct matrix *matrices = options.job.matrices;
     double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     for (int i = 0; i < MATRICES; i++)

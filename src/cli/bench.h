@@ -34,7 +34,7 @@ extern const char *const contender_names[], *const type_names[];
 struct options {
     struct job job;
     bool page_locked, row_major, json;
-    bool through_dropin, sweep, batch;
+    bool through_dropin, sweep, small_chain, batch;
     int64_t count; /* 0 for the default */
     int repeats;
     bool wanted[CONTENDERS];
@@ -86,6 +86,7 @@ const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KI
 const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 
 int sweep(const struct options *options);
+int small_chain(const struct options *options);
 
 /* Returns -1 to go on, or else the exit status. */
 int parse_options(int argc, char **argv, struct options *options);

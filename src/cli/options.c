@@ -19,10 +19,13 @@ const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 static const char help[] =
     "usage: yoke bench OPERATION [N] [OPTION]...\n"
     "       yoke bench sweep [N] [--type T] [--json]\n"
+    "       yoke bench small-chain [N] [--repeats R] [--json]\n"
     "\n"
     "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"
     "result, and times its baselines in the same run. The sweep compares the drop-in with\n"
-    "OpenBLAS alone, for many routines and shapes at orders from 4 to N.\n"
+    "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is "
+    "100,000\n"
+    "dependent products of order N (default 32, at most 128), in operations a second.\n"
     "\n"
     "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
     "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
@@ -150,6 +153,11 @@ static bool take_option(int option, char *text, struct options *options)
 static const char *describe_job(struct options *options)
 {
     struct job *job = &options->job;
+    if (options->small_chain)
+        return job->n > 128 || job->type != YOKE_F64 || job->m || job->k || options->batch ||
+                       options->through_dropin || options->row_major || options->page_locked
+                   ? "small-chain takes an N of at most 128, and only --repeats and --json"
+                   : NULL;
     if (job->smallest && (!options->batch || job->m || job->k))
         return "--smallest needs --batch, and takes neither --m nor --k";
     if (options->through_dropin && (options->row_major || is_mixed(job)))
@@ -200,7 +208,10 @@ int parse_options(int argc, char **argv, struct options *options)
         return EXIT_USAGE;
     }
     options->sweep = strcasecmp(argv[optind], "sweep") == 0;
-    if ((!options->sweep && !choose("the operation", argv[optind], routine_names, &routine)) ||
+    options->small_chain = strcasecmp(argv[optind], "small-chain") == 0;
+    options->job.n = options->small_chain ? 32 : options->job.n;
+    if ((!options->sweep && !options->small_chain &&
+         !choose("the operation", argv[optind], routine_names, &routine)) ||
         (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routine;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <yoke.h>
 
 static char file[32];
 static atomic_bool on;
@@ -69,7 +70,8 @@ void starpu_trace_end(void)
     on = false;
     /* A future is ready a moment before StarPU has recorded the end of its last task. Nothing tells
      * when an event that has been begun is complete. */
-    starpu_task_wait_for_all();
+    if (!yoke_in_task()) /* which has called exit, and never ends */
+        starpu_task_wait_for_all();
     starpu_fxt_stop_profiling();
     nap(10000);
     fut_endup(file);

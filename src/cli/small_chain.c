@@ -1,0 +1,91 @@
+/* yoke bench small-chain: how many dependent products a second Yoke takes, and in how much memory.
+ * Each moves a matrix's rows down by one, so the result is exact and counts them. */
+#include "bench.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum { LENGTH = 100000, LONGER = 4 };
+
+struct chain {
+    int64_t n;
+    double *shift, *x, *y;
+};
+
+/* An even number of products, so that the result is in x. */
+static const char *run_chain(struct chain c, int64_t length, bool waits, double *rate)
+{
+    for (int64_t i = 0; i < c.n * c.n; i++)
+        c.x[i] = (double)i;
+    yoke_matrix *shift = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, c.n, c.n, c.shift, c.n);
+    yoke_matrix *x[] = {yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, c.n, c.n, c.x, c.n),
+                        yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, c.n, c.n, c.y, c.n)};
+    const char *error = NULL;
+    double began = seconds_now();
+    for (int64_t i = 0; i < length && !error; i++) {
+        yoke_future *product =
+            yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, shift, x[i % 2], 0, x[1 - i % 2]);
+        if (waits || i == length - 1)
+            error = await(product);
+        else
+            yoke_release(product);
+    }
+    *rate = (double)length / (seconds_now() - began);
+    yoke_unwrap(shift), yoke_unwrap(x[0]), yoke_unwrap(x[1]);
+    for (int64_t i = 0; i < c.n * c.n && !error; i++) {
+        int64_t row = i % c.n, moved = (row + length) % c.n, turns = (row + length) / c.n;
+        if (c.x[i - row + moved] != (double)(turns % 2 ? -i : i))
+            error = "the chain's result is wrong";
+    }
+    return error;
+}
+
+static double peak_mebibytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)usage.ru_maxrss / 1024;
+}
+
+static int compare(const struct options *options, struct chain chain)
+{
+    double best = 0, rate, one_by_one;
+    const char *error = run_chain(chain, 2, true, &rate);
+    double before = peak_mebibytes();
+    error = error ? error : run_chain(chain, LENGTH / 10, true, &one_by_one);
+    for (int i = 0; i < options->repeats && !error; i++) {
+        error = run_chain(chain, LENGTH, false, &rate);
+        best = rate > best ? rate : best;
+    }
+    double memory = peak_mebibytes() - before;
+    error = error ? error : run_chain(chain, (int64_t)LONGER * LENGTH, false, &rate);
+    if (error)
+        return complain("%s", error);
+    double for_longer = peak_mebibytes() - before;
+    if (!options->json)
+        return printf("%d dependent products of order %d, verified\n"
+                      "  yoke        %9.0f a second, %.2f x one-by-one\n"
+                      "  one-by-one  %9.0f a second\n"
+                      "  memory      %9.0f MiB more at most, and %.0f for %d times as many\n",
+                      LENGTH, (int)chain.n, best, best / one_by_one, one_by_one, memory, for_longer,
+                      LONGER) < 0;
+    json_t *all = json_pack("{s:f, s:f, s:f, s:f}", "operations_a_second", best, "one_by_one",
+                            one_by_one, "mebibytes", memory, "mebibytes_for_longer", for_longer);
+    bool written = json_dumpf(all, stdout, JSON_INDENT(2)) == 0;
+    json_decref(all);
+    return written ? EXIT_SUCCESS : complain("the results could not be written");
+}
+
+int small_chain(const struct options *options)
+{
+    int64_t n = options->job.n;
+    double *memory = calloc(3 * n * n, sizeof *memory);
+    if (!memory)
+        return complain("there is not enough memory");
+    for (int64_t i = 0; i < n; i++) /* the row that comes round changes its sign */
+        memory[(i + 1) % n + i * n] = i + 1 < n ? 1 : -1;
+    int status = compare(options, (struct chain){n, memory, memory + n * n, memory + 2 * n * n});
+    free(memory);
+    return status;
+}

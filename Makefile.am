@@ -482,7 +482,7 @@ tests_suite_SOURCES = \
 	tests/test_tuning.c
 
 check-local: all $(check_PROGRAMS)
-	@srcdir=$(srcdir) $(srcdir)/tests/run
+	@srcdir=$(srcdir) CXX='$(CXX)' $(srcdir)/tests/run
 else
 check-local:
 	@echo "The tests need Check (the package check): install it and configure again." >&2; exit 1
@@ -495,3 +495,6 @@ check-outside: all
 
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients \
 	tests/dropin tests/expect.sh tests/outside tests/run tests/tools
+
+include tests/cxx/cxx.am
+include packaging/packaging.am

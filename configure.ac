@@ -8,6 +8,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_OPENMP
+YOKE_CXX
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
@@ -22,7 +23,7 @@ YOKE_STARPU
 YOKE_CUDA
 YOKE_CHECK
 
-AC_CONFIG_FILES([Makefile yoke.pc])
+AC_CONFIG_FILES([Makefile yoke.pc packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake])
 AC_OUTPUT
 
 AC_MSG_NOTICE([
@@ -33,4 +34,5 @@ Yoke $PACKAGE_VERSION
   CUDA      $cuda_summary
   OpenBLAS  $openblas_summary
   tests     $check_summary
+  C++       $cxx_summary
 ])

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <random>
 
-constexpr int spins = 10, n = 1 << spins, wanted = 4, width = 16;
+constexpr int spins = 10, states = 1 << spins, wanted = 4, width = 16;
 
 static double field(int spin)
 {
@@ -26,7 +26,7 @@ struct hamiltonian {
     {
         for (int spin = 0; spin < spins; spin++)
             total_field += field(spin);
-        for (int state = 0; state < n; state++) {
+        for (int state = 0; state < states; state++) {
             add(state, total_field);
             for (int spin = 0; spin < spins; spin++)
                 add(state ^ (1 << spin), field(spin));
@@ -46,7 +46,7 @@ struct hamiltonian {
 
 static void fill_randomly(yoke::task task, yoke::part<double> q)
 {
-    std::mt19937_64 random(task.first_row() + n * task.first_col());
+    std::mt19937_64 random(task.first_row() + states * task.first_col());
     std::normal_distribution<double> normal;
     for (int64_t j = 0; j < q.cols(); j++)
         for (int64_t i = 0; i < q.rows(); i++)
@@ -57,9 +57,10 @@ static void fill_randomly(yoke::task task, yoke::part<double> q)
 static std::vector<double> largest_eigenvalues(const hamiltonian &h)
 {
     std::vector<double> ritz(width), before;
-    auto H = yoke::wrap_csr(0, n, n, h.row_starts.back(), h.row_starts, h.columns, h.values);
+    auto H =
+        yoke::wrap_csr(0, states, states, h.row_starts.back(), h.row_starts, h.columns, h.values);
     auto Ritz = yoke::wrap(YOKE_COL_MAJOR, width, 1, ritz);
-    yoke::matrix<double> Q(n, width), HQ(n, width), tau(width, 1), T(width, width);
+    yoke::matrix<double> Q(states, width), HQ(states, width), tau(width, 1), T(width, width);
     H.keep();
     yoke::submit("random", YOKE_EACH_TILE, fill_randomly, yoke::write(Q));
 
@@ -92,7 +93,7 @@ int main()
             std::printf("%.10f, and exactly %.1f\n", value, h.eigenvalue(k));
             right = right && std::abs(value - h.eigenvalue(k)) < 1e-9;
         }
-        std::printf("the %d largest of %d eigenvalues (%s)\n", wanted, n,
+        std::printf("the %d largest of %d eigenvalues (%s)\n", wanted, states,
                     right ? "right" : "WRONG");
         return right ? EXIT_SUCCESS : EXIT_FAILURE;
     } catch (const std::exception &error) {

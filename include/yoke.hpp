@@ -994,19 +994,19 @@ template <class Matrix> detail::written_operand<Matrix> read_write(Matrix &&A) n
  * Either may be nullptr. They are called as const, since several calls may run at once. What they
  * throw fails the task, with its what() as the message.
  *
- * They are destroyed on a thread for callbacks before the future is ready, whether or not they
- * ran, so they may own anything. */
+ * They are moved or copied, and destroyed on a thread for callbacks before the future is ready,
+ * whether or not they ran, so they may own anything. */
 template <class OnCores, class OnGpu, class... T,
-          class = std::enable_if_t<!detail::is_operand<OnGpu>>>
-future submit(const std::string &name, yoke_split split, OnCores on_cores, OnGpu on_gpu,
+          class = std::enable_if_t<!detail::is_operand<std::decay_t<OnGpu>>>>
+future submit(const std::string &name, yoke_split split, OnCores &&on_cores, OnGpu &&on_gpu,
               detail::operand<T>... operands)
 {
-    using functions = detail::task_functions<OnCores, OnGpu, T...>;
+    using functions = detail::task_functions<std::decay_t<OnCores>, std::decay_t<OnGpu>, T...>;
     yoke_task_function *cores = nullptr;
     yoke_cuda_function *gpu = nullptr;
-    if constexpr (!std::is_null_pointer_v<OnCores>)
+    if constexpr (!std::is_null_pointer_v<decltype(functions::on_cores)>)
         cores = detail::is_null(on_cores) ? nullptr : functions::run_on_cores;
-    if constexpr (!std::is_null_pointer_v<OnGpu>)
+    if constexpr (!std::is_null_pointer_v<decltype(functions::on_gpu)>)
         gpu = detail::is_null(on_gpu) ? nullptr : functions::run_on_gpu;
     yoke_matrix *const matrices[] = {operands.handle..., nullptr};
     const yoke_access access[] = {operands.access..., YOKE_READ};
@@ -1015,14 +1015,14 @@ future submit(const std::string &name, yoke_split split, OnCores on_cores, OnGpu
                            matrices, access);
     };
 
-    /* Plain bytes need no destructor, which saves a turn through another thread. */
-    if constexpr (std::is_trivially_copyable_v<functions> &&
+    /* A few plain bytes are copied by Yoke, which saves a turn through another thread. */
+    if constexpr (std::is_trivially_copyable_v<functions> && sizeof(functions) <= 1024 &&
                   alignof(functions) <= alignof(std::max_align_t)) {
-        functions copied{std::move(on_cores), std::move(on_gpu)};
+        functions copied{std::forward<OnCores>(on_cores), std::forward<OnGpu>(on_gpu)};
         return future(submit_with(&copied, sizeof copied));
     } else {
         auto state = std::make_shared<detail::future_state>();
-        auto *held = new functions{std::move(on_cores), std::move(on_gpu)};
+        auto *held = new functions{std::forward<OnCores>(on_cores), std::forward<OnGpu>(on_gpu)};
         state->work.reset(submit_with(held, 0));
         state->handle.reset(yoke_then(state->work.get(), functions::destroy, held));
         return detail::future_of(std::move(state));
@@ -1030,10 +1030,10 @@ future submit(const std::string &name, yoke_split split, OnCores on_cores, OnGpu
 }
 
 template <class OnCores, class... T>
-future submit(const std::string &name, yoke_split split, OnCores on_cores,
+future submit(const std::string &name, yoke_split split, OnCores &&on_cores,
               detail::operand<T>... operands)
 {
-    return yoke::submit(name, split, std::move(on_cores), nullptr, operands...);
+    return yoke::submit(name, split, std::forward<OnCores>(on_cores), nullptr, operands...);
 }
 
 inline bool in_task() noexcept

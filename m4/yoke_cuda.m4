@@ -1,5 +1,5 @@
-# YOKE_CUDA: the toolkit, if StarPU was built with it. Sets NVCC, CUDA_CFLAGS, CUDA_LIBS, CUDA_LIBDIR
-# and the conditional WITH_CUDA.
+# YOKE_CUDA: the toolkit, if StarPU was built with it. Sets NVCC, CUDA_CFLAGS, CUDA_LIBS, CUDA_LIBDIR,
+# the conditional WITH_CUDA, and CUDA_OPTION, with which another configure finds the same one.
 AC_DEFUN([YOKE_CUDA], [
   AC_REQUIRE([YOKE_STARPU])
   AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda=PREFIX],
@@ -29,6 +29,7 @@ AC_DEFUN([YOKE_CUDA], [
     NVCC=
     cuda_summary="no: for GPUs, install the CUDA toolkit and run ./quickstart, which builds StarPU with it"
   ])
+  AC_SUBST([CUDA_OPTION], [--with-cuda=${cuda_prefix:-no}])
   AC_SUBST([CUDA_CFLAGS])
   AC_SUBST([CUDA_LIBS])
   AC_SUBST([CUDA_LIBDIR])

@@ -1,5 +1,6 @@
 # YOKE_STARPU: StarPU 1.4, from --with-starpu, else the one that ./quickstart built, else the system's.
-# Sets STARPU_CFLAGS, STARPU_LIBS, STARPU_LIBDIR, STARPU_BINDIR, FXT_LIBS and starpu_has_cuda.
+# Sets STARPU_CFLAGS, STARPU_LIBS, STARPU_LIBDIR, STARPU_BINDIR, FXT_LIBS, starpu_has_cuda, and
+# STARPU_OPTION, with which another configure finds the same one.
 AC_DEFUN([YOKE_STARPU], [
   AC_ARG_WITH([starpu], [AS_HELP_STRING([--with-starpu=PREFIX], [where StarPU 1.4 is installed])])
   AS_CASE([$with_starpu],
@@ -12,6 +13,7 @@ AC_DEFUN([YOKE_STARPU], [
   export PKG_CONFIG_PATH
   PKG_CHECK_MODULES([STARPU], [starpu-1.4], [],
     [AC_MSG_ERROR([StarPU 1.4 was not found. Give --with-starpu=PREFIX, or run ./quickstart, which gets it.])])
+  AS_IF([test -d "$starpu_prefix"], [AC_SUBST([STARPU_OPTION], [--with-starpu=$starpu_prefix])])
   # As system headers, since they use types that CUDA has deprecated.
   STARPU_CFLAGS=`echo " $STARPU_CFLAGS" | sed 's/ -I/ -isystem /g'`
   AC_SUBST([STARPU_LIBDIR], [`$PKG_CONFIG --variable=libdir starpu-1.4`])

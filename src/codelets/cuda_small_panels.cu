@@ -14,10 +14,7 @@ template <typename Stored> struct matrix {
         : data((Stored *)all.data + blockIdx.x * all.stride), ld(all.ld)
     {
     }
-    __device__ Stored &operator()(int i, int j) const
-    {
-        return data[i + j * ld];
-    }
+    __device__ Stored &operator()(int i, int j) const { return data[i + j * ld]; }
 };
 
 INLINE int own_lane()

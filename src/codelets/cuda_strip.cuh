@@ -49,16 +49,10 @@ template <typename Stored> struct slab {
         copy(data, ld, home, home_ld);
     }
 
-    __device__ Stored &at(int i, int k) const
-    {
-        return data[i + k * ld];
-    }
+    __device__ Stored &at(int i, int k) const { return data[i + k * ld]; }
 
     /* The first of its rows that is not above that row of the strip. */
-    __device__ int from_row(int row) const
-    {
-        return max(0, row - top);
-    }
+    __device__ int from_row(int row) const { return max(0, row - top); }
 
     __device__ void copy(Stored *__restrict__ to, int64_t to_ld, const Stored *__restrict__ from,
                          int64_t from_ld) const

@@ -1,7 +1,9 @@
-/* Runs the test that is named. Each gets a process, since they change settings. */
+/* Runs the tests that are named. Each gets a process, since they change settings and could hang. */
 #include "harness.hpp"
 
 #include <cstdio>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static std::map<std::string, void (*)()> &tests()
 {
@@ -23,13 +25,26 @@ void require(bool holds, const char *what, const char *file, int line)
     std::_Exit(EXIT_FAILURE);
 }
 
+static bool passes(void (*test)())
+{
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        test();
+        std::exit(EXIT_SUCCESS);
+    }
+    int status = -1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
 int main(int argc, char **argv)
 {
-    auto found = tests().find(argc == 2 ? argv[1] : "");
-    if (found == tests().end()) {
-        std::fputs("usage: suite TEST\n", stderr);
-        return 2;
+    int failed = 0;
+    for (int i = 1; i < argc; i++) {
+        auto found = tests().find(argv[i]);
+        bool passed = found != tests().end() && passes(found->second);
+        std::fprintf(stderr, "%s %s\n", passed ? "passed" : "FAILED", argv[i]);
+        failed += !passed;
     }
-    found->second();
-    std::puts("passed");
+    return failed || argc < 2 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

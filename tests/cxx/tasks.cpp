@@ -9,11 +9,11 @@ using yoke::task;
 TEST(tiles_are_typed_and_in_the_matrixs_layout)
 {
     yoke::set("tile", "2");
-    const vector<int> offsets{100, 200, 300, 400, 500};
-    vector<std::complex<float>> a(15);
-    auto Offsets = yoke::wrap(YOKE_COL_MAJOR, 5, 1, offsets);
+    const vector<int> hundreds{100, 200, 300, 400, 500};
+    vector<std::complex<float>> values(15);
+    auto Offsets = yoke::wrap(YOKE_COL_MAJOR, 5, 1, hundreds);
     for (yoke_layout layout : {YOKE_COL_MAJOR, YOKE_ROW_MAJOR}) {
-        auto A = yoke::wrap(layout, 5, 3, a);
+        auto A = yoke::wrap(layout, 5, 3, values);
         auto fill = [](task call, part<std::complex<float>> a, part<const int> offsets) {
             for (int64_t i = 0; i < a.rows(); i++)
                 for (int64_t j = 0; j < a.cols(); j++)
@@ -23,17 +23,17 @@ TEST(tiles_are_typed_and_in_the_matrixs_layout)
         yoke::submit("fill", YOKE_EACH_TILE, fill, yoke::write(A), yoke::read_whole(Offsets)).get();
         for (int i = 0; i < 5; i++)
             for (int j = 0; j < 3; j++)
-                REQUIRE(a[layout == YOKE_ROW_MAJOR ? 3 * i + j : 5 * j + i] ==
-                        std::complex<float>(float(offsets[i]), float(j)));
+                REQUIRE(values[layout == YOKE_ROW_MAJOR ? 3 * i + j : 5 * j + i] ==
+                        std::complex<float>(float(hundreds[i]), float(j)));
     }
 }
 
 TEST(an_item_of_a_chunk_fails_alone)
 {
     yoke::set("tile", "2");
-    vector<double> a{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, sums{1, 1, 1, 1, 1};
-    auto A = yoke::wrap_batch(YOKE_COL_MAJOR, 2, 1, a, 5);
-    auto Sums = yoke::wrap_batch(YOKE_COL_MAJOR, 1, 1, sums, 5);
+    vector<double> pairs{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, totals{1, 1, 1, 1, 1};
+    auto A = yoke::wrap_batch(YOKE_COL_MAJOR, 2, 1, pairs, 5);
+    auto Sums = yoke::wrap_batch(YOKE_COL_MAJOR, 1, 1, totals, 5);
     auto add = [](task call, part<const double> a, part<double> sums) {
         for (int64_t item = 0; item < a.count(); item++)
             if (call.first_item() + item == 3)
@@ -45,7 +45,7 @@ TEST(an_item_of_a_chunk_fails_alone)
         "add", YOKE_EACH_CHUNK, [add, owned = vector<int>(1)](auto... all) { add(all...); },
         yoke::read(A), yoke::read_write(Sums));
     REQUIRE(fails(done, YOKE_TASK_FAILED, "unlucky"));
-    REQUIRE(done.info_at(2) == 0 && done.info_at(3) != 0 && sums[2] == 12 && sums[4] == 20);
+    REQUIRE(done.info_at(2) == 0 && done.info_at(3) != 0 && totals[2] == 12 && totals[4] == 20);
 }
 
 static void double_it(task, part<double> a)
@@ -136,6 +136,15 @@ TEST(a_task_may_own_a_matrix)
     auto done =
         yoke::submit("owner", YOKE_ONCE, [&gate, A = std::move(A)](task) { gate.succeed(); });
     REQUIRE(done.wait() == YOKE_OK && a == 9);
+}
+
+TEST(captures_may_be_large)
+{
+    std::array<char, 100000> table{};
+    table.back() = 'z';
+    char seen = 0;
+    yoke::submit("large", YOKE_ONCE, [&seen, table](task) { seen = table.back(); }).get();
+    REQUIRE(seen == 'z');
 }
 
 TEST(captures_keep_their_alignment)

@@ -495,3 +495,5 @@ check-outside: all
 
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients \
 	tests/dropin tests/expect.sh tests/outside tests/run tests/tools
+
+include fortran/Makefile.inc

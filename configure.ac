@@ -20,6 +20,7 @@ YOKE_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 YOKE_OPENBLAS
 YOKE_STARPU
 YOKE_CUDA
+YOKE_FORTRAN
 YOKE_CHECK
 
 AC_CONFIG_FILES([Makefile yoke.pc])
@@ -32,5 +33,6 @@ Yoke $PACKAGE_VERSION
   StarPU    $starpu_summary
   CUDA      $cuda_summary
   OpenBLAS  $openblas_summary
+  Fortran   $fortran_summary
   tests     $check_summary
 ])

@@ -77,6 +77,6 @@ contains
         type(c_ptr), value :: ready, address
         type(parcel), pointer :: sent
         call c_f_pointer(address, sent)
-        if (c_associated(ready)) deallocate (sent) ! always; the test keeps `ready` from being unused
+        if (c_associated(ready)) deallocate (sent) ! always so, but an unused dummy draws a warning
     end subroutine
 end module yoke_impl_callbacks

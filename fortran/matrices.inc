@@ -26,18 +26,17 @@ module yoke_impl_matrices
     character(*), parameter :: NOT_INTEGERS = 'sizes and indices must be integers of 32 or 64 bits'
 
     abstract interface
-        integer(c_int) function int_of_matrix(A) bind(C)
+        integer(c_int) function status_of_matrix(A) bind(C)
             import
             type(c_ptr), value :: A
         end function
-        integer(c_int64_t) function size_of_matrix(A) bind(C)
+        pure integer(c_int64_t) function size_of_matrix(A) bind(C)
             import
             type(c_ptr), value :: A
         end function
     end interface
-    procedure(int_of_matrix), bind(C, name='yoke_unwrap') :: c_unwrap
-    procedure(int_of_matrix), bind(C, name='yoke_clear') :: c_clear
-    procedure(int_of_matrix), bind(C, name='yoke_type_of') :: c_type_of
+    procedure(status_of_matrix), bind(C, name='yoke_unwrap') :: c_unwrap
+    procedure(status_of_matrix), bind(C, name='yoke_clear') :: c_clear
     procedure(size_of_matrix), bind(C, name='yoke_rows') :: c_rows
     procedure(size_of_matrix), bind(C, name='yoke_cols') :: c_cols
     procedure(size_of_matrix), bind(C, name='yoke_count') :: c_count
@@ -89,6 +88,10 @@ module yoke_impl_matrices
         type(c_ptr) function c_invalid_matrix(reason) bind(C, name='yoke_invalid_matrix')
             import
             character(kind=c_char), intent(in) :: reason(*)
+        end function
+        pure integer(c_int) function c_type_of(A) bind(C, name='yoke_type_of')
+            import
+            type(c_ptr), value :: A
         end function
         integer(c_int) function c_keep(A, keep) bind(C, name='yoke_keep')
             import
@@ -216,22 +219,22 @@ contains
         call give(c_clear(A%handle), status)
     end subroutine
 
-    integer(c_int64_t) function yoke_rows(A)
+    pure integer(c_int64_t) function yoke_rows(A)
         type(yoke_matrix), intent(in) :: A
         yoke_rows = c_rows(A%handle)
     end function
 
-    integer(c_int64_t) function yoke_cols(A)
+    pure integer(c_int64_t) function yoke_cols(A)
         type(yoke_matrix), intent(in) :: A
         yoke_cols = c_cols(A%handle)
     end function
 
-    integer(c_int64_t) function yoke_count(A)
+    pure integer(c_int64_t) function yoke_count(A)
         type(yoke_matrix), intent(in) :: A
         yoke_count = c_count(A%handle)
     end function
 
-    integer(c_int) function yoke_type_of(A)
+    pure integer(c_int) function yoke_type_of(A)
         type(yoke_matrix), intent(in) :: A
         yoke_type_of = c_type_of(A%handle)
     end function

@@ -6,6 +6,7 @@ module yoke_impl_parts
     use, intrinsic :: iso_c_binding
     use yoke_impl_constants
     use yoke_impl_conversions
+    use yoke_impl_copies
     use yoke_impl_memory, only: nowhere
     use yoke_impl_sections, only: ELEMENT_BYTES
     use yoke_impl_tasks
@@ -24,8 +25,8 @@ module yoke_impl_parts
 
 contains
 
-    ! A pointer that cannot show the part fails the task. It then gets scratch memory of the part's
-    ! shape, so that a task that goes on does not crash before its message is seen.
+    ! A pointer that cannot show the part fails the task. It then gets zeros of the part's shape, so
+    ! that a task that goes on does not crash before its message is seen.
     subroutine find_part(task, i, type, rank, part, status)
         type(yoke_task), intent(in) :: task
         class(*), intent(in) :: i
@@ -35,6 +36,8 @@ contains
         integer, intent(out), optional :: status
         integer(c_int64_t) :: extents(3), steps(3)
         integer(c_int) :: found
+        type(part_copy), pointer :: copy
+        type(c_ptr) :: memory
         integer :: shown(rank)
         character(200) :: message
         call give(YOKE_TASK_FAILED, status)
@@ -48,7 +51,10 @@ contains
         if (steps(3) == 0) extents(3) = min(extents(3), 1_c_int64_t) ! one matrix, repeated
         where (extents == 1) steps = 0
         shown = dimensions_shown(extents, rank)
+        copy => copy_for(task, i)
+        call yoke_task_data(task, i, memory)
 
+        message = ''
         if (found /= type) then
             write (message, '(a, i0, 4a)') 'matrices(', whole(i), ') is ', &
                 trim(TYPE_NAMES(found)), ', but the pointer is ', trim(TYPE_NAMES(type))
@@ -57,20 +63,27 @@ contains
                 ' x ', extents(2), ' x ', extents(3), ', but the pointer has rank ', rank
         else if (any(extents == 0)) then
             part = contiguous_part(c_loc(nowhere), extents(shown))
-            call give(YOKE_OK, status)
-            return
         else if (fits_a_frame(extents(shown), steps(shown), part)) then
-            call yoke_task_data(task, i, part%first)
-            call give(YOKE_OK, status)
-            return
+            part%first = memory
+        else if (associated(copy)) then
+            memory = lend_copy(copy, memory, ELEMENT_BYTES(type), extents, steps)
+            part = contiguous_part(memory, extents(shown))
+            if (.not. c_associated(memory)) message = 'there is not enough memory to copy a part'
         else
-            write (message, '(a, i0, a)') 'matrices(', whole(i), ') is row-major or has strides '// &
-                'that no array section has, so ask for it as a type(c_ptr)'
+            write (message, '(a, i0, a)') 'matrices(', whole(i), ') is row-major or has '// &
+                'strides that no array section has, so ask for it as a type(c_ptr)'
         end if
-        call yoke_task_fail(task, message)
-        part = contiguous_part(lend_scratch(task, product(extents(shown))*ELEMENT_BYTES(type)), &
-                               extents(shown))
-        if (.not. c_associated(part%first)) part = framed_part(c_loc(nowhere))
+
+        if (message == '') then
+            call give(YOKE_OK, status)
+        else
+            call yoke_task_fail(task, message)
+            memory = c_null_ptr
+            if (associated(copy)) memory = lend_zeros(copy, extents)
+            part = framed_part(c_loc(nowhere))
+            if (c_associated(memory) .and. all(extents > 0)) &
+                part = contiguous_part(memory, extents(shown))
+        end if
     end subroutine
 
     ! Which of rows, columns and items a pointer has: a lower rank leaves out extents of 1.

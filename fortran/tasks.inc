@@ -4,6 +4,7 @@ module yoke_impl_tasks
     use yoke_impl_callbacks, only: parcel, contents, free_after
     use yoke_impl_constants
     use yoke_impl_conversions
+    use yoke_impl_copies, only: part_copy, put_back
     use yoke_impl_handles
     use yoke_impl_matrices, only: yoke_invalid_matrix, yoke_unwrap
     implicit none
@@ -12,24 +13,20 @@ module yoke_impl_tasks
     public :: yoke_task_data, yoke_task_type, yoke_task_layout, yoke_task_rows, yoke_task_cols
     public :: yoke_task_ld, yoke_task_stride, yoke_task_count
     public :: yoke_task_first_row, yoke_task_first_col, yoke_task_first_item
-    public :: yoke_task_fail, yoke_task_fail_item, yoke_in_task, lend_scratch
+    public :: yoke_task_fail, yoke_task_fail_item, yoke_in_task, copy_for
+
+    integer, parameter :: MOST_MATRICES = 8
 
     ! typed.inc adds the forms that give array pointers.
     interface yoke_task_data
         module procedure task_address
     end interface
 
-    ! A list of memory that lasts until the call of a task returns.
-    type :: scratch
-        complex(c_double), allocatable :: words(:)
-        type(scratch), pointer :: next => null()
-    end type
-
     type :: yoke_task
         type(c_ptr) :: handle = c_null_ptr
         integer, private :: matrices = huge(1) ! in a task that C submitted, only C knows
         type(parcel), pointer, private :: sent => null()
-        type(scratch), pointer, private :: lent => null()
+        type(part_copy), pointer, private :: copies(:) => null() ! only on the cores
     end type
 
     abstract interface
@@ -50,6 +47,7 @@ module yoke_impl_tasks
         procedure(yoke_cuda_function), pointer, nopass :: on_gpu => null()
         type(parcel), pointer :: sent => null()
         integer :: matrices = 0
+        logical :: is_output(MOST_MATRICES) = .false.
     end type
 
     abstract interface
@@ -130,7 +128,7 @@ contains
         if (present(on_gpu)) work%on_gpu => on_gpu
         if (size(matrices) /= size(access)) then
             ! Those with an access still go, so that the outputs among them are marked.
-            paired = min(size(matrices), size(access), 7)
+            paired = min(size(matrices), size(access), MOST_MATRICES - 1)
             refusal = yoke_invalid_matrix('matrices and access must have one length')
             future = submit(name, split, work, [matrices(:paired), refusal], &
                             [access(:paired), YOKE_READ])
@@ -141,7 +139,9 @@ contains
             allocate (work%sent)
             allocate (work%sent%argument, source=argument)
         end if
-        work%matrices = size(matrices)
+        work%matrices = min(size(matrices), MOST_MATRICES) ! C refuses more
+        work%is_output(:work%matrices) = access(:work%matrices) == YOKE_WRITE .or. &
+                                         access(:work%matrices) == YOKE_READ_WRITE
         future = submit(name, split, work, matrices, access)
         if (present(argument)) call free_after(future, work%sent)
     end function
@@ -159,54 +159,39 @@ contains
         if (associated(work%on_gpu)) on_gpu = c_funloc(run_on_gpu)
         handles = matrices%handle
         future%handle = c_submit(c_string(name), split, on_cores, on_gpu, c_loc(work), &
-                                 storage_size(work, c_size_t)/8, size(handles, kind=c_int), &
-                                 handles, access)
+                                 bytes_of(work), size(handles, kind=c_int), handles, access)
     end function
 
-    recursive subroutine run_on_cores(task, argument) bind(C, name='')
-        type(c_ptr), value :: task, argument
-        call run(task, argument)
-    end subroutine
+    ! Measuring `submission` at compile time makes gfortran 12 record its c_ptr dummies as integers.
+    integer(c_size_t) function bytes_of(thing)
+        class(*), intent(in) :: thing
+        bytes_of = storage_size(thing, c_size_t)/8
+    end function
 
-    recursive subroutine run_on_gpu(task, stream, argument) bind(C, name='')
-        type(c_ptr), value :: task, stream, argument
-        call run(task, argument, stream)
-    end subroutine
-
-    recursive subroutine run(handle, argument, stream)
-        type(c_ptr), intent(in) :: handle, argument
-        type(c_ptr), intent(in), optional :: stream
+    recursive subroutine run_on_cores(handle, argument) bind(C, name='')
+        type(c_ptr), value :: handle, argument
         type(submission), pointer :: work
-        type(scratch), target :: lent
-        type(scratch), pointer :: used
-        type(yoke_task) :: task
+        type(part_copy), target :: copies(MOST_MATRICES)
         call c_f_pointer(argument, work)
-        task = yoke_task(handle, work%matrices, work%sent, lent)
-        if (present(stream)) then
-            call work%on_gpu(task, stream)
-        else
-            call work%on_cores(task)
-        end if
-        do while (associated(lent%next))
-            used => lent%next
-            lent%next => used%next
-            deallocate (used)
-        end do
+        copies%is_output = work%is_output
+        call work%on_cores(yoke_task(handle, work%matrices, work%sent, copies))
+        call put_back(copies)
     end subroutine
 
-    ! Zeros, or a null pointer.
-    type(c_ptr) function lend_scratch(task, bytes) result(memory)
+    recursive subroutine run_on_gpu(handle, stream, argument) bind(C, name='')
+        type(c_ptr), value :: handle, stream, argument
+        type(submission), pointer :: work
+        call c_f_pointer(argument, work)
+        call work%on_gpu(yoke_task(handle, work%matrices, work%sent), stream)
+    end subroutine
+
+    ! For a valid i. It is disassociated where no copy can be made.
+    function copy_for(task, i) result(copy)
         type(yoke_task), intent(in) :: task
-        integer(c_int64_t), intent(in) :: bytes
-        type(scratch), pointer :: added
-        integer :: failed
-        memory = c_null_ptr
-        if (.not. associated(task%lent)) return
-        allocate (added)
-        added%next => task%lent%next
-        task%lent%next => added
-        allocate (added%words(bytes/16 + 1), source=cmplx(0, 0, c_double), stat=failed)
-        if (failed == 0) memory = c_loc(added%words)
+        class(*), intent(in) :: i
+        type(part_copy), pointer :: copy
+        nullify (copy)
+        if (associated(task%copies)) copy => task%copies(whole(i))
     end function
 
     function yoke_task_argument(task) result(argument)

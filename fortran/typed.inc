@@ -180,7 +180,8 @@ contains
         type(c_ptr) :: memory
         nullify (array)
         call reserve(memory, ELEMENT, [whole(m), whole(n), whole(count)], status)
-        if (c_associated(memory)) call c_f_pointer(memory, array, [whole(m), whole(n), whole(count)])
+        if (c_associated(memory)) &
+            call c_f_pointer(memory, array, [whole(m), whole(n), whole(count)])
     end subroutine
 
     subroutine free_1(array, status)

@@ -12,6 +12,7 @@ include 'futures.inc'
 include 'callbacks.inc'
 include 'lapack.inc'
 include 'blas.inc'
+include 'copies.inc'
 include 'tasks.inc'
 include 'parts.inc'
 include 'settings.inc'
@@ -41,5 +42,5 @@ module yoke
     use yoke_impl_csr_cf64
     implicit none
     public
-    private :: lend_scratch
+    private :: copy_for
 end module yoke

@@ -496,5 +496,6 @@ check-outside: all
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients \
 	tests/dropin tests/expect.sh tests/outside tests/run tests/tools
 
-include tests/cxx/cxx.am
-include packaging/packaging.am
+include fortran/Makefile.inc
+include packaging/Makefile.inc
+include tests/cxx/Makefile.inc

@@ -13,6 +13,7 @@ dist_examplesource_DATA = \
 	examples/gaussian_process.c \
 	examples/gaussian_process.h \
 	examples/gaussian_process_gpu.cu \
+	examples/monte_carlo.f90 \
 	examples/numpy_script.py \
 	examples/saturate.c \
 	examples/solve.c \

@@ -1,10 +1,14 @@
 # YOKE_FORTRAN: a compiler for the Fortran module, which is optional. Sets the conditional
-# WITH_FORTRAN, and leaves FC empty without it.
-AC_DEFUN([YOKE_FORTRAN], [
+# WITH_FORTRAN, and leaves FC empty without it. It comes before LT_INIT.
+AC_DEFUN([YOKE_FORTRAN_OPTION], [
   AC_ARG_WITH([fortran], [AS_HELP_STRING([--without-fortran],
     [leave out the Fortran module; by default it is built if FC, or a compiler on PATH, can])])
   AS_IF([test "$with_fortran" = no], [FC=no])
-  AC_PROG_FC
+])
+
+AC_DEFUN([YOKE_FORTRAN], [
+  AC_REQUIRE([YOKE_FORTRAN_OPTION])
+  AC_REQUIRE([AC_PROG_FC])
   have_fortran=no
   AS_IF([test -n "$FC" && test "$FC" != no], [
     AC_LANG_PUSH([Fortran])

@@ -40,7 +40,7 @@ contains
     type(yoke_future) function yoke_then(future, callback, argument) result(called)
         type(yoke_future), intent(in) :: future
         procedure(yoke_callback) :: callback
-        class(*), intent(in), optional :: argument
+        class(*), intent(in), target, optional :: argument
         type(parcel), pointer :: sent
         allocate (sent)
         sent%callback => callback

@@ -60,7 +60,7 @@ module yoke_impl_matrices
             import
             integer(c_int), value :: type, layout
             integer(c_int64_t), intent(in) :: m(*), n(*), ld(*)
-            type(c_ptr), intent(in) :: data(*)
+            type(c_ptr), intent(in), target :: data(*)
             integer(c_int64_t), value :: count
         end function
         type(c_ptr) function c_wrap_csr(type, index_type, base, m, n, nonzeros, row_starts, &
@@ -105,7 +105,7 @@ contains
     type(yoke_matrix) function wrap_address(type, layout, m, n, data, ld) result(A)
         integer(c_int), intent(in) :: type, layout
         class(*), intent(in) :: m, n, ld
-        type(c_ptr), intent(in) :: data
+        type(c_ptr), intent(in), target :: data
         if (any([whole(m), whole(n), whole(ld)] == NOT_WHOLE)) then
             A = yoke_invalid_matrix(NOT_INTEGERS)
         else
@@ -117,7 +117,7 @@ contains
         result(A)
         integer(c_int), intent(in) :: type, layout
         class(*), intent(in) :: m, n, ld, stride, count
-        type(c_ptr), intent(in) :: data
+        type(c_ptr), intent(in), target :: data
         if (any([whole(m), whole(n), whole(ld), whole(stride), whole(count)] == NOT_WHOLE)) then
             A = yoke_invalid_matrix(NOT_INTEGERS)
         else
@@ -129,7 +129,7 @@ contains
     type(yoke_matrix) function wrap_addresses(type, layout, m, n, data, ld) result(A)
         integer(c_int), intent(in) :: type, layout
         integer(c_int64_t), intent(in) :: m(:), n(:), ld(:)
-        type(c_ptr), intent(in) :: data(:)
+        type(c_ptr), intent(in), target :: data(:)
         if (any([size(m), size(n), size(ld)] /= size(data))) then
             A = yoke_invalid_matrix('m, n, data and ld must have one length')
         else
@@ -142,7 +142,7 @@ contains
                                                   row_starts, columns, values) result(A)
         integer(c_int), intent(in) :: type, index_type, base
         class(*), intent(in) :: m, n, nonzeros
-        type(c_ptr), intent(in) :: row_starts, columns, values
+        type(c_ptr), intent(in), target :: row_starts, columns, values
         if (any([whole(m), whole(n), whole(nonzeros)] == NOT_WHOLE)) then
             A = yoke_invalid_matrix(NOT_INTEGERS)
         else

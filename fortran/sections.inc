@@ -52,7 +52,7 @@ contains
     type(yoke_item) function section_at(type, extents, first, second, last) result(section)
         integer(c_int), intent(in) :: type
         integer(c_int64_t), intent(in) :: extents(:)
-        type(c_ptr), intent(in) :: first, second(:), last
+        type(c_ptr), intent(in), target :: first, second(:), last
         integer(c_int64_t) :: strides(size(extents))
         integer :: d
         strides = [(distance(first, second(d)), d=1, size(extents))]
@@ -75,7 +75,7 @@ contains
 
     ! A null pointer if it is empty or missing.
     type(c_ptr) function address_of(section)
-        type(yoke_item), intent(in) :: section
+        type(yoke_item), intent(in), target :: section
         address_of = section%first
     end function
 
@@ -104,7 +104,7 @@ contains
     end function
 
     type(yoke_matrix) function wrap_matrix(section) result(A)
-        type(yoke_item), intent(in) :: section
+        type(yoke_item), intent(in), target :: section
         integer(c_int) :: layout
         layout = layout_of(section)
         if (fault_of(section, layout) /= SOUND) then
@@ -121,7 +121,7 @@ contains
 
     ! The batch whose items lie along dimension `along`, which is the section's last.
     type(yoke_matrix) function wrap_items(section, along) result(A)
-        type(yoke_item), intent(in) :: section
+        type(yoke_item), intent(in), target :: section
         integer, intent(in) :: along
         type(yoke_item) :: batch
         batch = section
@@ -133,7 +133,7 @@ contains
     end function
 
     type(yoke_matrix) function wrap_repeated(section, count) result(A)
-        type(yoke_item), intent(in) :: section
+        type(yoke_item), intent(in), target :: section
         class(*), intent(in) :: count
         type(yoke_item) :: batch
         batch = section
@@ -142,7 +142,7 @@ contains
     end function
 
     type(yoke_matrix) function wrap_list(items) result(A)
-        type(yoke_item), intent(in) :: items(:)
+        type(yoke_item), intent(in), target :: items(:)
         integer(c_int) :: type, layout
         integer :: i, fault
         character(200) :: reason
@@ -169,7 +169,7 @@ contains
 
     type(yoke_matrix) function wrap_sparse(m, n, row_starts, columns, values, base) result(A)
         class(*), intent(in) :: m, n
-        type(yoke_item), intent(in) :: row_starts, columns, values
+        type(yoke_item), intent(in), target :: row_starts, columns, values
         integer, intent(in), optional :: base
         type(yoke_item) :: arrays(3)
         integer(c_int) :: first_index

@@ -119,7 +119,7 @@ contains
         procedure(yoke_task_function), optional :: on_cores
         type(yoke_matrix), intent(in) :: matrices(:)
         integer(c_int), intent(in) :: access(:)
-        class(*), intent(in), optional :: argument
+        class(*), intent(in), target, optional :: argument
         procedure(yoke_cuda_function), optional :: on_gpu
         type(submission), target :: work
         type(yoke_matrix) :: refusal

@@ -2,6 +2,9 @@
 !
 ! Compile this file alone: it includes the others, each after those that it uses. Only what the
 ! module yoke gives is public.
+!
+! A dummy that carries the address of the caller's data is a TARGET. Otherwise gfortran takes
+! INTENT(IN) to mean that the address is not kept, and assumes that the data cannot change later.
 include 'constants.inc'
 include 'handles.inc'
 include 'conversions.inc'

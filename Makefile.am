@@ -429,7 +429,7 @@ examples_solve_LDADD = libyoke.la -lm
 if HAVE_CHECK
 check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
-tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range
+tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range -fopenmp-simd
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
 tests_suite_LDFLAGS = $(ENGINE_LDFLAGS)
 tests_suite_SOURCES = \

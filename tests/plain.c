@@ -81,12 +81,32 @@ struct plain op_of(yoke_trans trans, struct plain a)
     return c;
 }
 
+static void add_multiple(double complex *to, const double complex *from, double complex factor,
+                         int64_t length)
+{
+    double *y = (double *)to, re = creal(factor), im = cimag(factor);
+    const double *x = (const double *)from;
+    if (im == 0) {
+#pragma omp simd
+        for (int64_t i = 0; i < 2 * length; i++)
+            y[i] += re * x[i];
+    } else {
+        for (int64_t i = 0; i < length; i++)
+            to[i] += from[i] * factor;
+    }
+}
+
+/* The tests spend most of their time here, so it takes a in blocks that stay in the cache. */
 struct plain product_of(struct plain a, struct plain b)
 {
+    enum { HIGH = 256, WIDE = 64 };
     struct plain c = constant(a.rows, b.cols, 0);
-    FOR_EACH (b, k, j)
-        for (int64_t i = 0; i < a.rows; i++)
-            AT(c, i, j) += AT(a, i, k) * AT(b, k, j);
+    for (int64_t top = 0; top < a.rows; top += HIGH)
+        for (int64_t left = 0; left < a.cols; left += WIDE)
+            for (int64_t j = 0; j < b.cols; j++)
+                for (int64_t k = left; k < smaller(left + WIDE, a.cols); k++)
+                    add_multiple(&AT(c, top, j), &AT(a, top, k), AT(b, k, j),
+                                 smaller(HIGH, a.rows - top));
     return c;
 }
 

@@ -208,7 +208,30 @@ START_TEST(two_hundred_calls_leave_nothing_behind)
 }
 END_TEST
 
-SUITE(dropin_process, ONCE(threads_race_to_the_first_call),
+static void multiply_in_task(yoke_task *task, void *argument)
+{
+    (void)task, (void)argument;
+    ++*(product_is_right() ? &right : &wrong);
+}
+
+START_TEST(a_call_inside_a_task_is_forwarded)
+{
+    prepare();
+    ck_assert(product_goes_to_engine(N, N, N));
+    void *engine = dlopen("libyoke.so.0", RTLD_NOW | RTLD_NOLOAD);
+    __typeof__(yoke_submit) *submit = dlsym(engine, "yoke_submit");
+    __typeof__(yoke_wait) *wait_for = dlsym(engine, "yoke_wait");
+    __typeof__(yoke_set_local) *set_local = dlsym(engine, "yoke_set_local");
+    set_local("devices", "cpu");
+    double flops = dropin_counter("cpu_flops") + dropin_counter("gpu_flops");
+    ck_assert_int_eq(
+        wait_for(submit("", YOKE_ONCE, multiply_in_task, NULL, NULL, 0, 0, NULL, NULL)), YOKE_OK);
+    ck_assert_int_eq(right, 1);
+    ck_assert(dropin_counter("cpu_flops") + dropin_counter("gpu_flops") == flops);
+}
+END_TEST
+
+SUITE(dropin_process, ONCE(a_call_inside_a_task_is_forwarded), ONCE(threads_race_to_the_first_call),
       ONCE(a_child_gets_answers_whenever_it_was_forked),
       TIMES(exit_spoils_no_call_of_another_thread, 2), ONCE(a_signal_handler_may_jump_away),
       ONCE(another_rounding_mode_is_forwarded),

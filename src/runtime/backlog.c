@@ -6,13 +6,34 @@
 
 enum { LIMIT = 65536, PATIENCE_NANOSECONDS = 1000000000 };
 
-static long unfinished, under_way;
+static long unfinished, under_way, finished;
 static int64_t stuck_since; /* 0 unless a caller has found it full, with nothing under way */
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
+/* Tiny operations are submitted faster than they run, and would fill the backlog, and the caches,
+ * for no gain. So a caller that is far ahead pauses, for as long as that shortens it quickly. */
+static void keep_pace(void)
+{
+    enum { FAR_AHEAD = 4096, PAUSE_NANOSECONDS = 1000000, QUICKLY = 10, TRIES = 10 };
+    static long pause_at = FAR_AHEAD, tries_in_vain;
+    pause_at = unfinished < FAR_AHEAD ? FAR_AHEAD : pause_at;
+    if (unfinished < pause_at)
+        return;
+    long before = finished;
+    order_wait(&changed, nanoseconds_now() + PAUSE_NANOSECONDS);
+    tries_in_vain = finished - before < QUICKLY ? tries_in_vain + 1 : 0;
+    if (tries_in_vain == TRIES) {
+        pause_at *= 2;
+        tries_in_vain = 0;
+    }
+}
+
 struct failure *backlog_wait_for_room(const char *function)
 {
-    while (unfinished >= LIMIT && !process_is_forked() && !yoke_in_task()) {
+    if (process_is_forked() || yoke_in_task())
+        return NULL;
+    keep_pace();
+    while (unfinished >= LIMIT) {
         if (under_way == 0 && !stuck_since)
             stuck_since = nanoseconds_now();
         if (stuck_since && nanoseconds_now() >= stuck_since + PATIENCE_NANOSECONDS)
@@ -41,6 +62,7 @@ void backlog_note_begun(void)
 void backlog_note_finished(void)
 {
     under_way--;
+    finished++;
     if (--unfinished == LIMIT / 2 || unfinished == 0)
         pthread_cond_broadcast(&changed);
 }

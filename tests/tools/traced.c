@@ -1,10 +1,18 @@
 /* A program for yoke trace: traced ORDER TILE LABEL. It factors X X', and then a matrix so tall
- * that one task has a thousand tiles. The label "kill" kills it in between. */
+ * that one task has a thousand tiles. The label "kill" kills it in between, and with "exit" a task
+ * of its own ends it. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yoke.h>
+
+static void look(yoke_task *task, void *label)
+{
+    (void)task;
+    if (strcmp(label, "exit") == 0)
+        exit(4);
+}
 
 int main(int argc, char **argv)
 {
@@ -25,6 +33,11 @@ int main(int argc, char **argv)
     yoke_region_end();
     if (strcmp(label, "kill") == 0)
         raise(SIGKILL);
+
+    yoke_set_local("devices", "cpu");
+    yoke_wait(yoke_submit(label, YOKE_EACH_LOWER_TILE, look, NULL, argv[3], 0, 1, &a,
+                          (yoke_access[]){YOKE_READ}));
+    yoke_set_local("devices", NULL);
 
     yoke_release(yoke_laset(YOKE_ALL, 1, 2, tall));
     if (status == YOKE_OK)

@@ -104,6 +104,8 @@ static const char *run_own(struct kernel_call *call)
     const struct request *request = &call->op->request;
     if (call->processor == CPU && !request->own->on_cores)
         return "it has only a CUDA version, and its matrices do not fit on the GPU";
+    if (call->processor == GPU)
+        gpu_take_error(); /* which an earlier task on this thread has reported */
     struct sequence s = {.call = call};
     yoke_task task = {call->op, .row = call->with.row, .col = call->with.col, .items = {0, 1}};
     for (int i = 0; i < request->operand_count; i++)

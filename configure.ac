@@ -10,6 +10,7 @@ AC_PROG_CC
 AC_OPENMP
 YOKE_CXX
 AM_PROG_AR
+YOKE_FORTRAN
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 
@@ -21,7 +22,6 @@ YOKE_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 YOKE_OPENBLAS
 YOKE_STARPU
 YOKE_CUDA
-YOKE_FORTRAN
 YOKE_CHECK
 
 AC_CONFIG_FILES([Makefile yoke.pc packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake])

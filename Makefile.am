@@ -164,6 +164,8 @@ libengine_la_SOURCES = \
 	src/runtime/marks.h \
 	src/runtime/operation.c \
 	src/runtime/operation.h \
+	src/runtime/own_cost.c \
+	src/runtime/own_cost.h \
 	src/runtime/own_work.c \
 	src/runtime/own_work.h \
 	src/runtime/parameters.h \

@@ -15,4 +15,7 @@ void covariances_on_gpu(yoke_task *task, void *stream, void *noise)
     struct covariances tile = covariances_of(task, noise);
     dim3 blocks((unsigned)((tile.rows + THREADS - 1) / THREADS), COLUMNS_AT_ONCE);
     fill_tile<<<blocks, THREADS, 0, (cudaStream_t)stream>>>(tile);
+    cudaError_t error = cudaGetLastError();
+    if (error != cudaSuccess)
+        yoke_task_fail(task, cudaGetErrorString(error));
 }

@@ -208,31 +208,51 @@ START_TEST(two_hundred_calls_leave_nothing_behind)
 }
 END_TEST
 
-static void multiply_in_task(yoke_task *task, void *argument)
+static void *multiply_once(void *unused)
 {
-    (void)task, (void)argument;
     ++*(product_is_right() ? &right : &wrong);
+    return unused;
 }
 
-START_TEST(a_call_inside_a_task_is_forwarded)
+static void multiply_in_task(yoke_task *task, void *argument)
+{
+    (void)task;
+    pthread_t thread;
+    multiply_once(argument);
+    if (pthread_create(&thread, NULL, multiply_once, argument) == 0)
+        pthread_join(thread, NULL);
+}
+
+#define ENGINES(name)                                                                              \
+    ((__typeof__(name) *)dlsym(dlopen("libyoke.so.0", RTLD_NOW | RTLD_NOLOAD), #name))
+
+START_TEST(calls_are_forwarded_while_the_engine_waits_for_the_program)
 {
     prepare();
     ck_assert(product_goes_to_engine(N, N, N));
-    void *engine = dlopen("libyoke.so.0", RTLD_NOW | RTLD_NOLOAD);
-    __typeof__(yoke_submit) *submit = dlsym(engine, "yoke_submit");
-    __typeof__(yoke_wait) *wait_for = dlsym(engine, "yoke_wait");
-    __typeof__(yoke_set_local) *set_local = dlsym(engine, "yoke_set_local");
-    set_local("devices", "cpu");
+    ENGINES(yoke_set_local)("devices", "cpu");
     double flops = dropin_counter("cpu_flops") + dropin_counter("gpu_flops");
-    ck_assert_int_eq(
-        wait_for(submit("", YOKE_ONCE, multiply_in_task, NULL, NULL, 0, 0, NULL, NULL)), YOKE_OK);
-    ck_assert_int_eq(right, 1);
+    yoke_future *task =
+        ENGINES(yoke_submit)("", YOKE_ONCE, multiply_in_task, NULL, NULL, 0, 0, NULL, NULL);
+    ck_assert_int_eq(ENGINES(yoke_wait)(task), YOKE_OK);
+
+    double a = 3, c = 0;
+    yoke_promise *promise = ENGINES(yoke_promise_new)();
+    yoke_future *held =
+        ENGINES(yoke_after)(ENGINES(yoke_promise_future)(promise),
+                            ENGINES(yoke_wrap)(YOKE_F64, YOKE_COL_MAJOR, 1, 1, &c, 1));
+    dgemm("N", "N", INT(1), INT(1), INT(1), &a, &a, INT(1), &a, INT(1), &a, &c, INT(1));
+    ck_assert(right == 2 && c == 27);
     ck_assert(dropin_counter("cpu_flops") + dropin_counter("gpu_flops") == flops);
+    ENGINES(yoke_promise_succeed)(promise);
+    ck_assert_int_eq(ENGINES(yoke_wait)(held), YOKE_OK);
+    engine_answered();
+    ck_assert(product_goes_to_engine(N, N, N));
 }
 END_TEST
 
-SUITE(dropin_process, ONCE(a_call_inside_a_task_is_forwarded), ONCE(threads_race_to_the_first_call),
-      ONCE(a_child_gets_answers_whenever_it_was_forked),
+SUITE(dropin_process, ONCE(calls_are_forwarded_while_the_engine_waits_for_the_program),
+      ONCE(threads_race_to_the_first_call), ONCE(a_child_gets_answers_whenever_it_was_forked),
       TIMES(exit_spoils_no_call_of_another_thread, 2), ONCE(a_signal_handler_may_jump_away),
       ONCE(another_rounding_mode_is_forwarded),
       ONCE(floating_point_traps_and_flags_stay_as_they_were),

@@ -1,6 +1,7 @@
 /* The user's own tasks, when they fail or are misused. */
 #include "own_support.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -200,6 +201,22 @@ START_TEST(a_task_may_submit_and_look_at_what_is_ready)
 }
 END_TEST
 
+static void round_upward(yoke_task *task, const struct host_part *parts)
+{
+    (void)parts;
+    if (fegetround() != FE_TONEAREST)
+        yoke_task_fail(task, "an earlier call's mode is still set");
+    fesetround(FE_UPWARD);
+}
+
+START_TEST(a_rounding_mode_ends_with_its_call)
+{
+    set_tile(1);
+    yoke_matrix *A = yoke_new(YOKE_F64, 20, 20);
+    assert_succeeds(submit_body(YOKE_EACH_TILE, round_upward, MATRICES(A), ACCESS(YOKE_READ)));
+}
+END_TEST
+
 static void leave(yoke_task *task, const struct host_part *parts)
 {
     (void)task, (void)parts;
@@ -320,5 +337,5 @@ SUITE(own_failures, TIMES(a_failure_follows_the_data, 2),
       TIMES(it_is_not_called_after_a_failed_factorization, 2), ONCE(a_cancelled_task_is_not_called),
       TIMES(failed_items_are_left_out_further_down, 2), ONCE(misuse_inside_a_task_fails_it),
       ONCE(a_task_may_submit_and_look_at_what_is_ready), ONCE(a_task_may_end_the_process),
-      ONCE(a_task_needs_a_version_for_an_allowed_device),
+      ONCE(a_rounding_mode_ends_with_its_call), ONCE(a_task_needs_a_version_for_an_allowed_device),
       ONCE(names_are_made_plain_and_their_number_is_bounded), ONCE(bad_arguments_are_refused));

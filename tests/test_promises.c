@@ -77,6 +77,27 @@ START_TEST(any_future_can_be_waited_for)
 }
 END_TEST
 
+START_TEST(a_solve_waits_for_the_verdict_on_a_promise)
+{
+    set_tile(1);
+    struct placed A = place_f64(sum_of(7, identity(N), 0, identity(N))),
+                  B = place_f64(constant(N, N, 1));
+    yoke_matrix *other = yoke_new(YOKE_F64, N, N), *first = yoke_new(YOKE_F64, 1, 1);
+    yoke_promise *promise = yoke_promise_new();
+    yoke_release(hold_back(other)); /* B's verdict is late, and so is the solve's on its inputs */
+    yoke_release(yoke_geadd(YOKE_NO_TRANS, 0, other, 1, B.matrix));
+    yoke_release(yoke_potrf(YOKE_LOWER, first));
+    yoke_release(after(promise, A.matrix));
+    yoke_future *solved = yoke_potrs(YOKE_LOWER, A.matrix, B.matrix);
+    yoke_promise_release(promise);
+    let_go();
+    assert_ends(solved, YOKE_BROKEN_PROMISE, "skipped");
+    assert_holds(B, constant(N, N, 1), 0);
+    assert_ends(yoke_geadd(YOKE_NO_TRANS, 1, yoke_view(A.matrix, 0, 0, 1, 1), 1, first),
+                YOKE_NOT_POSITIVE_DEFINITE, "yoke_potrf failed");
+}
+END_TEST
+
 START_TEST(a_long_line_of_holds_ends_without_recursion)
 {
     enum { LENGTH = 50000 };
@@ -100,13 +121,19 @@ START_TEST(a_backlog_that_nothing_shortens_refuses_the_call)
     for (int i = 2; i < BACKLOG; i++)
         yoke_clear(X);
     yoke_future *last = yoke_geadd(YOKE_NO_TRANS, 1, One, 1, X);
-    for (int i = 0; i < 100; i++)
-        assert_ends(yoke_geadd(YOKE_NO_TRANS, 1, One, 1, X), YOKE_INVALID_ARGUMENT,
-                    "65536 operations, the limit, are held by yoke_after");
+    assert_ends(yoke_geadd(YOKE_NO_TRANS, 1, One, 1, X), YOKE_INVALID_ARGUMENT,
+                "65536 operations, the limit, are held by yoke_after");
+    for (int i = 1; i < BACKLOG; i++)
+        yoke_release(yoke_geadd(YOKE_NO_TRANS, 1, One, 1, X));
+    assert_ends(yoke_laset(YOKE_ALL, 0, 0, One), YOKE_INVALID_ARGUMENT, "131072 operations");
     yoke_promise_succeed(promise);
     assert_succeeds(last);
     ck_assert_int_eq(yoke_unwrap(X), YOKE_INVALID_ARGUMENT);
     ck_assert_double_eq(x, 1);
+    yoke_matrix *copy = yoke_new(YOKE_F64, 1, 1);
+    assert_ends(yoke_lacpy(YOKE_ALL, One, copy), YOKE_INVALID_ARGUMENT, "131072 operations");
+    yoke_clear(One);
+    assert_succeeds(yoke_lacpy(YOKE_ALL, One, copy));
 }
 END_TEST
 
@@ -165,6 +192,7 @@ END_TEST
 
 SUITE(promises, ONCE(later_operations_see_what_arrives_meanwhile),
       TIMES(a_broken_promise_fails_the_chain, 4), ONCE(any_future_can_be_waited_for),
+      ONCE(a_solve_waits_for_the_verdict_on_a_promise),
       ONCE(a_long_line_of_holds_ends_without_recursion),
       ONCE(a_backlog_that_nothing_shortens_refuses_the_call),
       ONCE(exit_does_not_wait_for_a_promise), ONCE(promises_are_kept_from_other_threads),

@@ -8,16 +8,21 @@
 #include "runtime/scratch.h"
 #include "runtime/team.h"
 
+#include <fenv.h>
+
 static void call_function(const struct kernel_call *call, yoke_task *task)
 {
     const struct own_work *work = call->op->request.own;
     task->first_failed = task->items.end;
+    fenv_t environment; /* a rounding mode must not reach the worker's next task */
+    fegetenv(&environment);
     own_work_enter(call->op);
     if (call->processor == GPU)
         work->on_gpu(task, call->stream, work->argument);
     else
         work->on_cores(task, work->argument);
     own_work_enter(NULL);
+    fesetenv(&environment);
 }
 
 /* Items count from the chunk's first. */
@@ -135,8 +140,6 @@ static const struct codelet *codelet_of(struct operation *op)
     *codelet =
         (struct codelet){work->name, run_own, DRIVEN, .teams = work->split == YOKE_EACH_CHUNK,
                          .unbound = work->split == YOKE_ONCE};
-    for (int i = 0; i < op->request.operand_count; i++)
-        codelet->workspace += op->request.operands[i].entire || work->split == YOKE_EACH_CHUNK;
     return op->plan.own_codelet = codelet;
 }
 

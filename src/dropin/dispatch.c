@@ -12,8 +12,8 @@
 /* Why the engine gave no answer. */
 static enum reason after_hand_over(bool needs_gpu)
 {
-    if (loader_in_task())
-        return INSIDE_TASK;
+    if (loader_waits_for_user())
+        return WAITS_FOR_USER;
     return loader_is_closed() || !loader_has_started() ? ENGINE_CLOSED
            : needs_gpu && !loader_may_have_gpu()       ? NO_GPU
                                                        : ENGINE_REFUSED;
@@ -47,8 +47,8 @@ static enum reason first_objection(const struct call *call, const struct minimum
 {
     if (loader_is_closed() || is_within_forwarded(call))
         return ENGINE_CLOSED;
-    if (loader_in_task())
-        return INSIDE_TASK;
+    if (loader_waits_for_user())
+        return WAITS_FOR_USER;
     if (fegetround() != FE_TONEAREST) /* the engine has no other mode */
         return ODD_ROUNDING;
     if (least->m)

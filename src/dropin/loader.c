@@ -128,9 +128,9 @@ const struct api *loader_enter(bool only_hope)
     inside = true;
     if (!engine && !closed)
         load();
-    if (engine && !started && !closed && !loader_in_task())
+    if (engine && !started && !closed && !loader_waits_for_user())
         await_start();
-    if (engine && !loader_in_task() && (only_hope || (started && !closed)))
+    if (engine && !loader_waits_for_user() && (only_hope || (started && !closed)))
         return &engine->api;
     loader_leave();
     return NULL;
@@ -142,9 +142,9 @@ void loader_leave(void)
     calls_inside--;
 }
 
-bool loader_in_task(void)
+bool loader_waits_for_user(void)
 {
-    return engine && engine->api.in_task();
+    return engine && engine->api.private_waits_for_user();
 }
 
 bool loader_has_started(void)

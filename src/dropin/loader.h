@@ -2,12 +2,12 @@
 #ifndef YOKE_DROPIN_LOADER_H
 #define YOKE_DROPIN_LOADER_H
 
-#include <yoke.h>
+#include "runtime/own_work.h"
 
 // clang-format off
 #define API(each) \
     each(wrap) each(wrap_batch) each(wrap_pointers) each(new) each(view) each(unwrap) each(rows) each(cols) \
-    each(wait) each(wait_for) each(release) each(info) each(message) each(gpu_count) each(in_task) \
+    each(wait) each(wait_for) each(release) each(info) each(message) each(gpu_count) each(private_waits_for_user) \
     each(gemm) each(symm) each(hemm) each(syrk) each(herk) each(syr2k) each(her2k) each(trmm) \
     each(trsm) each(potrf) each(potrs) each(posv) each(getrf) each(getrs) each(gesv) each(getri) \
     each(geqrf) each(orgqr) each(ormqr) each(gels) each(heev) each(gesvd) each(lacpy) each(laset)
@@ -20,14 +20,14 @@ struct api {
 };
 
 /* Starts the engine if need be, and keeps the process from exiting until loader_leave. NULL if it
- * cannot start, or is closed; an `only_hope` is let in even then, but not from inside a task. */
+ * cannot start, or is closed; an `only_hope` is let in even then, unless it waits for the user. */
 const struct api *loader_enter(bool only_hope);
 void loader_leave(void);
 
 bool loader_has_started(void);
 
-/* This thread runs a task of the user's, so it cannot wait for the engine. */
-bool loader_in_task(void);
+/* A task of the program's own is running, or a yoke_after holds a matrix. */
+bool loader_waits_for_user(void);
 
 /* After a failed start, in a forked child, and at exit. */
 bool loader_is_closed(void);

@@ -46,12 +46,13 @@ struct failure *backlog_wait_for_room(const char *function)
     return NULL;
 }
 
-bool backlog_add(void)
+struct failure *backlog_add(const char *function)
 {
     if (unfinished >= 2L * LIMIT)
-        return false;
+        return failure_new(YOKE_INVALID_ARGUMENT, 0, function,
+                           "%d operations are unfinished, which is twice the limit", 2 * LIMIT);
     unfinished++;
-    return true;
+    return NULL;
 }
 
 void backlog_note_begun(void)

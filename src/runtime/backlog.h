@@ -7,8 +7,8 @@
 /* Waits for room. NULL if there is some; else the call's refusal, as none is going to be made. */
 struct failure *backlog_wait_for_room(const char *function);
 
-/* False if even a refused operation would be too many. */
-bool backlog_add(void);
+/* Likewise if even a refused operation, or one from a task, would be too many. */
+struct failure *backlog_add(const char *function);
 
 void backlog_note_begun(void);
 void backlog_note_finished(void);

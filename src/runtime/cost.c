@@ -238,27 +238,3 @@ struct estimate cost_of_operation(const struct request *request, bool gpu_usable
                        work.bytes_to_upload / cost_model.strided_rate > kernels;
     return estimate;
 }
-
-/* Its work is unknown. It is taken to be a pass over its matrices, and a CUDA version to be worth
- * using unless they are small and on the host. */
-struct estimate cost_of_own_task(const struct request *request, bool gpu_usable)
-{
-    struct estimate estimate = {.tasks = 1, .ways = 1};
-    bool to_gpu = request->settings.devices == DEVICES_GPU || !request->own->on_cores;
-    for (int i = 0; i < request->operand_count; i++) {
-        const struct operand *operand = &request->operands[i];
-        const struct storage *storage = operand->view.storage;
-        double bytes = (double)items_packed_bytes(&storage->items);
-        int64_t tiles =
-            storage->form == DENSE ? grid_tiles_under(operand->view) : storage->grid->chunks.count;
-        estimate.bytes += bytes;
-        estimate.tasks = fmax(estimate.tasks, (double)tiles);
-        to_gpu |= bytes >= (double)MIB || storage->grid->mostly_not_on_host;
-    }
-    estimate.route = gpu_usable && to_gpu ? ON_GPU : ON_CPU;
-    double cores = request->own->split == YOKE_ONCE ? 1 : fmin(cost_model.cores, estimate.tasks);
-    estimate.seconds = estimate.route == ON_GPU
-                           ? cost_of_task(GPU, YOKE_F64, 0, estimate.bytes)
-                           : cost_of_task(CPU, YOKE_F64, 0, estimate.bytes / cores);
-    return estimate;
-}

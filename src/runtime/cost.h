@@ -41,7 +41,6 @@ struct estimate {
 
 /* The operands have their tiles already. */
 struct estimate cost_of_operation(const struct request *request, bool gpu_usable);
-struct estimate cost_of_own_task(const struct request *request, bool gpu_usable);
 
 double cost_rate(enum processor where, yoke_type type);
 

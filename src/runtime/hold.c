@@ -28,6 +28,7 @@ bool hold_begin(struct operation *op)
     if (!op->hold)
         return false;
     *op->hold = (struct hold){{.notify = future_got_ready}, .op = op};
+    own_work_count(1);
     LIST_INSERT_HEAD(&holds, op->hold, link);
     future_listen(op->request.awaited, &op->hold->listener);
     return true;
@@ -35,6 +36,7 @@ bool hold_begin(struct operation *op)
 
 void hold_end(struct operation *op)
 {
+    own_work_count(-1);
     LIST_REMOVE(op->hold, link);
     op->hold->op = NULL;
     op->hold = NULL;

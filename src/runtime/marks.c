@@ -16,8 +16,8 @@ struct failure *marks_read_inputs(struct operation *op)
         if (!op->accesses[i].reads)
             continue;
         bool takes_all_items = op->request.own && op->request.own->split == YOKE_ONCE;
-        struct failure *mark =
-            storage->mark || !takes_all_items ? storage->mark : storage->item_mark;
+        struct failure *mark = storage_mark(storage, op->order);
+        mark = mark || !takes_all_items ? mark : storage->item_mark;
         if (mark && (!first || mark->order < first->order))
             first = mark;
         if (!takes_all_items)
@@ -32,6 +32,11 @@ void marks_set_outputs(struct operation *op)
         struct storage *storage = access->storage;
         if (!access->writes)
             continue;
+        if (storage->mark_to_come && op->order > storage->comes_at) {
+            storage->mark = storage->mark ? storage->mark : failure_hold(storage->mark_to_come);
+            failure_drop(storage->mark_to_come);
+            storage->mark_to_come = NULL;
+        }
         if (access->replaces && op->order >= storage->clearable_from) {
             failure_drop(storage->mark);
             failure_drop(storage->item_mark);
@@ -41,8 +46,18 @@ void marks_set_outputs(struct operation *op)
         if (!storage->mark)
             storage->mark = failure_hold(op->failure);
         if (storage->turns.issued.writes == access->before.writes + 1)
-            storage->doubtful = storage->mark;
+            storage->doubtful = storage_mark(storage, UINT64_MAX);
     }
+}
+
+void marks_set_out_of_turn(struct storage *storage, struct failure *failure, uint64_t order)
+{
+    if (!storage->mark_to_come) {
+        storage->mark_to_come = failure_hold(failure);
+        storage->comes_at = order;
+    }
+    storage->clearable_from = order;
+    storage->doubtful = true;
 }
 
 /* Tasks run ahead of the settling, so they keep the items' marks themselves. An output that is

@@ -20,4 +20,7 @@ struct outcome marks_outcome(const struct operation *op);
 /* Keeps whichever failure is of the first item. */
 void marks_keep_first(struct failure **kept, struct failure *other);
 
+/* For a failed call that has no operation. */
+void marks_set_out_of_turn(struct storage *storage, struct failure *failure, uint64_t order);
+
 #endif

@@ -81,11 +81,13 @@ static void judge_inputs(struct operation *op)
 /* The earlier operations have finished, and the caller may have written the memory since. */
 static void end_wait(struct operation *op)
 {
-    const yoke_future *awaited = op->request.awaited;
-    if (!op->failure && awaited->outcome.failure) {
-        set_failure(op, failure_hold(awaited->outcome.failure));
-        op->skipped = true;
-    }
+    struct failure *cause = op->failure ? NULL : op->request.awaited->outcome.failure;
+    if (cause && cause->order > 0)
+        set_failure(op, failure_hold(cause));
+    else if (cause) /* such as a promise's, which takes its place among the causes here */
+        fail_by_itself(
+            op, failure_new(cause->status, cause->info, cause->function, "%s", cause->reason));
+    op->skipped |= cause != NULL;
     storage_forget_tiles(op->accesses[0].storage);
 }
 
@@ -244,17 +246,15 @@ static void join_queues(struct operation *op)
         inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
     /* One that waits for its tasks would hold a thread for as long as its inputs take. */
     op->gated = op->request.waits || (op->request.solves && inputs_doubtful);
-    /* The user's function may have effects that no mark undoes. */
-    if (op->request.own)
-        op->gated = inputs_doubtful || op->request.own->split == YOKE_ONCE;
+    op->gated |= op->request.own != NULL; /* whose function may have effects that no mark undoes */
 
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         op->turns_missing[stage] = op->access_count;
     for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
         struct storage *storage = access->storage;
         if (access->writes)
-            storage->doubtful = inputs_doubtful || op->request.factors || op->failure ||
-                                (storage->doubtful && !access->replaces);
+            storage->doubtful = inputs_doubtful || op->request.factors || op->request.awaited ||
+                                op->failure || (storage->doubtful && !access->replaces);
         storage->borrowers += op->request.unroll != NULL;
         turns_join(&storage->turns, access);
         for (int stage = 0; stage < STAGE_COUNT; stage++)
@@ -262,22 +262,17 @@ static void join_queues(struct operation *op)
     }
 }
 
-/* With no room to queue a failure, it marks at once, and no earlier operation may undo that. */
-static yoke_future *fail_out_of_turn(const struct request *request)
+/* For a call that there is no room even to queue. It takes over the failure. */
+static yoke_future *fail_out_of_turn(const struct request *request, struct failure *failure)
 {
+    failure->order = ++last_order;
     for (int i = 0; i < request->operand_count; i++) {
-        struct storage *storage = request->operands[i].view.storage;
-        if (!request->operands[i].writes)
-            continue;
-        if (!storage->mark)
-            storage->mark = failure_out_of_memory();
-        storage->doubtful = true;
-        storage->clearable_from = last_order + 1;
+        if (request->operands[i].writes)
+            marks_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
     }
     failure_drop(request->refusal);
     drop_what_is_owned(request);
-    return future_failed(
-        (struct outcome){request->function, failure_out_of_memory(), .marked = true});
+    return future_failed((struct outcome){request->function, failure, .marked = true});
 }
 
 static struct failure *first_refusal(struct operation *op, struct failure *no_room)
@@ -325,13 +320,14 @@ yoke_future *operation_submit(const struct request *request)
 
     pthread_mutex_lock(&order_lock);
     struct failure *no_room = backlog_wait_for_room(request->function);
-    if (future && backlog_add()) {
+    struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();
+    if (!no_place) {
         enter(op, no_room);
     } else {
         failure_drop(no_room);
         free(future);
         free(op);
-        future = fail_out_of_turn(request);
+        future = fail_out_of_turn(request, no_place);
     }
     pthread_mutex_unlock(&order_lock);
     return future;

@@ -4,9 +4,21 @@
 #include "operation.h"
 
 static _Thread_local struct operation *running;
+static atomic_long in_users_hands;
+
+void own_work_count(int change)
+{
+    in_users_hands += change;
+}
+
+bool yoke_private_waits_for_user(void)
+{
+    return in_users_hands > 0;
+}
 
 void own_work_enter(struct operation *op)
 {
+    own_work_count(op ? 1 : -1);
     running = op;
 }
 

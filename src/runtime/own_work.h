@@ -15,6 +15,13 @@ struct own_work {
     max_align_t copy[]; /* of the argument, if one was asked for */
 };
 
+/* The user's code takes up, or lets go of, something that Yoke's work may be waiting for. */
+void own_work_count(int change);
+
+/* Exported for the drop-in, which must not wait meanwhile: its caller may be that very code, or one
+ * of its threads. */
+__attribute__((visibility("default"))) bool yoke_private_waits_for_user(void);
+
 /* This thread runs that operation's function from now on; NULL when it has returned. */
 void own_work_enter(struct operation *op);
 

@@ -7,6 +7,7 @@
 #include "experience.h"
 #include "grid.h"
 #include "operation.h"
+#include "own_cost.h"
 #include "profile.h"
 #include "scheduler.h"
 #include "scratch.h"
@@ -203,12 +204,15 @@ static bool tile_and_route(struct operation *op)
         return fail_for_route(op, GPU, no_gpu);
 
     int64_t room = room_on_gpu(request, no_gpu);
-    if (!tile_operands(op, room))
+    /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
+    if (!tile_operands(op, request->own ? divide_up(room, 2) : room))
         return false;
     op->plan.spare_room = room_beside_tiles(request, room);
-    bool gpu_usable = !no_gpu && room > 0 && op->plan.spare_room >= 0;
+    bool gpu_usable =
+        !no_gpu && room > 0 &&
+        (double)op->plan.spare_room >= (request->own ? room_for_own_task(request) : 0);
     /* An item is never cut, so one that does not fit is for the cores, like a panel. */
-    if (!gpu_usable && needs_gpu && (no_cores || !request->for_each_item))
+    if (!gpu_usable && needs_gpu && (no_cores || !(request->for_each_item || request->own)))
         return fail_for_route(op, GPU,
                               "the device memory that is free and allowed holds too few tiles");
 

@@ -58,6 +58,7 @@ void storage_drop(struct storage *storage)
     if (--storage->references > 0)
         return;
     failure_drop(storage->mark);
+    failure_drop(storage->mark_to_come);
     failure_drop(storage->item_mark);
     item_marks_drop(storage->item_marks);
     free((void *)storage->items.list);
@@ -142,7 +143,8 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
     storage_after_use(storage);
     if (unwrap && is_indexed(storage))
         wraps_remove(storage);
-    *mark = failure_hold(storage->mark ? storage->mark : storage->item_mark);
+    *mark = storage_mark(storage, UINT64_MAX);
+    *mark = failure_hold(*mark ? *mark : storage->item_mark);
     pthread_mutex_unlock(&order_lock);
     return true;
 }

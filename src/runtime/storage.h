@@ -43,8 +43,12 @@ struct storage {
     struct failure *mark;          /* as of the last writer that settled */
     struct failure *item_mark;     /* likewise, of the first item that has failed by itself */
     struct item_marks *item_marks; /* for the tasks of the operations that have begun */
-    bool doubtful;           /* marked, or likely enough to be once its writers have settled */
-    uint64_t clearable_from; /* operations submitted earlier than this leave the mark alone */
+    bool doubtful; /* marked, or likely enough to be once its writers have settled */
+
+    /* Of calls that could not be queued. Only later operations see it, and the first of those that
+     * writes makes it the mark. */
+    struct failure *mark_to_come;
+    uint64_t comes_at, clearable_from; /* the orders of the first and the last such call */
 
     /* Set by a submitter during an operation, and taken away only between operations. */
     struct grid *grid;
@@ -79,6 +83,12 @@ void storage_after_use(struct storage *storage);
 
 /* Likewise, though later operations have been submitted: none of those has begun. */
 void storage_forget_tiles(struct storage *storage);
+
+/* As the operation of that order finds it. */
+static inline struct failure *storage_mark(const struct storage *storage, uint64_t order)
+{
+    return storage->mark || order < storage->comes_at ? storage->mark : storage->mark_to_come;
+}
 
 /* A batch of stride 0: all its items are one. */
 static inline bool is_repeated(const struct storage *storage)

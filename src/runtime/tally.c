@@ -28,8 +28,8 @@ const struct reason_words reason_words[REASONS] = {
                         "Ask LAPACK for the workspace's length, with lwork = -1."},
     [WIDTH_UNKNOWN] = {"the width of its BLAS's integers is unknown",
                        "Link the program with libyoke_blas or libyoke_blas64 in place of that."},
-    [INSIDE_TASK] = {"it was called inside a task of yoke_submit",
-                     "Submit it as an operation of its own, through yoke.h."},
+    [WAITS_FOR_USER] = {"a task of yoke_submit was running, or a yoke_after waiting",
+                        "Submit it as an operation of its own, through yoke.h."},
 };
 
 static struct tally_row *row_for(struct tally *tally, const char *routine)

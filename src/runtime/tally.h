@@ -20,7 +20,7 @@ enum reason {
     ENGINE_REFUSED,
     NOT_TO_COMPUTE,
     WIDTH_UNKNOWN,
-    INSIDE_TASK,
+    WAITS_FOR_USER,
     REASONS
 };
 

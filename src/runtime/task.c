@@ -3,6 +3,7 @@
 
 #include "chunks.h"
 #include "engine.h"
+#include "own_cost.h"
 #include "starpu_trace.h"
 #include "storage.h"
 #include "submitter.h"
@@ -19,7 +20,7 @@ enum { FEW_TILES = 4 };
 struct buffers {
     uint64_t task_number;
     int count;
-    double bytes, largest_operand;
+    double bytes, largest_operand; /* the first counts what the user's task has to gather, too */
     bool has_output;
     struct shape first_output; /* its place in its grid */
     struct buffer {
@@ -85,8 +86,6 @@ static struct task_operand add_all_chunks(struct buffers *buffers, struct view v
     struct cuts chunks = view.storage->grid->chunks;
     for (int64_t i = 0; i < chunks.count; i++)
         add_chunk(buffers, view, span_at(chunks, i), mode, &buffer_of[i]);
-    buffers->largest_operand =
-        fmax(buffers->largest_operand, (double)items_packed_bytes(&view.storage->items));
     return (struct task_operand){block_for(view), {.buffer_of = buffer_of}, chunks.count, true};
 }
 
@@ -246,6 +245,7 @@ static int *add_requested(struct task *task, const struct view parts[], struct b
                                 ? add_all_chunks(buffers, view, mode, numbers)
                                 : add_chunk(buffers, view, task->items, mode, numbers);
         numbers += task->operands[i].tiles;
+        buffers->bytes += task->operands[i].tiles > 1 ? bytes_gathered(view) : 0;
     }
     return numbers;
 }

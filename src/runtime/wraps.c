@@ -41,8 +41,9 @@ static struct footprint footprint_at(const struct storage *storage, int64_t item
 /* The mark that lies on some of those bytes, held; or NULL. */
 static struct failure *mark_within(const struct storage *storage, const struct footprint *bytes)
 {
-    if (storage->mark || !storage->item_mark)
-        return failure_hold(storage->mark);
+    struct failure *of_all = storage_mark(storage, UINT64_MAX);
+    if (of_all || !storage->item_mark)
+        return failure_hold(of_all);
     for (int64_t i = storage->item_mark->item; i < storage->count; i++) {
         struct item_mark mark = item_mark_at(storage->item_marks, i);
         if (mark.info == 0)

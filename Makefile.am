@@ -422,6 +422,7 @@ examples_gaussian_process_CPPFLAGS += -DWITH_CUDA
 examples_gaussian_process_LDFLAGS = $(CUDA_RPATH)
 examples_gaussian_process_LDADD += examples/gaussian_process_gpu.lo -L$(CUDA_LIBDIR) -lcudart
 examples/gaussian_process_gpu.lo: examples/gaussian_process.h include/yoke.h examples/$(am__dirstamp)
+CLEANFILES = examples/gaussian_process_gpu.lo
 endif
 examples_saturate_LDADD = libyoke.la
 examples_solve_LDADD = libyoke.la -lm

@@ -17,5 +17,5 @@ int main(void)
     else
         printf("%g %g\n", b[0], b[1]); /* 1 2 */
     yoke_release(solved);
-    return yoke_unwrap(A) | yoke_unwrap(B);
+    return (yoke_unwrap(A) | yoke_unwrap(B)) != YOKE_OK;
 }

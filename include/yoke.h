@@ -425,10 +425,10 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
 typedef void yoke_task_function(yoke_task *task, void *argument);
 typedef void yoke_cuda_function(yoke_task *task, void *stream, void *argument);
 
-/* Runs your function as an operation on `count` matrices of any types, from none to 8. It is ordered
- * with the others by access[i], and skipped if a matrix that it reads has failed. Either version
- * may be NULL. `name` is for messages and traces: up to 31 ASCII letters, digits and underscores
- * are kept, and other bytes become underscores.
+/* Runs your function as an operation on `count` matrices of any types, from none to 8. It is
+ * ordered with the others by access[i], and never called if a matrix that it reads has failed.
+ * Either version may be NULL. `name` is for messages and traces: up to 31 ASCII letters, digits and
+ * underscores are kept, and other bytes become underscores.
  *
  * With argument_bytes of 0, the functions get `argument` itself, which must last until the future
  * is ready. Otherwise they share a copy of that many bytes, made at once.

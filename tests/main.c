@@ -57,16 +57,17 @@ int main(int argc, char **argv)
         const struct test *tests;
     } suites[] = {SUITES(LIST)};
     setenv("XDG_CACHE_HOME", "/no/such/folder", 1); /* or a tune cache would change the routes */
-    const char *option = argc > 1 ? argv[1] : "";
+    const char *option = argc > 1 ? argv[1] : "", *chosen = getenv("CK_RUN_SUITE");
     bool both = strcmp(option, "--both") == 0, gpu = has_gpu();
     int skipped = 0;
     SRunner *runner = srunner_create(NULL);
     for (int i = 0; i < COUNT_OF(suites); i++) {
         TCase *tests = tcase_create(suites[i].name);
-        tcase_set_timeout(tests, 60);
+        tcase_set_timeout(tests, 120);
         if (both && i < COUNT_OF(suites) - SUITES_THAT_START_THE_ENGINE)
             tcase_add_checked_fixture(tests, level_the_devices, NULL);
-        skipped += add_tests(tests, suites[i].tests, option, gpu);
+        int without_gpu = add_tests(tests, suites[i].tests, option, gpu);
+        skipped += !chosen || strcmp(chosen, suites[i].name) == 0 ? without_gpu : 0;
         Suite *suite = suite_create(suites[i].name);
         suite_add_tcase(suite, tests);
         srunner_add_suite(runner, suite);

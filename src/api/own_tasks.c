@@ -74,7 +74,7 @@ static void keep_work(struct request *call, const struct own_work *work, size_t 
         return;
     }
     *call->own = *work;
-    if (argument_bytes > 0)
+    if (work->argument && argument_bytes > 0)
         call->own->argument = memcpy(call->own->copy, work->argument, argument_bytes);
 }
 

@@ -148,8 +148,7 @@ static bool cut_alike(struct operation *op, const struct request *request, int64
 
 bool chunks_for_batches(struct operation *op, int64_t room)
 {
-    struct request cut = op->request;
-    cut.operand_count = 0;
+    struct request cut = {.type = op->request.type, .settings = op->request.settings};
     for (int i = 0; i < op->request.operand_count; i++)
         if (!op->request.operands[i].entire)
             cut.operands[cut.operand_count++] = op->request.operands[i];
@@ -158,12 +157,9 @@ bool chunks_for_batches(struct operation *op, int64_t room)
 
 bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t room)
 {
-    return cut_alike(op,
-                     &(struct request){.operands = {*batch},
-                                       .operand_count = 1,
-                                       .type = batch->view.storage->type,
-                                       .settings = op->request.settings},
-                     room);
+    struct request alone = {.type = batch->view.storage->type, .settings = op->request.settings};
+    alone.operands[alone.operand_count++] = *batch;
+    return cut_alike(op, &alone, room);
 }
 
 /* The indices have not been checked yet, so this stays within the arrays whatever they hold. */

@@ -321,7 +321,7 @@ yoke_future *operation_submit(const struct request *request)
     pthread_mutex_lock(&order_lock);
     struct failure *no_room = backlog_wait_for_room(request->function);
     struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();
-    if (!no_place) {
+    if (future && !no_place) {
         enter(op, no_room);
     } else {
         failure_drop(no_room);

@@ -53,10 +53,8 @@ struct storage *storage_hold(struct storage *storage)
     return storage;
 }
 
-void storage_drop(struct storage *storage)
+static void storage_free(struct storage *storage)
 {
-    if (--storage->references > 0)
-        return;
     failure_drop(storage->mark);
     failure_drop(storage->mark_to_come);
     failure_drop(storage->item_mark);
@@ -66,6 +64,12 @@ void storage_drop(struct storage *storage)
     if (storage->owned)
         free(storage->data);
     free(storage);
+}
+
+void storage_drop(struct storage *storage)
+{
+    if (--storage->references == 0)
+        storage_free(storage);
 }
 
 static bool is_indexed(struct storage *storage)
@@ -94,7 +98,7 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
     *would_wait = yoke_in_task() && wraps_find_written(storage);
     if (*would_wait) {
         pthread_mutex_unlock(&order_lock);
-        storage_drop(storage);
+        storage_free(storage);
         return NULL;
     }
     /* Writes are refused once elements are shared, so only those already submitted can race. */

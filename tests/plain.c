@@ -81,18 +81,18 @@ struct plain op_of(yoke_trans trans, struct plain a)
     return c;
 }
 
-static void add_multiple(double complex *to, const double complex *from, double complex factor,
-                         int64_t length)
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
+add_multiple(double complex *to, const double complex *from, double complex factor, int64_t length)
 {
     double *y = (double *)to, re = creal(factor), im = cimag(factor);
     const double *x = (const double *)from;
-    if (im == 0) {
 #pragma omp simd
-        for (int64_t i = 0; i < 2 * length; i++)
-            y[i] += re * x[i];
-    } else {
-        for (int64_t i = 0; i < length; i++)
-            to[i] += from[i] * factor;
+    for (int64_t i = 0; i < length; i++) {
+        y[2 * i] += re * x[2 * i] - im * x[2 * i + 1];
+        y[2 * i + 1] += re * x[2 * i + 1] + im * x[2 * i];
     }
 }
 

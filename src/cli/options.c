@@ -19,13 +19,12 @@ const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 static const char help[] =
     "usage: yoke bench OPERATION [N] [OPTION]...\n"
     "       yoke bench sweep [N] [--type T] [--json]\n"
-    "       yoke bench small-chain [N] [--repeats R] [--json]\n"
+    "       yoke bench small-chain [N] [--k K] [--repeats R] [--json]\n"
     "\n"
     "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"
     "result, and times its baselines in the same run. The sweep compares the drop-in with\n"
-    "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is "
-    "100,000\n"
-    "dependent products of order N (default 32, at most 128), in operations a second.\n"
+    "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is K\n"
+    "(default 100,000) dependent products of order N (default 32, at most 128).\n"
     "\n"
     "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
     "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
@@ -154,9 +153,9 @@ static const char *describe_job(struct options *options)
 {
     struct job *job = &options->job;
     if (options->small_chain)
-        return job->n > 128 || job->type != YOKE_F64 || job->m || job->k || options->batch ||
+        return job->n > 128 || job->type != YOKE_F64 || job->m || options->batch ||
                        options->through_dropin || options->row_major || options->page_locked
-                   ? "small-chain takes an N of at most 128, and only --repeats and --json"
+                   ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
                    : NULL;
     if (job->smallest && (!options->batch || job->m || job->k))
         return "--smallest needs --batch, and takes neither --m nor --k";

@@ -13,7 +13,6 @@ struct chain {
     double *shift, *x, *y;
 };
 
-/* An even number of products, so that the result is in x. */
 static const char *run_chain(struct chain c, int64_t length, bool waits, double *rate)
 {
     for (int64_t i = 0; i < c.n * c.n; i++)
@@ -35,7 +34,7 @@ static const char *run_chain(struct chain c, int64_t length, bool waits, double 
     yoke_unwrap(shift), yoke_unwrap(x[0]), yoke_unwrap(x[1]);
     for (int64_t i = 0; i < c.n * c.n && !error; i++) {
         int64_t row = i % c.n, moved = (row + length) % c.n, turns = (row + length) / c.n;
-        if (c.x[i - row + moved] != (double)(turns % 2 ? -i : i))
+        if ((length % 2 ? c.y : c.x)[i - row + moved] != (double)(turns % 2 ? -i : i))
             error = "the chain's result is wrong";
     }
     return error;
@@ -50,16 +49,17 @@ static double peak_mebibytes(void)
 
 static int compare(const struct options *options, struct chain chain)
 {
+    const int64_t length = options->job.k ? options->job.k : LENGTH;
     double best = 0, rate, one_by_one;
     const char *error = run_chain(chain, 2, true, &rate);
     double before = peak_mebibytes();
-    error = error ? error : run_chain(chain, LENGTH / 10, true, &one_by_one);
+    error = error ? error : run_chain(chain, length / 10 + 1, true, &one_by_one);
     for (int i = 0; i < options->repeats && !error; i++) {
-        error = run_chain(chain, LENGTH, false, &rate);
+        error = run_chain(chain, length, false, &rate);
         best = rate > best ? rate : best;
     }
     double memory = peak_mebibytes() - before;
-    error = error ? error : run_chain(chain, (int64_t)LONGER * LENGTH, false, &rate);
+    error = error ? error : run_chain(chain, LONGER * length, false, &rate);
     if (error)
         return complain("%s", error);
     double for_longer = peak_mebibytes() - before;
@@ -68,8 +68,8 @@ static int compare(const struct options *options, struct chain chain)
                       "  yoke        %9.0f a second, %.2f x one-by-one\n"
                       "  one-by-one  %9.0f a second\n"
                       "  memory      %9.0f MiB more at most, and %.0f for %d times as many\n",
-                      LENGTH, (int)chain.n, best, best / one_by_one, one_by_one, memory, for_longer,
-                      LONGER) < 0;
+                      (int)length, (int)chain.n, best, best / one_by_one, one_by_one, memory,
+                      for_longer, LONGER) < 0;
     json_t *all = json_pack("{s:f, s:f, s:f, s:f}", "operations_a_second", best, "one_by_one",
                             one_by_one, "mebibytes", memory, "mebibytes_for_longer", for_longer);
     bool written = json_dumpf(all, stdout, JSON_INDENT(2)) == 0;

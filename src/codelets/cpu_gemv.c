@@ -28,7 +28,7 @@ static void multiply(yoke_scalar alpha, struct block a, struct block x, yoke_sca
     CBLAS_TRANSPOSE trans = a.transposed   ? a.conjugated ? CblasConjTrans : CblasTrans
                             : a.conjugated ? CblasConjNoTrans
                                            : CblasNoTrans;
-    a = a.transposed ? block_transpose(a) : a;
+    a = block_as_stored(a);
     for (int64_t i = 0; beta == 0 && i < y.rows; i++) /* some of its kernels would keep NaN */
         store(y.type, y.data, i * step_of(y), number_of(0, 0));
 #define GEMV(letter, alpha, beta)                                                                  \

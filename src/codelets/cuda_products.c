@@ -109,7 +109,7 @@ static void multiply(struct sequence *s, struct block b, struct block c)
     static const cuDoubleComplex double_one = {1, 0}, zero = {0, 0};
     const struct kernel_call *call = s->call;
     const struct sparse_rows *a = call->sparse;
-    const struct block stored = call->a.transposed ? block_transpose(call->a) : call->a;
+    const struct block stored = block_as_stored(call->a);
     const void *starts = rebased_starts(s, stored.rows);
     cusparseIndexType_t indices =
         a->index_type == YOKE_I32 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;

@@ -19,16 +19,11 @@ struct block block_in_item(struct view view, const struct items *items, int64_t 
                           .transposed = view.transposed};
 }
 
-static struct block stored(struct block block)
-{
-    return block.transposed ? block_transpose(block) : block;
-}
-
 static void copy_piece(struct sequence *s, struct part piece, struct block gathered, bool back)
 {
     struct kernel_call call = *s->call;
-    call.a = stored(back ? gathered : piece.block);
-    call.c = stored(back ? piece.block : gathered);
+    call.a = block_as_stored(back ? gathered : piece.block);
+    call.c = block_as_stored(back ? piece.block : gathered);
     call.count = piece.count;
     if (!s->error)
         s->error = back_ends[call.processor].kernels->copy(&call);
@@ -77,7 +72,7 @@ struct part part_in_one_piece(struct sequence *s, int i)
     const struct operand *operand = &call->op->request.operands[i];
     const struct storage *storage = operand->view.storage;
     struct part part = {call->parts[i], storage->count};
-    struct block *block = &part.block, size = stored(*block);
+    struct block *block = &part.block, size = block_as_stored(*block);
     if (is_in_pieces(call, i)) {
         block->ld = storage->form == DENSE ? gpu_leading_dimension(size.rows) : size.rows;
         block->stride = block->ld * size.cols;

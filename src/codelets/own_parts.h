@@ -5,7 +5,7 @@
 #include "own.h"
 #include "sequence.h"
 
-/* The view in one of those items, and the stride that it would have if it were their last. */
+/* The view in one of those items. Where they are a list, the stride is that of packed items. */
 struct block block_in_item(struct view view, const struct items *items, int64_t item);
 
 /* Operand i of the call, which is not cut into chunks. A GPU may have to gather it. */

@@ -36,7 +36,7 @@ struct block block_piece(struct block block, int64_t row, int64_t col)
     const struct mosaic *mosaic = block.mosaic;
     if (!mosaic)
         return block_part(block, row, col, block.rows - row, block.cols - col);
-    struct block stored = block.transposed ? block_transpose(block) : block;
+    struct block stored = block_as_stored(block);
     int64_t down = block.transposed ? col : row, across = block.transposed ? row : col;
     int64_t i = mosaic->row + down, j = mosaic->col + across;
     int64_t index = i / mosaic->tile.rows + j / mosaic->tile.cols * mosaic->tiles_down;

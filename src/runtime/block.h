@@ -37,6 +37,11 @@ static inline struct block block_transpose(struct block block)
     return block;
 }
 
+static inline struct block block_as_stored(struct block block)
+{
+    return block.transposed ? block_transpose(block) : block;
+}
+
 static inline struct block block_adjoint(struct block block)
 {
     block.conjugated ^= is_complex(block.type);

@@ -196,10 +196,9 @@ int64_t yoke_info(yoke_future *future)
 
 int64_t yoke_info_at(yoke_future *future, int64_t item)
 {
-    yoke_wait(future);
-    if (!future || !future->ready)
-        return future ? YOKE_INFO_NOT_COMPUTED : -1;
     int64_t info = yoke_info(future);
+    if (!future || !future->ready)
+        return info;
     const struct outcome *outcome = &future->outcome;
     if (item < 0 || (outcome->counted && item >= outcome->count)) {
         report(YOKE_INVALID_ARGUMENT, "%s: there is no item %" PRId64, __func__, item);

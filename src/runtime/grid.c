@@ -62,6 +62,8 @@ struct shape grid_extent(struct view view)
 
 int64_t grid_tiles_under(struct view view)
 {
+    if (view.storage->form == BATCH)
+        return view.storage->grid->chunks.count;
     struct shape extent = grid_extent(view);
     return extent.rows * extent.cols;
 }

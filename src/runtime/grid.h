@@ -52,7 +52,8 @@ void grid_free(struct grid *grid);
 /* The shape of a whole tile, as seen through the view's flags. */
 struct shape grid_tile_seen(struct view view);
 
-/* How many tiles the view meets, down and across the storage; and in all. */
+/* How many tiles the view meets, down and across the storage; and in all, which for a batch is
+ * all its chunks. */
 struct shape grid_extent(struct view view);
 int64_t grid_tiles_under(struct view view);
 

@@ -6,11 +6,6 @@
 
 #include <math.h>
 
-static int64_t tiles_under(struct view view)
-{
-    return view.storage->form == DENSE ? grid_tiles_under(view) : view.storage->grid->chunks.count;
-}
-
 double bytes_gathered(struct view view)
 {
     return element_count(view) * (double)view.storage->count *
@@ -25,7 +20,7 @@ double room_for_own_task(const struct request *request)
         struct shape tile = view.storage->grid->tile;
         bool whole = request->operands[i].entire ||
                      (request->own->split == YOKE_EACH_CHUNK && !request->for_each_item);
-        int64_t tiles = whole ? tiles_under(view) : 1;
+        int64_t tiles = whole ? grid_tiles_under(view) : 1;
         bytes += (double)tiles * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
                  (double)element_bytes(view.storage->type);
         bytes += tiles > 1 ? bytes_gathered(view) : 0;
@@ -44,7 +39,7 @@ struct estimate cost_of_own_task(const struct request *request, bool gpu_usable)
         const struct storage *storage = operand->view.storage;
         double bytes = (double)items_packed_bytes(&storage->items);
         estimate.bytes += bytes;
-        estimate.tasks = fmax(estimate.tasks, (double)tiles_under(operand->view));
+        estimate.tasks = fmax(estimate.tasks, (double)grid_tiles_under(operand->view));
         to_gpu |= bytes >= (double)MIB || storage->grid->mostly_not_on_host;
     }
     estimate.route = gpu_usable && to_gpu ? ON_GPU : ON_CPU;

@@ -329,9 +329,8 @@ static int64_t tiles_requested(const struct request *request, const struct view 
     int64_t tiles = 1;
     for (int i = 0; i < request->operand_count; i++) {
         struct view view = parts ? parts[i] : request->operands[i].view;
-        tiles += view.storage->form == DENSE   ? grid_tiles_under(view)
-                 : request->operands[i].entire ? view.storage->grid->chunks.count
-                                               : 1;
+        tiles +=
+            view.storage->form == DENSE || request->operands[i].entire ? grid_tiles_under(view) : 1;
     }
     return tiles;
 }

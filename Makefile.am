@@ -79,6 +79,7 @@ libengine_la_SOURCES = \
 	src/codelets/cpu_products.h \
 	src/codelets/cpu_small_factors.c \
 	src/codelets/cpu_sparse.c \
+	src/codelets/cpu_tiny_gemm.c \
 	src/codelets/elements.c \
 	src/codelets/elements.h \
 	src/codelets/fortran.h \

@@ -88,7 +88,7 @@ static bool is_hermitian(const struct kernel_call *call, yoke_type type)
 
 static const char *gemm(const struct kernel_call *call)
 {
-    if (call->count > 0 && cpu_batch_gemm(call))
+    if (call->count > 0 && (cpu_tiny_gemm(call) || cpu_batch_gemm(call)))
         return NULL;
     struct blas x = blas_of(call);
     const int64_t size = element_bytes(call->c.type);

@@ -32,6 +32,7 @@ libengine_la_SOURCES = \
 	src/algorithms/norm.c \
 	src/algorithms/own.c \
 	src/algorithms/parts.h \
+	src/algorithms/prefetch.c \
 	src/algorithms/products.c \
 	src/algorithms/qr.c \
 	src/algorithms/refinement.c \
@@ -56,6 +57,7 @@ libengine_la_SOURCES = \
 	src/api/matrices.h \
 	src/api/memory.c \
 	src/api/own_tasks.c \
+	src/api/prefetch.c \
 	src/api/qr.c \
 	src/api/routes.c \
 	src/api/routes.h \
@@ -124,6 +126,8 @@ libengine_la_SOURCES = \
 	src/runtime/counters.h \
 	src/runtime/coverage.c \
 	src/runtime/coverage.h \
+	src/runtime/device_pointer.c \
+	src/runtime/device_pointer.h \
 	src/runtime/dropin_hook.c \
 	src/runtime/dropin_hook.h \
 	src/runtime/engine.c \
@@ -145,6 +149,7 @@ libengine_la_SOURCES = \
 	src/runtime/future.h \
 	src/runtime/future_all.c \
 	src/runtime/future_promise.c \
+	src/runtime/future_stream.c \
 	src/runtime/future_then.c \
 	src/runtime/gpu.h \
 	src/runtime/grid.c \
@@ -266,7 +271,8 @@ libengine_la_SOURCES += \
 	src/runtime/cuda/device_memory.c \
 	src/runtime/cuda/lanes.c \
 	src/runtime/cuda/parts.h \
-	src/runtime/cuda/spans.c
+	src/runtime/cuda/spans.c \
+	src/runtime/cuda/streams.c
 CUDA_RPATH = -R $(CUDA_LIBDIR)
 else
 libengine_la_SOURCES += src/runtime/gpu_none.c
@@ -347,6 +353,7 @@ libdropin_la_SOURCES = \
 	src/dropin/symbol.h \
 	src/dropin/symbols.c \
 	src/dropin/systems.c \
+	src/runtime/device_pointer.c \
 	src/runtime/parse.c \
 	src/runtime/tally.c \
 	src/runtime/tune_file.c
@@ -435,11 +442,13 @@ check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range -fopenmp-simd
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
-tests_suite_LDFLAGS = $(ENGINE_LDFLAGS)
+tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding
 tests_suite_SOURCES = \
 	src/dropin/costs.c \
 	tests/batches.c \
 	tests/batches.h \
+	tests/device_support.c \
+	tests/device_support.h \
 	tests/dropin_support.c \
 	tests/dropin_support.h \
 	tests/main.c \
@@ -455,6 +464,7 @@ tests_suite_SOURCES = \
 	tests/test_batch_failures.c \
 	tests/test_batches.c \
 	tests/test_cholesky.c \
+	tests/test_device_memory.c \
 	tests/test_dropin_batches.c \
 	tests/test_dropin_costs.c \
 	tests/test_dropin_numbers.c \

@@ -1,6 +1,6 @@
 ! Variational Monte Carlo for free fermions in a box from 0 to pi. Each walker's wave function is a
 ! Slater determinant. There are two groups of walkers: Yoke computes one while the program moves the
-! other. The determinants and the energy are known exactly, so it checks them.
+! other and fills its matrices. The determinants and the energy are known exactly, so it checks them.
 !
 !     gfortran monte_carlo.f90 $(pkg-config --cflags --libs yoke-fortran)
 !     ./a.out [--wait] [ELECTRONS [WALKERS [STEPS]]]
@@ -24,17 +24,6 @@ contains
         if (size(x) > 1) phi(:, 2) = twice_cos*phi(:, 1)
         do j = 3, size(x)
             phi(:, j) = twice_cos*phi(:, j - 1) - phi(:, j - 2)
-        end do
-    end subroutine
-
-    recursive subroutine fill(task)
-        type(yoke_task), intent(in) :: task
-        real(dp), pointer :: x(:, :), slater(:, :, :)
-        integer :: w
-        call yoke_task_data(task, 1, slater)
-        call yoke_task_data(task, 2, x)
-        do w = 1, size(slater, 3)
-            call orbitals(x(:, w), slater(:, :, w))
         end do
     end subroutine
 
@@ -136,11 +125,13 @@ contains
     ! Moves every electron a little, and returns while Yoke evaluates the trial.
     subroutine propose(group)
         type(walker_group), target, asynchronous, intent(inout) :: group
+        integer :: w
         call random_number(group%trial_x)
         group%trial_x = group%x + (group%trial_x - 0.5_dp)*PI/(n + 1)/sqrt(real(n, dp))
+        do w = 1, walkers
+            call orbitals(group%trial_x(:, w), group%slater(:, :, w))
+        end do
 
-        call chain(group, yoke_submit('fill', YOKE_EACH_CHUNK, fill, &
-                                      [group%S, group%positions], [YOKE_WRITE, YOKE_READ]))
         call chain(group, yoke_getrf(group%S, group%pivots))
         call chain(group, yoke_submit('determinants', YOKE_EACH_CHUNK, log_determinants, &
                                       [group%S, group%log_psis], [YOKE_READ, YOKE_WRITE]))

@@ -17,7 +17,7 @@ dist_fortransource_DATA = \
 	fortran/parts.inc \
 	fortran/sections.inc \
 	fortran/settings.inc \
-	fortran/tasks.inc \
+	fortran/streams.inc fortran/tasks.inc \
 	fortran/typed.inc \
 	fortran/typed_csr.inc \
 	fortran/yoke.f90

@@ -12,6 +12,7 @@ include 'matrices.inc'
 include 'sections.inc'
 include 'memory.inc'
 include 'futures.inc'
+include 'streams.inc'
 include 'callbacks.inc'
 include 'lapack.inc'
 include 'blas.inc'
@@ -28,6 +29,7 @@ module yoke
     use yoke_impl_sections, only: yoke_item, yoke_wrap_pointers
     use yoke_impl_memory, only: yoke_malloc, yoke_free
     use yoke_impl_futures
+    use yoke_impl_streams
     use yoke_impl_callbacks, only: yoke_callback, yoke_then
     use yoke_impl_blas
     use yoke_impl_lapack

@@ -109,8 +109,9 @@ typedef enum {
 /* No constructor returns NULL. Bad arguments give a matrix that fails every
  * operation with the constructor's message. Pass every matrix to yoke_unwrap once. */
 
-/* Names m x n elements of your host memory, without copying them. ld is the distance in elements
- * between columns (rows, if row-major). data may be NULL if the matrix is empty.
+/* Names m x n elements of your memory, without copying them. ld is the distance in elements
+ * between columns (rows, if row-major). data may be NULL if the matrix is empty, and may be in
+ * device memory: see that section.
  *
  * Wraps may interleave in memory. While two wraps share elements both can be read, and writing
  * either is refused: use views of one wrap for that. Wrapping elements that an unfinished
@@ -486,6 +487,26 @@ yoke_status yoke_promise_fail(yoke_promise *promise, const char *message);
 
 /* Drops the handle, and fails the future if it is not ready. NULL is ignored. */
 void yoke_promise_release(yoke_promise *promise);
+
+/* ---- Device memory and streams -------------------------------------------------------------- */
+
+/* yoke_wrap and yoke_wrap_batch recognise the memory of CUDA's device 0, and use it in place. Host
+ * and device matrices mix freely in a call, which then runs on the GPU if it can. It starts after
+ * the work that CUDA's legacy default stream has when the matrix is lent. For another stream, use
+ * yoke_after(yoke_stream_future(stream), A). A stream is a cudaStream_t of your current device.
+ * Yoke never resets the device, and leaves your current device as it is. */
+
+/* Ready when the work that the stream has now is done. */
+yoke_future *yoke_stream_future(void *stream);
+
+/* What you queue on the stream from now on runs after the future is ready. Returns the future's
+ * status, since a stream cannot tell a failure; so it waits like yoke_wait. To keep this thread
+ * free, queue the work from a yoke_then. */
+yoke_status yoke_stream_wait(void *stream, yoke_future *future);
+
+/* An operation that reads A, of any kind, and so starts its copy to the GPU. The copy lasts while A
+ * is lent, kept or Yoke's own: use yoke_keep first. Without a GPU it does nothing. */
+yoke_future *yoke_prefetch(yoke_matrix *A);
 
 /* ---- Settings ------------------------------------------------------------------------------- */
 

@@ -619,6 +619,25 @@ inline future after(const future &event, input A)
     return future(yoke_after(event.native_handle(), A));
 }
 
+/* ---- Device memory and streams --------------------------------------------------------------- */
+
+inline future stream_future(void *stream)
+{
+    return future(yoke_stream_future(stream));
+}
+
+/* Throws like get(). */
+inline void stream_wait(void *stream, const future &event)
+{
+    if (yoke_stream_wait(stream, event.native_handle()) != YOKE_OK)
+        event.get();
+}
+
+inline future prefetch(input A)
+{
+    return future(yoke_prefetch(A));
+}
+
 /* ---- Level 3 BLAS ---------------------------------------------------------------------------- */
 
 inline future gemm(yoke_trans transa, yoke_trans transb, scalar alpha, input A, input B,

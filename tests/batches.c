@@ -2,6 +2,7 @@
 #include "batches.h"
 
 #include "codelets/elements.h"
+#include "device_support.h"
 
 static int64_t place_of(struct batch b, int64_t item, int64_t i, int64_t j)
 {
@@ -70,7 +71,8 @@ struct batch place_batch_as(enum arrangement arrangement, yoke_type type, yoke_l
                                            : 5 * random_below(2);
     int64_t stride = arrangement == SIDE_BY_SIDE ? run + 1 : ld * runs + gap;
     b.bytes = (stride * count + ld * (runs + 3) + 1) * size;
-    b.memory = memset(lasting(b.bytes), 0xff, b.bytes);
+    b.memory =
+        memset((arrangement == POINTERS ? lasting : lasting_for_matrix)(b.bytes), 0xff, b.bytes);
     for (int64_t i = 0; i < count; i++) {
         int64_t slot = arrangement == POINTERS ? count - 1 - i : i;
         b.ld[i] = arrangement == POINTERS ? ld - i / 3 % 2 : ld;

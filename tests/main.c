@@ -1,6 +1,7 @@
 /* Runs the suites. With --both, the cost model is levelled so that cores and GPU share every
- * operation. --odd and --even each take every other test, and CK_RUN_SUITE picks one suite. */
-#include "support.h"
+ * operation. With --in-place, the numerical suites have their matrices in device memory. --odd and
+ * --even each take every other test, and CK_RUN_SUITE picks one suite. */
+#include "device_support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,14 +15,15 @@
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
-    each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises)
+    each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
+    each(device_memory)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 15 };
+enum { SUITES_THAT_START_THE_ENGINE = 16, NUMERICAL_SUITES = 13 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static bool has_gpu(void)
@@ -61,11 +63,14 @@ int main(int argc, char **argv)
     bool both = strcmp(option, "--both") == 0, gpu = has_gpu();
     int skipped = 0;
     SRunner *runner = srunner_create(NULL);
-    for (int i = 0; i < COUNT_OF(suites); i++) {
+    bool in_place = strcmp(option, "--in-place") == 0;
+    for (int i = 0; i < (in_place ? NUMERICAL_SUITES : COUNT_OF(suites)); i++) {
         TCase *tests = tcase_create(suites[i].name);
         tcase_set_timeout(tests, 120);
         if (both && i < COUNT_OF(suites) - SUITES_THAT_START_THE_ENGINE)
             tcase_add_checked_fixture(tests, level_the_devices, NULL);
+        if (in_place)
+            tcase_add_checked_fixture(tests, pose_as_device_memory, NULL);
         int without_gpu = add_tests(tests, suites[i].tests, option, gpu);
         skipped += !chosen || strcmp(chosen, suites[i].name) == 0 ? without_gpu : 0;
         Suite *suite = suite_create(suites[i].name);

@@ -2,12 +2,11 @@
 #include "support.h"
 
 #include "api/call.h"
+#include "device_support.h"
 #include "runtime/cost.h"
 
 #include <float.h>
 #include <stdio.h>
-
-enum { FRAME = 3 };
 
 char case_name[256], last_difference[256];
 
@@ -69,7 +68,7 @@ static struct placed place_with_margin(yoke_type type, yoke_layout layout, struc
                        .rows = values.rows,
                        .cols = values.cols,
                        .ld = layout == YOKE_COL_MAJOR ? rows : cols,
-                       .memory = lasting(rows * cols * element_bytes(type))};
+                       .memory = lasting_for_matrix(rows * cols * element_bytes(type))};
     memset(p.memory, 0xff, rows * cols * element_bytes(type)); /* a NaN in every type */
     overwrite(p, values);
     char *corner = (char *)p.memory + index_of(p, -margin, -margin) * element_bytes(type);
@@ -137,6 +136,7 @@ bool next_variant(struct variant *v)
 {
     static const int64_t small_tiles[] = {2, 3, 4, 5, 7, 8, 0};
     forget_memory();
+    forget_matrices();
     if (v->combinations && ++v->number == v->combinations)
         return false;
     v->rest = v->number;

@@ -24,11 +24,17 @@ struct test {
         &(test), runs, false                                                                       \
     }
 #define EACH_TYPE(test) TIMES(test, 4)
+#define TIMES_ON_A_GPU(test, runs)                                                                 \
+    {                                                                                              \
+        &(test), runs, true                                                                        \
+    }
 #define ON_A_GPU(test)                                                                             \
     {                                                                                              \
         &(test), 1, true                                                                           \
     }
 #define TYPE ((yoke_type)(YOKE_F32 + _i))
+
+enum { FRAME = 3 };
 
 /* A matrix in memory, inside a frame of NaN that nothing may read or write. */
 struct placed {

@@ -362,9 +362,9 @@ START_TEST(tf32_is_used_only_when_asked_for)
 END_TEST
 
 SUITE(gpu, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
-      {&the_cores_and_the_gpu_share_a_batch, 2, true},
-      {&gemv_and_spmm_run_where_their_matrix_is, 2, true},
-      {&a_batch_may_exceed_the_cap_and_an_item_too, 2, true},
+      TIMES_ON_A_GPU(the_cores_and_the_gpu_share_a_batch, 2),
+      TIMES_ON_A_GPU(gemv_and_spmm_run_where_their_matrix_is, 2),
+      TIMES_ON_A_GPU(a_batch_may_exceed_the_cap_and_an_item_too, 2),
       ON_A_GPU(products_go_on_while_cusolver_blocks), ON_A_GPU(tf32_is_used_only_when_asked_for),
       ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
       ON_A_GPU(large_factorizations_need_little_workspace),

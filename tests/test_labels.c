@@ -206,6 +206,7 @@ END_TEST
 
 START_TEST(a_program_that_closes_the_trace_keeps_its_own_files)
 {
+    yoke_set("devices", "cpu"); /* the driver's files are closed too */
     printed();
     int lowest = dup(STDERR_FILENO);
     close(lowest);

@@ -93,4 +93,7 @@ algorithm in_chunks;
 /* The request's own work, on its operands. */
 algorithm own_tasks;
 
+/* a, of any form, is brought to the GPU */
+algorithm prefetch;
+
 #endif

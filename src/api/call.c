@@ -245,6 +245,28 @@ void call_describe(struct request *call, algorithm *unroll, struct arguments arg
     call->flops = flops_of(call->type, multiply_adds);
 }
 
+/* cudaMemcpy and cudaMemset can return before they are done, and few expect that of them. */
+static void follow_default_stream(const struct request *call)
+{
+    yoke_future *stream = NULL;
+    for (int i = 0; i < call->operand_count; i++) {
+        struct view view = call->operands[i].view;
+        if (!view.storage->on_device || storage_is_lent(view.storage))
+            continue;
+        if (!stream && !(stream = future_of_default_stream()))
+            return;
+        yoke_release(yoke_after(stream, &(yoke_matrix){.view = view}));
+    }
+    yoke_release(stream);
+}
+
+yoke_future *call_enter(const struct request *call)
+{
+    if (call->unroll && !call->refusal)
+        follow_default_stream(call);
+    return operation_submit(call);
+}
+
 yoke_future *call_submit(struct request *call)
 {
     /* With empty outputs there is nothing to compute, but marks and order still apply. */
@@ -260,5 +282,5 @@ yoke_future *call_submit(struct request *call)
     }
     call->unroll = computes ? call->unroll : NULL;
     routes_look_up(call);
-    return operation_submit(call);
+    return call_enter(call);
 }

@@ -1,6 +1,8 @@
 /* A matrix's handle: making it, views, and giving it up. */
 #include "matrices.h"
 
+#include "runtime/device_pointer.h"
+
 #include <stdlib.h>
 
 static struct failure no_memory = {.references = 1,
@@ -24,8 +26,49 @@ static yoke_matrix *finish(yoke_matrix *matrix, struct view view, struct failure
     return matrix;
 }
 
-yoke_matrix *matrix_wrapped(struct request *call, const struct storage *description, bool by_rows)
+static void check_on_host(struct request *call, const struct storage *description)
 {
+    enum { DEVICE_PAGE = 2 << 20 }; /* none is part host memory */
+    uintptr_t checked = 0;
+    for (int64_t i = 0; i < description->items.count && !call->refusal; i++) {
+        const struct item *item = &description->items.list[i];
+        if (item->rows == 0 || item->cols == 0 || (uintptr_t)item->data / DEVICE_PAGE == checked)
+            continue;
+        checked = (uintptr_t)item->data / DEVICE_PAGE;
+        call_require(
+            call, device_holding(item->data) == ON_HOST, 0, "%s",
+            description->form == SPARSE
+                ? "an array is in device memory, but a sparse matrix must be in host memory"
+                : "an item is in device memory, where all must have one size and spacing");
+    }
+}
+
+static void find_memory(struct request *call, struct storage *description)
+{
+    if (description->items.list) {
+        check_on_host(call, description);
+        return;
+    }
+    char *data = description->data;
+    int64_t bytes = storage_extent(description), alignment = description->items.element_bytes;
+    int device = bytes > 0 ? device_holding(data) : ON_HOST;
+    if (device == ON_HOST)
+        return;
+    call_require(call, device == 0, 5, "data is in the memory of GPU %d, but Yoke uses GPU 0",
+                 device);
+    call_require(call, device_holding(data + bytes - 1) == device, 5,
+                 "data is in device memory, which ends before the matrix's %" PRId64 " bytes do",
+                 bytes);
+    call_require(call, (uintptr_t)data % alignment == 0, 5,
+                 "data is at %p, but in device memory must be aligned to %" PRId64 " bytes",
+                 (void *)data, alignment);
+    description->on_device = data;
+}
+
+yoke_matrix *matrix_wrapped(struct request *call, struct storage *description, bool by_rows)
+{
+    if (!call->refusal)
+        find_memory(call, description);
     yoke_matrix *matrix = malloc(sizeof *matrix);
     struct storage *storage = NULL;
     bool would_wait = false;

@@ -5,7 +5,7 @@
 #include "call.h"
 
 /* The matrix for a description, which it takes the list of; or if there is a refusal, for that. */
-yoke_matrix *matrix_wrapped(struct request *call, const struct storage *description, bool by_rows);
+yoke_matrix *matrix_wrapped(struct request *call, struct storage *description, bool by_rows);
 
 /* The same for zeros of Yoke's own. */
 yoke_matrix *matrix_of_zeros(struct request *call, yoke_type type, int64_t m, int64_t n,

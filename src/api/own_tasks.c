@@ -119,5 +119,5 @@ yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function 
                   argument_bytes);
     }
     routes_of_own_task(&call, on_cores, on_gpu);
-    return operation_submit(&call);
+    return call_enter(&call);
 }

@@ -102,3 +102,9 @@ void routes_of_own_task(struct request *call, bool on_cores, bool on_gpu)
     call->services[CPU] = (struct service){back_ends[CPU].name, "its C function", on_cores};
     call->services[GPU] = (struct service){back_ends[GPU].name, "its CUDA version", on_gpu};
 }
+
+void routes_of_copy(struct request *call)
+{
+    for (enum processor processor = CPU; processor < PROCESSOR_KINDS; processor++)
+        call->services[processor] = (struct service){back_ends[processor].name, "a copy", true};
+}

@@ -32,12 +32,12 @@ double median_of(double *values, int count)
 
 static void *allocate(const struct options *options, size_t bytes)
 {
-    return options->page_locked ? yoke_malloc(bytes) : malloc(bytes ? bytes : 1);
+    return options->memory == PAGE_LOCKED ? yoke_malloc(bytes) : malloc(bytes ? bytes : 1);
 }
 
 static void release(const struct options *options, void *memory)
 {
-    if (options->page_locked)
+    if (options->memory == PAGE_LOCKED)
         yoke_free(memory);
     else
         free(memory);
@@ -81,13 +81,20 @@ static void time_other_settings(struct options *options, struct results *results
     }
 }
 
+static runner *runner_for(const struct options *options)
+{
+#ifdef YOKE_WITH_CUDA
+    if (options->memory == DEVICE)
+        return run_in_device_memory;
+#endif
+    return options->through_dropin ? run_dropin : is_kept(&options->job) ? run_kept : run_yoke;
+}
+
 static void time_yoke(struct options *options, struct results *results)
 {
     struct result *result = &results->of[YOKE];
     struct run run = {0};
-    runner *go = options->through_dropin  ? run_dropin
-                 : is_kept(&options->job) ? run_kept
-                                          : run_yoke;
+    runner *go = runner_for(options);
     if (!run_once(options, YOKE, go, &run, result))
         return;
     results->first_call = run.seconds;
@@ -239,6 +246,8 @@ int bench(int argc, char **argv)
         return sweep(&options);
     if (options.small_chain)
         return small_chain(&options);
+    if (options.memory == DEVICE && yoke_gpu_count() == 0)
+        return complain("--memory device needs a GPU, and yoke info says why none is in use");
     struct matrix *matrices = options.job.matrices;
     double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     for (int i = 0; i < MATRICES; i++)

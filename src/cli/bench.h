@@ -29,11 +29,14 @@ enum contender {
     CONTENDERS
 };
 
-extern const char *const contender_names[], *const type_names[];
+extern const char *const contender_names[], *const type_names[], *const memory_names[];
+
+enum memory { MALLOC, PAGE_LOCKED, DEVICE };
 
 struct options {
     struct job job;
-    bool page_locked, row_major, json;
+    enum memory memory;
+    bool row_major, json;
     bool through_dropin, sweep, small_chain, batch;
     int64_t count; /* 0 for the default */
     int repeats;
@@ -71,7 +74,7 @@ struct run {
 typedef const char *runner(struct run *run);
 runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas, run_loop;
 runner run_on_cores, run_on_gpu, run_traced, run_untuned;
-runner run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
+runner run_in_device_memory, run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
 
 /* For Yoke's runners. `await` releases the future, and returns NULL or its message. */
 yoke_matrix *wrap_matrix(const struct job *job, int which);

@@ -14,6 +14,7 @@ const char *const contender_names[] = {
     "yoke",     "yoke-cpu",          "yoke-gpu", "traced", "untuned",  "one-by-one", "fp64",
     "resident", "copy-compute-copy", "cublasxt", "nvblas", "openblas", "loop",       "copy-limit",
     NULL};
+const char *const memory_names[] = {"malloc", "page-locked", "device", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
 static const char help[] =
@@ -42,7 +43,7 @@ static const char help[] =
     "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one;\n"
     "                    for spmm, columns at random and not a stencil\n"
     "  --type T          f32, f64 (default), cf32 or cf64\n"
-    "  --memory KIND     malloc (default) or page-locked\n"
+    "  --memory KIND     malloc (default), page-locked or device\n"
     "  --layout L        col (default) or row; the baselines always get col\n"
     "  --repeats R       timed runs of each contender, of which the best counts (default 3)\n"
     "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
@@ -95,7 +96,6 @@ static bool choose_baselines(char *list, struct options *options)
 
 static bool take_option(int option, char *text, struct options *options)
 {
-    static const char *const memories[] = {"malloc", "page-locked", NULL};
     static const char *const layouts[] = {"col", "row", NULL};
     static const char *const precisions[] = {"fp32", "tf32", NULL};
     int index = 0;
@@ -118,8 +118,8 @@ static bool take_option(int option, char *text, struct options *options)
         options->job.type = YOKE_F32 + index;
         break;
     case 'M':
-        good = choose("--memory", text, memories, &index);
-        options->page_locked = index;
+        good = choose("--memory", text, memory_names, &index);
+        options->memory = index;
         break;
     case 'l':
         good = choose("--layout", text, layouts, &index);
@@ -154,7 +154,7 @@ static const char *describe_job(struct options *options)
     struct job *job = &options->job;
     if (options->small_chain)
         return job->n > 128 || job->type != YOKE_F64 || job->m || options->batch ||
-                       options->through_dropin || options->row_major || options->page_locked
+                       options->through_dropin || options->row_major || options->memory != MALLOC
                    ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
                    : NULL;
     if (job->smallest && (!options->batch || job->m || job->k))
@@ -166,6 +166,13 @@ static const char *describe_job(struct options *options)
     if ((options->wanted[TRACED] || options->wanted[UNTUNED]) &&
         (options->through_dropin || is_kept(job)))
         return "the baselines traced and untuned take neither --drop-in, gemv nor spmm";
+    if (options->memory == DEVICE &&
+        (options->through_dropin || options->sweep || options->batch || is_kept(job) ||
+         is_mixed(job) || options->wanted[TRACED] || options->wanted[UNTUNED]))
+        return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, traced "
+               "or untuned";
+    for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)
+        options->wanted[who] &= who == RESIDENT;
     if (options->sweep && job->n < 4)
         return "the sweep starts at 4, so N must be at least that";
     const char *complaint = job_describe(job);

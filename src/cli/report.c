@@ -4,11 +4,6 @@
 #include <inttypes.h>
 #include <jansson.h>
 
-static const char *memory_name(const struct options *options)
-{
-    return options->page_locked ? "page-locked" : "malloc";
-}
-
 /* In Tflop/s, or in GB/s for an operation that only moves data. */
 static double rate_of(const struct job *job, const struct result *result)
 {
@@ -49,7 +44,7 @@ void print_table(const struct options *options, const struct results *results)
     const struct job *job = &options->job;
     printf("%s %s%s, %s memory, %s-major:", routine_names[job->routine],
            type_names[job->type - YOKE_F32], options->through_dropin ? " through the drop-in" : "",
-           memory_name(options), options->row_major ? "row" : "column");
+           memory_names[options->memory], options->row_major ? "row" : "column");
     for (int i = 0; i < COLUMN; i++)
         if (job->matrices[i].rows)
             printf(" %" PRId64 "x%" PRId64, job->matrices[i].rows, job->matrices[i].cols);
@@ -61,7 +56,7 @@ void print_table(const struct options *options, const struct results *results)
     for (int who = 0; who < CONTENDERS; who++)
         print_row(job, results, who);
     printf("first call %.3f s (%s)", results->first_call,
-           options->page_locked ? "yoke_malloc had started the engine" : "with start-up");
+           options->memory == PAGE_LOCKED ? "yoke_malloc had started the engine" : "with start-up");
     if (!options->through_dropin)
         printf("; slowest submit %.0f us", 1e6 * results->slowest_submit);
     printf("\n%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
@@ -107,9 +102,9 @@ bool print_json(const struct options *options, const struct results *results)
     json_t *all = json_pack(
         "{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:s, s:f, s:f, s:f, s:f, s:f, s:o}", "operation",
         routine_names[job->routine], "type", type_names[job->type - YOKE_F32], "memory",
-        memory_name(options), "layout", options->row_major ? "row" : "col", "m", (json_int_t)job->m,
-        "n", (json_int_t)job->n, "k", (json_int_t)job->k, "rate_unit", unit_of(job),
-        "first_call_seconds", results->first_call, "slowest_submit_seconds",
+        memory_names[options->memory], "layout", options->row_major ? "row" : "col", "m",
+        (json_int_t)job->m, "n", (json_int_t)job->n, "k", (json_int_t)job->k, "rate_unit",
+        unit_of(job), "first_call_seconds", results->first_call, "slowest_submit_seconds",
         results->slowest_submit, "gpu_share", results->gpu_share, "uploaded_bytes",
         results->uploaded, "downloaded_bytes", results->downloaded, "results", contenders);
     if (job->count)

@@ -228,6 +228,27 @@ static const char *run_on_device(struct run *run, bool timing_copies)
     return good ? NULL : prepared ? "CUDA reported an error" : "it does not fit on the GPU";
 }
 
+const char *run_in_device_memory(struct run *run)
+{
+    const struct job *job = run->job;
+    struct job there = *job;
+    void *device[MATRICES] = {0};
+    bool good = true;
+    for (int i = 0; i < MATRICES && good; i++) {
+        good = !cudaMalloc(&device[i], matrix_size(job, i));
+        there.matrices[i].data = device[i];
+    }
+    good = good && copy_matrices(job, device, cudaMemcpyHostToDevice);
+    run->job = &there;
+    const char *error = good ? run_yoke(run) : "it does not fit on the GPU";
+    run->job = job;
+    if (!error && !copy_matrices(job, device, cudaMemcpyDeviceToHost))
+        error = "CUDA reported an error";
+    for (int i = 0; i < MATRICES; i++)
+        cudaFree(device[i]);
+    return error;
+}
+
 const char *run_resident(struct run *run)
 {
     return run_on_device(run, false);

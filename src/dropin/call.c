@@ -1,6 +1,8 @@
 /* Reads arguments as Fortran and CBLAS pass them. */
 #include "call.h"
 
+#include "runtime/device_pointer.h"
+
 #include <string.h>
 
 static void *next_word(struct call *call)
@@ -135,4 +137,9 @@ void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, double multip
     call->n = n;
     call->k = k;
     call->multiply_adds = multiply_adds;
+}
+
+bool is_on_device(const struct array *x)
+{
+    return x->rows > 0 && x->cols > 0 && device_holding(x->data) != ON_HOST;
 }

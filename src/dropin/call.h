@@ -35,6 +35,7 @@ struct call {
     bool is_query;      /* for the lengths of the workspaces */
     bool is_extension;  /* it is valid only in some libraries */
     bool changes_nothing;
+    bool on_device; /* an array is, so that no other BLAS can take it */
 
     yoke_layout layout;
     yoke_side side;
@@ -85,6 +86,8 @@ void skip_workspace(struct call *call);
 void read_info(struct call *call);
 
 void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, double multiply_adds);
+
+bool is_on_device(const struct array *x);
 
 static inline yoke_type index_type(const struct call *call)
 {

@@ -61,11 +61,20 @@ static enum reason first_objection(const struct call *call, const struct minimum
     return needs_gpu && !loader_may_have_gpu() ? NO_GPU : REASONS;
 }
 
+static void answer_in_device_memory(struct call *call)
+{
+    minimums_note_device_memory();
+    if (hand_over(call, false, true) < 0)
+        reply_with_loss(call, "it has an array in device memory, and the engine could not take it");
+}
+
 static void answer(struct call *call, any_routine *own, uintptr_t caller, struct minimums least,
                    bool needs_gpu)
 {
     enum reason objection = first_objection(call, &least, needs_gpu);
-    if (objection != REASONS)
+    if (call->on_device)
+        answer_in_device_memory(call);
+    else if (objection != REASONS)
         forward(call, own, objection, &least);
     else if (!least.m)
         answer_by_cost(call, own, caller, &least, needs_gpu);
@@ -112,6 +121,9 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     read_layout(&call);
     symbol->routine->read(&call);
     call.changes_nothing |= has_only_empty_outputs(&call);
+    for (int i = 0; i < call.array_count && !call.on_device; i++)
+        call.on_device = is_on_device(&call.arrays[i]);
+    minimums_note_call();
 
     /* Libraries differ in how CBLAS reports errors, and in the workspace that they need. */
     bool reports_here = call.bad_position && !symbol->cblas && !call.is_extension;

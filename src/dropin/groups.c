@@ -132,21 +132,41 @@ int first_bad_argument(const struct groups *groups, int64_t *group)
     return 0;
 }
 
+static void *data_of(const struct groups *groups, int array, int64_t number)
+{
+    if (!groups->symbol->strided)
+        return entry_as_word(groups, arrays[array], groups->items_before + number);
+    return (char *)strided_data(groups, array) +
+           number * stride_of(groups, array) * element_bytes(type_of(groups));
+}
+
 void groups_visit(const struct groups *groups, item_visitor *visit, void *context)
 {
-    const int64_t size = element_bytes(type_of(groups));
     for (int64_t group = groups->first, number = 0; group < groups->end; group++) {
         struct frame frame;
         struct call item = group_call(groups, group, &frame);
         for (int64_t end = number + group_size(groups, group); number < end; number++) {
             for (int i = 0; i < PRODUCT_ARRAYS; i++)
                 item.arrays[i].data = *gemm_word(groups, &frame, arrays[i]) =
-                    groups->symbol->strided
-                        ? (char *)strided_data(groups, i) + number * stride_of(groups, i) * size
-                        : entry_as_word(groups, arrays[i], groups->items_before + number);
+                    data_of(groups, i, number);
             visit(&item, number, context);
         }
     }
+}
+
+bool groups_have_device_memory(const struct groups *groups)
+{
+    for (int64_t group = groups->first, number = 0; group < groups->end; group++) {
+        struct frame frame;
+        struct call item = group_call(groups, group, &frame);
+        for (int i = 0; i < PRODUCT_ARRAYS && group_size(groups, group) > 0; i++) {
+            item.arrays[i].data = data_of(groups, i, number);
+            if (is_on_device(&item.arrays[i]))
+                return true;
+        }
+        number += group_size(groups, group);
+    }
+    return false;
 }
 
 struct frame groups_frame(const struct groups *groups)

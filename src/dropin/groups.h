@@ -36,6 +36,9 @@ struct call group_call(const struct groups *groups, int64_t group, struct frame 
 typedef void item_visitor(const struct call *item, int64_t number, void *context);
 void groups_visit(const struct groups *groups, item_visitor *visit, void *context);
 
+/* The first item of each group speaks for the others. */
+bool groups_have_device_memory(const struct groups *groups);
+
 /* The batch's arguments for just these groups. */
 struct frame groups_frame(const struct groups *groups);
 

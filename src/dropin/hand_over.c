@@ -49,7 +49,9 @@ double hand_over(struct call *call, bool needs_gpu, bool only_hope)
     sigset_t mask;
     feholdexcept(&environment);
     defer_handlers(&mask);
-    const struct api *yoke = loader_enter(only_hope);
+    const struct api *yoke = loader_enter(call->on_device ? EVEN_BESIDE_TASKS
+                                          : only_hope     ? EVEN_IF_CLOSED
+                                                          : IF_OPEN);
     int64_t start = nanoseconds_now();
     bool answered = yoke && (!needs_gpu || loader_may_have_gpu()) && run_on(yoke, call);
     int64_t end = nanoseconds_now();

@@ -121,16 +121,18 @@ static void await_start(void)
     *(status == YOKE_OK ? &started : &closed) = true;
 }
 
-const struct api *loader_enter(bool only_hope)
+const struct api *loader_enter(enum insistence insistence)
 {
     touched = true;
     calls_inside++;
     inside = true;
     if (!engine && !closed)
         load();
-    if (engine && !started && !closed && !loader_waits_for_user())
+    bool may_wait = engine && !(insistence == EVEN_BESIDE_TASKS ? engine->api.in_task()
+                                                                : loader_waits_for_user());
+    if (may_wait && !started && !closed)
         await_start();
-    if (engine && !loader_waits_for_user() && (only_hope || (started && !closed)))
+    if (may_wait && (insistence != IF_OPEN || (started && !closed)))
         return &engine->api;
     loader_leave();
     return NULL;

@@ -20,6 +20,12 @@ static struct minimums at_first_call;
 static _Atomic uint64_t lowest_limit = NEVER_WORTH_A_TRIP;
 static __typeof__(yoke_get) *_Atomic ask_engine;
 
+/* Asking where an array is would double the time of a tiny call. So tiny calls are looked at only
+ * at first, and in a program that has been seen to pass device memory. */
+enum { FIRST_CALLS = 4096 };
+static atomic_int calls_seen;
+static atomic_bool device_memory_seen;
+
 typedef const char *source(const char *variable);
 
 static const char *from_environment(const char *variable)
@@ -71,6 +77,12 @@ static struct minimums read_from(source *get)
     return found;
 }
 
+static uint64_t limit_now(void)
+{
+    bool wary = device_memory_seen || (calls_seen < FIRST_CALLS && loader_may_have_gpu());
+    return wary ? 0 : lowest_limit;
+}
+
 /* One less than the product, so that with minimums of 1 even empty calls have their arguments
  * checked here. */
 static void lower_limit_for(struct minimums minimums)
@@ -81,9 +93,21 @@ static void lower_limit_for(struct minimums minimums)
            !atomic_compare_exchange_weak(&lowest_limit, &limit, (uint64_t)product - 1))
         continue;
     do {
-        limit = lowest_limit;
+        limit = limit_now();
         always_forwarded_below = minimums.profile || minimums.verbose ? 0 : limit;
-    } while (limit != lowest_limit);
+    } while (limit != limit_now());
+}
+
+void minimums_note_call(void)
+{
+    if (calls_seen < FIRST_CALLS && ++calls_seen == FIRST_CALLS)
+        lower_limit_for(minimums_now());
+}
+
+void minimums_note_device_memory(void)
+{
+    if (!atomic_exchange(&device_memory_seen, true))
+        lower_limit_for(minimums_now());
 }
 
 static void read_environment(void)

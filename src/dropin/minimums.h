@@ -21,4 +21,8 @@ struct minimums minimums_now(void);
  * and while every call is to be counted or logged. */
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t always_forwarded_below;
 
+/* For each call that has been looked at, and for one that has an array in device memory. */
+void minimums_note_call(void);
+void minimums_note_device_memory(void);
+
 #endif

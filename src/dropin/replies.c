@@ -4,6 +4,7 @@
 #include "groups.h"
 #include "own_blas.h"
 #include "routines.h"
+#include "runtime/device_pointer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -42,7 +43,8 @@ static void store_info(const struct call *call, int64_t info)
 void reply_with_info(const struct call *call, int64_t info)
 {
     for (int i = 0; i < call->workspace_count; i++)
-        store_length(&call->workspaces[i]);
+        if (!call->on_device || device_holding(call->workspaces[i].data) == ON_HOST)
+            store_length(&call->workspaces[i]);
     store_info(call, info);
 }
 
@@ -83,7 +85,8 @@ static void fill_outputs(const struct call *call, int64_t item, void *unused)
 {
     (void)item, (void)unused;
     for (int i = 0; i < call->array_count; i++)
-        fill_with_nan(call, &call->arrays[i]);
+        if (!is_on_device(&call->arrays[i]))
+            fill_with_nan(call, &call->arrays[i]);
 }
 
 static void fail_with(const struct call *call, int64_t info)
@@ -97,7 +100,8 @@ static void fail_with(const struct call *call, int64_t info)
 
 void reply_with_loss(const struct call *call, const char *why)
 {
-    fprintf(stderr, "yoke: the result of %s is NaN, because %s\n", call->symbol->stem, why);
+    fprintf(stderr, "yoke: the result of %s is %s, because %s\n", call->symbol->stem,
+            call->on_device ? "lost" : "NaN", why);
     fail_with(call, YOKE_INFO_NOT_COMPUTED);
 }
 
@@ -116,7 +120,8 @@ bool reply_with_outcome(const struct call *call, yoke_status status, int64_t inf
         reply_with_info(call, info);
     else if (status == YOKE_NOT_FINITE) /* other libraries may never return from it */
         fail_with(call, call->symbol->routine->info_if_not_finite);
-    else if (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE || !overwrites_inputs(call))
+    else if (!call->on_device && (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
+                                  !overwrites_inputs(call)))
         return false;
     else
         reply_with_loss(call, message);

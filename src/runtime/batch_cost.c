@@ -185,7 +185,7 @@ struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
         [ON_BOTH] = is_spectral(request)
                         ? INFINITY
                         : latency + seconds_on_both(&all, copies, &estimate.stagers)};
-    if (request->settings.devices == DEVICES_GPU) {
+    if (is_bound_for_gpu(request)) {
         estimate.route = ON_GPU;
     } else if (seconds[ON_CPU] > 2 * latency) {
         estimate.kind = kind_of(request, &all, copies);

@@ -9,7 +9,7 @@ struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum proces
 {
     const struct tile_data *chunk = mosaic->buffers[mosaic->buffer_of[tile]];
     struct items items = chunk->items;
-    items.image = where == GPU ? chunk->data : NULL;
+    items.image = where == GPU && !chunk->on_device ? chunk->data : NULL;
     return items;
 }
 

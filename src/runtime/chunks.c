@@ -48,9 +48,14 @@ struct placement chunk_place(const struct storage *storage, int64_t chunk)
     struct items items = contents_of(storage, storage->grid, chunk);
     int64_t bytes = larger(1, items_packed_bytes(&items));
     if (!tile->handle)
-        tile->handle = tile_data_register(
-            &(struct tile_data){
-                .rows = bytes, .cols = 1, .ld = bytes, .element_bytes = 1, .items = items},
+        tile_data_register(
+            tile,
+            &(struct tile_data){.rows = bytes,
+                                .cols = 1,
+                                .ld = bytes,
+                                .element_bytes = 1,
+                                .items = items,
+                                .on_device = address_on_device(storage, items.first.data)},
             chunk, 0);
     return (struct placement){tile, bytes, .covers_tile = true};
 }

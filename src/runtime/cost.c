@@ -70,9 +70,9 @@ bool cost_gpu_dwarfs_cores(yoke_type type)
 double cost_share_of_upload(const struct storage *storage)
 {
     const double expected_uses = 16;
-    return storage->grid->mostly_on_gpu      ? 0
-           : storage->kept || storage->owned ? 1 / expected_uses
-                                             : 1;
+    return storage->grid->mostly_on_gpu || storage->on_device ? 0
+           : storage->kept || storage->owned                  ? 1 / expected_uses
+                                                              : 1;
 }
 
 /* What an operation has to do, and to move for each side to do it. */
@@ -104,7 +104,7 @@ static struct workload workload_of(const struct request *request)
             task_volume = fmax(task_volume, elements * (double)depth);
         }
 
-        if (operand->reads && !grid->mostly_on_gpu) {
+        if (operand->reads && !grid->mostly_on_gpu && !storage->on_device) {
             work.bytes_to_move[GPU] += bytes;
             work.bytes_to_upload += bytes;
         }
@@ -112,7 +112,7 @@ static struct workload workload_of(const struct request *request)
             work.bytes_to_move[CPU] += bytes;
         /* The caller's results are due in host memory; Yoke's own will be wanted on the GPU. */
         if (operand->writes)
-            work.bytes_to_move[storage->owned ? CPU : GPU] += bytes;
+            work.bytes_to_move[storage->owned || storage->on_device ? CPU : GPU] += bytes;
     }
     work.tasks = fmax(work.tasks, request->flops / flops_of(request->type, task_volume));
     return work;
@@ -201,7 +201,7 @@ static struct estimate cost_of_traffic(const struct request *request, bool gpu_u
         cost_of_transfer(moving[CPU]);
     double on_gpu = cost_of_task(GPU, request->type, request->flops, 0) +
                     request->traffic / gpu_rate + cost_of_transfer(moving[GPU]);
-    bool to_gpu = gpu_usable && (request->settings.devices == DEVICES_GPU || on_gpu < on_cpu);
+    bool to_gpu = gpu_usable && (is_bound_for_gpu(request) || on_gpu < on_cpu);
     estimate.route = to_gpu ? ON_GPU : ON_CPU;
     estimate.seconds = to_gpu ? on_gpu : on_cpu;
     return estimate;
@@ -228,7 +228,7 @@ struct estimate cost_of_operation(const struct request *request, bool gpu_usable
     bool shared = work.parallel_tasks > 1 && request->flops > 0 && kernels > copies &&
                   can_be_shared(request) &&
                   fmax(on_cpu, on_gpu) < NOT_WORTH_SHARING * fmin(on_cpu, on_gpu);
-    bool forced = request->settings.devices == DEVICES_GPU;
+    bool forced = is_bound_for_gpu(request);
     if (shared && !forced)
         return estimate_for(request, &work, ON_BOTH, on_cpu * on_gpu / (on_cpu + on_gpu));
     if (on_cpu <= on_gpu && !forced)

@@ -72,7 +72,7 @@ static void fault_in(struct operation *op, struct view view)
                             .run_bytes = stored.rows * bytes,
                             .runs = stored.cols,
                             .pitch = storage->ld * bytes};
-    if (storage->owned || storage->form != DENSE ||
+    if (storage->owned || storage->on_device || storage->form != DENSE ||
         region.run_bytes * region.runs < WORTH_THREADS || !looks_fresh(&region))
         return;
     struct output *output = malloc(sizeof *output);

@@ -54,6 +54,9 @@ yoke_future *future_failed(struct outcome outcome);
 
 yoke_future *future_hold(yoke_future *future);
 
+/* For what the default stream of Yoke's GPU holds now. NULL if that is nothing. */
+yoke_future *future_of_default_stream(void);
+
 /* The caller holds order_lock for these two. */
 
 /* Takes over the outcome's failure, and drops the completer's reference. */

@@ -88,6 +88,13 @@ void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream);
 struct gpu_lane gpu_lane_borrow(void);
 void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict);
 
+/* A point in a stream of the caller's. Each returns NULL, or why it failed. There is no mark if
+ * the stream is idle. The default stream is that of Yoke's GPU. Waiting uses the mark up. */
+struct gpu_mark;
+const char *gpu_mark_stream(void *stream, struct gpu_mark **mark);
+const char *gpu_mark_default_stream(struct gpu_mark **mark);
+const char *gpu_await_mark(struct gpu_mark *mark);
+
 /* Times the work queued in between, as an event. The span is NULL when none is wanted. */
 struct gpu_span *gpu_span_begin(void *stream);
 void gpu_span_end(struct gpu_span *span, void *stream, struct event event);

@@ -1,10 +1,12 @@
 /* gpu.h for a build without CUDA: there is never a GPU, so nothing is ever routed to one. */
 #include "gpu.h"
 
+static const char NO_CUDA[] = "this build of Yoke has no CUDA";
+
 void gpu_open(struct gpu *gpu, int staging_threads)
 {
     (void)staging_threads;
-    *gpu = (struct gpu){.why_not = "this build of Yoke has no CUDA"};
+    *gpu = (struct gpu){.why_not = NO_CUDA};
 }
 
 const char *gpu_fault(void)
@@ -68,6 +70,24 @@ struct verdict *gpu_verdicts_borrow(void)
 void gpu_verdicts_give_back(struct verdict *borrowed)
 {
     (void)borrowed;
+}
+
+const char *gpu_mark_stream(void *stream, struct gpu_mark **mark)
+{
+    (void)stream;
+    *mark = NULL;
+    return NO_CUDA;
+}
+
+const char *gpu_mark_default_stream(struct gpu_mark **mark)
+{
+    return gpu_mark_stream(NULL, mark);
+}
+
+const char *gpu_await_mark(struct gpu_mark *mark)
+{
+    (void)mark;
+    return NO_CUDA;
 }
 
 void gpu_spans_flush(void)

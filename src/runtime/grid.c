@@ -91,7 +91,8 @@ struct placement grid_place(struct view view, int64_t down, int64_t across)
     if (!tile->handle) {
         home.data = storage->data + (top + left * storage->ld) * home.element_bytes;
         home.ld = home.cols == 1 ? home.rows : storage->ld;
-        tile->handle = tile_data_register(&home, i, j);
+        home.on_device = address_on_device(storage, home.data);
+        tile_data_register(tile, &home, i, j);
     }
     bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&
                        view.stored_col <= left && view.stored_col + view.cols >= left + home.cols;

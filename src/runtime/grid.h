@@ -16,12 +16,13 @@ struct shape {
 struct tile {
     struct _starpu_data_state *handle; /* registered on first use */
     struct starpu_task *upload;        /* while one is on its way; see transfers.c */
-    bool expected_on_gpu;              /* once the tasks submitted so far have run */
-    atomic_ulong writes;               /* tasks submitted so far that write it */
-    uint64_t last_task;                /* the number of the last one that uses it */
-    int buffer;                        /* its place among that task's tiles */
-    uint64_t last_writer;              /* the order of their last operation */
-    struct tile *next_written;         /* by that operation */
+    bool at_home_on_gpu;
+    bool expected_on_gpu;      /* once the tasks submitted so far have run */
+    atomic_ulong writes;       /* tasks submitted so far that write it */
+    uint64_t last_task;        /* the number of the last one that uses it */
+    int buffer;                /* its place among that task's tiles */
+    uint64_t last_writer;      /* the order of their last operation */
+    struct tile *next_written; /* by that operation */
 };
 
 struct grid {

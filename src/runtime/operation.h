@@ -53,6 +53,7 @@ struct request {
     bool factors;         /* the numbers can make it fail */
     bool solves;          /* it must not touch its output if a factorization before it fails */
     bool waits;           /* for results of its own tasks, so it begins with its inputs settled */
+    bool wants_gpu;       /* whatever the costs */
     struct settings settings;
     struct label region;
     struct service services[PROCESSOR_KINDS];
@@ -107,6 +108,21 @@ static inline const char *without_prefix(const char *function)
 static inline bool is_spectral(const struct request *request)
 {
     return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
+}
+
+static inline bool takes_device_memory(const struct request *request)
+{
+    for (int i = 0; i < request->operand_count; i++)
+        if (request->operands[i].view.storage->on_device)
+            return true;
+    return false;
+}
+
+/* Whether it goes to the GPU if it can. */
+static inline bool is_bound_for_gpu(const struct request *request)
+{
+    return request->wants_gpu || request->settings.devices == DEVICES_GPU ||
+           takes_device_memory(request);
 }
 
 static inline int64_t item_count(const struct request *request)

@@ -33,7 +33,7 @@ double room_for_own_task(const struct request *request)
 struct estimate cost_of_own_task(const struct request *request, bool gpu_usable)
 {
     struct estimate estimate = {.tasks = 1, .ways = 1};
-    bool to_gpu = request->settings.devices == DEVICES_GPU || !request->own->on_cores;
+    bool to_gpu = is_bound_for_gpu(request) || !request->own->on_cores;
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         const struct storage *storage = operand->view.storage;

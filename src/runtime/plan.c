@@ -136,7 +136,7 @@ static void note_whereabouts(struct operation *op, bool starved)
         struct storage *storage = op->accesses[i].storage;
         struct grid *grid = storage->grid;
         grid->wants_packing = starved;
-        grid->has_met_gpu |= plan->route != ON_CPU;
+        grid->has_met_gpu |= plan->route != ON_CPU || storage->on_device;
         plan->involves_gpu |= grid->has_met_gpu;
         if (op->accesses[i].writes) {
             grid->mostly_on_gpu = plan->route == ON_GPU;
@@ -202,6 +202,9 @@ static bool tile_and_route(struct operation *op)
     bool needs_gpu = no_cores || settings->devices == DEVICES_GPU;
     if (no_gpu && (needs_gpu || (engine_is_exiting() && has_tiles_on_gpu(op))))
         return fail_for_route(op, GPU, no_gpu);
+
+    if (takes_device_memory(request) && engine_why_no_gpu()) /* the cores need it for copies */
+        return fail_for_route(op, GPU, engine_why_no_gpu());
 
     int64_t room = room_on_gpu(request, no_gpu);
     /* The user's task must fit, with up to eight tiles, beside those of all the streams. */

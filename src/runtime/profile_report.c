@@ -30,10 +30,10 @@ static void print_rows(FILE *text, const char *title, struct profile_row *rows, 
     if (!*rows->name.text)
         return;
     qsort(rows, count, sizeof *rows, longest_first);
-    fprintf(text, "\n%-24s%10s%10s%10s%10s\n", title, "calls", "seconds", "Gflop/s", "failed");
+    fprintf(text, "\n%-30s%10s%10s%10s%10s\n", title, "calls", "seconds", "Gflop/s", "failed");
     for (const struct profile_row *row = rows; row < rows + count; row++)
         if (*row->name.text)
-            fprintf(text, "  %-22s%10" PRId64 "%10.4f%10.1f%10" PRId64 "\n", row->name.text,
+            fprintf(text, "  %-28s%10" PRId64 "%10.4f%10.1f%10" PRId64 "\n", row->name.text,
                     row->calls, 1e-9 * (double)row->nanoseconds,
                     ratio(row->flops, (double)row->nanoseconds), row->failed);
 }
@@ -43,7 +43,7 @@ static void print_device(FILE *text, const char *name, const struct figures *fig
 {
     const struct profile *profile = figures->profile;
     double flops = profile->spent[cost].amount, all = figures->of[SECONDS];
-    fprintf(text, "  %-22s%9.0f%%%10.4f%10.1f%10.4f%5.0f%%\n", name,
+    fprintf(text, "  %-28s%9.0f%%%10.4f%10.1f%10.4f%5.0f%%\n", name,
             percent(flops,
                     profile->spent[CORES_COMPUTING].amount + profile->spent[GPU_COMPUTING].amount),
             seconds, 1e-9 * ratio(flops, seconds), fmax(0, all - seconds),
@@ -55,7 +55,7 @@ static void print_devices(FILE *text, const struct figures *figures)
     char cores[32];
     snprintf(cores, sizeof cores, "%d core%s", engine.cpu_workers,
              engine.cpu_workers == 1 ? "" : "s");
-    fprintf(text, "\n%-24s%10s%10s%10s%10s\n", "Compute", "share", "seconds", "Gflop/s", "idle");
+    fprintf(text, "\n%-30s%10s%10s%10s%10s\n", "Compute", "share", "seconds", "Gflop/s", "idle");
     print_device(text, cores, figures, CORES_COMPUTING, figures->of[CPU_SECONDS]);
     if (engine.gpu.usable)
         print_device(text, "GPU", figures, GPU_COMPUTING, figures->of[GPU_SECONDS]);
@@ -72,10 +72,10 @@ static void print_overheads(FILE *text, const struct figures *figures)
                 [UPLOAD] = {"upload", UPLOAD_SECONDS},
                 [DOWNLOAD] = {"download", DOWNLOAD_SECONDS}};
     const double *of = figures->of;
-    fprintf(text, "\n%-24s%10s%10s%10s\n", "Besides", "GB", "seconds", "GB/s");
+    fprintf(text, "\n%-30s%10s%10s%10s\n", "Besides", "GB", "seconds", "GB/s");
     for (int cost = 0; cost < COUNT_OF(rows); cost++) {
         double gigabytes = 1e-9 * figures->profile->spent[cost].amount;
-        fprintf(text, "  %-22s%10.3f%10.4f%10.1f\n", rows[cost].name, gigabytes,
+        fprintf(text, "  %-28s%10.3f%10.4f%10.1f\n", rows[cost].name, gigabytes,
                 of[rows[cost].seconds], ratio(gigabytes, of[rows[cost].seconds]));
     }
     if (of[COPY_SECONDS] > 0)

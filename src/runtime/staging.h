@@ -15,7 +15,7 @@
 
 enum direction { UP, DOWN, DIRECTIONS };
 
-/* `runs` runs of `run_bytes` bytes on each side. The device's side is one allocation. */
+/* `runs` runs of `run_bytes` bytes on each side. */
 struct transfer {
     enum direction direction;
     char *host, *device;
@@ -23,6 +23,7 @@ struct transfer {
     /* Staged even if page-locked: the bus moves packed chunks faster than strided columns. */
     bool wants_packing;
     const struct items *scattered; /* if not NULL, the host's side of the one run is these */
+    bool has_gaps; /* what lies between the device's runs is not Yoke's, so it cannot be staged */
 };
 
 /* Between items and their packed image. They must outlast the copy. */

@@ -7,6 +7,7 @@
 #include "wraps.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count)
 {
@@ -22,6 +23,24 @@ struct storage storage_strided(yoke_type type, struct item first, int64_t stride
                                       .first = first,
                                       .stride = stride},
                             .count = count};
+}
+
+int64_t storage_extent(const struct storage *storage)
+{
+    const struct items *items = &storage->items;
+    if (items->count == 0 || storage->rows == 0 || storage->cols == 0)
+        return 0;
+    return ((items->count - 1) * items->stride + (storage->cols - 1) * storage->ld +
+            storage->rows) *
+           items->element_bytes;
+}
+
+static bool add_shadow(struct storage *storage)
+{
+    char *shadow = mmap(NULL, storage_extent(storage), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    storage->data = storage->items.first.data = shadow;
+    return shadow != MAP_FAILED;
 }
 
 static struct storage *storage_new(const struct storage *description)
@@ -63,6 +82,8 @@ static void storage_free(struct storage *storage)
     free(storage->footprint.list);
     if (storage->owned)
         free(storage->data);
+    if (storage->on_device && storage->data != MAP_FAILED)
+        munmap(storage->data, storage_extent(storage));
     free(storage);
 }
 
@@ -90,6 +111,10 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
     if (!storage || !footprint_of(&storage->items, &storage->footprint, &storage->clash)) {
         free((void *)description->items.list);
         free(storage);
+        return NULL;
+    }
+    if (storage->on_device && !add_shadow(storage)) { /* the footprint is the device's */
+        storage_free(storage);
         return NULL;
     }
     if (!is_indexed(storage))
@@ -159,6 +184,14 @@ bool storage_is_unwrapped(const struct storage *storage)
     bool unwrapped = storage->unwrapped;
     pthread_mutex_unlock(&order_lock);
     return unwrapped;
+}
+
+bool storage_is_lent(const struct storage *storage)
+{
+    pthread_mutex_lock(&order_lock);
+    bool lent = storage->borrowers > 0;
+    pthread_mutex_unlock(&order_lock);
+    return lent;
 }
 
 void storage_keep(struct storage *storage, bool keep)

@@ -23,6 +23,10 @@ struct storage {
     char *data;
     bool owned; /* by Yoke: never copied back, and freed with the storage */
 
+    /* The caller's device memory. `data` and `items` are then a shadow of it for the cores, with
+     * the same layout, whose pages exist only once they are used. */
+    char *on_device;
+
     /* A dense matrix is one item, and so is a batch of stride 0. A sparse one's are bytes. */
     struct items items; /* it owns their list */
     int64_t count;      /* 1 unless it is a batch */
@@ -63,8 +67,12 @@ struct yoke_matrix {
 /* Describes `count` items, the stride apart. With a count of 1 it is a dense matrix. */
 struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count);
 
+/* From the first element of a dense matrix or a strided batch to the end of the last. */
+int64_t storage_extent(const struct storage *storage);
+
 /* Both give NULL without memory. The first takes over the description's list, and also gives NULL,
- * with `would_wait`, where a task would have to. */
+ * with `would_wait`, where a task would have to. In a description of device memory, `data` is that
+ * too. */
 struct storage *storage_wrap(const struct storage *description, bool *would_wait);
 struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
 
@@ -76,6 +84,7 @@ void storage_drop(struct storage *storage);
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark);
 
 bool storage_is_unwrapped(const struct storage *storage);
+bool storage_is_lent(const struct storage *storage);
 void storage_keep(struct storage *storage, bool keep);
 
 /* Under order_lock, after an operation: the caller may be getting the memory back. */
@@ -88,6 +97,12 @@ void storage_forget_tiles(struct storage *storage);
 static inline struct failure *storage_mark(const struct storage *storage, uint64_t order)
 {
     return storage->mark || order < storage->comes_at ? storage->mark : storage->mark_to_come;
+}
+
+/* Where the device has what the shadow has at that address. NULL for host memory. */
+static inline char *address_on_device(const struct storage *storage, const char *in_shadow)
+{
+    return storage->on_device ? storage->on_device + (in_shadow - storage->data) : NULL;
 }
 
 /* A batch of stride 0: all its items are one. */

@@ -1,4 +1,5 @@
-/* A tile as StarPU data: at home in the matrix's own memory, and packed on a device. */
+/* A tile as StarPU data: at home in the matrix's own memory. From the host it comes to a device
+ * packed; from the device it comes to the matrix's shadow. */
 #ifndef YOKE_TILE_DATA_H
 #define YOKE_TILE_DATA_H
 
@@ -14,9 +15,13 @@ struct tile_data {
     int64_t rows, cols, ld, element_bytes;
     bool wants_packing;
     struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
+    char *on_device;    /* its home, if that is there. Then no copy is packed. */
 };
 
-/* Its place in its grid is for StarPU's trace. */
-starpu_data_handle_t tile_data_register(const struct tile_data *home, int64_t row, int64_t col);
+struct tile;
+
+/* From its copy on the host. Its place in its grid is for StarPU's trace. */
+void tile_data_register(struct tile *tile, const struct tile_data *on_host, int64_t row,
+                        int64_t col);
 
 #endif

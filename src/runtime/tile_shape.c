@@ -42,7 +42,8 @@ static int64_t order_for_cores(int64_t length, bool factors)
  * Powers of two keep the tiles of different matrices aligned. */
 static int64_t order_for_gpu(int64_t length, yoke_type type)
 {
-    return power_of_two_within(length / 4, 512, cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
+    return power_of_two_within(length / 4, length >= 2048 ? 1024 : 512,
+                               cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
 }
 
 static int64_t within_room(int64_t order, yoke_type type, int64_t room)

@@ -15,7 +15,7 @@
         .nodes = {node}, .name = (title)                                                           \
     }
 
-static struct starpu_codelet fetch_to_gpu = FETCH_TO(0, "upload"); /* its node is set below */
+static struct starpu_codelet fetch_to_gpu = FETCH_TO(0, "upload"); /* see to_gpu */
 static struct starpu_codelet fetch_to_host = FETCH_TO(STARPU_MAIN_RAM, "write_back");
 static struct starpu_codelet fetch_nothing = FETCH_TO(-1, "write_back");
 
@@ -28,6 +28,13 @@ struct fetch {
     struct starpu_task *job;
     unsigned long writes; /* the tile's, when the fetch was submitted */
 };
+
+static struct starpu_codelet *to_gpu(void)
+{
+    if (fetch_to_gpu.nodes[0] == 0)
+        fetch_to_gpu.nodes[0] = engine.gpu_node;
+    return &fetch_to_gpu;
+}
 
 static void conclude(void *argument)
 {
@@ -73,9 +80,7 @@ static void set_upload(struct tile *tile, struct starpu_task *job)
 
 static void upload(struct operation *op, struct tile *tile)
 {
-    if (fetch_to_gpu.nodes[0] == 0)
-        fetch_to_gpu.nodes[0] = engine.gpu_node;
-    struct fetch *fetch = fetch_new(op, tile, &fetch_to_gpu);
+    struct fetch *fetch = fetch_new(op, tile, to_gpu());
     if (!fetch)
         return;
     fetch->job->epilogue_callback_func = note_arrival;
@@ -107,7 +112,8 @@ void transfers_note_write(struct operation *op, struct tile *tile, enum route ro
     struct plan *plan = &op->plan;
     tile->writes++;
     tile->expected_on_gpu = route == ON_GPU;
-    if (owned || plan->route == ON_CPU || tile->last_writer == op->order)
+    bool written_at_home = tile->at_home_on_gpu ? route == ON_GPU : plan->route == ON_CPU;
+    if (owned || written_at_home || tile->last_writer == op->order)
         return;
     tile->last_writer = op->order;
     tile->next_written = NULL;
@@ -116,7 +122,7 @@ void transfers_note_write(struct operation *op, struct tile *tile, enum route ro
 }
 
 /* Runs when the tile is complete. A later writer that has been submitted by then owes the copy: it
- * either has a write-back of its own, or runs on the cores and so fetches the tile. */
+ * either has a write-back of its own, or runs at its home and so fetches it. */
 static void skip_if_superseded(void *argument)
 {
     struct fetch *fetch = argument;
@@ -129,7 +135,7 @@ void transfers_write_back(struct operation *op)
     struct tile *first = op->plan.first_written;
     op->plan.first_written = NULL;
     for (struct tile *tile = first; tile; tile = tile->next_written) {
-        struct fetch *fetch = fetch_new(op, tile, &fetch_to_host);
+        struct fetch *fetch = fetch_new(op, tile, tile->at_home_on_gpu ? to_gpu() : &fetch_to_host);
         if (!fetch)
             return;
         fetch->job->prologue_callback_func = skip_if_superseded;

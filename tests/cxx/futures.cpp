@@ -47,6 +47,15 @@ TEST(futures_compose)
     REQUIRE(yoke::all({}).wait() == YOKE_OK && yoke::wait_any({}) == -1);
 }
 
+TEST(streams_and_prefetches)
+{
+    const double a[] = {1, 2, 3, 4};
+    auto A = yoke::wrap(YOKE_COL_MAJOR, 2, 2, a);
+    yoke::stream_wait(nullptr, yoke::prefetch(A));
+    REQUIRE(throws(YOKE_INVALID_ARGUMENT, "NULL", [] { yoke::stream_wait(nullptr, {}); }));
+    REQUIRE(yoke_gpu_count() == 0 || yoke::stream_future(nullptr).wait() == YOKE_OK);
+}
+
 TEST(a_dropped_promise_fails_its_chain)
 {
     yoke::matrix<double> A(1, 1), B(1, 1);

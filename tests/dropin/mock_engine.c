@@ -24,7 +24,7 @@ FAILS(wrap) FAILS(new) FAILS(view) FAILS(unwrap) FAILS(rows) FAILS(cols) FAILS(r
 FAILS(symm) FAILS(hemm) FAILS(syrk) FAILS(herk) FAILS(syr2k) FAILS(her2k) FAILS(trmm) FAILS(trsm)
 FAILS(potrf) FAILS(potrs) FAILS(posv) FAILS(getrf) FAILS(getrs) FAILS(gesv) FAILS(getri)
 FAILS(geqrf) FAILS(orgqr) FAILS(ormqr) FAILS(gels) FAILS(heev) FAILS(gesvd) FAILS(lacpy)
-FAILS(wrap_batch) FAILS(wrap_pointers) GIVES(private_waits_for_user, _Bool, 0)
+FAILS(wrap_batch) FAILS(wrap_pointers) GIVES(private_waits_for_user, _Bool, 0) GIVES(in_task, _Bool, 0)
 GIVES(info, int64_t, 0) GIVES(gpu_count, int, succeeded) GIVES(message, const char *, "it is full")
 
 int yoke_wait(const int *future) { return *future; }

@@ -25,6 +25,7 @@ contains
         call waiting()
         call infos()
         call promises()
+        call streams()
         call callbacks()
         call copies_are_freed()
     end subroutine
@@ -107,6 +108,23 @@ contains
         f = yoke_promise_future(p)
         call yoke_promise_release(p)
         call check_failure('a dropped promise', f, YOKE_BROKEN_PROMISE, 'promise')
+    end subroutine
+
+    subroutine streams()
+        use, intrinsic :: iso_c_binding, only: c_null_ptr
+        real(dp), target :: x(4)
+        type(yoke_matrix) :: A
+        type(yoke_future) :: f(2)
+        integer :: status(2)
+        x = 1
+        A = yoke_wrap(x)
+        f = [yoke_prefetch(A), yoke_stream_future(c_null_ptr)]
+        call yoke_stream_wait(c_null_ptr, f(1), status(1))
+        call check('a stream waits for a prefetch', status(1) == YOKE_OK)
+        call yoke_wait(f(2), status(2))
+        if (yoke_gpu_count() > 0) call check('the default stream', status(2) == YOKE_OK)
+        call yoke_release(f)
+        call yoke_unwrap(A)
     end subroutine
 
     subroutine callbacks()

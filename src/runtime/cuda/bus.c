@@ -88,8 +88,8 @@ static void wait_for_cores(cudaStream_t stream, const struct ring *ring, uint32_
 static cudaError_t copy_run(enum direction direction, char *host, char *device, int64_t bytes,
                             cudaStream_t stream)
 {
-    return direction == UP ? cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream)
-                           : cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream);
+    return direction == UP ? cudaMemcpyAsync(device, host, bytes, cudaMemcpyDefault, stream)
+                           : cudaMemcpyAsync(host, device, bytes, cudaMemcpyDefault, stream);
 }
 
 static struct event event_for(const struct transfer *transfer, const char *how)
@@ -106,7 +106,7 @@ static bool copy_staged(const struct transfer *transfer, cudaStream_t stream)
 {
     enum direction direction = transfer->direction;
     uint32_t chunk;
-    if (!rings || !staging_add(transfer, &chunk))
+    if (!rings || transfer->has_gaps || !staging_add(transfer, &chunk))
         return false;
     struct ring *ring = &rings[direction];
     cudaStream_t ring_stream = ring_streams[direction];
@@ -152,10 +152,10 @@ static cudaError_t copy_directly(const struct transfer *t, cudaStream_t stream)
                              t->device + run * t->device_pitch, t->run_bytes, stream);
     else if (t->direction == UP)
         error = cudaMemcpy2DAsync(t->device, t->device_pitch, t->host, t->host_pitch, t->run_bytes,
-                                  t->runs, cudaMemcpyHostToDevice, stream);
+                                  t->runs, cudaMemcpyDefault, stream);
     else
         error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
-                                  t->runs, cudaMemcpyDeviceToHost, stream);
+                                  t->runs, cudaMemcpyDefault, stream);
     gpu_span_end(span, stream, event_for(t, "direct"));
     return error;
 }

@@ -1,0 +1,21 @@
+/* yoke_prefetch. */
+#include "algorithms/algorithms.h"
+#include "call.h"
+#include "routes.h"
+
+yoke_future *yoke_prefetch(yoke_matrix *A)
+{
+    struct request call = call_begin(__func__);
+    struct operand *operand = call_any_matrix(&call, 1, "A", A, READS);
+    if (operand && !is_empty(A->view) && item_count(&call) > 0) {
+        const struct storage *storage = A->view.storage;
+        operand->view = A->view; /* with all its items */
+        call.type = storage->type;
+        call.wants_gpu = true;
+        call.traffic = (double)items_packed_bytes(&storage->items);
+        call.for_each_item = storage->form == BATCH ? prefetch : NULL;
+        call_describe(&call, prefetch, (struct arguments){.a = A->view}, 0);
+    }
+    routes_of_copy(&call);
+    return call_enter(&call);
+}

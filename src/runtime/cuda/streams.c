@@ -1,0 +1,49 @@
+/* Marks in the caller's streams. These run on the caller's thread, whose current device and last
+ * error they leave as they were. */
+#include "parts.h"
+
+static const char *words_for(cudaError_t error)
+{
+    if (error != cudaSuccess && cudaPeekAtLastError() == error)
+        cudaGetLastError();
+    return error == cudaSuccess ? NULL : cudaGetErrorString(error);
+}
+
+const char *gpu_mark_stream(void *stream, struct gpu_mark **mark)
+{
+    *mark = NULL;
+    enum cudaStreamCaptureStatus capture;
+    cudaError_t error = cudaStreamIsCapturing(stream, &capture);
+    if (error == cudaSuccess && capture != cudaStreamCaptureStatusNone)
+        return "it is being captured into a graph";
+    if (error == cudaSuccess)
+        error = cudaStreamQuery(stream);
+    const char *words = words_for(error);
+    if (error != cudaErrorNotReady)
+        return words;
+    cudaEvent_t event;
+    error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync);
+    if (error == cudaSuccess && (error = cudaEventRecord(event, stream)) != cudaSuccess)
+        cudaEventDestroy(event);
+    *mark = error == cudaSuccess ? (struct gpu_mark *)event : NULL;
+    return words_for(error);
+}
+
+const char *gpu_mark_default_stream(struct gpu_mark **mark)
+{
+    int current = 0;
+    cudaGetDevice(&current);
+    if (current != 0)
+        cudaSetDevice(0);
+    const char *error = gpu_mark_stream(cudaStreamLegacy, mark);
+    if (current != 0)
+        cudaSetDevice(current);
+    return error;
+}
+
+const char *gpu_await_mark(struct gpu_mark *mark)
+{
+    const char *error = words_for(cudaEventSynchronize((cudaEvent_t)mark));
+    cudaEventDestroy((cudaEvent_t)mark);
+    return error;
+}

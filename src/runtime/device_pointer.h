@@ -1,0 +1,11 @@
+/* Tells CUDA's device memory from the host's. The drop-in shares this. */
+#ifndef YOKE_DEVICE_POINTER_H
+#define YOKE_DEVICE_POINTER_H
+
+enum { ON_HOST = -1 };
+
+/* The number of the GPU that has this address. Managed and page-locked memory is ON_HOST, since the
+ * cores can use it. It neither loads nor starts CUDA. */
+int device_holding(const void *address);
+
+#endif

@@ -115,6 +115,8 @@ libengine_la_SOURCES = \
 	src/runtime/base.h \
 	src/runtime/batch_cost.c \
 	src/runtime/batch_cost.h \
+	src/runtime/binding.c \
+	src/runtime/binding.h \
 	src/runtime/block.c \
 	src/runtime/block.h \
 	src/runtime/bottleneck.c \

@@ -70,7 +70,7 @@ program monte_carlo
 
     real(dp), parameter :: PI = acos(-1.0_dp)
     type(walker_group), target, asynchronous :: groups(2)
-    integer :: n = 64, walkers = 512, steps = 10, step, g
+    integer :: n = 64, walkers = 512, steps = 50, step, g
     integer(int64) :: accepted = 0, start, finish, rate
     logical :: waiting = .false., right
     character(12) :: seconds

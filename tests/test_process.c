@@ -5,6 +5,7 @@
 
 #include <fenv.h>
 #include <jansson.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <starpu.h>
@@ -80,6 +81,52 @@ START_TEST(workers_keep_to_the_affinity_mask)
     ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
     compute_something();
     ck_assert_int_eq(engine.cpu_workers, 1);
+}
+END_TEST
+
+static int processors_allowed(void)
+{
+    cpu_set_t mask;
+    sched_getaffinity(0, sizeof mask, &mask);
+    return CPU_COUNT(&mask);
+}
+
+static void count_processors(yoke_task *task, void *argument)
+{
+    (void)argument;
+    *(int32_t *)yoke_task_data(task, 0) = processors_allowed();
+}
+
+static void *succeed_later(void *promise)
+{
+    nap(300000);
+    yoke_promise_succeed(promise);
+    return NULL;
+}
+
+START_TEST(workers_leave_their_cores_only_while_the_program_computes)
+{
+    const bool waits = _i;
+    int32_t of_worker = 0;
+    yoke_set("devices", "cpu");
+    yoke_matrix *count = yoke_wrap(YOKE_I32, YOKE_COL_MAJOR, 1, 1, &of_worker, 1);
+    yoke_promise *later = yoke_promise_new();
+    yoke_future *start = yoke_promise_future(later);
+    yoke_release(yoke_after(start, count));
+    yoke_future *done = yoke_submit("count", YOKE_EACH_TILE, count_processors, NULL, NULL, 0, 1,
+                                    &count, (yoke_access[]){YOKE_WRITE});
+    pthread_t thread;
+    pthread_create(&thread, NULL, succeed_later, later);
+    while (!waits && !yoke_test(done))
+        nap(1000);
+    ck_assert_int_eq(yoke_wait(done), YOKE_OK);
+    pthread_join(thread, NULL);
+
+    bool may_bind = engine.cpu_workers > 1 && !engine.topology.why_fewer;
+    if (waits && may_bind)
+        ck_assert_int_lt(of_worker, processors_allowed());
+    else if (!waits)
+        ck_assert_int_eq(of_worker, processors_allowed());
 }
 END_TEST
 
@@ -197,6 +244,7 @@ END_TEST
 
 SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 2),
       ONCE(an_idle_engine_uses_no_processor), ONCE(workers_keep_to_the_affinity_mask),
+      TIMES(workers_leave_their_cores_only_while_the_program_computes, 2),
       TIMES(a_process_may_exit_with_work_in_flight, 2), TIMES(exit_handlers_may_compute, 2),
       ONCE(the_first_callers_rounding_mode_does_not_stick),
       ONCE(a_forked_child_is_told_rather_than_left_hanging),

@@ -20,7 +20,7 @@ static void keep_pace(void)
     if (unfinished < pause_at)
         return;
     long before = finished;
-    order_wait(&changed, nanoseconds_now() + PAUSE_NANOSECONDS);
+    order_wait_as_caller(&changed, nanoseconds_now() + PAUSE_NANOSECONDS);
     tries_in_vain = finished - before < QUICKLY ? tries_in_vain + 1 : 0;
     if (tries_in_vain == TRIES) {
         pause_at *= 2;
@@ -41,7 +41,7 @@ struct failure *backlog_wait_for_room(const char *function)
                                "%d operations, the limit, are held by yoke_after; let its future "
                                "get ready before you submit more",
                                LIMIT);
-        order_wait(&changed, stuck_since ? stuck_since + PATIENCE_NANOSECONDS : FOREVER);
+        order_wait_as_caller(&changed, stuck_since ? stuck_since + PATIENCE_NANOSECONDS : FOREVER);
     }
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* A future's life: completing it, waiting for it and reading its outcome. */
 #include "future.h"
 
+#include "binding.h"
 #include "own_work.h"
 
 #include <errno.h>
@@ -19,6 +20,14 @@ bool order_wait(pthread_cond_t *condition, int64_t deadline)
     int error = pthread_cond_clockwait(condition, &order_lock, CLOCK_MONOTONIC, &until);
     pthread_setcancelstate(cancellable, NULL);
     return error != ETIMEDOUT;
+}
+
+bool order_wait_as_caller(pthread_cond_t *condition, int64_t deadline)
+{
+    binding_note_caller(1);
+    bool in_time = order_wait(condition, deadline);
+    binding_note_caller(-1);
+    return in_time;
 }
 
 yoke_future *future_new(void (*cancel)(void *source), void *source)
@@ -130,7 +139,7 @@ static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t de
     pthread_mutex_lock(&order_lock);
     bool waiting = add_waiters(futures, count, 1) > 0;
     while ((found = first_ready(futures, count)) < 0 && waiting)
-        waiting = order_wait(&order_progress, deadline);
+        waiting = deadline > 0 && order_wait_as_caller(&order_progress, deadline);
     add_waiters(futures, count, -1);
     pthread_mutex_unlock(&order_lock);
     return found;

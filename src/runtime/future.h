@@ -16,6 +16,9 @@ extern pthread_cond_t order_progress;
 /* Waits on a condition under order_lock, until a time from nanoseconds_now or FOREVER. False if the
  * time ran out. pthread_cancel is held off, since it would leave the lock taken. */
 bool order_wait(pthread_cond_t *condition, int64_t deadline);
+
+/* The same for a thread of the program's, whose core is then free for a worker. */
+bool order_wait_as_caller(pthread_cond_t *condition, int64_t deadline);
 #define FOREVER INT64_MAX
 
 struct outcome {

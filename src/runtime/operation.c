@@ -2,6 +2,7 @@
 #include "operation.h"
 
 #include "backlog.h"
+#include "binding.h"
 #include "hold.h"
 #include "marks.h"
 #include "process.h"
@@ -312,6 +313,7 @@ yoke_future *operation_submit(const struct request *request)
 {
     if (request->unroll)
         process_watch();
+    binding_note_caller(0);
     struct operation *op = malloc(sizeof *op);
     yoke_future *future = op ? future_new(cancel, op) : NULL;
     if (future)

@@ -3,11 +3,11 @@
  * workers sleep, which leaves the cores to staging and to the program. */
 #include "scheduler.h"
 
+#include "binding.h"
 #include "engine.h"
 #include "sharing.h"
 #include "starpu_trace.h"
 #include "team.h"
-#include "topology.h"
 
 #include <math.h>
 
@@ -252,6 +252,7 @@ static struct ticket *wait_on_core(int index)
             return ticket;
         if (team) {
             pthread_mutex_unlock(&scheduler_lock);
+            binding_follow_program(index);
             team_help(team);
             linger();
             pthread_mutex_lock(&scheduler_lock);
@@ -284,10 +285,8 @@ static struct starpu_task *pop(unsigned context)
         take_offers_ahead();
     if (on_gpu && gpu_needs > 0 && !queues[GPU].top)
         return NULL;
-    if (!on_gpu && index < 0) {
+    if (index < 0)
         index = scheduler_worker_index();
-        topology_bind_thread(index);
-    }
     if (!on_gpu && should_seem_idle())
         return NULL;
     if (!on_gpu)
@@ -298,6 +297,8 @@ static struct starpu_task *pop(unsigned context)
     struct ticket *ticket = on_gpu ? wait_on_gpu() : wait_on_core(index);
     pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
+    if (!on_gpu)
+        binding_follow_program(index);
     return ticket ? ticket->job : NULL;
 }
 

@@ -101,7 +101,7 @@ static bool is_indexed(struct storage *storage)
 static void wait_for_change(struct storage *storage)
 {
     storage->waiters++;
-    order_wait(&order_progress, FOREVER);
+    order_wait_as_caller(&order_progress, FOREVER);
     storage->waiters--;
 }
 

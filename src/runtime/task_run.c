@@ -1,6 +1,7 @@
 /* Runs tasks when StarPU calls back. */
 #include "task_run.h"
 
+#include "binding.h"
 #include "counters.h"
 #include "engine.h"
 #include "event.h"
@@ -103,13 +104,10 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     task->verdict = call.verdict;
     profile_note_under_way(task->op);
     bool many = !engine.joined && (task->ticket.alone || task->codelet->teams);
-    bool has_threads = takes_all_cores(task) || (task->codelet->unbound && !engine.joined);
     call.cores = many ? engine.cpu_workers : 1;
-    if (has_threads) /* which inherit this one's processors */
-        topology_unbind_thread();
+    if (takes_all_cores(task) || (task->codelet->unbound && !engine.joined))
+        binding_loosen(); /* its threads inherit this one's processors */
     const char *error = task->codelet->run(&call);
-    if (has_threads)
-        topology_bind_thread(scheduler_worker_index());
     task->unfinished = chunk.unfinished;
     if (error)
         report_error(task, call.processor, error);

@@ -171,5 +171,6 @@ void tile_data_register(struct tile *tile, const struct tile_data *on_host, int6
     starpu_data_register(&tile->handle, on_host->on_device ? engine.gpu_node : STARPU_MAIN_RAM,
                          (void *)on_host, &interface);
     starpu_data_set_sequential_consistency_flag(tile->handle, 1);
+    starpu_data_set_name(tile->handle, "tile"); /* pj_dump fails on the copy of a nameless one */
     starpu_data_set_coordinates(tile->handle, 2, (int)row, (int)col);
 }

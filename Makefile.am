@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra $(WERROR)
 # Those who see the engine's insides: the engine and its tests.
 ENGINE_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src \
-	$(STARPU_CFLAGS) $(FXT_CFLAGS) $(HWLOC_CFLAGS) $(OPENBLAS_CFLAGS) $(CUDA_CFLAGS)
+	$(STARPU_CFLAGS) $(FXT_CFLAGS) $(HWLOC_CFLAGS) $(OPENBLAS_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS)
 
 # ---- The library
 
@@ -19,7 +19,7 @@ libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-e
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
-	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
+	$(OPENCL_LIBS) $(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
 libengine_la_SOURCES = \
 	src/algorithms/algorithms.h \
 	src/algorithms/batch.c \
@@ -39,6 +39,7 @@ libengine_la_SOURCES = \
 	src/algorithms/reflectors.c \
 	src/algorithms/reflectors.h \
 	src/algorithms/scaling.c \
+	src/algorithms/slabs.c \
 	src/algorithms/spectra.c \
 	src/algorithms/tall_qr.c \
 	src/algorithms/triangular.c \
@@ -108,6 +109,8 @@ libengine_la_SOURCES = \
 	src/codelets/sparse.h \
 	src/codelets/spectral.c \
 	src/codelets/spectral.h \
+	src/codelets/through_gemm.c \
+	src/codelets/through_gemm.h \
 	src/codelets/tile_blas.c \
 	src/codelets/tile_blas.h \
 	src/runtime/backlog.c \
@@ -128,6 +131,7 @@ libengine_la_SOURCES = \
 	src/runtime/counters.h \
 	src/runtime/coverage.c \
 	src/runtime/coverage.h \
+	src/runtime/cuda_api.h \
 	src/runtime/device_pointer.c \
 	src/runtime/device_pointer.h \
 	src/runtime/dropin_hook.c \
@@ -143,6 +147,8 @@ libengine_la_SOURCES = \
 	src/runtime/experience.h \
 	src/runtime/failure.c \
 	src/runtime/failure.h \
+	src/runtime/fleet.c \
+	src/runtime/fleet.h \
 	src/runtime/footprint.c \
 	src/runtime/footprint.h \
 	src/runtime/fresh_pages.c \
@@ -154,6 +160,14 @@ libengine_la_SOURCES = \
 	src/runtime/future_stream.c \
 	src/runtime/future_then.c \
 	src/runtime/gpu.h \
+	src/runtime/gpu_choice.c \
+	src/runtime/gpu_choice.h \
+	src/runtime/gpu_memory.c \
+	src/runtime/gpu_memory.h \
+	src/runtime/gpu_presence.c \
+	src/runtime/gpu_presence.h \
+	src/runtime/gpus.c \
+	src/runtime/gpus.h \
 	src/runtime/grid.c \
 	src/runtime/grid.h \
 	src/runtime/hold.c \
@@ -179,6 +193,8 @@ libengine_la_SOURCES = \
 	src/runtime/parameters.h \
 	src/runtime/parse.c \
 	src/runtime/parse.h \
+	src/runtime/placement.c \
+	src/runtime/placement.h \
 	src/runtime/plan.c \
 	src/runtime/plan.h \
 	src/runtime/process.c \
@@ -190,6 +206,8 @@ libengine_la_SOURCES = \
 	src/runtime/profile_report.c \
 	src/runtime/region.c \
 	src/runtime/region.h \
+	src/runtime/residents.c \
+	src/runtime/residents.h \
 	src/runtime/scheduler.c \
 	src/runtime/scheduler.h \
 	src/runtime/scratch.c \
@@ -198,6 +216,8 @@ libengine_la_SOURCES = \
 	src/runtime/settings.h \
 	src/runtime/sharing.c \
 	src/runtime/sharing.h \
+	src/runtime/shelves.c \
+	src/runtime/shelves.h \
 	src/runtime/staging.c \
 	src/runtime/staging.h \
 	src/runtime/starpu_setup.c \
@@ -214,12 +234,16 @@ libengine_la_SOURCES = \
 	src/runtime/task.h \
 	src/runtime/task_run.c \
 	src/runtime/task_run.h \
+	src/runtime/task_tiles.c \
+	src/runtime/task_tiles.h \
 	src/runtime/team.c \
 	src/runtime/team.h \
 	src/runtime/threads.c \
 	src/runtime/threads.h \
 	src/runtime/ticket.c \
 	src/runtime/ticket.h \
+	src/runtime/tile_copies.c \
+	src/runtime/tile_copies.h \
 	src/runtime/tile_data.c \
 	src/runtime/tile_data.h \
 	src/runtime/tile_shape.c \
@@ -277,7 +301,23 @@ libengine_la_SOURCES += \
 	src/runtime/cuda/streams.c
 CUDA_RPATH = -R $(CUDA_LIBDIR)
 else
-libengine_la_SOURCES += src/runtime/gpu_none.c
+libengine_la_SOURCES += src/runtime/cuda_none.c
+endif
+
+if WITH_OPENCL
+libengine_la_SOURCES += \
+	src/codelets/opencl_blas.c \
+	src/codelets/opencl_kernels.c \
+	src/codelets/opencl_kernels.h \
+	src/codelets/opencl_program.c \
+	src/codelets/opencl_source.c \
+	src/codelets/opencl_source.h \
+	src/runtime/opencl/api.h \
+	src/runtime/opencl/buffers.c \
+	src/runtime/opencl/bus.c \
+	src/runtime/opencl/device.c \
+	src/runtime/opencl/parts.h \
+	src/runtime/opencl/spans.c
 endif
 
 # The host stubs are compiled so that they need no C++ library.
@@ -316,7 +356,7 @@ EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
 
 # The drop-in links nothing of the engine, which it loads when a call needs it.
 noinst_LTLIBRARIES += libdropin.la
-libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(CUDA_CFLAGS)
+libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(CUDA_CFLAGS) $(OPENCL_CFLAGS)
 libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
 libdropin_la_LIBADD = -ldl -lm
 libdropin_la_SOURCES = \
@@ -356,6 +396,7 @@ libdropin_la_SOURCES = \
 	src/dropin/symbols.c \
 	src/dropin/systems.c \
 	src/runtime/device_pointer.c \
+	src/runtime/gpu_presence.c \
 	src/runtime/parse.c \
 	src/runtime/tally.c \
 	src/runtime/tune_file.c
@@ -373,11 +414,11 @@ libyoke_blas64_la_LIBADD = libdropin.la
 libyoke_blas64_la_LDFLAGS = $(DROPIN_LDFLAGS)
 
 bin_PROGRAMS = yoke
-yoke_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(CUDA_CFLAGS) \
+yoke_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) \
 	-DSTARPU_BINDIR='"$(STARPU_BINDIR)"' -DSTARPU_LIBDIR='"$(STARPU_LIBDIR)"'
 yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
 yoke_LDFLAGS = $(CUDA_RPATH)
-yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) -ldl -lm
+yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) -ldl -lm
 yoke_SOURCES = \
 	src/cli/batch.c \
 	src/cli/bench.c \
@@ -400,6 +441,7 @@ yoke_SOURCES = \
 	src/cli/probe.h \
 	src/cli/report.c \
 	src/cli/run_blas.c \
+	src/cli/run_clblast.c \
 	src/cli/run_settings.c \
 	src/cli/run_yoke.c \
 	src/cli/small_chain.c \
@@ -476,6 +518,7 @@ tests_suite_SOURCES = \
 	tests/test_failures.c \
 	tests/test_futures.c \
 	tests/test_gpu.c \
+	tests/test_gpu_choice.c \
 	tests/test_inverse.c \
 	tests/test_labels.c \
 	tests/test_level3.c \
@@ -484,6 +527,7 @@ tests_suite_SOURCES = \
 	tests/test_memory.c \
 	tests/test_mixed.c \
 	tests/test_numbers.c \
+	tests/test_outgrowing.c \
 	tests/test_own_failures.c \
 	tests/test_own_tasks.c \
 	tests/test_parts.c \
@@ -494,6 +538,7 @@ tests_suite_SOURCES = \
 	tests/test_qr.c \
 	tests/test_routes.c \
 	tests/test_settings.c \
+	tests/test_several_gpus.c \
 	tests/test_spectra.c \
 	tests/test_tuning.c
 
@@ -509,8 +554,13 @@ endif
 check-outside: all
 	@$(srcdir)/tests/outside/run all
 
-EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map tests/clients \
-	tests/dropin tests/expect.sh tests/outside tests/run tests/tools
+# The suite on two OpenCL devices that need no GPU. It installs PoCL, and takes about 15 minutes.
+.PHONY: check-accelerators
+check-accelerators: all $(check_PROGRAMS)
+	@$(srcdir)/tests/accelerators all
+
+EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
+	tests/accelerators tests/clients tests/dropin tests/expect.sh tests/outside tests/run tests/tools
 
 include fortran/Makefile.inc
 include packaging/Makefile.inc

@@ -22,6 +22,7 @@ YOKE_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 YOKE_OPENBLAS
 YOKE_STARPU
 YOKE_CUDA
+YOKE_OPENCL
 YOKE_CHECK
 
 AC_CONFIG_FILES([Makefile yoke.pc packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake])
@@ -33,6 +34,7 @@ Yoke $PACKAGE_VERSION
   prefix    $prefix
   StarPU    $starpu_summary
   CUDA      $cuda_summary
+  OpenCL    $opencl_summary
   OpenBLAS  $openblas_summary
   Fortran   $fortran_summary
   tests     $check_summary

@@ -7,7 +7,7 @@ module yoke_impl_settings
     private
     public :: yoke_set, yoke_set_local, yoke_get, yoke_label, yoke_region_begin, yoke_region_end
     public :: yoke_profile, yoke_profile_value, yoke_version, yoke_gpu_count, yoke_describe
-    public :: yoke_routes, yoke_tune_file, yoke_counter
+    public :: yoke_routes, yoke_tune_file, yoke_counter, yoke_trim
 
     abstract interface
         integer(c_int) function setter(name, value) bind(C)
@@ -35,6 +35,7 @@ module yoke_impl_settings
     procedure(text_of_engine), bind(C, name='yoke_routes') :: c_routes
     procedure(text_of_engine), bind(C, name='yoke_tune_file') :: c_tune_file
     procedure(int_of_engine), bind(C, name='yoke_region_end') :: c_region_end
+    procedure(int_of_engine), bind(C, name='yoke_trim') :: c_trim
     procedure(int_of_engine), bind(C, name='yoke_gpu_count') :: c_gpu_count
 
     interface
@@ -98,6 +99,11 @@ contains
     subroutine yoke_region_end(status)
         integer, intent(out), optional :: status
         call give(c_region_end(), status)
+    end subroutine
+
+    subroutine yoke_trim(status)
+        integer, intent(out), optional :: status
+        call give(c_trim(), status)
     end subroutine
 
     real(c_double) function yoke_profile_value(name)

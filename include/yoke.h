@@ -508,6 +508,11 @@ yoke_status yoke_stream_wait(void *stream, yoke_future *future);
  * is lent, kept or Yoke's own: use yoke_keep first. Without a GPU it does nothing. */
 yoke_future *yoke_prefetch(yoke_matrix *A);
 
+/* Gives back the device memory that no unfinished operation is using, for the program or another
+ * process. Matrices that are kept or Yoke's own move to the host, and keep their values. It waits
+ * for those copies and for no operation, but a task cannot call it. */
+yoke_status yoke_trim(void);
+
 /* ---- Settings ------------------------------------------------------------------------------- */
 
 /* Each setting is also an environment variable, read once: "tile" is YOKE_TILE. Letter case and
@@ -517,7 +522,9 @@ yoke_future *yoke_prefetch(yoke_matrix *A);
  *                  or owned by Yoke. A chunk of a batch has about as many elements as a tile.
  *   devices        auto, cpu or gpu: who does the arithmetic. What cannot fit on the GPU runs on
  *                  the cores all the same.
- *   device_memory  auto, or a cap on the tiles held by a GPU, such as 256M or 8 GiB
+ *   device_memory  auto, or a cap on the tiles held by each GPU, such as 256M or 8 GiB
+ *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke
+ *                  info names them. It is for the whole process, and fixed once the engine starts.
  *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is
  *                  complete when the setting changes, or at exit.
  *   profile        1 or 0, for the whole process. 1 starts the profile from zero, and it is printed
@@ -593,8 +600,9 @@ char *yoke_routes(void);
 const char *yoke_tune_file(void);
 
 /* A total since the process started: "cpu_flops", "gpu_flops", "cpu_tasks", "gpu_tasks",
- * "uploaded_bytes", "downloaded_bytes", or "staged_bytes" (the part of those two that the cores
- * carried through page-locked memory). -1 if the name is unknown. */
+ * "uploaded_bytes", "downloaded_bytes", "staged_bytes" (the part of those two that the cores
+ * carried through page-locked memory), "peer_bytes" (copied from one GPU straight to another), or
+ * "evicted_bytes" (of tiles that left a GPU to make room). -1 if the name is unknown. */
 double yoke_counter(const char *name);
 
 #pragma GCC visibility pop

@@ -1075,6 +1075,11 @@ inline std::string take_text(char *text)
 
 } // namespace detail
 
+inline void trim()
+{
+    detail::check(yoke_trim());
+}
+
 /* "" restores the default, or ends the override. */
 inline void set(const std::string &name, const std::string &value)
 {

@@ -1,6 +1,6 @@
 # YOKE_STARPU: StarPU 1.4, from --with-starpu, else the one that ./quickstart built, else the system's.
-# Sets STARPU_CFLAGS, STARPU_LIBS, STARPU_LIBDIR, STARPU_BINDIR, FXT_LIBS, starpu_has_cuda, and
-# STARPU_OPTION, with which another configure finds the same one.
+# Sets STARPU_CFLAGS, STARPU_LIBS, STARPU_LIBDIR, STARPU_BINDIR, FXT_LIBS, starpu_has_cuda,
+# starpu_has_opencl, and STARPU_OPTION, with which another configure finds the same one.
 AC_DEFUN([YOKE_STARPU], [
   AC_ARG_WITH([starpu], [AS_HELP_STRING([--with-starpu=PREFIX], [where StarPU 1.4 is installed])])
   AS_CASE([$with_starpu],
@@ -22,6 +22,8 @@ AC_DEFUN([YOKE_STARPU], [
   yoke_saved_cppflags=$CPPFLAGS
   CPPFLAGS="$STARPU_CFLAGS $CPPFLAGS"
   AC_CHECK_DECL([STARPU_USE_CUDA], [starpu_has_cuda=yes], [starpu_has_cuda=no],
+    [#include <starpu_config.h>])
+  AC_CHECK_DECL([STARPU_USE_OPENCL], [starpu_has_opencl=yes], [starpu_has_opencl=no],
     [#include <starpu_config.h>])
   AC_CHECK_DECL([STARPU_USE_FXT], [starpu_has_fxt=yes], [starpu_has_fxt=no],
     [#include <starpu_config.h>])

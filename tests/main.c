@@ -1,7 +1,10 @@
 /* Runs the suites. With --both, the cost model is levelled so that cores and GPU share every
- * operation. With --in-place, the numerical suites have their matrices in device memory. --odd and
- * --even each take every other test, and CK_RUN_SUITE picks one suite. */
+ * operation. With --in-place, the numerical suites have their matrices in device memory, and with
+ * --cramped they run on GPUs that hold few tiles. --odd and --even each take every other test, and
+ * CK_RUN_SUITE picks one suite. */
 #include "device_support.h"
+
+#include "runtime/gpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,27 +19,27 @@
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
     each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
-    each(device_memory)
+    each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 16, NUMERICAL_SUITES = 13 };
+enum { SUITES_THAT_START_THE_ENGINE = 19, NUMERICAL_SUITES = 13 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
-static bool has_gpu(void)
+static int count_gpus(void)
 {
     int status;
     pid_t child = fork();
     if (child == 0)
         _exit(yoke_gpu_count());
-    return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) > 0;
+    return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 }
 
 /* Returns how many it skipped. */
-static int add_tests(TCase *to, const struct test *tests, const char *option, bool gpu)
+static int add_tests(TCase *to, const struct test *tests, const char *option, int gpus)
 {
     static int number;
     int skipped = 0;
@@ -44,12 +47,17 @@ static int add_tests(TCase *to, const struct test *tests, const char *option, bo
         for (int run = 0; run < test->runs; run++) {
             if (strcmp(option, ++number % 2 ? "--even" : "--odd") == 0)
                 continue;
-            if (test->needs_gpu && !gpu)
+            if (test->gpus_needed > gpus)
                 skipped++;
             else
                 tcase_add_loop_test(to, *test->test, run, run + 1);
         }
     return skipped;
+}
+
+static void cramp_to_the_least(void)
+{
+    cramp_the_gpus(3 * GPU_STREAMS + 2, YOKE_CF64);
 }
 
 int main(int argc, char **argv)
@@ -60,18 +68,20 @@ int main(int argc, char **argv)
     } suites[] = {SUITES(LIST)};
     setenv("XDG_CACHE_HOME", "/no/such/folder", 1); /* or a tune cache would change the routes */
     const char *option = argc > 1 ? argv[1] : "", *chosen = getenv("CK_RUN_SUITE");
-    bool both = strcmp(option, "--both") == 0, gpu = has_gpu();
-    int skipped = 0;
+    bool both = strcmp(option, "--both") == 0, cramped = strcmp(option, "--cramped") == 0;
+    int skipped = 0, gpus = count_gpus();
     SRunner *runner = srunner_create(NULL);
     bool in_place = strcmp(option, "--in-place") == 0;
-    for (int i = 0; i < (in_place ? NUMERICAL_SUITES : COUNT_OF(suites)); i++) {
+    for (int i = 0; i < (in_place || cramped ? NUMERICAL_SUITES : COUNT_OF(suites)); i++) {
         TCase *tests = tcase_create(suites[i].name);
         tcase_set_timeout(tests, 120);
         if (both && i < COUNT_OF(suites) - SUITES_THAT_START_THE_ENGINE)
             tcase_add_checked_fixture(tests, level_the_devices, NULL);
+        if (cramped)
+            tcase_add_checked_fixture(tests, cramp_to_the_least, NULL);
         if (in_place)
             tcase_add_checked_fixture(tests, pose_as_device_memory, NULL);
-        int without_gpu = add_tests(tests, suites[i].tests, option, gpu);
+        int without_gpu = add_tests(tests, suites[i].tests, option, gpus);
         skipped += !chosen || strcmp(chosen, suites[i].name) == 0 ? without_gpu : 0;
         Suite *suite = suite_create(suites[i].name);
         suite_add_tcase(suite, tests);

@@ -125,9 +125,15 @@ bool ends_as(yoke_future *future, yoke_status status, const char *words)
     return as_expected;
 }
 
+static int64_t cap_over_tile_elements;
+
 void set_tile(int64_t order)
 {
     char text[32];
+    snprintf(text, sizeof text, "%ld",
+             cap_over_tile_elements * gpu_leading_dimension(order) * order);
+    if (cap_over_tile_elements)
+        ck_assert_int_eq(yoke_set("device_memory", order ? text : "auto"), YOKE_OK);
     snprintf(text, sizeof text, "%ld", order);
     ck_assert_int_eq(yoke_set("tile", order ? text : "auto"), YOKE_OK);
 }
@@ -216,9 +222,22 @@ yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c)
 
 void level_the_devices(void)
 {
-    ck_assert_int_eq(yoke_gpu_count(), 1);
+    ck_assert_int_gt(yoke_gpu_count(), 0);
     cost_model.cores = 1;
     cost_model.of[GPU] = cost_model.of[CPU];
     cost_model.bus_rate = 1e15;
     cost_model.bus_latency = 0;
+}
+
+void favour_the_gpus(void)
+{
+    level_the_devices();
+    cost_model.of[CPU].memory_rate = 1;
+    cost_model.direct_rate = cost_model.bus_rate;
+}
+
+void cramp_the_gpus(int64_t tiles, yoke_type type)
+{
+    favour_the_gpus();
+    cap_over_tile_elements = tiles * element_bytes(type);
 }

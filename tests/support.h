@@ -11,27 +11,19 @@
 struct test {
     const TTest *const *test;
     int runs;
-    bool needs_gpu;
+    int gpus_needed;
 };
 
 #define SUITE(name, ...) const struct test name##_tests[] = {__VA_ARGS__, {0}}
-#define ONCE(test)                                                                                 \
+#define WITH_GPUS(test, runs, gpus)                                                                \
     {                                                                                              \
-        &(test), 1, false                                                                          \
+        &(test), runs, gpus                                                                        \
     }
-#define TIMES(test, runs)                                                                          \
-    {                                                                                              \
-        &(test), runs, false                                                                       \
-    }
+#define TIMES(test, runs) WITH_GPUS(test, runs, 0)
+#define ONCE(test) TIMES(test, 1)
 #define EACH_TYPE(test) TIMES(test, 4)
-#define TIMES_ON_A_GPU(test, runs)                                                                 \
-    {                                                                                              \
-        &(test), runs, true                                                                        \
-    }
-#define ON_A_GPU(test)                                                                             \
-    {                                                                                              \
-        &(test), 1, true                                                                           \
-    }
+#define TIMES_ON_A_GPU(test, runs) WITH_GPUS(test, runs, 1)
+#define ON_A_GPU(test) TIMES_ON_A_GPU(test, 1)
 #define TYPE ((yoke_type)(YOKE_F32 + _i))
 
 enum { FRAME = 3 };
@@ -102,5 +94,12 @@ yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c);
 
 /* Makes the cost model rate the GPU like the cores, so that both get tasks of any size. */
 void level_the_devices(void);
+
+/* Makes it send the GPUs whatever they have kernels and room for. */
+void favour_the_gpus(void);
+
+/* Both at once: that, and from now on a cap of that many tiles of the type whenever set_tile gives
+ * them an order. */
+void cramp_the_gpus(int64_t tiles, yoke_type type);
 
 #endif

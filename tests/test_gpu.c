@@ -2,7 +2,8 @@
 #include "batches.h"
 
 #include "runtime/cost.h"
-#include "runtime/gpu.h"
+#include "runtime/cuda_api.h"
+#include "runtime/gpus.h"
 
 #ifdef YOKE_WITH_CUDA
 #include <cuda_runtime_api.h>
@@ -90,8 +91,8 @@ START_TEST(page_locked_memory_is_copied_directly_even_if_locked_in_pieces)
     assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, a));
     ck_assert(yoke_counter("staged_bytes") == 0);
 
-    gpu_unlock_pages(data);
-    ck_assert(gpu_lock_pages(data, PIECE) && gpu_lock_pages((char *)data + PIECE, PIECE));
+    cuda_unlock_pages(data);
+    ck_assert(cuda_lock_pages(data, PIECE) && cuda_lock_pages((char *)data + PIECE, PIECE));
     for (int tile = TILE; tile >= 50; tile /= 4) {
         set_tile(tile);
         assert_succeeds(yoke_geadd(YOKE_NO_TRANS, 0, yoke_new(YOKE_F64, N, N), 3, a));
@@ -121,20 +122,13 @@ START_TEST(matrices_may_exceed_the_cap_on_device_memory)
 }
 END_TEST
 
-#ifdef YOKE_WITH_CUDA
-#include "runtime/cuda/parts.h"
-#define BREAK_THE_BUS() note_fault(cudaErrorUnknown)
-#else
-#define BREAK_THE_BUS() ck_abort()
-#endif
-
 START_TEST(after_a_failed_copy_nothing_from_the_gpu_is_trusted)
 {
     on_the_gpu();
     struct placed A = place_f64(identity(N));
     yoke_matrix *owned = yoke_new(YOKE_F64, N, N);
     assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, owned));
-    BREAK_THE_BUS();
+    gpus_note_fault("a test broke the bus");
     yoke_set("devices", "auto");
     assert_ends(yoke_lacpy(YOKE_ALL, owned, A.matrix), YOKE_SYSTEM_ERROR,
                 "a copy to or from the GPU");
@@ -227,7 +221,7 @@ START_TEST(a_shared_input_is_not_copied_for_every_item)
     set_tile(1024);
     assert_succeeds(yoke_trmm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 2, A, B.matrix));
     assert_close(YOKE_F64, item_in(B, COUNT - 1), sum_of(2, b, 0, b), 0);
-    ck_assert_int_lt(gpu_memory_peak(), 200 * MIB);
+    ck_assert_int_lt(cuda_memory_peak(gpus.used[0]), 200 * MIB);
 }
 END_TEST
 
@@ -274,8 +268,8 @@ START_TEST(large_factorizations_need_little_workspace)
         if (fabsf(a[i + i * ORDER]) != 2)
             ck_abort_msg("entry %ld of R's diagonal is %g", i, a[i + i * ORDER]);
     assert_succeeds(yoke_getrf(A, yoke_new(YOKE_I32, ORDER, 1)));
-    ck_assert_double_gt((double)gpu_memory_peak(), bytes);
-    ck_assert_double_lt((double)gpu_memory_peak(), 1.25 * bytes);
+    ck_assert_double_gt((double)cuda_memory_peak(gpus.used[0]), bytes);
+    ck_assert_double_lt((double)cuda_memory_peak(gpus.used[0]), 1.25 * bytes);
 }
 END_TEST
 
@@ -325,7 +319,8 @@ START_TEST(products_go_on_while_cusolver_blocks)
                                    yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, ORDER, ORDER, a, ORDER),
                                    yoke_new(YOKE_F64, ORDER, 1));
     /* Its workspace shows that it has begun. */
-    while (!yoke_test(large) && gpu_memory_peak() < 4L * (int64_t)sizeof *a * ORDER * ORDER)
+    while (!yoke_test(large) &&
+           cuda_memory_peak(gpus.used[0]) < 4L * (int64_t)sizeof *a * ORDER * ORDER)
         nap(200);
     assert_succeeds(multiply(unit.matrix, unit.matrix, C.matrix));
     ck_assert_msg(yoke_counter("gpu_flops") < (double)ORDER * ORDER * ORDER, "syev ended first");

@@ -1,6 +1,8 @@
 /* The user's own tasks: what their calls are given, and their order among other operations. */
 #include "own_support.h"
 
+#include "runtime/gpus.h"
+
 static double complex code_of(int64_t item, int64_t i, int64_t j)
 {
     return (double)(1000 * item + 37 * i + j);
@@ -260,7 +262,9 @@ START_TEST(a_cuda_version_is_used_for_large_matrices)
     ck_assert(yoke_counter("gpu_tasks") == 0);
     assert_succeeds(
         submit_body(YOKE_EACH_TILE, increment, MATRICES(large), ACCESS(YOKE_READ_WRITE)));
-    ck_assert(yoke_counter("gpu_tasks") > 0 && yoke_counter("cpu_tasks") == 1);
+    bool has_cuda = gpus_of(CUDA_BACK_END);
+    ck_assert((yoke_counter("gpu_tasks") > 0) == has_cuda &&
+              (yoke_counter("cpu_tasks") == 1) == has_cuda);
     ck_assert(yoke_counter("downloaded_bytes") == 0);
 }
 END_TEST

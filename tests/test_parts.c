@@ -55,11 +55,13 @@ START_TEST(overlaps_are_found_exactly)
 }
 END_TEST
 
+static struct staging *staging;
+
 /* Plays the bus, with host memory for the device. */
 static void carry(struct ring *ring, const struct transfer *transfer)
 {
     uint32_t chunk;
-    ck_assert(staging_add(transfer, &chunk));
+    ck_assert(staging_add(staging, transfer, &chunk));
     int64_t bytes = transfer->device_pitch * transfer->runs;
     for (int64_t done = 0; done < bytes; done += SLOT_BYTES, chunk++) {
         while (!has_reached(ring->cores_done, count_needed(transfer->direction == DOWN, chunk)))
@@ -78,7 +80,7 @@ START_TEST(staging_carries_ragged_tiles_both_ways)
     /* The second is longer than the ring, and the third has columns longer than a slot. */
     static const int64_t shapes[][2] = {{1003, 301}, {16391, 4500}, {9000001, 2}, {7, 50000}};
     struct ring *rings = huge_pages_map(DIRECTIONS * sizeof *rings, 2);
-    ck_assert(rings && staging_start(rings, 3));
+    ck_assert(rings && (staging = staging_start(rings, 3, NULL)));
     for (int i = 0; i < COUNT_OF(shapes); i++) {
         int64_t run = shapes[i][0], runs = shapes[i][1], pitch = run + 5;
         char *from = lasting(pitch * runs), *back = lasting(pitch * runs);
@@ -155,7 +157,7 @@ START_TEST(staging_carries_scattered_items_both_ways)
 {
     enum { COUNT = 900, MOST = 200 };
     struct ring *rings = huge_pages_map(DIRECTIONS * sizeof *rings, 2);
-    ck_assert(rings && staging_start(rings, 3));
+    ck_assert(rings && (staging = staging_start(rings, 3, NULL)));
     struct item *lists[] = {lasting(COUNT * sizeof **lists), lasting(COUNT * sizeof **lists)};
     int64_t packed = 0, wrong = 0;
     for (int i = 0; i < COUNT; i++) {

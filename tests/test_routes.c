@@ -89,7 +89,7 @@ static void leave_only(unsigned wanted)
     kernel **entries = (kernel **)&table;
     for (unsigned i = 0; 1U << i < KERNEL(allocate); i++)
         entries[i] = wanted >> i & 1 ? entries[i] : NULL;
-    back_ends[CPU].kernels = back_ends[CPU].batch_kernels = &table;
+    back_ends[CPU_BACK_END].kernels = back_ends[CPU_BACK_END].batch_kernels = &table;
 }
 
 START_TEST(each_operation_runs_on_the_kernels_and_types_that_its_row_names)
@@ -113,12 +113,34 @@ END_TEST
 /* So that no route is lost to a demand that is too wide. */
 START_TEST(every_back_end_of_this_build_is_complete)
 {
-    for (enum processor processor = CPU; processor < PROCESSOR_KINDS; processor++)
+    for (enum back_end_id id = CPU_BACK_END; id <= CUDA_BACK_END; id++)
         for (const struct demand *demand = demands; demand->operation; demand++)
-            for (int batch = 0; batch <= (demand->library != SPARSE_LIBRARY); batch++)
-                ck_assert_msg(service_for(demand, TYPE, batch, processor).has_kernels ==
-                                  (back_ends[processor].kernels != NULL),
-                              "%s on %s", demand->operation, back_ends[processor].name);
+            for (int batch = 0; batch <= (demand->library != SPARSE_LIBRARY); batch++) {
+                struct service service = service_for(demand, TYPE, batch, id);
+                ck_assert_msg((service.has_kernels &&
+                               !(kernels_demanded(demand, batch) & ~service.kernels)) ==
+                                  (back_ends[id].kernels != NULL),
+                              "%s on %s", demand->operation, back_ends[id].name);
+            }
+}
+END_TEST
+
+START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
+{
+    static const char lacking[] = "spmm syev heev gesvd lange";
+    static const char batched[] =
+        "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
+    bool built = back_ends[OPENCL_BACK_END].kernels;
+    for (const struct demand *demand = demands; demand->operation; demand++) {
+        const char *name = demand->operation, *found = strstr(lacking, name);
+        bool lacks = found && (found[strlen(name)] == ' ' || !found[strlen(name)]);
+        ck_assert_msg(service_for(demand, TYPE, false, OPENCL_BACK_END).has_kernels ==
+                          (built && !lacks),
+                      "%s", name);
+        ck_assert_msg(service_for(demand, TYPE, true, OPENCL_BACK_END).has_kernels ==
+                          (built && strstr(batched, name)),
+                      "%s of a batch", name);
+    }
 }
 END_TEST
 
@@ -128,7 +150,7 @@ START_TEST(a_missing_kernel_shows_in_the_table_the_call_and_the_profile)
     yoke_set("devices", "cpu");
     yoke_set("profile", "1");
     leave_only(~KERNEL(gesvd));
-    back_ends[CPU].types &= ~(1U << YOKE_CF32);
+    back_ends[CPU_BACK_END].types &= ~(1U << YOKE_CF32);
     char *table = yoke_routes();
     ck_assert(strstr(table, "\ngesvd       | no   no   no   no   no    OpenBLAS "));
     ck_assert(strstr(table, "\nsyev        | yes  yes  -    -    yes   OpenBLAS "));
@@ -166,9 +188,9 @@ END_TEST
 START_TEST(what_the_gpu_lacks_runs_on_the_cores)
 {
     static struct kernels table;
-    table = *back_ends[GPU].kernels;
+    table = *back_ends[CUDA_BACK_END].kernels;
     table.gemm = NULL;
-    back_ends[GPU].kernels = &table;
+    back_ends[CUDA_BACK_END].kernels = &table;
     yoke_matrix *a = yoke_new(YOKE_F64, 2048, 2048), *c = yoke_new(YOKE_F64, 2048, 2048);
     yoke_set("devices", "auto");
     assert_succeeds(multiply(a, a, c));
@@ -180,6 +202,7 @@ END_TEST
 
 SUITE(routes, EACH_TYPE(each_operation_runs_on_the_kernels_and_types_that_its_row_names),
       EACH_TYPE(every_back_end_of_this_build_is_complete),
+      EACH_TYPE(opencl_has_all_but_a_few_operations_and_of_batches_the_products),
       ONCE(a_missing_kernel_shows_in_the_table_the_call_and_the_profile),
       ONCE(a_missing_gpu_is_named_with_its_library),
       ON_A_GPU(what_the_gpu_lacks_runs_on_the_cores));

@@ -12,13 +12,11 @@ static void rank_step(struct operation *op, int64_t k, int64_t j)
 
 /* Row by row, which is the order of the uploads: the rows that have arrived then offer the most
  * work. The ranks decide the order in which the tasks run. */
-void cholesky(struct operation *op, const struct arguments *args)
+static void factor_slab(struct operation *op, struct tiled a, struct span slab)
 {
-    struct cuts n = CUT_ROWS(op, args->c, transpose(args->c));
-    struct tiled a = {args->c, n, n};
-    for (int64_t i = 0; i < n.count; i++)
-        for (int64_t j = 0; j <= i && !operation_stopped(op); j++) {
-            for (int64_t k = 0; k < j; k++) {
+    for (int64_t i = slab.first; i < a.rows.count; i++)
+        for (int64_t j = slab.first; j <= i && j < slab.end && !operation_stopped(op); j++) {
+            for (int64_t k = slab.first; k < j; k++) {
                 rank_step(op, k, j);
                 if (j == i)
                     submit_syrk(op, true, -1, tile(a, i, k), 1, tile(a, i, i));
@@ -27,11 +25,30 @@ void cholesky(struct operation *op, const struct arguments *args)
             }
             rank_step(op, j, j);
             if (j == i)
-                submit_potrf(op, n.at[i], tile(a, i, i));
+                submit_potrf(op, a.rows.at[i], tile(a, i, i));
             else /* X L^H = A, transposed */
                 submit_trsm(op, YOKE_LOWER, false, 1, conjugate(tile(a, j, j)),
                             transpose(tile(a, i, j)));
         }
+}
+
+void cholesky(struct operation *op, const struct arguments *args)
+{
+    struct view a = args->c;
+    struct cuts n = CUT_ROWS(op, a, transpose(a));
+    for (struct span slab = {0}; slab.end < n.count && !operation_stopped(op);) {
+        slab = triangle_slab(slab.end, n.count, TILES_THAT_FIT(op, a));
+        struct span cols = span_over(n, slab);
+        struct view below = rows_from(a, cols.end);
+        hold_on_gpu(op, diagonal_block(a, cols));
+        factor_slab(op, (struct tiled){a, n, n}, slab);
+        hold_nothing(op);
+        if (slab.end < n.count)
+            rank_update(op,
+                        &(struct arguments){.a = cols_in(below, cols),
+                                            .c = cols_from(below, cols.end),
+                                            .with = {.alpha = -1, .beta = 1, .hermitian = true}});
+    }
 }
 
 void cholesky_solve(struct operation *op, const struct arguments *args)

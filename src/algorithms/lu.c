@@ -16,22 +16,38 @@ static void eliminate(struct operation *op, struct view panel, struct view pivot
         submit_gemm(op, -1, rows_in(l, rows), u, 1, rows_in(below, rows));
 }
 
-/* Factors one panel, and updates what is right of it. `chosen` gets its pivots, counted within it.
- */
-static void take_step(struct operation *op, const struct arguments *args, struct span step,
-                      struct view chosen)
+/* `chosen` has each panel's pivots, counted within it, in a tile of their own. So the next panel
+ * need not wait for their readers. */
+struct pivots {
+    struct view chosen, result;
+};
+
+static struct view panel_at(const struct panels *p, struct span step)
 {
-    struct view rest = rows_from(args->c, step.first), result = rows_in(args->d, step);
-    struct view panel = cols_in(rest, step), right = cols_from(rest, step.end);
-    rank_update_of(op, step, step.first);
-    submit_getrf(op, step.first, panel, chosen);
-    FOR_EACH_SPAN (cols, op, transpose(right)) {
-        rank_update_of(op, step, step.end + cols.first);
-        eliminate(op, panel, chosen, cols_in(right, cols));
+    return cols_in(rows_from(p->a, step.first), step);
+}
+
+static void update_with_panel(const struct panels *p, int64_t k, struct span cols)
+{
+    const struct pivots *pivots = p->context;
+    struct span step = span_at(p->steps, k);
+    struct view right = cols_in(rows_from(p->a, step.first), cols);
+    FOR_EACH_SPAN (part, p->op, transpose(right)) {
+        rank_update_of(p->op, step, cols.first + part.first);
+        eliminate(p->op, panel_at(p, step), rows_in(pivots->chosen, step), cols_in(right, part));
     }
-    rank_update_of(op, step, args->c.cols + 1);
-    FOR_EACH_SPAN (rows, op, result)
-        submit_map(op, (struct parameters){.map = MAP_ADD_ROW, .row = step.first},
+}
+
+static void factor_panel_at(const struct panels *p, int64_t k)
+{
+    const struct pivots *pivots = p->context;
+    struct span step = span_at(p->steps, k);
+    struct view chosen = rows_in(pivots->chosen, step), result = rows_in(pivots->result, step);
+    rank_update_of(p->op, step, step.first);
+    submit_getrf(p->op, step.first, panel_at(p, step), chosen);
+    rank_update_of(p->op, step, p->a.cols + 1);
+    FOR_EACH_SPAN (rows, p->op, result)
+        submit_map(p->op, (struct parameters){.map = MAP_ADD_ROW, .row = step.first},
                    rows_in(chosen, rows), rows_in(result, rows));
 }
 
@@ -48,18 +64,27 @@ static void swap_behind(struct operation *op, struct view a, struct view pivots,
     }
 }
 
-/* Each panel's pivots have a tile of their own, so the next panel need not wait for their readers.
- */
+/* A matrix that outgrows the GPU has its swaps made at the end, in one pass. */
 void lu(struct operation *op, const struct arguments *args)
 {
-    struct view square = leading_square(args->c);
-    struct view chosen = transpose(scratch_beside(op, YOKE_I32, square, 1, 1));
+    struct view a = args->c, square = leading_square(a);
+    const struct pivots pivots = {transpose(scratch_beside(op, YOKE_I32, square, 1, 1)), args->d};
+    const struct panels p = {
+        op,     a, CUT_ROWS(op, square, transpose(square)), factor_panel_at, update_with_panel,
+        &pivots};
+    if (!fits_on_gpu(op, a)) {
+        factor_in_slabs(&p);
+        swap_behind(op, a, args->d, (struct span){0, square.rows});
+        return;
+    }
+    int64_t k = 0;
     FOR_EACH_SPAN (band, op, square) {
-        FOR_EACH_SPAN (within, op, transpose(cols_in(square, band))) {
-            struct span step = {band.first + within.first, band.first + within.end};
-            take_step(op, args, step, rows_in(chosen, step));
+        for (; k < p.steps.count && p.steps.at[k] < band.end; k++) {
+            factor_panel_at(&p, k);
+            update_with_panel(&p, k, (struct span){p.steps.at[k + 1], a.cols});
         }
-        swap_behind(op, args->c, args->d, band);
+        rank_update_of(op, span_at(p.steps, k - 1), a.cols + 1);
+        swap_behind(op, a, args->d, band);
     }
 }
 

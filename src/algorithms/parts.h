@@ -18,6 +18,28 @@ static inline bool meets_part(yoke_uplo part, struct span rows, struct span cols
     return part == YOKE_LOWER ? rows.end > cols.first : part != YOKE_UPPER || rows.first < cols.end;
 }
 
+/* ---- slabs.c: for matrices that outgrow the GPU. One that fits is a single slab. ---- */
+
+/* The columns of a triangle, from `first` on, whose own triangle can stay on the GPU while rows of
+ * tiles pass. They are counted in tiles, of which that many fit. */
+struct span triangle_slab(int64_t first, int64_t count, int64_t fit);
+
+bool fits_on_gpu(const struct operation *op, struct view a);
+
+/* The columns of a, from `first` on, that can stay while panels as tall pass. */
+struct span column_slab(const struct operation *op, struct view a, int64_t first);
+
+/* A factorization that goes a panel at a time along a's diagonal. */
+struct panels {
+    struct operation *op;
+    struct view a;
+    struct cuts steps;
+    void (*factor)(const struct panels *panels, int64_t step);
+    void (*update)(const struct panels *panels, int64_t step, struct span cols); /* right of it */
+    const void *context;
+};
+void factor_in_slabs(const struct panels *panels);
+
 /* ---- products.c ---- */
 
 /* With nothing to add to that part of c, this scales it and gives true. The inputs are then not

@@ -5,6 +5,7 @@
 #include "parts.h"
 
 #include <complex.h>
+#include <math.h>
 
 /* A square of this many tiles a side does as much arithmetic for each k as its inputs take to
  * arrive. */
@@ -39,7 +40,7 @@ static void add_shell(const struct product *p, int64_t s, int64_t first, int64_t
 /* Tiles are uploaded in the order that this asks for them. A corner of the result goes first, one k
  * at a time, so that kernels start at once. Then it grows in shells, each of which needs few new
  * inputs for its work, and completes its tiles so that they leave while the next is computed. */
-static void sweep(const struct product *p)
+static void sweep_in_shells(const struct product *p)
 {
     int64_t shells = larger(p->c.rows.count, p->c.cols.count), terms = p->a.cols.count;
     int64_t corner = smaller(CORNER, shells);
@@ -48,6 +49,81 @@ static void sweep(const struct product *p)
             add_shell(p, s, k, k + 1);
     for (int64_t s = corner; s < shells; s++)
         add_shell(p, s, 0, terms);
+}
+
+/* A rank update's factors are indexed like a, and it may have two. */
+static int64_t factors_held(const struct product *p)
+{
+    return p->lower_only && p->b.view.storage ? 2 : 1;
+}
+
+/* Terms by columns, in tiles. More terms send c through the GPU less often, and more columns a. */
+static struct shape block_to_hold(const struct product *p, int64_t fit)
+{
+    const double up_and_down = 1.5; /* the bus does some of both at once */
+    int64_t terms = p->a.cols.count, cols = p->c.cols.count, factors = factors_held(p);
+    struct shape best = {1, 1};
+    double least = INFINITY;
+    for (int64_t passes = 1; passes <= terms; passes++) {
+        int64_t depth = divide_up(terms, passes), width = (fit - fit / 10) / (factors * depth + 4);
+        int64_t slabs = width > 0 ? divide_up(cols, width) : 0;
+        double traffic = up_and_down * (double)(passes * cols) + (double)(slabs * terms * factors);
+        if (slabs > 0 && traffic < least) {
+            least = traffic;
+            best = (struct shape){depth, divide_up(cols, slabs)};
+        }
+    }
+    return best;
+}
+
+static void hold_block(const struct product *p, struct span terms, struct span cols)
+{
+    terms = span_over(p->a.cols, terms);
+    cols = span_over(p->c.cols, cols);
+    if (p->lower_only)
+        hold_both_on_gpu(p->op, cols_in(rows_in(p->a.view, cols), terms),
+                         p->b.view.storage ? cols_in(rows_in(p->b.view, cols), terms) : p->b.view);
+    else
+        hold_on_gpu(p->op, cols_in(rows_in(p->b.view, terms), cols));
+}
+
+/* A few rows at a time, so that the next block arrives while the last of them are computed. */
+static void pass_rows(const struct product *p, struct span terms, struct span cols, int64_t at_once)
+{
+    int64_t rows = p->c.rows.count;
+    for (int64_t top = p->lower_only ? cols.first : 0; top < rows; top += at_once)
+        for (int64_t k = terms.first; k < terms.end && !operation_stopped(p->op); k++)
+            for (int64_t i = top; i < smaller(top + at_once, rows); i++)
+                for (int64_t j = cols.first; j < cols.end && (!p->lower_only || j <= i); j++)
+                    add_terms(p, i, j, k, k + 1);
+}
+
+/* A block of the right factor stays on the GPU, while the rows of the left one and of c pass. */
+static void sweep_in_blocks(const struct product *p, int64_t fit)
+{
+    enum { MOST_ROWS = 4 };
+    int64_t terms = p->a.cols.count, cols = p->c.cols.count;
+    struct shape block = block_to_hold(p, fit);
+    int64_t at_once = (fit - factors_held(p) * block.rows * block.cols) / (2 * block.cols + 2);
+    for (int64_t k = 0; k < terms; k += block.rows)
+        for (int64_t j = 0; j < cols && !operation_stopped(p->op); j += block.cols) {
+            struct span depth = {k, smaller(k + block.rows, terms)};
+            struct span slab = {j, smaller(j + block.cols, cols)};
+            hold_block(p, depth, slab);
+            pass_rows(p, depth, slab, larger(1, smaller(at_once, MOST_ROWS)));
+        }
+    hold_nothing(p->op);
+}
+
+static void sweep(const struct product *p)
+{
+    int64_t m = p->c.rows.count, n = p->c.cols.count, k = p->a.cols.count;
+    int64_t tiles = p->lower_only ? m * (m + 1) / 2 + factors_held(p) * m * k : m * n + (m + n) * k;
+    int64_t fit = TILES_THAT_FIT(p->op, p->a.view, p->b.view, p->c.view);
+    if (tiles <= fit)
+        sweep_in_shells(p);
+    else
+        sweep_in_blocks(p, fit);
 }
 
 bool only_scaled(struct operation *op, const struct arguments *args, yoke_uplo part)

@@ -5,17 +5,34 @@
 #include "reflectors.h"
 #include "runtime/types.h"
 
+struct factorization {
+    struct reflectors q;
+    struct view sums;
+    bool only_tau;
+};
+
+static void factor_panel_at(const struct panels *p, int64_t k)
+{
+    const struct factorization *f = p->context;
+    struct span step = span_at(p->steps, k);
+    rank_update_of(p->op, step, step.first);
+    factor_panel(p->op, block_at(f->q, k), cols_in(f->sums, step),
+                 f->only_tau && step.end == p->a.cols);
+}
+
+static void update_with_panel(const struct panels *p, int64_t k, struct span cols)
+{
+    const struct factorization *f = p->context;
+    struct span step = span_at(p->steps, k);
+    reflect(p->op, block_at(f->q, k), (struct span){step.first, cols.first}, true,
+            cols_in(rows_from(p->a, step.first), cols), cols_in(f->sums, cols));
+}
+
 struct reflectors factor_qr(struct operation *op, struct view a, bool only_tau)
 {
     struct reflectors q = reflectors_in(op, left_cols(a, shorter_side(a)));
-    struct view sums = sums_for(op, q, a);
-    for (int64_t k = 0; k < q.steps.count && !operation_stopped(op); k++) {
-        struct span step = span_at(q.steps, k);
-        rank_update_of(op, step, step.first);
-        factor_panel(op, block_at(q, k), cols_in(sums, step), only_tau && step.end == a.cols);
-        reflect(op, block_at(q, k), step.first, true, cols_from(rows_from(a, step.first), step.end),
-                cols_from(sums, step.end));
-    }
+    factor_in_slabs(&(struct panels){op, a, q.steps, factor_panel_at, update_with_panel,
+                                     &(struct factorization){q, sums_for(op, q, a), only_tau}});
     return q;
 }
 
@@ -40,7 +57,7 @@ void form_q(struct operation *op, const struct arguments *args)
     set_to_identity_times(op, 1, rows_from(cols_from(a, count), count));
     for (int64_t k = q.steps.count - 1; k >= 0; k--) {
         struct span step = span_at(q.steps, k);
-        reflect(op, block_at(q, k), count - step.end, false,
+        reflect(op, block_at(q, k), (struct span){count - step.end, count - step.first}, false,
                 cols_from(rows_from(a, step.first), step.end), cols_from(sums, step.end));
         expand(op, block_at(q, k), (struct view){0},
                top_rows(cols_in(sums, step), length_of(step)));

@@ -94,12 +94,12 @@ static void reflect_columns(struct operation *op, struct block_reflector h, bool
     add_multiple(op, -1, w, c_top);
 }
 
-void reflect(struct operation *op, struct block_reflector h, int64_t column, bool backward,
+void reflect(struct operation *op, struct block_reflector h, struct span apart, bool backward,
              struct view c, struct view sums)
 {
     FOR_EACH_SPAN (cols, op, transpose(c)) {
-        rank_update_of(op, (struct span){column, column + h.v.cols},
-                       column + h.v.cols + cols.first);
+        rank_update_of(op, (struct span){apart.first, apart.first + h.v.cols},
+                       apart.end + cols.first);
         reflect_columns(op, h, backward, cols_in(c, cols), cols_in(sums, cols));
     }
 }
@@ -107,10 +107,17 @@ void reflect(struct operation *op, struct block_reflector h, int64_t column, boo
 void apply_reflectors(struct operation *op, struct reflectors q, bool backward, struct view c)
 {
     struct view sums = sums_for(op, q, c);
-    for (int64_t done = 0; done < q.steps.count; done++) {
-        int64_t k = backward ? done : q.steps.count - 1 - done;
-        reflect(op, block_at(q, k), q.steps.at[done], backward, rows_from(c, q.steps.at[k]), sums);
+    for (struct span slab = {0}; slab.end < c.cols && !operation_stopped(op);) {
+        slab = column_slab(op, c, slab.end);
+        hold_on_gpu(op, cols_in(c, slab));
+        for (int64_t done = 0; done < q.steps.count; done++) {
+            int64_t k = backward ? done : q.steps.count - 1 - done, column = q.steps.at[done];
+            struct block_reflector h = block_at(q, k);
+            reflect(op, h, (struct span){column, column + h.v.cols + slab.first}, backward,
+                    cols_in(rows_from(c, q.steps.at[k]), slab), cols_in(sums, slab));
+        }
     }
+    hold_nothing(op);
 }
 
 /* H [S; 0] = [S; 0] - V X, where X = T V^H S is upper triangular too. */

@@ -30,8 +30,9 @@ struct view sums_for(struct operation *op, struct reflectors q, struct view c);
 /* Makes h.t. `sums` are for h.v's own columns. */
 void form_t(struct operation *op, struct block_reflector h, struct view tau, struct view sums);
 
-/* c = H c, or H^H c if `backward`, for the block at that column of its matrix. */
-void reflect(struct operation *op, struct block_reflector h, int64_t column, bool backward,
+/* c = H c, or H^H c if `backward`. For the ranks, `apart` runs from the block's first column to
+ * c's. */
+void reflect(struct operation *op, struct block_reflector h, struct span apart, bool backward,
              struct view c, struct view sums);
 
 /* c = Q c, or Q^H c if `backward`. */

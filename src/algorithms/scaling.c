@@ -3,6 +3,7 @@
 
 #include "parts.h"
 #include "runtime/submitter.h"
+#include "runtime/types.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,7 +11,7 @@
 
 void scale(struct operation *op, int exponent, yoke_uplo part, struct view a)
 {
-    const int most = DBL_MAX_EXP - 2;
+    const int most = (is_single(type_of(a)) ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
     for (int step; exponent != 0; exponent -= step) {
         step = (int)larger(-most, smaller(exponent, most));
         scaled_add(op, &(struct arguments){.c = a, .with = {.beta = ldexp(1, step), .part = part}});

@@ -39,31 +39,94 @@ static struct view c_tile(const struct system *s, int64_t i, int64_t j)
     return tile(s->c, from_tip(s, i), j);
 }
 
+/* The rows of those tiles, which count from the tip. */
+static struct span rows_of(const struct system *s, struct span tiles)
+{
+    int64_t count = s->a.rows.count;
+    return span_over(s->a.rows, s->part == YOKE_LOWER
+                                    ? tiles
+                                    : (struct span){count - tiles.end, count - tiles.first});
+}
+
+/* Of c's tiles: all of them, unless it must pass through the GPU a column at a time. */
+static int64_t columns_at_once(const struct operation *op, const struct system *s)
+{
+    int64_t m = s->c.rows.count, n = s->c.cols.count;
+    return m * (m + 1) / 2 + m * n <= TILES_THAT_FIT(op, s->a.view, s->c.view) ? n : 1;
+}
+
+typedef void block_routine(struct operation *op, const struct system *s, struct parameters with,
+                           struct span rows, struct span cols);
+
+static void apply_to_slab(struct operation *op, const struct system *s, struct parameters with,
+                          struct span slab, block_routine *apply)
+{
+    int64_t at_once = columns_at_once(op, s);
+    hold_on_gpu(op, diagonal_block(s->a.view, rows_of(s, slab)));
+    for (int64_t j = 0; j < s->c.cols.count; j += at_once)
+        apply(op, s, with, slab, (struct span){j, j + at_once});
+    hold_nothing(op);
+}
+
+/* The rows beyond the slab become alpha a slab + beta themselves. */
+static void update_beyond(struct operation *op, const struct system *s, struct span slab,
+                          yoke_scalar alpha, yoke_scalar beta)
+{
+    struct span near = rows_of(s, slab), far = rows_of(s, (struct span){slab.end, s->a.rows.count});
+    if (length_of(far) > 0)
+        general_product(op, &(struct arguments){rows_in(cols_in(s->a.view, near), far),
+                                                rows_in(s->c.view, near), rows_in(s->c.view, far),
+                                                .with = {.alpha = alpha, .beta = beta}});
+}
+
+static void multiply_block(struct operation *op, const struct system *s, struct parameters with,
+                           struct span rows, struct span cols)
+{
+    for (int64_t i = rows.end - 1; i >= rows.first; i--)
+        for (int64_t j = cols.first; j < cols.end && !operation_stopped(op); j++) {
+            submit_trmm(op, s->part, with.unit, with.alpha, a_tile(s, i, i), c_tile(s, i, j));
+            for (int64_t k = i - 1; k >= rows.first; k--)
+                submit_gemm(op, with.alpha, a_tile(s, i, k), c_tile(s, k, j), 1, c_tile(s, i, j));
+        }
+}
+
 void triangular_product(struct operation *op, const struct arguments *args)
 {
     struct system s = system_of(op, args);
-    yoke_scalar alpha = args->with.alpha;
-    for (int64_t i = s.c.rows.count - 1; i >= 0; i--)
-        for (int64_t j = 0; j < s.c.cols.count && !operation_stopped(op); j++) {
-            submit_trmm(op, s.part, args->with.unit, alpha, a_tile(&s, i, i), c_tile(&s, i, j));
-            for (int64_t k = i - 1; k >= 0; k--)
-                submit_gemm(op, alpha, a_tile(&s, i, k), c_tile(&s, k, j), 1, c_tile(&s, i, j));
+    int64_t fit = TILES_THAT_FIT(op, args->a, args->c);
+    for (struct span slab = {.first = s.c.rows.count}; slab.first > 0 && !operation_stopped(op);) {
+        slab = (struct span){slab.first - length_of(triangle_slab(0, slab.first, fit)), slab.first};
+        update_beyond(op, &s, slab, args->with.alpha, 1);
+        apply_to_slab(op, &s, args->with, slab, multiply_block);
+    }
+}
+
+static void solve_block(struct operation *op, const struct system *s, struct parameters with,
+                        struct span rows, struct span cols)
+{
+    for (int64_t i = rows.first; i < rows.end; i++)
+        for (int64_t j = cols.first; j < cols.end && !operation_stopped(op); j++) {
+            yoke_scalar scale = with.alpha; /* applied by the tile's first task */
+            for (int64_t k = rows.first; k < i; k++, scale = 1) {
+                rank_tasks(op, (struct rank){.step = k + i, .result = i});
+                submit_gemm(op, -1, a_tile(s, i, k), c_tile(s, k, j), scale, c_tile(s, i, j));
+            }
+            rank_tasks(op, (struct rank){.step = 2 * i, .result = i});
+            submit_trsm(op, s->part, with.unit, scale, a_tile(s, i, i), c_tile(s, i, j));
         }
 }
 
 void triangular_solve(struct operation *op, const struct arguments *args)
 {
     struct system s = system_of(op, args);
-    for (int64_t i = 0; i < s.c.rows.count; i++)
-        for (int64_t j = 0; j < s.c.cols.count && !operation_stopped(op); j++) {
-            yoke_scalar scale = args->with.alpha; /* applied by the tile's first task */
-            for (int64_t k = 0; k < i; k++, scale = 1) {
-                rank_tasks(op, (struct rank){.step = k + i, .result = i});
-                submit_gemm(op, -1, a_tile(&s, i, k), c_tile(&s, k, j), scale, c_tile(&s, i, j));
-            }
-            rank_tasks(op, (struct rank){.step = 2 * i, .result = i});
-            submit_trsm(op, s.part, args->with.unit, scale, a_tile(&s, i, i), c_tile(&s, i, j));
-        }
+    struct parameters with = args->with;
+    int64_t fit = TILES_THAT_FIT(op, args->a, args->c);
+    for (struct span slab = {0}; slab.end < s.c.rows.count && !operation_stopped(op);
+         with.alpha = 1) {
+        slab = triangle_slab(slab.end, s.c.rows.count, fit);
+        apply_to_slab(op, &s, with, slab, solve_block);
+        update_beyond(op, &s, slab, -1, with.alpha);
+    }
 }
 
 void divide_by(struct operation *op, yoke_uplo part, bool unit, struct view a, struct view c)

@@ -1,10 +1,15 @@
 /* What the engine runs on and with. */
 #include "codelets/kernels.h"
 #include "runtime/engine.h"
+#include "runtime/gpu_choice.h"
 #include "runtime/settings.h"
+#include "runtime/staging.h"
+#include "runtime/tile_shape.h"
 #include "runtime/tuning.h"
 
 #include <hwloc.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 const char *yoke_version(void)
@@ -14,7 +19,9 @@ const char *yoke_version(void)
 
 int yoke_gpu_count(void)
 {
-    return !engine_start() && !engine_why_no_gpu();
+    return engine_start() || engine_why_no_gpu()
+               ? 0
+               : __builtin_popcount(gpus_of(CUDA_BACK_END) | gpus_of(OPENCL_BACK_END));
 }
 
 const char *yoke_tune_file(void)
@@ -37,9 +44,50 @@ static const char *why_cores_are_unused(void)
                                                  : "the limits on memory or threads leave no room";
 }
 
+static void describe_gpu(FILE *text, const struct gpu *gpu)
+{
+    fprintf(text, "  %-20s%s, %.0f GiB%s", gpu->label, gpu->name,
+            (double)gpu->memory / (double)(KIB * MIB), gpu->lacks_fp64 ? ", no FP64" : "");
+    if (gpu->why_unused) {
+        fprintf(text, "\n  %-20sunused: %s\n", "", gpu->why_unused);
+        return;
+    }
+    fprintf(text, ", %d stream%s\n", gpu->streams, gpu->streams == 1 ? "" : "s");
+    if (gpu->staging_threads)
+        fprintf(text, "  %-20sstaging: %d threads, %.0f MiB of page-locked memory\n", "",
+                gpu->staging_threads, DIRECTIONS * (double)sizeof(struct ring) / (double)MIB);
+    else
+        fprintf(text, "  %-20sstaging: left to the driver\n", "");
+    FOR_EACH_GPU (peer, gpu->peers)
+        fprintf(text, "  %-20scopies directly to %s\n", "", peer->label);
+}
+
+static void describe_missing(FILE *text, enum back_end_id id)
+{
+    for (int number = gpus.seen[id]; number < 64; number++)
+        if (gpu_choice_numbers(id) >> number & 1)
+            fprintf(text, "  %-20sthe setting gpus names %s:%d, which is not there\n", "",
+                    back_end_names[id], number);
+}
+
+/* What keeps work from GPUs that are open. */
+static void describe_limits(FILE *text)
+{
+    struct settings settings;
+    failure_drop(settings_take(&settings, __func__));
+    int64_t order = settings.tile ? settings.tile : SMALLEST_TILE;
+    double least = tile_shape_needs((struct shape){order, order}, YOKE_F64);
+    if (settings.devices == DEVICES_CPU)
+        fprintf(text, "  %-20sunused: the setting devices is cpu\n", "");
+    else if (settings.device_memory && (double)settings.device_memory < least)
+        fprintf(text,
+                "  %-20sdevice_memory is too small: tiles of order %" PRId64 " need %.1f MiB in "
+                "FP64, so their work runs on the cores\n",
+                "", order, ceil(10 * least / (double)MIB) / 10);
+}
+
 static void describe_devices(FILE *text)
 {
-    const struct gpu *gpu = &engine.gpu;
     fprintf(text, "  %-20s%s, %d worker%s\n", "CPU", engine.topology.model, engine.cpu_workers,
             engine.cpu_workers == 1 ? "" : "s");
     if (engine.cpu_workers < engine.topology.all_cores)
@@ -47,38 +95,25 @@ static void describe_devices(FILE *text)
                 engine.topology.all_cores - engine.cpu_workers, why_cores_are_unused());
     if (engine_why_no_gpu()) {
         fprintf(text, "  %-20snone in use: %s\n", "GPU", engine_why_no_gpu());
-        return;
+    } else {
+        fprintf(text, "  %-20s%d in use\n", "GPU", yoke_gpu_count());
+        describe_limits(text);
     }
-    fprintf(text, "  %-20s%s, %.0f GiB, %d streams\n", "GPU", gpu->name,
-            (double)gpu->memory / (double)(KIB * MIB), GPU_STREAMS);
-    struct settings settings;
-    failure_drop(settings_take(&settings, __func__));
-    if (settings.devices == DEVICES_CPU)
-        fprintf(text, "  %-20sunused: the setting devices is cpu\n", "");
-    if (gpu->visible > 1)
-        fprintf(text, "  %-20s%d unused: Yoke drives the first that CUDA shows\n", "other GPUs",
-                gpu->visible - 1);
-    if (gpu->stages)
-        fprintf(text, "  %-20s%d threads, %.0f MiB of page-locked memory\n", "staging",
-                engine.staging_threads, DIRECTIONS * (double)sizeof(struct ring) / (double)MIB);
-    else
-        fprintf(text, "  %-20sleft to the driver: Yoke's could not be set up\n", "staging");
+    for (enum back_end_id id = CUDA_BACK_END; id < BACK_ENDS; id++)
+        describe_missing(text, id);
+    for (int i = 0; i < gpus.found_count; i++)
+        describe_gpu(text, &gpus.found[i]);
 }
 
 static void describe_libraries(FILE *text)
 {
     const int *starpu = engine.starpu_version;
-    int runtime = engine.gpu.runtime_version, driver = engine.gpu.driver_version;
     fprintf(text, "  %-20s%d.%d.%d%s\n", "StarPU", starpu[0], starpu[1], starpu[2],
             engine.joined ? ", started by the program" : "");
     fprintf(text, "  %-20s%s\n", "hwloc", HWLOC_VERSION);
-    for (int processor = 0; processor < PROCESSOR_KINDS; processor++)
-        if (back_ends[processor].kernels)
-            back_ends[processor].kernels->describe(text);
-    if (runtime)
-        fprintf(text, "  %-20s%d.%d\n", "CUDA runtime", runtime / 1000, runtime % 1000 / 10);
-    if (driver)
-        fprintf(text, "  %-20s%d.%d\n", "CUDA driver", driver / 1000, driver % 1000 / 10);
+    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
+        if (back_ends[id].kernels)
+            back_ends[id].kernels->describe(text);
 }
 
 char *yoke_describe(void)

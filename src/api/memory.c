@@ -1,8 +1,11 @@
-/* yoke_malloc and yoke_free. */
+/* yoke_malloc, yoke_free and yoke_trim. */
+#include "runtime/cuda_api.h"
 #include "runtime/engine.h"
 #include "runtime/failure.h"
 #include "runtime/huge_pages.h"
+#include "runtime/own_work.h"
 #include "runtime/profile.h"
+#include "runtime/submitter.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -27,21 +30,21 @@ static int by_address(const void *a, const void *b)
 static void destroy(struct allocation *allocation)
 {
     if (allocation->page_locked)
-        gpu_unlock_pages(allocation->memory);
+        cuda_unlock_pages(allocation->memory);
     huge_pages_unmap(allocation->memory, allocation->bytes);
     free(allocation);
 }
 
 void *yoke_malloc(size_t bytes)
 {
-    bool for_gpu = yoke_gpu_count() > 0;
+    bool for_gpu = yoke_gpu_count() > 0 && gpus_of(CUDA_BACK_END);
     int64_t start = profile_clock();
     size_t length = bytes ? bytes : 1;
     struct allocation *allocation = malloc(sizeof *allocation);
     void *memory = allocation ? huge_pages_map(length, for_gpu ? engine.cpu_workers : 0) : NULL;
     if (memory) {
         *allocation =
-            (struct allocation){memory, length, for_gpu && gpu_lock_pages(memory, length)};
+            (struct allocation){memory, length, for_gpu && cuda_lock_pages(memory, length)};
         profile_add_cost(ALLOCATION, start, (double)length);
         pthread_mutex_lock(&lock);
         bool recorded = tsearch(allocation, &allocations, by_address);
@@ -70,5 +73,14 @@ yoke_status yoke_free(void *memory)
         return report(YOKE_INVALID_ARGUMENT, "%s: %p is not from yoke_malloc, or is freed already",
                       __func__, memory);
     destroy(allocation);
+    return YOKE_OK;
+}
+
+yoke_status yoke_trim(void)
+{
+    if (yoke_in_task())
+        return own_work_refuse_wait(__func__);
+    if (engine_has_started())
+        submitter_trim();
     return YOKE_OK;
 }

@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum {
-    ELEMENT_WISE = KERNEL(add) | KERNEL(fill) | KERNEL(fold) | KERNEL(map) | KERNEL(scan),
+    COPYING = KERNEL(add) | KERNEL(fill),
+    SURVEYING = KERNEL(fold) | KERNEL(map) | KERNEL(scan),
+    PANELS = KERNEL(potrf) | KERNEL(getrf) | KERNEL(geqrt) | KERNEL(signed_lu),
     PRODUCT = KERNEL(gemm),
     SYMMETRIC = PRODUCT | KERNEL(symm),
     RANK = PRODUCT | KERNEL(syrk),
@@ -57,7 +59,7 @@ const struct demand demands[] = {
     {"lacpy",      .library = OWN_KERNELS},
     {"laset",      .library = OWN_KERNELS},
     {"geadd",      .library = OWN_KERNELS},
-    {"lange",      .library = OWN_KERNELS},
+    {"lange",      KERNEL(fold),                 .library = OWN_KERNELS},
     {0},
 };
 // clang-format on
@@ -65,26 +67,37 @@ const struct demand demands[] = {
 /* A batched gemv is a gemm, and the QR of an item has no parts to join. */
 unsigned kernels_demanded(const struct demand *demand, bool batch)
 {
-    return (demand->kernels | ELEMENT_WISE) & ~(batch ? KERNEL(gemv) | KERNEL(signed_lu) : 0);
+    bool only_products =
+        !(demand->kernels & ~(SYMMETRIC | RANK | RANK_2 | MULTIPLYING | KERNEL(gemv)));
+    return (demand->kernels | COPYING | (only_products ? 0 : SURVEYING)) &
+           ~(batch ? KERNEL(gemv) | KERNEL(signed_lu) : 0);
 }
 
-static bool has_all(const struct kernels *table, unsigned wanted)
+/* A chunk is one task, so one processor does all of it. */
+unsigned kernels_left_to_cores(const struct demand *demand, bool batch)
+{
+    return batch ? 0 : PANELS | (SURVEYING & ~demand->kernels);
+}
+
+static unsigned kernels_in(const struct kernels *table)
 {
     kernel *const *entries = (kernel *const *)table;
-    for (; table && wanted; wanted &= wanted - 1)
-        if (!entries[__builtin_ctz(wanted)])
-            return false;
-    return table;
+    unsigned present = 0;
+    for (unsigned i = 0; table && 1U << i < KERNEL(allocate); i++)
+        present |= entries[i] ? 1U << i : 0;
+    return present;
 }
 
 struct service service_for(const struct demand *demand, yoke_type type, bool batch,
-                           enum processor processor)
+                           enum back_end_id id)
 {
-    const struct back_end *back_end = &back_ends[processor];
-    const struct kernels *table = batch ? back_end->batch_kernels : back_end->kernels;
+    const struct back_end *back_end = &back_ends[id];
+    unsigned present = kernels_in(batch ? back_end->batch_kernels : back_end->kernels);
+    unsigned spared = id == CPU_BACK_END ? 0 : kernels_left_to_cores(demand, batch);
     return (struct service){back_end->name, back_end->libraries[demand->library],
                             (back_end->types >> type & 1) &&
-                                has_all(table, kernels_demanded(demand, batch))};
+                                !(kernels_demanded(demand, batch) & ~present & ~spared),
+                            present};
 }
 
 void routes_look_up(struct request *call)
@@ -92,19 +105,24 @@ void routes_look_up(struct request *call)
     const struct demand *demand = demands;
     while (demand->operation && strcmp(demand->operation, without_prefix(call->function)) != 0)
         demand++;
-    for (enum processor processor = CPU; processor < PROCESSOR_KINDS; processor++)
-        call->services[processor] =
-            service_for(demand, call->type, item_count(call) != 1, processor);
+    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
+        call->services[id] = service_for(demand, call->type, item_count(call) != 1, id);
+}
+
+static void set_service(struct request *call, enum back_end_id id, const char *with, bool has_it)
+{
+    call->services[id] = (struct service){back_ends[id].name, with, .has_kernels = has_it};
 }
 
 void routes_of_own_task(struct request *call, bool on_cores, bool on_gpu)
 {
-    call->services[CPU] = (struct service){back_ends[CPU].name, "its C function", on_cores};
-    call->services[GPU] = (struct service){back_ends[GPU].name, "its CUDA version", on_gpu};
+    set_service(call, CPU_BACK_END, "its C function", on_cores);
+    set_service(call, CUDA_BACK_END, "its CUDA version", on_gpu);
+    set_service(call, OPENCL_BACK_END, "an OpenCL version", false);
 }
 
 void routes_of_copy(struct request *call)
 {
-    for (enum processor processor = CPU; processor < PROCESSOR_KINDS; processor++)
-        call->services[processor] = (struct service){back_ends[processor].name, "a copy", true};
+    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
+        set_service(call, id, "a copy", true);
 }

@@ -4,9 +4,6 @@
 
 #include "codelets/kernels.h"
 
-/* Its kernels are given by their places in struct kernels. */
-#define KERNEL(name) (1U << offsetof(struct kernels, name) / sizeof(kernel *))
-
 struct demand {
     const char *operation;
     unsigned kernels; /* that its algorithm may call, besides the element-wise ones */
@@ -20,8 +17,11 @@ extern const struct demand demands[];
 
 unsigned kernels_demanded(const struct demand *demand, bool batch);
 
+/* Those of them that the cores stand in for, if a GPU lacks them. */
+unsigned kernels_left_to_cores(const struct demand *demand, bool batch);
+
 struct service service_for(const struct demand *demand, yoke_type type, bool batch,
-                           enum processor processor);
+                           enum back_end_id id);
 
 /* Sets its services, which its plan goes by. */
 void routes_look_up(struct request *call);

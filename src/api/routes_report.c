@@ -6,56 +6,70 @@
 
 #include <stdlib.h>
 
+static bool has_fp64(enum back_end_id id)
+{
+    FOR_EACH_GPU (gpu, gpus_of(id))
+        if (!gpu->lacks_fp64)
+            return true;
+    return !gpus_of(id);
+}
+
 static const char *cell(const struct demand *demand, yoke_type type, bool batch,
-                        enum processor processor, const char *why_unused)
+                        enum back_end_id id, const char *why_unused)
 {
     if ((demand->types_refused >> type & 1) || (batch && demand->library == SPARSE_LIBRARY))
         return "-";
-    if (!service_for(demand, type, batch, processor).has_kernels)
+    struct service service = service_for(demand, type, batch, id);
+    if (!service.has_kernels || !(batch || is_single(type) || has_fp64(id)))
         return "no";
-    if (batch && demand->branches && processor != CPU)
-        return back_ends[CPU].name;
-    return why_unused ? "off" : "yes";
+    if (batch && demand->branches && id != CPU_BACK_END)
+        return back_ends[CPU_BACK_END].name;
+    if (why_unused)
+        return "off";
+    return !batch && (demand->kernels & ~service.kernels) ? "part" : "yes";
 }
 
 static void print_row(FILE *text, const struct demand *demand, const char *const why_unused[])
 {
     fprintf(text, "%-12s", demand ? demand->operation : "operation");
-    for (enum processor processor = CPU; processor < PROCESSOR_KINDS; processor++) {
+    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++) {
         fputs("| ", text);
         for (yoke_type type = YOKE_F32; type <= YOKE_CF64; type++)
             fprintf(text, "%-5s",
-                    demand ? cell(demand, type, false, processor, why_unused[processor])
-                           : type_name(type));
+                    demand ? cell(demand, type, false, id, why_unused[id]) : type_name(type));
         fprintf(text, "%-6s%-*s",
-                demand ? cell(demand, YOKE_F64, true, processor, why_unused[processor]) : "batch",
-                processor + 1 < PROCESSOR_KINDS ? 15 : 0,
-                demand ? back_ends[processor].libraries[demand->library] : "with");
+                demand ? cell(demand, YOKE_F64, true, id, why_unused[id]) : "batch",
+                id + 1 < BACK_ENDS ? 15 : 0,
+                demand ? back_ends[id].libraries[demand->library] : "with");
     }
     fputc('\n', text);
 }
 
 char *yoke_routes(void)
 {
-    const char *why_not_started = engine_start();
-    const char *why_unused[PROCESSOR_KINDS] = {
-        why_not_started, why_not_started ? why_not_started : engine_why_no_gpu()};
+    const char *why_not_started = engine_start(), *why_unused[BACK_ENDS] = {why_not_started};
+    for (enum back_end_id id = CUDA_BACK_END; id < BACK_ENDS; id++)
+        why_unused[id] = why_not_started       ? why_not_started
+                         : gpus.why_unused[id] ? gpus.why_unused[id]
+                                               : engine_why_no_gpu();
     char *table;
     size_t length;
     FILE *text = open_memstream(&table, &length);
     if (!text)
         return NULL;
-    fprintf(text, "%-12s| %-41s| %s\n", "", back_ends[CPU].name, back_ends[GPU].name);
+    fprintf(text, "%-12s| %-41s| %-41s| %s\n", "", back_ends[CPU_BACK_END].name,
+            back_ends[CUDA_BACK_END].name, back_ends[OPENCL_BACK_END].name);
     print_row(text, NULL, why_unused);
     for (const struct demand *demand = demands; demand->operation; demand++)
         print_row(text, demand, why_unused);
     fputs("\nyes: it runs there    off: it would, if the device were in use    no: there is no "
           "kernel\n"
-          "cpu: it runs on the cores instead    -: the operation does not take that\n",
+          "part: the cores take its panels    cpu: it runs on the cores instead    -: the "
+          "operation does not take that\n",
           text);
-    for (enum processor processor = CPU; processor < PROCESSOR_KINDS; processor++)
-        if (why_unused[processor])
-            fprintf(text, "The %s back end is not in use: %s\n", back_ends[processor].name,
-                    why_unused[processor]);
+    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
+        if (why_unused[id])
+            fprintf(text, "The %s back end is not in use: %s\n", back_ends[id].name,
+                    why_unused[id]);
     return fclose(text) == 0 ? table : NULL;
 }

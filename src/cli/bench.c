@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -48,7 +49,7 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
                      struct result *result)
 {
     run->job = &options->job;
-    job_fill(&options->job, options->row_major && who <= FP64, false);
+    job_fill(&options->job, options->row_major && who <= UNCAPPED, false);
     if (options->job.flops > 1e9 || options->batch)
         usleep(options->batch ? UNTIL_OPENMP_RESTS : UNTIL_OPENBLAS_RESTS);
     result->error = go(run);
@@ -194,6 +195,9 @@ static void time_batch_baselines(struct options *options, struct results *result
 static void time_baselines(struct options *options, struct results *results)
 {
     const struct job *job = &options->job;
+    if (yoke_gpu_count() > 0 && strcasecmp(yoke_get("device_memory"), "auto") != 0 && !is_kept(job))
+        time_baseline(options, results, UNCAPPED, run_uncapped, 0);
+    time_baseline(options, results, CLBLAST, run_clblast, 0);
     if (job->count) {
         time_batch_baselines(options, results);
         return;

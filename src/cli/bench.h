@@ -18,7 +18,9 @@ enum contender {
     TRACED, /* these two are Yoke with other settings too, and run only if they are named */
     UNTUNED,
     ONE_BY_ONE,
-    FP64, /* Yoke without mixed precision */
+    FP64,     /* Yoke without mixed precision */
+    UNCAPPED, /* Yoke without the cap on device memory, if there is one */
+    CLBLAST,  /* resident, and only if it is named */
     RESIDENT,
     COPY_COMPUTE_COPY,
     CUBLASXT,
@@ -73,7 +75,8 @@ struct run {
 /* Each returns NULL, or why it failed. */
 typedef const char *runner(struct run *run);
 runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas, run_loop;
-runner run_on_cores, run_on_gpu, run_traced, run_untuned;
+runner run_on_cores, run_on_gpu, run_traced, run_untuned, run_uncapped;
+runner run_clblast;
 runner run_in_device_memory, run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
 
 /* For Yoke's runners. `await` releases the future, and returns NULL or its message. */

@@ -10,10 +10,23 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const contender_names[] = {
-    "yoke",     "yoke-cpu",          "yoke-gpu", "traced", "untuned",  "one-by-one", "fp64",
-    "resident", "copy-compute-copy", "cublasxt", "nvblas", "openblas", "loop",       "copy-limit",
-    NULL};
+const char *const contender_names[] = {"yoke",
+                                       "yoke-cpu",
+                                       "yoke-gpu",
+                                       "traced",
+                                       "untuned",
+                                       "one-by-one",
+                                       "fp64",
+                                       "uncapped",
+                                       "clblast",
+                                       "resident",
+                                       "copy-compute-copy",
+                                       "cublasxt",
+                                       "nvblas",
+                                       "openblas",
+                                       "loop",
+                                       "copy-limit",
+                                       NULL};
 const char *const memory_names[] = {"malloc", "page-locked", "device", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
@@ -49,8 +62,10 @@ static const char help[] =
     "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
     "                    fp64, resident, copy-compute-copy, cublasxt, nvblas, openblas, "
     "copy-limit;\n"
+    "                    with YOKE_DEVICE_MEMORY set: uncapped;\n"
     "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop;\n"
-    "                    and only by name: traced (with a timeline and a profile), untuned\n"
+    "                    and only by name: traced (with a timeline and a profile), untuned,\n"
+    "                    clblast (a real gemm, resident on OpenCL's first device)\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
@@ -81,7 +96,7 @@ static bool choose_baselines(char *list, struct options *options)
 {
     bool all = strcasecmp(list, "all") == 0;
     for (int i = YOKE + 1; i < CONTENDERS; i++)
-        options->wanted[i] = all && i != TRACED && i != UNTUNED;
+        options->wanted[i] = all && i != TRACED && i != UNTUNED && i != CLBLAST;
     if (all || strcasecmp(list, "none") == 0)
         return true;
     for (char *name; (name = strsep(&list, ", "));) {

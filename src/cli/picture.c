@@ -45,7 +45,7 @@ static const char *colour_named(int colour)
 static int colour_for(struct picture *p, const struct item *item)
 {
     const char *name = item->category + (strncmp(item->category, "yoke_", 5) == 0 ? 5 : 0);
-    int colour = item->lane >= STREAM_LANES ? 0 : strcmp(name, "staged") == 0 ? STAGED : DIRECT;
+    int colour = !is_copy_lane(item->lane) ? 0 : strcmp(name, "staged") == 0 ? STAGED : DIRECT;
     while (colour < STAGED - 1 && *p->legend[colour] && strcmp(p->legend[colour], name) != 0)
         colour++;
     bool is_own = colour != STAGED - 1 && strlen(name) < NAME_BYTES;
@@ -72,7 +72,7 @@ static void survey(const struct item *item, void *context)
         return;
     p->first = fmin(p->first, fmax(item->start, p->from));
     p->last = fmax(p->last, fmin(item->end, p->to));
-    *(item->lane < STREAM_LANES ? &p->copies : &p->tasks) += 1;
+    *(is_copy_lane(item->lane) ? &p->copies : &p->tasks) += 1;
 }
 
 static double column_at(const struct picture *p, double time)
@@ -203,7 +203,8 @@ static void place_lanes(struct picture *p)
 {
     double y = TOP;
     for (int i = 0; i < LANE_LIMIT; i++) {
-        y += y > TOP && (i == STREAM_LANES || i == CORE_LANES) ? PITCH / 2 : 0;
+        bool begins_group = i == STREAM_LANES || (i <= CORE_LANES && i % LANES_A_GPU == 0);
+        y += y > TOP && begins_group && p->lanes[i] ? PITCH / 2 : 0;
         if (p->lanes[i]) {
             p->lanes[i]->y = y;
             y += PITCH;

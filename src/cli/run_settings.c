@@ -19,6 +19,14 @@ const char *run_on_gpu(struct run *run)
     return run_on("gpu", run);
 }
 
+const char *run_uncapped(struct run *run)
+{
+    yoke_set_local("device_memory", "auto");
+    const char *error = run_yoke(run);
+    yoke_set_local("device_memory", NULL);
+    return error;
+}
+
 static bool is_on(const char *setting)
 {
     return *yoke_get(setting) == '1';

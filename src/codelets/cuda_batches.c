@@ -6,8 +6,7 @@
 #include "cuda_kernels.h"
 #include "cuda_launches.h"
 #include "sequence.h"
-
-#include <complex.h>
+#include "through_gemm.h"
 
 enum { LARGEST_IN_BATCH = MOST_SMALL_COLUMNS };
 
@@ -43,69 +42,23 @@ static const char *gemm(const struct kernel_call *call)
                    (int)call->count);
 }
 
-static struct block mirror_of(struct block block, bool hermitian)
-{
-    return hermitian ? block_adjoint(block) : block_transpose(block);
-}
-
-static void multiply_from_side(struct sequence *s, struct block square, struct block b,
-                               yoke_scalar beta)
-{
-    const struct kernel_call *call = s->call;
-    bool right = call->with.right;
-    sequence_gemm(s, call->with.alpha, right ? b : square, right ? square : b, beta, call->c);
-}
-
 static const char *symm(const struct kernel_call *call)
 {
-    const struct parameters *with = &call->with;
-    if (goes_alone(call, call->a.rows))
-        return cuda_each_item(cuda_kernels.symm, call);
-    struct sequence s = {.call = call};
-    struct block full = sequence_workspace(&s, call->a.type, call->a.rows, call->a.rows);
-    sequence_copy(&s, flip(with->part), mirror_of(call->a, with->hermitian), full);
-    sequence_add(&s, (struct parameters){1, .part = with->part, .hermitian = with->hermitian},
-                 call->a, full);
-    multiply_from_side(&s, full, call->b, with->beta);
-    return sequence_end(&s);
+    return goes_alone(call, call->a.rows) ? cuda_each_item(cuda_kernels.symm, call)
+                                          : symm_through_gemm(call);
 }
 
-/* Without a b, it is syrk. */
 static const char *rank_update(const struct kernel_call *call)
 {
-    const struct parameters *with = &call->with;
-    struct block a = call->a, b = call->b.data ? call->b : a;
-    if (goes_alone(call, call->c.rows))
-        return cuda_each_item(call->b.data ? cuda_kernels.syr2k : cuda_kernels.syrk, call);
-    struct sequence s = {.call = call};
-    struct block full = sequence_workspace(&s, a.type, a.rows, a.rows);
-    sequence_gemm(&s, with->alpha, a, mirror_of(b, with->hermitian), 0, full);
-    if (call->b.data)
-        sequence_gemm(&s, with->hermitian ? conj(with->alpha) : with->alpha, b,
-                      mirror_of(a, with->hermitian), 1, full);
-    sequence_add(&s, (struct parameters){1, with->beta, with->part, .hermitian = with->hermitian},
-                 full, call->c);
-    return sequence_end(&s);
+    return goes_alone(call, call->c.rows)
+               ? cuda_each_item(call->b.data ? cuda_kernels.syr2k : cuda_kernels.syrk, call)
+               : rank_update_through_gemm(call);
 }
 
 static const char *trmm(const struct kernel_call *call)
 {
-    const struct parameters *with = &call->with;
-    if (goes_alone(call, call->a.rows))
-        return cuda_each_item(cuda_kernels.trmm, call);
-    struct sequence s = {.call = call};
-    struct block stored = call->a;
-    stored.transposed = stored.conjugated = false;
-    struct block full = sequence_copy_of(&s, stored);
-    if (with->unit)
-        sequence_run(&s, cuda_kernels.fill, (struct blocks){.c = full},
-                     (struct parameters){.beta = 1, .part = flip(with->part)});
-    else
-        sequence_clear(&s, flip(with->part), false, full);
-    full.transposed = call->a.transposed;
-    full.conjugated = call->a.conjugated;
-    multiply_from_side(&s, full, sequence_copy_of(&s, call->c), 0);
-    return sequence_end(&s);
+    return goes_alone(call, call->a.rows) ? cuda_each_item(cuda_kernels.trmm, call)
+                                          : trmm_through_gemm(call);
 }
 
 static const char *trsm(const struct kernel_call *call)

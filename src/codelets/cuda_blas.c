@@ -6,7 +6,7 @@
 #include <complex.h>
 
 /* Made on first use, by the thread that has the lane. */
-static cublasHandle_t blas_handles[GPU_LANES];
+static cublasHandle_t blas_handles[ALL_LANES];
 
 static cublasHandle_t blas_handle(const struct kernel_call *call)
 {

@@ -3,7 +3,7 @@
 
 #include "cuda_blas.h"
 #include "cuda_launches.h"
-#include "runtime/gpu.h"
+#include "runtime/cuda_api.h"
 #include "runtime/types.h"
 #include "sequence.h"
 
@@ -101,16 +101,19 @@ static const char *copy(const struct kernel_call *call)
 
 void *cuda_allocate(const struct kernel_call *call, size_t bytes)
 {
-    return gpu_scratch_allocate(bytes, call->stream);
+    return cuda_scratch_allocate(call->gpu, bytes, call->stream);
 }
 
 void cuda_release(const struct kernel_call *call, void *memory)
 {
-    gpu_scratch_free(memory, call->stream);
+    cuda_scratch_free(memory, call->stream);
 }
 
 static void describe(FILE *text)
 {
+    int runtime = 0, driver = 0;
+    cudaRuntimeGetVersion(&runtime);
+    cudaDriverGetVersion(&driver);
     int blas[3] = {0}, solver[3] = {0}, sparse[3] = {0};
     const libraryPropertyType parts[] = {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL};
     for (int i = 0; i < 3; i++) {
@@ -121,6 +124,10 @@ static void describe(FILE *text)
     fprintf(text, "  %-20s%d.%d.%d\n", "cuBLAS", blas[0], blas[1], blas[2]);
     fprintf(text, "  %-20s%d.%d.%d\n", "cuSOLVER", solver[0], solver[1], solver[2]);
     fprintf(text, "  %-20s%d.%d.%d\n", "cuSPARSE", sparse[0], sparse[1], sparse[2]);
+    if (runtime)
+        fprintf(text, "  %-20s%d.%d\n", "CUDA runtime", runtime / 1000, runtime % 1000 / 10);
+    if (driver)
+        fprintf(text, "  %-20s%d.%d\n", "CUDA driver", driver / 1000, driver % 1000 / 10);
 }
 
 const struct kernels cuda_kernels = {

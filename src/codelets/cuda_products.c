@@ -74,7 +74,7 @@ static bool succeeds(struct sequence *s, cusparseStatus_t status)
 /* Without one, cuSPARSE reports an error. */
 static cusparseHandle_t sparse_handle(const struct kernel_call *call)
 {
-    static cusparseHandle_t handles[GPU_LANES]; /* made by the thread that has the lane */
+    static cusparseHandle_t handles[ALL_LANES]; /* made by the thread that has the lane */
     cusparseHandle_t *handle = &handles[call->lane];
     if (!*handle && (cusparseCreate(handle) != CUSPARSE_STATUS_SUCCESS ||
                      cusparseSetStream(*handle, call->stream) != CUSPARSE_STATUS_SUCCESS))

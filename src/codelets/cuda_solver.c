@@ -30,7 +30,7 @@ static bool succeeds(struct solver *s, cusolverStatus_t status)
 /* Without a handle, cuSOLVER reports an error. */
 static struct solver solver_for(const struct kernel_call *call, yoke_type type)
 {
-    static cusolverDnHandle_t handles[GPU_LANES]; /* made by the thread that has the lane */
+    static cusolverDnHandle_t handles[ALL_LANES]; /* made by the thread that has the lane */
     cusolverDnHandle_t *handle = &handles[call->lane];
     if (!*handle && (cusolverDnCreate(handle) != CUSOLVER_STATUS_SUCCESS ||
                      cusolverDnSetStream(*handle, call->stream) != CUSOLVER_STATUS_SUCCESS))

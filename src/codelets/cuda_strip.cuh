@@ -95,8 +95,9 @@ typedef void strip_kernel(struct strip, struct slabs);
 
 static int device_attribute(cudaDeviceAttr which)
 {
-    int value = 0;
-    cudaDeviceGetAttribute(&value, which, 0);
+    int device = 0, value = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&value, which, device);
     return value;
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/task.h"
 
+#include <stddef.h>
 #include <stdio.h>
 
 typedef const char *kernel(const struct kernel_call *call);
@@ -41,7 +42,11 @@ struct kernels {
     void (*describe)(FILE *text);
 };
 
-extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels;
+/* A set of kernels has a bit for each one's place there. */
+#define KERNEL(name) (1U << offsetof(struct kernels, name) / sizeof(kernel *))
+
+extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels, opencl_kernels,
+    opencl_batch_kernels;
 
 /* Where a back end's kernels come from. */
 enum library { BLAS_LIBRARY, LAPACK_LIBRARY, SPARSE_LIBRARY, OWN_KERNELS, LIBRARIES };
@@ -53,11 +58,16 @@ struct back_end {
     const char *libraries[LIBRARIES];
 };
 
-extern struct back_end back_ends[PROCESSOR_KINDS];
+extern struct back_end back_ends[BACK_ENDS];
+
+static inline const struct back_end *back_end_of(const struct kernel_call *call)
+{
+    return &back_ends[call->gpu ? call->gpu->back_end : CPU_BACK_END];
+}
 
 static inline const struct kernels *kernels_of(const struct kernel_call *call)
 {
-    const struct back_end *back_end = &back_ends[call->processor];
+    const struct back_end *back_end = back_end_of(call);
     return call->count > 0 ? back_end->batch_kernels : back_end->kernels;
 }
 

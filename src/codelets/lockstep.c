@@ -40,6 +40,7 @@ struct kernel_call lockstep_call(const struct run *run)
     const struct kernel_call *task = run->call;
     return (struct kernel_call){.count = task->processor == GPU ? length_of(run->items) : 0,
                                 .processor = task->processor,
+                                .gpu = task->gpu,
                                 .cores = 1,
                                 .lane = task->lane,
                                 .stream = task->stream};

@@ -2,7 +2,7 @@
  * on with failed items too, and then undoes a solve's work on them. */
 #include "lockstep_sides.h"
 
-#include "runtime/gpu.h"
+#include "runtime/cuda_api.h"
 #include "sequence.h"
 
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static struct verdict *verdicts_on_gpu(struct run *run, const struct codelet *co
     struct chunk *chunk = run->call->chunk;
     struct unfinished *all = chunk->unfinished;
     if (!all && (all = chunk->unfinished = calloc(1, sizeof *all)))
-        all->verdicts = gpu_verdicts_borrow();
+        all->verdicts = cuda_verdicts_borrow();
     int64_t count = length_of(run->items);
     struct step *steps = all && all->verdicts && all->verdicts_used + count <= GPU_VERDICTS
                              ? reallocarray(all->steps, all->step_count + 1, sizeof *steps)
@@ -45,7 +45,7 @@ void lockstep_conclude(struct operation *op, void *unfinished)
         if (all->steps[i].codelet)
             publish_verdicts(op, &all->steps[i]);
     if (all->verdicts)
-        gpu_verdicts_give_back(all->verdicts);
+        cuda_verdicts_give_back(all->verdicts);
     free(all->steps);
     free(all);
 }

@@ -4,7 +4,7 @@
 
 #include "item_findings.h"
 #include "own_parts.h"
-#include "runtime/gpu.h"
+#include "runtime/cuda_api.h"
 #include "runtime/scratch.h"
 #include "runtime/team.h"
 
@@ -110,7 +110,7 @@ static const char *run_own(struct kernel_call *call)
     if (call->processor == CPU && !request->own->on_cores)
         return "it has only a CUDA version, and its matrices do not fit on the GPU";
     if (call->processor == GPU)
-        gpu_take_error(); /* which an earlier task on this thread has reported */
+        cuda_take_error(); /* which an earlier task on this thread has reported */
     struct sequence s = {.call = call};
     yoke_task task = {call->op, .row = call->with.row, .col = call->with.col, .items = {0, 1}};
     for (int i = 0; i < request->operand_count; i++)
@@ -122,7 +122,7 @@ static const char *run_own(struct kernel_call *call)
         run_chunk(call, &task);
     else
         call_function(call, &task);
-    s.error = call->processor == GPU ? gpu_take_error() : NULL;
+    s.error = call->processor == GPU ? cuda_take_error() : NULL;
     for (int i = 0; i < request->operand_count && !call->chunk; i++)
         part_put_back(&s, i, task.parts[i]);
     return sequence_end(&s);

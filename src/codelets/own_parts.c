@@ -26,7 +26,7 @@ static void copy_piece(struct sequence *s, struct part piece, struct block gathe
     call.c = block_as_stored(back ? piece.block : gathered);
     call.count = piece.count;
     if (!s->error)
-        s->error = back_ends[call.processor].kernels->copy(&call);
+        s->error = back_end_of(&call)->kernels->copy(&call);
 }
 
 static void copy_tiles(struct sequence *s, struct block tiled, struct block gathered, bool back)

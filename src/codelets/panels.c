@@ -132,8 +132,8 @@ static double panel_flops(const struct operation *op, struct view panel, double 
 void submit_getrf(struct operation *op, int64_t row, struct view panel, struct view pivots)
 {
     static const struct codelet getrf[] = {
-        {"getrf", run_getrf, URGENT, .workspace = 1, .explain = explain_zero},
-        {"getrf", run_getrf, DRIVEN, .workspace = 1, .explain = explain_zero}};
+        {"getrf", run_getrf, URGENT, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)},
+        {"getrf", run_getrf, DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
     task_submit(op, &getrf[needs_driving(panel)],
                 &(struct arguments){.c = panel, .d = pivots, .with = {.row = row}},
                 panel_flops(op, panel, 0.5), false);
@@ -147,8 +147,9 @@ void submit_laswp(struct operation *op, struct parameters with, struct view pivo
 
 void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau)
 {
-    static const struct codelet geqrt[] = {{"geqrt", run_geqrt, URGENT, .workspace = 1},
-                                           {"geqrt", run_geqrt, DRIVEN, .workspace = 1}};
+    static const struct codelet geqrt[] = {
+        {"geqrt", run_geqrt, URGENT, .workspace = 1, .needs = KERNEL(geqrt)},
+        {"geqrt", run_geqrt, DRIVEN, .workspace = 1, .needs = KERNEL(geqrt)}};
     task_submit(op, &geqrt[needs_driving(panel)],
                 &(struct arguments){.c = panel, .d = t, .with = {.only_tau = only_tau}},
                 panel_flops(op, panel, 1), false);
@@ -156,19 +157,21 @@ void submit_geqrt(struct operation *op, struct view panel, struct view t, bool o
 
 void submit_larft(struct operation *op, struct view t)
 {
-    static const struct codelet larft = {.name = "larft", .run = run_larft, .manner = URGENT};
+    static const struct codelet larft = {
+        .name = "larft", .run = run_larft, .manner = URGENT, .needs = KERNEL(map)};
     task_submit(op, &larft, &(struct arguments){.c = t}, panel_flops(op, t, 0.75), false);
 }
 
 void submit_signed_lu(struct operation *op, struct view c)
 {
-    static const struct codelet lu = {.name = "signed_lu", .run = run_signed_lu, .manner = URGENT};
+    static const struct codelet lu = {
+        .name = "signed_lu", .run = run_signed_lu, .manner = URGENT, .needs = KERNEL(signed_lu)};
     task_submit(op, &lu, &(struct arguments){.c = c}, panel_flops(op, c, 0.5), false);
 }
 
 void submit_map(struct operation *op, struct parameters with, struct view a, struct view c)
 {
-    static const struct codelet map = {.name = "map", .run = run_map};
+    static const struct codelet map = {.name = "map", .run = run_map, .needs = KERNEL(map)};
     task_submit(op, &map, &(struct arguments){.a = a, .c = c, .with = with}, 0,
                 with.map == MAP_ADD_ROW);
 }
@@ -188,7 +191,7 @@ void submit_set_diagonal(struct operation *op, struct view column, struct view s
 void submit_check_diagonal(struct operation *op, int64_t row, struct view square, struct view token)
 {
     static const struct codelet check = {
-        .name = "check", .run = run_check, .explain = explain_zero};
+        .name = "check", .run = run_check, .needs = KERNEL(scan), .explain = explain_zero};
     task_submit(
         op, &check,
         &(struct arguments){.a = square, .c = token, .with = {.flaw = FLAW_ZERO, .row = row}}, 0,
@@ -199,15 +202,18 @@ void submit_check_pivots(struct operation *op, int64_t row, int64_t limit, struc
                          struct view token)
 {
     static const struct codelet check = {
-        .name = "check", .run = run_check, .explain = explain_pivot};
+        .name = "check", .run = run_check, .needs = KERNEL(scan), .explain = explain_pivot};
     struct parameters with = {.flaw = FLAW_OUTSIDE_ROWS, .row = row, .rows = limit};
     task_submit(op, &check, &(struct arguments){.a = pivots, .c = token, .with = with}, 0, false);
 }
 
 void submit_check_finite(struct operation *op, struct view number)
 {
-    static const struct codelet check = {
-        .name = "check", .run = run_check, .explain = explain_not_finite, .halts = true};
+    static const struct codelet check = {.name = "check",
+                                         .run = run_check,
+                                         .needs = KERNEL(scan),
+                                         .explain = explain_not_finite,
+                                         .halts = true};
     task_submit(op, &check,
                 &(struct arguments){.a = number, .c = number, .with = {.flaw = FLAW_NOT_FINITE}}, 0,
                 false);

@@ -233,7 +233,8 @@ void submit_potrf(struct operation *op, int64_t row, struct view c)
                                          .run = run_potrf,
                                          .manner = URGENT,
                                          .explain = explain_potrf,
-                                         .halts = true};
+                                         .halts = true,
+                                         .needs = KERNEL(potrf) | KERNEL(scan)};
     task_submit(op, &potrf,
                 &(struct arguments){.c = c, .with = {.part = YOKE_LOWER, .row = row, .col = row}},
                 product_flops(op, c, c.cols, 1.0 / 6), false);
@@ -260,6 +261,6 @@ void submit_add_on_host(struct operation *op, struct parameters with, struct vie
 
 void submit_fold(struct operation *op, struct parameters with, struct view a, struct view c)
 {
-    static const struct codelet fold = {.name = "fold", .run = run_fold};
+    static const struct codelet fold = {.name = "fold", .run = run_fold, .needs = KERNEL(fold)};
     task_submit(op, &fold, &(struct arguments){.a = a, .c = c, .with = with}, 0, false);
 }

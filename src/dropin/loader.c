@@ -4,6 +4,7 @@
 
 #include "runtime/base.h"
 #include "runtime/exit_hook.h"
+#include "runtime/gpu_presence.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -159,7 +160,7 @@ bool loader_is_closed(void)
     return closed;
 }
 
-static bool driver_is_present(void)
+static bool cuda_driver_is_present(void)
 {
 #ifdef YOKE_WITH_CUDA
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
@@ -168,6 +169,16 @@ static bool driver_is_present(void)
 #else
     return false;
 #endif
+}
+
+static bool driver_is_present(void)
+{
+#ifdef YOKE_WITH_OPENCL
+    const char *chosen = getenv("YOKE_GPUS");
+    if ((chosen && strcasestr(chosen, "opencl")) || other_vendors_gpu_is_present())
+        return true;
+#endif
+    return cuda_driver_is_present();
 }
 
 bool loader_may_have_gpu(void)

@@ -2,6 +2,7 @@
  * figures were fitted on the machine of docs/performance.md. */
 #include "batch_cost.h"
 
+#include "cuda_api.h"
 #include "engine.h"
 #include "experience.h"
 #include "sharing.h"
@@ -87,21 +88,21 @@ struct chunk_cost cost_of_chunk(const struct request *request, struct span items
 static bool is_staged(const struct storage *storage)
 {
     struct transfer all = transfer_of_items(UP, &storage->items, NULL);
-    return all.scattered || all.wants_packing || !gpu_is_page_locked(all.host);
+    return all.scattered || all.wants_packing || !cuda_is_page_locked(all.host);
 }
 
 struct copies {
     double up, down, staged, for_cores; /* bytes */
 };
 
-static struct copies copies_for(const struct request *request)
+static struct copies copies_for(const struct request *request, int64_t room)
 {
     struct copies copies = {0};
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         const struct storage *storage = operand->view.storage;
         double bytes = (double)items_packed_bytes(&storage->items);
-        double up = operand->reads ? bytes * cost_share_of_upload(storage) : 0;
+        double up = operand->reads ? bytes * cost_share_of_upload(storage, room) : 0;
         double down = operand->writes && !storage->owned ? bytes : 0;
         copies.up += up;
         copies.down += down;
@@ -166,17 +167,23 @@ static uint64_t kind_of(const struct request *request, const struct chunk_cost *
     return kind | UINT64_C(1) << 63;
 }
 
-struct estimate cost_of_batch(const struct operation *op, bool gpu_usable)
+struct estimate cost_of_batch(const struct operation *op)
 {
     const struct request *request = &op->request;
     struct chunk_cost all = cost_of_chunks(op);
     double on_cpu = fmax(all.core_seconds / cost_model.cores, all.longest_item);
-    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count,
-                                2 * all.bytes /* no less than its tiles take */, .ways = 1};
-    if (!gpu_usable || request->waits) /* an algorithm that branches takes one item at a time */
+    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count, .ways = 1};
+    for (int i = 0; i < request->operand_count; i++)
+        estimate.bytes += (double)items_packed_bytes(&request->operands[i].view.storage->items);
+    if (!op->plan.fleet.members ||
+        request->waits) /* an algorithm that branches takes one item at a time */
         return estimate;
 
-    struct copies copies = copies_for(request);
+    struct copies copies = copies_for(request, op->plan.fleet.room);
+    /* Each GPU has a bus of its own, but they share the cores that stage. */
+    all.gpu_seconds /= op->plan.fleet.strength;
+    copies.up /= __builtin_popcount(op->plan.fleet.members);
+    copies.down /= __builtin_popcount(op->plan.fleet.members);
     const double latency = 15 * cost_model.bus_latency;
     /* A core must drive the GPU through each spectral chunk, so those are not shared. */
     const double seconds[ROUTES] = {

@@ -17,6 +17,6 @@ struct chunk_cost cost_of_chunk(const struct request *request, struct span items
 /* Of the rate that all the threads reach together. */
 double cost_share_of_staging(int threads);
 
-struct estimate cost_of_batch(const struct operation *op, bool gpu_usable);
+struct estimate cost_of_batch(const struct operation *op);
 
 #endif

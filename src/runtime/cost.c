@@ -1,7 +1,7 @@
 /* The choice between the cores, the GPU and both. */
 #include "cost.h"
 
-#include "gpu.h"
+#include "gpus.h"
 #include "storage.h"
 #include "types.h"
 
@@ -26,8 +26,9 @@ static double core_rate(void)
     return 12e9;
 }
 
-void cost_set_up(int cores, const struct gpu *gpu)
+void cost_set_up(int cores)
 {
+    const struct gpu *gpu = gpus.count ? gpus.used[0] : &(struct gpu){0};
     const double share_of_peak = 0.85;
     cost_model = (struct cost_model){
         .cores = cores,
@@ -55,6 +56,17 @@ double cost_of_task(enum processor where, yoke_type type, double flops, double b
     return costs->task_latency + fmax(flops / cost_rate(where, type), bytes / costs->memory_rate);
 }
 
+double cost_strength(const struct gpu *gpu, yoke_type type)
+{
+    return is_single(type) ? gpu->single_peak / gpus.used[0]->single_peak
+                           : gpu->double_peak / gpus.used[0]->double_peak;
+}
+
+double cost_on_gpu(const struct gpu *gpu, yoke_type type, double flops, double bytes)
+{
+    return cost_of_task(GPU, type, flops / cost_strength(gpu, type), bytes);
+}
+
 double cost_of_transfer(double bytes)
 {
     return bytes > 0 ? cost_model.bus_latency + bytes / cost_model.bus_rate : 0;
@@ -67,9 +79,9 @@ bool cost_gpu_dwarfs_cores(yoke_type type)
 }
 
 /* What stays on the GPU is uploaded once, for many operations. */
-double cost_share_of_upload(const struct storage *storage)
+double cost_share_of_upload(const struct storage *storage, int64_t room)
 {
-    const double expected_uses = 16;
+    const double expected_uses = items_packed_bytes(&storage->items) < room ? 16 : 1;
     return storage->grid->mostly_on_gpu || storage->on_device ? 0
            : storage->kept || storage->owned                  ? 1 / expected_uses
                                                               : 1;
@@ -177,7 +189,7 @@ static struct estimate estimate_for(const struct request *request, const struct 
 }
 
 /* Its tasks take all of a side, and memory sets their pace: it runs where its data is. */
-static struct estimate cost_of_traffic(const struct request *request, bool gpu_usable)
+static struct estimate cost_of_traffic(const struct request *request, struct fleet fleet)
 {
     const double gpu_rate = 4 * cost_model.of[GPU].memory_rate;
     struct estimate estimate = {.tasks = 1, .ways = 1};
@@ -191,7 +203,7 @@ static struct estimate cost_of_traffic(const struct request *request, bool gpu_u
                            : element_count(operand->view) * (double)element_bytes(storage->type);
         estimate.bytes += bytes;
         estimate.tasks = fmax(estimate.tasks, (double)(grid->count.rows * grid->count.cols) / 16);
-        moving[GPU] += operand->reads ? bytes * cost_share_of_upload(storage) : 0;
+        moving[GPU] += operand->reads ? bytes * cost_share_of_upload(storage, fleet.room) : 0;
         moving[GPU] += operand->writes && !storage->owned ? bytes : 0;
         moving[CPU] += grid->mostly_not_on_host ? bytes : 0;
     }
@@ -201,28 +213,40 @@ static struct estimate cost_of_traffic(const struct request *request, bool gpu_u
         cost_of_transfer(moving[CPU]);
     double on_gpu = cost_of_task(GPU, request->type, request->flops, 0) +
                     request->traffic / gpu_rate + cost_of_transfer(moving[GPU]);
-    bool to_gpu = gpu_usable && (is_bound_for_gpu(request) || on_gpu < on_cpu);
+    bool to_gpu = fleet.members && (is_bound_for_gpu(request) || on_gpu < on_cpu);
     estimate.route = to_gpu ? ON_GPU : ON_CPU;
     estimate.seconds = to_gpu ? on_gpu : on_cpu;
     return estimate;
 }
 
-struct estimate cost_of_operation(const struct request *request, bool gpu_usable)
+/* With blocks of side b, which fill a GPU, an element goes up again for every b multiply-adds. */
+static double bytes_uploaded_again(const struct request *request, double bytes, int64_t room)
+{
+    double size = (double)element_bytes(request->type), side = sqrt((double)room / size);
+    double multiply_adds = request->flops / flops_of(request->type, 1);
+    return bytes < (double)room ? 0 : multiply_adds / side * size;
+}
+
+struct estimate cost_of_operation(const struct request *request, struct fleet fleet)
 {
     if (request->traffic > 0)
-        return cost_of_traffic(request, gpu_usable);
+        return cost_of_traffic(request, fleet);
     struct workload work = workload_of(request);
     double flops_each = request->flops / work.tasks, bytes_each = work.bytes / work.tasks;
     double on_cpu = work.tasks * cost_of_task(CPU, request->type, flops_each, bytes_each) /
                     cores_for(request, &work);
     on_cpu = with_backbone(request, CPU, on_cpu) + panels_on_cores(request);
-    if (!gpu_usable)
+    if (!fleet.members)
         return estimate_for(request, &work, ON_CPU, on_cpu);
 
     on_cpu += cost_of_transfer(work.bytes_to_move[CPU]);
-    double kernels = with_backbone(
-        request, GPU, work.tasks * cost_of_task(GPU, request->type, flops_each, bytes_each));
-    double copies = cost_of_transfer(work.bytes_to_move[GPU]);
+    double count = __builtin_popcount(fleet.members), busy = fmin(count, work.parallel_tasks);
+    double each = cost_of_task(GPU, request->type, flops_each * count / fleet.strength, bytes_each);
+    double kernels = fleet.lacks_panels ? work.tasks * each / busy + panels_on_cores(request)
+                                        : with_backbone(request, GPU, work.tasks * each / busy);
+    double again = bytes_uploaded_again(request, work.bytes, fleet.room);
+    work.bytes_to_upload += again;
+    double copies = cost_of_transfer(work.bytes_to_move[GPU] + again) / sqrt(busy);
     double on_gpu = fmax(kernels, copies) + fmin(kernels, copies) / work.tasks;
     /* When the bus is the limit, the cores are needed for staging and have no time to share. */
     bool shared = work.parallel_tasks > 1 && request->flops > 0 && kernels > copies &&
@@ -234,7 +258,8 @@ struct estimate cost_of_operation(const struct request *request, bool gpu_usable
     if (on_cpu <= on_gpu && !forced)
         return estimate_for(request, &work, ON_CPU, on_cpu);
     struct estimate estimate = estimate_for(request, &work, ON_GPU, on_gpu);
+    double unevenness = again > 0 ? 1.25 : 1; /* uploads bunch where one block follows another */
     estimate.starved = cost_model.bus_rate > cost_model.strided_rate &&
-                       work.bytes_to_upload / cost_model.strided_rate > kernels;
+                       unevenness * work.bytes_to_upload / cost_model.strided_rate > kernels;
     return estimate;
 }

@@ -24,8 +24,11 @@ struct cost_model {
 /* Filled by cost_set_up and tuning.c, and constant while any operation is admitted. */
 extern struct cost_model cost_model;
 
-struct gpu;
-void cost_set_up(int cores, const struct gpu *gpu);
+/* Its GPU is the first that is in use. */
+void cost_set_up(int cores);
+
+/* Its rate, as a multiple of that one's. */
+double cost_strength(const struct gpu *gpu, yoke_type type);
 
 bool cost_gpu_dwarfs_cores(yoke_type type);
 
@@ -40,14 +43,15 @@ struct estimate {
 };
 
 /* The operands have their tiles already. */
-struct estimate cost_of_operation(const struct request *request, bool gpu_usable);
+struct estimate cost_of_operation(const struct request *request, struct fleet fleet);
 
 double cost_rate(enum processor where, yoke_type type);
 
 /* How much of the cost of its upload an operation that reads it should bear. */
-double cost_share_of_upload(const struct storage *storage);
+double cost_share_of_upload(const struct storage *storage, int64_t room);
 
 double cost_of_task(enum processor where, yoke_type type, double flops, double bytes);
+double cost_on_gpu(const struct gpu *gpu, yoke_type type, double flops, double bytes);
 double cost_of_transfer(double bytes);
 
 #endif

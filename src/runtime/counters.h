@@ -10,6 +10,8 @@ enum counter {
     UPLOADED_BYTES,
     DOWNLOADED_BYTES,
     STAGED_BYTES,
+    PEER_BYTES,
+    EVICTED_BYTES,
     COUNTER_COUNT
 };
 

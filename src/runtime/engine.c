@@ -13,8 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_STAGING_THREADS = 16 };
-
 struct engine engine;
 
 static pthread_cond_t start_ended = PTHREAD_COND_INITIALIZER;
@@ -22,40 +20,29 @@ static bool starting;
 static atomic_bool started, exiting;
 static const char *why_not_started;
 
-static void go_without_gpu(const char *why)
-{
-    engine.gpu.usable = false;
-    engine.gpu.why_not = why;
-}
-
 static const char *start_starpu(void)
 {
     engine.cpu_workers =
         (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
-    /* One processor is for the thread that drives the GPU, and one for the program. */
-    engine.staging_threads =
-        (int)larger(1, smaller(engine.topology.hardware_threads - 2, MAX_STAGING_THREADS));
-    gpu_open(&engine.gpu, engine.staging_threads);
+    gpus_open(engine.topology.hardware_threads);
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        engine.staging_threads += gpu->staging_threads;
+    engine.staging_threads = (int)larger(1, engine.staging_threads);
     /* OpenBLAS would wait for ever for its buffer, under a limit on the address space. */
     engine.cpu_workers = threads_available(engine.cpu_workers, OPENBLAS_THREAD_BYTES);
     if (engine.cpu_workers == 0)
         return "the limits on memory or threads leave no room for a worker";
     const char *why_not = starpu_setup_and_start(&engine);
-    if (why_not)
-        return why_not;
-    int gpu_worker = starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0);
-    if (gpu_worker >= 0)
-        engine.gpu_node = (int)starpu_worker_get_memory_node(gpu_worker);
-    else if (engine.gpu.usable)
-        go_without_gpu("StarPU started no CUDA worker");
-    return NULL;
+    if (!why_not)
+        gpus_connect();
+    return why_not;
 }
 
 static const char *join_starpu(void)
 {
     engine.joined = true;
     engine.cpu_workers = (int)starpu_cpu_worker_get_count();
-    go_without_gpu("the program started StarPU itself, and then Yoke uses only its CPU workers");
+    gpus_do_without("the program started StarPU itself, and then Yoke uses only its CPU workers");
     if (starpu_memory_nodes_get_numa_count() > 1)
         return "the program started StarPU itself, with several NUMA memory nodes";
     return engine.cpu_workers ? NULL : "the program started StarPU itself, with no CPU worker";
@@ -112,7 +99,7 @@ const char *engine_why_no_gpu(void)
 {
     if (exiting)
         return "the process is exiting";
-    return engine.gpu.usable ? gpu_fault() : engine.gpu.why_not;
+    return gpus_why_none() ? gpus_why_none() : gpus_fault();
 }
 
 void engine_leave_gpu(void)
@@ -121,7 +108,7 @@ void engine_leave_gpu(void)
         return;
     operations_stop(false);
     if (!process_is_forked())
-        gpu_spans_flush();
+        gpus_flush_events();
     profile_print_at_exit();
 }
 

@@ -2,15 +2,13 @@
 #ifndef YOKE_ENGINE_H
 #define YOKE_ENGINE_H
 
-#include "gpu.h"
+#include "gpus.h"
 #include "topology.h"
 
 /* Constant once engine_start has returned. */
 extern struct engine {
     struct topology topology;
     int cpu_workers, staging_threads;
-    struct gpu gpu;
-    int gpu_node; /* StarPU's number for its memory */
     int starpu_version[3];
     bool joined; /* the program had started StarPU itself */
 } engine;

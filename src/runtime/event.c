@@ -2,7 +2,16 @@
 #include "event.h"
 
 #include "profile.h"
+#include "staging.h"
 #include "trace.h"
+
+struct event event_of_copy(const struct gpu *gpu, const struct transfer *transfer, const char *how)
+{
+    return (struct event){.name = transfer->direction == UP ? "upload" : "download",
+                          .category = how,
+                          .lane = gpu->index * LANES_A_GPU + COPY_LANES + (int)transfer->direction,
+                          .bytes = (double)(transfer->run_bytes * transfer->runs)};
+}
 
 bool events_are_wanted(void)
 {

@@ -2,13 +2,26 @@
 #ifndef YOKE_EVENT_H
 #define YOKE_EVENT_H
 
+#include "gpu.h"
 #include "label.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A lane is a row of the timeline: the first of its kind, plus a worker's or direction's number. */
-enum { COPY_LANES = 0, STREAM_LANES = 2, CORE_LANES = 200, LANE_LIMIT = 1024 };
+/* A lane is a row of the timeline: the first of its kind, plus a worker's or direction's number.
+ * Each GPU has a block of them. */
+enum {
+    COPY_LANES = 0,
+    STREAM_LANES = 2,
+    LANES_A_GPU = 200,
+    CORE_LANES = MAX_GPUS * LANES_A_GPU,
+    LANE_LIMIT = CORE_LANES + 1024
+};
+
+static inline bool is_copy_lane(int lane)
+{
+    return lane < CORE_LANES && lane % LANES_A_GPU < STREAM_LANES;
+}
 
 struct event {
     const char *name, *category; /* Yoke's own constants, which need no quoting */
@@ -19,6 +32,9 @@ struct event {
     double flops, bytes;
     struct label region;
 };
+
+struct transfer;
+struct event event_of_copy(const struct gpu *gpu, const struct transfer *transfer, const char *how);
 
 /* Nothing is timed otherwise. */
 bool events_are_wanted(void);

@@ -1,7 +1,7 @@
 /* Futures for the work in the caller's streams. CUDA's own callbacks would stall the stream, and
  * are never called after an error, so each has a thread that sleeps until its mark is reached. */
+#include "cuda_api.h"
 #include "future.h"
-#include "gpu.h"
 #include "threads.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@ static const char FUNCTION[] = "yoke_stream_future";
 
 struct watch {
     yoke_future *future; /* held */
-    struct gpu_mark *mark;
+    struct cuda_mark *mark;
 };
 
 static struct outcome outcome_after(const char *error)
@@ -29,7 +29,7 @@ static void cancel_watch(void *source)
 static void *watch_stream(void *argument)
 {
     struct watch *watch = argument;
-    const char *error = gpu_await_mark(watch->mark);
+    const char *error = cuda_await_mark(watch->mark);
     pthread_mutex_lock(&order_lock);
     if (!watch->future->ready)
         future_complete(watch->future, outcome_after(error));
@@ -40,13 +40,13 @@ static void *watch_stream(void *argument)
 }
 
 /* Without memory or a thread, the caller does the waiting. */
-static yoke_future *future_of_mark(const char *error, struct gpu_mark *mark)
+static yoke_future *future_of_mark(const char *error, struct cuda_mark *mark)
 {
     struct watch *watch = mark ? malloc(sizeof *watch) : NULL;
     yoke_future *future = watch ? future_new(cancel_watch, watch) : NULL;
     if (!future) {
         free(watch);
-        return future_failed(outcome_after(mark ? gpu_await_mark(mark) : error));
+        return future_failed(outcome_after(mark ? cuda_await_mark(mark) : error));
     }
     *watch = (struct watch){future_hold(future), mark};
     if (!thread_start("yoke-stream", watch_stream, watch))
@@ -56,15 +56,15 @@ static yoke_future *future_of_mark(const char *error, struct gpu_mark *mark)
 
 yoke_future *yoke_stream_future(void *stream)
 {
-    struct gpu_mark *mark;
-    const char *error = gpu_mark_stream(stream, &mark);
+    struct cuda_mark *mark;
+    const char *error = cuda_mark_stream(stream, &mark);
     return future_of_mark(error, mark);
 }
 
 yoke_future *future_of_default_stream(void)
 {
-    struct gpu_mark *mark;
-    const char *error = gpu_mark_default_stream(&mark);
+    struct cuda_mark *mark;
+    const char *error = cuda_mark_default_stream(&mark);
     return mark || error ? future_of_mark(error, mark) : NULL;
 }
 

@@ -1,103 +1,69 @@
-/* The GPU, as the rest of the runtime sees it. The files in cuda/ provide this; a build without the
- * toolkit has gpu_none.c instead. Streams are cudaStream_t. */
+/* A GPU, whichever back end drives it. The folders cuda and opencl each provide a driver. */
 #ifndef YOKE_GPU_H
 #define YOKE_GPU_H
 
 #include "base.h"
-#include "event.h"
-#include "parameters.h"
-#include "staging.h"
 
-#include <stddef.h>
+#include <stdbool.h>
+
+enum back_end_id { CPU_BACK_END, CUDA_BACK_END, OPENCL_BACK_END, BACK_ENDS };
+
+/* In use at once. A set of them is an unsigned, with a bit at each one's index. */
+enum { MAX_GPUS = 8 };
 
 /* Several streams fill the gaps between kernels. Each has an ordinary lane and an urgent one. */
 enum { GPU_STREAMS = 6 };
 
 /* OpenBLAS, as Debian builds it, has buffers for no more. Each may drive a lane too. */
 enum { MAX_CPU_WORKERS = 128, GPU_LANES = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
+enum { ALL_LANES = MAX_GPUS * GPU_LANES };
 
 struct gpu {
-    bool usable;
-    const char *why_not;
-    int visible; /* GPUs that CUDA shows; the first is the one used */
-    char name[256];
+    enum back_end_id back_end;
+    int number;     /* among its back end's devices */
+    char label[24]; /* such as cuda:0 */
+    char name[256], versions[128];
+    unsigned char uuid[16]; /* zeros if it has none */
     int64_t memory;
     double double_peak, single_peak; /* flop/s */
-    int runtime_version, driver_version, blas_version;
-    bool stages; /* the cores carry pageable memory through page-locked rings */
+    bool lacks_fp64, is_processor;
+    const char *why_unused; /* NULL if it is in use */
+
+    /* Of one that is in use. */
+    int index;
+    int node, first_worker, streams; /* StarPU's */
+    int staging_threads;             /* 0 if its driver is left to copy pageable memory */
+    unsigned peers;                  /* that can read its memory */
 };
 
-/* Tries the GPU out before StarPU does, which would exit on an error. */
-void gpu_open(struct gpu *gpu, int staging_threads);
+struct gpu_driver {
+    /* Describes up to `most` devices, and returns how many there are. With none, it says why. */
+    int (*find)(struct gpu *found, int most, const char **why_none);
 
-/* NULL, or the error after which the GPU's copies cannot be trusted. */
-const char *gpu_fault(void);
+    /* Tries it out before StarPU does, which would exit on an error. NULL, or why it failed. */
+    const char *(*open)(struct gpu *gpu, int staging_threads, bool among_several);
 
-/* NULL, or an error that this thread's calls into CUDA have left behind, which is cleared. */
-const char *gpu_take_error(void);
+    /* Once StarPU has started. The same, and NULL if there is nothing to do. */
+    const char *(*connect)(struct gpu *gpu);
 
-/* ---- Device memory ---- */
+    /* What tiles could take, counting what they have already. */
+    int64_t (*room)(const struct gpu *gpu);
+
+    /* For tiles. Any stream may use the memory, and none does when it is freed. */
+    void *(*allocate)(const struct gpu *gpu, int64_t bytes);
+    void (*free)(const struct gpu *gpu, void *memory);
+
+    /* Gives back freed memory, down to that many bytes. NULL if it keeps none. */
+    void (*trim)(const struct gpu *gpu, int64_t bytes);
+
+    /* Passes on every event that it has yet to. */
+    void (*flush_events)(void);
+};
 
 /* Aligned columns let cuBLAS use its fastest kernels. */
 static inline int64_t gpu_leading_dimension(int64_t rows)
 {
     return rows > 64 ? round_up(rows, 16) : rows;
 }
-
-/* What tiles could take, counting what they have already. */
-int64_t gpu_memory_room(void);
-void gpu_memory_set_limit(int64_t bytes, bool may_lower);
-
-/* NULL past the limit, which makes StarPU evict. */
-void *gpu_tile_allocate(int64_t bytes);
-void gpu_tile_free(void *tile, int64_t bytes);
-
-/* The most that tiles and workspace have ever taken together. */
-int64_t gpu_memory_peak(void);
-
-/* Workspace for the work queued on a stream between the two calls. */
-void *gpu_scratch_allocate(size_t bytes, void *stream);
-void gpu_scratch_free(void *scratch, void *stream);
-
-bool gpu_lock_pages(void *memory, size_t bytes);
-void gpu_unlock_pages(void *memory);
-bool gpu_is_page_locked(const void *address);
-
-/* Room for that many verdicts, in host memory that kernels can write. NULL if there is none. */
-enum { GPU_VERDICTS = 1 << 16 };
-struct verdict *gpu_verdicts_borrow(void);
-void gpu_verdicts_give_back(struct verdict *borrowed);
-
-/* ---- Work ---- */
-
-/* The copy is complete when the stream has reached this point; on return, if it is NULL. */
-void gpu_transfer(const struct transfer *transfer, void *stream);
-
-struct gpu_lane {
-    int index;
-    void *stream;
-    struct verdict *verdict; /* zeroed, in host memory that kernels can write */
-};
-
-/* What is queued on the lane in between counts as work of the worker's own stream. */
-struct gpu_lane gpu_lane_enter(int worker, bool urgent, void *worker_stream);
-void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream);
-
-/* An urgent lane for a core's worker to drive; its stream is NULL if none could be made. Giving it
- * back waits for its work. */
-struct gpu_lane gpu_lane_borrow(void);
-void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict);
-
-/* A point in a stream of the caller's. Each returns NULL, or why it failed. There is no mark if
- * the stream is idle. The default stream is that of Yoke's GPU. Waiting uses the mark up. */
-struct gpu_mark;
-const char *gpu_mark_stream(void *stream, struct gpu_mark **mark);
-const char *gpu_mark_default_stream(struct gpu_mark **mark);
-const char *gpu_await_mark(struct gpu_mark *mark);
-
-/* Times the work queued in between, as an event. The span is NULL when none is wanted. */
-struct gpu_span *gpu_span_begin(void *stream);
-void gpu_span_end(struct gpu_span *span, void *stream, struct event event);
-void gpu_spans_flush(void);
 
 #endif

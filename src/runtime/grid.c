@@ -2,6 +2,7 @@
 #include "grid.h"
 
 #include "gpu.h"
+#include "residents.h"
 #include "scheduler.h"
 #include "storage.h"
 #include "tile_data.h"
@@ -29,12 +30,13 @@ struct grid *grid_new(struct storage *storage, struct shape tile)
 
 void grid_free(struct grid *grid)
 {
+    residents_remove(grid);
     /* A prefetch that StarPU has cancelled holds its tile until the GPU's thread discards it. */
     if (grid->has_met_gpu)
         scheduler_need_gpu();
     for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++)
         if (grid->tiles[i].handle)
-            starpu_data_unregister_no_coherency(grid->tiles[i].handle);
+            tile_data_unregister(&grid->tiles[i]);
     if (grid->has_met_gpu)
         scheduler_spare_gpu();
     storage_drop(grid->storage);

@@ -5,6 +5,7 @@
 #include "plan.h"
 
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 /* StarPU spends several KiB on each. */
 enum { MAX_TILES = 1 << 20 };
@@ -15,9 +16,12 @@ struct shape {
 
 struct tile {
     struct _starpu_data_state *handle; /* registered on first use */
-    struct starpu_task *upload;        /* while one is on its way; see transfers.c */
+    struct fetch *uploads;             /* that are on their way; see transfers.c */
     bool at_home_on_gpu;
-    bool expected_on_gpu;      /* once the tasks submitted so far have run */
+    uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
+    uint8_t owner;       /* the GPU that writes it for this operation: */
+    uint64_t owned_for;
+    struct stay *stays;        /* on shelves */
     atomic_ulong writes;       /* tasks submitted so far that write it */
     uint64_t last_task;        /* the number of the last one that uses it */
     int buffer;                /* its place among that task's tiles */
@@ -32,6 +36,7 @@ struct grid {
     struct item *parts;  /* of a sparse matrix's arrays, for each chunk */
     atomic_bool checked; /* its indices have been found good */
     struct grid *next_to_retire;
+    LIST_ENTRY(grid) among_residents;
     bool blank;         /* what has not been written is never used, so need not be uploaded */
     bool wants_packing; /* for the tiles registered from now on; see struct transfer */
 

@@ -56,7 +56,7 @@ struct request {
     bool wants_gpu;       /* whatever the costs */
     struct settings settings;
     struct label region;
-    struct service services[PROCESSOR_KINDS];
+    struct service services[BACK_ENDS];
     struct failure *refusal; /* owned; then the request only marks its outputs */
 };
 
@@ -97,7 +97,7 @@ struct operation {
 /* Rather than yoke_clear. */
 static inline bool is_a_call(const struct request *request)
 {
-    return request->services[CPU].back_end;
+    return request->services[CPU_BACK_END].back_end;
 }
 
 static inline const char *without_prefix(const char *function)

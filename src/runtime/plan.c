@@ -5,12 +5,16 @@
 #include "chunks.h"
 #include "engine.h"
 #include "experience.h"
+#include "fleet.h"
+#include "gpu_memory.h"
 #include "grid.h"
 #include "operation.h"
 #include "own_cost.h"
 #include "profile.h"
+#include "residents.h"
 #include "scheduler.h"
 #include "scratch.h"
+#include "shelves.h"
 #include "storage.h"
 #include "tile_shape.h"
 #include "tuning.h"
@@ -42,32 +46,24 @@ static bool fail_for_memory(struct operation *op)
 }
 
 /* The one place where a call fails for want of a route. */
-static bool fail_for_route(struct operation *op, enum processor wanted, const char *why)
+static bool fail_for_route(struct operation *op, struct obstacle obstacle)
 {
     const struct request *request = &op->request;
-    const struct service *service = &request->services[wanted];
+    const struct service *service = &request->services[obstacle.back_end];
     operation_fail(op, failure_new(YOKE_NO_ROUTE, 0, request->function,
                                    "no route for %s on the devices allowed (%s): the %s back end "
                                    "would run it with %s, but %s",
                                    request->own ? "the task" : type_name(request->type),
                                    device_choices[request->settings.devices], service->back_end,
-                                   service->library, why));
+                                   service->library, obstacle.why));
     return false;
 }
 
-/* NULL if the processor can serve the request. */
-static const char *why_not_on(enum processor processor, const struct request *request)
-{
-    const char *why = processor == GPU ? engine_why_no_gpu() : NULL;
-    if (why || request->services[processor].has_kernels)
-        return why;
-    return request->own ? "none was given; yoke_set_local can change the devices for one call"
-                        : "it has no kernel for that";
-}
-
-static bool tile_operands(struct operation *op, int64_t room)
+static bool tile_operands(struct operation *op, struct fleet fleet)
 {
     const struct request *request = &op->request;
+    /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
+    int64_t room = fleet.room = request->own ? divide_up(fleet.room, 2) : fleet.room;
     if (request->for_each_item && !chunks_for_batches(op, room))
         return fail_for_memory(op);
     for (int i = 0; i < request->operand_count; i++) {
@@ -82,7 +78,7 @@ static bool tile_operands(struct operation *op, int64_t room)
         }
         if (storage->grid)
             continue;
-        struct shape tile = tile_shape_for(request, storage, room);
+        struct shape tile = tile_shape_for(request, storage, fleet);
         if (grid_tile_count(storage, tile) > MAX_TILES) {
             operation_fail(op, failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
                                            "tiles of %" PRId64 " x %" PRId64 " cut %s into more "
@@ -136,9 +132,13 @@ static void note_whereabouts(struct operation *op, bool starved)
         struct storage *storage = op->accesses[i].storage;
         struct grid *grid = storage->grid;
         grid->wants_packing = starved;
+        if (plan->route != ON_CPU && !storage->on_device)
+            residents_add(grid);
         grid->has_met_gpu |= plan->route != ON_CPU || storage->on_device;
         plan->involves_gpu |= grid->has_met_gpu;
-        if (op->accesses[i].writes) {
+        if (plan->capacity) {
+            grid->mostly_on_gpu = grid->mostly_not_on_host = false;
+        } else if (op->accesses[i].writes) {
             grid->mostly_on_gpu = plan->route == ON_GPU;
             grid->mostly_not_on_host = plan->route == ON_GPU;
         } else {
@@ -148,7 +148,7 @@ static void note_whereabouts(struct operation *op, bool starved)
     }
 }
 
-static void admit(struct operation *op, int64_t room)
+static void admit(struct operation *op)
 {
     struct plan *plan = &op->plan;
     pthread_mutex_lock(&order_lock);
@@ -163,10 +163,13 @@ static void admit(struct operation *op, int64_t room)
     plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
     if (plan->uploads_ahead)
         latest_upload_deadline = plan->deadline;
+    plan->uploads_ahead |= plan->shelves != NULL;
     if (plan->involves_gpu) {
+        int64_t cap = op->request.settings.device_memory;
         /* A lower cap waits until the tasks that were sized for the higher one are done. */
-        if (plan->route != ON_CPU)
-            gpu_memory_set_limit(room, admitted_with_gpu == 0);
+        FOR_EACH_GPU (gpu, plan->route == ON_CPU ? 0 : plan->fleet.members)
+            gpu_memory_set_limit(gpu, larger(plan->fleet.room, gpu_memory_room(gpu, cap)),
+                                 admitted_with_gpu == 0);
         admitted_with_gpu++;
         scheduler_need_gpu();
     }
@@ -181,57 +184,69 @@ static bool has_tiles_on_gpu(const struct operation *op)
     return false;
 }
 
-/* The user's task for the cores still cuts its matrices to suit the operations that follow it. */
-static int64_t room_on_gpu(const struct request *request, const char *no_gpu)
+/* Of a request that cannot run at all, whatever its tiles. */
+static struct obstacle fatal_obstacle(const struct operation *op, struct obstacle for_gpus)
 {
-    const struct settings *settings = &request->settings;
-    if (settings->devices == DEVICES_CPU || (request->own ? engine_why_no_gpu() : no_gpu))
-        return 0;
-    int64_t room = gpu_memory_room();
-    return settings->device_memory ? smaller(room, settings->device_memory) : room;
+    const struct request *request = &op->request;
+    struct obstacle for_cores = obstacle_for_cores(request);
+    /* The cores take whatever of Yoke's own work a GPU cannot hold. */
+    if (for_cores.why && (!request->own || request->settings.devices == DEVICES_CPU))
+        return for_cores;
+    if (for_gpus.why && (for_cores.why || request->settings.devices == DEVICES_GPU ||
+                         (engine_is_exiting() && has_tiles_on_gpu(op))))
+        return for_gpus;
+    const char *why = engine_why_no_gpu() || gpu_for_callers_memory()
+                          ? engine_why_no_gpu()
+                          : "cuda:0, which has the matrices, is not in use";
+    /* The cores need it for copies. */
+    return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why : NULL};
+}
+
+/* The bytes are an estimate. Some room is left for what the shelves do not count, such as a
+ * product's workspace. */
+static int64_t capacity_for(const struct plan *plan, double bytes)
+{
+    int64_t room = plan->fleet.room;
+    return plan->route != ON_CPU && bytes >= 0.9 * (double)room ? room - room / 64 : 0;
 }
 
 static bool tile_and_route(struct operation *op)
 {
     const struct request *request = &op->request;
-    const struct settings *settings = &request->settings;
-    const char *no_cores = why_not_on(CPU, request), *no_gpu = why_not_on(GPU, request);
-    /* The cores take whatever of Yoke's own work a GPU cannot hold. */
-    if (no_cores && (!request->own || settings->devices == DEVICES_CPU))
-        return fail_for_route(op, CPU, no_cores);
-    bool needs_gpu = no_cores || settings->devices == DEVICES_GPU;
-    if (no_gpu && (needs_gpu || (engine_is_exiting() && has_tiles_on_gpu(op))))
-        return fail_for_route(op, GPU, no_gpu);
-
-    if (takes_device_memory(request) && engine_why_no_gpu()) /* the cores need it for copies */
-        return fail_for_route(op, GPU, engine_why_no_gpu());
-
-    int64_t room = room_on_gpu(request, no_gpu);
-    /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
-    if (!tile_operands(op, request->own ? divide_up(room, 2) : room))
+    struct plan *plan = &op->plan;
+    struct obstacle for_gpus;
+    plan->fleet = fleet_for(request, &for_gpus);
+    struct obstacle fatal = fatal_obstacle(op, for_gpus);
+    if (fatal.why)
+        return fail_for_route(op, fatal);
+    if (!tile_operands(op, plan->fleet))
         return false;
-    op->plan.spare_room = room_beside_tiles(request, room);
-    bool gpu_usable =
-        !no_gpu && room > 0 &&
-        (double)op->plan.spare_room >= (request->own ? room_for_own_task(request) : 0);
+    plan->spare_room = room_beside_tiles(request, plan->fleet.room);
+    if ((double)plan->spare_room < (request->own ? room_for_own_task(request) : 0))
+        plan->fleet = (struct fleet){0};
     /* An item is never cut, so one that does not fit is for the cores, like a panel. */
-    if (!gpu_usable && needs_gpu && (no_cores || !(request->for_each_item || request->own)))
-        return fail_for_route(op, GPU,
-                              "the device memory that is free and allowed holds too few tiles");
+    bool needs_gpu = obstacle_for_cores(request).why || (request->settings.devices == DEVICES_GPU &&
+                                                         !request->for_each_item && !request->own);
+    for_gpus.why = "the device memory that is free and allowed holds too few tiles";
+    if (needs_gpu && !plan->fleet.members)
+        return fail_for_route(op, for_gpus);
 
-    struct estimate estimate = request->own             ? cost_of_own_task(request, gpu_usable)
-                               : request->for_each_item ? cost_of_batch(op, gpu_usable)
-                                                        : cost_of_operation(request, gpu_usable);
-    op->plan.route = estimate.route;
-    op->plan.seconds = estimate.seconds;
-    op->plan.tasks_expected = estimate.tasks;
-    op->plan.ways = estimate.ways;
-    op->plan.stagers = estimate.stagers;
-    op->plan.kind = estimate.kind;
-    op->plan.uploads_ahead = estimate.route == ON_GPU && estimate.bytes < (double)room;
+    struct estimate estimate = request->own ? cost_of_own_task(request, plan->fleet.members)
+                               : request->for_each_item ? cost_of_batch(op)
+                                                        : cost_of_operation(request, plan->fleet);
+    plan->route = estimate.route;
+    plan->seconds = estimate.seconds;
+    plan->tasks_expected = estimate.tasks;
+    plan->ways = estimate.ways;
+    plan->stagers = estimate.stagers;
+    plan->kind = estimate.kind;
+    plan->uploads_ahead = estimate.route == ON_GPU;
+    plan->capacity = capacity_for(plan, estimate.bytes);
+    if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
+        return false;
     note_whereabouts(op, estimate.starved);
     verbose_note_planned(op);
-    admit(op, room);
+    admit(op);
     return true;
 }
 

@@ -2,16 +2,26 @@
 #ifndef YOKE_PLAN_H
 #define YOKE_PLAN_H
 
+#include "gpu.h"
 #include "view.h"
 
 struct operation;
 
 enum processor { CPU, GPU, PROCESSOR_KINDS };
 
-/* What a processor's back end has for an operation. */
+/* What a back end has for an operation. */
 struct service {
     const char *back_end, *library; /* that it has, or would need */
     bool has_kernels;
+    unsigned kernels; /* all that it has, as in a codelet's `needs` */
+};
+
+/* The GPUs that an operation may use. */
+struct fleet {
+    unsigned members;
+    int64_t room;      /* for tiles, on the one that has least */
+    double strength;   /* their rate, as a multiple of the cost model's GPU */
+    bool lacks_panels; /* some leave those to the cores */
 };
 
 enum route { ON_CPU, ON_GPU, ON_BOTH, ROUTES };
@@ -48,6 +58,8 @@ static inline struct span span_at(struct cuts cuts, int64_t i)
 
 struct plan {
     enum route route;
+    struct fleet fleet;
+    int64_t capacity; /* the bytes of tiles that a GPU may hold, if the operands take more; or 0 */
     double seconds, tasks_expected; /* estimates */
     double deadline;                /* on a virtual clock; tasks of the earliest go first */
     bool admitted;
@@ -71,6 +83,7 @@ struct plan {
     const struct codelet *own_codelet;
     struct tile *first_written, *last_written;
     struct held *held;
+    struct shelves *shelves; /* for ON_GPU, with a capacity */
 };
 
 /* Tiles the operands and picks the route. If that is impossible, it fails `op`. */

@@ -1,9 +1,10 @@
 /* The profile's sums. They take the same memory however long the run is. */
 #include "profile.h"
 
-#include "gpu.h"
+#include "gpus.h"
 #include "operation.h"
 #include "process.h"
+#include "staging.h"
 #include "types.h"
 
 #include <stdio.h>
@@ -27,7 +28,7 @@ bool profile_switch(bool on)
     struct profile *fresh = on ? calloc(1, sizeof *fresh) : NULL;
     if (on && !fresh)
         return false;
-    gpu_spans_flush(); /* also those that were timed for a trace, which belong to no new round */
+    gpus_flush_events(); /* also those that were timed for a trace, which belong to no new round */
     pthread_mutex_lock(&lock);
     if (on) {
         free(sums);
@@ -69,7 +70,7 @@ struct profile *profile_copy(void)
     if (!copy || process_is_forked())
         return copy;
     if (is_on)
-        gpu_spans_flush();
+        gpus_flush_events();
     pthread_mutex_lock(&lock);
     if (sums)
         *copy = *sums;
@@ -111,11 +112,13 @@ void profile_add_event(const struct event *event, int64_t start, int64_t end)
     pthread_mutex_lock(&lock);
     if (event->lane >= CORE_LANES) {
         spend(CORES_COMPUTING, (end - start) * (1 + event->further_cores), event->flops);
-    } else if (event->lane >= STREAM_LANES) {
+    } else if (!is_copy_lane(event->lane)) {
+        sums->each_gpu[event->lane / LANES_A_GPU].flops += event->flops;
+        coverage_add(&sums->each_gpu[event->lane / LANES_A_GPU].busy, COMPUTING, start, end);
         spend(GPU_COMPUTING, end - start, event->flops);
         coverage_add(&sums->gpu, COMPUTING, start, end);
     } else {
-        bool up = event->lane == COPY_LANES + UP;
+        bool up = event->lane % LANES_A_GPU == COPY_LANES + UP;
         spend(up ? UPLOAD : DOWNLOAD, end - start, event->bytes);
         coverage_add(&sums->gpu, up ? UPLOADING : DOWNLOADING, start, end);
     }

@@ -27,7 +27,11 @@ struct profile {
         int64_t nanoseconds; /* of all lanes or threads together */
         double amount;       /* bytes, or flops */
     } spent[COSTS];
-    struct coverage gpu;
+    struct coverage gpu; /* all of them together */
+    struct {
+        struct coverage busy;
+        double flops;
+    } each_gpu[MAX_GPUS];
     int64_t no_route, kept_from_gpu; /* calls */
     char first_no_route[MESSAGE_BYTES];
 };

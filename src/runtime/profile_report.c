@@ -38,11 +38,11 @@ static void print_rows(FILE *text, const char *title, struct profile_row *rows, 
                     ratio(row->flops, (double)row->nanoseconds), row->failed);
 }
 
-static void print_device(FILE *text, const char *name, const struct figures *figures,
-                         enum cost cost, double seconds)
+static void print_device(FILE *text, const char *name, const struct figures *figures, double flops,
+                         double seconds)
 {
     const struct profile *profile = figures->profile;
-    double flops = profile->spent[cost].amount, all = figures->of[SECONDS];
+    double all = figures->of[SECONDS];
     fprintf(text, "  %-28s%9.0f%%%10.4f%10.1f%10.4f%5.0f%%\n", name,
             percent(flops,
                     profile->spent[CORES_COMPUTING].amount + profile->spent[GPU_COMPUTING].amount),
@@ -56,9 +56,14 @@ static void print_devices(FILE *text, const struct figures *figures)
     snprintf(cores, sizeof cores, "%d core%s", engine.cpu_workers,
              engine.cpu_workers == 1 ? "" : "s");
     fprintf(text, "\n%-30s%10s%10s%10s%10s\n", "Compute", "share", "seconds", "Gflop/s", "idle");
-    print_device(text, cores, figures, CORES_COMPUTING, figures->of[CPU_SECONDS]);
-    if (engine.gpu.usable)
-        print_device(text, "GPU", figures, GPU_COMPUTING, figures->of[GPU_SECONDS]);
+    print_device(text, cores, figures, figures->profile->spent[CORES_COMPUTING].amount,
+                 figures->of[CPU_SECONDS]);
+    const unsigned computing = 1 << COMPUTING;
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        print_device(
+            text, gpus.count > 1 ? gpu->label : "GPU", figures,
+            figures->profile->each_gpu[gpu->index].flops,
+            coverage_seconds(&figures->profile->each_gpu[gpu->index].busy, computing, computing));
 }
 
 static void print_overheads(FILE *text, const struct figures *figures)
@@ -105,7 +110,7 @@ static void print_profile(FILE *text, const struct figures *figures)
         fprintf(text, "\nCalls with no route: %" PRId64 ". The first was %s\n", profile->no_route,
                 profile->first_no_route);
     fputc('\n', text);
-    print_bottleneck(figures, started && !engine.gpu.usable ? engine.gpu.why_not : NULL, text);
+    print_bottleneck(figures, started ? gpus_why_none() : NULL, text);
 }
 
 static bool has_calls(const struct figures *figures)

@@ -1,4 +1,4 @@
-/* One queue of ready tasks for the cores and one for the GPU's streams, most urgent first. Unlike
+/* One queue of ready tasks for the cores and one for each GPU's streams, most urgent first. Unlike
  * StarPU's own policies it needs no calibration, treats the streams as one device, and lets idle
  * workers sleep, which leaves the cores to staging and to the program. */
 #include "scheduler.h"
@@ -10,30 +10,39 @@
 #include "team.h"
 
 #include <math.h>
+#include <sched.h>
 
 pthread_mutex_t scheduler_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue {
     struct ticket *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
     double backlog;             /* seconds of work queued or running */
     pthread_cond_t wake;
-} queues[PROCESSOR_KINDS] = {{.wake = PTHREAD_COND_INITIALIZER},
-                             {.wake = PTHREAD_COND_INITIALIZER}};
+
+    /* Tasks that hold many tiles each could wait for each other's memory for ever, and two that
+     * each want a whole processor would only hold up the workers. They claim what they need first.
+     */
+    long room_claimed;
+    bool taken_alone;
+} cores = {.wake = PTHREAD_COND_INITIALIZER},
+  on_gpus[MAX_GPUS] = {[0 ... MAX_GPUS - 1] = {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
 
-/* The cores that are left to feed the GPU sleep apart, so that teams do not wake them. */
+/* The cores that are left to feed the GPUs sleep apart, so that teams do not wake them. */
 static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
 
-/* Tasks that hold many tiles each could wait for each other's memory for ever, and two that each
- * want a whole processor would only hold up the workers. Such tasks claim what they need first. */
 enum { ALL_ROOM = 1 << 20 };
-static long room_claimed;
-static bool taken_alone[PROCESSOR_KINDS];
 static struct ticket *held_back; /* most urgent first */
 
-static double seconds_on(enum processor processor, const struct ticket *ticket)
+/* Here and below, no GPU stands for the cores. */
+static struct queue *queue_of(const struct gpu *gpu)
+{
+    return gpu ? &on_gpus[gpu->index] : &cores;
+}
+
+static double seconds_on(const struct gpu *gpu, const struct ticket *ticket)
 {
     const struct starpu_task *job = ticket->job;
-    unsigned node = processor == GPU ? engine.gpu_node : STARPU_MAIN_RAM;
+    unsigned node = gpu ? gpu->node : STARPU_MAIN_RAM;
     double bytes = 0, moving = 0;
     for (int i = 0; i < job->nbuffers; i++) {
         starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
@@ -42,34 +51,44 @@ static double seconds_on(enum processor processor, const struct ticket *ticket)
         if ((STARPU_TASK_GET_MODE(job, i) & STARPU_R) && !starpu_data_is_on_node(handle, node))
             moving += cost_of_transfer(size);
     }
-    return cost_of_task(processor, ticket->type, ticket->flops, bytes) + moving;
+    return moving + (gpu ? cost_on_gpu(gpu, ticket->type, ticket->flops, bytes)
+                         : cost_of_task(CPU, ticket->type, ticket->flops, bytes));
 }
 
 /* A task that either side may run goes where it would end first. */
-static enum processor share_out(struct ticket *ticket)
+static void share_out(struct ticket *ticket)
 {
-    double on_cpu = seconds_on(CPU, ticket), on_gpu = seconds_on(GPU, ticket);
+    double on_cores = seconds_on(NULL, ticket), on_gpu[MAX_GPUS] = {0};
+    FOR_EACH_GPU (gpu, ticket->gpus)
+        on_gpu[gpu->index] = seconds_on(gpu, ticket);
     pthread_mutex_lock(&scheduler_lock);
-    enum processor processor =
-        queues[GPU].backlog + on_gpu < queues[CPU].backlog + on_cpu ? GPU : CPU;
-    ticket->backlog_share = processor == GPU ? on_gpu : on_cpu / cost_model.cores;
-    queues[processor].backlog += ticket->backlog_share;
+    double soonest = cores.backlog + on_cores;
+    ticket->backlog_share = on_cores / cost_model.cores;
+    FOR_EACH_GPU (gpu, ticket->gpus) {
+        double end = queue_of(gpu)->backlog + on_gpu[gpu->index];
+        if (end >= soonest)
+            continue;
+        soonest = end;
+        ticket->gpu = gpu;
+        ticket->backlog_share = on_gpu[gpu->index];
+    }
+    queue_of(ticket->gpu)->backlog += ticket->backlog_share;
     pthread_mutex_unlock(&scheduler_lock);
-    return processor;
 }
 
 static long room_needed(const struct ticket *ticket)
 {
-    return ticket->processor == GPU ? (long)ceil(ticket->room_share * ALL_ROOM) : 0;
+    return ticket->gpu && !ticket->offered ? (long)ceil(ticket->room_share * ALL_ROOM) : 0;
 }
 
 static bool claim(const struct ticket *ticket)
 {
-    if (room_claimed + room_needed(ticket) > ALL_ROOM ||
-        (ticket->alone && taken_alone[ticket->processor]))
+    struct queue *queue = queue_of(ticket->gpu);
+    if (queue->room_claimed + room_needed(ticket) > ALL_ROOM ||
+        (ticket->alone && queue->taken_alone))
         return false;
-    room_claimed += room_needed(ticket);
-    taken_alone[ticket->processor] |= ticket->alone;
+    queue->room_claimed += room_needed(ticket);
+    queue->taken_alone |= ticket->alone;
     return true;
 }
 
@@ -84,7 +103,7 @@ static void hold_back(struct ticket *ticket)
 
 static struct queue *enqueue(struct ticket *ticket)
 {
-    struct queue *queue = &queues[ticket->driven ? CPU : ticket->processor];
+    struct queue *queue = queue_of(ticket->driven ? NULL : ticket->gpu);
     queue->top = heap_with(queue->top, ticket);
     return queue;
 }
@@ -92,17 +111,17 @@ static struct queue *enqueue(struct ticket *ticket)
 static void wake(struct queue *queue)
 {
     pthread_cond_signal(&queue->wake);
-    if (queue == &queues[CPU])
+    if (queue == &cores)
         pthread_cond_signal(&wake_feeders);
 }
 
 void scheduler_wake_cores(int64_t count)
 {
     if (count >= engine.cpu_workers / 2)
-        pthread_cond_broadcast(&queues[CPU].wake);
+        pthread_cond_broadcast(&cores.wake);
     else
         for (; count > 0; count--)
-            pthread_cond_signal(&queues[CPU].wake);
+            pthread_cond_signal(&cores.wake);
 }
 
 static void offer(struct ticket *ticket)
@@ -123,10 +142,11 @@ static int push(struct starpu_task *job)
         offer(ticket);
         return 0;
     }
-    ticket->processor =
-        ticket->route == ON_BOTH ? share_out(ticket) : (ticket->route == ON_GPU ? GPU : CPU);
-    if (ticket->processor == GPU && ticket->prefetches && ticket->room_share == 0)
-        starpu_prefetch_task_input_on_node_prio(job, engine.gpu_node, job->priority);
+    if (ticket->route == ON_BOTH)
+        share_out(ticket);
+    ticket->processor = ticket->gpu ? GPU : CPU;
+    if (ticket->gpu && ticket->prefetches && ticket->room_share == 0)
+        starpu_prefetch_task_input_on_node_prio(job, ticket->gpu->node, job->priority);
 
     pthread_mutex_lock(&scheduler_lock);
     struct queue *queue = claim(ticket) ? enqueue(ticket) : NULL;
@@ -171,9 +191,10 @@ void scheduler_task_ended(const struct ticket *ticket)
     if (ticket->backlog_share == 0 && !claimed)
         return;
     pthread_mutex_lock(&scheduler_lock);
-    queues[ticket->processor].backlog -= ticket->backlog_share;
-    room_claimed -= room_needed(ticket);
-    taken_alone[ticket->processor] &= !ticket->alone;
+    struct queue *queue = queue_of(ticket->gpu);
+    queue->backlog -= ticket->backlog_share;
+    queue->room_claimed -= room_needed(ticket);
+    queue->taken_alone &= !ticket->alone;
     if (claimed)
         admit_held_back();
     pthread_mutex_unlock(&scheduler_lock);
@@ -191,14 +212,14 @@ void scheduler_submitting(bool at_work)
 
 bool scheduler_has_task_for_cores(void)
 {
-    return queues[CPU].top;
+    return cores.top;
 }
 
 /* Waking a thread takes longer than many small tasks do. */
 static void linger(void)
 {
     const int64_t until = nanoseconds_now() + 20000;
-    while (!queues[CPU].top && !team_may_want_help() && nanoseconds_now() < until)
+    while (!cores.top && !team_may_want_help() && nanoseconds_now() < until)
         spin_pause();
 }
 
@@ -211,18 +232,17 @@ static struct ticket *take_top(struct queue *queue)
 }
 
 /* The GPU takes chunks before a stream is free for them, so that their uploads never pause. */
-static void take_offers_ahead(void)
+static void take_offers_ahead(const struct gpu *gpu)
 {
-    while (sharing_has_offer_for_gpu()) {
+    while (sharing_has_offer_for(gpu)) {
         sharing_note_feeder(DRIVER, true);
         pthread_mutex_lock(&scheduler_lock);
-        const struct ticket *top = queues[GPU].top;
-        struct ticket *ticket = sharing_take(GPU, top && !top->offered ? top : NULL, false);
+        const struct ticket *top = queue_of(gpu)->top;
+        struct ticket *ticket = sharing_take(gpu, top && !top->offered ? top : NULL, false);
         pthread_mutex_unlock(&scheduler_lock);
         if (!ticket)
             break;
-        starpu_prefetch_task_input_on_node_prio(ticket->job, engine.gpu_node,
-                                                ticket->job->priority);
+        starpu_prefetch_task_input_on_node_prio(ticket->job, gpu->node, ticket->job->priority);
         pthread_mutex_lock(&scheduler_lock);
         enqueue(ticket);
         pthread_mutex_unlock(&scheduler_lock);
@@ -230,11 +250,11 @@ static void take_offers_ahead(void)
 }
 
 /* The GPU's thread also serves every copy, and must return while any could be asked for. */
-static struct ticket *wait_on_gpu(void)
+static struct ticket *wait_on_gpu(struct queue *queue)
 {
-    while (!queues[GPU].top && gpu_needs == 0)
-        pthread_cond_wait(&queues[GPU].wake, &scheduler_lock);
-    return take_top(&queues[GPU]);
+    while (!queue->top && gpu_needs == 0)
+        pthread_cond_wait(&queue->wake, &scheduler_lock);
+    return take_top(queue);
 }
 
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
@@ -243,11 +263,11 @@ static struct ticket *wait_on_core(int index)
 {
     for (;;) {
         bool computes = sharing_leaves_free(index);
-        struct ticket *ticket = computes ? sharing_take(CPU, queues[CPU].top, false) : NULL;
-        ticket = ticket ? ticket : take_top(&queues[CPU]);
+        struct ticket *ticket = computes ? sharing_take(NULL, cores.top, false) : NULL;
+        ticket = ticket ? ticket : take_top(&cores);
         struct team *team = ticket ? NULL : team_join(computes ? 0 : sharing_computing_cores());
         if (!ticket && !team && computes)
-            ticket = sharing_take(CPU, NULL, true);
+            ticket = sharing_take(NULL, NULL, true);
         if (ticket)
             return ticket;
         if (team) {
@@ -259,8 +279,8 @@ static struct ticket *wait_on_core(int index)
             continue;
         }
         if (!computes) /* the signal that woke it may have been meant for an offer */
-            pthread_cond_signal(&queues[CPU].wake);
-        pthread_cond_wait(computes ? &queues[CPU].wake : &wake_feeders, &scheduler_lock);
+            pthread_cond_signal(&cores.wake);
+        pthread_cond_wait(computes ? &cores.wake : &wake_feeders, &scheduler_lock);
     }
 }
 
@@ -269,36 +289,59 @@ static bool should_seem_idle(void)
 {
 #ifdef STARPU_NON_BLOCKING_DRIVERS /* or it would really sleep, and nothing here wakes it */
     static _Thread_local bool just_did;
-    just_did = !just_did && starpu_trace_is_on() && !queues[CPU].top;
+    just_did = !just_did && starpu_trace_is_on() && !cores.top;
     return just_did;
 #else
     return false;
 #endif
 }
 
+static struct ticket *pop_for_core(void)
+{
+    static _Thread_local int index = -1;
+    if (index < 0)
+        index = scheduler_worker_index();
+    if (should_seem_idle())
+        return NULL;
+    linger();
+    starpu_worker_relax_on();
+    pthread_mutex_lock(&scheduler_lock);
+    struct ticket *ticket = wait_on_core(index);
+    pthread_mutex_unlock(&scheduler_lock);
+    starpu_worker_relax_off();
+    binding_follow_program(index);
+    return ticket;
+}
+
+static struct ticket *pop_for_gpu(const struct gpu *gpu)
+{
+    struct queue *queue = queue_of(gpu);
+    take_offers_ahead(gpu);
+    if (gpu_needs > 0 && !queue->top) {
+        if (gpu->is_processor) /* polling would take a core from its copies */
+            sched_yield();
+        return NULL;
+    }
+    starpu_worker_relax_on();
+    pthread_mutex_lock(&scheduler_lock);
+    struct ticket *ticket = wait_on_gpu(queue);
+    pthread_mutex_unlock(&scheduler_lock);
+    starpu_worker_relax_off();
+    return ticket;
+}
+
+/* The workers ask before their GPUs are connected, when those are known only by number. */
 static struct starpu_task *pop(unsigned context)
 {
     (void)context;
-    static _Thread_local int index = -1;
-    bool on_gpu = starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER;
-    if (on_gpu)
-        take_offers_ahead();
-    if (on_gpu && gpu_needs > 0 && !queues[GPU].top)
-        return NULL;
-    if (index < 0)
-        index = scheduler_worker_index();
-    if (!on_gpu && should_seem_idle())
-        return NULL;
-    if (!on_gpu)
-        linger();
-
-    starpu_worker_relax_on();
-    pthread_mutex_lock(&scheduler_lock);
-    struct ticket *ticket = on_gpu ? wait_on_gpu() : wait_on_core(index);
-    pthread_mutex_unlock(&scheduler_lock);
-    starpu_worker_relax_off();
-    if (!on_gpu)
-        binding_follow_program(index);
+    int worker = starpu_worker_get_id();
+    enum starpu_worker_archtype kind = starpu_worker_get_type(worker);
+    const struct gpu *gpu =
+        kind == STARPU_CPU_WORKER
+            ? NULL
+            : gpu_numbered(kind == STARPU_CUDA_WORKER ? CUDA_BACK_END : OPENCL_BACK_END,
+                           starpu_worker_get_devid(worker));
+    struct ticket *ticket = gpu ? pop_for_gpu(gpu) : pop_for_core();
     return ticket ? ticket->job : NULL;
 }
 
@@ -307,7 +350,8 @@ void scheduler_need_gpu(void)
     pthread_mutex_lock(&scheduler_lock);
     gpu_needs++;
     pthread_mutex_unlock(&scheduler_lock);
-    pthread_cond_broadcast(&queues[GPU].wake);
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        pthread_cond_broadcast(&queue_of(gpu)->wake);
 }
 
 void scheduler_spare_gpu(void)
@@ -317,9 +361,10 @@ void scheduler_spare_gpu(void)
 
 int scheduler_worker_index(void)
 {
-    /* StarPU numbers the workers of one kind consecutively. */
+    /* StarPU numbers the cores' workers consecutively, and those of each GPU. */
     int worker = starpu_worker_get_id();
-    return worker - starpu_worker_get_by_type(starpu_worker_get_type(worker), 0);
+    const struct gpu *gpu = gpu_of_worker(worker);
+    return worker - (gpu ? gpu->first_worker : starpu_worker_get_by_type(STARPU_CPU_WORKER, 0));
 }
 
 static void nothing_to_do(unsigned context)
@@ -334,6 +379,7 @@ struct starpu_sched_policy scheduler_policy = {
     .pop_task = pop,
     .prefetches = 1,
     .policy_name = "yoke",
-    .policy_description = "earliest deadline first, with one queue for each kind of processor",
+    .policy_description =
+        "earliest deadline first, with one queue for the cores and one for each GPU",
     .worker_type = STARPU_WORKER_LIST,
 };

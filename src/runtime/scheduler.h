@@ -22,11 +22,11 @@ void scheduler_submitting(bool at_work);
 /* A hint. */
 bool scheduler_has_task_for_cores(void);
 
-/* The thread that drives the GPU polls while anyone needs it, and sleeps otherwise. */
+/* The threads that drive the GPUs poll while anyone needs them, and sleep otherwise. */
 void scheduler_need_gpu(void);
 void scheduler_spare_gpu(void);
 
-/* The calling worker's number among those of its kind. */
+/* The calling worker's number among the cores', or among its GPU's. */
 int scheduler_worker_index(void);
 
 #endif

@@ -2,6 +2,7 @@
 #include "settings.h"
 
 #include "dropin_hook.h"
+#include "gpu_choice.h"
 #include "profile.h"
 #include "trace.h"
 #include "tuning.h"
@@ -19,6 +20,7 @@ enum {
     TILE,
     DEVICES,
     DEVICE_MEMORY,
+    GPUS,
     TRACE,
     PROFILE,
     VERBOSE,
@@ -44,6 +46,7 @@ static const struct setting {
                  .choices = device_choices},
     [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
+    [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set},
     [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to},
     [PROFILE] = {"profile", "YOKE_PROFILE", SWITCH_EXPECTED, .turn = profile_switch},
     [VERBOSE] = {"verbose", "YOKE_VERBOSE", SWITCH_EXPECTED, .turn = verbose_switch},
@@ -98,8 +101,9 @@ static bool take_value(const struct setting *row, const char *spelling, const ch
     }
     if (accept(row, text, number))
         return true;
+    bool has_cause = row->apply && errno;
     snprintf(complaint, REASON_BYTES, "%s is \"%.120s\", but must be %s%s%s", spelling, text,
-             row->expected, row->apply ? ": " : "", row->apply ? strerror(errno) : "");
+             row->expected, has_cause ? ": " : "", has_cause ? strerror(errno) : "");
     return false;
 }
 
@@ -125,7 +129,7 @@ static void lock_settings(void)
     for (int i = 0; i < SETTING_COUNT; i++) {
         char *complaint = for_process[i].complaint;
         if (!set_for_process(i, table[i].variable, secure_getenv(table[i].variable), complaint) &&
-            acts_on_process(&table[i])) {
+            acts_on_process(&table[i]) && i != GPUS) {
             /* None of these bears on a result, so none is a reason to stop computing. */
             fprintf(stderr, "yoke: %s\n", complaint);
             set_for_process(i, table[i].variable, NULL, complaint);
@@ -204,7 +208,7 @@ static int64_t number_of(int index)
 static void format_value(int index, char text[VALUE_BYTES])
 {
     int64_t number = number_of(index);
-    if (acts_on_process(&table[index]))
+    if (acts_on_process(&table[index]) && (index != GPUS || *for_process[index].text))
         memcpy(text, for_process[index].text, VALUE_BYTES);
     else if (table[index].choices || number == 0)
         snprintf(text, VALUE_BYTES, "%s", number ? table[index].choices[number] : "auto");

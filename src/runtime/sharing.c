@@ -2,6 +2,7 @@
 #include "sharing.h"
 
 #include "engine.h"
+#include "staging.h"
 
 #include <limits.h>
 #include <math.h>
@@ -11,10 +12,13 @@
 static struct side {
     struct ticket *offers;
     atomic_int under_way;
-    _Atomic int64_t bytes; /* of their tiles */
-    double busy;           /* seconds, for those under way */
-    double waiting;        /* seconds that all the offers would take here */
+    double busy;    /* seconds, for those under way */
+    double waiting; /* seconds that all the offers would take here */
 } sides[PROCESSOR_KINDS];
+static struct load {
+    atomic_int under_way;
+    _Atomic int64_t bytes; /* of their tiles */
+} loads[MAX_GPUS];
 enum { NOWHERE = -2 }; /* sched_getcpu fails with -1 */
 static atomic_int feeders[FEEDERS] = {NOWHERE, NOWHERE};
 static atomic_long offer_count;
@@ -23,6 +27,14 @@ static int stagers; /* as the GPU's latest chunk wants */
 int sharing_cores_beside(int staging_threads)
 {
     return (int)larger(1, engine.topology.hardware_threads - 1 - staging_threads);
+}
+
+static bool is_on_any(starpu_data_handle_t handle, unsigned set)
+{
+    FOR_EACH_GPU (gpu, set)
+        if (starpu_data_is_on_node(handle, gpu->node))
+            return true;
+    return false;
 }
 
 void sharing_appraise(struct ticket *ticket)
@@ -35,14 +47,17 @@ void sharing_appraise(struct ticket *ticket)
             STARPU_TASK_GET_MODE(job, i) & STARPU_R ? (double)starpu_data_get_size(handle) : 0;
         ticket->bytes += (int64_t)starpu_data_get_size(handle);
         read += bytes;
-        up += starpu_data_is_on_node(handle, engine.gpu_node) ? 0 : bytes;
+        up += is_on_any(handle, ticket->gpus) ? 0 : bytes;
         back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
     }
+    double buses = __builtin_popcount(ticket->gpus), strength = 0;
+    FOR_EACH_GPU (gpu, ticket->gpus)
+        strength += cost_strength(gpu, ticket->type);
     double copies = ticket->stagers
                         ? cost_of_transfer(up + down) / cost_share_of_staging(ticket->stagers)
-                        : cost_of_transfer(fmax(up, down));
+                        : cost_of_transfer(fmax(up, down)) / buses;
     double cores = (double)smaller(cost_model.cores, sharing_cores_beside(ticket->stagers));
-    ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds, copies);
+    ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds / strength, copies);
     ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);
     ticket->cost.longest_item += cost_of_transfer(back);
     ticket->processor = up < read / 2 ? GPU : CPU;
@@ -92,22 +107,34 @@ static bool is_worthwhile(enum processor side, const struct ticket *ticket)
 }
 
 /* Enough that the next is ready whenever one ends. More would only lengthen the tail. */
-static bool has_enough(enum processor processor)
+static bool has_enough(const struct gpu *gpu)
 {
-    const struct side *side = &sides[processor];
-    return side->under_way >= 3 &&
-           (processor == CPU || side->under_way >= 12 || side->bytes >= 96 * MIB);
+    if (!gpu)
+        return sides[CPU].under_way >= 3;
+    const struct load *load = &loads[gpu->index];
+    return load->under_way >= 3 && (load->under_way >= 12 || load->bytes >= 96 * MIB);
 }
 
-struct ticket *sharing_take(enum processor side, const struct ticket *rival, bool idle)
+static void count_load(const struct ticket *ticket, int change)
 {
-    if (!idle && has_enough(side))
+    sides[ticket->processor].under_way += change;
+    if (!ticket->gpu)
+        return;
+    loads[ticket->gpu->index].under_way += change;
+    loads[ticket->gpu->index].bytes += change * ticket->bytes;
+}
+
+struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, bool idle)
+{
+    enum processor side = gpu ? GPU : CPU;
+    if (!idle && has_enough(gpu))
         return NULL;
     struct side *from = NULL;
     for (int i = 0; i < PROCESSOR_KINDS; i++) {
         struct side *home = &sides[(side + i) % PROCESSOR_KINDS];
         const struct ticket *top = home->offers;
-        if (top && (!rival || top->deadline < rival->deadline) && is_worthwhile(side, top)) {
+        if (top && (!gpu || (top->gpus & bit_of(gpu))) &&
+            (!rival || top->deadline < rival->deadline) && is_worthwhile(side, top)) {
             from = home;
             rival = top;
         }
@@ -118,8 +145,8 @@ struct ticket *sharing_take(enum processor side, const struct ticket *rival, boo
     from->offers = heap_without_top(ticket);
     count_offer(ticket, -1);
     ticket->processor = side;
-    sides[side].under_way++;
-    sides[side].bytes += ticket->bytes;
+    ticket->gpu = gpu;
+    count_load(ticket, 1);
     sides[side].busy += ticket->seconds[side];
     stagers = side == GPU ? ticket->stagers : stagers;
     limit_staging();
@@ -129,8 +156,8 @@ struct ticket *sharing_take(enum processor side, const struct ticket *rival, boo
 void sharing_ended(const struct ticket *ticket)
 {
     struct side *side = &sides[ticket->processor];
-    side->bytes -= ticket->bytes;
-    side->busy = --side->under_way ? side->busy - ticket->seconds[ticket->processor] : 0;
+    count_load(ticket, -1);
+    side->busy = side->under_way ? side->busy - ticket->seconds[ticket->processor] : 0;
     limit_staging();
 }
 
@@ -154,9 +181,9 @@ void sharing_note_feeder(enum feeder feeder, bool at_work)
     feeders[feeder] = at_work ? sched_getcpu() : NOWHERE;
 }
 
-bool sharing_has_offer_for_gpu(void)
+bool sharing_has_offer_for(const struct gpu *gpu)
 {
-    return offer_count > 0 && !has_enough(GPU);
+    return offer_count > 0 && !has_enough(gpu);
 }
 
 bool sharing_gpu_is_done(void)

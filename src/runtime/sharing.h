@@ -11,9 +11,10 @@ void sharing_appraise(struct ticket *ticket);
 
 void sharing_offer(struct ticket *ticket);
 
-/* NULL if there is none more urgent than the rival, which may be NULL, or if the other side would
- * end them all sooner. Unless it is `idle`, a side that has enough under way takes none. */
-struct ticket *sharing_take(enum processor side, const struct ticket *rival, bool idle);
+/* For that GPU, or without one for the cores. NULL if there is none more urgent than the rival,
+ * which may be NULL, or if the other side would end them all sooner. Unless it is `idle`, one that
+ * has enough under way takes none. */
+struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, bool idle);
 
 void sharing_ended(const struct ticket *ticket);
 
@@ -33,7 +34,7 @@ void sharing_note_feeder(enum feeder feeder, bool at_work);
 int sharing_cores_beside(int staging_threads);
 
 /* Hints, unless under the lock. */
-bool sharing_has_offer_for_gpu(void);
+bool sharing_has_offer_for(const struct gpu *gpu);
 bool sharing_gpu_is_done(void);
 
 #endif

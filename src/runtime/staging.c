@@ -2,12 +2,15 @@
 #include "staging.h"
 
 #include "base.h"
+#include "gpu.h"
 #include "host_copy.h"
 #include "profile.h"
 #include "threads.h"
+#include "topology.h"
 
 #include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,21 +24,27 @@ struct job {
 };
 
 struct piece {
+    struct way *way;
     struct transfer transfer;
     uint32_t chunk;
     int64_t offset, bytes;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t job_added = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t limit_raised = PTHREAD_COND_INITIALIZER;
-static int threads_begun, most_threads = INT_MAX;
-static struct way {
+struct way {
     struct ring *ring;
     struct job *first, *last;
     uint32_t chunks_added, chunks_begun;
     int64_t bytes_left[SLOTS]; /* of each chunk begun */
-} ways[DIRECTIONS];
+};
+
+static struct staging {
+    pthread_mutex_t lock;
+    pthread_cond_t job_added, limit_raised;
+    int threads_begun, most_threads;
+    struct way ways[DIRECTIONS];
+    char near[PCI_ADDRESS_BYTES];
+} stagings[MAX_GPUS];
+static int staging_count;
 
 struct transfer transfer_of_items(enum direction direction, const struct items *items, char *image)
 {
@@ -64,19 +73,19 @@ static int64_t image_bytes(const struct transfer *transfer)
     return transfer->device_pitch * transfer->runs;
 }
 
-static bool take_piece(enum direction direction, struct piece *piece)
+static bool take_piece(struct way *way, struct piece *piece)
 {
-    struct way *way = &ways[direction];
     struct job *job = way->first;
     if (!job)
         return false;
     int64_t remaining = image_bytes(&job->transfer) - job->taken;
     if (job->taken % SLOT_BYTES == 0) {
-        if (!has_reached(way->ring->bus_done, count_needed(direction == UP, way->chunks_begun)))
+        if (!has_reached(way->ring->bus_done,
+                         count_needed(job->transfer.direction == UP, way->chunks_begun)))
             return false;
         way->bytes_left[way->chunks_begun++ % SLOTS] = smaller(remaining, SLOT_BYTES);
     }
-    *piece = (struct piece){job->transfer, way->chunks_begun - 1, job->taken,
+    *piece = (struct piece){way, job->transfer, way->chunks_begun - 1, job->taken,
                             smaller(remaining, PIECE_BYTES)};
     job->taken += piece->bytes;
     if (piece->bytes == remaining) {
@@ -90,7 +99,7 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
 {
     const struct piece *piece = argument;
     const struct transfer *transfer = &piece->transfer;
-    char *staged = ring_slot(ways[transfer->direction].ring, piece->chunk) + packed_at % SLOT_BYTES;
+    char *staged = ring_slot(piece->way->ring, piece->chunk) + packed_at % SLOT_BYTES;
     /* The bus reads a slot faster from the cache, so only results bypass it. */
     if (transfer->direction == UP)
         memcpy(staged, host, bytes);
@@ -116,7 +125,7 @@ static void copy_piece(const struct piece *piece)
 
 static void finish_piece(const struct piece *piece)
 {
-    struct way *way = &ways[piece->transfer.direction];
+    struct way *way = piece->way;
     way->bytes_left[piece->chunk % SLOTS] -= piece->bytes;
     while (way->ring->cores_done != way->chunks_begun &&
            way->bytes_left[way->ring->cores_done % SLOTS] == 0)
@@ -133,70 +142,80 @@ static void wait_for_bus(int tries)
             spin_pause();
 }
 
-static void *stage(void *unused)
+static void *stage(void *argument)
 {
-    (void)unused;
+    struct staging *s = argument;
+    if (*s->near)
+        topology_bind_thread_near(s->near);
     int tries = 0;
-    pthread_mutex_lock(&lock);
-    const int number = threads_begun++;
+    pthread_mutex_lock(&s->lock);
+    const int number = s->threads_begun++;
     for (;;) {
         struct piece piece;
-        while (number >= most_threads)
-            pthread_cond_wait(&limit_raised, &lock);
+        while (number >= s->most_threads)
+            pthread_cond_wait(&s->limit_raised, &s->lock);
         /* Uploads come first, since kernels wait for them; but downloads must never starve. While
          * the cores compute too, a backlog of results would be left when they end. */
-        enum direction first = number == 1 || most_threads < INT_MAX ? DOWN : UP;
-        if (take_piece(first, &piece) || take_piece(first == UP ? DOWN : UP, &piece)) {
-            pthread_mutex_unlock(&lock);
+        enum direction first = number == 1 || s->most_threads < INT_MAX ? DOWN : UP;
+        if (take_piece(&s->ways[first], &piece) ||
+            take_piece(&s->ways[first == UP ? DOWN : UP], &piece)) {
+            pthread_mutex_unlock(&s->lock);
             int64_t start = profile_clock();
             copy_piece(&piece);
             profile_add_cost(STAGING, start, (double)piece.bytes);
-            pthread_mutex_lock(&lock);
+            pthread_mutex_lock(&s->lock);
             finish_piece(&piece);
             tries = 0;
-        } else if (ways[UP].first || ways[DOWN].first) {
-            pthread_mutex_unlock(&lock);
+        } else if (s->ways[UP].first || s->ways[DOWN].first) {
+            pthread_mutex_unlock(&s->lock);
             wait_for_bus(++tries);
-            pthread_mutex_lock(&lock);
+            pthread_mutex_lock(&s->lock);
         } else {
-            pthread_cond_wait(&job_added, &lock);
+            pthread_cond_wait(&s->job_added, &s->lock);
         }
     }
     return NULL;
 }
 
-bool staging_start(struct ring rings[DIRECTIONS], int threads)
+struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const char *near)
 {
-    ways[UP].ring = &rings[UP];
-    ways[DOWN].ring = &rings[DOWN];
+    struct staging *s = &stagings[staging_count];
+    *s = (struct staging){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER, .most_threads = INT_MAX,
+                          .ways = {[UP].ring = &rings[UP], [DOWN].ring = &rings[DOWN]}};
+    snprintf(s->near, sizeof s->near, "%s", near ? near : "");
     bool any = false;
     for (int i = 0; i < threads; i++)
-        any |= thread_start("yoke-staging", stage, NULL);
-    return any;
+        any |= thread_start("yoke-staging", stage, s);
+    staging_count += any;
+    return any ? s : NULL;
 }
 
 void staging_limit_threads(int most)
 {
-    pthread_mutex_lock(&lock);
-    if (most > most_threads)
-        pthread_cond_broadcast(&limit_raised);
-    most_threads = most;
-    pthread_mutex_unlock(&lock);
+    for (struct staging *s = stagings; s < stagings + staging_count; s++) {
+        int each = most == INT_MAX ? most : (int)divide_up(most, staging_count);
+        pthread_mutex_lock(&s->lock);
+        if (each > s->most_threads)
+            pthread_cond_broadcast(&s->limit_raised);
+        s->most_threads = each;
+        pthread_mutex_unlock(&s->lock);
+    }
 }
 
-bool staging_add(const struct transfer *transfer, uint32_t *first_chunk)
+bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *first_chunk)
 {
     struct job *job = malloc(sizeof *job);
     if (!job)
         return false;
     *job = (struct job){.transfer = *transfer};
-    struct way *way = &ways[transfer->direction];
-    pthread_mutex_lock(&lock);
+    struct way *way = &s->ways[transfer->direction];
+    pthread_mutex_lock(&s->lock);
     *(way->first ? &way->last->next : &way->first) = job;
     way->last = job;
     *first_chunk = way->chunks_added;
     way->chunks_added += (uint32_t)divide_up(image_bytes(transfer), SLOT_BYTES);
-    pthread_mutex_unlock(&lock);
-    pthread_cond_broadcast(&job_added);
+    pthread_mutex_unlock(&s->lock);
+    pthread_cond_broadcast(&s->job_added);
     return true;
 }

@@ -56,14 +56,16 @@ static inline uint32_t count_needed(bool filling, uint32_t chunk)
     return chunk + 1 - (filling ? SLOTS : 0);
 }
 
-/* The rings are zeroed and last for ever. False if no thread could start. */
-bool staging_start(struct ring rings[DIRECTIONS], int threads);
+/* One GPU's. The rings are zeroed and last for ever. The threads keep near that PCI address, unless
+ * it is NULL. Returns NULL if none could start. */
+struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const char *near);
 
-/* At most that many threads work from now on, which leaves the other cores to arithmetic. */
+/* At most that many threads work from now on, among all GPUs, which leaves the other cores to
+ * arithmetic. */
 void staging_limit_threads(int most);
 
 /* Queues the cores' work, and gives the number of its first chunk. False without memory. The bus
  * must be given its half in the same order. */
-bool staging_add(const struct transfer *transfer, uint32_t *first_chunk);
+bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *first_chunk);
 
 #endif

@@ -1,6 +1,6 @@
 /* StarPU measures the bus unless it finds figures on disk, and measuring resets the GPU under the
  * program. So it gets a private directory with figures that match the machine, for the moment that
- * it takes to start. Yoke's policy never reads them. */
+ * it takes to start. They only steer its choice of a copy's source. */
 #include "starpu_setup.h"
 
 #include "engine.h"
@@ -25,34 +25,55 @@ static int numa_nodes(const struct engine *planned)
     return (int)smaller(planned->topology.all_numa_nodes, STARPU_MAXNUMANODES);
 }
 
+static int devices_of(enum starpu_node_kind kind)
+{
+#ifdef STARPU_SKIPS_UNUSED_OPENCL
+    if (kind == STARPU_OPENCL_RAM && !gpus_of(OPENCL_BACK_END))
+        return 0;
+#endif
+    return (int)(kind == STARPU_CUDA_RAM ? smaller(gpus.seen[CUDA_BACK_END], STARPU_MAXCUDADEVS)
+                 : kind == STARPU_OPENCL_RAM
+                     ? smaller(gpus.seen[OPENCL_BACK_END], STARPU_MAXOPENCLDEVS)
+                     : 0);
+}
+
 static void write_config(FILE *file, const struct engine *planned)
 {
     fprintf(file, "%d\n", planned->topology.all_cores);
     for (int kind = STARPU_CPU_RAM; kind < STARPU_NRAM; kind++)
-        fprintf(file, "%d\n",
-                kind == STARPU_CPU_RAM    ? numa_nodes(planned)
-                : kind == STARPU_CUDA_RAM ? (int)smaller(planned->gpu.visible, STARPU_MAXCUDADEVS)
-                                          : 0);
+        fprintf(file, "%d\n", kind == STARPU_CPU_RAM ? numa_nodes(planned) : devices_of(kind));
 }
 
 static void write_affinity(FILE *file, const struct engine *planned)
 {
     fputs("# GPU\tNUMA0\n", file);
-    for (int gpu = 0; gpu < smaller(planned->gpu.visible, STARPU_MAXCUDADEVS); gpu++) {
-        fprintf(file, "%d\t", gpu);
-        for (int node = 0; node < numa_nodes(planned); node++)
-            fprintf(file, "%d\t", node);
+    for (int kind = STARPU_CUDA_RAM; kind < STARPU_NRAM; kind++)
+        for (int gpu = 0; gpu < devices_of(kind); gpu++) {
+            fprintf(file, "%d\t", gpu);
+            for (int node = 0; node < numa_nodes(planned); node++)
+                fprintf(file, "%d\t", node);
+            fputc('\n', file);
+        }
+}
+
+static void write_table(FILE *file, int hosts, int value, int between_gpus)
+{
+    for (int from = 0; from < STARPU_MAXNODES; from++) {
+        for (int to = 0; to < STARPU_MAXNODES; to++)
+            fprintf(file, "%d\t",
+                    from == to                     ? 0
+                    : from >= hosts && to >= hosts ? between_gpus
+                                                   : value);
         fputc('\n', file);
     }
 }
 
-static void write_table(FILE *file, int value)
+static bool all_are_peers(void)
 {
-    for (int from = 0; from < STARPU_MAXNODES; from++) {
-        for (int to = 0; to < STARPU_MAXNODES; to++)
-            fprintf(file, "%d\t", from == to ? 0 : value);
-        fputc('\n', file);
-    }
+    FOR_EACH_GPU (gpu, gpus_of(CUDA_BACK_END))
+        if ((gpu->peers | bit_of(gpu)) != gpus_of(CUDA_BACK_END))
+            return false;
+    return true;
 }
 
 static bool write_bus_files(const char *directory, const struct engine *planned)
@@ -72,8 +93,11 @@ static bool write_bus_files(const char *directory, const struct engine *planned)
             write_config(file, planned);
         else if (kind == AFFINITY)
             write_affinity(file, planned);
-        else if (kind == LATENCY || kind == BANDWIDTH)
-            write_table(file, kind == LATENCY ? MICROSECONDS : MEGABYTES_A_SECOND);
+        else if (kind == LATENCY)
+            write_table(file, numa_nodes(planned), MICROSECONDS, MICROSECONDS);
+        else if (kind == BANDWIDTH) /* so that a peer is preferred to the host */
+            write_table(file, numa_nodes(planned), MEGABYTES_A_SECOND,
+                        all_are_peers() ? 2 * MEGABYTES_A_SECOND : MEGABYTES_A_SECOND / 2);
         written = fclose(file) == 0;
     }
     return written;
@@ -115,8 +139,11 @@ static int start_with(const struct engine *planned)
     conf.sched_policy = &scheduler_policy;
     conf.ncpus = planned->cpu_workers;
     conf.reserve_ncpus = 0;
-    conf.ncuda = planned->gpu.usable;
-    conf.use_explicit_workers_cuda_gpuid = 1; /* all zeros: the first visible GPU */
+    FOR_EACH_GPU (gpu, gpus_of(CUDA_BACK_END))
+        conf.workers_cuda_gpuid[conf.ncuda++] = gpu->number;
+    FOR_EACH_GPU (gpu, gpus_of(OPENCL_BACK_END))
+        conf.workers_opencl_gpuid[conf.nopencl++] = gpu->number;
+    conf.use_explicit_workers_cuda_gpuid = conf.use_explicit_workers_opencl_gpuid = 1;
     conf.catch_signals = 0;
     conf.calibrate = conf.bus_calibrate = conf.enable_map = 0;
     conf.trace_buffer_size = 16 * MIB;
@@ -138,7 +165,10 @@ const char *starpu_setup_and_start(const struct engine *planned)
         {"STARPU_PERF_MODEL_DIR", directory},
         {"STARPU_HOSTNAME", HOST_NAME},
         {"STARPU_NWORKER_PER_CUDA", streams},
-        {"STARPU_CUDA_PIPELINE", "1"},  /* or tasks queue on a busy stream beside an idle one */
+        {"STARPU_CUDA_PIPELINE", "1"}, /* or tasks queue on a busy stream beside an idle one */
+#ifdef YOKE_WITH_OPENCL
+        {"STARPU_OPENCL_ON_CPUS", "1"}, /* so that it numbers the devices as Yoke does */
+#endif
         {"STARPU_WORKERS_NOBIND", "1"}, /* topology.c does it, and knows of quotas */
         {"STARPU_WORKERS_GETBIND", "0"},
         {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
@@ -151,8 +181,11 @@ const char *starpu_setup_and_start(const struct engine *planned)
         {"STARPU_HWLOC_INPUT", NULL},
         {"STARPU_MPI_HOSTNAMES", NULL},
         {"STARPU_WORKERS_CUDAID", NULL},
+        {"STARPU_WORKERS_OPENCLID", NULL},
+        {"STARPU_OPENCL_ONLY_ON_CPUS", NULL},
         {"STARPU_MAIN_THREAD_BIND", NULL},
         {"STARPU_CUDA_THREAD_PER_WORKER", NULL},
+        {"STARPU_CUDA_THREAD_PER_DEV", NULL},
     };
     const char *why_not = "there is not enough host memory";
     struct environment *saved = environment_override(variables, COUNT_OF(variables));

@@ -194,6 +194,14 @@ bool storage_is_lent(const struct storage *storage)
     return lent;
 }
 
+bool storage_is_resting(const struct storage *storage, const struct grid *grid)
+{
+    pthread_mutex_lock(&order_lock);
+    bool resting = storage->borrowers == 0 && storage->grid == grid;
+    pthread_mutex_unlock(&order_lock);
+    return resting;
+}
+
 void storage_keep(struct storage *storage, bool keep)
 {
     pthread_mutex_lock(&order_lock);

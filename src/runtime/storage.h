@@ -85,6 +85,9 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark);
 
 bool storage_is_unwrapped(const struct storage *storage);
 bool storage_is_lent(const struct storage *storage);
+/* Whether it still has those tiles, and no operation has it. */
+bool storage_is_resting(const struct storage *storage, const struct grid *grid);
+
 void storage_keep(struct storage *storage, bool keep);
 
 /* Under order_lock, after an operation: the caller may be getting the memory back. */

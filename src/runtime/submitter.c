@@ -7,6 +7,8 @@
 #include "grid.h"
 #include "operation.h"
 #include "process.h"
+#include "residents.h"
+#include "shelves.h"
 #include "threads.h"
 #include "transfers.h"
 
@@ -35,6 +37,7 @@ static struct crew for_long_ones, for_short_ones;
 static struct line to_plan;
 static struct grid *retired;
 static bool has_planner, freeing_grid, left_gpu;
+static uint64_t trims_asked, trims_done;
 static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 
 static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -75,6 +78,7 @@ static void unroll(struct operation *op)
     op->request.unroll(op, &op->request.arguments);
     submitter_lock();
     transfers_write_back(op);
+    shelves_close(op);
     submitter_unlock();
     operation_unrolled(op);
 }
@@ -140,12 +144,26 @@ static void free_retired_grid(void)
         pthread_cond_broadcast(&order_progress);
 }
 
+static void trim(void)
+{
+    uint64_t asked = trims_asked;
+    freeing_grid = !left_gpu;
+    pthread_mutex_unlock(&order_lock);
+    residents_send_home();
+    pthread_mutex_lock(&order_lock);
+    freeing_grid = false;
+    trims_done = asked;
+    pthread_cond_broadcast(&order_progress);
+}
+
 static void *plan_in_turn(void *unused)
 {
     pthread_mutex_lock(&order_lock);
     for (;;) {
         if (retired) { /* first, so that the next operation reuses the device memory */
             free_retired_grid();
+        } else if (trims_done < trims_asked) {
+            trim();
         } else if (to_plan.first) {
             struct operation *op = line_take(&to_plan);
             pthread_mutex_unlock(&order_lock);
@@ -175,6 +193,16 @@ void submitter_retire(struct grid *grid)
     grid->next_to_retire = retired;
     retired = grid;
     pthread_cond_signal(&work_arrived);
+}
+
+void submitter_trim(void)
+{
+    pthread_mutex_lock(&order_lock);
+    uint64_t asked = has_planner && !process_is_forked() ? ++trims_asked : 0;
+    pthread_cond_signal(&work_arrived);
+    while (trims_done < asked)
+        order_wait_as_caller(&order_progress, FOREVER);
+    pthread_mutex_unlock(&order_lock);
 }
 
 void submitter_leave_gpu(void)
@@ -227,7 +255,7 @@ bool submitter_submit(struct operation *op, struct starpu_task *job, bool comput
 void submitter_task_ended(struct operation *op, bool computes)
 {
     /* StarPU cannot be told that a copy failed, so any task may have been given bad data. */
-    const char *fault = op->plan.involves_gpu ? gpu_fault() : NULL;
+    const char *fault = op->plan.involves_gpu ? gpus_fault() : NULL;
     if (fault)
         operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
                                        "a copy to or from the GPU failed: %s", fault));

@@ -19,6 +19,9 @@ void submitter_retire(struct grid *grid);
 /* At exit: waits for the grid being freed, and frees no more that are on the GPU. */
 void submitter_leave_gpu(void);
 
+/* Without any lock: has the thread that plans run residents_send_home, and waits for that. */
+void submitter_trim(void);
+
 /* Before each task, without any lock: waits while the window is full. */
 void submitter_wait_for_room(struct operation *op);
 

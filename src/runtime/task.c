@@ -2,162 +2,47 @@
 #include "task_run.h"
 
 #include "chunks.h"
-#include "engine.h"
-#include "own_cost.h"
+#include "placement.h"
+#include "shelves.h"
 #include "starpu_trace.h"
 #include "storage.h"
 #include "submitter.h"
 #include "transfers.h"
-#include "types.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-/* As many as every stream can always have at once; see tile_shape_leaves. */
-enum { FEW_TILES = 4 };
-
-/* The tiles of a task that is being put together. Operands that share a tile share a buffer. */
-struct buffers {
-    uint64_t task_number;
-    int count;
-    double bytes, largest_operand; /* the first counts what the user's task has to gather, too */
-    bool has_output;
-    struct shape first_output; /* its place in its grid */
-    struct buffer {
-        struct tile *tile;
-        enum starpu_data_access_mode mode;
-        bool owned;
-    } * of;
-};
-
-static int add_tile(struct buffers *buffers, struct view view, struct placement place,
-                    enum starpu_data_access_mode mode)
-{
-    struct tile *tile = place.tile;
-    if (tile->last_task != buffers->task_number) {
-        tile->last_task = buffers->task_number;
-        tile->buffer = buffers->count++;
-        buffers->of[tile->buffer] = (struct buffer){tile, STARPU_NONE, view.storage->owned};
-        buffers->bytes += (double)place.bytes;
-    }
-    /* Should this task be dropped, what an earlier one wrote must still reach the caller. */
-    if (!place.covers_tile || tile->writes > 0)
-        mode |= STARPU_R;
-    if ((mode & STARPU_W) && tile->writes == 0 && view.storage->grid->blank)
-        mode = STARPU_W;
-    buffers->of[tile->buffer].mode |= mode;
-    if ((mode & STARPU_W) && !buffers->has_output) {
-        buffers->has_output = true;
-        buffers->first_output = grid_position(view.storage->grid, tile);
-    }
-    return tile->buffer;
-}
-
-static struct block block_for(struct view view)
-{
-    return (struct block){.rows = view.rows,
-                          .cols = view.cols,
-                          .ld = view.storage->ld,
-                          .type = view.storage->type,
-                          .transposed = view.transposed,
-                          .conjugated = view.conjugated && is_complex(view.storage->type)};
-}
-
-/* `span` is of items, or of a sparse matrix's rows. The mosaic's row is where their chunk starts.
- */
-static struct task_operand add_chunk(struct buffers *buffers, struct view view, struct span span,
-                                     enum starpu_data_access_mode mode, int *buffer_of)
-{
-    const struct storage *storage = view.storage;
-    int64_t chunk = chunk_holding(storage->grid, span.first);
-    struct span all = span_at(storage->grid->chunks, chunk);
-    struct placement place = chunk_place(storage, chunk);
-    place.covers_tile = length_of(span) == length_of(all) &&
-                        element_count(view) == element_count(whole(view.storage));
-    *buffer_of = add_tile(buffers, view, place, mode);
-    buffers->largest_operand = fmax(buffers->largest_operand, (double)place.bytes);
-    return (struct task_operand){
-        block_for(view), {.buffer_of = buffer_of, .row = all.first}, 1, true};
-}
-
-static struct task_operand add_all_chunks(struct buffers *buffers, struct view view,
-                                          enum starpu_data_access_mode mode, int *buffer_of)
-{
-    struct cuts chunks = view.storage->grid->chunks;
-    for (int64_t i = 0; i < chunks.count; i++)
-        add_chunk(buffers, view, span_at(chunks, i), mode, &buffer_of[i]);
-    return (struct task_operand){block_for(view), {.buffer_of = buffer_of}, chunks.count, true};
-}
-
-static struct task_operand add_operand(struct buffers *buffers, struct view view,
-                                       enum starpu_data_access_mode mode, int *buffer_of)
-{
-    if (!view.storage)
-        return (struct task_operand){0};
-    const struct storage *storage = view.storage;
-    if (storage->form == SPARSE)
-        return add_chunk(buffers, view, (struct span){view.stored_row, view.stored_row}, mode,
-                         buffer_of);
-    struct shape extent = grid_extent(view), tile = storage->grid->tile;
-    for (int64_t j = 0; j < extent.cols; j++)
-        for (int64_t i = 0; i < extent.rows; i++)
-            buffer_of[i + j * extent.rows] = add_tile(buffers, view, grid_place(view, i, j), mode);
-    buffers->largest_operand =
-        fmax(buffers->largest_operand, element_count(view) * (double)element_bytes(storage->type));
-    return (struct task_operand){block_for(view),
-                                 {.buffer_of = buffer_of,
-                                  .tiles_down = extent.rows,
-                                  .tile = tile,
-                                  .row = view.stored_row % tile.rows,
-                                  .col = view.stored_col % tile.cols},
-                                 .tiles = extent.rows * extent.cols};
-}
-
-/* A task that the device cannot hold goes to the cores, or StarPU would retry it for ever. */
-static void choose_route(struct task *task, const struct buffers *buffers)
-{
-    const struct codelet *codelet = task->codelet;
-    const struct plan *plan = &task->op->plan;
-    struct ticket *ticket = &task->ticket;
-    bool driven = codelet->manner == DRIVEN || codelet->manner == ALONE;
-    if (buffers->count > FEW_TILES || driven)
-        ticket->room_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
-                             (double)larger(1, plan->spare_room);
-    ticket->route = codelet->manner == ON_CORES || ticket->room_share > 1 ? ON_CPU : plan->route;
-    ticket->alone = codelet->manner == ALONE;
-    ticket->driven = ticket->route != ON_CPU && driven;
-    if (ticket->driven)
-        ticket->route = ON_GPU;
-    ticket->offered = ticket->route == ON_BOTH && length_of(task->items) > 0;
-}
 
 static void conclude(void *argument)
 {
     struct task *task = argument;
     scheduler_task_ended(&task->ticket);
+    placement_note_ended(&task->ticket);
     submitter_task_ended(task->op, true);
 }
 
 static struct starpu_codelet any_kernel = {
     .cpu_funcs = {task_run_on_cpu},
 #ifdef YOKE_WITH_CUDA
-    .cuda_funcs = {task_run_on_gpu},
+    .cuda_funcs = {task_run_on_cuda},
     .cuda_flags = {STARPU_CUDA_ASYNC},
+#endif
+#ifdef YOKE_WITH_OPENCL
+    .opencl_funcs = {task_run_on_opencl},
+    .opencl_flags = {STARPU_OPENCL_ASYNC},
 #endif
     .nbuffers = STARPU_VARIABLE_NBUFFERS,
     .name = "yoke_kernel",
 };
 
 /* It runs on a core, with its tiles on the GPU. StarPU wants the node of each in the codelet. */
-static struct starpu_codelet *driving_codelet(int *nodes, int count)
+static struct starpu_codelet *driving_codelet(const struct gpu *gpu, int *nodes, int count)
 {
     struct starpu_codelet *codelet = calloc(1, sizeof *codelet);
     if (!codelet)
         return NULL;
     for (int i = 0; i < count; i++)
-        nodes[i] = engine.gpu_node;
+        nodes[i] = gpu->node;
 #ifdef YOKE_WITH_CUDA
-    codelet->cpu_funcs[0] = task_drive_gpu;
+    codelet->cpu_funcs[0] = task_drive_cuda;
 #endif
     codelet->nbuffers = STARPU_VARIABLE_NBUFFERS;
     codelet->specific_nodes = 1;
@@ -178,11 +63,8 @@ static void name_for_trace(struct task *task, struct starpu_task *job)
 /* The job owns the task from here on, even if that makes it NULL for want of memory. */
 static struct starpu_task *job_for(struct task *task, const struct buffers *buffers, int *nodes)
 {
-    static const int32_t processors[] = {
-        [ON_CPU] = STARPU_CPU, [ON_GPU] = STARPU_CUDA, [ON_BOTH] = STARPU_CPU | STARPU_CUDA};
     struct starpu_task *job = starpu_task_create();
     job->cl = &any_kernel;
-    job->where = processors[task->ticket.driven ? ON_CPU : task->ticket.route];
     job->name = task->codelet->name;
     if (starpu_trace_is_on())
         name_for_trace(task, job);
@@ -194,7 +76,7 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     job->callback_func = conclude;
     job->cl_arg_free = job->cl_ret_free = 1;
     if (task->ticket.driven) /* as the unused result, so that StarPU frees it with the job */
-        job->cl_ret = job->cl = driving_codelet(nodes, buffers->count);
+        job->cl_ret = job->cl = driving_codelet(task->ticket.gpu, nodes, buffers->count);
     job->nbuffers = buffers->count;
     bool many = buffers->count > STARPU_NMAXBUFS;
     if (many) {
@@ -202,6 +84,7 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
         job->dyn_modes = calloc(buffers->count, sizeof *job->dyn_modes);
     }
     if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
+        placement_note_ended(&task->ticket);
         submitter_discard(job);
         return NULL;
     }
@@ -212,42 +95,22 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     return job;
 }
 
-/* These two return the first of the task's numbers that is still free. */
-
-static int *add_blocks(struct task *task, const struct view views[], bool replaces,
-                       struct buffers *buffers)
+static void arrange_copies(struct task *task, const struct buffers *buffers,
+                           struct starpu_task *job)
 {
-    int *numbers = task->numbers;
-    for (int i = 0; i < OPERANDS; i++) {
-        /* If it is dropped at the gate, its outputs must keep their values. */
-        bool only_written = i >= C && (i > C || replaces) && !task->gated;
-        enum starpu_data_access_mode mode = i < C ? STARPU_R : only_written ? STARPU_W : STARPU_RW;
-        task->operands[i] = add_operand(buffers, views[i], mode, numbers);
-        numbers += task->operands[i].tiles;
-    }
-    add_operand(buffers, task->op->plan.gate, STARPU_R, numbers);
-    return numbers;
-}
-
-static int *add_requested(struct task *task, const struct view parts[], struct buffers *buffers)
-{
-    const struct request *request = &task->op->request;
-    int *numbers = task->numbers;
-    for (int i = 0; i < request->operand_count; i++) {
-        const struct operand *operand = &request->operands[i];
-        /* A solve leaves a failed item as it was. */
-        bool read = operand->reads || (!request->own && (operand->partly || request->solves));
-        enum starpu_data_access_mode mode =
-            (read ? STARPU_R : 0) | (operand->writes ? STARPU_W : 0);
-        struct view view = parts ? parts[i] : operand->view;
-        task->operands[i] = view.storage->form == DENSE ? add_operand(buffers, view, mode, numbers)
-                            : operand->entire
-                                ? add_all_chunks(buffers, view, mode, numbers)
-                                : add_chunk(buffers, view, task->items, mode, numbers);
-        numbers += task->operands[i].tiles;
-        buffers->bytes += task->operands[i].tiles > 1 ? bytes_gathered(view) : 0;
-    }
-    return numbers;
+    struct operation *op = task->op;
+    const struct gpu *gpu = task->ticket.gpu;
+    const struct buffer *end = buffers->of + buffers->count;
+    if (gpu)
+        shelves_prepare(op, gpu, buffers,
+                        (int64_t)(task->codelet->workspace * buffers->largest_operand));
+    for (const struct buffer *buffer = buffers->of; gpu && buffer < end; buffer++)
+        transfers_before_use(
+            op, buffer->tile,
+            (struct arrival){gpu, buffer->mode & STARPU_R, shelves_admit(op, gpu, buffer)}, job);
+    for (const struct buffer *buffer = buffers->of; buffer < end; buffer++)
+        if (buffer->mode & STARPU_W)
+            transfers_note_write(op, buffer->tile, gpu, buffer->owned);
 }
 
 static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
@@ -255,23 +118,20 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     static uint64_t tasks_so_far;
     struct operation *op = task->op;
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
-    int *numbers = views && !op->request.own ? add_blocks(task, views, replaces, &buffers)
-                                             : add_requested(task, views, &buffers);
-    task->row = (int)buffers.first_output.rows;
-    task->col = (int)buffers.first_output.cols;
-    choose_route(task, &buffers);
-    enum route route = task->ticket.route;
+    int *numbers = views && !op->request.own ? task_add_blocks(task, views, replaces, &buffers)
+                                             : task_add_requested(task, views, &buffers);
+    if (buffers.first_output) {
+        struct shape place = grid_position(buffers.first_output->grid, buffers.first_output->tile);
+        task->row = (int)place.rows;
+        task->col = (int)place.cols;
+    }
+    placement_choose(task, &buffers);
     struct starpu_task *job = job_for(task, &buffers, numbers);
     if (!job) {
         operation_fail(op, failure_out_of_memory());
         return;
     }
-    for (const struct buffer *buffer = list; buffer < list + buffers.count; buffer++) {
-        if ((buffer->mode & STARPU_R) && route == ON_GPU)
-            transfers_before_read(op, buffer->tile, job);
-        if (buffer->mode & STARPU_W)
-            transfers_note_write(op, buffer->tile, route, buffer->owned);
-    }
+    arrange_copies(task, &buffers, job);
     submitter_submit(op, job, true);
 }
 
@@ -288,6 +148,8 @@ static void complete_and_submit(const struct task *draft, const struct view view
         *task = *draft;
         task->ticket.deadline = plan->deadline;
         task->ticket.rank = plan->rank;
+        if (plan->shelves) /* which count on the order of submission */
+            task->ticket.rank.result = -plan->rank.critical;
         task->ticket.sequence = plan->tasks_submitted++;
         task->ticket.prefetches = !plan->uploads_ahead;
         task->ticket.type = op->request.type;

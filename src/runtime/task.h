@@ -30,9 +30,10 @@ struct kernel_call {
     struct operation *op;
     struct parameters with;
     enum processor processor;
-    int cores; /* that the kernel may use, with threads of its own or in a team */
-    int lane;  /* on the GPU: a number below GPU_LANES that always comes with the same stream */
-    void *stream;
+    const struct gpu *gpu; /* NULL on the cores */
+    int cores;             /* that the kernel may use, with threads of its own or in a team */
+    int lane;     /* with CUDA: a number below ALL_LANES that always comes with the same stream */
+    void *stream; /* or OpenCL's queue */
     struct verdict *verdict; /* zero at first, and writable from the processor */
 };
 
@@ -60,6 +61,8 @@ struct codelet {
     bool halts;   /* the rest of the operation is of no use after it */
     bool teams;   /* on a core, it may ask the others for help: see team.h */
     bool unbound; /* it may start threads, which should have all the cores */
+
+    unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */
 
     /* For a core, if it can: call->count items at once. False, with nothing done, if it cannot. */
     bool (*run_many)(struct kernel_call *call);

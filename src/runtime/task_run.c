@@ -3,9 +3,14 @@
 
 #include "binding.h"
 #include "counters.h"
+#include "cuda_api.h"
 #include "engine.h"
 #include "event.h"
 #include "profile.h"
+
+#ifdef YOKE_WITH_OPENCL
+#include "opencl/api.h"
+#endif
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
 
@@ -149,43 +154,62 @@ void task_run_on_cpu(void *buffers[], void *argument)
 }
 
 #ifdef YOKE_WITH_CUDA
-static void run_on_lane(struct task *task, void *buffers[], const struct gpu_lane *lane,
+static void run_on_lane(struct task *task, void *buffers[], const struct cuda_lane *lane,
                         int in_trace)
 {
-    struct gpu_span *span = gpu_span_begin(lane->stream);
+    struct cuda_span *span = cuda_span_begin(lane->gpu, lane->stream);
     run_kernel(task, buffers,
                (struct kernel_call){.processor = GPU,
-                                    .lane = lane->index,
+                                    .gpu = lane->gpu,
+                                    .lane = lane->gpu->index * GPU_LANES + lane->index,
                                     .stream = lane->stream,
                                     .verdict = lane->verdict});
-    gpu_span_end(span, lane->stream, event_for(task, STREAM_LANES + in_trace));
+    cuda_span_end(span, lane->stream,
+                  event_for(task, lane->gpu->index * LANES_A_GPU + STREAM_LANES + in_trace));
 }
 
-void task_run_on_gpu(void *buffers[], void *argument)
+void task_run_on_cuda(void *buffers[], void *argument)
 {
     struct task *task = argument;
     if (is_dropped(task))
         return;
     int worker = scheduler_worker_index();
-    struct gpu_lane lane =
-        gpu_lane_enter(worker, task->codelet->manner == URGENT || task->ticket.rank.critical,
-                       starpu_cuda_get_local_stream());
+    struct cuda_lane lane = cuda_lane_enter(
+        task->ticket.gpu, worker, task->codelet->manner == URGENT || task->ticket.rank.critical,
+        starpu_cuda_get_local_stream());
     run_on_lane(task, buffers, &lane, worker);
-    gpu_lane_leave(&lane, starpu_cuda_get_local_stream());
+    cuda_lane_leave(&lane, starpu_cuda_get_local_stream());
 }
 
-void task_drive_gpu(void *buffers[], void *argument)
+void task_drive_cuda(void *buffers[], void *argument)
 {
     struct task *task = argument;
     if (is_dropped(task))
         return;
-    struct gpu_lane lane = gpu_lane_borrow();
+    struct cuda_lane lane = cuda_lane_borrow(task->ticket.gpu);
     if (lane.stream)
         run_on_lane(task, buffers, &lane, lane.index - GPU_STREAMS);
     else
         report_error(task, GPU, "no stream could be made");
     task->verdict = &task->verdict_on_host;
-    gpu_lane_give_back(&lane, task->verdict);
+    cuda_lane_give_back(&lane, task->verdict);
+}
+#endif
+
+#ifdef YOKE_WITH_OPENCL
+void task_run_on_opencl(void *buffers[], void *argument)
+{
+    struct task *task = argument;
+    const struct gpu *gpu = task->ticket.gpu;
+    if (is_dropped(task))
+        return;
+    cl_command_queue queue;
+    starpu_opencl_get_current_queue(&queue);
+    struct opencl_span *span = opencl_span_begin(queue);
+    run_kernel(task, buffers, (struct kernel_call){.processor = GPU, .gpu = gpu, .stream = queue});
+    opencl_span_end(span, queue, event_for(task, gpu->index * LANES_A_GPU + STREAM_LANES));
+    if (gpu->is_processor) /* polling would take a core from the kernel */
+        clFinish(queue);
 }
 #endif
 

@@ -29,8 +29,9 @@ struct task {
 
 /* What StarPU calls, with the task as the argument. */
 void task_run_on_cpu(void *buffers[], void *argument);
-void task_run_on_gpu(void *buffers[], void *argument);
-void task_drive_gpu(void *buffers[], void *argument);
+void task_run_on_cuda(void *buffers[], void *argument);
+void task_run_on_opencl(void *buffers[], void *argument);
+void task_drive_cuda(void *buffers[], void *argument);
 
 /* After the kernel has ended, and before any dependant is released. */
 void task_publish(void *argument);

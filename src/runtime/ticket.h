@@ -7,6 +7,9 @@
 /* The StarPU task's cl_arg points to it. */
 struct ticket {
     enum route route;
+    unsigned gpus;         /* that can run it */
+    const struct gpu *gpu; /* that will, once that is known; NULL for the cores */
+    int64_t booked;        /* see placement.c */
     double deadline;
     struct rank rank;
     int64_t sequence;

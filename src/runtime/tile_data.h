@@ -3,6 +3,7 @@
 #ifndef YOKE_TILE_DATA_H
 #define YOKE_TILE_DATA_H
 
+#include "gpu.h"
 #include "items.h"
 
 #include <starpu.h>
@@ -23,5 +24,14 @@ struct tile;
 /* From its copy on the host. Its place in its grid is for StarPU's trace. */
 void tile_data_register(struct tile *tile, const struct tile_data *on_host, int64_t row,
                         int64_t col);
+void tile_data_unregister(struct tile *tile);
+
+/* Frees its memory there, if nothing is using it. The host must have its values. */
+void tile_data_leave(struct tile *tile, const struct gpu *gpu);
+
+static inline int64_t tile_data_bytes(const struct tile_data *copy)
+{
+    return gpu_leading_dimension(copy->rows) * copy->cols * copy->element_bytes;
+}
 
 #endif

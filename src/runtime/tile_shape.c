@@ -12,11 +12,16 @@
 
 enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32 };
 
+/* Each stream may hold three tiles while it waits for a fourth. */
+double tile_shape_needs(struct shape tile, yoke_type type)
+{
+    return (3 * GPU_STREAMS + 1) * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
+           (double)element_bytes(type);
+}
+
 int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room)
 {
-    /* Each stream may hold three tiles while it waits for a fourth. */
-    double bytes = (3 * GPU_STREAMS + 1) * (double)gpu_leading_dimension(tile.rows) *
-                   (double)tile.cols * (double)element_bytes(type);
+    double bytes = tile_shape_needs(tile, type);
     return room > 0 && bytes <= (double)room ? room - (int64_t)bytes : -1;
 }
 
@@ -46,9 +51,23 @@ static int64_t order_for_gpu(int64_t length, yoke_type type)
                                cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
 }
 
-static int64_t within_room(int64_t order, yoke_type type, int64_t room)
+static bool outgrows(const struct request *request, int64_t room)
 {
-    while (order > 128 && tile_shape_leaves((struct shape){order, order}, type, room) < 0)
+    double bytes = 0;
+    for (int i = 0; i < request->operand_count; i++)
+        bytes += element_count(request->operands[i].view) * (double)element_bytes(request->type);
+    return bytes > (double)room;
+}
+
+/* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
+static int64_t within_room(int64_t order, const struct request *request, yoke_type type,
+                           int64_t room)
+{
+    enum { TILES_FOR_BLOCKS = 96 };
+    while (order > 512 && order * order * element_bytes(type) > room / TILES_FOR_BLOCKS &&
+           outgrows(request, room))
+        order /= 2;
+    while (order > SMALLEST_TILE && tile_shape_leaves((struct shape){order, order}, type, room) < 0)
         order /= 2;
     return order;
 }
@@ -63,16 +82,18 @@ static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t b
 }
 
 static struct shape square_shape(const struct request *request, const struct storage *storage,
-                                 int64_t room)
+                                 struct fleet fleet)
 {
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
-    int64_t length = larger(rows, cols);
+    int64_t length = larger(rows, cols), room = fleet.room;
     int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
+    if (!order)
+        order = room > 0 ? order_for_gpu(length, storage->type)
+                         : order_for_cores(length, request->factors);
+    if (request->factors && fleet.lacks_panels) /* one core factors each diagonal tile */
+        order = smaller(order, 1024);
     if (room > 0)
-        order =
-            within_room(order ? order : order_for_gpu(length, storage->type), storage->type, room);
-    else if (!order)
-        order = order_for_cores(length, request->factors);
+        order = within_room(order, request, storage->type, room);
     int64_t most = room > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
     return (struct shape){stretched(order, order * order, rows, cols, most),
                           stretched(order, order * order, cols, rows, most)};
@@ -80,17 +101,27 @@ static struct shape square_shape(const struct request *request, const struct sto
 
 /* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
  * small. The tiles are tall instead, so that the updates stay heavy. */
-static struct shape panel_shape(struct view a, int64_t room)
+static struct shape panel_shape(const struct request *request, struct fleet fleet)
 {
+    enum { PANELS_IN_ROOM = 7, WIDEST_ON_CORES = 256 };
+    struct view a = request->panelled;
     yoke_type type = a.storage->type;
+    int64_t room = fleet.room;
     struct shape tile;
     if (room > 0) {
-        int64_t order = within_room(order_for_gpu(larger(a.rows, a.cols), type), type, room);
+        int64_t order =
+            within_room(order_for_gpu(larger(a.rows, a.cols), type), request, type, room);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
+        if (fleet.lacks_panels)
+            tile.cols = smaller(tile.cols, WIDEST_ON_CORES);
+        while (tile.cols > SMALLEST_TILE && outgrows(request, room) &&
+               a.rows > room / PANELS_IN_ROOM / tile.cols / element_bytes(type))
+            tile.cols /= 2;
         tile.rows = stretched(order, order * order, a.rows, a.cols, MAX_TILES_A_SIDE);
     } else {
-        tile.cols = power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, 256);
+        tile.cols =
+            power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, WIDEST_ON_CORES);
         tile.rows = 8 * tile.cols;
         while (a.rows / tile.rows > MAX_TILES_A_SIDE)
             tile.rows *= 2;
@@ -110,11 +141,11 @@ static bool is_seen_transposed(const struct request *request, const struct stora
 }
 
 struct shape tile_shape_for(const struct request *request, const struct storage *storage,
-                            int64_t room)
+                            struct fleet fleet)
 {
     struct shape tile = {request->settings.tile, request->settings.tile};
     if (!request->settings.tile && request->panelled.storage) {
-        tile = panel_shape(request->panelled, room);
+        tile = panel_shape(request, fleet);
         bool transposed = is_seen_transposed(request, storage);
         tile.cols =
             stretched(tile.cols, tile.rows * tile.cols, transposed ? storage->rows : storage->cols,
@@ -122,7 +153,7 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
         if (transposed)
             tile = (struct shape){tile.cols, tile.rows};
     } else if (!request->settings.tile) {
-        tile = square_shape(request, storage, room);
+        tile = square_shape(request, storage, fleet);
     }
     /* The kernels take sizes and leading dimensions in 32 bits. A lone column needs none. */
     int64_t rows = larger(1, storage->rows), cols = storage->ld > INT_MAX ? 1 : storage->cols;

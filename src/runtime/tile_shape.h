@@ -1,4 +1,4 @@
-/* The shape of a matrix's tiles. `room` is the device memory allowed: 0 for the cores alone. */
+/* The shape of a matrix's tiles. The fleet's room is 0 for the cores alone. */
 #ifndef YOKE_TILE_SHAPE_H
 #define YOKE_TILE_SHAPE_H
 
@@ -6,7 +6,13 @@
 #include "operation.h"
 
 struct shape tile_shape_for(const struct request *request, const struct storage *storage,
-                            int64_t room);
+                            struct fleet fleet);
+
+/* Unless the setting asks for less. */
+enum { SMALLEST_TILE = 128 };
+
+/* The least room in which a GPU can work with such tiles. */
+double tile_shape_needs(struct shape tile, yoke_type type);
 
 /* What the streams' tasks leave of the room, with such tiles. Negative if those do not fit. */
 int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room);

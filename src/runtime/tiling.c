@@ -1,7 +1,9 @@
 /* The common refinement of several matrices' tiles. */
 #include "tiling.h"
 
+#include "shelves.h"
 #include "storage.h"
+#include "submitter.h"
 #include "types.h"
 
 #include <limits.h>
@@ -60,4 +62,27 @@ int64_t tiles_at_once(const struct operation *op, struct view view)
     while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_room / (2 * side * side))
         side--;
     return side;
+}
+
+int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count)
+{
+    const int64_t plenty = INT64_C(1) << 48;
+    int64_t largest = 1;
+    for (int i = 0; op->plan.capacity && i < count; i++) {
+        if (!views[i].storage)
+            continue;
+        struct shape tile = views[i].storage->grid->tile;
+        largest = larger(largest, gpu_leading_dimension(tile.rows) * tile.cols *
+                                      element_bytes(views[i].storage->type));
+    }
+    return op->plan.capacity ? op->plan.capacity / largest : plenty;
+}
+
+void hold_both_on_gpu(struct operation *op, struct view one, struct view other)
+{
+    if (!op->plan.shelves)
+        return;
+    submitter_lock();
+    shelves_hold(op, one, other);
+    submitter_unlock();
 }

@@ -28,6 +28,12 @@ static inline struct view tile(struct tiled matrix, int64_t i, int64_t j)
     return rows_in(cols_in(matrix.view, span_at(matrix.cols, j)), span_at(matrix.rows, i));
 }
 
+/* The rows or columns of those pieces. */
+static inline struct span span_over(struct cuts cuts, struct span pieces)
+{
+    return (struct span){cuts.at[pieces.first], cuts.at[pieces.end]};
+}
+
 /* For scratch that goes with a view. Any type serves for scratch that could not be made. */
 yoke_type type_of(struct view view);
 
@@ -36,6 +42,25 @@ int64_t widest_panel(struct view view);
 
 /* The side of the square of its tiles that one task can take. */
 int64_t tiles_at_once(const struct operation *op, struct view view);
+
+/* How many tiles of the largest of these views a GPU can hold; or if the operation is not short of
+ * room, more than any matrix has. */
+#define TILES_THAT_FIT(op, ...) tiles_that_fit(op, VIEWS(__VA_ARGS__))
+int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count);
+
+/* The tasks that follow use these again and again, so other tiles make way first. Each call
+ * replaces the last. */
+void hold_both_on_gpu(struct operation *op, struct view one, struct view other);
+
+static inline void hold_on_gpu(struct operation *op, struct view view)
+{
+    hold_both_on_gpu(op, view, (struct view){0});
+}
+
+static inline void hold_nothing(struct operation *op)
+{
+    hold_on_gpu(op, (struct view){0});
+}
 
 /* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
 static inline void rank_tasks(struct operation *op, struct rank rank)

@@ -3,7 +3,9 @@
 
 #include "base.h"
 
+#include <ctype.h>
 #include <hwloc.h>
+#include <hwloc/linux.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -121,6 +123,20 @@ void topology_bind_thread(int index)
         core = next_usable_core(core);
     hwloc_cpuset_t place = core ? hwloc_bitmap_alloc() : NULL;
     if (place && hwloc_bitmap_and(place, core->cpuset, usable) == 0)
+        hwloc_set_cpubind(machine, place, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_free(place);
+}
+
+/* As hwloc's own helper for CUDA does, since discovering the devices would take far longer. */
+void topology_bind_thread_near(const char *pci_address)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/local_cpus", pci_address);
+    for (char *letter = path; *letter; letter++)
+        *letter = (char)tolower(*letter);
+    hwloc_cpuset_t place = hwloc_bitmap_alloc();
+    if (place && hwloc_linux_read_path_as_cpumask(path, place) == 0 &&
+        hwloc_bitmap_and(place, place, usable) == 0 && !hwloc_bitmap_iszero(place))
         hwloc_set_cpubind(machine, place, HWLOC_CPUBIND_THREAD);
     hwloc_bitmap_free(place);
 }

@@ -18,6 +18,10 @@ bool topology_discover(struct topology *topology);
 /* Binds the calling thread to the index-th usable core, unless a quota leaves the choice open. */
 void topology_bind_thread(int index);
 
+/* Binds it to the usable processors nearest a device such as "0000:3B:00.0", if there are any. */
+enum { PCI_ADDRESS_BYTES = 32 };
+void topology_bind_thread_near(const char *pci_address);
+
 /* Lets the calling thread run on every usable processor. Does nothing before discovery. */
 void topology_unbind_thread(void);
 

@@ -3,6 +3,7 @@
 #include "trace.h"
 
 #include "engine.h"
+#include "staging.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,7 +56,7 @@ static void complete_file(void)
 {
     if (!trace_is_on())
         return;
-    gpu_spans_flush();
+    gpus_flush_events();
     pthread_mutex_lock(&lock);
     put("\n]}\n");
     if (trace_is_on())
@@ -97,13 +98,16 @@ static void name_lane(int lane)
     if (lane >= LANE_LIMIT || lane_is_named[lane])
         return;
     lane_is_named[lane] = true;
-    char name[32];
+    char name[64], gpu[32] = "";
+    int within = lane % LANES_A_GPU;
+    if (lane < CORE_LANES && gpus.count > 1)
+        snprintf(gpu, sizeof gpu, "%s ", gpus.used[lane / LANES_A_GPU]->label);
     if (lane >= CORE_LANES)
         snprintf(name, sizeof name, "core %d", lane - CORE_LANES);
-    else if (lane >= STREAM_LANES)
-        snprintf(name, sizeof name, "GPU stream %d", lane - STREAM_LANES);
+    else if (within >= STREAM_LANES)
+        snprintf(name, sizeof name, "%sstream %d", *gpu ? gpu : "GPU ", within - STREAM_LANES);
     else
-        snprintf(name, sizeof name, "%s", lane - COPY_LANES == UP ? "upload" : "download");
+        snprintf(name, sizeof name, "%s%s", gpu, within - COPY_LANES == UP ? "upload" : "download");
     put(",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}"
         "}",
         lane, name);
@@ -112,8 +116,9 @@ static void name_lane(int lane)
 /* A lane that stays empty tells as much as a full one. */
 static void name_usual_lanes(void)
 {
-    for (int lane = COPY_LANES; engine.gpu.usable && lane < STREAM_LANES + GPU_STREAMS; lane++)
-        name_lane(lane);
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        for (int lane = COPY_LANES; lane < STREAM_LANES + gpu->streams; lane++)
+            name_lane(gpu->index * LANES_A_GPU + lane);
     for (int core = 0; core < engine.cpu_workers; core++)
         name_lane(CORE_LANES + core);
 }

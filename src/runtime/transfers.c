@@ -1,39 +1,42 @@
-/* Uploads and write-backs, as StarPU tasks that fetch a tile and run nowhere. They are ordered with
- * the kernels and counted with them, so no copy touches the caller's memory after a future is
- * ready. */
+/* Uploads, write-backs and evictions, as StarPU tasks that fetch a tile and run nowhere. They are
+ * ordered with the kernels and counted with them, so no copy touches the caller's memory after a
+ * future is ready. */
 #include "transfers.h"
 
-#include "engine.h"
+#include "gpus.h"
 #include "submitter.h"
+#include "tile_data.h"
 
-#include <starpu.h>
 #include <stdlib.h>
 
 #define FETCH_TO(node, title)                                                                      \
     {                                                                                              \
-        .where = STARPU_NOWHERE, .nbuffers = 1, .modes = {STARPU_R}, .specific_nodes = 1,          \
-        .nodes = {node}, .name = (title)                                                           \
+        .where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS, .specific_nodes = 1,        \
+        .nodes = {node, -1}, .name = (title)                                                       \
     }
 
-static struct starpu_codelet fetch_to_gpu = FETCH_TO(0, "upload"); /* see to_gpu */
 static struct starpu_codelet fetch_to_host = FETCH_TO(STARPU_MAIN_RAM, "write_back");
 static struct starpu_codelet fetch_nothing = FETCH_TO(-1, "write_back");
 
-/* Keeps tile->upload alive while a reader is being tied to it. */
+/* Keeps an upload alive while a task is being tied to it. */
 static pthread_mutex_t upload_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct fetch {
     struct operation *op;
     struct tile *tile;
+    const struct gpu *gpu; /* that it comes to, or leaves */
     struct starpu_task *job;
     unsigned long writes; /* the tile's, when the fetch was submitted */
+    struct fetch *next_upload;
 };
 
-static struct starpu_codelet *to_gpu(void)
+static struct starpu_codelet *fetch_to(const struct gpu *gpu)
 {
-    if (fetch_to_gpu.nodes[0] == 0)
-        fetch_to_gpu.nodes[0] = engine.gpu_node;
-    return &fetch_to_gpu;
+    static struct starpu_codelet codelets[MAX_GPUS];
+    struct starpu_codelet *codelet = &codelets[gpu->index];
+    if (!codelet->name)
+        *codelet = (struct starpu_codelet)FETCH_TO(gpu->node, "upload");
+    return codelet;
 }
 
 static void conclude(void *argument)
@@ -45,7 +48,7 @@ static void conclude(void *argument)
 }
 
 static struct fetch *fetch_new(struct operation *op, struct tile *tile,
-                               struct starpu_codelet *codelet)
+                               struct starpu_codelet *codelet, enum starpu_data_access_mode mode)
 {
     struct fetch *fetch = malloc(sizeof *fetch);
     if (!fetch) {
@@ -53,66 +56,87 @@ static struct fetch *fetch_new(struct operation *op, struct tile *tile,
         return NULL;
     }
     struct starpu_task *job = starpu_task_create();
-    *fetch = (struct fetch){op, tile, job, tile->writes};
+    *fetch = (struct fetch){op, tile, .job = job, .writes = tile->writes};
     job->cl = codelet;
+    job->nbuffers = 1;
     job->handles[0] = tile->handle;
+    job->modes[0] = mode;
     job->prologue_callback_arg = job->epilogue_callback_arg = job->callback_arg = fetch;
     job->callback_func = conclude;
     return fetch;
+}
+
+/* Under upload_lock. */
+static void forget_upload(const struct fetch *fetch)
+{
+    struct fetch **place = &fetch->tile->uploads;
+    while (*place != fetch)
+        place = &(*place)->next_upload;
+    *place = fetch->next_upload;
 }
 
 static void note_arrival(void *argument)
 {
     struct fetch *fetch = argument;
     pthread_mutex_lock(&upload_lock);
-    if (fetch->tile->upload == fetch->job)
-        fetch->tile->upload = NULL;
+    forget_upload(fetch);
     fetch->job->destroy = 1;
     pthread_mutex_unlock(&upload_lock);
 }
 
-static void set_upload(struct tile *tile, struct starpu_task *job)
+static void upload(struct operation *op, struct tile *tile, struct arrival arrival)
 {
-    pthread_mutex_lock(&upload_lock);
-    tile->upload = job;
-    pthread_mutex_unlock(&upload_lock);
-}
-
-static void upload(struct operation *op, struct tile *tile)
-{
-    struct fetch *fetch = fetch_new(op, tile, to_gpu());
+    struct fetch *fetch =
+        fetch_new(op, tile, fetch_to(arrival.gpu), arrival.is_read ? STARPU_R : STARPU_W);
     if (!fetch)
         return;
-    fetch->job->epilogue_callback_func = note_arrival;
-    fetch->job->destroy = 0; /* StarPU lets nothing depend on a task that could vanish */
-    set_upload(tile, fetch->job);
-    if (!submitter_submit(op, fetch->job, false)) {
-        set_upload(tile, NULL);
-        free(fetch);
+    struct starpu_task *job = fetch->job;
+    if (arrival.after && arrival.after != tile) { /* which is fetched nowhere */
+        job->handles[job->nbuffers] = arrival.after->handle;
+        job->modes[job->nbuffers++] = STARPU_R;
     }
+    job->epilogue_callback_func = note_arrival;
+    job->destroy = 0; /* StarPU lets nothing depend on a task that could vanish */
+    fetch->gpu = arrival.gpu;
+    pthread_mutex_lock(&upload_lock);
+    fetch->next_upload = tile->uploads;
+    tile->uploads = fetch;
+    pthread_mutex_unlock(&upload_lock);
+    if (submitter_submit(op, job, false))
+        return;
+    pthread_mutex_lock(&upload_lock);
+    forget_upload(fetch);
+    pthread_mutex_unlock(&upload_lock);
+    free(fetch);
 }
 
-void transfers_before_read(struct operation *op, struct tile *tile, struct starpu_task *reader)
+void transfers_before_use(struct operation *op, struct tile *tile, struct arrival arrival,
+                          struct starpu_task *user)
 {
-    if (op->plan.uploads_ahead && !tile->expected_on_gpu)
-        upload(op, tile);
-    tile->expected_on_gpu = true;
+    bool is_due = !(tile->expected_on & bit_of(arrival.gpu)) && (arrival.is_read || arrival.after);
+    tile->expected_on |= bit_of(arrival.gpu);
     if (!op->plan.uploads_ahead)
         return;
+    if (is_due)
+        upload(op, tile, arrival);
     /* Then a task is ready only when its tiles are there, and never holds a stream while it waits.
      */
     pthread_mutex_lock(&upload_lock);
-    if (tile->upload)
-        starpu_task_declare_deps(reader, 1, tile->upload);
+    const struct fetch *latest = tile->uploads;
+    while (latest && latest->gpu != arrival.gpu)
+        latest = latest->next_upload;
+    if (latest)
+        starpu_task_declare_deps(user, 1, latest->job);
     pthread_mutex_unlock(&upload_lock);
 }
 
-void transfers_note_write(struct operation *op, struct tile *tile, enum route route, bool owned)
+void transfers_note_write(struct operation *op, struct tile *tile, const struct gpu *gpu,
+                          bool owned)
 {
     struct plan *plan = &op->plan;
     tile->writes++;
-    tile->expected_on_gpu = route == ON_GPU;
-    bool written_at_home = tile->at_home_on_gpu ? route == ON_GPU : plan->route == ON_CPU;
+    tile->expected_on = gpu ? bit_of(gpu) : 0;
+    bool written_at_home = tile->at_home_on_gpu ? gpu != NULL : plan->route == ON_CPU;
     if (owned || written_at_home || tile->last_writer == op->order)
         return;
     tile->last_writer = op->order;
@@ -135,11 +159,32 @@ void transfers_write_back(struct operation *op)
     struct tile *first = op->plan.first_written;
     op->plan.first_written = NULL;
     for (struct tile *tile = first; tile; tile = tile->next_written) {
-        struct fetch *fetch = fetch_new(op, tile, tile->at_home_on_gpu ? to_gpu() : &fetch_to_host);
+        struct fetch *fetch = fetch_new(
+            op, tile, tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory()) : &fetch_to_host,
+            STARPU_R);
         if (!fetch)
             return;
         fetch->job->prologue_callback_func = skip_if_superseded;
         if (!submitter_submit(op, fetch->job, false))
             free(fetch);
     }
+}
+
+static void leave(void *argument)
+{
+    const struct fetch *fetch = argument;
+    tile_data_leave(fetch->tile, fetch->gpu);
+}
+
+/* It writes nothing, but as a writer it waits for the tile's readers too. */
+void transfers_evict(struct operation *op, struct tile *tile, const struct gpu *gpu)
+{
+    struct fetch *fetch = fetch_new(op, tile, &fetch_to_host, STARPU_RW);
+    if (!fetch)
+        return;
+    fetch->gpu = gpu;
+    fetch->job->epilogue_callback_func = leave;
+    tile->expected_on = 0;
+    if (!submitter_submit(op, fetch->job, false))
+        free(fetch);
 }

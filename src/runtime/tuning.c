@@ -18,11 +18,11 @@ static atomic_bool wanted = true, applied;
 /* Not Yoke's own version, so that a later release finds the file. */
 static uint64_t engine_key(void)
 {
-    const struct gpu *gpu = engine.gpu.usable ? &engine.gpu : &(struct gpu){0};
-    char description[1024];
-    snprintf(description, sizeof description, "%d|%s|%s|%d|%d|%d", engine.cpu_workers,
-             openblas_get_config(), gpu->name, gpu->driver_version, gpu->runtime_version,
-             gpu->blas_version);
+    char description[1024 + MAX_GPUS * sizeof(struct gpu)];
+    int length = snprintf(description, 1024, "%d|%.900s%s", engine.cpu_workers,
+                          openblas_get_config(), gpus.count ? "" : "||0|0|0");
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        length += snprintf(description + length, sizeof *gpu, "|%s|%s", gpu->name, gpu->versions);
     return tune_key_of(description);
 }
 
@@ -56,16 +56,25 @@ static void replace(double *figure, const char *name, double divisor)
     *figure = measured ? (double)measured / divisor : *figure;
 }
 
+/* What was measured is the GPUs' rate together. */
+static double strength_of_all(yoke_type type)
+{
+    double strength = 0;
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        strength += cost_strength(gpu, type);
+    return fmax(1, strength);
+}
+
 void tuning_apply(void)
 {
-    cost_set_up(engine.cpu_workers, &engine.gpu);
+    cost_set_up(engine.cpu_workers);
     applied = wanted;
     if (!applied)
         return;
     replace(&cost_model.of[CPU].double_rate, "flops.cpu.f64", cost_model.cores);
     replace(&cost_model.of[CPU].single_rate, "flops.cpu.f32", cost_model.cores);
-    replace(&cost_model.of[GPU].double_rate, "flops.gpu.f64", 1);
-    replace(&cost_model.of[GPU].single_rate, "flops.gpu.f32", 1);
+    replace(&cost_model.of[GPU].double_rate, "flops.gpu.f64", strength_of_all(YOKE_F64));
+    replace(&cost_model.of[GPU].single_rate, "flops.gpu.f32", strength_of_all(YOKE_F32));
     replace(&cost_model.bus_rate, "bus.staged", 1);
     replace(&cost_model.direct_rate, "bus.direct", 1);
     if (tune_value(&cache, "bus.direct"))

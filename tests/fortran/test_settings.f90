@@ -45,6 +45,9 @@ contains
         call yoke_region_end(status(3))
         call check('regions', all(status == [YOKE_OK, YOKE_OK, YOKE_INVALID_ARGUMENT]))
         call yoke_unwrap(A)
+        status = -1
+        call yoke_trim(status(1))
+        call check('trim', status(1) == YOKE_OK)
         call check('the profile', index(yoke_profile(), 'my region') > 0)
         call check('its totals', all(near([yoke_profile_value(total), yoke_profile_value('x')], &
                                           [1.0_dp, -1.0_dp])))

@@ -6,6 +6,7 @@
 
 #include "runtime/counters.h"
 #include "runtime/huge_pages.h"
+#include "runtime/topology.h"
 
 #include <cuda.h>
 #include <limits.h>
@@ -18,10 +19,14 @@ enum { SMALLEST_STAGED = 128 << 10 };
 typedef CUresult stream_operation(CUstream, CUdeviceptr, cuuint32_t, unsigned);
 static stream_operation *wait_value, *write_value;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* keeps both halves in one order */
-static struct ring *rings;                               /* NULL if there is no staging */
-static char *rings_on_device;
-static cudaStream_t ring_streams[DIRECTIONS], blocking_stream;
+static struct bus {
+    const struct gpu *gpu;
+    pthread_mutex_t lock;    /* keeps both halves in one order */
+    struct staging *staging; /* NULL if there is none */
+    struct ring *rings;
+    char *rings_on_device;
+    cudaStream_t ring_streams[DIRECTIONS], blocking_stream;
+} buses[MAX_GPUS];
 
 static bool find_operation(const char *name, stream_operation **operation)
 {
@@ -37,40 +42,54 @@ static bool find_operation(const char *name, stream_operation **operation)
 #endif
 }
 
-static CUdeviceptr address_of(const _Atomic uint32_t *count)
+static CUdeviceptr address_of(const struct bus *bus, const _Atomic uint32_t *count)
 {
-    return (CUdeviceptr)(rings_on_device + ((const char *)count - (const char *)rings));
+    return (CUdeviceptr)(bus->rings_on_device + ((const char *)count - (const char *)bus->rings));
 }
 
-static bool open_rings(int threads)
+static bool try_rings(struct bus *bus)
 {
-    const size_t bytes = DIRECTIONS * sizeof *rings;
+    return cudaHostGetDevicePointer((void **)&bus->rings_on_device, bus->rings, 0) == cudaSuccess &&
+           wait_value(bus->blocking_stream, address_of(bus, &bus->rings->cores_done), 0,
+                      CU_STREAM_WAIT_VALUE_GEQ) == CUDA_SUCCESS &&
+           cudaStreamSynchronize(bus->blocking_stream) == cudaSuccess;
+}
+
+static void open_rings(struct bus *bus, int threads, const char *near)
+{
+    const size_t bytes = DIRECTIONS * sizeof *bus->rings;
     if (!find_operation("cuStreamWaitValue32", &wait_value) ||
         !find_operation("cuStreamWriteValue32", &write_value))
-        return false;
-    rings = huge_pages_map(bytes, threads);
-    if (!rings)
-        return false;
-    if (gpu_lock_pages(rings, bytes)) {
-        if (cudaHostGetDevicePointer((void **)&rings_on_device, rings, 0) == cudaSuccess &&
-            wait_value(blocking_stream, address_of(&rings->cores_done), 0,
-                       CU_STREAM_WAIT_VALUE_GEQ) == CUDA_SUCCESS &&
-            cudaStreamSynchronize(blocking_stream) == cudaSuccess && staging_start(rings, threads))
-            return true;
-        gpu_unlock_pages(rings);
+        return;
+    bus->rings = huge_pages_map(bytes, near ? 1 : threads);
+    if (!bus->rings)
+        return;
+    if (cuda_lock_pages(bus->rings, bytes)) {
+        if (try_rings(bus) && (bus->staging = staging_start(bus->rings, threads, near)))
+            return;
+        cuda_unlock_pages(bus->rings);
     }
-    huge_pages_unmap(rings, bytes);
-    rings = NULL;
-    return false;
+    huge_pages_unmap(bus->rings, bytes);
 }
 
-cudaError_t bus_open(int staging_threads, bool *stages)
+/* With `near_it`, this thread touches the rings first, so that their pages are near the GPU too. */
+cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it)
 {
-    cudaError_t error = cudaStreamCreateWithFlags(&blocking_stream, cudaStreamNonBlocking);
+    struct bus *bus = &buses[gpu->index];
+    *bus = (struct bus){gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
+    char place[PCI_ADDRESS_BYTES] = "";
+    near_it = near_it && cudaDeviceGetPCIBusId(place, sizeof place, gpu->number) == cudaSuccess;
+    cudaError_t error = cudaStreamCreateWithFlags(&bus->blocking_stream, cudaStreamNonBlocking);
     for (int i = 0; i < DIRECTIONS && error == cudaSuccess; i++)
-        error = cudaStreamCreateWithFlags(&ring_streams[i], cudaStreamNonBlocking);
-    *stages = error == cudaSuccess && open_rings(staging_threads);
-    return error;
+        error = cudaStreamCreateWithFlags(&bus->ring_streams[i], cudaStreamNonBlocking);
+    if (error != cudaSuccess)
+        return error;
+    if (near_it)
+        topology_bind_thread_near(place);
+    open_rings(bus, staging_threads, near_it ? place : NULL);
+    topology_unbind_thread();
+    gpu->staging_threads = bus->staging ? staging_threads : 0;
+    return cudaSuccess;
 }
 
 static void check(CUresult result)
@@ -79,10 +98,12 @@ static void check(CUresult result)
         note_fault(cudaErrorUnknown);
 }
 
-static void wait_for_cores(cudaStream_t stream, const struct ring *ring, uint32_t count)
+static void wait_for_cores(const struct bus *bus, cudaStream_t stream, const struct ring *ring,
+                           uint32_t count)
 {
     if (!has_reached(ring->cores_done, count))
-        check(wait_value(stream, address_of(&ring->cores_done), count, CU_STREAM_WAIT_VALUE_GEQ));
+        check(wait_value(stream, address_of(bus, &ring->cores_done), count,
+                         CU_STREAM_WAIT_VALUE_GEQ));
 }
 
 static cudaError_t copy_run(enum direction direction, char *host, char *device, int64_t bytes,
@@ -92,35 +113,27 @@ static cudaError_t copy_run(enum direction direction, char *host, char *device, 
                            : cudaMemcpyAsync(host, device, bytes, cudaMemcpyDefault, stream);
 }
 
-static struct event event_for(const struct transfer *transfer, const char *how)
-{
-    return (struct event){.name = transfer->direction == UP ? "upload" : "download",
-                          .category = how,
-                          .lane = COPY_LANES + (int)transfer->direction,
-                          .bytes = (double)(transfer->run_bytes * transfer->runs)};
-}
-
 /* The chunks go on the ring's own stream, so that the next tile's need not wait while the cores
  * drain this one's last. */
-static bool copy_staged(const struct transfer *transfer, cudaStream_t stream)
+static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
 {
     enum direction direction = transfer->direction;
     uint32_t chunk;
-    if (!rings || transfer->has_gaps || !staging_add(transfer, &chunk))
+    if (!bus->staging || transfer->has_gaps || !staging_add(bus->staging, transfer, &chunk))
         return false;
-    struct ring *ring = &rings[direction];
-    cudaStream_t ring_stream = ring_streams[direction];
-    struct gpu_span *span = gpu_span_begin(ring_stream);
+    struct ring *ring = &bus->rings[direction];
+    cudaStream_t ring_stream = bus->ring_streams[direction];
+    struct cuda_span *span = cuda_span_begin(bus->gpu, ring_stream);
     int64_t bytes = transfer->device_pitch * transfer->runs;
     for (int64_t done = 0; done < bytes; done += SLOT_BYTES, chunk++) {
-        wait_for_cores(ring_stream, ring, count_needed(direction == DOWN, chunk));
+        wait_for_cores(bus, ring_stream, ring, count_needed(direction == DOWN, chunk));
         note_fault(copy_run(direction, ring_slot(ring, chunk), transfer->device + done,
                             smaller(SLOT_BYTES, bytes - done), ring_stream));
-        check(write_value(ring_stream, address_of(&ring->bus_done), chunk + 1,
+        check(write_value(ring_stream, address_of(bus, &ring->bus_done), chunk + 1,
                           CU_STREAM_WRITE_VALUE_DEFAULT));
     }
-    gpu_span_end(span, ring_stream, event_for(transfer, "staged"));
-    check(wait_value(stream, address_of(direction == UP ? &ring->bus_done : &ring->cores_done),
+    cuda_span_end(span, ring_stream, event_of_copy(bus->gpu, transfer, "staged"));
+    check(wait_value(stream, address_of(bus, direction == UP ? &ring->bus_done : &ring->cores_done),
                      chunk, CU_STREAM_WAIT_VALUE_GEQ));
     counter_add(STAGED_BYTES, (double)(transfer->run_bytes * transfer->runs));
     return true;
@@ -138,9 +151,9 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
                         copy->stream));
 }
 
-static cudaError_t copy_directly(const struct transfer *t, cudaStream_t stream)
+static cudaError_t copy_directly(struct bus *bus, const struct transfer *t, cudaStream_t stream)
 {
-    struct gpu_span *span = gpu_span_begin(stream);
+    struct cuda_span *span = cuda_span_begin(bus->gpu, stream);
     cudaError_t error = cudaSuccess;
     if (t->scattered)
         items_visit(t->scattered, (struct span){0, t->run_bytes}, copy_stretch,
@@ -156,14 +169,15 @@ static cudaError_t copy_directly(const struct transfer *t, cudaStream_t stream)
     else
         error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
                                   t->runs, cudaMemcpyDefault, stream);
-    gpu_span_end(span, stream, event_for(t, "direct"));
+    cuda_span_end(span, stream, event_of_copy(bus->gpu, t, "direct"));
     return error;
 }
 
-bool gpu_is_page_locked(const void *address)
+bool cuda_is_page_locked(const void *address)
 {
     struct cudaPointerAttributes attributes;
-    return cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+    return gpus_of(CUDA_BACK_END) &&
+           cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
            attributes.type == cudaMemoryTypeHost;
 }
 
@@ -173,30 +187,46 @@ static bool is_worth_staging(const struct transfer *t)
         return t->run_bytes > 0;
     const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
     return t->run_bytes * t->runs >= SMALLEST_STAGED &&
-           (t->wants_packing || !gpu_is_page_locked(t->host) || !gpu_is_page_locked(last));
+           (t->wants_packing || !cuda_is_page_locked(t->host) || !cuda_is_page_locked(last));
 }
 
-static void copy(const struct transfer *transfer, cudaStream_t stream)
+static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
 {
     bool staged_first = is_worth_staging(transfer);
-    if (staged_first && copy_staged(transfer, stream))
+    if (staged_first && copy_staged(bus, transfer, stream))
         return;
-    cudaError_t error = copy_directly(transfer, stream);
+    cudaError_t error = copy_directly(bus, transfer, stream);
     if (error == cudaSuccess)
         return;
     /* CUDA refuses memory that is page-locked in part, or by several registrations. */
     cudaGetLastError();
-    if (staged_first || !copy_staged(transfer, stream))
+    if (staged_first || !copy_staged(bus, transfer, stream))
         note_fault(error);
 }
 
-void gpu_transfer(const struct transfer *transfer, void *stream)
+void cuda_transfer(const struct gpu *gpu, const struct transfer *transfer, void *stream)
 {
-    pthread_mutex_lock(&lock);
-    copy(transfer, stream ? stream : blocking_stream);
-    pthread_mutex_unlock(&lock);
+    struct bus *bus = &buses[gpu->index];
+    int previous = device_enter(gpu);
+    pthread_mutex_lock(&bus->lock);
+    copy(bus, transfer, stream ? stream : bus->blocking_stream);
+    pthread_mutex_unlock(&bus->lock);
     if (!stream)
-        note_fault(cudaStreamSynchronize(blocking_stream));
-    counter_add(transfer->direction == UP ? UPLOADED_BYTES : DOWNLOADED_BYTES,
-                (double)(transfer->run_bytes * transfer->runs));
+        note_fault(cudaStreamSynchronize(bus->blocking_stream));
+    device_leave(gpu, previous);
+}
+
+/* The stream is the target's, since StarPU lets that side serve the copy whenever it can. */
+void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *to, void *target,
+                  int64_t bytes, void *stream)
+{
+    cudaStream_t used = stream ? stream : buses[to->index].blocking_stream;
+    const struct transfer as_upload = {UP, .run_bytes = bytes, .runs = 1};
+    int previous = device_enter(to);
+    struct cuda_span *span = cuda_span_begin(to, used);
+    note_fault(cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
+    cuda_span_end(span, used, event_of_copy(to, &as_upload, "peer"));
+    if (!stream)
+        note_fault(cudaStreamSynchronize(used));
+    device_leave(to, previous);
 }

@@ -1,18 +1,12 @@
-/* Finds the GPU, and checks that it can be used. */
+/* Finds CUDA's GPUs, and checks that they can be used. */
 #include "parts.h"
 
 #include <cublas_v2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const char *_Atomic fault;
-
-const char *gpu_fault(void)
-{
-    return fault;
-}
-
-const char *gpu_take_error(void)
+const char *cuda_take_error(void)
 {
     cudaError_t error = cudaGetLastError();
     return error == cudaSuccess || error == cudaErrorNotReady ? NULL : cudaGetErrorString(error);
@@ -21,73 +15,123 @@ const char *gpu_take_error(void)
 void note_fault(cudaError_t error)
 {
     if (error != cudaSuccess)
-        fault = cudaGetErrorString(error);
+        gpus_note_fault(cudaGetErrorString(error));
 }
 
-static int attribute(enum cudaDeviceAttr which)
+int device_enter(const struct gpu *gpu)
+{
+    int previous = gpu->number;
+    cudaGetDevice(&previous);
+    if (previous != gpu->number)
+        cudaSetDevice(gpu->number);
+    return previous;
+}
+
+/* Going back to a device that is not in use would make a context on it. */
+void device_leave(const struct gpu *gpu, int previous)
+{
+    if (previous == gpu->number)
+        return;
+    FOR_EACH_GPU (other, gpus_of(CUDA_BACK_END))
+        if (other->number == previous)
+            cudaSetDevice(previous);
+}
+
+static int attribute(const struct gpu *gpu, enum cudaDeviceAttr which)
 {
     int value = 0;
-    cudaDeviceGetAttribute(&value, which, 0);
+    cudaDeviceGetAttribute(&value, which, gpu->number);
     return value;
 }
 
-static cudaError_t describe(struct gpu *gpu)
+static void describe_versions(struct gpu *gpu)
 {
-    struct cudaDeviceProp properties;
-    cudaError_t error = cudaGetDeviceProperties(&properties, 0);
-    if (error != cudaSuccess)
-        return error;
-    snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
-    gpu->memory = (int64_t)properties.totalGlobalMem;
-
-    bool narrow = properties.major == 7 || (properties.major == 8 && properties.minor == 0);
-    int ratio = (int)larger(1, attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio));
-    bool double_tensor_cores = ratio == 2 && properties.major >= 8;
-    gpu->single_peak = 2.0 * (narrow ? 64 : 128) * properties.multiProcessorCount * 1e3 *
-                       attribute(cudaDevAttrClockRate);
-    gpu->double_peak = gpu->single_peak / ratio * (double_tensor_cores ? 2 : 1);
-    return cudaSuccess;
-}
-
-static const char *try_to_open(struct gpu *gpu, int staging_threads)
-{
-    cudaRuntimeGetVersion(&gpu->runtime_version);
-    cudaDriverGetVersion(&gpu->driver_version);
+    int runtime = 0, driver = 0, blas = 0;
+    cudaRuntimeGetVersion(&runtime);
+    cudaDriverGetVersion(&driver);
     for (libraryPropertyType part = MAJOR_VERSION; part <= PATCH_LEVEL; part++) {
         int number = 0;
         cublasGetProperty(part, &number);
-        gpu->blas_version = 100 * gpu->blas_version + number;
+        blas = 100 * blas + number;
     }
-    cudaError_t error = cudaGetDeviceCount(&gpu->visible);
+    snprintf(gpu->versions, sizeof gpu->versions, "%d|%d|%d", driver, runtime, blas);
+}
+
+static const char *describe(struct gpu *gpu)
+{
+    struct cudaDeviceProp properties;
+    cudaError_t error = cudaGetDeviceProperties(&properties, gpu->number);
     if (error != cudaSuccess)
-        gpu->visible = 0;
-    if (gpu->driver_version == 0)
-        return "no NVIDIA driver (libcuda.so.1) is installed";
-    if (error == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES"))
-        return "CUDA_VISIBLE_DEVICES names no GPU that is there";
-    if (error == cudaSuccess)
-        error = cudaSetDevice(0);
+        return cudaGetErrorString(error);
+    snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
+    memcpy(gpu->uuid, properties.uuid.bytes, sizeof gpu->uuid);
+    gpu->memory = (int64_t)properties.totalGlobalMem;
+    describe_versions(gpu);
+
+    bool narrow = properties.major == 7 || (properties.major == 8 && properties.minor == 0);
+    int ratio = (int)larger(1, attribute(gpu, cudaDevAttrSingleToDoublePrecisionPerfRatio));
+    bool double_tensor_cores = ratio == 2 && properties.major >= 8;
+    gpu->single_peak = 2.0 * (narrow ? 64 : 128) * properties.multiProcessorCount * 1e3 *
+                       attribute(gpu, cudaDevAttrClockRate);
+    gpu->double_peak = gpu->single_peak / ratio * (double_tensor_cores ? 2 : 1);
+    return NULL;
+}
+
+static int find(struct gpu *found, int most, const char **why_none)
+{
+    int driver = 0, count = 0;
+    cudaDriverGetVersion(&driver);
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error != cudaSuccess || count == 0) {
+        *why_none = driver == 0 ? "no NVIDIA driver (libcuda.so.1) is installed"
+                    : error == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES")
+                        ? "CUDA_VISIBLE_DEVICES names no GPU that is there"
+                        : cudaGetErrorString(error ? error : cudaErrorNoDevice);
+        return 0;
+    }
+    for (int i = 0; i < smaller(count, most); i++) {
+        found[i] = (struct gpu){CUDA_BACK_END, i, .streams = GPU_STREAMS};
+        found[i].why_unused = describe(&found[i]);
+    }
+    return count;
+}
+
+static void let_read(struct gpu *gpu, const struct gpu *peer)
+{
+    int can = 0;
+    cudaDeviceCanAccessPeer(&can, peer->number, gpu->number);
+    gpu->peers |= can && device_memory_share(gpu, peer) ? bit_of(peer) : 0;
+}
+
+static const char *open_device(struct gpu *gpu, int staging_threads, bool among_several)
+{
+    cudaError_t error = cudaSetDevice(gpu->number);
     if (error == cudaSuccess)
         error = cudaFree(NULL); /* makes the context, which fails if another process holds it */
     if (error == cudaSuccess)
-        error = describe(gpu);
+        error = device_memory_open(gpu);
     if (error == cudaSuccess)
-        error = device_memory_open();
+        error = lanes_open(gpu);
     if (error == cudaSuccess)
-        error = lanes_open();
-    if (error == cudaSuccess)
-        error = bus_open(staging_threads, &gpu->stages);
+        error = bus_open(gpu, staging_threads, among_several);
+    FOR_EACH_GPU (earlier, error == cudaSuccess ? gpus_of(CUDA_BACK_END) : 0) {
+        let_read(gpu, earlier);
+        let_read(earlier, gpu);
+    }
+    cudaGetLastError();
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 
-void gpu_open(struct gpu *gpu, int staging_threads)
-{
-    gpu->why_not = try_to_open(gpu, staging_threads);
-    gpu->usable = !gpu->why_not;
-}
+const struct gpu_driver cuda_driver = {.find = find,
+                                       .open = open_device,
+                                       .room = device_memory_room,
+                                       .allocate = device_memory_allocate,
+                                       .free = device_memory_free,
+                                       .trim = device_memory_trim,
+                                       .flush_events = spans_flush};
 
 /* An error is cleared, so that the program's own next check does not find it. */
-bool gpu_lock_pages(void *memory, size_t bytes)
+bool cuda_lock_pages(void *memory, size_t bytes)
 {
     if (cudaHostRegister(memory, bytes, cudaHostRegisterPortable) == cudaSuccess)
         return true;
@@ -95,7 +139,7 @@ bool gpu_lock_pages(void *memory, size_t bytes)
     return false;
 }
 
-void gpu_unlock_pages(void *memory)
+void cuda_unlock_pages(void *memory)
 {
     if (cudaHostUnregister(memory) != cudaSuccess)
         cudaGetLastError();

@@ -1,67 +1,65 @@
-/* Device memory comes from a CUDA pool of Yoke's own. Unlike cudaMalloc and cudaFree it never
- * stalls a stream, and it keeps what is freed for the next operation. */
+/* Device memory comes from a CUDA pool of Yoke's own on each GPU. Unlike cudaMalloc and cudaFree it
+ * never stalls a stream, and it keeps what is freed for the next operation. */
 #include "parts.h"
 
 #include "runtime/profile.h"
 
-static cudaMemPool_t pool;
-static cudaStream_t pool_stream; /* nothing else is ever queued on it */
-static _Atomic int64_t tile_bytes, tile_limit;
-static atomic_bool trim_due;
+static cudaMemPool_t pools[MAX_GPUS];
+static cudaStream_t pool_streams[MAX_GPUS]; /* nothing else is ever queued on them */
 
-cudaError_t device_memory_open(void)
+cudaError_t device_memory_open(const struct gpu *gpu)
 {
     struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
-                                          .location = {.type = cudaMemLocationTypeDevice}};
+                                          .location = {cudaMemLocationTypeDevice, gpu->number}};
+    cudaMemPool_t *pool = &pools[gpu->index];
     uint64_t keep_everything = UINT64_MAX;
     int no = 0;
-    cudaError_t error = cudaMemPoolCreate(&pool, &properties);
+    cudaError_t error = cudaMemPoolCreate(pool, &properties);
     if (error == cudaSuccess)
-        error = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything);
+        error = cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &keep_everything);
     /* Or allocating a tile could wait for a kernel whose workspace it is to reuse. */
     if (error == cudaSuccess)
-        error = cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &no);
+        error = cudaMemPoolSetAttribute(*pool, cudaMemPoolReuseAllowInternalDependencies, &no);
     if (error == cudaSuccess)
-        error = cudaStreamCreateWithFlags(&pool_stream, cudaStreamNonBlocking);
+        error = cudaStreamCreateWithFlags(&pool_streams[gpu->index], cudaStreamNonBlocking);
     return error;
 }
 
-int64_t gpu_memory_room(void)
+bool device_memory_share(const struct gpu *gpu, const struct gpu *peer)
 {
-    /* Asking takes as long as a small operation does, so an answer serves for a while. */
-    static int64_t room, good_until;
-    if (nanoseconds_now() < good_until)
-        return room;
+    struct cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, peer->number},
+                                       cudaMemAccessFlagsProtReadWrite};
+    return cudaMemPoolSetAccess(pools[gpu->index], &access, 1) == cudaSuccess;
+}
+
+static int64_t pool_figure(const struct gpu *gpu, enum cudaMemPoolAttr which)
+{
+    uint64_t bytes = 0;
+    cudaMemPoolGetAttribute(pools[gpu->index], which, &bytes);
+    return (int64_t)bytes;
+}
+
+int64_t device_memory_room(const struct gpu *gpu)
+{
     size_t unused = 0, total;
-    uint64_t reserved = 0;
+    int previous = device_enter(gpu);
     cudaMemGetInfo(&unused, &total);
-    cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved);
+    int64_t all = (int64_t)unused + pool_figure(gpu, cudaMemPoolAttrReservedMemCurrent);
+    device_leave(gpu, previous);
     /* The rest is for kernels, their workspace and the pool's own waste. */
-    room = larger(0, (int64_t)(unused + reserved) / 10 * 9 - 256 * MIB);
-    good_until = nanoseconds_now() + 10000000;
-    return room;
+    return larger(0, all / 10 * 9 - 256 * MIB);
 }
 
-int64_t gpu_memory_peak(void)
+int64_t cuda_memory_peak(const struct gpu *gpu)
 {
-    uint64_t peak = 0;
-    cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak);
-    return (int64_t)peak;
+    return pool_figure(gpu, cudaMemPoolAttrUsedMemHigh);
 }
 
-void gpu_memory_set_limit(int64_t bytes, bool may_lower)
-{
-    if (may_lower && bytes < tile_limit)
-        trim_due = true;
-    if (may_lower || bytes > tile_limit)
-        tile_limit = bytes;
-}
-
-void *gpu_scratch_allocate(size_t bytes, void *stream)
+void *cuda_scratch_allocate(const struct gpu *gpu, size_t bytes, void *stream)
 {
     void *memory;
     int64_t start = profile_clock();
-    if (cudaMallocFromPoolAsync(&memory, bytes, pool, stream) != cudaSuccess) {
+    if (cudaMallocFromPoolAsync(&memory, bytes, pools[gpu->index], stream) != cudaSuccess) {
         cudaGetLastError();
         return NULL;
     }
@@ -69,28 +67,33 @@ void *gpu_scratch_allocate(size_t bytes, void *stream)
     return memory;
 }
 
-void gpu_scratch_free(void *scratch, void *stream)
+void cuda_scratch_free(void *scratch, void *stream)
 {
     cudaFreeAsync(scratch, stream);
 }
 
-void *gpu_tile_allocate(int64_t bytes)
+void *device_memory_allocate(const struct gpu *gpu, int64_t bytes)
 {
-    if (atomic_exchange(&trim_due, false))
-        cudaMemPoolTrimTo(pool, tile_limit);
-    void *tile = NULL;
-    if (atomic_fetch_add(&tile_bytes, bytes) + bytes <= atomic_load(&tile_limit))
-        tile = gpu_scratch_allocate(bytes, pool_stream);
+    int previous = device_enter(gpu);
+    void *tile = cuda_scratch_allocate(gpu, bytes, pool_streams[gpu->index]);
     if (tile)
-        note_fault(cudaStreamSynchronize(pool_stream)); /* now any stream may use it */
-    else
-        tile_bytes -= bytes;
+        note_fault(cudaStreamSynchronize(pool_streams[gpu->index])); /* now any stream may use it */
+    device_leave(gpu, previous);
     return tile;
 }
 
-/* StarPU frees a tile only when every kernel and copy on it has ended. */
-void gpu_tile_free(void *tile, int64_t bytes)
+void device_memory_free(const struct gpu *gpu, void *memory)
 {
-    gpu_scratch_free(tile, pool_stream);
-    tile_bytes -= bytes;
+    int previous = device_enter(gpu);
+    cuda_scratch_free(memory, pool_streams[gpu->index]);
+    device_leave(gpu, previous);
+}
+
+/* The pool lets go only of what it has seen freed, which takes a wait. */
+void device_memory_trim(const struct gpu *gpu, int64_t bytes)
+{
+    int previous = device_enter(gpu);
+    cudaStreamSynchronize(pool_streams[gpu->index]);
+    cudaMemPoolTrimTo(pools[gpu->index], bytes);
+    device_leave(gpu, previous);
 }

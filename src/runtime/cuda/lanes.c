@@ -4,97 +4,111 @@
 
 #include <pthread.h>
 
-static cudaStream_t urgent_streams[GPU_STREAMS];
-static cudaEvent_t urgent_ends[GPU_STREAMS];
-static struct verdict *verdicts; /* one for each lane, which has one task at a time */
-static int highest;              /* of the priorities */
-
 enum { FIRST_LENT = 2 * GPU_STREAMS };
-static struct {
-    atomic_bool taken;
-    cudaStream_t stream; /* both made on first use */
-    cudaEvent_t end;     /* waiting for it sleeps, which leaves the core to staging */
-} lent[MAX_CPU_WORKERS];
 
-cudaError_t lanes_open(void)
+static struct lanes {
+    cudaStream_t urgent_streams[GPU_STREAMS];
+    cudaEvent_t urgent_ends[GPU_STREAMS];
+    struct verdict *verdicts; /* one for each lane, which has one task at a time */
+    int highest;              /* of the priorities */
+    struct lent {
+        atomic_bool taken;
+        cudaStream_t stream; /* both made on first use */
+        cudaEvent_t end;     /* waiting for it sleeps, which leaves the core to staging */
+    } lent[MAX_CPU_WORKERS];
+} all_lanes[MAX_GPUS];
+
+static cudaError_t allocate_verdicts(void **memory, size_t count)
 {
+    return cudaHostAlloc(memory, count * sizeof(struct verdict),
+                         cudaHostAllocMapped | cudaHostAllocPortable);
+}
+
+cudaError_t lanes_open(const struct gpu *gpu)
+{
+    struct lanes *lanes = &all_lanes[gpu->index];
     int lowest;
-    cudaError_t error = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
+    cudaError_t error = cudaDeviceGetStreamPriorityRange(&lowest, &lanes->highest);
     for (int i = 0; i < GPU_STREAMS && error == cudaSuccess; i++) {
-        error = cudaStreamCreateWithPriority(&urgent_streams[i], cudaStreamNonBlocking, highest);
+        error = cudaStreamCreateWithPriority(&lanes->urgent_streams[i], cudaStreamNonBlocking,
+                                             lanes->highest);
         if (error == cudaSuccess)
-            error = cudaEventCreateWithFlags(&urgent_ends[i], cudaEventDisableTiming);
+            error = cudaEventCreateWithFlags(&lanes->urgent_ends[i], cudaEventDisableTiming);
     }
-    if (error == cudaSuccess)
-        error =
-            cudaHostAlloc((void **)&verdicts, GPU_LANES * sizeof *verdicts, cudaHostAllocMapped);
-    return error;
+    return error ? error : allocate_verdicts((void **)&lanes->verdicts, GPU_LANES);
 }
 
-static struct gpu_lane lane_at(int index, void *stream)
+static struct cuda_lane lane_at(const struct gpu *gpu, int index, void *stream)
 {
-    verdicts[index] = (struct verdict){0};
-    return (struct gpu_lane){index, stream, &verdicts[index]};
+    struct verdict *verdict = &all_lanes[gpu->index].verdicts[index];
+    *verdict = (struct verdict){0};
+    return (struct cuda_lane){gpu, index, stream, verdict};
 }
 
-struct gpu_lane gpu_lane_enter(int worker, bool urgent, void *worker_stream)
+struct cuda_lane cuda_lane_enter(const struct gpu *gpu, int worker, bool urgent,
+                                 void *worker_stream)
 {
-    return lane_at(2 * worker + urgent, urgent ? urgent_streams[worker] : worker_stream);
+    return lane_at(gpu, 2 * worker + urgent,
+                   urgent ? all_lanes[gpu->index].urgent_streams[worker] : worker_stream);
 }
 
-void gpu_lane_leave(const struct gpu_lane *lane, void *worker_stream)
+void cuda_lane_leave(const struct cuda_lane *lane, void *worker_stream)
 {
     if (lane->stream == worker_stream)
         return;
-    cudaEvent_t end = urgent_ends[lane->index / 2];
+    cudaEvent_t end = all_lanes[lane->gpu->index].urgent_ends[lane->index / 2];
     note_fault(cudaEventRecord(end, lane->stream));
     note_fault(cudaStreamWaitEvent(worker_stream, end, 0));
 }
 
-/* The first that is free, so that few ever need a stream and library handles. */
-struct gpu_lane gpu_lane_borrow(void)
+/* The first that is free, so that few ever need a stream and library handles. The GPU stays current
+ * on the worker, which has no other use for CUDA. */
+struct cuda_lane cuda_lane_borrow(const struct gpu *gpu)
 {
+    struct lanes *lanes = &all_lanes[gpu->index];
+    device_enter(gpu);
     int i = 0;
-    while (atomic_exchange(&lent[i].taken, true))
+    while (atomic_exchange(&lanes->lent[i].taken, true))
         i = (i + 1) % MAX_CPU_WORKERS;
-    if (!lent[i].end &&
-        cudaEventCreateWithFlags(&lent[i].end, cudaEventDisableTiming | cudaEventBlockingSync))
-        lent[i].end = NULL;
-    if (lent[i].end && !lent[i].stream &&
-        cudaStreamCreateWithPriority(&lent[i].stream, cudaStreamNonBlocking, highest))
-        lent[i].stream = NULL;
-    return lane_at(FIRST_LENT + i, lent[i].stream);
+    struct lent *lent = &lanes->lent[i];
+    if (!lent->end &&
+        cudaEventCreateWithFlags(&lent->end, cudaEventDisableTiming | cudaEventBlockingSync))
+        lent->end = NULL;
+    if (lent->end && !lent->stream &&
+        cudaStreamCreateWithPriority(&lent->stream, cudaStreamNonBlocking, lanes->highest))
+        lent->stream = NULL;
+    return lane_at(gpu, FIRST_LENT + i, lent->stream);
 }
 
-void gpu_lane_give_back(const struct gpu_lane *lane, struct verdict *verdict)
+void cuda_lane_give_back(const struct cuda_lane *lane, struct verdict *verdict)
 {
-    cudaEvent_t end = lent[lane->index - FIRST_LENT].end;
+    struct lent *lent = &all_lanes[lane->gpu->index].lent[lane->index - FIRST_LENT];
     if (lane->stream) {
-        note_fault(cudaEventRecord(end, lane->stream));
-        note_fault(cudaEventSynchronize(end));
+        note_fault(cudaEventRecord(lent->end, lane->stream));
+        note_fault(cudaEventSynchronize(lent->end));
     }
     *verdict = *lane->verdict;
-    lent[lane->index - FIRST_LENT].taken = false;
+    lent->taken = false;
 }
 
 /* Those that are not in use are linked through their first bytes. */
 static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *spare_verdicts;
 
-struct verdict *gpu_verdicts_borrow(void)
+struct verdict *cuda_verdicts_borrow(void)
 {
     pthread_mutex_lock(&spare_lock);
     void *memory = spare_verdicts;
     if (memory)
         spare_verdicts = *(void **)memory;
     pthread_mutex_unlock(&spare_lock);
-    if (memory || cudaHostAlloc(&memory, GPU_VERDICTS * sizeof *verdicts, cudaHostAllocMapped) == 0)
+    if (memory || allocate_verdicts(&memory, GPU_VERDICTS) == cudaSuccess)
         return memory;
     cudaGetLastError();
     return NULL;
 }
 
-void gpu_verdicts_give_back(struct verdict *borrowed)
+void cuda_verdicts_give_back(struct verdict *borrowed)
 {
     pthread_mutex_lock(&spare_lock);
     *(void **)borrowed = spare_verdicts;

@@ -2,15 +2,31 @@
 #ifndef YOKE_CUDA_PARTS_H
 #define YOKE_CUDA_PARTS_H
 
-#include "runtime/gpu.h"
+#include "runtime/cuda_api.h"
+#include "runtime/gpus.h"
 
 #include <cuda_runtime_api.h>
 
-cudaError_t device_memory_open(void);
-cudaError_t lanes_open(void);
-cudaError_t bus_open(int staging_threads, bool *stages);
+/* These three with the GPU current. */
+cudaError_t device_memory_open(const struct gpu *gpu);
+cudaError_t lanes_open(const struct gpu *gpu);
+cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it);
 
-/* Records an error for gpu_fault. */
+/* The driver's entries. */
+int64_t device_memory_room(const struct gpu *gpu);
+void *device_memory_allocate(const struct gpu *gpu, int64_t bytes);
+void device_memory_free(const struct gpu *gpu, void *memory);
+void device_memory_trim(const struct gpu *gpu, int64_t bytes);
+void spans_flush(void);
+
+/* False if that peer cannot be given direct access. */
+bool device_memory_share(const struct gpu *gpu, const struct gpu *peer);
+
+/* On a thread of Yoke's or StarPU's: the GPU is current in between. */
+int device_enter(const struct gpu *gpu);
+void device_leave(const struct gpu *gpu, int previous);
+
+/* Records an error for gpus_fault. */
 void note_fault(cudaError_t error);
 
 #endif

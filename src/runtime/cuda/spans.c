@@ -7,39 +7,42 @@
 /* CUDA gives intervals as floats, so the clocks are compared again before precision is lost. */
 static const int64_t ANCHOR_LIFE = 10000000000;
 
-struct gpu_span {
-    struct gpu_span *next;
+struct cuda_span {
+    struct cuda_span *next;
+    struct line *line;
     cudaEvent_t start, end;
     struct event event;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct gpu_span *first, *last;
-static cudaStream_t anchor_stream;
-static cudaEvent_t anchor;
-static int64_t anchor_time;
+static struct line {
+    struct cuda_span *first, *last;
+    cudaStream_t anchor_stream;
+    cudaEvent_t anchor;
+    int64_t anchor_time;
+} lines[MAX_GPUS];
 
-static void renew_anchor(void)
+static void renew_anchor(struct line *line)
 {
-    if (anchor && nanoseconds_now() - anchor_time < ANCHOR_LIFE)
+    if (line->anchor && nanoseconds_now() - line->anchor_time < ANCHOR_LIFE)
         return;
-    if (!anchor) {
-        cudaStreamCreateWithFlags(&anchor_stream, cudaStreamNonBlocking);
-        cudaEventCreate(&anchor);
+    if (!line->anchor) {
+        cudaStreamCreateWithFlags(&line->anchor_stream, cudaStreamNonBlocking);
+        cudaEventCreate(&line->anchor);
     }
-    cudaEventRecord(anchor, anchor_stream);
-    cudaEventSynchronize(anchor);
-    anchor_time = nanoseconds_now();
+    cudaEventRecord(line->anchor, line->anchor_stream);
+    cudaEventSynchronize(line->anchor);
+    line->anchor_time = nanoseconds_now();
 }
 
-static void pass_on_first(void)
+static void pass_on_first(struct line *line)
 {
-    struct gpu_span *span = first;
-    first = span->next;
+    struct cuda_span *span = line->first;
+    line->first = span->next;
     float since_anchor, length;
-    if (cudaEventElapsedTime(&since_anchor, anchor, span->start) == cudaSuccess &&
+    if (cudaEventElapsedTime(&since_anchor, line->anchor, span->start) == cudaSuccess &&
         cudaEventElapsedTime(&length, span->start, span->end) == cudaSuccess) {
-        int64_t start = anchor_time + (int64_t)(1e6 * since_anchor);
+        int64_t start = line->anchor_time + (int64_t)(1e6 * since_anchor);
         event_ended(&span->event, start, start + (int64_t)(1e6 * length));
     }
     cudaEventDestroy(span->start);
@@ -47,15 +50,16 @@ static void pass_on_first(void)
     free(span);
 }
 
-struct gpu_span *gpu_span_begin(void *stream)
+struct cuda_span *cuda_span_begin(const struct gpu *gpu, void *stream)
 {
-    struct gpu_span *span = events_are_wanted() ? calloc(1, sizeof *span) : NULL;
+    struct cuda_span *span = events_are_wanted() ? calloc(1, sizeof *span) : NULL;
     if (!span)
         return NULL;
+    struct line *line = span->line = &lines[gpu->index];
     pthread_mutex_lock(&lock);
-    while (first && cudaEventQuery(first->end) == cudaSuccess)
-        pass_on_first();
-    renew_anchor();
+    while (line->first && cudaEventQuery(line->first->end) == cudaSuccess)
+        pass_on_first(line);
+    renew_anchor(line);
     pthread_mutex_unlock(&lock);
     cudaEventCreate(&span->start);
     cudaEventCreate(&span->end);
@@ -63,24 +67,26 @@ struct gpu_span *gpu_span_begin(void *stream)
     return span;
 }
 
-void gpu_span_end(struct gpu_span *span, void *stream, struct event event)
+void cuda_span_end(struct cuda_span *span, void *stream, struct event event)
 {
     if (!span)
         return;
+    struct line *line = span->line;
     cudaEventRecord(span->end, stream);
     span->event = event;
     pthread_mutex_lock(&lock);
-    *(first ? &last->next : &first) = span;
-    last = span;
+    *(line->first ? &line->last->next : &line->first) = span;
+    line->last = span;
     pthread_mutex_unlock(&lock);
 }
 
-void gpu_spans_flush(void)
+void spans_flush(void)
 {
     pthread_mutex_lock(&lock);
-    while (first) {
-        cudaEventSynchronize(first->end);
-        pass_on_first();
-    }
+    for (struct line *line = lines; line < lines + MAX_GPUS; line++)
+        while (line->first) {
+            cudaEventSynchronize(line->first->end);
+            pass_on_first(line);
+        }
     pthread_mutex_unlock(&lock);
 }

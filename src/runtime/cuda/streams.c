@@ -9,7 +9,7 @@ static const char *words_for(cudaError_t error)
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 
-const char *gpu_mark_stream(void *stream, struct gpu_mark **mark)
+const char *cuda_mark_stream(void *stream, struct cuda_mark **mark)
 {
     *mark = NULL;
     enum cudaStreamCaptureStatus capture;
@@ -25,23 +25,23 @@ const char *gpu_mark_stream(void *stream, struct gpu_mark **mark)
     error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync);
     if (error == cudaSuccess && (error = cudaEventRecord(event, stream)) != cudaSuccess)
         cudaEventDestroy(event);
-    *mark = error == cudaSuccess ? (struct gpu_mark *)event : NULL;
+    *mark = error == cudaSuccess ? (struct cuda_mark *)event : NULL;
     return words_for(error);
 }
 
-const char *gpu_mark_default_stream(struct gpu_mark **mark)
+const char *cuda_mark_default_stream(struct cuda_mark **mark)
 {
     int current = 0;
     cudaGetDevice(&current);
     if (current != 0)
         cudaSetDevice(0);
-    const char *error = gpu_mark_stream(cudaStreamLegacy, mark);
+    const char *error = cuda_mark_stream(cudaStreamLegacy, mark);
     if (current != 0)
         cudaSetDevice(current);
     return error;
 }
 
-const char *gpu_await_mark(struct gpu_mark *mark)
+const char *cuda_await_mark(struct cuda_mark *mark)
 {
     const char *error = words_for(cudaEventSynchronize((cudaEvent_t)mark));
     cudaEventDestroy((cudaEvent_t)mark);

@@ -1,0 +1,52 @@
+/* A slab stays on the GPU while the rest of a matrix passes, so that each tile that is uploaded
+ * meets many others before it is evicted. */
+#include "parts.h"
+
+/* One row is computed on while one arrives and one leaves. */
+static bool triangle_fits(int64_t width, int64_t fit)
+{
+    return width * (width + 1) / 2 + 3 * width <= fit;
+}
+
+struct span triangle_slab(int64_t first, int64_t count, int64_t fit)
+{
+    if (triangle_fits(count - first, fit))
+        return (struct span){first, count};
+    int64_t width = 1;
+    while (triangle_fits(width + 1, fit))
+        width++;
+    return (struct span){first, first + width};
+}
+
+bool fits_on_gpu(const struct operation *op, struct view a)
+{
+    return !op->plan.capacity || is_empty(a) || grid_tiles_under(a) <= TILES_THAT_FIT(op, a);
+}
+
+struct span column_slab(const struct operation *op, struct view a, int64_t first)
+{
+    enum { PASSING = 2 }; /* a panel, and the next */
+    if (fits_on_gpu(op, a))
+        return (struct span){first, a.cols};
+    int64_t columns = TILES_THAT_FIT(op, a) / grid_tiles_under(left_cols(a, 1)) - PASSING;
+    int64_t width =
+        grid_rows_to_edge(transpose(a), first) + larger(0, columns - 1) * grid_tile_seen(a).cols;
+    return (struct span){first, smaller(a.cols, first + width)};
+}
+
+/* Each slab meets the panels before it, and is then factored. Those are only read, so less comes
+ * back than if each slab updated the columns after it. */
+void factor_in_slabs(const struct panels *p)
+{
+    struct operation *op = p->op;
+    for (struct span slab = {0}; slab.end < p->a.cols && !operation_stopped(op);) {
+        slab = column_slab(op, p->a, slab.end);
+        hold_on_gpu(op, cols_in(p->a, slab));
+        for (int64_t k = 0; k < p->steps.count && p->steps.at[k] < slab.end; k++) {
+            if (p->steps.at[k] >= slab.first)
+                p->factor(p, k);
+            p->update(p, k, (struct span){larger(slab.first, p->steps.at[k + 1]), slab.end});
+        }
+    }
+    hold_nothing(op);
+}

@@ -1,0 +1,23 @@
+/* The OpenCL kernels that have files of their own. */
+#ifndef YOKE_OPENCL_KERNELS_H
+#define YOKE_OPENCL_KERNELS_H
+
+#include "runtime/opencl/api.h"
+#include "sequence.h"
+
+const char *opencl_kernel_error(int status);
+
+/* opencl_blas.c. The first takes batches too. */
+kernel opencl_gemm, opencl_gemv;
+
+/* opencl_program.c. The first two take batches too. */
+kernel opencl_add, opencl_fill;
+
+/* c = inverse(a) c, where with.part names a's triangle as it is seen. Either may be transposed. It
+ * is slow unless a is small. */
+kernel opencl_substitute;
+
+/* laswp on a c that is in one piece. */
+kernel opencl_swap_rows;
+
+#endif

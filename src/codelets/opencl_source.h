@@ -1,0 +1,7 @@
+/* All its kernels take the same arguments. */
+#ifndef YOKE_OPENCL_SOURCE_H
+#define YOKE_OPENCL_SOURCE_H
+
+extern const char opencl_source[];
+
+#endif

@@ -1,0 +1,95 @@
+/* All the GPUs that can run a request, less those that would hold the others up. */
+#include "fleet.h"
+
+#include "cost.h"
+#include "engine.h"
+#include "gpu_memory.h"
+#include "types.h"
+
+#include <math.h>
+
+/* Times slower, or times smaller. */
+enum { FAR_BEHIND = 8 };
+
+static const char *why_no_kernel(const struct request *request, enum back_end_id back_end)
+{
+    if (request->services[back_end].has_kernels)
+        return NULL;
+    return request->own ? "none was given; yoke_set_local can change the devices for one call"
+                        : "it has no kernel for that";
+}
+
+struct obstacle obstacle_for_cores(const struct request *request)
+{
+    return (struct obstacle){CPU_BACK_END, why_no_kernel(request, CPU_BACK_END)};
+}
+
+static const char *why_not_on(const struct gpu *gpu, const struct request *request)
+{
+    if (gpu->why_unused)
+        return gpu->why_unused;
+    if (takes_device_memory(request) && gpu != gpu_for_callers_memory())
+        return "the matrices are in another GPU's memory";
+    if (gpu->lacks_fp64 && !is_single(request->type))
+        return "the device has no FP64";
+    return why_no_kernel(request, gpu->back_end);
+}
+
+static int64_t room_on(const struct gpu *gpu, const struct request *request)
+{
+    return gpu_memory_room(gpu, request->settings.device_memory);
+}
+
+/* The one with least room sets the size of the tiles and of the blocks for all. */
+static unsigned without_cramped(unsigned members, const struct request *request)
+{
+    const int64_t ample = 4 * KIB * MIB;
+    int64_t most = 0;
+    FOR_EACH_GPU (gpu, members)
+        most = larger(most, room_on(gpu, request));
+    FOR_EACH_GPU (gpu, members)
+        members &= room_on(gpu, request) < smaller(ample, most / FAR_BEHIND) ? ~bit_of(gpu) : ~0U;
+    return members;
+}
+
+static unsigned without_slow(unsigned members, yoke_type type)
+{
+    double best = 0;
+    FOR_EACH_GPU (gpu, members)
+        best = fmax(best, cost_strength(gpu, type));
+    FOR_EACH_GPU (gpu, members)
+        members &= cost_strength(gpu, type) < best / FAR_BEHIND ? ~bit_of(gpu) : ~0U;
+    return members;
+}
+
+static struct fleet fleet_of(unsigned members, const struct request *request)
+{
+    struct fleet fleet = {members, .room = members ? INT64_MAX : 0};
+    FOR_EACH_GPU (gpu, members) {
+        fleet.room = smaller(fleet.room, room_on(gpu, request));
+        fleet.strength += cost_strength(gpu, request->type);
+        fleet.lacks_panels |= gpu->back_end != CUDA_BACK_END;
+    }
+    return fleet;
+}
+
+struct fleet fleet_for(const struct request *request, struct obstacle *obstacle)
+{
+    *obstacle = (struct obstacle){gpus.likeliest, engine_why_no_gpu()};
+    if (obstacle->why || request->settings.devices == DEVICES_CPU)
+        return (struct fleet){0};
+    unsigned able = 0;
+    FOR_EACH_GPU (gpu, ALL_GPUS) {
+        const char *why = why_not_on(gpu, request);
+        able |= why ? 0 : bit_of(gpu);
+        *obstacle = obstacle->why ? *obstacle : (struct obstacle){gpu->back_end, why};
+    }
+    /* The user's task for the cores still cuts its matrices to suit the operations that follow. */
+    if (!able)
+        return (struct fleet){.room = request->own ? room_on(gpus.used[0], request) : 0};
+    *obstacle = (struct obstacle){gpus_next(able, NULL)->back_end, NULL};
+    /* A CUDA version may have been given pointers into one device's memory. */
+    if (request->own)
+        return fleet_of(bit_of(gpus_next(able, NULL)), request);
+    return fleet_of(without_slow(without_cramped(able, request), request->type), request);
+}

@@ -1,0 +1,18 @@
+/* Which GPUs an operation may use. */
+#ifndef YOKE_FLEET_H
+#define YOKE_FLEET_H
+
+#include "operation.h"
+
+/* Why a back end cannot serve a request. */
+struct obstacle {
+    enum back_end_id back_end;
+    const char *why; /* NULL if there is none */
+};
+
+struct obstacle obstacle_for_cores(const struct request *request);
+
+/* With no member, it sets the obstacle. */
+struct fleet fleet_for(const struct request *request, struct obstacle *obstacle);
+
+#endif

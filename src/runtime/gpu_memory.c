@@ -1,0 +1,67 @@
+/* Counts the tiles' bytes. The memory itself is the driver's. */
+#include "gpu_memory.h"
+
+#include "gpus.h"
+
+#include <stdatomic.h>
+
+static struct account {
+    _Atomic int64_t bytes, limit, room, room_good_until;
+    atomic_bool trim_due;
+} accounts[MAX_GPUS];
+
+int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
+{
+    /* Asking takes as long as a small operation does, so an answer serves for a while. */
+    struct account *account = &accounts[gpu->index];
+    if (nanoseconds_now() >= account->room_good_until) {
+        account->room = driver_of(gpu)->room(gpu);
+        account->room_good_until = nanoseconds_now() + 10000000;
+    }
+    return cap ? smaller(account->room, cap) : account->room;
+}
+
+void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower)
+{
+    struct account *account = &accounts[gpu->index];
+    if (may_lower && bytes < account->limit)
+        account->trim_due = true;
+    if (may_lower || bytes > account->limit)
+        account->limit = bytes;
+}
+
+static void trim_to(const struct gpu *gpu, int64_t bytes)
+{
+    if (driver_of(gpu)->trim)
+        driver_of(gpu)->trim(gpu, bytes);
+}
+
+void *gpu_tile_allocate(const struct gpu *gpu, int64_t bytes)
+{
+    struct account *account = &accounts[gpu->index];
+    if (atomic_exchange(&account->trim_due, false))
+        trim_to(gpu, account->limit);
+    void *tile = NULL;
+    if (atomic_fetch_add(&account->bytes, bytes) + bytes <= atomic_load(&account->limit))
+        tile = driver_of(gpu)->allocate(gpu, bytes);
+    if (!tile)
+        account->bytes -= bytes;
+    return tile;
+}
+
+/* StarPU frees a tile only when every kernel and copy on it has ended. */
+void gpu_tile_free(const struct gpu *gpu, void *tile, int64_t bytes)
+{
+    driver_of(gpu)->free(gpu, tile);
+    accounts[gpu->index].bytes -= bytes;
+}
+
+int64_t gpu_tile_bytes(const struct gpu *gpu)
+{
+    return accounts[gpu->index].bytes;
+}
+
+void gpu_memory_trim(const struct gpu *gpu)
+{
+    trim_to(gpu, 0);
+}

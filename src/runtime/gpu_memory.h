@@ -1,0 +1,20 @@
+/* The device memory that tiles take, within a limit for each GPU. */
+#ifndef YOKE_GPU_MEMORY_H
+#define YOKE_GPU_MEMORY_H
+
+#include "gpu.h"
+
+/* What tiles could take under that cap, which is 0 for none, counting what they have already. */
+int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap);
+void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower);
+
+/* NULL past the limit, which makes StarPU evict. */
+void *gpu_tile_allocate(const struct gpu *gpu, int64_t bytes);
+void gpu_tile_free(const struct gpu *gpu, void *tile, int64_t bytes);
+
+int64_t gpu_tile_bytes(const struct gpu *gpu);
+
+/* Gives the system all that no tile or kernel has. */
+void gpu_memory_trim(const struct gpu *gpu);
+
+#endif

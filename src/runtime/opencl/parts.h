@@ -1,0 +1,14 @@
+/* What the files of this folder share. */
+#ifndef YOKE_OPENCL_PARTS_H
+#define YOKE_OPENCL_PARTS_H
+
+#include "api.h"
+#include "runtime/gpus.h"
+
+/* StarPU's, once it has started. */
+cl_context opencl_context(const struct gpu *gpu);
+
+cl_int opencl_bus_open(const struct gpu *gpu, cl_device_id device);
+void opencl_spans_flush(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* Where each task runs. */
+#ifndef YOKE_PLACEMENT_H
+#define YOKE_PLACEMENT_H
+
+#include "task_tiles.h"
+
+/* Under submitter_lock: completes the task's ticket. One for the GPUs alone gets its GPU now. */
+void placement_choose(struct task *task, const struct buffers *buffers);
+
+/* When it has ended, or will never be submitted. */
+void placement_note_ended(const struct ticket *ticket);
+
+#endif

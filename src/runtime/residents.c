@@ -1,0 +1,53 @@
+/* What yoke_trim does. */
+#include "residents.h"
+
+#include "engine.h"
+#include "gpu_memory.h"
+#include "grid.h"
+#include "scheduler.h"
+#include "storage.h"
+#include "tile_data.h"
+
+static LIST_HEAD(, grid) residents;
+
+void residents_add(struct grid *grid)
+{
+    if (!grid->among_residents.le_prev)
+        LIST_INSERT_HEAD(&residents, grid, among_residents);
+}
+
+void residents_remove(struct grid *grid)
+{
+    if (grid->among_residents.le_prev)
+        LIST_REMOVE(grid, among_residents);
+    grid->among_residents.le_prev = NULL;
+}
+
+/* No task has its tiles, and none can be submitted while this thread is here. */
+static void send_home(struct grid *grid)
+{
+    for (struct tile *tile = grid->tiles; tile < grid->tiles + grid->count.rows * grid->count.cols;
+         tile++) {
+        if (!tile->handle)
+            continue;
+        starpu_data_acquire(tile->handle, STARPU_RW);
+        starpu_data_release(tile->handle);
+        FOR_EACH_GPU (gpu, ALL_GPUS)
+            tile_data_leave(tile, gpu);
+        tile->expected_on = 0;
+    }
+    grid->mostly_on_gpu = grid->mostly_not_on_host = false;
+}
+
+void residents_send_home(void)
+{
+    if (engine_why_no_gpu())
+        return;
+    scheduler_need_gpu();
+    for (struct grid *grid = LIST_FIRST(&residents); grid; grid = LIST_NEXT(grid, among_residents))
+        if (storage_is_resting(grid->storage, grid))
+            send_home(grid);
+    scheduler_spare_gpu();
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        gpu_memory_trim(gpu);
+}

@@ -195,7 +195,8 @@ static void time_batch_baselines(struct options *options, struct results *result
 static void time_baselines(struct options *options, struct results *results)
 {
     const struct job *job = &options->job;
-    if (yoke_gpu_count() > 0 && strcasecmp(yoke_get("device_memory"), "auto") != 0 && !is_kept(job))
+    if (yoke_gpu_count() > 0 && strcasecmp(yoke_get("device_memory"), "auto") != 0 &&
+        !is_kept(job) && !options->through_dropin)
         time_baseline(options, results, UNCAPPED, run_uncapped, 0);
     time_baseline(options, results, CLBLAST, run_clblast, 0);
     if (job->count) {

@@ -163,15 +163,28 @@ static bool take_option(int option, char *text, struct options *options)
     return good;
 }
 
+static const char *complaint_about_small_chain(const struct options *options)
+{
+    const struct job *job = &options->job;
+    return job->n > 128 || job->type != YOKE_F64 || job->m || options->batch ||
+                   options->through_dropin || options->row_major || options->memory != MALLOC
+               ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
+               : NULL;
+}
+
+static bool suits_device_memory(const struct options *options)
+{
+    return !options->through_dropin && !options->sweep && !options->batch &&
+           !is_kept(&options->job) && !is_mixed(&options->job) && !options->wanted[TRACED] &&
+           !options->wanted[UNTUNED];
+}
+
 /* Returns NULL, or what is wrong with the options together. */
 static const char *describe_job(struct options *options)
 {
     struct job *job = &options->job;
     if (options->small_chain)
-        return job->n > 128 || job->type != YOKE_F64 || job->m || options->batch ||
-                       options->through_dropin || options->row_major || options->memory != MALLOC
-                   ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
-                   : NULL;
+        return complaint_about_small_chain(options);
     if (job->smallest && (!options->batch || job->m || job->k))
         return "--smallest needs --batch, and takes neither --m nor --k";
     if (options->through_dropin && (options->row_major || is_mixed(job)))
@@ -181,9 +194,7 @@ static const char *describe_job(struct options *options)
     if ((options->wanted[TRACED] || options->wanted[UNTUNED]) &&
         (options->through_dropin || is_kept(job)))
         return "the baselines traced and untuned take neither --drop-in, gemv nor spmm";
-    if (options->memory == DEVICE &&
-        (options->through_dropin || options->sweep || options->batch || is_kept(job) ||
-         is_mixed(job) || options->wanted[TRACED] || options->wanted[UNTUNED]))
+    if (options->memory == DEVICE && !suits_device_memory(options))
         return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, traced "
                "or untuned";
     for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)

@@ -79,8 +79,10 @@ static bool is_wanted_under_another_name(const struct gpu *gpu)
 static bool is_beyond_starpu(const struct gpu *gpu)
 {
     int before = gpu->back_end == CUDA_BACK_END ? 0 : gpus.seen[CUDA_BACK_END];
-    int most = gpu->back_end == CUDA_BACK_END ? STARPU_MAXCUDADEVS : STARPU_MAXOPENCLDEVS;
-    return gpu->number >= most || STARPU_MAXNUMANODES + before + gpu->number >= STARPU_MAXNODES;
+    const int most[] = {
+        [CUDA_BACK_END] = STARPU_MAXCUDADEVS, [OPENCL_BACK_END] = STARPU_MAXOPENCLDEVS};
+    return gpu->number >= most[gpu->back_end] ||
+           STARPU_MAXNUMANODES + before + gpu->number >= STARPU_MAXNODES;
 }
 
 static const char *why_unwanted(const struct gpu *gpu, int wanted_so_far)

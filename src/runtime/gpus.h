@@ -17,7 +17,7 @@ extern struct gpus {
 
 /* Walks through those of a set that are in use. */
 #define FOR_EACH_GPU(name, set)                                                                    \
-    for (struct gpu *name = gpus_next(set, NULL); name; (name) = gpus_next(set, name))
+    for (struct gpu * (name) = gpus_next(set, NULL); name; (name) = gpus_next(set, name))
 enum { ALL_GPUS = (1 << MAX_GPUS) - 1 };
 
 static inline unsigned bit_of(const struct gpu *gpu)

@@ -39,8 +39,8 @@ static bool add_shadow(struct storage *storage)
 {
     char *shadow = mmap(NULL, storage_extent(storage), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    storage->data = storage->items.first.data = shadow;
-    return shadow != MAP_FAILED;
+    storage->data = storage->items.first.data = shadow == MAP_FAILED ? NULL : shadow;
+    return storage->data;
 }
 
 static struct storage *storage_new(const struct storage *description)
@@ -82,7 +82,7 @@ static void storage_free(struct storage *storage)
     free(storage->footprint.list);
     if (storage->owned)
         free(storage->data);
-    if (storage->on_device && storage->data != MAP_FAILED)
+    else if (storage->on_device && storage->data)
         munmap(storage->data, storage_extent(storage));
     free(storage);
 }

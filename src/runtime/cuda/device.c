@@ -96,11 +96,11 @@ static int find(struct gpu *found, int most, const char **why_none)
     return count;
 }
 
-static void let_read(struct gpu *gpu, const struct gpu *peer)
+static void let_read(struct gpu *owner, const struct gpu *reader)
 {
     int can = 0;
-    cudaDeviceCanAccessPeer(&can, peer->number, gpu->number);
-    gpu->peers |= can && device_memory_share(gpu, peer) ? bit_of(peer) : 0;
+    cudaDeviceCanAccessPeer(&can, reader->number, owner->number);
+    owner->peers |= can && device_memory_share(owner, reader) ? bit_of(reader) : 0;
 }
 
 static const char *open_device(struct gpu *gpu, int staging_threads, bool among_several)

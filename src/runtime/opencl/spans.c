@@ -45,7 +45,7 @@ struct opencl_span *opencl_span_begin(cl_command_queue queue)
         return NULL;
     *span = (struct opencl_span){{span, 0}, {span, 0}, .edges_missing = 2};
     mark(queue, &span->start);
-    return span;
+    return span; // NOLINT(clang-analyzer-unix.Malloc): it is freed only after both edges
 }
 
 void opencl_span_end(struct opencl_span *span, cl_command_queue queue, struct event event)

@@ -66,7 +66,7 @@ int main(int argc, char **argv)
         const char *name;
         const struct test *tests;
     } suites[] = {SUITES(LIST)};
-    setenv("XDG_CACHE_HOME", "/no/such/folder", 1); /* or a tune cache would change the routes */
+    setenv("XDG_CACHE_HOME", "/proc/none", 1); /* or a tune cache would change the routes */
     const char *option = argc > 1 ? argv[1] : "", *chosen = getenv("CK_RUN_SUITE");
     bool both = strcmp(option, "--both") == 0, cramped = strcmp(option, "--cramped") == 0;
     int skipped = 0, gpus = count_gpus();

@@ -38,7 +38,7 @@ START_TEST(starting_prints_nothing_and_leaves_the_process_as_it_was)
 {
     char folder[] = "/tmp/yoke-test-XXXXXX";
     ck_assert_ptr_nonnull(mkdtemp(folder));
-    setenv("TMPDIR", _i ? "/no/such/folder" : folder, 1);
+    setenv("TMPDIR", _i ? "/proc/none" : folder, 1);
     setenv("STARPU_SCHED", "eager", 1);
     unsetenv("HOME");
     char *environment = environment_as_text();

@@ -36,7 +36,7 @@ START_TEST(spellings_give_one_value_or_a_message)
         {"profile", "", "0"},
         {"tuning", "no", "0"},
         {"tuning", "", "1"},
-        {"trace", "/no/such/folder/run.json", NULL},
+        {"trace", "/proc/none/run.json", NULL},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         char *before = strdup(yoke_get(cases[i].name));

@@ -120,7 +120,7 @@ START_TEST(every_back_end_of_this_build_is_complete)
                 ck_assert_msg((service.has_kernels &&
                                !(kernels_demanded(demand, batch) & ~service.kernels)) ==
                                   (back_ends[id].kernels != NULL),
-                              "%s on %s", demand->operation, back_ends[id].name);
+                              "%s on %s", demand->operation, back_end_names[id]);
             }
 }
 END_TEST

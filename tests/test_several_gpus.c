@@ -18,7 +18,6 @@ static void begin(void)
 /* Of the flops since the last call. */
 static double share_of_second(void)
 {
-    gpus_flush_events();
     struct profile *profile = profile_copy();
     double first = profile->each_gpu[0].flops, second = profile->each_gpu[1].flops;
     free(profile);
@@ -97,14 +96,19 @@ static void square_a_matrix(yoke_type type)
     assert_product(type, a, a, contents(C));
 }
 
-START_TEST(one_without_fp64_gets_only_fp32)
+static void assert_second_gets_only_fp32(void)
 {
-    begin();
-    gpus.used[1]->lacks_fp64 = true;
     square_a_matrix(YOKE_F64);
     ck_assert_double_eq(share_of_second(), 0);
     square_a_matrix(YOKE_F32);
     assert_both_computed();
+}
+
+START_TEST(one_without_fp64_gets_only_fp32)
+{
+    begin();
+    gpus.used[1]->lacks_fp64 = true;
+    assert_second_gets_only_fp32();
     yoke_set("profile", "0");
 }
 END_TEST
@@ -131,10 +135,7 @@ START_TEST(a_far_slower_one_is_left_out)
 {
     begin();
     gpus.used[1]->double_peak /= 10;
-    square_a_matrix(YOKE_F64);
-    ck_assert_double_eq(share_of_second(), 0);
-    square_a_matrix(YOKE_F32);
-    assert_both_computed();
+    assert_second_gets_only_fp32();
     yoke_set("profile", "0");
 }
 END_TEST

@@ -94,7 +94,7 @@ struct service service_for(const struct demand *demand, yoke_type type, bool bat
     const struct back_end *back_end = &back_ends[id];
     unsigned present = kernels_in(batch ? back_end->batch_kernels : back_end->kernels);
     unsigned spared = id == CPU_BACK_END ? 0 : kernels_left_to_cores(demand, batch);
-    return (struct service){back_end->name, back_end->libraries[demand->library],
+    return (struct service){back_end_names[id], back_end->libraries[demand->library],
                             (back_end->types >> type & 1) &&
                                 !(kernels_demanded(demand, batch) & ~present & ~spared),
                             present};
@@ -111,7 +111,7 @@ void routes_look_up(struct request *call)
 
 static void set_service(struct request *call, enum back_end_id id, const char *with, bool has_it)
 {
-    call->services[id] = (struct service){back_ends[id].name, with, .has_kernels = has_it};
+    call->services[id] = (struct service){back_end_names[id], with, .has_kernels = has_it};
 }
 
 void routes_of_own_task(struct request *call, bool on_cores, bool on_gpu)

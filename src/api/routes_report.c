@@ -23,7 +23,7 @@ static const char *cell(const struct demand *demand, yoke_type type, bool batch,
     if (!service.has_kernels || !(batch || is_single(type) || has_fp64(id)))
         return "no";
     if (batch && demand->branches && id != CPU_BACK_END)
-        return back_ends[CPU_BACK_END].name;
+        return back_end_names[CPU_BACK_END];
     if (why_unused)
         return "off";
     return !batch && (demand->kernels & ~service.kernels) ? "part" : "yes";
@@ -57,8 +57,8 @@ char *yoke_routes(void)
     FILE *text = open_memstream(&table, &length);
     if (!text)
         return NULL;
-    fprintf(text, "%-12s| %-41s| %-41s| %s\n", "", back_ends[CPU_BACK_END].name,
-            back_ends[CUDA_BACK_END].name, back_ends[OPENCL_BACK_END].name);
+    fprintf(text, "%-12s| %-41s| %-41s| %s\n", "", back_end_names[CPU_BACK_END],
+            back_end_names[CUDA_BACK_END], back_end_names[OPENCL_BACK_END]);
     print_row(text, NULL, why_unused);
     for (const struct demand *demand = demands; demand->operation; demand++)
         print_row(text, demand, why_unused);
@@ -69,7 +69,7 @@ char *yoke_routes(void)
           text);
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
         if (why_unused[id])
-            fprintf(text, "The %s back end is not in use: %s\n", back_ends[id].name,
+            fprintf(text, "The %s back end is not in use: %s\n", back_end_names[id],
                     why_unused[id]);
     return fclose(text) == 0 ? table : NULL;
 }

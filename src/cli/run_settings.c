@@ -1,30 +1,27 @@
 /* Yoke with other settings, as its own baseline. */
 #include "bench.h"
 
-static const char *run_on(const char *devices, struct run *run)
+static const char *run_with(const char *setting, const char *value, struct run *run)
 {
-    yoke_set_local("devices", devices);
+    yoke_set_local(setting, value);
     const char *error = run_yoke(run);
-    yoke_set_local("devices", NULL);
+    yoke_set_local(setting, NULL);
     return error;
 }
 
 const char *run_on_cores(struct run *run)
 {
-    return run_on("cpu", run);
+    return run_with("devices", "cpu", run);
 }
 
 const char *run_on_gpu(struct run *run)
 {
-    return run_on("gpu", run);
+    return run_with("devices", "gpu", run);
 }
 
 const char *run_uncapped(struct run *run)
 {
-    yoke_set_local("device_memory", "auto");
-    const char *error = run_yoke(run);
-    yoke_set_local("device_memory", NULL);
-    return error;
+    return run_with("device_memory", "auto", run);
 }
 
 static bool is_on(const char *setting)

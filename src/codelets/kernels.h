@@ -52,7 +52,6 @@ extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels, openc
 enum library { BLAS_LIBRARY, LAPACK_LIBRARY, SPARSE_LIBRARY, OWN_KERNELS, LIBRARIES };
 
 struct back_end {
-    const char *name;
     const struct kernels *kernels, *batch_kernels; /* NULL if this build lacks them */
     unsigned types;                                /* a bit for each, at its value */
     const char *libraries[LIBRARIES];

@@ -62,6 +62,14 @@ double cost_strength(const struct gpu *gpu, yoke_type type)
                            : gpu->double_peak / gpus.used[0]->double_peak;
 }
 
+double cost_strength_together(unsigned set, yoke_type type)
+{
+    double strength = 0;
+    FOR_EACH_GPU (gpu, set)
+        strength += cost_strength(gpu, type);
+    return strength;
+}
+
 double cost_on_gpu(const struct gpu *gpu, yoke_type type, double flops, double bytes)
 {
     return cost_of_task(GPU, type, flops / cost_strength(gpu, type), bytes);

@@ -29,6 +29,7 @@ void cost_set_up(int cores);
 
 /* Its rate, as a multiple of that one's. */
 double cost_strength(const struct gpu *gpu, yoke_type type);
+double cost_strength_together(unsigned set, yoke_type type);
 
 bool cost_gpu_dwarfs_cores(yoke_type type);
 

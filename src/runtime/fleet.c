@@ -64,10 +64,10 @@ static unsigned without_slow(unsigned members, yoke_type type)
 
 static struct fleet fleet_of(unsigned members, const struct request *request)
 {
-    struct fleet fleet = {members, .room = members ? INT64_MAX : 0};
+    struct fleet fleet = {members, .room = members ? INT64_MAX : 0,
+                          .strength = cost_strength_together(members, request->type)};
     FOR_EACH_GPU (gpu, members) {
         fleet.room = smaller(fleet.room, room_on(gpu, request));
-        fleet.strength += cost_strength(gpu, request->type);
         fleet.lacks_panels |= gpu->back_end != CUDA_BACK_END;
     }
     return fleet;

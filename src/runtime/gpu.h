@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 enum back_end_id { CPU_BACK_END, CUDA_BACK_END, OPENCL_BACK_END, BACK_ENDS };
+extern const char *const back_end_names[BACK_ENDS];
 
 /* In use at once. A set of them is an unsigned, with a bit at each one's index. */
 enum { MAX_GPUS = 8 };

@@ -33,7 +33,6 @@ static inline struct gpu *gpus_next(unsigned set, const struct gpu *after)
     return NULL;
 }
 
-extern const char *const back_end_names[BACK_ENDS];
 const struct gpu_driver *driver_of(const struct gpu *gpu);
 
 /* ---- For the engine's start, in this order ---- */

@@ -50,9 +50,8 @@ void sharing_appraise(struct ticket *ticket)
         up += is_on_any(handle, ticket->gpus) ? 0 : bytes;
         back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
     }
-    double buses = __builtin_popcount(ticket->gpus), strength = 0;
-    FOR_EACH_GPU (gpu, ticket->gpus)
-        strength += cost_strength(gpu, ticket->type);
+    double buses = __builtin_popcount(ticket->gpus);
+    double strength = cost_strength_together(ticket->gpus, ticket->type);
     double copies = ticket->stagers
                         ? cost_of_transfer(up + down) / cost_share_of_staging(ticket->stagers)
                         : cost_of_transfer(fmax(up, down)) / buses;

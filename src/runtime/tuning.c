@@ -59,10 +59,7 @@ static void replace(double *figure, const char *name, double divisor)
 /* What was measured is the GPUs' rate together. */
 static double strength_of_all(yoke_type type)
 {
-    double strength = 0;
-    FOR_EACH_GPU (gpu, ALL_GPUS)
-        strength += cost_strength(gpu, type);
-    return fmax(1, strength);
+    return fmax(1, cost_strength_together(ALL_GPUS, type));
 }
 
 void tuning_apply(void)

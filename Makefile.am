@@ -49,6 +49,8 @@ libengine_la_SOURCES = \
 	src/api/call.h \
 	src/api/cholesky.c \
 	src/api/constructors.c \
+	src/api/distributed.c \
+	src/api/distributed.h \
 	src/api/elementwise.c \
 	src/api/labels.c \
 	src/api/labels.h \
@@ -113,6 +115,14 @@ libengine_la_SOURCES = \
 	src/codelets/through_gemm.h \
 	src/codelets/tile_blas.c \
 	src/codelets/tile_blas.h \
+	src/distributed/agreement.c \
+	src/distributed/agreement.h \
+	src/distributed/collective.c \
+	src/distributed/collective.h \
+	src/distributed/spread.c \
+	src/distributed/spread.h \
+	src/distributed/swaps.c \
+	src/distributed/swaps.h \
 	src/runtime/backlog.c \
 	src/runtime/backlog.h \
 	src/runtime/base.h \
@@ -125,6 +135,7 @@ libengine_la_SOURCES = \
 	src/runtime/bottleneck.c \
 	src/runtime/chunks.c \
 	src/runtime/chunks.h \
+	src/runtime/communicator.h \
 	src/runtime/cost.c \
 	src/runtime/cost.h \
 	src/runtime/counters.c \
@@ -134,6 +145,7 @@ libengine_la_SOURCES = \
 	src/runtime/cuda_api.h \
 	src/runtime/device_pointer.c \
 	src/runtime/device_pointer.h \
+	src/runtime/distribution.h \
 	src/runtime/dropin_hook.c \
 	src/runtime/dropin_hook.h \
 	src/runtime/engine.c \
@@ -184,6 +196,10 @@ libengine_la_SOURCES = \
 	src/runtime/label.h \
 	src/runtime/marks.c \
 	src/runtime/marks.h \
+	src/runtime/messages.c \
+	src/runtime/messages.h \
+	src/runtime/neighbours.c \
+	src/runtime/neighbours.h \
 	src/runtime/operation.c \
 	src/runtime/operation.h \
 	src/runtime/own_cost.c \
@@ -352,6 +368,25 @@ libyoke_la_LDFLAGS = -version-info 0:0:0 -pthread $(ENGINE_LDFLAGS) \
 	-Wl,--version-script=$(srcdir)/src/libyoke.map -Wl,-Bsymbolic -Wl,-z,nodelete
 EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
 
+if WITH_MPI
+MPI_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+include_HEADERS += include/yoke_mpi.h
+pkgconfig_DATA += packaging/yoke-mpi.pc
+lib_LTLIBRARIES += libyoke_mpi.la
+libyoke_mpi_la_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src $(STARPU_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS)
+libyoke_mpi_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libyoke_mpi_la_LIBADD = libyoke.la $(STARPU_MPI_LIBS) $(MPI_LIBS)
+libyoke_mpi_la_LDFLAGS = -version-info 0:0:0 -pthread -R $(STARPU_LIBDIR) -Wl,-z,nodelete \
+	-Wl,--version-script=$(srcdir)/src/libyoke.map
+libyoke_mpi_la_SOURCES = \
+	src/api/mpi.c \
+	src/runtime/environment.c \
+	src/runtime/mpi/polling.c \
+	src/runtime/mpi/polling.h \
+	src/runtime/mpi/transport.c \
+	src/runtime/mpi/transport.h
+endif
+
 # ---- Its clients
 
 # The drop-in links nothing of the engine, which it loads when a call needs it.
@@ -464,6 +499,21 @@ if WITH_CUDA
 yoke_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
 endif
 
+if WITH_MPI
+bin_PROGRAMS += yoke-ranks
+yoke_ranks_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
+yoke_ranks_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS) -ldl -lm
+yoke_ranks_SOURCES = \
+	src/cli/ranks/main.c \
+	src/cli/ranks/options.c \
+	src/cli/ranks/options.h \
+	src/cli/ranks/problem.c \
+	src/cli/ranks/problem.h \
+	src/cli/ranks/scalapack.c \
+	src/cli/ranks/scalapack.h \
+	src/runtime/parse.c
+endif
+
 noinst_PROGRAMS = examples/first examples/gaussian_process examples/saturate examples/solve
 examples_first_LDADD = libyoke.la
 examples_gaussian_process_SOURCES = examples/gaussian_process.c examples/gaussian_process.h
@@ -565,3 +615,4 @@ EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_
 include fortran/Makefile.inc
 include packaging/Makefile.inc
 include tests/cxx/Makefile.inc
+include tests/mpi/Makefile.inc

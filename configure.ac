@@ -23,6 +23,7 @@ YOKE_OPENBLAS
 YOKE_STARPU
 YOKE_CUDA
 YOKE_OPENCL
+YOKE_MPI
 YOKE_CHECK
 
 AC_CONFIG_FILES([Makefile yoke.pc packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake])
@@ -35,6 +36,7 @@ Yoke $PACKAGE_VERSION
   StarPU    $starpu_summary
   CUDA      $cuda_summary
   OpenCL    $opencl_summary
+  MPI       $mpi_summary
   OpenBLAS  $openblas_summary
   Fortran   $fortran_summary
   tests     $check_summary

@@ -215,7 +215,8 @@ typedef void yoke_callback(yoke_future *ready, void *argument);
 yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argument);
 
 /* Drops what has not begun of this one operation or callback, without waiting. If anything was
- * dropped, the future ends as YOKE_CANCELLED. Earlier operations are never affected. */
+ * dropped, the future ends as YOKE_CANCELLED. Earlier operations are never affected, nor is one on
+ * distributed matrices. */
 void yoke_cancel(yoke_future *future);
 
 /* Drops the handle. The work goes on. NULL is ignored. */
@@ -601,8 +602,9 @@ const char *yoke_tune_file(void);
 
 /* A total since the process started: "cpu_flops", "gpu_flops", "cpu_tasks", "gpu_tasks",
  * "uploaded_bytes", "downloaded_bytes", "staged_bytes" (the part of those two that the cores
- * carried through page-locked memory), "peer_bytes" (copied from one GPU straight to another), or
- * "evicted_bytes" (of tiles that left a GPU to make room). -1 if the name is unknown. */
+ * carried through page-locked memory), "peer_bytes" (copied from one GPU straight to another),
+ * "evicted_bytes" (of tiles that left a GPU to make room), or "sent_bytes" (of tiles that went to
+ * other ranks: see yoke_mpi.h). -1 if the name is unknown. */
 double yoke_counter(const char *name);
 
 #pragma GCC visibility pop

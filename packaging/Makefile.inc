@@ -19,7 +19,7 @@ dist_examplesource_DATA = \
 	examples/solve.c \
 	examples/subspace.cpp
 
-AM_DISTCHECK_CONFIGURE_FLAGS = $(STARPU_OPTION) $(CUDA_OPTION) NVCCFLAGS='$(NVCCFLAGS)'
+AM_DISTCHECK_CONFIGURE_FLAGS = $(STARPU_OPTION) $(CUDA_OPTION) $(MPI_OPTION) NVCCFLAGS='$(NVCCFLAGS)'
 
 installcheck-local:
 	@$(srcdir)/scripts/check-examples $(bindir) $(libdir) $(examplesourcedir)

@@ -115,12 +115,42 @@ static void sweep_in_blocks(const struct product *p, int64_t fit)
     hold_nothing(p->op);
 }
 
+/* If the product is the update after a panel, how far that tile of c is from the panel. A
+ * triangular solve says where it is by with.part. */
+static int64_t distance_from_panel(const struct product *p, int64_t i, int64_t j)
+{
+    if (p->a.cols.count > 1)
+        return 0;
+    if (p->lower_only)
+        return j;
+    return p->with.part == YOKE_LOWER   ? i
+           : p->with.part == YOKE_UPPER ? p->c.rows.count - 1 - i
+                                        : 0;
+}
+
+/* A term at a time, so that a rank needs only one row and one column of the others' tiles. The
+ * ranks go on from the panel's, which is the look-ahead. */
+static void sweep_by_terms(const struct product *p)
+{
+    const struct rank panel = p->op->plan.rank;
+    for (int64_t k = 0; k < p->a.cols.count && !operation_stopped(p->op); k++)
+        for (int64_t i = 0; i < p->c.rows.count; i++)
+            for (int64_t j = 0; j < (p->lower_only ? i + 1 : p->c.cols.count); j++) {
+                int64_t later = 1 + k + distance_from_panel(p, i, j);
+                rank_tasks(p->op, (struct rank){.step = panel.step + later,
+                                                .result = panel.result + later});
+                p->add_term(p, i, j, k, k == 0 ? p->with.beta : 1);
+            }
+}
+
 static void sweep(const struct product *p)
 {
     int64_t m = p->c.rows.count, n = p->c.cols.count, k = p->a.cols.count;
     int64_t tiles = p->lower_only ? m * (m + 1) / 2 + factors_held(p) * m * k : m * n + (m + n) * k;
     int64_t fit = TILES_THAT_FIT(p->op, p->a.view, p->b.view, p->c.view);
-    if (tiles <= fit)
+    if (is_distributed(p->op))
+        sweep_by_terms(p);
+    else if (tiles <= fit)
         sweep_in_shells(p);
     else
         sweep_in_blocks(p, fit);

@@ -74,9 +74,10 @@ static void update_beyond(struct operation *op, const struct system *s, struct s
 {
     struct span near = rows_of(s, slab), far = rows_of(s, (struct span){slab.end, s->a.rows.count});
     if (length_of(far) > 0)
-        general_product(op, &(struct arguments){rows_in(cols_in(s->a.view, near), far),
-                                                rows_in(s->c.view, near), rows_in(s->c.view, far),
-                                                .with = {.alpha = alpha, .beta = beta}});
+        general_product(
+            op, &(struct arguments){rows_in(cols_in(s->a.view, near), far),
+                                    rows_in(s->c.view, near), rows_in(s->c.view, far),
+                                    .with = {.alpha = alpha, .beta = beta, .part = s->part}});
 }
 
 static void multiply_block(struct operation *op, const struct system *s, struct parameters with,

@@ -2,6 +2,7 @@
 #include "codelets/kernels.h"
 #include "runtime/engine.h"
 #include "runtime/gpu_choice.h"
+#include "runtime/gpu_memory.h"
 #include "runtime/settings.h"
 #include "runtime/staging.h"
 #include "runtime/tile_shape.h"
@@ -53,6 +54,11 @@ static void describe_gpu(FILE *text, const struct gpu *gpu)
         return;
     }
     fprintf(text, ", %d stream%s\n", gpu->streams, gpu->streams == 1 ? "" : "s");
+    if (gpu->sharers > 1)
+        fprintf(text,
+                "  %-20sshared by %d ranks: this one's tiles take up to %.0f MiB, unless "
+                "device_memory is set\n",
+                "", gpu->sharers, (double)gpu_memory_share(gpu) / (double)MIB);
     if (gpu->staging_threads)
         fprintf(text, "  %-20sstaging: %d threads, %.0f MiB of page-locked memory\n", "",
                 gpu->staging_threads, DIRECTIONS * (double)sizeof(struct ring) / (double)MIB);
@@ -88,6 +94,10 @@ static void describe_limits(FILE *text)
 
 static void describe_devices(FILE *text)
 {
+    const struct neighbours *neighbours = &engine.topology.neighbours;
+    if (neighbours->count > 1)
+        fprintf(text, "  %-20s%d of the %d on this machine\n", "rank", neighbours->rank,
+                neighbours->count);
     fprintf(text, "  %-20s%s, %d worker%s\n", "CPU", engine.topology.model, engine.cpu_workers,
             engine.cpu_workers == 1 ? "" : "s");
     if (engine.cpu_workers < engine.topology.all_cores)

@@ -6,6 +6,7 @@ yoke_future *yoke_after(yoke_future *future, yoke_matrix *A)
     struct request call = {.function = __func__};
     call_require(&call, future, 1, "the future is NULL");
     call_any_matrix(&call, 2, "A", A, WRITES | TRIANGLE);
+    call.communicator = NULL; /* it is each rank's own */
     call.awaited = call.refusal ? NULL : future_hold(future);
     return operation_submit(&call);
 }

@@ -128,6 +128,7 @@ struct operand *call_any_matrix(struct request *call, int position, const char *
     call_require(call, matrix, position, "%s is NULL", name);
     if (!matrix)
         return NULL;
+    call->communicator = call->communicator ? call->communicator : matrix->communicator;
     if (matrix->defect && !call->refusal)
         call->refusal = failure_new(matrix->defect->status, -position, call->function,
                                     "%s is unusable, because %s failed: %s", name,
@@ -260,8 +261,10 @@ static void follow_default_stream(const struct request *call)
     yoke_release(stream);
 }
 
-yoke_future *call_enter(const struct request *call)
+yoke_future *call_enter(struct request *call)
 {
+    if (call->communicator)
+        call_distribute(call);
     if (call->unroll && !call->refusal)
         follow_default_stream(call);
     return operation_submit(call);

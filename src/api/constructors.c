@@ -68,6 +68,13 @@ static struct item checked_item(struct request *call, yoke_type type, bool by_ro
     return (struct item){data, run, runs, .ld = larger(1, ld)};
 }
 
+struct storage matrix_described(struct request *call, yoke_type type, int64_t m, int64_t n,
+                                void *data, int64_t ld)
+{
+    check_type(call, type);
+    return storage_strided(type, checked_item(call, type, false, m, n, data, ld, true), 0, 1);
+}
+
 static yoke_matrix *wrap_strided(const char *function, yoke_type type, yoke_layout layout,
                                  int64_t m, int64_t n, void *data, int64_t ld, int64_t stride,
                                  int64_t count)

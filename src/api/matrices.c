@@ -26,6 +26,13 @@ static yoke_matrix *finish(yoke_matrix *matrix, struct view view, struct failure
     return matrix;
 }
 
+yoke_matrix *matrix_on_ranks(yoke_matrix *matrix, struct communicator *communicator)
+{
+    if (matrix != &without_memory)
+        matrix->communicator = communicator;
+    return matrix;
+}
+
 static void check_on_host(struct request *call, const struct storage *description)
 {
     enum { DEVICE_PAGE = 2 << 20 }; /* none is part host memory */
@@ -118,11 +125,12 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
         2, "a " SIZE " view at (%" PRId64 ", %" PRId64 ") does not lie within A, which is " SIZE, m,
         n, row, col, SIZE_OF(parent));
     yoke_matrix *matrix = malloc(sizeof *matrix);
+    struct communicator *communicator = A ? A->communicator : NULL;
     if (!matrix || call.refusal)
-        return finish(matrix, view, call.refusal);
+        return matrix_on_ranks(finish(matrix, view, call.refusal), communicator);
     storage_hold(parent.storage);
     *matrix = (yoke_matrix){.view = subview(parent, row, col, m, n), .is_view = true};
-    return matrix;
+    return matrix_on_ranks(matrix, communicator);
 }
 
 yoke_status yoke_unwrap(yoke_matrix *A)

@@ -24,25 +24,26 @@ enum { SINGLE = 1 << YOKE_F32 | 1 << YOKE_CF32, COMPLEX = 1 << YOKE_CF32 | 1 << 
 
 // clang-format off
 #define BY(source) .library = source##_LIBRARY
+#define OVER_RANKS .distributes = true
 const struct demand demands[] = {
-    {"gemm",       PRODUCT,                      BY(BLAS)},
-    {"symm",       SYMMETRIC,                    BY(BLAS)},
-    {"hemm",       SYMMETRIC,                    BY(BLAS)},
-    {"syrk",       RANK,                         BY(BLAS)},
-    {"herk",       RANK,                         BY(BLAS)},
-    {"syr2k",      RANK_2,                       BY(BLAS)},
-    {"her2k",      RANK_2,                       BY(BLAS)},
-    {"trmm",       MULTIPLYING,                  BY(BLAS)},
-    {"trsm",       SOLVING,                      BY(BLAS)},
+    {"gemm",       PRODUCT,                      BY(BLAS), OVER_RANKS},
+    {"symm",       SYMMETRIC,                    BY(BLAS), OVER_RANKS},
+    {"hemm",       SYMMETRIC,                    BY(BLAS), OVER_RANKS},
+    {"syrk",       RANK,                         BY(BLAS), OVER_RANKS},
+    {"herk",       RANK,                         BY(BLAS), OVER_RANKS},
+    {"syr2k",      RANK_2,                       BY(BLAS), OVER_RANKS},
+    {"her2k",      RANK_2,                       BY(BLAS), OVER_RANKS},
+    {"trmm",       MULTIPLYING,                  BY(BLAS), OVER_RANKS},
+    {"trsm",       SOLVING,                      BY(BLAS), OVER_RANKS},
     {"gemv",       PRODUCT | KERNEL(gemv),       BY(BLAS)},
     {"spmm",       KERNEL(spmm),                 BY(SPARSE)},
-    {"potrf",      CHOLESKY,                     BY(LAPACK)},
-    {"potrs",      SOLVING,                      BY(BLAS)},
-    {"posv",       CHOLESKY,                     BY(LAPACK)},
+    {"potrf",      CHOLESKY,                     BY(LAPACK), OVER_RANKS},
+    {"potrs",      SOLVING,                      BY(BLAS), OVER_RANKS},
+    {"posv",       CHOLESKY,                     BY(LAPACK), OVER_RANKS},
     {"potri",      SOLVING | MULTIPLYING | RANK, BY(BLAS)},
-    {"getrf",      LU,                           BY(BLAS)},
-    {"getrs",      SWAPPING,                     BY(BLAS)},
-    {"gesv",       LU,                           BY(BLAS)},
+    {"getrf",      LU,                           BY(BLAS), OVER_RANKS},
+    {"getrs",      SWAPPING,                     BY(BLAS), OVER_RANKS},
+    {"gesv",       LU,                           BY(BLAS), OVER_RANKS},
     {"getri",      SWAPPING | MULTIPLYING,       BY(BLAS)},
     {"trtri",      SOLVING | MULTIPLYING,        BY(BLAS)},
     {"gesv_mixed", LU,                           BY(BLAS), SINGLE, .branches = true},
@@ -105,6 +106,7 @@ void routes_look_up(struct request *call)
     const struct demand *demand = demands;
     while (demand->operation && strcmp(demand->operation, without_prefix(call->function)) != 0)
         demand++;
+    call->distributes = demand->distributes;
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
         call->services[id] = service_for(demand, call->type, item_count(call) != 1, id);
 }

@@ -10,6 +10,7 @@ struct demand {
     enum library library;
     unsigned types_refused; /* as in a back end */
     bool branches;          /* on its numbers, so the items of a batch go one by one on the cores */
+    bool distributes;
 };
 
 /* One for each operation of yoke.h, and then one with no name. */

@@ -2,10 +2,14 @@
 #include "command.h"
 #include "preload.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <unistd.h>
 #include <yoke.h>
 
 int complain(const char *format, ...)
@@ -61,9 +65,23 @@ static int run(char **words)
     return usage(stderr, EXIT_USAGE);
 }
 
+/* That is a program beside this one, which links MPI. */
+static int bench_on_ranks(char **words)
+{
+    char own[PATH_MAX], path[PATH_MAX + sizeof "/yoke-ranks"];
+    snprintf(path, sizeof path, "%s/yoke-ranks",
+             realpath("/proc/self/exe", own) ? dirname(own) : ".");
+    if (access(path, X_OK) != 0)
+        return complain("bench ranks needs a build of Yoke with MPI");
+    words[0] = path;
+    return run_program(words, false);
+}
+
 int main(int argc, char **argv)
 {
     const char *command = argc > 1 ? argv[1] : "";
+    if (argc > 2 && strcmp(command, "bench") == 0 && strcasecmp(argv[2], "ranks") == 0)
+        return bench_on_ranks(argv + 2);
     if (strcmp(command, "bench") == 0)
         return bench(argc - 1, argv + 1);
     if (strcmp(command, "trace") == 0)

@@ -47,8 +47,9 @@ struct kernel_call lockstep_call(const struct run *run)
 }
 
 static void run_step(struct operation *op, const struct codelet *codelet,
-                     const struct arguments *views)
+                     const struct arguments *views, double flops, bool replaces)
 {
+    (void)flops, (void)replaces;
     struct run *run = (struct run *)op;
     if (operation_stopped(op))
         return;
@@ -65,8 +66,11 @@ static void run_step(struct operation *op, const struct codelet *codelet,
         lockstep_step_on_gpu(run, codelet, &call);
 }
 
-static struct view new_scratch(struct operation *op, yoke_type type, int64_t rows, int64_t cols)
+static struct view new_scratch(struct operation *op, yoke_type type, struct shape size,
+                               struct shape tile)
 {
+    (void)tile;
+    const int64_t rows = size.rows, cols = size.cols;
     struct run *run = (struct run *)op;
     struct scratch *scratch = malloc(sizeof *scratch);
     /* The spare column is as in sequence_workspace. */

@@ -141,8 +141,20 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
 
 void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c)
 {
-    static const struct codelet laswp = {.name = "laswp", .run = run_laswp, .manner = URGENT};
+    static const struct codelet laswp = {
+        .name = "laswp", .run = run_laswp, .manner = URGENT, .swaps = true};
     task_submit(op, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
+}
+
+void submit_stacked_laswp(struct operation *op, struct parameters with, struct view pivots,
+                          struct view above, struct view c)
+{
+    static const struct codelet laswp = {
+        .name = "laswp", .run = run_laswp, .manner = URGENT, .stacks = true};
+    if (is_empty(above))
+        submit_laswp(op, with, pivots, c);
+    else
+        task_submit(op, &laswp, &(struct arguments){pivots, above, c, .with = with}, 0, false);
 }
 
 void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau)

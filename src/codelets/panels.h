@@ -13,6 +13,11 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
  * c starts at row with.top of that matrix, and is one tile wide and any number high. */
 void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c);
 
+/* The same for `above` followed by c. Both are plain, have one place across their tiles, and begin
+ * at a tile's top. Those tiles are equally high, but for c's last. */
+void submit_stacked_laswp(struct operation *op, struct parameters with, struct view pivots,
+                          struct view above, struct view c);
+
 /* panel = (I - V T V^H) R. T is upper triangular, and has tau on its diagonal; with `only_tau`, the
  * rest of it is unspecified. */
 void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau);

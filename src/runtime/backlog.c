@@ -76,10 +76,9 @@ void backlog_note_rest(void)
         pthread_cond_broadcast(&changed);
 }
 
-/* A task that calls exit never ends, so then the others get only a moment to. */
-void backlog_wait_until_empty(void)
+void backlog_wait_until_empty(bool briefly)
 {
-    int64_t deadline = yoke_in_task() ? nanoseconds_now() + PATIENCE_NANOSECONDS : FOREVER;
+    int64_t deadline = briefly ? nanoseconds_now() + PATIENCE_NANOSECONDS : FOREVER;
     while (unfinished > 0 && !process_is_forked() && order_wait(&changed, deadline))
         continue;
 }

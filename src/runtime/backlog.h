@@ -16,6 +16,6 @@ void backlog_note_finished(void);
 /* After every operation has advanced as far as it can. */
 void backlog_note_rest(void);
 
-void backlog_wait_until_empty(void);
+void backlog_wait_until_empty(bool briefly);
 
 #endif

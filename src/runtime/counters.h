@@ -12,6 +12,7 @@ enum counter {
     STAGED_BYTES,
     PEER_BYTES,
     EVICTED_BYTES,
+    SENT_BYTES,
     COUNTER_COUNT
 };
 

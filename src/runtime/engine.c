@@ -24,7 +24,7 @@ static const char *start_starpu(void)
 {
     engine.cpu_workers =
         (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
-    gpus_open(engine.topology.hardware_threads);
+    gpus_open(engine.topology.hardware_threads, engine.topology.neighbours);
     FOR_EACH_GPU (gpu, ALL_GPUS)
         engine.staging_threads += gpu->staging_threads;
     engine.staging_threads = (int)larger(1, engine.staging_threads);

@@ -32,6 +32,7 @@ struct gpu {
 
     /* Of one that is in use. */
     int index;
+    int sharers;                     /* the ranks on this machine that take it, with this one */
     int node, first_worker, streams; /* StarPU's */
     int staging_threads;             /* 0 if its driver is left to copy pageable memory */
     unsigned peers;                  /* that can read its memory */

@@ -10,6 +10,12 @@ static struct account {
     atomic_bool trim_due;
 } accounts[MAX_GPUS];
 
+/* A fifth is for the ranks' contexts and workspace. */
+int64_t gpu_memory_share(const struct gpu *gpu)
+{
+    return gpu->sharers > 1 ? gpu->memory / gpu->sharers / 5 * 4 : gpu->memory;
+}
+
 int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
 {
     /* Asking takes as long as a small operation does, so an answer serves for a while. */
@@ -18,7 +24,7 @@ int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
         account->room = driver_of(gpu)->room(gpu);
         account->room_good_until = nanoseconds_now() + 10000000;
     }
-    return cap ? smaller(account->room, cap) : account->room;
+    return smaller(account->room, cap ? cap : gpu_memory_share(gpu));
 }
 
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower)

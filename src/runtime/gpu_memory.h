@@ -4,6 +4,9 @@
 
 #include "gpu.h"
 
+/* The most that this rank takes of it for tiles, where there is no cap. */
+int64_t gpu_memory_share(const struct gpu *gpu);
+
 /* What tiles could take under that cap, which is 0 for none, counting what they have already. */
 int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap);
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower);

@@ -123,7 +123,23 @@ static enum back_end_id likeliest_back_end(void)
     return only_opencl ? OPENCL_BACK_END : CUDA_BACK_END;
 }
 
-void gpus_open(int hardware_threads)
+/* Returns how many stay wanted. */
+static int leave_gpus_to(struct neighbours neighbours, int wanted)
+{
+    struct span mine = neighbours_part(neighbours, wanted);
+    int place = 0;
+    for (struct gpu *gpu = gpus.found; gpu < gpus.found + gpus.found_count; gpu++) {
+        if (gpu->why_unused)
+            continue;
+        gpu->sharers = neighbours_sharing(neighbours, wanted);
+        gpu->why_unused =
+            place < mine.first || place >= mine.end ? "it is left to another rank" : NULL;
+        place++;
+    }
+    return (int)smaller(wanted, length_of(mine));
+}
+
+void gpus_open(int hardware_threads, struct neighbours neighbours)
 {
     gpu_choice_close();
     for (enum back_end_id back_end = CUDA_BACK_END; back_end < BACK_ENDS; back_end++)
@@ -133,6 +149,7 @@ void gpus_open(int hardware_threads)
     int wanted = 0;
     for (struct gpu *gpu = gpus.found; gpu < end; gpu++)
         wanted += !(gpu->why_unused = why_unwanted(gpu, wanted));
+    wanted = leave_gpus_to(neighbours, wanted);
     /* One processor is for each thread that drives a GPU, and one for the program. */
     int64_t each = (hardware_threads - 1 - wanted) / larger(1, wanted);
     each = larger(1, smaller(each, MAX_STAGING_THREADS));

@@ -3,6 +3,7 @@
 #define YOKE_GPUS_H
 
 #include "gpu.h"
+#include "neighbours.h"
 
 enum { MAX_GPUS_FOUND = 32 };
 
@@ -37,7 +38,7 @@ const struct gpu_driver *driver_of(const struct gpu *gpu);
 
 /* ---- For the engine's start, in this order ---- */
 
-void gpus_open(int hardware_threads);
+void gpus_open(int hardware_threads, struct neighbours neighbours);
 void gpus_connect(void);
 
 /* Instead of those two. */

@@ -10,10 +10,6 @@
 /* StarPU spends several KiB on each. */
 enum { MAX_TILES = 1 << 20 };
 
-struct shape {
-    int64_t rows, cols;
-};
-
 struct tile {
     struct _starpu_data_state *handle; /* registered on first use */
     struct fetch *uploads;             /* that are on their way; see transfers.c */

@@ -15,6 +15,7 @@
 
 /* Under order_lock. */
 static uint64_t last_order;
+static long unfinished_collectives;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
 
 static atomic_bool stopping; /* at exit: every operation is cancelled */
@@ -100,7 +101,7 @@ static void begin(struct operation *op)
         end_wait(op);
     if (!marks_take_items(op))
         fail_by_itself(op, failure_out_of_memory());
-    if (op->request.unroll && !op->failure) {
+    if (op->request.unroll && (!op->failure || op->request.communicator)) {
         if (submitter_enqueue(op))
             return;
         fail_by_itself(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
@@ -138,6 +139,7 @@ static void finish(struct operation *op)
     failure_drop(op->item_failure);
     item_marks_drop(op->item_marks);
     drop_what_is_owned(&op->request);
+    unfinished_collectives -= op->request.communicator != NULL;
     free(op);
     backlog_note_finished();
 }
@@ -186,6 +188,8 @@ void operation_advance(struct operation *op)
 static void cancel(void *source)
 {
     struct operation *op = source;
+    if (op->request.communicator)
+        return;
     op->cancel_asked = true;
     if (!op->handed_over)
         fail_by_itself(op, cancellation(op));
@@ -300,10 +304,16 @@ static void enter(struct operation *op, struct failure *no_room)
         fail_by_itself(op, refusal);
         yoke_release(request->awaited);
         op->request.awaited = NULL;
-        op->request.unroll = NULL;
+        op->request.unroll = request->communicator ? request->unroll : NULL;
         op->future = NULL;
         future_complete(future, (struct outcome){request->function, failure_hold(refusal),
                                                  .marked = op->access_count > 0});
+    }
+    if (request->communicator) {
+        add_access(op,
+                   &(struct operand){.view = whole(request->communicator->baton), .writes = true},
+                   true);
+        unfinished_collectives++;
     }
     join_queues(op);
     operation_advance(op);
@@ -362,6 +372,23 @@ void operation_fail_item(struct operation *op, struct failure *failure)
     failure_drop(failure);
 }
 
+struct failure *operation_outcome(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    struct failure *failure = failure_hold(op->failure ? op->failure : op->finding);
+    pthread_mutex_unlock(&order_lock);
+    return failure;
+}
+
+void operation_adopt(struct operation *op, struct failure *failure)
+{
+    pthread_mutex_lock(&order_lock);
+    failure->order = op->order;
+    set_failure(op, failure);
+    op->skipped = false;
+    pthread_mutex_unlock(&order_lock);
+}
+
 bool operation_drop_finding(struct operation *op)
 {
     if (op->plan.lockstep)
@@ -379,7 +406,9 @@ bool operation_stopped(struct operation *op)
 {
     if (op->halted)
         return true;
-    if (!op->failed && (op->cancel_asked || stopping))
+    /* A stand-in for ranks goes on, since the others may not be exiting. */
+    bool exits = stopping && !(op->plan.lockstep && op->request.communicator);
+    if (!op->failed && (op->cancel_asked || exits))
         operation_fail(op, cancellation(op));
     return op->failed;
 }
@@ -422,7 +451,8 @@ void operations_stop(bool for_good)
     stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
     for (struct operation *held; !process_is_forked() && (held = hold_any());)
         cancel(held);
-    backlog_wait_until_empty();
+    /* A task that calls exit never ends, nor does an operation that other ranks have not called. */
+    backlog_wait_until_empty(yoke_in_task() || unfinished_collectives > 0);
     stopping = for_good;
     submitter_leave_gpu();
     pthread_mutex_unlock(&order_lock);

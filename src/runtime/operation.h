@@ -47,6 +47,10 @@ struct request {
     struct own_work *own;     /* owned; NULL unless it is the user's task */
     yoke_future *awaited;     /* held; NULL unless it is a yoke_after */
     int64_t shapes_checked, item_checked; /* the API's own */
+    struct communicator
+        *communicator;       /* then it is unrolled even if it fails, to tell the others */
+    algorithm *across_ranks; /* with a communicator, if there is anything to compute */
+    bool distributes;        /* it can take distributed matrices */
     enum backbone backbone;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
     bool overlaps;        /* in a batch, a core fetches its operands while it computes */
@@ -66,7 +70,7 @@ struct operation {
     yoke_future *future;
 
     /* Under order_lock. */
-    struct access accesses[MAX_OPERANDS];
+    struct access accesses[MAX_OPERANDS + 1]; /* the last for a communicator's baton */
     int access_count;
     int turns_missing[STAGE_COUNT];
     int stages_passed;
@@ -145,6 +149,10 @@ void operation_add_finding(struct operation *op, struct failure *finding, bool h
 
 /* Takes over the failure of one item of a batch, which stops nothing. */
 void operation_fail_item(struct operation *op, struct failure *failure);
+
+/* With no task in flight: the outcome so far, held; and another rank's, which takes its place. */
+struct failure *operation_outcome(struct operation *op);
+void operation_adopt(struct operation *op, struct failure *failure);
 
 /* For an algorithm with no task in flight that has another way to go. False if there was none. */
 bool operation_drop_finding(struct operation *op);

@@ -36,12 +36,17 @@ struct rank {
 struct arguments;
 struct codelet;
 
-/* Within a chunk's task, an algorithm runs on many items at once and submits nothing. Its requests
- * go here instead. */
+struct shape {
+    int64_t rows, cols;
+};
+
+/* An algorithm may be run on stand-ins for its operation and its matrices: on many items at once
+ * within a chunk's task, or on many ranks at once. Its requests then go here. */
 struct lockstep {
     void (*run_step)(struct operation *op, const struct codelet *codelet,
-                     const struct arguments *arguments);
-    struct view (*scratch)(struct operation *op, yoke_type type, int64_t rows, int64_t cols);
+                     const struct arguments *arguments, double flops, bool replaces);
+    struct view (*scratch)(struct operation *op, yoke_type type, struct shape size,
+                           struct shape tile);
     bool (*drop_finding)(struct operation *op);
 };
 

@@ -34,7 +34,7 @@ struct view scratch_matrix(struct operation *op, yoke_type type, struct shape si
                            struct shape tile)
 {
     if (op->plan.lockstep)
-        return op->plan.lockstep->scratch(op, type, size.rows, size.cols);
+        return op->plan.lockstep->scratch(op, type, size, tile);
     struct held *held = hold(op, 0);
     struct storage *matrix = held ? storage_of_zeros(type, size.rows, size.cols, 1) : NULL;
     if (matrix) {

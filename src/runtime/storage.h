@@ -2,6 +2,7 @@
 #ifndef YOKE_STORAGE_H
 #define YOKE_STORAGE_H
 
+#include "distribution.h"
 #include "failure.h"
 #include "footprint.h"
 #include "item_marks.h"
@@ -34,6 +35,10 @@ struct storage {
     struct footprint footprint;
     struct clash clash;
 
+    /* Then this is a rank's share. The views of its handles and of a call's arguments are of the
+     * whole matrix, and those of operands and tasks of the share. */
+    struct distribution distribution;
+
     yoke_type index_type; /* these three are a sparse matrix's */
     int base;
     int64_t nonzeros;
@@ -62,6 +67,7 @@ struct yoke_matrix {
     struct view view;
     struct failure *defect; /* why its constructor failed; then there is no storage */
     bool is_view;
+    struct communicator *communicator; /* if it is distributed, or was meant to be */
 };
 
 /* Describes `count` items, the stride apart. With a count of 1 it is a dense matrix. */

@@ -110,6 +110,20 @@ static bool hand_to_crew(struct operation *op)
     return taken;
 }
 
+static void *unroll_alone(void *op)
+{
+    unroll(op);
+    return NULL;
+}
+
+/* A collective one has no place in a crew's line, whose order may differ between ranks. */
+static bool hand_over(struct operation *op)
+{
+    if (op->request.communicator)
+        return thread_start("yoke-unroll", unroll_alone, op);
+    return (is_long(op) || op->request.waits) && hand_to_crew(op);
+}
+
 static void plan_and_unroll(struct operation *op)
 {
     const char *why_not = engine_start();
@@ -119,13 +133,13 @@ static void plan_and_unroll(struct operation *op)
     submitter_lock();
     bool planned = !operation_stopped(op) && plan_make(op);
     submitter_unlock();
-    if (!planned) {
+    if (!planned && !op->request.communicator) {
         operation_unrolled(op);
         return;
     }
     if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
         fresh_pages_fault_in(op);
-    if (!(is_long(op) || op->request.waits) || !hand_to_crew(op))
+    if (!hand_over(op))
         unroll(op);
 }
 
@@ -221,8 +235,9 @@ static bool window_is_full(const struct operation *op)
 
 void submitter_wait_for_room(struct operation *op)
 {
-    /* A full window is milliseconds of work at least, so polling costs nothing. */
-    while (window_is_full(op) && !operation_stopped(op))
+    /* A full window is milliseconds of work at least, so polling costs nothing. Messages go on
+     * after a failure. */
+    while (window_is_full(op) && (op->request.communicator || !operation_stopped(op)))
         nap(1000);
 }
 

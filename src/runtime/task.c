@@ -169,7 +169,7 @@ void task_submit(struct operation *op, const struct codelet *codelet,
                  const struct arguments *arguments, double flops, bool replaces)
 {
     if (op->plan.lockstep) {
-        op->plan.lockstep->run_step(op, codelet, arguments);
+        op->plan.lockstep->run_step(op, codelet, arguments, flops, replaces);
         return;
     }
     submitter_wait_for_room(op);

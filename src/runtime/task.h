@@ -61,6 +61,8 @@ struct codelet {
     bool halts;   /* the rest of the operation is of no use after it */
     bool teams;   /* on a core, it may ask the others for help: see team.h */
     bool unbound; /* it may start threads, which should have all the cores */
+    bool swaps;   /* rows of c, by the pivots in a */
+    bool stacks;  /* b is written too, and the kernel gets it as the first rows of c, in pieces */
 
     unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */
 

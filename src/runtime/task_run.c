@@ -14,7 +14,7 @@
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
 
-/* On the host every tile lies in the matrix's own memory, so a block is always in one piece. */
+/* On the host every tile lies in the matrix's own memory, so a block of it is in one piece. */
 static struct block resolve(struct task_operand *operand, void *buffers[], enum processor where)
 {
     struct block block = operand->block;
@@ -28,7 +28,7 @@ static struct block resolve(struct task_operand *operand, void *buffers[], enum 
     if (operand->tiles == 1)
         return first;
     block.data = first.data;
-    block.mosaic = where == GPU ? block.mosaic : NULL;
+    block.mosaic = where == GPU || operand->in_pieces ? block.mosaic : NULL;
     return block;
 }
 

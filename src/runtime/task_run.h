@@ -18,6 +18,7 @@ struct task {
         struct mosaic mosaic; /* with no buffers yet; buffer_of is NULL if it is not used */
         int64_t tiles;
         bool in_chunks; /* a batch, or a sparse matrix */
+        bool in_pieces; /* even on the host */
     } operands[MAX_OPERANDS];
     struct span items; /* of a chunk's task, whose operands are the request's */
     int row, col;      /* of the first tile that it writes */

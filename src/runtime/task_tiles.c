@@ -55,7 +55,7 @@ static struct task_operand add_chunk(struct buffers *buffers, struct view view, 
     *buffer_of = add_tile(buffers, view, place, mode);
     buffers->largest_operand = fmax(buffers->largest_operand, (double)place.bytes);
     return (struct task_operand){
-        block_for(view), {.buffer_of = buffer_of, .row = all.first}, 1, true};
+        block_for(view), {.buffer_of = buffer_of, .row = all.first}, 1, .in_chunks = true};
 }
 
 static struct task_operand add_all_chunks(struct buffers *buffers, struct view view,
@@ -64,7 +64,8 @@ static struct task_operand add_all_chunks(struct buffers *buffers, struct view v
     struct cuts chunks = view.storage->grid->chunks;
     for (int64_t i = 0; i < chunks.count; i++)
         add_chunk(buffers, view, span_at(chunks, i), mode, &buffer_of[i]);
-    return (struct task_operand){block_for(view), {.buffer_of = buffer_of}, chunks.count, true};
+    return (struct task_operand){
+        block_for(view), {.buffer_of = buffer_of}, chunks.count, .in_chunks = true};
 }
 
 static struct task_operand add_operand(struct buffers *buffers, struct view view,
@@ -91,6 +92,18 @@ static struct task_operand add_operand(struct buffers *buffers, struct view view
                                  .tiles = extent.rows * extent.cols};
 }
 
+/* b is whole tiles high, as are c's but the last, and its numbers come just before c's. */
+static void stack_b_on_c(struct task *task)
+{
+    struct task_operand *b = &task->operands[B], *c = &task->operands[C];
+    b->block.rows += c->block.rows;
+    b->tiles += c->tiles;
+    b->mosaic.tiles_down = b->tiles;
+    b->in_pieces = true;
+    *c = *b;
+    *b = (struct task_operand){0};
+}
+
 int *task_add_blocks(struct task *task, const struct view views[], bool replaces,
                      struct buffers *buffers)
 {
@@ -98,10 +111,15 @@ int *task_add_blocks(struct task *task, const struct view views[], bool replaces
     for (int i = 0; i < OPERANDS; i++) {
         /* If it is dropped at the gate, its outputs must keep their values. */
         bool only_written = i >= C && (i > C || replaces) && !task->gated;
-        enum starpu_data_access_mode mode = i < C ? STARPU_R : only_written ? STARPU_W : STARPU_RW;
+        bool only_read = i == A || (i == B && !task->codelet->stacks);
+        enum starpu_data_access_mode mode = only_read      ? STARPU_R
+                                            : only_written ? STARPU_W
+                                                           : STARPU_RW;
         task->operands[i] = add_operand(buffers, views[i], mode, numbers);
         numbers += task->operands[i].tiles;
     }
+    if (task->codelet->stacks)
+        stack_b_on_c(task);
     add_operand(buffers, task->op->plan.gate, STARPU_R, numbers);
     return numbers;
 }

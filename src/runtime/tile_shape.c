@@ -144,7 +144,9 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
                             struct fleet fleet)
 {
     struct shape tile = {request->settings.tile, request->settings.tile};
-    if (!request->settings.tile && request->panelled.storage) {
+    if (storage->distribution.communicator) {
+        tile = (struct shape){storage->distribution.rows.block, storage->distribution.cols.block};
+    } else if (!request->settings.tile && request->panelled.storage) {
         tile = panel_shape(request, fleet);
         bool transposed = is_seen_transposed(request, storage);
         tile.cols =

@@ -67,6 +67,8 @@ int64_t tiles_at_once(const struct operation *op, struct view view)
 int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count)
 {
     const int64_t plenty = INT64_C(1) << 48;
+    if (is_distributed(op))
+        return 0;
     int64_t largest = 1;
     for (int i = 0; op->plan.capacity && i < count; i++) {
         if (!views[i].storage)

@@ -43,8 +43,14 @@ int64_t widest_panel(struct view view);
 /* The side of the square of its tiles that one task can take. */
 int64_t tiles_at_once(const struct operation *op, struct view view);
 
+static inline bool is_distributed(const struct operation *op)
+{
+    return op->request.communicator;
+}
+
 /* How many tiles of the largest of these views a GPU can hold; or if the operation is not short of
- * room, more than any matrix has. */
+ * room, more than any matrix has. If it is distributed, none: a rank keeps little of the others'
+ * tiles, so the slabs are as narrow as can be. */
 #define TILES_THAT_FIT(op, ...) tiles_that_fit(op, VIEWS(__VA_ARGS__))
 int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count);
 

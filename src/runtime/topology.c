@@ -14,7 +14,7 @@
 static hwloc_topology_t machine;
 static hwloc_cpuset_t usable;
 static atomic_bool discovered;
-static bool under_quota;
+static bool leaves_choice_open;
 
 /* The first two numbers of a file; 0 for one that is missing, such as "max". */
 static void read_numbers(const char *directory, const char *name, int64_t numbers[2])
@@ -81,6 +81,42 @@ static hwloc_obj_t next_usable_core(hwloc_obj_t previous)
     return hwloc_get_next_obj_covering_cpuset_by_depth(machine, usable, core_depth(), previous);
 }
 
+static int count_usable_cores(void)
+{
+    int cores = 0;
+    for (hwloc_obj_t core = next_usable_core(NULL); core; core = next_usable_core(core))
+        cores++;
+    return cores;
+}
+
+/* Into how many masks like this process's the launcher has cut its own. */
+static int masks_given(pid_t launcher)
+{
+    hwloc_cpuset_t all = hwloc_bitmap_alloc();
+    int masks = 1;
+    if (all && launcher && hwloc_get_proc_cpubind(machine, launcher, all, 0) == 0 &&
+        hwloc_bitmap_and(all, all, hwloc_topology_get_allowed_cpuset(machine)) == 0 &&
+        hwloc_bitmap_or(all, all, usable) == 0)
+        masks = (int)divide_up(hwloc_bitmap_weight(all), larger(1, hwloc_bitmap_weight(usable)));
+    hwloc_bitmap_free(all);
+    return masks;
+}
+
+/* Returns how many of the cores that stay usable are this rank's. Of ranks that the launcher has
+ * bound together, as to a socket, none can tell its place among them. */
+static int leave_cores_to(struct neighbours neighbours, int cores)
+{
+    int masks = masks_given(neighbours.launcher);
+    if (masks > 1)
+        return (int)larger(1, cores / divide_up(neighbours.count, masks));
+    struct span mine = neighbours_part(neighbours, cores);
+    hwloc_obj_t core = NULL;
+    for (int i = 0; (core = next_usable_core(core)); i++)
+        if (i < mine.first || i >= mine.end)
+            hwloc_bitmap_andnot(usable, usable, core->cpuset);
+    return (int)length_of(mine);
+}
+
 bool topology_discover(struct topology *topology)
 {
     usable = hwloc_bitmap_alloc();
@@ -90,33 +126,39 @@ bool topology_discover(struct topology *topology)
         hwloc_bitmap_fill(usable);
     hwloc_bitmap_and(usable, usable, hwloc_topology_get_allowed_cpuset(machine));
 
-    int cores = 0;
-    for (hwloc_obj_t core = next_usable_core(NULL); core; core = next_usable_core(core))
-        cores++;
+    struct neighbours neighbours = neighbours_find();
+    int in_mask = count_usable_cores(), own = leave_cores_to(neighbours, in_mask);
+    int cores = (int)larger(1, count_usable_cores());
     int quota = cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
-    int limit = quota ? quota : INT_MAX;
-    under_quota = limit < cores;
+    int64_t limit = quota ? larger(1, quota / neighbours.count) : INT_MAX;
+    leaves_choice_open = smaller(own, limit) < cores;
 
     hwloc_obj_t package = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PACKAGE, 0);
     const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
     *topology = (struct topology){
-        .cores = (int)larger(1, smaller(cores, limit)),
-        .hardware_threads = (int)larger(1, smaller(hwloc_bitmap_weight(usable), limit)),
+        .cores = (int)larger(1, smaller(own, limit)),
+        .hardware_threads =
+            (int)larger(1, smaller(hwloc_bitmap_weight(usable) * own / cores, limit)),
         .all_cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth()),
         .all_numa_nodes = (int)larger(1, hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE)),
+        .neighbours = neighbours,
         .model = model ? model : "an unnamed processor",
     };
     if (topology->cores < topology->all_cores)
-        topology->why_fewer = under_quota ? "the cgroup's CPU quota allows no more"
-                                          : "they are outside the process's affinity mask";
+        topology->why_fewer =
+            limit < own     ? "the cgroup's CPU quota allows no more"
+            : own < in_mask ? "they are left to the other ranks"
+            : neighbours.count > 1
+                ? "they are outside the affinity mask, which the launcher may have set"
+                : "they are outside the process's affinity mask";
     discovered = true;
     return true;
 }
 
 void topology_bind_thread(int index)
 {
-    /* Containers under a quota see the same cores, and would all crowd onto the first ones. */
-    if (under_quota)
+    /* Containers under a quota, like ranks with one mask, would all crowd onto the first ones. */
+    if (leaves_choice_open)
         return;
     hwloc_obj_t core = next_usable_core(NULL);
     while (core && index-- > 0)

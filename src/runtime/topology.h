@@ -2,12 +2,13 @@
 #ifndef YOKE_TOPOLOGY_H
 #define YOKE_TOPOLOGY_H
 
-#include <stdbool.h>
+#include "neighbours.h"
 
 struct topology {
-    int cores;                     /* usable: within the affinity mask and the cgroup's quota */
+    int cores; /* usable: within the affinity mask and the cgroup's quota, and not another rank's */
     int hardware_threads;          /* likewise */
     int all_cores, all_numa_nodes; /* as StarPU will count them */
+    struct neighbours neighbours;
     const char *model;
     const char *why_fewer; /* usable than there are; else NULL */
 };
@@ -15,7 +16,8 @@ struct topology {
 /* Called once, by the engine's start-up. */
 bool topology_discover(struct topology *topology);
 
-/* Binds the calling thread to the index-th usable core, unless a quota leaves the choice open. */
+/* Binds the calling thread to the index-th usable core, unless a quota or a shared mask leaves the
+ * choice open. */
 void topology_bind_thread(int index);
 
 /* Binds it to the usable processors nearest a device such as "0000:3B:00.0", if there are any. */

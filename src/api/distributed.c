@@ -1,0 +1,195 @@
+/* Distributed matrices: wrapping a rank's share, and making a call collective. */
+#include "distributed.h"
+
+#include "distributed/collective.h"
+#include "matrices.h"
+#include "runtime/device_pointer.h"
+#include "runtime/engine.h"
+#include "runtime/grid.h"
+#include "runtime/process.h"
+#include "runtime/starpu_trace.h"
+
+#include <limits.h>
+
+const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
+{
+    const char *why_not = engine_start();
+    if (why_not || engine.joined)
+        return why_not ? why_not : "the program started StarPU itself";
+    why_not = start_transport();
+    starpu_trace_begin(); /* StarPU-MPI has renamed the file */
+    return why_not;
+}
+
+bool yoke_private_open_communicator(struct communicator *communicator)
+{
+    struct storage *baton = communicator->baton = storage_of_zeros(YOKE_I32, 1, 1, 1);
+    return baton && (baton->grid = grid_new(baton, (struct shape){1, 1}));
+}
+
+/* All are told before any is waited for, as the lists differ between ranks. */
+bool yoke_private_close_communicators(struct communicator *first)
+{
+    for (struct communicator *each = first; each; each = each->next) {
+        each->closed = true;
+        yoke_release(operation_submit(&(struct request){
+            .function = "yoke_mpi_leave",
+            .unroll = take_leave,
+            .communicator = each,
+            .waits = true,
+            .refusal = failure_new(YOKE_CANCELLED, 0, __func__, "there is nothing to plan")}));
+    }
+    for (struct communicator *each = first; each; each = each->next) {
+        struct failure *mark = NULL;
+        storage_wait(each->baton, false, &mark);
+        failure_drop(mark);
+    }
+    return starpu_trace_is_on();
+}
+
+yoke_status yoke_private_report(yoke_status status, const char *function, const char *reason)
+{
+    return report(status, "%s: %s", function, reason);
+}
+
+/* A block larger than the matrix deals it in the same way as one of its size. */
+static void check_axis(struct request *call, struct axis *axis, const char *length,
+                       const char *block, const char *first)
+{
+    call_require(call, axis->length >= 0 && axis->length <= INT_MAX, 0,
+                 "%s is %" PRId64 ", but must be from 0 to %d", length, axis->length, INT_MAX);
+    call_require(call, axis->block > 0, 0, "%s is %" PRId64 ", but must be positive", block,
+                 axis->block);
+    call_require(call, axis->first >= 0 && axis->first < axis->lines, 0,
+                 "%s is %d, but must be from 0 to %d", first, axis->first, axis->lines - 1);
+    axis->block = smaller(axis->block, larger(1, axis->length));
+}
+
+/* StarPU-MPI counts bytes in 32 bits. LU gathers a column of blocks. */
+static void check_limits(struct request *call, const struct storage *share)
+{
+    const struct distribution *layout = &share->distribution;
+    const struct shape block = {layout->rows.block, layout->cols.block};
+    const int64_t most = INT_MAX / element_bytes(share->type);
+    call_require(call,
+                 larger(block.rows * block.cols, larger(share->ld, layout->rows.length)) <= most, 0,
+                 "a block of " SIZE ", lld of %" PRId64 " and a column of %" PRId64
+                 " must each be under 2 GiB",
+                 block.rows, block.cols, share->ld, layout->rows.length);
+    call_require(call, grid_tile_count(share, block) <= MAX_TILES, 0,
+                 "this rank has %" PRId64 " blocks of " SIZE ", but the limit is %d",
+                 grid_tile_count(share, block), block.rows, block.cols, MAX_TILES);
+    call_require(call, storage_extent(share) == 0 || device_holding(share->data) == ON_HOST, 0,
+                 "data is in device memory, but a distributed matrix must be in host memory");
+}
+
+static struct storage describe_share(struct request *call, yoke_type type,
+                                     const struct distribution *layout, void *data, int64_t lld)
+{
+    struct view mine =
+        share_of(layout, (struct view){.rows = layout->rows.length, .cols = layout->cols.length});
+    call_require(call, lld >= mine.rows, 0,
+                 "lld is %" PRId64 ", but this rank holds %" PRId64 " rows", lld, mine.rows);
+    struct storage share = matrix_described(call, type, mine.rows, mine.cols, data, lld);
+    share.distribution = *layout;
+    if (!call->refusal)
+        check_limits(call, &share);
+    return share;
+}
+
+static yoke_matrix *wrap(struct request *call, yoke_type type, struct distribution layout,
+                         void *data, int64_t lld)
+{
+    struct storage share = {0};
+    layout.wrap = layout.communicator ? ++layout.communicator->wraps : 0;
+    if (!call->refusal)
+        share = describe_share(call, type, &layout, data, lld);
+    yoke_matrix *matrix = matrix_on_ranks(matrix_wrapped(call, &share, false), layout.communicator);
+    if (!matrix->defect) {
+        matrix->view.rows = layout.rows.length;
+        matrix->view.cols = layout.cols.length;
+    }
+    return matrix;
+}
+
+yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
+                                     const char *complaint, yoke_type type,
+                                     struct distribution layout, void *data, int64_t lld)
+{
+    struct request call = {.function = function};
+    if (complaint)
+        call.refusal = failure_new(status, 0, function, "%s", complaint);
+    check_axis(&call, &layout.rows, "m", "mb", "rsrc");
+    check_axis(&call, &layout.cols, "n", "nb", "csrc");
+    call_require(&call, !is_integer(type), 0,
+                 "type must be YOKE_F32, YOKE_F64, YOKE_CF32 or YOKE_CF64; pivots have "
+                 "yoke_mpi_wrap_pivots");
+    return wrap(&call, type, layout, data, lld);
+}
+
+yoke_matrix *yoke_private_wrap_pivots(const char *function, const yoke_matrix *A, yoke_type type,
+                                      void *data)
+{
+    struct request call = {.function = function, .refusal = A ? failure_hold(A->defect) : NULL};
+    struct distribution layout = {.communicator = A ? A->communicator : NULL};
+    call_require(&call, layout.communicator, 0, "A must be a distributed matrix");
+    call_require(&call, is_integer(type), 0, "type is %d, but must be YOKE_I32 or YOKE_I64",
+                 (int)type);
+    if (!A || call.refusal)
+        return wrap(&call, type, layout, data, 0);
+    layout = A->view.storage->distribution;
+    layout.rows.length = A->view.stored_row + shorter_side(A->view);
+    layout.cols.length = layout.cols.block = 1;
+    layout.cols.everywhere = true;
+    yoke_matrix *pivots =
+        wrap(&call, type, layout, data,
+             held_before(&layout.rows, A->communicator->rank, layout.rows.length));
+    if (!pivots->defect)
+        pivots->view = rows_from(pivots->view, A->view.stored_row);
+    return pivots;
+}
+
+static void check_operands(struct request *call)
+{
+    if (!call->distributes && !call->refusal)
+        call->refusal =
+            failure_new(YOKE_NO_ROUTE, 0, call->function,
+                        "no route for distributed matrices: only Level 3, potrf, potrs, "
+                        "posv, getrf, getrs and gesv take them");
+    for (const struct operand *operand = call->operands;
+         operand < call->operands + call->operand_count; operand++) {
+        const struct communicator *its = operand->view.storage->distribution.communicator;
+        call_require(
+            call, its == call->communicator, operand->position,
+            its ? "%s is distributed over other ranks than the first matrix, or in another "
+                  "order of ranks"
+                : "%s is not distributed, but another matrix is",
+            operand->name);
+    }
+}
+
+void call_distribute(struct request *call)
+{
+    check_operands(call);
+    call_require(call, !call->communicator->closed, 0, "MPI has been finalized");
+    for (struct operand *operand = call->operands; operand < call->operands + call->operand_count;
+         operand++) {
+        const struct distribution *layout = &operand->view.storage->distribution;
+        if (!layout->communicator)
+            continue;
+        /* So that all ranks agree on whether it ends a mark. */
+        operand->partly |=
+            operand->view.rows < layout->rows.length || operand->view.cols < layout->cols.length;
+        operand->view = share_of(layout, operand->view);
+    }
+    if (call->communicator->closed || process_is_forked()) { /* it is refused, by this rank alone */
+        call->communicator = NULL;
+        return;
+    }
+    call->across_ranks = call->unroll;
+    call->unroll = collectively;
+    call->for_each_item = NULL;
+    call->panelled = call->panelled.storage ? call->operands[0].view : call->panelled;
+    call->flops /= call->communicator->size;
+    call->waits = true;
+}

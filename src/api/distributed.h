@@ -1,0 +1,31 @@
+/* What libyoke_mpi calls in libyoke. The two are built together, and nothing else may use these. */
+#ifndef YOKE_DISTRIBUTED_H
+#define YOKE_DISTRIBUTED_H
+
+#include "runtime/distribution.h"
+
+#pragma GCC visibility push(default)
+
+/* Starts the engine, and then what moves the messages. NULL, or why that cannot be done. */
+const char *yoke_private_start_for_ranks(const char *(*start_transport)(void));
+
+/* False without memory. */
+bool yoke_private_open_communicator(struct communicator *communicator);
+
+/* Waits for the operations on a list of them, and refuses later ones. Gives whether StarPU is
+ * tracing. */
+bool yoke_private_close_communicators(struct communicator *first);
+
+/* Checks the layout, whose grid is good if it has a communicator. With a complaint it only fails.
+ */
+yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
+                                     const char *complaint, yoke_type type,
+                                     struct distribution layout, void *data, int64_t lld);
+yoke_matrix *yoke_private_wrap_pivots(const char *function, const yoke_matrix *A, yoke_type type,
+                                      void *data);
+
+/* Sets what yoke_last_message returns, and returns the status. */
+yoke_status yoke_private_report(yoke_status status, const char *function, const char *reason);
+
+#pragma GCC visibility pop
+#endif

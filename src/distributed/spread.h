@@ -1,0 +1,47 @@
+/* A stand-in for a distributed matrix, and the copies of its tiles that each rank holds. */
+#ifndef YOKE_SPREAD_H
+#define YOKE_SPREAD_H
+
+#include "runtime/scratch.h"
+
+struct spread {
+    struct storage whole;  /* what the algorithm sees; first, so that its views lead back here */
+    struct storage *share; /* this rank's */
+    int *writers; /* of scratch, which any rank has room for: the one that last wrote each tile */
+
+    /* Each rank has a window of slots, and gives a tile that arrives the one that it used longest
+     * ago. All ranks play all the windows through, so that a sender knows what is needed. */
+    struct view slots;
+    struct copy **copies;  /* of each tile */
+    struct copies *orders; /* each rank's slots, in the order of use */
+};
+
+static inline struct spread *spread_of(struct view view)
+{
+    return (struct spread *)view.storage;
+}
+
+static inline const struct distribution *distribution_of(struct view view)
+{
+    return &view.storage->distribution;
+}
+
+/* Both last as long as the operation. Without memory they fail it, and give NULL. */
+struct spread *spread_new(struct operation *op, struct storage *share, int64_t slots);
+struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct shape size,
+                                  struct shape tile);
+
+/* The rank that has the view's first element. Of several, the one in line with `near`. */
+int spread_holder(struct view view, int near);
+
+/* This rank's elements of the view. It passes on one that is not used. */
+struct view spread_share(struct view view);
+
+/* Brings a view that lies within a tile to that rank, and says where it is there. Its slot lasts
+ * through at least one more call. */
+struct view spread_fetch(struct operation *op, struct view view, int rank);
+
+/* The view is one tile wide. The copies of its tiles are stale from here on. */
+void spread_note_write(struct view view, int rank);
+
+#endif

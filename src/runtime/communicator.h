@@ -1,0 +1,39 @@
+/* What the engine needs of MPI. libyoke_mpi provides it, so that libyoke need not link any. */
+#ifndef YOKE_COMMUNICATOR_H
+#define YOKE_COMMUNICATOR_H
+
+#include <stdatomic.h>
+#include <yoke.h>
+
+/* A column-major block of host memory, on its way to or from another rank. */
+struct message {
+    bool is_sent;
+    int peer;
+    int64_t tag; /* that no other message on the communicator has */
+    char *data;
+    int64_t rows, cols, ld, element_bytes;
+    void (*ended)(struct message *message);
+};
+
+/* There is one for each group of ranks, and it lasts as long as the process. */
+struct communicator {
+    int rank, size;
+    struct communicator *next;
+
+    /* Returns at once. The bytes move only when both sides have posted it. */
+    void (*post)(struct communicator *communicator, struct message *message);
+
+    /* Collective: each value becomes the largest that any rank has there. */
+    void (*take_largest)(struct communicator *communicator, int64_t *values, int count);
+
+    /* Ends the job. */
+    void (*abort)(struct communicator *communicator);
+
+    /* The engine's own. */
+    struct storage *baton; /* each operation writes it, so they go one after another */
+    _Atomic int64_t wraps;
+    int64_t messages;
+    atomic_bool closed;
+};
+
+#endif

@@ -1,0 +1,114 @@
+/* StarPU-MPI moves each message as a matrix of its own, on a thread that it starts. */
+#include "transport.h"
+
+#include "polling.h"
+#include "runtime/base.h"
+#include "runtime/environment.h"
+
+#include <signal.h>
+#include <starpu_mpi.h>
+#include <stdlib.h>
+
+struct channel {
+    struct communicator communicator; /* first, so that it leads back here */
+    MPI_Comm duplicate;
+};
+
+static MPI_Comm alone = MPI_COMM_NULL;
+
+static MPI_Comm duplicate_of(const struct communicator *communicator)
+{
+    return ((const struct channel *)communicator)->duplicate;
+}
+
+/* It starts on a communicator of one rank, so that the others need not take part. */
+const char *transport_start(void)
+{
+    static const struct variable variables[] = {
+        {"STARPU_MPI_NOBIND", "1"},        {"STARPU_MPI_THREAD_CPUID", "0"},
+        {"STARPU_MPI_GPUDIRECT", "0"},     {"STARPU_MPI_THREAD_COREID", NULL},
+        {"STARPU_MPI_STATS", NULL},        {"STARPU_COMM_STATS", NULL},
+        {"STARPU_MPI_FAKE_SIZE", NULL},    {"STARPU_MPI_FAKE_RANK", NULL},
+        {"STARPU_DISPLAY_BINDINGS", NULL}, {"STARPU_FXT_PREFIX", "/"}, /* which it would create */
+    };
+    struct environment *saved = environment_override(variables, COUNT_OF(variables));
+    if (!saved)
+        return "there is not enough host memory";
+    sigset_t all, before; /* its thread takes none of the program's signals */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    polling_install();
+    int error = MPI_Comm_dup(MPI_COMM_SELF, &alone) || starpu_mpi_init_comm(NULL, NULL, 0, alone);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    environment_restore(saved);
+    return error ? "StarPU-MPI could not start" : NULL;
+}
+
+void transport_stop(void)
+{
+    starpu_mpi_shutdown_comm(alone);
+}
+
+static void conclude(void *argument)
+{
+    starpu_data_handle_t handle = argument;
+    struct message *message = starpu_data_get_user_data(handle);
+    starpu_data_unregister_submit(handle);
+    polling_note_activity();
+    message->ended(message);
+}
+
+/* A synchronous send waits for its receive. Any other would be buffered there, without bound. */
+static void post(struct communicator *communicator, struct message *message)
+{
+    starpu_data_handle_t handle;
+    starpu_matrix_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)message->data,
+                                (uint32_t)larger(message->ld, message->rows),
+                                (uint32_t)message->rows, (uint32_t)message->cols,
+                                message->element_bytes);
+    starpu_data_set_sequential_consistency_flag(handle, 0);
+    starpu_data_set_name(handle, "message");
+    starpu_data_set_user_data(handle, message);
+    (message->is_sent ? starpu_mpi_issend_detached : starpu_mpi_irecv_detached)(
+        handle, message->peer, message->tag, duplicate_of(communicator), conclude, handle);
+    polling_note_activity();
+}
+
+/* MPI's own wait would spin, on a core that a worker needs. */
+static void take_largest(struct communicator *communicator, int64_t *values, int count)
+{
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, duplicate_of(communicator),
+                   &request);
+    int done = 0;
+    for (long pause = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+        pause = nap_longer(pause);
+}
+
+static void end_job(struct communicator *communicator)
+{
+    MPI_Abort(duplicate_of(communicator), EXIT_FAILURE);
+}
+
+struct communicator *transport_open(MPI_Comm ranks)
+{
+    MPI_Comm duplicate;
+    struct channel *channel =
+        MPI_Comm_dup(ranks, &duplicate) == MPI_SUCCESS ? malloc(sizeof *channel) : NULL;
+    if (!channel)
+        return NULL;
+    /* A failed reduction must not pass for an agreement. StarPU-MPI aborts on errors too. */
+    MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
+    *channel =
+        (struct channel){{.post = post, .take_largest = take_largest, .abort = end_job}, duplicate};
+    MPI_Comm_rank(duplicate, &channel->communicator.rank);
+    MPI_Comm_size(duplicate, &channel->communicator.size);
+    return &channel->communicator;
+}
+
+bool transport_serves(const struct communicator *communicator, MPI_Comm ranks)
+{
+    int relation = MPI_UNEQUAL;
+    MPI_Comm_compare(duplicate_of(communicator), ranks, &relation);
+    return relation == MPI_CONGRUENT;
+}

@@ -1,0 +1,20 @@
+# ---- The tests over MPI
+
+EXTRA_DIST += tests/mpi/run tests/mpi/launch.sh
+
+if WITH_MPI
+if HAVE_CHECK
+check_PROGRAMS += tests/mpi/suite tests/mpi/lifetime
+tests_mpi_suite_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
+tests_mpi_suite_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS) -ldl -lm
+tests_mpi_suite_SOURCES = \
+	src/cli/ranks/scalapack.c \
+	tests/mpi/failures.c \
+	tests/mpi/main.c \
+	tests/mpi/numbers.c \
+	tests/mpi/support.c \
+	tests/mpi/support.h
+tests_mpi_lifetime_CPPFLAGS = $(MPI_CPPFLAGS)
+tests_mpi_lifetime_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS)
+endif
+endif

@@ -4,6 +4,13 @@
 #include "runtime/gpus.h"
 #include "runtime/profile.h"
 
+#ifdef YOKE_WITH_OPENCL
+#include "runtime/opencl/api.h"
+
+#include <clblast_c.h>
+#include <starpu.h>
+#endif
+
 #include <stdlib.h>
 
 enum { TILE = 16, N = 10 * TILE };
@@ -140,9 +147,59 @@ START_TEST(a_far_slower_one_is_left_out)
 }
 END_TEST
 
+/* CLBlast changes kernels at an order that depends on the device, and is about 1000 for PoCL's. */
+static void count_as_large_from(size_t order)
+{
+    (void)order;
+#ifdef YOKE_WITH_OPENCL
+    __typeof__(CLBlastOverrideParameters) *override =
+        opencl_find_in_clblast("CLBlastOverrideParameters");
+    FOR_EACH_GPU (gpu, gpus_of(OPENCL_BACK_END)) {
+        cl_device_id device;
+        starpu_opencl_get_device(gpu->number, &device);
+        ck_assert_int_eq(override(device, "GemmRoutine", CLBlastPrecisionDouble, 1,
+                                  (const char *[]){"XGEMM_MIN_INDIRECT_SIZE"}, &order),
+                         CLBlastSuccess);
+    }
+#endif
+}
+
+/* A is repeated, or a view of each item, or begins after an item of another size. */
+START_TEST(large_items_are_found_wherever_they_lie)
+{
+    enum { ORDER = 64, COUNT = 3, REPEATED = 0, VIEWED, AFTER_ANOTHER };
+    const yoke_type type = YOKE_F64;
+    favour_the_gpus();
+    count_as_large_from(ORDER);
+    set_tile(4L * ORDER);
+    struct plain a[COUNT], b[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        int64_t n = _i == AFTER_ANOTHER && i == 0 ? 3 : ORDER;
+        a[i] = random_plain(type, n, _i == VIEWED ? 2 * n : n);
+        b[i] = random_plain(type, n, n);
+    }
+    struct batch A = place_batch_as(PACKED, type, YOKE_COL_MAJOR, a, COUNT);
+    struct batch B = place_batch_as(PACKED, type, YOKE_COL_MAJOR, b, COUNT);
+    struct batch C = place_batch_as(PACKED, type, YOKE_COL_MAJOR, b, COUNT);
+    if (_i == REPEATED)
+        A.matrix =
+            yoke_wrap_batch(type, YOKE_COL_MAJOR, ORDER, ORDER, A.data[0], A.ld[0], 0, COUNT);
+    if (_i == VIEWED)
+        A.matrix = yoke_view(A.matrix, 0, 0, ORDER, ORDER);
+    assert_succeeds(multiply(A.matrix, B.matrix, C.matrix));
+    for (int i = 0; i < COUNT; i++) {
+        struct plain left = a[_i == REPEATED ? 0 : i];
+        left.cols = left.rows;
+        assert_product(type, left, b[i], item_in(C, i));
+    }
+    ck_assert_double_eq(yoke_counter("gpu_tasks"), 1);
+}
+END_TEST
+
 SUITE(several_gpus, WITH_GPUS(both_compute_one_call_under_a_cap, 4, 2),
       WITH_GPUS(a_tile_of_the_result_keeps_to_one_gpu, 1, 2),
       WITH_GPUS(both_take_chunks_of_a_batch_with_or_without_the_cores, 2, 2),
       WITH_GPUS(with_no_fp64_at_all_least_squares_in_fp32_still_works, 1, 2),
       WITH_GPUS(one_without_fp64_gets_only_fp32, 1, 2),
-      WITH_GPUS(a_far_slower_one_is_left_out, 1, 2));
+      WITH_GPUS(a_far_slower_one_is_left_out, 1, 2),
+      WITH_GPUS(large_items_are_found_wherever_they_lie, 3, 2));

@@ -61,6 +61,41 @@ static const char *add_product(const struct kernel_call *call)
     return call->count > 1 ? BY_TYPE(gemmStridedBatched, MANY) : BY_TYPE(gemm, ONE);
 }
 
+static bool is_misread_if_large(struct block block)
+{
+    struct block stored = block_as_stored(block);
+    return stored.ld == stored.rows &&
+           (block.stride != stored.rows * stored.cols || opencl_place_of(block.data).offset != 0);
+}
+
+/* For large items with no gaps between their columns, CLBlast's batched gemm ignores the offset and
+ * the stride. What is large depends on the device, but its tuner starts at this order. */
+static bool must_take_items_singly(const struct kernel_call *call)
+{
+    const double large = 64;
+    return call->count > 1 &&
+           (double)call->c.rows * (double)call->c.cols * (double)call->a.cols >=
+               large * large * large &&
+           (is_misread_if_large(call->a) || is_misread_if_large(call->b) ||
+            is_misread_if_large(call->c));
+}
+
+static const char *add_products(const struct kernel_call *call)
+{
+    if (!must_take_items_singly(call))
+        return add_product(call);
+    struct kernel_call one = *call;
+    one.count = 1;
+    const char *error = NULL;
+    for (int64_t i = 0; i < call->count && !error; i++) {
+        error = add_product(&one);
+        one.a.data += one.a.stride * element_bytes(one.a.type);
+        one.b.data += one.b.stride * element_bytes(one.b.type);
+        one.c.data += one.c.stride * element_bytes(one.c.type);
+    }
+    return error;
+}
+
 /* Not all of CLBlast's kernels leave c unread when beta is 0, so Yoke's own applies beta. */
 const char *opencl_gemm(const struct kernel_call *call)
 {
@@ -68,7 +103,7 @@ const char *opencl_gemm(const struct kernel_call *call)
     if (call->with.beta != 1)
         sequence_run(&s, opencl_add, (struct blocks){.c = call->c},
                      (struct parameters){.beta = call->with.beta});
-    run_in_clblast(&s, add_product, (struct blocks){call->a, call->b, .c = call->c});
+    run_in_clblast(&s, add_products, (struct blocks){call->a, call->b, .c = call->c});
     return sequence_end(&s);
 }
 

@@ -3,6 +3,8 @@
 
 #include "runtime/gpu_choice.h"
 
+#include <signal.h>
+#include <starpu.h>
 #include <stdlib.h>
 
 /* For cuda:0, cuda:1, a GPU at opencl:0 and a processor at opencl:1. */
@@ -56,6 +58,21 @@ START_TEST(it_is_fixed_once_the_engine_starts)
 }
 END_TEST
 
+/* PoCL's would install a handler. tests/accelerators provides it. */
+START_TEST(drivers_that_are_not_wanted_are_not_loaded)
+{
+    setenv("YOKE_GPUS", "none", 1);
+    unsetenv("HWLOC_COMPONENTS");
+    if (_i)
+        setenv("HWLOC_COMPONENTS", "-gl", 1);
+    ck_assert_int_eq(yoke_gpu_count(), 0);
+    ck_assert_pstr_eq(getenv("HWLOC_COMPONENTS"), _i ? "-gl" : NULL);
+#ifdef STARPU_SKIPS_UNUSED_OPENCL
+    ck_assert(signal(SIGUSR2, SIG_DFL) == SIG_DFL);
+#endif
+}
+END_TEST
+
 static void trim_in_task(yoke_task *task, void *status)
 {
     (void)task;
@@ -78,4 +95,6 @@ START_TEST(trimming_is_harmless_but_not_for_a_task)
 END_TEST
 
 SUITE(gpu_choice, ONCE(lists_are_read_as_people_type_them), ONCE(a_bad_list_changes_nothing),
-      ONCE(it_is_fixed_once_the_engine_starts), ONCE(trimming_is_harmless_but_not_for_a_task));
+      ONCE(it_is_fixed_once_the_engine_starts),
+      TIMES(drivers_that_are_not_wanted_are_not_loaded, 2),
+      ONCE(trimming_is_harmless_but_not_for_a_task));

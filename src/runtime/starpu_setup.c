@@ -155,11 +155,13 @@ static int start_with(const struct engine *planned)
 
 const char *starpu_setup_and_start(const struct engine *planned)
 {
-    char directory[DIRECTORY_BYTES], streams[16];
+    char directory[DIRECTORY_BYTES], streams[16], components[200];
     if (!make_directory(directory, planned))
         return "StarPU needs a directory for a moment, and none of TMPDIR, /tmp, /dev/shm, "
                "XDG_RUNTIME_DIR and HOME can be written";
     snprintf(streams, sizeof streams, "%d", GPU_STREAMS);
+    const char *users = getenv("HWLOC_COMPONENTS");
+    snprintf(components, sizeof components, "-opencl,%s", users ? users : "");
     const struct variable variables[] = {
         {"STARPU_SILENT", "1"},
         {"STARPU_PERF_MODEL_DIR", directory},
@@ -169,7 +171,8 @@ const char *starpu_setup_and_start(const struct engine *planned)
 #ifdef YOKE_WITH_OPENCL
         {"STARPU_OPENCL_ON_CPUS", "1"}, /* so that it numbers the devices as Yoke does */
 #endif
-        {"STARPU_WORKERS_NOBIND", "1"}, /* topology.c does it, and knows of quotas */
+        {"HWLOC_COMPONENTS", components}, /* or StarPU's hwloc loads every OpenCL driver */
+        {"STARPU_WORKERS_NOBIND", "1"},   /* topology.c does it, and knows of quotas */
         {"STARPU_WORKERS_GETBIND", "0"},
         {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
         {"STARPU_TARGET_CLEAN_BUFFERS", "0"},

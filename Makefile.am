@@ -119,6 +119,8 @@ libengine_la_SOURCES = \
 	src/distributed/agreement.h \
 	src/distributed/collective.c \
 	src/distributed/collective.h \
+	src/distributed/regroup.c \
+	src/distributed/regroup.h \
 	src/distributed/spread.c \
 	src/distributed/spread.h \
 	src/distributed/swaps.c \
@@ -143,6 +145,8 @@ libengine_la_SOURCES = \
 	src/runtime/coverage.c \
 	src/runtime/coverage.h \
 	src/runtime/cuda_api.h \
+	src/runtime/dealt_tiles.c \
+	src/runtime/dealt_tiles.h \
 	src/runtime/device_pointer.c \
 	src/runtime/device_pointer.h \
 	src/runtime/distribution.h \

@@ -13,11 +13,6 @@ static inline void rank_update_of(struct operation *op, struct span panel, int64
                (struct rank){rank, rank, .critical = block == panel.end && op->request.backbone});
 }
 
-static inline bool meets_part(yoke_uplo part, struct span rows, struct span cols)
-{
-    return part == YOKE_LOWER ? rows.end > cols.first : part != YOKE_UPPER || rows.first < cols.end;
-}
-
 /* ---- slabs.c: for matrices that outgrow the GPU. One that fits is a single slab. ---- */
 
 /* The columns of a triangle, from `first` on, whose own triangle can stay on the GPU while rows of

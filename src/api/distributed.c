@@ -3,6 +3,7 @@
 
 #include "distributed/collective.h"
 #include "matrices.h"
+#include "runtime/dealt_tiles.h"
 #include "runtime/device_pointer.h"
 #include "runtime/engine.h"
 #include "runtime/grid.h"
@@ -65,19 +66,19 @@ static void check_axis(struct request *call, struct axis *axis, const char *leng
     axis->block = smaller(axis->block, larger(1, axis->length));
 }
 
-/* StarPU-MPI counts bytes in 32 bits. LU gathers a column of blocks. */
+/* StarPU-MPI counts bytes in 32 bits. LU gathers a column of tiles. */
 static void check_limits(struct request *call, const struct storage *share)
 {
     const struct distribution *layout = &share->distribution;
-    const struct shape block = {layout->rows.block, layout->cols.block};
+    const struct shape block = {layout->rows.tile, layout->cols.tile};
     const int64_t most = INT_MAX / element_bytes(share->type);
     call_require(call,
                  larger(block.rows * block.cols, larger(share->ld, layout->rows.length)) <= most, 0,
-                 "a block of " SIZE ", lld of %" PRId64 " and a column of %" PRId64
+                 "a tile of " SIZE ", lld of %" PRId64 " and a column of %" PRId64
                  " must each be under 2 GiB",
                  block.rows, block.cols, share->ld, layout->rows.length);
     call_require(call, grid_tile_count(share, block) <= MAX_TILES, 0,
-                 "this rank has %" PRId64 " blocks of " SIZE ", but the limit is %d",
+                 "this rank has %" PRId64 " tiles of " SIZE ", but the limit is %d",
                  grid_tile_count(share, block), block.rows, block.cols, MAX_TILES);
     call_require(call, storage_extent(share) == 0 || device_holding(share->data) == ON_HOST, 0,
                  "data is in device memory, but a distributed matrix must be in host memory");
@@ -117,13 +118,15 @@ yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
                                      struct distribution layout, void *data, int64_t lld)
 {
     struct request call = {.function = function};
-    if (complaint)
-        call.refusal = failure_new(status, 0, function, "%s", complaint);
+    call.refusal = complaint ? failure_new(status, 0, function, "%s", complaint)
+                             : settings_take(&call.settings, function);
     check_axis(&call, &layout.rows, "m", "mb", "rsrc");
     check_axis(&call, &layout.cols, "n", "nb", "csrc");
     call_require(&call, !is_integer(type), 0,
                  "type must be YOKE_F32, YOKE_F64, YOKE_CF32 or YOKE_CF64; pivots have "
                  "yoke_mpi_wrap_pivots");
+    if (!call.refusal)
+        choose_tiles(&layout, call.settings.tile);
     return wrap(&call, type, layout, data, lld);
 }
 
@@ -139,7 +142,8 @@ yoke_matrix *yoke_private_wrap_pivots(const char *function, const yoke_matrix *A
         return wrap(&call, type, layout, data, 0);
     layout = A->view.storage->distribution;
     layout.rows.length = A->view.stored_row + shorter_side(A->view);
-    layout.cols.length = layout.cols.block = 1;
+    layout.rows.tile = layout.rows.block;
+    layout.cols.length = layout.cols.block = layout.cols.tile = 1;
     layout.cols.everywhere = true;
     yoke_matrix *pivots =
         wrap(&call, type, layout, data,
@@ -177,8 +181,7 @@ void call_distribute(struct request *call)
         const struct distribution *layout = &operand->view.storage->distribution;
         if (!layout->communicator)
             continue;
-        /* So that all ranks agree on whether it ends a mark. */
-        operand->partly |=
+        operand->is_view =
             operand->view.rows < layout->rows.length || operand->view.cols < layout->cols.length;
         operand->view = share_of(layout, operand->view);
     }

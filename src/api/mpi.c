@@ -136,6 +136,8 @@ static struct communicator *communicator_for(yoke_mpi_grid *grid, MPI_Comm ranks
         free(found);
         return NULL;
     }
+    found->has_gpu = yoke_gpu_count() > 0;
+    MPI_Allreduce(MPI_IN_PLACE, &found->has_gpu, 1, MPI_C_BOOL, MPI_LOR, ranks);
     pthread_mutex_lock(&lock);
     found->next = communicators;
     communicators = found;

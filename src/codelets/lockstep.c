@@ -167,7 +167,7 @@ static bool has_outputs(const struct run *run)
 
 void lockstep_run(struct run *run, struct span items)
 {
-    static const struct lockstep hooks = {run_step, new_scratch, lockstep_drop_finding};
+    static const struct lockstep hooks = {run_step, new_scratch, lockstep_drop_finding, NULL};
     struct operation *op = run->call->op;
     int64_t before = run->call->chunk->span.first;
     run->items = (struct span){before + items.first, before + items.end};

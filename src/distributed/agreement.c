@@ -46,7 +46,7 @@ static int64_t hash(int64_t so_far, const void *bytes, size_t count)
 
 static int64_t hash_axis(int64_t so_far, const struct axis *axis)
 {
-    return HASH(so_far, axis->length, axis->block, axis->lines,
+    return HASH(so_far, axis->length, axis->block, axis->tile, axis->lines,
                 axis->lines > 1 ? axis->rank_step : 0, axis->first, axis->everywhere);
 }
 
@@ -166,10 +166,11 @@ static struct failure *difference_in(const struct request *request, enum fact fa
     if (reasons[fact])
         return failure_new(YOKE_INVALID_ARGUMENT, 0, request->function, "%s", reasons[fact]);
     const struct operand *operand = &request->operands[fact - FIRST_OPERAND];
-    return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
-                       "%s differs between ranks: in its type, size, blocks, grid or view, or in "
-                       "its place in the order of the wraps",
-                       operand->name);
+    return failure_new(
+        YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+        "%s differs between ranks: in its type, size, blocks, tiles, grid or view, or in "
+        "its place in the order of the wraps",
+        operand->name);
 }
 
 bool agree_to_begin(struct operation *op)

@@ -4,6 +4,7 @@
 
 #include "agreement.h"
 #include "codelets/tile_blas.h"
+#include "regroup.h"
 #include "runtime/messages.h"
 #include "runtime/task.h"
 #include "runtime/tiling.h"
@@ -27,12 +28,20 @@ static int first_operand_in(const struct request *request, const struct storage 
     return i;
 }
 
+static int operands_in(const struct request *request, const struct storage *storage)
+{
+    int count = 0;
+    for (int i = 0; i < request->operand_count; i++)
+        count += request->operands[i].view.storage == storage;
+    return count;
+}
+
 /* Copies each tile of the panel to where that rank factors it, or back. */
 static void move_panel(struct run *run, struct view panel, struct view gathered, int rank,
                        bool back)
 {
     const struct parameters copy = {.alpha = 1, .part = YOKE_ALL};
-    FOR_EACH_SPAN (rows, &run->stand_in, panel) {
+    FOR_EACH_SPAN (rows, &run->stand_in, panel, gathered) {
         int holder = spread_holder(rows_in(panel, rows), rank);
         struct view home = spread_share(rows_in(panel, rows)), away = rows_in(gathered, rows);
         struct view from = back ? away : home, to = back ? home : away;
@@ -47,7 +56,7 @@ static void run_on_rank(struct run *run, int rank, const struct codelet *codelet
                         const struct arguments *step, double flops, bool replaces)
 {
     const struct view c = step->c;
-    bool gathers = grid_extent(c).rows > 1 && distribution_of(c)->rows.lines > 1;
+    bool gathers = length_of(spread_tiles_down(c)) > 1 && distribution_of(c)->rows.lines > 1;
     struct arguments local = {.c = gathers ? subview(run->panel, c.stored_row, 0, c.rows, c.cols)
                                            : spread_share(c),
                               .d = spread_share(step->d),
@@ -94,14 +103,35 @@ static void run_step(struct operation *stand_in, const struct codelet *codelet,
                     replaces);
 }
 
-static struct view new_scratch(struct operation *stand_in, yoke_type type, struct shape size,
-                               struct shape tile)
+static struct axis even_axis(int64_t length, int64_t tile)
+{
+    return (struct axis){length, tile, .lines = 1, .rank_step = 1, .tile = tile};
+}
+
+static struct view scratch_along(struct operation *stand_in, yoke_type type, struct axis rows,
+                                 struct axis cols)
 {
     struct operation *op = ((struct run *)stand_in)->op;
-    struct spread *spread = spread_new_scratch(op, type, size, tile);
+    struct spread *spread = spread_new_scratch(op, type, rows, cols);
     if (!spread)
         messages_give_up(op);
     return whole(&spread->whole);
+}
+
+static struct view new_scratch(struct operation *stand_in, yoke_type type, struct shape size,
+                               struct shape tile)
+{
+    return scratch_along(stand_in, type, even_axis(size.rows, tile.rows),
+                         even_axis(size.cols, tile.cols));
+}
+
+/* Only LU asks for it, whose matrix is never transposed. */
+static struct view new_scratch_beside(struct operation *stand_in, yoke_type type, struct view like,
+                                      int64_t height, int64_t count)
+{
+    struct view all = scratch_along(stand_in, type, even_axis(height * count, height),
+                                    distribution_of(like)->cols);
+    return subview(all, 0, like.stored_col, all.rows, like.cols);
 }
 
 /* A step needs a row or a column of tiles, and there is room for three steps; but the windows take
@@ -120,9 +150,8 @@ static int64_t slots_for(const struct request *request, const struct storage *sh
         matrices++;
     }
     double allowed =
-        elements / request->communicator->size / 3 / matrices / (double)(rows->block * cols->block);
-    int64_t side =
-        larger(divide_up(rows->length, rows->block), divide_up(cols->length, cols->block));
+        elements / request->communicator->size / 3 / matrices / (double)(rows->tile * cols->tile);
+    int64_t side = larger(tile_count(rows), tile_count(cols));
     int64_t line = divide_up(side, smaller(rows->lines, cols->lines));
     return larger(FEWEST, (int64_t)fmin((double)(STEPS * line), allowed));
 }
@@ -155,15 +184,57 @@ static struct view stand_in_for(const struct run *run, struct view view)
     return view;
 }
 
+/* The rectangle around an output's views, and the part of it that they use. The algorithms only
+ * ever write a lower triangle, and then it is their first view of it. */
+static struct view used_part(const struct request *request, const struct operand *output,
+                             yoke_uplo *part)
+{
+    const struct arguments *all = &request->arguments;
+    const struct view views[] = {all->a, all->b, all->c};
+    struct span rows = {INT64_MAX, 0}, cols = rows;
+    *part = 0;
+    for (const struct view *view = views; view < views + COUNT_OF(views); view++) {
+        struct view stored = as_stored(*view);
+        if (view->storage != output->view.storage)
+            continue;
+        rows = (struct span){smaller(rows.first, stored.stored_row),
+                             larger(rows.end, stored.stored_row + stored.rows)};
+        cols = (struct span){smaller(cols.first, stored.stored_col),
+                             larger(cols.end, stored.stored_col + stored.cols)};
+        *part = *part ? *part : view->transposed ? YOKE_UPPER : YOKE_LOWER;
+    }
+    if (!output->partly || operands_in(request, output->view.storage) > 1)
+        *part = YOKE_ALL;
+    return rows_in(cols_in((struct view){.storage = output->view.storage}, cols), rows);
+}
+
+static void regroup_outputs(struct run *run, bool back)
+{
+    const struct request *request = &run->op->request;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        struct spread *spread = run->spreads[i];
+        if (!operand->writes || !is_regrouped(&spread->whole.distribution) ||
+            spread->is_in_pieces == back)
+            continue;
+        yoke_uplo part;
+        struct view used = stand_in_for(run, used_part(request, operand, &part));
+        if (back || operand->reads || operand->partly || operand->is_view)
+            regroup_in_place(run->op, used, part, back);
+        spread->is_in_pieces = back;
+    }
+}
+
 void collectively(struct operation *op, const struct arguments *all)
 {
-    static const struct lockstep hooks = {run_step, new_scratch, NULL};
+    static const struct lockstep hooks = {run_step, new_scratch, NULL, new_scratch_beside};
     struct run run = {.stand_in = {.request = op->request, .plan = {.ways = 1, .lockstep = &hooks}},
                       .op = op};
     if (op->request.across_ranks && !op->failed)
         prepare(&run);
     if (!agree_to_begin(op) || !op->request.across_ranks)
         return;
+    regroup_outputs(&run, false);
     op->request.across_ranks(
         &run.stand_in, &(struct arguments){stand_in_for(&run, all->a), stand_in_for(&run, all->b),
                                            stand_in_for(&run, all->c), stand_in_for(&run, all->d),
@@ -171,8 +242,8 @@ void collectively(struct operation *op, const struct arguments *all)
     if (run.stand_in.failure)
         messages_give_up(op);
     scratch_release(run.stand_in.plan.held);
-    if (!run.stand_in.halted)
-        agree_so_far(op);
+    regroup_outputs(&run, true);
+    agree_so_far(op);
 }
 
 void take_leave(struct operation *op, const struct arguments *unused)

@@ -2,6 +2,7 @@
  * occupant. That alone bounds the memory, and how far ahead the messages run. */
 #include "spread.h"
 
+#include "regroup.h"
 #include "runtime/messages.h"
 
 struct copy {
@@ -12,6 +13,13 @@ struct copy {
 };
 TAILQ_HEAD(copies, copy);
 
+static struct view row_of_tiles(struct operation *op, const struct spread *spread, int64_t count)
+{
+    struct shape tile = spread->whole.grid->tile;
+    return scratch_matrix(op, spread->whole.type, (struct shape){tile.rows, count * tile.cols},
+                          tile);
+}
+
 static bool open_windows(struct operation *op, struct spread *spread, int64_t slots)
 {
     const struct grid *grid = spread->whole.grid;
@@ -20,10 +28,10 @@ static bool open_windows(struct operation *op, struct spread *spread, int64_t sl
     spread->copies =
         scratch_memory(op, grid->count.rows * grid->count.cols * sizeof(struct copy *));
     spread->orders = scratch_memory(op, ranks * sizeof *spread->orders);
-    spread->slots =
-        scratch_matrix(op, spread->whole.type,
-                       (struct shape){grid->tile.rows, slots * grid->tile.cols}, grid->tile);
-    if (!all || !spread->copies || !spread->orders || !spread->slots.storage)
+    spread->slots = row_of_tiles(op, spread, slots);
+    spread->crates = row_of_tiles(op, spread, spread->is_in_pieces ? CRATES : 0);
+    if (!all || !spread->copies || !spread->orders || !spread->slots.storage ||
+        !spread->crates.storage)
         return false;
     for (int rank = 0; rank < ranks; rank++) {
         TAILQ_INIT(&spread->orders[rank]);
@@ -43,9 +51,10 @@ static struct spread *spread_with(struct operation *op, struct storage *share,
     if (!spread || !grid)
         return NULL;
     const struct axis *rows = &layout->rows, *cols = &layout->cols;
-    grid->tile = (struct shape){rows->block, cols->block};
-    grid->count =
-        (struct shape){divide_up(rows->length, rows->block), divide_up(cols->length, cols->block)};
+    grid->is_dealt = true;
+    grid->tile = (struct shape){rows->tile, cols->tile};
+    grid->count = (struct shape){tile_count(rows), tile_count(cols)};
+    spread->is_in_pieces = is_regrouped(layout);
     spread->whole = (struct storage){.type = share->type,
                                      .rows = rows->length,
                                      .cols = cols->length,
@@ -60,67 +69,80 @@ struct spread *spread_new(struct operation *op, struct storage *share, int64_t s
     return spread_with(op, share, &share->distribution, slots);
 }
 
-struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct shape size,
-                                  struct shape tile)
+struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct axis rows,
+                                  struct axis cols)
 {
     enum { SLOTS = 8 };
-    struct storage *share = scratch_matrix(op, type, size, tile).storage;
+    const struct shape count = {tile_count(&rows), tile_count(&cols)};
+    struct storage *share =
+        scratch_matrix(op, type, (struct shape){count.rows * rows.tile, count.cols * cols.tile},
+                       (struct shape){rows.tile, cols.tile})
+            .storage;
     if (!share)
         return NULL;
-    const struct distribution layout = {
-        op->request.communicator,
-        .rows = {size.rows, share->grid->tile.rows, 1, 1, .everywhere = true},
-        .cols = {size.cols, share->grid->tile.cols, 1, 1, .everywhere = true}};
-    struct spread *spread = spread_with(op, share, &layout, SLOTS);
+    rows.everywhere = cols.everywhere = true;
+    struct spread *spread = spread_with(
+        op, share, &(struct distribution){op->request.communicator, .rows = rows, .cols = cols},
+        SLOTS);
     if (spread)
-        spread->writers = scratch_memory(op, grid_tiles_under(whole(share)) * sizeof(int));
+        spread->writers = scratch_memory(op, count.rows * count.cols * sizeof(int));
     return spread && spread->writers ? spread : NULL;
 }
 
-static int64_t first_tile_of(struct view view)
+struct view spread_tile(struct spread *spread, struct shape tile)
 {
-    const struct grid *grid = view.storage->grid;
-    return view.stored_row / grid->tile.rows + view.stored_col / grid->tile.cols * grid->count.rows;
+    const struct distribution *layout = &spread->whole.distribution;
+    return rows_in(cols_in(whole(&spread->whole), tile_span(&layout->cols, tile.cols)),
+                   tile_span(&layout->rows, tile.rows));
 }
 
-static int part_of_rank(const struct axis *axis, int64_t index, int near)
+struct span spread_tiles_down(struct view view)
 {
-    return axis->rank_step *
-           (axis->everywhere ? line_of_rank(axis, near) : line_holding(axis, index));
+    const struct axis *axis = &distribution_of(view)->rows;
+    view = as_stored(view);
+    return (struct span){tile_holding(axis, view.stored_row),
+                         tile_holding(axis, view.stored_row + view.rows - 1) + 1};
+}
+
+static struct shape first_tile_of(struct view view)
+{
+    const struct distribution *layout = distribution_of(view);
+    return (struct shape){tile_holding(&layout->rows, view.stored_row),
+                          tile_holding(&layout->cols, view.stored_col)};
+}
+
+static int64_t number_of_tile(const struct spread *spread, struct shape tile)
+{
+    return tile.rows + tile.cols * spread->whole.grid->count.rows;
 }
 
 int spread_holder(struct view view, int near)
 {
-    const struct distribution *layout = distribution_of(view);
-    if (spread_of(view)->writers)
-        return spread_of(view)->writers[first_tile_of(view)];
-    return part_of_rank(&layout->rows, view.stored_row, near) +
-           part_of_rank(&layout->cols, view.stored_col, near);
+    const struct spread *spread = spread_of(view);
+    const struct axis *rows = &spread->whole.distribution.rows,
+                      *cols = &spread->whole.distribution.cols;
+    struct shape tile = first_tile_of(view);
+    if (spread->writers)
+        return spread->writers[number_of_tile(spread, tile)];
+    return rank_part(rows, tile.rows) +
+           rank_part(cols, cols->everywhere ? turn_of_rank(cols, near) : tile.cols);
 }
 
+/* Scratch has gaps after its uneven tiles, but is only ever used within one. */
 struct view spread_share(struct view view)
 {
     if (!view.storage)
         return view;
-    struct view share = share_of(distribution_of(view), view);
+    const struct distribution *layout = distribution_of(view);
+    struct view share = share_by(in_tiles_before, layout, layout->communicator->rank, view);
     share.storage = spread_of(view)->share;
-    return share;
+    return spread_of(view)->writers ? subview(share, 0, 0, view.rows, view.cols) : share;
 }
 
-static struct view whole_tile_of(struct view view)
+static struct view in_slot(struct view view, struct view tile, int64_t slot)
 {
-    struct shape tile = view.storage->grid->tile;
-    int64_t top = view.stored_row - view.stored_row % tile.rows;
-    int64_t left = view.stored_col - view.stored_col % tile.cols;
-    return subview(whole(view.storage), top, left, smaller(tile.rows, view.storage->rows - top),
-                   smaller(tile.cols, view.storage->cols - left));
-}
-
-static struct view in_slot(struct view view, int64_t slot)
-{
-    struct shape tile = view.storage->grid->tile;
-    view.stored_row %= tile.rows;
-    view.stored_col = view.stored_col % tile.cols + slot * tile.cols;
+    view.stored_row -= tile.stored_row;
+    view.stored_col += slot * view.storage->grid->tile.cols - tile.stored_col;
     view.storage = spread_of(view)->slots.storage;
     return view;
 }
@@ -140,32 +162,37 @@ static void move_to_list(struct copy *copy, struct copy **list)
 
 struct view spread_fetch(struct operation *op, struct view view, int rank)
 {
-    int holder = view.storage ? spread_holder(view, rank) : rank;
-    if (holder == rank)
-        return spread_share(view);
     struct spread *spread = spread_of(view);
+    if (!spread || (!spread->is_in_pieces && spread_holder(view, rank) == rank))
+        return spread_share(view);
+    const struct shape place = first_tile_of(view);
+    const struct view tile = spread_tile(spread, place);
     struct copies *order = &spread->orders[rank];
-    struct copy **list = &spread->copies[first_tile_of(view)], *copy = *list;
+    struct copy **list = &spread->copies[number_of_tile(spread, place)], *copy = *list;
     while (copy && copy->rank != rank)
         copy = copy->next;
     if (!copy) {
-        struct view tile = whole_tile_of(view);
         copy = TAILQ_FIRST(order);
         move_to_list(copy, list);
-        message_pass(op, holder, spread_share(tile), rank, in_slot(tile, copy->slot));
+        struct view slot = in_slot(tile, tile, copy->slot);
+        if (spread->is_in_pieces)
+            regroup_tile(op, spread, place, rank, slot);
+        else
+            message_pass(op, spread_holder(view, rank), spread_share(tile), rank, slot);
     }
     TAILQ_REMOVE(order, copy, in_order);
     TAILQ_INSERT_TAIL(order, copy, in_order);
-    return in_slot(view, copy->slot);
+    return in_slot(view, tile, copy->slot);
 }
 
 void spread_note_write(struct view view, int rank)
 {
-    if (!view.storage)
-        return;
     struct spread *spread = spread_of(view);
-    int64_t first = first_tile_of(view), end = first + grid_extent(view).rows;
-    for (int64_t tile = first; tile < end; tile++) {
+    if (!spread)
+        return;
+    int64_t first = number_of_tile(spread, first_tile_of(view));
+    for (int64_t tile = first, end = first + length_of(spread_tiles_down(view)); tile < end;
+         tile++) {
         for (struct copy *copy = spread->copies[tile]; copy; copy = copy->next)
             copy->list = NULL;
         spread->copies[tile] = NULL;

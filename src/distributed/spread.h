@@ -2,7 +2,10 @@
 #ifndef YOKE_SPREAD_H
 #define YOKE_SPREAD_H
 
+#include "runtime/dealt_tiles.h"
 #include "runtime/scratch.h"
+
+enum { CRATES = 3 };
 
 struct spread {
     struct storage whole;  /* what the algorithm sees; first, so that its views lead back here */
@@ -14,6 +17,11 @@ struct spread {
     struct view slots;
     struct copy **copies;  /* of each tile */
     struct copies *orders; /* each rank's slots, in the order of use */
+
+    /* See regroup.h. An output is regrouped in place, but an input's array must not be written. */
+    bool is_in_pieces;
+    struct view crates;
+    int64_t crates_used;
 };
 
 static inline struct spread *spread_of(struct view view)
@@ -28,13 +36,18 @@ static inline const struct distribution *distribution_of(struct view view)
 
 /* Both last as long as the operation. Without memory they fail it, and give NULL. */
 struct spread *spread_new(struct operation *op, struct storage *share, int64_t slots);
-struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct shape size,
-                                  struct shape tile);
+struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct axis rows,
+                                  struct axis cols);
+
+struct view spread_tile(struct spread *spread, struct shape tile);
+
+/* The tiles down the view's storage that it meets. */
+struct span spread_tiles_down(struct view view);
 
 /* The rank that has the view's first element. Of several, the one in line with `near`. */
 int spread_holder(struct view view, int near);
 
-/* This rank's elements of the view. It passes on one that is not used. */
+/* This rank's elements of the view, when it holds its tiles. It passes on one that is not used. */
 struct view spread_share(struct view view);
 
 /* Brings a view that lies within a tile to that rank, and says where it is there. Its slot lasts

@@ -15,55 +15,55 @@
 
 enum { IN_FLIGHT = 4 };
 
-/* A column of tiles, and the row in it whose swap comes first. Rows count in the whole matrix. */
+/* A column of tiles. Its ranks have a seat each, from that of its first tile on. */
 struct column {
     const struct axis *axis;
-    struct span rows;
-    int64_t first_swapped;
+    int64_t first_tile, seats, hub;
 };
 
-/* The lines that have a part of it take turns from its top. */
-static int64_t turn_of(const struct column *column, int line)
+static int64_t seat_of_row(const struct column *column, int64_t row)
 {
-    const struct axis *axis = column->axis;
-    return (line - line_holding(axis, column->rows.first) + axis->lines) % axis->lines;
+    return (tile_holding(column->axis, row) - column->first_tile) % column->axis->lines;
 }
 
-static int64_t turns_in(const struct column *column)
+static int64_t seat_of_rank(const struct column *column, int rank)
 {
-    int64_t block = column->axis->block;
-    return smaller(column->axis->lines,
-                   divide_up(column->rows.end, block) - column->rows.first / block);
+    int lines = column->axis->lines;
+    return (turn_of_rank(column->axis, rank) + lines - column->first_tile % lines) % lines;
 }
 
-static int hub_line(const struct column *column)
+/* with.col is its first row in the whole matrix, and with.row counts from there. */
+static struct column column_for(const struct parameters *with)
 {
-    return line_holding(column->axis, column->first_swapped);
+    const struct axis *axis = &with->layout->rows;
+    struct column column = {axis, .first_tile = tile_holding(axis, with->col)};
+    column.seats = smaller(axis->lines,
+                           tile_holding(axis, with->col + with->rows - 1) + 1 - column.first_tile);
+    column.hub = seat_of_row(&column, with->col + with->row);
+    return column;
 }
 
-/* Among the hub's. */
-static int64_t tray_of(const struct column *column, int line)
+/* Among the hub's trays. */
+static int64_t top_of_tray(const struct column *column, int64_t seat)
 {
-    int64_t turn = turn_of(column, line);
-    return turn - (turn > turn_of(column, hub_line(column)));
+    return (seat - (seat > column->hub)) * column->axis->tile;
 }
 
 static int64_t top_of_first_tile(const struct column *column)
 {
-    return column->rows.first - column->rows.first % column->axis->block;
+    return tile_span(column->axis, column->first_tile).first;
 }
 
 static int64_t rows_in_trays(const struct column *column, int rank)
 {
-    bool is_hub = line_of_rank(column->axis, rank) == hub_line(column);
-    return (is_hub ? turns_in(column) - 1 : 1) * column->axis->block;
+    return (seat_of_rank(column, rank) == column->hub ? column->seats - 1 : 1) * column->axis->tile;
 }
 
 /* Where the rank has that row, in the stack of its trays and then its tiles. */
 static int64_t place_of(const struct column *column, int rank, int64_t row)
 {
-    return rows_in_trays(column, rank) + held_before(column->axis, rank, row) -
-           held_before(column->axis, rank, top_of_first_tile(column));
+    return rows_in_trays(column, rank) + in_tiles_before(column->axis, rank, row) -
+           in_tiles_before(column->axis, rank, top_of_first_tile(column));
 }
 
 struct naming {
@@ -81,19 +81,18 @@ static int compare_namings(const void *one, const void *other)
 static int64_t partner_in_stack(const struct column *column, int rank, struct naming naming,
                                 int64_t first_swap)
 {
-    int mine = line_of_rank(column->axis, rank), line = line_holding(column->axis, naming.row);
-    if (mine != hub_line(column))
-        return line == mine && naming.swap == first_swap ? place_of(column, rank, naming.row)
+    int64_t mine = seat_of_rank(column, rank), seat = seat_of_row(column, naming.row);
+    if (mine != column->hub)
+        return seat == mine && naming.swap == first_swap ? place_of(column, rank, naming.row)
                                                          : naming.swap;
-    return line == mine ? place_of(column, rank, naming.row)
-                        : tray_of(column, line) * column->axis->block + first_swap;
+    return seat == mine ? place_of(column, rank, naming.row)
+                        : top_of_tray(column, seat) + first_swap;
 }
 
 static const char *run_list(struct kernel_call *call)
 {
     const struct parameters *with = &call->with;
-    const struct column column = {
-        with->axis, {with->col, with->col + with->rows}, with->col + with->row};
+    const struct column column = column_for(with);
     const struct elementwise pivots = elementwise_over_a(call);
     struct naming *namings = malloc(pivots.rows * sizeof *namings);
     if (!namings)
@@ -102,7 +101,7 @@ static const char *run_list(struct kernel_call *call)
         int64_t partner = swap_partner(&pivots, i);
         if (partner < 0 || partner >= with->rows) /* from a rank that has failed */
             partner = with->row + i;
-        namings[i] = (struct naming){column.rows.first + partner, i};
+        namings[i] = (struct naming){with->col + partner, i};
     }
     qsort(namings, pivots.rows, sizeof *namings, compare_namings);
     int32_t *list = (int32_t *)call->c.data;
@@ -128,32 +127,27 @@ void swaps_open(struct operation *op, struct swaps *swaps, struct spread *matrix
                                   (struct shape){tile.rows, 1});
 }
 
-/* One serves for all the columns of a step. `pivots` is where this rank has them. */
+/* One serves for all the columns of a step. `here` is where this rank has the pivots. */
 static struct view list_for(struct operation *op, struct swaps *swaps, const struct arguments *step,
-                            struct view pivots)
+                            struct view here)
 {
     static const struct codelet codelet = {.name = "pivots", .run = run_list, .manner = ON_CORES};
-    const struct view a = step->a, c = step->c;
-    const struct listed listed = {a.storage,      a.stored_row,   a.stored_col, a.rows,
-                                  step->with.row, step->with.top, c.stored_row, c.rows};
+    const struct view a = step->a;
+    const struct parameters with = step->with;
+    const struct listed listed = {a.storage, a.stored_row, a.stored_col, a.rows,
+                                  with.row,  with.top,     with.col,     with.rows};
     bool is_new = memcmp(&listed, &swaps->listed, sizeof listed) != 0;
     swaps->listed = listed;
     swaps->lists_used += is_new;
     struct view list = subview(swaps->lists, 0, swaps->lists_used % IN_FLIGHT, a.rows, 1);
-    const struct parameters with = {.row = step->with.row,
-                                    .top = step->with.top,
-                                    .col = c.stored_row,
-                                    .rows = c.rows,
-                                    .axis = &distribution_of(c)->rows};
     if (is_new)
-        task_submit(op, &codelet, &(struct arguments){.a = pivots, .c = list, .with = with}, 0,
-                    true);
+        task_submit(op, &codelet, &(struct arguments){.a = here, .c = list, .with = with}, 0, true);
     return list;
 }
 
-static int rank_in_turn(const struct column *column, struct view c, int64_t turn)
+static int rank_in_seat(const struct column *column, struct view c, int64_t seat)
 {
-    c.stored_row = top_of_first_tile(column) + turn * column->axis->block;
+    c.stored_row = tile_span(column->axis, column->first_tile + seat).first;
     return spread_holder(c, 0);
 }
 
@@ -161,12 +155,11 @@ static int rank_in_turn(const struct column *column, struct view c, int64_t turn
 static void pass_trays(struct operation *op, const struct column *column,
                        const struct arguments *step, struct view trays, bool to_hub)
 {
-    int hub = rank_in_turn(column, step->c, turn_of(column, hub_line(column)));
-    for (int64_t turn = 0; turn < turns_in(column); turn++) {
-        int rank = rank_in_turn(column, step->c, turn);
-        int64_t top = tray_of(column, line_of_rank(column->axis, rank)) * column->axis->block;
+    int hub = rank_in_seat(column, step->c, column->hub);
+    for (int64_t seat = 0; seat < column->seats; seat++) {
+        int rank = rank_in_seat(column, step->c, seat);
         struct view own = top_rows(trays, step->a.rows);
-        struct view at_hub = rows_in(trays, (struct span){top, top + step->a.rows});
+        struct view at_hub = top_rows(rows_from(trays, top_of_tray(column, seat)), step->a.rows);
         if (rank != hub && to_hub)
             message_pass(op, rank, own, hub, at_hub);
         else if (rank != hub)
@@ -179,32 +172,31 @@ static void swap_from_tile(struct operation *op, struct swaps *swaps, const stru
 {
     const int me = op->request.communicator->rank;
     const struct view c = step->c;
-    const struct column column = {&distribution_of(c)->rows,
-                                  {c.stored_row, c.stored_row + c.rows},
-                                  c.stored_row + step->with.row};
+    const struct column column = column_for(&step->with);
     struct view list = {0};
-    for (int64_t turn = 0; turn < turns_in(&column); turn++) {
-        int rank = rank_in_turn(&column, c, turn);
+    for (int64_t seat = 0; seat < column.seats; seat++) {
+        int rank = rank_in_seat(&column, c, seat);
         struct view pivots = spread_fetch(op, step->a, rank);
         if (rank == me)
             list = list_for(op, swaps, step, pivots);
     }
-    bool is_hub = list.storage && line_of_rank(column.axis, me) == hub_line(&column);
-    int64_t width = c.storage->grid->tile.cols, skipped = c.stored_row - top_of_first_tile(&column);
+    bool is_hub = list.storage && seat_of_rank(&column, me) == column.hub;
+    struct view mine = spread_share(rows_from(c, top_of_first_tile(&column) - c.stored_row));
+    int64_t width = c.storage->grid->tile.cols;
     swaps->trays_used += list.storage != NULL;
     struct view trays =
-        subview(swaps->trays, 0, swaps->trays_used % IN_FLIGHT * width + c.stored_col % width,
+        subview(swaps->trays, 0, swaps->trays_used % IN_FLIGHT * width + mine.stored_col % width,
                 rows_in_trays(&column, me), c.cols);
-    struct view mine = spread_share(rows_from(c, -skipped));
 
     if (list.storage && !is_hub)
         submit_stacked_laswp(op, (struct parameters){0}, list, trays, mine);
     pass_trays(op, &column, step, trays, true);
     if (is_hub)
-        submit_stacked_laswp(op,
-                             (struct parameters){.row = place_of(&column, me, column.first_swapped),
-                                                 .backward = step->with.backward},
-                             list, trays, mine);
+        submit_stacked_laswp(
+            op,
+            (struct parameters){.row = place_of(&column, me, c.stored_row + step->with.row),
+                                .backward = step->with.backward},
+            list, trays, mine);
     pass_trays(op, &column, step, trays, false);
     if (list.storage && !is_hub)
         submit_stacked_laswp(op, (struct parameters){0}, list, trays, mine);
@@ -214,16 +206,20 @@ void swaps_make(struct operation *op, struct swaps *swaps, const struct argument
 {
     /* They are short, and other ranks wait for them. */
     rank_tasks(op, (struct rank){-1, -1, op->plan.rank.critical});
-    const int64_t block = distribution_of(step->c)->rows.block;
-    const int64_t first = step->c.stored_row + step->with.row, end = first + step->a.rows;
-    const struct span tiles = {first / block, divide_up(end, block)};
+    const struct distribution *layout = &spread_of(step->c)->share->distribution;
+    const struct view swapped = top_rows(rows_from(step->c, step->with.row), step->a.rows);
+    const struct span tiles = spread_tiles_down(swapped);
     for (int64_t i = 0; i < length_of(tiles); i++) {
-        int64_t tile = step->with.backward ? tiles.end - 1 - i : tiles.first + i;
-        struct span part = {larger(first, tile * block) - first,
-                            smaller(end, (tile + 1) * block) - first};
+        struct span tile =
+            tile_span(&layout->rows, step->with.backward ? tiles.end - 1 - i : tiles.first + i);
+        struct span part = {larger(0, tile.first - swapped.stored_row),
+                            smaller(swapped.rows, tile.end - swapped.stored_row)};
         struct arguments within = *step;
         within.a = rows_in(step->a, part);
         within.with.row += part.first;
+        within.with.col = step->c.stored_row;
+        within.with.rows = step->c.rows;
+        within.with.layout = layout;
         swap_from_tile(op, swaps, &within);
     }
     spread_note_write(step->c, 0);

@@ -18,6 +18,7 @@ struct message {
 /* There is one for each group of ranks, and it lasts as long as the process. */
 struct communicator {
     int rank, size;
+    bool has_gpu; /* on any of its ranks */
     struct communicator *next;
 
     /* Returns at once. The bytes move only when both sides have posted it. */

@@ -7,12 +7,13 @@
 #include "view.h"
 
 /* How a matrix's rows are dealt to the grid's rows, or its columns to the grid's columns. Either of
- * those is a line. */
+ * those is a line, and the lines take turns. */
 struct axis {
     int64_t length, block;
     int lines, rank_step; /* from a rank to its neighbour in the next line */
-    int first;            /* the line with the first block */
+    int first;            /* the line whose turn is 0 */
     bool everywhere;      /* each line has all of it instead */
+    int64_t tile;         /* a multiple of the block: see dealt_tiles.h */
 };
 
 struct distribution {
@@ -26,33 +27,50 @@ static inline int line_of_rank(const struct axis *axis, int rank)
     return rank / axis->rank_step % axis->lines;
 }
 
-static inline int line_holding(const struct axis *axis, int64_t index)
+static inline int turn_of_rank(const struct axis *axis, int rank)
 {
-    return (int)((axis->first + index / axis->block) % axis->lines);
+    return (line_of_rank(axis, rank) - axis->first + axis->lines) % axis->lines;
+}
+
+/* Those of a row's turn and a column's add up to a rank. Turns go round and round. */
+static inline int rank_part(const struct axis *axis, int64_t turn)
+{
+    return (int)((axis->first + turn) % axis->lines) * axis->rank_step;
+}
+
+/* Of that many indices, those that go to the turns before this one. */
+static inline int64_t dealt_before(const struct axis *axis, int64_t turn, int64_t count)
+{
+    int64_t blocks = count / axis->block, odd = blocks % axis->lines;
+    return (blocks / axis->lines * turn + smaller(turn, odd)) * axis->block +
+           (turn > odd ? count % axis->block : 0);
 }
 
 /* How many of the indices below that one the rank holds; and so, where it has the next. */
 static inline int64_t held_before(const struct axis *axis, int rank, int64_t index)
 {
-    if (axis->everywhere)
-        return index;
-    int64_t blocks = index / axis->block, odd = blocks % axis->lines;
-    int64_t turn = (line_of_rank(axis, rank) - axis->first + axis->lines) % axis->lines;
-    return (blocks / axis->lines + (turn < odd)) * axis->block +
-           (turn == odd ? index % axis->block : 0);
+    int turn = turn_of_rank(axis, rank);
+    return axis->everywhere ? index
+                            : dealt_before(axis, turn + 1, index) - dealt_before(axis, turn, index);
 }
 
-/* This rank's elements of a view, which are a rectangle of its own array. */
-static inline struct view share_of(const struct distribution *distribution, struct view view)
+typedef int64_t counter_of_indices(const struct axis *axis, int rank, int64_t index);
+
+/* A rank's elements of a view, which are a rectangle of its own array. */
+static inline struct view share_by(counter_of_indices *before, const struct distribution *layout,
+                                   int rank, struct view view)
 {
-    const struct axis *rows = &distribution->rows, *cols = &distribution->cols;
-    int rank = distribution->communicator->rank;
-    struct view all = as_stored(view), mine = all;
-    mine.stored_row = held_before(rows, rank, all.stored_row);
-    mine.stored_col = held_before(cols, rank, all.stored_col);
-    mine.rows = held_before(rows, rank, all.stored_row + all.rows) - mine.stored_row;
-    mine.cols = held_before(cols, rank, all.stored_col + all.cols) - mine.stored_col;
-    return view.transposed ? transpose(mine) : mine;
+    struct view all = as_stored(view), its = all;
+    its.stored_row = before(&layout->rows, rank, all.stored_row);
+    its.stored_col = before(&layout->cols, rank, all.stored_col);
+    its.rows = before(&layout->rows, rank, all.stored_row + all.rows) - its.stored_row;
+    its.cols = before(&layout->cols, rank, all.stored_col + all.cols) - its.stored_col;
+    return view.transposed ? transpose(its) : its;
+}
+
+static inline struct view share_of(const struct distribution *layout, struct view view)
+{
+    return share_by(held_before, layout, layout->communicator->rank, view);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Cuts storage into tiles, and finds the tile under a view. */
 #include "grid.h"
 
+#include "dealt_tiles.h"
 #include "gpu.h"
 #include "residents.h"
 #include "scheduler.h"
@@ -72,6 +73,12 @@ int64_t grid_tiles_under(struct view view)
 
 int64_t grid_rows_to_edge(struct view view, int64_t row)
 {
+    if (view.storage->grid->is_dealt) {
+        const struct distribution *layout = &view.storage->distribution;
+        const struct axis *axis = view.transposed ? &layout->cols : &layout->rows;
+        row += view.transposed ? view.stored_col : view.stored_row;
+        return tile_span(axis, tile_holding(axis, row)).end - row;
+    }
     struct shape tile = view.storage->grid->tile;
     return view.transposed ? tile.cols - (view.stored_col + row) % tile.cols
                            : tile.rows - (view.stored_row + row) % tile.rows;

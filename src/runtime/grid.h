@@ -28,6 +28,7 @@ struct tile {
 struct grid {
     struct storage *storage; /* held, since the tiles point into it */
     struct shape tile, count;
+    bool is_dealt;       /* a stand-in, with just the edges of its storage's distribution */
     struct cuts chunks;  /* of a batch or a sparse matrix; see chunks.h */
     struct item *parts;  /* of a sparse matrix's arrays, for each chunk */
     atomic_bool checked; /* its indices have been found good */

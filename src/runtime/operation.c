@@ -240,8 +240,9 @@ static void add_access(struct operation *op, const struct operand *operand, bool
     struct view stored = as_stored(operand->view);
     access->reads |= operand->reads && !refused;
     access->writes |= operand->writes;
-    access->replaces |= operand->writes && !operand->reads && !operand->partly && !refused &&
-                        stored.rows == storage->rows && stored.cols == storage->cols;
+    access->replaces |= operand->writes && !operand->reads && !operand->partly &&
+                        !operand->is_view && !refused && stored.rows == storage->rows &&
+                        stored.cols == storage->cols;
 }
 
 static void join_queues(struct operation *op)

@@ -17,8 +17,9 @@ struct operand {
     int position;     /* among the call's arguments */
     struct view view;
     bool reads, writes;
-    bool partly; /* only a triangle of it is used */
-    bool entire; /* each call of the user's function gets all of it */
+    bool partly;  /* only a triangle of it is used */
+    bool is_view; /* of a distributed matrix, even if it has all of this rank's share */
+    bool entire;  /* each call of the user's function gets all of it */
 };
 
 typedef void algorithm(struct operation *op, const struct arguments *arguments);

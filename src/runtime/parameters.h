@@ -42,7 +42,7 @@ struct parameters {
     enum flaw flaw;
     int64_t row, col;  /* where a task's output lies in the operation's */
     int64_t top, rows; /* of the matrix that pivots refer to: the rows above c, and all its rows */
-    const struct axis *axis; /* of those rows, if they are distributed */
+    const struct distribution *layout; /* for a task that moves elements between ranks' places */
 };
 
 /* The same part and place, named from the transposed matrix. */

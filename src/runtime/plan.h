@@ -48,6 +48,10 @@ struct lockstep {
     struct view (*scratch)(struct operation *op, yoke_type type, struct shape size,
                            struct shape tile);
     bool (*drop_finding)(struct operation *op);
+
+    /* Where tiles are uneven; else NULL. */
+    struct view (*scratch_beside)(struct operation *op, yoke_type type, struct view like,
+                                  int64_t height, int64_t count);
 };
 
 /* Piece i of a dimension runs from at[i] to at[i + 1]. */

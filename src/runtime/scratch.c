@@ -71,6 +71,8 @@ struct view scratch_beside(struct operation *op, yoke_type type, struct view lik
 {
     if (!like.storage) /* scratch itself, so the operation has failed already */
         return (struct view){.rows = height * count, .cols = like.cols};
+    if (op->plan.lockstep && op->plan.lockstep->scratch_beside)
+        return op->plan.lockstep->scratch_beside(op, type, like, height, count);
     int64_t col = rows_skipped(transpose(like));
     return cols_from(scratch_matrix(op, type, (struct shape){height * count, col + like.cols},
                                     (struct shape){height, grid_tile_seen(like).cols}),

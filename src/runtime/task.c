@@ -173,7 +173,7 @@ void task_submit(struct operation *op, const struct codelet *codelet,
         return;
     }
     submitter_wait_for_room(op);
-    if (operation_stopped(op))
+    if (operation_stopped(op) && !codelet->persists)
         return;
     const struct view views[OPERANDS] = {arguments->a, arguments->b, arguments->c, arguments->d,
                                          arguments->e};

@@ -58,11 +58,12 @@ struct codelet {
     /* The finding for a positive info. */
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
                                struct verdict verdict);
-    bool halts;   /* the rest of the operation is of no use after it */
-    bool teams;   /* on a core, it may ask the others for help: see team.h */
-    bool unbound; /* it may start threads, which should have all the cores */
-    bool swaps;   /* rows of c, by the pivots in a */
-    bool stacks;  /* b is written too, and the kernel gets it as the first rows of c, in pieces */
+    bool halts;    /* the rest of the operation is of no use after it */
+    bool teams;    /* on a core, it may ask the others for help: see team.h */
+    bool unbound;  /* it may start threads, which should have all the cores */
+    bool persists; /* it runs even once the operation has failed */
+    bool swaps;    /* rows of c, by the pivots in a */
+    bool stacks;   /* b is written too, and the kernel gets it as the first rows of c, in pieces */
 
     unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */
 

@@ -135,7 +135,8 @@ static struct event event_for(const struct task *task, int lane)
 /* A dropped task still runs and returns early: StarPU's own way to skip recurses without bound. */
 static bool is_dropped(const struct task *task)
 {
-    return (task->gated && task->op->has_finding) || operation_stopped(task->op);
+    return ((task->gated && task->op->has_finding) || operation_stopped(task->op)) &&
+           !task->codelet->persists;
 }
 
 void task_run_on_cpu(void *buffers[], void *argument)

@@ -145,7 +145,7 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
 {
     struct shape tile = {request->settings.tile, request->settings.tile};
     if (storage->distribution.communicator) {
-        tile = (struct shape){storage->distribution.rows.block, storage->distribution.cols.block};
+        tile = (struct shape){storage->distribution.rows.tile, storage->distribution.cols.tile};
     } else if (!request->settings.tile && request->panelled.storage) {
         tile = panel_shape(request, fleet);
         bool transposed = is_seen_transposed(request, storage);

@@ -118,6 +118,11 @@ static inline double element_count(struct view view)
     return (double)view.rows * (double)view.cols;
 }
 
+static inline bool meets_part(yoke_uplo part, struct span rows, struct span cols)
+{
+    return part == YOKE_LOWER ? rows.end > cols.first : part != YOKE_UPPER || rows.first < cols.end;
+}
+
 /* The same elements, named from the transposed matrix. */
 static inline yoke_uplo flip(yoke_uplo part)
 {

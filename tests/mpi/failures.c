@@ -183,7 +183,7 @@ static void bad_wraps_say_why(void)
     check_wrap_fails(yoke_mpi_wrap(grid, YOKE_F64, 1, 1, 1, 1, 0, 0, NULL, 1), "data is NULL");
     check_wrap_fails(yoke_mpi_wrap(grid, YOKE_I32, 1, 1, 1, 1, 0, 0, data, 1), "type must be");
     check_wrap_fails(yoke_mpi_wrap(grid, 0, 1, 1, 1, 1, 0, 0, data, 1), "type is 0");
-    check_wrap_fails(yoke_mpi_wrap(grid, YOKE_F64, 90000, 90000, 1, 1, 0, 0, data, 90000),
+    check_wrap_fails(yoke_mpi_wrap(grid, YOKE_F64, 900000, 900000, 1, 1, 0, 0, data, 900000),
                      "the limit is");
     check_wrap_fails(yoke_mpi_wrap(grid, YOKE_F64, 90000, 90000, 20000, 20000, 0, 0, data, 90000),
                      "2 GiB");
@@ -315,6 +315,7 @@ static void product_sends_each_tile_once_along_its_line(void)
 {
     enum { LARGE = 96 };
     struct dealt m[3];
+    yoke_set("tile", "1");
     for (int i = 0; i < 3; i++)
         m[i] = deal(YOKE_F64, LARGE, LARGE, blocks, NOISE, i);
     double sent = -yoke_counter("sent_bytes");

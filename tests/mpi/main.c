@@ -21,7 +21,11 @@ static void run_tests(const struct test *tests, const char *word, bool has_scala
         }
         snprintf(world.case_name, sizeof world.case_name, "%s", test->name);
         world.failed = false;
-        test->run();
+        static const char *const tiles[] = {"1", "17"}; /* the blocks, and then several of them */
+        for (int i = 0; i < COUNT_OF(tiles); i++) {
+            yoke_set("tile", tiles[i]);
+            test->run();
+        }
         MPI_Allreduce(MPI_IN_PLACE, &world.failed, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
         *(world.failed ? &failed : &passed) += 1;
         if (world.failed && world.rank == 0)

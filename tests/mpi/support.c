@@ -22,7 +22,7 @@ void check_that(bool holds, const char *format, ...)
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    printf("rank %d, %s: %s\n", world.rank, world.case_name, text);
+    printf("rank %d, tile %s, %s: %s\n", world.rank, yoke_get("tile"), world.case_name, text);
     world.failed = true;
 }
 

@@ -1,5 +1,5 @@
-/* Runs the tests on one grid, under mpirun: suite ROWS r|c [WORD]. With a word, only the tests that
- * have it in their name are run. */
+/* Runs the tests on one grid, under mpirun: suite ROWS r|c [WORD [SEED]]. With a word, only the
+ * tests that have it in their name are run. With a seed, sizes, layouts and tiles are at random. */
 #include "support.h"
 
 #include "cli/ranks/scalapack.h"
@@ -21,9 +21,10 @@ static void run_tests(const struct test *tests, const char *word, bool has_scala
         }
         snprintf(world.case_name, sizeof world.case_name, "%s", test->name);
         world.failed = false;
-        static const char *const tiles[] = {"1", "17"}; /* the blocks, and then several of them */
-        for (int i = 0; i < COUNT_OF(tiles); i++) {
-            yoke_set("tile", tiles[i]);
+        static const char *const tiles[] = {"1",  "17", "6",
+                                            "11", "24", "40"}; /* 1 leaves the blocks */
+        for (int i = 0; i < 2; i++) {
+            yoke_set("tile", tiles[world.seed ? rand_r(&world.seed) % COUNT_OF(tiles) : i]);
             test->run();
         }
         MPI_Allreduce(MPI_IN_PLACE, &world.failed, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
@@ -43,6 +44,7 @@ int main(int argc, char **argv)
     world.rows = argc > 1 ? (int)larger(1, strtol(argv[1], NULL, 10)) : 1;
     world.cols = world.size / world.rows;
     world.order = argc > 2 && *argv[2] == 'c' ? YOKE_COL_MAJOR : YOKE_ROW_MAJOR;
+    world.seed = argc > 4 ? strtoul(argv[4], NULL, 10) : 0;
     world.grid = yoke_mpi_grid_new(MPI_COMM_WORLD, world.order, world.rows, world.cols);
     if (yoke_mpi_grid_status(world.grid) != YOKE_OK) {
         puts(yoke_last_message());

@@ -5,6 +5,7 @@
 #include "runtime/types.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { ROUNDINGS = 40, OPERANDS = 3 };
@@ -64,6 +65,29 @@ static void conclude(void)
     t.count = 0;
 }
 
+static int up_to(int most)
+{
+    return rand_r(&world.seed) % (most + 1);
+}
+
+static const struct setting *random_setting(void)
+{
+    static struct setting made = {.name = "at random"};
+    int block = 1 + up_to(7), row = up_to(5), col = up_to(5);
+    made.m = 1 + up_to(44), made.n = 1 + up_to(44), made.k = 1 + up_to(44);
+    made.suits_scalapack = up_to(1);
+    for (int i = 0; i < OPERANDS; i++) {
+        struct layout *layout = &made.layouts[i];
+        *layout = (struct layout){block, block, row, col, 0, 0};
+        if (made.suits_scalapack)
+            continue;
+        layout->mb = 2 + up_to(7), layout->nb = 2 + up_to(7);
+        layout->rsrc = up_to(5), layout->csrc = up_to(5);
+        layout->top = up_to(20), layout->left = up_to(20);
+    }
+    return &made;
+}
+
 /* There are five settings and four types, so twenty cases in a row have every pair. */
 static bool next_case(const char *routine, int variants)
 {
@@ -73,7 +97,7 @@ static bool next_case(const char *routine, int variants)
         t.number = 0;
         return false;
     }
-    t.setting = &settings[t.number % COUNT_OF(settings)];
+    t.setting = world.seed ? random_setting() : &settings[t.number % COUNT_OF(settings)];
     t.type = YOKE_F32 + (t.number + t.number / PAIRS + world.size) % 4;
     /* Every variant comes, but not always with the same type. */
     t.choices = (t.number + t.number / variants + world.rows) % variants;

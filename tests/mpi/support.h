@@ -24,7 +24,8 @@ extern struct world {
     int rank, size, rows, cols;
     yoke_layout order;
     yoke_mpi_grid *grid;
-    int context; /* BLACS's */
+    int context;   /* BLACS's */
+    unsigned seed; /* of sizes and layouts at random; 0 for those of the table */
     char case_name[200];
     bool failed;
 } world;

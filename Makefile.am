@@ -612,6 +612,7 @@ check-accelerators: all $(check_PROGRAMS)
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
 	tests/accelerators tests/clients tests/dropin tests/expect.sh tests/outside tests/run tests/tools
 
+include examples/Makefile.inc
 include fortran/Makefile.inc
 include packaging/Makefile.inc
 include tests/cxx/Makefile.inc

@@ -38,7 +38,8 @@ $(libyoke_fortran_la_OBJECTS): $(dist_fortransource_DATA)
 # the one object, and keep their dates if unchanged: whatever uses them depends on the object.
 fortranmoduledir = $(libdir)/yoke/fortran
 nodist_fortranmodule_DATA = $(FORTRAN_MODULES)
-FORTRAN_MODULES := $(shell cd $(srcdir) && sed -n 's|^module \(.*\)|fortran/\1.mod|p' $(dist_fortransource_DATA))
+modules_in = $(shell cd $(srcdir) && sed -n 's|^module \(.*\)|fortran/\1.mod|p' $(1))
+FORTRAN_MODULES := $(call modules_in,$(dist_fortransource_DATA))
 $(FORTRAN_MODULES): $(libyoke_fortran_la_OBJECTS) ;
 MOSTLYCLEANFILES = fortran/*.mod
 
@@ -62,5 +63,51 @@ FORTRAN_TESTS = $(filter tests/fortran/test_%,$(tests_fortran_suite_OBJECTS))
 $(filter %/support.$(OBJEXT),$(tests_fortran_suite_OBJECTS)): $(libyoke_fortran_la_OBJECTS)
 $(FORTRAN_TESTS): tests/fortran/support.$(OBJEXT) tests/fortran/every_type.inc
 $(filter %/main.$(OBJEXT),$(tests_fortran_suite_OBJECTS)): $(FORTRAN_TESTS)
+endif
+endif
+
+# ---- The module yoke_mpi, in a library of its own so that libyoke_fortran links no MPI
+
+EXTRA_DIST += tests/mpi/fortran tests/mpi/fortran_type.inc
+
+if WITH_MPI
+mpifortransourcedir = $(fortransourcedir)
+dist_mpifortransource_DATA = \
+	fortran/grids.inc \
+	fortran/shares.inc \
+	fortran/typed_shares.inc \
+	fortran/yoke_mpi.f90
+
+if WITH_FORTRAN
+pkgconfig_DATA += fortran/yoke-mpi-fortran.pc
+
+lib_LTLIBRARIES += libyoke_mpi_fortran.la
+libyoke_mpi_fortran_la_SOURCES = fortran/yoke_mpi.f90
+libyoke_mpi_fortran_la_LIBADD = libyoke_fortran.la libyoke_mpi.la
+libyoke_mpi_fortran_la_LDFLAGS = -version-info 0:0:0
+$(libyoke_mpi_fortran_la_OBJECTS): $(dist_mpifortransource_DATA) $(libyoke_fortran_la_OBJECTS)
+
+nodist_fortranmodule_DATA += $(MPI_FORTRAN_MODULES)
+MPI_FORTRAN_MODULES := $(call modules_in,$(dist_mpifortransource_DATA))
+$(MPI_FORTRAN_MODULES): $(libyoke_mpi_fortran_la_OBJECTS) ;
+
+if HAVE_MPI_F08
+MPI_FORTRAN_LDADD = libyoke_mpi_fortran.la libyoke_fortran.la libyoke_mpi.la libyoke.la $(MPI_FCLIBS)
+
+noinst_PROGRAMS += examples/cluster_fortran
+examples_cluster_fortran_SOURCES = examples/cluster_fortran.f90
+examples_cluster_fortran_FCFLAGS = $(AM_FCFLAGS) $(MPI_FCFLAGS)
+examples_cluster_fortran_LDADD = $(MPI_FORTRAN_LDADD)
+$(examples_cluster_fortran_OBJECTS): $(libyoke_mpi_fortran_la_OBJECTS)
+
+if HAVE_CHECK
+check_PROGRAMS += tests/mpi/fortran_suite
+tests_mpi_fortran_suite_SOURCES = tests/mpi/fortran_suite.f90
+tests_mpi_fortran_suite_FCFLAGS = $(AM_FCFLAGS) $(MPI_FCFLAGS)
+tests_mpi_fortran_suite_LDADD = tests/fortran/support.$(OBJEXT) $(MPI_FORTRAN_LDADD)
+$(tests_mpi_fortran_suite_OBJECTS): $(libyoke_mpi_fortran_la_OBJECTS) tests/fortran/support.$(OBJEXT) \
+	tests/mpi/fortran_type.inc
+endif
+endif
 endif
 endif

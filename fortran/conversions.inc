@@ -6,11 +6,12 @@ module yoke_impl_conversions
     use, intrinsic :: iso_c_binding
     implicit none
     private
-    public :: NOT_WHOLE, whole, from_zero, is_scalar, scalar
+    public :: NOT_WHOLE, NOT_INTEGERS, whole, from_zero, is_scalar, scalar
     public :: c_string, length_of, copy_string, give
 
     ! As a size or an index it is out of range, so it is refused even where nobody looks for it.
     integer(c_int64_t), parameter :: NOT_WHOLE = -huge(1_c_int64_t)
+    character(*), parameter :: NOT_INTEGERS = 'sizes and indices must be integers of 32 or 64 bits'
 
     interface
         pure integer(c_size_t) function strlen(string) bind(C, name='strlen')

@@ -23,8 +23,6 @@ module yoke_impl_matrices
         module procedure wrap_csr_addresses
     end interface
 
-    character(*), parameter :: NOT_INTEGERS = 'sizes and indices must be integers of 32 or 64 bits'
-
     abstract interface
         integer(c_int) function status_of_matrix(A) bind(C)
             import

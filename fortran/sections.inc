@@ -8,7 +8,7 @@ module yoke_impl_sections
                                   yoke_invalid_matrix
     implicit none
     private
-    public :: yoke_item, yoke_wrap_pointers, ELEMENT_BYTES, address_of
+    public :: yoke_item, yoke_wrap_pointers, ELEMENT_BYTES, address_of, describe_columns
     public :: empty_section, section_at, wrap_matrix, wrap_items, wrap_repeated, wrap_sparse
 
     integer(c_int64_t), parameter :: ELEMENT_BYTES(YOKE_F32:YOKE_I64) = [4, 8, 8, 16, 4, 8]
@@ -102,6 +102,18 @@ contains
         if (fault_of == SOUND .and. section%steps(merge(1, 2, layout == YOKE_COL_MAJOR)) > 1) &
             fault_of = GAPS
     end function
+
+    ! As a column-major matrix. `ld` is 0 for one column, and `fault` is blank if it can be used so.
+    subroutine describe_columns(section, extents, ld, fault)
+        type(yoke_item), intent(in) :: section
+        integer(c_int64_t), intent(out) :: extents(2), ld
+        character(*), intent(out) :: fault
+        extents = section%extents(:2)
+        ld = section%steps(2)
+        fault = ''
+        if (fault_of(section, YOKE_COL_MAJOR) /= SOUND) &
+            fault = FAULTS(fault_of(section, YOKE_COL_MAJOR))
+    end subroutine
 
     type(yoke_matrix) function wrap_matrix(section) result(A)
         type(yoke_item), intent(in), target :: section

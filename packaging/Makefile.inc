@@ -9,6 +9,8 @@ EXTRA_DIST += tests/manual_page
 examplesourcedir = $(pkgdatadir)/examples
 dist_examplesource_DATA = \
 	examples/CMakeLists.txt \
+	examples/cluster.c \
+	examples/cluster_fortran.f90 \
 	examples/first.c \
 	examples/gaussian_process.c \
 	examples/gaussian_process.h \

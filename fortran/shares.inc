@@ -5,7 +5,7 @@ module yoke_impl_shares
     use, intrinsic :: iso_c_binding
     use yoke, only: yoke_item, yoke_item_of, yoke_matrix
     use yoke_impl_constants
-    use yoke_impl_conversions, only: NOT_WHOLE, whole
+    use yoke_impl_conversions, only: NOT_WHOLE, c_string, whole
     use yoke_impl_grids
     use yoke_impl_sections, only: address_of, describe_columns
     implicit none
@@ -13,6 +13,17 @@ module yoke_impl_shares
 
     interface yoke_mpi_wrap_pivots
         module procedure pivots_32, pivots_64
+    end interface
+
+    interface
+        type(c_ptr) function c_wrap_checked_pivots(A, type, ipiv, length, complaint) &
+            bind(C, name='yoke_private_wrap_pivots')
+            import
+            type(c_ptr), value :: A, ipiv
+            integer(c_int), value :: type
+            integer(c_int64_t), value :: length
+            character(kind=c_char), intent(in) :: complaint(*)
+        end function
     end interface
 
 contains
@@ -77,8 +88,7 @@ contains
         end associate
     end function
 
-    ! A matrix does not tell its grid, so a section that cannot be used in place goes as NULL, which
-    ! C refuses.
+    ! Only C can tell how many pivots this rank holds.
     type(yoke_matrix) function wrap_pivots(A, type, section) result(pivots)
         type(yoke_matrix), intent(in) :: A
         integer(c_int), intent(in) :: type
@@ -86,7 +96,9 @@ contains
         integer(c_int64_t) :: extents(2), ld
         character(200) :: fault
         call describe_columns(section, extents, ld, fault)
-        pivots = yoke_mpi_wrap_pivots(A, type, merge(address_of(section), c_null_ptr, fault == ''))
+        if (fault /= '') extents = 0
+        pivots%handle = c_wrap_checked_pivots(A%handle, type, address_of(section), extents(1), &
+                                              c_string(fault))
     end function
 
     type(yoke_matrix) function pivots_32(A, ipiv)

@@ -130,24 +130,27 @@ yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
     return wrap(&call, type, layout, data, lld);
 }
 
-yoke_matrix *yoke_private_wrap_pivots(const char *function, const yoke_matrix *A, yoke_type type,
-                                      void *data)
+yoke_matrix *yoke_private_wrap_pivots(const yoke_matrix *A, yoke_type type, void *data,
+                                      int64_t length, const char *complaint)
 {
-    struct request call = {.function = function, .refusal = A ? failure_hold(A->defect) : NULL};
+    struct request call = {.function = "yoke_mpi_wrap_pivots",
+                           .refusal = A ? failure_hold(A->defect) : NULL};
     struct distribution layout = {.communicator = A ? A->communicator : NULL};
     call_require(&call, layout.communicator, 0, "A must be a distributed matrix");
     call_require(&call, is_integer(type), 0, "type is %d, but must be YOKE_I32 or YOKE_I64",
                  (int)type);
-    if (!A || call.refusal)
+    if (!A || !A->communicator || call.refusal)
         return wrap(&call, type, layout, data, 0);
     layout = A->view.storage->distribution;
     layout.rows.length = A->view.stored_row + shorter_side(A->view);
     layout.rows.tile = layout.rows.block;
     layout.cols.length = layout.cols.block = layout.cols.tile = 1;
     layout.cols.everywhere = true;
-    yoke_matrix *pivots =
-        wrap(&call, type, layout, data,
-             held_before(&layout.rows, A->communicator->rank, layout.rows.length));
+    int64_t needed = held_before(&layout.rows, A->communicator->rank, layout.rows.length);
+    call_require(&call, !*complaint || needed == 0, 0, "%s", complaint);
+    call_require(&call, length >= needed, 0,
+                 "ipiv has %" PRId64 " entries, but this rank holds %" PRId64, length, needed);
+    yoke_matrix *pivots = wrap(&call, type, layout, data, needed);
     if (!pivots->defect)
         pivots->view = rows_from(pivots->view, A->view.stored_row);
     return pivots;

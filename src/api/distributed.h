@@ -1,4 +1,4 @@
-/* What libyoke_mpi calls in libyoke. The two are built together, and nothing else may use these. */
+/* What libyoke_mpi calls in libyoke. The two are built together, and no program may use these. */
 #ifndef YOKE_DISTRIBUTED_H
 #define YOKE_DISTRIBUTED_H
 
@@ -21,8 +21,10 @@ bool yoke_private_close_communicators(struct communicator *first);
 yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
                                      const char *complaint, yoke_type type,
                                      struct distribution layout, void *data, int64_t lld);
-yoke_matrix *yoke_private_wrap_pivots(const char *function, const yoke_matrix *A, yoke_type type,
-                                      void *data);
+
+/* The Fortran module calls this too, since it knows the array's length and faults. */
+yoke_matrix *yoke_private_wrap_pivots(const yoke_matrix *A, yoke_type type, void *data,
+                                      int64_t length, const char *complaint);
 
 /* Sets what yoke_last_message returns, and returns the status. */
 yoke_status yoke_private_report(yoke_status status, const char *function, const char *reason);

@@ -277,7 +277,7 @@ yoke_matrix *yoke_mpi_wrap_descriptor(const yoke_mpi_grid *grid, yoke_type type,
 
 yoke_matrix *yoke_mpi_wrap_pivots(const yoke_matrix *A, yoke_type type, void *ipiv)
 {
-    return yoke_private_wrap_pivots(__func__, A, type, ipiv);
+    return yoke_private_wrap_pivots(A, type, ipiv, INT64_MAX, "");
 }
 
 yoke_matrix *yoke_mpi_invalid_matrix(const yoke_mpi_grid *grid, const char *reason)

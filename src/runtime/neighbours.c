@@ -12,13 +12,14 @@ enum { MOST_RANKS = 1 << 16 };
 
 /* Slurm is last, since the others may run under it. */
 static const struct launcher {
-    const char *rank, *count, *node; /* with a node, the count is a list for all of them */
+    const char *rank_in_job, *rank, *count;
+    const char *node; /* then the count is a list, for all nodes */
 } launchers[] = {
-    {"OMPI_COMM_WORLD_LOCAL_RANK", .count = "OMPI_COMM_WORLD_LOCAL_SIZE"},
-    {"MV2_COMM_WORLD_LOCAL_RANK", .count = "MV2_COMM_WORLD_LOCAL_SIZE"},
-    {"MPI_LOCALRANKID", .count = "MPI_LOCALNRANKS"},
-    {"PALS_LOCAL_RANKID", .count = "PALS_LOCAL_SIZE"},
-    {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_NODEID"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", .count = "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK", .count = "MV2_COMM_WORLD_LOCAL_SIZE"},
+    {"PMI_RANK", "MPI_LOCALRANKID", .count = "MPI_LOCALNRANKS"},
+    {"PALS_RANKID", "PALS_LOCAL_RANKID", .count = "PALS_LOCAL_SIZE"},
+    {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_NODEID"},
 };
 
 static long number_in(const char *variable)
@@ -83,6 +84,14 @@ struct neighbours neighbours_find(void)
             return (struct neighbours){(int)rank, (int)count, launcher_of(each->rank)};
     }
     return (struct neighbours){.count = 1};
+}
+
+long neighbours_rank_in_job(void)
+{
+    long rank = -1;
+    for (int i = 0; i < COUNT_OF(launchers) && rank < 0; i++)
+        rank = number_in(launchers[i].rank_in_job);
+    return larger(0, rank);
 }
 
 struct span neighbours_part(struct neighbours neighbours, int things)

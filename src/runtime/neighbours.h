@@ -13,6 +13,9 @@ struct neighbours {
 
 struct neighbours neighbours_find(void);
 
+/* Its number among all the job's ranks; 0 for a process that is by itself. */
+long neighbours_rank_in_job(void);
+
 /* This rank's part of that many things in a row. If they are fewer than the ranks, it is one. */
 struct span neighbours_part(struct neighbours neighbours, int things);
 

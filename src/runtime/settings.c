@@ -39,6 +39,7 @@ static const struct setting {
     const char *const *choices;
     bool (*apply)(const char *text); /* for what acts on the process; sets errno if it fails */
     bool (*turn)(bool on);           /* likewise, for a switch */
+    const char *(*adapt)(const char *text); /* the variable's */
     bool on_by_default;
 } table[SETTING_COUNT] = {
     [TILE] = {"tile", "YOKE_TILE", "auto or a positive whole number", .parse = parse_count},
@@ -47,7 +48,8 @@ static const struct setting {
     [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
     [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set},
-    [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to},
+    [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to,
+               .adapt = trace_path_for_rank},
     [PROFILE] = {"profile", "YOKE_PROFILE", SWITCH_EXPECTED, .turn = profile_switch},
     [VERBOSE] = {"verbose", "YOKE_VERBOSE", SWITCH_EXPECTED, .turn = verbose_switch},
     [TUNING] = {"tuning", "YOKE_TUNING", SWITCH_EXPECTED, .turn = tuning_switch,
@@ -128,7 +130,9 @@ static void lock_settings(void)
     environment_read = true;
     for (int i = 0; i < SETTING_COUNT; i++) {
         char *complaint = for_process[i].complaint;
-        if (!set_for_process(i, table[i].variable, secure_getenv(table[i].variable), complaint) &&
+        const char *text = secure_getenv(table[i].variable);
+        if (!set_for_process(i, table[i].variable, table[i].adapt ? table[i].adapt(text) : text,
+                             complaint) &&
             acts_on_process(&table[i]) && i != GPUS) {
             /* None of these bears on a result, so none is a reason to stop computing. */
             fprintf(stderr, "yoke: %s\n", complaint);

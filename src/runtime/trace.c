@@ -3,11 +3,13 @@
 #include "trace.h"
 
 #include "engine.h"
+#include "parse.h"
 #include "staging.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -72,6 +74,19 @@ int open_trace_file(const char *path)
     int high = fcntl(low, F_DUPFD_CLOEXEC, (int)smaller(sysconf(_SC_OPEN_MAX), 1024) * 3 / 4);
     close(low);
     return high;
+}
+
+const char *trace_path_for_rank(const char *path)
+{
+    static char own[PATH_MAX + 32], given[PATH_MAX];
+    long rank = neighbours_rank_in_job();
+    if (!path || rank == 0 || !copy_trimmed(given, sizeof given, path) || !*given ||
+        strncmp(given, "/dev/", strlen("/dev/")) == 0)
+        return path;
+    const char *extension = strrchr(basename(given), '.');
+    extension = extension ? extension : given + strlen(given);
+    snprintf(own, sizeof own, "%.*s.%ld%s", (int)(extension - given), given, rank, extension);
+    return own;
 }
 
 bool trace_to(const char *path)

@@ -23,4 +23,8 @@ void trace_add_label(const char *kind, const struct label *label, uint64_t opera
 /* In the child of a fork: the file is the parent's. */
 void trace_forget(void);
 
+/* All the ranks of a job get one environment, so rank 2 makes run.json into run.2.json. It takes
+ * NULL, and its result lasts until the next call. */
+const char *trace_path_for_rank(const char *path);
+
 #endif

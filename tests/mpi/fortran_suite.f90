@@ -118,7 +118,11 @@ contains
 
         MA = yoke_mpi_wrap(grid, a, [1, 0, 4, 4, 2, 2, 0, 0, 2])
         P = yoke_mpi_wrap_pivots(MA, narrow(::1 + rank))
-        call check_failure('pivots with gaps', yoke_getrf(MA, P), YOKE_INVALID_ARGUMENT, 'NULL')
+        call check_failure('pivots with gaps', yoke_getrf(MA, P), YOKE_INVALID_ARGUMENT, 'contiguous')
+        call yoke_unwrap(P)
+        P = yoke_mpi_wrap_pivots(MA, narrow(:2 - rank))
+        call check_failure('too few pivots', yoke_getrf(MA, P), YOKE_INVALID_ARGUMENT, &
+                           'ipiv has 1 entries, but this rank holds 2')
         call yoke_unwrap([MA, P])
     end subroutine
 

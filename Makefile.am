@@ -580,6 +580,7 @@ tests_suite_SOURCES = \
 	tests/test_lu.c \
 	tests/test_memory.c \
 	tests/test_mixed.c \
+	tests/test_neighbours.c \
 	tests/test_numbers.c \
 	tests/test_outgrowing.c \
 	tests/test_own_failures.c \

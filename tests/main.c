@@ -19,7 +19,7 @@
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
     each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
-    each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice)
+    each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice) each(neighbours)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},

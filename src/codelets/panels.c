@@ -150,7 +150,7 @@ void submit_stacked_laswp(struct operation *op, struct parameters with, struct v
                           struct view above, struct view c)
 {
     static const struct codelet laswp = {
-        .name = "laswp", .run = run_laswp, .manner = URGENT, .stacks = true};
+        .name = "laswp", .run = run_laswp, .manner = URGENT, .stacks = true, .persists = true};
     if (is_empty(above))
         submit_laswp(op, with, pivots, c);
     else

@@ -14,7 +14,7 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
 void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c);
 
 /* The same for `above` followed by c. Both are plain, have one place across their tiles, and begin
- * at a tile's top. Those tiles are equally high, but for c's last. */
+ * at a tile's top. Those tiles are equally high, but for c's last. It runs even after a failure. */
 void submit_stacked_laswp(struct operation *op, struct parameters with, struct view pivots,
                           struct view above, struct view c);
 

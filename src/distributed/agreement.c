@@ -1,9 +1,6 @@
 /* One reduction finds the gravest failure, and whether hashes of the arguments are equal. */
 #include "agreement.h"
 
-#include "runtime/submitter.h"
-#include "runtime/transfers.h"
-
 #include <complex.h>
 #include <stdio.h>
 #include <string.h>
@@ -188,14 +185,9 @@ bool agree_to_begin(struct operation *op)
     return true;
 }
 
-/* The results go home first, since that can fail too. */
 bool agree_so_far(struct operation *op)
 {
-    submitter_lock();
-    transfers_write_back(op);
-    submitter_unlock();
-    for (long pause = 0; op->pending > 1;)
-        pause = nap_longer(pause);
+    operation_wait_for_everything(op);
     return vote(op, &(struct ballot){0});
 }
 

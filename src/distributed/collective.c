@@ -6,8 +6,10 @@
 #include "codelets/tile_blas.h"
 #include "regroup.h"
 #include "runtime/messages.h"
+#include "runtime/submitter.h"
 #include "runtime/task.h"
 #include "runtime/tiling.h"
+#include "runtime/transfers.h"
 #include "swaps.h"
 
 #include <math.h>
@@ -243,6 +245,9 @@ void collectively(struct operation *op, const struct arguments *all)
         messages_give_up(op);
     scratch_release(run.stand_in.plan.held);
     regroup_outputs(&run, true);
+    submitter_lock();
+    transfers_write_back(op); /* now, since that can fail too */
+    submitter_unlock();
     agree_so_far(op);
 }
 

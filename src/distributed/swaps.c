@@ -1,7 +1,7 @@
-/* The messages cannot depend on the pivots, which are not known yet. So for each tile of pivots,
- * the rank that has their own rows is the hub. Each other rank of the column swaps those of its
- * rows that they name into a tray, and sends it there. The hub makes all the swaps, among its tiles
- * and the trays. Those go back, and the same swap as before puts their rows in place. */
+/* Which messages there are cannot depend on the pivots, which are not known yet. So for each tile
+ * of pivots, the rank that has their own rows is the hub. Each other rank of the column swaps those
+ * of its rows that they name into a tray, and sends it there. The hub makes all the swaps, among
+ * its tiles and the trays. Those go back, and the same swap as before puts their rows in place. */
 #include "swaps.h"
 
 #include "codelets/elements.h"
@@ -73,20 +73,26 @@ struct naming {
 static int compare_namings(const void *one, const void *other)
 {
     const struct naming *a = one, *b = other;
-    return a->row != b->row ? (a->row > b->row) - (a->row < b->row)
-                            : (a->swap > b->swap) - (a->swap < b->swap);
+    return (a->row > b->row) - (a->row < b->row);
 }
 
-/* A row has the place in a tray of the first swap that names it. */
-static int64_t partner_in_stack(const struct column *column, int rank, struct naming naming,
-                                int64_t first_swap)
+/* Each row that is named gets the next place in its rank's tray. */
+static void fill_list(const struct column *column, int rank, const struct naming *namings,
+                      int64_t count, int64_t *rows_in_tray, int32_t *list)
 {
-    int64_t mine = seat_of_rank(column, rank), seat = seat_of_row(column, naming.row);
-    if (mine != column->hub)
-        return seat == mine && naming.swap == first_swap ? place_of(column, rank, naming.row)
-                                                         : naming.swap;
-    return seat == mine ? place_of(column, rank, naming.row)
-                        : top_of_tray(column, seat) + first_swap;
+    const int64_t mine = seat_of_rank(column, rank);
+    for (int64_t i = 0; i < count; i++)
+        list[i] = (int32_t)(i + 1);
+    for (const struct naming *each = namings; each < namings + count; each++) {
+        int64_t seat = seat_of_row(column, each->row);
+        rows_in_tray[seat] += each == namings || each->row != each[-1].row;
+        int64_t in_tray = rows_in_tray[seat] - 1;
+        if (seat == mine)
+            list[mine == column->hub ? each->swap : in_tray] =
+                (int32_t)(1 + place_of(column, rank, each->row));
+        else if (mine == column->hub)
+            list[each->swap] = (int32_t)(1 + top_of_tray(column, seat) + in_tray);
+    }
 }
 
 static const char *run_list(struct kernel_call *call)
@@ -96,7 +102,7 @@ static const char *run_list(struct kernel_call *call)
     const struct elementwise pivots = elementwise_over_a(call);
     struct naming *namings = malloc(pivots.rows * sizeof *namings);
     if (!namings)
-        return kernel_out_of_memory;
+        messages_give_up(call->op);
     for (int64_t i = 0; i < pivots.rows; i++) {
         int64_t partner = swap_partner(&pivots, i);
         if (partner < 0 || partner >= with->rows) /* from a rank that has failed */
@@ -104,13 +110,8 @@ static const char *run_list(struct kernel_call *call)
         namings[i] = (struct naming){with->col + partner, i};
     }
     qsort(namings, pivots.rows, sizeof *namings, compare_namings);
-    int32_t *list = (int32_t *)call->c.data;
-    for (int64_t i = 0, first = 0; i < pivots.rows; i++) {
-        first = namings[i].row == namings[first].row ? first : i;
-        list[namings[i].swap] =
-            (int32_t)(1 + partner_in_stack(&column, call->op->request.communicator->rank,
-                                           namings[i], namings[first].swap));
-    }
+    fill_list(&column, call->op->request.communicator->rank, namings, pivots.rows, with->counts,
+              (int32_t *)call->c.data);
     free(namings);
     return NULL;
 }
@@ -131,18 +132,39 @@ void swaps_open(struct operation *op, struct swaps *swaps, struct spread *matrix
 static struct view list_for(struct operation *op, struct swaps *swaps, const struct arguments *step,
                             struct view here)
 {
-    static const struct codelet codelet = {.name = "pivots", .run = run_list, .manner = ON_CORES};
+    static const struct codelet codelet = {
+        .name = "pivots", .run = run_list, .manner = ON_CORES, .persists = true};
     const struct view a = step->a;
-    const struct parameters with = step->with;
+    struct parameters with = step->with;
     const struct listed listed = {a.storage, a.stored_row, a.stored_col, a.rows,
                                   with.row,  with.top,     with.col,     with.rows};
     bool is_new = memcmp(&listed, &swaps->listed, sizeof listed) != 0;
     swaps->listed = listed;
     swaps->lists_used += is_new;
     struct view list = subview(swaps->lists, 0, swaps->lists_used % IN_FLIGHT, a.rows, 1);
-    if (is_new)
-        task_submit(op, &codelet, &(struct arguments){.a = here, .c = list, .with = with}, 0, true);
+    if (!is_new)
+        return list;
+    with.counts = swaps->rows_in_tray =
+        scratch_memory(op, with.layout->rows.lines * sizeof(int64_t));
+    if (!with.counts)
+        messages_give_up(op);
+    task_submit(op, &codelet, &(struct arguments){.a = here, .c = list, .with = with}, 0, true);
     return list;
+}
+
+static const char *run_nothing(struct kernel_call *call)
+{
+    (void)call;
+    return NULL;
+}
+
+/* The sizes of the messages on those trays are known only once the list is made. */
+static void wait_for_list(struct operation *op, struct view list, struct view trays)
+{
+    static const struct codelet codelet = {
+        .name = "pivots", .run = run_nothing, .manner = ON_CORES, .persists = true};
+    if (!is_empty(trays))
+        task_submit(op, &codelet, &(struct arguments){.a = list, .c = trays}, 0, true);
 }
 
 static int rank_in_seat(const struct column *column, struct view c, int64_t seat)
@@ -153,7 +175,8 @@ static int rank_in_seat(const struct column *column, struct view c, int64_t seat
 
 /* Between the hub and each other rank of the column. */
 static void pass_trays(struct operation *op, const struct column *column,
-                       const struct arguments *step, struct view trays, bool to_hub)
+                       const struct arguments *step, struct view trays, const int64_t *rows,
+                       bool to_hub)
 {
     int hub = rank_in_seat(column, step->c, column->hub);
     for (int64_t seat = 0; seat < column->seats; seat++) {
@@ -161,9 +184,9 @@ static void pass_trays(struct operation *op, const struct column *column,
         struct view own = top_rows(trays, step->a.rows);
         struct view at_hub = top_rows(rows_from(trays, top_of_tray(column, seat)), step->a.rows);
         if (rank != hub && to_hub)
-            message_pass(op, rank, own, hub, at_hub);
+            message_pass_rows(op, rank, own, hub, at_hub, rows ? rows + seat : NULL);
         else if (rank != hub)
-            message_pass(op, hub, at_hub, rank, own);
+            message_pass_rows(op, hub, at_hub, rank, own, rows ? rows + seat : NULL);
     }
 }
 
@@ -188,16 +211,18 @@ static void swap_from_tile(struct operation *op, struct swaps *swaps, const stru
         subview(swaps->trays, 0, swaps->trays_used % IN_FLIGHT * width + mine.stored_col % width,
                 rows_in_trays(&column, me), c.cols);
 
+    if (is_hub) /* the others' first swap reads it */
+        wait_for_list(op, list, trays);
     if (list.storage && !is_hub)
         submit_stacked_laswp(op, (struct parameters){0}, list, trays, mine);
-    pass_trays(op, &column, step, trays, true);
+    pass_trays(op, &column, step, trays, swaps->rows_in_tray, true);
     if (is_hub)
         submit_stacked_laswp(
             op,
             (struct parameters){.row = place_of(&column, me, c.stored_row + step->with.row),
                                 .backward = step->with.backward},
             list, trays, mine);
-    pass_trays(op, &column, step, trays, false);
+    pass_trays(op, &column, step, trays, swaps->rows_in_tray, false);
     if (list.storage && !is_hub)
         submit_stacked_laswp(op, (struct parameters){0}, list, trays, mine);
 }

@@ -9,7 +9,8 @@ struct swaps {
     struct view trays; /* for rows on their way: a tile for each other line, in several columns */
     struct view lists; /* columns of pivots, as this rank makes the swaps */
     int64_t trays_used, lists_used;
-    struct listed { /* what the latest list was made from */
+    int64_t *rows_in_tray; /* for each seat, once the latest list's task has run */
+    struct listed {        /* what the latest list was made from */
         const struct storage *pivots;
         int64_t row, col, count, first, top, start, rows;
     } listed;

@@ -42,14 +42,6 @@ static inline void nap(long microseconds)
     nanosleep(&(struct timespec){.tv_nsec = microseconds * 1000}, NULL);
 }
 
-/* For polling beside a busy core: from 0, the naps grow to a millisecond. Returns this one's. */
-static inline long nap_longer(long last)
-{
-    long microseconds = smaller(10 + last + last / 8, 1000);
-    nap(microseconds);
-    return microseconds;
-}
-
 static inline void spin_pause(void)
 {
 #ifdef __x86_64__

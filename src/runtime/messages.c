@@ -15,6 +15,7 @@ struct letter {
     struct message message; /* first, so that it leads back here */
     struct operation *op;
     starpu_data_handle_t tile;
+    const int64_t *rows; /* NULL for all */
 };
 
 void messages_give_up(struct operation *op)
@@ -30,7 +31,11 @@ static void post(void *argument)
 {
     struct letter *letter = argument;
     struct communicator *communicator = letter->op->request.communicator;
-    communicator->post(communicator, &letter->message);
+    letter->message.rows = letter->rows ? *letter->rows : letter->message.rows;
+    if (letter->message.rows > 0)
+        communicator->post(communicator, &letter->message);
+    else
+        letter->message.ended(&letter->message);
 }
 
 static void conclude(struct message *message)
@@ -44,7 +49,8 @@ static void conclude(struct message *message)
     operation_task_ended(op, false);
 }
 
-static void submit(struct operation *op, bool is_sent, int peer, int64_t tag, struct view block)
+static void submit(struct operation *op, bool is_sent, int peer, int64_t tag, struct view block,
+                   const int64_t *rows)
 {
     const struct storage *storage = block.storage;
     int64_t bytes = element_bytes(storage->type);
@@ -58,26 +64,31 @@ static void submit(struct operation *op, bool is_sent, int peer, int64_t tag, st
     *letter = (struct letter){
         {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, conclude},
         op,
-        place.tile->handle};
+        place.tile->handle,
+        rows};
     if (!is_sent)
         transfers_note_write(op, place.tile, NULL, true);
     operation_task_added(op, false);
-    bool replaces =
-        place.covers_tile || storage->owned; /* the rest of a scratch tile is of no use */
     starpu_data_acquire_on_node_cb(place.tile->handle, STARPU_MAIN_RAM,
-                                   is_sent    ? STARPU_R
-                                   : replaces ? STARPU_W
-                                              : STARPU_RW,
+                                   is_sent             ? STARPU_R
+                                   : place.covers_tile ? STARPU_W
+                                                       : STARPU_RW,
                                    post, letter);
     submitter_unlock();
 }
 
-void message_pass(struct operation *op, int sender, struct view from, int receiver, struct view to)
+void message_pass_rows(struct operation *op, int sender, struct view from, int receiver,
+                       struct view to, const int64_t *rows)
 {
     struct communicator *communicator = op->request.communicator;
     int64_t tag = communicator->messages++;
     if (communicator->rank == sender)
-        submit(op, true, receiver, tag, as_stored(from));
+        submit(op, true, receiver, tag, as_stored(from), rows);
     else if (communicator->rank == receiver)
-        submit(op, false, sender, tag, as_stored(to));
+        submit(op, false, sender, tag, as_stored(to), rows);
+}
+
+void message_pass(struct operation *op, int sender, struct view from, int receiver, struct view to)
+{
+    message_pass_rows(op, sender, from, receiver, to, NULL);
 }

@@ -16,6 +16,7 @@
 /* Under order_lock. */
 static uint64_t last_order;
 static long unfinished_collectives;
+static pthread_cond_t collective_drained = PTHREAD_COND_INITIALIZER;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
 
 static atomic_bool stopping; /* at exit: every operation is cancelled */
@@ -432,8 +433,23 @@ void operation_task_ended(struct operation *op, bool computes)
 {
     if (computes && --op->computing == 0)
         reach(op, &op->computed);
-    if (--op->pending == 0)
+    bool is_watched = op->request.communicator;
+    long left = --op->pending;
+    if (left == 0)
         reach(op, &op->drained);
+    if (left == 1 && is_watched) {
+        pthread_mutex_lock(&order_lock);
+        pthread_cond_broadcast(&collective_drained);
+        pthread_mutex_unlock(&order_lock);
+    }
+}
+
+void operation_wait_for_everything(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    while (op->pending > 1)
+        order_wait(&collective_drained, FOREVER);
+    pthread_mutex_unlock(&order_lock);
 }
 
 void operation_unrolled(struct operation *op)

@@ -163,6 +163,9 @@ bool operation_stopped(struct operation *op);
 
 void operation_task_added(struct operation *op, bool computes);
 
+/* While a collective one is unrolled: until its tasks, copies and messages so far have ended. */
+void operation_wait_for_everything(struct operation *op);
+
 /* After either of these, `op` may be gone. */
 void operation_task_ended(struct operation *op, bool computes);
 void operation_unrolled(struct operation *op);

@@ -43,6 +43,7 @@ struct parameters {
     int64_t row, col;  /* where a task's output lies in the operation's */
     int64_t top, rows; /* of the matrix that pivots refer to: the rows above c, and all its rows */
     const struct distribution *layout; /* for a task that moves elements between ranks' places */
+    int64_t *counts;                   /* where it leaves the sizes of messages to come */
 };
 
 /* The same part and place, named from the transposed matrix. */

@@ -2,6 +2,11 @@
 
 EXTRA_DIST += tests/mpi/run tests/mpi/launch.sh
 
+# Every grid, against ScaLAPACK. It takes about a minute.
+.PHONY: check-ranks
+check-ranks: all $(check_PROGRAMS)
+	@$(srcdir)/tests/mpi/run all
+
 if WITH_MPI
 if HAVE_CHECK
 check_PROGRAMS += tests/mpi/suite tests/mpi/lifetime

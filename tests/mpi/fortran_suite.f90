@@ -120,6 +120,7 @@ contains
         P = yoke_mpi_wrap_pivots(MA, narrow(::1 + rank))
         call check_failure('pivots with gaps', yoke_getrf(MA, P), YOKE_INVALID_ARGUMENT, 'contiguous')
         call yoke_unwrap(P)
+        call yoke_clear(MA)
         P = yoke_mpi_wrap_pivots(MA, narrow(:2 - rank))
         call check_failure('too few pivots', yoke_getrf(MA, P), YOKE_INVALID_ARGUMENT, &
                            'ipiv has 1 entries, but this rank holds 2')

@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ROUNDINGS = 40, OPERANDS = 3 };
 
@@ -251,8 +250,9 @@ static void check_pivots(void)
     const int *layout = t.yoke[0].descriptor;
     int64_t count =
         yoke_mpi_local_rows(world.grid, smaller(layout[M], layout[N]), layout[MB], layout[RSRC]);
-    check(!t.setting->suits_scalapack ||
-          memcmp(t.yoke[0].ipiv, t.other[0].ipiv, count * sizeof(int)) == 0);
+    for (int i = 0; t.setting->suits_scalapack && i < count; i++)
+        check_that(t.yoke[0].ipiv[i] == t.other[0].ipiv[i], "pivot %d here is %d, not %d", i,
+                   t.yoke[0].ipiv[i], t.other[0].ipiv[i]);
 }
 
 static void getrf_matches_tall_and_wide(void)

@@ -5,9 +5,10 @@
 #include "runtime/base.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <starpu_mpi.h>
 #include <stdbool.h>
+
+enum { SHORTEST_PAUSE = 20000, LONGEST_PAUSE = 1000000, LONGEST_SPIN = 100000 }; /* nanoseconds */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t stirred = PTHREAD_COND_INITIALIZER;
@@ -23,30 +24,24 @@ void polling_note_activity(void)
     pthread_cond_signal(&stirred);
 }
 
-#ifdef STARPU_MPI_HAS_IDLE_HOOK
-static int64_t X(const char *n, int64_t d)
+int64_t polling_pause_after(int64_t quiet)
 {
-    return getenv(n) ? atol(getenv(n)) : d;
+    return smaller(SHORTEST_PAUSE + quiet / 4, LONGEST_PAUSE);
 }
+
+#ifdef STARPU_MPI_HAS_IDLE_HOOK
+/* MPI may need both ends to keep polling while bytes move. But the other end may not be running, so
+ * even then this one leaves its core for a moment now and then. */
 static void rest(int bytes_are_moving)
 {
-    static int64_t SHORTEST, LONGEST, SPIN;
-    if (!SHORTEST)
-        SHORTEST = X("PS", 20000), LONGEST = X("PL", 1000000), SPIN = X("PP", 1000000);
-    static int64_t moving_since;
+    static int64_t last_rest;
     int64_t now = nanoseconds_now();
     pthread_mutex_lock(&lock);
-    moving_since = bytes_are_moving && moving_since && !is_news ? moving_since
-                   : bytes_are_moving                           ? now
-                                                                : 0;
-    if (!is_news && (!bytes_are_moving || now - moving_since > SPIN)) {
-        int64_t until =
-            now +
-            (bytes_are_moving ? SHORTEST : smaller(SHORTEST + (now - last_activity) / 4, LONGEST));
-        if (bytes_are_moving)
-            moving_since = 0;
+    if (!is_news && (!bytes_are_moving || now - last_rest > LONGEST_SPIN)) {
+        int64_t until = now + polling_pause_after(bytes_are_moving ? 0 : now - last_activity);
         pthread_cond_clockwait(&stirred, &lock, CLOCK_MONOTONIC,
                                &(struct timespec){until / 1000000000, until % 1000000000});
+        last_rest = nanoseconds_now();
     }
     is_news = false;
     pthread_mutex_unlock(&lock);

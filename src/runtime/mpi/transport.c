@@ -81,8 +81,9 @@ static void take_largest(struct communicator *communicator, int64_t *values, int
     MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MAX, duplicate_of(communicator),
                    &request);
     int done = 0;
-    for (long pause = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
-        pause = nap_longer(pause);
+    for (int64_t began = nanoseconds_now();
+         MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+        nap(polling_pause_after(nanoseconds_now() - began) / 1000);
 }
 
 static void end_job(struct communicator *communicator)

@@ -158,11 +158,22 @@ static int64_t slots_for(const struct request *request, const struct storage *sh
     return larger(FEWEST, (int64_t)fmin((double)(STEPS * line), allowed));
 }
 
+/* A few steps' tasks, since each takes some KiB. */
+static int64_t window_for(const struct request *request)
+{
+    enum { FEWEST = 512, FOR_EACH_TILE = 6 };
+    int64_t tiles = 0;
+    for (int i = 0; i < request->operand_count; i++)
+        tiles = larger(tiles, grid_tiles_under(request->operands[i].view));
+    return larger(FEWEST, FOR_EACH_TILE * tiles);
+}
+
 /* All that is large is taken here, where a lack of memory can still be agreed on. */
 static void prepare(struct run *run)
 {
     struct operation *op = run->op;
     const struct request *request = &op->request;
+    op->plan.window = window_for(request);
     bool has_pivots = request->arguments.d.storage;
     for (int i = 0; i < request->operand_count && !op->failed; i++) {
         struct storage *share = request->operands[i].view.storage;

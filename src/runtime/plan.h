@@ -85,6 +85,7 @@ struct plan {
 
     /* The submitter's own. */
     int64_t tasks_submitted;
+    int64_t window; /* of tasks in flight, if it is to be below the usual; or 0 */
     struct rank rank;
     struct view gate;  /* a tile that every further task waits for */
     struct view token; /* the gate of checks */

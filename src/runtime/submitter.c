@@ -229,7 +229,7 @@ void submitter_leave_gpu(void)
 static bool window_is_full(const struct operation *op)
 {
     /* Short operations have room of their own beyond that of the long ones. */
-    return op->pending > OPERATION_WINDOW ||
+    return op->pending > OPERATION_WINDOW || (op->plan.window && op->pending > op->plan.window) ||
            tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
 }
 

@@ -67,6 +67,11 @@ char *yoke_routes(void)
           "part: the cores take its panels    cpu: it runs on the cores instead    -: the "
           "operation does not take that\n",
           text);
+    fputs("These take distributed matrices:", text);
+    for (const struct demand *demand = demands; demand->operation; demand++)
+        if (demand->distributes)
+            fprintf(text, " %s", demand->operation);
+    fputc('\n', text);
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
         if (why_unused[id])
             fprintf(text, "The %s back end is not in use: %s\n", back_end_names[id],

@@ -12,10 +12,8 @@ static int64_t tile_for(const struct axis *axis, const struct communicator *rank
     int64_t most = wanted, tile = axis->block;
     if (!wanted) {
         int64_t best = ranks->has_gpu ? FOR_GPUS : FOR_CORES;
-        most =
-            2 * tile >= best
-                ? tile
-                : smaller(best, (int64_t)((double)axis->length / sqrt(ranks->size) / TILES_A_LINE));
+        int64_t even = (int64_t)((double)axis->length / sqrt(ranks->size) / TILES_A_LINE);
+        most = 2 * tile >= best ? tile : smaller(best, larger(best / 4, even));
     }
     while (2 * tile <= smaller(most, axis->length))
         tile *= 2;

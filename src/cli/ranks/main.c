@@ -122,9 +122,11 @@ static bool time_block_size(struct bench *bench, struct problem *p)
     sent = over_ranks(yoke_counter("sent_bytes") - sent, MPI_SUM) / bench->choices.repeats;
     double share = (double)(p->count * p->rows * p->cols) * sizeof(double);
     double shares = over_ranks(share > 0 ? peak / share : 0, MPI_MAX);
+    char baseline[32] = "-";
+    if (bench->choices.with_scalapack)
+        snprintf(baseline, sizeof baseline, "%.3f", scalapack);
     if (bench->rank == 0)
-        printf("%6d%10.3f%12.3f%10.1f%10.2f%10.2f\n", p->block, yoke,
-               isinf(scalapack) ? NAN : scalapack, sent / 1e6,
+        printf("%6d%10.3f%12s%10.1f%10.2f%10.2f\n", p->block, yoke, baseline, sent / 1e6,
                sent > 0 ? sent / bound_on_bytes(p) : 0, shares);
     fflush(stdout);
     problem_free(p);

@@ -332,6 +332,7 @@ libengine_la_SOURCES += \
 	src/codelets/opencl_program.c \
 	src/codelets/opencl_source.c \
 	src/codelets/opencl_source.h \
+	src/codelets/opencl_trial.c \
 	src/runtime/opencl/api.h \
 	src/runtime/opencl/buffers.c \
 	src/runtime/opencl/bus.c \

@@ -147,22 +147,47 @@ START_TEST(a_far_slower_one_is_left_out)
 }
 END_TEST
 
-/* CLBlast changes kernels at an order that depends on the device, and is about 1000 for PoCL's. */
-static void count_as_large_from(size_t order)
+static void retune(const char *kernel, size_t count, const char **names, const size_t *values)
 {
-    (void)order;
+    (void)kernel, (void)count, (void)names, (void)values;
 #ifdef YOKE_WITH_OPENCL
     __typeof__(CLBlastOverrideParameters) *override =
         opencl_find_in_clblast("CLBlastOverrideParameters");
     FOR_EACH_GPU (gpu, gpus_of(OPENCL_BACK_END)) {
         cl_device_id device;
         starpu_opencl_get_device(gpu->number, &device);
-        ck_assert_int_eq(override(device, "GemmRoutine", CLBlastPrecisionDouble, 1,
-                                  (const char *[]){"XGEMM_MIN_INDIRECT_SIZE"}, &order),
+        ck_assert_int_eq(override(device, kernel, CLBlastPrecisionDouble, count, names, values),
                          CLBlastSuccess);
     }
 #endif
 }
+
+/* CLBlast changes kernels at an order that depends on the device, and is about 1000 for PoCL's. */
+static void count_as_large_from(size_t order)
+{
+    retune("GemmRoutine", 1, (const char *[]){"XGEMM_MIN_INDIRECT_SIZE"}, &order);
+}
+
+/* With these parameters CLBlast is wrong before 1.6.3. */
+START_TEST(a_product_is_right_or_fails_whatever_the_tuning)
+{
+    enum { ORDER = 128 };
+    const char *names[] = {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMB", "MDIMC", "MWG", "NDIMB",
+                           "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM",   "VWN"};
+    const size_t values[] = {1, 4, 1, 1, 8, 8, 8, 64, 8, 8, 32, 0, 0, 0, 0, 2, 2};
+    favour_the_gpus();
+    count_as_large_from(ORDER);
+    retune("Xgemm", COUNT_OF(names), names, values);
+    set_tile(ORDER);
+    struct plain a = random_plain(YOKE_F64, ORDER, ORDER);
+    struct placed A = place_f64(a), C = place_f64(a);
+    yoke_future *done = multiply(A.matrix, A.matrix, C.matrix);
+    if (yoke_wait(done) == YOKE_OK)
+        assert_product(YOKE_F64, a, a, contents(C));
+    else
+        assert_ends(done, YOKE_SYSTEM_ERROR, "CLBlast 1.6.3");
+}
+END_TEST
 
 /* A is repeated, or a view of each item, or begins after an item of another size. */
 START_TEST(large_items_are_found_wherever_they_lie)
@@ -202,4 +227,5 @@ SUITE(several_gpus, WITH_GPUS(both_compute_one_call_under_a_cap, 4, 2),
       WITH_GPUS(with_no_fp64_at_all_least_squares_in_fp32_still_works, 1, 2),
       WITH_GPUS(one_without_fp64_gets_only_fp32, 1, 2),
       WITH_GPUS(a_far_slower_one_is_left_out, 1, 2),
+      WITH_GPUS(a_product_is_right_or_fails_whatever_the_tuning, 1, 2),
       WITH_GPUS(large_items_are_found_wherever_they_lie, 3, 2));

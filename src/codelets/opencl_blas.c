@@ -69,24 +69,23 @@ static bool is_misread_if_large(struct block block)
 }
 
 /* For large items with no gaps between their columns, CLBlast's batched gemm ignores the offset and
- * the stride. What is large depends on the device, but its tuner starts at this order. */
+ * the stride. */
 static bool must_take_items_singly(const struct kernel_call *call)
 {
-    const double large = 64;
     return call->count > 1 &&
            (double)call->c.rows * (double)call->c.cols * (double)call->a.cols >=
-               large * large * large &&
+               CLBLAST_SMALLEST_LARGE_VOLUME &&
            (is_misread_if_large(call->a) || is_misread_if_large(call->b) ||
             is_misread_if_large(call->c));
 }
 
 static const char *add_products(const struct kernel_call *call)
 {
-    if (!must_take_items_singly(call))
-        return add_product(call);
+    const char *error = opencl_try_product(call, add_product);
+    if (error || !must_take_items_singly(call))
+        return error ? error : add_product(call);
     struct kernel_call one = *call;
     one.count = 1;
-    const char *error = NULL;
     for (int64_t i = 0; i < call->count && !error; i++) {
         error = add_product(&one);
         one.a.data += one.a.stride * element_bytes(one.a.type);

@@ -59,8 +59,9 @@ int64_t yoke_mpi_local_cols(const yoke_mpi_grid *grid, int64_t n, int64_t nb, in
  * memory; it may be NULL if there are none. Nothing is copied or sent. Otherwise it is like
  * yoke_wrap, and yoke_rows, yoke_cols and yoke_view refer to the whole matrix.
  *
- * A block is a tile, whatever the setting `tile` is: use a few hundred rows for the cores, and 1024
- * or more for a GPU. A block, a column and lld elements take less than 2 GiB each. */
+ * Small blocks are regrouped into tiles of up to the setting `tile`, as it is now. So while an
+ * operation writes any part of the matrix, all of its elements may be out of place. A tile, a
+ * column and lld elements take less than 2 GiB each. */
 yoke_matrix *yoke_mpi_wrap(const yoke_mpi_grid *grid, yoke_type type, int64_t m, int64_t n,
                            int64_t mb, int64_t nb, int rsrc, int csrc, void *data, int64_t lld);
 

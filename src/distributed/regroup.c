@@ -120,16 +120,14 @@ static void move_piece(struct operation *op, struct view tile, int holder, int k
         submit(op, &copying, (struct arguments){.a = from, .c = to});
 }
 
-void regroup_tile(struct operation *op, struct spread *spread, struct shape tile, int rank,
-                  struct view to)
+void regroup_tile(struct operation *op, struct view tile, int rank, struct view to)
 {
     const int ranks = op->request.communicator->size;
-    struct view all = spread_tile(spread, tile);
-    spread->crates_used += is_me(op, rank);
+    spread_of(tile)->crates_used += is_me(op, rank);
     for (int shift = 0; shift < ranks; shift++)
-        move_piece(op, all, (rank + shift) % ranks, rank, false);
+        move_piece(op, tile, (rank + shift) % ranks, rank, false);
     if (is_me(op, rank))
-        interleave(op, all, to, false);
+        interleave(op, tile, to, false);
 }
 
 static struct view tile_in_round(struct spread *spread, struct shape round, int rank)

@@ -5,8 +5,7 @@
 #include "spread.h"
 
 /* Puts that tile together on the rank, in `to`. */
-void regroup_tile(struct operation *op, struct spread *spread, struct shape tile, int rank,
-                  struct view to);
+void regroup_tile(struct operation *op, struct view tile, int rank, struct view to);
 
 /* Each rank's array gets its tiles in place of its blocks, or with `back` the reverse, in all the
  * rounds of tiles that meet that part of the view. */

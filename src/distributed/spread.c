@@ -4,9 +4,10 @@
 
 #include "regroup.h"
 #include "runtime/messages.h"
+#include "runtime/types.h"
 
 struct copy {
-    int rank;
+    int rank, passed_on;
     int64_t slot;
     struct copy **list, *next; /* its tile's copies; NULL while it holds none */
     TAILQ_ENTRY(copy) in_order;
@@ -155,9 +156,39 @@ static void move_to_list(struct copy *copy, struct copy **list)
             place = &(*place)->next;
         *place = copy->next;
     }
+    copy->passed_on = 0;
     copy->list = list;
     copy->next = *list;
     *list = copy;
+}
+
+/* Copies are passed on in a binary tree, or a panel's few holders would send it to everyone. Among
+ * few ranks, pieces are less to send. Ranks that swap rows together must have the same pivots. */
+static struct copy *source_among(struct copy *newest, const struct spread *spread)
+{
+    enum { FEW_RANKS = 4 };
+    if (is_integer(spread->whole.type) ||
+        (spread->is_in_pieces && spread->whole.distribution.communicator->size <= FEW_RANKS))
+        return NULL;
+    struct copy *oldest = NULL;
+    for (struct copy *copy = newest; copy; copy = copy->next)
+        oldest = copy->passed_on < 2 ? copy : oldest;
+    return oldest;
+}
+
+static void deliver(struct operation *op, struct view tile, const struct copy *copy)
+{
+    struct spread *spread = spread_of(tile);
+    struct view slot = in_slot(tile, tile, copy->slot);
+    struct copy *source = source_among(copy->next, spread);
+    if (source) {
+        source->passed_on++;
+        message_pass(op, source->rank, in_slot(tile, tile, source->slot), copy->rank, slot);
+    } else if (spread->is_in_pieces) {
+        regroup_tile(op, tile, copy->rank, slot);
+    } else {
+        message_pass(op, spread_holder(tile, copy->rank), spread_share(tile), copy->rank, slot);
+    }
 }
 
 struct view spread_fetch(struct operation *op, struct view view, int rank)
@@ -174,11 +205,7 @@ struct view spread_fetch(struct operation *op, struct view view, int rank)
     if (!copy) {
         copy = TAILQ_FIRST(order);
         move_to_list(copy, list);
-        struct view slot = in_slot(tile, tile, copy->slot);
-        if (spread->is_in_pieces)
-            regroup_tile(op, spread, place, rank, slot);
-        else
-            message_pass(op, spread_holder(view, rank), spread_share(tile), rank, slot);
+        deliver(op, tile, copy);
     }
     TAILQ_REMOVE(order, copy, in_order);
     TAILQ_INSERT_TAIL(order, copy, in_order);

@@ -103,7 +103,7 @@ static yoke_matrix *wrap(struct request *call, yoke_type type, struct distributi
 {
     struct storage share = {0};
     layout.wrap = layout.communicator ? ++layout.communicator->wraps : 0;
-    if (!call->refusal)
+    if (layout.communicator && !call->refusal)
         share = describe_share(call, type, &layout, data, lld);
     yoke_matrix *matrix = matrix_on_ranks(matrix_wrapped(call, &share, false), layout.communicator);
     if (!matrix->defect) {

@@ -30,16 +30,17 @@ union notice {
     int64_t words[2 + REASON_BYTES / sizeof(int64_t)];
 };
 
-/* FNV-1a. */
-static int64_t hash(int64_t so_far, const void *bytes, size_t count)
+/* FNV-1a, on the words' bytes. */
+static int64_t hash(int64_t so_far, const int64_t *words, int count)
 {
     uint64_t sum = so_far ? (uint64_t)so_far : 0xcbf29ce484222325;
-    for (size_t i = 0; i < count; i++)
-        sum = (sum ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
+    for (int i = 0; i < 8 * count; i++)
+        sum = (sum ^ ((uint64_t)words[i / 8] >> i % 8 * 8 & 0xff)) * 0x100000001b3;
     return (int64_t)sum;
 }
 
-#define HASH(so_far, ...) hash(so_far, (int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}))
+#define HASH(so_far, ...)                                                                          \
+    hash(so_far, (int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})))
 
 static int64_t hash_axis(int64_t so_far, const struct axis *axis)
 {
@@ -50,7 +51,9 @@ static int64_t hash_axis(int64_t so_far, const struct axis *axis)
 static int64_t hash_scalar(yoke_scalar value)
 {
     const double parts[] = {creal(value) + 0.0, cimag(value) + 0.0}; /* which makes -0 plain 0 */
-    return hash(0, parts, sizeof parts);
+    int64_t words[COUNT_OF(parts)];
+    memcpy(words, parts, sizeof words);
+    return hash(0, words, COUNT_OF(words));
 }
 
 /* The algorithm goes by nothing else. */
@@ -58,7 +61,8 @@ static void describe_call(const struct request *request, int64_t facts[FACTS])
 {
     const struct arguments *all = &request->arguments;
     const struct view views[] = {all->a, all->b, all->c, all->d};
-    facts[FUNCTION] = hash(0, request->function, strlen(request->function));
+    for (const char *letter = request->function; *letter; letter++)
+        facts[FUNCTION] = HASH(facts[FUNCTION], *letter);
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
         const struct distribution *layout = &storage->distribution;

@@ -169,25 +169,28 @@ static int64_t window_for(const struct request *request)
 }
 
 /* All that is large is taken here, where a lack of memory can still be agreed on. */
-static void prepare(struct run *run)
+static bool prepare(struct run *run)
 {
     struct operation *op = run->op;
     const struct request *request = &op->request;
     op->plan.window = window_for(request);
     bool has_pivots = request->arguments.d.storage;
-    for (int i = 0; i < request->operand_count && !op->failed; i++) {
+    for (int i = 0; i < request->operand_count; i++) {
         struct storage *share = request->operands[i].view.storage;
         int first = first_operand_in(request, share);
-        run->spreads[i] =
+        struct spread *spread =
             first < i ? run->spreads[first] : spread_new(op, share, slots_for(request, share));
-        if (run->spreads[i] && first == i && has_pivots && !is_integer(share->type))
-            swaps_open(op, &run->swaps[i], run->spreads[i]);
+        if (!spread)
+            return false;
+        run->spreads[i] = spread;
+        if (first == i && has_pivots && !is_integer(share->type))
+            swaps_open(op, &run->swaps[i], spread);
+        struct shape tile = spread->whole.grid->tile;
+        if (i == 0 && request->backbone == LU_PANELS)
+            run->panel = scratch_matrix(op, share->type,
+                                        (struct shape){spread->whole.rows, tile.cols}, tile);
     }
-    if (request->backbone == LU_PANELS && !op->failed) {
-        const struct storage *a = &run->spreads[0]->whole;
-        run->panel =
-            scratch_matrix(op, a->type, (struct shape){a->rows, a->grid->tile.cols}, a->grid->tile);
-    }
+    return true;
 }
 
 static struct view stand_in_for(const struct run *run, struct view view)
@@ -227,7 +230,7 @@ static void regroup_outputs(struct run *run, bool back)
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         struct spread *spread = run->spreads[i];
-        if (!operand->writes || !is_regrouped(&spread->whole.distribution) ||
+        if (!spread || !operand->writes || !is_regrouped(&spread->whole.distribution) ||
             spread->is_in_pieces == back)
             continue;
         yoke_uplo part;
@@ -243,9 +246,8 @@ void collectively(struct operation *op, const struct arguments *all)
     static const struct lockstep hooks = {run_step, new_scratch, NULL, new_scratch_beside};
     struct run run = {.stand_in = {.request = op->request, .plan = {.ways = 1, .lockstep = &hooks}},
                       .op = op};
-    if (op->request.across_ranks && !op->failed)
-        prepare(&run);
-    if (!agree_to_begin(op) || !op->request.across_ranks)
+    bool has_work = op->request.across_ranks && !op->failed && prepare(&run);
+    if (!agree_to_begin(op) || !has_work)
         return;
     regroup_outputs(&run, false);
     op->request.across_ranks(

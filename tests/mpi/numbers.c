@@ -127,8 +127,8 @@ static yoke_matrix *add_operand(int rows, int cols, enum filling filling, bool i
 
 static yoke_matrix *add_input(yoke_trans trans, int rows, int cols)
 {
-    return trans == YOKE_NO_TRANS ? add_operand(rows, cols, NOISE, false)
-                                  : add_operand(cols, rows, NOISE, false);
+    bool plain = trans == YOKE_NO_TRANS;
+    return add_operand(plain ? rows : cols, plain ? cols : rows, NOISE, false);
 }
 
 union scalar {

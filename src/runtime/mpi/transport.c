@@ -84,7 +84,7 @@ static void take_largest(struct communicator *communicator, int64_t *values, int
     for (int64_t began = nanoseconds_now();
          MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
         nap(polling_pause_after(nanoseconds_now() - began) / 1000);
-}
+} // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test has ended the request
 
 static void end_job(struct communicator *communicator)
 {

@@ -384,6 +384,8 @@ libyoke_mpi_la_LIBADD = libyoke.la $(STARPU_MPI_LIBS) $(MPI_LIBS)
 libyoke_mpi_la_LDFLAGS = -version-info 0:0:0 -pthread -R $(STARPU_LIBDIR) -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/libyoke.map
 libyoke_mpi_la_SOURCES = \
+	src/api/communicators.c \
+	src/api/communicators.h \
 	src/api/mpi.c \
 	src/runtime/environment.c \
 	src/runtime/mpi/polling.c \

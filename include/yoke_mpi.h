@@ -8,12 +8,13 @@
  *  - MPI must have been started with MPI_THREAD_MULTIPLE. Yoke's messages have a communicator of
  *    their own, so the program may send its own meanwhile.
  *  - Every rank of a communicator makes the same wraps and the same operations, in the same order.
- *    An operation still returns at once. Those on one group of ranks run one after another, and
+ *    An operation still returns at once. Those on one communicator run one after another, and
  *    cannot be cancelled.
- *  - All of a call's matrices are distributed over the same ranks. Their grids and blocks may
+ *  - All of a call's matrices have the same communicator. Their grids and blocks may
  *    differ, at a cost in speed.
  *  - A failure on any rank fails every rank's future, with the same status and info. So do
- *    arguments that differ between ranks.
+ *    arguments that differ between ranks. Only a rank that refuses a call itself keeps its own
+ *    reason.
  *  - MPI_Finalize waits for unfinished operations.
  */
 #ifndef YOKE_MPI_H

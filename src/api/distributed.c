@@ -7,7 +7,6 @@
 #include "runtime/device_pointer.h"
 #include "runtime/engine.h"
 #include "runtime/grid.h"
-#include "runtime/process.h"
 #include "runtime/starpu_trace.h"
 
 #include <limits.h>
@@ -32,12 +31,12 @@ bool yoke_private_open_communicator(struct communicator *communicator)
 bool yoke_private_close_communicators(struct communicator *first)
 {
     for (struct communicator *each = first; each; each = each->next) {
-        each->closed = true;
         yoke_release(operation_submit(&(struct request){
             .function = "yoke_mpi_leave",
             .unroll = take_leave,
             .communicator = each,
             .waits = true,
+            .closes = true,
             .refusal = failure_new(YOKE_CANCELLED, 0, __func__, "there is nothing to plan")}));
     }
     for (struct communicator *each = first; each; each = each->next) {
@@ -143,7 +142,7 @@ yoke_matrix *yoke_private_wrap_pivots(const yoke_matrix *A, yoke_type type, void
         return wrap(&call, type, layout, data, 0);
     layout = A->view.storage->distribution;
     layout.rows.length = A->view.stored_row + shorter_side(A->view);
-    layout.rows.tile = layout.rows.block;
+    layout.top = A->view.stored_row;
     layout.cols.length = layout.cols.block = layout.cols.tile = 1;
     layout.cols.everywhere = true;
     int64_t needed = held_before(&layout.rows, A->communicator->rank, layout.rows.length);
@@ -166,31 +165,24 @@ static void check_operands(struct request *call)
     for (const struct operand *operand = call->operands;
          operand < call->operands + call->operand_count; operand++) {
         const struct communicator *its = operand->view.storage->distribution.communicator;
-        call_require(
-            call, its == call->communicator, operand->position,
-            its ? "%s is distributed over other ranks than the first matrix, or in another "
-                  "order of ranks"
-                : "%s is not distributed, but another matrix is",
-            operand->name);
+        call_require(call, its == call->communicator, operand->position,
+                     its ? "%s has another communicator than the first matrix"
+                         : "%s is not distributed, but another matrix is",
+                     operand->name);
     }
 }
 
 void call_distribute(struct request *call)
 {
     check_operands(call);
-    call_require(call, !call->communicator->closed, 0, "MPI has been finalized");
     for (struct operand *operand = call->operands; operand < call->operands + call->operand_count;
          operand++) {
         const struct distribution *layout = &operand->view.storage->distribution;
         if (!layout->communicator)
             continue;
-        operand->is_view =
-            operand->view.rows < layout->rows.length || operand->view.cols < layout->cols.length;
+        operand->is_view = operand->view.rows < layout->rows.length - layout->top ||
+                           operand->view.cols < layout->cols.length;
         operand->view = share_of(layout, operand->view);
-    }
-    if (call->communicator->closed || process_is_forked()) { /* it is refused, by this rank alone */
-        call->communicator = NULL;
-        return;
     }
     call->across_ranks = call->unroll;
     call->unroll = collectively;

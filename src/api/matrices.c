@@ -28,8 +28,10 @@ static yoke_matrix *finish(yoke_matrix *matrix, struct view view, struct failure
 
 yoke_matrix *matrix_on_ranks(yoke_matrix *matrix, struct communicator *communicator)
 {
-    if (matrix != &without_memory)
+    if (communicator && matrix != &without_memory) {
         matrix->communicator = communicator;
+        communicator->users++;
+    }
     return matrix;
 }
 
@@ -152,6 +154,8 @@ yoke_status yoke_unwrap(yoke_matrix *A)
         failure_drop(A->defect);
     else
         storage_drop(A->view.storage);
+    if (A->communicator)
+        A->communicator->users--;
     free(A);
     return status;
 }

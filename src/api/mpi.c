@@ -1,11 +1,10 @@
 /* libyoke_mpi: grids of ranks, and the wraps that take them. */
 #include <yoke_mpi.h>
 
+#include "communicators.h"
 #include "distributed.h"
 #include "runtime/failure.h"
-#include "runtime/mpi/transport.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,10 +17,6 @@ struct yoke_mpi_grid {
 static yoke_mpi_grid without_memory = {.status = YOKE_OUT_OF_MEMORY,
                                        .reason = "there is not enough host memory"};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct communicator *communicators;
-static const char *why_not_started;
-
 /* The first refusal stands. */
 PRINTF_LIKE(4, 5)
 static void require(yoke_mpi_grid *grid, bool holds, yoke_status status, const char *format, ...)
@@ -33,27 +28,6 @@ static void require(yoke_mpi_grid *grid, bool holds, yoke_status status, const c
     vsnprintf(grid->reason, sizeof grid->reason, format, values);
     va_end(values);
     grid->status = status;
-}
-
-/* MPI_Finalize deletes MPI_COMM_SELF's attributes first, while all of MPI still works. */
-static int leave(MPI_Comm self, int key, void *value, void *state)
-{
-    (void)self, (void)key, (void)value, (void)state;
-    /* When tracing, StarPU-MPI would stop with a barrier of ranks that may never have started it.
-     */
-    if (!yoke_private_close_communicators(communicators))
-        transport_stop();
-    return MPI_SUCCESS;
-}
-
-static void start(void)
-{
-    int key;
-    why_not_started = yoke_private_start_for_ranks(transport_start);
-    if (why_not_started)
-        return;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
 
 /* These leave no way to tell the other ranks. */
@@ -75,7 +49,6 @@ static void check_communicator(yoke_mpi_grid *grid, MPI_Comm ranks)
 static void check_this_rank(yoke_mpi_grid *grid, MPI_Comm ranks, yoke_layout order, int rows,
                             int cols)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int level, size;
     MPI_Query_thread(&level);
     MPI_Comm_size(ranks, &size);
@@ -89,8 +62,7 @@ static void check_this_rank(yoke_mpi_grid *grid, MPI_Comm ranks, yoke_layout ord
             "order is %d, but must be YOKE_ROW_MAJOR or YOKE_COL_MAJOR", (int)order);
     require(grid, rows > 0 && (int64_t)rows * cols == size, YOKE_INVALID_ARGUMENT,
             "the grid is %d x %d, but the communicator has %d ranks", rows, cols, size);
-    if (grid->status == YOKE_OK)
-        pthread_once(&once, start);
+    const char *why_not_started = grid->status == YOKE_OK ? communicators_start() : NULL;
     require(grid, !why_not_started, YOKE_SYSTEM_ERROR, "the engine could not start: %s",
             why_not_started ? why_not_started : "");
 }
@@ -119,32 +91,6 @@ static void check_alike(yoke_mpi_grid *grid, MPI_Comm ranks, yoke_layout order, 
             "the grid's shape or order differs between ranks");
 }
 
-/* StarPU-MPI never lets go of a communicator, so grids on the same ranks share one. */
-static struct communicator *communicator_for(yoke_mpi_grid *grid, MPI_Comm ranks)
-{
-    pthread_mutex_lock(&lock);
-    struct communicator *found = communicators;
-    while (found && !transport_serves(found, ranks))
-        found = found->next;
-    pthread_mutex_unlock(&lock);
-    if (found)
-        return found;
-    found = transport_open(ranks);
-    require(grid, found && yoke_private_open_communicator(found), without_memory.status, "%s",
-            without_memory.reason);
-    if (!agree(grid, ranks) || !found) {
-        free(found);
-        return NULL;
-    }
-    found->has_gpu = yoke_gpu_count() > 0;
-    MPI_Allreduce(MPI_IN_PLACE, &found->has_gpu, 1, MPI_C_BOOL, MPI_LOR, ranks);
-    pthread_mutex_lock(&lock);
-    found->next = communicators;
-    communicators = found;
-    pthread_mutex_unlock(&lock);
-    return found;
-}
-
 static void arrange(yoke_mpi_grid *grid, MPI_Comm ranks, yoke_layout order, int rows, int cols)
 {
     check_this_rank(grid, ranks, order, rows, cols);
@@ -153,9 +99,10 @@ static void arrange(yoke_mpi_grid *grid, MPI_Comm ranks, yoke_layout order, int 
     check_alike(grid, ranks, order, rows);
     if (grid->status == YOKE_OK)
         grid->layout = (struct distribution){
-            communicator_for(grid, ranks),
+            communicators_take(ranks),
             .rows = {.lines = rows, .rank_step = order == YOKE_ROW_MAJOR ? cols : 1},
             .cols = {.lines = cols, .rank_step = order == YOKE_ROW_MAJOR ? 1 : rows}};
+    require(grid, grid->layout.communicator, without_memory.status, "%s", without_memory.reason);
 }
 
 yoke_mpi_grid *yoke_mpi_grid_new(MPI_Comm communicator, yoke_layout order, int rows, int cols)
@@ -192,6 +139,8 @@ yoke_status yoke_mpi_grid_status(const yoke_mpi_grid *grid)
 
 void yoke_mpi_grid_release(yoke_mpi_grid *grid)
 {
+    if (grid && grid->layout.communicator)
+        grid->layout.communicator->users--;
     if (grid != &without_memory)
         free(grid);
 }

@@ -1,6 +1,9 @@
 /* One reduction finds the gravest failure, and whether hashes of the arguments are equal. */
 #include "agreement.h"
 
+#include "runtime/messages.h"
+#include "runtime/scratch.h"
+
 #include <complex.h>
 #include <stdio.h>
 #include <string.h>
@@ -174,6 +177,28 @@ static struct failure *difference_in(const struct request *request, enum fact fa
         operand->name);
 }
 
+/* Each grid column has a copy of the pivots. They are in host memory, since an earlier operation
+ * that wrote them has ended. */
+static bool copies_are_equal(struct operation *op, struct view mine)
+{
+    struct communicator *communicator = op->request.communicator;
+    const struct storage *share = mine.storage;
+    const struct axis *rows = &share->distribution.rows;
+    int64_t sum = 0, *sums = scratch_memory(op, sizeof *sums * 2 * rows->lines);
+    if (!sums)
+        messages_give_up(op);
+    for (int64_t i = mine.stored_row; i < mine.stored_row + mine.rows; i++)
+        sum = HASH(sum, share->type == YOKE_I32 ? ((const int32_t *)share->data)[i]
+                                                : ((const int64_t *)share->data)[i]);
+    for (int i = 0; i < 2 * rows->lines; i++)
+        sums[i] = i / 2 != line_of_rank(rows, communicator->rank) ? INT64_MIN : i % 2 ? ~sum : sum;
+    communicator->take_largest(communicator, sums, 2 * rows->lines);
+    for (int i = 0; i < 2 * rows->lines; i += 2)
+        if (sums[i] != ~sums[i + 1])
+            return false;
+    return true;
+}
+
 bool agree_to_begin(struct operation *op)
 {
     struct ballot ballot = {0};
@@ -184,6 +209,16 @@ bool agree_to_begin(struct operation *op)
     for (enum fact fact = LEAVING; fact < FACTS; fact++)
         if (differs(&ballot, fact)) {
             operation_fail(op, difference_in(&op->request, fact));
+            return false;
+        }
+    const struct request *request = &op->request;
+    for (const struct operand *each = request->operands;
+         each < request->operands + request->operand_count; each++)
+        if (each->reads && each->view.storage->distribution.cols.everywhere &&
+            !copies_are_equal(op, each->view)) {
+            operation_fail(op,
+                           failure_new(YOKE_INVALID_ARGUMENT, -each->position, request->function,
+                                       "%s differs between the ranks of a grid row", each->name));
             return false;
         }
     return true;

@@ -206,7 +206,7 @@ static struct view used_part(const struct request *request, const struct operand
                              yoke_uplo *part)
 {
     const struct arguments *all = &request->arguments;
-    const struct view views[] = {all->a, all->b, all->c};
+    const struct view views[] = {all->a, all->b, all->c, all->d};
     struct span rows = {INT64_MAX, 0}, cols = rows;
     *part = 0;
     for (const struct view *view = views; view < views + COUNT_OF(views); view++) {
@@ -235,7 +235,8 @@ static void regroup_outputs(struct run *run, bool back)
             continue;
         yoke_uplo part;
         struct view used = stand_in_for(run, used_part(request, operand, &part));
-        if (back || operand->reads || operand->partly || operand->is_view)
+        if (back || operand->reads || operand->partly || operand->is_view ||
+            spread->whole.distribution.top > 0)
             regroup_in_place(run->op, used, part, back);
         spread->is_in_pieces = back;
     }

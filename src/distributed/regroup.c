@@ -24,7 +24,9 @@ static const char *run_copy(struct kernel_call *call)
 /* Where that turn's piece of the span begins in a crate. */
 static int64_t piece_start(const struct axis *axis, struct span span, int64_t turn)
 {
-    return dealt_before(axis, turn, span.end) - dealt_before(axis, turn, span.first);
+    return axis->everywhere
+               ? 0
+               : dealt_before(axis, turn, span.end) - dealt_before(axis, turn, span.first);
 }
 
 static int64_t place_in_crate(const struct axis *axis, struct span span, int64_t index)
@@ -103,7 +105,9 @@ static void move_piece(struct operation *op, struct view tile, int holder, int k
 {
     const struct distribution *layout = distribution_of(tile);
     struct view piece = share_by(held_before, layout, holder, tile);
-    if (is_empty(piece))
+    bool is_other_copy = layout->cols.everywhere &&
+                         line_of_rank(&layout->cols, holder) != line_of_rank(&layout->cols, keeper);
+    if (is_empty(piece) || is_other_copy)
         return;
     piece.storage = spread_of(tile)->share;
     struct span rows = {tile.stored_row, tile.stored_row + tile.rows};
@@ -134,8 +138,10 @@ static struct view tile_in_round(struct spread *spread, struct shape round, int 
 {
     const struct axis *rows = &spread->whole.distribution.rows,
                       *cols = &spread->whole.distribution.cols;
-    return spread_tile(spread, (struct shape){round.rows * rows->lines + turn_of_rank(rows, rank),
-                                              round.cols * cols->lines + turn_of_rank(cols, rank)});
+    return spread_tile(
+        spread,
+        (struct shape){round.rows * rows->lines + turn_of_rank(rows, rank),
+                       cols->everywhere ? 0 : round.cols * cols->lines + turn_of_rank(cols, rank)});
 }
 
 /* Each rank has one tile of the round. They exchange in shifts, so that none is asked by all at

@@ -4,7 +4,6 @@
 
 #include "regroup.h"
 #include "runtime/messages.h"
-#include "runtime/types.h"
 
 struct copy {
     int rank, passed_on;
@@ -163,12 +162,11 @@ static void move_to_list(struct copy *copy, struct copy **list)
 }
 
 /* Copies are passed on in a binary tree, or a panel's few holders would send it to everyone. Among
- * few ranks, pieces are less to send. Ranks that swap rows together must have the same pivots. */
+ * few ranks, pieces are less to send. */
 static struct copy *source_among(struct copy *newest, const struct spread *spread)
 {
     enum { FEW_RANKS = 4 };
-    if (is_integer(spread->whole.type) ||
-        (spread->is_in_pieces && spread->whole.distribution.communicator->size <= FEW_RANKS))
+    if (spread->is_in_pieces && spread->whole.distribution.communicator->size <= FEW_RANKS)
         return NULL;
     struct copy *oldest = NULL;
     for (struct copy *copy = newest; copy; copy = copy->next)

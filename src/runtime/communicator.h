@@ -9,17 +9,20 @@
 struct message {
     bool is_sent;
     int peer;
-    int64_t tag; /* that no other message on the communicator has */
+    int64_t tag; /* that no other of the operation has between the two */
     char *data;
     int64_t rows, cols, ld, element_bytes;
     void (*ended)(struct message *message);
 };
 
-/* There is one for each group of ranks, and it lasts as long as the process. */
+/* There is one for each of the program's that has a grid. It lasts as long as the process, and may
+ * serve another of the same ranks once it has no users. */
 struct communicator {
     int rank, size;
     bool has_gpu; /* on any of its ranks */
     struct communicator *next;
+    int number;        /* the same on all its ranks, and unlike that of any other with the same */
+    atomic_long users; /* the program's communicator, grids, and matrices' handles */
 
     /* Returns at once. The bytes move only when both sides have posted it. */
     void (*post)(struct communicator *communicator, struct message *message);
@@ -33,8 +36,7 @@ struct communicator {
     /* The engine's own. */
     struct storage *baton; /* each operation writes it, so they go one after another */
     _Atomic int64_t wraps;
-    int64_t messages;
-    atomic_bool closed;
+    bool closed; /* under order_lock */
 };
 
 #endif

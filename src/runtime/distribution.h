@@ -19,6 +19,7 @@ struct axis {
 struct distribution {
     struct communicator *communicator; /* NULL for a matrix that is not distributed */
     struct axis rows, cols;
+    int64_t top;  /* of pivots for a view: the rows above are not theirs */
     int64_t wrap; /* its number among the communicator's */
 };
 

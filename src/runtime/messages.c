@@ -3,6 +3,7 @@
 #include "messages.h"
 
 #include "counters.h"
+#include "scratch.h"
 #include "submitter.h"
 #include "transfers.h"
 #include "types.h"
@@ -49,14 +50,17 @@ static void conclude(struct message *message)
     operation_task_ended(op, false);
 }
 
-static void submit(struct operation *op, bool is_sent, int peer, int64_t tag, struct view block,
+static void submit(struct operation *op, bool is_sent, int peer, struct view block,
                    const int64_t *rows)
 {
     const struct storage *storage = block.storage;
     int64_t bytes = element_bytes(storage->type);
     struct letter *letter = malloc(sizeof *letter);
-    if (!letter)
+    if (!op->plan.tags)
+        op->plan.tags = scratch_memory(op, op->request.communicator->size * sizeof *op->plan.tags);
+    if (!letter || !op->plan.tags)
         messages_give_up(op);
+    int64_t tag = op->plan.tags[peer]++; /* from 0 again, since StarPU-MPI keeps a record of each */
     submitter_wait_for_room(op);
     submitter_lock();
     struct placement place = grid_place(block, 0, 0);
@@ -81,11 +85,10 @@ void message_pass_rows(struct operation *op, int sender, struct view from, int r
                        struct view to, const int64_t *rows)
 {
     struct communicator *communicator = op->request.communicator;
-    int64_t tag = communicator->messages++;
     if (communicator->rank == sender)
-        submit(op, true, receiver, tag, as_stored(from), rows);
+        submit(op, true, receiver, as_stored(from), rows);
     else if (communicator->rank == receiver)
-        submit(op, false, sender, tag, as_stored(to), rows);
+        submit(op, false, sender, as_stored(to), rows);
 }
 
 void message_pass(struct operation *op, int sender, struct view from, int receiver, struct view to)

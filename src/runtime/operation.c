@@ -241,9 +241,11 @@ static void add_access(struct operation *op, const struct operand *operand, bool
     struct view stored = as_stored(operand->view);
     access->reads |= operand->reads && !refused;
     access->writes |= operand->writes;
-    access->replaces |= operand->writes && !operand->reads && !operand->partly &&
-                        !operand->is_view && !refused && stored.rows == storage->rows &&
-                        stored.cols == storage->cols;
+    bool is_whole = storage->distribution.communicator
+                        ? !operand->is_view
+                        : stored.rows == storage->rows && stored.cols == storage->cols;
+    access->replaces |=
+        operand->writes && !operand->reads && !operand->partly && !refused && is_whole;
 }
 
 static void join_queues(struct operation *op)
@@ -293,12 +295,27 @@ static struct failure *first_refusal(struct operation *op, struct failure *no_ro
     return refusal || !request->awaited || hold_begin(op) ? refusal : failure_out_of_memory();
 }
 
+/* Where the other ranks can no longer be told, it is refused by this one alone. */
+static void check_communicator(struct request *request)
+{
+    if (!request->communicator->closed && !process_is_forked()) {
+        request->communicator->closed = request->closes;
+        return;
+    }
+    if (request->communicator->closed && !request->refusal)
+        request->refusal =
+            failure_new(YOKE_INVALID_ARGUMENT, 0, request->function, "MPI has been finalized");
+    request->communicator = NULL;
+}
+
 static void enter(struct operation *op, struct failure *no_room)
 {
     const struct request *request = &op->request;
     yoke_future *future = op->future;
     op->order = future->operation = ++last_order;
     profile_note_submitted(op);
+    if (request->communicator)
+        check_communicator(&op->request);
     struct failure *refusal = first_refusal(op, no_room);
     for (int i = 0; i < request->operand_count; i++)
         add_access(op, &request->operands[i], refusal);

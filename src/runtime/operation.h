@@ -51,6 +51,7 @@ struct request {
     struct communicator
         *communicator;       /* then it is unrolled even if it fails, to tell the others */
     algorithm *across_ranks; /* with a communicator, if there is anything to compute */
+    bool closes;             /* it is the last on its communicator */
     bool distributes;        /* it can take distributed matrices */
     enum backbone backbone;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */

@@ -100,7 +100,11 @@ static int64_t room_beside_tiles(const struct request *request, int64_t room)
     int64_t left = room;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
-        left = smaller(left, tile_shape_leaves(storage->grid->tile, storage->type, room));
+        const struct distribution *layout = &storage->distribution;
+        struct shape tile = storage->grid->tile;
+        if (layout->communicator) /* other ranks' may be larger than all of this one's share */
+            tile = (struct shape){layout->rows.tile, layout->cols.tile};
+        left = smaller(left, tile_shape_leaves(tile, storage->type, room));
     }
     return left;
 }

@@ -85,7 +85,8 @@ struct plan {
 
     /* The submitter's own. */
     int64_t tasks_submitted;
-    int64_t window; /* of tasks in flight, if it is to be below the usual; or 0 */
+    int64_t *tags;  /* for each other rank: the messages so far, either way */
+    int64_t window; /* of a collective one's tasks in flight */
     struct rank rank;
     struct view gate;  /* a tile that every further task waits for */
     struct view token; /* the gate of checks */

@@ -228,8 +228,10 @@ void submitter_leave_gpu(void)
 
 static bool window_is_full(const struct operation *op)
 {
+    if (op->request.communicator) /* another's tasks may be waiting, through other ranks, for it */
+        return op->pending > smaller(op->plan.window, OPERATION_WINDOW);
     /* Short operations have room of their own beyond that of the long ones. */
-    return op->pending > OPERATION_WINDOW || (op->plan.window && op->pending > op->plan.window) ||
+    return op->pending > OPERATION_WINDOW ||
            tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
 }
 

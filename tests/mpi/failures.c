@@ -80,16 +80,36 @@ static void zero_pivot_reaches_every_rank(void)
     give_back_unchanged(b, NOISE, YOKE_SINGULAR);
 }
 
-static void pivot_out_of_range_on_one_rank_is_refused(void)
+static void bad_pivots_on_some_ranks_are_refused(void)
 {
     struct dealt a = square(SHUFFLED), b = square(NOISE);
     wrap_pivots(&a);
     check_succeeds(yoke_getrf(a.matrix, a.pivots));
-    a.ipiv[1] = is_last() ? ORDER + 1 : a.ipiv[1];
+    a.ipiv[1] = is_last() ? a.ipiv[1] % ORDER + 1 : a.ipiv[1];
+    if (world.cols > 1)
+        check_ends(yoke_getrs(YOKE_NO_TRANS, a.matrix, a.pivots, b.matrix), YOKE_INVALID_ARGUMENT,
+                   -3, "pivots differs between");
+    yoke_clear(b.matrix);
+    a.ipiv[1] = yoke_mpi_grid_row(world.grid) == world.rows - 1 ? ORDER + 1 : a.ipiv[1];
     check_ends(yoke_getrs(YOKE_NO_TRANS, a.matrix, a.pivots, b.matrix), YOKE_INVALID_ARGUMENT, -3,
                "is 31");
     give_back(a, YOKE_OK);
     give_back_unchanged(b, NOISE, YOKE_INVALID_ARGUMENT);
+}
+
+static void factoring_a_view_again_ends_its_pivots_mark(void)
+{
+    enum { ABOVE = 99 };
+    const struct layout inner = {4, 4, .top = 9, .left = 9};
+    struct dealt a = deal(YOKE_F64, ORDER, ORDER, inner, SHUFFLED, 1);
+    a.ipiv[0] = ABOVE;
+    wrap_pivots(&a);
+    check_ends(yoke_getrf(NULL, a.pivots), YOKE_INVALID_ARGUMENT, -1, "");
+    check_succeeds(yoke_getrf(a.matrix, a.pivots));
+    check(yoke_unwrap(a.pivots) == YOKE_OK &&
+          (yoke_mpi_grid_row(world.grid) > 1 || a.ipiv[0] == ABOVE));
+    a.pivots = NULL;
+    give_back(a, YOKE_OK);
 }
 
 static void arguments_that_differ_fail_everywhere(void)
@@ -289,11 +309,68 @@ static void communicators_work_side_by_side(void)
     check_succeeds(both[1]);
     for (int i = 0; i < held; i++)
         check(product[i] == ORDER * ones[0] * ones[0]);
-    check_ends(multiply(1, a.matrix, A, c.matrix), YOKE_INVALID_ARGUMENT, -5, "over other ranks");
+    check_ends(multiply(1, a.matrix, A, c.matrix), YOKE_INVALID_ARGUMENT, -5,
+               "another communicator");
     yoke_unwrap(A);
     yoke_unwrap(C);
     give_back(a, YOKE_OK);
     give_back(c, YOKE_INVALID_ARGUMENT);
+}
+
+/* Each has its own order, and gives its place to the next when it is done with. */
+static void duplicates_are_apart_and_leave_nothing_behind(void)
+{
+    enum { ROUNDS = 12, ELEMENTS = ORDER * ORDER };
+    static double entries[2][2][ELEMENTS];
+    int handles[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Comm twins[2];
+        yoke_mpi_grid *grids[2];
+        yoke_matrix *A[2], *C[2];
+        for (int i = 0; i < 2; i++) {
+            MPI_Comm_dup(MPI_COMM_WORLD, &twins[i]);
+            grids[i] = yoke_mpi_grid_new(twins[i], YOKE_ROW_MAJOR, 1, world.size);
+        }
+        handles[round] = MPI_Comm_c2f(twins[1]);
+        for (int turn = 0, i = is_last(); turn < 2; turn++, i = !i) {
+            for (int at = 0; at < ELEMENTS; at++)
+                entries[i][0][at] = 1 + i;
+            A[i] = yoke_mpi_wrap(grids[i], YOKE_F64, ORDER, ORDER, ORDER, 3, 0, 0, entries[i][0],
+                                 ORDER);
+            C[i] = yoke_mpi_wrap(grids[i], YOKE_F64, ORDER, ORDER, ORDER, 3, 0, 0, entries[i][1],
+                                 ORDER);
+            yoke_release(multiply(1, A[i], A[i], C[i]));
+        }
+        for (int i = 0; i < 2; i++) {
+            check(yoke_unwrap(A[i]) == YOKE_OK && yoke_unwrap(C[i]) == YOKE_OK);
+            check(entries[i][1][0] == ORDER * (1 + i) * (1 + i));
+            yoke_mpi_grid_release(grids[i]);
+            MPI_Comm_free(&twins[i]);
+        }
+    }
+    /* Open MPI gives each the lowest number that is free. */
+    check(handles[ROUNDS - 1] < handles[1] + ROUNDS / 2);
+}
+
+/* Whether StarPU-MPI listens on a new one depends on how the last operation's messages ended. */
+static void new_communicators_are_heard(void)
+{
+    enum { COUNT = 8 };
+    yoke_mpi_grid *usual = world.grid;
+    yoke_mpi_grid *grids[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        MPI_Comm duplicate;
+        MPI_Comm_dup(MPI_COMM_WORLD, &duplicate);
+        world.grid = grids[i] = yoke_mpi_grid_new(duplicate, world.order, world.rows, world.cols);
+        MPI_Comm_free(&duplicate);
+        struct dealt a = square(NOISE), c = square(NOISE);
+        check_succeeds(multiply(1, a.matrix, a.matrix, c.matrix));
+        give_back(a, YOKE_OK);
+        give_back(c, YOKE_OK);
+    }
+    world.grid = usual;
+    for (int i = 0; i < COUNT; i++)
+        yoke_mpi_grid_release(grids[i]);
 }
 
 static void empty_matrices_are_ordinary(void)
@@ -331,7 +408,7 @@ const struct test failure_tests[] = {
     TEST(first_bad_minor_reaches_every_rank, 1, false),
     TEST(failure_follows_the_data_until_cleared, 1, false),
     TEST(zero_pivot_reaches_every_rank, 1, false),
-    TEST(pivot_out_of_range_on_one_rank_is_refused, 1, false),
+    TEST(bad_pivots_on_some_ranks_are_refused, 1, false),
     TEST(arguments_that_differ_fail_everywhere, 2, false),
     TEST(refusal_on_one_rank_reaches_the_others, 1, false),
     TEST(other_operations_have_no_route, 1, false),
@@ -340,6 +417,9 @@ const struct test failure_tests[] = {
     TEST(calls_return_at_once_and_leave_the_programs_messages_alone, 2, false),
     TEST(one_ranks_promise_holds_or_fails_all, 1, false),
     TEST(communicators_work_side_by_side, 2, false),
+    TEST(duplicates_are_apart_and_leave_nothing_behind, 2, false),
+    TEST(factoring_a_view_again_ends_its_pivots_mark, 1, false),
+    TEST(new_communicators_are_heard, 2, false),
     TEST(empty_matrices_are_ordinary, 1, false),
     TEST(product_sends_each_tile_once_along_its_line, 1, false),
     {0}};

@@ -1,6 +1,7 @@
 /* How a job begins and ends: lifetime SCENE, on two ranks. Each prints what it was told. */
 #include <yoke_mpi.h>
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,6 +20,38 @@ static void tell(yoke_future *future)
 {
     printf("status %d: %s\n", yoke_wait(future), yoke_message(future));
     yoke_release(future);
+}
+
+static void repeat_product(const yoke_mpi_grid *grid)
+{
+    enum { SIDE = 64, SETTLING = 30, ROUNDS = 200 };
+    static double zeros[2][SIDE * SIDE];
+    yoke_set("tile", "1");
+    yoke_matrix *A = yoke_mpi_wrap(grid, YOKE_F64, SIDE, SIDE, 8, 8, 0, 0, zeros[0], SIDE);
+    yoke_matrix *C = yoke_mpi_wrap(grid, YOKE_F64, SIDE, SIDE, 8, 8, 0, 0, zeros[1], SIDE);
+    double before = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        before = round == SETTLING ? (double)mallinfo2().uordblks : before;
+        yoke_future *done = yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A, A, 0, C);
+        yoke_wait(done);
+        yoke_release(done);
+    }
+    printf("the heap %s\n", (double)mallinfo2().uordblks - before < 8e5 ? "is flat" : "grows");
+    yoke_unwrap(A);
+    yoke_unwrap(C);
+}
+
+/* Rank 1 has none of it, and its device cannot hold the one tile. */
+static void multiply_foreign_tile(const yoke_mpi_grid *grid)
+{
+    static double zeros[ORDER * ORDER], results[ORDER];
+    yoke_matrix *A = yoke_mpi_wrap(grid, YOKE_F64, ORDER, ORDER, ORDER, ORDER, 0, 0, zeros, ORDER);
+    yoke_matrix *C = yoke_mpi_wrap(grid, YOKE_F64, ORDER, 1, ORDER, 1, 0, 1, results, ORDER);
+    yoke_matrix *column = yoke_view(A, 0, 0, ORDER, 1);
+    tell(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A, column, 0, C));
+    yoke_unwrap(column);
+    yoke_unwrap(A);
+    yoke_unwrap(C);
 }
 
 int main(int argc, char **argv)
@@ -40,6 +73,10 @@ int main(int argc, char **argv)
         yoke_clear(A);
         tell(yoke_potrf(YOKE_LOWER, A));
     }
+    if (strcmp(scene, "foreign") == 0)
+        multiply_foreign_tile(grid);
+    if (strcmp(scene, "long") == 0)
+        repeat_product(grid);
     if (strcmp(scene, "exit") == 0 && rank == 1) {
         yoke_release(yoke_potrf(YOKE_LOWER, A));
         return 7;

@@ -5,6 +5,7 @@
 #include "runtime/base.h"
 #include "runtime/environment.h"
 
+#include <semaphore.h>
 #include <signal.h>
 #include <starpu_mpi.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ struct channel {
     MPI_Comm duplicate;
 };
 
-static MPI_Comm alone = MPI_COMM_NULL;
+static struct channel alone = {.communicator.size = 1};
 
 static MPI_Comm duplicate_of(const struct communicator *communicator)
 {
@@ -38,7 +39,8 @@ const char *transport_start(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     polling_install();
-    int error = MPI_Comm_dup(MPI_COMM_SELF, &alone) || starpu_mpi_init_comm(NULL, NULL, 0, alone);
+    int error = MPI_Comm_dup(MPI_COMM_SELF, &alone.duplicate) ||
+                starpu_mpi_init_comm(NULL, NULL, 0, alone.duplicate);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     environment_restore(saved);
     return error ? "StarPU-MPI could not start" : NULL;
@@ -46,7 +48,7 @@ const char *transport_start(void)
 
 void transport_stop(void)
 {
-    starpu_mpi_shutdown_comm(alone);
+    starpu_mpi_shutdown_comm(alone.duplicate);
 }
 
 static void conclude(void *argument)
@@ -58,7 +60,8 @@ static void conclude(void *argument)
     message->ended(message);
 }
 
-/* A synchronous send waits for its receive. Any other would be buffered there, without bound. */
+/* A synchronous send waits for its receive. Any other would be buffered there, without bound. But
+ * StarPU-MPI confuses one to this same rank with its receive. */
 static void post(struct communicator *communicator, struct message *message)
 {
     starpu_data_handle_t handle;
@@ -69,7 +72,9 @@ static void post(struct communicator *communicator, struct message *message)
     starpu_data_set_sequential_consistency_flag(handle, 0);
     starpu_data_set_name(handle, "message");
     starpu_data_set_user_data(handle, message);
-    (message->is_sent ? starpu_mpi_issend_detached : starpu_mpi_irecv_detached)(
+    (!message->is_sent                     ? starpu_mpi_irecv_detached
+     : message->peer == communicator->rank ? starpu_mpi_isend_detached
+                                           : starpu_mpi_issend_detached)(
         handle, message->peer, message->tag, duplicate_of(communicator), conclude, handle);
     polling_note_activity();
 }
@@ -91,6 +96,36 @@ static void end_job(struct communicator *communicator)
     MPI_Abort(duplicate_of(communicator), EXIT_FAILURE);
 }
 
+struct knock {
+    struct message message; /* first, so that it leads back here */
+    char byte;
+    sem_t *ended;
+};
+
+static void knock_ended(struct message *message)
+{
+    sem_post(((struct knock *)message)->ended);
+}
+
+/* StarPU-MPI learns of a communicator from a message, but listens on it only once something has
+ * arrived on one that it knew. So this rank sends itself a byte on the new one, and on the first.
+ */
+static void have_listened_to(struct communicator *communicator)
+{
+    struct knock knocks[4];
+    sem_t ended;
+    sem_init(&ended, 0, 0);
+    for (int i = 0; i < COUNT_OF(knocks); i++) {
+        struct communicator *on = i < 2 ? communicator : &alone.communicator;
+        knocks[i] = (struct knock){{i % 2, on->rank, 0, &knocks[i].byte, 1, 1, 1, 1, knock_ended},
+                                   .ended = &ended};
+        post(on, &knocks[i].message);
+    }
+    for (int left = COUNT_OF(knocks); left > 0;)
+        left -= sem_wait(&ended) == 0;
+    sem_destroy(&ended);
+}
+
 struct communicator *transport_open(MPI_Comm ranks)
 {
     MPI_Comm duplicate;
@@ -104,6 +139,7 @@ struct communicator *transport_open(MPI_Comm ranks)
         (struct channel){{.post = post, .take_largest = take_largest, .abort = end_job}, duplicate};
     MPI_Comm_rank(duplicate, &channel->communicator.rank);
     MPI_Comm_size(duplicate, &channel->communicator.size);
+    have_listened_to(&channel->communicator);
     return &channel->communicator;
 }
 

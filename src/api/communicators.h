@@ -1,0 +1,16 @@
+/* The engine's communicators, from the first grid until MPI_Finalize. */
+#ifndef YOKE_COMMUNICATORS_H
+#define YOKE_COMMUNICATORS_H
+
+#include "runtime/communicator.h"
+
+#include <mpi.h>
+
+/* Starts the engine and StarPU-MPI, once. NULL, or why that failed. */
+const char *communicators_start(void);
+
+/* Collective: the one for the program's communicator, with a user more. NULL on every rank if any
+ * has no memory. */
+struct communicator *communicators_take(MPI_Comm ranks);
+
+#endif

@@ -2,10 +2,10 @@
 
 EXTRA_DIST += tests/mpi/run tests/mpi/launch.sh
 
-# Every grid, against ScaLAPACK. It takes about a minute.
+# Every grid, against ScaLAPACK. It takes about two minutes.
 .PHONY: check-ranks
 check-ranks: all $(check_PROGRAMS)
-	@$(srcdir)/tests/mpi/run all
+	@$(srcdir)/tests/mpi/run quick && $(srcdir)/tests/mpi/run rest
 
 if WITH_MPI
 if HAVE_CHECK

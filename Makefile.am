@@ -18,8 +18,9 @@ libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-e
 # For whatever links the engine: see openblas_buffers.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
-libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
-	$(OPENCL_LIBS) $(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
+ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) \
+	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
+libengine_la_LIBADD = openblas_for_teams.lo $(ENGINE_LIBS)
 libengine_la_SOURCES = \
 	src/algorithms/algorithms.h \
 	src/algorithms/batch.c \
@@ -548,6 +549,8 @@ tests_suite_SOURCES = \
 	src/dropin/costs.c \
 	tests/batches.c \
 	tests/batches.h \
+	tests/cost_support.c \
+	tests/cost_support.h \
 	tests/device_support.c \
 	tests/device_support.h \
 	tests/dropin_support.c \
@@ -620,8 +623,10 @@ check-accelerators: all $(check_PROGRAMS)
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
 	tests/accelerators tests/clients tests/dropin tests/expect.sh tests/outside tests/run tests/tools
 
+MOSTLYCLEANFILES =
 include examples/Makefile.inc
 include fortran/Makefile.inc
 include packaging/Makefile.inc
 include tests/cxx/Makefile.inc
 include tests/mpi/Makefile.inc
+include tests/random/Makefile.inc

@@ -41,7 +41,7 @@ nodist_fortranmodule_DATA = $(FORTRAN_MODULES)
 modules_in = $(shell cd $(srcdir) && sed -n 's|^module \(.*\)|fortran/\1.mod|p' $(1))
 FORTRAN_MODULES := $(call modules_in,$(dist_fortransource_DATA))
 $(FORTRAN_MODULES): $(libyoke_fortran_la_OBJECTS) ;
-MOSTLYCLEANFILES = fortran/*.mod
+MOSTLYCLEANFILES += fortran/*.mod
 
 noinst_PROGRAMS += examples/monte_carlo
 examples_monte_carlo_SOURCES = examples/monte_carlo.f90

@@ -220,22 +220,6 @@ yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c)
     return yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, a, b, 0, c);
 }
 
-void level_the_devices(void)
-{
-    ck_assert_int_gt(yoke_gpu_count(), 0);
-    cost_model.cores = 1;
-    cost_model.of[GPU] = cost_model.of[CPU];
-    cost_model.bus_rate = 1e15;
-    cost_model.bus_latency = 0;
-}
-
-void favour_the_gpus(void)
-{
-    level_the_devices();
-    cost_model.of[CPU].memory_rate = 1;
-    cost_model.direct_rate = cost_model.bus_rate;
-}
-
 void cramp_the_gpus(int64_t tiles, yoke_type type)
 {
     favour_the_gpus();

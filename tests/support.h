@@ -2,6 +2,7 @@
 #ifndef YOKE_TESTS_SUPPORT_H
 #define YOKE_TESTS_SUPPORT_H
 
+#include "cost_support.h"
 #include "plain.h"
 
 #include <check.h>
@@ -92,14 +93,8 @@ void let_go(void);
 /* C = A B */
 yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c);
 
-/* Makes the cost model rate the GPU like the cores, so that both get tasks of any size. */
-void level_the_devices(void);
-
-/* Makes it send the GPUs whatever they have kernels and room for. */
-void favour_the_gpus(void);
-
-/* Both at once: that, and from now on a cap of that many tiles of the type whenever set_tile gives
- * them an order. */
+/* Favours the GPUs, and from now on caps them at that many tiles of the type whenever set_tile
+ * gives those an order. */
 void cramp_the_gpus(int64_t tiles, yoke_type type);
 
 #endif

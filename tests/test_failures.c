@@ -119,8 +119,34 @@ START_TEST(every_solve_spares_its_right_hand_side)
 }
 END_TEST
 
-SUITE(failures, TIMES(the_first_cause_travels_down_a_chain, 2),
-      TIMES(clearing_acts_in_submission_order, 2),
+START_TEST(writing_a_view_that_could_not_be_made_marks_its_matrix)
+{
+    struct placed read = place_f64(identity(N)), written = place_f64(identity(N));
+    yoke_matrix *from = yoke_view(read.matrix, 1, 1, N, N);
+    yoke_matrix *outer = yoke_view(written.matrix, 1, 1, N, N), *to = yoke_view(outer, 0, 0, N, N);
+    assert_ends(yoke_lacpy(YOKE_ALL, from, _i ? outer : to), YOKE_INVALID_ARGUMENT, "unusable");
+    assert_ends(yoke_potrf(YOKE_LOWER, written.matrix), YOKE_INVALID_ARGUMENT, "yoke_lacpy failed");
+    give_back(read);
+    ck_assert_int_eq(yoke_unwrap(written.matrix), YOKE_INVALID_ARGUMENT);
+    assert_ends(yoke_laset(YOKE_ALL, 0, 0, to), YOKE_INVALID_ARGUMENT, "unusable");
+    yoke_unwrap(from), yoke_unwrap(outer), yoke_unwrap(to);
+}
+END_TEST
+
+START_TEST(a_solver_without_its_matrix_marks_the_other_outputs)
+{
+    ck_assert_int_eq(yoke_set("profile", "1"), YOKE_OK);
+    yoke_matrix *pivots = yoke_new(YOKE_I32, N, 1), *b = yoke_new(YOKE_F64, N, 1);
+    assert_ends(yoke_gesv(NULL, pivots, b), YOKE_INVALID_ARGUMENT, "A is NULL");
+    ck_assert_int_eq(yoke_unwrap(pivots), YOKE_INVALID_ARGUMENT);
+    ck_assert_int_eq(yoke_unwrap(b), YOKE_INVALID_ARGUMENT);
+    ck_assert_int_eq(yoke_set("profile", "0"), YOKE_OK);
+}
+END_TEST
+
+SUITE(failures, TIMES(writing_a_view_that_could_not_be_made_marks_its_matrix, 2),
+      ONCE(a_solver_without_its_matrix_marks_the_other_outputs),
+      TIMES(the_first_cause_travels_down_a_chain, 2), TIMES(clearing_acts_in_submission_order, 2),
       TIMES(only_overwriting_everything_ends_a_mark, 2),
       TIMES(a_refusal_marks_its_output_but_not_for_earlier_readers, 2),
       TIMES(every_solve_spares_its_right_hand_side, 2));

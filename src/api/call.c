@@ -79,6 +79,8 @@ static void check_type(struct request *call, const struct operand *operand, int 
         call->type = type;
         return;
     }
+    if (call->refusal) /* then it may have no type */
+        return;
     yoke_type expected = use & REAL ? real_type(call->type) : call->type;
     call_require(call, type == expected, operand->position,
                  "%s holds %s and %s holds %s, but %s must hold %s", call->operands[0].name,
@@ -133,16 +135,17 @@ struct operand *call_any_matrix(struct request *call, int position, const char *
         call->refusal = failure_new(matrix->defect->status, -position, call->function,
                                     "%s is unusable, because %s failed: %s", name,
                                     matrix->defect->function, matrix->defect->reason);
-    if (matrix->defect)
+    if (matrix->defect && !(matrix->meant_for && (use & WRITES)))
         return NULL;
+    struct view view = matrix->defect ? whole(matrix->meant_for) : matrix->view;
     struct operand *operand = &call->operands[call->operand_count++];
     *operand = (struct operand){.name = name,
                                 .position = position,
-                                .view = view_in_item(matrix->view, call->item_checked),
+                                .view = view_in_item(view, call->item_checked),
                                 .reads = use & READS,
                                 .writes = use & WRITES,
                                 .partly = use & TRIANGLE};
-    return operand;
+    return matrix->defect ? NULL : operand;
 }
 
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,

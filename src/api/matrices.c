@@ -112,10 +112,31 @@ yoke_matrix *yoke_invalid_matrix(const char *reason)
         failure_new(YOKE_INVALID_ARGUMENT, 0, "its constructor", "%s", sentence_from(reason).text));
 }
 
+/* Without a handle to remember its matrix by, a write to the view would be lost unnoticed. */
+static void mark_at_once(struct storage *storage)
+{
+    yoke_release(operation_submit(&(struct request){
+        .function = "yoke_view",
+        .operands = {{.name = "A", .position = 1, .view = whole(storage), .writes = true}},
+        .operand_count = 1,
+        .refusal = failure_out_of_memory()}));
+}
+
+static yoke_matrix *failed_view(yoke_matrix *matrix, const yoke_matrix *A, struct failure *defect)
+{
+    struct storage *storage = !A ? NULL : A->defect ? A->meant_for : A->view.storage;
+    yoke_matrix *failed = finish(matrix, (struct view){0}, defect);
+    if (storage && matrix)
+        failed->meant_for = storage_hold(storage);
+    else if (storage)
+        mark_at_once(storage);
+    return failed;
+}
+
 yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int64_t n)
 {
     struct request call = {.function = __func__, .refusal = A ? failure_hold(A->defect) : NULL};
-    struct view parent = A ? A->view : (struct view){0}, view = {0};
+    struct view parent = A ? A->view : (struct view){0};
     call_require(&call, A, 1, "A is NULL");
     call_require(&call,
                  !parent.storage || (parent.storage->form != SPARSE && !parent.storage->mixed), 1,
@@ -129,7 +150,7 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
     yoke_matrix *matrix = malloc(sizeof *matrix);
     struct communicator *communicator = A ? A->communicator : NULL;
     if (!matrix || call.refusal)
-        return matrix_on_ranks(finish(matrix, view, call.refusal), communicator);
+        return matrix_on_ranks(failed_view(matrix, A, call.refusal), communicator);
     storage_hold(parent.storage);
     *matrix = (yoke_matrix){.view = subview(parent, row, col, m, n), .is_view = true};
     return matrix_on_ranks(matrix, communicator);
@@ -150,10 +171,9 @@ yoke_status yoke_unwrap(yoke_matrix *A)
     failure_drop(failure);
     if (A == &without_memory)
         return status;
-    if (A->defect)
-        failure_drop(A->defect);
-    else
-        storage_drop(A->view.storage);
+    failure_drop(A->defect);
+    if (!A->defect || A->meant_for)
+        storage_drop(A->defect ? A->meant_for : A->view.storage);
     if (A->communicator)
         A->communicator->users--;
     free(A);

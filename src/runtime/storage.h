@@ -65,7 +65,8 @@ struct storage {
 
 struct yoke_matrix {
     struct view view;
-    struct failure *defect; /* why its constructor failed; then there is no storage */
+    struct failure *defect;    /* why its constructor failed; then there is no storage */
+    struct storage *meant_for; /* held by a view with a defect, whose writers mark it */
     bool is_view;
     struct communicator *communicator; /* if it is distributed, or was meant to be */
 };

@@ -1,0 +1,26 @@
+/* The model is filled as the engine starts, so counting the GPUs comes first. */
+#include "cost_support.h"
+
+#include "runtime/cost.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void level_the_devices(void)
+{
+    if (yoke_gpu_count() == 0) {
+        fputs("This test needs a GPU.\n", stderr);
+        abort();
+    }
+    cost_model.cores = 1;
+    cost_model.of[GPU] = cost_model.of[CPU];
+    cost_model.bus_rate = 1e15;
+    cost_model.bus_latency = 0;
+}
+
+void favour_the_gpus(void)
+{
+    level_the_devices();
+    cost_model.of[CPU].memory_rate = 1;
+    cost_model.direct_rate = cost_model.bus_rate;
+}

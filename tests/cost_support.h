@@ -1,0 +1,12 @@
+/* Bends the cost model, so that small tests reach the GPUs. Each needs one, and aborts otherwise.
+ */
+#ifndef YOKE_TESTS_COST_SUPPORT_H
+#define YOKE_TESTS_COST_SUPPORT_H
+
+/* Rates the GPU like the cores, so that both get tasks of any size. */
+void level_the_devices(void);
+
+/* Sends the GPUs whatever they have kernels and room for. */
+void favour_the_gpus(void);
+
+#endif

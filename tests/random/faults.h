@@ -1,0 +1,25 @@
+/* Faults in the engine, on demand. Makefile.inc sends its calls here. */
+#ifndef YOKE_TESTS_FAULTS_H
+#define YOKE_TESTS_FAULTS_H
+
+#include <stdbool.h>
+
+/* A site is a place in the engine that asks for memory or a thread, or else a kind of kernel. Until
+ * faults_end, one use of a site fails that has not since faults_forget: its first four, and then
+ * ever rarer ones. With `lasting`, so does every later request for memory. */
+void faults_begin(bool lasting);
+
+/* Instead, just that request for memory or a thread fails, counted from 1. */
+void faults_begin_at(long request);
+
+/* Whether anything failed. */
+bool faults_end(void);
+void faults_forget(void);
+
+/* That have ever failed. */
+int faults_site_count(void);
+
+/* Tasks of that name no longer wait for the writer of their first operand, nor hold up the next. */
+void faults_drop_dependency(const char *task_name);
+
+#endif

@@ -1,0 +1,38 @@
+/* The matrices and marks of a serial run, by the rules of docs/rules.md. */
+#ifndef YOKE_TESTS_MODEL_H
+#define YOKE_TESTS_MODEL_H
+
+#include "serial.h"
+
+/* The twin gets a rounding error after each step. Where it strays, the program is too sensitive to
+ * judge Yoke by. */
+enum { EXACT, TWIN, COPIES };
+
+/* In epsilons. Values stay near 1, so any real mistake is far beyond both. */
+enum { TWIN_MAY_STRAY = 200, YOKE_MAY_STRAY = 8000, LARGEST_VALUE = 16 };
+
+struct model {
+    struct program *program;
+    double complex *values[COPIES];
+    struct marks marks[MATRICES];
+    bool kept[MATRICES];
+    bool unfit; /* no single result is right, so the latest steps must be taken back */
+    uint64_t random;
+};
+
+int random_below(struct model *model, int limit);
+double random_fraction(struct model *model); /* from -1 to 1, and exact in FP32 */
+
+struct dense model_window(const struct model *model, int copy, const struct window *window,
+                          int item);
+void model_leave_unspecified(struct model *model, const struct window *window);
+bool windows_overlap(const struct window *a, const struct window *b);
+bool is_marked(const struct marks *marks);
+
+/* Runs it, and fills in what it expects. */
+void model_step(struct model *model, struct step *step, int number);
+
+/* Sets `unfit` if values have grown, or the twin has strayed. */
+void model_judge(struct model *model);
+
+#endif

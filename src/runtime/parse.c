@@ -58,27 +58,26 @@ bool parse_switch(const char *text, bool *on)
     return known;
 }
 
+/* In integers, since a double would round the sizes past 2^53. Part of a byte is dropped. */
 bool parse_size(const char *text, int64_t *bytes)
 {
     static const char *const units[] = {"",    "b", "bytes", "k",   "kb", "kib", "m",   "mb",
                                         "mib", "g", "gb",    "gib", "t",  "tb",  "tib", NULL};
+    static const char digits[] = "0123456789";
     enum { SPELLINGS = 3 };
-    double number = 0, scale = 1;
-    for (; *text >= '0' && *text <= '9'; text++)
-        number = 10 * number + (*text - '0');
-    if (*text == '.')
-        for (text++; *text >= '0' && *text <= '9' && scale < 1e15; text++) {
-            number = 10 * number + (*text - '0');
-            scale *= 10;
-        }
+    const char *point = text + strspn(text, digits), *decimals = point + (*point == '.');
+    const char *end = decimals + strspn(decimals, digits);
     int64_t unit;
-    if (!parse_choice(text + strspn(text, white_space), units, &unit))
+    if (!parse_choice(end + strspn(end, white_space), units, &unit))
         return false;
-    if (unit < SPELLINGS && scale > 1) /* 1.024 is no number of bytes */
+    if (unit < SPELLINGS && end > decimals) /* 1.024 is no number of bytes */
         return false;
-    number = number / scale * (double)(INT64_C(1) << (10 * (unit / SPELLINGS)));
-    if (!(number >= 1 && number < 0x1p62))
+    const int64_t scale = INT64_C(1) << (10 * (unit / SPELLINGS)), limit = INT64_C(1) << 62;
+    int64_t whole = point > text ? strtoll(text, NULL, 10) : 0, part = 0;
+    while (end > decimals)
+        part = (part + (*--end - '0') * scale) / 10;
+    if (whole >= limit / scale || whole + part == 0)
         return false;
-    *bytes = (int64_t)number;
+    *bytes = whole * scale + part;
     return true;
 }

@@ -621,7 +621,8 @@ check-accelerators: all $(check_PROGRAMS)
 	@$(srcdir)/tests/accelerators all
 
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
-	tests/accelerators tests/clients tests/dropin tests/expect.sh tests/outside tests/run tests/tools
+	tests/abi tests/accelerators tests/clients tests/dropin tests/expect.sh tests/fuzz tests/outside \
+	tests/run tests/sanitizers tests/tools
 
 MOSTLYCLEANFILES =
 include examples/Makefile.inc

@@ -42,6 +42,8 @@ START_TEST(spellings_give_one_value_or_a_message)
         {"profile", "True", "1"},
         {"profile", "2", NULL},
         {"profile", "", "0"},
+        {"reproducible", " On", "1"},
+        {"reproducible", "", "0"},
         {"tuning", "no", "0"},
         {"tuning", "", "1"},
         {"trace", "/proc/none/run.json", NULL},

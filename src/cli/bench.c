@@ -73,6 +73,7 @@ static void time_other_settings(struct options *options, struct results *results
     static runner *const runners[] = {[CORES_ALONE] = run_on_cores,
                                       [GPU_ALONE] = run_on_gpu,
                                       [TRACED] = run_traced,
+                                      [REPRODUCIBLE] = run_reproducible,
                                       [UNTUNED] = run_untuned};
     for (int turn = CORES_ALONE; turn <= UNTUNED; turn++) {
         enum contender who = round % 2 ? CORES_ALONE + UNTUNED - turn : turn;

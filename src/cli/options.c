@@ -10,23 +10,10 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const contender_names[] = {"yoke",
-                                       "yoke-cpu",
-                                       "yoke-gpu",
-                                       "traced",
-                                       "untuned",
-                                       "one-by-one",
-                                       "fp64",
-                                       "uncapped",
-                                       "clblast",
-                                       "resident",
-                                       "copy-compute-copy",
-                                       "cublasxt",
-                                       "nvblas",
-                                       "openblas",
-                                       "loop",
-                                       "copy-limit",
-                                       NULL};
+const char *const contender_names[] = {
+    "yoke",       "yoke-cpu", "yoke-gpu", "traced",  "reproducible", "untuned",
+    "one-by-one", "fp64",     "uncapped", "clblast", "resident",     "copy-compute-copy",
+    "cublasxt",   "nvblas",   "openblas", "loop",    "copy-limit",   NULL};
 const char *const memory_names[] = {"malloc", "page-locked", "device", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
@@ -66,7 +53,7 @@ static const char help[] =
     "                    with YOKE_DEVICE_MEMORY set: uncapped;\n"
     "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop;\n"
     "                    and only by name: traced (with a timeline and a profile), untuned,\n"
-    "                    clblast (a real gemm, resident on OpenCL's first device)\n"
+    "                    reproducible, clblast (a real gemm, resident on OpenCL's first device)\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
@@ -97,7 +84,7 @@ static bool choose_baselines(char *list, struct options *options)
 {
     bool all = strcasecmp(list, "all") == 0;
     for (int i = YOKE + 1; i < CONTENDERS; i++)
-        options->wanted[i] = all && i != TRACED && i != UNTUNED && i != CLBLAST;
+        options->wanted[i] = all && (i < TRACED || i > UNTUNED) && i != CLBLAST;
     if (all || strcasecmp(list, "none") == 0)
         return true;
     for (char *name; (name = strsep(&list, ", "));) {
@@ -173,11 +160,15 @@ static const char *complaint_about_small_chain(const struct options *options)
                : NULL;
 }
 
+static bool wants_other_settings(const struct options *options)
+{
+    return options->wanted[TRACED] || options->wanted[REPRODUCIBLE] || options->wanted[UNTUNED];
+}
+
 static bool suits_device_memory(const struct options *options)
 {
     return !options->through_dropin && !options->sweep && !options->batch &&
-           !is_kept(&options->job) && !is_mixed(&options->job) && !options->wanted[TRACED] &&
-           !options->wanted[UNTUNED];
+           !is_kept(&options->job) && !is_mixed(&options->job) && !wants_other_settings(options);
 }
 
 /* Returns NULL, or what is wrong with the options together. */
@@ -192,12 +183,13 @@ static const char *describe_job(struct options *options)
         return "--drop-in takes neither --layout row nor a mixed solver";
     if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))
         return "--drop-in and sweep take neither --batch, gemv nor spmm";
-    if ((options->wanted[TRACED] || options->wanted[UNTUNED]) &&
-        (options->through_dropin || is_kept(job)))
-        return "the baselines traced and untuned take neither --drop-in, gemv nor spmm";
+    if (wants_other_settings(options) && (options->through_dropin || is_kept(job)))
+        return "the baselines traced, reproducible and untuned take neither --drop-in, gemv nor "
+               "spmm";
     if (options->memory == DEVICE && !suits_device_memory(options))
-        return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, traced "
-               "or untuned";
+        return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, "
+               "traced, "
+               "reproducible or untuned";
     for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)
         options->wanted[who] &= who == RESIDENT;
     if (options->sweep && job->n < 4)

@@ -47,6 +47,16 @@ const char *run_traced(struct run *run)
     return error;
 }
 
+const char *run_reproducible(struct run *run)
+{
+    if (is_on("reproducible"))
+        return "Yoke's own runs are reproducible already";
+    yoke_set("reproducible", "1");
+    const char *error = run_yoke(run);
+    yoke_set("reproducible", NULL);
+    return error;
+}
+
 const char *run_untuned(struct run *run)
 {
     if (!is_on("tuning"))

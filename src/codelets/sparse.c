@@ -21,8 +21,9 @@ void submit_spmm(struct operation *op, yoke_scalar alpha, struct view a, struct 
     int64_t chunk = chunk_holding(storage->grid, a.stored_row);
     double nonzeros = (double)storage->grid->parts[SPARSE_ARRAYS * chunk + VALUES].rows /
                       (double)element_bytes(storage->type);
-    /* Entries may repeat, but cuSPARSE takes no more of them than a dense matrix has. */
-    task_submit(op, &spmm[nonzeros > element_count(a)],
+    /* Entries may repeat, but cuSPARSE takes no more of them than a dense matrix has. Nor does it
+     * promise to add in the same order twice. */
+    task_submit(op, &spmm[nonzeros > element_count(a) || op->request.settings.reproducible],
                 &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
                 flops_of(storage->type, nonzeros * (double)c.cols), beta == 0);
 }

@@ -60,7 +60,9 @@ static bool read_switch(source *get, const char *variable, bool on)
 
 static struct minimums read_from(source *get)
 {
-    int64_t size = read_minimum(get, "YOKE_MIN_SIZE", 0);
+    enum { REPRODUCIBLE_MINIMUM = 512 }; /* since the cost model goes by measured times */
+    bool reproducible = read_switch(get, "YOKE_REPRODUCIBLE", false);
+    int64_t size = read_minimum(get, "YOKE_MIN_SIZE", reproducible ? REPRODUCIBLE_MINIMUM : 0);
     struct minimums found = {.m = read_minimum(get, "YOKE_MIN_M", size)};
     found.n = read_minimum(get, "YOKE_MIN_N", size);
     found.k = read_minimum(get, "YOKE_MIN_K", size);

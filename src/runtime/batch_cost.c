@@ -194,6 +194,8 @@ struct estimate cost_of_batch(const struct operation *op)
                         : latency + seconds_on_both(&all, copies, &estimate.stagers)};
     if (is_bound_for_gpu(request)) {
         estimate.route = ON_GPU;
+    } else if (request->settings.reproducible) {
+        estimate.route = seconds[ON_GPU] < seconds[ON_CPU] ? ON_GPU : ON_CPU;
     } else if (seconds[ON_CPU] > 2 * latency) {
         estimate.kind = kind_of(request, &all, copies);
         estimate.route = experience_choose(estimate.kind, seconds);

@@ -141,7 +141,8 @@ static struct workload workload_of(const struct request *request)
 /* A core's task on the critical path would hold up a strong GPU for longer than it saves. */
 static bool can_be_shared(const struct request *request)
 {
-    return !is_spectral(request) && !(request->backbone && cost_gpu_dwarfs_cores(request->type));
+    return !request->settings.reproducible && !is_spectral(request) &&
+           !(request->backbone && cost_gpu_dwarfs_cores(request->type));
 }
 
 /* The time of the kernels, given what they would take if they were all products. */

@@ -17,19 +17,25 @@ struct engine engine;
 
 static pthread_cond_t start_ended = PTHREAD_COND_INITIALIZER;
 static bool starting;
+static uint64_t attempts_ended;
 static atomic_bool started, exiting;
 static const char *why_not_started;
 
-static const char *start_starpu(void)
+static void open_gpus(void)
 {
-    engine.cpu_workers =
-        (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
     gpus_open(engine.topology.hardware_threads, engine.topology.neighbours);
     FOR_EACH_GPU (gpu, ALL_GPUS)
         engine.staging_threads += gpu->staging_threads;
     engine.staging_threads = (int)larger(1, engine.staging_threads);
+}
+
+static const char *start_starpu(void)
+{
+    if (!engine.staging_threads)
+        open_gpus();
+    int wanted = (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
     /* OpenBLAS would wait for ever for its buffer, under a limit on the address space. */
-    engine.cpu_workers = threads_available(engine.cpu_workers, OPENBLAS_THREAD_BYTES);
+    engine.cpu_workers = threads_available(wanted, OPENBLAS_THREAD_BYTES);
     if (engine.cpu_workers == 0)
         return "the limits on memory or threads leave no room for a worker";
     const char *why_not = starpu_setup_and_start(&engine);
@@ -48,25 +54,32 @@ static const char *join_starpu(void)
     return engine.cpu_workers ? NULL : "the program started StarPU itself, with no CPU worker";
 }
 
+/* Memory, a thread or a directory may be lacking only for now, so the next call tries again. */
 static void *start(void *unused)
 {
+    static bool has_topology;
     int64_t began = profile_clock();
-    trace_folder_open();
+    if (attempts_ended == 0)
+        trace_folder_open();
     starpu_get_version(&engine.starpu_version[0], &engine.starpu_version[1],
                        &engine.starpu_version[2]);
-    if (!topology_discover(&engine.topology)) {
-        why_not_started = "hwloc could not read the machine's topology";
-    } else {
+    const char *why_not = "hwloc could not read the machine's topology";
+    has_topology = has_topology || topology_discover(&engine.topology);
+    if (has_topology) {
         topology_unbind_thread();
-        why_not_started = starpu_is_initialized() ? join_starpu() : start_starpu();
+        why_not = starpu_is_initialized() ? join_starpu() : start_starpu();
     }
     tuning_load();
     profile_add_cost(STARTUP, began, 0);
     /* For an exit from another thread than main's. CUDA has registered its own by now. */
-    atexit(engine_leave_gpu);
+    if (attempts_ended == 0)
+        atexit(engine_leave_gpu);
 
     pthread_mutex_lock(&order_lock);
-    started = true;
+    why_not_started = why_not;
+    started = !why_not;
+    starting = false;
+    attempts_ended++;
     pthread_cond_broadcast(&start_ended);
     pthread_mutex_unlock(&order_lock);
     return unused;
@@ -77,22 +90,26 @@ const char *engine_start(void)
     if (process_is_forked())
         return "this process was forked after the engine had started";
     if (started)
-        return why_not_started;
+        return NULL;
     settings_read_environment();
     process_watch();
     /* On a thread of Yoke's, since StarPU's workers inherit its signal mask and affinity. */
     pthread_mutex_lock(&order_lock);
-    if (!starting)
+    uint64_t before = attempts_ended;
+    if (!starting && !started)
         starting = thread_start("yoke-start", start, NULL);
-    while (starting && !started)
+    while (starting && attempts_ended == before)
         order_wait(&start_ended, FOREVER);
+    const char *why_not = started                    ? NULL
+                          : attempts_ended == before ? "no thread could be started"
+                                                     : why_not_started;
     pthread_mutex_unlock(&order_lock);
-    return started ? why_not_started : "no thread could be started";
+    return why_not;
 }
 
 bool engine_has_started(void)
 {
-    return started && !why_not_started && !process_is_forked();
+    return started && !process_is_forked();
 }
 
 const char *engine_why_no_gpu(void)

@@ -13,7 +13,7 @@ extern struct engine {
     bool joined; /* the program had started StarPU itself */
 } engine;
 
-/* Starts it if need be, and waits for that. Returns NULL, or why it cannot start. */
+/* Starts it if need be, and waits for that. Returns NULL, or why it cannot start now. */
 const char *engine_start(void);
 
 bool engine_has_started(void);

@@ -7,6 +7,7 @@
 #include "types.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Times slower, or times smaller. */
 enum { FAR_BEHIND = 8 };
@@ -62,6 +63,16 @@ static unsigned without_slow(unsigned members, yoke_type type)
     return members;
 }
 
+/* Which of them runs a task depends on timing. */
+static unsigned only_like_first(unsigned members)
+{
+    const struct gpu *first = gpus_next(members, NULL);
+    FOR_EACH_GPU (gpu, members)
+        if (gpu->back_end != first->back_end || strcmp(gpu->name, first->name) != 0)
+            members &= ~bit_of(gpu);
+    return members;
+}
+
 static struct fleet fleet_of(unsigned members, const struct request *request)
 {
     struct fleet fleet = {members, .room = members ? INT64_MAX : 0,
@@ -91,5 +102,16 @@ struct fleet fleet_for(const struct request *request, struct obstacle *obstacle)
     /* A CUDA version may have been given pointers into one device's memory. */
     if (request->own)
         return fleet_of(bit_of(gpus_next(able, NULL)), request);
-    return fleet_of(without_slow(without_cramped(able, request), request->type), request);
+    unsigned members = without_slow(without_cramped(able, request), request->type);
+    return fleet_of(request->settings.reproducible ? only_like_first(members) : members, request);
+}
+
+struct fleet fleet_for_any_tiles(const struct settings *settings)
+{
+    if (engine_why_no_gpu())
+        return (struct fleet){0};
+    const struct gpu *first = gpus.used[0];
+    int64_t share = gpu_memory_share(first), cap = settings->device_memory;
+    return (struct fleet){.room = cap ? smaller(cap, share) : share,
+                          .lacks_panels = first->back_end != CUDA_BACK_END};
 }

@@ -91,7 +91,7 @@ static void end_wait(struct operation *op)
         fail_by_itself(
             op, failure_new(cause->status, cause->info, cause->function, "%s", cause->reason));
     op->skipped |= cause != NULL;
-    storage_forget_tiles(op->accesses[0].storage);
+    storage_forget_tiles(op->accesses[0].storage, op->was_kept);
 }
 
 static void begin(struct operation *op)
@@ -319,6 +319,7 @@ static void enter(struct operation *op, struct failure *no_room)
     struct failure *refusal = first_refusal(op, no_room);
     for (int i = 0; i < request->operand_count; i++)
         add_access(op, &request->operands[i], refusal);
+    op->was_kept = request->awaited && request->operands[0].view.storage->kept;
     if (refusal) {
         fail_by_itself(op, refusal);
         yoke_release(request->awaited);

@@ -78,7 +78,8 @@ struct operation {
     int stages_passed;
     bool handed_over; /* to a submitter */
     struct hold *hold;
-    bool gated; /* it begins only once its inputs are known to be good */
+    bool was_kept; /* a yoke_after's matrix, at the call: a later yoke_keep does not count */
+    bool gated;    /* it begins only once its inputs are known to be good */
     bool inputs_judged, computed, drained, on_agenda;
     struct failure *failure;
     struct failure *finding;       /* about the numbers: it is the failure if there is no other */

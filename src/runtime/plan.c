@@ -59,12 +59,17 @@ static bool fail_for_route(struct operation *op, struct obstacle obstacle)
     return false;
 }
 
+/* Whether a matrix still has an earlier operation's tiles is a matter of timing. So for results to
+ * be reproducible, each is cut by itself, in the same way for every operation. */
 static bool tile_operands(struct operation *op, struct fleet fleet)
 {
     const struct request *request = &op->request;
+    bool each_alone = request->settings.reproducible;
+    if (each_alone)
+        fleet = fleet_for_any_tiles(&request->settings);
     /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
-    int64_t room = fleet.room = request->own ? divide_up(fleet.room, 2) : fleet.room;
-    if (request->for_each_item && !chunks_for_batches(op, room))
+    int64_t room = fleet.room = request->own || each_alone ? divide_up(fleet.room, 2) : fleet.room;
+    if (request->for_each_item && !each_alone && !chunks_for_batches(op, room))
         return fail_for_memory(op);
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
@@ -90,7 +95,8 @@ static bool tile_operands(struct operation *op, struct fleet fleet)
         if (!storage->grid)
             return fail_for_memory(op);
     }
-    return true;
+    return !request->for_each_item || !each_alone || chunks_for_batches(op, room) ||
+           fail_for_memory(op);
 }
 
 /* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns what
@@ -140,7 +146,7 @@ static void note_whereabouts(struct operation *op, bool starved)
             residents_add(grid);
         grid->has_met_gpu |= plan->route != ON_CPU || storage->on_device;
         plan->involves_gpu |= grid->has_met_gpu;
-        if (plan->capacity) {
+        if (plan->capacity || op->request.settings.reproducible) {
             grid->mostly_on_gpu = grid->mostly_not_on_host = false;
         } else if (op->accesses[i].writes) {
             grid->mostly_on_gpu = plan->route == ON_GPU;

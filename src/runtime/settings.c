@@ -25,6 +25,7 @@ enum {
     PROFILE,
     VERBOSE,
     TUNING,
+    REPRODUCIBLE,
     MIN_SIZE,
     MIN_M,
     MIN_N,
@@ -32,6 +33,14 @@ enum {
     SETTING_COUNT
 };
 enum { NAME_BYTES = 64, VALUE_BYTES = PATH_MAX };
+
+static bool reproducible; /* under the lock below */
+
+static bool make_reproducible(bool on)
+{
+    reproducible = on;
+    return true;
+}
 
 static const struct setting {
     const char *name, *variable, *expected;
@@ -54,6 +63,8 @@ static const struct setting {
     [VERBOSE] = {"verbose", "YOKE_VERBOSE", SWITCH_EXPECTED, .turn = verbose_switch},
     [TUNING] = {"tuning", "YOKE_TUNING", SWITCH_EXPECTED, .turn = tuning_switch,
                 .on_by_default = true},
+    [REPRODUCIBLE] = {"reproducible", "YOKE_REPRODUCIBLE", SWITCH_EXPECTED,
+                      .turn = make_reproducible},
     [MIN_SIZE] = {"min_size", "YOKE_MIN_SIZE", MINIMUM_EXPECTED, .parse = parse_minimum},
     [MIN_M] = {"min_m", "YOKE_MIN_M", MINIMUM_EXPECTED, .parse = parse_minimum},
     [MIN_N] = {"min_n", "YOKE_MIN_N", MINIMUM_EXPECTED, .parse = parse_minimum},
@@ -133,7 +144,7 @@ static void lock_settings(void)
         const char *text = secure_getenv(table[i].variable);
         if (!set_for_process(i, table[i].variable, table[i].adapt ? table[i].adapt(text) : text,
                              complaint) &&
-            acts_on_process(&table[i]) && i != GPUS) {
+            acts_on_process(&table[i]) && i != GPUS && i != REPRODUCIBLE) {
             /* None of these bears on a result, so none is a reason to stop computing. */
             fprintf(stderr, "yoke: %s\n", complaint);
             set_for_process(i, table[i].variable, NULL, complaint);
@@ -238,7 +249,8 @@ struct failure *settings_take(struct settings *settings, const char *function)
     lock_settings();
     *settings = (struct settings){.tile = number_of(TILE),
                                   .devices = number_of(DEVICES),
-                                  .device_memory = number_of(DEVICE_MEMORY)};
+                                  .device_memory = number_of(DEVICE_MEMORY),
+                                  .reproducible = reproducible};
     for (int i = 0; i < MIN_SIZE && !failure; i++) /* the rest are the drop-in's */
         if (for_process[i].complaint[0] && !for_thread[i].set)
             failure =

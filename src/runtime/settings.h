@@ -12,6 +12,7 @@ struct settings {
     int64_t tile;
     int64_t devices;
     int64_t device_memory;
+    bool reproducible; /* then no choice may depend on timing, or on what ran before */
 };
 
 /* The calling thread's settings. Returns the failure of `function` if an environment variable that

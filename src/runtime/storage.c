@@ -143,9 +143,9 @@ static void retire_tiles(struct storage *storage)
     storage->grid = NULL;
 }
 
-void storage_forget_tiles(struct storage *storage)
+void storage_forget_tiles(struct storage *storage, bool was_kept)
 {
-    if (!storage->kept && !storage->owned)
+    if (!(was_kept && storage->kept) && !storage->owned)
         retire_tiles(storage);
 }
 

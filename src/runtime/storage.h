@@ -101,7 +101,7 @@ void storage_keep(struct storage *storage, bool keep);
 void storage_after_use(struct storage *storage);
 
 /* Likewise, though later operations have been submitted: none of those has begun. */
-void storage_forget_tiles(struct storage *storage);
+void storage_forget_tiles(struct storage *storage, bool was_kept);
 
 /* As the operation of that order finds it. */
 static inline struct failure *storage_mark(const struct storage *storage, uint64_t order)

@@ -140,12 +140,25 @@ static bool is_seen_transposed(const struct request *request, const struct stora
     return false;
 }
 
+/* As for a factorization that has two more matrices of its size beside it. */
+static struct shape shape_for_any_request(const struct storage *storage, struct fleet fleet)
+{
+    struct operand operand = {.view = whole((struct storage *)storage)};
+    struct request typical = {.operands = {operand, operand, operand},
+                              .operand_count = 3,
+                              .type = storage->type,
+                              .factors = true};
+    return square_shape(&typical, storage, fleet);
+}
+
 struct shape tile_shape_for(const struct request *request, const struct storage *storage,
                             struct fleet fleet)
 {
     struct shape tile = {request->settings.tile, request->settings.tile};
     if (storage->distribution.communicator) {
         tile = (struct shape){storage->distribution.rows.tile, storage->distribution.cols.tile};
+    } else if (!request->settings.tile && request->settings.reproducible) {
+        tile = shape_for_any_request(storage, fleet);
     } else if (!request->settings.tile && request->panelled.storage) {
         tile = panel_shape(request, fleet);
         bool transposed = is_seen_transposed(request, storage);

@@ -116,7 +116,7 @@ static void choose_matrices(struct author *author)
 {
     struct model *model = &author->model;
     struct program *program = model->program;
-    bool large = !author->plain && one_in(author, 100); /* so that tiles are staged */
+    bool large = !author->plain && program->seed % 100 >= 98; /* so that tiles are staged */
     program->type = YOKE_F32 + random_below(model, 4);
     program->pivot_type = YOKE_I32 + random_below(model, 2);
     program->order = large ? 200 + random_below(model, 60) : 2 + random_below(model, 23);

@@ -170,10 +170,10 @@ static void submit_held_and_cancel(struct submission *submission)
 
 static void wait_and_compare(struct run *run, const struct step *step, yoke_future *future)
 {
-    if (!check_future(run, step, future) || !step->after)
+    if (!check_future(run, step, future) || !step->after || run->under_faults)
         return;
     for (const struct window *w = step->windows; w < step->windows + step->window_count; w++)
-        if (!w->given && run->placed[w->matrix].data && run->report.faults_reported == 0)
+        if (!w->given && run->placed[w->matrix].data)
             compare(run, (int)(step - run->program->steps), &run->placed[w->matrix], *w,
                     step->after + offset_of(run->program, w->matrix, 0));
 }

@@ -38,10 +38,8 @@ static void *run_in_turn(void *twice)
 {
     for (uint64_t seed; (seed = next_seed++) < end_seed && mismatches < 20;) {
         struct program *program = program_new(seed, false);
-        for (int i = 0; twice && i < program->step_count; i++) { /* a change acts by timing */
-            program->steps[i].tile = program->steps[0].tile;
-            program->steps[i].on_cores = program->steps[i].action == OWN_TASK;
-        }
+        for (int i = 0; twice && i < program->step_count; i++) /* a change acts by timing */
+            program->steps[i].tile = seed % 2 ? program->steps[0].tile : 0;
         uint64_t bits = checked(execute(program, false)).bits;
         if (twice && checked(execute(program, false)).bits != bits && ++mismatches)
             printf("seed %" PRIu64 ": two runs gave different bits\n", seed);

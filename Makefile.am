@@ -17,6 +17,7 @@ libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-errno
 # For whatever links the engine: see openblas_buffers.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
+	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 libengine_la_LIBADD = openblas_for_teams.lo $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
 	$(OPENCL_LIBS) $(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
@@ -353,6 +354,7 @@ $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda_launc
 	src/codelets/elements.h src/runtime/parameters.h src/runtime/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
+# It loses its destructor, for the reason in openblas_buffers.c.
 .DELETE_ON_ERROR:
 TEAMS_OBJECT = .libs/openblas_for_teams.o
 openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
@@ -361,7 +363,8 @@ openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
 		-c -o $@ $(srcdir)/src/codelets/openblas_copy.c
 	$(AM_V_at)$(CC) -r -nostdlib -Wl,-d,--force-group-allocation -o $(TEAMS_OBJECT).whole \
 		$(TEAMS_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
-	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams $(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
+	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams --remove-section=.fini_array \
+		$(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
 	$(AM_V_at)rm $(TEAMS_OBJECT).whole
 
 # The version script hides OpenBLAS too, so its calls can never reach another BLAS. The library stays

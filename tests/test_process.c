@@ -174,6 +174,28 @@ START_TEST(exit_handlers_may_compute)
 }
 END_TEST
 
+static void leave_work_running(void)
+{
+    yoke_set("devices", "cpu");
+    set_tile(500);
+    yoke_matrix *a = yoke_new(YOKE_F64, 8000, 8000);
+    yoke_release(multiply(a, a, yoke_new(YOKE_F64, 8000, 8000)));
+    while (yoke_counter("cpu_tasks") < 4)
+        nap(1000);
+}
+
+START_TEST(an_exit_handler_may_leave_work_in_flight)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        atexit(leave_work_running);
+        yoke_wait(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F64, 9, 9)));
+        exit(42);
+    }
+    ck_assert_int_eq(exit_status_of(child), 42);
+}
+END_TEST
+
 START_TEST(the_first_callers_rounding_mode_does_not_stick)
 {
     fesetround(FE_UPWARD);
@@ -246,6 +268,7 @@ SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 2
       ONCE(an_idle_engine_uses_no_processor), ONCE(workers_keep_to_the_affinity_mask),
       TIMES(workers_leave_their_cores_only_while_the_program_computes, 2),
       TIMES(a_process_may_exit_with_work_in_flight, 2), TIMES(exit_handlers_may_compute, 2),
+      ONCE(an_exit_handler_may_leave_work_in_flight),
       ONCE(the_first_callers_rounding_mode_does_not_stick),
       ONCE(a_forked_child_is_told_rather_than_left_hanging),
       ONCE(a_starpu_that_is_running_already_is_joined),

@@ -30,3 +30,9 @@ void __wrap_blas_memory_free(void *buffer)
         __real_blas_memory_free(buffer);
 }
 // NOLINTEND(bugprone-reserved-identifier)
+
+/* It stands in for OpenBLAS's destructor (--defsym), which runs before the engine's and would free
+ * the buffers under the tasks of an exit handler or of another thread. */
+void openblas_keep_buffers(void)
+{
+}

@@ -1,5 +1,5 @@
-/* At exit the workers are left asleep. What matters is that none is inside CUDA or OpenBLAS when
- * those are torn down. */
+/* At exit the workers are left asleep. What matters is that none is inside CUDA or the Fortran
+ * runtime when those are torn down. */
 #include "process.h"
 
 #include "engine.h"
@@ -21,7 +21,7 @@ __attribute__((constructor)) static void watch_main_thread(void)
     before_exit_handlers(leave_gpu);
 }
 
-/* After the program's exit handlers, and before the private OpenBLAS frees its buffers. */
+/* After the program's exit handlers, and before the libraries that tasks use are torn down. */
 __attribute__((destructor)) static void after_exit_handlers(void)
 {
     operations_stop(true);

@@ -4,12 +4,16 @@
 #include "base.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <hwloc.h>
 #include <hwloc/linux.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+const char *cgroup_membership = "/proc/self/cgroup", *cgroup_mount = "/sys/fs/cgroup";
 
 static hwloc_topology_t machine;
 static hwloc_cpuset_t usable;
@@ -117,6 +121,27 @@ static int leave_cores_to(struct neighbours neighbours, int cores)
     return (int)length_of(mine);
 }
 
+/* Under OMP_PROC_BIND, GNU OpenMP binds the main thread to one place as it loads, and StarPU loads
+ * it into any program. Its places are what the mask was. */
+static void add_openmp_places(void)
+{
+    void *library = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (!library)
+        return;
+    int (*count_places)(void) = dlsym(library, "omp_get_num_places");
+    int (*size_of)(int place) = dlsym(library, "omp_get_place_num_procs");
+    void (*list)(int place, int *processors) = dlsym(library, "omp_get_place_proc_ids");
+    for (int place = 0; count_places && size_of && list && place < count_places(); place++) {
+        int size = size_of(place), *processors = calloc(size, sizeof *processors);
+        if (processors)
+            list(place, processors);
+        for (int i = 0; processors && i < size; i++)
+            hwloc_bitmap_set(usable, processors[i]);
+        free(processors);
+    }
+    dlclose(library);
+}
+
 bool topology_discover(struct topology *topology)
 {
     usable = hwloc_bitmap_alloc();
@@ -124,6 +149,8 @@ bool topology_discover(struct topology *topology)
         return false;
     if (hwloc_get_cpubind(machine, usable, HWLOC_CPUBIND_PROCESS) != 0)
         hwloc_bitmap_fill(usable);
+    if (getenv("OMP_PROC_BIND") || getenv("OMP_PLACES") || getenv("GOMP_CPU_AFFINITY"))
+        add_openmp_places();
     hwloc_bitmap_and(usable, usable, hwloc_topology_get_allowed_cpuset(machine));
 
     struct neighbours neighbours = neighbours_find();

@@ -187,6 +187,8 @@ libengine_la_SOURCES = \
 	src/runtime/gpus.h \
 	src/runtime/grid.c \
 	src/runtime/grid.h \
+	src/runtime/guests.c \
+	src/runtime/guests.h \
 	src/runtime/hold.c \
 	src/runtime/hold.h \
 	src/runtime/host_copy.c \
@@ -544,7 +546,7 @@ examples_solve_LDADD = libyoke.la -lm
 if HAVE_CHECK
 check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
-tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range -fopenmp-simd
+tests_suite_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fopenmp-simd
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
 tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding
 tests_suite_SOURCES = \
@@ -579,6 +581,7 @@ tests_suite_SOURCES = \
 	tests/test_futures.c \
 	tests/test_gpu.c \
 	tests/test_gpu_choice.c \
+	tests/test_hosts.c \
 	tests/test_inverse.c \
 	tests/test_labels.c \
 	tests/test_level3.c \

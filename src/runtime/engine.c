@@ -20,6 +20,18 @@ static bool starting;
 static atomic_bool started, exiting;
 static const char *why_not_started;
 
+static const char *join_starpu(void)
+{
+    engine.joined = true;
+    gpus_do_without("the program started StarPU itself, and then Yoke uses only its CPU workers");
+    if (!starpu_setup_join(&engine))
+        return "starpu_init failed";
+    engine.cpu_workers = (int)starpu_cpu_worker_get_count();
+    if (starpu_memory_nodes_get_numa_count() > 1)
+        return "the program started StarPU itself, with several NUMA memory nodes";
+    return engine.cpu_workers ? NULL : "the program started StarPU itself, with no CPU worker";
+}
+
 static const char *start_starpu(void)
 {
     engine.cpu_workers =
@@ -32,20 +44,14 @@ static const char *start_starpu(void)
     engine.cpu_workers = threads_available(engine.cpu_workers, OPENBLAS_THREAD_BYTES);
     if (engine.cpu_workers == 0)
         return "the limits on memory or threads leave no room for a worker";
-    const char *why_not = starpu_setup_and_start(&engine);
-    if (!why_not)
-        gpus_connect();
-    return why_not;
-}
-
-static const char *join_starpu(void)
-{
-    engine.joined = true;
-    engine.cpu_workers = (int)starpu_cpu_worker_get_count();
-    gpus_do_without("the program started StarPU itself, and then Yoke uses only its CPU workers");
-    if (starpu_memory_nodes_get_numa_count() > 1)
-        return "the program started StarPU itself, with several NUMA memory nodes";
-    return engine.cpu_workers ? NULL : "the program started StarPU itself, with no CPU worker";
+    /* The program goes on meanwhile, and may get there first. */
+    const char *why_not = starpu_is_initialized() ? NULL : starpu_setup_and_start(&engine);
+    if (why_not)
+        return why_not;
+    if (!scheduler_is_in_use())
+        return join_starpu();
+    gpus_connect();
+    return NULL;
 }
 
 static void *start(void *unused)

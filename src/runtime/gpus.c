@@ -185,6 +185,9 @@ void gpus_connect(void)
 void gpus_do_without(const char *why)
 {
     gpu_choice_close();
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        gpu->why_unused = why;
+    gpus.count = 0;
     for (enum back_end_id back_end = CUDA_BACK_END; back_end < BACK_ENDS; back_end++)
         gpus.why_unused[back_end] = why;
 }

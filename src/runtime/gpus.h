@@ -41,7 +41,7 @@ const struct gpu_driver *driver_of(const struct gpu *gpu);
 void gpus_open(int hardware_threads, struct neighbours neighbours);
 void gpus_connect(void);
 
-/* Instead of those two. */
+/* Instead of gpus_connect, or of both. */
 void gpus_do_without(const char *why);
 
 /* ---- From then on ---- */

@@ -3,6 +3,8 @@
 
 #include "operation.h"
 
+#include <starpu.h>
+
 static _Thread_local struct operation *running;
 static atomic_long in_users_hands;
 
@@ -11,9 +13,10 @@ void own_work_count(int change)
     in_users_hands += change;
 }
 
+/* A worker may also be inside a task that the program gave StarPU itself. */
 bool yoke_private_waits_for_user(void)
 {
-    return in_users_hands > 0;
+    return in_users_hands > 0 || starpu_worker_get_id() >= 0;
 }
 
 void own_work_enter(struct operation *op)

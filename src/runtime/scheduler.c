@@ -5,6 +5,7 @@
 
 #include "binding.h"
 #include "engine.h"
+#include "guests.h"
 #include "sharing.h"
 #include "starpu_trace.h"
 #include "team.h"
@@ -26,6 +27,9 @@ static struct queue {
 } cores = {.wake = PTHREAD_COND_INITIALIZER},
   on_gpus[MAX_GPUS] = {[0 ... MAX_GPUS - 1] = {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
+static bool was_chosen;
+
+const char ticketed_codelet[] = "yoke_kernel";
 
 /* The cores that are left to feed the GPUs sleep apart, so that teams do not wake them. */
 static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
@@ -124,6 +128,14 @@ void scheduler_wake_cores(int64_t count)
             pthread_cond_signal(&cores.wake);
 }
 
+void scheduler_wake_all(void)
+{
+    pthread_mutex_lock(&scheduler_lock);
+    pthread_cond_broadcast(&cores.wake);
+    pthread_cond_broadcast(&wake_feeders);
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
 static void offer(struct ticket *ticket)
 {
     sharing_appraise(ticket);
@@ -136,6 +148,10 @@ static void offer(struct ticket *ticket)
 
 static int push(struct starpu_task *job)
 {
+    if (job->cl->name != ticketed_codelet) {
+        guests_push(job);
+        return 0;
+    }
     struct ticket *ticket = job->cl_arg;
     ticket->job = job;
     if (ticket->offered) {
@@ -257,6 +273,19 @@ static struct ticket *wait_on_gpu(struct queue *queue)
     return take_top(queue);
 }
 
+/* False if the worker should go back to StarPU, which may have a guest for it. */
+static bool rest(pthread_cond_t *until)
+{
+    if (!guests_are_about()) {
+        pthread_cond_wait(until, &scheduler_lock);
+        return true;
+    }
+    int64_t end = nanoseconds_now() + 1000000;
+    pthread_cond_clockwait(until, &scheduler_lock, CLOCK_MONOTONIC,
+                           &(struct timespec){end / 1000000000, end % 1000000000});
+    return false;
+}
+
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
  * help a team. */
 static struct ticket *wait_on_core(int index)
@@ -280,7 +309,8 @@ static struct ticket *wait_on_core(int index)
         }
         if (!computes) /* the signal that woke it may have been meant for an offer */
             pthread_cond_signal(&cores.wake);
-        pthread_cond_wait(computes ? &cores.wake : &wake_feeders, &scheduler_lock);
+        if (!rest(computes ? &cores.wake : &wake_feeders))
+            return NULL;
     }
 }
 
@@ -335,6 +365,9 @@ static struct starpu_task *pop(unsigned context)
 {
     (void)context;
     int worker = starpu_worker_get_id();
+    struct starpu_task *guest = guests_are_about() ? guests_take(worker) : NULL;
+    if (guest)
+        return guest;
     enum starpu_worker_archtype kind = starpu_worker_get_type(worker);
     const struct gpu *gpu =
         kind == STARPU_CPU_WORKER
@@ -367,15 +400,35 @@ int scheduler_worker_index(void)
     return worker - (gpu ? gpu->first_worker : starpu_worker_get_by_type(STARPU_CPU_WORKER, 0));
 }
 
+/* Such a task goes past the policy. Yoke has none. */
+static void note_task_for_one_worker(struct starpu_task *job, int worker, int model,
+                                     unsigned context)
+{
+    (void)job, (void)worker, (void)model, (void)context;
+    guests_expect();
+}
+
+static void note_use(unsigned context)
+{
+    (void)context;
+    was_chosen = true;
+}
+
+bool scheduler_is_in_use(void)
+{
+    return was_chosen;
+}
+
 static void nothing_to_do(unsigned context)
 {
     (void)context;
 }
 
 struct starpu_sched_policy scheduler_policy = {
-    .init_sched = nothing_to_do,
+    .init_sched = note_use,
     .deinit_sched = nothing_to_do,
     .push_task = push,
+    .push_task_notify = note_task_for_one_worker,
     .pop_task = pop,
     .prefetches = 1,
     .policy_name = "yoke",

@@ -8,6 +8,12 @@
 
 extern struct starpu_sched_policy scheduler_policy;
 
+/* Whether StarPU has started with it. */
+bool scheduler_is_in_use(void);
+
+/* The name of the codelets whose tasks have tickets. Its address tells them from the program's. */
+extern const char ticketed_codelet[];
+
 /* It guards the queues, the offers and the teams. */
 extern pthread_mutex_t scheduler_lock;
 
@@ -15,6 +21,9 @@ void scheduler_task_ended(const struct ticket *ticket);
 
 /* For a team or an offer. */
 void scheduler_wake_cores(int64_t count);
+
+/* Of the cores' workers, even those that are just going to sleep. */
+void scheduler_wake_all(void);
 
 /* The calling thread has chunks to submit, or no more. Meanwhile its core's worker rests. */
 void scheduler_submitting(bool at_work);

@@ -153,6 +153,17 @@ static int start_with(const struct engine *planned)
     return error;
 }
 
+/* The settings count only if the program is just shutting it down. */
+bool starpu_setup_join(const struct engine *planned)
+{
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    starpu_conf_noworker(&conf);
+    conf.ncpus = planned->topology.cores;
+    conf.catch_signals = 0;
+    return starpu_init(&conf) == 0;
+}
+
 const char *starpu_setup_and_start(const struct engine *planned)
 {
     char directory[DIRECTORY_BYTES], streams[16], components[200];

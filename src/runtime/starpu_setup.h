@@ -2,9 +2,15 @@
 #ifndef YOKE_STARPU_SETUP_H
 #define YOKE_STARPU_SETUP_H
 
+#include <stdbool.h>
+
 struct engine;
 
 /* Returns NULL, or why it could not. */
 const char *starpu_setup_and_start(const struct engine *planned);
+
+/* Waits for a start that the program has begun, and keeps its starpu_shutdown from stopping the
+ * workers under Yoke's tasks and tiles. */
+bool starpu_setup_join(const struct engine *planned);
 
 #endif

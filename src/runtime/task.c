@@ -30,7 +30,7 @@ static struct starpu_codelet any_kernel = {
     .opencl_flags = {STARPU_OPENCL_ASYNC},
 #endif
     .nbuffers = STARPU_VARIABLE_NBUFFERS,
-    .name = "yoke_kernel",
+    .name = ticketed_codelet,
 };
 
 /* It runs on a core, with its tiles on the GPU. StarPU wants the node of each in the codelet. */

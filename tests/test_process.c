@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <starpu.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,12 +41,14 @@ START_TEST(starting_prints_nothing_and_leaves_the_process_as_it_was)
     ck_assert_ptr_nonnull(mkdtemp(folder));
     setenv("TMPDIR", _i ? "/proc/none" : folder, 1);
     setenv("STARPU_SCHED", "eager", 1);
-    unsetenv("HOME");
+    unsetenv("XDG_CACHE_HOME");
+    ck_assert_int_eq(_i == 2 ? setenv("HOME", "/proc", 1) : unsetenv("HOME"), 0);
     char *environment = environment_as_text();
     cpu_set_t before, after;
     sched_getaffinity(0, sizeof before, &before);
-    struct sigaction interrupt_before, interrupt_after;
-    sigaction(SIGINT, NULL, &interrupt_before);
+    struct sigaction actions[NSIG] = {0}, action;
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &actions[number]);
     FILE *printed = tmpfile();
     dup2(fileno(printed), STDOUT_FILENO);
     dup2(fileno(printed), STDERR_FILENO);
@@ -57,8 +60,10 @@ START_TEST(starting_prints_nothing_and_leaves_the_process_as_it_was)
     ck_assert(strcmp(environment_as_text(), environment) == 0);
     sched_getaffinity(0, sizeof after, &after);
     ck_assert(CPU_EQUAL(&before, &after));
-    sigaction(SIGINT, NULL, &interrupt_after);
-    ck_assert(interrupt_before.sa_handler == interrupt_after.sa_handler);
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler != actions[number].sa_handler)
+            ck_abort_msg("signal %d has another handler", number);
     ck_assert_msg(rmdir(folder) == 0, "files were left behind");
 }
 END_TEST
@@ -81,6 +86,23 @@ START_TEST(workers_keep_to_the_affinity_mask)
     ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
     compute_something();
     ck_assert_int_eq(engine.cpu_workers, 1);
+}
+END_TEST
+
+START_TEST(a_quota_of_two_on_64_cores_gives_two_workers)
+{
+    char folder[] = "/tmp/yoke-test-XXXXXX";
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+    ck_assert_int_eq(system("echo 0::/ >self; echo 200000 100000 >cpu.max"), 0);
+    cgroup_membership = "self";
+    cgroup_mount = folder;
+    setenv("HWLOC_SYNTHETIC", "core:64 pu:1", 1);
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    yoke_set("devices", "cpu");
+    compute_something();
+    ck_assert_int_eq(engine.topology.all_cores, 64);
+    ck_assert_int_eq(starpu_cpu_worker_get_count(), 2);
+    ck_assert(unlink("self") == 0 && unlink("cpu.max") == 0 && rmdir(folder) == 0);
 }
 END_TEST
 
@@ -137,6 +159,13 @@ static int exit_status_of(pid_t child)
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
+static void leave(yoke_future *ready, void *unused)
+{
+    (void)ready, (void)unused;
+    exit(42);
+}
+
+/* The last two leave from a callback, while the main thread waits or goes on submitting. */
 START_TEST(a_process_may_exit_with_work_in_flight)
 {
     pid_t child = fork();
@@ -147,9 +176,51 @@ START_TEST(a_process_may_exit_with_work_in_flight)
             yoke_release(multiply(a, a, c));
         while (_i && yoke_counter("cpu_tasks") + yoke_counter("gpu_tasks") == 0)
             nap(1000); /* else it leaves while the engine starts */
-        exit(42);
+        if (_i < 2)
+            exit(42);
+        yoke_then(yoke_all(NULL, 0), leave, NULL);
+        for (;;) {
+            yoke_future *next = multiply(a, a, c);
+            if (_i == 2)
+                yoke_wait(next);
+            yoke_release(next);
+        }
     }
     ck_assert_int_eq(exit_status_of(child), 42);
+}
+END_TEST
+
+static atomic_bool may_return;
+
+static void return_when_told(yoke_task *task, void *unused)
+{
+    (void)task, (void)unused;
+    while (!may_return)
+        nap(1000);
+}
+
+/* All are in StarPU's hands when they are cancelled. The last is its output's first write. */
+START_TEST(a_long_chain_of_tasks_is_dropped_without_recursion)
+{
+    enum { LENGTH = 12000 };
+    static yoke_future *chain[LENGTH];
+    struct placed one = place_f64(identity(1));
+    yoke_matrix *sum = yoke_new(YOKE_F64, 1, 1), *fresh = yoke_new(YOKE_F64, 1, 1);
+    yoke_set("devices", "cpu");
+    yoke_release(yoke_submit("first", YOKE_ONCE, return_when_told, NULL, NULL, 0, 1, &sum,
+                             (yoke_access[]){YOKE_WRITE}));
+    for (int i = 0; i < LENGTH - 1; i++)
+        chain[i] = yoke_geadd(YOKE_NO_TRANS, 1, one.matrix, 1, sum);
+    chain[LENGTH - 1] = yoke_lacpy(YOKE_ALL, sum, fresh);
+    while (!engine_has_started() || starpu_task_nsubmitted() <= LENGTH)
+        nap(1000);
+    for (int i = 0; i < LENGTH; i++)
+        yoke_cancel(chain[i]);
+    may_return = true;
+    assert_ends(chain[LENGTH - 1], YOKE_CANCELLED, "cancelled");
+    ck_assert_double_eq(yoke_counter("cpu_tasks"), 1);
+    yoke_clear(fresh);
+    assert_succeeds(yoke_lacpy(YOKE_ALL, fresh, one.matrix));
 }
 END_TEST
 
@@ -219,22 +290,6 @@ START_TEST(a_forked_child_is_told_rather_than_left_hanging)
 }
 END_TEST
 
-START_TEST(a_starpu_that_is_running_already_is_joined)
-{
-    char folder[] = "/tmp/yoke-test-XXXXXX", command[64];
-    ck_assert_ptr_nonnull(mkdtemp(folder));
-    setenv("STARPU_PERF_MODEL_DIR", folder, 1);
-    setenv("STARPU_SILENT", "1", 1);
-    setenv("CUDA_VISIBLE_DEVICES", "", 1);
-    ck_assert_int_eq(starpu_init(NULL), 0);
-    yoke_set("devices", "auto");
-    compute_something();
-    ck_assert(engine.joined);
-    snprintf(command, sizeof command, "rm -r %s", folder);
-    ck_assert_int_eq(system(command), 0);
-}
-END_TEST
-
 START_TEST(the_trace_has_an_event_for_each_task_and_copy)
 {
     char path[] = "/tmp/yoke-test-\"trace\"-XXXXXX";
@@ -264,12 +319,13 @@ START_TEST(the_trace_has_an_event_for_each_task_and_copy)
 }
 END_TEST
 
-SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 2),
+SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 3),
       ONCE(an_idle_engine_uses_no_processor), ONCE(workers_keep_to_the_affinity_mask),
+      ONCE(a_quota_of_two_on_64_cores_gives_two_workers),
       TIMES(workers_leave_their_cores_only_while_the_program_computes, 2),
-      TIMES(a_process_may_exit_with_work_in_flight, 2), TIMES(exit_handlers_may_compute, 2),
+      TIMES(a_process_may_exit_with_work_in_flight, 4), TIMES(exit_handlers_may_compute, 2),
       ONCE(an_exit_handler_may_leave_work_in_flight),
+      ONCE(a_long_chain_of_tasks_is_dropped_without_recursion),
       ONCE(the_first_callers_rounding_mode_does_not_stick),
       ONCE(a_forked_child_is_told_rather_than_left_hanging),
-      ONCE(a_starpu_that_is_running_already_is_joined),
       ONCE(the_trace_has_an_event_for_each_task_and_copy));

@@ -156,7 +156,7 @@ bool topology_discover(struct topology *topology)
     struct neighbours neighbours = neighbours_find();
     int in_mask = count_usable_cores(), own = leave_cores_to(neighbours, in_mask);
     int cores = (int)larger(1, count_usable_cores());
-    int quota = cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    int quota = cgroup_cpu_quota(cgroup_membership, cgroup_mount);
     int64_t limit = quota ? larger(1, quota / neighbours.count) : INT_MAX;
     leaves_choice_open = smaller(own, limit) < cores;
 

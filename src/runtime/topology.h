@@ -31,4 +31,7 @@ void topology_unbind_thread(void);
  * `membership` has the form of /proc/self/cgroup, and `mount` that of /sys/fs/cgroup. */
 int cgroup_cpu_quota(const char *membership, const char *mount);
 
+/* The two that discovery reads. Only tests change them. */
+extern const char *cgroup_membership, *cgroup_mount;
+
 #endif

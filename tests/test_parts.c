@@ -34,15 +34,15 @@ START_TEST(overlaps_are_found_exactly)
     enum { REGIONS = 300, SPACE = 600 };
     struct region *regions = lasting(REGIONS * sizeof *regions), *index = NULL;
     for (int i = 0; i < REGIONS; i++) {
-        int64_t pitch = 6 + 2 * random_below(4);
+        int64_t pitch = _i ? 40 : 6 + 2 * random_below(4); /* or narrow bands of one matrix */
         regions[i] = (struct region){.start = random_below(SPACE - 100),
-                                     .run_bytes = 1 + random_below(pitch),
+                                     .run_bytes = 1 + random_below(_i ? 4 : pitch),
                                      .runs = 1 + random_below(8),
                                      .pitch = pitch};
         int expected = 0, found = 0;
         for (int j = i / 2; j < i; j++) {
             bool shared = false;
-            for (int64_t byte = 0; byte < SPACE; byte++)
+            for (int64_t byte = 0; byte < 2L * SPACE; byte++)
                 shared |= covers(&regions[i], byte) && covers(&regions[j], byte);
             expected += shared;
         }
@@ -204,5 +204,6 @@ END_TEST
 
 SUITE(parts, ONCE(staging_carries_scattered_items_both_ways),
       ONCE(routes_that_are_close_are_tried_and_the_best_is_kept),
-      ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values), ONCE(overlaps_are_found_exactly),
-      ONCE(staging_carries_ragged_tiles_both_ways), TIMES(the_tightest_cgroup_quota_counts, 4));
+      ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values),
+      TIMES(overlaps_are_found_exactly, 2), ONCE(staging_carries_ragged_tiles_both_ways),
+      TIMES(the_tightest_cgroup_quota_counts, 4));

@@ -51,10 +51,18 @@ static bool follows(const struct region *a, const struct region *b)
 
 static struct region *refreshed(struct region *node)
 {
+    node->lowest_start = node->children[0] ? node->children[0]->lowest_start : node->start;
     node->furthest_end = end_of(node);
-    for (int side = 0; side < 2; side++)
-        if (node->children[side])
-            node->furthest_end = larger(node->furthest_end, node->children[side]->furthest_end);
+    node->furthest_first_end = node->start + node->run_bytes;
+    node->one_pitch = true;
+    for (int side = 0; side < 2; side++) {
+        const struct region *child = node->children[side];
+        if (!child)
+            continue;
+        node->furthest_end = larger(node->furthest_end, child->furthest_end);
+        node->furthest_first_end = larger(node->furthest_first_end, child->furthest_first_end);
+        node->one_pitch &= child->one_pitch && child->pitch == node->pitch;
+    }
     return node;
 }
 
@@ -100,10 +108,20 @@ void region_remove(struct region **index, struct region *region)
     refreshed(root);
 }
 
+/* Rows of one matrix all reach past each other's starts, but together they are a band of it. */
+static bool may_meet(const struct region *tree, const struct region *region)
+{
+    struct region band = {.start = tree->lowest_start,
+                          .run_bytes = tree->furthest_first_end - tree->lowest_start,
+                          .runs = divide_up(tree->furthest_end - tree->lowest_start, tree->pitch),
+                          .pitch = tree->pitch};
+    return !tree->one_pitch || band.run_bytes >= band.pitch || regions_overlap(&band, region);
+}
+
 void region_visit_overlaps(struct region *index, const struct region *region,
                            void (*visit)(struct region *other, void *context), void *context)
 {
-    if (!index || index->furthest_end <= region->start)
+    if (!index || index->furthest_end <= region->start || !may_meet(index, region))
         return;
     region_visit_overlaps(index->children[0], region, visit, context);
     if (index->start >= end_of(region))

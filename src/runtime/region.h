@@ -9,9 +9,11 @@
 struct region {
     int64_t start, run_bytes, runs, pitch;
 
-    /* A treap by start, where each node knows the furthest end below it. */
+    /* A treap by start, where each node knows the bounds of those below it, and its own. */
     struct region *children[2];
-    int64_t furthest_end;
+    int64_t lowest_start, furthest_end;
+    int64_t furthest_first_end; /* of a first run */
+    bool one_pitch;
 };
 
 bool regions_overlap(const struct region *a, const struct region *b);

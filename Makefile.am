@@ -603,6 +603,7 @@ tests_suite_SOURCES = \
 	tests/test_routes.c \
 	tests/test_settings.c \
 	tests/test_several_gpus.c \
+	tests/test_size.c \
 	tests/test_spectra.c \
 	tests/test_tuning.c
 

@@ -17,6 +17,7 @@ libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-errno
 # For whatever links the engine: see openblas_buffers.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
+	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
@@ -187,6 +188,8 @@ libengine_la_SOURCES = \
 	src/runtime/gpus.h \
 	src/runtime/grid.c \
 	src/runtime/grid.h \
+	src/runtime/guests.c \
+	src/runtime/guests.h \
 	src/runtime/hold.c \
 	src/runtime/hold.h \
 	src/runtime/host_copy.c \
@@ -354,6 +357,7 @@ $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda_launc
 	src/codelets/elements.h src/runtime/parameters.h src/runtime/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
+# It loses its destructor, for the reason in openblas_buffers.c.
 .DELETE_ON_ERROR:
 TEAMS_OBJECT = .libs/openblas_for_teams.o
 openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
@@ -362,7 +366,8 @@ openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
 		-c -o $@ $(srcdir)/src/codelets/openblas_copy.c
 	$(AM_V_at)$(CC) -r -nostdlib -Wl,-d,--force-group-allocation -o $(TEAMS_OBJECT).whole \
 		$(TEAMS_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
-	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams $(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
+	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams --remove-section=.fini_array \
+		$(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
 	$(AM_V_at)rm $(TEAMS_OBJECT).whole
 
 # The version script hides OpenBLAS too, so its calls can never reach another BLAS. The library stays
@@ -542,7 +547,7 @@ examples_solve_LDADD = libyoke.la -lm
 if HAVE_CHECK
 check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
-tests_suite_CFLAGS = $(AM_CFLAGS) -fcx-limited-range -fopenmp-simd
+tests_suite_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fopenmp-simd
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
 tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding
 tests_suite_SOURCES = \
@@ -579,6 +584,7 @@ tests_suite_SOURCES = \
 	tests/test_futures.c \
 	tests/test_gpu.c \
 	tests/test_gpu_choice.c \
+	tests/test_hosts.c \
 	tests/test_inverse.c \
 	tests/test_labels.c \
 	tests/test_level3.c \
@@ -600,6 +606,7 @@ tests_suite_SOURCES = \
 	tests/test_routes.c \
 	tests/test_settings.c \
 	tests/test_several_gpus.c \
+	tests/test_size.c \
 	tests/test_spectra.c \
 	tests/test_tuning.c
 

@@ -35,7 +35,8 @@ bool item_marks_add(struct item_marks *marks, int64_t item, struct item_mark mar
         if (!atomic_compare_exchange_strong(&marks->of, &none, fresh))
             free(fresh);
     }
-    if (marks->of[item].info == 0)
-        marks->of[item] = mark;
+    struct item_mark *all = marks->of; /* GCC's load for a subscript is not atomic */
+    if (all[item].info == 0)
+        all[item] = mark;
     return true;
 }

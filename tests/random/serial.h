@@ -11,8 +11,8 @@ struct dense {
 
 #define AT(dense, i, j) (dense).at[(i) + (int64_t)(j) * (dense).ld]
 #define FOR_EACH(dense, i, j)                                                                      \
-    for (int j = 0; (j) < (dense).cols; (j)++)                                                     \
-        for (int i = 0; (i) < (dense).rows; (i)++)
+    for (int(j) = 0; (j) < (dense).cols; (j)++)                                                    \
+        for (int(i) = 0; (i) < (dense).rows; (i)++)
 
 struct verdict {
     yoke_status status;

@@ -68,6 +68,7 @@ static const char *redo_on_cores(const struct kernel_call *call, kernel *run, st
 {
     struct kernel_call on_cores = *call;
     on_cores.processor = CPU;
+    on_cores.gpu = NULL;
     struct sequence s = {.call = &on_cores};
     struct blocks host = {.a = twin_of(&s, device.a, true),
                           .c = twin_of(&s, device.c, true),

@@ -320,6 +320,7 @@ libengine_la_SOURCES += \
 	src/runtime/cuda/device.c \
 	src/runtime/cuda/device_memory.c \
 	src/runtime/cuda/lanes.c \
+	src/runtime/cuda/overflow.c \
 	src/runtime/cuda/parts.h \
 	src/runtime/cuda/spans.c \
 	src/runtime/cuda/streams.c
@@ -573,6 +574,7 @@ tests_suite_SOURCES = \
 	tests/test_batch_failures.c \
 	tests/test_batches.c \
 	tests/test_cholesky.c \
+	tests/test_crowding.c \
 	tests/test_device_memory.c \
 	tests/test_dropin_batches.c \
 	tests/test_dropin_costs.c \

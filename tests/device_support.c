@@ -21,6 +21,15 @@ void *device_bytes(size_t bytes)
     return memory;
 }
 
+void take_all_device_memory(void)
+{
+#ifdef YOKE_WITH_CUDA
+    void *memory;
+    for (size_t bytes = (size_t)1 << 40; bytes >= MIB;)
+        bytes /= cudaMalloc(&memory, bytes) == cudaSuccess ? 1 : 2;
+#endif
+}
+
 void copy_bytes(void *to, const void *from, size_t bytes, void *stream)
 {
     CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));

@@ -6,6 +6,9 @@
 
 void *device_bytes(size_t bytes);
 
+/* Until the process ends. */
+void take_all_device_memory(void);
+
 /* In either direction, on the stream. With NULL it is complete on return. */
 void copy_bytes(void *to, const void *from, size_t bytes, void *stream);
 

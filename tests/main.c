@@ -1,7 +1,7 @@
 /* Runs the suites. With --both, the cost model is levelled so that cores and GPU share every
  * operation. With --in-place, the numerical suites have their matrices in device memory, and with
  * --cramped they run on GPUs that hold few tiles. --odd and --even each take every other test, and
- * CK_RUN_SUITE picks one suite. */
+ * CK_RUN_SUITE picks one suite. The last fills the GPU, and runs only if it is picked. */
 #include "device_support.h"
 
 #include "runtime/gpu.h"
@@ -20,14 +20,14 @@
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
     each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
     each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice) each(neighbours) \
-    each(hosts) each(size)
+    each(hosts) each(size) each(crowding)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 21, NUMERICAL_SUITES = 13 };
+enum { SUITES_THAT_START_THE_ENGINE = 22, NUMERICAL_SUITES = 13 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static int count_gpus(void)
@@ -82,7 +82,8 @@ int main(int argc, char **argv)
             tcase_add_checked_fixture(tests, cramp_to_the_least, NULL);
         if (in_place)
             tcase_add_checked_fixture(tests, pose_as_device_memory, NULL);
-        int without_gpu = add_tests(tests, suites[i].tests, option, gpus);
+        bool may_use_gpus = chosen || suites[i].tests != crowding_tests;
+        int without_gpu = add_tests(tests, suites[i].tests, option, may_use_gpus ? gpus : 0);
         skipped += !chosen || strcmp(chosen, suites[i].name) == 0 ? without_gpu : 0;
         Suite *suite = suite_create(suites[i].name);
         suite_add_tcase(suite, tests);

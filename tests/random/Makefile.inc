@@ -30,7 +30,9 @@ tests_random_programs_SOURCES = \
 	tests/random/serial.h
 
 # The linker's --wrap would catch OpenBLAS's calls too.
-FAULTY = aligned_alloc calloc malloc mmap pthread_create reallocarray starpu_task_submit
+FAULTY = aligned_alloc calloc malloc mmap pthread_create reallocarray starpu_task_submit \
+	cudaFree cudaGetDeviceCount cudaHostAlloc cudaHostRegister cudaMallocFromPoolAsync \
+	cudaStreamCreateWithFlags cudaStreamCreateWithPriority cublasCreate_v2 cusolverDnCreate cusparseCreate
 MOSTLYCLEANFILES += tests/random/faulty_engine.a
 tests/random/faulty_engine.a: libengine.la tests/random/$(am__dirstamp)
 	$(AM_V_GEN)$(OBJCOPY) $(foreach name,$(FAULTY),--redefine-sym $(name)=faulty_$(name)) .libs/libengine.a $@

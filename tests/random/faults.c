@@ -9,6 +9,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#ifdef YOKE_WITH_CUDA
+#include <cusolverDn.h>
+#include <cusparse.h>
+#endif
+
 enum { MAX_SITES = 256 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -18,7 +23,7 @@ static struct site {
     bool has_failed;
 } sites[MAX_SITES];
 static atomic_bool armed;
-static bool struck, lasts;
+static bool struck, lasts, spares_host;
 static long countdown;
 
 static void begin(bool lasting, long request)
@@ -41,6 +46,11 @@ void faults_begin(bool lasting)
 void faults_begin_at(long request)
 {
     begin(false, request);
+}
+
+void faults_only_in_cuda(void)
+{
+    spares_host = true;
 }
 
 bool faults_end(void)
@@ -78,9 +88,12 @@ static bool is_due(struct site *site, bool is_kernel)
     return ++site->uses == (last < 4 ? last + 1 : last + last / 2);
 }
 
-static bool fails_at(const void *address, bool is_kernel)
+enum kind { ON_HOST, IN_CUDA, KERNEL };
+
+static bool fails_at(const void *address, enum kind kind)
 {
-    if (!armed)
+    bool is_kernel = kind == KERNEL;
+    if (!armed || (spares_host && kind != IN_CUDA))
         return false;
     pthread_mutex_lock(&lock);
     struct site *site = sites;
@@ -98,7 +111,7 @@ static bool fails_at(const void *address, bool is_kernel)
     return fails;
 }
 
-#define FAILS() fails_at(__builtin_return_address(0), false)
+#define FAILS() fails_at(__builtin_return_address(0), ON_HOST)
 
 void *faulty_malloc(size_t bytes)
 {
@@ -131,6 +144,39 @@ int faulty_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return FAILS() ? EAGAIN : pthread_create(thread, attributes, body, argument);
 }
 
+#ifdef YOKE_WITH_CUDA
+#define FAULTY(function, failure, parameters, ...)                                                 \
+    __typeof__(failure) faulty_##function parameters                                               \
+    {                                                                                              \
+        return fails_at(__builtin_return_address(0), IN_CUDA) ? (failure) : function(__VA_ARGS__); \
+    }
+
+FAULTY(cudaGetDeviceCount, cudaErrorInitializationError, (int *count), count)
+FAULTY(cudaFree, cudaErrorDevicesUnavailable, (void *memory), memory)
+FAULTY(cudaHostRegister, cudaErrorMemoryAllocation, (void *memory, size_t bytes, unsigned flags),
+       memory, bytes, flags)
+FAULTY(cudaHostAlloc, cudaErrorMemoryAllocation, (void **memory, size_t bytes, unsigned flags),
+       memory, bytes, flags)
+FAULTY(cudaStreamCreateWithFlags, cudaErrorMemoryAllocation,
+       (cudaStream_t * stream, unsigned flags), stream, flags)
+FAULTY(cudaStreamCreateWithPriority, cudaErrorMemoryAllocation,
+       (cudaStream_t * stream, unsigned flags, int priority), stream, flags, priority)
+FAULTY(cublasCreate_v2, CUBLAS_STATUS_ALLOC_FAILED, (cublasHandle_t * handle), handle)
+FAULTY(cusolverDnCreate, CUSOLVER_STATUS_ALLOC_FAILED, (cusolverDnHandle_t * handle), handle)
+FAULTY(cusparseCreate, CUSPARSE_STATUS_ALLOC_FAILED, (cusparseHandle_t * handle), handle)
+
+/* A pool on the host is the way out when the GPU's own is empty, and so it never fails here. */
+cudaError_t faulty_cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t pool,
+                                           cudaStream_t stream)
+{
+    static _Atomic(cudaMemPool_t) first_pool;
+    atomic_compare_exchange_strong(&first_pool, &(cudaMemPool_t){NULL}, pool);
+    return pool == first_pool && fails_at(__builtin_return_address(0), IN_CUDA)
+               ? cudaErrorMemoryAllocation
+               : cudaMallocFromPoolAsync(memory, bytes, pool, stream);
+}
+#endif
+
 static const char *fail_as_kernel(struct kernel_call *call)
 {
     (void)call;
@@ -152,7 +198,7 @@ int faulty_starpu_task_submit(struct starpu_task *job)
     if (task && task_without_dependency && strcmp(job->name, task_without_dependency) == 0 &&
         job->nbuffers <= STARPU_NMAXBUFS && job->modes[0] == STARPU_R)
         job->handles_sequential_consistency = all_but_first;
-    if (task && fails_at(task->codelet, true))
+    if (task && fails_at(task->codelet, KERNEL))
         task->codelet = &failing_codelet;
     return starpu_task_submit(job);
 }

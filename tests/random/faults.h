@@ -12,6 +12,9 @@ void faults_begin(bool lasting);
 /* Instead, just that request for memory or a thread fails, counted from 1. */
 void faults_begin_at(long request);
 
+/* From now on only requests to CUDA and its libraries count. */
+void faults_only_in_cuda(void);
+
 /* Whether anything failed. */
 bool faults_end(void);
 void faults_forget(void);

@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: programs [--both | --gpu] [--without-dependency TASK] MODE FIRST_SEED COUNT\n"
+    "usage: programs [--both | --gpu] [--only-cuda] [--without-dependency TASK] MODE "
+    "FIRST_SEED COUNT\n"
     "  run      that many programs, three at a time\n"
     "  print    list them; print-short lists those of faults and start\n"
     "  twice    run each twice, and compare the bits\n"
@@ -26,6 +27,7 @@ static const char usage[] =
 static _Atomic uint64_t next_seed;
 static uint64_t end_seed;
 static atomic_long mismatches;
+static void (*bias_the_costs)(void); /* starts the engine */
 
 static struct report checked(struct report report)
 {
@@ -85,7 +87,8 @@ static void run_under_faults(void)
 
 static void start_under_faults(void)
 {
-    enum { REQUESTS_TO_START = 60 };
+    enum { REQUESTS_TO_START = 60, NEVER_MADE = 3 };
+    long faults = 0;
     for (uint64_t seed = next_seed; seed < end_seed; seed++) {
         struct program *program = program_new(seed, true);
         for (int request = 1, status = 0; request <= REQUESTS_TO_START; request++) {
@@ -93,18 +96,25 @@ static void start_under_faults(void)
             if (fork() == 0) {
                 mismatches = 0;
                 faults_begin_at(request);
+                if (bias_the_costs && yoke_gpu_count() > 0)
+                    bias_the_costs();
                 checked(execute(program, true));
-                faults_end();
+                bool struck = faults_end();
                 checked(execute(program, false));
                 program_free(program);
-                exit(mismatches > 0);
+                exit(mismatches > 0 ? 1 : struck ? 0 : NEVER_MADE);
             }
-            if (wait(&status) < 0 || status != 0)
+            if (wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == NEVER_MADE)
+                break;
+            faults++;
+            if (status != 0)
                 printf("request %d: the process ended with status %#x\n", request, status);
             mismatches += status != 0;
         }
         program_free(program);
     }
+    printf("%ld faults, each in a process of its own\n", faults);
+    mismatches += faults == 0;
 }
 
 static long entries_in(const char *path)
@@ -174,6 +184,8 @@ static void soak(double seconds)
 static bool run_mode(const char *mode, uint64_t count)
 {
     end_seed = next_seed + count;
+    if (bias_the_costs && strcmp(mode, "start") != 0)
+        bias_the_costs();
     if (strcmp(mode, "run") == 0 || strcmp(mode, "twice") == 0) {
         start_threads(strcmp(mode, "twice") == 0);
         join_threads();
@@ -202,9 +214,11 @@ int main(int argc, char **argv)
     bool understood = argc >= 4;
     for (int i = 1; i < argc - 3 && understood; i++)
         if (strcmp(argv[i], "--both") == 0)
-            level_the_devices();
+            bias_the_costs = level_the_devices;
         else if (strcmp(argv[i], "--gpu") == 0)
-            favour_the_gpus();
+            bias_the_costs = favour_the_gpus;
+        else if (strcmp(argv[i], "--only-cuda") == 0)
+            faults_only_in_cuda();
         else if (strcmp(argv[i], "--without-dependency") == 0)
             faults_drop_dependency(argv[++i]);
         else

@@ -25,17 +25,22 @@ cudaError_t device_memory_open(const struct gpu *gpu)
     return error;
 }
 
-bool device_memory_share(const struct gpu *gpu, const struct gpu *peer)
+bool pool_share(cudaMemPool_t pool, const struct gpu *user)
 {
-    struct cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, peer->number},
+    struct cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, user->number},
                                        cudaMemAccessFlagsProtReadWrite};
-    return cudaMemPoolSetAccess(pools[gpu->index], &access, 1) == cudaSuccess;
+    return cudaMemPoolSetAccess(pool, &access, 1) == cudaSuccess;
 }
 
-static int64_t pool_figure(const struct gpu *gpu, enum cudaMemPoolAttr which)
+bool device_memory_share(const struct gpu *gpu, const struct gpu *peer)
+{
+    return pool_share(pools[gpu->index], peer);
+}
+
+int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which)
 {
     uint64_t bytes = 0;
-    cudaMemPoolGetAttribute(pools[gpu->index], which, &bytes);
+    cudaMemPoolGetAttribute(pool, which, &bytes);
     return (int64_t)bytes;
 }
 
@@ -44,7 +49,8 @@ int64_t device_memory_room(const struct gpu *gpu)
     size_t unused = 0, total;
     int previous = device_enter(gpu);
     cudaMemGetInfo(&unused, &total);
-    int64_t all = (int64_t)unused + pool_figure(gpu, cudaMemPoolAttrReservedMemCurrent);
+    int64_t all =
+        (int64_t)unused + pool_figure(pools[gpu->index], cudaMemPoolAttrReservedMemCurrent);
     device_leave(gpu, previous);
     /* The rest is for kernels, their workspace and the pool's own waste. */
     return larger(0, all / 10 * 9 - 256 * MIB);
@@ -52,7 +58,7 @@ int64_t device_memory_room(const struct gpu *gpu)
 
 int64_t cuda_memory_peak(const struct gpu *gpu)
 {
-    return pool_figure(gpu, cudaMemPoolAttrUsedMemHigh);
+    return pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemHigh);
 }
 
 void *cuda_scratch_allocate(const struct gpu *gpu, size_t bytes, void *stream)
@@ -75,9 +81,13 @@ void cuda_scratch_free(void *scratch, void *stream)
 void *device_memory_allocate(const struct gpu *gpu, int64_t bytes)
 {
     int previous = device_enter(gpu);
-    void *tile = cuda_scratch_allocate(gpu, bytes, pool_streams[gpu->index]);
-    if (tile)
-        note_fault(cudaStreamSynchronize(pool_streams[gpu->index])); /* now any stream may use it */
+    cudaStream_t stream = pool_streams[gpu->index];
+    void *tile = cuda_scratch_allocate(gpu, bytes, stream);
+    tile = tile ? tile : overflow_allocate(gpu, bytes, stream);
+    if (tile) {
+        overflow_note_allocation(gpu);
+        note_fault(cudaStreamSynchronize(stream)); /* now any stream may use it */
+    }
     device_leave(gpu, previous);
     return tile;
 }

@@ -22,6 +22,13 @@ void spans_flush(void);
 /* False if that peer cannot be given direct access. */
 bool device_memory_share(const struct gpu *gpu, const struct gpu *peer);
 
+bool pool_share(cudaMemPool_t pool, const struct gpu *user);
+int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which);
+
+/* For a tile that the GPU has just had no memory for: host memory, or NULL while there is hope. */
+void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
+void overflow_note_allocation(const struct gpu *gpu);
+
 /* On a thread of Yoke's or StarPU's: the GPU is current in between. */
 int device_enter(const struct gpu *gpu);
 void device_leave(const struct gpu *gpu, int previous);

@@ -1,0 +1,125 @@
+/* Another process fills the GPU. Nothing else should be using the card. */
+#include "device_support.h"
+
+#include <stdatomic.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { N = 2048, TILE = 512 };
+
+static int line_to_rival;
+static pid_t rival;
+
+/* Before this process has started CUDA, which a child could not use otherwise. */
+static void fork_rival(void)
+{
+    int ends[2];
+    char word;
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+    rival = fork();
+    line_to_rival = ends[rival == 0];
+    close(ends[rival != 0]);
+    if (rival != 0)
+        return;
+    while (read(line_to_rival, &word, 1) == 1) {
+        take_all_device_memory();
+        if (write(line_to_rival, &word, 1) != 1)
+            break;
+    }
+    _exit(0);
+}
+
+static void fill_the_gpu(void)
+{
+    char word = 0;
+    ck_assert(write(line_to_rival, &word, 1) == 1 && read(line_to_rival, &word, 1) == 1);
+}
+
+static void end_rival(void)
+{
+    close(line_to_rival);
+    ck_assert_int_eq(waitpid(rival, NULL, 0), rival);
+    nap(100000); /* Yoke asks what is free only now and then */
+}
+
+static struct plain twos(void)
+{
+    return with_diagonal(identity(N), 2);
+}
+
+static void assert_squares(struct placed a, struct placed c)
+{
+    overwrite(c, twos());
+    assert_succeeds(multiply(a.matrix, a.matrix, c.matrix));
+    assert_holds(c, with_diagonal(identity(N), 4), 0);
+}
+
+START_TEST(a_gpu_that_is_full_at_the_start_is_explained_and_the_cores_work)
+{
+    fork_rival();
+    fill_the_gpu();
+    struct placed A = place_f64(twos()), C = place_f64(twos());
+    yoke_set("devices", "auto");
+    assert_squares(A, C);
+    yoke_set("devices", "gpu");
+    assert_ends(multiply(A.matrix, A.matrix, C.matrix), YOKE_NO_ROUTE, "memory");
+    end_rival();
+}
+END_TEST
+
+START_TEST(work_leaves_a_gpu_that_has_been_filled_and_returns_later)
+{
+    fork_rival();
+    struct placed A = place_f64(twos()), C = place_f64(twos());
+    yoke_set("devices", "auto");
+    favour_the_gpus();
+    fill_the_gpu();
+    assert_squares(A, C);
+    ck_assert_double_eq(yoke_counter("gpu_tasks"), 0);
+    end_rival();
+    assert_squares(A, C);
+    ck_assert_double_gt(yoke_counter("gpu_tasks"), 0);
+}
+END_TEST
+
+static atomic_bool is_filled;
+
+static void wait_until_filled(yoke_task *task, void *unused)
+{
+    (void)task, (void)unused;
+    while (!is_filled)
+        nap(1000);
+}
+
+/* The product is planned for the GPU, and its tiles wait for a task on the cores. */
+START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
+{
+    fork_rival();
+    struct placed A = place_f64(twos()), C = place_f64(twos());
+    set_tile(TILE);
+    yoke_set("devices", "gpu");
+    for (int i = 0; i < 4; i++) /* every stream needs cuBLAS's handle, which takes memory too */
+        assert_squares(A, C);
+    overwrite(C, twos());
+    yoke_trim();
+    yoke_set("devices", "auto");
+    yoke_release(yoke_submit("wait", YOKE_ONCE, wait_until_filled, NULL, NULL, 0, 2,
+                             (yoke_matrix *[]){A.matrix, C.matrix},
+                             (yoke_access[]){YOKE_READ_WRITE, YOKE_READ_WRITE}));
+    yoke_set("devices", "gpu");
+    yoke_future *product = multiply(A.matrix, A.matrix, C.matrix);
+    nap(200000);
+    fill_the_gpu();
+    is_filled = true;
+    assert_succeeds(product);
+    assert_holds(C, with_diagonal(identity(N), 4), 0);
+    assert_holds(A, twos(), 0);
+    end_rival();
+    assert_squares(A, C);
+}
+END_TEST
+
+SUITE(crowding, ON_A_GPU(a_gpu_that_is_full_at_the_start_is_explained_and_the_cores_work),
+      ON_A_GPU(work_leaves_a_gpu_that_has_been_filled_and_returns_later),
+      ON_A_GPU(a_product_ends_though_the_gpu_is_filled_under_it));

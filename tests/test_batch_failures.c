@@ -61,6 +61,9 @@ START_TEST(a_failed_item_spoils_no_other_down_a_chain)
             yoke_gemm(YOKE_TRANS, YOKE_NO_TRANS, 1, B.matrix, B.matrix, 0, C.matrix);
         assert_infos(last, minors, COUNT);
         assert_infos(solved, minors, COUNT);
+        yoke_future *fetched = yoke_prefetch(C.matrix);
+        assert_infos(fetched, minors, COUNT);
+        yoke_release(fetched);
         for (int64_t i = 0; i < COUNT; i++) {
             struct plain x = item_in(B, i);
             if (minors[i]) {
@@ -322,7 +325,21 @@ START_TEST(footprints_overlap_exactly_when_they_share_a_byte)
 }
 END_TEST
 
-SUITE(batch_failures, EACH_TYPE(a_singular_item_is_factored_like_the_others),
+START_TEST(an_item_with_two_causes_has_the_status_and_info_of_the_first)
+{
+    struct batch A = place_batch(YOKE_F64, copies_of(with_entry(identity(3), 2, 2, -1), 2), 2);
+    struct batch B = place_batch(YOKE_F64, copies_of(constant(3, 3, 0), 2), 2);
+    yoke_release(yoke_potrf(YOKE_LOWER, A.matrix));
+    yoke_release(yoke_getrf(B.matrix, yoke_new_batch(YOKE_I32, 3, 1, 2)));
+    yoke_release(yoke_geadd(YOKE_NO_TRANS, 1, A.matrix, 1, B.matrix));
+    yoke_future *later = yoke_lacpy(YOKE_ALL, B.matrix, yoke_new_batch(YOKE_F64, 3, 3, 2));
+    assert_infos(later, (int64_t[]){3, 3}, 2);
+    assert_ends(later, YOKE_NOT_POSITIVE_DEFINITE, "order 3");
+}
+END_TEST
+
+SUITE(batch_failures, ONCE(an_item_with_two_causes_has_the_status_and_info_of_the_first),
+      EACH_TYPE(a_singular_item_is_factored_like_the_others),
       EACH_TYPE(a_failed_item_spoils_no_other_down_a_chain),
       EACH_TYPE(singular_items_and_bad_pivots_leave_their_outputs_alone),
       EACH_TYPE(an_item_that_is_not_finite_fails_alone),

@@ -1,16 +1,18 @@
 /* Reads each tile on the GPU, and does nothing with it. */
 #include "algorithms.h"
 
+#include "codelets/item_findings.h"
 #include "parts.h"
 #include "runtime/task.h"
 
-static const char *do_nothing(struct kernel_call *call)
+static const char *pass_marks_on(struct kernel_call *call)
 {
-    (void)call;
+    if (call->chunk)
+        inherit_failures(call->op, call->chunk->span);
     return NULL;
 }
 
-static const struct codelet touch = {"prefetch", do_nothing, .manner = ORDINARY};
+static const struct codelet touch = {"prefetch", pass_marks_on, .manner = ORDINARY};
 
 static void submit_touch(struct operation *op, struct view part)
 {
@@ -21,7 +23,7 @@ void prefetch(struct operation *op, const struct arguments *args)
 {
     struct view a = as_stored(args->a);
     const struct storage *storage = a.storage;
-    if (op->plan.route == ON_CPU)
+    if (op->plan.route == ON_CPU && storage->form != BATCH)
         return;
     if (storage->form == BATCH)
         task_submit_chunks(op, &touch);

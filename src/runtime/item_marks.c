@@ -36,7 +36,7 @@ bool item_marks_add(struct item_marks *marks, int64_t item, struct item_mark mar
             free(fresh);
     }
     struct item_mark *all = marks->of; /* GCC's load for a subscript is not atomic */
-    if (all[item].info == 0)
+    if (all[item].info == 0 || mark.order < all[item].order)
         all[item] = mark;
     return true;
 }

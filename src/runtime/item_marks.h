@@ -31,7 +31,7 @@ static inline struct item_mark item_mark_at(const struct item_marks *marks, int6
     return all ? all[item] : (struct item_mark){0};
 }
 
-/* An earlier mark stands. False without memory. */
+/* The earlier cause stands, as in failure_first. False without memory. */
 bool item_marks_add(struct item_marks *marks, int64_t item, struct item_mark mark);
 
 #endif

@@ -96,7 +96,7 @@ static void mark_outputs(struct model *model, const struct step *step, bool refu
             *marks = (struct marks){0};
         marks->whole = marks->whole.status ? marks->whole : step->expected.whole;
         for (int i = 0; i < MAX_ITEMS; i++)
-            marks->items[i] = marks->items[i].status ? marks->items[i] : step->expected.items[i];
+            keep_first(&marks->items[i], step->expected.items[i]);
     }
 }
 

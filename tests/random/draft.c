@@ -144,7 +144,9 @@ struct program *program_new(uint64_t seed, bool plain)
     choose_matrices(&author);
     struct model *model = &author.model;
     size_t bytes = value_count(program) * sizeof(double complex);
-    model->values[EXACT] = program->last_values = program_memory(program, COPIES * bytes);
+    size_t spare_column = program->order * sizeof(double complex); /* OpenBLAS's zgemv reads it */
+    model->values[EXACT] = program->last_values =
+        program_memory(program, COPIES * bytes + spare_column);
     model->values[TWIN] = model->values[EXACT] + value_count(program);
     for (int copy = 0; copy < COPIES; copy++)
         memcpy(model->values[copy], program->first_values, bytes);

@@ -274,7 +274,7 @@ struct verdict serial_step(const struct step *step, const struct dense operands[
     x->diag = "NU"[step->diag - YOKE_NON_UNIT];
     x->job = step->job == YOKE_NO_VECTORS ? 'N' : 'V';
     x->info = 0;
-    x->workspace = WORKSPACE;
+    x->workspace = WORKSPACE / 2; /* OpenBLAS's zgemv reads past what LAPACK uses */
     struct verdict verdict = run(step, x);
     free(x);
     return verdict;

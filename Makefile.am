@@ -479,6 +479,7 @@ yoke_SOURCES = \
 	src/cli/fortran_call.h \
 	src/cli/job.c \
 	src/cli/job.h \
+	src/cli/job_list.c \
 	src/cli/kept.c \
 	src/cli/kept.h \
 	src/cli/main.c \

@@ -44,14 +44,25 @@ static void release(const struct options *options, void *memory)
         free(memory);
 }
 
+/* Idle threads of OpenMP's and OpenBLAS's spin for a while. Only OpenBLAS itself gains by its own.
+ */
+static void wait_for_quiet(const struct options *options, enum contender who)
+{
+    static bool openblas_spins;
+    if (openblas_spins && who != OPENBLAS)
+        usleep(UNTIL_OPENBLAS_RESTS);
+    else if (options->job.flops > 1e7 || options->batch)
+        usleep(UNTIL_OPENMP_RESTS);
+    openblas_spins = who == OPENBLAS || options->through_dropin;
+}
+
 /* Keeps the best time and the worst residual. */
 static bool run_once(struct options *options, enum contender who, runner *go, struct run *run,
                      struct result *result)
 {
     run->job = &options->job;
     job_fill(&options->job, options->row_major && who <= UNCAPPED, false);
-    if (options->job.flops > 1e9 || options->batch)
-        usleep(options->batch ? UNTIL_OPENMP_RESTS : UNTIL_OPENBLAS_RESTS);
+    wait_for_quiet(options, who);
     result->error = go(run);
     if (result->error)
         return false;
@@ -174,8 +185,10 @@ static void time_gpu_baselines(struct options *options, struct results *results)
         return;
     time_baseline(options, results, RESIDENT, run_resident, 0);
     time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
+    int64_t longest = job->m > job->n ? job->m : job->n;
     for (int tile = 2048; job->routine <= TRSM && tile <= 8192; tile *= 2)
-        time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
+        if (tile == 2048 || tile / 2 < longest || tile / 2 < job->k) /* or it is as the last */
+            time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
     if (options->through_dropin && job->routine <= TRSM)
         time_baseline(options, results, NVBLAS, run_nvblas, 8192);
 }
@@ -227,7 +240,7 @@ static int verdict(const struct results *results)
     return status;
 }
 
-static int compare(struct options *options)
+static int compare(struct options *options, printer *print)
 {
     struct results results = {0};
     job_fill(&options->job, options->row_major, true);
@@ -235,15 +248,38 @@ static int compare(struct options *options)
     if (results.of[YOKE].error)
         return complain("%s", results.of[YOKE].error);
     time_baselines(options, &results);
-    if (!options->json)
-        print_table(options, &results);
-    else if (!print_json(options, &results))
+    if (!print(options, &results))
         return complain("the results could not be written");
     return verdict(&results);
 }
 
+int bench_job(struct options *options, printer *print)
+{
+    if (options->memory == DEVICE && yoke_gpu_count() == 0)
+        return complain("--memory device needs a GPU, and yoke info says why none is in use");
+    struct matrix *matrices = options->job.matrices;
+    double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    for (int i = 0; i < MATRICES; i++)
+        needed += options->job.offsets ? (double)matrix_size(&options->job, i)
+                                       : (double)matrices[i].rows * (double)matrices[i].cols *
+                                             (double)element_size(matrices[i].type) *
+                                             fmax(1, (double)options->job.count);
+    bool allocated = needed < present;
+    for (int i = 0; i < MATRICES && allocated; i++)
+        allocated = (matrices[i].data = allocate(options, matrix_size(&options->job, i)));
+    int status = allocated ? compare(options, print)
+                           : complain("the matrices take %.1f GiB, and this machine has %.1f GiB",
+                                      needed / 0x1p30, present / 0x1p30);
+    for (int i = 0; i < MATRICES; i++)
+        release(options, matrices[i].data);
+    free(options->job.offsets);
+    return status;
+}
+
 int bench(int argc, char **argv)
 {
+    if (argc == 2 && strcasecmp(argv[1], "list") == 0)
+        return bench_list();
     struct options options;
     int status = parse_options(argc, argv, &options);
     if (status >= 0)
@@ -252,23 +288,5 @@ int bench(int argc, char **argv)
         return sweep(&options);
     if (options.small_chain)
         return small_chain(&options);
-    if (options.memory == DEVICE && yoke_gpu_count() == 0)
-        return complain("--memory device needs a GPU, and yoke info says why none is in use");
-    struct matrix *matrices = options.job.matrices;
-    double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    for (int i = 0; i < MATRICES; i++)
-        needed += options.job.offsets ? (double)matrix_size(&options.job, i)
-                                      : (double)matrices[i].rows * (double)matrices[i].cols *
-                                            (double)element_size(matrices[i].type) *
-                                            fmax(1, (double)options.job.count);
-    bool allocated = needed < present;
-    for (int i = 0; i < MATRICES && allocated; i++)
-        allocated = (matrices[i].data = allocate(&options, matrix_size(&options.job, i)));
-    status = allocated ? compare(&options)
-                       : complain("the matrices take %.1f GiB, and this machine has %.1f GiB",
-                                  needed / 0x1p30, present / 0x1p30);
-    for (int i = 0; i < MATRICES; i++)
-        release(&options, matrices[i].data);
-    free(options.job.offsets);
-    return status;
+    return bench_job(&options, options.json ? print_json : print_table);
 }

@@ -98,8 +98,13 @@ int small_chain(const struct options *options);
 /* Returns -1 to go on, or else the exit status. */
 int parse_options(int argc, char **argv, struct options *options);
 
-void print_table(const struct options *options, const struct results *results);
-bool print_json(const struct options *options, const struct results *results);
+/* False if it could not write. */
+typedef bool printer(const struct options *options, const struct results *results);
+printer print_table, print_json;
+
+/* These two return the exit status. The second reads its jobs from standard input. */
+int bench_job(struct options *options, printer *print);
+int bench_list(void);
 
 double seconds_now(void);
 

@@ -21,6 +21,7 @@ static const char help[] =
     "usage: yoke bench OPERATION [N] [OPTION]...\n"
     "       yoke bench sweep [N] [--type T] [--json]\n"
     "       yoke bench small-chain [N] [--k K] [--repeats R] [--json]\n"
+    "       yoke bench list         a job on each line of standard input, and a line for each\n"
     "       yoke bench ranks ...    under mpirun; it has its own help\n"
     "\n"
     "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"

@@ -39,7 +39,7 @@ static void print_row(const struct job *job, const struct results *results, enum
     putchar('\n');
 }
 
-void print_table(const struct options *options, const struct results *results)
+bool print_table(const struct options *options, const struct results *results)
 {
     const struct job *job = &options->job;
     printf("%s %s%s, %s memory, %s-major:", routine_names[job->routine],
@@ -67,6 +67,7 @@ void print_table(const struct options *options, const struct results *results)
         printf("factored in %s; iterations: %" PRId64 "%s\n",
                job->precision == YOKE_FACTOR_IN_TF32 ? "TF32" : "FP32", results->iterations,
                results->iterations < 0 ? ", so solved in FP64" : "");
+    return !ferror(stdout);
 }
 
 static json_t *result_as_json(const struct job *job, const struct results *results,

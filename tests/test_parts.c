@@ -202,7 +202,21 @@ START_TEST(routes_that_are_close_are_tried_and_the_best_is_kept)
 }
 END_TEST
 
-SUITE(parts, ONCE(staging_carries_scattered_items_both_ways),
+START_TEST(a_host_that_beats_its_estimates_still_tries_the_close_routes)
+{
+    const double estimates[ROUTES] = {[ON_CPU] = 1, [ON_GPU] = 9, [ON_BOTH] = 1.1};
+    const double truths[ROUTES] = {[ON_CPU] = 0.6, [ON_BOTH] = 0.4};
+    enum route route = ON_CPU;
+    for (int run = 0; run < 6; run++) {
+        route = experience_choose(7, estimates);
+        experience_note(7, route, truths[route] / estimates[route]);
+    }
+    ck_assert_int_eq(route, ON_BOTH);
+}
+END_TEST
+
+SUITE(parts, ONCE(a_host_that_beats_its_estimates_still_tries_the_close_routes),
+      ONCE(staging_carries_scattered_items_both_ways),
       ONCE(routes_that_are_close_are_tried_and_the_best_is_kept),
       ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values),
       TIMES(overlaps_are_found_exactly, 2), ONCE(staging_carries_ragged_tiles_both_ways),

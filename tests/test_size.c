@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <malloc.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 static const yoke_trans PLAIN = YOKE_NO_TRANS;
@@ -336,6 +337,33 @@ START_TEST(a_million_operations_without_a_wait_take_bounded_memory)
 }
 END_TEST
 
+static void count_call(yoke_future *ready, void *calls)
+{
+    (void)ready;
+    ++*(atomic_long *)calls;
+}
+
+/* Work that grew with the square of their number would outlast the test's time limit. */
+START_TEST(a_million_futures_may_wait_at_once)
+{
+    enum { COUNT = 1000000 };
+    atomic_long calls = 0;
+    yoke_future **futures = lasting(COUNT * sizeof(yoke_future *));
+    yoke_promise *promise = yoke_promise_new();
+    yoke_future *first = yoke_promise_future(promise);
+    int64_t before = heap_bytes(), at_a_tenth = 0;
+    for (int i = 0; i < COUNT; i++) { /* half of them side by side, and half in a chain */
+        futures[i] = yoke_then(i < COUNT / 2 ? first : futures[i - 1], count_call, &calls);
+        at_a_tenth = i + 1 == COUNT / 10 ? heap_bytes() - before : at_a_tenth;
+    }
+    ck_assert_int_lt(heap_bytes() - before, 11 * at_a_tenth);
+    yoke_future *all = yoke_all(futures, COUNT);
+    yoke_promise_succeed(promise);
+    assert_succeeds(all);
+    ck_assert_int_eq(calls, COUNT);
+}
+END_TEST
+
 /* A search that passed by all the other rows would outlast the test's time limit. */
 START_TEST(each_row_of_a_tall_matrix_may_be_wrapped_by_itself)
 {
@@ -468,6 +496,7 @@ SUITE(size, ON_A_GPU(a_matrix_may_have_more_than_two_billion_elements),
       TIMES(factorizations_take_a_row_or_a_column_of_ten_million, 2),
       TIMES(an_empty_matrix_is_no_work_however_long, 2),
       ONCE(a_million_operations_without_a_wait_take_bounded_memory),
+      ONCE(a_million_futures_may_wait_at_once),
       ONCE(each_row_of_a_tall_matrix_may_be_wrapped_by_itself),
       ONCE(constructors_take_sizes_up_to_their_limits),
       TIMES(calls_past_a_limit_are_refused_at_once, 2),

@@ -28,11 +28,21 @@ static struct record *record_of(uint64_t kind)
     return record;
 }
 
-static double ratio_expected(struct runs runs)
+static double ratio_trusted(struct runs runs)
 {
+    return runs.count >= RUNS_TO_TRUST ? fmin(runs.latest, runs.before) : INFINITY;
+}
+
+/* A host that beats the estimate for one route may beat the others' as much. */
+static double ratio_expected(const struct record *record, enum route route)
+{
+    struct runs runs = record->of[route];
     if (runs.count >= RUNS_TO_TRUST)
-        return fmin(runs.latest, runs.before);
-    return runs.count > 0 ? fmin(runs.latest, OPTIMISM) : OPTIMISM;
+        return ratio_trusted(runs);
+    double hope = OPTIMISM;
+    for (enum route other = ON_CPU; other < ROUTES; other++)
+        hope = fmin(hope, OPTIMISM * ratio_trusted(record->of[other]));
+    return runs.count > 0 ? fmin(runs.latest, hope) : hope;
 }
 
 enum route experience_choose(uint64_t kind, const double estimates[ROUTES])
@@ -41,8 +51,8 @@ enum route experience_choose(uint64_t kind, const double estimates[ROUTES])
     struct record *record = record_of(kind);
     enum route best = ON_CPU;
     for (enum route route = ON_GPU; route < ROUTES; route++)
-        if (estimates[route] * ratio_expected(record->of[route]) <
-            estimates[best] * ratio_expected(record->of[best]))
+        if (estimates[route] * ratio_expected(record, route) <
+            estimates[best] * ratio_expected(record, best))
             best = route;
     /* The load changes, so the losers get another run now and then. */
     record->choices = (record->choices + 1) % CHOICES_BETWEEN_RETRIES;

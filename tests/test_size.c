@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <malloc.h>
+#include <starpu.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -337,6 +338,30 @@ START_TEST(a_million_operations_without_a_wait_take_bounded_memory)
 }
 END_TEST
 
+START_TEST(reading_a_kept_matrix_leaves_nothing_behind)
+{
+    enum { READS = 60000 };
+    yoke_set("devices", "cpu");
+    struct line one = line_of(true, 1, 1), sum = line_of(true, 1, 0);
+    yoke_keep(one.matrix, true);
+    int64_t heap[2];
+    for (int round = 0; round < COUNT_OF(heap); round++) {
+        for (int i = 1; i < READS; i++)
+            yoke_release(yoke_geadd(PLAIN, 1, one.matrix, 1, sum.matrix));
+        assert_succeeds(yoke_geadd(PLAIN, 1, one.matrix, 1, sum.matrix));
+        heap[round] = heap_bytes();
+    }
+    ck_assert_float_eq(*sum.data, 2 * READS);
+    ck_assert_int_lt(heap[1] - heap[0], 8L * READS);
+}
+END_TEST
+
+#ifdef STARPU_FORGETS_READERS
+#define WITH_YOKES_STARPU(test) ONCE(test)
+#else
+#define WITH_YOKES_STARPU(test) WITH_GPUS(test, 1, INT_MAX) /* and so skipped */
+#endif
+
 static void count_call(yoke_future *ready, void *calls)
 {
     (void)ready;
@@ -496,6 +521,7 @@ SUITE(size, ON_A_GPU(a_matrix_may_have_more_than_two_billion_elements),
       TIMES(factorizations_take_a_row_or_a_column_of_ten_million, 2),
       TIMES(an_empty_matrix_is_no_work_however_long, 2),
       ONCE(a_million_operations_without_a_wait_take_bounded_memory),
+      WITH_YOKES_STARPU(reading_a_kept_matrix_leaves_nothing_behind),
       ONCE(a_million_futures_may_wait_at_once),
       ONCE(each_row_of_a_tall_matrix_may_be_wrapped_by_itself),
       ONCE(constructors_take_sizes_up_to_their_limits),

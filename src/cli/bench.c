@@ -273,6 +273,7 @@ int bench_job(struct options *options, printer *print)
     for (int i = 0; i < MATRICES; i++)
         release(options, matrices[i].data);
     free(options->job.offsets);
+    kept_forget();
     return status;
 }
 

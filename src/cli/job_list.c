@@ -73,8 +73,9 @@ int bench_list(void)
     for (long number = 1; getline(&line, &room, stdin) >= 0; number++) {
         if (run_line(line) != EXIT_SUCCESS)
             status = complain("line %ld of the list failed", number);
-        fflush(stdout);
+        if (fflush(stdout) != 0)
+            status = complain("the results could not be written");
     }
     free(line);
-    return status;
+    return ferror(stdin) ? complain("the list could not be read") : status;
 }

@@ -5,6 +5,17 @@
 
 #include <stdlib.h>
 
+static struct pattern made;
+static vector expected;
+
+void kept_forget(void)
+{
+    free(made.row_starts);
+    free(expected);
+    made = (struct pattern){0};
+    expected = NULL;
+}
+
 double kept_alpha(const struct job *job)
 {
     return (float)sqrt(12 / (job->routine == SPMM ? NONZEROS_IN_A_ROW : (double)job->n));
@@ -22,7 +33,6 @@ static int32_t column_at(const struct job *job, int64_t row, int k)
 
 const struct pattern *kept_pattern(const struct job *job)
 {
-    static struct pattern made;
     if (made.row_starts)
         return &made;
     made.row_starts = calloc((1 + NONZEROS_IN_A_ROW) * job->n + 1, sizeof *made.row_starts);
@@ -94,7 +104,6 @@ static void multiply(const struct check *check, given x, vector y)
 /* What is expected takes long, and is the same for every run. */
 double kept_error(struct check *check, given x)
 {
-    static vector expected;
     if (!expected && (expected = calloc(check->length, sizeof *expected))) {
         vector other = new_vector(check);
         add_product(check, expected, B, 0, x);

@@ -21,6 +21,9 @@ struct pattern {
 };
 const struct pattern *kept_pattern(const struct job *job);
 
+/* Before another job. */
+void kept_forget(void);
+
 runner run_kept, run_kept_resident;
 
 #endif

@@ -67,6 +67,8 @@ const char *run_loop(struct run *run)
     const struct job *job = run->job;
     void *library = open_openblas();
     void (*set_threads)(int) = library ? dlsym(library, "openblas_set_num_threads") : NULL;
+    int (*get_threads)(void) = library ? dlsym(library, "openblas_get_num_threads") : NULL;
+    const int threads = get_threads ? get_threads() : 1;
     const char *_Atomic error = NULL;
     int64_t parts =
         job->offsets || job->count < omp_get_max_threads() ? job->count : omp_get_max_threads();
@@ -82,6 +84,8 @@ const char *run_loop(struct run *run)
             error = failed;
     }
     run->seconds = seconds_now() - start;
+    if (set_threads)
+        set_threads(threads);
     return error;
 }
 

@@ -268,7 +268,10 @@ struct estimate cost_of_operation(const struct request *request, struct fleet fl
         return estimate_for(request, &work, ON_CPU, on_cpu);
     struct estimate estimate = estimate_for(request, &work, ON_GPU, on_gpu);
     double unevenness = again > 0 ? 1.25 : 1; /* uploads bunch where one block follows another */
-    estimate.starved = cost_model.bus_rate > cost_model.strided_rate &&
+    const double least_to_pack =
+        1e9; /* bytes: a smaller matrix's columns are close, and move fast */
+    estimate.starved = work.bytes_to_upload > least_to_pack &&
+                       cost_model.bus_rate > cost_model.strided_rate &&
                        unevenness * work.bytes_to_upload / cost_model.strided_rate > kernels;
     return estimate;
 }

@@ -99,6 +99,17 @@ static struct shape square_shape(const struct request *request, const struct sto
                           stretched(order, order * order, cols, rows, most)};
 }
 
+/* A strong GPU ends a small matrix's updates sooner than they can be started, so they had better be
+ * few: its tiles are whole columns. */
+static bool wants_few_updates(const struct request *request, struct fleet fleet, struct shape tile)
+{
+    enum { MOST_ROWS = 4096 };
+    struct view a = request->panelled;
+    return a.rows <= MOST_ROWS && __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
+           cost_gpu_dwarfs_cores(a.storage->type) && shorter_side(a) >= tile.cols &&
+           tile_shape_leaves(tile, a.storage->type, fleet.room / 4) >= 0;
+}
+
 /* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
  * small. The tiles are tall instead, so that the updates stay heavy. */
 static struct shape panel_shape(const struct request *request, struct fleet fleet)
@@ -107,7 +118,9 @@ static struct shape panel_shape(const struct request *request, struct fleet flee
     struct view a = request->panelled;
     yoke_type type = a.storage->type;
     int64_t room = fleet.room;
-    struct shape tile;
+    struct shape tile = {a.rows, 1024};
+    if (wants_few_updates(request, fleet, tile))
+        return tile;
     if (room > 0) {
         int64_t order =
             within_room(order_for_gpu(larger(a.rows, a.cols), type), request, type, room);

@@ -631,7 +631,7 @@ check-accelerators: all $(check_PROGRAMS)
 	@$(srcdir)/tests/accelerators all
 
 EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
-	tests/abi tests/accelerators tests/clients tests/dropin tests/expect.sh tests/fuzz tests/outside \
+	tests/abi tests/accelerators tests/clients tests/dropin tests/expect.sh tests/gpu_alone tests/fuzz tests/outside \
 	tests/run tests/sanitizers tests/tools
 
 MOSTLYCLEANFILES =

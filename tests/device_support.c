@@ -21,6 +21,13 @@ void *device_bytes(size_t bytes)
     return memory;
 }
 
+size_t free_device_bytes(void)
+{
+    size_t bytes[2] = {0};
+    CUDA(cudaMemGetInfo(&bytes[0], &bytes[1]));
+    return bytes[0];
+}
+
 void take_all_device_memory(void)
 {
 #ifdef YOKE_WITH_CUDA

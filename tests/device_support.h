@@ -6,6 +6,8 @@
 
 void *device_bytes(size_t bytes);
 
+size_t free_device_bytes(void);
+
 /* Until the process ends. */
 void take_all_device_memory(void);
 

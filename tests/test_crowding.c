@@ -120,6 +120,19 @@ START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
 }
 END_TEST
 
-SUITE(crowding, ON_A_GPU(a_gpu_that_is_full_at_the_start_is_explained_and_the_cores_work),
+START_TEST(a_calls_device_memory_serves_the_next_until_it_is_trimmed)
+{
+    struct placed A = place_f64(twos()), C = place_f64(twos());
+    yoke_set("devices", "gpu");
+    set_tile(N);
+    assert_squares(A, C);
+    size_t between_calls = free_device_bytes();
+    yoke_trim();
+    ck_assert_uint_ge(free_device_bytes(), between_calls + 2 * sizeof(double) * N * N);
+}
+END_TEST
+
+SUITE(crowding, ON_A_GPU(a_calls_device_memory_serves_the_next_until_it_is_trimmed),
+      ON_A_GPU(a_gpu_that_is_full_at_the_start_is_explained_and_the_cores_work),
       ON_A_GPU(work_leaves_a_gpu_that_has_been_filled_and_returns_later),
       ON_A_GPU(a_product_ends_though_the_gpu_is_filled_under_it));

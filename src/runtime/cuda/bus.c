@@ -224,7 +224,10 @@ void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *
     const struct transfer as_upload = {UP, .run_bytes = bytes, .runs = 1};
     int previous = device_enter(to);
     struct cuda_span *span = cuda_span_begin(to, used);
-    note_fault(cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
+    bool has_overflowed = cuda_is_page_locked(source) || cuda_is_page_locked(target);
+    note_fault(has_overflowed
+                   ? cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, used)
+                   : cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
     cuda_span_end(span, used, event_of_copy(to, &as_upload, "peer"));
     if (!stream)
         note_fault(cudaStreamSynchronize(used));

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 /* In nanoseconds. StarPU asks far more often, so a longer silence means that it had stopped. */
-enum { PATIENCE = 50000000 };
+enum { PATIENCE = 50000000, END_OF_SHORTAGE = 1000000000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct overflow {
@@ -16,31 +16,33 @@ static struct overflow {
 } overflows[MAX_GPUS];
 
 /* Its memory is freed in stream order like the GPU's own, whereas cudaFreeHost stalls the GPU. */
-static cudaMemPool_t pool_on_host(const struct gpu *gpu)
+static cudaMemPool_t pool_on_host(void)
 {
     cudaMemPool_t pool = NULL;
 #if CUDART_VERSION >= 12020
     struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
                                           .location = {cudaMemLocationTypeHostNuma, 0}};
-    if (cudaMemPoolCreate(&pool, &properties) != cudaSuccess)
-        return NULL;
-    if (!pool_share(pool, gpu)) {
+    bool usable = cudaMemPoolCreate(&pool, &properties) == cudaSuccess;
+    FOR_EACH_GPU (gpu, gpus_of(CUDA_BACK_END)) /* any may copy from it */
+        usable = usable && pool_share(pool, gpu);
+    if (!usable && pool)
         cudaMemPoolDestroy(pool);
-        return NULL;
-    }
+    pool = usable ? pool : NULL;
 #endif
-    (void)gpu;
     return pool;
 }
 
-/* What was once needed there is given again without a wait. */
+/* While the shortage lasts, what was once needed there is given again without a wait. */
 static bool is_due(struct overflow *overflow, int64_t bytes)
 {
-    int64_t now = nanoseconds_now();
-    if (!overflow->first_refusal || now - overflow->latest_refusal > PATIENCE)
-        overflow->first_refusal = now;
+    int64_t now = nanoseconds_now(), silence = now - overflow->latest_refusal;
+    int64_t first = overflow->first_refusal;
+    if (!first || silence > PATIENCE)
+        overflow->first_refusal = first = now;
     overflow->latest_refusal = now;
-    return now - overflow->first_refusal > PATIENCE ||
+    if (overflow->pool && silence > END_OF_SHORTAGE)
+        cudaMemPoolSetAttribute(overflow->pool, cudaMemPoolAttrUsedMemHigh, &(uint64_t){0});
+    return now - first > PATIENCE ||
            (overflow->pool && pool_figure(overflow->pool, cudaMemPoolAttrUsedMemCurrent) + bytes <=
                                   pool_figure(overflow->pool, cudaMemPoolAttrUsedMemHigh));
 }
@@ -51,7 +53,7 @@ void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t strea
     void *tile = NULL;
     pthread_mutex_lock(&lock);
     if (is_due(overflow, bytes)) {
-        overflow->pool = overflow->pool ? overflow->pool : pool_on_host(gpu);
+        overflow->pool = overflow->pool ? overflow->pool : pool_on_host();
         if (!overflow->pool || cudaMallocFromPoolAsync(&tile, bytes, overflow->pool, stream)) {
             tile = NULL;
             cudaGetLastError();

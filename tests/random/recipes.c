@@ -2,7 +2,8 @@
  * still depends on what was there. */
 #include "draft.h"
 
-enum pattern { HEAVY_DIAGONAL, HEAVY_CYCLE, RISING_DIAGONAL };
+/* QR's last tau jumps from 2 to 0 as its entry becomes real, so that diagonal is turned. */
+enum pattern { HEAVY_DIAGONAL, TURNED_DIAGONAL, HEAVY_CYCLE, RISING_DIAGONAL };
 enum flaw { NO_FLAW, NEGATIVE_DIAGONAL, ZERO_COLUMN, INFINITE_DIAGONAL };
 
 static struct program *program_of(struct author *author)
@@ -49,11 +50,13 @@ static struct window primed(struct author *author, int rows, int cols, enum patt
     struct window from = given_window(author, program_of(author)->type, rows, cols, small);
     int steps = (int)smaller(rows, cols);
     int shift = pattern == HEAVY_CYCLE ? random_below(&author->model, rows) : 0;
+    bool turns = pattern == TURNED_DIAGONAL && is_complex(program_of(author)->type);
     bool spoils = flaw && one_in(author, 6);
     for (int item = 0; item < program_of(author)->items; item++) {
         struct dense a = model_window(&author->model, EXACT, &from, item);
         for (int k = 0; k < steps; k++)
-            AT(a, (k + shift) % rows, k) = pattern == RISING_DIAGONAL && 2 * k >= steps ? 4 : 2;
+            AT(a, (k + shift) % rows, k) =
+                pattern == RISING_DIAGONAL && 2 * k >= steps ? 4 : CMPLX(2, turns);
         if (spoils && (program_of(author)->items == 1 || one_in(author, 2)))
             spoil(a, random_below(&author->model, steps), flaw);
     }
@@ -200,7 +203,7 @@ static void lu(struct author *author)
 static void qr(struct author *author)
 {
     int m = some_length(author), n = one_in(author, 4) ? 1 + m / 12 : some_length(author);
-    struct window a = primed(author, m, n, HEAVY_DIAGONAL, NO_FLAW);
+    struct window a = primed(author, m, n, TURNED_DIAGONAL, NO_FLAW);
     struct step step = draft(author, one_in(author, 3) ? GELS : UNMQR);
     step.trans = or_else(step.trans, YOKE_CONJ_TRANS);
     if (step.action == GELS) {

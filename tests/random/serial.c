@@ -243,9 +243,7 @@ static struct verdict run(const struct step *s, struct call *x)
         break;
     case GEQRF:
         zgeqrf_(&a.rows, &a.cols, a.at, &a.ld, b.at, x->work, &x->workspace, &x->info);
-        /* The last row's tau jumps from 2 to 0 as its entry becomes real. */
-        return (struct verdict){.close_call = b.rows > 0 && b.rows == a.rows &&
-                                              cabs(AT(b, b.rows - 1, 0) - 2) < 1e-9};
+        break;
     case UNGQR:
         zungqr_(&a.rows, &a.cols, &b.rows, a.at, &a.ld, b.at, x->work, &x->workspace, &x->info);
         break;

@@ -85,28 +85,33 @@ static void run_under_faults(void)
     mismatches += reported == 0;
 }
 
+enum { REQUESTS_TO_START = 60, NEVER_MADE = 3 };
+
+/* In a new process. Returns its exit status. */
+static int start_with_fault_at(int request, struct program *program)
+{
+    mismatches = 0;
+    faults_begin_at(request);
+    if (bias_the_costs && yoke_gpu_count() > 0)
+        bias_the_costs();
+    checked(execute(program, true));
+    bool struck = faults_end();
+    checked(execute(program, false));
+    program_free(program);
+    return mismatches > 0 ? 1 : struck ? 0 : NEVER_MADE;
+}
+
 static void start_under_faults(void)
 {
-    enum { REQUESTS_TO_START = 60, NEVER_MADE = 3 };
     long faults = 0;
     for (uint64_t seed = next_seed; seed < end_seed; seed++) {
         struct program *program = program_new(seed, true);
-        for (int request = 1, status = 0; request <= REQUESTS_TO_START; request++) {
+        for (int request = 1, status = -1; request <= REQUESTS_TO_START; request++, faults++) {
             fflush(stdout);
-            if (fork() == 0) {
-                mismatches = 0;
-                faults_begin_at(request);
-                if (bias_the_costs && yoke_gpu_count() > 0)
-                    bias_the_costs();
-                checked(execute(program, true));
-                bool struck = faults_end();
-                checked(execute(program, false));
-                program_free(program);
-                exit(mismatches > 0 ? 1 : struck ? 0 : NEVER_MADE);
-            }
-            if (wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == NEVER_MADE)
+            if (fork() == 0)
+                exit(start_with_fault_at(request, program));
+            if (wait(&status) > 0 && status == W_EXITCODE(NEVER_MADE, 0))
                 break;
-            faults++;
             if (status != 0)
                 printf("request %d: the process ended with status %#x\n", request, status);
             mismatches += status != 0;

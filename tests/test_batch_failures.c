@@ -338,7 +338,18 @@ START_TEST(an_item_with_two_causes_has_the_status_and_info_of_the_first)
 }
 END_TEST
 
-SUITE(batch_failures, ONCE(an_item_with_two_causes_has_the_status_and_info_of_the_first),
+START_TEST(an_empty_view_passes_its_marks_to_the_batch_that_it_overwrites)
+{
+    yoke_matrix *A = yoke_new_batch(YOKE_F64, 3, 3, 2);
+    yoke_release(yoke_potrf(YOKE_LOWER, A));
+    yoke_future *product = multiply(yoke_view(A, 0, 0, 3, 0), yoke_view(A, 0, 0, 0, 3), A);
+    assert_infos(product, (int64_t[]){1, 1}, 2);
+    assert_ends(product, YOKE_NOT_POSITIVE_DEFINITE, "an item was skipped");
+}
+END_TEST
+
+SUITE(batch_failures, ONCE(an_empty_view_passes_its_marks_to_the_batch_that_it_overwrites),
+      ONCE(an_item_with_two_causes_has_the_status_and_info_of_the_first),
       EACH_TYPE(a_singular_item_is_factored_like_the_others),
       EACH_TYPE(a_failed_item_spoils_no_other_down_a_chain),
       EACH_TYPE(singular_items_and_bad_pivots_leave_their_outputs_alone),

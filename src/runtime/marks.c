@@ -67,7 +67,7 @@ bool marks_take_items(struct operation *op)
     bool has_tasks = op->request.unroll && op->request.for_each_item, complete = true;
     for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
         struct storage *storage = access->storage;
-        if (access->replaces) {
+        if (access->replaces && !access->reads) { /* as it can, through an empty view */
             item_marks_drop(storage->item_marks);
             storage->item_marks = NULL;
         }

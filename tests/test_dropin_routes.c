@@ -152,7 +152,7 @@ START_TEST(by_default_only_a_large_call_starts_the_gpu)
     ck_assert(!engine_is_loaded());
     make_large_product(n, a);
     ck_assert(engine_answered() && dropin_counter("gpu_flops") >= 2 * pow(n, 3));
-    ck_assert(!product_goes_to_engine(40, 40, 40));
+    ck_assert(!product_goes_to_engine(150, 150, 150));
     make_large_product(4000, a);
     ck_assert(engine_answered());
     free(a);

@@ -215,6 +215,20 @@ void let_go(void)
     holding = false;
 }
 
+static atomic_bool may_return;
+
+void return_when_told(yoke_task *task, void *unused)
+{
+    (void)task, (void)unused;
+    while (!may_return)
+        nap(1000);
+}
+
+void tell_to_return(void)
+{
+    may_return = true;
+}
+
 yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c)
 {
     return yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, a, b, 0, c);

@@ -90,6 +90,10 @@ void set_tile(int64_t order);
 yoke_future *hold_back(yoke_matrix *matrix);
 void let_go(void);
 
+/* A task for the cores that runs until tell_to_return. */
+void return_when_told(yoke_task *task, void *unused);
+void tell_to_return(void);
+
 /* C = A B */
 yoke_future *multiply(yoke_matrix *a, yoke_matrix *b, yoke_matrix *c);
 

@@ -1,7 +1,6 @@
 /* Another process fills the GPU. Nothing else should be using the card. */
 #include "device_support.h"
 
-#include <stdatomic.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -83,15 +82,6 @@ START_TEST(work_leaves_a_gpu_that_has_been_filled_and_returns_later)
 }
 END_TEST
 
-static atomic_bool is_filled;
-
-static void wait_until_filled(yoke_task *task, void *unused)
-{
-    (void)task, (void)unused;
-    while (!is_filled)
-        nap(1000);
-}
-
 /* The product is planned for the GPU, and its tiles wait for a task on the cores. */
 START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
 {
@@ -104,14 +94,14 @@ START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
     overwrite(C, twos());
     yoke_trim();
     yoke_set("devices", "auto");
-    yoke_release(yoke_submit("wait", YOKE_ONCE, wait_until_filled, NULL, NULL, 0, 2,
+    yoke_release(yoke_submit("wait", YOKE_ONCE, return_when_told, NULL, NULL, 0, 2,
                              (yoke_matrix *[]){A.matrix, C.matrix},
                              (yoke_access[]){YOKE_READ_WRITE, YOKE_READ_WRITE}));
     yoke_set("devices", "gpu");
     yoke_future *product = multiply(A.matrix, A.matrix, C.matrix);
     nap(200000);
     fill_the_gpu();
-    is_filled = true;
+    tell_to_return();
     assert_succeeds(product);
     assert_holds(C, with_diagonal(identity(N), 4), 0);
     assert_holds(A, twos(), 0);

@@ -190,15 +190,6 @@ START_TEST(a_process_may_exit_with_work_in_flight)
 }
 END_TEST
 
-static atomic_bool may_return;
-
-static void return_when_told(yoke_task *task, void *unused)
-{
-    (void)task, (void)unused;
-    while (!may_return)
-        nap(1000);
-}
-
 /* All are in StarPU's hands when they are cancelled. The last is its output's first write. */
 START_TEST(a_long_chain_of_tasks_is_dropped_without_recursion)
 {
@@ -216,7 +207,7 @@ START_TEST(a_long_chain_of_tasks_is_dropped_without_recursion)
         nap(1000);
     for (int i = 0; i < LENGTH; i++)
         yoke_cancel(chain[i]);
-    may_return = true;
+    tell_to_return();
     assert_ends(chain[LENGTH - 1], YOKE_CANCELLED, "cancelled");
     ck_assert_double_eq(yoke_counter("cpu_tasks"), 1);
     yoke_clear(fresh);

@@ -5,11 +5,15 @@
  *  - There is no set-up. Any thread may call any function.
  *  - An operation returns a future at once, never NULL. Release every future.
  *  - Operations behave as if run one after another, in the order submitted.
- *  - Wrapped memory is yours whenever no unfinished operation uses its matrix.
+ *  - A matrix is lent to Yoke while an unfinished operation uses it. Otherwise its memory is yours.
  *  - A failure follows the data: a failed operation marks its outputs, and an operation that reads
  *    a marked matrix fails with the first cause.
  *  - Exit cancels what is unfinished.
- *  - The library never prints unasked, exits or aborts. StarPU does abort if the GPU itself faults.
+ *  - The library never exits or aborts, and prints only what a setting asks for, or why it cannot.
+ *    StarPU does abort if the GPU itself faults, or if an allocation of its own fails.
+ *
+ * docs/rules.md has them in full, and docs/limits.md has the limits. Symbols that begin with
+ * yoke_private_ pass between the libraries of one release, and are not for programs.
  */
 #ifndef YOKE_H
 #define YOKE_H
@@ -96,7 +100,7 @@ typedef enum {
     YOKE_CANCELLED = 4,
     YOKE_OUT_OF_MEMORY = 5,
     YOKE_NO_ROUTE = 6,     /* none of the devices allowed can run it: nothing was touched */
-    YOKE_SYSTEM_ERROR = 7, /* the operating system, StarPU or CUDA reported an error */
+    YOKE_SYSTEM_ERROR = 7, /* from the operating system, StarPU or a GPU's libraries */
     YOKE_SINGULAR = 8,     /* a triangular factor has an exact zero on its diagonal */
     YOKE_NOT_FINITE = 9,   /* NaN or infinity was given to an eigenvalue or SVD routine */
     YOKE_NOT_CONVERGED = 10,
@@ -106,8 +110,8 @@ typedef enum {
 
 /* ---- Matrices ------------------------------------------------------------------------------- */
 
-/* No constructor returns NULL. Bad arguments give a matrix that fails every
- * operation with the constructor's message. Pass every matrix to yoke_unwrap once. */
+/* No constructor returns NULL. Bad arguments give a matrix that fails every operation with the
+ * constructor's message. Pass every matrix to yoke_unwrap once, whichever constructor made it. */
 
 /* Names m x n elements of your memory, without copying them. ld is the distance in elements
  * between columns (rows, if row-major). data may be NULL if the matrix is empty, and may be in
@@ -115,7 +119,8 @@ typedef enum {
  *
  * Wraps may interleave in memory. While two wraps share elements both can be read, and writing
  * either is refused: use views of one wrap for that. Wrapping elements that an unfinished
- * operation writes waits for that operation, and takes over any failure mark. */
+ * operation writes waits for that operation. A new wrap gets the failure mark of any other that
+ * shares elements with it. */
 yoke_matrix *yoke_wrap(yoke_type type, yoke_layout layout, int64_t m, int64_t n, void *data,
                        int64_t ld);
 
@@ -131,29 +136,32 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
 yoke_matrix *yoke_invalid_matrix(const char *reason);
 
 /* Waits for the operations on A (on the whole matrix, if A is a view), drops the handle and returns
- * A's failure mark, or YOKE_OK. Your memory is not freed. Views that outlive their matrix fail
- * every operation. NULL is ignored. */
+ * A's failure mark, or YOKE_OK. Yoke's own memory is freed, and yours is not. Views that outlive
+ * their matrix fail every operation. NULL is ignored. A task's call that would wait is refused,
+ * and keeps the handle. */
 yoke_status yoke_unwrap(yoke_matrix *A);
 
 /* With true, you promise not to write A's memory yourself, so that its tiles can stay on the GPU
  * between operations. Results still come back. With false, the promise ends. A view is refused. */
 yoke_status yoke_keep(yoke_matrix *A, bool keep);
 
-/* Removes A's failure mark, in submission order. It does not wait. */
+/* Removes the failure marks of A (of the whole matrix, if A is a view), in submission order. It
+ * does not wait. */
 yoke_status yoke_clear(yoke_matrix *A);
 
-/* 0 for a matrix whose constructor failed. Where the items of a batch differ, the sizes are the
- * largest. */
+/* Each is 0 for NULL, or a matrix whose constructor failed. Where the items of a batch differ, the
+ * sizes are the largest. */
 int64_t yoke_rows(const yoke_matrix *A);
 int64_t yoke_cols(const yoke_matrix *A);
 int64_t yoke_count(const yoke_matrix *A); /* of its items: 1 unless it is a batch */
 yoke_type yoke_type_of(const yoke_matrix *A);
 
-/* Page-aligned memory that the GPU copies without help from the cores: page-locked where there is a
- * GPU and the system allows it. It starts the engine. NULL if there is not enough. */
+/* Page-aligned memory that the GPU copies without help from the cores: page-locked where a CUDA GPU
+ * is in use and the system allows it. It starts the engine. NULL if there is not enough. */
 void *yoke_malloc(size_t bytes);
 
-/* Frees what yoke_malloc gave. Any other pointer but NULL is refused. */
+/* Frees what yoke_malloc gave, at once: unwrap its matrices first. Any other pointer but NULL is
+ * refused. */
 yoke_status yoke_free(void *memory);
 
 /* ---- Batches -------------------------------------------------------------------------------- */
@@ -193,7 +201,7 @@ yoke_matrix *yoke_new_batch(yoke_type type, int64_t m, int64_t n, int64_t count)
  * unwrap the matrices before you free their memory. */
 yoke_status yoke_wait(yoke_future *future);
 
-/* Like yoke_wait, but gives YOKE_PENDING after that many seconds. */
+/* Like yoke_wait, but gives YOKE_PENDING after that many seconds. With 0 it does not wait. */
 yoke_status yoke_wait_for(yoke_future *future, double seconds);
 
 /* Whether yoke_wait would return at once. */
@@ -215,22 +223,27 @@ typedef void yoke_callback(yoke_future *ready, void *argument);
 yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argument);
 
 /* Drops what has not begun of this one operation or callback, without waiting. If anything was
- * dropped, the future ends as YOKE_CANCELLED. Earlier operations are never affected, nor is one on
- * distributed matrices. */
+ * dropped, the future ends as YOKE_CANCELLED. So does, at once, a future of yoke_all, a promise or
+ * a stream that is not yet ready. What the future waits for is never affected, nor is an operation
+ * on distributed matrices. */
 void yoke_cancel(yoke_future *future);
 
 /* Drops the handle. The work goes on. NULL is ignored. */
 void yoke_release(yoke_future *future);
 
-/* Waits, and returns LAPACK's info: 0, or -i if argument i of the Yoke call was refused. It is
+/* Waits, and returns LAPACK's info. It is -i if argument i of the Yoke call was refused, and
  * positive if the numbers were at fault: with YOKE_NOT_POSITIVE_DEFINITE the order of that minor,
- * and with YOKE_SINGULAR the position of the first zero. An operation skipped because of an earlier
- * failure has that failure's status and info. */
+ * and with YOKE_SINGULAR the position of the first zero, both counted from 1. An operation skipped
+ * because of an earlier failure has that failure's status and info.
+ *
+ * It is 0 after success, but also after a failure that LAPACK has no number for, such as a cancel
+ * or a lack of memory. So test the status first. */
 int64_t yoke_info(yoke_future *future);
 
 /* The same for one item of a batch: 0 only if its results are good. If the operation failed as a
  * whole, each item has its info, or YOKE_INFO_NOT_COMPUTED where that is 0. So it is with yoke_all,
- * if more than one of its futures failed. */
+ * if more than one of its futures failed. An item that the batch lacks gives
+ * YOKE_INFO_NO_SUCH_ITEM. */
 int64_t yoke_info_at(yoke_future *future, int64_t item);
 enum { YOKE_INFO_NOT_COMPUTED = -1010, YOKE_INFO_NO_SUCH_ITEM = -1020 };
 
@@ -238,8 +251,8 @@ enum { YOKE_INFO_NOT_COMPUTED = -1010, YOKE_INFO_NO_SUCH_ITEM = -1020 };
  * released. */
 const char *yoke_message(yoke_future *future);
 
-/* The sentence for this thread's latest failure of a function that returns no future. It lives
- * until the next such failure. */
+/* The sentence for this thread's latest failure of a function that returns no future, a constructor
+ * too; "" before the first. It lives until the next. A future's failure is yoke_message's. */
 const char *yoke_last_message(void);
 
 /* ---- Level 3 BLAS --------------------------------------------------------------------------- */
@@ -260,7 +273,8 @@ yoke_future *yoke_symm(yoke_side side, yoke_uplo uplo, yoke_scalar alpha, yoke_m
 yoke_future *yoke_hemm(yoke_side side, yoke_uplo uplo, yoke_scalar alpha, yoke_matrix *A,
                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C);
 
-/* One triangle of C = alpha op(A) op(A)^T + beta C. herk has ^H, and real alpha and beta. */
+/* One triangle of C = alpha op(A) op(A)^T + beta C. herk has ^H, and real alpha and beta. For
+ * complex types, syrk and syr2k refuse YOKE_CONJ_TRANS, and herk and her2k YOKE_TRANS. */
 yoke_future *yoke_syrk(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
                        yoke_scalar beta, yoke_matrix *C);
 yoke_future *yoke_herk(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
@@ -277,7 +291,8 @@ yoke_future *yoke_her2k(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yok
 yoke_future *yoke_trmm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
                        yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B);
 
-/* Solves op(A) X = alpha B, or X op(A) = alpha B on the right. X replaces B. */
+/* Solves op(A) X = alpha B, or X op(A) = alpha B on the right. A is triangular, and X replaces B.
+ * As in BLAS, a zero on A's diagonal is no failure: it gives infinities or NaN. */
 yoke_future *yoke_trsm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
                        yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B);
 
@@ -308,7 +323,8 @@ yoke_future *yoke_spmm(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke
 
 /* ---- Cholesky ------------------------------------------------------------------------------- */
 
-/* Replaces one triangle of A by its factor: A = L L^H, or U^H U. */
+/* Replaces one triangle of A by its factor: A = L L^H, or U^H U. If A has none, the status is
+ * YOKE_NOT_POSITIVE_DEFINITE. */
 yoke_future *yoke_potrf(yoke_uplo uplo, yoke_matrix *A);
 
 /* Solves A X = B with the factor from yoke_potrf. X replaces B. If the factorization failed, B
@@ -427,17 +443,18 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
 typedef void yoke_task_function(yoke_task *task, void *argument);
 typedef void yoke_cuda_function(yoke_task *task, void *stream, void *argument);
 
-/* Runs your function as an operation on `count` matrices of any types, from none to 8. It is
+/* Runs your function as an operation on `count` dense matrices of any types, up to 8. It is
  * ordered with the others by access[i], and never called if a matrix that it reads has failed.
  * Either version may be NULL. `name` is for messages and traces: up to 31 ASCII letters, digits and
  * underscores are kept, and other bytes become underscores.
  *
  * With argument_bytes of 0, the functions get `argument` itself, which must last until the future
- * is ready. Otherwise they share a copy of that many bytes, made at once.
+ * is ready. Otherwise they share a copy of that many bytes, up to 64 KiB, made at once.
  *
  * Unless split is YOKE_ONCE, the first matrix is cut, and so are the others that are not
  * YOKE_READ_WHOLE. For tiles these have one size, and for chunks one count. Yoke chooses the cuts.
- * Items that have failed are left out of the chunks, but fail a task that is called once. */
+ * Items that have failed are left out of the chunks, but fail a task that is called once. Such a
+ * task may have no matrix at all, and takes no batch whose items differ in size or spacing. */
 yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function *on_cores,
                          yoke_cuda_function *on_gpu, void *argument, size_t argument_bytes,
                          int count, yoke_matrix *const *matrices, const yoke_access *access);
@@ -482,7 +499,8 @@ yoke_promise *yoke_promise_new(void);
 /* Release it like any other future. */
 yoke_future *yoke_promise_future(yoke_promise *promise);
 
-/* Each is refused if the future is ready already, as it is after yoke_cancel. */
+/* Each is refused if the future is ready already, as it is after yoke_cancel. Failing gives it
+ * YOKE_BROKEN_PROMISE, and a message that is kept like yoke_task_fail's. */
 yoke_status yoke_promise_succeed(yoke_promise *promise);
 yoke_status yoke_promise_fail(yoke_promise *promise, const char *message);
 
@@ -517,12 +535,14 @@ yoke_status yoke_trim(void);
 /* ---- Settings ------------------------------------------------------------------------------- */
 
 /* Each setting is also an environment variable, read once: "tile" is YOKE_TILE. Letter case and
- * surrounding spaces do not matter. An operation takes its settings when it is submitted.
+ * surrounding spaces do not matter. An operation takes its settings when it is submitted. The
+ * default is auto, 0 or none, unless another is given.
  *
  *   tile           auto, or the order of a tile. A matrix keeps its tiles while it is in use, kept
  *                  or owned by Yoke. A chunk of a batch has about as many elements as a tile.
- *   devices        auto, cpu or gpu: who does the arithmetic. What cannot fit on the GPU runs on
- *                  the cores all the same.
+ *   devices        auto, cpu or gpu: who does the arithmetic. With gpu, a task that does not fit
+ *                  there runs on the cores all the same. An operation fails with YOKE_NO_ROUTE if
+ *                  there is no GPU, or none with its kernels or with room for its tiles.
  *   device_memory  auto, or a cap on the tiles held by each GPU, such as 256M or 8 GiB
  *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke
  *                  info names them. It is for the whole process, and fixed once the engine starts.
@@ -532,7 +552,7 @@ yoke_status yoke_trim(void);
  *                  on stderr at exit unless it is 0 by then.
  *   verbose        1 or 0, likewise: a line on stderr for each call, with its route and tiles
  *   tuning         1 (the default) or 0, likewise: whether what yoke tune measured is used. A
- *                  change waits until no operation is running.
+ *                  change takes effect once no operation is running.
  *   reproducible   1 or 0, likewise: the same bits in every run on one machine, at some cost in
  *                  speed. Set it before the first operation; docs/trust.md has the conditions.
  *   min_size       auto, or the size that m, n and k must each reach for the drop-in, libyoke_blas,
@@ -540,14 +560,16 @@ yoke_status yoke_trim(void);
  *   min_m, min_n, min_k   auto, or the same for one of them
  */
 
-/* Sets it for the process. NULL or "" restores the default. A bad value changes nothing. */
+/* Sets it for the process. NULL or "" restores the default, not the variable's value. An unknown
+ * name or a bad value is refused, and changes nothing. */
 yoke_status yoke_set(const char *name, const char *value);
 
-/* Overrides it for the calling thread's operations. NULL or "" ends the override. */
+/* Overrides it for the calling thread's operations. NULL or "" ends the override. A setting that is
+ * for the whole process is refused. */
 yoke_status yoke_set_local(const char *name, const char *value);
 
-/* The value that this thread's operations get, valid until its next yoke_get. NULL if the name is
- * unknown. */
+/* The value that this thread's operations get, valid until its next yoke_get. A size is in bytes,
+ * and a switch is 1 or 0. NULL if the name is unknown. */
 const char *yoke_get(const char *name);
 
 /* ---- Labels and the profile ----------------------------------------------------------------- */

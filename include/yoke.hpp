@@ -2,8 +2,8 @@
  * has its C name without the prefix, and is a member if it acts on a handle. What differs:
  *
  *  - Destructors unwrap, release and end. That of a matrix waits for its operations.
- *  - future::get throws yoke::error, and so does a function that returns a status in C and no
- *    future. Operations and constructors report through futures, as in C.
+ *  - future::get throws yoke::error, and so does a function that returns a status in C, except for
+ *    wait and wait_for. Operations and constructors report through futures, as in C.
  *  - Types are deduced. What would write to const elements or dangle at once does not compile.
  *  - Callbacks and tasks are any callables, which may throw.
  *
@@ -210,7 +210,7 @@ public:
     {
     }
 
-    /* Takes over a handle from C. */
+    /* Takes over a handle from C. That its type is T's is not checked here. */
     explicit matrix(yoke_matrix *handle)
     {
         detail::owned<yoke_matrix, yoke_unwrap> guard(handle);

@@ -10,12 +10,14 @@
  *  - Every rank of a communicator makes the same wraps and the same operations, in the same order.
  *    An operation still returns at once. Those on one communicator run one after another, and
  *    cannot be cancelled.
- *  - All of a call's matrices have the same communicator. Their grids and blocks may
- *    differ, at a cost in speed.
+ *  - All of a call's matrices have the same communicator. Their grids and blocks may differ, at a
+ *    cost in speed.
  *  - A failure on any rank fails every rank's future, with the same status and info. So do
  *    arguments that differ between ranks. Only a rank that refuses a call itself keeps its own
  *    reason.
  *  - MPI_Finalize waits for unfinished operations.
+ *  - A rank aborts if MPI reports an error in mid-operation, or if it then lacks the few bytes for
+ *    a message, since the others would wait for ever.
  */
 #ifndef YOKE_MPI_H
 #define YOKE_MPI_H
@@ -33,7 +35,7 @@ typedef struct yoke_mpi_grid yoke_mpi_grid;
 /* Arranges all of the communicator's ranks in rows x cols, as BLACS does: YOKE_ROW_MAJOR is its
  * order "R", in which ranks 0 and 1 share a row. It is collective, and starts the engine. Never
  * NULL: if it fails, it does so on every rank, and gives a grid whose matrices fail every operation
- * with its message. The communicator may be freed afterwards. */
+ * with its message. An intercommunicator is refused. The communicator may be freed afterwards. */
 yoke_mpi_grid *yoke_mpi_grid_new(MPI_Comm communicator, yoke_layout order, int rows, int cols);
 
 /* The same for a communicator's Fortran handle. */
@@ -62,7 +64,7 @@ int64_t yoke_mpi_local_cols(const yoke_mpi_grid *grid, int64_t n, int64_t nb, in
  *
  * Small blocks are regrouped into tiles of up to the setting `tile`, as it is now. So while an
  * operation writes any part of the matrix, all of its elements may be out of place. A tile, a
- * column and lld elements take less than 2 GiB each. */
+ * column and lld elements take less than 2 GiB each. Integer types are refused. */
 yoke_matrix *yoke_mpi_wrap(const yoke_mpi_grid *grid, yoke_type type, int64_t m, int64_t n,
                            int64_t mb, int64_t nb, int rsrc, int csrc, void *data, int64_t lld);
 

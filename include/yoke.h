@@ -524,7 +524,8 @@ yoke_future *yoke_stream_future(void *stream);
 yoke_status yoke_stream_wait(void *stream, yoke_future *future);
 
 /* An operation that reads A, of any kind, and so starts its copy to the GPU. The copy lasts while A
- * is lent, kept or Yoke's own: use yoke_keep first. Without a GPU it does nothing. */
+ * is lent, kept or Yoke's own: use yoke_keep first. Without a GPU it does nothing, unless devices
+ * is gpu: then it fails like any other. */
 yoke_future *yoke_prefetch(yoke_matrix *A);
 
 /* Gives back the device memory that no unfinished operation is using, for the program or another

@@ -76,6 +76,7 @@ libengine_la_SOURCES = \
 	src/codelets/chunk.c \
 	src/codelets/chunk.h \
 	src/codelets/cpu_batch_gemm.c \
+	src/codelets/cpu_elements.h \
 	src/codelets/cpu_elementwise.c \
 	src/codelets/cpu_gemm_tiles.c \
 	src/codelets/cpu_gemm_tiles.h \
@@ -86,6 +87,7 @@ libengine_la_SOURCES = \
 	src/codelets/cpu_products.h \
 	src/codelets/cpu_small_factors.c \
 	src/codelets/cpu_sparse.c \
+	src/codelets/cpu_swaps.c \
 	src/codelets/cpu_tiny_gemm.c \
 	src/codelets/elements.c \
 	src/codelets/elements.h \

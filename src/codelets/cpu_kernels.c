@@ -1,8 +1,8 @@
 /* The cores' kernels, on a private, single-threaded copy of OpenBLAS. It is linked statically and
  * hidden, so the program's own BLAS keeps its threads and its symbols. */
+#include "cpu_elements.h"
 #include "cpu_lapack.h"
 #include "cpu_products.h"
-#include "elements.h"
 #include "kernels.h"
 #include "runtime/types.h"
 

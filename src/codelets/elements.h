@@ -244,14 +244,6 @@ ELEMENT_FUNCTION int64_t swap_partner(const struct elementwise *e, int64_t i)
 struct kernel_call;
 struct elementwise elementwise_of(const struct kernel_call *call);
 struct elementwise elementwise_over_a(const struct kernel_call *call);
-
-/* The cores' kernels, from cpu_elementwise.c. */
-const char *cpu_add(const struct kernel_call *call);
-const char *cpu_fill(const struct kernel_call *call);
-const char *cpu_fold(const struct kernel_call *call);
-const char *cpu_map(const struct kernel_call *call);
-const char *cpu_scan(const struct kernel_call *call);
-const char *cpu_laswp(const struct kernel_call *call);
 #endif
 
 #endif

@@ -119,6 +119,8 @@ libengine_la_SOURCES = \
 	src/codelets/through_gemm.h \
 	src/codelets/tile_blas.c \
 	src/codelets/tile_blas.h \
+	src/codelets/touch.c \
+	src/codelets/touch.h \
 	src/distributed/agreement.c \
 	src/distributed/agreement.h \
 	src/distributed/collective.c \

@@ -49,6 +49,7 @@ libengine_la_SOURCES = \
 	src/api/after.c \
 	src/api/call.c \
 	src/api/call.h \
+	src/api/checks.c \
 	src/api/cholesky.c \
 	src/api/constructors.c \
 	src/api/distributed.c \

@@ -98,7 +98,4 @@ yoke_future *call_submit(struct request *call);
 /* Its last step, for a call that is not in the table of routes. */
 yoke_future *call_enter(struct request *call);
 
-/* Its first step, if a matrix is distributed. */
-void call_distribute(struct request *call);
-
 #endif

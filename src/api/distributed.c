@@ -1,4 +1,4 @@
-/* Distributed matrices: wrapping a rank's share, and making a call collective. */
+/* The engine's side of libyoke_mpi: its communicators, and the wraps of a rank's share. */
 #include "distributed.h"
 
 #include "distributed/collective.h"
@@ -153,41 +153,4 @@ yoke_matrix *yoke_private_wrap_pivots(const yoke_matrix *A, yoke_type type, void
     if (!pivots->defect)
         pivots->view = rows_from(pivots->view, A->view.stored_row);
     return pivots;
-}
-
-static void check_operands(struct request *call)
-{
-    if (!call->distributes && !call->refusal)
-        call->refusal =
-            failure_new(YOKE_NO_ROUTE, 0, call->function,
-                        "no route for distributed matrices: only Level 3, potrf, potrs, "
-                        "posv, getrf, getrs and gesv take them");
-    for (const struct operand *operand = call->operands;
-         operand < call->operands + call->operand_count; operand++) {
-        const struct communicator *its = operand->view.storage->distribution.communicator;
-        call_require(call, its == call->communicator, operand->position,
-                     its ? "%s has another communicator than the first matrix"
-                         : "%s is not distributed, but another matrix is",
-                     operand->name);
-    }
-}
-
-void call_distribute(struct request *call)
-{
-    check_operands(call);
-    for (struct operand *operand = call->operands; operand < call->operands + call->operand_count;
-         operand++) {
-        const struct distribution *layout = &operand->view.storage->distribution;
-        if (!layout->communicator)
-            continue;
-        operand->is_view = operand->view.rows < layout->rows.length - layout->top ||
-                           operand->view.cols < layout->cols.length;
-        operand->view = share_of(layout, operand->view);
-    }
-    call->across_ranks = call->unroll;
-    call->unroll = collectively;
-    call->for_each_item = NULL;
-    call->panelled = call->panelled.storage ? call->operands[0].view : call->panelled;
-    call->flops /= call->communicator->size;
-    call->waits = true;
 }

@@ -34,6 +34,9 @@ struct request call_begin(const char *function);
 /* True once; and where the items of a batch differ in size, again for each other shape. */
 bool call_next_shape(struct request *call);
 
+/* Whether any of its matrices so far is such a batch. */
+bool call_has_mixed_sizes(const struct request *call);
+
 /* An empty view if the matrix is refused. */
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use);
@@ -76,6 +79,10 @@ yoke_scalar call_scalar(struct request *call, int position, const char *name, yo
 
 /* An output is read unless this factor of it is zero. */
 void call_scales_output(struct request *call, yoke_scalar beta);
+
+/* Both of those, for a result of alpha times something, plus beta times the output. */
+struct parameters call_alpha_and_beta(struct request *call, int position_of_alpha,
+                                      yoke_scalar alpha, int position_of_beta, yoke_scalar beta);
 
 /* op(view) */
 struct view call_trans(struct request *call, int position, const char *name, yoke_trans trans,

@@ -9,9 +9,7 @@ void call_require(struct request *call, bool holds, int position, const char *fo
 {
     if (holds || call->refusal)
         return;
-    bool of_sizes = strstr(format, SIZE), mixed = false;
-    for (int i = 0; i < call->operand_count; i++)
-        mixed |= call->operands[i].view.storage->mixed;
+    bool of_sizes = strstr(format, SIZE);
     if (of_sizes && item_count(call) == 0) /* a list of no items has no size */
         return;
     va_list values;
@@ -19,7 +17,7 @@ void call_require(struct request *call, bool holds, int position, const char *fo
     call->refusal =
         failure_new_from_list(YOKE_INVALID_ARGUMENT, -position, call->function, format, values);
     va_end(values);
-    if (of_sizes && mixed)
+    if (of_sizes && call_has_mixed_sizes(call))
         failure_in_item(call->refusal, call->item_checked);
 }
 
@@ -200,6 +198,15 @@ void call_scales_output(struct request *call, yoke_scalar beta)
 {
     for (int i = 0; i < call->operand_count; i++)
         call->operands[i].reads |= call->operands[i].writes && beta != 0;
+}
+
+struct parameters call_alpha_and_beta(struct request *call, int position_of_alpha,
+                                      yoke_scalar alpha, int position_of_beta, yoke_scalar beta)
+{
+    struct parameters with = {.alpha = call_scalar(call, position_of_alpha, "alpha", alpha, false)};
+    with.beta = call_scalar(call, position_of_beta, "beta", beta, false);
+    call_scales_output(call, with.beta);
+    return with;
 }
 
 struct view call_trans(struct request *call, int position, const char *name, yoke_trans trans,

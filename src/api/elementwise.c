@@ -42,10 +42,8 @@ yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yok
     while (call_next_shape(&call)) {
         struct view a = call_trans(&call, 1, "trans", trans, call_matrix(&call, 3, "A", A, READS));
         struct view b = call_matrix(&call, 5, "B", B, WRITES);
-        struct parameters with = {.alpha = call_scalar(&call, 2, "alpha", alpha, false),
-                                  .part = YOKE_ALL};
-        with.beta = call_scalar(&call, 4, "beta", beta, false);
-        call_scales_output(&call, with.beta);
+        struct parameters with = call_alpha_and_beta(&call, 2, alpha, 4, beta);
+        with.part = YOKE_ALL;
         call_require_one_size(&call, 5, NAME_WITH(trans, A), a, "B", b);
         call_describe(&call, scaled_add, (struct arguments){.a = a, .c = b, .with = with}, 0);
     }

@@ -18,9 +18,7 @@ static struct arguments take_product(struct request *call, int position, const c
                                      yoke_scalar beta)
 {
     struct view c = call_matrix(call, position + 4, c_name, C, WRITES);
-    struct parameters with = {.alpha = call_scalar(call, position, "alpha", alpha, false)};
-    with.beta = call_scalar(call, position + 3, "beta", beta, false);
-    call_scales_output(call, with.beta);
+    struct parameters with = call_alpha_and_beta(call, position, alpha, position + 3, beta);
     call_require(call, a.cols == b.rows, position + 2,
                  "%s is " SIZE " and %s is " SIZE ", but %s's columns must match %s's rows", a_name,
                  SIZE_OF(a), b_name, SIZE_OF(b), a_name, b_name);
@@ -103,14 +101,10 @@ static yoke_future *symm_or_hemm(const char *function, bool hermitian, yoke_side
         struct view a = call_matrix(&call, 4, "A", A, READS | TRIANGLE);
         struct view b = call_matrix(&call, 5, "B", B, READS);
         struct view c = call_matrix(&call, 7, "C", C, WRITES);
-        struct parameters with = {.alpha = call_scalar(&call, 3, "alpha", alpha, false),
-                                  .hermitian = hermitian};
-        with.beta = call_scalar(&call, 6, "beta", beta, false);
-        call_scales_output(&call, with.beta);
+        struct parameters with = call_alpha_and_beta(&call, 3, alpha, 6, beta);
+        with.hermitian = hermitian;
         require_fit(&call, side, 4, a, b);
-        call_require(&call, c.rows == b.rows && c.cols == b.cols, 7,
-                     "B is " SIZE " and C is " SIZE ", but they must have one size", SIZE_OF(b),
-                     SIZE_OF(c));
+        call_require_one_size(&call, 7, "B", b, "C", c);
         if (side == YOKE_RIGHT)
             a = transpose(a), b = transpose(b), c = transpose(c);
         if ((side == YOKE_RIGHT ? flip(uplo) : uplo) == YOKE_UPPER)
@@ -157,9 +151,8 @@ static yoke_future *update(const char *function, int kind, yoke_uplo uplo, yoke_
                                   .hermitian = hermitian};
         with.beta = call_scalar(&call, 5 + has_b, "beta", beta, hermitian);
         call_scales_output(&call, with.beta);
-        call_require(&call, !has_b || (a.rows == b.rows && a.cols == b.cols), 5,
-                     "A is " SIZE " and B is " SIZE ", but they must have one size",
-                     SIZE_OF(given_a), SIZE_OF(given_b));
+        if (has_b)
+            call_require_one_size(&call, 5, "A", given_a, "B", given_b);
         call_require_square(&call, 6 + has_b, "C", c);
         call_require(&call, c.rows == a.rows, 6 + has_b,
                      "%s is " SIZE " and C is " SIZE ", but they must have as many rows",

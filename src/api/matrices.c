@@ -112,14 +112,16 @@ yoke_matrix *yoke_invalid_matrix(const char *reason)
         failure_new(YOKE_INVALID_ARGUMENT, 0, "its constructor", "%s", sentence_from(reason).text));
 }
 
-/* Without a handle to remember its matrix by, a write to the view would be lost unnoticed. */
-static void mark_at_once(struct storage *storage)
+/* To the order of operations this looks like overwriting the whole matrix: it clears the mark, or
+ * with a refusal sets it. */
+static yoke_future *change_mark(const char *function, struct storage *storage,
+                                struct failure *refusal)
 {
-    yoke_release(operation_submit(&(struct request){
-        .function = "yoke_view",
+    return operation_submit(&(struct request){
+        .function = function,
         .operands = {{.name = "A", .position = 1, .view = whole(storage), .writes = true}},
         .operand_count = 1,
-        .refusal = failure_out_of_memory()}));
+        .refusal = refusal});
 }
 
 static yoke_matrix *failed_view(yoke_matrix *matrix, const yoke_matrix *A, struct failure *defect)
@@ -128,8 +130,8 @@ static yoke_matrix *failed_view(yoke_matrix *matrix, const yoke_matrix *A, struc
     yoke_matrix *failed = finish(matrix, (struct view){0}, defect);
     if (storage && matrix)
         failed->meant_for = storage_hold(storage);
-    else if (storage)
-        mark_at_once(storage);
+    else if (storage) /* with no handle to remember it by, a write to the view would be lost */
+        yoke_release(change_mark("yoke_view", storage, failure_out_of_memory()));
     return failed;
 }
 
@@ -205,16 +207,12 @@ yoke_status yoke_keep(yoke_matrix *A, bool keep)
     return YOKE_OK;
 }
 
-/* To the order of operations, clearing looks like overwriting the whole matrix. */
 yoke_status yoke_clear(yoke_matrix *A)
 {
     yoke_status status = check_usable(__func__, A);
     if (status != YOKE_OK)
         return status;
-    yoke_future *cleared = operation_submit(&(struct request){
-        .function = __func__,
-        .operands = {{.name = "A", .position = 1, .view = whole(A->view.storage), .writes = true}},
-        .operand_count = 1});
+    yoke_future *cleared = change_mark(__func__, A->view.storage, NULL);
     if (yoke_test(cleared) && yoke_wait(cleared) != YOKE_OK)
         status = report(yoke_wait(cleared), "%s", yoke_message(cleared));
     yoke_release(cleared);

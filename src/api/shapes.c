@@ -25,12 +25,17 @@ static bool have_one_shape(const struct request *call, int64_t one, int64_t othe
     return true;
 }
 
+bool call_has_mixed_sizes(const struct request *call)
+{
+    for (int i = 0; i < call->operand_count; i++)
+        if (call->operands[i].view.storage->mixed)
+            return true;
+    return false;
+}
+
 static bool begin_mixture(struct request *call)
 {
-    bool mixed = false;
-    for (int i = 0; i < call->operand_count; i++)
-        mixed |= call->operands[i].view.storage->mixed;
-    if (!mixed)
+    if (!call_has_mixed_sizes(call))
         return false;
     call->mixture = calloc(1, sizeof *call->mixture + (item_count(call) + 1) * sizeof(double));
     if (!call->mixture)

@@ -235,6 +235,7 @@ libengine_la_SOURCES = \
 	src/runtime/profile_report.c \
 	src/runtime/region.c \
 	src/runtime/region.h \
+	src/runtime/request.h \
 	src/runtime/residents.c \
 	src/runtime/residents.h \
 	src/runtime/scheduler.c \

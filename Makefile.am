@@ -201,6 +201,7 @@ libengine_la_SOURCES = \
 	src/runtime/host_copy.h \
 	src/runtime/huge_pages.c \
 	src/runtime/huge_pages.h \
+	src/runtime/intake.c \
 	src/runtime/item_marks.c \
 	src/runtime/item_marks.h \
 	src/runtime/items.c \
@@ -248,6 +249,7 @@ libengine_la_SOURCES = \
 	src/runtime/sharing.h \
 	src/runtime/shelves.c \
 	src/runtime/shelves.h \
+	src/runtime/stages.h \
 	src/runtime/staging.c \
 	src/runtime/staging.h \
 	src/runtime/starpu_setup.c \

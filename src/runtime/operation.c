@@ -2,19 +2,17 @@
 #include "operation.h"
 
 #include "backlog.h"
-#include "binding.h"
 #include "hold.h"
 #include "marks.h"
 #include "process.h"
 #include "profile.h"
+#include "stages.h"
 #include "submitter.h"
 #include "verbose.h"
-#include "wraps.h"
 
 #include <stdlib.h>
 
 /* Under order_lock. */
-static uint64_t last_order;
 static long unfinished_collectives;
 static pthread_cond_t collective_drained = PTHREAD_COND_INITIALIZER;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
@@ -55,7 +53,7 @@ static void set_failure(struct operation *op, struct failure *failure)
         op->accesses[i].storage->doubtful |= op->accesses[i].writes;
 }
 
-static void fail_by_itself(struct operation *op, struct failure *failure)
+void stages_fail(struct operation *op, struct failure *failure)
 {
     if (op->failure) {
         failure_drop(failure);
@@ -88,8 +86,8 @@ static void end_wait(struct operation *op)
     if (cause && cause->order > 0)
         set_failure(op, failure_hold(cause));
     else if (cause) /* such as a promise's, which takes its place among the causes here */
-        fail_by_itself(
-            op, failure_new(cause->status, cause->info, cause->function, "%s", cause->reason));
+        stages_fail(op,
+                    failure_new(cause->status, cause->info, cause->function, "%s", cause->reason));
     op->skipped |= cause != NULL;
     storage_forget_tiles(op->accesses[0].storage, op->was_kept);
 }
@@ -101,18 +99,18 @@ static void begin(struct operation *op)
     if (op->request.awaited)
         end_wait(op);
     if (!marks_take_items(op))
-        fail_by_itself(op, failure_out_of_memory());
+        stages_fail(op, failure_out_of_memory());
     if (op->request.unroll && (!op->failure || op->request.communicator)) {
         if (submitter_enqueue(op))
             return;
-        fail_by_itself(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                       "no thread could be started"));
+        stages_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                    "no thread could be started"));
     }
     op->computed = op->drained = true;
     pass(op, UNROLLED);
 }
 
-static void drop_what_is_owned(const struct request *request)
+void request_drop(const struct request *request)
 {
     free(request->mixture);
     free(request->own);
@@ -139,7 +137,7 @@ static void finish(struct operation *op)
     failure_drop(op->failure);
     failure_drop(op->item_failure);
     item_marks_drop(op->item_marks);
-    drop_what_is_owned(&op->request);
+    request_drop(&op->request);
     unfinished_collectives -= op->request.communicator != NULL;
     free(op);
     backlog_note_finished();
@@ -160,7 +158,7 @@ static void advance(struct operation *op)
         begin(op);
     if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
         if (op->finding)
-            fail_by_itself(op, op->finding);
+            stages_fail(op, op->finding);
         op->failed_when_settled = op->failure;
         marks_set_outputs(op);
         pass(op, SETTLED);
@@ -186,70 +184,21 @@ void operation_advance(struct operation *op)
     backlog_note_rest();
 }
 
-static void cancel(void *source)
+void stages_cancel(void *source)
 {
     struct operation *op = source;
     if (op->request.communicator)
         return;
     op->cancel_asked = true;
     if (!op->handed_over)
-        fail_by_itself(op, cancellation(op));
+        stages_fail(op, cancellation(op));
     if (op->hold)
         hold_end(op);
 }
 
-/* What can only be checked under the lock. */
-static struct failure *late_refusal(const struct request *request)
+void stages_enter(struct operation *op)
 {
-    if (process_is_forked() && request->unroll)
-        return failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
-                           "this process was forked after the engine had started, and has none of "
-                           "its threads; fork before the first operation, or exec");
-    if (stopping)
-        return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
-    for (int i = 0; i < request->operand_count; i++) {
-        const struct operand *operand = &request->operands[i];
-        const struct storage *storage = operand->view.storage;
-        if (storage->unwrapped)
-            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
-                               "%s is a view of a matrix that has been unwrapped", operand->name);
-        if (!request->unroll || !operand->writes || storage->sharers == 0)
-            continue;
-        struct failure *refusal =
-            failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
-                        "%s shares elements with another wrapped matrix, so it cannot be written; "
-                        "unwrap the other, or take views of one wrap",
-                        operand->name);
-        return storage->form == BATCH ? failure_in_item(refusal, wraps_first_shared_item(storage))
-                                      : refusal;
-    }
-    return NULL;
-}
-
-/* Operands on one storage share an access. A refused operation only writes marks. */
-static void add_access(struct operation *op, const struct operand *operand, bool refused)
-{
-    struct storage *storage = operand->view.storage;
-    if (storage->unwrapped || (refused && !operand->writes))
-        return;
-    struct access *access = op->accesses;
-    while (access < op->accesses + op->access_count && access->storage != storage)
-        access++;
-    if (access == op->accesses + op->access_count)
-        op->accesses[op->access_count++] =
-            (struct access){.operation = op, .storage = storage_hold(storage)};
-    struct view stored = as_stored(operand->view);
-    access->reads |= operand->reads && !refused;
-    access->writes |= operand->writes;
-    bool is_whole = storage->distribution.communicator
-                        ? !operand->is_view
-                        : stored.rows == storage->rows && stored.cols == storage->cols;
-    access->replaces |=
-        operand->writes && !operand->reads && !operand->partly && !refused && is_whole;
-}
-
-static void join_queues(struct operation *op)
-{
+    unfinished_collectives += op->request.communicator != NULL;
     bool inputs_doubtful = false;
     for (int i = 0; i < op->access_count; i++)
         inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
@@ -269,106 +218,18 @@ static void join_queues(struct operation *op)
         for (int stage = 0; stage < STAGE_COUNT; stage++)
             grant_turns(storage, stage);
     }
-}
-
-/* For a call that there is no room even to queue. It takes over the failure. */
-static yoke_future *fail_out_of_turn(const struct request *request, struct failure *failure)
-{
-    failure->order = ++last_order;
-    for (int i = 0; i < request->operand_count; i++) {
-        if (request->operands[i].writes)
-            marks_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
-    }
-    failure_drop(request->refusal);
-    drop_what_is_owned(request);
-    return future_failed((struct outcome){request->function, failure, .marked = true});
-}
-
-static struct failure *first_refusal(struct operation *op, struct failure *no_room)
-{
-    const struct request *request = &op->request;
-    if (request->refusal || no_room) {
-        failure_drop(request->refusal ? no_room : NULL);
-        return request->refusal ? request->refusal : no_room;
-    }
-    struct failure *refusal = late_refusal(request);
-    return refusal || !request->awaited || hold_begin(op) ? refusal : failure_out_of_memory();
-}
-
-/* Where the other ranks can no longer be told, it is refused by this one alone. */
-static void check_communicator(struct request *request)
-{
-    if (!request->communicator->closed && !process_is_forked()) {
-        request->communicator->closed = request->closes;
-        return;
-    }
-    if (request->communicator->closed && !request->refusal)
-        request->refusal =
-            failure_new(YOKE_INVALID_ARGUMENT, 0, request->function, "MPI has been finalized");
-    request->communicator = NULL;
-}
-
-static void enter(struct operation *op, struct failure *no_room)
-{
-    const struct request *request = &op->request;
-    yoke_future *future = op->future;
-    op->order = future->operation = ++last_order;
-    profile_note_submitted(op);
-    if (request->communicator)
-        check_communicator(&op->request);
-    struct failure *refusal = first_refusal(op, no_room);
-    for (int i = 0; i < request->operand_count; i++)
-        add_access(op, &request->operands[i], refusal);
-    op->was_kept = request->awaited && request->operands[0].view.storage->kept;
-    if (refusal) {
-        fail_by_itself(op, refusal);
-        yoke_release(request->awaited);
-        op->request.awaited = NULL;
-        op->request.unroll = request->communicator ? request->unroll : NULL;
-        op->future = NULL;
-        future_complete(future, (struct outcome){request->function, failure_hold(refusal),
-                                                 .marked = op->access_count > 0});
-    }
-    if (request->communicator) {
-        add_access(op,
-                   &(struct operand){.view = whole(request->communicator->baton), .writes = true},
-                   true);
-        unfinished_collectives++;
-    }
-    join_queues(op);
     operation_advance(op);
 }
 
-yoke_future *operation_submit(const struct request *request)
+bool stages_are_closed(void)
 {
-    if (request->unroll)
-        process_watch();
-    binding_note_caller(0);
-    struct operation *op = malloc(sizeof *op);
-    yoke_future *future = op ? future_new(cancel, op) : NULL;
-    if (future)
-        *op =
-            (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
-
-    pthread_mutex_lock(&order_lock);
-    struct failure *no_room = backlog_wait_for_room(request->function);
-    struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();
-    if (future && !no_place) {
-        enter(op, no_room);
-    } else {
-        failure_drop(no_room);
-        free(future);
-        free(op);
-        future = fail_out_of_turn(request, no_place);
-    }
-    pthread_mutex_unlock(&order_lock);
-    return future;
+    return stopping;
 }
 
 void operation_fail(struct operation *op, struct failure *failure)
 {
     pthread_mutex_lock(&order_lock);
-    fail_by_itself(op, failure);
+    stages_fail(op, failure);
     pthread_mutex_unlock(&order_lock);
 }
 
@@ -485,7 +346,7 @@ void operations_stop(bool for_good)
     pthread_mutex_lock(&order_lock);
     stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
     for (struct operation *held; !process_is_forked() && (held = hold_any());)
-        cancel(held);
+        stages_cancel(held);
     /* A task that calls exit never ends, nor does an operation that other ranks have not called. */
     backlog_wait_until_empty(yoke_in_task() || unfinished_collectives > 0);
     stopping = for_good;

@@ -42,6 +42,13 @@ static bool make_reproducible(bool on)
     return true;
 }
 
+/* What a bad value in the environment does. */
+enum if_bad {
+    FAILS_CALLS,
+    ONLY_WARNS,     /* it bears on no result, so it is no reason to stop computing */
+    LEFT_TO_DROPIN, /* which alone uses it */
+};
+
 static const struct setting {
     const char *name, *variable, *expected;
     bool (*parse)(const char *text, int64_t *number); /* for what an operation takes with it */
@@ -49,26 +56,36 @@ static const struct setting {
     bool (*apply)(const char *text); /* for what acts on the process; sets errno if it fails */
     bool (*turn)(bool on);           /* likewise, for a switch */
     const char *(*adapt)(const char *text); /* the variable's */
+    enum if_bad if_bad;
     bool on_by_default;
+    bool empty_is_auto; /* for one that is applied */
+    bool in_dropin;     /* which must be told of a change */
 } table[SETTING_COUNT] = {
     [TILE] = {"tile", "YOKE_TILE", "auto or a positive whole number", .parse = parse_count},
     [DEVICES] = {"devices", "YOKE_DEVICES", "auto, cpu or gpu", .parse = parse_devices,
-                 .choices = device_choices},
+                 .choices = device_choices, .in_dropin = true},
     [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
-    [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set},
+    [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set,
+              .empty_is_auto = true},
     [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to,
-               .adapt = trace_path_for_rank},
-    [PROFILE] = {"profile", "YOKE_PROFILE", SWITCH_EXPECTED, .turn = profile_switch},
-    [VERBOSE] = {"verbose", "YOKE_VERBOSE", SWITCH_EXPECTED, .turn = verbose_switch},
+               .adapt = trace_path_for_rank, .if_bad = ONLY_WARNS},
+    [PROFILE] = {"profile", "YOKE_PROFILE", SWITCH_EXPECTED, .turn = profile_switch,
+                 .if_bad = ONLY_WARNS, .in_dropin = true},
+    [VERBOSE] = {"verbose", "YOKE_VERBOSE", SWITCH_EXPECTED, .turn = verbose_switch,
+                 .if_bad = ONLY_WARNS, .in_dropin = true},
     [TUNING] = {"tuning", "YOKE_TUNING", SWITCH_EXPECTED, .turn = tuning_switch,
-                .on_by_default = true},
+                .if_bad = ONLY_WARNS, .on_by_default = true, .in_dropin = true},
     [REPRODUCIBLE] = {"reproducible", "YOKE_REPRODUCIBLE", SWITCH_EXPECTED,
-                      .turn = make_reproducible},
-    [MIN_SIZE] = {"min_size", "YOKE_MIN_SIZE", MINIMUM_EXPECTED, .parse = parse_minimum},
-    [MIN_M] = {"min_m", "YOKE_MIN_M", MINIMUM_EXPECTED, .parse = parse_minimum},
-    [MIN_N] = {"min_n", "YOKE_MIN_N", MINIMUM_EXPECTED, .parse = parse_minimum},
-    [MIN_K] = {"min_k", "YOKE_MIN_K", MINIMUM_EXPECTED, .parse = parse_minimum},
+                      .turn = make_reproducible, .in_dropin = true},
+    [MIN_SIZE] = {"min_size", "YOKE_MIN_SIZE", MINIMUM_EXPECTED, .parse = parse_minimum,
+                  .if_bad = LEFT_TO_DROPIN, .in_dropin = true},
+    [MIN_M] = {"min_m", "YOKE_MIN_M", MINIMUM_EXPECTED, .parse = parse_minimum,
+               .if_bad = LEFT_TO_DROPIN, .in_dropin = true},
+    [MIN_N] = {"min_n", "YOKE_MIN_N", MINIMUM_EXPECTED, .parse = parse_minimum,
+               .if_bad = LEFT_TO_DROPIN, .in_dropin = true},
+    [MIN_K] = {"min_k", "YOKE_MIN_K", MINIMUM_EXPECTED, .parse = parse_minimum,
+               .if_bad = LEFT_TO_DROPIN, .in_dropin = true},
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -144,8 +161,7 @@ static void lock_settings(void)
         const char *text = secure_getenv(table[i].variable);
         if (!set_for_process(i, table[i].variable, table[i].adapt ? table[i].adapt(text) : text,
                              complaint) &&
-            acts_on_process(&table[i]) && i != GPUS && i != REPRODUCIBLE) {
-            /* None of these bears on a result, so none is a reason to stop computing. */
+            table[i].if_bad == ONLY_WARNS) {
             fprintf(stderr, "yoke: %s\n", complaint);
             set_for_process(i, table[i].variable, NULL, complaint);
         }
@@ -177,7 +193,7 @@ static int find(const char *function, const char *name)
 
 static yoke_status changed(int index)
 {
-    if (index > TRACE || index == DEVICES)
+    if (table[index].in_dropin)
         dropin_tell_of_settings();
     for (int i = 0; i < DROPINS && index == PROFILE && profile_is_on(); i++)
         if (dropin_tally(i))
@@ -223,7 +239,7 @@ static int64_t number_of(int index)
 static void format_value(int index, char text[VALUE_BYTES])
 {
     int64_t number = number_of(index);
-    if (acts_on_process(&table[index]) && (index != GPUS || *for_process[index].text))
+    if (acts_on_process(&table[index]) && (*for_process[index].text || !table[index].empty_is_auto))
         memcpy(text, for_process[index].text, VALUE_BYTES);
     else if (table[index].choices || number == 0)
         snprintf(text, VALUE_BYTES, "%s", number ? table[index].choices[number] : "auto");
@@ -251,8 +267,8 @@ struct failure *settings_take(struct settings *settings, const char *function)
                                   .devices = number_of(DEVICES),
                                   .device_memory = number_of(DEVICE_MEMORY),
                                   .reproducible = reproducible};
-    for (int i = 0; i < MIN_SIZE && !failure; i++) /* the rest are the drop-in's */
-        if (for_process[i].complaint[0] && !for_thread[i].set)
+    for (int i = 0; i < SETTING_COUNT && !failure; i++)
+        if (table[i].if_bad == FAILS_CALLS && for_process[i].complaint[0] && !for_thread[i].set)
             failure =
                 failure_new(YOKE_INVALID_ARGUMENT, 0, function, "%s", for_process[i].complaint);
     pthread_mutex_unlock(&lock);

@@ -427,6 +427,9 @@ libdropin_la_SOURCES = \
 	src/dropin/costs.h \
 	src/dropin/dispatch.c \
 	src/dropin/dispatch.h \
+	src/dropin/drivers.c \
+	src/dropin/drivers.h \
+	src/dropin/exit_report.c \
 	src/dropin/forward.c \
 	src/dropin/forward.h \
 	src/dropin/groups.c \

@@ -2,9 +2,9 @@
  * lock can leave a caller stuck. Threads that race each load it, and the first to finish wins. */
 #include "loader.h"
 
+#include "drivers.h"
 #include "runtime/base.h"
 #include "runtime/exit_hook.h"
-#include "runtime/gpu_presence.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -160,35 +160,9 @@ bool loader_is_closed(void)
     return closed;
 }
 
-static bool cuda_driver_is_present(void)
-{
-#ifdef YOKE_WITH_CUDA
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    bool hidden = visible && (!*visible || *visible == '-');
-    return !hidden && (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
-#else
-    return false;
-#endif
-}
-
-static bool driver_is_present(void)
-{
-#ifdef YOKE_WITH_OPENCL
-    const char *chosen = getenv("YOKE_GPUS");
-    if ((chosen && strcasestr(chosen, "opencl")) || other_vendors_gpu_is_present())
-        return true;
-#endif
-    return cuda_driver_is_present();
-}
-
 bool loader_may_have_gpu(void)
 {
-    static atomic_int driver = -1;
-    if (started)
-        return has_gpu;
-    if (driver < 0)
-        driver = driver_is_present();
-    return driver;
+    return started ? has_gpu : gpu_driver_is_present();
 }
 
 void *loader_peek(const char *name)

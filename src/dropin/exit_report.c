@@ -1,0 +1,37 @@
+/* Prints the profile of a process that has no engine to do that. */
+#include "minimums.h"
+#include "runtime/base.h"
+#include "runtime/dropin_hook.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+__attribute__((destructor)) static void print_profile(void)
+{
+    const struct tally *tally = yoke_private_tally();
+    char *report;
+    size_t length;
+    bool is_due = tally->first && !tally->reported && minimums_now().profile;
+    FILE *text = is_due ? open_memstream(&report, &length) : NULL;
+    if (!text)
+        return;
+    struct tally_sum sum = {0};
+    tally_add_up(tally, &sum);
+    double seconds = 1e-9 * (double)larger(1, tally->last - tally->first);
+    fprintf(text,
+            "\nYoke's profile: %.4f s from the first call to the last result, none of it in "
+            "the engine\n",
+            seconds);
+    tally_print(tally, text);
+    fputc('\n', text);
+    if (2 * sum.seconds >= seconds)
+        tally_print_bottleneck(&sum, seconds, text);
+    else
+        fprintf(text,
+                "The bottleneck is the program's own code between calls, at %.0f%% of the "
+                "time.\n" OWN_CODE_INCLUDES "; perf can tell.\n",
+                100 * (1 - sum.seconds / seconds));
+    if (fclose(text) == 0)
+        (void)!write(STDERR_FILENO, report, length);
+    free(report);
+}

@@ -485,6 +485,7 @@ yoke_SOURCES = \
 	src/cli/bench.h \
 	src/cli/command.h \
 	src/cli/draw.c \
+	src/cli/entries.c \
 	src/cli/entries.h \
 	src/cli/fortran_call.c \
 	src/cli/fortran_call.h \

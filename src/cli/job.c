@@ -1,9 +1,10 @@
-/* The shapes, steps and data of each job. */
-#include "entries.h"
+/* The shapes and steps of each job. */
+#include "job.h"
+
 #include "kept.h"
 
+#include <math.h>
 #include <stddef.h>
-#include <string.h>
 
 const char *const routine_names[] = {"gemm",  "symm",       "hemm",       "syrk",  "herk",  "syr2k",
                                      "her2k", "trmm",       "trsm",       "potrf", "potrs", "posv",
@@ -208,50 +209,4 @@ double job_bytes(const struct job *job, bool written)
             bytes += (double)matrix_size(job, i) * (matrix->triangle ? 0.5 : 1);
     }
     return bytes;
-}
-
-static void store_element(yoke_type type, void *data, int64_t at, double complex value)
-{
-    if (type == YOKE_F64)
-        ((double *)data)[at] = creal(value);
-    else if (type == YOKE_F32)
-        ((float *)data)[at] = (float)creal(value);
-    else if (type == YOKE_CF32)
-        ((float complex *)data)[at] = (float complex)value;
-    else
-        ((double complex *)data)[at] = value;
-}
-
-static void fill_matrix(const struct job job, int which)
-{
-    const struct matrix *matrix = &job.matrices[which];
-    if (matrix->type != job.type) {
-        memset(matrix->data, 0, matrix_size(&job, which));
-        return;
-    }
-    int64_t runs = job.row_major ? matrix->rows : matrix->cols;
-    int64_t length = job.row_major ? matrix->cols : matrix->rows;
-#pragma omp parallel for firstprivate(job) if (runs > 1)
-    for (int64_t run = 0; run < runs; run++)
-        for (int64_t i = 0; i < length; i++)
-            store_element(
-                job.type, matrix->data, i + run * length,
-                original_entry(&job, which, job.row_major ? run : i, job.row_major ? i : run));
-}
-
-void job_fill(struct job *job, bool row_major, bool all)
-{
-    all |= row_major != job->row_major;
-    job->row_major = row_major;
-    if (job->count) {
-#pragma omp parallel for schedule(guided)
-        for (int64_t i = 0; i < job->count; i++) {
-            struct job item = job_item(job, i);
-            job_fill(&item, row_major, all);
-        }
-        return;
-    }
-    for (int which = 0; which < MATRICES; which++)
-        if (all || job->matrices[which].written)
-            fill_matrix(*job, which);
 }

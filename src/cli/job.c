@@ -58,8 +58,8 @@ static double multiply_adds(enum routine routine, const struct matrix *a, const 
 
 static void add_step(struct job *job, struct step step)
 {
-    job->flops += multiply_adds(step.routine, &job->matrices[step.a], &job->matrices[step.c]) *
-                  (is_complex(job->type) ? 8 : 2);
+    job->flops += flops_of(
+        job->type, multiply_adds(step.routine, &job->matrices[step.a], &job->matrices[step.c]));
     job->steps[job->step_count++] = step;
 }
 
@@ -116,7 +116,7 @@ static void describe_product_with_columns(struct job *job)
     x[B] = general(n, width, true, false);
     x[C] = general(n, width, true, true);
     job->steps[job->step_count++] = (struct step){job->routine, A, B, C};
-    job->flops = (double)(x[A].rows * x[A].cols) * (double)width * (is_complex(job->type) ? 8 : 2);
+    job->flops = flops_of(job->type, (double)(x[A].rows * x[A].cols) * (double)width);
 }
 
 static void describe_by_blas(struct job *job)

@@ -2,8 +2,9 @@
 #ifndef YOKE_CLI_JOB_H
 #define YOKE_CLI_JOB_H
 
+#include "runtime/types.h"
+
 #include <complex.h>
-#include <yoke.h>
 
 /* Each in one variant: left, lower, not transposed, non-unit, with alpha = beta = 1. */
 enum routine {
@@ -99,19 +100,9 @@ void job_fill(struct job *job, bool row_major, bool all);
 double job_residual(const struct job *job);
 enum { RESIDUAL_LIMIT = 30 };
 
-static inline bool is_complex(yoke_type type)
-{
-    return type == YOKE_CF32 || type == YOKE_CF64;
-}
-
-static inline bool is_single(yoke_type type)
-{
-    return type == YOKE_F32 || type == YOKE_CF32 || type == YOKE_I32;
-}
-
 static inline size_t element_size(yoke_type type)
 {
-    return (is_single(type) ? sizeof(float) : sizeof(double)) * (is_complex(type) ? 2 : 1);
+    return (size_t)element_bytes(type);
 }
 
 static inline size_t matrix_size(const struct job *job, int which)
@@ -120,11 +111,6 @@ static inline size_t matrix_size(const struct job *job, int which)
         return job->offsets[job->count][which];
     return (job->count ? job->count : 1) * job->matrices[which].rows * job->matrices[which].cols *
            element_size(job->matrices[which].type);
-}
-
-static inline yoke_type real_type(yoke_type type)
-{
-    return is_single(type) ? YOKE_F32 : YOKE_F64;
 }
 
 static inline bool is_mixed(const struct job *job)

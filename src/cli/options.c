@@ -2,8 +2,8 @@
 #include "bench.h"
 
 #include "kept.h"
+#include "runtime/parse.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -58,11 +58,10 @@ static const char help[] =
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
-static bool choose(const char *what, const char *text, const char *const *choices, int *index)
+static bool choose(const char *what, const char *text, const char *const *choices, int64_t *index)
 {
-    for (*index = 0; choices[*index]; ++*index)
-        if (strcasecmp(text, choices[*index]) == 0)
-            return true;
+    if (parse_choice(text, choices, index))
+        return true;
     fprintf(stderr, "yoke: %s is \"%s\", but must be one of", what, text);
     for (int i = 0; choices[i]; i++)
         fprintf(stderr, "%s %s", i ? "," : "", choices[i]);
@@ -72,10 +71,7 @@ static bool choose(const char *what, const char *text, const char *const *choice
 
 static bool count(const char *what, const char *text, int most, int64_t *number)
 {
-    char *end;
-    errno = 0;
-    *number = strtoll(text, &end, 10);
-    if (errno == 0 && *end == '\0' && *number > 0 && *number <= most)
+    if (parse_count(text, number) && *number <= most)
         return true;
     complain("%s is \"%s\", but must be a whole number from 1 to %d", what, text, most);
     return false;
@@ -89,7 +85,7 @@ static bool choose_baselines(char *list, struct options *options)
     if (all || strcasecmp(list, "none") == 0)
         return true;
     for (char *name; (name = strsep(&list, ", "));) {
-        int index;
+        int64_t index;
         if (*name && !choose("a baseline", name, contender_names + 1, &index))
             return false;
         if (*name)
@@ -102,8 +98,7 @@ static bool take_option(int option, char *text, struct options *options)
 {
     static const char *const layouts[] = {"col", "row", NULL};
     static const char *const precisions[] = {"fp32", "tf32", NULL};
-    int index = 0;
-    int64_t number = 0;
+    int64_t index = 0, number = 0;
     bool good = true;
     switch (option) {
     case 'm':
@@ -189,8 +184,7 @@ static const char *describe_job(struct options *options)
                "spmm";
     if (options->memory == DEVICE && !suits_device_memory(options))
         return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, "
-               "traced, "
-               "reproducible or untuned";
+               "traced, reproducible or untuned";
     for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)
         options->wanted[who] &= who == RESIDENT;
     if (options->sweep && job->n < 4)
@@ -228,7 +222,8 @@ int parse_options(int argc, char **argv, struct options *options)
         if (!take_option(option, optarg, options))
             return EXIT_USAGE;
     }
-    int routine = GEMM, words = argc - optind;
+    int64_t routine = GEMM;
+    int words = argc - optind;
     if (words < 1 || words > 2) {
         fputs(help, stderr);
         return EXIT_USAGE;

@@ -74,8 +74,9 @@ unsigned kernels_demanded(const struct demand *demand, bool batch)
            ~(batch ? KERNEL(gemv) | KERNEL(signed_lu) : 0);
 }
 
-/* A chunk is one task, so one processor does all of it. */
-unsigned kernels_left_to_cores(const struct demand *demand, bool batch)
+/* Those that the cores stand in for, if a GPU lacks them. A chunk is one task, so one processor
+ * does all of it. */
+static unsigned kernels_left_to_cores(const struct demand *demand, bool batch)
 {
     return batch ? 0 : PANELS | (SURVEYING & ~demand->kernels);
 }

@@ -18,9 +18,6 @@ extern const struct demand demands[];
 
 unsigned kernels_demanded(const struct demand *demand, bool batch);
 
-/* Those of them that the cores stand in for, if a GPU lacks them. */
-unsigned kernels_left_to_cores(const struct demand *demand, bool batch);
-
 struct service service_for(const struct demand *demand, yoke_type type, bool batch,
                            enum back_end_id id);
 

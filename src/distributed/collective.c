@@ -49,7 +49,7 @@ static void move_panel(struct run *run, struct view panel, struct view gathered,
         struct view from = back ? away : home, to = back ? home : away;
         if (holder != rank)
             message_pass(run->op, back ? rank : holder, from, back ? holder : rank, to);
-        else if (rank == run->op->request.communicator->rank)
+        else if (is_me(run->op, rank))
             submit_add(run->op, copy, from, to);
     }
 }
@@ -67,7 +67,7 @@ static void run_on_rank(struct run *run, int rank, const struct codelet *codelet
     local.b = spread_fetch(run->op, step->b, rank);
     if (gathers)
         move_panel(run, c, local.c, rank, false);
-    if (rank == run->op->request.communicator->rank)
+    if (is_me(run->op, rank))
         task_submit(run->op, codelet, &local, flops, replaces);
     if (gathers)
         move_panel(run, c, local.c, rank, true);

@@ -68,11 +68,6 @@ static const char *run_interleave(struct kernel_call *call)
 static const struct codelet copying = {"regroup", run_copy, ON_CORES, .persists = true};
 static const struct codelet interleaving = {"regroup", run_interleave, ON_CORES, .persists = true};
 
-static bool is_me(const struct operation *op, int rank)
-{
-    return rank == op->request.communicator->rank;
-}
-
 /* They are short, and other ranks wait for them. */
 static void submit(struct operation *op, const struct codelet *codelet, struct arguments arguments)
 {

@@ -34,6 +34,11 @@ static inline const struct distribution *distribution_of(struct view view)
     return &view.storage->distribution;
 }
 
+static inline bool is_me(const struct operation *op, int rank)
+{
+    return rank == op->request.communicator->rank;
+}
+
 /* Both last as long as the operation. Without memory they fail it, and give NULL. */
 struct spread *spread_new(struct operation *op, struct storage *share, int64_t slots);
 struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct axis rows,

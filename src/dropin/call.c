@@ -13,10 +13,10 @@ static void *next_word(struct call *call)
 
 static int64_t next_integer(struct call *call)
 {
-    void *word = next_word(call);
+    word value = next_word(call);
     if (call->symbol->cblas)
-        return call->width == 8 ? (intptr_t)word : (int32_t)(intptr_t)word;
-    return call->width == 8 ? *(const int64_t *)word : *(const int32_t *)word;
+        return integer_in_word(value, call->width);
+    return call->width == 8 ? *(const int64_t *)value : *(const int32_t *)value;
 }
 
 void require(struct call *call, bool holds)

@@ -40,7 +40,7 @@ static word argument(const struct groups *groups, int position)
 
 static int64_t integer_in(const struct groups *groups, word value)
 {
-    return groups->width == 8 ? (intptr_t)value : (int32_t)(intptr_t)value;
+    return integer_in_word(value, groups->width);
 }
 
 /* Of an entry, in one of the grouped routine's arrays. */

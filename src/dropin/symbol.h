@@ -43,6 +43,12 @@ typedef void *word;
 #define PARAMETERS WORDS(WORD_PARAMETER), double real0, double real1
 enum { WORD_COUNT = 18 };
 
+/* An integer that was passed by value. Above a narrow one, the word may hold anything. */
+static inline int64_t integer_in_word(word value, int width)
+{
+    return width == 8 ? (intptr_t)value : (int32_t)(intptr_t)value;
+}
+
 typedef void any_routine(PARAMETERS);
 
 struct frame {

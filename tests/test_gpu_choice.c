@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "runtime/gpu_choice.h"
+#include "runtime/gpus.h"
 
 #include <signal.h>
 #include <starpu.h>
@@ -58,6 +59,20 @@ START_TEST(it_is_fixed_once_the_engine_starts)
 }
 END_TEST
 
+START_TEST(devices_past_those_looked_at_are_not_called_missing)
+{
+    setenv("YOKE_GPUS", "cuda:20,opencl:16", 1);
+    ck_assert_int_eq(yoke_gpu_count(), 0);
+    gpus.seen[CUDA_BACK_END] = 24;
+    gpus.seen[OPENCL_BACK_END] = MAX_FOUND_EACH; /* where its driver stops counting */
+    const char *text = yoke_describe();
+    ck_assert(strstr(text, "no device past cuda:15") && strstr(text, "no device past opencl:15"));
+    ck_assert(strstr(text, "names cuda:20, which is past that"));
+    ck_assert(strstr(text, "names opencl:16, which is past that"));
+    ck_assert_ptr_null(strstr(text, "is not there"));
+}
+END_TEST
+
 /* PoCL's would install a handler. tests/accelerators provides it. */
 START_TEST(drivers_that_are_not_wanted_are_not_loaded)
 {
@@ -96,5 +111,6 @@ END_TEST
 
 SUITE(gpu_choice, ONCE(lists_are_read_as_people_type_them), ONCE(a_bad_list_changes_nothing),
       ONCE(it_is_fixed_once_the_engine_starts),
+      ONCE(devices_past_those_looked_at_are_not_called_missing),
       TIMES(drivers_that_are_not_wanted_are_not_loaded, 2),
       ONCE(trimming_is_harmless_but_not_for_a_task));

@@ -68,12 +68,17 @@ static void describe_gpu(FILE *text, const struct gpu *gpu)
         fprintf(text, "  %-20scopies directly to %s\n", "", peer->label);
 }
 
-static void describe_missing(FILE *text, enum back_end_id id)
+/* With a full list there may be more devices, and OpenCL's are then not even counted. */
+static void describe_unlisted(FILE *text, enum back_end_id id)
 {
-    for (int number = gpus.seen[id]; number < 64; number++)
+    bool is_full = gpus.seen[id] >= MAX_FOUND_EACH;
+    if (is_full)
+        fprintf(text, "  %-20sYoke looks at no device past %s:%d\n", "", back_end_names[id],
+                MAX_FOUND_EACH - 1);
+    for (int number = is_full ? MAX_FOUND_EACH : gpus.seen[id]; number < 64; number++)
         if (gpu_choice_numbers(id) >> number & 1)
-            fprintf(text, "  %-20sthe setting gpus names %s:%d, which is not there\n", "",
-                    back_end_names[id], number);
+            fprintf(text, "  %-20sthe setting gpus names %s:%d, which is %s\n", "",
+                    back_end_names[id], number, is_full ? "past that" : "not there");
 }
 
 /* What keeps work from GPUs that are open. */
@@ -110,7 +115,7 @@ static void describe_devices(FILE *text)
         describe_limits(text);
     }
     for (enum back_end_id id = CUDA_BACK_END; id < BACK_ENDS; id++)
-        describe_missing(text, id);
+        describe_unlisted(text, id);
     for (int i = 0; i < gpus.found_count; i++)
         describe_gpu(text, &gpus.found[i]);
 }

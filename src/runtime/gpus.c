@@ -49,7 +49,7 @@ static bool is_worth_a_look(enum back_end_id back_end)
 static void find(enum back_end_id back_end)
 {
     const char **why = &gpus.why_unused[back_end];
-    int most = MAX_GPUS_FOUND / (BACK_ENDS - 1);
+    const int most = MAX_FOUND_EACH;
     if (!drivers[back_end])
         *why = back_end == CUDA_BACK_END ? "this build of Yoke has no CUDA"
                                          : "this build of Yoke has no OpenCL";

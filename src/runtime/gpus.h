@@ -5,7 +5,8 @@
 #include "gpu.h"
 #include "neighbours.h"
 
-enum { MAX_GPUS_FOUND = 32 };
+/* Further devices of a back end are not looked at. */
+enum { MAX_FOUND_EACH = 16, MAX_GPUS_FOUND = MAX_FOUND_EACH * (BACK_ENDS - 1) };
 
 /* Constant once engine_start has returned. */
 extern struct gpus {

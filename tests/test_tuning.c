@@ -92,6 +92,7 @@ START_TEST(a_damaged_or_foreign_file_gives_nothing_but_the_reason)
         {HEAD "bus.direct = 99999999999999999999\nend\n", "line 3 has a value"},
         {HEAD "bus.direct\nend\n", "line 3 is not of the form"},
         {HEAD "x = 1\nX = 2\nend\n", "line 4 repeats a name"},
+        {HEAD "Ends.x = 1\nend\n", "line 3 has a name that begins with \"end\""},
         {HEAD "end\nx = 1\n", "line 4 comes after the end"},
     };
     make_folder();
@@ -102,6 +103,8 @@ START_TEST(a_damaged_or_foreign_file_gives_nothing_but_the_reason)
     for (size_t length = 0; length < (size_t)(strstr(version_1, "end\n") + 3 - version_1); length++)
         ck_assert(!is_read(version_1, length) && file.count == 0);
     ck_assert(!is_read(version_1, sizeof version_1) && strstr(why, "not UTF-8"));
+
+    ck_assert(!tune_entry_is_valid(&(struct tune_entry){"ends.x", 1})); /* so none is written */
 
     char *many = lasting(1 << 17), *end = stpcpy(many, HEAD);
     for (int i = 0; i <= TUNE_ENTRIES; i++)

@@ -46,6 +46,12 @@ uint64_t tune_host_key(void)
     return tune_key_of(description);
 }
 
+/* A file that was cut short within such a name would look whole. */
+static bool begins_like_the_end(const char *name)
+{
+    return strncasecmp(name, "end", strlen("end")) == 0;
+}
+
 bool tune_entry_is_valid(const struct tune_entry *entry)
 {
     static const struct {
@@ -57,7 +63,7 @@ bool tune_entry_is_valid(const struct tune_entry *entry)
         if (strncasecmp(entry->name, ranges[i].prefix, strlen(ranges[i].prefix)) == 0)
             return (double)entry->value >= ranges[i].least &&
                    (double)entry->value <= ranges[i].most;
-    return true; /* a later release's */
+    return !begins_like_the_end(entry->name); /* a later release's */
 }
 
 struct reading {
@@ -83,6 +89,8 @@ static const char *take_pair(struct reading *reading, struct tune_entry entry, c
         reading->has_key = strcasecmp(value, reading->key) == 0;
         return reading->has_key ? NULL : "has the key of another machine, or of other libraries";
     }
+    if (begins_like_the_end(entry.name))
+        return "has a name that begins with \"end\"";
     if (!is_number || !tune_entry_is_valid(&entry))
         return "has a value that is no whole number within its range";
     if (tune_value(reading->file, "%s", entry.name))

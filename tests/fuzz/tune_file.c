@@ -60,8 +60,7 @@ static bool reads_as(const char *text, size_t size, const struct tune_file *expe
     return same;
 }
 
-/* As yoke tune writes it. Cut short, it must be refused, unless the cut leaves "end" of a name: the
- * format cannot tell those apart, and has no such name. */
+/* As yoke tune writes it. Cut short, it must be refused. */
 static void check_rewritten(const struct tune_file *file, size_t cut)
 {
     static char text[MOST_BYTES];
@@ -69,10 +68,9 @@ static void check_rewritten(const struct tune_file *file, size_t cut)
     size_t size = sprintf(text, "version = %d\nkey = " KEY "\n\n", TUNE_VERSION);
     for (const struct tune_entry *e = file->entries; e < file->entries + file->count; e++)
         size += sprintf(text + size, "%s = %" PRId64 "\n", e->name, e->value);
-    bool is_ambiguous = strcasestr(text, "\nend");
     size += sprintf(text + size, "end");
     assert(reads_as(text, size, file));
-    assert(is_ambiguous || !is_read(text, cut % size, &part));
+    assert(!is_read(text, cut % size, &part));
 }
 
 /* Letter case and line ends do not matter. */

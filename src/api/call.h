@@ -41,10 +41,11 @@ bool call_has_mixed_sizes(const struct request *call);
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use);
 
-/* Its first half, which takes any type and form, and gives NULL if there is no matrix; and its
- * check that an output overlaps neither itself nor an earlier operand. */
+/* The first half of call_matrix, which takes any type and form. NULL if there is no matrix. */
 struct operand *call_any_matrix(struct request *call, int position, const char *name,
                                 yoke_matrix *matrix, int use);
+
+/* An output must overlap neither itself nor an earlier operand. */
 void call_require_apart(struct request *call, const struct operand *operand);
 
 void call_require(struct request *call, bool holds, int position, const char *format, ...)
@@ -102,7 +103,7 @@ void call_describe(struct request *call, algorithm *unroll, struct arguments arg
 
 yoke_future *call_submit(struct request *call);
 
-/* Its last step, for a call that is not in the table of routes. */
+/* The last step of call_submit, for a call that is not in the table of routes. */
 yoke_future *call_enter(struct request *call);
 
 #endif

@@ -1,5 +1,5 @@
-/* Each is an attribute of the program's communicator. StarPU-MPI never lets go of one, so those
- * that have no users are taken again. */
+/* Keeps a communicator of the engine's as an attribute of each of the program's. StarPU-MPI never
+ * lets go of one, so those that have no users are taken again. */
 #include "communicators.h"
 
 #include "distributed.h"
@@ -17,8 +17,7 @@ static int key;
 static int leave(MPI_Comm self, int its_key, void *value, void *state)
 {
     (void)self, (void)its_key, (void)value, (void)state;
-    /* When tracing, StarPU-MPI would stop with a barrier of ranks that may never have started it.
-     */
+    /* When tracing, StarPU-MPI stops with a barrier, of ranks that may never have started it. */
     if (!yoke_private_close_communicators(all))
         transport_stop();
     return MPI_SUCCESS;

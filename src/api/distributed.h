@@ -16,8 +16,7 @@ bool yoke_private_open_communicator(struct communicator *communicator);
  * tracing. */
 bool yoke_private_close_communicators(struct communicator *first);
 
-/* Checks the layout, whose grid is good if it has a communicator. With a complaint it only fails.
- */
+/* Checks the layout, whose grid is good if it has a communicator. With a complaint it fails. */
 yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
                                      const char *complaint, yoke_type type,
                                      struct distribution layout, void *data, int64_t lld);

@@ -1,4 +1,4 @@
-/* A label goes to the traces when its stretch of time has ended. */
+/* Regions, and labels on futures. A label goes to the traces when its stretch of time has ended. */
 #include "labels.h"
 
 #include "runtime/future.h"

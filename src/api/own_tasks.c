@@ -1,4 +1,4 @@
-/* yoke_submit. */
+/* yoke_submit: checks the user's task, and makes it an operation. */
 #include "algorithms/algorithms.h"
 #include "call.h"
 #include "routes.h"

@@ -1,4 +1,4 @@
-/* yoke_prefetch. */
+/* yoke_prefetch: an operation that only reads its matrix, on the GPU. */
 #include "algorithms/algorithms.h"
 #include "call.h"
 #include "routes.h"

@@ -59,8 +59,7 @@ yoke_future *yoke_ungqr(yoke_matrix *A, yoke_matrix *tau)
     return generate(__func__, A, tau);
 }
 
-/* C op(Q) is (op(Q)^T C^T)^T. Q^T is the adjoint of Q's conjugate, which has conjugate reflectors.
- */
+/* C op(Q) is (op(Q)^T C^T)^T. Q^T is the adjoint of conj(Q), which has conjugate reflectors. */
 static yoke_future *multiply(const char *function, yoke_side side, yoke_trans trans, yoke_matrix *A,
                              yoke_matrix *tau, yoke_matrix *C)
 {

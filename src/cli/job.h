@@ -50,8 +50,7 @@ struct matrix {
     bool square_system; /* Hermitian with a heavy diagonal, so definite and well conditioned */
     bool triangle;      /* only its lower part need move */
     bool read, written;
-    bool pivoting_system; /* well conditioned, with one heavy entry a column, far from the diagonal
-                           */
+    bool pivoting_system; /* well conditioned by one heavy entry a column, far off the diagonal */
     int64_t like;         /* the matrix whose entries it starts with */
     yoke_type type;
     void *data;

@@ -1,4 +1,4 @@
-/* Products that follow the memory, on all the cores. */
+/* Multiplies a job's matrices by vectors, on all the cores and in the order of memory. */
 #include "probe.h"
 
 enum { BAND = 256 };

@@ -1,4 +1,5 @@
-/* Each event has a line of its own, so a file of any length is read in constant memory. */
+/* Reads a timeline. Each event has a line of its own, so a file of any length is read in constant
+ * memory. */
 #include "timeline.h"
 
 #include <jansson.h>

@@ -1,4 +1,5 @@
-/* Each routine is called through its Fortran symbol, whose arguments are alike in every type. */
+/* The cores' factorizations and spectra. Each routine is called through its Fortran symbol, whose
+ * arguments are alike in every type. */
 #include "cpu_lapack.h"
 
 #include "fortran.h"

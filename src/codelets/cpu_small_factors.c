@@ -1,6 +1,5 @@
-/* LU and Cholesky of a small real matrix. LAPACK makes several calls of BLAS for each column, which
- * cost more than they compute. Here a strip of columns is plain loops, with one gemm for the rest.
- */
+/* LU and Cholesky of a small real matrix. LAPACK's several calls of BLAS for each column cost more
+ * than they compute. Here a strip of columns is plain loops, with one gemm for the rest. */
 #include "cpu_lapack.h"
 
 #include "elements.h"

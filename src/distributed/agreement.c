@@ -1,4 +1,5 @@
-/* One reduction finds the gravest failure, and whether hashes of the arguments are equal. */
+/* Brings the ranks to one outcome. One reduction finds the gravest failure, and whether hashes of
+ * the arguments are equal. */
 #include "agreement.h"
 
 #include "runtime/messages.h"

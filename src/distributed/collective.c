@@ -1,4 +1,5 @@
-/* The stand-in is stopped only by what all ranks have agreed. A rank that fails by itself drops its
+/* Runs an algorithm on stand-ins, and makes each step on the rank that holds its output. The
+ * stand-in is stopped only by what all ranks have agreed. A rank that fails by itself drops its
  * tasks, but keeps sending and receiving. */
 #include "collective.h"
 

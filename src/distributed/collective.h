@@ -1,6 +1,5 @@
 /* Operations on distributed matrices. Every rank runs the whole of the ordinary algorithm on
- * stand-ins. Each step becomes a task on the rank that has its output, and messages for its inputs.
- */
+ * stand-ins. A step becomes a task on the rank that has its output, and messages for its inputs. */
 #ifndef YOKE_COLLECTIVE_H
 #define YOKE_COLLECTIVE_H
 

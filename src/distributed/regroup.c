@@ -1,6 +1,6 @@
-/* A tile's pieces lie side by side in a crate, in the order of the turns, and a task interleaves
- * them. The tasks only copy bits, and outlast a failure, so an array always gets its layout back.
- */
+/* Moves elements between the ranks' blocks and their tiles. A tile's pieces lie side by side in a
+ * scratch tile, its crate, in the order of the turns, and a task interleaves them. The tasks only
+ * copy bits, and outlast a failure, so an array always gets its layout back. */
 #include "regroup.h"
 
 #include "runtime/messages.h"

@@ -1,5 +1,6 @@
-/* A slot is a tile like any other, so a message into it waits for the tasks that read its last
- * occupant. That alone bounds the memory, and how far ahead the messages run. */
+/* Brings tiles to the ranks that need them, into the slots of a window. A slot is a tile like any
+ * other, so a message into it waits for the tasks that read its last occupant. That alone bounds
+ * the memory, and how far ahead the messages run. */
 #include "spread.h"
 
 #include "regroup.h"

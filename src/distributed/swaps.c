@@ -1,7 +1,8 @@
-/* Which messages there are cannot depend on the pivots, which are not known yet. So for each tile
- * of pivots, the rank that has their own rows is the hub. Each other rank of the column swaps those
- * of its rows that they name into a tray, and sends it there. The hub makes all the swaps, among
- * its tiles and the trays. Those go back, and the same swap as before puts their rows in place. */
+/* LU's row swaps across ranks. Which messages there are cannot depend on the pivots, which are not
+ * known yet. So for each tile of pivots, the rank that has their own rows is the hub. Each other
+ * rank of the column swaps those of its rows that they name into a tray, and sends it there. The
+ * hub makes all the swaps, among its tiles and the trays. Those go back, and the same swap as
+ * before puts their rows in place. */
 #include "swaps.h"
 
 #include "codelets/elements.h"

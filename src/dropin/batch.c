@@ -1,5 +1,6 @@
-/* Groups in a row that agree in their options and scalars are one batch to the engine, and one call
- * to the cost model. What stays goes to the program's own batched routine, or else to its gemm. */
+/* Answers batched products. Groups in a row that agree in their options and scalars are one batch
+ * to the engine, and one call to the cost model. What stays goes to the program's own batched
+ * routine, or else to its gemm. */
 #include "batch.h"
 
 #include "dispatch.h"

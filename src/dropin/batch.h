@@ -1,5 +1,4 @@
-/* cblas_?gemm_batch and cblas_?gemm_batch_strided, with the arguments that MKL and OpenBLAS take.
- */
+/* cblas_?gemm_batch and cblas_?gemm_batch_strided, with the arguments of MKL and OpenBLAS. */
 #ifndef YOKE_DROPIN_BATCH_H
 #define YOKE_DROPIN_BATCH_H
 

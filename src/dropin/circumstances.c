@@ -1,4 +1,4 @@
-/* Rates of the cores, erring on the side of the program's own BLAS. */
+/* Estimates the rates of the cores and the bus, erring on the side of the program's own BLAS. */
 #include "circumstances.h"
 
 #include "latest_tuning.h"

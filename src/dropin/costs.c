@@ -127,8 +127,7 @@ static bool has_been_used(const struct call *call)
 }
 
 /* A start is paid for when this call repays it. Otherwise earlier ones must show that it would have
- * been repaid by now, and the program must have run so long that it could not notice a wrong bet.
- */
+ * been repaid by now, and the program must have run too long to notice a wrong bet. */
 static bool start_pays(double cost, double saving, double seconds_running)
 {
     if (saving >= cost)

@@ -2,15 +2,13 @@
 #ifndef YOKE_DROPIN_DISPATCH_H
 #define YOKE_DROPIN_DISPATCH_H
 
+#include "call.h"
 #include "own_blas.h"
 
 void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t caller,
               const struct frame *frame);
 
-/* For a call that has been read and found good. Unless `own` has threads, even the cores may beat
- * it.
- */
-struct call;
+/* For a call that has been read and found good. If `own` has no threads, the cores may beat it. */
 void dispatch_checked(struct call *call, any_routine *own, uintptr_t caller, bool own_has_threads);
 
 #endif

@@ -1,4 +1,5 @@
-/* Finds each argument by its position in gemm's list, which the grouped routine shares. */
+/* Reads the arguments of a batch. Each is found by its position in gemm's list, which the grouped
+ * routine shares. */
 #include "groups.h"
 
 #include "routines.h"

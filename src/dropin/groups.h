@@ -24,9 +24,7 @@ int64_t group_size(const struct groups *groups, int64_t group);
 void *strided_data(const struct groups *groups, int array);
 int64_t stride_of(const struct groups *groups, int array);
 
-/* The position of the first bad argument in the batch's own list, and the group that it is in; or
- * 0.
- */
+/* The position of the first bad argument in the batch's own list, and its group; or 0. */
 int first_bad_argument(const struct groups *groups, int64_t *group);
 
 /* The call for any item of the group, but with no data. It reads `frame`, which it fills. */

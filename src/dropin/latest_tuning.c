@@ -1,5 +1,5 @@
-/* The engine's key is unknown until it starts, so this takes the host's newest file. That only sets
- * first estimates, which measured times replace. */
+/* Reads the tune cache. The engine's key is unknown until it starts, so this takes the host's
+ * newest file. That only sets first estimates, which measured times replace. */
 #include "latest_tuning.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
-/* Reads the environment without loading the engine. Only a program that uses yoke_set on these
- * settings pays for asking the engine at each call. */
+/* Reads the drop-in's settings from the environment, without loading the engine. Only a program
+ * that uses yoke_set on them pays for asking the engine at each call. */
 #include "minimums.h"
 
 #include "loader.h"

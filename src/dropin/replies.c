@@ -1,4 +1,5 @@
-/* Replies as the reference does, where it has a way. */
+/* Gives a call its info, its workspaces' lengths and its errors, as the reference does where it has
+ * a way. */
 #include "replies.h"
 
 #include "groups.h"

@@ -1,4 +1,4 @@
-/* Compiled once for each library. */
+/* The bytes in an integer of the plain names. It is compiled once for each library. */
 #include "symbol.h"
 
 #ifdef YOKE_BLAS64

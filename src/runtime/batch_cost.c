@@ -1,5 +1,5 @@
-/* Small matrices reach no peak rate: memory, and a latency for each column, set their pace. The
- * figures were fitted on the machine of docs/performance.md. */
+/* Estimates the routes of a batch. Small matrices reach no peak rate: memory, and a latency for
+ * each column, set their pace. The figures were fitted on the machine of docs/performance.md. */
 #include "batch_cost.h"
 
 #include "cuda_api.h"
@@ -175,8 +175,8 @@ struct estimate cost_of_batch(const struct operation *op)
     struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count, .ways = 1};
     for (int i = 0; i < request->operand_count; i++)
         estimate.bytes += (double)items_packed_bytes(&request->operands[i].view.storage->items);
-    if (!op->plan.fleet.members ||
-        request->waits) /* an algorithm that branches takes one item at a time */
+    /* An algorithm that branches takes one item at a time, which only the cores can do. */
+    if (!op->plan.fleet.members || request->waits)
         return estimate;
 
     struct copies copies = copies_for(request, op->plan.fleet.room);

@@ -1,5 +1,5 @@
-/* Items may interleave with each other and with other wraps, so overlap is decided exactly. A
- * strided batch is one patch or a few, whatever its count. */
+/* Finds footprints, and whether they overlap. Items may interleave with each other and with other
+ * wraps, so that is decided exactly. A strided batch is one patch or a few, whatever its count. */
 #include "footprint.h"
 
 #include "base.h"

@@ -1,4 +1,5 @@
-/* The offers lie in two heaps, by where their data is. A side prefers its own. */
+/* Shares chunks between the cores and the GPUs. The offers lie in two heaps, by where their data
+ * is. A side prefers its own. */
 #include "sharing.h"
 
 #include "engine.h"

@@ -10,8 +10,7 @@ bool trace_to(const char *path);
 
 bool trace_is_on(void);
 
-/* For writing, with a descriptor that the program will not meet again if it closes all of its own.
- */
+/* For writing. Its descriptor is high, so a program that closes all will not soon reuse it. */
 int open_trace_file(const char *path);
 
 void trace_add(const struct event *event, int64_t start, int64_t end);

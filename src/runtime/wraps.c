@@ -1,4 +1,5 @@
-/* The index finds wraps by their bounds, and their footprints then decide. */
+/* Finds the wraps that share elements. An index finds them by their bounds, and their footprints
+ * then decide. */
 #include "wraps.h"
 
 static struct region *wraps;

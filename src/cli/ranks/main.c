@@ -97,8 +97,7 @@ static double time_once(const struct bench *bench, const struct problem *p,
     return seconds;
 }
 
-/* What the 2-D algorithm sends: each tile of a factor goes along its grid row or its grid column.
- */
+/* What the 2-D algorithm sends: each tile of a factor goes along its grid row or column. */
 static double bound_on_bytes(const struct problem *p)
 {
     return (p->grid_rows + p->grid_cols - 2.0) * p->n * p->n * sizeof(double) /

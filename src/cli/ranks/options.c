@@ -1,4 +1,5 @@
-/* Every rank reads the same words, and so comes to the same end. */
+/* Reads the command line of yoke bench ranks. Every rank reads the same words, and so comes to the
+ * same end. */
 #include "options.h"
 
 #include "cli/command.h"

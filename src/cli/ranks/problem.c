@@ -1,4 +1,5 @@
-/* Entries are a function of their place, so no rank needs another's. */
+/* Fills and checks the distributed problems. Entries are a function of their place, so no rank
+ * needs another's. */
 #include "problem.h"
 
 #include "cli/entries.h"

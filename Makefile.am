@@ -142,6 +142,8 @@ libengine_la_SOURCES = \
 	src/runtime/block.c \
 	src/runtime/block.h \
 	src/runtime/bottleneck.c \
+	src/runtime/cgroup.c \
+	src/runtime/cgroup.h \
 	src/runtime/chunks.c \
 	src/runtime/chunks.h \
 	src/runtime/communicator.h \

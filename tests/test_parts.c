@@ -1,6 +1,7 @@
 /* Parts of the runtime that no machine exercises fully from outside. */
 #include "support.h"
 
+#include "runtime/cgroup.h"
 #include "runtime/engine.h"
 #include "runtime/experience.h"
 #include "runtime/fresh_pages.h"

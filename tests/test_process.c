@@ -1,6 +1,7 @@
 /* The engine as a guest in a process, and its trace. */
 #include "support.h"
 
+#include "runtime/cgroup.h"
 #include "runtime/engine.h"
 
 #include <fenv.h>

@@ -4,11 +4,11 @@
 #include "codelets/own.h"
 #include "parts.h"
 
-static bool is_wanted(yoke_split split, struct span rows, struct span cols)
+static yoke_uplo part_wanted(yoke_split split)
 {
-    return split == YOKE_EACH_LOWER_TILE   ? rows.end > cols.first
-           : split == YOKE_EACH_UPPER_TILE ? cols.end > rows.first
-                                           : true;
+    return split == YOKE_EACH_LOWER_TILE   ? YOKE_LOWER
+           : split == YOKE_EACH_UPPER_TILE ? YOKE_UPPER
+                                           : YOKE_ALL;
 }
 
 static void on_each_tile(struct operation *op)
@@ -22,7 +22,7 @@ static void on_each_tile(struct operation *op)
     }
     for (struct span cols = {0}; next_span(op, &cols, transposed, count);)
         for (struct span rows = {0}; next_span(op, &rows, cut, count);)
-            if (is_wanted(request->own->split, rows, cols))
+            if (meets_part(part_wanted(request->own->split), rows, cols))
                 submit_own_tile(op, rows, cols);
 }
 

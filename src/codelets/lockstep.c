@@ -25,14 +25,10 @@ struct block lockstep_block(struct view view)
     if (!storage)
         return (struct block){0};
     int64_t offset = view.stored_row + view.stored_col * storage->ld;
-    return (struct block){.data = storage->data + offset * storage->items.element_bytes,
-                          .rows = view.rows,
-                          .cols = view.cols,
-                          .ld = storage->ld,
-                          .stride = storage->items.stride,
-                          .type = storage->type,
-                          .transposed = view.transposed,
-                          .conjugated = view.conjugated && is_complex(storage->type)};
+    struct block block = block_like(view);
+    block.data = storage->data + offset * storage->items.element_bytes;
+    block.stride = storage->items.stride;
+    return block;
 }
 
 struct kernel_call lockstep_call(const struct run *run)

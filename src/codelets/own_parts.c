@@ -8,15 +8,11 @@ struct block block_in_item(struct view view, const struct items *items, int64_t 
     bool repeated = is_repeated(view.storage);
     struct item all = item_at(items, repeated ? 0 : item);
     int64_t offset = (view.stored_row + view.stored_col * all.ld) * items->element_bytes;
-    return (struct block){.data = all.data ? all.data + offset : NULL,
-                          .rows = view.rows,
-                          .cols = view.cols,
-                          .ld = all.ld,
-                          .stride = repeated                      ? 0
-                                    : items->list || items->image ? all.ld * all.cols
-                                                                  : items->stride,
-                          .type = view.storage->type,
-                          .transposed = view.transposed};
+    struct block block = block_like(view);
+    block.data = all.data ? all.data + offset : NULL;
+    block.ld = all.ld;
+    block.stride = repeated ? 0 : items->list || items->image ? all.ld * all.cols : items->stride;
+    return block;
 }
 
 static void copy_piece(struct sequence *s, struct part piece, struct block gathered, bool back)

@@ -2,6 +2,7 @@
 #include "block.h"
 
 #include "base.h"
+#include "storage.h"
 #include "tile_data.h"
 #include "types.h"
 
@@ -49,4 +50,14 @@ struct block block_piece(struct block block, int64_t row, int64_t col)
     stored = block_part(stored, i, j, smaller(stored.rows - down, tile->rows - i),
                         smaller(stored.cols - across, tile->cols - j));
     return block.transposed ? block_transpose(stored) : stored;
+}
+
+struct block block_like(struct view view)
+{
+    return (struct block){.rows = view.rows,
+                          .cols = view.cols,
+                          .ld = view.storage->ld,
+                          .type = view.storage->type,
+                          .transposed = view.transposed,
+                          .conjugated = view.conjugated && is_complex(view.storage->type)};
 }

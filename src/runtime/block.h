@@ -48,6 +48,9 @@ static inline struct block block_adjoint(struct block block)
     return block_transpose(block);
 }
 
+/* With a view's shape, type and flags, but not yet its memory. */
+struct block block_like(struct view view);
+
 /* The largest piece that starts at (row, col). */
 struct block block_piece(struct block block, int64_t row, int64_t col);
 

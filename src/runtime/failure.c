@@ -38,6 +38,11 @@ struct failure *failure_new(yoke_status status, int64_t info, const char *functi
     return failure;
 }
 
+struct failure *failure_cancelled(const char *function)
+{
+    return failure_new(YOKE_CANCELLED, 0, function, "it was cancelled");
+}
+
 struct failure *failure_hold(struct failure *failure)
 {
     if (failure)

@@ -25,6 +25,7 @@ struct failure *failure_new(yoke_status status, int64_t info, const char *functi
                             const char *format, ...) PRINTF_LIKE(4, 5);
 struct failure *failure_new_from_list(yoke_status status, int64_t info, const char *function,
                                       const char *format, va_list values) PRINTF_LIKE(4, 0);
+struct failure *failure_cancelled(const char *function);
 struct failure *failure_out_of_memory(void);
 
 /* Both take NULL. */

@@ -47,8 +47,7 @@ static void cancel_gathering(void *source)
     struct gathering *gathering = source;
     yoke_future *future = gathering->future;
     gathering->future = NULL;
-    future_complete(future,
-                    outcome_of(failure_new(YOKE_CANCELLED, 0, "yoke_all", "it was cancelled")));
+    future_complete(future, outcome_of(failure_cancelled("yoke_all")));
 }
 
 yoke_future *yoke_all(yoke_future *const *futures, int64_t count)

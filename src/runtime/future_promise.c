@@ -13,7 +13,7 @@ static yoke_promise without_memory;
 static void cancel_promise(void *source)
 {
     future_complete(((yoke_promise *)source)->future,
-                    outcome_of(failure_new(YOKE_CANCELLED, 0, "yoke_promise", "it was cancelled")));
+                    outcome_of(failure_cancelled("yoke_promise")));
 }
 
 yoke_promise *yoke_promise_new(void)

@@ -22,8 +22,7 @@ static struct outcome outcome_after(const char *error)
 
 static void cancel_watch(void *source)
 {
-    future_complete(((struct watch *)source)->future,
-                    outcome_of(failure_new(YOKE_CANCELLED, 0, FUNCTION, "it was cancelled")));
+    future_complete(((struct watch *)source)->future, outcome_of(failure_cancelled(FUNCTION)));
 }
 
 static void *watch_stream(void *argument)

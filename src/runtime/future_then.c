@@ -97,8 +97,7 @@ static void cancel_continuation(void *source)
         return;
     yoke_future *future = continuation->future;
     continuation->future = NULL;
-    future_complete(future,
-                    outcome_of(failure_new(YOKE_CANCELLED, 0, "yoke_then", "it was cancelled")));
+    future_complete(future, outcome_of(failure_cancelled("yoke_then")));
 }
 
 yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argument)

@@ -63,11 +63,6 @@ void stages_fail(struct operation *op, struct failure *failure)
     set_failure(op, failure);
 }
 
-static struct failure *cancellation(const struct operation *op)
-{
-    return failure_new(YOKE_CANCELLED, 0, op->request.function, "it was cancelled");
-}
-
 /* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
 static void judge_inputs(struct operation *op)
 {
@@ -191,7 +186,7 @@ void stages_cancel(void *source)
         return;
     op->cancel_asked = true;
     if (!op->handed_over)
-        stages_fail(op, cancellation(op));
+        stages_fail(op, failure_cancelled(op->request.function));
     if (op->hold)
         hold_end(op);
 }
@@ -290,7 +285,7 @@ bool operation_stopped(struct operation *op)
     /* A stand-in for ranks goes on, since the others may not be exiting. */
     bool exits = stopping && !(op->plan.lockstep && op->request.communicator);
     if (!op->failed && (op->cancel_asked || exits))
-        operation_fail(op, cancellation(op));
+        operation_fail(op, failure_cancelled(op->request.function));
     return op->failed;
 }
 

@@ -31,16 +31,6 @@ static int add_tile(struct buffers *buffers, struct view view, struct placement 
     return tile->buffer;
 }
 
-static struct block block_for(struct view view)
-{
-    return (struct block){.rows = view.rows,
-                          .cols = view.cols,
-                          .ld = view.storage->ld,
-                          .type = view.storage->type,
-                          .transposed = view.transposed,
-                          .conjugated = view.conjugated && is_complex(view.storage->type)};
-}
-
 /* `span` is of items, or of a sparse matrix's rows. The mosaic's row is where their chunk starts.
  */
 static struct task_operand add_chunk(struct buffers *buffers, struct view view, struct span span,
@@ -55,7 +45,7 @@ static struct task_operand add_chunk(struct buffers *buffers, struct view view, 
     *buffer_of = add_tile(buffers, view, place, mode);
     buffers->largest_operand = fmax(buffers->largest_operand, (double)place.bytes);
     return (struct task_operand){
-        block_for(view), {.buffer_of = buffer_of, .row = all.first}, 1, .in_chunks = true};
+        block_like(view), {.buffer_of = buffer_of, .row = all.first}, 1, .in_chunks = true};
 }
 
 static struct task_operand add_all_chunks(struct buffers *buffers, struct view view,
@@ -65,7 +55,7 @@ static struct task_operand add_all_chunks(struct buffers *buffers, struct view v
     for (int64_t i = 0; i < chunks.count; i++)
         add_chunk(buffers, view, span_at(chunks, i), mode, &buffer_of[i]);
     return (struct task_operand){
-        block_for(view), {.buffer_of = buffer_of}, chunks.count, .in_chunks = true};
+        block_like(view), {.buffer_of = buffer_of}, chunks.count, .in_chunks = true};
 }
 
 static struct task_operand add_operand(struct buffers *buffers, struct view view,
@@ -83,7 +73,7 @@ static struct task_operand add_operand(struct buffers *buffers, struct view view
             buffer_of[i + j * extent.rows] = add_tile(buffers, view, grid_place(view, i, j), mode);
     buffers->largest_operand =
         fmax(buffers->largest_operand, element_count(view) * (double)element_bytes(storage->type));
-    return (struct task_operand){block_for(view),
+    return (struct task_operand){block_like(view),
                                  {.buffer_of = buffer_of,
                                   .tiles_down = extent.rows,
                                   .tile = tile,

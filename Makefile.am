@@ -184,6 +184,8 @@ libengine_la_SOURCES = \
 	src/runtime/future_promise.c \
 	src/runtime/future_stream.c \
 	src/runtime/future_then.c \
+	src/runtime/fxt_trace.c \
+	src/runtime/fxt_trace.h \
 	src/runtime/gpu.h \
 	src/runtime/gpu_choice.c \
 	src/runtime/gpu_choice.h \
@@ -256,8 +258,6 @@ libengine_la_SOURCES = \
 	src/runtime/staging.h \
 	src/runtime/starpu_setup.c \
 	src/runtime/starpu_setup.h \
-	src/runtime/starpu_trace.c \
-	src/runtime/starpu_trace.h \
 	src/runtime/storage.c \
 	src/runtime/storage.h \
 	src/runtime/submitter.c \

@@ -122,7 +122,7 @@ static void describe_devices(FILE *text)
 
 static void describe_libraries(FILE *text)
 {
-    const int *starpu = engine.starpu_version;
+    const int *starpu = engine.version_of_starpu;
     fprintf(text, "  %-20s%d.%d.%d%s\n", "StarPU", starpu[0], starpu[1], starpu[2],
             engine.joined ? ", started by the program" : "");
     fprintf(text, "  %-20s%s\n", "hwloc", HWLOC_VERSION);

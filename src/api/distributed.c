@@ -6,8 +6,8 @@
 #include "runtime/dealt_tiles.h"
 #include "runtime/device_pointer.h"
 #include "runtime/engine.h"
+#include "runtime/fxt_trace.h"
 #include "runtime/grid.h"
-#include "runtime/starpu_trace.h"
 
 #include <limits.h>
 
@@ -17,7 +17,7 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
     if (why_not || engine.joined)
         return why_not ? why_not : "the program started StarPU itself";
     why_not = start_transport();
-    starpu_trace_begin(); /* StarPU-MPI has renamed the file */
+    fxt_trace_begin(); /* StarPU-MPI has renamed the file */
     return why_not;
 }
 
@@ -44,7 +44,7 @@ bool yoke_private_close_communicators(struct communicator *first)
         storage_wait(each->baton, false, &mark);
         failure_drop(mark);
     }
-    return starpu_trace_is_on();
+    return fxt_trace_is_on();
 }
 
 yoke_status yoke_private_report(yoke_status status, const char *function, const char *reason)

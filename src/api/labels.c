@@ -2,7 +2,7 @@
 #include "labels.h"
 
 #include "runtime/future.h"
-#include "runtime/starpu_trace.h"
+#include "runtime/fxt_trace.h"
 #include "runtime/trace.h"
 
 #include <stdio.h>
@@ -22,11 +22,11 @@ static void record(const char *kind, const struct label *label, uint64_t operati
 {
     if (trace_is_on())
         trace_add_label(kind, label, operation, start, end);
-    if (!starpu_trace_is_on())
+    if (!fxt_trace_is_on())
         return;
     char words[64];
     snprintf(words, sizeof words, "(%s) ends after %lld us", kind, (long long)(end - start) / 1000);
-    starpu_trace_mark(label, words);
+    fxt_trace_mark(label, words);
 }
 
 struct label current_region(void)
@@ -40,7 +40,7 @@ yoke_status yoke_region_begin(const char *label)
         return report(YOKE_INVALID_ARGUMENT, "%s: regions nest only %d deep", __func__, DEEPEST);
     regions[depth - 1].label = label_from(label ? label : "");
     regions[depth - 1].begun_at = nanoseconds_now();
-    starpu_trace_mark(&regions[depth - 1].label, "(region) begins");
+    fxt_trace_mark(&regions[depth - 1].label, "(region) begins");
     return label ? YOKE_OK : report(YOKE_INVALID_ARGUMENT, "%s: the label is NULL", __func__);
 }
 

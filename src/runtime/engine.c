@@ -67,8 +67,8 @@ static void *start(void *unused)
     int64_t began = profile_clock();
     if (attempts_ended == 0)
         trace_folder_open();
-    starpu_get_version(&engine.starpu_version[0], &engine.starpu_version[1],
-                       &engine.starpu_version[2]);
+    starpu_get_version(&engine.version_of_starpu[0], &engine.version_of_starpu[1],
+                       &engine.version_of_starpu[2]);
     const char *why_not = "hwloc could not read the machine's topology";
     has_topology = has_topology || topology_discover(&engine.topology);
     if (has_topology) {

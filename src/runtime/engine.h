@@ -9,7 +9,7 @@
 extern struct engine {
     struct topology topology;
     int cpu_workers, staging_threads;
-    int starpu_version[3];
+    int version_of_starpu[3];
     bool joined; /* the program had started StarPU itself */
 } engine;
 

@@ -4,8 +4,8 @@
 
 #include "engine.h"
 #include "exit_hook.h"
+#include "fxt_trace.h"
 #include "operation.h"
-#include "starpu_trace.h"
 #include "trace.h"
 
 #include <stdlib.h>
@@ -26,7 +26,7 @@ __attribute__((destructor)) static void after_exit_handlers(void)
 {
     operations_stop(true);
     trace_to("");
-    starpu_trace_end();
+    fxt_trace_end();
 }
 
 static bool forked;

@@ -5,9 +5,9 @@
 
 #include "binding.h"
 #include "engine.h"
+#include "fxt_trace.h"
 #include "guests.h"
 #include "sharing.h"
-#include "starpu_trace.h"
 #include "team.h"
 
 #include <math.h>
@@ -319,7 +319,7 @@ static bool should_seem_idle(void)
 {
 #ifdef STARPU_NON_BLOCKING_DRIVERS /* or it would really sleep, and nothing here wakes it */
     static _Thread_local bool just_did;
-    just_did = !just_did && starpu_trace_is_on() && !cores.top;
+    just_did = !just_did && fxt_trace_is_on() && !cores.top;
     return just_did;
 #else
     return false;

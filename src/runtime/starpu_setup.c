@@ -5,8 +5,8 @@
 
 #include "engine.h"
 #include "environment.h"
+#include "fxt_trace.h"
 #include "scheduler.h"
-#include "starpu_trace.h"
 
 #include <ftw.h>
 #include <limits.h>
@@ -149,7 +149,7 @@ static int start_with(const struct engine *planned)
     conf.trace_buffer_size = 16 * MIB;
     int error = starpu_init(&conf);
     if (!error)
-        starpu_trace_begin();
+        fxt_trace_begin();
     return error;
 }
 
@@ -187,8 +187,8 @@ const char *starpu_setup_and_start(const struct engine *planned)
         {"STARPU_WORKERS_GETBIND", "0"},
         {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
         {"STARPU_TARGET_CLEAN_BUFFERS", "0"},
-        {"STARPU_FXT_TRACE", starpu_trace_is_wanted() ? "1" : NULL},
-        {"STARPU_FXT_PREFIX", directory}, /* until starpu_trace_begin names the file */
+        {"STARPU_FXT_TRACE", fxt_trace_is_wanted() ? "1" : NULL},
+        {"STARPU_FXT_PREFIX", directory}, /* until fxt_trace_begin names the file */
         /* Meant for other StarPU programs, these would break what is set up here. */
         {"STARPU_SCHED", NULL},
         {"STARPU_USE_NUMA", NULL},

@@ -2,9 +2,9 @@
 #include "task_run.h"
 
 #include "chunks.h"
+#include "fxt_trace.h"
 #include "placement.h"
 #include "shelves.h"
-#include "starpu_trace.h"
 #include "storage.h"
 #include "submitter.h"
 #include "transfers.h"
@@ -66,7 +66,7 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     struct starpu_task *job = starpu_task_create();
     job->cl = &any_kernel;
     job->name = task->codelet->name;
-    if (starpu_trace_is_on())
+    if (fxt_trace_is_on())
         name_for_trace(task, job);
     job->flops = task->ticket.flops;
     job->priority = 1; /* a tile that a task is waiting for goes ahead of planned transfers */

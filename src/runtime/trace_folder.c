@@ -1,7 +1,7 @@
 /* Starts both traces in a folder for this process. */
 #include "trace_folder.h"
 
-#include "starpu_trace.h"
+#include "fxt_trace.h"
 #include "trace.h"
 
 #include <errno.h>
@@ -27,5 +27,5 @@ void trace_folder_open(void)
         return;
     }
     snprintf(path, sizeof path, "%s/" FXT_FILE, folder);
-    starpu_trace_ask_for(path);
+    fxt_trace_ask_for(path);
 }

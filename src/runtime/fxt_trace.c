@@ -1,5 +1,5 @@
 /* FxT keeps events in a buffer of fixed size, and writes that out whenever it is full. */
-#include "starpu_trace.h"
+#include "fxt_trace.h"
 
 #include "base.h"
 #include "process.h"
@@ -17,21 +17,21 @@ static atomic_bool on;
 
 /* FxT opens it late, and exits if it cannot. So it gets a name that lasts as long as the process.
  */
-void starpu_trace_ask_for(const char *path)
+void fxt_trace_ask_for(const char *path)
 {
     snprintf(file, sizeof file, "/proc/self/fd/%d", open_trace_file(path));
     if (access(file, W_OK) != 0)
         *file = '\0';
 }
 
-bool starpu_trace_is_on(void)
+bool fxt_trace_is_on(void)
 {
     return on && !process_is_forked();
 }
 
-void starpu_trace_mark(const struct label *label, const char *words)
+void fxt_trace_mark(const struct label *label, const char *words)
 {
-    if (!starpu_trace_is_on())
+    if (!fxt_trace_is_on())
         return;
     char text[2 * LABEL_BYTES];
     snprintf(text, sizeof text, "%s %s", label->text, words);
@@ -45,12 +45,12 @@ void starpu_trace_mark(const struct label *label, const char *words)
 #ifdef STARPU_USE_FXT
 #include <fxt/fut.h>
 
-bool starpu_trace_is_wanted(void)
+bool fxt_trace_is_wanted(void)
 {
     return *file;
 }
 
-void starpu_trace_begin(void)
+void fxt_trace_begin(void)
 {
     /* StarPU 1.4's WORKER_VERBOSE: a polling worker could fill a disk with those, and one that
      * sleeps in Yoke's policy would seem to be scheduling. STARPU_FXT_EVENTS could say the same,
@@ -63,9 +63,9 @@ void starpu_trace_begin(void)
     on = true;
 }
 
-void starpu_trace_end(void)
+void fxt_trace_end(void)
 {
-    if (!starpu_trace_is_on() || access(file, W_OK) != 0)
+    if (!fxt_trace_is_on() || access(file, W_OK) != 0)
         return;
     on = false;
     /* A future is ready a moment before StarPU has recorded the end of its last task. Nothing tells
@@ -77,16 +77,16 @@ void starpu_trace_end(void)
     fut_endup(file);
 }
 #else
-bool starpu_trace_is_wanted(void)
+bool fxt_trace_is_wanted(void)
 {
     return false;
 }
 
-void starpu_trace_begin(void)
+void fxt_trace_begin(void)
 {
 }
 
-void starpu_trace_end(void)
+void fxt_trace_end(void)
 {
 }
 #endif

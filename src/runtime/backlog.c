@@ -1,4 +1,5 @@
-/* A caller waits while the backlog is full, unless only something outside Yoke could shorten it. */
+/* Counts unfinished operations. A caller waits while the backlog is full, unless only something
+ * outside Yoke could shorten it. */
 #include "backlog.h"
 
 #include "future.h"

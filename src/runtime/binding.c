@@ -1,6 +1,6 @@
-/* Workers that keep to their cores are about a tenth faster. But one that shares its core with a
- * busy thread stalls for milliseconds while others idle, so they are let go while the program
- * computes. */
+/* Binds the workers to their cores, or lets them go. Workers that keep to their cores are about a
+ * tenth faster. But one that shares its core with a busy thread stalls for milliseconds while
+ * others idle, so they are let go while the program computes. */
 #include "binding.h"
 
 #include "base.h"

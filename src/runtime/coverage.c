@@ -1,4 +1,5 @@
-/* The ends of intervals are kept until there is no room, and then the older half is swept. */
+/* Adds up overlapping intervals. The ends of intervals are kept until there is no room, and then
+ * the older half is swept. */
 #include "coverage.h"
 
 #include "base.h"

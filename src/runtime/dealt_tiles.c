@@ -1,4 +1,5 @@
-/* Tiles are as large as the processors want, but few enough to be shared out evenly. */
+/* Cuts a distributed matrix into tiles. Tiles are as large as the processors want, but few enough
+ * to be shared out evenly. */
 #include "dealt_tiles.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
-/* setenv can free the array under another thread's getenv. So this points `environ` at a changed
- * copy instead, which is never freed, and then points it back. */
+/* Overrides variables for a moment. setenv can free the array under another thread's getenv. So
+ * this points `environ` at a changed copy instead, which is never freed, and then points it
+ * back. */
 #include "environment.h"
 
 #include <stdbool.h>

@@ -1,5 +1,6 @@
-/* A route is thought well of until it has run twice, since a first run loads kernels and faults in
- * pages. From then on the better of its last two runs counts. */
+/* Corrects a route's estimate by its past times. A route is thought well of until it has run twice,
+ * since a first run loads kernels and faults in pages. From then on the better of its last two runs
+ * counts. */
 #include "experience.h"
 
 #include <math.h>

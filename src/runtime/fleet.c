@@ -1,4 +1,5 @@
-/* All the GPUs that can run a request, less those that would hold the others up. */
+/* Picks an operation's GPUs: all the GPUs that can run a request, less those that would hold the
+ * others up. */
 #include "fleet.h"
 
 #include "cost.h"

@@ -1,5 +1,5 @@
-/* Otherwise the staging threads would take each fault in the middle of a download, and the uploads
- * would wait for them. */
+/* Touches a new output's pages early. Otherwise the staging threads would take each fault in the
+ * middle of a download, and the uploads would wait for them. */
 #include "fresh_pages.h"
 
 #include "engine.h"

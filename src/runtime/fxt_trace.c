@@ -1,4 +1,5 @@
-/* FxT keeps events in a buffer of fixed size, and writes that out whenever it is full. */
+/* Begins and ends StarPU's trace. FxT keeps events in a buffer of fixed size, and writes that out
+ * whenever it is full. */
 #include "fxt_trace.h"
 
 #include "base.h"

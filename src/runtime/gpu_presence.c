@@ -1,4 +1,4 @@
-/* A GPU that can compute has a render node. */
+/* Looks for GPUs in /sys. A GPU that can compute has a render node. */
 #include "gpu_presence.h"
 
 #include <glob.h>

@@ -1,4 +1,5 @@
-/* A listener cannot leave its future, so a hold that ends early outlives its operation. */
+/* Holds an operation until a future is ready. A listener cannot leave its future, so a hold that
+ * ends early outlives its operation. */
 #include "hold.h"
 
 #include <stdlib.h>

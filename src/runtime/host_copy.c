@@ -1,5 +1,5 @@
-/* Streaming stores, which spare reading the destination. memcpy uses them only for far longer runs
- * than a tile's column. */
+/* Copies past the cache. Streaming stores, which spare reading the destination. memcpy uses them
+ * only for far longer runs than a tile's column. */
 #include "host_copy.h"
 
 #include <stdatomic.h>

@@ -1,4 +1,5 @@
-/* Huge pages, touched from many cores, lock several times as fast as cudaMallocHost's do. */
+/* Maps memory for page-locking. Huge pages, touched from many cores, lock several times as fast as
+ * cudaMallocHost's do. */
 #include "huge_pages.h"
 
 #include "base.h"

@@ -1,4 +1,5 @@
-/* iconv does the decoding, since it does not depend on the program's locale. */
+/* Cleans the user's labels. iconv does the decoding, since it does not depend on the program's
+ * locale. */
 #include "label.h"
 
 #include <iconv.h>

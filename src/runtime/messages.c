@@ -1,5 +1,5 @@
-/* A message holds its tile on the host from when the earlier tasks are done with it until the bytes
- * have moved. */
+/* Sends and receives tiles. A message holds its tile on the host from when the earlier tasks are
+ * done with it until the bytes have moved. */
 #include "messages.h"
 
 #include "counters.h"

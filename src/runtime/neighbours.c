@@ -1,4 +1,5 @@
-/* Each launcher has its own variables for a rank's number on its node. */
+/* Finds the other ranks on this node. Each launcher has its own variables for a rank's number on
+ * its node. */
 #include "neighbours.h"
 
 #include "base.h"

@@ -1,4 +1,4 @@
-/* Only the sizes of its matrices are known. */
+/* Routes the user's task. Only the sizes of its matrices are known. */
 #include "own_cost.h"
 
 #include "gpu.h"

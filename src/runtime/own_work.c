@@ -1,4 +1,5 @@
-/* A worker that waited inside a task could be waiting for that task, or for itself. */
+/* Refuses waits inside the user's tasks. A worker that waited inside a task could be waiting for
+ * that task, or for itself. */
 #include "own_work.h"
 
 #include "operation.h"

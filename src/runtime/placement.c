@@ -1,6 +1,6 @@
-/* Tiles are uploaded ahead, so a task's GPU is chosen as it is submitted. The first task that
- * writes a tile goes where it would end soonest, counting the copies, and the operation's others
- * follow. */
+/* Chooses each task's processor. Tiles are uploaded ahead, so a task's GPU is chosen as it is
+ * submitted. The first task that writes a tile goes where it would end soonest, counting the
+ * copies, and the operation's others follow. */
 #include "placement.h"
 
 #include "gpus.h"

@@ -1,5 +1,5 @@
-/* At exit the workers are left asleep. What matters is that none is inside CUDA or the Fortran
- * runtime when those are torn down. */
+/* Handles exit and fork. At exit the workers are left asleep. What matters is that none is inside
+ * CUDA or the Fortran runtime when those are torn down. */
 #include "process.h"
 
 #include "engine.h"

@@ -1,4 +1,4 @@
-/* What yoke_trim does. */
+/* Lists the matrices on GPUs, and sends them home for yoke_trim. */
 #include "residents.h"
 
 #include "engine.h"

@@ -1,4 +1,4 @@
-/* What an operation holds is a list, freed when it finishes. */
+/* An operation's workspace. What an operation holds is a list, freed when it finishes. */
 #include "scratch.h"
 
 #include "storage.h"

@@ -1,7 +1,8 @@
-/* Left to itself StarPU evicts only when an allocation fails, blocks while it does, and takes tiles
- * that were fetched a moment ago for a task to come. So each GPU's memory is played through here,
- * in the order of submission. The tile that was used longest ago leaves as soon as its last task
- * has ended, and the upload that needs its place waits for nothing else. */
+/* Plans an operation's evictions. Left to itself StarPU evicts only when an allocation fails,
+ * blocks while it does, and takes tiles that were fetched a moment ago for a task to come. So each
+ * GPU's memory is played through here, in the order of submission. The tile that was used longest
+ * ago leaves as soon as its last task has ended, and the upload that needs its place waits for
+ * nothing else. */
 #include "shelves.h"
 
 #include "gpus.h"

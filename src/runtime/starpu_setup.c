@@ -1,6 +1,7 @@
-/* StarPU measures the bus unless it finds figures on disk, and measuring resets the GPU under the
- * program. So it gets a private directory with figures that match the machine, for the moment that
- * it takes to start. They only steer its choice of a copy's source. */
+/* Configures and starts StarPU. StarPU measures the bus unless it finds figures on disk, and
+ * measuring resets the GPU under the program. So it gets a private directory with figures that
+ * match the machine, for the moment that it takes to start. They only steer its choice of a copy's
+ * source. */
 #include "starpu_setup.h"
 
 #include "engine.h"

@@ -1,4 +1,5 @@
-/* A team lives on the stack of the worker that runs its task, which waits for its helpers. */
+/* Lets idle cores help with a task. A team lives on the stack of the worker that runs its task,
+ * which waits for its helpers. */
 #include "team.h"
 
 #include "event.h"

@@ -1,4 +1,4 @@
-/* Each line is one write, and takes no lock that the program could be holding. */
+/* Logs each call. Each line is one write, and takes no lock that the program could be holding. */
 #include "verbose.h"
 
 #include "grid.h"

@@ -1,4 +1,4 @@
-/* An address is a slot's number, above an offset. */
+/* Gives OpenCL's buffers addresses. An address is a slot's number, above an offset. */
 #include "parts.h"
 
 #include "runtime/profile.h"

@@ -1,4 +1,5 @@
-/* StarPU's queues keep no times, so the host's clock is read as each end of a span is reached. */
+/* Times OpenCL's kernels and copies. StarPU's queues keep no times, so the host's clock is read as
+ * each end of a span is reached. */
 #include "parts.h"
 
 #include <stdlib.h>

@@ -205,6 +205,12 @@ START_TEST(a_prefetch_changes_nothing_and_passes_a_failure_on)
     yoke_matrix *zeros = yoke_new(YOKE_F64, 2, 2);
     yoke_release(yoke_potrf(YOKE_LOWER, zeros));
     assert_ends(yoke_prefetch(zeros), YOKE_NOT_POSITIVE_DEFINITE, "skipped");
+    yoke_set("devices", "gpu");
+    yoke_set("device_memory", "1");
+    yoke_future *without_route = yoke_prefetch(A.matrix);
+    ck_assert_int_eq(yoke_wait(without_route), YOKE_NO_ROUTE);
+    ck_assert_ptr_null(strstr(yoke_message(without_route), "marked"));
+    yoke_release(without_route);
 }
 END_TEST
 

@@ -228,6 +228,10 @@ START_TEST(a_cap_too_small_for_a_tile_is_explained_and_the_cores_work)
     ck_assert_double_eq(yoke_counter("gpu_tasks"), 0);
     ck_assert(
         strstr(yoke_describe(), "device_memory is too small: tiles of order 128 need 2.4 MiB"));
+    ck_assert(strstr(yoke_describe(), "their work runs on the cores"));
+    yoke_set("devices", "gpu");
+    assert_ends(multiply(A.matrix, A.matrix, C.matrix), YOKE_NO_ROUTE, "too few tiles");
+    ck_assert(strstr(yoke_describe(), "their work fails"));
 }
 END_TEST
 

@@ -93,8 +93,10 @@ static void describe_limits(FILE *text)
     else if (settings.device_memory && (double)settings.device_memory < least)
         fprintf(text,
                 "  %-20sdevice_memory is too small: tiles of order %" PRId64 " need %.1f MiB in "
-                "FP64, so their work runs on the cores\n",
-                "", order, ceil(10 * least / (double)MIB) / 10);
+                "FP64, so their work %s\n",
+                "", order, ceil(10 * least / (double)MIB) / 10,
+                settings.devices == DEVICES_GPU ? "fails, since devices is gpu"
+                                                : "runs on the cores");
 }
 
 static void describe_devices(FILE *text)

@@ -90,13 +90,21 @@ void marks_set_late(struct operation *op)
     }
 }
 
+static bool has_output(const struct operation *op)
+{
+    bool writes = false;
+    for (int i = 0; i < op->access_count; i++)
+        writes |= op->accesses[i].writes;
+    return writes;
+}
+
 struct outcome marks_outcome(const struct operation *op)
 {
     bool by_item = !op->failure && op->item_failure;
     return (struct outcome){op->request.function,
                             by_item ? op->item_failure : op->failure,
                             by_item ? op->item_failure->order != op->order : op->skipped,
-                            .marked = true,
+                            .marked = has_output(op),
                             .counted = true,
                             .count = op->future ? item_count(&op->request) : 0,
                             .item_marks = by_item ? op->item_marks : NULL};

@@ -2,12 +2,12 @@
 #include "bench.h"
 
 #include "kept.h"
+#include "runtime/base.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LARGEST_FOR_OPENBLAS = 8192 };
@@ -15,9 +15,7 @@ enum { RUNS_TO_LEARN = 5 }; /* with the first, two on each route that a batch ma
 
 double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return 1e-9 * (double)nanoseconds_now();
 }
 
 static int ascending(const void *a, const void *b)
@@ -225,8 +223,7 @@ static void time_baselines(struct options *options, struct results *results)
     if (yoke_gpu_count() > 0)
         time_gpu_baselines(options, results);
 #endif
-    if (!is_kept(job) &&
-        job->flops <= (is_complex(job->type) ? 8 : 2) * pow(LARGEST_FOR_OPENBLAS, 3))
+    if (!is_kept(job) && job->flops <= flops_of(job->type, pow(LARGEST_FOR_OPENBLAS, 3)))
         time_baseline(options, results, OPENBLAS, run_openblas, 0);
 }
 
@@ -262,7 +259,7 @@ int bench_job(struct options *options, printer *print)
     for (int i = 0; i < MATRICES; i++)
         needed += options->job.offsets ? (double)matrix_size(&options->job, i)
                                        : (double)matrices[i].rows * (double)matrices[i].cols *
-                                             (double)element_size(matrices[i].type) *
+                                             (double)element_bytes(matrices[i].type) *
                                              fmax(1, (double)options->job.count);
     bool allocated = needed < present;
     for (int i = 0; i < MATRICES && allocated; i++)

@@ -99,17 +99,12 @@ void job_fill(struct job *job, bool row_major, bool all);
 double job_residual(const struct job *job);
 enum { RESIDUAL_LIMIT = 30 };
 
-static inline size_t element_size(yoke_type type)
-{
-    return (size_t)element_bytes(type);
-}
-
 static inline size_t matrix_size(const struct job *job, int which)
 {
     if (job->offsets)
         return job->offsets[job->count][which];
     return (job->count ? job->count : 1) * job->matrices[which].rows * job->matrices[which].cols *
-           element_size(job->matrices[which].type);
+           element_bytes(job->matrices[which].type);
 }
 
 static inline bool is_mixed(const struct job *job)

@@ -185,7 +185,7 @@ static bool prepare(const struct job *job, void *device[], struct workspace *wor
         if (ask_workspace(step->routine, operands_of(job, *step, device), lengths))
             return false;
     work->length = lengths[0] > lengths[1] ? lengths[0] : lengths[1];
-    return !cudaMalloc(&work->memory, work->length * element_size(job->type)) &&
+    return !cudaMalloc(&work->memory, work->length * element_bytes(job->type)) &&
            !cudaMalloc((void **)&work->info, sizeof *work->info);
 }
 

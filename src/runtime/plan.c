@@ -274,7 +274,7 @@ static void follow_tuning(void)
 bool plan_make(struct operation *op)
 {
     follow_tuning();
-    bool was_tiled[MAX_OPERANDS] = {0};
+    bool was_tiled[COUNT_OF(op->accesses)] = {0};
     for (int i = 0; i < op->access_count; i++)
         was_tiled[i] = op->accesses[i].storage->grid;
     if (tile_and_route(op))

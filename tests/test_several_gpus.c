@@ -227,5 +227,5 @@ SUITE(several_gpus, WITH_GPUS(both_compute_one_call_under_a_cap, 4, 2),
       WITH_GPUS(with_no_fp64_at_all_least_squares_in_fp32_still_works, 1, 2),
       WITH_GPUS(one_without_fp64_gets_only_fp32, 1, 2),
       WITH_GPUS(a_far_slower_one_is_left_out, 1, 2),
-      WITH_GPUS(a_product_is_right_or_fails_whatever_the_tuning, 1, 2),
-      WITH_GPUS(large_items_are_found_wherever_they_lie, 3, 2));
+      ON_A_GPU(a_product_is_right_or_fails_whatever_the_tuning),
+      TIMES_ON_A_GPU(large_items_are_found_wherever_they_lie, 3));

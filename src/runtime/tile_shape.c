@@ -103,12 +103,10 @@ static struct shape square_shape(const struct request *request, const struct sto
  * few: its tiles are whole columns. */
 static bool wants_few_updates(const struct request *request, struct fleet fleet, struct shape tile)
 {
-    const double most_in_a_panel = 4096 * (double)tile.cols;
+    enum { MOST_ROWS = 4096 };
     struct view a = request->panelled;
-    tile.cols = smaller(tile.cols, a.cols);
-    return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
-           __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
-           cost_gpu_dwarfs_cores(a.storage->type) &&
+    return a.rows <= MOST_ROWS && __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
+           cost_gpu_dwarfs_cores(a.storage->type) && shorter_side(a) >= tile.cols &&
            tile_shape_leaves(tile, a.storage->type, fleet.room / 4) >= 0;
 }
 

@@ -101,7 +101,7 @@ struct dealt deal(yoke_type type, int rows, int cols, struct layout layout, enum
                                      layout.rsrc % world.rows, layout.csrc % world.cols}};
     int *desc = d.descriptor;
     desc[LLD] = (int)yoke_mpi_local_rows(world.grid, desc[M], desc[MB], desc[RSRC]) + MARGIN;
-    d.data = calloc(local_count(d) + 1, element_size(type));
+    d.data = calloc(local_count(d) + 1, element_bytes(type));
     d.ipiv = calloc(desc[LLD] + desc[MB], sizeof(int));
     for (int64_t at = 0, i, j; at < local_count(d); at++)
         store_element(type, d.data, at,

@@ -64,11 +64,20 @@ START_TEST(any_matrix_is_factored_to_the_end)
 }
 END_TEST
 
-/* On a GPU these take many blocks, and the longest more than its shared memory holds. */
+/* On a GPU these take many blocks, and the longest more than their registers hold. */
 START_TEST(long_panels_are_factored)
 {
     const int64_t shapes[][3] = {{1500, 100, 0}, {700, 70, 9}, {5000, 40, 0}, {120000, 5, 0}};
     check_shapes(TYPE, shapes, COUNT_OF(shapes), factor_and_check);
+}
+END_TEST
+
+/* Three strips, all with rows in memory, and too many bytes to be updated after each. */
+START_TEST(panels_may_outgrow_a_gpus_registers_and_cache)
+{
+    struct plain a = random_plain(TYPE, 70000, 66);
+    set_tile(a.rows);
+    factor_and_check(place(TYPE, YOKE_COL_MAJOR, a), a);
 }
 END_TEST
 
@@ -261,6 +270,7 @@ END_TEST
 
 SUITE(lu, ONCE(very_many_right_hand_sides_take_few_tasks),
       EACH_TYPE(any_matrix_is_factored_to_the_end), EACH_TYPE(long_panels_are_factored),
+      TIMES_ON_A_GPU(panels_may_outgrow_a_gpus_registers_and_cache, 4),
       EACH_TYPE(a_swap_is_made_at_every_step), EACH_TYPE(solutions_leave_small_residuals),
       EACH_TYPE(a_solve_with_a_singular_matrix_is_skipped), ONCE(pivots_out_of_range_are_refused),
       EACH_TYPE(pivots_may_point_upwards), EACH_TYPE(nan_and_infinity_show_in_the_factors),

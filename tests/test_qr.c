@@ -56,11 +56,29 @@ START_TEST(any_matrix_is_factored)
 }
 END_TEST
 
-/* On a GPU these take many blocks, and the longest more than its shared memory holds. */
+/* On a GPU these take many blocks, and the longest more than their registers hold. */
 START_TEST(long_panels_are_factored)
 {
     const int64_t shapes[][3] = {{700, 100, 0}, {3000, 70, 40}, {20000, 36, 0}, {120000, 5, 60000}};
     check_shapes(TYPE, shapes, COUNT_OF(shapes), factor_and_check);
+}
+END_TEST
+
+/* Two strips, both with rows in memory. */
+START_TEST(panels_may_outgrow_a_gpus_registers)
+{
+    struct plain a = random_plain(TYPE, 70000, 34);
+    set_tile(a.rows);
+    factor_and_check(place(TYPE, YOKE_COL_MAJOR, a), a);
+}
+END_TEST
+
+/* Such entries have only a few bits fewer than usual, but their products would have none. */
+START_TEST(entries_at_the_edge_of_underflow_keep_their_accuracy)
+{
+    struct plain a = random_plain(TYPE, 600, 20);
+    a = rounded(TYPE, sum_of(is_single(TYPE) ? 0x1p-125 : 0x1p-1021, a, 0, a));
+    factor_and_check(place(TYPE, YOKE_COL_MAJOR, a), a);
 }
 END_TEST
 
@@ -262,6 +280,8 @@ END_TEST
 SUITE(qr, EACH_TYPE(the_ends_of_the_range_are_solved),
       EACH_TYPE(a_column_whose_norm_is_in_range_does_not_overflow),
       EACH_TYPE(any_matrix_is_factored), EACH_TYPE(long_panels_are_factored),
+      TIMES_ON_A_GPU(panels_may_outgrow_a_gpus_registers, 4),
+      EACH_TYPE(entries_at_the_edge_of_underflow_keep_their_accuracy),
       EACH_TYPE(the_reflectors_are_lapacks),
       EACH_TYPE(leaves_give_the_same_reflectors_as_one_panel),
       EACH_TYPE(q_is_formed_from_any_number_of_reflectors),

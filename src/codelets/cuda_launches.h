@@ -67,7 +67,7 @@ const char *launch_moves(struct moves moves, void *stream);
 
 /* ---- cuda_lu_strip.cu and cuda_qr_strip.cu ---- */
 
-enum { STRIP = 32, STRIP_BOARD_BYTES = 288 << 10 };
+enum { STRIP = 32, STRIP_BOARD_BYTES = 592 << 10 };
 
 /* Up to STRIP columns of a panel, from its diagonal down. */
 struct strip {
@@ -78,17 +78,21 @@ struct strip {
     int first, width;
     void *board; /* workspace */
 
-    int *pivots; /* for LU: the panel's. Without them it is signed_lu. */
+    int *pivots;    /* for LU: the panel's. Without them it is signed_lu. */
+    int solved_end; /* of the columns after it that get their part of U */
 
     void *r, *t; /* for QR: squares as wide as the panel */
     int64_t ldr, ldt;
 };
 
+/* A panel's strips go in order, with one board. */
+typedef const char *strip_launch(struct strip strip, void *stream);
+
 /* It makes its swaps in the rest of the panel too. */
-const char *launch_lu_strip(struct strip strip, void *stream);
+strip_launch launch_lu_strip;
 
 /* It leaves the strip's columns of the panel as V, with its ones and zeros, and moves R to r. */
-const char *launch_qr_strip(struct strip strip, void *stream);
+strip_launch launch_qr_strip;
 
 /* ---- cuda_small_panels.cu ---- */
 

@@ -1,150 +1,248 @@
-/* LU of a strip, with partial pivoting. */
+/* LU of a strip, with partial pivoting. A thread holds a row, and shifts it left at each step, so
+ * that the pivot's column is always its first register. Rows change places only at the end: until
+ * then a thread just notes where its own would be. */
 #include "cuda_strip.cuh"
 
+/* Sizes compare as their bits do, and integers can be compared across a warp in one step. */
 struct candidate {
-    double size; /* negative if there is none */
-    int row;
+    uint32_t high, low;
+    uint32_t earliness; /* as in LAPACK, the first of equals wins; 0 if there is no candidate */
 };
 
-/* As in LAPACK, the first of equals wins. */
-INLINE candidate better(candidate a, candidate b)
+template <typename Value> INLINE candidate candidate_of(Value entry, int row)
 {
-    return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
+    const double size = pivot_size(entry);
+    return {(uint32_t)__double2hiint(size), (uint32_t)__double2loint(size), ~(uint32_t)row};
 }
 
-INLINE candidate warp_best(candidate best, int lane)
+INLINE int row_of(candidate c)
 {
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
-        best = better(best, {from_lane(best.size, lane ^ distance),
-                             __shfl_xor_sync(ALL_LANES, best.row, distance)});
-    return best;
+    return (int)~c.earliness;
 }
 
-/* Posts the slab's best row for column j, and the row that it would change places with. */
-template <typename Stored, typename Value>
-INLINE void post(const slab<Stored> &rows, int j, bool pivoting, board<Value> *board)
+INLINE bool beats(candidate a, candidate b)
 {
-    __shared__ candidate of_warp[WARPS];
-    const int lane = (int)threadIdx.x % WARP, warp = (int)threadIdx.x / WARP;
-    candidate best = {-1, INT_MAX};
-    for (int i = (int)threadIdx.x; i < rows.count; i += THREADS)
-        if (pivoting ? rows.top + i >= j : rows.top + i == j)
-            best = better(best, {pivot_size(widen(rows.at(i, j))), rows.top + i});
-    best = warp_best(best, lane);
-    if (lane == 0)
-        of_warp[warp] = best;
-    __syncthreads();
-    if (warp > 0)
-        return;
-    best = warp_best(of_warp[lane % WARPS], lane);
-    if (lane == 0) {
-        board->size[blockIdx.x] = best.size;
-        board->number[blockIdx.x] = best.row;
+    return a.high != b.high ? a.high > b.high
+           : a.low != b.low ? a.low > b.low
+                            : a.earliness > b.earliness;
+}
+
+INLINE int best_lane(candidate c)
+{
+    bool leads = c.high == warp_max(c.high);
+    unsigned leaders = __ballot_sync(ALL_LANES, leads);
+    if (__popc(leaders) > 1) {
+        leads &= c.low == warp_max(leads ? c.low : 0);
+        leads &= c.earliness == warp_max(leads ? c.earliness : 0);
+        leaders = __ballot_sync(ALL_LANES, leads);
     }
-    if (lane < rows.width && best.size >= 0)
-        board->rows[blockIdx.x][lane] = widen(rows.at(best.row - rows.top, lane));
-    if (lane < rows.width && blockIdx.x == 0)
-        board->diagonal_row[lane] = widen(rows.at(j, lane));
+    return __ffs((int)leaders) - 1;
 }
 
-/* By one warp: finds the winner, and makes the slab's part of the swap. Returns its row. */
-template <typename Stored, typename Value>
-INLINE int swap_in_winner(const slab<Stored> &rows, int height, int j, bool pivoting,
-                          const board<Value> *board, Value *pivot_row)
+template <typename Value>
+INLINE const finding<Value, candidate> &best_of(const finding<Value, candidate> *table)
 {
-    const int lane = (int)threadIdx.x;
-    const Value displaced = board->diagonal_row[lane];
-    candidate best = {-1, INT_MAX};
-#pragma unroll 4
-    for (int other = lane; other < (int)gridDim.x; other += WARP)
-        best = better(best, {board->size[other], board->number[other]});
-    best = warp_best(best, lane);
-    if (lane >= rows.width)
-        return best.row;
-    Value entry = board->rows[best.row / height][lane];
-    if (!pivoting && lane == j)
-        entry = entry - copysign(1.0, -re(entry));
-    if (best.row / height == (int)blockIdx.x)
-        put(rows.at(best.row - rows.top, lane), displaced);
-    if (blockIdx.x == 0)
-        put(rows.at(j, lane), entry);
-    pivot_row[lane] = entry;
-    return best.row;
+    return table[best_lane(my_lane() < warps_in_block() ? table[my_lane()].note : candidate{})];
 }
 
+template <typename Value>
+INLINE lane_finding<Value, candidate> pooled(const finding<Value, candidate> *table)
+{
+    const finding<Value, candidate> &best = best_of(table);
+    return {best.row[my_lane()], best.note};
+}
+
+template <typename Value>
+INLINE lane_finding<Value, candidate> merged(lane_finding<Value, candidate> a,
+                                             lane_finding<Value, candidate> b)
+{
+    return beats(b.note, a.note) ? b : a;
+}
+
+/* Where the values come from that the first `count` swaps leave in a row. */
 INLINE int source_of(int row, const int *partners, int count)
 {
+#pragma unroll 8
     for (int j = count - 1; j >= 0; j--)
         row = row == j ? partners[j] : row == partners[j] ? j : row;
     return row;
 }
 
-/* A warp takes a few columns at a time, and each lane moves the two rows of one swap. */
-template <typename Stored> INLINE void swap_beside(const struct strip &strip, const int *partners)
+INLINE bool is_among(int row, const int *partners, int count)
 {
-    enum { BAND = 4 };
-    const int lane = (int)threadIdx.x % WARP, j = min(lane, strip.width - 1);
-    const int to[] = {j, partners[j]};
-    const int from[] = {source_of(to[0], partners, strip.width),
-                        source_of(to[1], partners, strip.width)};
-    const int others = strip.cols - strip.width;
-    for (int left = (int)(blockIdx.x * WARPS + threadIdx.x / WARP) * BAND; left < others;
-         left += (int)gridDim.x * WARPS * BAND) {
-        Stored *columns[BAND], held[BAND][2];
-#pragma unroll
-        for (int each = 0; each < BAND; each++) {
-            int other = min(left + each, others - 1);
-            columns[each] = (Stored *)strip.panel + strip.first +
-                            (other < strip.first ? other : other + strip.width) * strip.ld;
-            held[each][0] = columns[each][from[0]];
-            held[each][1] = columns[each][from[1]];
-        }
+    bool found = false;
+    for (int j = 0; j < count; j++)
+        found |= partners[j] == row;
+    return found;
+}
+
+/* A lane's part in all the strip's swaps at once: the two rows of one of them. */
+struct lane_swap {
+    int partner, for_top, for_partner;
+
+    __device__ lane_swap(const int *partners, int width)
+    {
+        const int j = min(my_lane(), width - 1);
+        partner = partners[j];
+        for_top = source_of(j, partners, width);
+        for_partner = source_of(partner, partners, width);
+    }
+
+    /* Returns the value for the lane's row at the top, which it leaves to the caller to store. */
+    template <typename Stored> __device__ Stored make(Stored *column, int width) const
+    {
+        const Stored top = column[for_top], below = column[for_partner];
         __syncwarp();
+        if (partner >= width)
+            column[partner] = below;
+        return top;
+    }
+};
+
+template <typename Stored, bool SPILLS> struct held_row {
+    using Value = Wide<Stored>;
+    Value entries[STRIP];
+    int place; /* where the swaps so far have put it; negative if it is a pivot row, or no row */
+
+    __device__ explicit held_row(const in_memory<Stored> &a)
+    {
+        place = my_thread_in_grid() < a.rows ? my_thread_in_grid() : -1;
 #pragma unroll
-        for (int each = 0; each < BAND; each++) {
-            columns[each][to[0]] = held[each][0];
-            columns[each][to[1]] = held[each][1];
+        for (int k = 0; k < STRIP; k++)
+            entries[k] = a.or_zero(my_thread_in_grid(), k);
+    }
+
+    /* Without pivoting, only the diagonal's row stands, and it gets its sign. */
+    __device__ void offer(const in_memory<Stored> &a, int j, bool pivoting, const int *partners,
+                          finding<Value, candidate> &to) const
+    {
+        const bool stands = pivoting ? place >= 0 : place == j;
+        candidate best = stands ? candidate_of(entries[0], place) : candidate{};
+        bool is_spilled = false;
+        for_each_spilled<SPILLS>(a.rows, [&](int i) {
+            const candidate other = candidate_of(widen(a.at(i, j)), i);
+            if (pivoting && beats(other, best) && !is_among(i, partners, j))
+                best = other, is_spilled = true;
+        });
+        if (my_lane() != best_lane(best))
+            return;
+        to.note = best;
+#pragma unroll
+        for (int k = 0; k < STRIP; k++)
+            to.row[k] = entries[k];
+        for (int k = j; is_spilled && k < a.width; k++)
+            to.row[k - j] = widen(a.at(row_of(best), k));
+        if (!pivoting)
+            to.row[0] = entries[0] - copysign(1.0, -re(entries[0]));
+    }
+
+    /* The pivot row's warp stores what is left of it, which is U's. */
+    __device__ void swap(const in_memory<Stored> &a, int j, int partner, const Value *pivot_row)
+    {
+        const unsigned holder = __ballot_sync(ALL_LANES, place == partner);
+        if (holder && j + my_lane() < a.width)
+            put(a.at(my_thread_in_grid() - my_lane() + __ffs((int)holder) - 1, j + my_lane()),
+                pivot_row[my_lane()]);
+        place = place == partner ? -1 : place == j ? partner : place;
+    }
+
+    __device__ void eliminate(const in_memory<Stored> &a, int j, const int *partners,
+                              const Value *pivot_row)
+    {
+        const Value pivot = pivot_row[0];
+        auto multiplier_of = [&](Value x) { return pivot_size(pivot) != 0 ? x / pivot : x; };
+        if (place >= 0) {
+            const Value multiplier = multiplier_of(entries[0]);
+            put(a.at(my_thread_in_grid(), j), multiplier);
+#pragma unroll
+            for (int k = 1; k < STRIP; k++)
+                entries[k - 1] = entries[k] - multiplier * pivot_row[k];
         }
+        for_each_spilled<SPILLS>(a.rows, [&](int i) {
+            if (!is_among(i, partners, j + 1))
+                a.eliminate(i, j, multiplier_of(widen(a.at(i, j))), pivot_row);
+        });
+    }
+};
+
+template <typename Stored, bool SPILLS>
+static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(struct strip strip)
+{
+    using Value = Wide<Stored>;
+    __shared__ int partners_of_warp[MOST_WARPS<Value>][STRIP]; /* copies, to spare a barrier */
+    int *partners = partners_of_warp[my_warp()];
+    const in_memory<Stored> a(strip);
+    held_row<Stored, SPILLS> row(a);
+#pragma unroll 1
+    for (int j = 0; j < a.width; j++) {
+        const meeting<Value, candidate> all(strip, j);
+        row.offer(a, j, strip.pivots, partners, all.mine());
+        all.open();
+        const finding<Value, candidate> &pivot = best_of(all.close());
+        if (my_lane() == 0)
+            partners[j] = row_of(pivot.note);
+        __syncwarp();
+        row.swap(a, j, row_of(pivot.note), pivot.row);
+        row.eliminate(a, j, partners, pivot.row);
+    }
+    if (!strip.pivots)
+        return;
+    if (my_thread_in_grid() < a.width)
+        strip.pivots[strip.first + my_lane()] = strip.first + partners[my_lane()] + 1;
+    const lane_swap swap(partners, a.width);
+    cooperative_groups::this_grid().sync();
+    for (int k = my_thread_in_grid() / WARP; k < a.width; k += threads_in_grid() / WARP) {
+        const Stored top = swap.make(&a.at(0, k), a.width);
+        if (my_lane() < a.width)
+            a.at(my_lane(), k) = top;
     }
 }
 
+enum { FOLLOWERS = 256 };
+
+/* A warp takes one of the panel's other columns. */
 template <typename Stored>
-static __global__ void __launch_bounds__(THREADS) factor(struct strip strip, struct slabs slabs)
+static __global__ void __launch_bounds__(FOLLOWERS) follow(struct strip strip)
 {
-    using Value = decltype(widen(Stored()));
-    __shared__ Value pivot_row[STRIP];
+    __shared__ Wide<Stored> lower[STRIP][STRIP];
     __shared__ int partners[STRIP];
-    const slab<Stored> rows(strip, slabs);
-    const bool pivoting = strip.pivots;
-    for (int j = 0; j < strip.width; j++) {
-        board<Value> *in_turn = (board<Value> *)strip.board + j % 2;
-        post(rows, j, pivoting, in_turn);
-        cooperative_groups::this_grid().sync();
-        if (threadIdx.x < WARP)
-            partners[j] = swap_in_winner(rows, slabs.height, j, pivoting, in_turn, pivot_row);
-        __syncthreads();
-        const Value pivot = pivot_row[j];
-        for (int i = (int)threadIdx.x; i < rows.count; i += THREADS) {
-            if (rows.top + i <= j)
-                continue;
-            Value multiplier = widen(rows.at(i, j));
-            if (pivot_size(pivot) != 0)
-                multiplier = multiplier / pivot;
-            put(rows.at(i, j), multiplier);
-            rows.eliminate(i, j, multiplier, pivot_row);
-        }
-    }
-    rows.put_back();
-    if (!pivoting)
+    const in_memory<Stored> a(strip);
+    const int lane = my_lane(), other = my_thread_in_grid() / WARP;
+    if ((int)threadIdx.x < a.width)
+        partners[lane] = strip.pivots ? strip.pivots[strip.first + lane] - strip.first - 1 : lane;
+#pragma unroll
+    for (int k = 0; k < STRIP; k += FOLLOWERS / WARP)
+        lower[k + my_warp()][lane] = a.or_zero(lane, k + my_warp());
+    __syncthreads();
+    const int k = other - strip.first + (other < strip.first ? 0 : a.width);
+    if (strip.first + k >= strip.cols)
         return;
-    if (blockIdx.x == 0 && (int)threadIdx.x < strip.width)
-        strip.pivots[strip.first + threadIdx.x] = strip.first + partners[threadIdx.x] + 1;
-    swap_beside<Stored>(strip, partners);
+    Wide<Stored> x = widen(lane_swap(partners, a.width).make(&a.at(0, k), a.width));
+    const int steps = k > 0 && strip.first + k < strip.solved_end ? a.width - 1 : 0;
+#pragma unroll 4
+    for (int j = 0; j < steps; j++) {
+        const Wide<Stored> known = from_lane(x, j);
+        x = lane > j ? x - lower[j][lane] * known : x;
+    }
+    if (lane < a.width)
+        put(a.at(lane, k), x);
+}
+
+template <typename Stored> static const char *launch(struct strip strip, void *stream)
+{
+    const char *error =
+        launch_strip<Stored>(factor<Stored, false>, factor<Stored, true>, strip, stream);
+    const int others = strip.cols - strip.width;
+    if (error || others == 0)
+        return error;
+    follow<Stored>
+        <<<blocks_for(others, FOLLOWERS / WARP), FOLLOWERS, 0, (cudaStream_t)stream>>>(strip);
+    return launch_error();
 }
 
 const char *launch_lu_strip(struct strip strip, void *stream)
 {
-    strip_kernel *const by_type[] = {factor<float>, factor<double>, factor<float2>,
-                                     factor<double2>};
-    return launch_strip(by_type, strip, stream);
+    strip_launch *const by_type[] = {launch<float>, launch<double>, launch<float2>,
+                                     launch<double2>};
+    return by_type[strip.type - YOKE_F32](strip, stream);
 }

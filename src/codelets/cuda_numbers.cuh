@@ -50,6 +50,13 @@ INLINE void put(double2 &to, double x)
     to = {x, 0};
 }
 
+template <typename Value> INLINE Value from_real(double x)
+{
+    Value value;
+    put(value, x);
+    return value;
+}
+
 INLINE double2 operator+(double2 a, double2 b)
 {
     return {a.x + b.x, a.y + b.y};

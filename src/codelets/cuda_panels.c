@@ -24,15 +24,12 @@ static struct panel panel_of(const struct kernel_call *call)
     return panel;
 }
 
-/* False if the columns are too many for one strip. */
-static bool run_strip(struct panel *p, const char *launch(struct strip, void *), struct span cols)
+static void run_strip(struct panel *p, strip_launch *launch, struct span cols)
 {
-    if (p->steps.error || length_of(cols) > STRIP)
-        return p->steps.error;
     p->strip.first = (int)cols.first;
     p->strip.width = (int)length_of(cols);
-    p->steps.error = launch(p->strip, p->steps.call->stream);
-    return true;
+    if (!p->steps.error)
+        p->steps.error = launch(p->strip, p->steps.call->stream);
 }
 
 static int64_t left_half(int64_t width)
@@ -50,18 +47,34 @@ static struct block from_row(struct block block, int64_t row, struct span cols)
     return part(block, (struct span){row, block.rows}, cols);
 }
 
+static void subtract_product(struct panel *p, struct span left, struct span right)
+{
+    sequence_gemm(&p->steps, -1, from_row(p->a, left.end, left), part(p->a, left, right), 1,
+                  from_row(p->a, left.end, right));
+}
+
+/* Columns that stay in the GPU's cache are updated after each strip, which spares them cuBLAS's
+ * slow trsm. */
 static void factor_lu(struct panel *p, struct span cols)
 {
-    if (run_strip(p, launch_lu_strip, cols))
+    const int64_t cached = 32 * MIB;
+    int64_t width = length_of(cols), height = p->a.rows - cols.first;
+    if (width <= 2 * STRIP || width * height * element_bytes(p->a.type) <= cached) {
+        p->strip.solved_end = (int)cols.end;
+        for (int64_t first = cols.first; first < cols.end; first += STRIP) {
+            struct span strip = {first, smaller(first + STRIP, cols.end)};
+            run_strip(p, launch_lu_strip, strip);
+            if (strip.end < cols.end)
+                subtract_product(p, strip, (struct span){strip.end, cols.end});
+        }
         return;
-    struct span left = {cols.first, cols.first + left_half(length_of(cols))};
-    struct span right = {left.end, cols.end};
-    struct block u = part(p->a, left, right);
+    }
+    struct span left = {cols.first, cols.first + left_half(width)}, right = {left.end, cols.end};
     factor_lu(p, left);
-    sequence_run(&p->steps, cuda_kernels.trsm, (struct blocks){.a = part(p->a, left, left), .c = u},
+    sequence_run(&p->steps, cuda_kernels.trsm,
+                 (struct blocks){.a = part(p->a, left, left), .c = part(p->a, left, right)},
                  (struct parameters){.alpha = 1, .part = YOKE_LOWER, .unit = true});
-    sequence_gemm(&p->steps, -1, from_row(p->a, left.end, left), u, 1,
-                  from_row(p->a, left.end, right));
+    subtract_product(p, left, right);
     factor_lu(p, right);
 }
 
@@ -74,10 +87,12 @@ const char *cuda_getrf(const struct kernel_call *call)
 }
 
 /* V and T have their zeros written out meanwhile, so that every product is one gemm. */
-static void factor_qr(struct panel *p, struct span cols)
+static void factor_qr(struct panel *p, struct span cols, bool only_tau)
 {
-    if (run_strip(p, launch_qr_strip, cols))
+    if (length_of(cols) <= STRIP) {
+        run_strip(p, launch_qr_strip, cols);
         return;
+    }
     struct sequence *s = &p->steps;
     struct span left = {cols.first, cols.first + left_half(length_of(cols))};
     struct span right = {left.end, cols.end};
@@ -85,11 +100,13 @@ static void factor_qr(struct panel *p, struct span cols)
     struct block t = part(p->t, left, left);
     struct block x = block_part(p->products[0], 0, 0, v.cols, rest.cols);
     struct block y = block_part(p->products[1], 0, 0, v.cols, rest.cols);
-    factor_qr(p, left);
+    factor_qr(p, left, false);
     sequence_gemm(s, 1, block_adjoint(v), rest, 0, x);
     sequence_gemm(s, 1, block_adjoint(t), x, 0, y);
     sequence_gemm(s, -1, v, y, 1, rest);
-    factor_qr(p, right);
+    factor_qr(p, right, only_tau);
+    if (only_tau)
+        return;
     sequence_gemm(s, 1, block_adjoint(v), rest, 0, x);
     sequence_gemm(s, 1, t, x, 0, y);
     sequence_gemm(s, -1, y, part(p->t, right, right), 0, part(p->t, left, right));
@@ -108,7 +125,7 @@ const char *cuda_geqrt(const struct kernel_call *call)
     p.strip.t = p.t.data;
     p.strip.ldt = p.t.ld;
     sequence_clear(&p.steps, YOKE_ALL, true, p.t);
-    factor_qr(&p, (struct span){0, width});
+    factor_qr(&p, (struct span){0, width}, call->with.only_tau);
     sequence_copy(&p.steps, YOKE_UPPER, r, block_part(p.a, 0, 0, width, width));
     return sequence_end(&p.steps);
 }

@@ -36,7 +36,7 @@ void cost_set_up(int cores)
         .of[CPU] = {core_rate(), 2 * core_rate(), .memory_rate = 6e9, .task_latency = 3e-6,
                     .column_latency = 0.3e-6, .spectral_share = 0.25},
         .of[GPU] = {share_of_peak * gpu->double_peak, share_of_peak * gpu->single_peak,
-                    .memory_rate = 5e11, .task_latency = 20e-6, .column_latency = 6e-6,
+                    .memory_rate = 5e11, .task_latency = 20e-6, .column_latency = 2.5e-6,
                     .spectral_share = 0.07},
         .bus_rate = fmin(40e9, 3e9 * cores),
         .direct_rate = fmin(40e9, 3e9 * cores),
@@ -159,7 +159,7 @@ static double with_backbone(const struct request *request, enum processor where,
 /* A matrix this tall has too few panels to keep the processors busy with one after another. */
 static int64_t ways_for(const struct request *request, enum route route)
 {
-    enum { TALL = 8, GPU_TILES_EACH = 8, MOST_ON_GPU = 16 };
+    enum { TALL = 8, GPU_TILES_EACH = 16, MOST_ON_GPU = 16 };
     struct view a = request->panelled;
     if (!a.storage || a.rows < TALL * a.cols)
         return 1;
@@ -176,9 +176,8 @@ static double panels_on_cores(const struct request *request)
         return 0;
     double shorter = (double)shorter_side(a), width = fmin((double)grid_tile_seen(a).cols, shorter);
     double work = ((double)a.rows - shorter / 2) * shorter * width;
-    work /= request->backbone == LU_PANELS
-                ? 2
-                : fmin((double)ways_for(request, ON_CPU), cost_model.cores);
+    int64_t leaves = smaller(ways_for(request, ON_CPU), a.rows / grid_tile_seen(a).rows / 2);
+    work /= request->backbone == LU_PANELS ? 2 : fmax(1, fmin((double)leaves, cost_model.cores));
     return 2 * flops_of(request->type, work) / cost_rate(CPU, request->type);
 }
 

@@ -103,10 +103,12 @@ static struct shape square_shape(const struct request *request, const struct sto
  * few: its tiles are whole columns. */
 static bool wants_few_updates(const struct request *request, struct fleet fleet, struct shape tile)
 {
-    enum { MOST_ROWS = 4096 };
+    const double most_in_a_panel = 4096 * (double)tile.cols;
     struct view a = request->panelled;
-    return a.rows <= MOST_ROWS && __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
-           cost_gpu_dwarfs_cores(a.storage->type) && shorter_side(a) >= tile.cols &&
+    tile.cols = smaller(tile.cols, a.cols);
+    return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
+           __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
+           cost_gpu_dwarfs_cores(a.storage->type) &&
            tile_shape_leaves(tile, a.storage->type, fleet.room / 4) >= 0;
 }
 

@@ -51,12 +51,37 @@ static int64_t order_for_gpu(int64_t length, yoke_type type)
                                cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
 }
 
-static bool outgrows(const struct request *request, int64_t room)
+static bool is_one_strong_gpu(struct fleet fleet, yoke_type type)
+{
+    return __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
+           cost_gpu_dwarfs_cores(type);
+}
+
+static double bytes_of_operands(const struct request *request)
 {
     double bytes = 0;
     for (int i = 0; i < request->operand_count; i++)
         bytes += element_count(request->operands[i].view) * (double)element_bytes(request->type);
-    return bytes > (double)room;
+    return bytes;
+}
+
+static bool outgrows(const struct request *request, int64_t room)
+{
+    return bytes_of_operands(request) > (double)room;
+}
+
+/* A thin product is nearly all copies, and the bus moves long runs of a large matrix faster. A
+ * triangle would take more of its other half along. */
+static bool wants_long_runs(const struct request *request, struct fleet fleet)
+{
+    enum { COPIES_OVER_KERNELS = 8 };
+    for (int i = 0; i < request->operand_count; i++)
+        if (request->operands[i].partly)
+            return false;
+    return request->flops > 0 && request->traffic == 0 && !request->factors && !request->own &&
+           is_one_strong_gpu(fleet, request->type) && !outgrows(request, fleet.room / 2) &&
+           COPIES_OVER_KERNELS * request->flops / cost_rate(GPU, request->type) <
+               cost_of_transfer(bytes_of_operands(request));
 }
 
 /* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
@@ -87,6 +112,9 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
     int64_t length = larger(rows, cols), room = fleet.room;
     int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
+    /* Each step of a small factorization waits for the last, so they had better be few. */
+    if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))
+        order = power_of_two_within(length / 2, 1024, 2048);
     if (!order)
         order = room > 0 ? order_for_gpu(length, storage->type)
                          : order_for_cores(length, request->factors);
@@ -95,8 +123,11 @@ static struct shape square_shape(const struct request *request, const struct sto
     if (room > 0)
         order = within_room(order, request, storage->type, room);
     int64_t most = room > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
-    return (struct shape){stretched(order, order * order, rows, cols, most),
-                          stretched(order, order * order, cols, rows, most)};
+    struct shape tile = {stretched(order, order * order, rows, cols, most),
+                         stretched(order, order * order, cols, rows, most)};
+    const struct shape tall = {8192, 1024};
+    bool is_gain = rows > 2 * order && tile.rows < tall.rows && wants_long_runs(request, fleet);
+    return is_gain && tile_shape_leaves(tall, storage->type, room / 4) >= 0 ? tall : tile;
 }
 
 /* A strong GPU ends a small matrix's updates sooner than they can be started, so they had better be
@@ -107,8 +138,7 @@ static bool wants_few_updates(const struct request *request, struct fleet fleet,
     struct view a = request->panelled;
     tile.cols = smaller(tile.cols, a.cols);
     return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
-           __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
-           cost_gpu_dwarfs_cores(a.storage->type) &&
+           is_one_strong_gpu(fleet, a.storage->type) &&
            tile_shape_leaves(tile, a.storage->type, fleet.room / 4) >= 0;
 }
 

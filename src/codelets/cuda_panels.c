@@ -59,7 +59,7 @@ static void factor_lu(struct panel *p, struct span cols)
 {
     const int64_t cached = 32 * MIB;
     int64_t width = length_of(cols), height = p->a.rows - cols.first;
-    if (width <= 2 * STRIP || width * height * element_bytes(p->a.type) <= cached) {
+    if (width <= 2L * STRIP || width * height * element_bytes(p->a.type) <= cached) {
         p->strip.solved_end = (int)cols.end;
         for (int64_t first = cols.first; first < cols.end; first += STRIP) {
             struct span strip = {first, smaller(first + STRIP, cols.end)};

@@ -6,8 +6,8 @@
 #include "codelets/panels.h"
 #include "codelets/tile_blas.h"
 
-/* Each leaf has at least this many tiles, and times the panel's width. */
-enum { LEAST_TILES = 2, LEAST_WIDTHS = 8 };
+/* Each leaf is at least this many times as tall as the panel is wide. */
+enum { LEAST_WIDTHS = 8 };
 
 struct tree {
     struct view panel;
@@ -77,7 +77,7 @@ void factor_panel(struct operation *op, struct block_reflector h, struct view su
 {
     struct view panel = h.v;
     struct tree tree = {panel, CUT_ROWS(op, panel), .leaves = op->plan.ways};
-    tree.leaves = smaller(tree.leaves, tree.tiles.count / LEAST_TILES);
+    tree.leaves = smaller(tree.leaves, tree.tiles.count / LEAST_TILES_IN_LEAF);
     tree.leaves = smaller(tree.leaves, panel.rows / (LEAST_WIDTHS * panel.cols));
     if (tree.leaves < 2) {
         submit_geqrt(op, panel, h.t, only_tau);

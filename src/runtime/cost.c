@@ -176,7 +176,8 @@ static double panels_on_cores(const struct request *request)
         return 0;
     double shorter = (double)shorter_side(a), width = fmin((double)grid_tile_seen(a).cols, shorter);
     double work = ((double)a.rows - shorter / 2) * shorter * width;
-    int64_t leaves = smaller(ways_for(request, ON_CPU), a.rows / grid_tile_seen(a).rows / 2);
+    int64_t leaves =
+        smaller(ways_for(request, ON_CPU), a.rows / grid_tile_seen(a).rows / LEAST_TILES_IN_LEAF);
     work /= request->backbone == LU_PANELS ? 2 : fmax(1, fmin((double)leaves, cost_model.cores));
     return 2 * flops_of(request->type, work) / cost_rate(CPU, request->type);
 }

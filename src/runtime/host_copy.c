@@ -1,5 +1,5 @@
-/* Copies past the cache. Streaming stores, which spare reading the destination. memcpy uses them
- * only for far longer runs than a tile's column. */
+/* Copies with streaming stores, which spare reading the destination. memcpy uses them only for far
+ * longer runs than a tile's column. */
 #include "host_copy.h"
 
 #include <stdatomic.h>

@@ -65,6 +65,9 @@ static inline struct span span_at(struct cuts cuts, int64_t i)
     return (struct span){cuts.at[i], cuts.at[i + 1]};
 }
 
+/* A tall panel is cut into no more leaves than get this many tiles each. */
+enum { LEAST_TILES_IN_LEAF = 2 };
+
 struct plan {
     enum route route;
     struct fleet fleet;

@@ -12,7 +12,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static hwloc_topology_t machine;
 static hwloc_cpuset_t usable;

@@ -170,6 +170,7 @@ libengine_la_SOURCES = \
 	src/runtime/exit_hook.h \
 	src/runtime/experience.c \
 	src/runtime/experience.h \
+	src/runtime/express.h \
 	src/runtime/failure.c \
 	src/runtime/failure.h \
 	src/runtime/fleet.c \
@@ -329,6 +330,7 @@ libengine_la_SOURCES += \
 	src/runtime/cuda/bus.c \
 	src/runtime/cuda/device.c \
 	src/runtime/cuda/device_memory.c \
+	src/runtime/cuda/express.c \
 	src/runtime/cuda/lanes.c \
 	src/runtime/cuda/overflow.c \
 	src/runtime/cuda/parts.h \
@@ -597,6 +599,7 @@ tests_suite_SOURCES = \
 	tests/test_dropin_process.c \
 	tests/test_dropin_routes.c \
 	tests/test_elementwise.c \
+	tests/test_express.c \
 	tests/test_failures.c \
 	tests/test_futures.c \
 	tests/test_gpu.c \

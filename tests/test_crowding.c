@@ -82,6 +82,28 @@ START_TEST(work_leaves_a_gpu_that_has_been_filled_and_returns_later)
 }
 END_TEST
 
+/* Just after a small call, the next does not ask what is free. */
+START_TEST(small_calls_go_on_while_the_gpu_is_filled)
+{
+    enum { SMALL = 256 };
+    fork_rival();
+    struct plain a = random_plain(YOKE_F64, SMALL, SMALL), square = product_of(a, a);
+    struct placed A = place_f64(a), C = place_f64(a);
+    yoke_set("devices", "auto");
+    favour_the_gpus();
+    for (int i = 0; i < 40; i++) {
+        if (i == 2)
+            fill_the_gpu();
+        overwrite(C, a);
+        assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+        assert_holds(C, square, 8 * SMALL);
+        nap(30000);
+    }
+    ck_assert_double_gt(yoke_counter("gpu_tasks"), 0);
+    end_rival();
+}
+END_TEST
+
 /* The product is planned for the GPU, and its tiles wait for a task on the cores. */
 START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
 {
@@ -125,4 +147,5 @@ END_TEST
 SUITE(crowding, ON_A_GPU(a_calls_device_memory_serves_the_next_until_it_is_trimmed),
       ON_A_GPU(a_gpu_that_is_full_at_the_start_is_explained_and_the_cores_work),
       ON_A_GPU(work_leaves_a_gpu_that_has_been_filled_and_returns_later),
+      ON_A_GPU(small_calls_go_on_while_the_gpu_is_filled),
       ON_A_GPU(a_product_ends_though_the_gpu_is_filled_under_it));

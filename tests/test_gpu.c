@@ -27,9 +27,17 @@ static void assert_moved(int up, int down)
     downloaded = yoke_counter("downloaded_bytes");
 }
 
-START_TEST(only_what_is_needed_moves)
+/* With StarPU, and where they can, without. */
+static void on_the_gpu_by_way(bool express)
 {
     on_the_gpu();
+    ck_assert_int_gt(yoke_gpu_count(), 0); /* which fills the model */
+    cost_model.express_bytes *= express;
+}
+
+START_TEST(only_what_is_needed_moves)
+{
+    on_the_gpu_by_way(_i);
     struct placed A = place_f64(positive_definite(YOKE_F64, N)), C = place_f64(identity(N));
     yoke_matrix *owned = yoke_new(YOKE_F64, N, N);
     assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
@@ -363,8 +371,8 @@ SUITE(gpu, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
       ON_A_GPU(products_go_on_while_cusolver_blocks), ON_A_GPU(tf32_is_used_only_when_asked_for),
       ON_A_GPU(a_factorization_of_middling_size_goes_to_a_strong_gpu),
       ON_A_GPU(large_factorizations_need_little_workspace),
-      ON_A_GPU(panels_wait_for_room_or_go_to_the_cores), ON_A_GPU(only_what_is_needed_moves),
-      ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
+      ON_A_GPU(panels_wait_for_room_or_go_to_the_cores),
+      TIMES_ON_A_GPU(only_what_is_needed_moves, 2), ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
       ON_A_GPU(a_cancelled_writer_still_delivers_what_came_before),
       ON_A_GPU(page_locked_memory_is_copied_directly_even_if_locked_in_pieces),
       ON_A_GPU(matrices_may_exceed_the_cap_on_device_memory),

@@ -56,6 +56,11 @@ struct failure *backlog_add(const char *function)
     return NULL;
 }
 
+long backlog_length(void)
+{
+    return unfinished;
+}
+
 void backlog_note_begun(void)
 {
     under_way++;

@@ -10,6 +10,7 @@ struct failure *backlog_wait_for_room(const char *function);
 /* Likewise if even a refused operation, or one from a task, would be too many. */
 struct failure *backlog_add(const char *function);
 
+long backlog_length(void);
 void backlog_note_begun(void);
 void backlog_note_finished(void);
 

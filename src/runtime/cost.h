@@ -19,6 +19,7 @@ struct cost_model {
     double bus_rate, bus_latency; /* with staging */
     double direct_rate;           /* for a page-locked batch */
     double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
+    double express_bytes;         /* more are better served by StarPU's streams; see express.h */
 };
 
 /* Filled by cost_set_up and tuning.c, and constant while any operation is admitted. */
@@ -45,6 +46,9 @@ struct estimate {
 
 /* The operands have their tiles already. */
 struct estimate cost_of_operation(const struct request *request, struct fleet fleet);
+
+/* Whether it is small enough for express.h. */
+bool cost_is_small(struct estimate estimate, struct fleet fleet);
 
 double cost_rate(enum processor where, yoke_type type);
 

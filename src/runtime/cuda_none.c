@@ -1,5 +1,6 @@
-/* cuda_api.h for a build without CUDA: nothing is ever routed to such a device. */
+/* The headers of CUDA's parts, for a build without it: nothing is ever routed to such a device. */
 #include "cuda_api.h"
+#include "express.h"
 
 static const char NO_CUDA[] = "this build of Yoke has no CUDA";
 
@@ -39,6 +40,22 @@ struct verdict *cuda_verdicts_borrow(void)
 void cuda_verdicts_give_back(struct verdict *borrowed)
 {
     (void)borrowed;
+}
+
+struct express *express_open(const struct gpu *gpu)
+{
+    (void)gpu;
+    return NULL;
+}
+
+void express_queue(struct express *express, struct task *task, const struct buffers *buffers)
+{
+    (void)express, (void)task, (void)buffers;
+}
+
+void express_close(struct express *express, struct operation *op)
+{
+    (void)express, (void)op;
 }
 
 const char *cuda_mark_stream(void *stream, struct cuda_mark **mark)

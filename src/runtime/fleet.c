@@ -39,7 +39,14 @@ static const char *why_not_on(const struct gpu *gpu, const struct request *reque
 
 static int64_t room_on(const struct gpu *gpu, const struct request *request)
 {
-    return gpu_memory_room(gpu, request->settings.device_memory);
+    int64_t cap = request->settings.device_memory, bytes = 0;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *storage = request->operands[i].view.storage;
+        if (storage->form != DENSE || is_spectral(request) || request->own)
+            return gpu_memory_room(gpu, cap);
+        bytes += storage->rows * storage->cols * element_bytes(storage->type);
+    }
+    return gpu_memory_room_for(gpu, cap, bytes);
 }
 
 /* The one with least room sets the size of the tiles and of the blocks for all. */

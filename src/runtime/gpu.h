@@ -51,11 +51,14 @@ struct gpu_driver {
     /* What tiles could take, counting what they have already. */
     int64_t (*room)(const struct gpu *gpu);
 
+    /* The freed memory that it keeps for them. NULL if it keeps none, like `trim`. */
+    int64_t (*spare)(const struct gpu *gpu);
+
     /* For tiles. Any stream may use the memory, and none does when it is freed. */
     void *(*allocate)(const struct gpu *gpu, int64_t bytes);
     void (*free)(const struct gpu *gpu, void *memory);
 
-    /* Gives back freed memory, down to that many bytes. NULL if it keeps none. */
+    /* Gives back freed memory, down to that many bytes. */
     void (*trim)(const struct gpu *gpu, int64_t bytes);
 
     /* Passes on every event that it has yet to. */

@@ -2,11 +2,12 @@
 #include "gpu_memory.h"
 
 #include "gpus.h"
+#include "plan.h"
 
 #include <stdatomic.h>
 
 static struct account {
-    _Atomic int64_t bytes, limit, room, room_good_until;
+    _Atomic int64_t bytes, limit, room, asked_at;
     atomic_bool trim_due;
 } accounts[MAX_GPUS];
 
@@ -16,15 +17,30 @@ int64_t gpu_memory_share(const struct gpu *gpu)
     return gpu->sharers > 1 ? gpu->memory / gpu->sharers / 5 * 4 : gpu->memory;
 }
 
-int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
+/* Asking takes as long as a small operation does, so an answer serves for a while: and longer for
+ * one whose tiles no other process can deny it. */
+static bool answer_serves(const struct gpu *gpu, int64_t bytes)
 {
-    /* Asking takes as long as a small operation does, so an answer serves for a while. */
+    enum { FOR_ANY = 10000000, FOR_SMALL = 1000000000 }; /* nanoseconds */
+    const struct account *account = &accounts[gpu->index];
+    int64_t age = nanoseconds_now() - account->asked_at;
+    return age < FOR_ANY || (age < FOR_SMALL && bytes <= uncounted_room(account->room) &&
+                             driver_of(gpu)->spare && bytes <= driver_of(gpu)->spare(gpu));
+}
+
+int64_t gpu_memory_room_for(const struct gpu *gpu, int64_t cap, int64_t bytes)
+{
     struct account *account = &accounts[gpu->index];
-    if (nanoseconds_now() >= account->room_good_until) {
+    if (!answer_serves(gpu, bytes)) {
         account->room = driver_of(gpu)->room(gpu);
-        account->room_good_until = nanoseconds_now() + 10000000;
+        account->asked_at = nanoseconds_now();
     }
     return smaller(account->room, cap ? cap : gpu_memory_share(gpu));
+}
+
+int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
+{
+    return gpu_memory_room_for(gpu, cap, INT64_MAX);
 }
 
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower)

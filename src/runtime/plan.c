@@ -1,11 +1,14 @@
 /* Admits an operation: its tiles, its route and its place among the others. */
 #include "plan.h"
 
+#include "backlog.h"
 #include "batch_cost.h"
 #include "chunks.h"
 #include "engine.h"
 #include "experience.h"
+#include "express.h"
 #include "fleet.h"
+#include "fxt_trace.h"
 #include "gpu_memory.h"
 #include "grid.h"
 #include "operation.h"
@@ -212,15 +215,36 @@ static struct obstacle fatal_obstacle(const struct operation *op, struct obstacl
     return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why : NULL};
 }
 
-/* The bytes are an estimate. Some room is left for what the shelves do not count, such as a
- * product's workspace. */
+/* The bytes are an estimate. */
 static int64_t capacity_for(const struct plan *plan, double bytes)
 {
     int64_t room = plan->fleet.room;
-    return plan->route != ON_CPU && bytes >= 0.9 * (double)room ? room - room / 64 : 0;
+    return plan->route != ON_CPU && bytes >= 0.9 * (double)room ? room - uncounted_room(room) : 0;
 }
 
-static bool tile_and_route(struct operation *op)
+/* Nothing else would overlap with it, or use its tiles. */
+static bool is_alone(const struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    bool alone = backlog_length() == 1;
+    for (int i = 0; i < op->access_count; i++) {
+        const struct storage *storage = op->accesses[i].storage;
+        alone &= storage->form == DENSE && !storage->kept && !storage->owned && !storage->on_device;
+    }
+    pthread_mutex_unlock(&order_lock);
+    return alone;
+}
+
+/* StarPU's own trace would not show it. */
+static bool suits_express(const struct operation *op, struct estimate estimate)
+{
+    const struct request *request = &op->request;
+    return estimate.route == ON_GPU && cost_is_small(estimate, op->plan.fleet) &&
+           request->flops > 0 && !request->own && !request->waits && !is_spectral(request) &&
+           !request->settings.reproducible && !fxt_trace_is_on() && is_alone(op);
+}
+
+static bool tile_and_route(struct operation *op, bool has_new_tiles)
 {
     const struct request *request = &op->request;
     struct plan *plan = &op->plan;
@@ -254,7 +278,10 @@ static bool tile_and_route(struct operation *op)
     plan->capacity = capacity_for(plan, estimate.bytes);
     if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
         return false;
-    note_whereabouts(op, estimate.starved);
+    if (has_new_tiles && suits_express(op, estimate))
+        plan->express = express_open(gpus_next(plan->fleet.members, NULL));
+    if (!plan->express)
+        note_whereabouts(op, estimate.starved);
     verbose_note_planned(op);
     admit(op);
     return true;
@@ -275,9 +302,10 @@ bool plan_make(struct operation *op)
 {
     follow_tuning();
     bool was_tiled[COUNT_OF(op->accesses)] = {0};
+    bool any_was = false;
     for (int i = 0; i < op->access_count; i++)
-        was_tiled[i] = op->accesses[i].storage->grid;
-    if (tile_and_route(op))
+        any_was |= was_tiled[i] = op->accesses[i].storage->grid;
+    if (tile_and_route(op, !any_was))
         return true;
     /* A kept or owned matrix must not be left with the tiles that made this fail. */
     for (int i = 0; i < op->access_count; i++) {

@@ -68,6 +68,15 @@ static inline struct span span_at(struct cuts cuts, int64_t i)
 /* A tall panel is cut into no more leaves than get this many tiles each. */
 enum { LEAST_TILES_IN_LEAF = 2 };
 
+/* In tasks. A longer one is unrolled by a thread of its own. */
+enum { SHORT_OPERATION = 64 };
+
+/* Of a GPU's room, what is left for memory that no limit counts, such as a product's workspace. */
+static inline int64_t uncounted_room(int64_t room)
+{
+    return room / 64;
+}
+
 struct plan {
     enum route route;
     struct fleet fleet;
@@ -85,6 +94,7 @@ struct plan {
     int64_t admitted_at;
     double crowding_before; /* see plan.c */
     const struct lockstep *lockstep;
+    struct express *express; /* NULL if its tasks are StarPU's */
 
     /* The submitter's own. */
     int64_t tasks_submitted;

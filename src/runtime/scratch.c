@@ -45,7 +45,7 @@ struct view scratch_matrix(struct operation *op, yoke_type type, struct shape si
         operation_fail(op, failure_out_of_memory());
         return (struct view){.rows = size.rows, .cols = size.cols};
     }
-    matrix->grid->has_met_gpu = op->plan.route != ON_CPU;
+    matrix->grid->has_met_gpu = op->plan.route != ON_CPU && !op->plan.express;
     matrix->grid->blank = true;
     return whole(matrix);
 }

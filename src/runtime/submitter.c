@@ -1,8 +1,10 @@
 /* One thread plans operations in turn, and unrolls the short ones. Long ones go to threads of their
- * own, so algorithms can be plain loops that wait for room, and still hold up nothing short. */
+ * own, so algorithms can be plain loops that wait for room, and still hold up nothing short. While
+ * it is busy with an express one, a second thread plans. */
 #include "submitter.h"
 
 #include "engine.h"
+#include "express.h"
 #include "fresh_pages.h"
 #include "grid.h"
 #include "operation.h"
@@ -16,7 +18,6 @@
 #include <string.h>
 
 enum {
-    SHORT_OPERATION = 64,    /* tasks */
     MAX_THREADS = 16,        /* of a crew */
     OPERATION_WINDOW = 8192, /* tasks in flight */
     TOTAL_WINDOW = 32768,
@@ -36,7 +37,8 @@ struct crew {
 static struct crew for_long_ones, for_short_ones;
 static struct line to_plan;
 static struct grid *retired;
-static bool has_planner, freeing_grid, left_gpu;
+static int planners;
+static bool planning, freeing_grid, left_gpu;
 static uint64_t trims_asked, trims_done;
 static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 
@@ -71,6 +73,22 @@ static struct operation *line_take(struct line *line)
 static bool is_long(const struct operation *op)
 {
     return op->plan.tasks_expected > SHORT_OPERATION;
+}
+
+/* StarPU cannot be told that a copy failed, so any task may have been given bad data. */
+static void fail_if_copies_did(struct operation *op)
+{
+    if (gpus_fault())
+        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                       "a copy to or from the GPU failed: %s", gpus_fault()));
+}
+
+static void unroll_express(struct operation *op)
+{
+    op->request.unroll(op, &op->request.arguments);
+    express_close(op->plan.express, op);
+    fail_if_copies_did(op);
+    operation_unrolled(op);
 }
 
 static void unroll(struct operation *op)
@@ -124,7 +142,8 @@ static bool hand_over(struct operation *op)
     return (is_long(op) || op->request.waits) && hand_to_crew(op);
 }
 
-static void plan_and_unroll(struct operation *op)
+/* False for an express one, which is only planned. */
+static bool plan_and_unroll(struct operation *op)
 {
     const char *why_not = engine_start();
     if (why_not)
@@ -135,12 +154,15 @@ static void plan_and_unroll(struct operation *op)
     submitter_unlock();
     if (!planned && !op->request.communicator) {
         operation_unrolled(op);
-        return;
+        return true;
     }
     if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
         fresh_pages_fault_in(op);
+    if (op->plan.express)
+        return false;
     if (!hand_over(op))
         unroll(op);
+    return true;
 }
 
 static void free_retired_grid(void)
@@ -170,34 +192,63 @@ static void trim(void)
     pthread_cond_broadcast(&order_progress);
 }
 
+static bool needs_planner(void)
+{
+    return !planning && (retired || trims_done < trims_asked || to_plan.first);
+}
+
+static void call_planner(void)
+{
+    if (needs_planner())
+        pthread_cond_signal(&work_arrived);
+}
+
+/* Returns an express operation, if that is what it has planned. */
+static struct operation *do_next_chore(void)
+{
+    if (retired) { /* first, so that the next operation reuses the device memory */
+        free_retired_grid();
+        return NULL;
+    }
+    if (trims_done < trims_asked) {
+        trim();
+        return NULL;
+    }
+    struct operation *op = line_take(&to_plan);
+    pthread_mutex_unlock(&order_lock);
+    bool done = plan_and_unroll(op);
+    pthread_mutex_lock(&order_lock);
+    return done ? NULL : op;
+}
+
 static void *plan_in_turn(void *unused)
 {
     pthread_mutex_lock(&order_lock);
     for (;;) {
-        if (retired) { /* first, so that the next operation reuses the device memory */
-            free_retired_grid();
-        } else if (trims_done < trims_asked) {
-            trim();
-        } else if (to_plan.first) {
-            struct operation *op = line_take(&to_plan);
-            pthread_mutex_unlock(&order_lock);
-            plan_and_unroll(op);
-            pthread_mutex_lock(&order_lock);
-        } else {
+        while (!needs_planner())
             order_wait(&work_arrived, FOREVER);
-        }
+        planning = true;
+        struct operation *express = do_next_chore();
+        planning = false;
+        if (!express)
+            continue;
+        planners += planners == 1 && thread_start("yoke-plan", plan_in_turn, NULL);
+        call_planner();
+        pthread_mutex_unlock(&order_lock);
+        unroll_express(express);
+        pthread_mutex_lock(&order_lock);
     }
     return unused;
 }
 
 bool submitter_enqueue(struct operation *op)
 {
-    if (!has_planner)
-        has_planner = thread_start("yoke-plan", plan_in_turn, NULL);
-    if (has_planner)
+    if (!planners)
+        planners = thread_start("yoke-plan", plan_in_turn, NULL);
+    if (planners)
         line_add(&to_plan, op);
-    pthread_cond_signal(&work_arrived);
-    return has_planner;
+    call_planner();
+    return planners;
 }
 
 void submitter_retire(struct grid *grid)
@@ -206,14 +257,14 @@ void submitter_retire(struct grid *grid)
         return;
     grid->next_to_retire = retired;
     retired = grid;
-    pthread_cond_signal(&work_arrived);
+    call_planner();
 }
 
 void submitter_trim(void)
 {
     pthread_mutex_lock(&order_lock);
-    uint64_t asked = has_planner && !process_is_forked() ? ++trims_asked : 0;
-    pthread_cond_signal(&work_arrived);
+    uint64_t asked = planners && !process_is_forked() ? ++trims_asked : 0;
+    call_planner();
     while (trims_done < asked)
         order_wait_as_caller(&order_progress, FOREVER);
     pthread_mutex_unlock(&order_lock);
@@ -271,11 +322,8 @@ bool submitter_submit(struct operation *op, struct starpu_task *job, bool comput
 
 void submitter_task_ended(struct operation *op, bool computes)
 {
-    /* StarPU cannot be told that a copy failed, so any task may have been given bad data. */
-    const char *fault = op->plan.involves_gpu ? gpus_fault() : NULL;
-    if (fault)
-        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                       "a copy to or from the GPU failed: %s", fault));
+    if (op->plan.involves_gpu)
+        fail_if_copies_did(op);
     tasks_in_flight--;
     operation_task_ended(op, computes);
 }

@@ -2,6 +2,7 @@
 #include "task_run.h"
 
 #include "chunks.h"
+#include "express.h"
 #include "fxt_trace.h"
 #include "placement.h"
 #include "shelves.h"
@@ -113,10 +114,24 @@ static void arrange_copies(struct task *task, const struct buffers *buffers,
             transfers_note_write(op, buffer->tile, gpu, buffer->owned);
 }
 
+static void hand_to_starpu(struct task *task, const struct buffers *buffers, int *nodes)
+{
+    placement_choose(task, buffers);
+    struct operation *op = task->op;
+    struct starpu_task *job = job_for(task, buffers, nodes);
+    if (!job) {
+        operation_fail(op, failure_out_of_memory());
+        return;
+    }
+    arrange_copies(task, buffers, job);
+    submitter_submit(op, job, true);
+}
+
 static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
 {
     static uint64_t tasks_so_far;
     struct operation *op = task->op;
+    submitter_lock();
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
     int *numbers = views && !op->request.own ? task_add_blocks(task, views, replaces, &buffers)
                                              : task_add_requested(task, views, &buffers);
@@ -125,14 +140,11 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
         task->row = (int)place.rows;
         task->col = (int)place.cols;
     }
-    placement_choose(task, &buffers);
-    struct starpu_task *job = job_for(task, &buffers, numbers);
-    if (!job) {
-        operation_fail(op, failure_out_of_memory());
-        return;
-    }
-    arrange_copies(task, &buffers, job);
-    submitter_submit(op, job, true);
+    if (!op->plan.express)
+        hand_to_starpu(task, &buffers, numbers);
+    submitter_unlock();
+    if (op->plan.express)
+        express_queue(op->plan.express, task, &buffers);
 }
 
 /* The draft has what differs among tasks. The views are a to e, or the parts of the user's task.
@@ -155,9 +167,7 @@ static void complete_and_submit(const struct task *draft, const struct view view
         task->ticket.type = op->request.type;
         task->gated = plan->gate.storage;
         task->with.tf32 = plan->tf32;
-        submitter_lock();
         submit(task, views, replaces, list);
-        submitter_unlock();
     } else {
         free(task);
         operation_fail(op, failure_out_of_memory());

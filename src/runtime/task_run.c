@@ -133,7 +133,7 @@ static struct event event_for(const struct task *task, int lane)
 }
 
 /* A dropped task still runs and returns early: StarPU's own way to skip recurses without bound. */
-static bool is_dropped(const struct task *task)
+bool task_is_dropped(const struct task *task)
 {
     return ((task->gated && task->op->has_finding) || operation_stopped(task->op)) &&
            !task->codelet->persists;
@@ -142,7 +142,7 @@ static bool is_dropped(const struct task *task)
 void task_run_on_cpu(void *buffers[], void *argument)
 {
     struct task *task = argument;
-    if (is_dropped(task))
+    if (task_is_dropped(task))
         return;
     int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
     run_kernel(task, buffers,
@@ -172,7 +172,7 @@ static void run_on_lane(struct task *task, void *buffers[], const struct cuda_la
 void task_run_on_cuda(void *buffers[], void *argument)
 {
     struct task *task = argument;
-    if (is_dropped(task))
+    if (task_is_dropped(task))
         return;
     int worker = scheduler_worker_index();
     struct cuda_lane lane = cuda_lane_enter(
@@ -182,14 +182,19 @@ void task_run_on_cuda(void *buffers[], void *argument)
     cuda_lane_leave(&lane, starpu_cuda_get_local_stream());
 }
 
+void task_run_on_lent_lane(struct task *task, void *buffers[], const struct cuda_lane *lane)
+{
+    run_on_lane(task, buffers, lane, lane->index - GPU_STREAMS);
+}
+
 void task_drive_cuda(void *buffers[], void *argument)
 {
     struct task *task = argument;
-    if (is_dropped(task))
+    if (task_is_dropped(task))
         return;
     struct cuda_lane lane = cuda_lane_borrow(task->ticket.gpu);
     if (lane.stream)
-        run_on_lane(task, buffers, &lane, lane.index - GPU_STREAMS);
+        task_run_on_lent_lane(task, buffers, &lane);
     else
         report_error(task, GPU, "no stream could be made");
     task->verdict = &task->verdict_on_host;
@@ -202,7 +207,7 @@ void task_run_on_opencl(void *buffers[], void *argument)
 {
     struct task *task = argument;
     const struct gpu *gpu = task->ticket.gpu;
-    if (is_dropped(task))
+    if (task_is_dropped(task))
         return;
     cl_command_queue queue;
     starpu_opencl_get_current_queue(&queue);

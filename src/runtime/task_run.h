@@ -34,6 +34,11 @@ void task_run_on_cuda(void *buffers[], void *argument);
 void task_run_on_opencl(void *buffers[], void *argument);
 void task_drive_cuda(void *buffers[], void *argument);
 
+/* For express.h. A task that is dropped must not be run. */
+struct cuda_lane;
+bool task_is_dropped(const struct task *task);
+void task_run_on_lent_lane(struct task *task, void *buffers[], const struct cuda_lane *lane);
+
 /* After the kernel has ended, and before any dependant is released. */
 void task_publish(void *argument);
 

@@ -4,7 +4,6 @@
 #include "counters.h"
 #include "cuda_api.h"
 #include "gpus.h"
-#include "tile_data.h"
 
 #ifdef YOKE_WITH_OPENCL
 #include "opencl/api.h"
@@ -14,10 +13,8 @@
 
 enum { UNDER_WAY = -EAGAIN }; /* as StarPU says it */
 
-#if defined(YOKE_WITH_CUDA) || defined(YOKE_WITH_OPENCL)
-/* It counts as made. */
-static struct transfer transfer_of(enum direction direction, const struct tile_data *host,
-                                   const struct tile_data *device)
+struct transfer tile_transfer(enum direction direction, const struct tile_data *host,
+                              const struct tile_data *device)
 {
     struct transfer transfer = {.direction = direction,
                                 .host = host->data,
@@ -33,7 +30,6 @@ static struct transfer transfer_of(enum direction direction, const struct tile_d
                 (double)(transfer.run_bytes * transfer.runs));
     return transfer;
 }
-#endif
 
 #ifdef YOKE_WITH_CUDA
 static void copy_in_place(const struct gpu *gpu, struct transfer transfer, char *device,
@@ -71,7 +67,7 @@ static int with_cuda(void *from, unsigned from_node, void *to, unsigned to_node,
         counter_add(PEER_BYTES, (double)tile_data_bytes(device));
         return UNDER_WAY;
     }
-    struct transfer transfer = transfer_of(target ? UP : DOWN, host, device);
+    struct transfer transfer = tile_transfer(target ? UP : DOWN, host, device);
     if (!host->on_device)
         cuda_transfer(gpu, &transfer, stream);
     else if (host->items.count > 0)
@@ -92,7 +88,7 @@ static int with_cuda_now(void *from, unsigned from_node, void *to, unsigned to_n
 static int with_opencl(void *from, unsigned from_node, void *to, unsigned to_node, cl_event *end)
 {
     const struct gpu *target = gpu_at_node(to_node);
-    struct transfer transfer = target ? transfer_of(UP, from, to) : transfer_of(DOWN, to, from);
+    struct transfer transfer = target ? tile_transfer(UP, from, to) : tile_transfer(DOWN, to, from);
     return opencl_transfer(target ? target : gpu_at_node(from_node), &transfer, end) ? UNDER_WAY
                                                                                      : 0;
 }

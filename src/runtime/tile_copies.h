@@ -2,8 +2,13 @@
 #ifndef YOKE_TILE_COPIES_H
 #define YOKE_TILE_COPIES_H
 
-#include <starpu.h>
+#include "staging.h"
+#include "tile_data.h"
 
 extern const struct starpu_data_copy_methods tile_copy_methods;
+
+/* It counts as made. */
+struct transfer tile_transfer(enum direction direction, const struct tile_data *host,
+                              const struct tile_data *device);
 
 #endif

@@ -103,6 +103,11 @@ void tile_data_unregister(struct tile *tile)
     unregistering = false;
 }
 
+const struct tile_data *tile_data_on_host(const struct tile *tile)
+{
+    return on_node(tile->handle, STARPU_MAIN_RAM);
+}
+
 void tile_data_leave(struct tile *tile, const struct gpu *gpu)
 {
     if (!gpu->why_unused)

@@ -26,6 +26,8 @@ void tile_data_register(struct tile *tile, const struct tile_data *on_host, int6
                         int64_t col);
 void tile_data_unregister(struct tile *tile);
 
+const struct tile_data *tile_data_on_host(const struct tile *tile);
+
 /* Frees its memory there, if nothing is using it. The host must have its values. */
 void tile_data_leave(struct tile *tile, const struct gpu *gpu);
 

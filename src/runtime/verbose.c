@@ -59,7 +59,8 @@ void verbose_note_planned(const struct operation *op)
     static const char *const routes[] = {
         [ON_CPU] = "the cores", [ON_GPU] = "the GPU", [ON_BOTH] = "the cores and the GPU"};
     if (is_on)
-        log_line(op, true, "on ", routes[op->plan.route]);
+        log_line(op, true, "on ",
+                 op->plan.express ? "the GPU, without StarPU" : routes[op->plan.route]);
 }
 
 void verbose_note_finished(const struct operation *op, const struct failure *failure)

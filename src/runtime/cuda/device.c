@@ -125,6 +125,7 @@ static const char *open_device(struct gpu *gpu, int staging_threads, bool among_
 const struct gpu_driver cuda_driver = {.find = find,
                                        .open = open_device,
                                        .room = device_memory_room,
+                                       .spare = device_memory_spare,
                                        .allocate = device_memory_allocate,
                                        .free = device_memory_free,
                                        .trim = device_memory_trim,

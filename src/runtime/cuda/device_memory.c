@@ -56,6 +56,12 @@ int64_t device_memory_room(const struct gpu *gpu)
     return larger(0, all / 10 * 9 - 256 * MIB);
 }
 
+int64_t device_memory_spare(const struct gpu *gpu)
+{
+    return pool_figure(pools[gpu->index], cudaMemPoolAttrReservedMemCurrent) -
+           pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemCurrent);
+}
+
 int64_t cuda_memory_peak(const struct gpu *gpu)
 {
     return pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemHigh);

@@ -14,6 +14,7 @@ cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it);
 
 /* The driver's entries. */
 int64_t device_memory_room(const struct gpu *gpu);
+int64_t device_memory_spare(const struct gpu *gpu);
 void *device_memory_allocate(const struct gpu *gpu, int64_t bytes);
 void device_memory_free(const struct gpu *gpu, void *memory);
 void device_memory_trim(const struct gpu *gpu, int64_t bytes);

@@ -1,0 +1,186 @@
+/* Three streams: uploads run ahead of the kernels, and each result leaves after its last writer. */
+#include "runtime/express.h"
+
+#include "parts.h"
+#include "runtime/operation.h"
+#include "runtime/scratch.h"
+#include "runtime/task_tiles.h"
+#include "runtime/tile_copies.h"
+
+#include <stdlib.h>
+
+/* They are used in turn. To wait for one that has been recorded again is only to wait longer. */
+enum { EVENTS = 64 };
+
+/* A tile on the device. */
+struct copy {
+    TAILQ_ENTRY(copy) in_list;
+    const struct tile *tile;
+    struct tile_data on_device;
+    cudaEvent_t complete; /* NULL unless it is due back on the host */
+};
+
+static struct express {
+    struct cuda_lane lane; /* borrowed for good, like the verdicts */
+    struct verdict *verdicts;
+    cudaStream_t streams[DIRECTIONS];
+    cudaEvent_t events[EVENTS];
+    unsigned events_used;
+
+    TAILQ_HEAD(, copy) copies;        /* the results in the order that they are complete */
+    struct task *unpublished[EVENTS]; /* each with that verdict */
+    int unpublished_count;
+} expresses[MAX_GPUS];
+
+static bool equip(struct express *express, const struct gpu *gpu)
+{
+    if (!express->lane.stream && !(express->lane = cuda_lane_borrow(gpu)).stream)
+        cuda_lane_give_back(&express->lane, &(struct verdict){0});
+    bool equipped = express->lane.stream;
+    for (cudaStream_t *s = express->streams; equipped && s < express->streams + DIRECTIONS; s++)
+        if (!*s && cudaStreamCreateWithFlags(s, cudaStreamNonBlocking) != cudaSuccess)
+            equipped = (*s = NULL);
+    for (cudaEvent_t *e = express->events; equipped && e < express->events + EVENTS; e++)
+        if (!*e && cudaEventCreateWithFlags(e, cudaEventDisableTiming) != cudaSuccess)
+            equipped = (*e = NULL);
+    express->verdicts = equipped ? cuda_verdicts_borrow() : NULL;
+    cudaGetLastError();
+    return express->verdicts;
+}
+
+/* The GPU stays current on the thread. */
+struct express *express_open(const struct gpu *gpu)
+{
+    struct express *express = &expresses[gpu->index];
+    device_enter(gpu);
+    TAILQ_INIT(&express->copies);
+    return express->verdicts || equip(express, gpu) ? express : NULL;
+}
+
+static cudaEvent_t mark(struct express *express, cudaStream_t stream)
+{
+    cudaEvent_t event = express->events[express->events_used++ % EVENTS];
+    note_fault(cudaEventRecord(event, stream));
+    return event;
+}
+
+static void move(struct express *express, enum direction direction, const struct copy *copy)
+{
+    struct transfer transfer =
+        tile_transfer(direction, tile_data_on_host(copy->tile), &copy->on_device);
+    cuda_transfer(express->lane.gpu, &transfer, express->streams[direction]);
+}
+
+static struct copy *copy_of(struct express *express, const struct tile *tile)
+{
+    struct copy *copy = TAILQ_FIRST(&express->copies);
+    while (copy && copy->tile != tile)
+        copy = TAILQ_NEXT(copy, in_list);
+    return copy;
+}
+
+/* NULL once it has failed the operation. */
+static struct copy *copy_new(struct express *express, struct operation *op, const struct tile *tile)
+{
+    struct copy *copy = scratch_memory(op, sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = (struct copy){.tile = tile, .on_device = *tile_data_on_host(tile)};
+    copy->on_device.ld = gpu_leading_dimension(copy->on_device.rows);
+    copy->on_device.data =
+        device_memory_allocate(express->lane.gpu, tile_data_bytes(&copy->on_device));
+    if (!copy->on_device.data) {
+        operation_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function,
+                                       "there is not enough memory on the GPU"));
+        return NULL;
+    }
+    TAILQ_INSERT_HEAD(&express->copies, copy, in_list);
+    return copy;
+}
+
+/* As a kernel is given them, or NULL once the operation has failed. */
+static void **bring_tiles(struct express *express, struct operation *op,
+                          const struct buffers *buffers)
+{
+    void **tiles = scratch_memory(op, buffers->count * sizeof *tiles);
+    bool uploads = false;
+    for (int i = 0; tiles && i < buffers->count; i++) {
+        const struct buffer *buffer = &buffers->of[i];
+        struct copy *copy = copy_of(express, buffer->tile);
+        bool is_due = !copy && (buffer->mode & STARPU_R);
+        if (!copy && !(copy = copy_new(express, op, buffer->tile)))
+            return NULL;
+        if (is_due)
+            move(express, UP, copy);
+        uploads |= is_due;
+        tiles[i] = &copy->on_device;
+    }
+    if (uploads)
+        note_fault(
+            cudaStreamWaitEvent(express->lane.stream, mark(express, express->streams[UP]), 0));
+    return tiles;
+}
+
+static void note_results(struct express *express, const struct buffers *buffers)
+{
+    cudaEvent_t complete = NULL;
+    for (const struct buffer *buffer = buffers->of; buffer < buffers->of + buffers->count;
+         buffer++) {
+        buffer->tile->writes += (buffer->mode & STARPU_W) != 0;
+        if (!(buffer->mode & STARPU_W) || buffer->owned)
+            continue;
+        struct copy *copy = copy_of(express, buffer->tile);
+        copy->complete = complete = complete ? complete : mark(express, express->lane.stream);
+        TAILQ_REMOVE(&express->copies, copy, in_list);
+        TAILQ_INSERT_TAIL(&express->copies, copy, in_list);
+    }
+}
+
+static void publish_verdicts(struct express *express)
+{
+    if (express->unpublished_count > 0)
+        note_fault(cudaStreamSynchronize(express->lane.stream));
+    for (int i = 0; i < express->unpublished_count; i++) {
+        task_publish(express->unpublished[i]);
+        free(express->unpublished[i]);
+    }
+    express->unpublished_count = 0;
+}
+
+/* Only a task behind a gate waits for the verdicts. The others may work on a failed factor. */
+void express_queue(struct express *express, struct task *task, const struct buffers *buffers)
+{
+    if (task->gated || express->unpublished_count == COUNT_OF(express->unpublished))
+        publish_verdicts(express);
+    void **tiles = task_is_dropped(task) ? NULL : bring_tiles(express, task->op, buffers);
+    struct cuda_lane lane = express->lane;
+    bool has_verdict = tiles && task->codelet->explain;
+    if (has_verdict) {
+        lane.verdict = &express->verdicts[express->unpublished_count];
+        *lane.verdict = (struct verdict){0};
+        express->unpublished[express->unpublished_count++] = task;
+    }
+    if (tiles) {
+        task_run_on_lent_lane(task, tiles, &lane);
+        note_results(express, buffers);
+    }
+    if (!has_verdict)
+        free(task);
+}
+
+/* A staged copy follows no stream, so this thread waits for each result itself. */
+void express_close(struct express *express, struct operation *op)
+{
+    struct copy *copy;
+    TAILQ_FOREACH (copy, &express->copies, in_list)
+        if (copy->complete && !op->failed) {
+            note_fault(cudaEventSynchronize(copy->complete));
+            move(express, DOWN, copy);
+        }
+    publish_verdicts(express);
+    note_fault(cudaStreamSynchronize(express->lane.stream));
+    for (int i = 0; i < DIRECTIONS; i++)
+        note_fault(cudaStreamSynchronize(express->streams[i]));
+    TAILQ_FOREACH (copy, &express->copies, in_list)
+        device_memory_free(express->lane.gpu, copy->on_device.data);
+}

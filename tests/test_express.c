@@ -1,0 +1,100 @@
+/* Small calls that skip StarPU. The numerical suites reach them too, with devices=gpu. */
+#include "dropin_support.h"
+#include "residuals.h"
+
+#include <unistd.h>
+
+enum { N = 96, TILE = 32 };
+
+static void begin(void)
+{
+    printed();
+    yoke_set("devices", "gpu");
+    yoke_set("verbose", "on");
+    set_tile(TILE);
+}
+
+/* Whether a call has taken that way since the last time. */
+static bool went_express(void)
+{
+    bool went = strstr(printed(), "without StarPU");
+    ck_assert(ftruncate(STDERR_FILENO, 0) == 0 && lseek(STDERR_FILENO, 0, SEEK_SET) == 0);
+    return went;
+}
+
+static bool squares_by_express(struct placed a, struct placed c)
+{
+    overwrite(c, identity(N));
+    assert_succeeds(multiply(a.matrix, a.matrix, c.matrix));
+    assert_holds(c, product_of(contents(a), contents(a)), 8 * N);
+    return went_express();
+}
+
+START_TEST(only_a_small_call_that_is_alone_goes_express)
+{
+    begin();
+    struct placed A = place_f64(random_plain(YOKE_F64, N, N)), C = place_f64(identity(N));
+    ck_assert(squares_by_express(A, C));
+    set_tile(8);
+    ck_assert(!squares_by_express(A, C));
+    set_tile(TILE);
+    yoke_set("device_memory", "1M");
+    ck_assert(!squares_by_express(A, C));
+    yoke_set("device_memory", NULL);
+    yoke_keep(A.matrix, true);
+    ck_assert(!squares_by_express(A, C));
+    yoke_keep(A.matrix, false);
+    overwrite(A, random_plain(YOKE_F64, N, N));
+    ck_assert(squares_by_express(A, C));
+    yoke_release(hold_back(place_f64(identity(N)).matrix));
+    ck_assert(!squares_by_express(A, C));
+    let_go();
+}
+END_TEST
+
+START_TEST(a_failed_express_solve_has_its_info_and_leaves_the_right_hand_side)
+{
+    begin();
+    struct plain b = random_plain(YOKE_F64, N, 5);
+    for (int64_t bad = 0; bad < N; bad += TILE - 1) {
+        struct placed A = place_f64(with_entry(identity(N), bad, bad, 0)), B = place_f64(b);
+        yoke_future *solved = _i ? yoke_gesv(A.matrix, place_indices(N).matrix, B.matrix)
+                                 : yoke_posv(YOKE_LOWER, A.matrix, B.matrix);
+        ck_assert_int_eq(yoke_info(solved), bad + 1);
+        ck_assert(went_express());
+        assert_holds(B, b, 0);
+        yoke_release(solved);
+    }
+}
+END_TEST
+
+/* They arrive before it is planned, while it runs, and after its end. */
+START_TEST(later_calls_follow_an_express_one)
+{
+    begin();
+    struct plain a = random_plain(YOKE_F64, N, N), square = product_of(a, a);
+    struct placed A = place_f64(a), C = place_f64(a), D = place_f64(a), E = place_f64(a);
+    int expresses = 0;
+    for (int round = 0; round < 60; round++) {
+        overwrite(A, a);
+        overwrite(C, a);
+        yoke_set_local("devices", "gpu");
+        yoke_release(multiply(A.matrix, A.matrix, C.matrix));
+        nap(10L * round);
+        yoke_set_local("devices", round % 2 ? "gpu" : "cpu");
+        yoke_release(multiply(A.matrix, A.matrix, D.matrix));
+        yoke_release(yoke_geadd(YOKE_NO_TRANS, -1, D.matrix, 2, C.matrix));
+        yoke_future *cleared = yoke_laset(YOKE_ALL, 0, 1, A.matrix);
+        assert_succeeds(yoke_lacpy(YOKE_ALL, C.matrix, E.matrix));
+        assert_succeeds(cleared);
+        assert_holds(E, square, 24 * N);
+        assert_holds(A, identity(N), 0);
+        expresses += went_express();
+    }
+    ck_assert_int_gt(expresses, 0);
+}
+END_TEST
+
+SUITE(express, ON_A_GPU(only_a_small_call_that_is_alone_goes_express),
+      TIMES_ON_A_GPU(a_failed_express_solve_has_its_info_and_leaves_the_right_hand_side, 2),
+      ON_A_GPU(later_calls_follow_an_express_one));

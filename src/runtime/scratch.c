@@ -36,7 +36,10 @@ struct view scratch_matrix(struct operation *op, yoke_type type, struct shape si
     if (op->plan.lockstep)
         return op->plan.lockstep->scratch(op, type, size, tile);
     struct held *held = hold(op, 0);
-    struct storage *matrix = held ? storage_of_zeros(type, size.rows, size.cols, 1) : NULL;
+    /* An express one never uses it on the host, where zeros can take a millisecond. */
+    struct storage *matrix = !held              ? NULL
+                             : op->plan.express ? storage_unset(type, size.rows, size.cols)
+                                                : storage_of_zeros(type, size.rows, size.cols, 1);
     if (matrix) {
         held->matrix = matrix;
         matrix->grid = grid_new(matrix, (struct shape){larger(1, tile.rows), larger(1, tile.cols)});

@@ -53,17 +53,30 @@ static struct storage *storage_new(const struct storage *description)
     return storage;
 }
 
-struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count)
+/* It takes over the memory, which may be NULL. */
+static struct storage *storage_owning(yoke_type type, struct item first, int64_t count)
 {
-    /* The pages of a large calloc cost nothing until a core or a copy writes them. */
-    struct item first = {calloc(larger(1, rows * cols * count), element_bytes(type)), rows, cols,
-                         .ld = rows};
-    struct storage description = storage_strided(type, first, larger(1, rows * cols), count);
+    first.ld = first.rows;
+    struct storage description =
+        storage_strided(type, first, larger(1, first.rows * first.cols), count);
     description.owned = true;
     struct storage *storage = first.data ? storage_new(&description) : NULL;
     if (!storage)
         free(first.data);
     return storage;
+}
+
+struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count)
+{
+    /* The pages of a large calloc cost nothing until a core or a copy writes them. */
+    char *data = calloc(larger(1, rows * cols * count), element_bytes(type));
+    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, count);
+}
+
+struct storage *storage_unset(yoke_type type, int64_t rows, int64_t cols)
+{
+    char *data = reallocarray(NULL, larger(1, rows * cols), element_bytes(type));
+    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, 1);
 }
 
 struct storage *storage_hold(struct storage *storage)

@@ -77,11 +77,12 @@ struct storage storage_strided(yoke_type type, struct item first, int64_t stride
 /* From the first element of a dense matrix or a strided batch to the end of the last. */
 int64_t storage_extent(const struct storage *storage);
 
-/* Both give NULL without memory. The first takes over the description's list, and also gives NULL,
+/* All give NULL without memory. The first takes over the description's list, and also gives NULL,
  * with `would_wait`, where a task would have to. In a description of device memory, `data` is that
  * too. */
 struct storage *storage_wrap(const struct storage *description, bool *would_wait);
 struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
+struct storage *storage_unset(yoke_type type, int64_t rows, int64_t cols);
 
 struct storage *storage_hold(struct storage *storage);
 void storage_drop(struct storage *storage);

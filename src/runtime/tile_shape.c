@@ -114,7 +114,7 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
     /* Each step of a small factorization waits for the last, so they had better be few. */
     if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))
-        order = power_of_two_within(length / 2, 1024, 2048);
+        order = power_of_two_within(length / 2, 512, 2048);
     if (!order)
         order = room > 0 ? order_for_gpu(length, storage->type)
                          : order_for_cores(length, request->factors);

@@ -100,11 +100,13 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
     const struct piece *piece = argument;
     const struct transfer *transfer = &piece->transfer;
     char *staged = ring_slot(piece->way->ring, piece->chunk) + packed_at % SLOT_BYTES;
-    /* The bus reads a slot faster from the cache, so only results bypass it. */
-    if (transfer->direction == UP)
-        memcpy(staged, host, bytes);
-    else
+    /* The bus reads a slot faster from the shared cache, which a long upload's slots reach. */
+    if (transfer->direction == DOWN)
         host_copy(host, staged, bytes, transfer->runs > 1 ? transfer->device_pitch : bytes);
+    else if (transfer->is_brief)
+        host_copy(staged, host, bytes, transfer->runs > 1 ? transfer->host_pitch : bytes);
+    else
+        memcpy(staged, host, bytes);
 }
 
 static void copy_piece(const struct piece *piece)

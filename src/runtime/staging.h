@@ -22,6 +22,9 @@ struct transfer {
     int64_t host_pitch, device_pitch, run_bytes, runs;
     /* Staged even if page-locked: the bus moves packed chunks faster than strided columns. */
     bool wants_packing;
+    /* Part of so few bytes that they would all stay in the cores' own caches, which the bus reads
+     * at a third of its rate. */
+    bool is_brief;
     const struct items *scattered; /* if not NULL, the host's side of the one run is these */
     bool has_gaps; /* what lies between the device's runs is not Yoke's, so it cannot be staged */
 };

@@ -68,6 +68,7 @@ static void move(struct express *express, enum direction direction, const struct
 {
     struct transfer transfer =
         tile_transfer(direction, tile_data_on_host(copy->tile), &copy->on_device);
+    transfer.is_brief = true;
     cuda_transfer(express->lane.gpu, &transfer, express->streams[direction]);
 }
 

@@ -6,12 +6,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void level_the_devices(void)
+static void require_gpu(void)
 {
     if (yoke_gpu_count() == 0) {
         fputs("This test needs a GPU.\n", stderr);
         abort();
     }
+}
+
+void close_the_express_way(void)
+{
+    require_gpu();
+    cost_model.express_bytes = 0;
+}
+
+void level_the_devices(void)
+{
+    require_gpu();
     cost_model.cores = 1;
     cost_model.of[GPU] = cost_model.of[CPU];
     cost_model.bus_rate = 1e15;

@@ -9,4 +9,7 @@ void level_the_devices(void);
 /* Sends the GPUs whatever they have kernels and room for. */
 void favour_the_gpus(void);
 
+/* Gives even small calls to StarPU. */
+void close_the_express_way(void);
+
 #endif

@@ -82,7 +82,7 @@ START_TEST(work_leaves_a_gpu_that_has_been_filled_and_returns_later)
 }
 END_TEST
 
-/* Just after a small call, the next does not ask what is free. */
+/* A small call that repeats the last does not ask what is free, but one of another kind does. */
 START_TEST(small_calls_go_on_while_the_gpu_is_filled)
 {
     enum { SMALL = 256 };
@@ -91,13 +91,18 @@ START_TEST(small_calls_go_on_while_the_gpu_is_filled)
     struct placed A = place_f64(a), C = place_f64(a);
     yoke_set("devices", "auto");
     favour_the_gpus();
-    for (int i = 0; i < 40; i++) {
+    for (int i = 0; i < 8; i++) {
         if (i == 2)
             fill_the_gpu();
         overwrite(C, a);
         assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
         assert_holds(C, square, 8 * SMALL);
         nap(30000);
+        if (i != 4)
+            continue;
+        struct placed square_root = place_f64(with_diagonal(identity(SMALL), 4));
+        assert_succeeds(yoke_potrf(YOKE_UPPER, square_root.matrix));
+        assert_holds(square_root, with_diagonal(identity(SMALL), 2), 0);
     }
     ck_assert_double_gt(yoke_counter("gpu_tasks"), 0);
     end_rival();
@@ -110,6 +115,7 @@ START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
     fork_rival();
     struct placed A = place_f64(twos()), C = place_f64(twos());
     set_tile(TILE);
+    close_the_express_way();
     yoke_set("devices", "gpu");
     for (int i = 0; i < 4; i++) /* every stream needs cuBLAS's handle, which takes memory too */
         assert_squares(A, C);

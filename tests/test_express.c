@@ -68,6 +68,39 @@ START_TEST(a_failed_express_solve_has_its_info_and_leaves_the_right_hand_side)
 }
 END_TEST
 
+START_TEST(no_row_is_swapped_by_a_bad_pivot)
+{
+    begin();
+    struct plain b = random_plain(YOKE_F64, N, 5);
+    struct placed A = place_f64(identity(N)), B = place_f64(b);
+    struct indices pivots = place_indices(N);
+    for (int64_t i = 0; i < N; i++)
+        set_index(pivots, i, i < N - 1 ? N : 1000000000);
+    assert_ends(yoke_getrs(YOKE_NO_TRANS, A.matrix, pivots.matrix, B.matrix), YOKE_INVALID_ARGUMENT,
+                "entry 96 of pivots");
+    ck_assert(went_express());
+    assert_holds(B, b, 0);
+}
+END_TEST
+
+/* The first results are complete long before the last tiles go up. */
+START_TEST(a_solve_of_many_tiles_goes_express)
+{
+    enum { ROWS = 4 * TILE, COLS = 6 * TILE };
+    begin();
+    struct plain a = triangle_of(YOKE_LOWER, positive_definite(YOKE_F64, ROWS));
+    struct plain b = random_plain(YOKE_F64, ROWS, COLS);
+    struct placed A = place_f64(a), B = place_f64(b);
+    for (int round = 0; round < 3; round++) {
+        overwrite(B, b);
+        assert_succeeds(
+            yoke_trsm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 1, A.matrix, B.matrix));
+        ck_assert(went_express());
+        assert_solves(YOKE_F64, a, contents(B), b);
+    }
+}
+END_TEST
+
 /* They arrive before it is planned, while it runs, and after its end. */
 START_TEST(later_calls_follow_an_express_one)
 {
@@ -97,4 +130,5 @@ END_TEST
 
 SUITE(express, ON_A_GPU(only_a_small_call_that_is_alone_goes_express),
       TIMES_ON_A_GPU(a_failed_express_solve_has_its_info_and_leaves_the_right_hand_side, 2),
+      ON_A_GPU(no_row_is_swapped_by_a_bad_pivot), ON_A_GPU(a_solve_of_many_tiles_goes_express),
       ON_A_GPU(later_calls_follow_an_express_one));

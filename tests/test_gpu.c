@@ -27,17 +27,11 @@ static void assert_moved(int up, int down)
     downloaded = yoke_counter("downloaded_bytes");
 }
 
-/* With StarPU, and where they can, without. */
-static void on_the_gpu_by_way(bool express)
-{
-    on_the_gpu();
-    ck_assert_int_gt(yoke_gpu_count(), 0); /* which fills the model */
-    cost_model.express_bytes *= express;
-}
-
 START_TEST(only_what_is_needed_moves)
 {
-    on_the_gpu_by_way(_i);
+    on_the_gpu();
+    if (_i)
+        close_the_express_way();
     struct placed A = place_f64(positive_definite(YOKE_F64, N)), C = place_f64(identity(N));
     yoke_matrix *owned = yoke_new(YOKE_F64, N, N);
     assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));

@@ -37,16 +37,32 @@ static const char *why_not_on(const struct gpu *gpu, const struct request *reque
     return why_no_kernel(request, gpu->back_end);
 }
 
-static int64_t room_on(const struct gpu *gpu, const struct request *request)
+/* Of dense matrices; else more than any GPU has. */
+static int64_t most_bytes_of(const struct request *request)
 {
-    int64_t cap = request->settings.device_memory, bytes = 0;
+    int64_t bytes = 0;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
         if (storage->form != DENSE || is_spectral(request) || request->own)
-            return gpu_memory_room(gpu, cap);
+            return INT64_MAX;
         bytes += storage->rows * storage->cols * element_bytes(storage->type);
     }
-    return gpu_memory_room_for(gpu, cap, bytes);
+    return bytes;
+}
+
+/* The latest that was given GPUs. Another like it needs no new handles, kernels or workspace. */
+static struct {
+    const char *function;
+    yoke_type type;
+    int64_t bytes;
+} latest;
+
+static int64_t room_on(const struct gpu *gpu, const struct request *request)
+{
+    int64_t cap = request->settings.device_memory;
+    bool repeats = request->function == latest.function && request->type == latest.type &&
+                   most_bytes_of(request) == latest.bytes;
+    return repeats ? gpu_memory_room_again(gpu, cap, latest.bytes) : gpu_memory_room(gpu, cap);
 }
 
 /* The one with least room sets the size of the tiles and of the blocks for all. */
@@ -111,7 +127,12 @@ struct fleet fleet_for(const struct request *request, struct obstacle *obstacle)
     if (request->own)
         return fleet_of(bit_of(gpus_next(able, NULL)), request);
     unsigned members = without_slow(without_cramped(able, request), request->type);
-    return fleet_of(request->settings.reproducible ? only_like_first(members) : members, request);
+    struct fleet fleet =
+        fleet_of(request->settings.reproducible ? only_like_first(members) : members, request);
+    latest.function = request->function;
+    latest.type = request->type;
+    latest.bytes = most_bytes_of(request);
+    return fleet;
 }
 
 struct fleet fleet_for_any_tiles(const struct settings *settings)

@@ -18,7 +18,7 @@ int64_t gpu_memory_share(const struct gpu *gpu)
 }
 
 /* Asking takes as long as a small operation does, so an answer serves for a while: and longer for
- * one whose tiles no other process can deny it. */
+ * one that finds the memory of its predecessor at hand. */
 static bool answer_serves(const struct gpu *gpu, int64_t bytes)
 {
     enum { FOR_ANY = 10000000, FOR_SMALL = 1000000000 }; /* nanoseconds */
@@ -28,7 +28,7 @@ static bool answer_serves(const struct gpu *gpu, int64_t bytes)
                              driver_of(gpu)->spare && bytes <= driver_of(gpu)->spare(gpu));
 }
 
-int64_t gpu_memory_room_for(const struct gpu *gpu, int64_t cap, int64_t bytes)
+int64_t gpu_memory_room_again(const struct gpu *gpu, int64_t cap, int64_t bytes)
 {
     struct account *account = &accounts[gpu->index];
     if (!answer_serves(gpu, bytes)) {
@@ -40,7 +40,7 @@ int64_t gpu_memory_room_for(const struct gpu *gpu, int64_t cap, int64_t bytes)
 
 int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
 {
-    return gpu_memory_room_for(gpu, cap, INT64_MAX);
+    return gpu_memory_room_again(gpu, cap, INT64_MAX);
 }
 
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower)

@@ -235,13 +235,21 @@ static bool is_alone(const struct operation *op)
     return alone;
 }
 
-/* StarPU's own trace would not show it. */
+/* Plain arithmetic, none of whose tasks needs the cores or relies on an earlier one to halt it.
+ * Light products are left out, since their estimate does not count whole tiles. */
+static bool is_plain(const struct request *request)
+{
+    return request->flops > 0 && request->traffic == 0 && !request->own && !request->waits &&
+           !is_spectral(request);
+}
+
+/* Being alone is a matter of timing, and StarPU's own trace would not show it. */
 static bool suits_express(const struct operation *op, struct estimate estimate)
 {
     const struct request *request = &op->request;
     return estimate.route == ON_GPU && cost_is_small(estimate, op->plan.fleet) &&
-           request->flops > 0 && !request->own && !request->waits && !is_spectral(request) &&
-           !request->settings.reproducible && !fxt_trace_is_on() && is_alone(op);
+           is_plain(request) && !request->settings.reproducible && !fxt_trace_is_on() &&
+           is_alone(op);
 }
 
 static bool tile_and_route(struct operation *op, bool has_new_tiles)

@@ -142,8 +142,8 @@ static bool hand_over(struct operation *op)
     return (is_long(op) || op->request.waits) && hand_to_crew(op);
 }
 
-/* False for an express one, which is only planned. */
-static bool plan_and_unroll(struct operation *op)
+/* Returns an express one, which it only plans; else NULL. */
+static struct operation *plan_and_unroll(struct operation *op)
 {
     const char *why_not = engine_start();
     if (why_not)
@@ -154,15 +154,15 @@ static bool plan_and_unroll(struct operation *op)
     submitter_unlock();
     if (!planned && !op->request.communicator) {
         operation_unrolled(op);
-        return true;
+        return NULL;
     }
     if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
         fresh_pages_fault_in(op);
     if (op->plan.express)
-        return false;
+        return op;
     if (!hand_over(op))
         unroll(op);
-    return true;
+    return NULL;
 }
 
 static void free_retired_grid(void)
@@ -216,9 +216,9 @@ static struct operation *do_next_chore(void)
     }
     struct operation *op = line_take(&to_plan);
     pthread_mutex_unlock(&order_lock);
-    bool done = plan_and_unroll(op);
+    struct operation *express = plan_and_unroll(op);
     pthread_mutex_lock(&order_lock);
-    return done ? NULL : op;
+    return express;
 }
 
 static void *plan_in_turn(void *unused)

@@ -173,12 +173,22 @@ static cudaError_t copy_directly(struct bus *bus, const struct transfer *t, cuda
     return error;
 }
 
-bool cuda_is_page_locked(const void *address)
+static bool is_page_locked(const void *address)
 {
     struct cudaPointerAttributes attributes;
-    return gpus_of(CUDA_BACK_END) &&
-           cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+    return cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
            attributes.type == cudaMemoryTypeHost;
+}
+
+bool cuda_is_page_locked(const void *address)
+{
+    const struct gpu *gpu = gpus_next(gpus_of(CUDA_BACK_END), NULL);
+    if (!gpu)
+        return false;
+    int previous = device_enter(gpu);
+    bool locked = is_page_locked(address);
+    device_leave(gpu, previous);
+    return locked;
 }
 
 static bool is_worth_staging(const struct transfer *t)
@@ -187,7 +197,7 @@ static bool is_worth_staging(const struct transfer *t)
         return t->run_bytes > 0;
     const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
     return t->run_bytes * t->runs >= SMALLEST_STAGED &&
-           (t->wants_packing || !cuda_is_page_locked(t->host) || !cuda_is_page_locked(last));
+           (t->wants_packing || !is_page_locked(t->host) || !is_page_locked(last));
 }
 
 static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
@@ -224,7 +234,7 @@ void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *
     const struct transfer as_upload = {UP, .run_bytes = bytes, .runs = 1};
     int previous = device_enter(to);
     struct cuda_span *span = cuda_span_begin(to, used);
-    bool has_overflowed = cuda_is_page_locked(source) || cuda_is_page_locked(target);
+    bool has_overflowed = is_page_locked(source) || is_page_locked(target);
     note_fault(has_overflowed
                    ? cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, used)
                    : cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));

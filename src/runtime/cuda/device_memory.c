@@ -58,8 +58,11 @@ int64_t device_memory_room(const struct gpu *gpu)
 
 int64_t device_memory_spare(const struct gpu *gpu)
 {
-    return pool_figure(pools[gpu->index], cudaMemPoolAttrReservedMemCurrent) -
-           pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemCurrent);
+    int previous = device_enter(gpu);
+    int64_t spare = pool_figure(pools[gpu->index], cudaMemPoolAttrReservedMemCurrent) -
+                    pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemCurrent);
+    device_leave(gpu, previous);
+    return spare;
 }
 
 int64_t cuda_memory_peak(const struct gpu *gpu)

@@ -9,8 +9,10 @@
 
 #include <stdlib.h>
 
-/* They are used in turn. To wait for one that has been recorded again is only to wait longer. */
-enum { EVENTS = 64 };
+/* The kernels' ends take the events in turn. All are on one stream, so to wait for one that has
+ * been recorded again is only to wait longer. */
+enum { KERNEL_ENDS = 64, UPLOADS_END = KERNEL_ENDS, EVENTS };
+enum { MOST_UNPUBLISHED = 64 };
 
 /* A tile on the device. */
 struct copy {
@@ -25,26 +27,33 @@ static struct express {
     struct verdict *verdicts;
     cudaStream_t streams[DIRECTIONS];
     cudaEvent_t events[EVENTS];
-    unsigned events_used;
+    unsigned kernel_ends;
 
-    TAILQ_HEAD(, copy) copies;        /* the results in the order that they are complete */
-    struct task *unpublished[EVENTS]; /* each with that verdict */
+    TAILQ_HEAD(, copy) copies; /* the results in the order that they are complete */
+    struct task *unpublished[MOST_UNPUBLISHED]; /* task i has verdict i */
     int unpublished_count;
 } expresses[MAX_GPUS];
 
+/* What it has made before a refusal serves the next try. */
 static bool equip(struct express *express, const struct gpu *gpu)
 {
-    if (!express->lane.stream && !(express->lane = cuda_lane_borrow(gpu)).stream)
+    if (!express->lane.stream && !(express->lane = cuda_lane_borrow(gpu)).stream) {
         cuda_lane_give_back(&express->lane, &(struct verdict){0});
-    bool equipped = express->lane.stream;
-    for (cudaStream_t *s = express->streams; equipped && s < express->streams + DIRECTIONS; s++)
-        if (!*s && cudaStreamCreateWithFlags(s, cudaStreamNonBlocking) != cudaSuccess)
-            equipped = (*s = NULL);
-    for (cudaEvent_t *e = express->events; equipped && e < express->events + EVENTS; e++)
-        if (!*e && cudaEventCreateWithFlags(e, cudaEventDisableTiming) != cudaSuccess)
-            equipped = (*e = NULL);
-    express->verdicts = equipped ? cuda_verdicts_borrow() : NULL;
-    cudaGetLastError();
+        return false;
+    }
+    for (int i = 0; i < DIRECTIONS; i++) {
+        cudaStream_t stream = express->streams[i];
+        if (!stream && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) != cudaSuccess)
+            return false;
+        express->streams[i] = stream;
+    }
+    for (int i = 0; i < EVENTS; i++) {
+        cudaEvent_t event = express->events[i];
+        if (!event && cudaEventCreateWithFlags(&event, cudaEventDisableTiming) != cudaSuccess)
+            return false;
+        express->events[i] = event;
+    }
+    express->verdicts = cuda_verdicts_borrow();
     return express->verdicts;
 }
 
@@ -54,14 +63,23 @@ struct express *express_open(const struct gpu *gpu)
     struct express *express = &expresses[gpu->index];
     device_enter(gpu);
     TAILQ_INIT(&express->copies);
-    return express->verdicts || equip(express, gpu) ? express : NULL;
+    if (express->verdicts || equip(express, gpu))
+        return express;
+    cudaGetLastError();
+    return NULL;
 }
 
-static cudaEvent_t mark(struct express *express, cudaStream_t stream)
+static cudaEvent_t mark_end_of_kernels(struct express *express)
 {
-    cudaEvent_t event = express->events[express->events_used++ % EVENTS];
-    note_fault(cudaEventRecord(event, stream));
+    cudaEvent_t event = express->events[express->kernel_ends++ % KERNEL_ENDS];
+    note_fault(cudaEventRecord(event, express->lane.stream));
     return event;
+}
+
+static void make_kernels_follow_uploads(struct express *express)
+{
+    note_fault(cudaEventRecord(express->events[UPLOADS_END], express->streams[UP]));
+    note_fault(cudaStreamWaitEvent(express->lane.stream, express->events[UPLOADS_END], 0));
 }
 
 static void move(struct express *express, enum direction direction, const struct copy *copy)
@@ -80,6 +98,16 @@ static struct copy *copy_of(struct express *express, const struct tile *tile)
     return copy;
 }
 
+/* On a GPU that has just been filled, it asks until overflow.c gives way. */
+static void *allocate(const struct gpu *gpu, int64_t bytes)
+{
+    enum { TRIES = 200, MICROSECONDS_BETWEEN = 1000 };
+    void *memory;
+    for (int i = 1; !(memory = device_memory_allocate(gpu, bytes)) && i < TRIES; i++)
+        nap(MICROSECONDS_BETWEEN);
+    return memory;
+}
+
 /* NULL once it has failed the operation. */
 static struct copy *copy_new(struct express *express, struct operation *op, const struct tile *tile)
 {
@@ -88,8 +116,7 @@ static struct copy *copy_new(struct express *express, struct operation *op, cons
         return NULL;
     *copy = (struct copy){.tile = tile, .on_device = *tile_data_on_host(tile)};
     copy->on_device.ld = gpu_leading_dimension(copy->on_device.rows);
-    copy->on_device.data =
-        device_memory_allocate(express->lane.gpu, tile_data_bytes(&copy->on_device));
+    copy->on_device.data = allocate(express->lane.gpu, tile_data_bytes(&copy->on_device));
     if (!copy->on_device.data) {
         operation_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function,
                                        "there is not enough memory on the GPU"));
@@ -117,8 +144,7 @@ static void **bring_tiles(struct express *express, struct operation *op,
         tiles[i] = &copy->on_device;
     }
     if (uploads)
-        note_fault(
-            cudaStreamWaitEvent(express->lane.stream, mark(express, express->streams[UP]), 0));
+        make_kernels_follow_uploads(express);
     return tiles;
 }
 
@@ -131,7 +157,7 @@ static void note_results(struct express *express, const struct buffers *buffers)
         if (!(buffer->mode & STARPU_W) || buffer->owned)
             continue;
         struct copy *copy = copy_of(express, buffer->tile);
-        copy->complete = complete = complete ? complete : mark(express, express->lane.stream);
+        copy->complete = complete = complete ? complete : mark_end_of_kernels(express);
         TAILQ_REMOVE(&express->copies, copy, in_list);
         TAILQ_INSERT_TAIL(&express->copies, copy, in_list);
     }
@@ -151,7 +177,7 @@ static void publish_verdicts(struct express *express)
 /* Only a task behind a gate waits for the verdicts. The others may work on a failed factor. */
 void express_queue(struct express *express, struct task *task, const struct buffers *buffers)
 {
-    if (task->gated || express->unpublished_count == COUNT_OF(express->unpublished))
+    if (task->gated || express->unpublished_count == MOST_UNPUBLISHED)
         publish_verdicts(express);
     void **tiles = task_is_dropped(task) ? NULL : bring_tiles(express, task->op, buffers);
     struct cuda_lane lane = express->lane;

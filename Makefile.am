@@ -171,6 +171,7 @@ libengine_la_SOURCES = \
 	src/runtime/experience.c \
 	src/runtime/experience.h \
 	src/runtime/express.h \
+	src/runtime/express_choice.c \
 	src/runtime/failure.c \
 	src/runtime/failure.h \
 	src/runtime/fleet.c \

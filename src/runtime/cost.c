@@ -42,14 +42,8 @@ void cost_set_up(int cores)
         .direct_rate = fmin(40e9, 3e9 * cores),
         .strided_rate = 31e9,
         .bus_latency = 20e-6,
-        .express_bytes = 128 * MIB,
+        .express_bytes = 128 * (double)MIB,
     };
-}
-
-bool cost_is_small(struct estimate estimate, struct fleet fleet)
-{
-    return !fleet.lacks_panels && estimate.tasks <= SHORT_OPERATION &&
-           estimate.bytes <= fmin(cost_model.express_bytes, (double)uncounted_room(fleet.room));
 }
 
 double cost_rate(enum processor where, yoke_type type)

@@ -47,9 +47,6 @@ struct estimate {
 /* The operands have their tiles already. */
 struct estimate cost_of_operation(const struct request *request, struct fleet fleet);
 
-/* Whether it is small enough for express.h. */
-bool cost_is_small(struct estimate estimate, struct fleet fleet);
-
 double cost_rate(enum processor where, yoke_type type);
 
 /* How much of the cost of its upload an operation that reads it should bear. */

@@ -5,11 +5,13 @@
 #ifndef YOKE_EXPRESS_H
 #define YOKE_EXPRESS_H
 
-#include "gpu.h"
+#include "cost.h"
 
 struct buffers;
-struct operation;
 struct task;
+
+/* Of one that is being planned, and whose matrices had no tiles before. */
+bool express_suits(const struct operation *op, struct estimate estimate);
 
 /* For this thread. NULL if CUDA refuses something. */
 struct express *express_open(const struct gpu *gpu);

@@ -1,14 +1,12 @@
 /* Admits an operation: its tiles, its route and its place among the others. */
 #include "plan.h"
 
-#include "backlog.h"
 #include "batch_cost.h"
 #include "chunks.h"
 #include "engine.h"
 #include "experience.h"
 #include "express.h"
 #include "fleet.h"
-#include "fxt_trace.h"
 #include "gpu_memory.h"
 #include "grid.h"
 #include "operation.h"
@@ -222,36 +220,6 @@ static int64_t capacity_for(const struct plan *plan, double bytes)
     return plan->route != ON_CPU && bytes >= 0.9 * (double)room ? room - uncounted_room(room) : 0;
 }
 
-/* Nothing else would overlap with it, or use its tiles. */
-static bool is_alone(const struct operation *op)
-{
-    pthread_mutex_lock(&order_lock);
-    bool alone = backlog_length() == 1;
-    for (int i = 0; i < op->access_count; i++) {
-        const struct storage *storage = op->accesses[i].storage;
-        alone &= storage->form == DENSE && !storage->kept && !storage->owned && !storage->on_device;
-    }
-    pthread_mutex_unlock(&order_lock);
-    return alone;
-}
-
-/* Plain arithmetic, none of whose tasks needs the cores or relies on an earlier one to halt it.
- * Light products are left out, since their estimate does not count whole tiles. */
-static bool is_plain(const struct request *request)
-{
-    return request->flops > 0 && request->traffic == 0 && !request->own && !request->waits &&
-           !is_spectral(request);
-}
-
-/* Being alone is a matter of timing, and StarPU's own trace would not show it. */
-static bool suits_express(const struct operation *op, struct estimate estimate)
-{
-    const struct request *request = &op->request;
-    return estimate.route == ON_GPU && cost_is_small(estimate, op->plan.fleet) &&
-           is_plain(request) && !request->settings.reproducible && !fxt_trace_is_on() &&
-           is_alone(op);
-}
-
 static bool tile_and_route(struct operation *op, bool has_new_tiles)
 {
     const struct request *request = &op->request;
@@ -286,7 +254,7 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->capacity = capacity_for(plan, estimate.bytes);
     if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
         return false;
-    if (has_new_tiles && suits_express(op, estimate))
+    if (has_new_tiles && express_suits(op, estimate))
         plan->express = express_open(gpus_next(plan->fleet.members, NULL));
     if (!plan->express)
         note_whereabouts(op, estimate.starved);

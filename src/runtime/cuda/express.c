@@ -27,11 +27,11 @@ static struct express {
     struct verdict *verdicts;
     cudaStream_t streams[DIRECTIONS];
     cudaEvent_t events[EVENTS];
-    unsigned kernel_ends;
 
     TAILQ_HEAD(, copy) copies; /* the results in the order that they are complete */
     struct task *unpublished[MOST_UNPUBLISHED]; /* task i has verdict i */
     int unpublished_count;
+    unsigned kernel_ends;
 } expresses[MAX_GPUS];
 
 /* What it has made before a refusal serves the next try. */

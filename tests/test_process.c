@@ -160,9 +160,17 @@ static int exit_status_of(pid_t child)
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
+/* cuBLAS registers such handlers as it works, and they tear it down. */
+static void expect_gpu_left(void)
+{
+    if (!engine_is_exiting())
+        _exit(1);
+}
+
 static void leave(yoke_future *ready, void *unused)
 {
     (void)ready, (void)unused;
+    atexit(expect_gpu_left);
     exit(42);
 }
 

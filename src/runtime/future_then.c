@@ -1,5 +1,6 @@
 /* yoke_then: callbacks, on threads that come and go so that none waits for another. */
 #include "future.h"
+#include "process.h"
 #include "threads.h"
 
 #include <stdlib.h>
@@ -62,6 +63,7 @@ static bool wait_for_due(void)
 
 static void *run_callbacks(void *unused)
 {
+    process_watch_thread();
     pthread_mutex_lock(&order_lock);
     while (wait_for_due()) {
         struct continuation *continuation = take_due();
@@ -79,6 +81,7 @@ static void *run_callbacks(void *unused)
     }
     spare_threads--;
     pthread_mutex_unlock(&order_lock);
+    process_unwatch_thread();
     return unused;
 }
 

@@ -21,6 +21,25 @@ __attribute__((constructor)) static void watch_main_thread(void)
     before_exit_handlers(leave_gpu);
 }
 
+static _Thread_local bool is_watched;
+
+static void leave_gpu_if_watched(void *unused)
+{
+    if (is_watched)
+        leave_gpu(unused);
+}
+
+void process_watch_thread(void)
+{
+    is_watched = true;
+    as_this_thread_ends(leave_gpu_if_watched);
+}
+
+void process_unwatch_thread(void)
+{
+    is_watched = false;
+}
+
 /* After the program's exit handlers, and before the libraries that tasks use are torn down. */
 __attribute__((destructor)) static void after_exit_handlers(void)
 {

@@ -29,8 +29,7 @@ static bool is_alone(const struct operation *op)
  * Light products are left out, since their estimate does not count whole tiles. */
 static bool is_plain(const struct request *request)
 {
-    return request->flops > 0 && request->traffic == 0 && !request->own && !request->waits &&
-           !is_spectral(request);
+    return is_heavy_routine(request) && !request->waits && !is_spectral(request);
 }
 
 /* Being alone is a matter of timing, and StarPU's own trace would not show it. */

@@ -84,6 +84,12 @@ static inline bool is_spectral(const struct request *request)
     return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
 }
 
+/* One of Yoke's routines whose kernels are paced by their flops, unlike gemv or a copy. */
+static inline bool is_heavy_routine(const struct request *request)
+{
+    return request->flops > 0 && request->traffic == 0 && !request->own;
+}
+
 static inline bool takes_device_memory(const struct request *request)
 {
     for (int i = 0; i < request->operand_count; i++)

@@ -78,7 +78,7 @@ static bool wants_long_runs(const struct request *request, struct fleet fleet)
     for (int i = 0; i < request->operand_count; i++)
         if (request->operands[i].partly)
             return false;
-    return request->flops > 0 && request->traffic == 0 && !request->factors && !request->own &&
+    return is_heavy_routine(request) && !request->factors &&
            is_one_strong_gpu(fleet, request->type) && !outgrows(request, fleet.room / 2) &&
            COPIES_OVER_KERNELS * request->flops / cost_rate(GPU, request->type) <
                cost_of_transfer(bytes_of_operands(request));

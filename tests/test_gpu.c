@@ -106,6 +106,30 @@ START_TEST(page_locked_memory_is_copied_directly_even_if_locked_in_pieces)
 }
 END_TEST
 
+/* The cores flush it while the bus copies it: the express way first, and then through StarPU. */
+START_TEST(page_locked_memory_may_be_written_just_before_and_freed_just_after)
+{
+    enum { BYTES = sizeof(double) * N * N, ROUNDS = 20 };
+    on_the_gpu();
+    set_tile(_i ? 128 : TILE);
+    for (int round = 1; round <= ROUNDS; round++) {
+        double *a = yoke_malloc(BYTES), *c = yoke_malloc(BYTES);
+        yoke_matrix *A = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, N, N, a, N);
+        yoke_matrix *C = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, N, N, c, N);
+        int beta = round % 2, wrong = 0;
+        for (int i = 0; i < N * N; i++)
+            a[i] = round, c[i] = i;
+        assert_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, A, A, beta, C));
+        yoke_unwrap(A), yoke_unwrap(C);
+        yoke_free(a);
+        for (int i = 0; i < N * N; i++)
+            wrong += c[i] != N * round * round + beta * i;
+        yoke_free(c);
+        ck_assert_int_eq(wrong, 0);
+    }
+}
+END_TEST
+
 START_TEST(matrices_may_exceed_the_cap_on_device_memory)
 {
     yoke_set("devices", "gpu");
@@ -369,6 +393,7 @@ SUITE(gpu, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
       TIMES_ON_A_GPU(only_what_is_needed_moves, 2), ON_A_GPU(tiles_stay_on_the_gpu_along_a_chain),
       ON_A_GPU(a_cancelled_writer_still_delivers_what_came_before),
       ON_A_GPU(page_locked_memory_is_copied_directly_even_if_locked_in_pieces),
+      TIMES_ON_A_GPU(page_locked_memory_may_be_written_just_before_and_freed_just_after, 2),
       ON_A_GPU(matrices_may_exceed_the_cap_on_device_memory),
       ON_A_GPU(after_a_failed_copy_nothing_from_the_gpu_is_trusted),
       ON_A_GPU(small_work_stays_on_the_cores_and_large_work_goes_to_the_gpu),

@@ -5,6 +5,7 @@
 #include "runtime/engine.h"
 #include "runtime/experience.h"
 #include "runtime/fresh_pages.h"
+#include "runtime/host_copy.h"
 #include "runtime/huge_pages.h"
 #include "runtime/operation.h"
 #include "runtime/region.h"
@@ -154,6 +155,28 @@ START_TEST(a_fresh_output_gets_its_pages_and_keeps_its_values)
 END_TEST
 
 /* Each is cut by the end of a slot and of a piece somewhere. */
+/* A flush faults like a read, so it maps fresh pages, and dies on forbidden ones. */
+START_TEST(flushes_keep_to_their_runs_and_end_on_demand)
+{
+    const int64_t page = getpagesize(), runs = 8192, pitch = 4 * page;
+    struct ring *rings = huge_pages_map(DIRECTIONS * sizeof *rings, 2);
+    ck_assert(rings && (staging = staging_start(rings, 3, NULL)));
+    for (int64_t awaited = runs - 1; awaited > 0; awaited /= 4) {
+        char *host = mmap(NULL, runs * pitch, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        for (int64_t run = 0; run < runs; run++)
+            ck_assert_int_eq(mprotect(host + run * pitch + 3 * page, page, PROT_NONE), 0);
+        staging_flush(staging, &(struct transfer){UP, host + 5, NULL, pitch, 3 * page + 100,
+                                                  3 * page - 5, .runs = runs});
+        while (host_can_flush() && !resident_pages(host + awaited * pitch + 2 * page, 1))
+            nap(20);
+        staging_end_flushes();
+        ck_assert_int_eq(mprotect(host, runs * pitch, PROT_NONE), 0);
+        nap(2000);
+        munmap(host, runs * pitch);
+    }
+}
+END_TEST
+
 START_TEST(staging_carries_scattered_items_both_ways)
 {
     enum { COUNT = 900, MOST = 200 };
@@ -221,4 +244,5 @@ SUITE(parts, ONCE(a_host_that_beats_its_estimates_still_tries_the_close_routes),
       ONCE(routes_that_are_close_are_tried_and_the_best_is_kept),
       ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values),
       TIMES(overlaps_are_found_exactly, 2), ONCE(staging_carries_ragged_tiles_both_ways),
+      ONCE(flushes_keep_to_their_runs_and_end_on_demand),
       TIMES(the_tightest_cgroup_quota_counts, 4));

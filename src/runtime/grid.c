@@ -84,6 +84,15 @@ int64_t grid_rows_to_edge(struct view view, int64_t row)
                            : tile.rows - (view.stored_row + row) % tile.rows;
 }
 
+/* The caller may just have written it. Of a larger one, the caches hold too little to matter. */
+static bool may_be_cached(const struct storage *storage)
+{
+    const double most_bytes = 256 * (double)MIB;
+    double elements = (double)storage->rows * (double)storage->cols;
+    return !storage->owned && !storage->on_device &&
+           elements * (double)element_bytes(storage->type) <= most_bytes;
+}
+
 struct placement grid_place(struct view view, int64_t down, int64_t across)
 {
     const struct storage *storage = view.storage;
@@ -95,7 +104,8 @@ struct placement grid_place(struct view view, int64_t down, int64_t across)
     struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
                              .cols = smaller(grid->tile.cols, storage->cols - left),
                              .element_bytes = element_bytes(storage->type),
-                             .wants_packing = grid->wants_packing};
+                             .wants_packing = grid->wants_packing,
+                             .may_be_cached = may_be_cached(storage)};
     struct tile *tile = &grid->tiles[i + j * grid->count.rows];
     if (!tile->handle) {
         home.data = storage->data + (top + left * storage->ld) * home.element_bytes;

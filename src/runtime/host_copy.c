@@ -1,11 +1,12 @@
 /* Copies with streaming stores, which spare reading the destination. memcpy uses them only for far
- * longer runs than a tile's column. */
+ * longer runs than a tile's column. Other processors than x86's copy plainly, and do not flush. */
 #include "host_copy.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <immintrin.h>
 
 enum { LINE = 64, FURTHEST_PREFETCH = 32768 };
@@ -35,6 +36,20 @@ void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
     memcpy(to + head + body, from + head + body, bytes - head - body);
 }
 
+bool host_can_flush(void)
+{
+    enum { EXTENDED_FEATURES = 7 };
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid_count(EXTENDED_FEATURES, 0, &eax, &ebx, &ecx, &edx) &&
+           (ebx & bit_CLFLUSHOPT);
+}
+
+__attribute__((target("clflushopt"))) void host_flush(char *start, int64_t bytes)
+{
+    for (int64_t i = -(int64_t)((uintptr_t)start % LINE); i < bytes; i += LINE)
+        _mm_clflushopt(start + i);
+}
+
 void host_copy_fence(void)
 {
     _mm_sfence();
@@ -44,6 +59,16 @@ void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
 {
     (void)next_run;
     memcpy(to, from, bytes);
+}
+
+bool host_can_flush(void)
+{
+    return false;
+}
+
+void host_flush(char *start, int64_t bytes)
+{
+    (void)start, (void)bytes;
 }
 
 void host_copy_fence(void)

@@ -1,11 +1,18 @@
-/* Copying between host buffers that this core will not read again. */
+/* Keeps host buffers that the cores will not read again out of their caches. */
 #ifndef YOKE_HOST_COPY_H
 #define YOKE_HOST_COPY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The next copy is expected to read from `from + next_run`. */
 void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run);
+
+/* Asking is slow in a virtual machine. */
+bool host_can_flush(void);
+
+/* Sends those bytes from every core's cache to memory. */
+void host_flush(char *start, int64_t bytes);
 
 /* Makes this thread's copies visible to other cores and to devices. */
 void host_copy_fence(void);

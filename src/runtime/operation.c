@@ -7,6 +7,7 @@
 #include "process.h"
 #include "profile.h"
 #include "stages.h"
+#include "staging.h"
 #include "submitter.h"
 #include "verbose.h"
 
@@ -114,6 +115,8 @@ void request_drop(const struct request *request)
 
 static void finish(struct operation *op)
 {
+    if (op->plan.admitted && op->plan.route != ON_CPU)
+        staging_end_flushes(); /* the caller is about to have its memory back */
     struct outcome outcome = marks_outcome(op);
     if (op->failure && !op->failed_when_settled)
         marks_set_late(op);

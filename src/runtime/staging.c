@@ -1,4 +1,5 @@
-/* The threads that fill and drain the rings. Many share each chunk, so the first leaves early. */
+/* The threads that fill and drain the rings, and flush for the copies that need none. Many share
+ * each chunk, so the first leaves early. */
 #include "staging.h"
 
 #include "base.h"
@@ -23,8 +24,12 @@ struct job {
     int64_t taken; /* bytes of the packed image */
 };
 
+struct line {
+    struct job *first, *last;
+};
+
 struct piece {
-    struct way *way;
+    struct way *way; /* NULL for a flush */
     struct transfer transfer;
     uint32_t chunk;
     int64_t offset, bytes;
@@ -32,16 +37,19 @@ struct piece {
 
 struct way {
     struct ring *ring;
-    struct job *first, *last;
+    struct line jobs;
     uint32_t chunks_added, chunks_begun;
     int64_t bytes_left[SLOTS]; /* of each chunk begun */
 };
 
 static struct staging {
     pthread_mutex_t lock;
-    pthread_cond_t job_added, limit_raised;
+    pthread_cond_t job_added, limit_raised, flushes_ended;
     int threads_begun, most_threads;
     struct way ways[DIRECTIONS];
+    bool can_flush;
+    struct line flushes;
+    int threads_flushing, threads_ending; /* the second wait for the first, so none is added */
     char near[PCI_ADDRESS_BYTES];
 } stagings[MAX_GPUS];
 static int staging_count;
@@ -73,25 +81,51 @@ static int64_t image_bytes(const struct transfer *transfer)
     return transfer->device_pitch * transfer->runs;
 }
 
-static bool take_piece(struct way *way, struct piece *piece)
+static bool add_job(struct line *line, const struct transfer *transfer)
 {
-    struct job *job = way->first;
+    struct job *job = malloc(sizeof *job);
     if (!job)
         return false;
+    *job = (struct job){.transfer = *transfer};
+    *(line->first ? &line->last->next : &line->first) = job;
+    line->last = job;
+    return true;
+}
+
+static void remove_first_job(struct line *line)
+{
+    struct job *job = line->first;
+    line->first = job->next;
+    free(job);
+}
+
+static struct piece cut_piece(struct line *line)
+{
+    struct job *job = line->first;
     int64_t remaining = image_bytes(&job->transfer) - job->taken;
+    struct piece piece = {
+        .transfer = job->transfer, .offset = job->taken, .bytes = smaller(remaining, PIECE_BYTES)};
+    job->taken += piece.bytes;
+    if (piece.bytes == remaining)
+        remove_first_job(line);
+    return piece;
+}
+
+static bool take_piece(struct way *way, struct piece *piece)
+{
+    const struct job *job = way->jobs.first;
+    if (!job)
+        return false;
     if (job->taken % SLOT_BYTES == 0) {
         if (!has_reached(way->ring->bus_done,
                          count_needed(job->transfer.direction == UP, way->chunks_begun)))
             return false;
-        way->bytes_left[way->chunks_begun++ % SLOTS] = smaller(remaining, SLOT_BYTES);
+        way->bytes_left[way->chunks_begun++ % SLOTS] =
+            smaller(image_bytes(&job->transfer) - job->taken, SLOT_BYTES);
     }
-    *piece = (struct piece){way, job->transfer, way->chunks_begun - 1, job->taken,
-                            smaller(remaining, PIECE_BYTES)};
-    job->taken += piece->bytes;
-    if (piece->bytes == remaining) {
-        way->first = job->next;
-        free(job);
-    }
+    *piece = cut_piece(&way->jobs);
+    piece->way = way;
+    piece->chunk = way->chunks_begun - 1;
     return true;
 }
 
@@ -109,18 +143,24 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
         memcpy(staged, host, bytes);
 }
 
-static void copy_piece(const struct piece *piece)
+static void flush_stretch(char *host, int64_t packed_at, int64_t bytes, const void *argument)
+{
+    (void)packed_at, (void)argument;
+    host_flush(host, bytes);
+}
+
+static void work_through(const struct piece *piece, stretch_visitor *visit)
 {
     const struct transfer *transfer = &piece->transfer;
     int64_t end = piece->offset + piece->bytes, pitch = transfer->device_pitch;
     if (transfer->scattered)
-        items_visit(transfer->scattered, (struct span){piece->offset, end}, copy_stretch, piece);
+        items_visit(transfer->scattered, (struct span){piece->offset, end}, visit, piece);
     for (int64_t run = piece->offset / pitch; !transfer->scattered && run * pitch < end; run++) {
         int64_t from = larger(run * pitch, piece->offset);
         int64_t bytes = smaller(run * pitch + transfer->run_bytes, end) - from;
         if (bytes > 0)
-            copy_stretch(transfer->host + run * transfer->host_pitch + (from - run * pitch), from,
-                         bytes, piece);
+            visit(transfer->host + run * transfer->host_pitch + (from - run * pitch), from, bytes,
+                  piece);
     }
     host_copy_fence();
 }
@@ -132,6 +172,18 @@ static void finish_piece(const struct piece *piece)
     while (way->ring->cores_done != way->chunks_begun &&
            way->bytes_left[way->ring->cores_done % SLOTS] == 0)
         way->ring->cores_done++;
+}
+
+/* Under the lock, which it lets go meanwhile. */
+static void flush_a_piece(struct staging *s)
+{
+    struct piece piece = cut_piece(&s->flushes);
+    s->threads_flushing++;
+    pthread_mutex_unlock(&s->lock);
+    work_through(&piece, flush_stretch);
+    pthread_mutex_lock(&s->lock);
+    if (--s->threads_flushing == 0)
+        pthread_cond_broadcast(&s->flushes_ended);
 }
 
 /* The bus cannot wake a thread, so its count is polled. */
@@ -163,12 +215,14 @@ static void *stage(void *argument)
             take_piece(&s->ways[first == UP ? DOWN : UP], &piece)) {
             pthread_mutex_unlock(&s->lock);
             int64_t start = profile_clock();
-            copy_piece(&piece);
+            work_through(&piece, copy_stretch);
             profile_add_cost(STAGING, start, (double)piece.bytes);
             pthread_mutex_lock(&s->lock);
             finish_piece(&piece);
             tries = 0;
-        } else if (s->ways[UP].first || s->ways[DOWN].first) {
+        } else if (s->flushes.first) {
+            flush_a_piece(s);
+        } else if (s->ways[UP].jobs.first || s->ways[DOWN].jobs.first) {
             pthread_mutex_unlock(&s->lock);
             wait_for_bus(++tries);
             pthread_mutex_lock(&s->lock);
@@ -182,8 +236,12 @@ static void *stage(void *argument)
 struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const char *near)
 {
     struct staging *s = &stagings[staging_count];
-    *s = (struct staging){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                          PTHREAD_COND_INITIALIZER, .most_threads = INT_MAX,
+    *s = (struct staging){PTHREAD_MUTEX_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER,
+                          .most_threads = INT_MAX,
+                          .can_flush = host_can_flush(),
                           .ways = {[UP].ring = &rings[UP], [DOWN].ring = &rings[DOWN]}};
     snprintf(s->near, sizeof s->near, "%s", near ? near : "");
     bool any = false;
@@ -207,17 +265,35 @@ void staging_limit_threads(int most)
 
 bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *first_chunk)
 {
-    struct job *job = malloc(sizeof *job);
-    if (!job)
-        return false;
-    *job = (struct job){.transfer = *transfer};
     struct way *way = &s->ways[transfer->direction];
     pthread_mutex_lock(&s->lock);
-    *(way->first ? &way->last->next : &way->first) = job;
-    way->last = job;
+    bool added = add_job(&way->jobs, transfer);
     *first_chunk = way->chunks_added;
-    way->chunks_added += (uint32_t)divide_up(image_bytes(transfer), SLOT_BYTES);
+    way->chunks_added += added ? (uint32_t)divide_up(image_bytes(transfer), SLOT_BYTES) : 0;
     pthread_mutex_unlock(&s->lock);
     pthread_cond_broadcast(&s->job_added);
-    return true;
+    return added;
+}
+
+void staging_flush(struct staging *s, const struct transfer *transfer)
+{
+    pthread_mutex_lock(&s->lock);
+    bool added = s->can_flush && s->threads_ending == 0 && add_job(&s->flushes, transfer);
+    pthread_mutex_unlock(&s->lock);
+    if (added)
+        pthread_cond_broadcast(&s->job_added);
+}
+
+void staging_end_flushes(void)
+{
+    for (struct staging *s = stagings; s < stagings + staging_count; s++) {
+        pthread_mutex_lock(&s->lock);
+        while (s->flushes.first)
+            remove_first_job(&s->flushes);
+        s->threads_ending++;
+        while (s->threads_flushing > 0)
+            pthread_cond_wait(&s->flushes_ended, &s->lock);
+        s->threads_ending--;
+        pthread_mutex_unlock(&s->lock);
+    }
 }

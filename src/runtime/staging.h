@@ -1,8 +1,9 @@
-/* The cores' half of a copy between pageable memory and a device.
+/* The cores' half of a copy between the host and a device.
  *
- * A tile's packed image passes in chunks through a ring of page-locked slots, one ring for each
- * direction. The cores and the bus each count the chunks that they are done with, and wait only on
- * the other's count. Neither ever calls the other, so neither can hold a lock that the other needs.
+ * A pageable tile's packed image passes in chunks through a ring of page-locked slots, one ring for
+ * each direction. The cores and the bus each count the chunks that they are done with, and wait
+ * only on the other's count. Neither ever calls the other, so neither can hold a lock that the
+ * other needs.
  */
 #ifndef YOKE_STAGING_H
 #define YOKE_STAGING_H
@@ -22,9 +23,9 @@ struct transfer {
     int64_t host_pitch, device_pitch, run_bytes, runs;
     /* Staged even if page-locked: the bus moves packed chunks faster than strided columns. */
     bool wants_packing;
-    /* Part of so few bytes that they would all stay in the cores' own caches, which the bus reads
-     * at a third of its rate. */
-    bool is_brief;
+    /* The bus reaches what is in the cores' own caches at a sixth of its rate. */
+    bool may_be_cached; /* the host's side */
+    bool is_brief;      /* part of so few bytes that, once staged, they would all stay there */
     const struct items *scattered; /* if not NULL, the host's side of the one run is these */
     bool has_gaps; /* what lies between the device's runs is not Yoke's, so it cannot be staged */
 };
@@ -70,5 +71,12 @@ void staging_limit_threads(int most);
 /* Queues the cores' work, and gives the number of its first chunk. False without memory. The bus
  * must be given its half in the same order. */
 bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *first_chunk);
+
+/* For a copy that is not staged: the threads empty the caches of its host side, ahead of the bus.
+ * That changes only its speed, so the bus does not wait for them. */
+void staging_flush(struct staging *s, const struct transfer *transfer);
+
+/* Abandons all flushes. Once it returns, their memory may be unmapped. */
+void staging_end_flushes(void);
 
 #endif

@@ -23,7 +23,8 @@ struct transfer tile_transfer(enum direction direction, const struct tile_data *
                                 .device_pitch = device->ld * host->element_bytes,
                                 .run_bytes = host->rows * host->element_bytes,
                                 .runs = host->cols,
-                                .wants_packing = host->wants_packing && host->ld > host->rows};
+                                .wants_packing = host->wants_packing && host->ld > host->rows,
+                                .may_be_cached = host->may_be_cached && direction == UP};
     if (host->items.count > 0)
         transfer = transfer_of_items(direction, &host->items, device->data);
     counter_add(direction == UP ? UPLOADED_BYTES : DOWNLOADED_BYTES,

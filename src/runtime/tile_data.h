@@ -14,7 +14,7 @@
 struct tile_data {
     char *data;
     int64_t rows, cols, ld, element_bytes;
-    bool wants_packing;
+    bool wants_packing, may_be_cached; /* see struct transfer */
     struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
     char *on_device;    /* its home, if that is there. Then no copy is packed. */
 };

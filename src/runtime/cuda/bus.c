@@ -191,12 +191,17 @@ bool cuda_is_page_locked(const void *address)
     return locked;
 }
 
+static bool is_worth_waking_cores(const struct transfer *t)
+{
+    return t->run_bytes * t->runs >= SMALLEST_STAGED;
+}
+
 static bool is_worth_staging(const struct transfer *t)
 {
     if (t->scattered)
         return t->run_bytes > 0;
     const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
-    return t->run_bytes * t->runs >= SMALLEST_STAGED &&
+    return is_worth_waking_cores(t) &&
            (t->wants_packing || !is_page_locked(t->host) || !is_page_locked(last));
 }
 
@@ -205,6 +210,8 @@ static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t 
     bool staged_first = is_worth_staging(transfer);
     if (staged_first && copy_staged(bus, transfer, stream))
         return;
+    if (!staged_first && bus->staging && transfer->may_be_cached && is_worth_waking_cores(transfer))
+        staging_flush(bus->staging, transfer);
     cudaError_t error = copy_directly(bus, transfer, stream);
     if (error == cudaSuccess)
         return;

@@ -19,6 +19,7 @@ struct copy {
     TAILQ_ENTRY(copy) in_list;
     const struct tile *tile;
     struct tile_data on_device;
+    bool was_uploaded;
     cudaEvent_t complete; /* NULL unless it is due back on the host */
 };
 
@@ -82,11 +83,13 @@ static void make_kernels_follow_uploads(struct express *express)
     note_fault(cudaStreamWaitEvent(express->lane.stream, express->events[UPLOADS_END], 0));
 }
 
-static void move(struct express *express, enum direction direction, const struct copy *copy)
+static void move(struct express *express, enum direction direction, struct copy *copy)
 {
-    struct transfer transfer =
-        tile_transfer(direction, tile_data_on_host(copy->tile), &copy->on_device);
+    const struct tile_data *on_host = tile_data_on_host(copy->tile);
+    struct transfer transfer = tile_transfer(direction, on_host, &copy->on_device);
     transfer.is_brief = true;
+    transfer.may_be_cached = on_host->may_be_cached && !copy->was_uploaded;
+    copy->was_uploaded |= direction == UP;
     cuda_transfer(express->lane.gpu, &transfer, express->streams[direction]);
 }
 

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "runtime/cgroup.h"
+#include "runtime/cost.h"
 #include "runtime/engine.h"
 #include "runtime/experience.h"
 #include "runtime/fresh_pages.h"
@@ -11,6 +12,7 @@
 #include "runtime/region.h"
 #include "runtime/staging.h"
 #include "runtime/storage.h"
+#include "runtime/tile_shape.h"
 #include "runtime/topology.h"
 
 #include <stdio.h>
@@ -98,6 +100,30 @@ START_TEST(staging_carries_ragged_tiles_both_ways)
         ck_assert(memcmp(from, back, pitch * runs) == 0);
         forget_memory();
     }
+}
+END_TEST
+
+START_TEST(a_product_gets_large_tiles_only_if_the_cores_share_them_evenly)
+{
+    static const struct {
+        int cores, order;
+        bool partly, factors;
+        int tile;
+    } cases[] = {{16, 4096, .tile = 1024},
+                 {12, 4096, .tile = 512},
+                 {16, 2048, .tile = 256},
+                 {16, 4000, .tile = 512},
+                 {16, 4096, .partly = true, .tile = 512},
+                 {16, 4096, .factors = true, .tile = 256}};
+    struct storage storage = {.type = YOKE_F64, .rows = cases[_i].order, .cols = cases[_i].order};
+    struct request request = {.operands = {{.view = whole(&storage), .partly = cases[_i].partly},
+                                           {.view = whole(&storage), .writes = true}},
+                              .operand_count = 2,
+                              .type = YOKE_F64,
+                              .flops = 1,
+                              .factors = cases[_i].factors};
+    cost_set_up(cases[_i].cores);
+    ck_assert_int_eq(tile_shape_for(&request, &storage, (struct fleet){0}).rows, cases[_i].tile);
 }
 END_TEST
 
@@ -239,7 +265,8 @@ START_TEST(a_host_that_beats_its_estimates_still_tries_the_close_routes)
 }
 END_TEST
 
-SUITE(parts, ONCE(a_host_that_beats_its_estimates_still_tries_the_close_routes),
+SUITE(parts, TIMES(a_product_gets_large_tiles_only_if_the_cores_share_them_evenly, 6),
+      ONCE(a_host_that_beats_its_estimates_still_tries_the_close_routes),
       ONCE(staging_carries_scattered_items_both_ways),
       ONCE(routes_that_are_close_are_tried_and_the_best_is_kept),
       ONCE(a_fresh_output_gets_its_pages_and_keeps_its_values),

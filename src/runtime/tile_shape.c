@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32 };
+enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32, FULL_RATE_ON_CORE = 1024 };
 
 /* Each stream may hold three tiles while it waits for a fourth. */
 double tile_shape_needs(struct shape tile, yoke_type type)
@@ -41,6 +41,21 @@ static int64_t order_for_cores(int64_t length, bool factors)
     while (length / parts > 2048)
         parts *= 2;
     return larger(128, round_up(divide_up(length, parts), 32));
+}
+
+/* A general product's tasks are all alike. If tiles of that order give each core the same share of
+ * its result, more of them would only be more packing. */
+static bool divides_among_cores(const struct request *request, int64_t order)
+{
+    int64_t results = 0;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        struct view view = operand->view;
+        if (operand->partly || view.rows % order != 0 || view.cols % order != 0)
+            return false;
+        results += operand->writes ? view.rows / order * (view.cols / order) : 0;
+    }
+    return is_heavy_routine(request) && !request->factors && results % cost_model.cores == 0;
 }
 
 /* 2048 runs a GPU at full rate, and still lets the first kernel start within two milliseconds.
@@ -115,9 +130,11 @@ static struct shape square_shape(const struct request *request, const struct sto
     /* Each step of a small factorization waits for the last, so they had better be few. */
     if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))
         order = power_of_two_within(length / 2, 512, 2048);
+    if (!order && room > 0)
+        order = order_for_gpu(length, storage->type);
     if (!order)
-        order = room > 0 ? order_for_gpu(length, storage->type)
-                         : order_for_cores(length, request->factors);
+        order = larger(order_for_cores(length, request->factors),
+                       divides_among_cores(request, FULL_RATE_ON_CORE) ? FULL_RATE_ON_CORE : 0);
     if (request->factors && fleet.lacks_panels) /* one core factors each diagonal tile */
         order = smaller(order, 1024);
     if (room > 0)

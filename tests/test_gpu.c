@@ -267,6 +267,8 @@ START_TEST(gemv_and_spmm_run_where_their_matrix_is)
     yoke_matrix *result = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, n, 1, ones, n);
     __typeof__(yoke_gemv) *product = _i ? yoke_spmm : yoke_gemv;
     yoke_set("devices", "auto");
+    ck_assert_int_gt(yoke_gpu_count(), 0);
+    cost_set_up(16); /* fewer cores lose to the upload */
     assert_succeeds(product(YOKE_NO_TRANS, 1, A, x[0], 0, result));
     ck_assert_double_eq(yoke_counter("uploaded_bytes"), 0);
 

@@ -180,7 +180,6 @@ START_TEST(a_fresh_output_gets_its_pages_and_keeps_its_values)
 }
 END_TEST
 
-/* Each is cut by the end of a slot and of a piece somewhere. */
 /* A flush faults like a read, so it maps fresh pages, and dies on forbidden ones. */
 START_TEST(flushes_keep_to_their_runs_and_end_on_demand)
 {
@@ -203,6 +202,7 @@ START_TEST(flushes_keep_to_their_runs_and_end_on_demand)
 }
 END_TEST
 
+/* Each is cut by the end of a slot and of a piece somewhere. */
 START_TEST(staging_carries_scattered_items_both_ways)
 {
     enum { COUNT = 900, MOST = 200 };

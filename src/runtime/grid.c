@@ -85,17 +85,16 @@ int64_t grid_rows_to_edge(struct view view, int64_t row)
 }
 
 /* The caller may just have written it. Of a larger one, the caches hold too little to matter. */
-static bool may_be_cached(const struct storage *storage)
+static bool may_be_cached(struct storage *storage)
 {
     const double most_bytes = 256 * (double)MIB;
-    double elements = (double)storage->rows * (double)storage->cols;
     return !storage->owned && !storage->on_device &&
-           elements * (double)element_bytes(storage->type) <= most_bytes;
+           element_count(whole(storage)) * (double)element_bytes(storage->type) <= most_bytes;
 }
 
 struct placement grid_place(struct view view, int64_t down, int64_t across)
 {
-    const struct storage *storage = view.storage;
+    struct storage *storage = view.storage;
     struct grid *grid = storage->grid;
     view = as_stored(view);
     int64_t i = view.stored_row / grid->tile.rows + down;
@@ -104,13 +103,13 @@ struct placement grid_place(struct view view, int64_t down, int64_t across)
     struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
                              .cols = smaller(grid->tile.cols, storage->cols - left),
                              .element_bytes = element_bytes(storage->type),
-                             .wants_packing = grid->wants_packing,
-                             .may_be_cached = may_be_cached(storage)};
+                             .wants_packing = grid->wants_packing};
     struct tile *tile = &grid->tiles[i + j * grid->count.rows];
     if (!tile->handle) {
         home.data = storage->data + (top + left * storage->ld) * home.element_bytes;
         home.ld = home.cols == 1 ? home.rows : storage->ld;
         home.on_device = address_on_device(storage, home.data);
+        home.may_be_cached = may_be_cached(storage);
         tile_data_register(tile, &home, i, j);
     }
     bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&

@@ -123,11 +123,14 @@ INLINE double largest_part(double2 x)
     return fmax(fabs(x.x), fabs(x.y));
 }
 
-/* Scaled first, since the square of a tiny or a huge b is out of range. */
+/* Scaled first, since the square of a tiny or a huge b is out of range. A power of two needs no
+ * divisions, which every step of LU would wait for. */
 INLINE double2 operator/(double2 a, double2 b)
 {
-    double size = largest_part(b);
-    return a / size * conjugated(b / size) / squared(b / size);
+    enum { FRACTION_BITS = 20, EXPONENTS = 0x7ff }; /* in the high word */
+    const int exponent = __double2hiint(largest_part(b)) >> FRACTION_BITS & EXPONENTS;
+    const double scale = __hiloint2double(max(1, EXPONENTS - 1 - exponent) << FRACTION_BITS, 0);
+    return a * scale * conjugated(b * scale) / squared(b * scale);
 }
 
 INLINE double from_lane(double x, int lane)

@@ -1,6 +1,8 @@
 /* Waiting, composing and cancelling. */
 #include "support.h"
 
+#include "runtime/future.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -30,6 +32,34 @@ START_TEST(a_future_is_pending_until_what_it_depends_on_is_done)
     ck_assert_int_eq(yoke_wait(copied), YOKE_OK);
     ck_assert_int_eq(yoke_info(copied), 0);
     ck_assert_str_eq(yoke_message(copied), "");
+}
+END_TEST
+
+static void *announce_and_succeed_later(void *promise)
+{
+    nap(5000);
+    future_announce(yoke_promise_future(promise));
+    nap(20000); /* far longer than its waiter spins */
+    yoke_promise_succeed(promise);
+    return NULL;
+}
+
+START_TEST(an_announced_future_is_waited_for_like_any_other)
+{
+    yoke_promise *promise = yoke_promise_new();
+    yoke_future *never = yoke_promise_future(yoke_promise_new());
+    yoke_future *late = yoke_promise_future(promise);
+    future_announce(never);
+    ck_assert(!yoke_test(never));
+    ck_assert_int_eq(yoke_wait_for(never, 0), YOKE_PENDING);
+    ck_assert_int_eq(yoke_wait_for(never, 0.002), YOKE_PENDING);
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, announce_and_succeed_later, promise), 0);
+    if (_i)
+        ck_assert_int_eq(yoke_wait_any((yoke_future *[]){never, late}, 2), 1);
+    else
+        ck_assert_int_eq(yoke_wait(late), YOKE_OK);
+    pthread_join(thread, NULL);
 }
 END_TEST
 
@@ -221,6 +251,7 @@ START_TEST(many_threads_may_share_matrices)
 END_TEST
 
 SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
+      TIMES(an_announced_future_is_waited_for_like_any_other, 2),
       ONCE(a_small_operation_overtakes_endless_ones), ONCE(any_and_all_follow_their_members),
       ONCE(long_chains_of_futures_and_operations_complete),
       ONCE(a_callback_sees_the_result_and_may_submit_and_wait),

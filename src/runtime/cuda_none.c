@@ -42,9 +42,9 @@ void cuda_verdicts_give_back(struct verdict *borrowed)
     (void)borrowed;
 }
 
-struct express *express_open(const struct gpu *gpu)
+struct express *express_open(const struct gpu *gpu, const struct request *request, int64_t bytes)
 {
-    (void)gpu;
+    (void)gpu, (void)request, (void)bytes;
     return NULL;
 }
 

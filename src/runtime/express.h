@@ -13,8 +13,8 @@ struct task;
 /* Of one that is being planned, and whose matrices had no tiles before. */
 bool express_suits(const struct operation *op, struct estimate estimate);
 
-/* For this thread. NULL if CUDA refuses something. */
-struct express *express_open(const struct gpu *gpu);
+/* For this thread, and tiles of about that many bytes. NULL if CUDA refuses something. */
+struct express *express_open(const struct gpu *gpu, const struct request *request, int64_t bytes);
 
 /* Queues the task, after the uploads that it needs, and takes it over. */
 void express_queue(struct express *express, struct task *task, const struct buffers *buffers);

@@ -6,7 +6,6 @@
 #include "operation.h"
 #include "storage.h"
 #include "threads.h"
-#include "types.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -22,15 +21,11 @@ struct output {
     atomic_int users;
 };
 
-static char *run_at(const struct region *region, int64_t run)
-{
-    return (char *)region->start + run * region->pitch; // NOLINT(performance-no-int-to-ptr)
-}
-
 static bool looks_fresh(const struct region *region)
 {
     for (int64_t i = 1; i < SAMPLES; i++) {
-        char *sample = run_at(region, region->runs * i / SAMPLES) + region->run_bytes * i / SAMPLES;
+        char *sample =
+            region_run(region, region->runs * i / SAMPLES) + region->run_bytes * i / SAMPLES;
         unsigned char resident;
         if (mincore(sample - (uintptr_t)sample % getpagesize(), 1, &resident) == 0 &&
             !(resident & 1))
@@ -57,21 +52,15 @@ static void *touch(void *shared)
     for (int64_t first; (first = atomic_fetch_add(&output->next_run, step)) < region->runs;)
         for (int64_t run = first; run < smaller(first + step, region->runs); run++)
             for (int64_t at = 0; at < region->run_bytes && !output->op->failed; at += page)
-                atomic_fetch_or((volatile atomic_char *)run_at(region, run) + at, 0);
+                atomic_fetch_or((volatile atomic_char *)region_run(region, run) + at, 0);
     leave(output);
     return NULL;
 }
 
 static void fault_in(struct operation *op, struct view view)
 {
-    struct view stored = as_stored(view);
     const struct storage *storage = view.storage;
-    int64_t bytes = element_bytes(storage->type);
-    struct region region = {.start = (intptr_t)storage->data +
-                                     (stored.stored_row + stored.stored_col * storage->ld) * bytes,
-                            .run_bytes = stored.rows * bytes,
-                            .runs = stored.cols,
-                            .pitch = storage->ld * bytes};
+    struct region region = region_under(view);
     if (storage->owned || storage->on_device || storage->form != DENSE ||
         region.run_bytes * region.runs < WORTH_THREADS || !looks_fresh(&region))
         return;

@@ -101,6 +101,16 @@ void future_complete(yoke_future *future, struct outcome outcome)
     yoke_release(future);
 }
 
+void future_announce(yoke_future *future)
+{
+    pthread_mutex_lock(&order_lock);
+    future->announced = true;
+    bool is_awaited = future->waiters;
+    pthread_mutex_unlock(&order_lock);
+    if (is_awaited)
+        pthread_cond_broadcast(&order_progress);
+}
+
 void future_listen(yoke_future *future, struct listener *listener)
 {
     if (future->ready) {
@@ -111,10 +121,13 @@ void future_listen(yoke_future *future, struct listener *listener)
     future->last_listener = listener;
 }
 
-static int64_t first_ready(yoke_future *const *futures, int64_t count)
+enum readiness { READY, AT_LEAST_ANNOUNCED };
+
+static int64_t first_that_is(enum readiness wanted, yoke_future *const *futures, int64_t count)
 {
     for (int64_t i = 0; i < count; i++)
-        if (futures[i] && futures[i]->ready)
+        if (futures[i] &&
+            (futures[i]->ready || (wanted == AT_LEAST_ANNOUNCED && futures[i]->announced)))
             return i;
     return -1;
 }
@@ -131,18 +144,31 @@ static int64_t add_waiters(yoke_future *const *futures, int64_t count, int chang
     return present;
 }
 
-static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t deadline)
+static int64_t sleep_until(enum readiness wanted, yoke_future *const *futures, int64_t count,
+                           int64_t deadline)
 {
-    int64_t found = first_ready(futures, count);
+    int64_t found = first_that_is(wanted, futures, count);
     if (found >= 0)
         return found;
     pthread_mutex_lock(&order_lock);
     bool waiting = add_waiters(futures, count, 1) > 0;
-    while ((found = first_ready(futures, count)) < 0 && waiting)
+    while ((found = first_that_is(wanted, futures, count)) < 0 && waiting)
         waiting = deadline > 0 && order_wait_as_caller(&order_progress, deadline);
     add_waiters(futures, count, -1);
     pthread_mutex_unlock(&order_lock);
     return found;
+}
+
+static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t deadline)
+{
+    enum { SPIN_NANOSECONDS = 250000 };
+    int64_t nearest = sleep_until(AT_LEAST_ANNOUNCED, futures, count, deadline);
+    if (nearest < 0)
+        return -1;
+    int64_t until = smaller(deadline, nanoseconds_now() + SPIN_NANOSECONDS);
+    while (!futures[nearest]->ready && nanoseconds_now() < until)
+        spin_pause();
+    return sleep_until(READY, futures, count, deadline);
 }
 
 int64_t yoke_wait_any(yoke_future *const *futures, int64_t count)

@@ -38,7 +38,7 @@ struct listener {
 
 struct yoke_future {
     atomic_long references;
-    atomic_bool ready;
+    atomic_bool ready, announced;
     int waiters;
     struct outcome outcome;
     char *message; /* made when first asked for */
@@ -59,6 +59,10 @@ yoke_future *future_hold(yoke_future *future);
 
 /* For what the default stream of Yoke's GPU holds now. NULL if that is nothing. */
 yoke_future *future_of_default_stream(void);
+
+/* It is about to be ready, so its waiters wake now and spin: waking takes a tenth of a small call.
+ */
+void future_announce(yoke_future *future);
 
 /* The caller holds order_lock for these two. */
 

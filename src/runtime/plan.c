@@ -255,7 +255,8 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
         return false;
     if (has_new_tiles && express_suits(op, estimate))
-        plan->express = express_open(gpus_next(plan->fleet.members, NULL));
+        plan->express =
+            express_open(gpus_next(plan->fleet.members, NULL), request, (int64_t)estimate.bytes);
     if (!plan->express)
         note_whereabouts(op, estimate.starved);
     verbose_note_planned(op);

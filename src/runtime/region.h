@@ -16,6 +16,11 @@ struct region {
     bool one_pitch;
 };
 
+static inline char *region_run(const struct region *region, int64_t run)
+{
+    return (char *)region->start + run * region->pitch; // NOLINT(performance-no-int-to-ptr)
+}
+
 bool regions_overlap(const struct region *a, const struct region *b);
 
 void region_insert(struct region **index, struct region *region);

@@ -47,7 +47,7 @@ static struct staging {
     pthread_cond_t job_added, limit_raised, flushes_ended;
     int threads_begun, most_threads;
     struct way ways[DIRECTIONS];
-    bool can_flush;
+    bool can_flush, others_unwoken;
     struct line flushes;
     int threads_flushing, threads_ending; /* the second wait for the first, so none is added */
     char near[PCI_ADDRESS_BYTES];
@@ -178,8 +178,12 @@ static void finish_piece(const struct piece *piece)
 static void flush_a_piece(struct staging *s)
 {
     struct piece piece = cut_piece(&s->flushes);
+    bool wakes_others = s->others_unwoken;
+    s->others_unwoken = false;
     s->threads_flushing++;
     pthread_mutex_unlock(&s->lock);
+    if (wakes_others)
+        pthread_cond_broadcast(&s->job_added);
     work_through(&piece, flush_stretch);
     pthread_mutex_lock(&s->lock);
     if (--s->threads_flushing == 0)
@@ -275,13 +279,16 @@ bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *f
     return added;
 }
 
+/* The caller has copies to queue, so it wakes one thread, and that one the others. */
 void staging_flush(struct staging *s, const struct transfer *transfer)
 {
     pthread_mutex_lock(&s->lock);
+    bool is_first = !s->flushes.first;
     bool added = s->can_flush && s->threads_ending == 0 && add_job(&s->flushes, transfer);
+    s->others_unwoken |= added && is_first;
     pthread_mutex_unlock(&s->lock);
-    if (added)
-        pthread_cond_broadcast(&s->job_added);
+    if (added && is_first)
+        pthread_cond_signal(&s->job_added);
 }
 
 void staging_end_flushes(void)

@@ -232,3 +232,15 @@ bool views_overlap(struct view a, struct view b)
     return a.stored_row < b.stored_row + b.rows && b.stored_row < a.stored_row + a.rows &&
            a.stored_col < b.stored_col + b.cols && b.stored_col < a.stored_col + a.cols;
 }
+
+struct region region_under(struct view view)
+{
+    const struct storage *storage = view.storage;
+    int64_t bytes = element_bytes(storage->type);
+    view = as_stored(view);
+    return (struct region){.start = (intptr_t)storage->data +
+                                    (view.stored_row + view.stored_col * storage->ld) * bytes,
+                           .run_bytes = view.rows * bytes,
+                           .runs = view.cols,
+                           .pitch = storage->ld * bytes};
+}

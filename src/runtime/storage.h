@@ -127,6 +127,9 @@ static inline struct view whole(struct storage *storage)
     return (struct view){.storage = storage, .rows = storage->rows, .cols = storage->cols};
 }
 
+/* Of a dense matrix, on the host. */
+struct region region_under(struct view view);
+
 /* A view of a batch, with the size that it has in that item. */
 static inline struct view view_in_item(struct view view, int64_t item)
 {

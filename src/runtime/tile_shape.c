@@ -33,29 +33,37 @@ static int64_t power_of_two_within(int64_t wanted, int64_t least, int64_t most)
     return power;
 }
 
-/* Enough tiles to keep every core busy to the end, and no more: each task packs its operands. */
-static int64_t order_for_cores(int64_t length, bool factors)
+/* It has no triangle, and its tasks are all alike. */
+static bool is_general_product(const struct request *request)
 {
-    double tiles_a_side = sqrt(cost_model.cores) * (factors ? 4 : 2);
-    int64_t parts = power_of_two_within(llround(1.45 * tiles_a_side), 2, MAX_TILES_A_SIDE);
-    while (length / parts > 2048)
-        parts *= 2;
-    return larger(128, round_up(divide_up(length, parts), 32));
+    for (int i = 0; i < request->operand_count; i++)
+        if (request->operands[i].partly)
+            return false;
+    return is_heavy_routine(request) && !request->factors;
 }
 
-/* A general product's tasks are all alike. If tiles of that order give each core the same share of
- * its result, more of them would only be more packing. */
+/* Whether tiles of that order give each core the same share of the result. */
 static bool divides_among_cores(const struct request *request, int64_t order)
 {
     int64_t results = 0;
     for (int i = 0; i < request->operand_count; i++) {
-        const struct operand *operand = &request->operands[i];
-        struct view view = operand->view;
-        if (operand->partly || view.rows % order != 0 || view.cols % order != 0)
+        struct view view = request->operands[i].view;
+        if (view.rows % order != 0 || view.cols % order != 0)
             return false;
-        results += operand->writes ? view.rows / order * (view.cols / order) : 0;
+        results += request->operands[i].writes ? view.rows / order * (view.cols / order) : 0;
     }
-    return is_heavy_routine(request) && !request->factors && results % cost_model.cores == 0;
+    return results % cost_model.cores == 0;
+}
+
+/* Enough tiles to keep every core busy to the end, and no more: each task packs its operands. */
+static int64_t order_for_cores(const struct request *request, int64_t length)
+{
+    bool is_even = is_general_product(request) && divides_among_cores(request, FULL_RATE_ON_CORE);
+    double tiles_a_side = sqrt(cost_model.cores) * (request->factors ? 4 : 2);
+    int64_t parts = power_of_two_within(llround(1.45 * tiles_a_side), 2, MAX_TILES_A_SIDE);
+    while (length / parts > 2048)
+        parts *= 2;
+    return larger(is_even ? FULL_RATE_ON_CORE : 128, round_up(divide_up(length, parts), 32));
 }
 
 /* 2048 runs a GPU at full rate, and still lets the first kernel start within two milliseconds.
@@ -90,11 +98,8 @@ static bool outgrows(const struct request *request, int64_t room)
 static bool wants_long_runs(const struct request *request, struct fleet fleet)
 {
     enum { COPIES_OVER_KERNELS = 8 };
-    for (int i = 0; i < request->operand_count; i++)
-        if (request->operands[i].partly)
-            return false;
-    return is_heavy_routine(request) && !request->factors &&
-           is_one_strong_gpu(fleet, request->type) && !outgrows(request, fleet.room / 2) &&
+    return is_general_product(request) && is_one_strong_gpu(fleet, request->type) &&
+           !outgrows(request, fleet.room / 2) &&
            COPIES_OVER_KERNELS * request->flops / cost_rate(GPU, request->type) <
                cost_of_transfer(bytes_of_operands(request));
 }
@@ -133,8 +138,7 @@ static struct shape square_shape(const struct request *request, const struct sto
     if (!order && room > 0)
         order = order_for_gpu(length, storage->type);
     if (!order)
-        order = larger(order_for_cores(length, request->factors),
-                       divides_among_cores(request, FULL_RATE_ON_CORE) ? FULL_RATE_ON_CORE : 0);
+        order = order_for_cores(request, length);
     if (request->factors && fleet.lacks_panels) /* one core factors each diagonal tile */
         order = smaller(order, 1024);
     if (room > 0)

@@ -205,13 +205,30 @@ static bool is_worth_staging(const struct transfer *t)
            (t->wants_packing || !is_page_locked(t->host) || !is_page_locked(last));
 }
 
+static void flush(const struct bus *bus, const struct transfer *transfer)
+{
+    if (bus->staging && is_worth_waking_cores(transfer))
+        staging_flush(bus->staging, transfer);
+}
+
+void bus_expect(const struct gpu *gpu, struct region region)
+{
+    const struct transfer all = {.host = region_run(&region, 0),
+                                 .host_pitch = region.pitch,
+                                 .device_pitch = region.run_bytes,
+                                 .run_bytes = region.run_bytes,
+                                 .runs = region.runs};
+    if (!is_worth_staging(&all))
+        flush(&buses[gpu->index], &all);
+}
+
 static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
 {
     bool staged_first = is_worth_staging(transfer);
     if (staged_first && copy_staged(bus, transfer, stream))
         return;
-    if (!staged_first && bus->staging && transfer->may_be_cached && is_worth_waking_cores(transfer))
-        staging_flush(bus->staging, transfer);
+    if (!staged_first && transfer->may_be_cached)
+        flush(bus, transfer);
     cudaError_t error = copy_directly(bus, transfer, stream);
     if (error == cudaSuccess)
         return;

@@ -19,7 +19,7 @@ struct copy {
     TAILQ_ENTRY(copy) in_list;
     const struct tile *tile;
     struct tile_data on_device;
-    bool was_uploaded;
+    bool has_own_memory;
     cudaEvent_t complete; /* NULL unless it is due back on the host */
 };
 
@@ -28,6 +28,10 @@ static struct express {
     struct verdict *verdicts;
     cudaStream_t streams[DIRECTIONS];
     cudaEvent_t events[EVENTS];
+
+    /* Each allocation takes as long as a small tile's copy, so the tiles share one if they fit. */
+    char *block;
+    int64_t block_bytes, block_used;
 
     TAILQ_HEAD(, copy) copies; /* the results in the order that they are complete */
     struct task *unpublished[MOST_UNPUBLISHED]; /* task i has verdict i */
@@ -59,15 +63,22 @@ static bool equip(struct express *express, const struct gpu *gpu)
 }
 
 /* The GPU stays current on the thread. */
-struct express *express_open(const struct gpu *gpu)
+struct express *express_open(const struct gpu *gpu, const struct request *request, int64_t bytes)
 {
     struct express *express = &expresses[gpu->index];
     device_enter(gpu);
+    if (!express->verdicts && !equip(express, gpu)) {
+        cudaGetLastError();
+        return NULL;
+    }
+    for (int i = 0; i < request->operand_count; i++)
+        bus_expect(gpu, region_under(request->operands[i].view));
     TAILQ_INIT(&express->copies);
-    if (express->verdicts || equip(express, gpu))
-        return express;
-    cudaGetLastError();
-    return NULL;
+    bytes += bytes / 4; /* for padding and workspace */
+    express->block = device_memory_allocate(gpu, bytes);
+    express->block_bytes = express->block ? bytes : 0;
+    express->block_used = 0;
+    return express;
 }
 
 static cudaEvent_t mark_end_of_kernels(struct express *express)
@@ -85,11 +96,10 @@ static void make_kernels_follow_uploads(struct express *express)
 
 static void move(struct express *express, enum direction direction, struct copy *copy)
 {
-    const struct tile_data *on_host = tile_data_on_host(copy->tile);
-    struct transfer transfer = tile_transfer(direction, on_host, &copy->on_device);
+    struct transfer transfer =
+        tile_transfer(direction, tile_data_on_host(copy->tile), &copy->on_device);
     transfer.is_brief = true;
-    transfer.may_be_cached = on_host->may_be_cached && !copy->was_uploaded;
-    copy->was_uploaded |= direction == UP;
+    transfer.may_be_cached = false; /* the bus has been told to expect all of them */
     cuda_transfer(express->lane.gpu, &transfer, express->streams[direction]);
 }
 
@@ -111,6 +121,16 @@ static void *allocate(const struct gpu *gpu, int64_t bytes)
     return memory;
 }
 
+static void *take_from_block(struct express *express, int64_t bytes)
+{
+    enum { ALIGNMENT = 256 }; /* as CUDA's allocations have */
+    int64_t start = round_up(express->block_used, ALIGNMENT);
+    if (start + bytes > express->block_bytes)
+        return NULL;
+    express->block_used = start + bytes;
+    return express->block + start;
+}
+
 /* NULL once it has failed the operation. */
 static struct copy *copy_new(struct express *express, struct operation *op, const struct tile *tile)
 {
@@ -119,7 +139,10 @@ static struct copy *copy_new(struct express *express, struct operation *op, cons
         return NULL;
     *copy = (struct copy){.tile = tile, .on_device = *tile_data_on_host(tile)};
     copy->on_device.ld = gpu_leading_dimension(copy->on_device.rows);
-    copy->on_device.data = allocate(express->lane.gpu, tile_data_bytes(&copy->on_device));
+    int64_t bytes = tile_data_bytes(&copy->on_device);
+    void *in_block = take_from_block(express, bytes);
+    copy->has_own_memory = !in_block;
+    copy->on_device.data = in_block ? in_block : allocate(express->lane.gpu, bytes);
     if (!copy->on_device.data) {
         operation_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function,
                                        "there is not enough memory on the GPU"));
@@ -207,10 +230,14 @@ void express_close(struct express *express, struct operation *op)
             note_fault(cudaEventSynchronize(copy->complete));
             move(express, DOWN, copy);
         }
+    future_announce(op->future);
     publish_verdicts(express);
     note_fault(cudaStreamSynchronize(express->lane.stream));
     for (int i = 0; i < DIRECTIONS; i++)
         note_fault(cudaStreamSynchronize(express->streams[i]));
     TAILQ_FOREACH (copy, &express->copies, in_list)
-        device_memory_free(express->lane.gpu, copy->on_device.data);
+        if (copy->has_own_memory)
+            device_memory_free(express->lane.gpu, copy->on_device.data);
+    if (express->block)
+        device_memory_free(express->lane.gpu, express->block);
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/cuda_api.h"
 #include "runtime/gpus.h"
+#include "runtime/region.h"
 
 #include <cuda_runtime_api.h>
 
@@ -11,6 +12,9 @@
 cudaError_t device_memory_open(const struct gpu *gpu);
 cudaError_t lanes_open(const struct gpu *gpu);
 cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it);
+
+/* Host memory that is about to be copied, either way. It must outlast staging_end_flushes. */
+void bus_expect(const struct gpu *gpu, struct region region);
 
 /* The driver's entries. */
 int64_t device_memory_room(const struct gpu *gpu);

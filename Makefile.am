@@ -327,7 +327,9 @@ libengine_la_SOURCES += \
 	src/codelets/cuda_solver.c \
 	src/codelets/cuda_spectra.c \
 	src/codelets/cuda_strip.cuh \
+	src/codelets/cuda_substitution.cu \
 	src/codelets/cuda_swaps.cu \
+	src/codelets/cuda_trsm.c \
 	src/runtime/cuda/bus.c \
 	src/runtime/cuda/device.c \
 	src/runtime/cuda/device_memory.c \

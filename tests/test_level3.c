@@ -109,12 +109,14 @@ START_TEST(syr2k_and_her2k_match_the_reference)
 }
 END_TEST
 
-static void check_triangular(struct variant *v, yoke_type type, bool solves)
+/* With an order of 0, it is of some size. */
+static void check_triangular(struct variant *v, yoke_type type, bool solves, int64_t order)
 {
     bool left = choose(v, 2), unit = choose(v, 2);
     yoke_uplo uplo = choose_uplo(v);
     yoke_trans trans = choose_trans(v);
-    int64_t m = some_size(v), n = some_size(v), order = left ? m : n;
+    int64_t m = left && order ? order : some_size(v), n = !left && order ? order : some_size(v);
+    order = left ? m : n;
     struct plain noise = random_plain(type, order, order), b = random_plain(type, m, n);
     struct plain given =
         sum_of(order > 32 ? 0x1p-5 : 0x1p-3, noise, 1 + is_complex(type) * I / 2, identity(order));
@@ -136,17 +138,48 @@ static void check_triangular(struct variant *v, yoke_type type, bool solves)
 START_TEST(trmm_matches_the_reference)
 {
     for (struct variant v = {0}; next_variant(&v);)
-        check_triangular(&v, TYPE, false);
+        check_triangular(&v, TYPE, false, 0);
 }
 END_TEST
 
 START_TEST(trsm_leaves_a_small_residual)
 {
     for (struct variant v = {0}; next_variant(&v);)
-        check_triangular(&v, TYPE, true);
+        check_triangular(&v, TYPE, true, 0);
+}
+END_TEST
+
+START_TEST(trsm_halves_a_large_tile_on_the_gpu)
+{
+    yoke_set("devices", "gpu");
+    for (struct variant v = {0}; next_variant(&v);) {
+        set_tile(1024);
+        v.scale = 11;
+        check_triangular(&v, TYPE, true, 512 + random_below(70));
+    }
+}
+END_TEST
+
+/* The reciprocals of these are out of range, or lose digits. */
+START_TEST(trsm_divides_by_tiny_and_huge_entries_on_the_gpu)
+{
+    enum { N = 40 };
+    const double sizes[] = {is_single(TYPE) ? 0x1p-140 : 0x1p-1060,
+                            is_single(TYPE) ? 0x1p126 : 0x1p1022};
+    const double complex entry = is_complex(TYPE) ? 3 * I : 3;
+    yoke_set("devices", "gpu");
+    for (int i = 0; i < COUNT_OF(sizes); i++) {
+        struct placed A = place(TYPE, YOKE_COL_MAJOR, with_diagonal(identity(N), entry * sizes[i]));
+        struct placed B = place(TYPE, YOKE_COL_MAJOR, constant(N, 3, sizes[i]));
+        assert_succeeds(
+            yoke_trsm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 1, A.matrix, B.matrix));
+        assert_holds(B, constant(N, 3, 1 / entry), 2);
+    }
 }
 END_TEST
 
 SUITE(level3, EACH_TYPE(gemm_matches_the_reference), EACH_TYPE(symm_and_hemm_match_the_reference),
       EACH_TYPE(syrk_and_herk_match_the_reference), EACH_TYPE(syr2k_and_her2k_match_the_reference),
-      EACH_TYPE(trmm_matches_the_reference), EACH_TYPE(trsm_leaves_a_small_residual));
+      EACH_TYPE(trmm_matches_the_reference), EACH_TYPE(trsm_leaves_a_small_residual),
+      TIMES_ON_A_GPU(trsm_halves_a_large_tile_on_the_gpu, 4),
+      TIMES_ON_A_GPU(trsm_divides_by_tiny_and_huge_entries_on_the_gpu, 4));

@@ -55,13 +55,6 @@ static const char *trmm(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-static const char *trsm(const struct kernel_call *call)
-{
-    struct blas x = blas_of(call);
-    return BY_TYPE(trsm, x.side, x.uplo, x.trans_a, x.diag, x.m, x.n, ALPHA, x.a, x.lda, x.c,
-                   x.ldc);
-}
-
 const char *cuda_add(const struct kernel_call *call)
 {
     return launch_update(elementwise_of(call), call->stream);
@@ -136,7 +129,7 @@ const struct kernels cuda_kernels = {
     .syrk = syrk,
     .syr2k = syr2k,
     .trmm = trmm,
-    .trsm = trsm,
+    .trsm = cuda_trsm,
     .gemv = cuda_gemv,
     .spmm = cuda_spmm,
     .potrf = cuda_potrf,

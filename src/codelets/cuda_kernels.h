@@ -25,6 +25,9 @@ void *cuda_pointers_to(struct sequence *s, struct block block);
 /* cuda_products.c */
 kernel cuda_gemv, cuda_spmm;
 
+/* cuda_trsm.c */
+kernel cuda_trsm;
+
 /* cuda_solver.c */
 kernel cuda_potrf, cuda_potrf_batch;
 

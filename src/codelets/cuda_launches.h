@@ -94,6 +94,23 @@ strip_launch launch_lu_strip;
 /* It leaves the strip's columns of the panel as V, with its ones and zeros, and moves R to r. */
 strip_launch launch_qr_strip;
 
+/* ---- cuda_substitution.cu ---- */
+
+enum { MOST_SUBSTITUTED = 256 };
+
+/* c = alpha inverse(a) c for a lower triangle. The steps are in elements, and may be negative. */
+struct substitution {
+    yoke_type type;
+    const void *a;
+    void *c;
+    int64_t a_down, a_across, c_down, c_across;
+    int order, count; /* c's rows and columns */
+    struct number alpha;
+    bool conjugated, unit;
+};
+
+const char *launch_substitution(struct substitution s, void *stream);
+
 /* ---- cuda_small_panels.cu ---- */
 
 /* The items of a batch; both distances are in elements. */

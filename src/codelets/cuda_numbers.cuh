@@ -123,13 +123,18 @@ INLINE double largest_part(double2 x)
     return fmax(fabs(x.x), fabs(x.y));
 }
 
-/* Scaled first, since the square of a tiny or a huge b is out of range. A power of two needs no
- * divisions, which every step of LU would wait for. */
-INLINE double2 operator/(double2 a, double2 b)
+/* A power of two that brings x near 1. It takes no division, which a step of LU would wait for. */
+template <typename Value> INLINE double scale_for(Value x)
 {
     enum { FRACTION_BITS = 20, EXPONENTS = 0x7ff }; /* in the high word */
-    const int exponent = __double2hiint(largest_part(b)) >> FRACTION_BITS & EXPONENTS;
-    const double scale = __hiloint2double(max(1, EXPONENTS - 1 - exponent) << FRACTION_BITS, 0);
+    const int exponent = __double2hiint(largest_part(x)) >> FRACTION_BITS & EXPONENTS;
+    return __hiloint2double(max(1, EXPONENTS - 1 - exponent) << FRACTION_BITS, 0);
+}
+
+/* Scaled first, since the square of a tiny or a huge b is out of range. */
+INLINE double2 operator/(double2 a, double2 b)
+{
+    const double scale = scale_for(b);
     return a * scale * conjugated(b * scale) / squared(b * scale);
 }
 

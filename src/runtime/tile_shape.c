@@ -132,6 +132,10 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
     int64_t length = larger(rows, cols), room = fleet.room;
     int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
+    /* A real task of order 512 takes longer to start than its tiles take to arrive. */
+    if (!order && length < 2048 && !is_complex(storage->type) && is_heavy_routine(request) &&
+        is_one_strong_gpu(fleet, storage->type))
+        order = 1024;
     /* Each step of a small factorization waits for the last, so they had better be few. */
     if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))
         order = power_of_two_within(length / 2, 512, 2048);

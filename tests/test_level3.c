@@ -149,6 +149,7 @@ START_TEST(trsm_leaves_a_small_residual)
 }
 END_TEST
 
+/* These two are for the real types, which have a kernel of Yoke's. */
 START_TEST(trsm_halves_a_large_tile_on_the_gpu)
 {
     yoke_set("devices", "gpu");
@@ -166,14 +167,13 @@ START_TEST(trsm_divides_by_tiny_and_huge_entries_on_the_gpu)
     enum { N = 40 };
     const double sizes[] = {is_single(TYPE) ? 0x1p-140 : 0x1p-1060,
                             is_single(TYPE) ? 0x1p126 : 0x1p1022};
-    const double complex entry = is_complex(TYPE) ? 3 * I : 3;
     yoke_set("devices", "gpu");
     for (int i = 0; i < COUNT_OF(sizes); i++) {
-        struct placed A = place(TYPE, YOKE_COL_MAJOR, with_diagonal(identity(N), entry * sizes[i]));
+        struct placed A = place(TYPE, YOKE_COL_MAJOR, with_diagonal(identity(N), 3 * sizes[i]));
         struct placed B = place(TYPE, YOKE_COL_MAJOR, constant(N, 3, sizes[i]));
         assert_succeeds(
             yoke_trsm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 1, A.matrix, B.matrix));
-        assert_holds(B, constant(N, 3, 1 / entry), 2);
+        assert_holds(B, constant(N, 3, 1.0 / 3), 2);
     }
 }
 END_TEST
@@ -181,5 +181,5 @@ END_TEST
 SUITE(level3, EACH_TYPE(gemm_matches_the_reference), EACH_TYPE(symm_and_hemm_match_the_reference),
       EACH_TYPE(syrk_and_herk_match_the_reference), EACH_TYPE(syr2k_and_her2k_match_the_reference),
       EACH_TYPE(trmm_matches_the_reference), EACH_TYPE(trsm_leaves_a_small_residual),
-      TIMES_ON_A_GPU(trsm_halves_a_large_tile_on_the_gpu, 4),
-      TIMES_ON_A_GPU(trsm_divides_by_tiny_and_huge_entries_on_the_gpu, 4));
+      TIMES_ON_A_GPU(trsm_halves_a_large_tile_on_the_gpu, 2),
+      TIMES_ON_A_GPU(trsm_divides_by_tiny_and_huge_entries_on_the_gpu, 2));

@@ -98,15 +98,15 @@ strip_launch launch_qr_strip;
 
 enum { MOST_SUBSTITUTED = 256 };
 
-/* c = alpha inverse(a) c for a lower triangle. The steps are in elements, and may be negative. */
+/* c = alpha inverse(a) c for a real lower triangle. Steps are in elements, and may be negative. */
 struct substitution {
     yoke_type type;
     const void *a;
     void *c;
     int64_t a_down, a_across, c_down, c_across;
     int order, count; /* c's rows and columns */
-    struct number alpha;
-    bool conjugated, unit;
+    double alpha;
+    bool unit;
 };
 
 const char *launch_substitution(struct substitution s, void *stream);

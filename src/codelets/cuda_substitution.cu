@@ -1,47 +1,31 @@
-/* Forward substitution with a small triangle, in one launch. A block takes a few right-hand sides,
- * and a thread one row of them. Its warps solve their rows in turn. */
+/* Forward substitution with a small real triangle, in one launch. A block takes a few right-hand
+ * sides, and a thread one row of them. Its warps solve their rows in turn. */
 #include "cuda_numbers.cuh"
 
 enum { SIDES = 4 };
 
-INLINE double times_alpha(double x, struct number alpha)
-{
-    return x * alpha.re;
-}
-INLINE double2 times_alpha(double2 x, struct number alpha)
-{
-    return x * double2{alpha.re, alpha.im};
-}
-
 /* The next row waits for each quotient, so the division is done ahead. The reciprocal of a tiny or
  * a huge entry would be out of range unless it were scaled. */
-template <typename Value> struct divisor {
-    double scale;
-    Value reciprocal;
+struct divisor {
+    double scale, reciprocal;
 
-    __device__ explicit divisor(Value entry)
-        : scale(scale_for(entry)), reciprocal(from_real<Value>(1) / (entry * scale))
+    __device__ explicit divisor(double entry)
+        : scale(scale_for(entry)), reciprocal(1 / (entry * scale))
     {
     }
 
-    __device__ Value into(Value x) const { return x * scale * reciprocal; }
+    __device__ double into(double x) const { return x * scale * reciprocal; }
 };
 
 template <typename Stored> struct equation {
-    using Value = decltype(widen(Stored()));
     const struct substitution &s;
     const int row;
     Stored factors[WARP]; /* of one warp's unknowns */
-    Value x[SIDES];
+    double x[SIDES];
 
-    __device__ Stored &entry(int k) const
+    __device__ Stored entry(int k) const
     {
-        return ((Stored *)s.a)[row * s.a_down + k * s.a_across];
-    }
-
-    __device__ Value as_seen(Stored entry) const
-    {
-        return s.conjugated ? conjugated(widen(entry)) : widen(entry);
+        return ((const Stored *)s.a)[row * s.a_down + k * s.a_across];
     }
 
     /* NULL beyond the matrix. */
@@ -56,29 +40,29 @@ template <typename Stored> struct equation {
     {
 #pragma unroll
         for (int j = 0; j < SIDES; j++)
-            x[j] = side(j) ? times_alpha(widen(*side(j)), s.alpha) : Value{};
+            x[j] = side(j) ? s.alpha * *side(j) : 0;
     }
 
-    __device__ Value diagonal() const
+    __device__ double diagonal() const
     {
-        return row < s.order && !s.unit ? as_seen(entry(row)) : from_real<Value>(1);
+        return row < s.order && !s.unit ? entry(row) : 1;
     }
 
     __device__ void load_factors(int first)
     {
 #pragma unroll
         for (int k = 0; k < WARP; k++)
-            factors[k] = row < s.order && first + k < row ? entry(first + k) : Stored{};
+            factors[k] = row < s.order && first + k < row ? entry(first + k) : 0;
     }
 
-    __device__ void solve_in_warp(const divisor<Value> &own, Value *result)
+    __device__ void solve_in_warp(const divisor &own, double *result)
     {
 #pragma unroll
         for (int k = 0; k < WARP - 1; k++)
 #pragma unroll
             for (int j = 0; j < SIDES; j++) {
-                const Value known = from_lane(own.into(x[j]), k);
-                x[j] = row % WARP > k ? x[j] - as_seen(factors[k]) * known : x[j];
+                const double known = from_lane(own.into(x[j]), k);
+                x[j] = row % WARP > k ? x[j] - factors[k] * known : x[j];
             }
 #pragma unroll
         for (int j = 0; j < SIDES; j++) {
@@ -88,13 +72,13 @@ template <typename Stored> struct equation {
         }
     }
 
-    __device__ void subtract(const Value (*known)[SIDES])
+    __device__ void subtract(const double (*known)[SIDES])
     {
 #pragma unroll
         for (int k = 0; k < WARP; k++)
 #pragma unroll
             for (int j = 0; j < SIDES; j++)
-                x[j] = x[j] - as_seen(factors[k]) * known[k][j];
+                x[j] -= factors[k] * known[k][j];
     }
 };
 
@@ -102,10 +86,9 @@ template <typename Stored>
 static __global__ void __launch_bounds__(MOST_SUBSTITUTED)
     substitute(const __grid_constant__ struct substitution s)
 {
-    using Value = typename equation<Stored>::Value;
-    __shared__ Value known[2][WARP][SIDES]; /* a warp may write one while others read the last */
+    __shared__ double known[2][WARP][SIDES]; /* a warp may write one while others read the last */
     equation<Stored> mine(s);
-    const divisor<Value> own(mine.diagonal());
+    const divisor own(mine.diagonal());
     const int warp = mine.row / WARP;
 #pragma unroll 1
     for (int turn = 0; turn * WARP < s.order; turn++) {
@@ -121,9 +104,8 @@ static __global__ void __launch_bounds__(MOST_SUBSTITUTED)
 
 const char *launch_substitution(struct substitution s, void *stream)
 {
-    void (*const by_type[])(struct substitution) = {substitute<float>, substitute<double>,
-                                                    substitute<float2>, substitute<double2>};
+    const auto kernel = s.type == YOKE_F32 ? substitute<float> : substitute<double>;
     const unsigned blocks = blocks_for(s.count, SIDES), threads = blocks_for(s.order, WARP) * WARP;
-    by_type[s.type - YOKE_F32]<<<blocks, threads, 0, (cudaStream_t)stream>>>(s);
+    kernel<<<blocks, threads, 0, (cudaStream_t)stream>>>(s);
     return launch_error();
 }

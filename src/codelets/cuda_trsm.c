@@ -1,4 +1,4 @@
-/* Triangular solves on the GPU. cuBLAS launches a few kernels for every 32 rows, and a solve with
+/* Triangular solves on the GPU. cuBLAS's is a long row of short kernels, and a solve with
  * few right-hand sides waits for each. So such a one is halved until a kernel of Yoke's can take
  * its triangles, with gemm between the halves. */
 #include "cuda_kernels.h"
@@ -7,9 +7,6 @@
 #include "cuda_launches.h"
 
 #include <complex.h>
-
-/* With more, cuBLAS leaves more of the GPU to the products beside it. */
-enum { MOST_RIGHT_HAND_SIDES = 1024 };
 
 /* a x = alpha c. One from the right is seen transposed. */
 struct system {
@@ -39,7 +36,7 @@ static int64_t step_across(struct block block)
 }
 
 /* An upper triangle is a lower one when it is read from its end. */
-static void substitute(struct system *s, struct span rows, yoke_scalar alpha)
+static void substitute(struct system *s, struct span rows, double alpha)
 {
     const int64_t first = s->backward ? rows.end - 1 : rows.first, sign = s->backward ? -1 : 1;
     const struct substitution leaf = {.type = s->c.type,
@@ -51,14 +48,13 @@ static void substitute(struct system *s, struct span rows, yoke_scalar alpha)
                                       .c_across = step_across(s->c),
                                       .order = (int)length_of(rows),
                                       .count = (int)s->c.cols,
-                                      .alpha = {creal(alpha), cimag(alpha)},
-                                      .conjugated = s->a.conjugated,
+                                      .alpha = alpha,
                                       .unit = s->steps.call->with.unit};
     if (!s->steps.error)
         s->steps.error = launch_substitution(leaf, s->steps.call->stream);
 }
 
-static void subtract(struct system *s, struct span solved, struct span rest, yoke_scalar alpha)
+static void subtract(struct system *s, struct span solved, struct span rest, double alpha)
 {
     struct block a = part_of(s->a, rest, solved), x = rows_of(s->c, solved);
     struct block c = rows_of(s->c, rest);
@@ -69,7 +65,7 @@ static void subtract(struct system *s, struct span solved, struct span rest, yok
         sequence_gemm(&s->steps, -1, a, x, alpha, c);
 }
 
-static void solve(struct system *s, struct span rows, yoke_scalar alpha)
+static void solve(struct system *s, struct span rows, double alpha)
 {
     if (length_of(rows) <= MOST_SUBSTITUTED) {
         substitute(s, rows, alpha);
@@ -89,14 +85,22 @@ static const char *solve_by_cublas(const struct kernel_call *call)
                    x.ldc);
 }
 
+/* On an H200, cuBLAS was faster for one column and for most complex tiles, and as fast for wide
+ * ones. */
+static bool gains_by_substitution(struct block c)
+{
+    enum { MOST_COLUMNS = 1024 };
+    return !is_complex(c.type) && c.rows > 0 && c.cols > 1 && c.cols <= MOST_COLUMNS;
+}
+
 const char *cuda_trsm(const struct kernel_call *call)
 {
     struct system s = {{.call = call},
                        .a = call->with.right ? block_transpose(call->a) : call->a,
                        .c = call->with.right ? block_transpose(call->c) : call->c};
-    if (s.c.cols > MOST_RIGHT_HAND_SIDES || s.c.rows * s.c.cols == 0)
+    if (!gains_by_substitution(s.c))
         return solve_by_cublas(call);
     s.backward = (call->with.part == YOKE_UPPER) != s.a.transposed;
-    solve(&s, (struct span){0, s.c.rows}, call->with.alpha);
+    solve(&s, (struct span){0, s.c.rows}, creal(call->with.alpha));
     return sequence_end(&s.steps);
 }

@@ -161,19 +161,21 @@ START_TEST(trsm_halves_a_large_tile_on_the_gpu)
 }
 END_TEST
 
-/* The reciprocals of these are out of range, or lose digits. */
+/* Reciprocals out of range, and then a quotient that is only just within it. */
 START_TEST(trsm_divides_by_tiny_and_huge_entries_on_the_gpu)
 {
     enum { N = 40 };
-    const double sizes[] = {is_single(TYPE) ? 0x1p-140 : 0x1p-1060,
-                            is_single(TYPE) ? 0x1p126 : 0x1p1022};
+    const double tiny = is_single(TYPE) ? 0x1p-140 : 0x1p-1060;
+    const double huge = is_single(TYPE) ? 0x1p127 : 0x1p1023;
+    const double cases[][2] = {{tiny, 3 * tiny}, {huge, 1.5 * huge}, {huge, 0.75}};
     yoke_set("devices", "gpu");
-    for (int i = 0; i < COUNT_OF(sizes); i++) {
-        struct placed A = place(TYPE, YOKE_COL_MAJOR, with_diagonal(identity(N), 3 * sizes[i]));
-        struct placed B = place(TYPE, YOKE_COL_MAJOR, constant(N, 3, sizes[i]));
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        double dividend = cases[i][0], divisor = cases[i][1];
+        struct placed A = place(TYPE, YOKE_COL_MAJOR, with_diagonal(identity(N), divisor));
+        struct placed B = place(TYPE, YOKE_COL_MAJOR, constant(N, 3, dividend));
         assert_succeeds(
             yoke_trsm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 1, A.matrix, B.matrix));
-        assert_holds(B, constant(N, 3, 1.0 / 3), 2);
+        assert_holds(B, constant(N, 3, dividend / divisor), 2);
     }
 }
 END_TEST

@@ -123,12 +123,13 @@ INLINE double largest_part(double2 x)
     return fmax(fabs(x.x), fabs(x.y));
 }
 
-/* A power of two that brings x near 1. It takes no division, which a step of LU would wait for. */
+/* A power of two that brings x between a half and 1, or as near as one can. It takes no division,
+ * which a step of LU would wait for. */
 template <typename Value> INLINE double scale_for(Value x)
 {
     enum { FRACTION_BITS = 20, EXPONENTS = 0x7ff }; /* in the high word */
     const int exponent = __double2hiint(largest_part(x)) >> FRACTION_BITS & EXPONENTS;
-    return __hiloint2double(max(1, EXPONENTS - 1 - exponent) << FRACTION_BITS, 0);
+    return __hiloint2double(max(1, EXPONENTS - 2 - exponent) << FRACTION_BITS, 0);
 }
 
 /* Scaled first, since the square of a tiny or a huge b is out of range. */

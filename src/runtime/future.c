@@ -163,10 +163,10 @@ static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t de
 {
     enum { SPIN_NANOSECONDS = 250000 };
     int64_t nearest = sleep_until(AT_LEAST_ANNOUNCED, futures, count, deadline);
-    if (nearest < 0)
-        return -1;
+    if (nearest < 0 || futures[nearest]->ready)
+        return nearest;
     int64_t until = smaller(deadline, nanoseconds_now() + SPIN_NANOSECONDS);
-    while (!futures[nearest]->ready && nanoseconds_now() < until)
+    while (first_that_is(READY, futures, count) < 0 && nanoseconds_now() < until)
         spin_pause();
     return sleep_until(READY, futures, count, deadline);
 }

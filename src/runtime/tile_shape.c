@@ -104,6 +104,18 @@ static bool wants_long_runs(const struct request *request, struct fleet fleet)
                cost_of_transfer(bytes_of_operands(request));
 }
 
+/* A real task of order 512 takes longer to start than its tiles take to arrive. But work that four
+ * cores would end before the copies needs its four tiles. */
+static bool wants_few_starts(const struct request *request, struct fleet fleet)
+{
+    yoke_type type = request->type;
+    return !is_complex(type) && is_heavy_routine(request) && !is_spectral(request) &&
+           is_one_strong_gpu(fleet, type) &&
+           tile_shape_leaves((struct shape){1024, 1024}, type, fleet.room / 4) >= 0 &&
+           request->flops / (4 * cost_rate(CPU, type)) >
+               cost_of_transfer(bytes_of_operands(request));
+}
+
 /* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
 static int64_t within_room(int64_t order, const struct request *request, yoke_type type,
                            int64_t room)
@@ -132,9 +144,7 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
     int64_t length = larger(rows, cols), room = fleet.room;
     int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
-    /* A real task of order 512 takes longer to start than its tiles take to arrive. */
-    if (!order && length < 2048 && !is_complex(storage->type) && is_heavy_routine(request) &&
-        is_one_strong_gpu(fleet, storage->type))
+    if (!order && length < 2048 && wants_few_starts(request, fleet))
         order = 1024;
     /* Each step of a small factorization waits for the last, so they had better be few. */
     if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))

@@ -125,7 +125,7 @@ static void pack_a(const struct product *p, int64_t item, struct span terms)
         for (int64_t top = 0; top < a->rows; top += p->tile_rows)
             gather(p,
                    packed + (top * count + k * (top < whole ? p->tile_rows : last_rows)) * p->size,
-                   at(p, a, item, top, terms.first + k), a->transposed ? a->ld : 1,
+                   at(p, a, item, top, terms.first + k), block_step_down(*a),
                    smaller(p->tile_rows, a->rows - top));
 }
 

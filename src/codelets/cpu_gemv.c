@@ -17,7 +17,7 @@ struct product {
 
 static blasint step_of(struct block column)
 {
-    return (blasint)(column.transposed ? column.ld : 1);
+    return (blasint)block_step_down(column);
 }
 
 /* y = alpha a x + beta y */

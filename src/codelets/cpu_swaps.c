@@ -43,8 +43,7 @@ ELEMENT_FUNCTION void swap_rows_of(const struct kernel_call *call, int64_t bytes
     }
     const struct elementwise pivots = elementwise_over_a(call);
     const struct block c = call->c;
-    const int64_t down = (c.transposed ? c.ld : 1) * bytes,
-                  across = (c.transposed ? 1 : c.ld) * bytes;
+    const int64_t down = block_step_down(c) * bytes, across = block_step_across(c) * bytes;
     const int64_t band = c.transposed ? c.cols : 4;
     for (int64_t left = 0; left < c.cols; left += band)
         for (int64_t step = 0; step < pivots.rows; step++) {

@@ -18,7 +18,7 @@ enum { COLUMNS_AT_ONCE = 8, MOST_ORDER = 16, BYTES_AHEAD = 2048 };
         const struct block a = call->a, b = call->b, c = call->c;                                  \
         const element alpha = (element)creal(call->with.alpha);                                    \
         const element beta = (element)creal(call->with.beta);                                      \
-        const int64_t down = b.transposed ? b.ld : 1, across = b.transposed ? 1 : b.ld;            \
+        const int64_t down = block_step_down(b), across = block_step_across(b);                    \
         const int64_t ahead = 1 + BYTES_AHEAD / (1 + c.rows * c.cols * (int64_t)sizeof(element));  \
         const unsigned rows = (1U << c.rows) - 1;                                                  \
         for (int64_t item = 0; item < call->count; item++) {                                       \

@@ -131,12 +131,9 @@ static const char *geqrt(const struct kernel_call *call)
 static const char *laswp(const struct kernel_call *call)
 {
     const struct block *c = &call->c;
-    struct item_swaps swaps = {elementwise_over_a(call),
-                               c->rows,
-                               c->cols,
-                               c->transposed ? c->ld : 1,
-                               c->transposed ? 1 : c->ld,
-                               call->with.backward};
+    struct item_swaps swaps = {
+        elementwise_over_a(call), c->rows, c->cols, block_step_down(*c), block_step_across(*c),
+        call->with.backward};
     return launch_item_swaps(swaps, call->stream);
 }
 

@@ -137,8 +137,8 @@ static void find_moves(struct sequence *s, struct move *list)
     for (int64_t row = 0; row < call->c.rows && !s->error;) {
         struct block piece = block_piece(call->c, row, 0);
         pieces.of[pieces.count++] =
-            (struct piece){{piece.data, piece.transposed ? 1 : piece.ld},
-                           (piece.transposed ? piece.ld : 1) * element_bytes(piece.type),
+            (struct piece){{piece.data, block_step_across(piece)},
+                           block_step_down(piece) * element_bytes(piece.type),
                            row,
                            row + piece.rows};
         row += piece.rows;

@@ -8,11 +8,6 @@
 #include <complex.h>
 #include <cusparse.h>
 
-static int64_t step_of(struct block column)
-{
-    return column.transposed ? column.ld : 1;
-}
-
 static int64_t terms_from(const struct kernel_call *call, int64_t k)
 {
     return smaller(block_piece(call->a, 0, k).cols, block_piece(call->b, k, 0).rows);
@@ -28,9 +23,9 @@ static void sum_terms(struct sequence *s, void *sums)
         terms = terms_from(call, k);
         for (int64_t i = 0; i < a.rows && !s->error; i += piece.rows) {
             piece = block_piece(a, i, k);
-            all.of[all.count++] =
-                (struct gemv_piece){piece.data,        x.data,          piece.ld,  step_of(x),
-                                    part * a.rows + i, (int)piece.rows, (int)terms};
+            all.of[all.count++] = (struct gemv_piece){
+                piece.data,        x.data,          piece.ld,  block_step_down(x),
+                part * a.rows + i, (int)piece.rows, (int)terms};
             if (all.count < PIECES_AT_ONCE && (i + piece.rows < a.rows || k + terms < a.cols))
                 continue;
             s->error = launch_gemv_terms(&all, call->stream);
@@ -53,7 +48,7 @@ const char *cuda_gemv(const struct kernel_call *call)
     sum_terms(&s, all.sums);
     for (int64_t i = 0; i < a.rows && !s.error;) {
         struct block y = block_piece(call->c, i, 0);
-        all.of[all.count++] = (struct gemv_output){y.data, step_of(y), i, y.rows};
+        all.of[all.count++] = (struct gemv_output){y.data, block_step_down(y), i, y.rows};
         i += y.rows;
         if (all.count < PIECES_AT_ONCE && i < a.rows)
             continue;

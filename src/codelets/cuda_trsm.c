@@ -25,16 +25,6 @@ static struct block part_of(struct block block, struct span rows, struct span co
     return block_part(block, rows.first, cols.first, length_of(rows), length_of(cols));
 }
 
-static int64_t step_down(struct block block)
-{
-    return block.transposed ? block.ld : 1;
-}
-
-static int64_t step_across(struct block block)
-{
-    return step_down(block_transpose(block));
-}
-
 /* An upper triangle is a lower one when it is read from its end. */
 static void substitute(struct system *s, struct span rows, double alpha)
 {
@@ -42,10 +32,10 @@ static void substitute(struct system *s, struct span rows, double alpha)
     const struct substitution leaf = {.type = s->c.type,
                                       .a = block_part(s->a, first, first, 1, 1).data,
                                       .c = block_part(s->c, first, 0, 1, 1).data,
-                                      .a_down = sign * step_down(s->a),
-                                      .a_across = sign * step_across(s->a),
-                                      .c_down = sign * step_down(s->c),
-                                      .c_across = step_across(s->c),
+                                      .a_down = sign * block_step_down(s->a),
+                                      .a_across = sign * block_step_across(s->a),
+                                      .c_down = sign * block_step_down(s->c),
+                                      .c_across = block_step_across(s->c),
                                       .order = (int)length_of(rows),
                                       .count = (int)s->c.cols,
                                       .alpha = alpha,

@@ -11,8 +11,8 @@ struct elementwise elementwise_of(const struct kernel_call *call)
     const struct parameters *with = &call->with;
     return (struct elementwise){.a = a->data,
                                 .c = c->data,
-                                .a_down = a->transposed ? a->ld : 1,
-                                .a_across = a->transposed ? 1 : a->ld,
+                                .a_down = block_step_down(*a),
+                                .a_across = block_step_across(*a),
                                 .ldc = c->ld,
                                 .rows = c->rows,
                                 .cols = c->cols,

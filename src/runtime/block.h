@@ -48,6 +48,17 @@ static inline struct block block_adjoint(struct block block)
     return block_transpose(block);
 }
 
+/* In elements: from one to that below it, and to that beside it. */
+static inline int64_t block_step_down(struct block block)
+{
+    return block.transposed ? block.ld : 1;
+}
+
+static inline int64_t block_step_across(struct block block)
+{
+    return block.transposed ? 1 : block.ld;
+}
+
 /* With a view's shape, type and flags, but not yet its memory. */
 struct block block_like(struct view view);
 

@@ -127,6 +127,31 @@ START_TEST(a_product_gets_large_tiles_only_if_the_cores_share_them_evenly)
 }
 END_TEST
 
+START_TEST(a_small_real_product_is_one_tile_on_one_strong_gpu)
+{
+    static const struct {
+        yoke_type type;
+        unsigned gpus;
+        double gpu_rate, flops;
+        int tile;
+    } cases[] = {{YOKE_F64, 1, 50e12, 2e9, 1024},
+                 {YOKE_CF64, 1, 50e12, 8e9, 512},
+                 {YOKE_F64, 3, 50e12, 2e9, 512},
+                 {YOKE_F64, 1, 1e12, 2e9, 512},
+                 {YOKE_F64, 1, 50e12, 2e7, 512}};
+    struct storage storage = {.type = cases[_i].type, .rows = 1024, .cols = 1024};
+    struct request request = {.operands = {{.view = whole(&storage), .writes = true}},
+                              .operand_count = 1,
+                              .type = storage.type,
+                              .flops = cases[_i].flops};
+    cost_set_up(16);
+    cost_model.of[CPU].double_rate = 50e9;
+    cost_model.of[GPU].double_rate = cases[_i].gpu_rate;
+    struct fleet fleet = {.members = cases[_i].gpus, .room = 16384 * MIB};
+    ck_assert_int_eq(tile_shape_for(&request, &storage, fleet).rows, cases[_i].tile);
+}
+END_TEST
+
 START_TEST(the_tightest_cgroup_quota_counts)
 {
     static const struct {
@@ -266,6 +291,7 @@ START_TEST(a_host_that_beats_its_estimates_still_tries_the_close_routes)
 END_TEST
 
 SUITE(parts, TIMES(a_product_gets_large_tiles_only_if_the_cores_share_them_evenly, 6),
+      TIMES(a_small_real_product_is_one_tile_on_one_strong_gpu, 5),
       ONCE(a_host_that_beats_its_estimates_still_tries_the_close_routes),
       ONCE(staging_carries_scattered_items_both_ways),
       ONCE(routes_that_are_close_are_tried_and_the_best_is_kept),

@@ -120,6 +120,12 @@ static void count_processors(yoke_task *task, void *argument)
     *(int32_t *)yoke_task_data(task, 0) = processors_allowed();
 }
 
+static void count_processors_for_gpu(yoke_task *task, void *stream, void *count)
+{
+    (void)task, (void)stream;
+    *(int *)count = processors_allowed();
+}
+
 static void *succeed_later(void *promise)
 {
     nap(300000);
@@ -150,6 +156,23 @@ START_TEST(workers_leave_their_cores_only_while_the_program_computes)
         ck_assert_int_lt(of_worker, processors_allowed());
     else if (!waits)
         ck_assert_int_eq(of_worker, processors_allowed());
+}
+END_TEST
+
+START_TEST(a_worker_that_drives_the_gpu_leaves_its_core)
+{
+    int of_worker = 0;
+    yoke_set("devices", "gpu");
+    yoke_matrix *any = yoke_new(YOKE_F64, 1, 1);
+    yoke_promise *later = yoke_promise_new();
+    yoke_release(yoke_after(yoke_promise_future(later), any));
+    yoke_future *done = yoke_submit("count", YOKE_EACH_TILE, NULL, count_processors_for_gpu,
+                                    &of_worker, 0, 1, &any, (yoke_access[]){YOKE_WRITE});
+    pthread_t thread;
+    pthread_create(&thread, NULL, succeed_later, later);
+    ck_assert_int_eq(yoke_wait(done), YOKE_OK);
+    pthread_join(thread, NULL);
+    ck_assert_int_eq(of_worker, processors_allowed());
 }
 END_TEST
 
@@ -323,6 +346,7 @@ SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 3
       ONCE(an_idle_engine_uses_no_processor), ONCE(workers_keep_to_the_affinity_mask),
       ONCE(a_quota_of_two_on_64_cores_gives_two_workers),
       TIMES(workers_leave_their_cores_only_while_the_program_computes, 2),
+      ON_A_GPU(a_worker_that_drives_the_gpu_leaves_its_core),
       TIMES(a_process_may_exit_with_work_in_flight, 4), TIMES(exit_handlers_may_compute, 2),
       ONCE(an_exit_handler_may_leave_work_in_flight),
       ONCE(a_long_chain_of_tasks_is_dropped_without_recursion),

@@ -339,7 +339,10 @@ static struct ticket *pop_for_core(void)
     struct ticket *ticket = wait_on_core(index);
     pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
-    binding_follow_program(index);
+    if (ticket && ticket->driven) /* it would wake on its core while the GPU's thread polls there */
+        binding_loosen();
+    else
+        binding_follow_program(index);
     return ticket;
 }
 

@@ -147,6 +147,8 @@ libengine_la_SOURCES = \
 	src/runtime/chunks.c \
 	src/runtime/chunks.h \
 	src/runtime/communicator.h \
+	src/runtime/core_limit.c \
+	src/runtime/core_limit.h \
 	src/runtime/cost.c \
 	src/runtime/cost.h \
 	src/runtime/counters.c \
@@ -594,6 +596,7 @@ tests_suite_SOURCES = \
 	tests/test_batch_failures.c \
 	tests/test_batches.c \
 	tests/test_cholesky.c \
+	tests/test_cores.c \
 	tests/test_crowding.c \
 	tests/test_device_memory.c \
 	tests/test_dropin_batches.c \

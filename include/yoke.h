@@ -545,6 +545,8 @@ yoke_status yoke_trim(void);
  *                  there runs on the cores all the same. An operation fails with YOKE_NO_ROUTE if
  *                  there is no GPU, or none with its kernels or with room for its tiles.
  *   device_memory  auto, or a cap on the tiles held by each GPU, such as 256M or 8 GiB
+ *   cores          auto, or the most cores that an operation keeps busy. auto follows
+ *                  OMP_NUM_THREADS, and in the drop-in the threads of the program's own BLAS.
  *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke
  *                  info names them. It is for the whole process, and fixed once the engine starts.
  *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is

@@ -20,14 +20,14 @@
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
     each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
     each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice) each(neighbours) \
-    each(hosts) each(size) each(express) each(crowding)
+    each(hosts) each(cores) each(size) each(express) each(crowding)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 23, NUMERICAL_SUITES = 13 };
+enum { SUITES_THAT_START_THE_ENGINE = 24, NUMERICAL_SUITES = 13 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static int count_gpus(void)

@@ -4,6 +4,8 @@
 #include "binding.h"
 
 #include "base.h"
+#include "core_limit.h"
+#include "engine.h"
 #include "topology.h"
 
 #include <stdatomic.h>
@@ -35,7 +37,8 @@ void binding_follow_program(int index)
     int64_t now = nanoseconds_now();
     if (waiters == 0 && now - last_seen > BUSY_AFTER && loose_until - now < LOOSE_FOR / 2)
         loose_until = now + LOOSE_FOR;
-    bool should_be_bound = now >= loose_until;
+    /* Under a limit, every process would crowd onto the first cores. */
+    bool should_be_bound = now >= loose_until && allowed_workers() == engine.cpu_workers;
     if (should_be_bound == is_bound)
         return;
     if (should_be_bound)

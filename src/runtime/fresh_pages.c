@@ -2,7 +2,7 @@
  * middle of a download, and the uploads would wait for them. */
 #include "fresh_pages.h"
 
-#include "engine.h"
+#include "core_limit.h"
 #include "operation.h"
 #include "storage.h"
 #include "threads.h"
@@ -69,7 +69,7 @@ static void fault_in(struct operation *op, struct view view)
         return;
     *output = (struct output){op, region, .users = 1};
     operation_task_added(op, false);
-    for (int64_t i = smaller(divide_up(engine.staging_threads, 4), MAX_HELPERS); i > 0; i--) {
+    for (int64_t i = smaller(divide_up(allowed_staging_threads(), 4), MAX_HELPERS); i > 0; i--) {
         output->users++;
         if (!thread_start("yoke-pages", touch, output))
             output->users--;

@@ -3,6 +3,7 @@
 
 #include "batch_cost.h"
 #include "chunks.h"
+#include "core_limit.h"
 #include "engine.h"
 #include "experience.h"
 #include "express.h"
@@ -264,20 +265,27 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     return true;
 }
 
-/* Tasks read the cost model, so it changes only when there are none. */
-static void follow_tuning(void)
+/* Tasks read the cost model, so it changes only when there are none. Reproducible results must not
+ * depend on another thread's limit, so their tiles are cut for all the cores. */
+static void follow_settings(const struct settings *settings)
 {
-    if (!tuning_has_changed())
+    if (!core_limit_equals(settings->cores)) {
+        pthread_mutex_lock(&order_lock);
+        core_limit_set(settings->cores, admitted == 0);
+        pthread_mutex_unlock(&order_lock);
+    }
+    int cores = settings->reproducible ? engine.cpu_workers : allowed_workers();
+    if (tuning_is_applied(cores))
         return;
     pthread_mutex_lock(&order_lock);
     if (admitted == 0)
-        tuning_apply();
+        tuning_apply(cores);
     pthread_mutex_unlock(&order_lock);
 }
 
 bool plan_make(struct operation *op)
 {
-    follow_tuning();
+    follow_settings(&op->request.settings);
     bool was_tiled[COUNT_OF(op->accesses)] = {0};
     bool any_was = false;
     for (int i = 0; i < op->access_count; i++)

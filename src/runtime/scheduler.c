@@ -4,6 +4,7 @@
 #include "scheduler.h"
 
 #include "binding.h"
+#include "core_limit.h"
 #include "engine.h"
 #include "fxt_trace.h"
 #include "guests.h"
@@ -33,6 +34,9 @@ const char ticketed_codelet[] = "yoke_kernel";
 
 /* The cores that are left to feed the GPUs sleep apart, so that teams do not wake them. */
 static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
+
+/* So do those beyond the limit on cores. */
+static pthread_cond_t limit_changed = PTHREAD_COND_INITIALIZER;
 
 enum { ALL_ROOM = 1 << 20 };
 static struct ticket *held_back; /* most urgent first */
@@ -121,7 +125,7 @@ static void wake(struct queue *queue)
 
 void scheduler_wake_cores(int64_t count)
 {
-    if (count >= engine.cpu_workers / 2)
+    if (count >= allowed_workers() / 2)
         pthread_cond_broadcast(&cores.wake);
     else
         for (; count > 0; count--)
@@ -133,6 +137,7 @@ void scheduler_wake_all(void)
     pthread_mutex_lock(&scheduler_lock);
     pthread_cond_broadcast(&cores.wake);
     pthread_cond_broadcast(&wake_feeders);
+    pthread_cond_broadcast(&limit_changed);
     pthread_mutex_unlock(&scheduler_lock);
 }
 
@@ -291,6 +296,9 @@ static bool rest(pthread_cond_t *until)
 static struct ticket *wait_on_core(int index)
 {
     for (;;) {
+        while (index >= allowed_workers())
+            if (!rest(&limit_changed))
+                return NULL;
         bool computes = sharing_leaves_free(index);
         struct ticket *ticket = computes ? sharing_take(NULL, cores.top, false) : NULL;
         ticket = ticket ? ticket : take_top(&cores);

@@ -20,6 +20,7 @@ enum {
     TILE,
     DEVICES,
     DEVICE_MEMORY,
+    CORES,
     GPUS,
     TRACE,
     PROFILE,
@@ -66,6 +67,8 @@ static const struct setting {
                  .choices = device_choices, .in_dropin = true},
     [DEVICE_MEMORY] = {"device_memory", "YOKE_DEVICE_MEMORY",
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
+    [CORES] = {"cores", "YOKE_CORES", "auto or a positive whole number", .parse = parse_count,
+               .in_dropin = true},
     [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set,
               .empty_is_auto = true},
     [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to,
@@ -90,6 +93,7 @@ static const struct setting {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool environment_read;
+static int64_t openmp_threads; /* 0 if the environment gives none */
 static struct {
     int64_t number;
     char text[VALUE_BYTES];
@@ -150,12 +154,22 @@ static bool set_for_process(int index, const char *spelling, const char *value,
     return true;
 }
 
+/* The variable is a list, by depth of nesting. A bad one is OpenMP's to complain of. */
+static int64_t read_openmp_threads(void)
+{
+    const char *list = secure_getenv("OMP_NUM_THREADS");
+    char *end = NULL;
+    int64_t first = list ? strtoll(list, &end, 10) : 0;
+    return first > 0 && strchr(", \t\r\n", *end) ? first : 0;
+}
+
 static void lock_settings(void)
 {
     pthread_mutex_lock(&lock);
     if (environment_read)
         return;
     environment_read = true;
+    openmp_threads = read_openmp_threads();
     for (int i = 0; i < SETTING_COUNT; i++) {
         char *complaint = for_process[i].complaint;
         const char *text = secure_getenv(table[i].variable);
@@ -266,6 +280,7 @@ struct failure *settings_take(struct settings *settings, const char *function)
     *settings = (struct settings){.tile = number_of(TILE),
                                   .devices = number_of(DEVICES),
                                   .device_memory = number_of(DEVICE_MEMORY),
+                                  .cores = number_of(CORES) ? number_of(CORES) : openmp_threads,
                                   .reproducible = reproducible};
     for (int i = 0; i < SETTING_COUNT && !failure; i++)
         if (table[i].if_bad == FAILS_CALLS && for_process[i].complaint[0] && !for_thread[i].set)

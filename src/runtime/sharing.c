@@ -2,7 +2,8 @@
  * is. A side prefers its own. */
 #include "sharing.h"
 
-#include "engine.h"
+#include "core_limit.h"
+#include "gpus.h"
 #include "staging.h"
 
 #include <limits.h>
@@ -27,7 +28,7 @@ static int stagers; /* as the GPU's latest chunk wants */
 
 int sharing_cores_beside(int staging_threads)
 {
-    return (int)larger(1, engine.topology.hardware_threads - 1 - staging_threads);
+    return (int)larger(1, allowed_threads() - 1 - staging_threads);
 }
 
 static bool is_on_any(starpu_data_handle_t handle, unsigned set)
@@ -173,7 +174,7 @@ bool sharing_leaves_free(int worker)
     int here = sched_getcpu();
     bool feeds =
         (sides[GPU].under_way > 0 && here == feeders[DRIVER]) || here == feeders[SUBMITTER];
-    return worker < sharing_computing_cores() && (!feeds || engine.cpu_workers <= 2 * FEEDERS);
+    return worker < sharing_computing_cores() && (!feeds || allowed_workers() <= 2 * FEEDERS);
 }
 
 void sharing_note_feeder(enum feeder feeder, bool at_work)

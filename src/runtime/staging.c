@@ -45,7 +45,7 @@ struct way {
 static struct staging {
     pthread_mutex_t lock;
     pthread_cond_t job_added, limit_raised, flushes_ended;
-    int threads_begun, most_threads;
+    int threads_begun, most_threads, allowed_threads;
     struct way ways[DIRECTIONS];
     bool can_flush, others_unwoken;
     struct line flushes;
@@ -210,7 +210,7 @@ static void *stage(void *argument)
     const int number = s->threads_begun++;
     for (;;) {
         struct piece piece;
-        while (number >= s->most_threads)
+        while (number >= smaller(s->most_threads, s->allowed_threads))
             pthread_cond_wait(&s->limit_raised, &s->lock);
         /* Uploads come first, since kernels wait for them; but downloads must never starve. While
          * the cores compute too, a backlog of results would be left when they end. */
@@ -245,6 +245,7 @@ struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const 
                           PTHREAD_COND_INITIALIZER,
                           PTHREAD_COND_INITIALIZER,
                           .most_threads = INT_MAX,
+                          .allowed_threads = INT_MAX,
                           .can_flush = host_can_flush(),
                           .ways = {[UP].ring = &rings[UP], [DOWN].ring = &rings[DOWN]}};
     snprintf(s->near, sizeof s->near, "%s", near ? near : "");
@@ -263,6 +264,17 @@ void staging_limit_threads(int most)
         if (each > s->most_threads)
             pthread_cond_broadcast(&s->limit_raised);
         s->most_threads = each;
+        pthread_mutex_unlock(&s->lock);
+    }
+}
+
+void staging_allow_threads(int most)
+{
+    for (struct staging *s = stagings; s < stagings + staging_count; s++) {
+        pthread_mutex_lock(&s->lock);
+        s->allowed_threads = (int)divide_up(most, staging_count);
+        pthread_cond_broadcast(&s->limit_raised);
+        pthread_cond_broadcast(&s->job_added); /* those beyond it must not take a wake-up */
         pthread_mutex_unlock(&s->lock);
     }
 }

@@ -68,6 +68,9 @@ struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const 
  * arithmetic. */
 void staging_limit_threads(int most);
 
+/* Likewise, for the setting cores. The lower of the two holds. */
+void staging_allow_threads(int most);
+
 /* Queues the cores' work, and gives the number of its first chunk. False without memory. The bus
  * must be given its half in the same order. */
 bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *first_chunk);

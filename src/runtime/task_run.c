@@ -2,6 +2,7 @@
 #include "task_run.h"
 
 #include "binding.h"
+#include "core_limit.h"
 #include "counters.h"
 #include "cuda_api.h"
 #include "engine.h"
@@ -81,7 +82,7 @@ static void report_error(const struct task *task, enum processor where, const ch
 
 static bool takes_all_cores(const struct task *task)
 {
-    return !engine.joined && task->ticket.alone && engine.cpu_workers > 1;
+    return !engine.joined && task->ticket.alone && allowed_workers() > 1;
 }
 
 static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
@@ -109,7 +110,7 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     task->verdict = call.verdict;
     profile_note_under_way(task->op);
     bool many = !engine.joined && (task->ticket.alone || task->codelet->teams);
-    call.cores = many ? engine.cpu_workers : 1;
+    call.cores = many ? allowed_workers() : 1;
     if (takes_all_cores(task) || (task->codelet->unbound && !engine.joined))
         binding_loosen(); /* its threads inherit this one's processors */
     const char *error = task->codelet->run(&call);
@@ -149,7 +150,7 @@ void task_run_on_cpu(void *buffers[], void *argument)
                (struct kernel_call){.processor = CPU, .verdict = &task->verdict_on_host});
     if (start) {
         struct event event = event_for(task, CORE_LANES + scheduler_worker_index());
-        event.further_cores = takes_all_cores(task) ? engine.cpu_workers - 1 : 0;
+        event.further_cores = takes_all_cores(task) ? allowed_workers() - 1 : 0;
         event_ended(&event, start, nanoseconds_now());
     }
 }

@@ -14,6 +14,7 @@ static char path[PATH_MAX], why_unread[TUNE_WHY_BYTES];
 static struct tune_file cache;
 static bool is_read;
 static atomic_bool wanted = true, applied;
+static int cores_applied;
 
 /* Not Yoke's own version, so that a later release finds the file. */
 static uint64_t engine_key(void)
@@ -36,7 +37,7 @@ void tuning_load(void)
     } else {
         *path = '\0';
     }
-    tuning_apply();
+    tuning_apply(engine.cpu_workers);
 }
 
 bool tuning_switch(bool on)
@@ -45,9 +46,9 @@ bool tuning_switch(bool on)
     return true;
 }
 
-bool tuning_has_changed(void)
+bool tuning_is_applied(int cores)
 {
-    return wanted != applied;
+    return wanted == applied && cores == cores_applied;
 }
 
 static void replace(double *figure, const char *name, double divisor)
@@ -62,17 +63,17 @@ static double strength_of_all(yoke_type type)
     return fmax(1, cost_strength_together(ALL_GPUS, type));
 }
 
-void tuning_apply(void)
+void tuning_apply(int cores)
 {
-    cost_set_up(engine.cpu_workers);
+    cost_set_up(cores_applied = cores);
     applied = wanted;
     if (!applied)
         return;
-    replace(&cost_model.of[CPU].double_rate, "flops.cpu.f64", cost_model.cores);
-    replace(&cost_model.of[CPU].single_rate, "flops.cpu.f32", cost_model.cores);
+    replace(&cost_model.of[CPU].double_rate, "flops.cpu.f64", engine.cpu_workers);
+    replace(&cost_model.of[CPU].single_rate, "flops.cpu.f32", engine.cpu_workers);
     replace(&cost_model.of[GPU].double_rate, "flops.gpu.f64", strength_of_all(YOKE_F64));
     replace(&cost_model.of[GPU].single_rate, "flops.gpu.f32", strength_of_all(YOKE_F32));
-    replace(&cost_model.bus_rate, "bus.staged", 1);
+    replace(&cost_model.bus_rate, "bus.staged", (double)engine.cpu_workers / cores);
     replace(&cost_model.direct_rate, "bus.direct", 1);
     if (tune_value(&cache, "bus.direct"))
         cost_model.strided_rate = fmin(cost_model.strided_rate, cost_model.direct_rate);

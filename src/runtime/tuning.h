@@ -9,10 +9,11 @@
 /* As the engine starts: reads the cache, and sets up the cost model with or without it. */
 void tuning_load(void);
 
-/* The setting. It takes effect with tuning_apply, for which no operation may be admitted. */
+/* The setting. It takes effect with tuning_apply, which sets the cost model up for that many
+ * cores. No operation may be admitted then. */
 bool tuning_switch(bool on);
-bool tuning_has_changed(void);
-void tuning_apply(void);
+bool tuning_is_applied(int cores);
+void tuning_apply(int cores);
 
 /* The order of the square tiles that were best for a matrix about that long, or 0. */
 int64_t tuning_tile(enum processor where, yoke_type type, bool factors, int64_t length);

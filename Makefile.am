@@ -661,6 +661,7 @@ MOSTLYCLEANFILES =
 include examples/Makefile.inc
 include fortran/Makefile.inc
 include packaging/Makefile.inc
+include tests/cuda_stand_in/Makefile.inc
 include tests/cxx/Makefile.inc
 include tests/mpi/Makefile.inc
 include tests/random/Makefile.inc

@@ -2,6 +2,7 @@
  * operation. With --in-place, the numerical suites have their matrices in device memory, and with
  * --cramped they run on GPUs that hold few tiles. --odd and --even each take every other test, and
  * CK_RUN_SUITE picks one suite. The last fills the GPU, and runs only if it is picked. */
+#include "cuda_stand_in/control.h"
 #include "device_support.h"
 
 #include "runtime/gpu.h"
@@ -48,7 +49,7 @@ static int add_tests(TCase *to, const struct test *tests, const char *option, in
         for (int run = 0; run < test->runs; run++) {
             if (strcmp(option, ++number % 2 ? "--even" : "--odd") == 0)
                 continue;
-            if (test->gpus_needed > gpus)
+            if (test->gpus_needed == NEEDS_THE_STAND_IN ? !stand_in() : test->gpus_needed > gpus)
                 skipped++;
             else
                 tcase_add_loop_test(to, *test->test, run, run + 1);

@@ -25,6 +25,9 @@ struct test {
 #define EACH_TYPE(test) TIMES(test, 4)
 #define TIMES_ON_A_GPU(test, runs) WITH_GPUS(test, runs, 1)
 #define ON_A_GPU(test) TIMES_ON_A_GPU(test, 1)
+/* For a test that steers cuda_stand_in/control.h, and may set the number of devices itself. */
+enum { NEEDS_THE_STAND_IN = -1 };
+#define ON_THE_STAND_IN(test, runs) WITH_GPUS(test, runs, NEEDS_THE_STAND_IN)
 #define TYPE ((yoke_type)(YOKE_F32 + _i))
 
 enum { FRAME = 3 };

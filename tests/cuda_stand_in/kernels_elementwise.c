@@ -1,0 +1,106 @@
+/* cuda_elementwise.cu on the host. The arithmetic is the same code, from elements.h. */
+#include "kernels.h"
+
+static void update(void *const *arguments)
+{
+    const struct elementwise all = ARGUMENT(0, struct elementwise);
+    for (int64_t item = 0; item < all.count; item++) {
+        if (all.only_failed && all.only_failed[item].info == 0)
+            continue;
+        const struct elementwise e = in_item(all, item);
+        reached(e.c_type, e.c, e.rows, e.cols, 1, e.ldc);
+        if (!e.fills && !is_zero(e.alpha))
+            reached(e.a_type, e.a, e.rows, e.cols, e.a_down, e.a_across);
+        for (int64_t j = 0; j < e.cols; j++)
+            for (int64_t i = first_row(&e, j); i < end_row(&e, j); i++)
+                update_element(&e, e.a_type, e.c_type, i, j);
+    }
+}
+
+static void map(void *const *arguments)
+{
+    const struct elementwise all = ARGUMENT(0, struct elementwise);
+    for (int64_t item = 0; item < all.count; item++) {
+        const struct elementwise e = in_item(all, item);
+        reached(e.c_type, e.c, e.rows, e.cols, 1, e.ldc);
+        reach(e.a, e.a != NULL);
+        for (int64_t j = 0; j < e.cols && !changes_nothing(&e); j++)
+            for (int64_t i = first_row(&e, j); i < end_row(&e, j); i++)
+                map_element(&e, i, j);
+    }
+}
+
+static void copy_words(void *const *arguments)
+{
+    const struct word_copy c = ARGUMENT(0, struct word_copy);
+    for (int64_t item = 0; item < c.count; item++) {
+        const uint32_t *from = c.from + item * c.from_stride;
+        uint32_t *to = c.to + item * c.to_stride;
+        reached(YOKE_I32, from, c.rows, c.cols, 1, c.from_ld);
+        reached(YOKE_I32, to, c.rows, c.cols, 1, c.to_ld);
+        for (int64_t j = 0; j < c.cols; j++)
+            memmove(to + j * c.to_ld, from + j * c.from_ld, c.rows * sizeof *to);
+    }
+}
+
+static void fold_rows(void *const *arguments)
+{
+    const struct elementwise all = ARGUMENT(0, struct elementwise);
+    for (int64_t item = 0; item < all.count; item++) {
+        const struct elementwise e = in_item(all, item);
+        double *totals = e.c;
+        reached(e.a_type, e.a, e.rows, e.cols, e.a_down, e.a_across);
+        reach(totals, e.rows * sizeof *totals);
+        for (int64_t i = 0; i < e.rows; i++)
+            totals[i] = fold_two(e.fold, totals[i], fold_row(&e, e.a_type, i, 0, 1));
+    }
+}
+
+static void scan(void *const *arguments)
+{
+    const struct elementwise all = ARGUMENT(0, struct elementwise);
+    struct verdict *verdict = ARGUMENT(1, struct verdict *);
+    reach(verdict, all.count * sizeof *verdict);
+    for (int64_t item = 0; item < all.count; item++, verdict++) {
+        const struct elementwise e = in_item(all, item);
+        reached(e.a_type, e.a, e.rows, 1, e.a_down, 0);
+        int i = 0;
+        while (i < e.rows && !has_flaw(&e, i))
+            i++;
+        if (i < e.rows && (verdict->info == 0 || verdict->info > i))
+            *verdict = (struct verdict){i + 1, entry_of_a(&e, i, 0).re};
+    }
+}
+
+static void pass_info(void *const *arguments)
+{
+    const int *info = ARGUMENT(0, int *);
+    struct verdict *verdicts = ARGUMENT(1, struct verdict *);
+    const int64_t count = ARGUMENT(2, int64_t);
+    reach(info, count * sizeof *info);
+    reach(verdicts, count * sizeof *verdicts);
+    for (int64_t i = 0; i < count; i++)
+        if (info[i] != 0)
+            verdicts[i].info = info[i];
+}
+
+static void list_pointers(void *const *arguments)
+{
+    void **list = ARGUMENT(0, void **);
+    const int64_t step = ARGUMENT(2, int64_t), count = ARGUMENT(3, int64_t);
+    reach(list, count * sizeof *list);
+    for (int64_t i = 0; i < count; i++)
+        list[i] = ARGUMENT(1, char *) + i * step;
+}
+
+const struct host_kernel elementwise_kernels[] = {
+    {"update", update, {sizeof(struct elementwise)}},
+    {"map", map, {sizeof(struct elementwise)}},
+    {"copy_words", copy_words, {sizeof(struct word_copy)}},
+    {"fold_rows", fold_rows, {sizeof(struct elementwise)}},
+    {"scan", scan, {sizeof(struct elementwise), sizeof(void *)}},
+    {"pass_info", pass_info, {sizeof(void *), sizeof(void *), sizeof(int64_t)}},
+    {"list_pointers",
+     list_pointers,
+     {sizeof(void *), sizeof(void *), sizeof(int64_t), sizeof(int64_t)}},
+    {0}};

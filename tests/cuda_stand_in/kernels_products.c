@@ -1,0 +1,72 @@
+/* cuda_gemv.cu and cuda_substitution.cu on the host. */
+#include "kernels.h"
+
+static yoke_type widened(yoke_type type)
+{
+    return is_complex(type) ? YOKE_CF64 : YOKE_F64;
+}
+
+static void sum_piece(const struct gemv_terms *all, const struct gemv_piece *p)
+{
+    const int64_t in_a_sum = gemv_terms_in_a_sum(all->transposed);
+    const yoke_type wide = widened(all->type);
+    const struct matrix a = reached(all->type, p->a, p->outputs, p->terms,
+                                    all->transposed ? p->ld : 1, all->transposed ? 1 : p->ld);
+    const struct matrix x = reached(all->type, p->x, p->terms, 1, p->x_step, 0);
+    const struct matrix sums = reached(wide, (char *)all->sums + p->sums_at * element_bytes(wide),
+                                       a.rows, divide_up(a.cols, in_a_sum), 1, all->outputs);
+    for (int64_t part = 0; part < sums.cols; part++)
+        for (int64_t i = 0; i < a.rows; i++) {
+            double complex sum = 0;
+            for (int64_t k = part * in_a_sum; k < smaller(a.cols, (part + 1) * in_a_sum); k++)
+                sum += (all->conjugated ? conj(get(a, i, k)) : get(a, i, k)) * get(x, k, 0);
+            put(sums, i, part, sum);
+        }
+}
+
+static void sum_terms(void *const *arguments)
+{
+    const struct gemv_terms *all = arguments[0];
+    for (int i = 0; i < all->count; i++)
+        sum_piece(all, &all->of[i]);
+}
+
+static void add_sums(void *const *arguments)
+{
+    const struct gemv_totals *all = arguments[0];
+    const struct matrix sums =
+        reached(widened(all->type), all->sums, all->outputs, all->parts, 1, all->outputs);
+    for (const struct gemv_output *p = all->of; p < all->of + all->count; p++) {
+        const struct matrix y = reached(all->type, p->y, p->count, 1, p->step, 0);
+        for (int64_t i = 0; i < y.rows; i++) {
+            double complex sum = 0;
+            for (int64_t part = 0; part < sums.cols; part++)
+                sum += get(sums, p->first + i, part);
+            struct number new = times(all->alpha, number_of(creal(sum), cimag(sum)));
+            struct number old =
+                is_zero(all->beta) ? all->beta : times(all->beta, load(y.type, y.data, i * y.down));
+            store(y.type, y.data, i * y.down, number_of(new.re + old.re, new.im + old.im));
+        }
+    }
+}
+
+static void substitute(void *const *arguments)
+{
+    const struct substitution s = ARGUMENT(0, struct substitution);
+    const struct matrix a = reached(s.type, s.a, s.order, s.order, s.a_down, s.a_across);
+    const struct matrix c = reached(s.type, s.c, s.order, s.count, s.c_down, s.c_across);
+    for (int j = 0; j < s.count; j++)
+        for (int i = 0; i < s.order; i++) {
+            double complex x = s.alpha * get(c, i, j);
+            for (int k = 0; k < i; k++)
+                x -= get(a, i, k) * get(c, k, j);
+            put(c, i, j, s.unit ? x : quotient(x, get(a, i, i)));
+        }
+}
+
+const struct host_kernel product_kernels[] = {
+    {"sum_columns", sum_terms, {sizeof(struct gemv_terms)}},
+    {"sum_rows", sum_terms, {sizeof(struct gemv_terms)}},
+    {"add_sums", add_sums, {sizeof(struct gemv_totals)}},
+    {"substitute", substitute, {sizeof(struct substitution)}},
+    {0}};

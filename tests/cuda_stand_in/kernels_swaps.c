@@ -1,0 +1,72 @@
+/* The kernels that swap rows, on the host. */
+#include "kernels.h"
+
+static void locate(const struct pieces *pieces, int64_t row, struct row_address *address)
+{
+    for (const struct piece *piece = pieces->of; piece < pieces->of + pieces->count; piece++)
+        if (row >= piece->first_row && row < piece->end_row)
+            *address = (struct row_address){
+                piece->top.first + (row - piece->first_row) * piece->down, piece->top.step};
+}
+
+static void find_moves(void *const *arguments)
+{
+    const struct elementwise e = ARGUMENT(0, struct elementwise);
+    struct move *moves = ARGUMENT(3, struct move *);
+    reached(e.a_type, e.a, e.rows, 1, e.a_down, 0);
+    reach(moves, 2 * e.rows * sizeof *moves);
+    for (int64_t move = 0; move < 2 * e.rows; move++) {
+        int64_t to = move < e.rows ? e.row + move : swap_partner(&e, move - e.rows), from = to;
+        for (int64_t step = 0; step < e.rows; step++) {
+            int64_t undone = ARGUMENT(1, bool) ? step : e.rows - 1 - step;
+            int64_t one = e.row + undone, other = swap_partner(&e, undone);
+            from = from == one ? other : from == other ? one : from;
+        }
+        locate(arguments[2], from, &moves[move].from);
+        locate(arguments[2], to, &moves[move].to);
+    }
+}
+
+static void make_moves(void *const *arguments)
+{
+    const struct moves moves = ARGUMENT(0, struct moves);
+    const int64_t size = moves.element_bytes;
+    const struct move *list = moves.list;
+    char *held = moves.held;
+    reach(list, moves.count * sizeof *list);
+    reach(held, moves.count * moves.teams * moves.band * size);
+    for (int64_t i = 0; i < moves.count; i++)
+        if (list[i].from.first != list[i].to.first)
+            reach(list[i].to.first, ((moves.cols - 1) * list[i].to.step + 1) * size);
+    for (int64_t j = 0; j < moves.cols; j++) {
+        for (int64_t i = 0; i < moves.count; i++)
+            if (list[i].from.first != list[i].to.first)
+                memcpy(held + i * size, list[i].from.first + j * list[i].from.step * size, size);
+        for (int64_t i = 0; i < moves.count; i++)
+            if (list[i].from.first != list[i].to.first)
+                memcpy(list[i].to.first + j * list[i].to.step * size, held + i * size, size);
+    }
+}
+
+static void swap_in_items(void *const *arguments)
+{
+    const struct item_swaps s = ARGUMENT(0, struct item_swaps);
+    for (int64_t item = 0; item < s.pivots.count; item++) {
+        const struct elementwise e = in_item(s.pivots, item);
+        const struct matrix c = reached(e.c_type, e.c, s.rows, s.cols, s.down, s.across);
+        reached(e.a_type, e.a, e.rows, 1, e.a_down, 0);
+        for (int64_t step = 0; step < e.rows; step++) {
+            int64_t i = s.backward ? e.rows - 1 - step : step, other = swap_partner(&e, i);
+            if (other >= 0 && other < s.rows)
+                swap_rows(c, e.row + i, other);
+        }
+    }
+}
+
+const struct host_kernel swap_kernels[] = {
+    {"find_moves",
+     find_moves,
+     {sizeof(struct elementwise), sizeof(bool), sizeof(struct pieces), sizeof(void *)}},
+    {"make", make_moves, {sizeof(struct moves)}},
+    {"swap_rows", swap_in_items, {sizeof(struct item_swaps)}},
+    {0}};

@@ -1,6 +1,8 @@
 /* Whose memory it is: wraps, views, kept and owned matrices. */
 #include "support.h"
 
+#include "runtime/footprint.h"
+
 #include <sys/mman.h>
 
 START_TEST(the_next_operation_sees_the_callers_changes)
@@ -146,10 +148,65 @@ START_TEST(yoke_malloc_mixes_with_other_memory)
 }
 END_TEST
 
+static _Atomic int64_t comparisons;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+__typeof__(footprints_overlap) __real_footprints_overlap, __wrap_footprints_overlap;
+
+bool __wrap_footprints_overlap(const struct footprint *a, const struct footprint *b)
+{
+    comparisons++;
+    return __real_footprints_overlap(a, b);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static yoke_matrix *wrap_square(double *data, int64_t order, int64_t ld)
+{
+    return yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, order, order, data, ld);
+}
+
+/* The same wrap or a sliding window, of an array that is marked or not. */
+START_TEST(a_wrap_is_compared_with_few_of_those_that_it_overlaps)
+{
+    enum { WRAPS = 1000, ORDER = 30, LD = 2 * WRAPS };
+    const int64_t step = _i % 2;
+    const yoke_status mark = _i / 2 ? YOKE_INVALID_ARGUMENT : YOKE_OK;
+    double *array = lasting(sizeof *array * LD * ORDER);
+    yoke_matrix *wraps[WRAPS];
+    for (int i = 0; i < WRAPS; i++) {
+        wraps[i] = wrap_square(array + i * step, ORDER, LD);
+        if (i == 0 && mark)
+            assert_ends(multiply(NULL, NULL, wraps[0]), mark, "NULL");
+    }
+    for (int i = 0; i < WRAPS - 1; i++)
+        ck_assert_int_eq(yoke_unwrap(wraps[i]), mark);
+    ck_assert_int_lt(comparisons, 10L * WRAPS);
+    assert_succeeds(yoke_laset(YOKE_ALL, 0, 1, wraps[WRAPS - 1]));
+}
+END_TEST
+
+START_TEST(sharing_and_marks_follow_the_wraps_as_they_come_and_go)
+{
+    double x[1] = {0};
+    yoke_matrix *first = wrap_square(x, 1, 1);
+    for (int round = 0; round < 2; round++) {
+        assert_succeeds(yoke_laset(YOKE_ALL, 0, 1, first));
+        yoke_matrix *unmarked = wrap_square(x, 1, 1);
+        assert_ends(yoke_laset(YOKE_ALL, 0, 1, first), YOKE_INVALID_ARGUMENT, "shares elements");
+        ck_assert_int_eq(yoke_unwrap(wrap_square(x, 1, 1)), YOKE_INVALID_ARGUMENT);
+        ck_assert_int_eq(yoke_clear(first), YOKE_OK);
+        ck_assert_int_eq(yoke_unwrap(wrap_square(x, 1, 1)), YOKE_OK);
+        ck_assert_int_eq(yoke_unwrap(unmarked), YOKE_OK);
+    }
+}
+END_TEST
+
 SUITE(memory, TIMES(the_next_operation_sees_the_callers_changes, 2),
       ONCE(matrices_may_have_different_tiles),
       EACH_TYPE(an_owned_matrix_starts_as_zeros_and_carries_a_chain),
       TIMES(views_of_one_matrix_may_share_tiles, 2), ONCE(interleaved_wraps_come_back_separately),
       ONCE(wraps_that_share_elements_are_read_but_not_written),
       ONCE(inputs_are_never_written_and_may_vanish_once_the_future_is_ready),
-      ONCE(yoke_malloc_mixes_with_other_memory));
+      ONCE(yoke_malloc_mixes_with_other_memory),
+      TIMES(a_wrap_is_compared_with_few_of_those_that_it_overlaps, 4),
+      ONCE(sharing_and_marks_follow_the_wraps_as_they_come_and_go));

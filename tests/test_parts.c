@@ -27,10 +27,13 @@ static bool covers(const struct region *region, int64_t byte)
            offset % region->pitch < region->run_bytes;
 }
 
-static void count_visit(struct region *other, void *count)
+static int visits;
+
+static bool count_visit(const struct region *other, const void *unused)
 {
-    (void)other;
-    ++*(int *)count;
+    (void)other, (void)unused;
+    visits++;
+    return false;
 }
 
 START_TEST(overlaps_are_found_exactly)
@@ -43,15 +46,15 @@ START_TEST(overlaps_are_found_exactly)
                                      .run_bytes = 1 + random_below(_i ? 4 : pitch),
                                      .runs = 1 + random_below(8),
                                      .pitch = pitch};
-        int expected = 0, found = 0;
+        int expected = visits = 0;
         for (int j = i / 2; j < i; j++) {
             bool shared = false;
             for (int64_t byte = 0; byte < 2L * SPACE; byte++)
                 shared |= covers(&regions[i], byte) && covers(&regions[j], byte);
             expected += shared;
         }
-        region_visit_overlaps(index, &regions[i], count_visit, &found);
-        ck_assert_int_eq(found, expected);
+        ck_assert_ptr_null(region_find(index, &regions[i], count_visit, NULL));
+        ck_assert_int_eq(visits, expected);
         region_insert(&index, &regions[i]);
         if (i % 2)
             region_remove(&index, &regions[i / 2]);

@@ -23,11 +23,11 @@ static struct failure *late_refusal(const struct request *request)
         return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
-        const struct storage *storage = operand->view.storage;
+        struct storage *storage = operand->view.storage;
         if (storage->unwrapped)
             return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
                                "%s is a view of a matrix that has been unwrapped", operand->name);
-        if (!request->unroll || !operand->writes || storage->sharers == 0)
+        if (!request->unroll || !operand->writes || !wraps_is_shared(storage))
             continue;
         struct failure *refusal =
             failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
@@ -55,6 +55,8 @@ static void add_access(struct operation *op, const struct operand *operand, bool
     struct view stored = as_stored(operand->view);
     access->reads |= operand->reads && !refused;
     access->writes |= operand->writes;
+    if (operand->writes)
+        wraps_note_write(storage);
     bool is_whole = storage->distribution.communicator
                         ? !operand->is_view
                         : stored.rows == storage->rows && stored.cols == storage->cols;
@@ -67,8 +69,10 @@ static yoke_future *fail_out_of_turn(const struct request *request, struct failu
 {
     failure->order = ++last_order;
     for (int i = 0; i < request->operand_count; i++) {
-        if (request->operands[i].writes)
-            marks_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
+        if (!request->operands[i].writes)
+            continue;
+        wraps_note_write(request->operands[i].view.storage);
+        marks_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
     }
     failure_drop(request->refusal);
     request_drop(request);

@@ -118,15 +118,15 @@ static bool may_meet(const struct region *tree, const struct region *region)
     return !tree->one_pitch || band.run_bytes >= band.pitch || regions_overlap(&band, region);
 }
 
-void region_visit_overlaps(struct region *index, const struct region *region,
-                           void (*visit)(struct region *other, void *context), void *context)
+struct region *region_find(struct region *index, const struct region *region, region_test *accept,
+                           const void *context)
 {
     if (!index || index->furthest_end <= region->start || !may_meet(index, region))
-        return;
-    region_visit_overlaps(index->children[0], region, visit, context);
-    if (index->start >= end_of(region))
-        return;
-    if (regions_overlap(index, region))
-        visit(index, context);
-    region_visit_overlaps(index->children[1], region, visit, context);
+        return NULL;
+    struct region *found = region_find(index->children[0], region, accept, context);
+    if (found || index->start >= end_of(region))
+        return found;
+    if (regions_overlap(index, region) && accept(index, context))
+        return index;
+    return region_find(index->children[1], region, accept, context);
 }

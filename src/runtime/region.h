@@ -26,8 +26,9 @@ bool regions_overlap(const struct region *a, const struct region *b);
 void region_insert(struct region **index, struct region *region);
 void region_remove(struct region **index, struct region *region);
 
-/* Calls visit for each region of the index that shares a byte with `region`. */
-void region_visit_overlaps(struct region *index, const struct region *region,
-                           void (*visit)(struct region *other, void *context), void *context);
+/* The first region of the index that shares a byte with `region` and is accepted, or NULL. */
+typedef bool region_test(const struct region *other, const void *context);
+struct region *region_find(struct region *index, const struct region *region, region_test *accept,
+                           const void *context);
 
 #endif

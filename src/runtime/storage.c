@@ -106,11 +106,6 @@ void storage_drop(struct storage *storage)
         storage_free(storage);
 }
 
-static bool is_indexed(struct storage *storage)
-{
-    return storage->footprint.count > 0;
-}
-
 static void wait_for_change(struct storage *storage)
 {
     storage->waiters++;
@@ -130,7 +125,7 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
         storage_free(storage);
         return NULL;
     }
-    if (!is_indexed(storage))
+    if (storage->footprint.count == 0)
         return storage;
     pthread_mutex_lock(&order_lock);
     *would_wait = yoke_in_task() && wraps_find_written(storage);
@@ -183,7 +178,7 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
     while (in_use(&storage->turns))
         wait_for_change(storage);
     storage_after_use(storage);
-    if (unwrap && is_indexed(storage))
+    if (unwrap)
         wraps_remove(storage);
     *mark = storage_mark(storage, UINT64_MAX);
     *mark = failure_hold(*mark ? *mark : storage->item_mark);

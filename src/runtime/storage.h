@@ -45,8 +45,9 @@ struct storage {
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
-    int sharers;   /* other wraps with elements in common */
-    int borrowers; /* unfinished operations that use the elements, not just the mark */
+    struct region **index; /* the one of wraps.c that it is in, or NULL */
+    bool known_unshared;   /* no other wrap has elements in common with it */
+    int borrowers;         /* unfinished operations that use the elements, not just the mark */
     int waiters;
     struct turns turns;
     struct failure *mark;          /* as of the last writer that settled */

@@ -1,37 +1,58 @@
 /* Finds the wraps that share elements. An index finds them by their bounds, and their footprints
- * then decide. */
+ * then decide.
+ *
+ * Thousands may share one array, so nothing may visit them all. A wrap is therefore in one of three
+ * indexes. It is active from when it is made or written until another is wrapped over it. Then it
+ * is marked or quiet, and stays so until it is written again. */
 #include "wraps.h"
 
-static struct region *wraps;
+enum { ACTIVE, MARKED, QUIET, INDEXES };
+static struct region *indexes[INDEXES];
+
+typedef bool wrap_test(const struct storage *other, const struct footprint *bytes);
 
 struct search {
-    const struct footprint *footprint;
-    void (*visit)(struct storage *other, void *context);
-    void *context;
+    const struct footprint *bytes;
+    const struct storage *except;
+    wrap_test *test; /* or NULL */
 };
 
-static void visit_if_shared(struct region *region, void *argument)
+static bool matches(const struct region *region, const void *context)
 {
-    const struct search *search = argument;
-    struct storage *other = (struct storage *)region;
-    if (footprints_overlap(search->footprint, &other->footprint))
-        search->visit(other, search->context);
+    const struct search *search = context;
+    const struct storage *other = (const struct storage *)region;
+    return other != search->except && footprints_overlap(search->bytes, &other->footprint) &&
+           (!search->test || search->test(other, search->bytes));
 }
 
-static void visit_sharers(const struct footprint *footprint,
-                          void (*visit)(struct storage *other, void *context), void *context)
+static struct storage *find_in(int index, struct search search)
 {
-    if (footprint->count == 0)
-        return;
-    struct region bounds = footprint_bounds(footprint);
-    region_visit_overlaps(wraps, &bounds, visit_if_shared,
-                          &(struct search){footprint, visit, context});
+    if (search.bytes->count == 0)
+        return NULL;
+    struct region bounds = footprint_bounds(search.bytes);
+    return (struct storage *)region_find(indexes[index], &bounds, matches, &search);
 }
 
-static void find_written(struct storage *other, void *found)
+static struct storage *find(struct search search)
 {
-    if (writes_pending(&other->turns, FINISHED))
-        *(struct storage **)found = other;
+    struct storage *found = NULL;
+    for (int index = 0; index < INDEXES && !found; index++)
+        found = find_in(index, search);
+    return found;
+}
+
+void wraps_remove(struct storage *storage)
+{
+    if (storage->index)
+        region_remove(storage->index, &storage->region);
+    storage->index = NULL;
+}
+
+static void move_to(int index, struct storage *storage)
+{
+    wraps_remove(storage);
+    storage->index = &indexes[index];
+    region_insert(storage->index, &storage->region);
 }
 
 static struct footprint footprint_at(const struct storage *storage, int64_t item)
@@ -63,58 +84,61 @@ static struct failure *mark_within(const struct storage *storage, const struct f
     return NULL;
 }
 
-static void add_sharer(struct storage *other, void *newcomer)
+static bool is_marked_within(const struct storage *other, const struct footprint *bytes)
 {
-    struct storage *storage = newcomer;
-    storage->sharers++;
-    other->sharers++;
-    if (!storage->mark) {
-        storage->mark = mark_within(other, &storage->footprint);
-        storage->doubtful = storage->mark;
+    struct failure *mark = mark_within(other, bytes);
+    bool is_marked = mark;
+    failure_drop(mark);
+    return is_marked;
+}
+
+static bool is_being_written(const struct storage *other, const struct footprint *bytes)
+{
+    (void)bytes;
+    return writes_pending(&other->turns, FINISHED);
+}
+
+struct storage *wraps_find_written(const struct storage *newcomer)
+{
+    return find_in(ACTIVE, (struct search){&newcomer->footprint, .test = is_being_written});
+}
+
+void wraps_add(struct storage *storage)
+{
+    const struct footprint *bytes = &storage->footprint;
+    for (struct storage *other; (other = find_in(ACTIVE, (struct search){.bytes = bytes}));) {
+        other->known_unshared = false;
+        move_to(storage_mark(other, UINT64_MAX) || other->item_mark ? MARKED : QUIET, other);
     }
+    struct storage *marked = find_in(MARKED, (struct search){bytes, .test = is_marked_within});
+    storage->mark = marked ? mark_within(marked, bytes) : NULL;
+    storage->doubtful = storage->mark;
+    storage->region = footprint_bounds(bytes);
+    move_to(ACTIVE, storage);
 }
 
-static void remove_sharer(struct storage *other, void *unused)
+void wraps_note_write(struct storage *storage)
 {
-    (void)unused;
-    other->sharers--;
+    if (storage->index && storage->index != &indexes[ACTIVE])
+        move_to(ACTIVE, storage);
 }
 
-static void count_sharer(struct storage *other, void *count)
+bool wraps_is_shared(struct storage *storage)
 {
-    (void)other;
-    ++*(int *)count;
+    if (!storage->index || storage->known_unshared)
+        return false;
+    wraps_note_write(storage); /* only there does a newcomer find it, to correct the answer */
+    storage->known_unshared = !find((struct search){&storage->footprint, .except = storage});
+    return !storage->known_unshared;
 }
 
 int64_t wraps_first_shared_item(const struct storage *storage)
 {
     int64_t item = 0;
     for (; item < storage->items.count - 1; item++) {
-        struct footprint footprint = footprint_at(storage, item);
-        int wraps_there = 0;
-        visit_sharers(&footprint, count_sharer, &wraps_there);
-        if (wraps_there > 1)
+        struct footprint bytes = footprint_at(storage, item);
+        if (find((struct search){&bytes, .except = storage}))
             break;
     }
     return item;
-}
-
-struct storage *wraps_find_written(const struct storage *newcomer)
-{
-    struct storage *written = NULL;
-    visit_sharers(&newcomer->footprint, find_written, &written);
-    return written;
-}
-
-void wraps_add(struct storage *storage)
-{
-    storage->region = footprint_bounds(&storage->footprint);
-    visit_sharers(&storage->footprint, add_sharer, storage);
-    region_insert(&wraps, &storage->region);
-}
-
-void wraps_remove(struct storage *storage)
-{
-    region_remove(&wraps, &storage->region);
-    visit_sharers(&storage->footprint, remove_sharer, NULL);
 }

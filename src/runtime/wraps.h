@@ -7,11 +7,16 @@
 /* One that shares elements with the newcomer and has writes pending, or NULL. */
 struct storage *wraps_find_written(const struct storage *newcomer);
 
-/* It takes over a mark that lies on its elements. */
+/* For one that wraps_find_written finds nothing for. It takes over a mark that lies on its
+ * elements. */
 void wraps_add(struct storage *storage);
-void wraps_remove(struct storage *storage);
 
-/* For one that has sharers. */
+/* These three take any storage. */
+void wraps_remove(struct storage *storage);
+void wraps_note_write(struct storage *storage); /* whenever a write or a mark is queued */
+bool wraps_is_shared(struct storage *storage);
+
+/* For one that is shared. */
 int64_t wraps_first_shared_item(const struct storage *storage);
 
 #endif

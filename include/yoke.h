@@ -160,8 +160,9 @@ yoke_type yoke_type_of(const yoke_matrix *A);
  * is in use and the system allows it. It starts the engine. NULL if there is not enough. */
 void *yoke_malloc(size_t bytes);
 
-/* Frees what yoke_malloc gave, at once: unwrap its matrices first. Any other pointer but NULL is
- * refused. */
+/* Frees what yoke_malloc gave, after waiting for the operations that use it. A task that would have
+ * to wait is refused. A matrix that still wraps any of it can be unwrapped, but operations on it
+ * are refused. Any other pointer but NULL is refused. */
 yoke_status yoke_free(void *memory);
 
 /* ---- Batches -------------------------------------------------------------------------------- */

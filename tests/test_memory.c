@@ -3,6 +3,7 @@
 
 #include "runtime/footprint.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 START_TEST(the_next_operation_sees_the_callers_changes)
@@ -201,6 +202,80 @@ START_TEST(sharing_and_marks_follow_the_wraps_as_they_come_and_go)
 }
 END_TEST
 
+/* Diagonal matrices of order 2, whose entries lie in the middle of an allocation. */
+enum { AS_DENSE, AS_KEPT, AS_BATCH, AS_SPARSE, FORMS };
+enum { ALLOCATED = 4096, OFFSET = 100 };
+
+static yoke_matrix *wrap_as(int form, double *memory)
+{
+    static const int32_t starts[] = {0, 2, 4}, columns[] = {0, 1, 0, 1};
+    double *entries = memcpy(memory + OFFSET, (double[]){3, 0, 0, 3}, 4 * sizeof *memory);
+    const int64_t two[] = {2};
+    yoke_matrix *A =
+        form == AS_SPARSE ? yoke_wrap_csr(YOKE_F64, YOKE_I32, 0, 2, 2, 4, starts, columns, entries)
+        : form == AS_BATCH
+            ? yoke_wrap_pointers(YOKE_F64, YOKE_COL_MAJOR, two, two, (void *[]){entries}, two, 1)
+            : wrap_square(entries, 2, 2);
+    yoke_keep(A, form == AS_KEPT);
+    return A;
+}
+
+static yoke_future *apply(int form, yoke_matrix *A, struct placed B, struct placed C)
+{
+    return form == AS_SPARSE ? yoke_spmm(YOKE_NO_TRANS, 1, A, B.matrix, 0, C.matrix)
+                             : multiply(A, B.matrix, C.matrix);
+}
+
+static void *let_go_later(void *unused)
+{
+    nap(100000);
+    let_go();
+    return unused;
+}
+
+START_TEST(yoke_free_waits_for_lent_memory_and_later_operations_are_refused)
+{
+    double *memory = yoke_malloc(ALLOCATED);
+    yoke_matrix *A = wrap_as(_i, memory);
+    struct placed B = place_f64(constant(2, 2, 1)), C = place_f64(identity(2));
+    yoke_release(hold_back(C.matrix));
+    yoke_future *product = apply(_i, A, B, C);
+    pthread_t thread;
+    pthread_create(&thread, NULL, let_go_later, NULL);
+    ck_assert_int_eq(yoke_free(memory), YOKE_OK);
+    ck_assert(yoke_test(product));
+    assert_holds(C, constant(2, 2, 3), 0);
+    pthread_join(thread, NULL);
+
+    assert_ends(apply(_i, A, B, C), YOKE_INVALID_ARGUMENT, "yoke_free has freed");
+    double *again = mmap(memory, ALLOCATED, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    if (again == memory) /* the stale wrap shares nothing with what takes its place */
+        assert_succeeds(yoke_laset(YOKE_ALL, 0, 1, wrap_as(AS_DENSE, again)));
+    ck_assert_int_eq(yoke_unwrap(A), YOKE_OK);
+}
+END_TEST
+
+static void free_in_task(yoke_task *task, void *memory)
+{
+    (void)task;
+    yoke_free(memory);
+}
+
+START_TEST(a_task_may_free_only_what_is_not_lent)
+{
+    double *lent = yoke_malloc(ALLOCATED), *idle = yoke_malloc(ALLOCATED);
+    yoke_matrix *A = wrap_as(AS_DENSE, lent), *B = wrap_as(AS_KEPT, idle);
+    const yoke_access reads = YOKE_READ;
+    assert_ends(yoke_submit("free", YOKE_ONCE, free_in_task, NULL, lent, 0, 1, &A, &reads),
+                YOKE_TASK_FAILED, "it called yoke_free, which would wait");
+    assert_succeeds(yoke_submit("free", YOKE_ONCE, free_in_task, NULL, idle, 0, 1, &A, &reads));
+    ck_assert_int_eq(yoke_free(lent), YOKE_OK);
+    ck_assert_int_eq(yoke_free(idle), YOKE_INVALID_ARGUMENT);
+    ck_assert_int_eq(yoke_unwrap(B), YOKE_OK);
+}
+END_TEST
+
 SUITE(memory, TIMES(the_next_operation_sees_the_callers_changes, 2),
       ONCE(matrices_may_have_different_tiles),
       EACH_TYPE(an_owned_matrix_starts_as_zeros_and_carries_a_chain),
@@ -209,4 +284,6 @@ SUITE(memory, TIMES(the_next_operation_sees_the_callers_changes, 2),
       ONCE(inputs_are_never_written_and_may_vanish_once_the_future_is_ready),
       ONCE(yoke_malloc_mixes_with_other_memory),
       TIMES(a_wrap_is_compared_with_few_of_those_that_it_overlaps, 4),
-      ONCE(sharing_and_marks_follow_the_wraps_as_they_come_and_go));
+      ONCE(sharing_and_marks_follow_the_wraps_as_they_come_and_go),
+      TIMES(yoke_free_waits_for_lent_memory_and_later_operations_are_refused, FORMS),
+      ONCE(a_task_may_free_only_what_is_not_lent));

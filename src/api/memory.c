@@ -5,6 +5,7 @@
 #include "runtime/huge_pages.h"
 #include "runtime/own_work.h"
 #include "runtime/profile.h"
+#include "runtime/storage.h"
 #include "runtime/submitter.h"
 
 #include <pthread.h>
@@ -59,10 +60,23 @@ void *yoke_malloc(size_t bytes)
     return NULL;
 }
 
+/* 0 if it is no allocation. */
+static size_t bytes_at(void *memory)
+{
+    pthread_mutex_lock(&lock);
+    struct allocation **found =
+        tfind(&(struct allocation){.memory = memory}, &allocations, by_address);
+    size_t bytes = found ? (*found)->bytes : 0;
+    pthread_mutex_unlock(&lock);
+    return bytes;
+}
+
 yoke_status yoke_free(void *memory)
 {
     if (!memory)
         return YOKE_OK;
+    if (!storage_reclaim(memory, (int64_t)bytes_at(memory)))
+        return own_work_refuse_wait(__func__);
     struct allocation key = {.memory = memory};
     pthread_mutex_lock(&lock);
     struct allocation **found = tfind(&key, &allocations, by_address);

@@ -27,6 +27,9 @@ static struct failure *late_refusal(const struct request *request)
         if (storage->unwrapped)
             return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
                                "%s is a view of a matrix that has been unwrapped", operand->name);
+        if (storage->freed && request->unroll)
+            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                               "%s lies in memory that yoke_free has freed", operand->name);
         if (!request->unroll || !operand->writes || !wraps_is_shared(storage))
             continue;
         struct failure *refusal =

@@ -186,6 +186,25 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
     return true;
 }
 
+bool storage_reclaim(void *memory, int64_t bytes)
+{
+    const struct footprint all =
+        footprint_of_item((struct item){.data = memory, .rows = bytes, .cols = 1, .ld = bytes}, 1);
+    pthread_mutex_lock(&order_lock);
+    bool may = !yoke_in_task() || !wraps_find_over(&all, true);
+    for (struct storage *storage; may && (storage = wraps_find_over(&all, false));) {
+        storage_hold(storage)->freed = true;
+        while (storage->borrowers > 0)
+            wait_for_change(storage);
+        storage->kept = false;
+        storage_after_use(storage);
+        wraps_remove(storage); /* a later allocation may get the same addresses */
+        storage_drop(storage);
+    }
+    pthread_mutex_unlock(&order_lock);
+    return may;
+}
+
 bool storage_is_unwrapped(const struct storage *storage)
 {
     pthread_mutex_lock(&order_lock);

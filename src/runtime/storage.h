@@ -45,6 +45,7 @@ struct storage {
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
+    bool freed;            /* by yoke_free, in part at least */
     struct region **index; /* the one of wraps.c that it is in, or NULL */
     bool known_unshared;   /* no other wrap has elements in common with it */
     int borrowers;         /* unfinished operations that use the elements, not just the mark */
@@ -91,6 +92,10 @@ void storage_drop(struct storage *storage);
 /* Waits for the operations on it, and gives its mark, held. With `unwrap`, no more may follow.
  * False, with nothing done, where a task would have to wait. */
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark);
+
+/* Waits until no wrap of that memory is lent, and has later operations on them refused. False, with
+ * nothing done, where a task would have to wait. */
+bool storage_reclaim(void *memory, int64_t bytes);
 
 bool storage_is_unwrapped(const struct storage *storage);
 bool storage_is_lent(const struct storage *storage);

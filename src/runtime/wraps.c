@@ -103,6 +103,17 @@ struct storage *wraps_find_written(const struct storage *newcomer)
     return find_in(ACTIVE, (struct search){&newcomer->footprint, .test = is_being_written});
 }
 
+static bool is_lent(const struct storage *other, const struct footprint *bytes)
+{
+    (void)bytes;
+    return other->borrowers > 0;
+}
+
+struct storage *wraps_find_over(const struct footprint *bytes, bool only_if_lent)
+{
+    return find((struct search){bytes, .test = only_if_lent ? is_lent : NULL});
+}
+
 void wraps_add(struct storage *storage)
 {
     const struct footprint *bytes = &storage->footprint;

@@ -7,6 +7,9 @@
 /* One that shares elements with the newcomer and has writes pending, or NULL. */
 struct storage *wraps_find_written(const struct storage *newcomer);
 
+/* One that has some of those bytes, or NULL. */
+struct storage *wraps_find_over(const struct footprint *bytes, bool only_if_lent);
+
 /* For one that wraps_find_written finds nothing for. It takes over a mark that lies on its
  * elements. */
 void wraps_add(struct storage *storage);

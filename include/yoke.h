@@ -237,14 +237,13 @@ void yoke_release(yoke_future *future);
  * and with YOKE_SINGULAR the position of the first zero, both counted from 1. An operation skipped
  * because of an earlier failure has that failure's status and info.
  *
- * It is 0 after success, but also after a failure that LAPACK has no number for, such as a cancel
- * or a lack of memory. So test the status first. */
+ * It is 0 only after success. A failure that LAPACK has no number for, such as a cancel or a lack
+ * of memory, gives YOKE_INFO_NOT_COMPUTED. */
 int64_t yoke_info(yoke_future *future);
 
 /* The same for one item of a batch: 0 only if its results are good. If the operation failed as a
- * whole, each item has its info, or YOKE_INFO_NOT_COMPUTED where that is 0. So it is with yoke_all,
- * if more than one of its futures failed. An item that the batch lacks gives
- * YOKE_INFO_NO_SUCH_ITEM. */
+ * whole, each item has its info. So it is with yoke_all, if more than one of its futures failed. An
+ * item that the batch lacks gives YOKE_INFO_NO_SUCH_ITEM. */
 int64_t yoke_info_at(yoke_future *future, int64_t item);
 enum { YOKE_INFO_NOT_COMPUTED = -1010, YOKE_INFO_NO_SUCH_ITEM = -1020 };
 

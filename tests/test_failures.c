@@ -144,9 +144,24 @@ START_TEST(a_solver_without_its_matrix_marks_the_other_outputs)
 }
 END_TEST
 
+START_TEST(info_is_not_zero_for_a_factorization_that_never_ran)
+{
+    struct placed A = place_f64(identity(3)), B = place_f64(identity(3));
+    yoke_release(hold_back(A.matrix));
+    yoke_future *cancelled = yoke_potrf(YOKE_LOWER, A.matrix);
+    yoke_future *skipped = yoke_potrs(YOKE_LOWER, A.matrix, B.matrix);
+    yoke_cancel(cancelled);
+    let_go();
+    ck_assert_int_eq(yoke_info(cancelled), YOKE_INFO_NOT_COMPUTED);
+    ck_assert_int_eq(yoke_info(skipped), YOKE_INFO_NOT_COMPUTED);
+    ck_assert_int_eq(yoke_info_at(skipped, 0), YOKE_INFO_NOT_COMPUTED);
+}
+END_TEST
+
 SUITE(failures, TIMES(writing_a_view_that_could_not_be_made_marks_its_matrix, 2),
       ONCE(a_solver_without_its_matrix_marks_the_other_outputs),
       TIMES(the_first_cause_travels_down_a_chain, 2), TIMES(clearing_acts_in_submission_order, 2),
       TIMES(only_overwriting_everything_ends_a_mark, 2),
       TIMES(a_refusal_marks_its_output_but_not_for_earlier_readers, 2),
-      TIMES(every_solve_spares_its_right_hand_side, 2));
+      TIMES(every_solve_spares_its_right_hand_side, 2),
+      ONCE(info_is_not_zero_for_a_factorization_that_never_ran));

@@ -226,7 +226,8 @@ int64_t yoke_info(yoke_future *future)
     yoke_wait(future);
     if (!future || !future->ready) /* a task's wait is refused */
         return future ? YOKE_INFO_NOT_COMPUTED : -1;
-    return future->outcome.failure ? future->outcome.failure->info : 0;
+    const struct failure *failure = future->outcome.failure;
+    return !failure ? 0 : failure->info ? failure->info : YOKE_INFO_NOT_COMPUTED;
 }
 
 int64_t yoke_info_at(yoke_future *future, int64_t item)
@@ -239,9 +240,7 @@ int64_t yoke_info_at(yoke_future *future, int64_t item)
         report(YOKE_INVALID_ARGUMENT, "%s: there is no item %" PRId64, __func__, item);
         return YOKE_INFO_NO_SUCH_ITEM;
     }
-    if (outcome->item_marks)
-        return item_mark_at(outcome->item_marks, item).info;
-    return outcome->failure && info == 0 ? YOKE_INFO_NOT_COMPUTED : info;
+    return outcome->item_marks ? item_mark_at(outcome->item_marks, item).info : info;
 }
 
 static char *compose_message(const struct outcome *outcome)

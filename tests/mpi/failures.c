@@ -120,19 +120,22 @@ static void arguments_that_differ_fail_everywhere(void)
     yoke_matrix *A = a.matrix, *B = b.matrix, *C = c.matrix,
                 *part = yoke_view(A, is_last(), 0, 9, 9);
     const yoke_status bad = YOKE_INVALID_ARGUMENT;
-    check_ends(multiply(1 + is_last(), A, B, C), bad, 0, "alpha differs between ranks");
+    check_ends(multiply(1 + is_last(), A, B, C), bad, YOKE_INFO_NOT_COMPUTED,
+               "alpha differs between ranks");
     check_ends(multiply(1, is_last() ? B : A, is_last() ? A : B, C), bad, -4,
                "A differs between ranks");
     check_ends(multiply(1, A, blocked.matrix, C), bad, -5, "B differs between ranks");
-    check_ends(yoke_gemm(YOKE_NO_TRANS + is_last(), YOKE_TRANS, 1, A, B, 0, C), bad, 0,
-               "trans or diag differs");
+    check_ends(yoke_gemm(YOKE_NO_TRANS + is_last(), YOKE_TRANS, 1, A, B, 0, C), bad,
+               YOKE_INFO_NOT_COMPUTED, "trans or diag differs");
     check_ends(is_last() ? yoke_symm(YOKE_LEFT, YOKE_LOWER, 1, A, B, 0, C) : multiply(1, A, B, C),
-               bad, 0, "different operations");
+               bad, YOKE_INFO_NOT_COMPUTED, "different operations");
     yoke_clear(C);
-    check_ends(yoke_syrk(YOKE_LOWER, YOKE_TRANS, 1, A, is_last(), C), bad, 0, "beta differs");
+    check_ends(yoke_syrk(YOKE_LOWER, YOKE_TRANS, 1, A, is_last(), C), bad, YOKE_INFO_NOT_COMPUTED,
+               "beta differs");
     check_ends(yoke_potrf(YOKE_LOWER, part), bad, -2, "A differs between ranks");
     yoke_clear(A);
-    check_ends(yoke_potrf(is_last() ? YOKE_UPPER : YOKE_LOWER, A), bad, 0, "uplo");
+    check_ends(yoke_potrf(is_last() ? YOKE_UPPER : YOKE_LOWER, A), bad, YOKE_INFO_NOT_COMPUTED,
+               "uplo");
     yoke_unwrap(part);
     give_back_unchanged(a, DEFINITE, bad);
     give_back_unchanged(c, NOISE, bad);
@@ -153,7 +156,8 @@ static void refusal_on_one_rank_reaches_the_others(void)
     check_ends(multiply(1, is_last() ? NULL : a.matrix, a.matrix, c.matrix), bad, -4, "A is NULL");
     yoke_set_local("devices", is_last() && yoke_gpu_count() == 0 ? "gpu" : NULL);
     if (yoke_gpu_count() == 0)
-        check_ends(multiply(1, a.matrix, a.matrix, c.matrix), YOKE_NO_ROUTE, 0, "no route");
+        check_ends(multiply(1, a.matrix, a.matrix, c.matrix), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED,
+                   "no route");
     yoke_set_local("devices", NULL);
     yoke_clear(c.matrix);
     yoke_unwrap(cramped);
@@ -173,13 +177,13 @@ static void other_operations_have_no_route(void)
     yoke_matrix *A = a.matrix, *local = yoke_new(YOKE_F64, ORDER, ORDER),
                 *tau = yoke_new(YOKE_F64, ORDER, 1);
     const char *words = "no route for distributed matrices";
-    check_ends(yoke_lacpy(YOKE_ALL, A, local), YOKE_NO_ROUTE, 0, words);
-    check_ends(yoke_geqrf(A, tau), YOKE_NO_ROUTE, 0, words);
-    check_ends(yoke_potri(YOKE_LOWER, A), YOKE_NO_ROUTE, 0, words);
-    check_ends(yoke_prefetch(A), YOKE_NO_ROUTE, 0, words);
+    check_ends(yoke_lacpy(YOKE_ALL, A, local), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
+    check_ends(yoke_geqrf(A, tau), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
+    check_ends(yoke_potri(YOKE_LOWER, A), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
+    check_ends(yoke_prefetch(A), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
     check_ends(yoke_submit("gemm", YOKE_EACH_TILE, do_nothing, NULL, NULL, 0, 1, &A,
                            (yoke_access[]){YOKE_WRITE}),
-               YOKE_NO_ROUTE, 0, words);
+               YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
     check_ends(multiply(1, A, A, local), YOKE_INVALID_ARGUMENT, -7, "C is not distributed");
     yoke_unwrap(local);
     yoke_unwrap(tau);
@@ -279,7 +283,7 @@ static void one_ranks_promise_holds_or_fails_all(void)
     check(yoke_wait_for(factored, 0.02) == YOKE_PENDING);
     MPI_Barrier(MPI_COMM_WORLD);
     yoke_promise_fail(promise, "no file");
-    check_ends(factored, YOKE_BROKEN_PROMISE, 0, "no file");
+    check_ends(factored, YOKE_BROKEN_PROMISE, YOKE_INFO_NOT_COMPUTED, "no file");
     yoke_release(outside);
     yoke_promise_release(promise);
     give_back_unchanged(a, DEFINITE, YOKE_BROKEN_PROMISE);

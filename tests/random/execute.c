@@ -102,6 +102,8 @@ static bool check_future(struct run *run, const struct step *step, yoke_future *
         (status == YOKE_CANCELLED && step->manner == CANCELLED_RACING))
         return false;
     int64_t info = yoke_info(future);
+    if (wanted.status != YOKE_OK && wanted.info == 0)
+        wanted.info = YOKE_INFO_NOT_COMPUTED;
     if (status != wanted.status || (wanted.info == ANY_ARGUMENT ? info >= 0 : info != wanted.info))
         mismatch(run, number, "it has status %d and info %" PRId64 ", not %d and %" PRId64 ": %s",
                  status, info, wanted.status, wanted.info, yoke_message(future));

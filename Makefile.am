@@ -142,6 +142,8 @@ libengine_la_SOURCES = \
 	src/runtime/block.c \
 	src/runtime/block.h \
 	src/runtime/bottleneck.c \
+	src/runtime/callbacks.c \
+	src/runtime/callbacks.h \
 	src/runtime/cgroup.c \
 	src/runtime/cgroup.h \
 	src/runtime/chunks.c \
@@ -572,7 +574,7 @@ check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 tests_suite_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fopenmp-simd
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
-tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding,--wrap=footprints_overlap
+tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding,--wrap=footprints_overlap,--wrap=thread_start
 tests_suite_SOURCES = \
 	src/dropin/costs.c \
 	tests/batches.c \

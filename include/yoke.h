@@ -217,9 +217,13 @@ int64_t yoke_wait_any(yoke_future *const *futures, int64_t count);
 yoke_future *yoke_all(yoke_future *const *futures, int64_t count);
 
 /* Calls callback(future, argument) once the future is ready, failed or not, on a thread that is
- * neither yours nor a worker. It may submit and wait, and holds up no other callback. It holds no
- * data: later operations do not wait for it. Its `ready` is borrowed, not to be released.
- * The future returned is ready when the callback has returned, with the outcome of `future`. */
+ * neither yours nor a worker, with the signal mask that you have now. It may submit and wait, and
+ * holds up no other callback: a few threads share them, and more start while none returns. If the
+ * system refuses a thread for seconds, one that waits in yoke_wait runs it.
+ *
+ * It holds no data: later operations do not wait for it. Its `ready` is borrowed, not to be
+ * released. The future returned is ready when the callback has returned, with the outcome of
+ * `future`. */
 typedef void yoke_callback(yoke_future *ready, void *argument);
 yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argument);
 

@@ -2,9 +2,14 @@
 #include "support.h"
 
 #include "runtime/future.h"
+#include "runtime/threads.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct placed ones(void)
 {
@@ -250,6 +255,99 @@ START_TEST(many_threads_may_share_matrices)
 }
 END_TEST
 
+static atomic_int callback_threads, most_callback_threads = 1 << 30;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+__typeof__(thread_start) __real_thread_start, __wrap_thread_start;
+
+bool __wrap_thread_start(const char *name, void *(*body)(void *), void *argument)
+{
+    bool for_callbacks = strcmp(name, "yoke-callback") == 0;
+    if (for_callbacks && callback_threads >= most_callback_threads)
+        return false;
+    callback_threads += for_callbacks;
+    return __real_thread_start(name, body, argument);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void count_under_a_lock(yoke_future *ready, void *calls)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    nap(500);
+    count_call(ready, calls);
+    pthread_mutex_unlock(&lock);
+}
+
+START_TEST(callbacks_that_keep_returning_share_a_few_threads)
+{
+    enum { CALLBACKS = 1000 };
+    atomic_int calls = 0;
+    yoke_future *filled = fill_with(2, ones()), *called[CALLBACKS];
+    for (int i = 0; i < CALLBACKS; i++)
+        called[i] = yoke_then(filled, count_under_a_lock, &calls);
+    assert_succeeds(yoke_all(called, CALLBACKS));
+    ck_assert_int_eq(calls, CALLBACKS);
+    ck_assert_int_lt(callback_threads, CALLBACKS / 5);
+}
+END_TEST
+
+START_TEST(no_callback_is_dropped_for_lack_of_a_thread)
+{
+    enum { STARTED_EARLY, THEN_POLLED, THEN_AWAITED, NEVER };
+    atomic_int calls = 0;
+    most_callback_threads = _i == STARTED_EARLY;
+    yoke_promise *promise = yoke_promise_new();
+    yoke_future *called = yoke_then(yoke_promise_future(promise), count_call, &calls);
+    most_callback_threads = 0;
+    yoke_promise_succeed(promise);
+    if (_i != STARTED_EARLY)
+        ck_assert_int_eq(yoke_wait_for(called, 0.05), YOKE_PENDING);
+    most_callback_threads = _i == THEN_POLLED || _i == THEN_AWAITED;
+    while ((_i == STARTED_EARLY && calls == 0) || (_i == THEN_POLLED && !yoke_test(called)))
+        nap(1000);
+    assert_succeeds(called);
+    ck_assert_int_eq(calls, 1);
+    ck_assert_int_eq(callback_threads, _i != NEVER);
+}
+END_TEST
+
+/* The shell sends itself two signals, and dies of the first that is not blocked. */
+static void spawn_shell(void *status)
+{
+    pid_t child;
+    char *words[] = {"sh", "-c", "kill -USR1 $$; kill -TERM $$", NULL};
+    if (posix_spawnp(&child, "sh", NULL, NULL, words, environ) == 0)
+        waitpid(child, status, 0);
+}
+
+static void spawn_from_callback(yoke_future *ready, void *status)
+{
+    (void)ready;
+    spawn_shell(status);
+}
+
+static void spawn_from_task(yoke_task *task, void *status)
+{
+    (void)task;
+    spawn_shell(status);
+}
+
+START_TEST(a_spawned_program_has_the_submitters_signal_mask)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    int status = 0;
+    assert_succeeds(_i ? yoke_submit("spawn", YOKE_ONCE, spawn_from_task, NULL, &status, 0, 1,
+                                     (yoke_matrix *[]){ones().matrix}, (yoke_access[]){YOKE_READ})
+                       : yoke_then(fill_with(2, ones()), spawn_from_callback, &status));
+    ck_assert(WIFSIGNALED(status));
+    ck_assert_int_eq(WTERMSIG(status), SIGTERM);
+}
+END_TEST
+
 SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
       TIMES(an_announced_future_is_waited_for_like_any_other, 2),
       ONCE(a_small_operation_overtakes_endless_ones), ONCE(any_and_all_follow_their_members),
@@ -257,4 +355,7 @@ SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
       ONCE(a_callback_sees_the_result_and_may_submit_and_wait),
       ONCE(callbacks_never_wait_for_each_other),
       ONCE(cancelling_drops_one_operation_and_never_reaches_upstream),
-      ONCE(cancelling_a_waiting_thread_harms_no_other), ONCE(many_threads_may_share_matrices));
+      ONCE(cancelling_a_waiting_thread_harms_no_other), ONCE(many_threads_may_share_matrices),
+      ONCE(callbacks_that_keep_returning_share_a_few_threads),
+      TIMES(no_callback_is_dropped_for_lack_of_a_thread, 4),
+      TIMES(a_spawned_program_has_the_submitters_signal_mask, 2));

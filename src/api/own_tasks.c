@@ -74,6 +74,7 @@ static void keep_work(struct request *call, const struct own_work *work, size_t 
         return;
     }
     *call->own = *work;
+    pthread_sigmask(SIG_SETMASK, NULL, &call->own->signals);
     if (work->argument && argument_bytes > 0)
         call->own->argument = memcpy(call->own->copy, work->argument, argument_bytes);
 }
@@ -115,7 +116,8 @@ yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function 
         add_matrix(&call, split, i, matrices[i], access[i]);
     if (!call.refusal) {
         describe(&call, split);
-        keep_work(&call, &(struct own_work){known->plain, split, on_cores, on_gpu, argument},
+        keep_work(&call,
+                  &(struct own_work){known->plain, split, on_cores, on_gpu, .argument = argument},
                   argument_bytes);
     }
     routes_of_own_task(&call, on_cores, on_gpu);

@@ -17,10 +17,13 @@ static void call_function(const struct kernel_call *call, yoke_task *task)
     fenv_t environment; /* a rounding mode must not reach the worker's next task */
     fegetenv(&environment);
     own_work_enter(call->op);
+    sigset_t own_signals;
+    pthread_sigmask(SIG_SETMASK, &work->signals, &own_signals);
     if (call->processor == GPU)
         work->on_gpu(task, call->stream, work->argument);
     else
         work->on_cores(task, work->argument);
+    pthread_sigmask(SIG_SETMASK, &own_signals, NULL);
     own_work_enter(NULL);
     fesetenv(&environment);
 }

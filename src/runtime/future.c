@@ -2,6 +2,7 @@
 #include "future.h"
 
 #include "binding.h"
+#include "callbacks.h"
 #include "own_work.h"
 
 #include <errno.h>
@@ -144,6 +145,19 @@ static int64_t add_waiters(yoke_future *const *futures, int64_t count, int chang
     return present;
 }
 
+/* False if the time ran out. */
+static bool wait_for_progress(int64_t deadline)
+{
+    enum { NANOSECONDS_TO_A_RETRY = 1000000 };
+    if (!callbacks_lack_thread())
+        return deadline > 0 && order_wait_as_caller(&order_progress, deadline);
+    int64_t retry_at = nanoseconds_now() + NANOSECONDS_TO_A_RETRY;
+    if (deadline > 0)
+        order_wait_as_caller(&order_progress, smaller(deadline, retry_at));
+    callbacks_retry(deadline == FOREVER);
+    return deadline > retry_at;
+}
+
 static int64_t sleep_until(enum readiness wanted, yoke_future *const *futures, int64_t count,
                            int64_t deadline)
 {
@@ -153,7 +167,7 @@ static int64_t sleep_until(enum readiness wanted, yoke_future *const *futures, i
     pthread_mutex_lock(&order_lock);
     bool waiting = add_waiters(futures, count, 1) > 0;
     while ((found = first_that_is(wanted, futures, count)) < 0 && waiting)
-        waiting = deadline > 0 && order_wait_as_caller(&order_progress, deadline);
+        waiting = wait_for_progress(deadline);
     add_waiters(futures, count, -1);
     pthread_mutex_unlock(&order_lock);
     return found;
@@ -210,7 +224,7 @@ yoke_status yoke_wait_for(yoke_future *future, double seconds)
 
 bool yoke_test(yoke_future *future)
 {
-    return !future || future->ready;
+    return !future || future->ready || (callbacks_lack_thread() && wait_until(&future, 1, 0) == 0);
 }
 
 void yoke_cancel(yoke_future *future)

@@ -1,96 +1,48 @@
-/* yoke_then: callbacks, on threads that come and go so that none waits for another. */
+/* yoke_then: a callback that becomes due when its future is ready. */
+#include "callbacks.h"
 #include "future.h"
-#include "process.h"
-#include "threads.h"
 
+#include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
-
-enum { IDLE_NANOSECONDS = 1000000000 };
 
 struct continuation {
     struct listener listener;
-    struct continuation *next;
+    struct callback in_line;
     yoke_future *after;
     yoke_future *future; /* NULL once cancelled */
     yoke_callback *callback;
     void *argument;
+    sigset_t signals; /* the caller's mask: programs that the callback spawns inherit it */
     bool begun;
 };
 
-/* All under order_lock. */
-static struct continuation *first_due, *last_due;
-static int spare_threads; /* those not inside a callback */
-static pthread_cond_t became_due = PTHREAD_COND_INITIALIZER;
-
-static void *run_callbacks(void *unused);
-
-static struct continuation *take_due(void)
+static void call(const struct continuation *continuation)
 {
-    struct continuation *continuation = first_due;
-    first_due = continuation->next;
-    return continuation;
+    sigset_t own;
+    pthread_mutex_unlock(&order_lock);
+    pthread_sigmask(SIG_SETMASK, &continuation->signals, &own);
+    continuation->callback(continuation->after, continuation->argument);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    pthread_mutex_lock(&order_lock);
 }
 
-static void conclude(struct continuation *continuation, struct outcome outcome)
+static void run(struct callback *in_line)
 {
-    if (continuation->future)
-        future_complete(continuation->future, outcome);
-    else
-        outcome_drop(outcome);
+    struct continuation *continuation =
+        (struct continuation *)((char *)in_line - offsetof(struct continuation, in_line));
+    if (continuation->future) {
+        continuation->begun = true;
+        call(continuation);
+        future_complete(continuation->future, outcome_copy(continuation->after->outcome));
+    }
     yoke_release(continuation->after);
     free(continuation);
 }
 
-static void find_thread(void)
-{
-    if (spare_threads > 0)
-        pthread_cond_signal(&became_due);
-    else if (thread_start("yoke-callback", run_callbacks, NULL))
-        spare_threads++;
-    else
-        while (first_due)
-            conclude(take_due(), outcome_of(failure_new(YOKE_SYSTEM_ERROR, 0, "yoke_then",
-                                                        "no thread could be started")));
-}
-
-static bool wait_for_due(void)
-{
-    int64_t until = nanoseconds_now() + IDLE_NANOSECONDS;
-    while (!first_due && order_wait(&became_due, until))
-        continue;
-    return first_due;
-}
-
-static void *run_callbacks(void *unused)
-{
-    process_watch_thread();
-    pthread_mutex_lock(&order_lock);
-    while (wait_for_due()) {
-        struct continuation *continuation = take_due();
-        if (continuation->future) {
-            continuation->begun = true;
-            spare_threads--;
-            if (first_due)
-                find_thread();
-            pthread_mutex_unlock(&order_lock);
-            continuation->callback(continuation->after, continuation->argument);
-            pthread_mutex_lock(&order_lock);
-            spare_threads++;
-        }
-        conclude(continuation, outcome_copy(continuation->after->outcome));
-    }
-    spare_threads--;
-    pthread_mutex_unlock(&order_lock);
-    process_unwatch_thread();
-    return unused;
-}
-
 static void become_due(struct listener *listener)
 {
-    struct continuation *continuation = (struct continuation *)listener;
-    *(first_due ? &last_due->next : &first_due) = continuation;
-    last_due = continuation;
-    find_thread();
+    callbacks_add(&((struct continuation *)listener)->in_line);
 }
 
 static void cancel_continuation(void *source)
@@ -116,11 +68,14 @@ yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argum
         return future_failed(outcome_of(failure_out_of_memory()));
     }
     *continuation = (struct continuation){.listener = {.notify = become_due},
+                                          .in_line = {.run = run},
                                           .after = future_hold(future),
                                           .future = then,
                                           .callback = callback,
                                           .argument = argument};
+    pthread_sigmask(SIG_SETMASK, NULL, &continuation->signals);
     pthread_mutex_lock(&order_lock);
+    callbacks_expect();
     future_listen(future, &continuation->listener);
     pthread_mutex_unlock(&order_lock);
     return then;

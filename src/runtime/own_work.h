@@ -2,6 +2,7 @@
 #ifndef YOKE_OWN_WORK_H
 #define YOKE_OWN_WORK_H
 
+#include <signal.h>
 #include <yoke.h>
 
 struct operation;
@@ -12,6 +13,7 @@ struct own_work {
     yoke_task_function *on_cores;
     yoke_cuda_function *on_gpu;
     void *argument;
+    sigset_t signals;   /* the caller's mask: programs that the function spawns inherit it */
     max_align_t copy[]; /* of the argument, if one was asked for */
 };
 

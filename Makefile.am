@@ -294,8 +294,12 @@ libengine_la_SOURCES = \
 	src/runtime/topology.h \
 	src/runtime/trace.c \
 	src/runtime/trace.h \
+	src/runtime/trace_file.c \
+	src/runtime/trace_file.h \
 	src/runtime/trace_folder.c \
 	src/runtime/trace_folder.h \
+	src/runtime/trace_run.c \
+	src/runtime/trace_run.h \
 	src/runtime/transfers.c \
 	src/runtime/transfers.h \
 	src/runtime/tune_file.c \

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <pthread.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static char path[] = "/tmp/yoke-test-XXXXXX";
@@ -220,10 +221,41 @@ START_TEST(a_program_that_closes_the_trace_keeps_its_own_files)
 }
 END_TEST
 
+static pid_t fork_with_region(const char *label)
+{
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+    if (label) {
+        yoke_region_begin(label);
+        yoke_region_end();
+    }
+    _exit(yoke_set("trace", NULL));
+}
+
+START_TEST(a_forked_child_begins_its_own_trace_at_its_first_event)
+{
+    begin_trace();
+    assert_succeeds(yoke_laset(YOKE_ALL, 0, 1, yoke_new(YOKE_F64, 2, 2)));
+    const char *labels[] = {NULL, "second", "third"};
+    for (int i = 0; i < COUNT_OF(labels); i++)
+        ck_assert_int_gt(waitpid(fork_with_region(labels[i]), NULL, 0), 0);
+    ck_assert_ptr_null(strstr(json_dumps(end_trace(), 0), "second"));
+    for (int i = 1; i < COUNT_OF(labels); i++) {
+        char own[sizeof path + 32];
+        snprintf(own, sizeof own, "%s.process%d", path, i + 1);
+        json_t *trace = json_load_file(own, 0, NULL);
+        unlink(own);
+        ck_assert(trace && strstr(json_dumps(trace, 0), labels[i]));
+    }
+}
+END_TEST
+
 SUITE(labels, ONCE(a_program_that_closes_the_trace_keeps_its_own_files),
       TIMES(any_label_stays_text, COUNT_OF(labels)),
       ONCE(an_operation_is_in_its_threads_innermost_region),
       ONCE(misused_regions_are_reported_and_stay_paired),
       ONCE(a_future_can_be_labelled_before_or_after_it_is_ready),
       ONCE(the_log_has_each_calls_shape_route_and_tiles),
-      ONCE(a_full_disk_ends_the_trace_with_one_message));
+      ONCE(a_full_disk_ends_the_trace_with_one_message),
+      ONCE(a_forked_child_begins_its_own_trace_at_its_first_event));

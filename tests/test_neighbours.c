@@ -3,7 +3,7 @@
 
 #include "runtime/engine.h"
 #include "runtime/gpu_memory.h"
-#include "runtime/trace.h"
+#include "runtime/trace_file.h"
 
 #include <sched.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "base.h"
 #include "process.h"
-#include "trace.h"
+#include "trace_file.h"
 
 #include <starpu.h>
 #include <stdatomic.h>

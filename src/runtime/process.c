@@ -68,7 +68,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     forked = true;
-    trace_forget();
+    trace_restart_in_child();
     pthread_mutex_unlock(&order_lock);
 }
 

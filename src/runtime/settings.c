@@ -5,6 +5,7 @@
 #include "gpu_choice.h"
 #include "profile.h"
 #include "trace.h"
+#include "trace_file.h"
 #include "tuning.h"
 #include "verbose.h"
 

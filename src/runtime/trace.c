@@ -3,11 +3,10 @@
 #include "trace.h"
 
 #include "engine.h"
-#include "parse.h"
 #include "staging.h"
+#include "trace_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
@@ -21,8 +20,12 @@
 #define TIME "%" PRId64 ".%03" PRId64
 #define TIME_OF(nanoseconds) (nanoseconds) / 1000, (nanoseconds) % 1000
 
+/* In place of a descriptor. Most children of a fork only exec, so their file waits for an event. */
+enum { NONE = -1, NOT_BEGUN = -2 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int file = -1;
+static atomic_int file = NONE;
+static char path_given[PATH_MAX];
 static int64_t loaded_at;
 static bool lane_is_named[LANE_LIMIT];
 
@@ -33,7 +36,7 @@ __attribute__((constructor(101))) static void note_time(void)
 
 bool trace_is_on(void)
 {
-    return file >= 0;
+    return file != NONE;
 }
 
 PRINTF_LIKE(1, 2) static void put(const char *format, ...)
@@ -43,15 +46,29 @@ PRINTF_LIKE(1, 2) static void put(const char *format, ...)
     va_start(values, format);
     size_t length = vsnprintf(line, sizeof line, format, values);
     va_end(values);
-    for (size_t done = 0; done < length && trace_is_on();) {
+    for (size_t done = 0; done < length && file >= 0;) {
         ssize_t written = write(file, line + done, length - done);
         done += larger(0, written);
         if (written >= 0 || errno == EINTR)
             continue;
         dprintf(STDERR_FILENO, "yoke: the trace ends here, since it cannot be written: %s\n",
                 strerror(errno));
-        close(atomic_exchange(&file, -1));
+        close(atomic_exchange(&file, NONE));
     }
+}
+
+static void begin_file(int opened)
+{
+    memset(lane_is_named, 0, sizeof lane_is_named);
+    file = trace_file_begin(opened, path_given);
+    put("{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Yoke\"}}");
+}
+
+static void lock_for_event(void)
+{
+    pthread_mutex_lock(&lock);
+    if (file == NOT_BEGUN)
+        begin_file(open_trace_file(path_given));
 }
 
 static void complete_file(void)
@@ -61,49 +78,24 @@ static void complete_file(void)
     gpus_flush_events();
     pthread_mutex_lock(&lock);
     put("\n]}\n");
-    if (trace_is_on())
-        close(atomic_exchange(&file, -1));
+    int completed = atomic_exchange(&file, NONE);
+    if (completed >= 0)
+        close(completed);
     pthread_mutex_unlock(&lock);
-}
-
-int open_trace_file(const char *path)
-{
-    int low = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (low < 0)
-        return -1;
-    int high = fcntl(low, F_DUPFD_CLOEXEC, (int)smaller(sysconf(_SC_OPEN_MAX), 1024) * 3 / 4);
-    close(low);
-    return high;
-}
-
-const char *trace_path_for_rank(const char *path)
-{
-    static char own[PATH_MAX + 32], given[PATH_MAX];
-    long rank = neighbours_rank_in_job();
-    if (!path || rank == 0 || !copy_trimmed(given, sizeof given, path) || !*given ||
-        strncmp(given, "/dev/", strlen("/dev/")) == 0)
-        return path;
-    const char *extension = strrchr(basename(given), '.');
-    extension = extension ? extension : given + strlen(given);
-    snprintf(own, sizeof own, "%.*s.%ld%s", (int)(extension - given), given, rank, extension);
-    return own;
 }
 
 bool trace_to(const char *path)
 {
     /* Not truncated yet: it may be the file that is about to be completed. */
-    int opened = *path ? open_trace_file(path) : -1;
+    int opened = *path ? open_trace_file(path) : NONE;
     if (*path && opened < 0)
         return false;
     complete_file();
     if (opened < 0)
         return true;
     pthread_mutex_lock(&lock);
-    (void)!ftruncate(opened, 0); /* a pipe has nothing to truncate */
-    memset(lane_is_named, 0, sizeof lane_is_named);
-    file = opened;
-    put("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n"
-        "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Yoke\"}}");
+    snprintf(path_given, sizeof path_given, "%s", path);
+    begin_file(opened);
     pthread_mutex_unlock(&lock);
     return true;
 }
@@ -154,7 +146,7 @@ static struct quoted quote(const struct label *label)
 
 void trace_add(const struct event *event, int64_t start, int64_t end)
 {
-    pthread_mutex_lock(&lock);
+    lock_for_event();
     if (!lane_is_named[CORE_LANES])
         name_usual_lanes();
     name_lane(event->lane);
@@ -172,7 +164,7 @@ void trace_add_label(const char *kind, const struct label *label, uint64_t opera
 {
     static uint64_t labels;
     const int64_t times[] = {larger(0, start - loaded_at), larger(0, end - loaded_at)};
-    pthread_mutex_lock(&lock);
+    lock_for_event();
     labels++;
     for (int i = 0; i < COUNT_OF(times); i++)
         put(",\n{\"ph\":\"%c\",\"pid\":1,\"id\":%" PRIu64 ",\"name\":\"%s\",\"cat\":\"%s\","
@@ -181,7 +173,8 @@ void trace_add_label(const char *kind, const struct label *label, uint64_t opera
     pthread_mutex_unlock(&lock);
 }
 
-void trace_forget(void)
+void trace_restart_in_child(void)
 {
-    file = -1;
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    file = trace_is_on() && !trace_file_is_stream(path_given) ? NOT_BEGUN : NONE;
 }

@@ -10,20 +10,14 @@ bool trace_to(const char *path);
 
 bool trace_is_on(void);
 
-/* For writing. Its descriptor is high, so a program that closes all will not soon reuse it. */
-int open_trace_file(const char *path);
-
 void trace_add(const struct event *event, int64_t start, int64_t end);
 
 /* A stretch of time that is on no lane. `kind` is a constant, and `operation` may be 0. */
 void trace_add_label(const char *kind, const struct label *label, uint64_t operation, int64_t start,
                      int64_t end);
 
-/* In the child of a fork: the file is the parent's. */
-void trace_forget(void);
-
-/* All the ranks of a job get one environment, so rank 2 makes run.json into run.2.json. It takes
- * NULL, and its result lasts until the next call. */
-const char *trace_path_for_rank(const char *path);
+/* For the handler in the child of a fork. The child gets a file of its own at its first event,
+ * unless the trace goes to a device or a pipe. */
+void trace_restart_in_child(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "runtime/gpu.h"
 #include "runtime/profile.h"
 #include "runtime/trace.h"
+#include "runtime/trace_file.h"
 #include "runtime/tuning.h"
 #include "runtime/verbose.h"
 

@@ -348,6 +348,20 @@ START_TEST(a_spawned_program_has_the_submitters_signal_mask)
 }
 END_TEST
 
+START_TEST(a_forked_child_starts_its_own_threads_for_callbacks)
+{
+    atomic_int calls = 0;
+    yoke_future *filled = fill_with(2, ones());
+    assert_succeeds(yoke_then(filled, count_call, &calls));
+    pid_t child = fork();
+    if (child == 0)
+        _exit(yoke_wait_for(yoke_then(filled, count_call, &calls), 20) == YOKE_OK ? calls : 0);
+    int status;
+    ck_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
+    ck_assert_int_eq(WEXITSTATUS(status), 2);
+}
+END_TEST
+
 SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
       TIMES(an_announced_future_is_waited_for_like_any_other, 2),
       ONCE(a_small_operation_overtakes_endless_ones), ONCE(any_and_all_follow_their_members),
@@ -358,4 +372,5 @@ SUITE(futures, ONCE(a_future_is_pending_until_what_it_depends_on_is_done),
       ONCE(cancelling_a_waiting_thread_harms_no_other), ONCE(many_threads_may_share_matrices),
       ONCE(callbacks_that_keep_returning_share_a_few_threads),
       TIMES(no_callback_is_dropped_for_lack_of_a_thread, 4),
-      TIMES(a_spawned_program_has_the_submitters_signal_mask, 2));
+      TIMES(a_spawned_program_has_the_submitters_signal_mask, 2),
+      ONCE(a_forked_child_starts_its_own_threads_for_callbacks));

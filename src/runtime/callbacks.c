@@ -25,6 +25,7 @@ static struct pool {
 } pool;
 static _Atomic int64_t lacking_since; /* 0 unless a thread is lacking */
 static pthread_cond_t became_due = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t time_to_join = PTHREAD_COND_INITIALIZER; /* its waits only time out */
 
 static void *serve(void *unused);
 
@@ -58,9 +59,8 @@ static void run_first(void)
 /* False if it is not needed after all. */
 static bool join(void)
 {
-    static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
     while (pool.threads >= FEW_THREADS && pool.first_due && nanoseconds_now() < pool.grows_at)
-        order_wait(&never, pool.grows_at);
+        order_wait(&time_to_join, pool.grows_at);
     pool.has_candidate = false;
     if (pool.threads >= FEW_THREADS && (!pool.first_due || pool.idle > 0))
         return false;
@@ -124,4 +124,11 @@ void callbacks_retry(bool may_run)
     find_thread();
     if (may_run && lacking_since && nanoseconds_now() - lacking_since > LONGEST_LACK)
         run_first();
+}
+
+void callbacks_restart_in_child(void)
+{
+    pool = (struct pool){.expected = pool.expected};
+    lacking_since = 0;
+    became_due = time_to_join = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }

@@ -2,6 +2,7 @@
  * CUDA or the Fortran runtime when those are torn down. */
 #include "process.h"
 
+#include "callbacks.h"
 #include "engine.h"
 #include "exit_hook.h"
 #include "fxt_trace.h"
@@ -68,6 +69,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     forked = true;
+    callbacks_restart_in_child();
     trace_restart_in_child();
     pthread_mutex_unlock(&order_lock);
 }

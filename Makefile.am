@@ -489,17 +489,38 @@ libyoke_blas64_la_LIBADD = libdropin.la
 libyoke_blas64_la_LDFLAGS = $(DROPIN_LDFLAGS)
 
 bin_PROGRAMS = yoke
-yoke_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) \
+yoke_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) \
 	-DSTARPU_BINDIR='"$(STARPU_BINDIR)"' -DSTARPU_LIBDIR='"$(STARPU_LIBDIR)"'
-yoke_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
-yoke_LDFLAGS = $(CUDA_RPATH)
-yoke_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) -ldl -lm
+yoke_LDADD = libyoke.la $(JANSSON_LIBS) -ldl -lm
 yoke_SOURCES = \
+	src/cli/command.c \
+	src/cli/command.h \
+	src/cli/draw.c \
+	src/cli/main.c \
+	src/cli/picture.c \
+	src/cli/preload.c \
+	src/cli/preload.h \
+	src/cli/svg.c \
+	src/cli/svg.h \
+	src/cli/timeline.c \
+	src/cli/timeline.h \
+	src/cli/trace.c \
+	src/cli/trace_files.c \
+	src/cli/trace_files.h \
+	src/runtime/parse.c
+
+# yoke bench and yoke tune, which need OpenMP: see main.c.
+bin_PROGRAMS += yoke-measure
+yoke_measure_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS)
+yoke_measure_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
+yoke_measure_LDFLAGS = $(CUDA_RPATH)
+yoke_measure_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) -ldl -lm
+yoke_measure_SOURCES = \
 	src/cli/batch.c \
 	src/cli/bench.c \
 	src/cli/bench.h \
+	src/cli/command.c \
 	src/cli/command.h \
-	src/cli/draw.c \
 	src/cli/entries.c \
 	src/cli/entries.h \
 	src/cli/fortran_call.c \
@@ -509,9 +530,8 @@ yoke_SOURCES = \
 	src/cli/job_list.c \
 	src/cli/kept.c \
 	src/cli/kept.h \
-	src/cli/main.c \
+	src/cli/measure.c \
 	src/cli/options.c \
-	src/cli/picture.c \
 	src/cli/preload.c \
 	src/cli/preload.h \
 	src/cli/probe.c \
@@ -522,14 +542,7 @@ yoke_SOURCES = \
 	src/cli/run_settings.c \
 	src/cli/run_yoke.c \
 	src/cli/small_chain.c \
-	src/cli/svg.c \
-	src/cli/svg.h \
 	src/cli/sweep.c \
-	src/cli/timeline.c \
-	src/cli/timeline.h \
-	src/cli/trace.c \
-	src/cli/trace_files.c \
-	src/cli/trace_files.h \
 	src/cli/tune.c \
 	src/cli/tune_trials.c \
 	src/cli/tune_trials.h \
@@ -538,7 +551,7 @@ yoke_SOURCES = \
 	src/runtime/parse.c \
 	src/runtime/tune_file.c
 if WITH_CUDA
-yoke_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
+yoke_measure_SOURCES += src/cli/cuda_typed.h src/cli/run_cuda.c src/cli/run_cuda_kept.c
 endif
 
 if WITH_MPI

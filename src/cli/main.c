@@ -4,24 +4,12 @@
 
 #include <libgen.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 #include <yoke.h>
-
-int complain(const char *format, ...)
-{
-    va_list values;
-    va_start(values, format);
-    fputs("yoke: ", stderr);
-    vfprintf(stderr, format, values);
-    fputc('\n', stderr);
-    va_end(values);
-    return EXIT_FAILURE;
-}
 
 static int usage(FILE *stream, int status)
 {
@@ -65,31 +53,39 @@ static int run(char **words)
     return usage(stderr, EXIT_USAGE);
 }
 
-/* That is a program beside this one, which links MPI. */
-static int bench_on_ranks(char **words)
+/* Becomes a program in this one's folder. They link OpenMP and MPI, which this one must not: under
+ * OMP_PROC_BIND, loading OpenMP would confine it to one core, and so whatever it runs. */
+static int run_beside(const char *name, char **words, const char *if_missing)
 {
-    char own[PATH_MAX], path[PATH_MAX + sizeof "/yoke-ranks"];
-    snprintf(path, sizeof path, "%s/yoke-ranks",
-             realpath("/proc/self/exe", own) ? dirname(own) : ".");
+    char own[PATH_MAX], path[PATH_MAX + NAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", realpath("/proc/self/exe", own) ? dirname(own) : ".",
+             name);
     if (access(path, X_OK) != 0)
-        return complain("bench ranks needs a build of Yoke with MPI");
+        return complain("%s is missing: %s", path, if_missing);
     words[0] = path;
     return run_program(words, false);
+}
+
+/* Bound, its main thread would leave one core to the OpenBLAS that it times. */
+static int measure(char **words)
+{
+    unsetenv("OMP_PROC_BIND");
+    unsetenv("OMP_PLACES");
+    unsetenv("GOMP_CPU_AFFINITY");
+    return run_beside("yoke-measure", words, "install Yoke again");
 }
 
 int main(int argc, char **argv)
 {
     const char *command = argc > 1 ? argv[1] : "";
     if (argc > 2 && strcmp(command, "bench") == 0 && strcasecmp(argv[2], "ranks") == 0)
-        return bench_on_ranks(argv + 2);
-    if (strcmp(command, "bench") == 0)
-        return bench(argc - 1, argv + 1);
+        return run_beside("yoke-ranks", argv + 2, "bench ranks needs a build of Yoke with MPI");
+    if (strcmp(command, "bench") == 0 || strcmp(command, "tune") == 0)
+        return measure(argv);
     if (strcmp(command, "trace") == 0)
         return trace(argc - 1, argv + 1);
     if (strcmp(command, "draw") == 0)
         return draw(argc - 1, argv + 1);
-    if (strcmp(command, "tune") == 0)
-        return tune(argc - 1, argv + 1);
     if (argc == 2 && strcmp(command, "routes") == 0)
         return print_and_free(yoke_routes());
     if (strcmp(command, "run") == 0)

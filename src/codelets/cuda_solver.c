@@ -6,6 +6,7 @@
 #include "runtime/types.h"
 #include "sequence.h"
 
+#include <cuda_runtime_api.h>
 #include <cusolverDn.h>
 #include <stdlib.h>
 

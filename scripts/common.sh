@@ -1,4 +1,4 @@
-# What the scripts share: the checkout's path, messages, logged steps and finding CUDA.
+# What the scripts share: the checkout's path, messages, logged steps, and finding CUDA and the mirror.
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
@@ -41,6 +41,23 @@ find_cuda()
     if nvcc=$(PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}:/usr/local/cuda/bin type -P nvcc); then
         dirname "$(dirname "$nvcc")"
     fi
+}
+
+# mirror_of VENDOR RELEASE: prints the distribution's archive in apt's sources, or nothing.
+mirror_of()
+{
+    # Labels tell the distribution from third parties, but are known only after an apt-get update.
+    # shellcheck disable=SC2016 # apt expands these
+    local list=(apt-get indextargets --format '$(RELEASE) $(REPO_URI)' 'Component: main')
+    { "${list[@]}" "Label: $1"; "${list[@]}" --no-release-info "Release: $2"; } |
+        awk '$1 !~ /security/ && !found++ { print $2 }'
+}
+
+# build_flags DIR TEXT: prints TEXT, with the variables of DIR/Makefile expanded. It is quoted for a shell.
+build_flags()
+{
+    make -s --no-print-directory -C "$1" --old-file=Makefile srcdir="$root" \
+        --eval "print-flags: ; @:\$(info $2)" print-flags
 }
 
 # has_stamp FILE TEXT: whether FILE records that the work which TEXT describes was finished.

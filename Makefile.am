@@ -444,13 +444,19 @@ libdropin_la_SOURCES = \
 	src/dropin/dispatch.h \
 	src/dropin/drivers.c \
 	src/dropin/drivers.h \
+	src/dropin/ending.c \
+	src/dropin/ending.h \
 	src/dropin/exit_report.c \
+	src/dropin/fork_gate.c \
+	src/dropin/fork_gate.h \
 	src/dropin/forward.c \
 	src/dropin/forward.h \
 	src/dropin/groups.c \
 	src/dropin/groups.h \
 	src/dropin/hand_over.c \
 	src/dropin/hand_over.h \
+	src/dropin/imports.c \
+	src/dropin/imports.h \
 	src/dropin/latest_tuning.c \
 	src/dropin/latest_tuning.h \
 	src/dropin/level3.c \
@@ -462,14 +468,22 @@ libdropin_la_SOURCES = \
 	src/dropin/minimums.h \
 	src/dropin/own_blas.c \
 	src/dropin/own_blas.h \
+	src/dropin/own_threads.c \
+	src/dropin/own_threads.h \
 	src/dropin/qr.c \
 	src/dropin/replies.c \
 	src/dropin/replies.h \
+	src/dropin/room.c \
+	src/dropin/room.h \
 	src/dropin/routines.h \
 	src/dropin/spectra.c \
+	src/dropin/stubs.c \
+	src/dropin/stubs.h \
 	src/dropin/symbol.h \
 	src/dropin/symbols.c \
 	src/dropin/systems.c \
+	src/dropin/waiting.c \
+	src/dropin/waiting.h \
 	src/runtime/device_pointer.c \
 	src/runtime/gpu_presence.c \
 	src/runtime/parse.c \

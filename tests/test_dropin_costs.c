@@ -81,6 +81,29 @@ START_TEST(tuned_figures_move_the_first_choices)
 }
 END_TEST
 
+START_TEST(the_count_of_threads_bears_on_both_sides)
+{
+    node.start_is_free = node.engine_started = true;
+    ck_assert_int_eq(choice(YOKE_F64, 400, 400, 400), OWN);
+    node.own_threads = 1;
+    ck_assert_int_eq(choice(YOKE_F64, 400, 400, 400), ENGINE);
+    node.own_threads = 0;
+    ck_assert_int_eq(choice(YOKE_F64, 1024, 1024, 1024), ENGINE);
+    node.engine_cores = 1;
+    ck_assert_int_eq(choice(YOKE_F64, 1024, 1024, 1024), OWN);
+}
+END_TEST
+
+START_TEST(times_hold_only_for_their_count_of_threads)
+{
+    node.start_is_free = node.engine_started = true;
+    node.own_threads = 1;
+    run_calls(10, 256, 0.02, 0.001, 0);
+    node.own_threads = 0;
+    ck_assert_int_eq(choice(YOKE_F64, 256, 256, 256), OWN);
+}
+END_TEST
+
 START_TEST(asking_for_the_gpu_waives_the_start)
 {
     node.start_is_free = true;
@@ -129,7 +152,8 @@ END_TEST
 
 SUITE(dropin_costs, ONCE(shape_type_and_start_all_count),
       ONCE(the_reason_tells_a_start_from_a_loss), ONCE(tuned_figures_move_the_first_choices),
-      ONCE(asking_for_the_gpu_waives_the_start),
+      ONCE(the_count_of_threads_bears_on_both_sides),
+      ONCE(times_hold_only_for_their_count_of_threads), ONCE(asking_for_the_gpu_waives_the_start),
       ONCE(the_start_never_adds_a_tenth_and_is_made_in_the_end),
       ONCE(a_gpu_that_proves_slow_is_left), ONCE(a_blas_that_proves_slow_is_left),
       ONCE(one_odd_call_changes_no_route_for_long));

@@ -251,7 +251,50 @@ START_TEST(calls_are_forwarded_while_the_engine_waits_for_the_program)
 }
 END_TEST
 
-SUITE(dropin_process, ONCE(calls_are_forwarded_while_the_engine_waits_for_the_program),
+static double cores_busy_in_product(void)
+{
+    enum { ORDER = 1500 };
+    static double a[ORDER * ORDER], c[ORDER * ORDER];
+    double busy = processor_seconds();
+    int64_t start = nanoseconds_now();
+    dgemm("N", "N", INT(ORDER), INT(ORDER), INT(ORDER), &(double){1}, a, INT(ORDER), a, INT(ORDER),
+          &(double){1}, c, INT(ORDER));
+    return (processor_seconds() - busy) / (1e-9 * (double)(nanoseconds_now() - start));
+}
+
+START_TEST(the_engine_follows_the_threads_of_the_programs_blas)
+{
+    prepare();
+    setenv("YOKE_TILE", "250", 1);
+    setenv("YOKE_DEVICES", "cpu", 1);
+    ck_assert(product_is_right());
+    void (*set_threads)(int) =
+        dlsym(dlopen("libopenblas.so.0", RTLD_NOW), "openblas_set_num_threads");
+    set_threads(1);
+    nap(500000); /* its own threads spin at first */
+    ck_assert_double_lt(cores_busy_in_product(), 1.2);
+    ck_assert(engine_answered());
+}
+END_TEST
+
+START_TEST(the_users_choice_of_cores_stays)
+{
+    static const struct {
+        const char *for_process, *for_thread, *afterwards;
+    } cases[] = {{"", "", "5"}, {"3", "", "5"}, {"", "2", "2"}, {"3", "auto", "auto"}};
+    prepare();
+    ck_assert(product_is_right() && engine_answered());
+    ENGINES(yoke_set)("cores", cases[_i].for_process);
+    ENGINES(yoke_set_local)("cores", cases[_i].for_thread);
+    ck_assert(product_is_right() && engine_answered());
+    ENGINES(yoke_set)("cores", "5");
+    ck_assert_str_eq(ENGINES(yoke_get)("cores"), cases[_i].afterwards);
+}
+END_TEST
+
+SUITE(dropin_process, ONCE(the_engine_follows_the_threads_of_the_programs_blas),
+      TIMES(the_users_choice_of_cores_stays, 4),
+      ONCE(calls_are_forwarded_while_the_engine_waits_for_the_program),
       ONCE(threads_race_to_the_first_call), ONCE(a_child_gets_answers_whenever_it_was_forked),
       TIMES(exit_spoils_no_call_of_another_thread, 2), ONCE(a_signal_handler_may_jump_away),
       ONCE(another_rounding_mode_is_forwarded),

@@ -169,12 +169,12 @@ void dispatch_batch(const struct batch_symbol *symbol, uintptr_t caller, const s
     while (readable && !position && groups.end < group_count(&groups)) {
         struct call call = take_groups(&groups);
         call.frame = &(struct frame){.words = {&groups}};
+        call.own = groups.own_batch ? &batch : &gemm;
         call.on_device = groups_have_device_memory(&groups);
         if (are_few_and_large(&call) || (call.on_device && !symbol->strided) ||
             !(groups.own_batch || groups.own_gemm))
             groups_visit(&groups, dispatch_item, &(struct origin){symbol, caller});
         else if (call.arrays[RESULT].rows > 0)
-            dispatch_checked(&call, (any_routine *)(void *)answer_without_engine, caller,
-                             groups.own_batch);
+            dispatch_checked(&call, (any_routine *)(void *)answer_without_engine, groups.own_batch);
     }
 }

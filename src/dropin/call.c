@@ -1,6 +1,7 @@
 /* Reads arguments as Fortran and CBLAS pass them. */
 #include "call.h"
 
+#include "fork_gate.h"
 #include "runtime/device_pointer.h"
 
 #include <string.h>
@@ -141,5 +142,10 @@ void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, double multip
 
 bool is_on_device(const struct array *x)
 {
-    return x->rows > 0 && x->cols > 0 && device_holding(x->data) != ON_HOST;
+    if (x->rows <= 0 || x->cols <= 0)
+        return false;
+    hold_forks(); /* it looks for CUDA's driver among the libraries */
+    int device = device_holding(x->data);
+    allow_forks();
+    return device != ON_HOST;
 }

@@ -8,7 +8,7 @@
 #include "symbol.h"
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
-enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3 };
+enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 3 };
 
 struct array {
     yoke_type type;
@@ -52,6 +52,11 @@ struct call {
 
     int64_t m, n, k; /* as the minimums see them */
     double multiply_adds;
+
+    const struct own_routine *own;       /* in the program's BLAS */
+    int own_threads;                     /* 0 if it cannot tell */
+    yoke_matrix *matrices[MAX_MATRICES]; /* the arrays, wrapped, and then the routine's own */
+    int matrix_count;
 };
 
 /* Marks the argument that was read last as bad, unless this holds. */

@@ -15,6 +15,7 @@ enum { FIRST_ORDER = 128, LAST_ORDER = 512 };
 
 static int64_t loaded_at;
 static _Atomic double own_rate_limit = INFINITY;
+static atomic_int threads_when_timed;
 static atomic_int next_order = FIRST_ORDER;
 
 __attribute__((constructor)) static void note_time(void)
@@ -41,11 +42,9 @@ static int processors_allowed(void)
 }
 
 /* The better of two runs; 0 if they could not be made. */
-static double time_own_product(const struct call *call, uintptr_t caller, int64_t order)
+static double time_own_product(const struct call *call, int64_t order)
 {
-    static struct binding bindings[2]; /* a plain name's width is known only from its caller */
-    struct symbol dgemm = {call->symbol->spelling, "dgemm", .cblas = false};
-    any_routine *own = own_routine(&dgemm, &bindings[call->width == 8], caller).ways[FORWARD];
+    any_routine *own = own_sibling(call->own, "dgemm");
     double *x = own ? calloc(2 * order * order, sizeof *x) : NULL, best = x ? INFINITY : 0;
     double one = 1;
     for (int64_t i = 0; x && i < order * order; i++)
@@ -62,7 +61,7 @@ static double time_own_product(const struct call *call, uintptr_t caller, int64_
 }
 
 /* The orders grow until a run is long enough to mean something, but stay a trifle of the call. */
-static void bound_own_rate(const struct call *call, uintptr_t caller)
+static void bound_own_rate(const struct call *call)
 {
     const double long_enough = 4e-3, trifle = 1.0 / 256, gain_with_size = 4;
     for (int order; (order = next_order) <= LAST_ORDER;) {
@@ -70,12 +69,20 @@ static void bound_own_rate(const struct call *call, uintptr_t caller)
         if (work > trifle * call->multiply_adds ||
             !atomic_compare_exchange_strong(&next_order, &order, 2 * order))
             return;
-        double seconds = time_own_product(call, caller, order);
+        double seconds = time_own_product(call, order);
         if (seconds > long_enough || (order == LAST_ORDER && seconds > 0)) {
+            threads_when_timed = call->own_threads;
             own_rate_limit = gain_with_size * 2 * work / seconds;
             next_order = 2 * LAST_ORDER;
         }
     }
+}
+
+/* With more threads than when it was timed, it may be that much faster. */
+static double own_rate_bound(const struct call *call)
+{
+    int then = threads_when_timed;
+    return own_rate_limit * (then ? fmax(1, (double)call->own_threads / then) : 1);
 }
 
 static void correct_by(const struct tune_file *cache, const struct call *call,
@@ -83,25 +90,33 @@ static void correct_by(const struct tune_file *cache, const struct call *call,
 {
     if (!tune_value(cache, "flops.gpu.f64")) /* then it was measured without one */
         return;
-    /* Crossovers are OpenBLAS's, and say nothing of a BLAS that has been found much slower. */
+    /* Crossovers are OpenBLAS's on all the cores. They say nothing of fewer, or of a BLAS that has
+     * been found much slower. */
     double cores_rate = (double)tune_value(cache, "flops.cpu.f64");
-    if (own_rate_limit >= cores_rate)
+    if (own_rate_bound(call) >= cores_rate && !now->own_threads && !now->engine_cores)
         now->crossover = tune_value(cache, "crossover.%s", call->symbol->stem);
     now->gpu_rate = (double)tune_value(cache, "flops.gpu.%s", type_name(real_type(call->type)));
     double bus_rate = (double)tune_value(cache, "bus.staged");
     now->bus_rate = bus_rate > 0 ? bus_rate : now->bus_rate;
 }
 
-struct circumstances circumstances_of(const struct call *call, uintptr_t caller, bool tuned)
+static int if_fewer_than_all(int64_t count)
 {
-    const double rate_of_each = 40e9, staging_by_each = 1.5e9, unstaged = 6e9, most_staging = 25e9;
-    bound_own_rate(call, caller);
+    return count < processors_allowed() ? (int)count : 0;
+}
+
+struct circumstances circumstances_of(const struct call *call, const struct minimums *settings)
+{
+    bound_own_rate(call);
     struct circumstances now = {
-        .own_rate = fmin(rate_of_each * all_processors(), own_rate_limit),
-        .bus_rate = fmin(fmax(staging_by_each * processors_allowed(), unstaged), most_staging),
+        .own_rate = fmin(costs_rate_of_cores(all_processors()), own_rate_bound(call)),
+        .bus_rate = costs_rate_of_bus(processors_allowed()),
+        .own_threads = if_fewer_than_all(call->own_threads),
+        .engine_cores = if_fewer_than_all(settings->cores ? settings->cores : call->own_threads),
         .seconds_running = loaded_at ? 1e-9 * (double)(nanoseconds_now() - loaded_at) : 0,
-        .engine_started = loader_has_started()};
-    if (tuned)
+        .engine_started = loader_has_started(),
+        .start_is_free = settings->devices == DEVICES_GPU};
+    if (settings->tuning)
         correct_by(latest_tuning(), call, &now);
     return now;
 }

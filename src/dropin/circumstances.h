@@ -3,9 +3,10 @@
 #define YOKE_DROPIN_CIRCUMSTANCES_H
 
 #include "costs.h"
+#include "minimums.h"
 
 /* Before the first long call, this times the program's own BLAS on small products: it may be the
  * reference, or be held to one thread. */
-struct circumstances circumstances_of(const struct call *call, uintptr_t caller, bool tuned);
+struct circumstances circumstances_of(const struct call *call, const struct minimums *settings);
 
 #endif

@@ -18,10 +18,10 @@ static const double SHARE_FOR_STARTS = 0.1; /* of the running time, the most tha
 
 enum { RECORDS = 1024, RUNS_TO_TRUST = 3, RUNS_KEPT = 5, KINDS = 128 };
 
-/* Calls of one routine, type and job, with sizes within a factor of two. */
+/* Calls of one routine, type, job and count of threads, with sizes within a factor of two. */
 static struct record {
     const struct routine *routine;
-    uint64_t class;
+    uint64_t class, threads;
     int runs[SIDES];
     double corrections[SIDES][RUNS_KEPT]; /* measured over estimated, latest first */
 } records[RECORDS];
@@ -33,6 +33,17 @@ static struct kind {
 static int kind_count;
 static double savings_forgone, seconds_risked;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+double costs_rate_of_cores(int cores)
+{
+    return 40e9 * cores;
+}
+
+double costs_rate_of_bus(int cores)
+{
+    const double staging_by_each = 1.5e9, unstaged = 6e9, most_staging = 25e9;
+    return fmin(fmax(staging_by_each * cores, unstaged), most_staging);
+}
 
 static double bytes_moved(const struct call *call)
 {
@@ -47,7 +58,9 @@ static double estimate_for_engine(const struct call *call, const struct circumst
 {
     const struct pace *pace = &call->symbol->routine->pace;
     double rate = (now->gpu_rate > 0 ? now->gpu_rate : GPU_RATE) * pace->gpu_share;
-    return TRIP_SECONDS + bytes_moved(call) / now->bus_rate +
+    double bus_rate =
+        fmin(now->bus_rate, now->engine_cores ? costs_rate_of_bus(now->engine_cores) : INFINITY);
+    return TRIP_SECONDS + bytes_moved(call) / bus_rate +
            flops_of(call->type, call->multiply_adds) / rate +
            (double)call->k * pace->column_seconds;
 }
@@ -55,8 +68,9 @@ static double estimate_for_engine(const struct call *call, const struct circumst
 /* A measured crossover settles the first calls that are wholly on one side of it. */
 static double estimate_for_own(const struct call *call, const struct circumstances *now)
 {
-    double rate =
-        now->own_rate * call->symbol->routine->pace.own_share * (is_single(call->type) ? 2 : 1);
+    double peak =
+        fmin(now->own_rate, now->own_threads ? costs_rate_of_cores(now->own_threads) : INFINITY);
+    double rate = peak * call->symbol->routine->pace.own_share * (is_single(call->type) ? 2 : 1);
     double seconds =
         fmax(flops_of(call->type, call->multiply_adds) / rate, bytes_moved(call) / OWN_MEMORY_RATE);
     if (now->crossover == 0)
@@ -80,17 +94,19 @@ bool costs_could_matter(const struct call *call, const struct circumstances *now
            MARGIN * estimate(call, now, ENGINE);
 }
 
-static struct record *record_of(const struct call *call)
+static struct record *record_of(const struct call *call, const struct circumstances *now)
 {
     const struct routine *routine = call->symbol->routine;
     const int64_t sizes[] = {call->m, call->n, call->k, (int64_t)call->multiply_adds};
     uint64_t class = call->type << 16 | call->left_job << 8 | call->right_job;
     for (int i = 0; i < COUNT_OF(sizes); i++)
         class = class << 8 | __builtin_clzll(sizes[i] | 1);
-    uint64_t hash = (class * 31 + (uintptr_t)routine) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t threads = (uint64_t)now->own_threads << 16 | now->engine_cores;
+    uint64_t hash =
+        ((class * 31 + threads) * 31 + (uintptr_t)routine) * UINT64_C(0x9e3779b97f4a7c15);
     struct record *record = &records[(hash >> 32) % RECORDS];
-    if (record->routine != routine || record->class != class)
-        *record = (struct record){.routine = routine, .class = class};
+    if (record->routine != routine || record->class != class || record->threads != threads)
+        *record = (struct record){.routine = routine, .class = class, .threads = threads};
     return record;
 }
 
@@ -145,7 +161,7 @@ enum side costs_choose(const struct call *call, const struct circumstances *now,
                        enum reason *reason)
 {
     pthread_mutex_lock(&lock);
-    const struct record *record = record_of(call);
+    const struct record *record = record_of(call, now);
     double own = expected(record, OWN, estimate(call, now, OWN));
     double engine = expected(record, ENGINE, estimate(call, now, ENGINE));
     bool wins = own > MARGIN * engine;
@@ -164,7 +180,7 @@ void costs_note(const struct call *call, const struct circumstances *now, enum s
                 double seconds)
 {
     pthread_mutex_lock(&lock);
-    struct record *record = record_of(call);
+    struct record *record = record_of(call, now);
     double *corrections = record->corrections[side];
     memmove(corrections + 1, corrections, (RUNS_KEPT - 1) * sizeof *corrections);
     corrections[0] = seconds / estimate(call, now, side);

@@ -13,9 +13,14 @@ struct circumstances {
     double bus_rate;
     double gpu_rate;   /* in the call's precision; these two are 0 unless yoke tune measured them */
     int64_t crossover; /* the order from which the engine beat OpenBLAS */
-    double seconds_running; /* of the program */
+    int own_threads, engine_cores; /* 0 for all, which the rates above are for */
+    double seconds_running;        /* of the program */
     bool engine_started, start_is_free;
 };
+
+/* The most that so many cores do: flop/s of FP64 products, and bytes/s staged for the GPU. */
+double costs_rate_of_cores(int cores);
+double costs_rate_of_bus(int cores);
 
 /* Whether any BLAS could be slow enough for the trip to pay. If not, nothing need be timed. */
 bool costs_could_matter(const struct call *call, const struct circumstances *now);

@@ -19,18 +19,22 @@ static enum reason after_hand_over(bool needs_gpu)
                                                        : ENGINE_REFUSED;
 }
 
-static void answer_by_cost(struct call *call, any_routine *own, uintptr_t caller,
-                           const struct minimums *settings, bool needs_gpu)
+static enum entitlement entitlement_by(const struct minimums *settings)
 {
-    struct circumstances now = circumstances_of(call, caller, settings->tuning);
-    now.start_is_free = settings->devices == DEVICES_GPU;
+    return settings->devices == DEVICES_GPU ? AS_ASKED_FOR : IF_ROOM;
+}
+
+static void answer_by_cost(struct call *call, any_routine *own, const struct minimums *settings,
+                           bool needs_gpu)
+{
+    struct circumstances now = circumstances_of(call, settings);
     if (!costs_could_matter(call, &now)) {
         forward(call, own, TOO_SMALL, settings);
         return;
     }
     enum reason reason;
     enum side side = costs_choose(call, &now, &reason);
-    double seconds = side == ENGINE ? hand_over(call, needs_gpu, false) : -1;
+    double seconds = side == ENGINE ? hand_over(call, needs_gpu, entitlement_by(settings)) : -1;
     if (seconds < 0) {
         int64_t start = nanoseconds_now();
         forward(call, own, side == ENGINE ? after_hand_over(needs_gpu) : reason, settings);
@@ -64,27 +68,28 @@ static enum reason first_objection(const struct call *call, const struct minimum
 static void answer_in_device_memory(struct call *call)
 {
     minimums_note_device_memory();
-    if (hand_over(call, false, true) < 0)
+    if (hand_over(call, false, AS_ONLY_HOPE) < 0)
         reply_with_loss(call, "it has an array in device memory, and the engine could not take it");
 }
 
-static void answer(struct call *call, any_routine *own, uintptr_t caller, struct minimums least,
-                   bool needs_gpu)
+static void answer(struct call *call, any_routine *own, struct minimums least, bool needs_gpu)
 {
     enum reason objection = first_objection(call, &least, needs_gpu);
+    if (objection == REASONS || call->on_device)
+        call->own_threads = thread_count(call->own->threads);
     if (call->on_device)
         answer_in_device_memory(call);
     else if (objection != REASONS)
         forward(call, own, objection, &least);
     else if (!least.m)
-        answer_by_cost(call, own, caller, &least, needs_gpu);
-    else if (hand_over(call, false, false) < 0)
+        answer_by_cost(call, own, &least, needs_gpu);
+    else if (hand_over(call, false, entitlement_by(&least)) < 0)
         forward(call, own, after_hand_over(false), &least);
 }
 
-void dispatch_checked(struct call *call, any_routine *own, uintptr_t caller, bool own_has_threads)
+void dispatch_checked(struct call *call, any_routine *own, bool own_has_threads)
 {
-    answer(call, own, caller, minimums_now(), own_has_threads);
+    answer(call, own, minimums_now(), own_has_threads);
 }
 
 static void answer_alone(struct call *call)
@@ -93,7 +98,7 @@ static void answer_alone(struct call *call)
         reply_with_bad_argument(call, NULL);
     else if (call->is_query || call->changes_nothing)
         reply_with_info(call, 0);
-    else if (hand_over(call, false, true) < 0)
+    else if (hand_over(call, false, AS_ONLY_HOPE) < 0)
         reply_with_loss(call, "neither the engine nor any BLAS, not even OpenBLAS, could take it");
 }
 
@@ -111,11 +116,14 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     struct minimums least = minimums_now();
     struct own_routine found = own_routine(symbol, binding, caller);
     any_routine *own = found.ways[FORWARD];
-    struct call call = {
-        .symbol = symbol, .frame = frame, .type = symbol->type, .width = found.width};
+    struct call call = {.symbol = symbol,
+                        .frame = frame,
+                        .type = symbol->type,
+                        .width = found.width,
+                        .own = &found};
     /* The low halves of a BLAS call's integers say all, but LAPACK's info could not be written. */
-    if (found.width == UNKNOWN_WIDTH && symbol->writes_integers) {
-        forward(&call, own, WIDTH_UNKNOWN, &least);
+    if (found.width == UNKNOWN_WIDTH && symbol->needs_width) {
+        forward(&call, own_routine_or_exit(symbol, binding, caller), WIDTH_UNKNOWN, &least);
         return;
     }
     read_layout(&call);
@@ -137,5 +145,5 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     else if (call.changes_nothing)
         reply_with_info(&call, 0);
     else
-        answer(&call, own, caller, least, true);
+        answer(&call, own, least, true);
 }

@@ -9,6 +9,6 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
               const struct frame *frame);
 
 /* For a call that has been read and found good. If `own` has no threads, the cores may beat it. */
-void dispatch_checked(struct call *call, any_routine *own, uintptr_t caller, bool own_has_threads);
+void dispatch_checked(struct call *call, any_routine *own, bool own_has_threads);
 
 #endif

@@ -1,63 +1,120 @@
 /* Runs one call on the engine, from wrapping its arrays to its reply. */
 #include "hand_over.h"
 
+#include "ending.h"
+#include "fork_gate.h"
+#include "own_blas.h"
 #include "replies.h"
+#include "room.h"
 #include "routines.h"
+#include "waiting.h"
 
+#include <errno.h>
 #include <fenv.h>
-#include <signal.h>
+#include <stdio.h>
+#include <string.h>
 
-/* False if the call is still to be answered, with its inputs intact. */
-static bool run_on(const struct api *yoke, struct call *call)
+/* What a call has of the engine's, until it is answered or abandoned. */
+struct stay {
+    struct call *call;
+    const struct api *yoke;
+    bool overrides_cores;
+};
+
+/* The engine looks for the drop-ins among the libraries, to tell them. */
+static bool override_cores(const struct api *yoke, const char *value)
 {
-    yoke_matrix *x[MAX_ARRAYS];
-    for (int i = 0; i < call->array_count; i++) {
-        const struct array *array = &call->arrays[i];
-        x[i] = call->symbol->routine->wrap ? call->symbol->routine->wrap(yoke, call, i)
-                                           : yoke->wrap(array->type, call->layout, array->rows,
-                                                        array->cols, array->data, array->ld);
-    }
-    yoke_future *done = call->symbol->routine->submit(yoke, call, x);
-    for (int i = 0; i < call->array_count; i++)
-        yoke->unwrap(x[i]);
-    bool answered =
-        reply_with_outcome(call, yoke->wait(done), yoke->info(done), yoke->message(done));
-    yoke->release(done);
-    return answered;
+    hold_forks();
+    yoke_status status = yoke->set_local("cores", value);
+    allow_forks();
+    return status == YOKE_OK;
 }
 
-/* A handler that exits or jumps away would leave the engine waiting, and writing the caller's
- * memory. So those that may do that run after the call. Signals with no handler still end the
- * process. */
-static void defer_handlers(sigset_t *previous)
+/* Unless the user has chosen, the engine gets as many cores as the program's BLAS would use. */
+static void limit_cores(struct stay *stay)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGUSR1, SIGXCPU};
-    sigset_t handled;
-    sigemptyset(&handled);
-    for (int i = 0; i < COUNT_OF(signals); i++) {
-        struct sigaction action;
-        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL)
-            sigaddset(&handled, signals[i]);
+    char count[16];
+    const char *chosen = stay->call->own_threads ? stay->yoke->get("cores") : NULL;
+    if (!chosen || strcmp(chosen, "auto") != 0)
+        return;
+    snprintf(count, sizeof count, "%d", stay->call->own_threads);
+    stay->overrides_cores = override_cores(stay->yoke, count);
+}
+
+/* The thread had no override, unless one of `auto` hid the process's number. */
+static void restore_cores(const struct api *yoke)
+{
+    override_cores(yoke, NULL);
+    if (strcmp(yoke->get("cores"), "auto") != 0)
+        override_cores(yoke, "auto");
+}
+
+static void leave(void *argument)
+{
+    const struct stay *stay = argument;
+    while (stay->call->matrix_count > 0)
+        stay->yoke->unwrap(stay->call->matrices[--stay->call->matrix_count]);
+    if (stay->overrides_cores)
+        restore_cores(stay->yoke);
+    ending_leave_call();
+}
+
+static yoke_future *submit(const struct api *yoke, struct call *call)
+{
+    hold_forks(); /* a wrap looks for CUDA's driver among the libraries */
+    for (int i = 0; i < call->array_count; i++) {
+        const struct array *array = &call->arrays[i];
+        keep_until_done(call, call->symbol->routine->wrap
+                                  ? call->symbol->routine->wrap(yoke, call, i)
+                                  : yoke->wrap(array->type, call->layout, array->rows, array->cols,
+                                               array->data, array->ld));
     }
-    pthread_sigmask(SIG_BLOCK, &handled, previous);
+    allow_forks();
+    return call->symbol->routine->submit(yoke, call, call->matrices);
+}
+
+static const struct api *engine_for(const struct call *call, bool needs_gpu,
+                                    enum entitlement entitlement)
+{
+    if (entitlement != AS_ONLY_HOPE && !room_for_call())
+        return NULL;
+    if (entitlement == IF_ROOM && !loader_has_started() && !room_to_start(loader_may_have_gpu()))
+        return NULL;
+    if (!loader_has_started())
+        own_reserve_buffer(call->own);
+    const struct api *yoke = loader_enter(call->on_device               ? EVEN_BESIDE_TASKS
+                                          : entitlement == AS_ONLY_HOPE ? EVEN_IF_CLOSED
+                                                                        : IF_OPEN);
+    return yoke && (!needs_gpu || loader_may_have_gpu()) ? yoke : NULL;
 }
 
 /* Loading CUDA must neither trip the program's floating-point traps nor leave it flags. */
-double hand_over(struct call *call, bool needs_gpu, bool only_hope)
+double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement)
 {
+    if (ending_is_inside_call()) /* a signal handler has interrupted another */
+        return -1;
+    const int programs_errno = errno;
+    struct stay stay = {.call = call};
     fenv_t environment;
-    sigset_t mask;
     feholdexcept(&environment);
-    defer_handlers(&mask);
-    const struct api *yoke = loader_enter(call->on_device ? EVEN_BESIDE_TASKS
-                                          : only_hope     ? EVEN_IF_CLOSED
-                                                          : IF_OPEN);
+    waiting_begin(leave, &stay);
+    ending_enter_call();
+    const struct api *yoke = stay.yoke = engine_for(call, needs_gpu, entitlement);
     int64_t start = nanoseconds_now();
-    bool answered = yoke && (!needs_gpu || loader_may_have_gpu()) && run_on(yoke, call);
-    int64_t end = nanoseconds_now();
+    yoke_future *done = NULL;
+    if (yoke) {
+        limit_cores(&stay);
+        done = submit(yoke, call);
+        wait_for_result(yoke, done);
+    }
+    leave(&stay);
+    bool answered =
+        yoke && reply_with_outcome(call, yoke->wait(done), yoke->info(done), yoke->message(done));
     if (yoke)
-        loader_leave();
+        yoke->release(done);
+    int64_t end = nanoseconds_now();
     fesetenv(&environment);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    waiting_end();
+    errno = programs_errno;
     return answered ? 1e-9 * (double)(end - start) : -1;
 }

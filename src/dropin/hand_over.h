@@ -4,8 +4,15 @@
 
 #include "call.h"
 
+/* How far the call goes to get the engine when memory is limited. */
+enum entitlement {
+    IF_ROOM,
+    AS_ASKED_FOR, /* the user wants the GPU, whatever its start takes */
+    AS_ONLY_HOPE, /* no other library could answer */
+};
+
 /* Returns the seconds that the run took, less any start, or a negative number if the call is still
- * to be answered. `only_hope` says that no other library could. */
-double hand_over(struct call *call, bool needs_gpu, bool only_hope);
+ * to be answered. */
+double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement);
 
 #endif

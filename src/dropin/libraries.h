@@ -1,21 +1,29 @@
-/* The libraries in the process. */
+/* The libraries in the process. Callers hold forks. */
 #ifndef YOKE_DROPIN_LIBRARIES_H
 #define YOKE_DROPIN_LIBRARIES_H
 
 #include <limits.h>
+#include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 struct library {
-    char path[PATH_MAX]; /* empty for the program */
+    int index; /* in the order of loading; the program's is 0 */
     uintptr_t start, end;
+    char name[NAME_MAX + 1]; /* of its file, without the folder */
+    size_t path_bytes;
+    struct dl_phdr_info object; /* its pointers last only while it is loaded */
 };
 
-/* In the order of loading. False past the last. */
+/* False past the last. */
 bool library_at(int index, struct library *library);
 
 /* False for an address in none, such as a just-in-time compiler's code. */
 bool library_holding(uintptr_t address, struct library *library);
+
+/* The library that dlopen was asked for when this one was loaded, or else the program. The loader
+ * looks for this one's imports in that one and its dependencies. */
+struct library library_root(struct library library);
 
 /* A definition in the library or in those that it depends on; NULL if there is none. */
 void *library_symbol(const struct library *library, const char *name);
@@ -28,5 +36,19 @@ void *library_global_symbol(const char *name);
 
 /* Whether the executable itself names it. */
 bool program_is_linked_with(const char *soname);
+
+struct census {
+    int loaded;
+    uint64_t ever_loaded;
+};
+
+struct census library_census(void);
+
+/* NULL if it has none of that type. */
+const ElfW(Phdr) * object_segment(const struct dl_phdr_info *object, uint32_t type);
+
+/* From its dynamic section. Each is 0 if the tag is missing. */
+uintptr_t object_value(const struct dl_phdr_info *object, int64_t tag);
+const void *object_table(const struct dl_phdr_info *object, int64_t tag);
 
 #endif

@@ -3,8 +3,9 @@
 #include "loader.h"
 
 #include "drivers.h"
-#include "runtime/base.h"
-#include "runtime/exit_hook.h"
+#include "ending.h"
+#include "fork_gate.h"
+#include "waiting.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -26,33 +27,15 @@ static struct engine {
 } * _Atomic engine;
 
 static atomic_bool touched, started, closed, impatient, has_gpu;
-static atomic_long calls_inside;
-static _Thread_local bool inside;
-
-/* The engine cancels what is unfinished at exit, but a BLAS call must end with its result. */
-static void close_and_drain(void *unused)
-{
-    (void)unused;
-    closed = true;
-    while (calls_inside > inside) /* a signal handler may exit from within a call */
-        nap(1000);
-}
-
-static void at_exit(void)
-{
-    close_and_drain(NULL);
-}
 
 /* The child has none of the engine's threads. */
 static void after_fork_in_child(void)
 {
     closed = closed || touched;
-    calls_inside = inside;
 }
 
-__attribute__((constructor)) static void watch_process(void)
+__attribute__((constructor)) static void watch_forks(void)
 {
-    before_exit_handlers(close_and_drain);
     pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
@@ -73,26 +56,34 @@ static void *open_engine(void)
 
 static bool find_functions(struct api *api)
 {
+    hold_forks();
     void *handle = open_engine();
 #define FIND(name) &&(api->name = dlsym(handle, "yoke_" #name))
     bool found = handle API(FIND);
     dlerror();
+    allow_forks();
     return found;
 }
 
-static void load(void)
+static struct engine *load(void)
 {
-    struct engine *loaded = malloc(sizeof *loaded), *none = NULL;
-    if (!loaded || !find_functions(&loaded->api)) {
-        free(loaded);
-        closed = true;
-        return;
-    }
+    struct engine *loaded = malloc(sizeof *loaded);
+    if (loaded && find_functions(&loaded->api))
+        return loaded;
+    free(loaded);
+    closed = true;
+    return NULL;
+}
+
+static void begin_start(struct engine *loaded)
+{
     const struct api *yoke = &loaded->api;
+    struct engine *none = NULL;
     loaded->trial_matrix = yoke->new (YOKE_F64, 1, 1);
     loaded->trial = yoke->laset(YOKE_ALL, 1, 1, loaded->trial_matrix);
+    fork_gate_go_first();
     atomic_compare_exchange_strong(&engine, &none, loaded);
-    before_exit_handlers(close_and_drain); /* again, to come before the engine's */
+    ending_watch();
 }
 
 /* Without the trial's name before it, or the advice on its output after it. */
@@ -107,13 +98,13 @@ static void await_start(void)
 {
     static atomic_flag concluded = ATOMIC_FLAG_INIT;
     const struct api *yoke = &engine->api;
-    yoke_status status = yoke->wait_for(engine->trial, impatient ? 0 : PATIENCE_SECONDS);
+    yoke_status status = wait_for_start(yoke, engine->trial, impatient ? 0 : PATIENCE_SECONDS);
     if (status == YOKE_PENDING) {
         impatient = true;
         return;
     }
     if (!atomic_flag_test_and_set(&concluded)) {
-        atexit(at_exit);
+        ending_watch();
         yoke->unwrap(engine->trial_matrix);
         if (status == YOKE_INVALID_ARGUMENT)
             name_bad_setting(yoke->message(engine->trial));
@@ -122,27 +113,32 @@ static void await_start(void)
     *(status == YOKE_OK ? &started : &closed) = true;
 }
 
+static bool may_wait(enum insistence insistence)
+{
+    return engine &&
+           !(insistence == EVEN_BESIDE_TASKS ? engine->api.in_task() : loader_waits_for_user());
+}
+
+/* The start loads more libraries, so forks wait for it too. One that has waited for the loading
+ * goes in between, since it will not run the handlers that the engine has added meanwhile. */
+static void start(enum insistence insistence)
+{
+    struct engine *loaded = engine ? NULL : load();
+    hold_forks();
+    if (loaded)
+        begin_start(loaded);
+    if (may_wait(insistence) && !loader_is_closed())
+        await_start();
+    allow_forks();
+}
+
 const struct api *loader_enter(enum insistence insistence)
 {
     touched = true;
-    calls_inside++;
-    inside = true;
-    if (!engine && !closed)
-        load();
-    bool may_wait = engine && !(insistence == EVEN_BESIDE_TASKS ? engine->api.in_task()
-                                                                : loader_waits_for_user());
-    if (may_wait && !started && !closed)
-        await_start();
-    if (may_wait && (insistence != IF_OPEN || (started && !closed)))
-        return &engine->api;
-    loader_leave();
-    return NULL;
-}
-
-void loader_leave(void)
-{
-    inside = false;
-    calls_inside--;
+    if (!started && !loader_is_closed())
+        start(insistence);
+    bool is_open = started && !loader_is_closed();
+    return may_wait(insistence) && (is_open || insistence != IF_OPEN) ? &engine->api : NULL;
 }
 
 bool loader_waits_for_user(void)
@@ -157,7 +153,7 @@ bool loader_has_started(void)
 
 bool loader_is_closed(void)
 {
-    return closed;
+    return closed || ending_has_begun();
 }
 
 bool loader_may_have_gpu(void)
@@ -167,8 +163,10 @@ bool loader_may_have_gpu(void)
 
 void *loader_peek(const char *name)
 {
+    hold_forks();
     void *handle = dlopen(ENGINE, RTLD_NOW | RTLD_NOLOAD);
     void *function = handle ? dlsym(handle, name) : NULL;
     dlerror();
+    allow_forks();
     return function;
 }

@@ -7,7 +7,8 @@
 // clang-format off
 #define API(each) \
     each(wrap) each(wrap_batch) each(wrap_pointers) each(new) each(view) each(unwrap) each(rows) each(cols) \
-    each(wait) each(wait_for) each(release) each(info) each(message) each(gpu_count) each(in_task) each(private_waits_for_user) \
+    each(wait) each(wait_for) each(cancel) each(get) each(set_local) \
+    each(release) each(info) each(message) each(gpu_count) each(in_task) each(private_waits_for_user) \
     each(gemm) each(symm) each(hemm) each(syrk) each(herk) each(syr2k) each(her2k) each(trmm) \
     each(trsm) each(potrf) each(potrs) each(posv) each(getrf) each(getrs) each(gesv) each(getri) \
     each(geqrf) each(orgqr) each(ormqr) each(gels) each(heev) each(gesvd) each(lacpy) each(laset)
@@ -19,12 +20,11 @@ struct api {
     API(MEMBER)
 };
 
-/* Starts the engine if need be, and keeps the process from exiting until loader_leave. NULL if it
+/* Starts the engine if need be, between waiting_begin and waiting_end. NULL if it
  * cannot start, is closed or waits for the user. Calls that nothing else can answer insist, and
  * each step lets more in; but never one from within a task. */
 enum insistence { IF_OPEN, EVEN_IF_CLOSED, EVEN_BESIDE_TASKS };
 const struct api *loader_enter(enum insistence insistence);
-void loader_leave(void);
 
 bool loader_has_started(void);
 

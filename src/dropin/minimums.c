@@ -2,6 +2,7 @@
  * that uses yoke_set on them pays for asking the engine at each call. */
 #include "minimums.h"
 
+#include "ending.h"
 #include "loader.h"
 #include "runtime/base.h"
 #include "runtime/dropin_hook.h"
@@ -69,10 +70,12 @@ static struct minimums read_from(source *get)
     if (found.m || found.n || found.k)
         found = (struct minimums){larger(1, found.m), larger(1, found.n), .k = larger(1, found.k)};
     const char *value = get("YOKE_DEVICES");
-    char devices[8];
-    if (!value || !copy_trimmed(devices, sizeof devices, value) ||
-        !parse_devices(devices, &found.devices))
+    char text[24];
+    if (!value || !copy_trimmed(text, sizeof text, value) || !parse_devices(text, &found.devices))
         found.devices = DEVICES_AUTO;
+    value = get("YOKE_CORES");
+    if (!value || !copy_trimmed(text, sizeof text, value) || !parse_count(text, &found.cores))
+        found.cores = 0;
     found.profile = read_switch(get, "YOKE_PROFILE", false);
     found.verbose = read_switch(get, "YOKE_VERBOSE", false);
     found.tuning = read_switch(get, "YOKE_TUNING", true);
@@ -142,6 +145,8 @@ struct minimums minimums_now(void)
 
 __attribute__((visibility("default"))) void yoke_private_settings_changed(__typeof__(yoke_get) *get)
 {
+    if (ending_is_inside_call()) /* then it is the drop-in's own override of the cores */
+        return;
     ask_engine = get;
     lower_limit_for(minimums_now());
 }

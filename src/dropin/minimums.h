@@ -10,6 +10,7 @@ enum { NEVER_WORTH_A_TRIP = 1 << 21 };
 struct minimums {
     int64_t m, n, k; /* all 0 if the cost model decides */
     int64_t devices;
+    int64_t cores;                    /* 0 for auto */
     int64_t profile, verbose, tuning; /* switches; as wide, so that memcmp meets no padding */
 };
 

@@ -2,6 +2,8 @@
  * that is loaded, and last in OpenBLAS. */
 #include "own_blas.h"
 
+#include "fork_gate.h"
+#include "imports.h"
 #include "libraries.h"
 #include "runtime/base.h"
 #include "runtime/dropin_hook.h"
@@ -38,7 +40,7 @@ static _Noreturn void give_up(const struct symbol *symbol, const char *why)
 
 static bool is_named(const struct library *library, const char *start)
 {
-    return strncmp(basename(library->path), start, strlen(start)) == 0;
+    return strncmp(library->name, start, strlen(start)) == 0;
 }
 
 /* 0 unless it is one of the two drop-ins. */
@@ -94,10 +96,11 @@ static void *in_any_loaded(struct spelling spelling, const struct symbol *symbol
     return NULL;
 }
 
+#define LISTED(prefix, fortran, cblas, width, ...) {#prefix, #fortran, #cblas, width},
+static const struct spelling spellings[] = {SPELLINGS(LISTED, )};
+
 static void *under_any_spelling(const struct symbol *symbol, int width)
 {
-#define LISTED(prefix, fortran, cblas, width, ...) {#prefix, #fortran, #cblas, width},
-    static const struct spelling spellings[] = {SPELLINGS(LISTED, )};
     void *address = in_any_loaded(symbol->spelling, symbol, width);
     for (int i = 0; !address && i < COUNT_OF(spellings); i++)
         address = in_any_loaded(spellings[i], symbol, width);
@@ -110,19 +113,6 @@ static bool load_openblas(int width)
     int how = RTLD_NOW | RTLD_LOCAL | (width == plain_width ? 0 : RTLD_DEEPBIND);
     return width == 4 ? dlopen("libopenblas.so.0", how) != NULL
                       : dlopen("libopenblas64_.so.0", how) || dlopen("libopenblas64.so.0", how);
-}
-
-/* Narrows `own` to the callers that share the answer. Their module stays, or another could be
- * loaded in its place and inherit that. */
-static void *in_callers_libraries(const char *name, uintptr_t caller, struct own_routine *own)
-{
-    const uintptr_t page = getpagesize();
-    struct library library;
-    bool known = library_holding(caller, &library);
-    own->first_caller = known ? library.start : caller / page * page;
-    own->caller_span = known ? library.end - library.start : page;
-    library_pin(caller);
-    return known ? library_symbol(&library, name) : NULL;
 }
 
 /* Whether the address is in a drop-in that the program did not ask for. */
@@ -142,12 +132,12 @@ static bool is_imposed(void)
 }
 
 /* For a caller with no BLAS of its own, which a module has jumped past. Any BLAS will do for it,
- * unless there are both widths and integers are to be written. */
+ * unless there are both widths and that matters. */
 static void *for_unknown_caller(const struct symbol *symbol)
 {
     void *narrow = in_any_loaded(symbol->spelling, symbol, 4);
     void *wide = in_any_loaded(symbol->spelling, symbol, 8);
-    if (narrow && wide && symbol->writes_integers)
+    if (narrow && wide && symbol->needs_width)
         give_up(symbol,
                 "cannot tell its caller's integers, since libraries of both widths are loaded; "
                 "run this program without the drop-in");
@@ -156,41 +146,106 @@ static void *for_unknown_caller(const struct symbol *symbol)
     return in_any_loaded(symbol->spelling, symbol, UNKNOWN_WIDTH);
 }
 
-/* What the caller would have reached without this library, given what is next behind it. */
-static void *displaced(void *next, const struct symbol *symbol, uintptr_t caller,
-                       struct own_routine *own)
+/* In the scope that all modules share, past the other drop-in if that is preloaded too. */
+static void *behind_dropin(const char *name)
 {
-    bool behind_twin = is_in_unchosen_dropin(next);
-    if (next && !behind_twin)
+    void *next = dlsym(RTLD_NEXT, name);
+    if (!is_in_unchosen_dropin(next))
         return next;
-    struct name name = spell(symbol->spelling, symbol->cblas, symbol->stem);
-    void *address = in_callers_libraries(name.text, caller, own);
-    bool from_program = address == library_global_symbol(name.text);
-    return address && !from_program ? address : for_unknown_caller(symbol);
+    struct library library;
+    for (int i = 1; library_at(i, &library) && is_from_startup(library.start); i++)
+        if ((next = library_symbol(&library, name)) && !is_in_unchosen_dropin(next))
+            return next;
+    return NULL;
 }
 
-static struct own_routine search(const struct symbol *symbol, uintptr_t caller)
+bool is_alike_for_all_callers(const char *name)
+{
+    return is_from_startup((uintptr_t)behind_dropin(name));
+}
+
+/* What the module would have been bound to without this library. The loader tries the shared scope
+ * first, but a library may have joined that since, and is of no use in another width. */
+static void *displaced(const char *name, struct spelling spelling, const struct library *module)
+{
+    struct library root = library_root(*module), holder;
+    void *shared = behind_dropin(name), *private = library_symbol(&root, name);
+    bool has_own_scope =
+        private && !(is_from_startup(root.start) && private == library_global_symbol(name));
+    if (!has_own_scope || is_from_startup((uintptr_t)shared))
+        return shared;
+    bool came_first = library_holding((uintptr_t)shared, &holder) && holder.index < root.index;
+    return came_first && width_of(shared, spelling) == width_of(private, spelling) ? shared
+                                                                                   : private;
+}
+
+/* Sets the width, and narrows `own` to the callers that share the answer. A module that is known
+ * only by a return address stays, or another could be loaded in its place and inherit that. */
+static void *for_module(const struct symbol *symbol, const struct library *module, bool by_stub,
+                        struct own_routine *own)
 {
     struct spelling spelling = symbol->spelling;
+    void *address = displaced(spell(spelling, symbol->cblas, symbol->stem).text, spelling, module);
+    /* Its BLAS may lack just this routine, such as a batch. */
+    void *blas =
+        address ? address : displaced(spell(spelling, false, "dgemm").text, spelling, module);
+    if (!blas && !is_imposed())
+        return NULL;
+    if (!blas) {
+        own->until_load = library_census().ever_loaded;
+        blas = address = for_unknown_caller(symbol);
+    }
+    if (blas)
+        own->width = width_of(blas, spelling);
+    if (!by_stub) {
+        own->first_caller = module->start;
+        own->caller_span = module->end - module->start;
+        library_pin(module->start);
+    }
+    return address;
+}
+
+static struct own_routine search(const struct symbol *symbol, uintptr_t caller, bool by_stub)
+{
+    struct spelling spelling = symbol->spelling;
+    struct name name = spell(spelling, symbol->cblas, symbol->stem);
     struct own_routine own = {.caller_span = UINTPTR_MAX,
                               .width = spelling.width == PLAIN ? plain_width : spelling.width};
-    void *address = dlsym(RTLD_NEXT, spell(spelling, symbol->cblas, symbol->stem).text);
+    const uintptr_t page = getpagesize();
+    struct library module = {.start = caller / page * page, .end = caller / page * page + page};
+    library_holding(caller, &module); /* code in no library has the program's scope */
     bool imposed = is_imposed();
-    if (imposed)
-        address = displaced(address, symbol, caller, &own);
+    void *address = imposed ? behind_dropin(name.text) : dlsym(RTLD_NEXT, name.text);
+    if (by_stub || (imposed && !is_alike_for_all_callers(name.text)))
+        address = for_module(symbol, &module, by_stub, &own);
+    else if (imposed) /* the program never chose this library's width */
+        own.width = width_of(address, spelling);
+    own.threads = thread_counter_for(address); /* even a trampoline's */
     int found = address ? width_of(address, spelling) : own.width;
-    if (imposed) /* the program never chose this library's width */
-        own.width = found;
     address =
         found == own.width || found == UNKNOWN_WIDTH ? unless_it_may_lead_back(address) : NULL;
-    if (!address)
+    if (!address && own.width != UNKNOWN_WIDTH)
         address = under_any_spelling(symbol, own.width);
-    if (!address && load_openblas(own.width))
+    if (!address && own.width != UNKNOWN_WIDTH && load_openblas(own.width))
         address = under_any_spelling(symbol, own.width);
-    library_pin((uintptr_t)address);
+    if (!own.threads)
+        own.threads = thread_counter_for(address);
+    /* A module's own dependencies outlive its stubs. */
+    if (!by_stub || address != library_symbol(&module, name.text))
+        library_pin((uintptr_t)address);
     dlerror(); /* or the program's next check would find one of these failures */
     own.ways[FORWARD] = (any_routine *)address;
     return own;
+}
+
+static bool is_outdated(const struct own_routine *own)
+{
+    if (!own->until_load)
+        return false;
+    hold_forks();
+    bool outdated = own->until_load != library_census().ever_loaded;
+    allow_forks();
+    return outdated;
 }
 
 struct own_routine own_routine(const struct symbol *symbol, struct binding *binding,
@@ -199,9 +254,13 @@ struct own_routine own_routine(const struct symbol *symbol, struct binding *bind
     const struct own_routine *own = binding->all;
     while (own && !serves(own, caller))
         own = own->next;
-    if (!own) {
-        struct own_routine found = search(symbol, caller), *kept = malloc(sizeof found);
+    if (!own || is_outdated(own)) {
+        hold_forks();
+        struct own_routine found =
+            search(symbol, binding->importer ? binding->importer : caller, binding->importer);
+        allow_forks();
         found.ways[CONSIDER] = binding->unbound.ways[CONSIDER];
+        struct own_routine *kept = malloc(sizeof found);
         if (!kept)
             return found;
         *kept = found;
@@ -209,9 +268,36 @@ struct own_routine own_routine(const struct symbol *symbol, struct binding *bind
             continue;
         own = kept;
     }
-    if (own->ways[FORWARD] && binding->latest != own)
+    if (own->ways[FORWARD] && !own->until_load && binding->latest != own)
         binding->latest = own;
     return *own;
+}
+
+any_routine *own_sibling(const struct own_routine *own, const char *stem)
+{
+    struct library library;
+    void *address = NULL;
+    hold_forks();
+    bool known = library_holding((uintptr_t)own->ways[FORWARD], &library);
+    for (int i = 0; known && !address && i < COUNT_OF(spellings); i++)
+        address = unless_it_may_lead_back(
+            library_symbol(&library, spell(spellings[i], false, stem).text));
+    dlerror();
+    allow_forks();
+    return (any_routine *)address;
+}
+
+void own_reserve_buffer(const struct own_routine *own)
+{
+    struct library library;
+    hold_forks();
+    bool known = library_holding((uintptr_t)own->ways[FORWARD], &library);
+    void *(*take)(int) = known ? library_symbol(&library, "blas_memory_alloc") : NULL;
+    void (*give_back)(void *) = known ? library_symbol(&library, "blas_memory_free") : NULL;
+    dlerror();
+    if (take && give_back)
+        give_back(take(0));
+    allow_forks();
 }
 
 void *own_routine_or_exit(const struct symbol *symbol, struct binding *binding, uintptr_t caller)
@@ -222,7 +308,7 @@ void *own_routine_or_exit(const struct symbol *symbol, struct binding *binding, 
     return (void *)own.ways[FORWARD];
 }
 
-any_routine *visible_xerbla(const struct symbol *symbol)
+static any_routine *find_xerbla(const struct symbol *symbol)
 {
     struct library program;
     if (*symbol->spelling.prefix)
@@ -231,6 +317,14 @@ any_routine *visible_xerbla(const struct symbol *symbol)
         return unless_it_may_lead_back((void *)xerbla_);
     if (xerbla_64_)
         return unless_it_may_lead_back((void *)xerbla_64_);
-    bool in_program = library_holding((uintptr_t)xerbla_, &program) && !*program.path;
+    bool in_program = library_holding((uintptr_t)xerbla_, &program) && program.index == 0;
     return in_program ? (any_routine *)xerbla_ : NULL;
+}
+
+any_routine *visible_xerbla(const struct symbol *symbol)
+{
+    hold_forks();
+    any_routine *xerbla = find_xerbla(symbol);
+    allow_forks();
+    return xerbla;
 }

@@ -5,7 +5,6 @@
 #include "groups.h"
 #include "own_blas.h"
 #include "routines.h"
-#include "runtime/device_pointer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,7 +43,8 @@ static void store_info(const struct call *call, int64_t info)
 void reply_with_info(const struct call *call, int64_t info)
 {
     for (int i = 0; i < call->workspace_count; i++)
-        if (!call->on_device || device_holding(call->workspaces[i].data) == ON_HOST)
+        if (!call->on_device ||
+            !is_on_device(&(struct array){.rows = 1, .cols = 1, .data = call->workspaces[i].data}))
             store_length(&call->workspaces[i]);
     store_info(call, info);
 }
@@ -122,7 +122,7 @@ bool reply_with_outcome(const struct call *call, yoke_status status, int64_t inf
     else if (status == YOKE_NOT_FINITE) /* other libraries may never return from it */
         fail_with(call, call->symbol->routine->info_if_not_finite);
     else if (!call->on_device && (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
-                                  !overwrites_inputs(call)))
+                                  status == YOKE_OUT_OF_MEMORY || !overwrites_inputs(call)))
         return false;
     else
         reply_with_loss(call, message);

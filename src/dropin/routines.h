@@ -38,6 +38,12 @@ extern const struct routine potrf_routine, potrs_routine, posv_routine, getrf_ro
 extern const struct routine geqrf_routine, orgqr_routine, ormqr_routine, gels_routine;
 extern const struct routine syev_routine, syevd_routine, gesvd_routine, gesdd_routine;
 
+/* It is unwrapped when the call ends, however that comes about. */
+static inline yoke_matrix *keep_until_done(struct call *call, yoke_matrix *matrix)
+{
+    return call->matrices[call->matrix_count++] = matrix;
+}
+
 static inline double volume(int64_t m, int64_t n, int64_t k)
 {
     return (double)m * (double)n * (double)k;

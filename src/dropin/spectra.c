@@ -1,6 +1,7 @@
 /* LAPACK's symmetric eigenvalues and SVD. The engine works on a copy of A, which stays on the GPU,
  * so that after a failure the program's own LAPACK can still be asked. */
 #include "routines.h"
+#include "waiting.h"
 
 static void read_eigenproblem(struct call *call)
 {
@@ -96,9 +97,9 @@ static void read_gesdd(struct call *call)
     read_info(call);
 }
 
-static yoke_matrix *copy_of_a(const struct api *yoke, const struct call *call, yoke_matrix *A)
+static yoke_matrix *copy_of_a(const struct api *yoke, struct call *call, yoke_matrix *A)
 {
-    yoke_matrix *copy = yoke->new (call->type, call->m, call->n);
+    yoke_matrix *copy = keep_until_done(call, yoke->new (call->type, call->m, call->n));
     yoke->release(yoke->lacpy(YOKE_ALL, A, copy));
     return copy;
 }
@@ -107,14 +108,12 @@ static yoke_matrix *copy_of_a(const struct api *yoke, const struct call *call, y
 static yoke_future *then_replace_a(const struct api *yoke, struct call *call, yoke_future *done,
                                    yoke_matrix *vectors, yoke_matrix *A)
 {
-    if (yoke->wait(done) != YOKE_OK)
+    if (wait_for_result(yoke, done) != YOKE_OK)
         return done;
     yoke->release(done);
     call->arrays[0].use = UPDATES;
     yoke_matrix *part = yoke->view(A, 0, 0, yoke->rows(vectors), yoke->cols(vectors));
-    done = yoke->lacpy(YOKE_ALL, vectors, part);
-    yoke->unwrap(part);
-    return done;
+    return yoke->lacpy(YOKE_ALL, vectors, keep_until_done(call, part));
 }
 
 static yoke_future *submit_syev(const struct api *yoke, struct call *call, yoke_matrix *const x[])
@@ -123,10 +122,7 @@ static yoke_future *submit_syev(const struct api *yoke, struct call *call, yoke_
     yoke_matrix *copy = copy_of_a(yoke, call, x[0]);
     yoke_future *done =
         yoke->heev(vectors ? YOKE_VECTORS : YOKE_NO_VECTORS, call->uplo, copy, x[1]);
-    if (vectors)
-        done = then_replace_a(yoke, call, done, copy, x[0]);
-    yoke->unwrap(copy);
-    return done;
+    return vectors ? then_replace_a(yoke, call, done, copy, x[0]) : done;
 }
 
 static yoke_job job_of(char letter)
@@ -139,14 +135,11 @@ static yoke_future *submit_gesvd(const struct api *yoke, struct call *call, yoke
     bool u_in_a = call->left_job == 'O', vt_in_a = call->right_job == 'O';
     yoke_matrix *copy = copy_of_a(yoke, call, x[0]), *for_a = NULL;
     if (u_in_a || vt_in_a)
-        for_a = yoke->new (call->type, u_in_a ? call->m : call->k, u_in_a ? call->k : call->n);
+        for_a = keep_until_done(
+            call, yoke->new (call->type, u_in_a ? call->m : call->k, u_in_a ? call->k : call->n));
     yoke_future *done = yoke->gesvd(job_of(call->left_job), job_of(call->right_job), copy, x[1],
                                     u_in_a ? for_a : x[2], vt_in_a ? for_a : x[3]);
-    yoke->unwrap(copy);
-    if (for_a)
-        done = then_replace_a(yoke, call, done, for_a, x[0]);
-    yoke->unwrap(for_a);
-    return done;
+    return for_a ? then_replace_a(yoke, call, done, for_a, x[0]) : done;
 }
 
 const struct routine

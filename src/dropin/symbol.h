@@ -25,8 +25,8 @@ struct symbol {
     bool cblas;
     yoke_type type;
     const struct routine *routine;
-    bool writes_integers; /* LAPACK's info and pivots */
-    bool is_tiny;         /* this call, which comes past the symbol's jump only now and then */
+    bool needs_width; /* it writes integers, or reads arrays of them */
+    bool is_tiny;     /* this call, which comes past the symbol's jump only now and then */
 };
 
 /* One signature serves every routine, in either width. The ABIs of x86-64 and AArch64 give each

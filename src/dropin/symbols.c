@@ -4,6 +4,7 @@
 #include "dispatch.h"
 #include "minimums.h"
 #include "routines.h"
+#include "stubs.h"
 
 #include <stdatomic.h>
 
@@ -36,10 +37,11 @@
     each(EVERY_TYPE, LAPACK, gesvd, gesvd, gesvd, 3, 4, 3, 4) \
     each(EVERY_TYPE, LAPACK, gesdd, gesdd, gesdd, 2, 3, 2, 3)
 
-/* libblastrampoline learns a library's conventions from these. They only pass the call on. */
+/* libblastrampoline learns a library's conventions from these. They only pass the call on.
+ * each(result, name, whether it gives back integers) */
 #define PROBES(each) \
-    each(int64_t, isamax) each(float, sdot) each(float _Complex, cdotc) \
-    each(double _Complex, zdotc) each(void, ilaver)
+    each(int64_t, isamax, true) each(float, sdot, false) each(float _Complex, cdotc, false) \
+    each(double _Complex, zdotc, false) each(void, ilaver, true)
 // clang-format on
 
 #define WORD(i) word##i
@@ -55,23 +57,44 @@
 
 #define PEEK(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 
+/* The binding travels as a third real number, in a register that no routine uses. */
+union passed {
+    struct binding *binding;
+    double real;
+};
+#define BOUND_PARAMETERS PARAMETERS, double real2
+#define BOUND ((union passed){.real = real2}.binding)
+#define GO(result, routine) ((result(*)(BOUND_PARAMETERS))(void *)(routine))(ARGUMENTS, real2)
+
+/* Stubs jump to enter_NAME with their own bindings. The symbol itself has `bindings`. */
+#define ENTRY(result, name)                                                                        \
+    static inline __attribute__((always_inline)) result enter_##name(BOUND_PARAMETERS)
+#define EXPORT(result, name, bindings, consider)                                                   \
+    EXPORTED result name(PARAMETERS)                                                               \
+    {                                                                                              \
+        return enter_##name(ARGUMENTS, (union passed){bindings}.real);                             \
+    }                                                                                              \
+    static struct export export_##name                                                             \
+        __attribute__((used, section("yoke_exports"), aligned(8))) = {                             \
+            #name, (void *)(name), (void *)enter_##name, (void *)(consider)};
+
 /* With no branch, gcc makes this a jump that leaves the arguments where they are. With one, it
  * copies them all twice, which a 4 x 4 product would notice. */
 #define DEFINE(name, spelling, stem, cblas, is_lapack, type, routine, a, b, c, d)                  \
-    static any_routine consider_##name;                                                            \
-    static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
-    static void consider_##name(PARAMETERS)                                                        \
+    static void consider_##name(BOUND_PARAMETERS)                                                  \
     {                                                                                              \
         dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine, is_lapack,     \
                                   SIZE(SIZE_##cblas, a, b, c, d) < NEVER_WORTH_A_TRIP},            \
-                 &binding_##name, CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});     \
+                 BOUND, CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});               \
     }                                                                                              \
-    EXPORTED void name(PARAMETERS)                                                                 \
+    ENTRY(void, name)                                                                              \
     {                                                                                              \
-        const struct own_routine *own = PEEK(binding_##name.latest);                               \
+        const struct own_routine *own = PEEK(BOUND->latest);                                       \
         uint64_t size = SIZE(SIZE_##cblas, a, b, c, d);                                            \
-        own->ways[serves(own, CALLER) & (size < PEEK(always_forwarded_below))](ARGUMENTS);         \
-    }
+        GO(void, own->ways[serves(own, CALLER) & (size < PEEK(always_forwarded_below))]);          \
+    }                                                                                              \
+    static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
+    EXPORT(void, name, &binding_##name, consider_##name)
 
 #define SPELLING(prefix, fortran, cblas, width)                                                    \
     ((struct spelling){#prefix, #fortran, #cblas, width})
@@ -95,18 +118,19 @@
 TABLE(ROW)
 
 #define DEFINE_BATCH(name, spelling, letter, stem, type, strided)                                  \
-    EXPORTED void name(PARAMETERS)                                                                 \
+    ENTRY(void, name)                                                                              \
     {                                                                                              \
-        static struct binding of_batch, of_gemm;                                                   \
         dispatch_batch(                                                                            \
             &(struct batch_symbol){                                                                \
-                {spelling, #letter #stem, true, type, &gemm_batch_routine, .is_tiny = false},      \
-                {spelling, #letter "gemm", true, type, &gemm_routine, .is_tiny = false},           \
-                &of_batch,                                                                         \
-                &of_gemm,                                                                          \
+                {spelling, #letter #stem, true, type, &gemm_batch_routine, !(strided), false},     \
+                {spelling, #letter "gemm", true, type, &gemm_routine, !(strided), false},          \
+                BOUND,                                                                             \
+                BOUND + 1,                                                                         \
                 strided},                                                                          \
             CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});                           \
-    }
+    }                                                                                              \
+    static struct binding bindings_##name[2];                                                      \
+    EXPORT(void, name, bindings_##name, NULL)
 #define BATCH(prefix, fortran, cblas, width, letter, stem, ...)                                    \
     DEFINE_BATCH(prefix##cblas_##letter##stem##cblas, SPELLING(prefix, fortran, cblas, width),     \
                  letter, stem, __VA_ARGS__)
@@ -118,22 +142,21 @@ TABLE(ROW)
 BATCHES(s, YOKE_F32) BATCHES(d, YOKE_F64) BATCHES(c, YOKE_CF32) BATCHES(z, YOKE_CF64)
 // clang-format on
 
-#define DEFINE_PROBE(result, name, spelling, stem)                                                 \
-    static result find_##name(PARAMETERS);                                                         \
-    static struct binding binding_##name = BINDING(binding_##name, (void *)find_##name);           \
-    static result find_##name(PARAMETERS)                                                          \
+#define DEFINE_PROBE(result, name, spelling, stem, gives_integers)                                 \
+    static result find_##name(BOUND_PARAMETERS)                                                    \
     {                                                                                              \
-        void *own = own_routine_or_exit(&(struct symbol){spelling, #stem, .cblas = false},         \
-                                        &binding_##name, CALLER);                                  \
-        return ((__typeof__(find_##name) *)own)(ARGUMENTS);                                        \
+        struct symbol symbol = {spelling, #stem, .needs_width = (gives_integers)};                 \
+        return GO(result, own_routine_or_exit(&symbol, BOUND, CALLER));                            \
     }                                                                                              \
-    EXPORTED result name(PARAMETERS)                                                               \
+    ENTRY(result, name)                                                                            \
     {                                                                                              \
-        const struct own_routine *own = PEEK(binding_##name.latest);                               \
-        return ((__typeof__(name) *)(void *)own->ways[serves(own, CALLER)])(ARGUMENTS);            \
-    }
-#define PROBE(result, stem)                                                                        \
-    DEFINE_PROBE(result, stem##_, SPELLING(, _, , PLAIN), stem)                                    \
-    DEFINE_PROBE(result, stem##_64_, SPELLING(, _64_, 64_, 8), stem)
+        const struct own_routine *own = PEEK(BOUND->latest);                                       \
+        return GO(result, own->ways[serves(own, CALLER)]);                                         \
+    }                                                                                              \
+    static struct binding binding_##name = BINDING(binding_##name, find_##name);                   \
+    EXPORT(result, name, &binding_##name, find_##name)
+#define PROBE(result, stem, gives_integers)                                                        \
+    DEFINE_PROBE(result, stem##_, SPELLING(, _, , PLAIN), stem, gives_integers)                    \
+    DEFINE_PROBE(result, stem##_64_, SPELLING(, _64_, 64_, 8), stem, gives_integers)
 
     PROBES(PROBE)

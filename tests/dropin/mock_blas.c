@@ -52,11 +52,22 @@ void dgesv_(const integer *n, const integer *sides, const double *a, const integ
     *info = 0;
 }
 
+#ifndef NO_BATCH
 /* It only counts, as a thousand products a call. */
 void cblas_dgemm_batch_strided(void)
 {
     calls += 1000;
 }
+#endif
+
+#ifdef THREAD_COUNTER
+/* It gains a thread whenever it is asked. */
+int THREAD_COUNTER(void)
+{
+    static int threads = 2;
+    return ++threads;
+}
+#endif
 
 /* Only so that the program links. */
 void dgeqrf_(void)

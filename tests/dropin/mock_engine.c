@@ -1,10 +1,34 @@
-/* An engine that runs out of memory in every operation: with -DSTARTS, after the drop-in's trial.
- */
+/* An engine that fails in every operation: with -DSTARTS, after the drop-in's trial. It runs out of
+ * memory, or with -DBREAKS in another way. With -DSLOW it is slow to load. */
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-enum { OK = 0, OUT_OF_MEMORY = 5 };
-static int succeeded = OK, failed = OUT_OF_MEMORY;
+enum { OK = 0, OUT_OF_MEMORY = 5, SYSTEM_ERROR = 7 };
+static int succeeded = OK;
+#ifdef BREAKS
+static int failed = SYSTEM_ERROR;
+#else
+static int failed = OUT_OF_MEMORY;
+#endif
+
+#ifdef SLOW
+__attribute__((constructor)) static void load_slowly(void)
+{
+    setenv("MOCK_IS_HALF_LOADED", "1", 1);
+    usleep(200000);
+    unsetenv("MOCK_IS_HALF_LOADED");
+}
+#endif
+
+int yoke_set_local(const char *name, const char *value)
+{
+    if (value && getenv("MOCK_TELLS"))
+        printf("%s=%s\n", name, value);
+    return OK;
+}
 
 #define GIVES(name, type, value)                                                                   \
     type yoke_##name(void)                                                                         \
@@ -24,8 +48,9 @@ FAILS(wrap) FAILS(new) FAILS(view) FAILS(unwrap) FAILS(rows) FAILS(cols) FAILS(r
 FAILS(symm) FAILS(hemm) FAILS(syrk) FAILS(herk) FAILS(syr2k) FAILS(her2k) FAILS(trmm) FAILS(trsm)
 FAILS(potrf) FAILS(potrs) FAILS(posv) FAILS(getrf) FAILS(getrs) FAILS(gesv) FAILS(getri)
 FAILS(geqrf) FAILS(orgqr) FAILS(ormqr) FAILS(gels) FAILS(heev) FAILS(gesvd) FAILS(lacpy)
+FAILS(cancel) GIVES(get, const char *, "auto")
 FAILS(wrap_batch) FAILS(wrap_pointers) GIVES(private_waits_for_user, _Bool, 0) GIVES(in_task, _Bool, 0)
-GIVES(info, int64_t, 0) GIVES(gpu_count, int, succeeded) GIVES(message, const char *, "it is full")
+GIVES(info, int64_t, 0) GIVES(gpu_count, int, succeeded) GIVES(message, const char *, "it broke")
 
 int yoke_wait(const int *future) { return *future; }
 int yoke_wait_for(const int *future) { return *future; }

@@ -1,0 +1,14 @@
+/* Whether the process's limits leave room for the engine beside the program. */
+#ifndef YOKE_DROPIN_ROOM_H
+#define YOKE_DROPIN_ROOM_H
+
+#include <stdbool.h>
+
+/* Under ulimit -v or -d, what the engine takes is lost to the program for good. So it starts only
+ * if that is a small part of what is left. */
+bool room_to_start(bool with_gpu);
+
+/* In memory, and on the calling thread's stack. */
+bool room_for_call(void);
+
+#endif

@@ -5,7 +5,6 @@
 
 #include "dispatch.h"
 #include "groups.h"
-#include "libraries.h"
 #include "routines.h"
 
 #include <stdio.h>
@@ -127,26 +126,6 @@ static bool are_few_and_large(const struct call *call)
     return call->groups->items < 16 && call->multiply_adds > large * (double)call->groups->items;
 }
 
-/* OpenBLAS's batched routines crash on small items if it was built for several processors, as every
- * distribution's is. The answer is kept, since a routine's library stays loaded. */
-static bool is_from_openblas(any_routine *routine)
-{
-    static const char *const names[] = {"openblas_get_config", "openblas_get_config64_",
-                                        "scipy_openblas_get_config",
-                                        "scipy_openblas_get_config64_"};
-    static any_routine *_Atomic latest[2]; /* for which it was false, and true */
-    if (routine == latest[false])
-        return false;
-    if (routine == latest[true])
-        return true;
-    struct library library;
-    bool known = library_holding((uintptr_t)routine, &library), found = false;
-    for (int i = 0; known && !found && i < COUNT_OF(names); i++)
-        found = library_symbol(&library, names[i]);
-    latest[found] = routine;
-    return found;
-}
-
 void dispatch_batch(const struct batch_symbol *symbol, uintptr_t caller, const struct frame *frame)
 {
     struct own_routine gemm = own_routine(&symbol->gemm, symbol->of_gemm, caller);
@@ -164,7 +143,9 @@ void dispatch_batch(const struct batch_symbol *symbol, uintptr_t caller, const s
         fprintf(stderr, "yoke: argument %d of cblas_%s has an illegal value, in group %lld\n",
                 position, symbol->batch.stem, (long long)bad_group);
     }
-    if (groups.own_batch && groups.own_gemm && is_from_openblas(groups.own_batch))
+    /* OpenBLAS's batched routines crash on small items if it was built for several processors, as
+     * every distribution's is. */
+    if (groups.own_gemm && batch.is_openblas)
         groups.own_batch = NULL;
     while (readable && !position && groups.end < group_count(&groups)) {
         struct call call = take_groups(&groups);

@@ -205,6 +205,18 @@ static void *for_module(const struct symbol *symbol, const struct library *modul
     return address;
 }
 
+static bool is_from_openblas(void *routine)
+{
+    static const char *const names[] = {"openblas_get_config", "openblas_get_config64_",
+                                        "scipy_openblas_get_config",
+                                        "scipy_openblas_get_config64_"};
+    struct library library;
+    bool known = library_holding((uintptr_t)routine, &library), found = false;
+    for (int i = 0; known && !found && i < COUNT_OF(names); i++)
+        found = library_symbol(&library, names[i]);
+    return found;
+}
+
 static struct own_routine search(const struct symbol *symbol, uintptr_t caller, bool by_stub)
 {
     struct spelling spelling = symbol->spelling;
@@ -230,6 +242,7 @@ static struct own_routine search(const struct symbol *symbol, uintptr_t caller, 
         address = under_any_spelling(symbol, own.width);
     if (!own.threads)
         own.threads = thread_counter_for(address);
+    own.is_openblas = is_from_openblas(address);
     /* A module's own dependencies outlive its stubs. */
     if (!by_stub || address != library_symbol(&module, name.text))
         library_pin((uintptr_t)address);

@@ -13,6 +13,7 @@ struct own_routine {
     uintptr_t first_caller, caller_span;
     any_routine *ways[2]; /* FORWARD is the routine, or NULL if no library has it */
     int width;            /* of those callers' integers */
+    bool is_openblas;
     thread_counter *threads;
     uint64_t until_load; /* if not 0, it holds only while just so many libraries were ever loaded */
     struct own_routine *next;

@@ -40,6 +40,14 @@ static int count_gpus(void)
     return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 }
 
+static bool can_run(const struct test *test, int gpus)
+{
+    if (test->gpus_needed == NEEDS_THE_STAND_IN)
+        return stand_in();
+    return test->gpus_needed == NEEDS_A_REAL_GPU ? gpus > 0 && !stand_in()
+                                                 : test->gpus_needed <= gpus;
+}
+
 /* Returns how many it skipped. */
 static int add_tests(TCase *to, const struct test *tests, const char *option, int gpus)
 {
@@ -49,7 +57,7 @@ static int add_tests(TCase *to, const struct test *tests, const char *option, in
         for (int run = 0; run < test->runs; run++) {
             if (strcmp(option, ++number % 2 ? "--even" : "--odd") == 0)
                 continue;
-            if (test->gpus_needed == NEEDS_THE_STAND_IN ? !stand_in() : test->gpus_needed > gpus)
+            if (!can_run(test, gpus))
                 skipped++;
             else
                 tcase_add_loop_test(to, *test->test, run, run + 1);

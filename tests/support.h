@@ -25,9 +25,11 @@ struct test {
 #define EACH_TYPE(test) TIMES(test, 4)
 #define TIMES_ON_A_GPU(test, runs) WITH_GPUS(test, runs, 1)
 #define ON_A_GPU(test) TIMES_ON_A_GPU(test, 1)
-/* For a test that steers cuda_stand_in/control.h, and may set the number of devices itself. */
-enum { NEEDS_THE_STAND_IN = -1 };
+/* For a test that steers cuda_stand_in/control.h, and may set the number of devices itself; and for
+ * one that needs the speed or the arithmetic of a real card. */
+enum { NEEDS_THE_STAND_IN = -1, NEEDS_A_REAL_GPU = -2 };
 #define ON_THE_STAND_IN(test, runs) WITH_GPUS(test, runs, NEEDS_THE_STAND_IN)
+#define ON_A_REAL_GPU(test) WITH_GPUS(test, 1, NEEDS_A_REAL_GPU)
 #define TYPE ((yoke_type)(YOKE_F32 + _i))
 
 enum { FRAME = 3 };

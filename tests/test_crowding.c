@@ -1,4 +1,5 @@
 /* Another process fills the GPU. Nothing else should be using the card. */
+#include "cuda_stand_in/control.h"
 #include "device_support.h"
 
 #include <sys/socket.h>
@@ -22,7 +23,8 @@ static void fork_rival(void)
     if (rival != 0)
         return;
     while (read(line_to_rival, &word, 1) == 1) {
-        take_all_device_memory();
+        if (!stand_in()) /* whose devices each process has to itself */
+            take_all_device_memory();
         if (write(line_to_rival, &word, 1) != 1)
             break;
     }
@@ -33,12 +35,16 @@ static void fill_the_gpu(void)
 {
     char word = 0;
     ck_assert(write(line_to_rival, &word, 1) == 1 && read(line_to_rival, &word, 1) == 1);
+    if (stand_in())
+        stand_in()->fill(0, 0, NULL, 0);
 }
 
 static void end_rival(void)
 {
     close(line_to_rival);
     ck_assert_int_eq(waitpid(rival, NULL, 0), rival);
+    if (stand_in())
+        stand_in()->recover();
     nap(100000); /* Yoke asks what is free only now and then */
 }
 

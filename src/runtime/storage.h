@@ -45,11 +45,11 @@ struct storage {
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
-    bool freed;            /* by yoke_free, in part at least */
-    struct region **index; /* the one of wraps.c that it is in, or NULL */
-    bool known_unshared;   /* no other wrap has elements in common with it */
-    int borrowers;         /* unfinished operations that use the elements, not just the mark */
+    bool freed;          /* by yoke_free, in part at least */
+    bool known_unshared; /* no other wrap has elements in common with it */
+    int borrowers;       /* unfinished operations that use the elements, not just the mark */
     int waiters;
+    struct region **index; /* the one of wraps.c that it is in, or NULL */
     struct turns turns;
     struct failure *mark;          /* as of the last writer that settled */
     struct failure *item_mark;     /* likewise, of the first item that has failed by itself */

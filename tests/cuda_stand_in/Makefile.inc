@@ -44,4 +44,11 @@ MOSTLYCLEANFILES += tests/cuda_stand_in/lacking.c tests/cuda_stand_in/lacking.lo
 tests/cuda_stand_in/lacking.lo: tests/cuda_stand_in/list-lacking tests/cuda_stand_in/$(am__dirstamp)
 	$(AM_V_GEN)$(srcdir)/tests/cuda_stand_in/list-lacking $(CUDA_LIBDIR) >tests/cuda_stand_in/lacking.c
 	$(AM_V_at)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(CC) -c -o $@ tests/cuda_stand_in/lacking.c
+
+if HAVE_CHECK
+check_PROGRAMS += tests/cuda_stand_in/self_test
+endif
+tests_cuda_stand_in_self_test_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CFLAGS)
+tests_cuda_stand_in_self_test_LDFLAGS = $(CUDA_RPATH)
+tests_cuda_stand_in_self_test_LDADD = $(CUDA_LIBS) -ldl
 endif

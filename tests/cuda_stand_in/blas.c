@@ -125,7 +125,7 @@ static void run_items(void *data)
     cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,  \
         cublasDiagType_t diag, int m, int n
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-*-parameter*)
 #define SYMM(name, type, routine, T)                                                               \
     cublasStatus_t name(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,       \
                         int m, int n, const T *alpha, const T *a, int lda, const T *b, int ldb,    \
@@ -203,4 +203,4 @@ SYRK(cublasCherk, YOKE_CF32, cherk_, cuComplex, float)
 SYRK(cublasZherk, YOKE_CF64, zherk_, cuDoubleComplex, double)
 SYR2K(cublasCher2k, YOKE_CF32, cher2k_, cuComplex, float)
 SYR2K(cublasZher2k, YOKE_CF64, zher2k_, cuDoubleComplex, double)
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses,readability-*-parameter*)

@@ -15,6 +15,17 @@ struct host_kernel {
 
 #define ARGUMENT(index, type) (*(type *)arguments[index])
 
+/* The item of a batch, for a kernel that reads that much of its a. */
+static inline struct elementwise item_with_input(struct elementwise all, int64_t item, int64_t rows,
+                                                 int64_t cols)
+{
+    if (!all.a)
+        die("%s is given NULL for its input", running_for);
+    const struct elementwise e = in_item(all, item);
+    reached(e.a_type, e.a, rows, cols, e.a_down, e.a_across);
+    return e;
+}
+
 /* Each ends with an empty row. */
 extern const struct host_kernel elementwise_kernels[], factor_kernels[], product_kernels[],
     swap_kernels[];

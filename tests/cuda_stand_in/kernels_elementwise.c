@@ -22,8 +22,11 @@ static void map(void *const *arguments)
     const struct elementwise all = ARGUMENT(0, struct elementwise);
     for (int64_t item = 0; item < all.count; item++) {
         const struct elementwise e = in_item(all, item);
+        if (e.a)
+            reach(e.a, 1);
+        else if (e.map != MAP_ADD_ROW)
+            die("%s is given NULL for its input", running_for);
         reached(e.c_type, e.c, e.rows, e.cols, 1, e.ldc);
-        reach(e.a, e.a != NULL);
         for (int64_t j = 0; j < e.cols && !changes_nothing(&e); j++)
             for (int64_t i = first_row(&e, j); i < end_row(&e, j); i++)
                 map_element(&e, i, j);
@@ -47,9 +50,8 @@ static void fold_rows(void *const *arguments)
 {
     const struct elementwise all = ARGUMENT(0, struct elementwise);
     for (int64_t item = 0; item < all.count; item++) {
-        const struct elementwise e = in_item(all, item);
+        const struct elementwise e = item_with_input(all, item, all.rows, all.cols);
         double *totals = e.c;
-        reached(e.a_type, e.a, e.rows, e.cols, e.a_down, e.a_across);
         reach(totals, e.rows * sizeof *totals);
         for (int64_t i = 0; i < e.rows; i++)
             totals[i] = fold_two(e.fold, totals[i], fold_row(&e, e.a_type, i, 0, 1));
@@ -62,8 +64,7 @@ static void scan(void *const *arguments)
     struct verdict *verdict = ARGUMENT(1, struct verdict *);
     reach(verdict, all.count * sizeof *verdict);
     for (int64_t item = 0; item < all.count; item++, verdict++) {
-        const struct elementwise e = in_item(all, item);
-        reached(e.a_type, e.a, e.rows, 1, e.a_down, 0);
+        const struct elementwise e = item_with_input(all, item, all.rows, 1);
         int i = 0;
         while (i < e.rows && !has_flaw(&e, i))
             i++;

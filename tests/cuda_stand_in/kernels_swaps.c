@@ -52,9 +52,8 @@ static void swap_in_items(void *const *arguments)
 {
     const struct item_swaps s = ARGUMENT(0, struct item_swaps);
     for (int64_t item = 0; item < s.pivots.count; item++) {
-        const struct elementwise e = in_item(s.pivots, item);
+        const struct elementwise e = item_with_input(s.pivots, item, s.pivots.rows, 1);
         const struct matrix c = reached(e.c_type, e.c, s.rows, s.cols, s.down, s.across);
-        reached(e.a_type, e.a, e.rows, 1, e.a_down, 0);
         for (int64_t step = 0; step < e.rows; step++) {
             int64_t i = s.backward ? e.rows - 1 - step : step, other = swap_partner(&e, i);
             if (other >= 0 && other < s.rows)

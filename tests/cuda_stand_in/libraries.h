@@ -28,7 +28,8 @@ static inline yoke_type type_of(cudaDataType type)
 
 /* Of the stand-in's private OpenBLAS. */
 typedef void fortran();
-#define OF_TYPE(type, s, d, c, z) ((fortran *const[]){s, d, c, z}[(type)-YOKE_F32])
+#define OF_TYPE(type, s, d, c, z)                                                                  \
+    ((type) == YOKE_F32 ? (s) : (type) == YOKE_F64 ? (d) : (type) == YOKE_CF32 ? (c) : (z))
 #define ROUTINE(type, name) OF_TYPE(type, s##name##_, d##name##_, c##name##_, z##name##_)
 #define DECLARE(name) fortran s##name##_, d##name##_, c##name##_, z##name##_
 

@@ -9,14 +9,14 @@ static int64_t in_pages(size_t bytes)
 
 static cudaError_t allocate(void **memory, size_t bytes, enum kind kind)
 {
-    int64_t on_device = kind == ON_DEVICE ? in_pages(bytes) : 0;
+    int64_t taken = kind == ON_DEVICE ? in_pages(bytes) : 0;
     *memory = NULL;
     if (bytes == 0)
         return cudaSuccess;
-    REFUSE_IF(on_device > device_free_bytes(current_device), cudaErrorMemoryAllocation);
+    REFUSE_IF(taken > device_free_bytes(current_device), cudaErrorMemoryAllocation);
     *memory = range_add((struct range){.bytes = bytes, .kind = kind, .device = current_device});
     REFUSE_IF(!*memory, cudaErrorMemoryAllocation);
-    device_take(current_device, on_device);
+    device_take(current_device, taken);
     return cudaSuccess;
 }
 

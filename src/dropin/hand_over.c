@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -73,10 +74,18 @@ static yoke_future *submit(const struct api *yoke, struct call *call)
     return call->symbol->routine->submit(yoke, call, call->matrices);
 }
 
+static int64_t operand_bytes(const struct call *call)
+{
+    double bytes = 0;
+    for (const struct array *x = call->arrays; x < call->arrays + call->array_count; x++)
+        bytes += volume(x->rows, x->cols, element_bytes(x->type));
+    return (int64_t)fmin(bytes, 0x1p60);
+}
+
 static const struct api *engine_for(const struct call *call, bool needs_gpu,
                                     enum entitlement entitlement)
 {
-    if (entitlement != AS_ONLY_HOPE && !room_for_call())
+    if (entitlement != AS_ONLY_HOPE && !room_for_call(operand_bytes(call)))
         return NULL;
     if (entitlement == IF_ROOM && !loader_has_started() && !room_to_start(loader_may_have_gpu()))
         return NULL;

@@ -61,6 +61,7 @@ static bool find_functions(struct api *api)
 #define FIND(name) &&(api->name = dlsym(handle, "yoke_" #name))
     bool found = handle API(FIND);
     dlerror();
+    fork_gate_go_first();
     allow_forks();
     return found;
 }

@@ -62,8 +62,9 @@ static bool stack_has(int64_t bytes)
 }
 
 /* glibc ends the process if it has no memory for a thread's share of the engine's variables. */
-bool room_for_call(void)
+bool room_for_call(int64_t operand_bytes)
 {
-    return is_left(RLIMIT_AS, ADDRESS_SPACE, MIB) && is_left(RLIMIT_DATA, DATA, MIB) &&
+    int64_t bytes = operand_bytes + MIB;
+    return is_left(RLIMIT_AS, ADDRESS_SPACE, bytes) && is_left(RLIMIT_DATA, DATA, bytes) &&
            stack_has(64 * KIB);
 }

@@ -490,7 +490,8 @@ libdropin_la_SOURCES = \
 	src/runtime/tally.c \
 	src/runtime/tune_file.c
 
-DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete \
+# Bound at once, since a fork during a lazy binding can leave the child's dlclose waiting for ever.
+DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,-z,now \
 	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
 lib_LTLIBRARIES += libyoke_blas.la libyoke_blas64.la
 libyoke_blas_la_SOURCES = src/dropin/width.c

@@ -17,7 +17,9 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
 // NOLINTEND(bugprone-reserved-identifier)
 
 static const double SLICE_SECONDS = 0.01;
-static const double CANCEL_SECONDS = 0.1; /* at exit, for the tasks that are running */
+/* At exit, for the tasks that are running: of another thread's call, and of the exiting thread's.
+ */
+static const double CANCEL_SECONDS = 0.1, OWN_CANCEL_SECONDS = 0.3;
 
 static _Thread_local struct {
     sigset_t programs_mask, blocked;
@@ -79,7 +81,7 @@ static void before_exit(void *unused)
     pthread_sigmask(SIG_BLOCK, &thread.blocked, &thread.programs_mask);
     thread.yoke->cancel(thread.result);
     ending_begin();
-    thread.yoke->wait_for(thread.result, CANCEL_SECONDS);
+    thread.yoke->wait_for(thread.result, OWN_CANCEL_SECONDS);
     pthread_sigmask(SIG_SETMASK, &thread.programs_mask, NULL);
 }
 

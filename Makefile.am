@@ -116,6 +116,8 @@ libengine_la_SOURCES = \
 	src/codelets/sparse.h \
 	src/codelets/spectral.c \
 	src/codelets/spectral.h \
+	src/codelets/substitution.c \
+	src/codelets/substitution.h \
 	src/codelets/through_gemm.c \
 	src/codelets/through_gemm.h \
 	src/codelets/tile_blas.c \
@@ -333,11 +335,14 @@ libengine_la_SOURCES += \
 	src/codelets/cuda_qr_strip.cu \
 	src/codelets/cuda_small_panels.cu \
 	src/codelets/cuda_solver.c \
+	src/codelets/cuda_sort.cu \
 	src/codelets/cuda_spectra.c \
 	src/codelets/cuda_strip.cuh \
 	src/codelets/cuda_substitution.cu \
+	src/codelets/cuda_substitution.cuh \
 	src/codelets/cuda_swaps.cu \
 	src/codelets/cuda_trsm.c \
+	src/codelets/cuda_trsv.cu \
 	src/runtime/cuda/bus.c \
 	src/runtime/cuda/device.c \
 	src/runtime/cuda/device_memory.c \
@@ -378,7 +383,8 @@ SUFFIXES = .cu
 		-c -o $@ $<
 CUDA_OBJECTS = $(patsubst %.cu,%.lo,$(filter %.cu,$(libengine_la_SOURCES)))
 $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda_launches.h \
-	src/codelets/elements.h src/runtime/parameters.h src/runtime/types.h include/yoke.h
+	src/codelets/elements.h src/codelets/substitution.h src/runtime/parameters.h \
+	src/runtime/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
 # It loses its destructor, for the reason in openblas_buffers.c.
@@ -640,6 +646,7 @@ tests_suite_SOURCES = \
 	tests/test_dropin_routes.c \
 	tests/test_elementwise.c \
 	tests/test_express.c \
+	tests/test_extreme_pivots.c \
 	tests/test_failures.c \
 	tests/test_futures.c \
 	tests/test_gpu.c \
@@ -668,7 +675,8 @@ tests_suite_SOURCES = \
 	tests/test_several_gpus.c \
 	tests/test_size.c \
 	tests/test_spectra.c \
-	tests/test_tuning.c
+	tests/test_tuning.c \
+	tests/test_unreferenced.c
 
 check-local: all $(check_PROGRAMS)
 	@srcdir=$(srcdir) CXX='$(CXX)' $(srcdir)/tests/run

@@ -96,13 +96,17 @@ void pose_as_device_memory(void)
     CUDA(cudaHostAlloc((void **)&arena, ARENA_BYTES, cudaHostAllocMapped));
 }
 
-void *lasting_for_matrix(size_t bytes)
+void *posing_bytes(size_t bytes)
 {
-    if (!arena || arena_used + bytes > ARENA_BYTES || random_below(5) == 0)
-        return lasting(bytes);
     void *memory = arena + arena_used;
     arena_used += round_up((int64_t)bytes, 16);
     return memory;
+}
+
+void *lasting_for_matrix(size_t bytes)
+{
+    bool on_host = !arena || arena_used + bytes > ARENA_BYTES || random_below(5) == 0;
+    return on_host ? lasting(bytes) : posing_bytes(bytes);
 }
 
 void forget_matrices(void)

@@ -40,6 +40,7 @@ void pose_as_device_memory(void);
 
 /* Like lasting, for those. */
 void *lasting_for_matrix(size_t bytes);
+void *posing_bytes(size_t bytes); /* always in that memory */
 void forget_matrices(void);
 
 #endif

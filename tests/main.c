@@ -16,6 +16,7 @@
 #define SUITES(each) \
     each(level3) each(cholesky) each(lu) each(inverse) each(mixed) each(qr) each(spectra) \
     each(batches) each(batch_failures) each(light_products) each(own_tasks) \
+    each(extreme_pivots) each(unreferenced) \
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
@@ -28,7 +29,7 @@
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 24, NUMERICAL_SUITES = 13 };
+enum { SUITES_THAT_START_THE_ENGINE = 24, NUMERICAL_SUITES = 15 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static int count_gpus(void)

@@ -109,14 +109,13 @@ START_TEST(syr2k_and_her2k_match_the_reference)
 }
 END_TEST
 
-/* With an order of 0, it is of some size. */
-static void check_triangular(struct variant *v, yoke_type type, bool solves, int64_t order)
+static void check_triangular(struct variant *v, yoke_type type, bool solves, int64_t order,
+                             int64_t sides)
 {
     bool left = choose(v, 2), unit = choose(v, 2);
     yoke_uplo uplo = choose_uplo(v);
     yoke_trans trans = choose_trans(v);
-    int64_t m = left && order ? order : some_size(v), n = !left && order ? order : some_size(v);
-    order = left ? m : n;
+    int64_t m = left ? order : sides, n = left ? sides : order;
     struct plain noise = random_plain(type, order, order), b = random_plain(type, m, n);
     struct plain given =
         sum_of(order > 32 ? 0x1p-5 : 0x1p-3, noise, 1 + is_complex(type) * I / 2, identity(order));
@@ -138,25 +137,27 @@ static void check_triangular(struct variant *v, yoke_type type, bool solves, int
 START_TEST(trmm_matches_the_reference)
 {
     for (struct variant v = {0}; next_variant(&v);)
-        check_triangular(&v, TYPE, false, 0);
+        check_triangular(&v, TYPE, false, some_size(&v), some_size(&v));
 }
 END_TEST
 
 START_TEST(trsm_leaves_a_small_residual)
 {
     for (struct variant v = {0}; next_variant(&v);)
-        check_triangular(&v, TYPE, true, 0);
+        check_triangular(&v, TYPE, true, some_size(&v), some_size(&v));
 }
 END_TEST
 
-/* These two are for the real types, which have a kernel of Yoke's. */
+/* The order and the number of right-hand sides choose its kernel. */
 START_TEST(trsm_halves_a_large_tile_on_the_gpu)
 {
+    static const int64_t shapes[][2] = {{530, 1}, {290, 5},   {290, 37},  {90, 37}, {25, 37},
+                                        {9, 37},  {70, 1027}, {25, 1027}, {25, 1}};
     yoke_set("devices", "gpu");
     for (struct variant v = {0}; next_variant(&v);) {
-        set_tile(1024);
-        v.scale = 11;
-        check_triangular(&v, TYPE, true, 512 + random_below(70));
+        const int64_t *shape = shapes[random_below(COUNT_OF(shapes))];
+        set_tile(1100);
+        check_triangular(&v, TYPE, true, shape[0] + random_below(8), shape[1]);
     }
 }
 END_TEST
@@ -183,5 +184,5 @@ END_TEST
 SUITE(level3, EACH_TYPE(gemm_matches_the_reference), EACH_TYPE(symm_and_hemm_match_the_reference),
       EACH_TYPE(syrk_and_herk_match_the_reference), EACH_TYPE(syr2k_and_her2k_match_the_reference),
       EACH_TYPE(trmm_matches_the_reference), EACH_TYPE(trsm_leaves_a_small_residual),
-      TIMES_ON_A_GPU(trsm_halves_a_large_tile_on_the_gpu, 2),
+      TIMES_ON_A_GPU(trsm_halves_a_large_tile_on_the_gpu, 4),
       TIMES_ON_A_GPU(trsm_divides_by_tiny_and_huge_entries_on_the_gpu, 2));

@@ -1,5 +1,5 @@
 /* syev, heev and gesvd. */
-#include "residuals.h"
+#include "batches.h"
 
 #include "codelets/spectral.h"
 #include "runtime/engine.h"
@@ -153,6 +153,87 @@ START_TEST(large_problems_take_a_whole_processor)
 }
 END_TEST
 
+/* Wilkinson's matrices of order 21, each joined to the next by a tiny entry. */
+static struct plain glued_wilkinson(yoke_type type, int64_t n)
+{
+    struct plain a = constant(n, n, 0);
+    for (int64_t i = 0; i < n; i++) {
+        AT(a, i, i) = fabs((double)(i % 21 - 10));
+        if (i > 0)
+            AT(a, i, i - 1) = AT(a, i - 1, i) = i % 21 ? 1 : 64 * epsilon_of(type);
+    }
+    return a;
+}
+
+static struct plain clustered(int kind, yoke_type type, int64_t n)
+{
+    return kind ? glued_wilkinson(type, n)
+                : rounded(type,
+                          sum_of(1, identity(n), epsilon_of(type), hermitian_of(RANDOM, type, n)));
+}
+
+START_TEST(clustered_values_are_in_order_with_their_vectors)
+{
+    const int64_t orders[] = {21, 63, 150, 315};
+    for (int i = 0; i < 2 * COUNT_OF(orders); i++) {
+        snprintf(case_name, sizeof case_name, "kind %d, order %ld", i % 2, orders[i / 2]);
+        set_tile(i < COUNT_OF(orders) ? 8 : 0);
+        struct plain a = clustered(i % 2, TYPE, orders[i / 2]);
+        check_eigenproblem(TYPE, YOKE_LOWER, a);
+        check_svd(TYPE, YOKE_VECTORS, YOKE_VECTORS, a);
+        forget_memory();
+    }
+}
+END_TEST
+
+/* Too large for the plain products, so only a few vectors are checked. */
+START_TEST(large_clusters_are_in_order_too)
+{
+    const int64_t n = 2051;
+    for (int kind = 0; kind < 2; kind++) {
+        snprintf(case_name, sizeof case_name, "kind %d", kind);
+        struct plain a = clustered(kind, TYPE, n);
+        struct placed A = place(TYPE, YOKE_COL_MAJOR, a), W = place_output(real_type(TYPE), n, 1);
+        assert_succeeds(yoke_heev(YOKE_VECTORS, YOKE_LOWER, A.matrix, W.matrix));
+        struct plain vectors = contents(A), values = contents(W);
+        assert_sorted(values, 1);
+        for (int64_t j = 0; j < n; j += 50) {
+            struct plain v = rectangle_of(vectors, 0, j, n, 1);
+            assert_close(TYPE, product_of(a, v), sum_of(AT(values, j, 0), v, 0, v), (double)n);
+        }
+        give_back(A), give_back(W);
+        forget_memory();
+    }
+}
+END_TEST
+
+START_TEST(clustered_values_are_in_order_in_a_batch)
+{
+    enum { COUNT = 6 };
+    for (struct variant v = {0}; next_variant(&v);) {
+        bool is_svd = choose(&v, 2);
+        int64_t n = (const int64_t[]){9, 32, 84}[choose(&v, 3)];
+        struct plain items[COUNT];
+        for (int i = 0; i < COUNT; i++)
+            items[i] = clustered(i % 2, TYPE, n);
+        struct batch A = place_batch(TYPE, items, COUNT), U = place_batch(TYPE, items, COUNT);
+        struct batch VT = place_batch(TYPE, items, COUNT);
+        struct batch W = place_batch(real_type(TYPE), copies_of(constant(n, 1, 0), COUNT), COUNT);
+        assert_succeeds(
+            is_svd ? yoke_gesvd(YOKE_VECTORS, YOKE_VECTORS, A.matrix, W.matrix, U.matrix, VT.matrix)
+                   : yoke_heev(YOKE_VECTORS, YOKE_LOWER, A.matrix, W.matrix));
+        for (int i = 0; i < COUNT; i++) {
+            struct plain left = item_in(is_svd ? U : A, i);
+            assert_sorted(item_in(W, i), is_svd ? -1 : 1);
+            assert_product(TYPE, times_diagonal(left, item_in(W, i)),
+                           is_svd ? item_in(VT, i) : adjoint_of(left), items[i]);
+        }
+        give_back_batch(A, YOKE_OK), give_back_batch(W, YOKE_OK);
+        give_back_batch(U, YOKE_OK), give_back_batch(VT, YOKE_OK);
+    }
+}
+END_TEST
+
 /* Up to where a GPU's faster method gives up. */
 START_TEST(small_singular_values_are_not_perturbed)
 {
@@ -302,6 +383,9 @@ SUITE(spectra, TIMES(on_the_cores_a_large_problem_has_a_thread_for_each, 2),
       EACH_TYPE(eigenvalues_and_vectors_rebuild_the_matrix),
       EACH_TYPE(singular_values_and_vectors_rebuild_the_matrix),
       EACH_TYPE(large_problems_take_a_whole_processor),
+      EACH_TYPE(clustered_values_are_in_order_with_their_vectors),
+      WITH_GPUS(large_clusters_are_in_order_too, 4, NEEDS_A_REAL_GPU),
+      EACH_TYPE(clustered_values_are_in_order_in_a_batch),
       EACH_TYPE(small_singular_values_are_not_perturbed),
       ONCE(several_large_problems_run_beside_other_work_and_a_fork),
       EACH_TYPE(nan_and_infinity_are_an_error),

@@ -5,6 +5,8 @@
 #include "cpu_products.h"
 #include "kernels.h"
 #include "runtime/types.h"
+#include "substitution.h"
+#include "through_gemm.h"
 
 #include <cblas.h>
 #include <complex.h>
@@ -144,8 +146,28 @@ static const char *trmm(const struct kernel_call *call)
     return NULL;
 }
 
+static bool has_extreme_pivot(const struct block *a)
+{
+    for (int64_t i = 0; i < a->rows; i++)
+        if (is_extreme(a->type, load(a->type, a->data, i * (a->ld + 1))))
+            return true;
+    return false;
+}
+
+static const char *divide(const struct kernel_call *call)
+{
+    const struct substitution s = substitution_of(call);
+    for (int side = 0; side < s.sides; side++)
+        substitute_by_division(&s, s.type, 0, side);
+    return NULL;
+}
+
+/* OpenBLAS multiplies by the pivots' reciprocals. */
 static const char *trsm(const struct kernel_call *call)
 {
+    enum { SMALL = 8 };
+    if (!call->with.unit && has_extreme_pivot(&call->a))
+        return trsm_through_gemm(call, divide, SMALL);
     struct blas x = blas_of(call);
     BY_TYPE(trsm, TRXM)
     return NULL;

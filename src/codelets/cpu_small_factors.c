@@ -2,10 +2,8 @@
  * than they compute. Here a strip of columns is plain loops, with one gemm for the rest. */
 #include "cpu_lapack.h"
 
-#include "elements.h"
 #include "sequence.h"
-
-#include <float.h>
+#include "substitution.h"
 
 enum { STRIP = 8, LARGEST = 256, LINE = 64 };
 
@@ -43,11 +41,11 @@ ELEMENT_FUNCTION void subtract(struct block a, int64_t to, double multiple, stru
         set(a, i, to, get(a, i, to) - multiple * get(b, i, from));
 }
 
-/* The reciprocal of a subnormal pivot would overflow. */
+/* The reciprocal is in FP64 whatever the type. */
 ELEMENT_FUNCTION void divide_below(struct block a, int64_t j)
 {
     double pivot = get(a, j, j), reciprocal = 1 / pivot;
-    if (fabs(pivot) < DBL_MIN) {
+    if (is_extreme(YOKE_F64, number_of(pivot, 0))) {
         for (int64_t i = j + 1; pivot != 0 && i < a.rows; i++)
             set(a, i, j, get(a, i, j) / pivot);
         return;

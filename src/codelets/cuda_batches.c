@@ -61,19 +61,6 @@ static const char *trmm(const struct kernel_call *call)
                                           : trmm_through_gemm(call);
 }
 
-static const char *trsm(const struct kernel_call *call)
-{
-    if (goes_alone(call, call->a.rows / 2))
-        return cuda_each_item(cuda_kernels.trsm, call);
-    struct sequence s = {.call = call};
-    struct blas x = blas_of(call);
-    void *a = cuda_pointers_to(&s, call->a), *c = cuda_pointers_to(&s, call->c);
-    if (!s.error)
-        s.error = BY_TYPE(trsmBatched, x.side, x.uplo, x.trans_a, x.diag, x.m, x.n, ALPHA, a, x.lda,
-                          c, x.ldc, (int)call->count);
-    return sequence_end(&s);
-}
-
 static const char *potrf(const struct kernel_call *call)
 {
     return goes_alone(call, call->c.rows / 2) ? cuda_each_item(cuda_kernels.potrf, call)
@@ -143,7 +130,7 @@ const struct kernels cuda_batch_kernels = {
     .syrk = rank_update,
     .syr2k = rank_update,
     .trmm = trmm,
-    .trsm = trsm,
+    .trsm = cuda_trsm,
     .potrf = potrf,
     .add = cuda_add,
     .fill = cuda_fill,

@@ -25,7 +25,7 @@ void *cuda_pointers_to(struct sequence *s, struct block block);
 /* cuda_products.c */
 kernel cuda_gemv, cuda_spmm;
 
-/* cuda_trsm.c */
+/* cuda_trsm.c. It serves batches too. */
 kernel cuda_trsm;
 
 /* cuda_solver.c */

@@ -2,7 +2,7 @@
 #ifndef YOKE_CUDA_LAUNCHES_H
 #define YOKE_CUDA_LAUNCHES_H
 
-#include "elements.h"
+#include "substitution.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -94,22 +94,20 @@ strip_launch launch_lu_strip;
 /* It leaves the strip's columns of the panel as V, with its ones and zeros, and moves R to r. */
 strip_launch launch_qr_strip;
 
-/* ---- cuda_substitution.cu ---- */
+/* ---- cuda_substitution.cu and cuda_trsv.cu ---- */
 
+/* The largest order, and in CF64 half of it. */
 enum { MOST_SUBSTITUTED = 256 };
 
-/* c = alpha inverse(a) c for a real lower triangle. Steps are in elements, and may be negative. */
-struct substitution {
-    yoke_type type;
-    const void *a;
-    void *c;
-    int64_t a_down, a_across, c_down, c_across;
-    int order, count; /* c's rows and columns */
-    double alpha;
-    bool unit;
-};
+/* Whether a warp is best given one right-hand side, rather than several. */
+static inline bool has_few_sides(int64_t sides, int64_t count)
+{
+    enum { AT_ONCE = 1024 };
+    return sides <= 2 || sides * count <= AT_ONCE;
+}
 
 const char *launch_substitution(struct substitution s, void *stream);
+const char *launch_trsv(struct substitution s, void *stream);
 
 /* ---- cuda_small_panels.cu ---- */
 
@@ -140,6 +138,18 @@ struct item_swaps {
 };
 
 const char *launch_item_swaps(struct item_swaps swaps, void *stream);
+
+/* ---- cuda_sort.cu ---- */
+
+/* Each value has its vector in a column of one square, and for an SVD in a row of another. */
+struct spectra {
+    yoke_type type, value_type;
+    int count, order;
+    struct strided values, columns, rows;
+    bool descending;
+};
+
+const char *launch_sort(struct spectra all, void *stream);
 
 /* ---- cuda_gemv.cu ---- */
 

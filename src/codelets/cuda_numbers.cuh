@@ -1,5 +1,4 @@
-/* Real and complex numbers on the GPU, written alike. The arithmetic is in FP64 whatever the type.
- */
+/* Real and complex numbers on the GPU, written alike. The factorizations widen them to FP64. */
 #ifndef YOKE_CUDA_NUMBERS_CUH
 #define YOKE_CUDA_NUMBERS_CUH
 
@@ -77,6 +76,14 @@ INLINE double2 operator*(double2 a, double2 b)
 {
     return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
 }
+INLINE float2 operator+(float2 a, float2 b)
+{
+    return {a.x + b.x, a.y + b.y};
+}
+INLINE float2 operator*(float2 a, float2 b)
+{
+    return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
+}
 INLINE double2 operator/(double2 a, double b)
 {
     return {a.x / b, a.y / b};
@@ -103,6 +110,14 @@ INLINE double conjugated(double x)
     return x;
 }
 INLINE double2 conjugated(double2 x)
+{
+    return {x.x, -x.y};
+}
+INLINE float conjugated(float x)
+{
+    return x;
+}
+INLINE float2 conjugated(float2 x)
 {
     return {x.x, -x.y};
 }
@@ -144,6 +159,14 @@ INLINE double from_lane(double x, int lane)
     return __shfl_sync(ALL_LANES, x, lane);
 }
 INLINE double2 from_lane(double2 x, int lane)
+{
+    return {from_lane(x.x, lane), from_lane(x.y, lane)};
+}
+INLINE float from_lane(float x, int lane)
+{
+    return __shfl_sync(ALL_LANES, x, lane);
+}
+INLINE float2 from_lane(float2 x, int lane)
 {
     return {from_lane(x.x, lane), from_lane(x.y, lane)};
 }

@@ -4,6 +4,7 @@
  * last word. */
 #include "cuda_kernels.h"
 
+#include "cuda_launches.h"
 #include "sequence.h"
 
 #include <cuda_runtime_api.h>
@@ -26,11 +27,27 @@ static const char *check_orthonormal(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
+static struct strided strided_of(struct block block)
+{
+    return (struct strided){block.data, block.ld, block.stride};
+}
+
+/* cuSOLVER can leave values out of order where they cluster. */
+static const char *sort(const struct kernel_call *call)
+{
+    const bool is_svd = call->e.data;
+    return launch_sort((struct spectra){call->d.type, call->c.type, (int)larger(1, call->count),
+                                        (int)call->d.rows, strided_of(call->c), strided_of(call->d),
+                                        strided_of(call->e), .descending = is_svd},
+                       call->stream);
+}
+
 /* False if the method could not be run at all. It leaves nothing running. */
 static bool try_out(const struct kernel_call *call, kernel *method, struct blocks blocks)
 {
     struct sequence s = {.call = call};
     sequence_run(&s, method, blocks, call->with);
+    sequence_run(&s, sort, blocks, call->with);
     sequence_run(&s, check_orthonormal, (struct blocks){.a = blocks.d}, call->with);
     if (blocks.e.data)
         sequence_run(&s, check_orthonormal, (struct blocks){.a = blocks.e}, call->with);

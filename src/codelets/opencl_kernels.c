@@ -5,45 +5,11 @@
 
 #include <clblast_c.h>
 
-/* c -= a b, where c may be transposed. */
-static void subtract_product(struct sequence *s, struct block a, struct block b, struct block c)
-{
-    if (c.transposed)
-        sequence_gemm(s, -1, block_transpose(b), block_transpose(a), 1, block_transpose(c));
-    else
-        sequence_gemm(s, -1, a, b, 1, c);
-}
-
-/* `with` is as for opencl_substitute. */
-static void solve(struct sequence *s, struct parameters with, struct block a, struct block c)
-{
-    enum { SMALL = 32 };
-    if (a.rows <= SMALL) {
-        sequence_run(s, opencl_substitute, (struct blocks){.a = a, .c = c}, with);
-        return;
-    }
-    int64_t early = round_up(a.rows / 2, SMALL), late = a.rows - early;
-    int64_t first = with.part == YOKE_LOWER ? 0 : late,
-            second = with.part == YOKE_LOWER ? early : 0;
-    struct block solved = block_part(c, first, 0, early, c.cols),
-                 rest = block_part(c, second, 0, late, c.cols);
-    solve(s, with, block_part(a, first, first, early, early), solved);
-    subtract_product(s, block_part(a, second, first, late, early), solved, rest);
-    solve(s, with, block_part(a, second, second, late, late), rest);
-}
-
 /* CLBlast's multiplies by the inverses of blocks, which is not backward stable. */
 static const char *trsm(const struct kernel_call *call)
 {
-    struct sequence s = {.call = call};
-    struct parameters with = call->with;
-    struct block a = with.right ? block_transpose(call->a) : call->a;
-    if (with.alpha != 1)
-        sequence_run(&s, opencl_add, (struct blocks){.c = call->c},
-                     (struct parameters){.beta = with.alpha});
-    with.part = a.transposed ? flip(with.part) : with.part;
-    solve(&s, with, a, with.right ? block_transpose(call->c) : call->c);
-    return sequence_end(&s);
+    enum { SMALL = 32 };
+    return trsm_through_gemm(call, opencl_substitute, SMALL);
 }
 
 /* Each tile is a buffer of its own, so the rows are gathered, a band of columns at a time. */

@@ -21,8 +21,7 @@ const char *opencl_try_product(const struct kernel_call *call, kernel *add_produ
 /* opencl_program.c. The first two take batches too. */
 kernel opencl_add, opencl_fill;
 
-/* c = inverse(a) c, where with.part names a's triangle as it is seen. Either may be transposed. It
- * is slow unless a is small. */
+/* A leaf of trsm_through_gemm. */
 kernel opencl_substitute;
 
 /* laswp on a c that is in one piece. */

@@ -46,15 +46,20 @@ number times(number f, number x)
     return f.y == 0 ? f.x * x : (number)(f.x * x.x - f.y * x.y, f.x * x.y + f.y * x.x);
 }
 
-/* Smith's way, which squares nothing. */
+/* As in substitution.h. */
 number divided(number x, number by)
 {
     if (by.y == 0)
         return x / by.x;
-    bool flat = fabs(by.x) >= fabs(by.y);
-    real ratio = flat ? by.y / by.x : by.x / by.y;
-    return flat ? (number)(x.x + x.y * ratio, x.y - x.x * ratio) / (by.x + by.y * ratio)
-                : (number)(x.x * ratio + x.y, x.y * ratio - x.x) / (by.x * ratio + by.y);
+    if (fabs(by.x) < fabs(by.y)) {
+        x = (number)(x.y, -x.x);
+        by = (number)(by.y, -by.x);
+    }
+    real scale = fabs(by.x) < 0x1p-60f ? 0x1p60f : fabs(by.x) > 0x1p60f ? 0.25f : 1;
+    x *= scale;
+    by *= scale;
+    real ratio = by.y / by.x;
+    return (number)(x.x + x.y * ratio, x.y - x.x * ratio) / (by.x + by.y * ratio);
 }
 
 /* with: the side of the diagonal to skip, the diagonal, whether it is real, and whether to fill. */
@@ -82,7 +87,7 @@ kernel void substitute(global char *a_buffer, long8 a_shape, global char *c_buff
     block a = block_of(a_buffer, a_shape), c = block_of(c_buffer, c_shape);
     long j = get_global_id(0), tip = with.x ? 0 : c.rows - 1, step = with.x ? 1 : -1;
     for (long done = 0, i = tip; j < c.cols && done < c.rows; done++, i += step) {
-        number x = load(c, i, j);
+        number x = times(alpha, load(c, i, j));
         for (long k = tip; k != i; k += step)
             x -= times(load(a, i, k), load(c, k, j));
         store(c, i, j, with.y ? x : divided(x, load(a, i, i)));

@@ -1,4 +1,4 @@
-/* Each writes its square operand or result out in full. */
+/* The products write their square operand or result out in full. The solve halves its triangle. */
 #include "through_gemm.h"
 
 #include "sequence.h"
@@ -60,5 +60,50 @@ const char *trmm_through_gemm(const struct kernel_call *call)
     full.transposed = call->a.transposed;
     full.conjugated = call->a.conjugated;
     multiply_from_side(&s, full, sequence_copy_of(&s, call->c), 0);
+    return sequence_end(&s);
+}
+
+/* c = beta c - a b, where c may be transposed. */
+static void subtract_product(struct sequence *s, struct block a, struct block b, yoke_scalar beta,
+                             struct block c)
+{
+    if (c.transposed)
+        sequence_gemm(s, -1, block_transpose(b), block_transpose(a), beta, block_transpose(c));
+    else
+        sequence_gemm(s, -1, a, b, beta, c);
+}
+
+struct leaves {
+    kernel *solve;
+    int64_t order;
+};
+
+static void solve_by_halves(struct sequence *s, struct leaves leaves, struct parameters with,
+                            struct block a, struct block c)
+{
+    if (a.rows <= leaves.order) {
+        sequence_run(s, leaves.solve, (struct blocks){.a = a, .c = c}, with);
+        return;
+    }
+    const int64_t early = round_up(divide_up(a.rows, 2), leaves.order), late = a.rows - early;
+    const int64_t first = with.part == YOKE_LOWER ? 0 : late;
+    const int64_t second = with.part == YOKE_LOWER ? early : 0;
+    struct block solved = block_part(c, first, 0, early, c.cols);
+    struct block rest = block_part(c, second, 0, late, c.cols);
+    solve_by_halves(s, leaves, with, block_part(a, first, first, early, early), solved);
+    subtract_product(s, block_part(a, second, first, late, early), solved, with.alpha, rest);
+    with.alpha = 1;
+    solve_by_halves(s, leaves, with, block_part(a, second, second, late, late), rest);
+}
+
+const char *trsm_through_gemm(const struct kernel_call *call, kernel *leaf, int64_t order)
+{
+    struct sequence s = {.call = call};
+    struct parameters with = call->with;
+    struct block a = with.right ? block_transpose(call->a) : call->a;
+    struct block c = with.right ? block_transpose(call->c) : call->c;
+    with.part = a.transposed ? flip(with.part) : with.part;
+    if (c.rows > 0 && c.cols > 0)
+        solve_by_halves(&s, (struct leaves){leaf, order}, with, a, c);
     return sequence_end(&s);
 }

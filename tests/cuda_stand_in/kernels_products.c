@@ -1,4 +1,4 @@
-/* cuda_gemv.cu and cuda_substitution.cu on the host. */
+/* cuda_gemv.cu, cuda_substitution.cu and cuda_trsv.cu on the host. */
 #include "kernels.h"
 
 static yoke_type widened(yoke_type type)
@@ -53,15 +53,15 @@ static void add_sums(void *const *arguments)
 static void substitute(void *const *arguments)
 {
     const struct substitution s = ARGUMENT(0, struct substitution);
-    const struct matrix a = reached(s.type, s.a, s.order, s.order, s.a_down, s.a_across);
-    const struct matrix c = reached(s.type, s.c, s.order, s.count, s.c_down, s.c_across);
-    for (int j = 0; j < s.count; j++)
-        for (int i = 0; i < s.order; i++) {
-            double complex x = s.alpha * get(c, i, j);
-            for (int k = 0; k < i; k++)
-                x -= get(a, i, k) * get(c, k, j);
-            put(c, i, j, s.unit ? x : quotient(x, get(a, i, i)));
-        }
+    const int64_t size = element_bytes(s.type);
+    for (int64_t item = 0; item < s.count; item++) {
+        reached(s.type, (const char *)s.a + item * s.a_stride * size, s.order, s.order, s.a_down,
+                s.a_across);
+        reached(s.type, (char *)s.c + item * s.c_stride * size, s.order, s.sides, s.c_down,
+                s.c_across);
+        for (int side = 0; side < s.sides; side++)
+            substitute_by_division(&s, s.type, item, side);
+    }
 }
 
 const struct host_kernel product_kernels[] = {
@@ -69,4 +69,6 @@ const struct host_kernel product_kernels[] = {
     {"sum_rows", sum_terms, {sizeof(struct gemv_terms)}},
     {"add_sums", add_sums, {sizeof(struct gemv_totals)}},
     {"substitute", substitute, {sizeof(struct substitution)}},
+    {"substitute_by_rows", substitute, {sizeof(struct substitution)}},
+    {"substitute_tiny", substitute, {sizeof(struct substitution)}},
     {0}};

@@ -1,4 +1,4 @@
-/* The kernels that swap rows, on the host. */
+/* The kernels that swap rows or sort, on the host. */
 #include "kernels.h"
 
 static void locate(const struct pieces *pieces, int64_t row, struct row_address *address)
@@ -62,10 +62,38 @@ static void swap_in_items(void *const *arguments)
     }
 }
 
+/* Row i goes with value i. */
+static struct matrix sorted_part(const struct spectra *all, const struct strided *part, int item)
+{
+    const yoke_type type = part == &all->values ? all->value_type : all->type;
+    const int64_t cols = part == &all->values ? 1 : part->data ? all->order : 0;
+    const bool by_columns = part == &all->columns;
+    return reached(type, (char *)part->data + item * part->stride * element_bytes(type), all->order,
+                   cols, by_columns ? part->ld : 1, by_columns ? 1 : part->ld);
+}
+
+static void sort(void *const *arguments)
+{
+    const struct spectra *all = arguments[0];
+    for (int item = 0; item < all->count; item++) {
+        const struct matrix values = sorted_part(all, &all->values, item);
+        for (int i = 0; i < all->order; i++)
+            for (int j = i + 1; j < all->order; j++) {
+                double rise = creal(get(values, j, 0) - get(values, i, 0));
+                if (all->descending ? rise > 0 : rise < 0) {
+                    swap_rows(values, i, j);
+                    swap_rows(sorted_part(all, &all->columns, item), i, j);
+                    swap_rows(sorted_part(all, &all->rows, item), i, j);
+                }
+            }
+    }
+}
+
 const struct host_kernel swap_kernels[] = {
     {"find_moves",
      find_moves,
      {sizeof(struct elementwise), sizeof(bool), sizeof(struct pieces), sizeof(void *)}},
     {"make", make_moves, {sizeof(struct moves)}},
     {"swap_rows", swap_in_items, {sizeof(struct item_swaps)}},
+    {"sort", sort, {sizeof(struct spectra)}},
     {0}};

@@ -81,6 +81,9 @@ static void syevd(void *data)
         else
             routine(&x->job, &x->uplo, &x->n, a, &x->lda, w, r.work, &r.length, r.integers,
                     &r.length, &x->info[i], 1L, 1L);
+        /* cuSOLVER's are not always in order. */
+        swap_rows(reached(real_type(x->type), w, x->n, 1, 1, 0), 0, x->n / 2);
+        swap_rows(reached(x->type, a, x->n, x->n, x->lda, 1), 0, x->n / 2);
     }
     room_free(r);
 }

@@ -1,13 +1,21 @@
 /* cuda_elementwise.cu on the host. The arithmetic is the same code, from elements.h. */
 #include "kernels.h"
 
+/* As in_item, whose test for an absent a misleads clang's analyzer. Such an a has no step. */
+static struct elementwise item_of(struct elementwise e, int64_t item)
+{
+    e.a = (const char *)e.a + item * e.a_bytes;
+    e.c = (char *)e.c + item * e.c_bytes;
+    return e;
+}
+
 static void update(void *const *arguments)
 {
     const struct elementwise all = ARGUMENT(0, struct elementwise);
     for (int64_t item = 0; item < all.count; item++) {
         if (all.only_failed && all.only_failed[item].info == 0)
             continue;
-        const struct elementwise e = in_item(all, item);
+        const struct elementwise e = item_of(all, item);
         reached(e.c_type, e.c, e.rows, e.cols, 1, e.ldc);
         if (!e.fills && !is_zero(e.alpha))
             reached(e.a_type, e.a, e.rows, e.cols, e.a_down, e.a_across);
@@ -21,11 +29,8 @@ static void map(void *const *arguments)
 {
     const struct elementwise all = ARGUMENT(0, struct elementwise);
     for (int64_t item = 0; item < all.count; item++) {
-        const struct elementwise e = in_item(all, item);
-        if (e.a)
-            reach(e.a, 1);
-        else if (e.map != MAP_ADD_ROW)
-            die("%s is given NULL for its input", running_for);
+        const struct elementwise e = item_of(all, item);
+        reach(e.a, e.map != MAP_ADD_ROW);
         reached(e.c_type, e.c, e.rows, e.cols, 1, e.ldc);
         for (int64_t j = 0; j < e.cols && !changes_nothing(&e); j++)
             for (int64_t i = first_row(&e, j); i < end_row(&e, j); i++)

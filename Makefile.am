@@ -15,9 +15,9 @@ pkgconfig_DATA = yoke.pc
 noinst_LTLIBRARIES = libengine.la
 libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-errno
-# For whatever links the engine: see openblas_buffers.c.
+# For whatever links the engine: see openblas_buffers.c and fork.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
-	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers \
+	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers,--wrap=dl_iterate_phdr \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
@@ -101,7 +101,6 @@ libengine_la_SOURCES = \
 	src/codelets/lockstep_cores.c \
 	src/codelets/lockstep_gpu.c \
 	src/codelets/lockstep_sides.h \
-	src/codelets/openblas_buffers.c \
 	src/codelets/openblas_copy.c \
 	src/codelets/openblas_copy.h \
 	src/codelets/own.c \
@@ -164,6 +163,8 @@ libengine_la_SOURCES = \
 	src/runtime/dealt_tiles.h \
 	src/runtime/device_pointer.c \
 	src/runtime/device_pointer.h \
+	src/runtime/dirty.c \
+	src/runtime/dirty.h \
 	src/runtime/distribution.h \
 	src/runtime/dropin_hook.c \
 	src/runtime/dropin_hook.h \
@@ -173,6 +174,8 @@ libengine_la_SOURCES = \
 	src/runtime/environment.h \
 	src/runtime/event.c \
 	src/runtime/event.h \
+	src/runtime/exit.c \
+	src/runtime/exit.h \
 	src/runtime/exit_hook.h \
 	src/runtime/experience.c \
 	src/runtime/experience.h \
@@ -184,6 +187,10 @@ libengine_la_SOURCES = \
 	src/runtime/fleet.h \
 	src/runtime/footprint.c \
 	src/runtime/footprint.h \
+	src/runtime/fork.c \
+	src/runtime/fork.h \
+	src/runtime/forked_workers.c \
+	src/runtime/forked_workers.h \
 	src/runtime/fresh_pages.c \
 	src/runtime/fresh_pages.h \
 	src/runtime/future.c \
@@ -211,9 +218,15 @@ libengine_la_SOURCES = \
 	src/runtime/hold.h \
 	src/runtime/host_copy.c \
 	src/runtime/host_copy.h \
+	src/runtime/host_needs.c \
+	src/runtime/host_needs.h \
 	src/runtime/huge_pages.c \
 	src/runtime/huge_pages.h \
+	src/runtime/imports.c \
+	src/runtime/imports.h \
 	src/runtime/intake.c \
+	src/runtime/interpose.c \
+	src/runtime/interpose.h \
 	src/runtime/item_marks.c \
 	src/runtime/item_marks.h \
 	src/runtime/items.c \
@@ -226,8 +239,12 @@ libengine_la_SOURCES = \
 	src/runtime/messages.h \
 	src/runtime/neighbours.c \
 	src/runtime/neighbours.h \
+	src/runtime/openblas_buffers.c \
+	src/runtime/openblas_buffers.h \
 	src/runtime/operation.c \
 	src/runtime/operation.h \
+	src/runtime/order.c \
+	src/runtime/order.h \
 	src/runtime/own_cost.c \
 	src/runtime/own_cost.h \
 	src/runtime/own_work.c \
@@ -239,8 +256,6 @@ libengine_la_SOURCES = \
 	src/runtime/placement.h \
 	src/runtime/plan.c \
 	src/runtime/plan.h \
-	src/runtime/process.c \
-	src/runtime/process.h \
 	src/runtime/profile.c \
 	src/runtime/profile.h \
 	src/runtime/profile_figures.c \
@@ -249,6 +264,8 @@ libengine_la_SOURCES = \
 	src/runtime/region.c \
 	src/runtime/region.h \
 	src/runtime/request.h \
+	src/runtime/reserve.c \
+	src/runtime/reserve.h \
 	src/runtime/residents.c \
 	src/runtime/residents.h \
 	src/runtime/scheduler.c \
@@ -274,6 +291,10 @@ libengine_la_SOURCES = \
 	src/runtime/tally.h \
 	src/runtime/task.c \
 	src/runtime/task.h \
+	src/runtime/task_dirty.c \
+	src/runtime/task_dirty.h \
+	src/runtime/task_fallback.c \
+	src/runtime/task_fallback.h \
 	src/runtime/task_run.c \
 	src/runtime/task_run.h \
 	src/runtime/task_tiles.c \
@@ -302,6 +323,8 @@ libengine_la_SOURCES = \
 	src/runtime/trace_folder.h \
 	src/runtime/trace_run.c \
 	src/runtime/trace_run.h \
+	src/runtime/transfer.c \
+	src/runtime/transfer.h \
 	src/runtime/transfers.c \
 	src/runtime/transfers.h \
 	src/runtime/tune_file.c \
@@ -314,6 +337,8 @@ libengine_la_SOURCES = \
 	src/runtime/verbose.c \
 	src/runtime/verbose.h \
 	src/runtime/view.h \
+	src/runtime/watchdog.c \
+	src/runtime/watchdog.h \
 	src/runtime/wraps.c \
 	src/runtime/wraps.h
 
@@ -349,9 +374,11 @@ libengine_la_SOURCES += \
 	src/runtime/cuda/express.c \
 	src/runtime/cuda/lanes.c \
 	src/runtime/cuda/overflow.c \
+	src/runtime/cuda/page_locks.c \
 	src/runtime/cuda/parts.h \
 	src/runtime/cuda/spans.c \
-	src/runtime/cuda/streams.c
+	src/runtime/cuda/streams.c \
+	src/runtime/cuda/trial.cu
 CUDA_RPATH = -R $(CUDA_LIBDIR)
 else
 libengine_la_SOURCES += src/runtime/cuda_none.c
@@ -387,7 +414,7 @@ $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda_launc
 	src/runtime/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
-# It loses its destructor, for the reason in openblas_buffers.c.
+# It loses its destructor, and gets its buffers and threads from openblas_buffers.c.
 .DELETE_ON_ERROR:
 TEAMS_OBJECT = .libs/openblas_for_teams.o
 openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
@@ -395,8 +422,10 @@ openblas_for_teams.lo: src/codelets/libengine_la-openblas_copy.lo
 		$(libengine_la_CFLAGS) $(CFLAGS) -fno-lto -DOPENBLAS_COPY=openblas_for_teams \
 		-c -o $@ $(srcdir)/src/codelets/openblas_copy.c
 	$(AM_V_at)$(CC) -r -nostdlib -Wl,-d,--force-group-allocation -o $(TEAMS_OBJECT).whole \
+		-Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free \
 		$(TEAMS_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
 	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams --remove-section=.fini_array \
+		--redefine-sym pthread_create=openblas_create_thread \
 		$(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
 	$(AM_V_at)rm $(TEAMS_OBJECT).whole
 
@@ -423,7 +452,6 @@ libyoke_mpi_la_SOURCES = \
 	src/api/communicators.c \
 	src/api/communicators.h \
 	src/api/mpi.c \
-	src/runtime/environment.c \
 	src/runtime/mpi/polling.c \
 	src/runtime/mpi/polling.h \
 	src/runtime/mpi/transport.c \
@@ -617,6 +645,8 @@ tests_suite_SOURCES = \
 	src/dropin/costs.c \
 	tests/batches.c \
 	tests/batches.h \
+	tests/children.c \
+	tests/children.h \
 	tests/cost_support.c \
 	tests/cost_support.h \
 	tests/device_support.c \
@@ -630,6 +660,8 @@ tests_suite_SOURCES = \
 	tests/plain.h \
 	tests/residuals.c \
 	tests/residuals.h \
+	tests/solves.c \
+	tests/solves.h \
 	tests/support.c \
 	tests/support.h \
 	tests/test_bad_input.c \
@@ -638,6 +670,7 @@ tests_suite_SOURCES = \
 	tests/test_cholesky.c \
 	tests/test_cores.c \
 	tests/test_crowding.c \
+	tests/test_cuda_guest.c \
 	tests/test_device_memory.c \
 	tests/test_dropin_batches.c \
 	tests/test_dropin_costs.c \
@@ -645,9 +678,11 @@ tests_suite_SOURCES = \
 	tests/test_dropin_process.c \
 	tests/test_dropin_routes.c \
 	tests/test_elementwise.c \
+	tests/test_endings.c \
 	tests/test_express.c \
 	tests/test_extreme_pivots.c \
 	tests/test_failures.c \
+	tests/test_forks.c \
 	tests/test_futures.c \
 	tests/test_gpu.c \
 	tests/test_gpu_choice.c \
@@ -656,6 +691,7 @@ tests_suite_SOURCES = \
 	tests/test_labels.c \
 	tests/test_level3.c \
 	tests/test_light_products.c \
+	tests/test_limits.c \
 	tests/test_lu.c \
 	tests/test_memory.c \
 	tests/test_mixed.c \
@@ -676,6 +712,7 @@ tests_suite_SOURCES = \
 	tests/test_size.c \
 	tests/test_spectra.c \
 	tests/test_tuning.c \
+	tests/test_triangles.c \
 	tests/test_unreferenced.c
 
 check-local: all $(check_PROGRAMS)

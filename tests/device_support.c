@@ -21,6 +21,13 @@ void *device_bytes(size_t bytes)
     return memory;
 }
 
+void *managed_bytes(size_t bytes)
+{
+    void *memory = NULL;
+    CUDA(cudaMallocManaged(&memory, bytes, cudaMemAttachGlobal));
+    return memory;
+}
+
 size_t free_device_bytes(void)
 {
     size_t bytes[2] = {0};
@@ -54,6 +61,16 @@ void *new_stream(void)
 void *default_stream(void)
 {
     return (void *)1; /* cudaStreamLegacy */
+}
+
+void begin_capture(void *stream)
+{
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+}
+
+void end_capture(void *stream)
+{
+    CUDA(cudaStreamEndCapture(stream, &(cudaGraph_t){NULL}));
 }
 
 __attribute__((unused)) static void doze(void *unused)

@@ -8,6 +8,8 @@ void *device_bytes(size_t bytes);
 
 size_t free_device_bytes(void);
 
+void *managed_bytes(size_t bytes);
+
 /* Until the process ends. */
 void take_all_device_memory(void);
 
@@ -17,6 +19,10 @@ void copy_bytes(void *to, const void *from, size_t bytes, void *stream);
 /* Neither waits for the default stream, nor is waited for by it. */
 void *new_stream(void);
 void *default_stream(void);
+
+/* In the global mode. The second fails the test if the capture was spoilt. */
+void begin_capture(void *stream);
+void end_capture(void *stream);
 
 /* What is queued on it from now on waits for 200 ms. */
 void stall(void *stream);

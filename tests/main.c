@@ -16,20 +16,21 @@
 #define SUITES(each) \
     each(level3) each(cholesky) each(lu) each(inverse) each(mixed) each(qr) each(spectra) \
     each(batches) each(batch_failures) each(light_products) each(own_tasks) \
-    each(extreme_pivots) each(unreferenced) \
+    each(extreme_pivots) each(unreferenced) each(triangles) \
     each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
     each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
     each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
     each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
     each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice) each(neighbours) \
-    each(hosts) each(cores) each(size) each(express) each(crowding)
+    each(hosts) each(cores) each(forks) each(endings) each(limits) each(cuda_guest) \
+    each(size) each(express) each(crowding)
 // clang-format on
 #define DECLARE(name) extern const struct test name##_tests[];
 #define LIST(name) {#name, name##_tests},
 SUITES(DECLARE)
 
 /* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 24, NUMERICAL_SUITES = 15 };
+enum { SUITES_THAT_START_THE_ENGINE = 28, NUMERICAL_SUITES = 16 };
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static int count_gpus(void)

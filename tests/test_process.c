@@ -1,6 +1,7 @@
 /* The engine as a guest in a process, and its trace. */
 #include "support.h"
 
+#include "children.h"
 #include "runtime/cgroup.h"
 #include "runtime/engine.h"
 
@@ -176,13 +177,6 @@ START_TEST(a_worker_that_drives_the_gpu_leaves_its_core)
 }
 END_TEST
 
-static int exit_status_of(pid_t child)
-{
-    int status;
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
-
 /* cuBLAS registers such handlers as it works, and they tear it down. */
 static void expect_gpu_left(void)
 {
@@ -218,7 +212,7 @@ START_TEST(a_process_may_exit_with_work_in_flight)
             yoke_release(next);
         }
     }
-    ck_assert_int_eq(exit_status_of(child), 42);
+    ck_assert_int_eq(status_within(child, 100), 42);
 }
 END_TEST
 
@@ -264,7 +258,7 @@ START_TEST(exit_handlers_may_compute)
             yoke_wait(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F64, 9, 9)));
         exit(0);
     }
-    ck_assert_int_eq(exit_status_of(child), 42);
+    ck_assert_int_eq(status_within(child, 100), 42);
 }
 END_TEST
 
@@ -286,7 +280,7 @@ START_TEST(an_exit_handler_may_leave_work_in_flight)
         yoke_wait(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F64, 9, 9)));
         exit(42);
     }
-    ck_assert_int_eq(exit_status_of(child), 42);
+    ck_assert_int_eq(status_within(child, 100), 42);
 }
 END_TEST
 
@@ -301,15 +295,22 @@ START_TEST(the_first_callers_rounding_mode_does_not_stick)
 }
 END_TEST
 
-START_TEST(a_forked_child_is_told_rather_than_left_hanging)
+/* Each setenv may free the array that the engine's start would be reading. */
+START_TEST(the_program_may_set_variables_while_the_engine_starts)
 {
-    compute_something();
-    pid_t child = fork();
-    if (child == 0)
-        _exit(ends_as(yoke_laset(YOKE_ALL, 0, 0, yoke_new(YOKE_F64, 2, 2)), YOKE_SYSTEM_ERROR,
-                      "forked"));
-    ck_assert_int_eq(exit_status_of(child), true);
-    compute_something();
+    char name[32];
+    int count = 0;
+    yoke_future *first = yoke_laset(YOKE_ALL, 0, 1, yoke_new(YOKE_F64, 9, 9));
+    for (; !yoke_test(first); count++) {
+        snprintf(name, sizeof name, "MINE_%d", count);
+        setenv(name, "1", 1);
+        ck_assert(!getenv("STARPU_SILENT") && !getenv("HWLOC_COMPONENTS"));
+    }
+    assert_succeeds(first);
+    while (count-- > 0) {
+        snprintf(name, sizeof name, "MINE_%d", count);
+        ck_assert_ptr_nonnull(getenv(name));
+    }
 }
 END_TEST
 
@@ -351,5 +352,5 @@ SUITE(process, TIMES(starting_prints_nothing_and_leaves_the_process_as_it_was, 3
       ONCE(an_exit_handler_may_leave_work_in_flight),
       ONCE(a_long_chain_of_tasks_is_dropped_without_recursion),
       ONCE(the_first_callers_rounding_mode_does_not_stick),
-      ONCE(a_forked_child_is_told_rather_than_left_hanging),
+      TIMES(the_program_may_set_variables_while_the_engine_starts, 8),
       ONCE(the_trace_has_an_event_for_each_task_and_copy));

@@ -111,9 +111,8 @@ static struct placed place_on_edges(struct placed p, char *pages, int64_t edge, 
     return p;
 }
 
-START_TEST(the_cores_keep_off_read_only_pages)
+START_TEST(read_only_pages_are_left_alone)
 {
-    yoke_set("devices", "cpu");
     for (struct variant v = {0}; next_variant(&v);) {
         const enum routine routine = choose(&v, ROUTINES);
         const yoke_uplo uplo = choose_uplo(&v);
@@ -206,5 +205,5 @@ START_TEST(a_gpu_that_works_in_place_leaves_a_neighbour_alone)
 }
 END_TEST
 
-SUITE(unreferenced, EACH_TYPE(the_cores_keep_off_read_only_pages),
+SUITE(unreferenced, EACH_TYPE(read_only_pages_are_left_alone),
       TIMES_ON_A_GPU(a_gpu_that_works_in_place_leaves_a_neighbour_alone, 4));

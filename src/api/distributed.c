@@ -6,6 +6,7 @@
 #include "runtime/dealt_tiles.h"
 #include "runtime/device_pointer.h"
 #include "runtime/engine.h"
+#include "runtime/fork.h"
 #include "runtime/fxt_trace.h"
 #include "runtime/grid.h"
 
@@ -14,6 +15,7 @@
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 {
     const char *why_not = engine_start();
+    why_not = why_not || !process_is_forked() ? why_not : "this process was forked";
     if (why_not || engine.joined)
         return why_not ? why_not : "the program started StarPU itself";
     why_not = start_transport();

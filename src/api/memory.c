@@ -2,6 +2,7 @@
 #include "runtime/cuda_api.h"
 #include "runtime/engine.h"
 #include "runtime/failure.h"
+#include "runtime/fork.h"
 #include "runtime/huge_pages.h"
 #include "runtime/own_work.h"
 #include "runtime/profile.h"
@@ -19,6 +20,7 @@ struct allocation {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+HELD_ACROSS_FORK(lock);
 static void *allocations; /* a tsearch tree */
 
 static int by_address(const void *a, const void *b)

@@ -79,7 +79,8 @@ static const char *run_chunk(struct kernel_call *call)
 void submit_chunks(struct operation *op)
 {
     static const struct codelet chunk[] = {
-        {"chunk", run_chunk, .teams = true, .conclude = lockstep_conclude},
-        {"chunk", run_chunk, DRIVEN, 10, .teams = true, .conclude = lockstep_conclude}};
+        {"chunk", run_chunk, .teams = true, .in_steps = true, .conclude = lockstep_conclude},
+        {"chunk", run_chunk, DRIVEN, 10, .teams = true, .in_steps = true,
+         .conclude = lockstep_conclude}};
     task_submit_chunks(op, &chunk[is_spectral(&op->request)]);
 }

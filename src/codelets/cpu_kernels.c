@@ -4,6 +4,7 @@
 #include "cpu_lapack.h"
 #include "cpu_products.h"
 #include "kernels.h"
+#include "runtime/reserve.h"
 #include "runtime/types.h"
 #include "substitution.h"
 #include "through_gemm.h"
@@ -176,13 +177,13 @@ static const char *trsm(const struct kernel_call *call)
 static void *allocate(const struct kernel_call *call, size_t bytes)
 {
     (void)call;
-    return malloc(bytes);
+    return reserve_malloc(bytes);
 }
 
 static void release(const struct kernel_call *call, void *memory)
 {
     (void)call;
-    free(memory);
+    reserve_free(memory);
 }
 
 static void describe(FILE *text)

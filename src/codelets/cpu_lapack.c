@@ -4,6 +4,7 @@
 
 #include "fortran.h"
 #include "openblas_copy.h"
+#include "runtime/reserve.h"
 #include "runtime/types.h"
 #include "sequence.h"
 
@@ -48,7 +49,7 @@ const char *cpu_getrf(const struct kernel_call *call)
 const char *cpu_signed_lu(const struct kernel_call *call)
 {
     int info;
-    void *signs = malloc(call->c.cols * element_bytes(call->c.type));
+    void *signs = reserve_malloc(call->c.cols * element_bytes(call->c.type));
     if (!signs)
         return kernel_out_of_memory;
     LAPACK(call->c.type, laorhr_col_getrfnp, launhr_col_getrfnp, SIZES_AND_C, signs, &info);

@@ -5,6 +5,7 @@
 #include "elements.h"
 #include "runtime/chunks.h"
 #include "runtime/huge_pages.h"
+#include "runtime/reserve.h"
 #include "runtime/team.h"
 #include "sequence.h"
 
@@ -103,7 +104,7 @@ static void multiply_slice(void *context, int64_t slice)
     const struct kernel_call *call = p->call;
     struct span outputs = {first_output(p, slice), first_output(p, slice + 1)};
     struct block c = block_part(call->c, outputs.first, 0, length_of(outputs), call->c.cols);
-    struct block sums = {calloc(larger(1, c.rows * c.cols), element_bytes(c.type)),
+    struct block sums = {reserve_calloc(larger(1, c.rows * c.cols), element_bytes(c.type)),
                          c.rows,
                          c.cols,
                          c.cols,
@@ -113,7 +114,7 @@ static void multiply_slice(void *context, int64_t slice)
     if (sums.data)
         accumulate(p, outputs, sums.data);
     sequence_add(&s, call->with, sums, c);
-    free(sums.data);
+    reserve_free(sums.data);
     if (sequence_end(&s))
         p->error = s.error;
 }

@@ -1,23 +1,18 @@
-/* The handles of cuBLAS, and its forms of the arguments. */
+/* cuBLAS's forms of the arguments. */
 #include "cuda_blas.h"
 
+#include "runtime/cuda_api.h"
 #include "runtime/gpu.h"
 
 #include <complex.h>
 
-/* Made on first use, by the thread that has the lane. */
-static cublasHandle_t blas_handles[ALL_LANES];
-
 static cublasHandle_t blas_handle(const struct kernel_call *call)
 {
-    cublasHandle_t *handle = &blas_handles[call->lane];
-    if (!*handle && (cublasCreate(handle) != CUBLAS_STATUS_SUCCESS ||
-                     cublasSetStream(*handle, call->stream) != CUBLAS_STATUS_SUCCESS))
-        *handle = NULL;
-    if (*handle)
-        cublasSetMathMode(*handle,
+    cublasHandle_t handle = cuda_blas_handle(call->lane, call->stream);
+    if (handle)
+        cublasSetMathMode(handle,
                           call->with.tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH);
-    return *handle;
+    return handle;
 }
 
 static union scalar scalar_of(yoke_type type, yoke_scalar value)
@@ -56,7 +51,5 @@ struct blas blas_of(const struct kernel_call *call)
 
 const char *blas_error(cublasStatus_t status)
 {
-    return status == CUBLAS_STATUS_SUCCESS        ? NULL
-           : status == CUBLAS_STATUS_ALLOC_FAILED ? kernel_out_of_memory
-                                                  : cublasGetStatusString(status);
+    return status == CUBLAS_STATUS_SUCCESS ? NULL : cublasGetStatusString(status);
 }

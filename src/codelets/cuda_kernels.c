@@ -92,9 +92,10 @@ static const char *copy(const struct kernel_call *call)
                        call->stream);
 }
 
+/* A batch's earlier steps have overwritten its items, so it must not be refused. */
 void *cuda_allocate(const struct kernel_call *call, size_t bytes)
 {
-    return cuda_scratch_allocate(call->gpu, bytes, call->stream);
+    return cuda_scratch_allocate(call->lane, call->stream, bytes, call->in_batch || call->chunk);
 }
 
 void cuda_release(const struct kernel_call *call, void *memory)

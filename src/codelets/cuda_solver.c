@@ -23,12 +23,10 @@ struct solver {
 static bool succeeds(struct solver *s, cusolverStatus_t status)
 {
     if (status != CUSOLVER_STATUS_SUCCESS && !s->steps.error)
-        s->steps.error = status == CUSOLVER_STATUS_ALLOC_FAILED ? kernel_out_of_memory
-                                                                : "cuSOLVER reported an error";
+        s->steps.error = "cuSOLVER reported an error";
     return !s->steps.error;
 }
 
-/* Without a handle, cuSOLVER reports an error. */
 static struct solver solver_for(const struct kernel_call *call, yoke_type type)
 {
     static cusolverDnHandle_t handles[ALL_LANES]; /* made by the thread that has the lane */
@@ -36,8 +34,10 @@ static struct solver solver_for(const struct kernel_call *call, yoke_type type)
     if (!*handle && (cusolverDnCreate(handle) != CUSOLVER_STATUS_SUCCESS ||
                      cusolverDnSetStream(*handle, call->stream) != CUSOLVER_STATUS_SUCCESS))
         *handle = NULL;
-    return (struct solver){
-        {.call = call}, *handle, cuda_type_of(type), .real = cuda_type_of(real_type(type))};
+    return (struct solver){{call, .error = *handle ? NULL : kernel_out_of_memory},
+                           *handle,
+                           cuda_type_of(type),
+                           .real = cuda_type_of(real_type(type))};
 }
 
 /* Takes the status of the routine that gave the sizes. */
@@ -49,8 +49,10 @@ static bool allocate(struct solver *s, cusolverStatus_t status)
         return false;
     s->info = sequence_memory(&s->steps, info_bytes + s->device_bytes);
     s->host = s->info && s->host_bytes ? malloc(s->host_bytes) : NULL;
-    if (!s->info || (s->host_bytes && !s->host))
-        return succeeds(s, CUSOLVER_STATUS_ALLOC_FAILED);
+    if (!s->info || (s->host_bytes && !s->host)) {
+        s->steps.error = kernel_out_of_memory;
+        return false;
+    }
     s->device = (char *)s->info + info_bytes;
     return true;
 }

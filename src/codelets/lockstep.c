@@ -1,6 +1,7 @@
 /* Stands in for an operation and its matrices, and passes its steps to the cores or the GPU. */
 #include "lockstep_sides.h"
 
+#include "runtime/reserve.h"
 #include "runtime/scratch.h"
 
 #include <stdlib.h>
@@ -35,11 +36,19 @@ struct kernel_call lockstep_call(const struct run *run)
 {
     const struct kernel_call *task = run->call;
     return (struct kernel_call){.count = task->processor == GPU ? length_of(run->items) : 0,
+                                .in_batch = true,
                                 .processor = task->processor,
                                 .gpu = task->gpu,
                                 .cores = 1,
                                 .lane = task->lane,
                                 .stream = task->stream};
+}
+
+static void note_write(const struct run *run, struct view view, struct parameters with)
+{
+    for (int i = 0; i < run->call->op->request.operand_count; i++)
+        if (view.storage == &run->operands[i] && run->call->chunk->dirty[i])
+            dirty_add(run->call->chunk->dirty[i], dirty_part(view, with));
 }
 
 static void run_step(struct operation *op, const struct codelet *codelet,
@@ -56,6 +65,9 @@ static void run_step(struct operation *op, const struct codelet *codelet,
     call.d = lockstep_block(views->d);
     call.e = lockstep_block(views->e);
     call.with = views->with;
+    note_write(run, views->c, codelet->triangular ? views->with : (struct parameters){0});
+    note_write(run, views->d, (struct parameters){0});
+    note_write(run, views->e, (struct parameters){0});
     if (call.processor == CPU)
         lockstep_step_on_cores(run, codelet, views, &call);
     else
@@ -68,7 +80,7 @@ static struct view new_scratch(struct operation *op, yoke_type type, struct shap
     (void)tile;
     const int64_t rows = size.rows, cols = size.cols;
     struct run *run = (struct run *)op;
-    struct scratch *scratch = malloc(sizeof *scratch);
+    struct scratch *scratch = reserve_malloc(sizeof *scratch);
     /* The spare column is as in sequence_workspace. */
     int64_t elements = rows * (cols * length_of(run->items) + 1) + 1;
     struct item first = {NULL, rows, cols, .ld = rows};

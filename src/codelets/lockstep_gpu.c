@@ -3,6 +3,7 @@
 #include "lockstep_sides.h"
 
 #include "runtime/cuda_api.h"
+#include "runtime/reserve.h"
 #include "sequence.h"
 
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static struct verdict *verdicts_on_gpu(struct run *run, const struct codelet *co
 {
     struct chunk *chunk = run->call->chunk;
     struct unfinished *all = chunk->unfinished;
-    if (!all && (all = chunk->unfinished = calloc(1, sizeof *all)))
+    if (!all && (all = chunk->unfinished = reserve_calloc(1, sizeof *all)))
         all->verdicts = cuda_verdicts_borrow();
     int64_t count = length_of(run->items);
     struct step *steps = all && all->verdicts && all->verdicts_used + count <= GPU_VERDICTS

@@ -2,6 +2,8 @@
 #include "openblas_copy.h"
 
 #include "fortran.h"
+#include "runtime/openblas_buffers.h"
+#include "runtime/reserve.h"
 #include "runtime/threads.h"
 #include "runtime/types.h"
 
@@ -12,8 +14,12 @@
 #define OPENBLAS_COPY openblas_for_tiles
 #endif
 
-enum { MAX_THREADS = 64 }; /* the least that distributions build it for */
+enum { MAX_THREADS = 64 }; /* more gain nothing */
+enum {
+    THREAD_BYTES = 72 << 20
+}; /* malloc's arena, and the tables that a threaded call allocates */
 
+char *openblas_get_config(void);
 extern int blas_cpu_number, blas_num_threads;
 int blas_thread_init(void);
 int blas_thread_shutdown_(void);
@@ -48,14 +54,16 @@ static void watch_forks(void)
     pthread_atfork(lock_team, unlock_team, unlock_team);
 }
 
-/* OpenBLAS prints or hangs if it cannot have a thread or a buffer, so those are tried out first.
- * False if there is not even room for the caller's. */
+/* OpenBLAS prints or hangs if it cannot have a thread, so those are tried out first. Each keeps a
+ * buffer. False if there is not even room for one. */
 static bool start_team(int cores)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (cores == 1)
         return true;
-    int size = threads_available((int)smaller(cores, MAX_THREADS), OPENBLAS_THREAD_BYTES);
+    int size =
+        (int)smaller(smaller(cores, MAX_THREADS), openblas_most_threads(openblas_get_config()));
+    size = threads_available((int)smaller(size, openblas_buffers_ensure(size)), THREAD_BYTES);
     if (size == 0)
         return false;
     pthread_once(&once, watch_forks);
@@ -95,17 +103,17 @@ struct workspace {
 static bool allocate(struct workspace *work, yoke_type type, int64_t order)
 {
     work->length += BLOCK * (order + BLOCK);
-    work->numbers = malloc(work->length * element_bytes(type));
-    work->reals = malloc(larger(1, work->real_length) * element_bytes(real_type(type)));
-    work->integers = malloc(work->integer_length * sizeof(int));
+    work->numbers = reserve_malloc(work->length * element_bytes(type));
+    work->reals = reserve_malloc(larger(1, work->real_length) * element_bytes(real_type(type)));
+    work->integers = reserve_malloc(work->integer_length * sizeof(int));
     return work->numbers && work->reals && work->integers;
 }
 
 static void release(struct workspace *work)
 {
-    free(work->numbers);
-    free(work->reals);
-    free(work->integers);
+    reserve_free(work->numbers);
+    reserve_free(work->reals);
+    reserve_free(work->integers);
 }
 
 /* Z = Q Z, for sytrd's reflectors. LAPACK's ormtr takes 32 at a time, too few for many cores. */
@@ -154,14 +162,14 @@ static bool syev(const struct kernel_call *call)
     struct workspace work = {is_complex(type) ? 0 : square,
                              is_complex(type) ? 1 + 4 * n + 2 * square : 0,
                              .integer_length = 3 + 5 * n};
-    char *columns = malloc(2 * n * element_bytes(type));
+    char *columns = reserve_malloc(2 * n * element_bytes(type));
     bool allocated = allocate(&work, type, n) && columns && start_team(call->cores);
     if (allocated) {
         diagonalize(call, &work, columns);
         end_team(call->cores);
     }
     release(&work);
-    free(columns);
+    reserve_free(columns);
     return allocated;
 }
 

@@ -11,7 +11,10 @@
 static const char *run_on_panel(kernel *run, const struct kernel_call *call, bool finds_zero)
 {
     struct sequence s = {.call = call};
-    struct block panel = sequence_in_one_piece(&s, call->c, true);
+    /* On a copy, a GPU's many steps leave the tiles intact if one of them fails. */
+    bool wants_copy = call->processor == GPU && call->count == 0;
+    struct block panel =
+        wants_copy ? sequence_copy_of(&s, call->c) : sequence_in_one_piece(&s, call->c, true);
     sequence_run(&s, run, (struct blocks){.c = panel, .d = call->d}, call->with);
     if (finds_zero)
         sequence_scan(&s, FLAW_ZERO, block_diagonal(panel));
@@ -169,8 +172,11 @@ void submit_geqrt(struct operation *op, struct view panel, struct view t, bool o
 
 void submit_larft(struct operation *op, struct view t)
 {
-    static const struct codelet larft = {
-        .name = "larft", .run = run_larft, .manner = URGENT, .needs = KERNEL(map)};
+    static const struct codelet larft = {.name = "larft",
+                                         .run = run_larft,
+                                         .manner = URGENT,
+                                         .in_steps = true,
+                                         .needs = KERNEL(map)};
     task_submit(op, &larft, &(struct arguments){.c = t}, panel_flops(op, t, 0.75), false);
 }
 
@@ -183,7 +189,8 @@ void submit_signed_lu(struct operation *op, struct view c)
 
 void submit_map(struct operation *op, struct parameters with, struct view a, struct view c)
 {
-    static const struct codelet map = {.name = "map", .run = run_map, .needs = KERNEL(map)};
+    static const struct codelet map = {
+        .name = "map", .run = run_map, .triangular = true, .needs = KERNEL(map)};
     task_submit(op, &map, &(struct arguments){.a = a, .c = c, .with = with}, 0,
                 with.map == MAP_ADD_ROW);
 }

@@ -182,7 +182,7 @@ static struct parameters symmetric(bool hermitian, yoke_scalar alpha, yoke_scala
 void submit_symm(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
                  struct view b, yoke_scalar beta, struct view c)
 {
-    static const struct codelet symm = {.name = "symm", .run = run_symm};
+    static const struct codelet symm = {.name = "symm", .run = run_symm, .in_steps = true};
     task_submit(op, &symm, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
                 product_flops(op, c, a.cols, 1), beta == 0);
 }
@@ -190,7 +190,8 @@ void submit_symm(struct operation *op, bool hermitian, yoke_scalar alpha, struct
 void submit_syrk(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
                  yoke_scalar beta, struct view c)
 {
-    static const struct codelet syrk = {.name = "syrk", .run = run_rank_update};
+    static const struct codelet syrk = {
+        .name = "syrk", .run = run_rank_update, .triangular = true, .in_steps = true};
     task_submit(op, &syrk,
                 &(struct arguments){.a = a, .c = c, .with = symmetric(hermitian, alpha, beta)},
                 product_flops(op, c, a.cols, 0.5), false);
@@ -199,7 +200,8 @@ void submit_syrk(struct operation *op, bool hermitian, yoke_scalar alpha, struct
 void submit_syr2k(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
                   struct view b, yoke_scalar beta, struct view c)
 {
-    static const struct codelet syr2k = {.name = "syr2k", .run = run_rank_update};
+    static const struct codelet syr2k = {
+        .name = "syr2k", .run = run_rank_update, .triangular = true, .in_steps = true};
     task_submit(op, &syr2k, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
                 product_flops(op, c, a.cols, 1), false);
 }
@@ -216,14 +218,15 @@ static void submit_triangular(struct operation *op, const struct codelet *codele
 void submit_trmm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c)
 {
-    static const struct codelet trmm = {.name = "trmm", .run = run_trmm};
+    static const struct codelet trmm = {.name = "trmm", .run = run_trmm, .in_steps = true};
     submit_triangular(op, &trmm, part, unit, alpha, a, c);
 }
 
 void submit_trsm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c)
 {
-    static const struct codelet trsm = {.name = "trsm", .run = run_trsm, .manner = URGENT};
+    static const struct codelet trsm = {
+        .name = "trsm", .run = run_trsm, .manner = URGENT, .in_steps = true};
     submit_triangular(op, &trsm, part, unit, alpha, a, c);
 }
 
@@ -234,6 +237,8 @@ void submit_potrf(struct operation *op, int64_t row, struct view c)
                                          .manner = URGENT,
                                          .explain = explain_potrf,
                                          .halts = true,
+                                         .triangular = true,
+                                         .in_steps = true,
                                          .needs = KERNEL(potrf) | KERNEL(scan)};
     task_submit(op, &potrf,
                 &(struct arguments){.c = c, .with = {.part = YOKE_LOWER, .row = row, .col = row}},
@@ -242,20 +247,21 @@ void submit_potrf(struct operation *op, int64_t row, struct view c)
 
 void submit_add(struct operation *op, struct parameters with, struct view a, struct view c)
 {
-    static const struct codelet add = {.name = "add", .run = run_add};
+    static const struct codelet add = {.name = "add", .run = run_add, .triangular = true};
     task_submit(op, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0,
                 with.beta == 0 && with.part == YOKE_ALL);
 }
 
 void submit_fill(struct operation *op, struct parameters with, struct view c)
 {
-    static const struct codelet fill = {.name = "fill", .run = run_fill};
+    static const struct codelet fill = {.name = "fill", .run = run_fill, .triangular = true};
     task_submit(op, &fill, &(struct arguments){.c = c, .with = with}, 0, with.part == YOKE_ALL);
 }
 
 void submit_add_on_host(struct operation *op, struct parameters with, struct view a, struct view c)
 {
-    static const struct codelet add = {.name = "fetch", .run = run_add, .manner = ON_CORES};
+    static const struct codelet add = {
+        .name = "fetch", .run = run_add, .manner = ON_CORES, .triangular = true};
     task_submit(op, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0, with.beta == 0);
 }
 

@@ -2,14 +2,19 @@
  * outside Yoke could shorten it. */
 #include "backlog.h"
 
+#include "fork.h"
 #include "future.h"
-#include "process.h"
 
 enum { LIMIT = 65536, PATIENCE_NANOSECONDS = 1000000000 };
 
 static long unfinished, under_way, finished;
 static int64_t stuck_since; /* 0 unless a caller has found it full, with nothing under way */
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static struct wakeup changed;
+
+IN_FORKED_CHILD(forget_backlog)
+{
+    unfinished = under_way = stuck_since = 0;
+}
 
 /* Tiny operations are submitted faster than they run, and would fill the backlog, and the caches,
  * for no gain. So a caller that is far ahead pauses, for as long as that shortens it quickly. */
@@ -31,7 +36,7 @@ static void keep_pace(void)
 
 struct failure *backlog_wait_for_room(const char *function)
 {
-    if (process_is_forked() || yoke_in_task())
+    if (yoke_in_task())
         return NULL;
     keep_pace();
     while (unfinished >= LIMIT) {
@@ -71,7 +76,7 @@ void backlog_note_finished(void)
     under_way--;
     finished++;
     if (--unfinished == LIMIT / 2 || unfinished == 0)
-        pthread_cond_broadcast(&changed);
+        wake_all(&changed);
 }
 
 void backlog_note_rest(void)
@@ -79,12 +84,11 @@ void backlog_note_rest(void)
     if (under_way > 0 || unfinished < LIMIT)
         stuck_since = 0;
     if (under_way == 0)
-        pthread_cond_broadcast(&changed);
+        wake_all(&changed);
 }
 
-void backlog_wait_until_empty(bool briefly)
+void backlog_wait_until_empty(int64_t deadline)
 {
-    int64_t deadline = briefly ? nanoseconds_now() + PATIENCE_NANOSECONDS : FOREVER;
-    while (unfinished > 0 && !process_is_forked() && order_wait(&changed, deadline))
+    while (unfinished > 0 && order_wait_for(&changed, deadline))
         continue;
 }

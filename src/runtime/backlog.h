@@ -17,6 +17,6 @@ void backlog_note_finished(void);
 /* After every operation has advanced as far as it can. */
 void backlog_note_rest(void);
 
-void backlog_wait_until_empty(bool briefly);
+void backlog_wait_until_empty(int64_t deadline);
 
 #endif

@@ -2,13 +2,19 @@
 #include "block.h"
 
 #include "base.h"
+#include "grid.h"
 #include "storage.h"
 #include "tile_data.h"
 #include "types.h"
 
+const struct tile_data *copy_for(enum processor where, const struct tile_data *buffer)
+{
+    return where == CPU ? &buffer->tile->on_host : buffer;
+}
+
 struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum processor where)
 {
-    const struct tile_data *chunk = mosaic->buffers[mosaic->buffer_of[tile]];
+    const struct tile_data *chunk = copy_for(where, mosaic->buffers[mosaic->buffer_of[tile]]);
     struct items items = chunk->items;
     items.image = where == GPU && !chunk->on_device ? chunk->data : NULL;
     return items;
@@ -41,7 +47,8 @@ struct block block_piece(struct block block, int64_t row, int64_t col)
     int64_t down = block.transposed ? col : row, across = block.transposed ? row : col;
     int64_t i = mosaic->row + down, j = mosaic->col + across;
     int64_t index = i / mosaic->tile.rows + j / mosaic->tile.cols * mosaic->tiles_down;
-    const struct tile_data *tile = mosaic->buffers[mosaic->buffer_of[index]];
+    const struct tile_data *tile =
+        copy_for(mosaic->where, mosaic->buffers[mosaic->buffer_of[index]]);
     i %= mosaic->tile.rows;
     j %= mosaic->tile.cols;
     stored.mosaic = NULL;

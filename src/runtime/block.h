@@ -6,14 +6,20 @@
 #include "items.h"
 #include "types.h"
 
+struct tile_data;
+
 /* On a device, a block over several tiles is not in one piece. All of this is as stored. */
 struct mosaic {
     void **buffers;       /* the task's, each a struct tile_data */
     const int *buffer_of; /* each tile, column by column */
     int64_t tiles_down;
     struct shape tile;
-    int64_t row, col; /* of the block within its first tile */
+    int64_t row, col;     /* of the block within its first tile */
+    enum processor where; /* the cores use the host's copies, whichever the buffers are */
 };
+
+/* The copy of a task's tile that a kernel there works on. */
+const struct tile_data *copy_for(enum processor where, const struct tile_data *buffer);
 
 /* Where the processor has the items of a batch's chunk, which is that tile of the mosaic. */
 struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum processor where);

@@ -2,8 +2,9 @@
  * join for as long as none returns. Those that are idle end. */
 #include "callbacks.h"
 
+#include "exit.h"
+#include "fork.h"
 #include "future.h"
-#include "process.h"
 #include "threads.h"
 
 enum { FEW_THREADS = 8 };
@@ -43,7 +44,7 @@ static void find_thread(void)
         lacking_since = 0;
     } else if (!lacking_since) {
         lacking_since = nanoseconds_now();
-        pthread_cond_broadcast(&order_progress); /* so that the waiters begin to retry */
+        wake_all(&order_progress); /* so that the waiters begin to retry */
     }
 }
 
@@ -84,7 +85,7 @@ static bool wait_for_due(void)
 
 static void *serve(void *unused)
 {
-    process_watch_thread();
+    exit_watch_thread();
     pthread_mutex_lock(&order_lock);
     if (join()) {
         while (wait_for_due()) {
@@ -94,7 +95,7 @@ static void *serve(void *unused)
         pool.threads--;
     }
     pthread_mutex_unlock(&order_lock);
-    process_unwatch_thread();
+    exit_unwatch_thread();
     return unused;
 }
 
@@ -126,9 +127,15 @@ void callbacks_retry(bool may_run)
         run_first();
 }
 
-void callbacks_restart_in_child(void)
+bool callbacks_are_idle(void)
 {
-    pool = (struct pool){.expected = pool.expected};
+    return !pool.first_due && pool.idle == pool.threads;
+}
+
+/* Those that were due or expected belong to the parent. */
+IN_FORKED_CHILD(forget_callbacks)
+{
+    pool = (struct pool){0};
     lacking_since = 0;
     became_due = time_to_join = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }

@@ -23,6 +23,7 @@ void callbacks_retry(bool may_run);
 
 /* For the handler in the child of a fork. The threads, and the callbacks that are due, are the
  * parent's. */
-void callbacks_restart_in_child(void);
+/* None is due or running. */
+bool callbacks_are_idle(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* Cuts batches by their bytes, and sparse matrices by their nonzeros. */
 #include "chunks.h"
 
+#include "fork.h"
 #include "gpu.h"
 #include "scratch.h"
 #include "tile_data.h"
@@ -47,9 +48,9 @@ struct placement chunk_place(const struct storage *storage, int64_t chunk)
     struct tile *tile = &storage->grid->tiles[chunk];
     struct items items = contents_of(storage, storage->grid, chunk);
     int64_t bytes = larger(1, items_packed_bytes(&items));
-    if (!tile->handle)
+    if (!tile->storage)
         tile_data_register(
-            tile,
+            tile, storage,
             &(struct tile_data){.rows = bytes,
                                 .cols = 1,
                                 .ld = bytes,
@@ -68,6 +69,7 @@ static struct grid *grid_of_chunks(struct storage *storage, struct cuts cuts)
     if (!grid)
         return NULL;
     grid->storage = storage_hold(storage);
+    grid->generation = fork_generation();
     grid->count = (struct shape){cuts.count, 1};
     grid->chunks = (struct cuts){cuts.count, memcpy(grid->tiles + cuts.count, cuts.at, edges)};
     grid->parts = (struct item *)(grid->chunks.at + cuts.count + 1);

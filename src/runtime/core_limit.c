@@ -2,6 +2,7 @@
 #include "core_limit.h"
 
 #include "engine.h"
+#include "fork.h"
 #include "scheduler.h"
 #include "staging.h"
 
@@ -24,7 +25,8 @@ void core_limit_set(int64_t cores, bool may_lower)
     if (!may_lower && limit_for(cores) < limit)
         return;
     limit = limit_for(cores);
-    scheduler_wake_all();
+    if (!process_is_forked())
+        scheduler_wake_all();
     staging_allow_threads(allowed_staging_threads());
 }
 

@@ -18,10 +18,12 @@ const char *cuda_take_error(void);
 /* The most that tiles and workspace have ever taken together. */
 int64_t cuda_memory_peak(const struct gpu *gpu);
 
-/* Workspace for the work queued on a stream between the two calls. */
-void *cuda_scratch_allocate(const struct gpu *gpu, size_t bytes, void *stream);
+/* Workspace for the work queued on a lane's stream between the two calls. On a full GPU, tiles are
+ * evicted for it if the lane's thread can wait; and `anywhere` lets it be in host memory. */
+void *cuda_scratch_allocate(int lane, void *stream, size_t bytes, bool anywhere);
 void cuda_scratch_free(void *scratch, void *stream);
 
+/* Only while a CUDA device is in use. */
 bool cuda_lock_pages(void *memory, size_t bytes);
 void cuda_unlock_pages(void *memory);
 
@@ -47,6 +49,10 @@ struct cuda_lane {
     struct verdict *verdict; /* zeroed, in host memory that kernels can write */
 };
 
+/* The cublasHandle_t of that lane among all, made on first use by the thread that has the lane.
+ * NULL if it cannot be. */
+void *cuda_blas_handle(int lane, void *stream);
+
 /* What is queued on the lane in between counts as work of the worker's own stream. */
 struct cuda_lane cuda_lane_enter(const struct gpu *gpu, int worker, bool urgent,
                                  void *worker_stream);
@@ -57,12 +63,15 @@ void cuda_lane_leave(const struct cuda_lane *lane, void *worker_stream);
 struct cuda_lane cuda_lane_borrow(const struct gpu *gpu);
 void cuda_lane_give_back(const struct cuda_lane *lane, struct verdict *verdict);
 
-/* A point in a stream of the caller's. Each returns NULL, or why it failed. There is no mark if
- * the stream is idle. The default stream is device 0's. Waiting uses the mark up. */
-struct cuda_mark;
-const char *cuda_mark_stream(void *stream, struct cuda_mark **mark);
-const char *cuda_mark_default_stream(struct cuda_mark **mark);
-const char *cuda_await_mark(struct cuda_mark *mark);
+/* A point in a stream of the caller's. Each returns NULL, or why it failed. The mark has no event
+ * if the stream is idle. The default stream is device 0's. Waiting uses the mark up. */
+struct cuda_mark {
+    void *event;
+    int device;
+};
+const char *cuda_mark_stream(void *stream, struct cuda_mark *mark);
+const char *cuda_mark_default_stream(struct cuda_mark *mark);
+const char *cuda_await_mark(struct cuda_mark mark);
 
 /* Times the work queued in between, as an event. The span is NULL when none is wanted. */
 struct cuda_span *cuda_span_begin(const struct gpu *gpu, void *stream);

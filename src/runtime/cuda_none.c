@@ -58,19 +58,19 @@ void express_close(struct express *express, struct operation *op)
     (void)express, (void)op;
 }
 
-const char *cuda_mark_stream(void *stream, struct cuda_mark **mark)
+const char *cuda_mark_stream(void *stream, struct cuda_mark *mark)
 {
     (void)stream;
-    *mark = NULL;
+    *mark = (struct cuda_mark){0};
     return NO_CUDA;
 }
 
-const char *cuda_mark_default_stream(struct cuda_mark **mark)
+const char *cuda_mark_default_stream(struct cuda_mark *mark)
 {
     return cuda_mark_stream(NULL, mark);
 }
 
-const char *cuda_await_mark(struct cuda_mark *mark)
+const char *cuda_await_mark(struct cuda_mark mark)
 {
     (void)mark;
     return NO_CUDA;

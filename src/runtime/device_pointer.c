@@ -9,9 +9,11 @@
 
 /* From cuda.h, which a build need not have. */
 enum { MEMORY_TYPE = 2, IS_MANAGED = 8, DEVICE_ORDINAL = 9, MEMORY_OF_DEVICE = 2 };
+enum { CONCURRENT_MANAGED_ACCESS = 89 };
 typedef int attributes_of(unsigned count, const int *which, void **values, const void *address);
 
 static attributes_of *_Atomic ask_driver;
+static int (*_Atomic ask_of_device)(int *value, int which, int device);
 static _Atomic unsigned long long loads_without_driver;
 
 struct search {
@@ -37,11 +39,22 @@ static attributes_of *find_driver(void)
     dl_iterate_phdr(look_at, &search);
     void *handle = search.driver ? dlopen(search.driver, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     attributes_of *found = handle ? dlsym(handle, "cuPointerGetAttributes") : NULL;
-    if (found)
+    if (found) {
+        ask_of_device = dlsym(handle, "cuDeviceGetAttribute");
         ask_driver = found;
-    else
+    } else {
         loads_without_driver = search.loads;
+    }
     return found;
+}
+
+/* Without this, a core that touches managed memory while any kernel runs gets SIGBUS. */
+static bool shares_managed_memory(int device)
+{
+    int concurrent = 1;
+    if (ask_of_device)
+        ask_of_device(&concurrent, CONCURRENT_MANAGED_ACCESS, device);
+    return concurrent;
 }
 
 int device_holding(const void *address)
@@ -51,5 +64,6 @@ int device_holding(const void *address)
     int device = ON_HOST;
     bool known = ask && ask(3, (const int[]){MEMORY_TYPE, IS_MANAGED, DEVICE_ORDINAL},
                             (void *[]){&type, &managed, &device}, address) == 0;
-    return known && type == MEMORY_OF_DEVICE && !managed ? device : ON_HOST;
+    return known && (managed ? !shares_managed_memory(device) : type == MEMORY_OF_DEVICE) ? device
+                                                                                          : ON_HOST;
 }

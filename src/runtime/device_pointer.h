@@ -4,8 +4,8 @@
 
 enum { ON_HOST = -1 };
 
-/* The number of the GPU that has this address. Managed and page-locked memory is ON_HOST, since the
- * cores can use it. It neither loads nor starts CUDA. */
+/* The number of the GPU that has this address. Page-locked memory is ON_HOST, and so is managed
+ * memory if the cores may use it while kernels run. It neither loads nor starts CUDA. */
 int device_holding(const void *address);
 
 #endif

@@ -1,25 +1,40 @@
 /* Starting the engine, and whether it has a GPU. */
 #include "engine.h"
 
+#include "environment.h"
+#include "exit.h"
+#include "fork.h"
+#include "forked_workers.h"
+#include "interpose.h"
+#include "openblas_buffers.h"
 #include "operation.h"
-#include "process.h"
-#include "profile_figures.h"
+#include "profile.h"
+#include "reserve.h"
 #include "scheduler.h"
 #include "starpu_setup.h"
 #include "threads.h"
 #include "trace_folder.h"
 #include "tuning.h"
 
+#include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 struct engine engine;
 
-static pthread_cond_t start_ended = PTHREAD_COND_INITIALIZER;
+const char NO_ROOM[] = "the limits on memory or threads leave no room for a worker";
+const char NO_THREAD[] = "no thread could be started";
+
+static struct wakeup start_ended;
 static bool starting;
 static uint64_t attempts_ended;
-static atomic_bool started, exiting;
+static atomic_bool started, has_environment;
 static const char *why_not_started;
+
+IN_FORKED_CHILD(forget_start)
+{
+    started = starting = has_environment = false;
+}
 
 static const char *join_starpu(void)
 {
@@ -41,15 +56,19 @@ static void open_gpus(void)
     engine.staging_threads = (int)larger(1, engine.staging_threads);
 }
 
+static int workers_that_fit(void)
+{
+    int wanted = (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
+    return (int)larger(1, threads_available(wanted, OPENBLAS_THREAD_BYTES));
+}
+
 static const char *start_starpu(void)
 {
     if (!engine.staging_threads)
         open_gpus();
-    int wanted = (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
-    /* OpenBLAS would wait for ever for its buffer, under a limit on the address space. */
-    engine.cpu_workers = threads_available(wanted, OPENBLAS_THREAD_BYTES);
-    if (engine.cpu_workers == 0)
-        return "the limits on memory or threads leave no room for a worker";
+    engine.cpu_workers = workers_that_fit();
+    if (threads_available(1 + gpus.count, 1) <= gpus.count) /* StarPU would abort */
+        return NO_ROOM;
     /* The program goes on meanwhile, and may get there first. */
     const char *why_not = starpu_is_initialized() ? NULL : starpu_setup_and_start(&engine);
     if (why_not)
@@ -57,85 +76,111 @@ static const char *start_starpu(void)
     if (!scheduler_is_in_use())
         return join_starpu();
     gpus_connect();
+    interpose_on_libraries(); /* on those that the drivers have loaded */
     return NULL;
+}
+
+static const char *start_in_full(void)
+{
+    static bool has_topology;
+    interpose_on_libraries();
+    if (attempts_ended == 0)
+        trace_folder_open();
+    has_topology = has_topology || topology_discover(&engine.topology);
+    if (!has_topology)
+        return "hwloc could not read the machine's topology";
+    topology_unbind_thread();
+    return starpu_is_initialized() ? join_starpu() : start_starpu();
+}
+
+static const char *start_in_child(void)
+{
+    gpus_do_without("this process was forked after the engine had started");
+    topology_inherit(&engine.topology);
+    engine.joined = false;
+    engine.staging_threads = 1;
+    engine.cpu_workers = forked_workers_start(workers_that_fit());
+    return engine.cpu_workers ? NULL : NO_ROOM;
 }
 
 /* Memory, a thread or a directory may be lacking only for now, so the next call tries again. */
 static void *start(void *unused)
 {
-    static bool has_topology;
+    const struct claim for_starpu = {.unrolling = 32 * MIB};
     int64_t began = profile_clock();
-    if (attempts_ended == 0)
-        trace_folder_open();
     starpu_get_version(&engine.version_of_starpu[0], &engine.version_of_starpu[1],
                        &engine.version_of_starpu[2]);
-    const char *why_not = "hwloc could not read the machine's topology";
-    has_topology = has_topology || topology_discover(&engine.topology);
-    if (has_topology) {
-        topology_unbind_thread();
-        why_not = starpu_is_initialized() ? join_starpu() : start_starpu();
+    const char *why_not = NO_ROOM;
+    if (has_environment && reserve_claim(for_starpu)) {
+        if (openblas_buffers_ensure(1) > 0)
+            why_not = process_is_forked() ? start_in_child() : start_in_full();
+        reserve_note_unrolled(for_starpu);
+        reserve_relax();
     }
     tuning_load();
     profile_add_cost(STARTUP, began, 0);
-    /* For an exit from another thread than main's. CUDA has registered its own by now. */
-    if (attempts_ended == 0)
-        atexit(engine_leave_gpu);
 
     pthread_mutex_lock(&order_lock);
     why_not_started = why_not;
     started = !why_not;
     starting = false;
     attempts_ended++;
-    pthread_cond_broadcast(&start_ended);
+    wake_all(&start_ended);
     pthread_mutex_unlock(&order_lock);
     return unused;
 }
 
+void engine_prepare(void)
+{
+    if (started)
+        return;
+    settings_read_environment();
+    fork_note_engine();
+    exit_watch();
+    pthread_mutex_lock(&order_lock);
+    if (!starting && !started)
+        has_environment = environment_copy() || has_environment;
+    pthread_mutex_unlock(&order_lock);
+}
+
 const char *engine_start(void)
 {
-    if (process_is_forked())
-        return "this process was forked after the engine had started";
+    engine_prepare();
+    return engine_start_as_prepared();
+}
+
+const char *engine_start_as_prepared(void)
+{
     if (started)
         return NULL;
-    settings_read_environment();
-    process_watch();
+
     /* On a thread of Yoke's, since StarPU's workers inherit its signal mask and affinity. */
     pthread_mutex_lock(&order_lock);
     uint64_t before = attempts_ended;
     if (!starting && !started)
         starting = thread_start("yoke-start", start, NULL);
     while (starting && attempts_ended == before)
-        order_wait(&start_ended, FOREVER);
-    const char *why_not = started                    ? NULL
-                          : attempts_ended == before ? "no thread could be started"
-                                                     : why_not_started;
+        order_wait_for(&start_ended, FOREVER);
+    const char *why_not = started ? NULL : attempts_ended == before ? NO_THREAD : why_not_started;
     pthread_mutex_unlock(&order_lock);
     return why_not;
 }
 
+bool engine_await_start(int64_t deadline)
+{
+    while (starting && order_wait_for(&start_ended, deadline))
+        continue;
+    return !starting;
+}
+
 bool engine_has_started(void)
 {
-    return started && !process_is_forked();
+    return started;
 }
 
 const char *engine_why_no_gpu(void)
 {
-    if (exiting)
+    if (engine_is_exiting())
         return "the process is exiting";
     return gpus_why_none() ? gpus_why_none() : gpus_fault();
-}
-
-void engine_leave_gpu(void)
-{
-    if (atomic_exchange(&exiting, true))
-        return;
-    operations_stop(false);
-    if (!process_is_forked())
-        gpus_flush_events();
-    profile_print_at_exit();
-}
-
-bool engine_is_exiting(void)
-{
-    return exiting;
 }

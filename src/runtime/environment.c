@@ -1,77 +1,58 @@
-/* Overrides variables for a moment. setenv can free the array under another thread's getenv. So
- * this points `environ` at a changed copy instead, which is never freed, and then points it
- * back. */
+/* Keeps a copy of the environment. */
 #include "environment.h"
 
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
-enum { MAX_VARIABLES = 32, ENTRY_BYTES = 256 };
+/* Earlier ones stay, since a library may keep what it was given. */
+static struct snapshot {
+    struct snapshot *earlier;
+    size_t bytes;
+    char entries[]; /* one after another, each with its zero */
+} * _Atomic latest;
 
-static struct environment {
-    const struct variable *variables;
-    int count;
-    const char *old_values[MAX_VARIABLES];
-    char entries[MAX_VARIABLES][ENTRY_BYTES];
-    char **original, **copy, **copy_as_made;
-    size_t copy_bytes;
-} the_environment;
+static const struct variable *_Atomic overrides;
 
-static bool is_overridden(const char *entry, const struct variable *variables, int count)
+bool environment_copy(void)
 {
-    size_t length = strcspn(entry, "=");
-    for (int i = 0; i < count; i++)
-        if (strncmp(entry, variables[i].name, length) == 0 && variables[i].name[length] == '\0')
-            return true;
-    return false;
-}
-
-struct environment *environment_override(const struct variable *variables, int count)
-{
-    struct environment *saved = &the_environment;
-    char **original = environ;
-    size_t length = 0, used = 0;
-    while (original && original[length])
-        length++;
-    size_t capacity = length + count + 1;
-    char **copy = count <= MAX_VARIABLES ? calloc(2 * capacity, sizeof *copy) : NULL;
+    char **entries = getauxval(AT_SECURE) ? NULL : environ;
+    size_t bytes = 0;
+    for (char **entry = entries; entry && *entry; entry++)
+        bytes += strlen(*entry) + 1;
+    struct snapshot *copy = malloc(sizeof *copy + bytes);
     if (!copy)
-        return NULL;
-    *saved = (struct environment){.variables = variables,
-                                  .count = count,
-                                  .original = original,
-                                  .copy = copy,
-                                  .copy_as_made = copy + capacity,
-                                  .copy_bytes = capacity * sizeof *copy};
-    for (size_t i = 0; i < length && original[i]; i++)
-        if (!is_overridden(original[i], variables, count))
-            copy[used++] = original[i];
-    for (int i = 0; i < count; i++) {
-        saved->old_values[i] = getenv(variables[i].name);
-        if (!variables[i].value)
-            continue;
-        snprintf(saved->entries[i], ENTRY_BYTES, "%s=%s", variables[i].name, variables[i].value);
-        copy[used++] = saved->entries[i];
-    }
-    memcpy(saved->copy_as_made, copy, saved->copy_bytes);
-    __atomic_store_n(&environ, copy, __ATOMIC_RELEASE);
-    return saved;
+        return false;
+    *copy = (struct snapshot){.earlier = latest};
+    for (char **entry = entries; entry && *entry && copy->bytes + strlen(*entry) < bytes; entry++)
+        copy->bytes = stpcpy(copy->entries + copy->bytes, *entry) + 1 - copy->entries;
+    const struct snapshot *earlier = copy->earlier;
+    if (earlier && earlier->bytes == copy->bytes &&
+        memcmp(earlier->entries, copy->entries, copy->bytes) == 0)
+        free(copy);
+    else
+        latest = copy;
+    return true;
 }
 
-void environment_restore(struct environment *saved)
+const char *environment_get(const char *name)
 {
-    char **expected = saved->copy;
-    if (memcmp(saved->copy, saved->copy_as_made, saved->copy_bytes) == 0 &&
-        __atomic_compare_exchange_n(&environ, &expected, saved->original, false, __ATOMIC_SEQ_CST,
-                                    __ATOMIC_SEQ_CST))
-        return;
-    /* The program changed its environment meanwhile, and keeps its changes. */
-    for (int i = 0; i < saved->count; i++)
-        if (saved->old_values[i])
-            setenv(saved->variables[i].name, saved->old_values[i], 1);
-        else
-            unsetenv(saved->variables[i].name);
+    for (const struct variable *each = overrides; each && each->name; each++)
+        if (strcmp(each->name, name) == 0)
+            return each->value;
+    const struct snapshot *copy = latest;
+    if (!copy)
+        return secure_getenv(name);
+    size_t length = strlen(name);
+    for (const char *entry = copy->entries; entry < copy->entries + copy->bytes;
+         entry += strlen(entry) + 1)
+        if (strncmp(entry, name, length) == 0 && entry[length] == '=')
+            return entry + length + 1;
+    return NULL;
+}
+
+void environment_override(const struct variable *variables)
+{
+    overrides = variables;
 }

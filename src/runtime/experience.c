@@ -3,6 +3,8 @@
  * counts. */
 #include "experience.h"
 
+#include "fork.h"
+
 #include <math.h>
 #include <pthread.h>
 
@@ -12,6 +14,7 @@ enum { RECORDS = 256, RUNS_TO_TRUST = 2, CHOICES_BETWEEN_RETRIES = 100 };
 static const double OPTIMISM = 0.7;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+FREED_BY_FORK(lock);
 static struct record {
     uint64_t kind;
     int choices;

@@ -16,6 +16,37 @@ struct failure *failure_out_of_memory(void)
     return failure_hold(&shared);
 }
 
+struct failure *failure_in_mid_call(void)
+{
+    static struct failure shared = {
+        .references = 1,
+        .status = YOKE_SYSTEM_ERROR,
+        .function = "yoke",
+        .reason =
+            "memory ran out after the call's first write, and what it had set aside was taken too"};
+    return failure_hold(&shared);
+}
+
+struct failure *failure_by_fork(void)
+{
+    static struct failure shared = {
+        .references = 1,
+        .status = YOKE_SYSTEM_ERROR,
+        .function = "yoke",
+        .reason = "the result was unfinished, or on a GPU, when this process was forked, "
+                  "and only the parent has it"};
+    return failure_hold(&shared);
+}
+
+struct failure *failure_by_exit(void)
+{
+    static struct failure shared = {.references = 1,
+                                    .status = YOKE_CANCELLED,
+                                    .function = "yoke",
+                                    .reason = "the process is exiting"};
+    return failure_hold(&shared);
+}
+
 struct failure *failure_new_from_list(yoke_status status, int64_t info, const char *function,
                                       const char *format, va_list values)
 {

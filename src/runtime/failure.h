@@ -28,6 +28,11 @@ struct failure *failure_new_from_list(yoke_status status, int64_t info, const ch
 struct failure *failure_cancelled(const char *function);
 struct failure *failure_out_of_memory(void);
 
+/* These allocate nothing either. */
+struct failure *failure_in_mid_call(void); /* for want of memory */
+struct failure *failure_by_fork(void);
+struct failure *failure_by_exit(void);
+
 /* Both take NULL. */
 struct failure *failure_hold(struct failure *failure);
 void failure_drop(struct failure *failure);

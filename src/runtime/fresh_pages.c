@@ -3,9 +3,11 @@
 #include "fresh_pages.h"
 
 #include "core_limit.h"
+#include "dirty.h"
 #include "operation.h"
 #include "storage.h"
 #include "threads.h"
+#include "types.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,6 +19,8 @@ enum { MAX_HELPERS = 4 }; /* more take the cores from the first uploads, and gai
 struct output {
     struct operation *op;
     struct region region;
+    struct dirty part; /* that the operation writes, counted from the region's start */
+    int64_t element_bytes;
     _Atomic int64_t next_run;
     atomic_int users;
 };
@@ -50,14 +54,17 @@ static void *touch(void *shared)
     const struct region *region = &output->region;
     const int64_t page = getpagesize(), step = divide_up(STRETCH, region->run_bytes);
     for (int64_t first; (first = atomic_fetch_add(&output->next_run, step)) < region->runs;)
-        for (int64_t run = first; run < smaller(first + step, region->runs); run++)
-            for (int64_t at = 0; at < region->run_bytes && !output->op->failed; at += page)
+        for (int64_t run = first; run < smaller(first + step, region->runs); run++) {
+            struct span rows = dirty_rows_in(&output->part, run);
+            for (int64_t at = rows.first * output->element_bytes;
+                 at < rows.end * output->element_bytes && !output->op->failed; at += page)
                 atomic_fetch_or((volatile atomic_char *)region_run(region, run) + at, 0);
+        }
     leave(output);
     return NULL;
 }
 
-static void fault_in(struct operation *op, struct view view)
+static void fault_in(struct operation *op, struct view view, yoke_uplo part)
 {
     const struct storage *storage = view.storage;
     struct region region = region_under(view);
@@ -67,7 +74,9 @@ static void fault_in(struct operation *op, struct view view)
     struct output *output = malloc(sizeof *output);
     if (!output)
         return;
-    *output = (struct output){op, region, .users = 1};
+    view.stored_row = view.stored_col = 0;
+    *output = (struct output){op, region, dirty_part(view, (struct parameters){.part = part}),
+                              element_bytes(storage->type), .users = 1};
     operation_task_added(op, false);
     for (int64_t i = smaller(divide_up(allowed_staging_threads(), 4), MAX_HELPERS); i > 0; i--) {
         output->users++;
@@ -77,9 +86,15 @@ static void fault_in(struct operation *op, struct view view)
     leave(output);
 } // NOLINT(clang-analyzer-unix.Malloc): the last to leave frees it
 
+/* A routine's triangle is that of its output c, and the lower one unless it says otherwise. */
 void fresh_pages_fault_in(struct operation *op)
 {
-    for (int i = 0; i < op->request.operand_count; i++)
-        if (!op->request.operands[i].reads)
-            fault_in(op, op->request.operands[i].view);
+    const struct request *request = &op->request;
+    const yoke_uplo part = request->arguments.with.part;
+    for (const struct operand *each = request->operands;
+         each < request->operands + request->operand_count; each++)
+        if (!each->reads && !each->partly)
+            fault_in(op, each->view, YOKE_ALL);
+        else if (!each->reads && !request->own)
+            fault_in(op, request->arguments.c, part ? part : YOKE_LOWER);
 }

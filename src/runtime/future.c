@@ -3,6 +3,7 @@
 
 #include "binding.h"
 #include "callbacks.h"
+#include "fork.h"
 #include "own_work.h"
 
 #include <errno.h>
@@ -10,33 +11,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-pthread_mutex_t order_lock = PTHREAD_MUTEX_INITIALIZER;
-pthread_cond_t order_progress = PTHREAD_COND_INITIALIZER;
-
-bool order_wait(pthread_cond_t *condition, int64_t deadline)
-{
-    struct timespec until = {.tv_sec = deadline / 1000000000, .tv_nsec = deadline % 1000000000};
-    int cancellable;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
-    int error = pthread_cond_clockwait(condition, &order_lock, CLOCK_MONOTONIC, &until);
-    pthread_setcancelstate(cancellable, NULL);
-    return error != ETIMEDOUT;
-}
-
-bool order_wait_as_caller(pthread_cond_t *condition, int64_t deadline)
-{
-    binding_note_caller(1);
-    bool in_time = order_wait(condition, deadline);
-    binding_note_caller(-1);
-    return in_time;
-}
-
 yoke_future *future_new(void (*cancel)(void *source), void *source)
 {
     yoke_future *future = malloc(sizeof *future);
     if (future)
-        *future = (yoke_future){
-            .references = 2, .cancel = cancel, .source = source, .made_at = nanoseconds_now()};
+        *future = (yoke_future){.references = 2,
+                                .cancel = cancel,
+                                .source = source,
+                                .generation = fork_generation(),
+                                .made_at = nanoseconds_now()};
     return future;
 }
 
@@ -90,15 +73,49 @@ static void notify_listeners(struct listener *first, struct listener *last)
     notifying = false;
 }
 
-void future_complete(yoke_future *future, struct outcome outcome)
+static void make_ready(yoke_future *future, struct outcome outcome)
 {
     future->outcome = outcome;
     future->ready_at = nanoseconds_now();
     future->ready = true;
     if (future->waiters)
-        pthread_cond_broadcast(&order_progress);
+        wake_all(&order_progress);
     if (future->listeners)
         notify_listeners(future->listeners, future->last_listener);
+}
+
+static bool is_inherited(const yoke_future *future)
+{
+    return future && !future->ready && future->generation != fork_generation();
+}
+
+/* Those who listened belong to the parent. Only a promise can still be kept. */
+static void adopt_if_inherited(yoke_future *future)
+{
+    if (!is_inherited(future))
+        return;
+    future->generation = fork_generation();
+    future->listeners = NULL;
+    future->announced = false;
+    if (!future->is_promise)
+        future_cut_short(future, failure_by_fork());
+}
+
+void future_cut_short(yoke_future *future, struct failure *failure)
+{
+    if (future->ready)
+        failure_drop(failure);
+    else
+        make_ready(future, outcome_of(failure));
+}
+
+void future_complete(yoke_future *future, struct outcome outcome)
+{
+    adopt_if_inherited(future);
+    if (future->ready)
+        outcome_drop(outcome);
+    else
+        make_ready(future, outcome);
     yoke_release(future);
 }
 
@@ -109,11 +126,12 @@ void future_announce(yoke_future *future)
     bool is_awaited = future->waiters;
     pthread_mutex_unlock(&order_lock);
     if (is_awaited)
-        pthread_cond_broadcast(&order_progress);
+        wake_all(&order_progress);
 }
 
 void future_listen(yoke_future *future, struct listener *listener)
 {
+    adopt_if_inherited(future);
     if (future->ready) {
         notify_listeners(listener, listener);
         return;
@@ -139,6 +157,7 @@ static int64_t add_waiters(yoke_future *const *futures, int64_t count, int chang
     int64_t present = 0;
     for (int64_t i = 0; i < count; i++)
         if (futures[i]) {
+            adopt_if_inherited(futures[i]);
             futures[i]->waiters += change;
             present++;
         }
@@ -162,7 +181,7 @@ static int64_t sleep_until(enum readiness wanted, yoke_future *const *futures, i
                            int64_t deadline)
 {
     int64_t found = first_that_is(wanted, futures, count);
-    if (found >= 0)
+    if (found >= 0 || order_is_stuck)
         return found;
     pthread_mutex_lock(&order_lock);
     bool waiting = add_waiters(futures, count, 1) > 0;
@@ -190,7 +209,7 @@ int64_t yoke_wait_any(yoke_future *const *futures, int64_t count)
     if (!futures)
         return -1;
     int64_t found = wait_until(futures, count, yoke_in_task() ? 0 : FOREVER);
-    for (int64_t i = 0; found < 0 && i < count; i++)
+    for (int64_t i = 0; found < 0 && yoke_in_task() && i < count; i++)
         if (futures[i]) {
             own_work_refuse_wait(__func__);
             break;
@@ -205,7 +224,7 @@ static yoke_status status_by(yoke_future *future, int64_t deadline)
     if (deadline > 0 && !future->ready && yoke_in_task())
         return own_work_refuse_wait("yoke_wait");
     if (wait_until(&future, 1, deadline) < 0)
-        return YOKE_PENDING;
+        return order_is_stuck ? YOKE_CANCELLED : YOKE_PENDING;
     return future->outcome.failure ? future->outcome.failure->status : YOKE_OK;
 }
 
@@ -224,12 +243,16 @@ yoke_status yoke_wait_for(yoke_future *future, double seconds)
 
 bool yoke_test(yoke_future *future)
 {
-    return !future || future->ready || (callbacks_lack_thread() && wait_until(&future, 1, 0) == 0);
+    return !future || future->ready ||
+           ((callbacks_lack_thread() || is_inherited(future)) && wait_until(&future, 1, 0) == 0);
 }
 
 void yoke_cancel(yoke_future *future)
 {
+    if (order_is_stuck)
+        return;
     pthread_mutex_lock(&order_lock);
+    adopt_if_inherited(future);
     if (future && !future->ready)
         future->cancel(future->source);
     pthread_mutex_unlock(&order_lock);
@@ -284,6 +307,8 @@ const char *yoke_message(yoke_future *future)
         return "yoke_message: it would wait, but a task must not";
     if (!future->outcome.failure)
         return "";
+    if (order_is_stuck)
+        return future->outcome.failure->reason;
     pthread_mutex_lock(&order_lock);
     if (!future->message)
         future->message = compose_message(&future->outcome);

@@ -1,25 +1,12 @@
-/* Futures, and the lock that guards them together with the order of operations. */
+/* Futures. */
 #ifndef YOKE_FUTURE_H
 #define YOKE_FUTURE_H
 
 #include "failure.h"
 #include "item_marks.h"
+#include "order.h"
 
 #include <pthread.h>
-
-/* Never held across a call into StarPU or CUDA, or into the user's code. */
-extern pthread_mutex_t order_lock;
-
-/* Broadcast, under order_lock, when a future or a matrix that someone waits for gets ready. */
-extern pthread_cond_t order_progress;
-
-/* Waits on a condition under order_lock, until a time from nanoseconds_now or FOREVER. False if the
- * time ran out. pthread_cancel is held off, since it would leave the lock taken. */
-bool order_wait(pthread_cond_t *condition, int64_t deadline);
-
-/* The same for a thread of the program's, whose core is then free for a worker. */
-bool order_wait_as_caller(pthread_cond_t *condition, int64_t deadline);
-#define FOREVER INT64_MAX
 
 struct outcome {
     const char *function;    /* the call that the message is about */
@@ -40,6 +27,8 @@ struct yoke_future {
     atomic_long references;
     atomic_bool ready, announced;
     int waiters;
+    unsigned generation; /* see fork.h */
+    bool is_promise;
     struct outcome outcome;
     char *message; /* made when first asked for */
     struct listener *listeners, *last_listener;
@@ -64,10 +53,13 @@ yoke_future *future_of_default_stream(void);
  */
 void future_announce(yoke_future *future);
 
-/* The caller holds order_lock for these two. */
+/* The caller holds order_lock for these three. */
 
 /* Takes over the outcome's failure, and drops the completer's reference. */
 void future_complete(yoke_future *future, struct outcome outcome);
+
+/* Fails it without its completer, whose outcome is then dropped. */
+void future_cut_short(yoke_future *future, struct failure *failure);
 
 /* Notifies at once if the future is ready. */
 void future_listen(yoke_future *future, struct listener *listener);

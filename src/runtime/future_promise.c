@@ -19,8 +19,10 @@ static void cancel_promise(void *source)
 yoke_promise *yoke_promise_new(void)
 {
     yoke_promise *promise = malloc(sizeof *promise);
-    if (promise && (promise->future = future_new(cancel_promise, promise)))
+    if (promise && (promise->future = future_new(cancel_promise, promise))) {
+        promise->future->is_promise = true;
         return promise;
+    }
     free(promise);
     return &without_memory;
 }
@@ -37,6 +39,8 @@ yoke_future *yoke_promise_future(yoke_promise *promise)
 /* With a reason it fails. False if it was ready already. */
 static bool settle(yoke_promise *promise, const char *reason)
 {
+    if (order_is_stuck)
+        return false;
     pthread_mutex_lock(&order_lock);
     bool open = promise->future && !promise->future->ready;
     if (open)

@@ -10,7 +10,7 @@ static const char FUNCTION[] = "yoke_stream_future";
 
 struct watch {
     yoke_future *future; /* held */
-    struct cuda_mark *mark;
+    struct cuda_mark mark;
 };
 
 static struct outcome outcome_after(const char *error)
@@ -39,13 +39,13 @@ static void *watch_stream(void *argument)
 }
 
 /* Without memory or a thread, the caller does the waiting. */
-static yoke_future *future_of_mark(const char *error, struct cuda_mark *mark)
+static yoke_future *future_of_mark(const char *error, struct cuda_mark mark)
 {
-    struct watch *watch = mark ? malloc(sizeof *watch) : NULL;
+    struct watch *watch = mark.event ? malloc(sizeof *watch) : NULL;
     yoke_future *future = watch ? future_new(cancel_watch, watch) : NULL;
     if (!future) {
         free(watch);
-        return future_failed(outcome_after(mark ? cuda_await_mark(mark) : error));
+        return future_failed(outcome_after(mark.event ? cuda_await_mark(mark) : error));
     }
     *watch = (struct watch){future_hold(future), mark};
     if (!thread_start("yoke-stream", watch_stream, watch))
@@ -55,16 +55,16 @@ static yoke_future *future_of_mark(const char *error, struct cuda_mark *mark)
 
 yoke_future *yoke_stream_future(void *stream)
 {
-    struct cuda_mark *mark;
+    struct cuda_mark mark;
     const char *error = cuda_mark_stream(stream, &mark);
     return future_of_mark(error, mark);
 }
 
 yoke_future *future_of_default_stream(void)
 {
-    struct cuda_mark *mark;
+    struct cuda_mark mark;
     const char *error = cuda_mark_default_stream(&mark);
-    return mark || error ? future_of_mark(error, mark) : NULL;
+    return mark.event || error ? future_of_mark(error, mark) : NULL;
 }
 
 /* A stream that is blocked from outside CUDA can block Yoke's too, and then neither would ever go

@@ -3,7 +3,7 @@
 #include "fxt_trace.h"
 
 #include "base.h"
-#include "process.h"
+#include "fork.h"
 #include "trace_file.h"
 
 #include <starpu.h>
@@ -64,14 +64,14 @@ void fxt_trace_begin(void)
     on = true;
 }
 
-void fxt_trace_end(void)
+void fxt_trace_end(bool tasks_have_ended)
 {
     if (!fxt_trace_is_on() || access(file, W_OK) != 0)
         return;
     on = false;
     /* A future is ready a moment before StarPU has recorded the end of its last task. Nothing tells
      * when an event that has been begun is complete. */
-    if (!yoke_in_task()) /* which has called exit, and never ends */
+    if (tasks_have_ended)
         starpu_task_wait_for_all();
     starpu_fxt_stop_profiling();
     nap(10000);
@@ -87,7 +87,8 @@ void fxt_trace_begin(void)
 {
 }
 
-void fxt_trace_end(void)
+void fxt_trace_end(bool tasks_have_ended)
 {
+    (void)tasks_have_ended;
 }
 #endif

@@ -16,7 +16,7 @@ bool fxt_trace_is_on(void);
 /* An instant on the program's lane, named by the label and the words after it. */
 void fxt_trace_mark(const struct label *label, const char *words);
 
-/* At exit, with no task left. StarPU would do it in starpu_shutdown, which Yoke never calls. */
-void fxt_trace_end(void);
+/* At exit. StarPU would do it in starpu_shutdown, which Yoke never calls. */
+void fxt_trace_end(bool tasks_have_ended);
 
 #endif

@@ -45,6 +45,8 @@ struct gpu_driver {
     /* Tries it out before StarPU does, which would exit on an error. NULL, or why it failed. */
     const char *(*open)(struct gpu *gpu, int staging_threads, bool among_several);
 
+    /* Readies a new thread of StarPU's for it. NULL if none needs that. */
+    void (*adopt_thread)(const struct gpu *gpu);
     /* Once StarPU has started. The same, and NULL if there is nothing to do. */
     const char *(*connect)(struct gpu *gpu);
 
@@ -61,6 +63,8 @@ struct gpu_driver {
     /* Gives back freed memory, down to that many bytes. */
     void (*trim)(const struct gpu *gpu, int64_t bytes);
 
+    /* Waits for a stream or queue, and forgets the errors of what could not be queued on it. */
+    void (*drain)(void *stream);
     /* Passes on every event that it has yet to. */
     void (*flush_events)(void);
 };

@@ -1,6 +1,7 @@
 /* Reads a list of devices, such as "0, 1" or "cuda opencl:2". */
 #include "gpu_choice.h"
 
+#include "fork.h"
 #include "gpus.h"
 
 #include <ctype.h>
@@ -17,6 +18,7 @@ struct choice {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+FREED_BY_FORK(lock);
 static struct choice chosen;
 static bool closed;
 

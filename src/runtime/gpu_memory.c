@@ -8,6 +8,7 @@
 
 static struct account {
     _Atomic int64_t bytes, limit, room, asked_at;
+    _Atomic int64_t first_refusal, latest_refusal; /* the first is 0 after a success */
     atomic_bool trim_due;
 } accounts[MAX_GPUS];
 
@@ -58,6 +59,27 @@ static void trim_to(const struct gpu *gpu, int64_t bytes)
         driver_of(gpu)->trim(gpu, bytes);
 }
 
+/* StarPU asks far more often, so a longer silence means that it had stopped. */
+enum { PATIENCE_NANOSECONDS = 200000000, LONGEST_SILENCE = 10 * PATIENCE_NANOSECONDS };
+
+void *gpu_memory_allocate(const struct gpu *gpu, int64_t bytes)
+{
+    struct account *account = &accounts[gpu->index];
+    void *memory = driver_of(gpu)->allocate(gpu, bytes);
+    int64_t now = memory ? 0 : nanoseconds_now();
+    if (memory || !account->first_refusal || now - account->latest_refusal > LONGEST_SILENCE)
+        account->first_refusal = now;
+    account->latest_refusal = now;
+    return memory;
+}
+
+bool gpu_memory_is_hopeless(const struct gpu *gpu)
+{
+    const struct account *account = &accounts[gpu->index];
+    int64_t first = account->first_refusal;
+    return first && account->latest_refusal - first > PATIENCE_NANOSECONDS;
+}
+
 void *gpu_tile_allocate(const struct gpu *gpu, int64_t bytes)
 {
     struct account *account = &accounts[gpu->index];
@@ -65,7 +87,7 @@ void *gpu_tile_allocate(const struct gpu *gpu, int64_t bytes)
         trim_to(gpu, account->limit);
     void *tile = NULL;
     if (atomic_fetch_add(&account->bytes, bytes) + bytes <= atomic_load(&account->limit))
-        tile = driver_of(gpu)->allocate(gpu, bytes);
+        tile = gpu_memory_allocate(gpu, bytes);
     if (!tile)
         account->bytes -= bytes;
     return tile;

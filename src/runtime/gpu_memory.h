@@ -15,8 +15,15 @@ int64_t gpu_memory_room_again(const struct gpu *gpu, int64_t cap, int64_t bytes)
 
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower);
 
+/* For tiles that no limit counts. The driver frees it. */
+void *gpu_memory_allocate(const struct gpu *gpu, int64_t bytes);
+
 /* NULL past the limit, which makes StarPU evict. */
 void *gpu_tile_allocate(const struct gpu *gpu, int64_t bytes);
+
+/* Whether the driver has refused every tile for so long that StarPU has nothing left to evict. */
+bool gpu_memory_is_hopeless(const struct gpu *gpu);
+
 void gpu_tile_free(const struct gpu *gpu, void *tile, int64_t bytes);
 
 int64_t gpu_tile_bytes(const struct gpu *gpu);

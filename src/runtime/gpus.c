@@ -1,6 +1,8 @@
 /* Finds the GPUs, and opens those that are wanted. */
 #include "gpus.h"
 
+#include "exit.h"
+#include "fork.h"
 #include "gpu_choice.h"
 #include "gpu_presence.h"
 
@@ -35,15 +37,11 @@ const struct gpu_driver *driver_of(const struct gpu *gpu)
     return drivers[gpu->back_end];
 }
 
-/* Looking loads every vendor's driver. A StarPU that does so anyway must find the count right. */
+/* Looking loads every vendor's driver. */
 static bool is_worth_a_look(enum back_end_id back_end)
 {
-#ifdef STARPU_SKIPS_UNUSED_OPENCL
     return back_end != OPENCL_BACK_END ||
            (gpu_choice_is_auto() ? other_vendors_gpu_is_present() : gpu_choice_names(back_end));
-#else
-    return back_end != CPU_BACK_END;
-#endif
 }
 
 static void find(enum back_end_id back_end)
@@ -182,6 +180,13 @@ void gpus_connect(void)
     explain_back_ends();
 }
 
+void gpus_adopt_thread(void)
+{
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        if (driver_of(gpu)->adopt_thread)
+            driver_of(gpu)->adopt_thread(gpu);
+}
+
 void gpus_do_without(const char *why)
 {
     gpu_choice_close();
@@ -246,7 +251,7 @@ void gpus_note_fault(const char *error)
 
 void gpus_flush_events(void)
 {
-    for (int i = 0; i < BACK_ENDS; i++)
+    for (int i = 0; i < BACK_ENDS && !process_is_forked() && !exit_has_left_work(); i++)
         if (drivers[i])
             drivers[i]->flush_events();
 }

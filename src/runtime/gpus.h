@@ -40,6 +40,10 @@ const struct gpu_driver *driver_of(const struct gpu *gpu);
 /* ---- For the engine's start, in this order ---- */
 
 void gpus_open(int hardware_threads, struct neighbours neighbours);
+
+/* On each thread that StarPU starts, before anything else. */
+void gpus_adopt_thread(void);
+
 void gpus_connect(void);
 
 /* Instead of gpus_connect, or of both. */

@@ -2,13 +2,16 @@
 #include "grid.h"
 
 #include "dealt_tiles.h"
+#include "fork.h"
 #include "gpu.h"
+#include "reserve.h"
 #include "residents.h"
 #include "scheduler.h"
 #include "storage.h"
 #include "tile_data.h"
 #include "types.h"
 
+#include <starpu.h>
 #include <stdlib.h>
 
 int64_t grid_tile_count(const struct storage *storage, struct shape tile)
@@ -19,10 +22,11 @@ int64_t grid_tile_count(const struct storage *storage, struct shape tile)
 struct grid *grid_new(struct storage *storage, struct shape tile)
 {
     struct grid *grid =
-        calloc(1, sizeof *grid + grid_tile_count(storage, tile) * sizeof(struct tile));
+        reserve_calloc(1, sizeof *grid + grid_tile_count(storage, tile) * sizeof(struct tile));
     if (!grid)
         return NULL;
     grid->storage = storage_hold(storage);
+    grid->generation = fork_generation();
     grid->tile = tile;
     grid->count =
         (struct shape){divide_up(storage->rows, tile.rows), divide_up(storage->cols, tile.cols)};
@@ -42,6 +46,18 @@ void grid_free(struct grid *grid)
         scheduler_spare_gpu();
     storage_drop(grid->storage);
     free(grid);
+}
+
+/* StarPU's record is read without its locks. */
+bool grid_is_on_host(const struct grid *grid)
+{
+    for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++) {
+        const struct tile *tile = &grid->tiles[i];
+        if (!is_clean(&tile->dirty) && tile->handle &&
+            !starpu_data_is_on_node(tile->handle, STARPU_MAIN_RAM))
+            return false;
+    }
+    return true;
 }
 
 static int64_t tiles_spanned(int64_t start, int64_t length, int64_t tile)
@@ -105,12 +121,12 @@ struct placement grid_place(struct view view, int64_t down, int64_t across)
                              .element_bytes = element_bytes(storage->type),
                              .wants_packing = grid->wants_packing};
     struct tile *tile = &grid->tiles[i + j * grid->count.rows];
-    if (!tile->handle) {
+    if (!tile->storage) {
         home.data = storage->data + (top + left * storage->ld) * home.element_bytes;
         home.ld = home.cols == 1 ? home.rows : storage->ld;
         home.on_device = address_on_device(storage, home.data);
         home.may_be_cached = may_be_cached(storage);
-        tile_data_register(tile, &home, i, j);
+        tile_data_register(tile, storage, &home, i, j);
     }
     bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&
                        view.stored_col <= left && view.stored_col + view.cols >= left + home.cols;

@@ -2,7 +2,10 @@
 #ifndef YOKE_GRID_H
 #define YOKE_GRID_H
 
+#include "dirty.h"
 #include "plan.h"
+#include "tile_data.h"
+#include "turns.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
@@ -11,8 +14,13 @@
 enum { MAX_TILES = 1 << 20 };
 
 struct tile {
-    struct _starpu_data_state *handle; /* registered on first use */
-    struct fetch *uploads;             /* that are on their way; see transfers.c */
+    const struct storage *storage;     /* this and the next two are set on first use */
+    struct _starpu_data_state *handle; /* NULL in the child of a fork */
+    struct tile_data on_host;
+    struct dirty dirty; /* it only grows, and only under a task that writes the tile */
+    bool is_saved;      /* see task_fallback.c */
+    struct turn_count issued, passed; /* see forked_workers.c */
+    struct fetch *uploads;            /* that are on their way; see transfers.c */
     bool at_home_on_gpu;
     uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
     uint8_t owner;       /* the GPU that writes it for this operation: */
@@ -28,6 +36,7 @@ struct tile {
 struct grid {
     struct storage *storage; /* held, since the tiles point into it */
     struct shape tile, count;
+    unsigned generation; /* see fork.h */
     bool is_dealt;       /* a stand-in, with just the edges of its storage's distribution */
     struct cuts chunks;  /* of a batch or a sparse matrix; see chunks.h */
     struct item *parts;  /* of a sparse matrix's arrays, for each chunk */
@@ -51,6 +60,9 @@ struct grid *grid_new(struct storage *storage, struct shape tile);
 
 /* No task uses it any more. It does not touch the caller's memory, which may be gone. */
 void grid_free(struct grid *grid);
+
+/* Of one that was at rest when this process was forked. */
+bool grid_is_on_host(const struct grid *grid);
 
 /* The shape of a whole tile, as seen through the view's flags. */
 struct shape grid_tile_seen(struct view view);

@@ -2,6 +2,8 @@
  * ends early outlives its operation. */
 #include "hold.h"
 
+#include "fork.h"
+
 #include <stdlib.h>
 #include <sys/queue.h>
 
@@ -12,6 +14,11 @@ struct hold {
 };
 
 static LIST_HEAD(, hold) holds;
+
+IN_FORKED_CHILD(forget_holds)
+{
+    LIST_INIT(&holds);
+}
 
 static void future_got_ready(struct listener *listener)
 {

@@ -1,9 +1,10 @@
 /* Makes a request an operation: numbers it, refuses it if need be, and notes what it accesses. */
 #include "backlog.h"
 #include "binding.h"
+#include "engine.h"
+#include "fork.h"
 #include "hold.h"
 #include "marks.h"
-#include "process.h"
 #include "profile.h"
 #include "stages.h"
 #include "wraps.h"
@@ -15,10 +16,6 @@ static uint64_t last_order; /* under order_lock */
 /* What can only be checked under the lock. */
 static struct failure *late_refusal(const struct request *request)
 {
-    if (process_is_forked() && request->unroll)
-        return failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
-                           "this process was forked after the engine had started, and has none of "
-                           "its threads; fork before the first operation, or exec");
     if (stages_are_closed())
         return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
     for (int i = 0; i < request->operand_count; i++) {
@@ -30,6 +27,8 @@ static struct failure *late_refusal(const struct request *request)
         if (storage->freed && request->unroll)
             return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
                                "%s lies in memory that yoke_free has freed", operand->name);
+        if (storage->is_abandoned)
+            return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
         if (!request->unroll || !operand->writes || !wraps_is_shared(storage))
             continue;
         struct failure *refusal =
@@ -49,6 +48,7 @@ static void add_access(struct operation *op, const struct operand *operand, bool
     struct storage *storage = operand->view.storage;
     if (storage->unwrapped || (refused && !operand->writes))
         return;
+    storage_drop_inherited_tiles(storage);
     struct access *access = op->accesses;
     while (access < op->accesses + op->access_count && access->storage != storage)
         access++;
@@ -100,9 +100,12 @@ static void check_communicator(struct request *request)
         request->communicator->closed = request->closes;
         return;
     }
-    if (request->communicator->closed && !request->refusal)
-        request->refusal =
-            failure_new(YOKE_INVALID_ARGUMENT, 0, request->function, "MPI has been finalized");
+    if (!request->refusal)
+        request->refusal = process_is_forked()
+                               ? failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
+                                             "this process was forked, and is not one of the ranks")
+                               : failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
+                                             "MPI has been finalized");
     request->communicator = NULL;
 }
 
@@ -136,8 +139,10 @@ static void enter(struct operation *op, struct failure *no_room)
 
 yoke_future *operation_submit(const struct request *request)
 {
+    if (order_is_stuck)
+        return future_failed(outcome_of(failure_by_exit()));
     if (request->unroll)
-        process_watch();
+        engine_prepare();
     binding_note_caller(0);
     struct operation *op = malloc(sizeof *op);
     yoke_future *future = op ? future_new(stages_cancel, op) : NULL;

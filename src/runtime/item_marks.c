@@ -1,6 +1,8 @@
 /* The marks of a batch's items. */
 #include "item_marks.h"
 
+#include "reserve.h"
+
 #include <stdlib.h>
 
 struct item_marks *item_marks_new(int64_t count)
@@ -29,7 +31,7 @@ void item_marks_drop(struct item_marks *marks)
 bool item_marks_add(struct item_marks *marks, int64_t item, struct item_mark mark)
 {
     if (!marks->of) {
-        struct item_mark *none = NULL, *fresh = calloc(marks->count, sizeof *fresh);
+        struct item_mark *none = NULL, *fresh = reserve_calloc(marks->count, sizeof *fresh);
         if (!fresh)
             return false;
         if (!atomic_compare_exchange_strong(&marks->of, &none, fresh))

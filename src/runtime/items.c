@@ -41,22 +41,3 @@ int64_t items_within(const struct items *items, int64_t bytes)
     }
     return low;
 }
-
-void items_visit(const struct items *items, struct span bytes, stretch_visitor *visit,
-                 const void *context)
-{
-    for (int64_t i = items_within(items, bytes.first); i < items->count; i++) {
-        struct item item = item_at(items, i);
-        int64_t start = item.packed_at * items->element_bytes;
-        int64_t size = item.rows * item.cols * items->element_bytes;
-        int64_t run = item.ld == item.rows ? size : item.rows * items->element_bytes;
-        if (start >= bytes.end)
-            return;
-        int64_t end = smaller(size, bytes.end - start);
-        for (int64_t at = larger(0, bytes.first - start), length; at < end; at += length) {
-            length = smaller(run - at % run, end - at);
-            visit(item.data + at / run * item.ld * items->element_bytes + at % run, start + at,
-                  length, context);
-        }
-    }
-}

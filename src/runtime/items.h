@@ -39,9 +39,4 @@ int64_t items_packed_bytes(const struct items *items);
 /* How many of the first items end within that many bytes of the packed image. */
 int64_t items_within(const struct items *items, int64_t bytes);
 
-/* Calls `visit` for each stretch of memory that belongs in those bytes of the packed image. */
-typedef void stretch_visitor(char *memory, int64_t packed_at, int64_t bytes, const void *context);
-void items_visit(const struct items *items, struct span bytes, stretch_visitor *visit,
-                 const void *context);
-
 #endif

@@ -3,6 +3,7 @@
 #include "messages.h"
 
 #include "counters.h"
+#include "reserve.h"
 #include "scratch.h"
 #include "submitter.h"
 #include "transfers.h"
@@ -55,7 +56,7 @@ static void submit(struct operation *op, bool is_sent, int peer, struct view blo
 {
     const struct storage *storage = block.storage;
     int64_t bytes = element_bytes(storage->type);
-    struct letter *letter = malloc(sizeof *letter);
+    struct letter *letter = reserve_malloc(sizeof *letter);
     if (!op->plan.tags)
         op->plan.tags = scratch_memory(op, op->request.communicator->size * sizeof *op->plan.tags);
     if (!letter || !op->plan.tags)

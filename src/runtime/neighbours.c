@@ -3,6 +3,7 @@
 #include "neighbours.h"
 
 #include "base.h"
+#include "environment.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ static const struct launcher {
 
 static long number_in(const char *variable)
 {
-    const char *text = secure_getenv(variable);
+    const char *text = environment_get(variable);
     char *end;
     long number = text ? strtol(text, &end, 10) : -1;
     return text && end > text && !*end ? number : -1;
@@ -79,8 +80,9 @@ struct neighbours neighbours_find(void)
 {
     for (const struct launcher *each = launchers; each < launchers + COUNT_OF(launchers); each++) {
         long rank = number_in(each->rank);
-        long count = each->node ? count_for_node(secure_getenv(each->count), number_in(each->node))
-                                : number_in(each->count);
+        long count = each->node
+                         ? count_for_node(environment_get(each->count), number_in(each->node))
+                         : number_in(each->count);
         if (rank >= 0 && rank < count && count <= MOST_RANKS)
             return (struct neighbours){(int)rank, (int)count, launcher_of(each->rank)};
     }

@@ -2,9 +2,10 @@
 #include "operation.h"
 
 #include "backlog.h"
+#include "engine.h"
+#include "fork.h"
 #include "hold.h"
 #include "marks.h"
-#include "process.h"
 #include "profile.h"
 #include "stages.h"
 #include "staging.h"
@@ -14,7 +15,7 @@
 #include <stdlib.h>
 
 /* Under order_lock. */
-static long unfinished_collectives;
+static LIST_HEAD(, operation) unfinished;
 static pthread_cond_t collective_drained = PTHREAD_COND_INITIALIZER;
 static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
 
@@ -99,8 +100,7 @@ static void begin(struct operation *op)
     if (op->request.unroll && (!op->failure || op->request.communicator)) {
         if (submitter_enqueue(op))
             return;
-        stages_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                    "no thread could be started"));
+        stages_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function, "%s", NO_THREAD));
     }
     op->computed = op->drained = true;
     pass(op, UNROLLED);
@@ -136,9 +136,20 @@ static void finish(struct operation *op)
     failure_drop(op->item_failure);
     item_marks_drop(op->item_marks);
     request_drop(&op->request);
-    unfinished_collectives -= op->request.communicator != NULL;
+    LIST_REMOVE(op, among_unfinished);
     free(op);
     backlog_note_finished();
+}
+
+/* YOKE_OUT_OF_MEMORY promises that the operands are intact. */
+static void own_up_to_writes(struct operation *op)
+{
+    if (!op->failure || op->failure->status != YOKE_OUT_OF_MEMORY || op->skipped ||
+        !op->has_written || op->request.communicator)
+        return;
+    struct failure *failure = failure_in_mid_call();
+    failure->order = op->order;
+    set_failure(op, failure);
 }
 
 static bool may_begin(const struct operation *op)
@@ -157,6 +168,7 @@ static void advance(struct operation *op)
     if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
         if (op->finding)
             stages_fail(op, op->finding);
+        own_up_to_writes(op);
         op->failed_when_settled = op->failure;
         marks_set_outputs(op);
         pass(op, SETTLED);
@@ -196,7 +208,7 @@ void stages_cancel(void *source)
 
 void stages_enter(struct operation *op)
 {
-    unfinished_collectives += op->request.communicator != NULL;
+    LIST_INSERT_HEAD(&unfinished, op, among_unfinished);
     bool inputs_doubtful = false;
     for (int i = 0; i < op->access_count; i++)
         inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
@@ -331,6 +343,7 @@ void operation_wait_for_everything(struct operation *op)
 
 void operation_unrolled(struct operation *op)
 {
+    reserve_note_unrolled(op->plan.claim);
     pthread_mutex_lock(&order_lock);
     pass(op, UNROLLED);
     op->computed = atomic_fetch_sub(&op->computing, 1) == 1;
@@ -339,15 +352,44 @@ void operation_unrolled(struct operation *op)
     pthread_mutex_unlock(&order_lock);
 }
 
-void operations_stop(bool for_good)
+static void abandon(struct operation *op)
 {
-    pthread_mutex_lock(&order_lock);
+    op->cancel_asked = !op->request.communicator;
+    for (int i = 0; i < op->access_count; i++)
+        op->accesses[i].storage->is_abandoned = true;
+    if (op->future)
+        future_cut_short(op->future, failure_by_exit());
+}
+
+bool operations_stop(bool for_good, int64_t deadline)
+{
     stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
-    for (struct operation *held; !process_is_forked() && (held = hold_any());)
+    for (struct operation *held; (held = hold_any());)
         stages_cancel(held);
-    /* A task that calls exit never ends, nor does an operation that other ranks have not called. */
-    backlog_wait_until_empty(yoke_in_task() || unfinished_collectives > 0);
+    /* A task may be long, or have called exit; other ranks may never make their calls. */
+    backlog_wait_until_empty(deadline);
+    struct operation *op;
+    LIST_FOREACH (op, &unfinished, among_unfinished)
+        abandon(op);
+    wake_all(&order_progress);
     stopping = for_good;
-    submitter_leave_gpu();
-    pthread_mutex_unlock(&order_lock);
+    return LIST_EMPTY(&unfinished);
+}
+
+/* Their futures fail when the child looks at them, and their tiles go when it uses the matrix. */
+IN_FORKED_CHILD(forget_operations)
+{
+    struct operation *op;
+    LIST_FOREACH (op, &unfinished, among_unfinished)
+        for (const struct access *access = op->accesses; access < op->accesses + op->access_count;
+             access++) {
+            struct storage *storage = access->storage;
+            if (access->writes && !storage->mark)
+                storage->mark = failure_by_fork();
+            storage->doubtful = storage->mark;
+            storage->turns = (struct turns){0};
+            storage->borrowers = 0;
+        }
+    LIST_INIT(&unfinished);
+    stopping = false;
 }

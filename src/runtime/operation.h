@@ -4,6 +4,8 @@
 
 #include "request.h"
 
+#include <sys/queue.h>
+
 struct operation {
     struct request request;
     uint64_t order;
@@ -24,11 +26,13 @@ struct operation {
     struct failure *item_failure;  /* the first item's, its own or an input's */
     struct item_marks *item_marks; /* for the future */
     bool skipped, failed_when_settled;
+    LIST_ENTRY(operation) among_unfinished;
     struct operation *next_on_agenda, *next_to_unroll;
 
     atomic_bool failed, cancel_asked, has_finding, halted;
-    atomic_long computing; /* kernel tasks not yet ended, and one for the submitter */
-    atomic_long pending;   /* tasks of any kind not yet ended, and one for the submitter */
+    atomic_bool has_written; /* a kernel has begun on one of the request's outputs */
+    atomic_long computing;   /* kernel tasks not yet ended, and one for the submitter */
+    atomic_long pending;     /* tasks of any kind not yet ended, and one for the submitter */
 
     struct plan plan;
 
@@ -74,8 +78,9 @@ void operation_wait_for_everything(struct operation *op);
 void operation_task_ended(struct operation *op, bool computes);
 void operation_unrolled(struct operation *op);
 
-/* At exit: cancels the operations submitted so far, and waits for what has begun of them. With
+/* At exit, under order_lock: cancels the operations submitted so far, and waits for what has begun
+ * of them. False if some had not ended by the deadline: nothing waits for those any more. With
  * `for_good`, later ones are cancelled too. */
-void operations_stop(bool for_good);
+bool operations_stop(bool for_good, int64_t deadline);
 
 #endif

@@ -2,12 +2,18 @@
  * that task, or for itself. */
 #include "own_work.h"
 
+#include "fork.h"
 #include "operation.h"
 
 #include <starpu.h>
 
 static _Thread_local struct operation *running;
 static atomic_long in_users_hands;
+
+IN_FORKED_CHILD(forget_tasks)
+{
+    in_users_hands = running != NULL;
+}
 
 void own_work_count(int change)
 {

@@ -1,6 +1,7 @@
 /* Admits an operation: its tiles, its route and its place among the others. */
 #include "plan.h"
 
+#include "backlog.h"
 #include "batch_cost.h"
 #include "chunks.h"
 #include "core_limit.h"
@@ -8,8 +9,10 @@
 #include "experience.h"
 #include "express.h"
 #include "fleet.h"
+#include "fork.h"
 #include "gpu_memory.h"
 #include "grid.h"
+#include "host_needs.h"
 #include "operation.h"
 #include "own_cost.h"
 #include "profile.h"
@@ -18,6 +21,7 @@
 #include "scratch.h"
 #include "shelves.h"
 #include "storage.h"
+#include "submitter.h"
 #include "tile_shape.h"
 #include "tuning.h"
 #include "types.h"
@@ -29,6 +33,11 @@
 /* Under order_lock. */
 static long admitted, admitted_with_gpu;
 static double virtual_now, latest_deadline, latest_upload_deadline;
+
+IN_FORKED_CHILD(forget_admissions)
+{
+    admitted = admitted_with_gpu = 0;
+}
 
 /* The seconds so far in which several operations were admitted at once. */
 static double crowding_until(int64_t now)
@@ -248,6 +257,7 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->route = estimate.route;
     plan->seconds = estimate.seconds;
     plan->tasks_expected = estimate.tasks;
+    plan->bytes = estimate.bytes;
     plan->ways = estimate.ways;
     plan->stagers = estimate.stagers;
     plan->kind = estimate.kind;
@@ -255,6 +265,10 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->capacity = capacity_for(plan, estimate.bytes);
     if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
         return false;
+    struct claim claim = host_needs_of(op);
+    if (!reserve_claim(claim))
+        return fail_for_memory(op);
+    plan->claim = claim;
     if (has_new_tiles && express_suits(op, estimate))
         plan->express =
             express_open(gpus_next(plan->fleet.members, NULL), request, (int64_t)estimate.bytes);
@@ -313,6 +327,11 @@ static void learn_from(const struct plan *plan, bool failed)
         experience_note(plan->kind, plan->route, crowded ? fmin(ratio, 1) : ratio);
 }
 
+bool plan_gpus_are_idle(void)
+{
+    return admitted_with_gpu == 0;
+}
+
 void plan_conclude(struct plan *plan, bool failed)
 {
     scratch_release(plan->held);
@@ -322,6 +341,10 @@ void plan_conclude(struct plan *plan, bool failed)
     virtual_now += plan->seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;
+    if (backlog_length() == 1)
+        reserve_relax();
+    if (plan->route != ON_CPU)
+        submitter_note_gpu_use(plan->bytes);
     if (!plan->involves_gpu)
         return;
     scheduler_spare_gpu();

@@ -3,6 +3,7 @@
 #define YOKE_PLAN_H
 
 #include "gpu.h"
+#include "reserve.h"
 #include "view.h"
 
 struct operation;
@@ -81,8 +82,9 @@ struct plan {
     enum route route;
     struct fleet fleet;
     int64_t capacity; /* the bytes of tiles that a GPU may hold, if the operands take more; or 0 */
-    double seconds, tasks_expected; /* estimates */
-    double deadline;                /* on a virtual clock; tasks of the earliest go first */
+    struct claim claim;
+    double seconds, tasks_expected, bytes; /* estimates */
+    double deadline;                       /* on a virtual clock; tasks of the earliest go first */
     bool admitted;
     bool involves_gpu; /* for arithmetic, or to give tiles back */
     bool uploads_ahead;
@@ -115,5 +117,8 @@ bool plan_make(struct operation *op);
 
 /* Under order_lock, when the operation has finished. */
 void plan_conclude(struct plan *plan, bool failed);
+
+/* Likewise: no admitted operation involves one. */
+bool plan_gpus_are_idle(void);
 
 #endif

@@ -1,9 +1,9 @@
 /* The profile's sums. They take the same memory however long the run is. */
 #include "profile.h"
 
+#include "fork.h"
 #include "gpus.h"
 #include "operation.h"
-#include "process.h"
 #include "staging.h"
 #include "types.h"
 

@@ -13,6 +13,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <unistd.h>
 
 pthread_mutex_t scheduler_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue {
@@ -357,6 +358,8 @@ static struct ticket *pop_for_core(void)
 static struct ticket *pop_for_gpu(const struct gpu *gpu)
 {
     struct queue *queue = queue_of(gpu);
+    while (exit_has_left_work()) /* StarPU would abort once CUDA is torn down */
+        pause();
     take_offers_ahead(gpu);
     if (gpu_needs > 0 && !queue->top) {
         if (gpu->is_processor) /* polling would take a core from its copies */

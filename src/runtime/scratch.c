@@ -1,6 +1,7 @@
 /* An operation's workspace. What an operation holds is a list, freed when it finishes. */
 #include "scratch.h"
 
+#include "reserve.h"
 #include "storage.h"
 #include "submitter.h"
 
@@ -14,7 +15,7 @@ struct held {
 
 static struct held *hold(struct operation *op, size_t bytes)
 {
-    struct held *held = calloc(1, sizeof *held + bytes);
+    struct held *held = reserve_calloc(1, sizeof *held + bytes);
     if (!held) {
         operation_fail(op, failure_out_of_memory());
         return NULL;
@@ -37,9 +38,8 @@ struct view scratch_matrix(struct operation *op, yoke_type type, struct shape si
         return op->plan.lockstep->scratch(op, type, size, tile);
     struct held *held = hold(op, 0);
     /* An express one never uses it on the host, where zeros can take a millisecond. */
-    struct storage *matrix = !held              ? NULL
-                             : op->plan.express ? storage_unset(type, size.rows, size.cols)
-                                                : storage_of_zeros(type, size.rows, size.cols, 1);
+    struct storage *matrix =
+        held ? storage_for_scratch(type, size.rows, size.cols, !op->plan.express) : NULL;
     if (matrix) {
         held->matrix = matrix;
         matrix->grid = grid_new(matrix, (struct shape){larger(1, tile.rows), larger(1, tile.cols)});

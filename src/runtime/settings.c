@@ -2,6 +2,7 @@
 #include "settings.h"
 
 #include "dropin_hook.h"
+#include "fork.h"
 #include "gpu_choice.h"
 #include "profile.h"
 #include "trace.h"
@@ -93,6 +94,7 @@ static const struct setting {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+HELD_ACROSS_FORK(lock);
 static bool environment_read;
 static int64_t openmp_threads; /* 0 if the environment gives none */
 static struct {

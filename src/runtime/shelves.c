@@ -6,6 +6,7 @@
 #include "shelves.h"
 
 #include "gpus.h"
+#include "reserve.h"
 #include "scratch.h"
 #include "transfers.h"
 
@@ -200,7 +201,7 @@ struct tile *shelves_admit(struct operation *op, const struct gpu *gpu, const st
     if (!shelf || tile->at_home_on_gpu || *place_of(tile, shelf))
         return NULL;
     make_room(op, gpu, buffer->bytes);
-    struct stay *stay = malloc(sizeof *stay);
+    struct stay *stay = reserve_malloc(sizeof *stay);
     if (!stay) {
         operation_fail(op, failure_out_of_memory());
         return NULL;

@@ -3,6 +3,7 @@
 #include "staging.h"
 
 #include "base.h"
+#include "fork.h"
 #include "gpu.h"
 #include "host_copy.h"
 #include "profile.h"
@@ -15,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_RUN = 4096 }; /* the bus is slow on these */
 enum { PIECE_BYTES = 256 << 10, TRIES_BEFORE_NAPPING = 8 };
 
 struct job {
@@ -54,31 +54,9 @@ static struct staging {
 } stagings[MAX_GPUS];
 static int staging_count;
 
-struct transfer transfer_of_items(enum direction direction, const struct items *items, char *image)
+IN_FORKED_CHILD(forget_stagings)
 {
-    const struct item *first = &items->first;
-    int64_t bytes = items_packed_bytes(items), runs = 1, pitch = 0;
-    bool solid = first->ld == first->rows || first->cols == 1;
-    if (items->list || (solid && items->stride < first->rows * first->cols && items->count > 1)) {
-        pitch = -1;
-    } else if (!solid) {
-        runs = items->count * first->cols;
-        pitch = items->count == 1 || items->stride == first->ld * first->cols ? first->ld : -1;
-    } else if (items->stride != first->rows * first->cols) {
-        runs = items->count;
-        pitch = items->stride;
-    }
-    if (pitch < 0 || bytes == 0)
-        return (struct transfer){direction, NULL,  image, bytes,
-                                 bytes,     bytes, 1,     .scattered = items};
-    return (struct transfer){
-        direction,    first->data,  image, pitch * items->element_bytes,
-        bytes / runs, bytes / runs, runs,  .wants_packing = runs > 1 && bytes / runs < SHORT_RUN};
-}
-
-static int64_t image_bytes(const struct transfer *transfer)
-{
-    return transfer->device_pitch * transfer->runs;
+    staging_count = 0;
 }
 
 static bool add_job(struct line *line, const struct transfer *transfer)
@@ -102,7 +80,7 @@ static void remove_first_job(struct line *line)
 static struct piece cut_piece(struct line *line)
 {
     struct job *job = line->first;
-    int64_t remaining = image_bytes(&job->transfer) - job->taken;
+    int64_t remaining = transfer_image_bytes(&job->transfer) - job->taken;
     struct piece piece = {
         .transfer = job->transfer, .offset = job->taken, .bytes = smaller(remaining, PIECE_BYTES)};
     job->taken += piece.bytes;
@@ -121,7 +99,7 @@ static bool take_piece(struct way *way, struct piece *piece)
                          count_needed(job->transfer.direction == UP, way->chunks_begun)))
             return false;
         way->bytes_left[way->chunks_begun++ % SLOTS] =
-            smaller(image_bytes(&job->transfer) - job->taken, SLOT_BYTES);
+            smaller(transfer_image_bytes(&job->transfer) - job->taken, SLOT_BYTES);
     }
     *piece = cut_piece(&way->jobs);
     piece->way = way;
@@ -151,17 +129,8 @@ static void flush_stretch(char *host, int64_t packed_at, int64_t bytes, const vo
 
 static void work_through(const struct piece *piece, stretch_visitor *visit)
 {
-    const struct transfer *transfer = &piece->transfer;
-    int64_t end = piece->offset + piece->bytes, pitch = transfer->device_pitch;
-    if (transfer->scattered)
-        items_visit(transfer->scattered, (struct span){piece->offset, end}, visit, piece);
-    for (int64_t run = piece->offset / pitch; !transfer->scattered && run * pitch < end; run++) {
-        int64_t from = larger(run * pitch, piece->offset);
-        int64_t bytes = smaller(run * pitch + transfer->run_bytes, end) - from;
-        if (bytes > 0)
-            visit(transfer->host + run * transfer->host_pitch + (from - run * pitch), from, bytes,
-                  piece);
-    }
+    transfer_visit(&piece->transfer, (struct span){piece->offset, piece->offset + piece->bytes},
+                   visit, piece);
     host_copy_fence();
 }
 
@@ -285,7 +254,8 @@ bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *f
     pthread_mutex_lock(&s->lock);
     bool added = add_job(&way->jobs, transfer);
     *first_chunk = way->chunks_added;
-    way->chunks_added += added ? (uint32_t)divide_up(image_bytes(transfer), SLOT_BYTES) : 0;
+    way->chunks_added +=
+        added ? (uint32_t)divide_up(transfer_image_bytes(transfer), SLOT_BYTES) : 0;
     pthread_mutex_unlock(&s->lock);
     pthread_cond_broadcast(&s->job_added);
     return added;

@@ -8,30 +8,11 @@
 #ifndef YOKE_STAGING_H
 #define YOKE_STAGING_H
 
-#include "items.h"
+#include "transfer.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum direction { UP, DOWN, DIRECTIONS };
-
-/* `runs` runs of `run_bytes` bytes on each side. */
-struct transfer {
-    enum direction direction;
-    char *host, *device;
-    int64_t host_pitch, device_pitch, run_bytes, runs;
-    /* Staged even if page-locked: the bus moves packed chunks faster than strided columns. */
-    bool wants_packing;
-    /* The bus reaches what is in the cores' own caches at a sixth of its rate. */
-    bool may_be_cached; /* the host's side */
-    bool is_brief;      /* part of so few bytes that, once staged, they would all stay there */
-    const struct items *scattered; /* if not NULL, the host's side of the one run is these */
-    bool has_gaps; /* what lies between the device's runs is not Yoke's, so it cannot be staged */
-};
-
-/* Between items and their packed image. They must outlast the copy. */
-struct transfer transfer_of_items(enum direction direction, const struct items *items, char *image);
 
 /* Smaller slots lose bus time between chunks; fewer stall whenever a thread is descheduled. */
 enum { SLOT_BYTES = 4 << 20, SLOTS = 16 };

@@ -28,10 +28,8 @@ static int numa_nodes(const struct engine *planned)
 
 static int devices_of(enum starpu_node_kind kind)
 {
-#ifdef STARPU_SKIPS_UNUSED_OPENCL
     if (kind == STARPU_OPENCL_RAM && !gpus_of(OPENCL_BACK_END))
         return 0;
-#endif
     return (int)(kind == STARPU_CUDA_RAM ? smaller(gpus.seen[CUDA_BACK_END], STARPU_MAXCUDADEVS)
                  : kind == STARPU_OPENCL_RAM
                      ? smaller(gpus.seen[OPENCL_BACK_END], STARPU_MAXOPENCLDEVS)
@@ -117,8 +115,8 @@ static void remove_directory(const char *directory)
 
 static bool make_directory(char directory[DIRECTORY_BYTES], const struct engine *planned)
 {
-    const char *parents[] = {secure_getenv("TMPDIR"), "/tmp", "/dev/shm",
-                             secure_getenv("XDG_RUNTIME_DIR"), secure_getenv("HOME")};
+    const char *parents[] = {environment_get("TMPDIR"), "/tmp", "/dev/shm",
+                             environment_get("XDG_RUNTIME_DIR"), environment_get("HOME")};
     for (int i = 0; i < COUNT_OF(parents); i++) {
         if (!parents[i] || !*parents[i] ||
             snprintf(directory, DIRECTORY_BYTES, "%s/yoke-XXXXXX", parents[i]) >= DIRECTORY_BYTES ||
@@ -165,49 +163,54 @@ bool starpu_setup_join(const struct engine *planned)
     return starpu_init(&conf) == 0;
 }
 
+static char directory[DIRECTORY_BYTES], streams[16], traces[2];
+
+static const struct variable variables[] = {
+    {"STARPU_SILENT", "1"},
+    {"STARPU_PERF_MODEL_DIR", directory},
+    {"STARPU_HOSTNAME", HOST_NAME},
+    {"STARPU_NWORKER_PER_CUDA", streams},
+    {"STARPU_CUDA_PIPELINE", "1"},  /* or tasks queue on a busy stream beside an idle one */
+    {"STARPU_OPENCL_ON_CPUS", "1"}, /* so that it numbers the devices as Yoke does */
+    {"STARPU_WORKERS_NOBIND", "1"}, /* topology.c does it, and knows of quotas */
+    {"STARPU_WORKERS_GETBIND", "0"},
+    {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
+    {"STARPU_TARGET_CLEAN_BUFFERS", "0"},
+    {"STARPU_FXT_TRACE", traces},
+    {"STARPU_FXT_PREFIX", directory}, /* until fxt_trace_begin names the file */
+    {"STARPU_MPI_NOBIND", "1"},
+    {"STARPU_MPI_THREAD_CPUID", "0"},
+    {"STARPU_MPI_GPUDIRECT", "0"},
+    /* Meant for other StarPU programs, these would break what is set up here. */
+    {"STARPU_SCHED", NULL},
+    {"STARPU_USE_NUMA", NULL},
+    {"STARPU_HWLOC_INPUT", NULL},
+    {"STARPU_WORKERS_CUDAID", NULL},
+    {"STARPU_WORKERS_OPENCLID", NULL},
+    {"STARPU_OPENCL_ONLY_ON_CPUS", NULL},
+    {"STARPU_MAIN_THREAD_BIND", NULL},
+    {"STARPU_CUDA_THREAD_PER_WORKER", NULL},
+    {"STARPU_CUDA_THREAD_PER_DEV", NULL},
+    {"STARPU_DISPLAY_BINDINGS", NULL},
+    {"STARPU_COMM_STATS", NULL},
+    {"STARPU_MPI_HOSTNAMES", NULL},
+    {"STARPU_MPI_THREAD_COREID", NULL},
+    {"STARPU_MPI_STATS", NULL},
+    {"STARPU_MPI_FAKE_SIZE", NULL},
+    {"STARPU_MPI_FAKE_RANK", NULL},
+    {0},
+};
+
 const char *starpu_setup_and_start(const struct engine *planned)
 {
-    char directory[DIRECTORY_BYTES], streams[16], components[200];
     if (!make_directory(directory, planned))
         return "StarPU needs a directory for a moment, and none of TMPDIR, /tmp, /dev/shm, "
                "XDG_RUNTIME_DIR and HOME can be written";
     snprintf(streams, sizeof streams, "%d", GPU_STREAMS);
-    const char *users = getenv("HWLOC_COMPONENTS");
-    snprintf(components, sizeof components, "-opencl,%s", users ? users : "");
-    const struct variable variables[] = {
-        {"STARPU_SILENT", "1"},
-        {"STARPU_PERF_MODEL_DIR", directory},
-        {"STARPU_HOSTNAME", HOST_NAME},
-        {"STARPU_NWORKER_PER_CUDA", streams},
-        {"STARPU_CUDA_PIPELINE", "1"}, /* or tasks queue on a busy stream beside an idle one */
-#ifdef YOKE_WITH_OPENCL
-        {"STARPU_OPENCL_ON_CPUS", "1"}, /* so that it numbers the devices as Yoke does */
-#endif
-        {"HWLOC_COMPONENTS", components}, /* or StarPU's hwloc loads every OpenCL driver */
-        {"STARPU_WORKERS_NOBIND", "1"},   /* topology.c does it, and knows of quotas */
-        {"STARPU_WORKERS_GETBIND", "0"},
-        {"STARPU_MINIMUM_CLEAN_BUFFERS", "0"}, /* or it copies unfinished tiles back */
-        {"STARPU_TARGET_CLEAN_BUFFERS", "0"},
-        {"STARPU_FXT_TRACE", fxt_trace_is_wanted() ? "1" : NULL},
-        {"STARPU_FXT_PREFIX", directory}, /* until fxt_trace_begin names the file */
-        /* Meant for other StarPU programs, these would break what is set up here. */
-        {"STARPU_SCHED", NULL},
-        {"STARPU_USE_NUMA", NULL},
-        {"STARPU_HWLOC_INPUT", NULL},
-        {"STARPU_MPI_HOSTNAMES", NULL},
-        {"STARPU_WORKERS_CUDAID", NULL},
-        {"STARPU_WORKERS_OPENCLID", NULL},
-        {"STARPU_OPENCL_ONLY_ON_CPUS", NULL},
-        {"STARPU_MAIN_THREAD_BIND", NULL},
-        {"STARPU_CUDA_THREAD_PER_WORKER", NULL},
-        {"STARPU_CUDA_THREAD_PER_DEV", NULL},
-    };
-    const char *why_not = "there is not enough host memory";
-    struct environment *saved = environment_override(variables, COUNT_OF(variables));
-    if (saved) {
-        why_not = start_with(planned) == 0 ? NULL : "starpu_init failed";
-        environment_restore(saved);
-    }
+    snprintf(traces, sizeof traces, "%d", fxt_trace_is_wanted());
+    environment_override(variables);
+    int error = start_with(planned);
     remove_directory(directory);
-    return why_not;
+    snprintf(directory, sizeof directory, "/"); /* StarPU-MPI would create it again */
+    return error ? "starpu_init failed" : NULL;
 }

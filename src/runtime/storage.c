@@ -1,7 +1,10 @@
 /* Lending memory to the engine and taking it back. */
 #include "storage.h"
 
+#include "fork.h"
 #include "future.h"
+#include "grid.h"
+#include "reserve.h"
 #include "submitter.h"
 #include "types.h"
 #include "wraps.h"
@@ -45,7 +48,7 @@ static bool add_shadow(struct storage *storage)
 
 static struct storage *storage_new(const struct storage *description)
 {
-    struct storage *storage = malloc(sizeof *storage);
+    struct storage *storage = (description->is_scratch ? reserve_malloc : malloc)(sizeof *storage);
     if (storage) {
         *storage = *description;
         storage->references = 1;
@@ -54,12 +57,14 @@ static struct storage *storage_new(const struct storage *description)
 }
 
 /* It takes over the memory, which may be NULL. */
-static struct storage *storage_owning(yoke_type type, struct item first, int64_t count)
+static struct storage *storage_owning(yoke_type type, struct item first, int64_t count,
+                                      bool is_scratch)
 {
     first.ld = first.rows;
     struct storage description =
         storage_strided(type, first, larger(1, first.rows * first.cols), count);
     description.owned = true;
+    description.is_scratch = is_scratch;
     struct storage *storage = first.data ? storage_new(&description) : NULL;
     if (!storage)
         free(first.data);
@@ -70,13 +75,16 @@ struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int
 {
     /* The pages of a large calloc cost nothing until a core or a copy writes them. */
     char *data = calloc(larger(1, rows * cols * count), element_bytes(type));
-    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, count);
+    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, count,
+                          false);
 }
 
-struct storage *storage_unset(yoke_type type, int64_t rows, int64_t cols)
+struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, bool zeroed)
 {
-    char *data = reallocarray(NULL, larger(1, rows * cols), element_bytes(type));
-    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, 1);
+    int64_t elements = larger(1, rows * cols);
+    char *data = zeroed ? reserve_calloc(elements, element_bytes(type))
+                        : reserve_malloc(elements * element_bytes(type));
+    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, 1, true);
 }
 
 struct storage *storage_hold(struct storage *storage)
@@ -115,7 +123,7 @@ static void wait_for_change(struct storage *storage)
 
 struct storage *storage_wrap(const struct storage *description, bool *would_wait)
 {
-    struct storage *storage = storage_new(description);
+    struct storage *storage = order_is_stuck ? NULL : storage_new(description);
     if (!storage || !footprint_of(&storage->items, &storage->footprint, &storage->clash)) {
         free((void *)description->items.list);
         free(storage);
@@ -135,7 +143,8 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
         return NULL;
     }
     /* Writes are refused once elements are shared, so only those already submitted can race. */
-    for (struct storage *written; (written = wraps_find_written(storage));) {
+    for (struct storage *written;
+         (written = wraps_find_written(storage)) && !written->is_abandoned;) {
         wait_for_change(storage_hold(written));
         storage_drop(written);
     }
@@ -144,8 +153,22 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
     return storage;
 }
 
+void storage_drop_inherited_tiles(struct storage *storage)
+{
+    const struct grid *grid = storage->grid;
+    if (!grid || grid->generation == fork_generation())
+        return;
+    if (storage->owned && !storage->mark && !grid_is_on_host(grid)) {
+        storage->mark = failure_by_fork();
+        storage->doubtful = true;
+    }
+    storage->grid = NULL;
+    storage->references--; /* the grid's, which is not the last */
+}
+
 static void retire_tiles(struct storage *storage)
 {
+    storage_drop_inherited_tiles(storage);
     if (storage->grid)
         submitter_retire(storage->grid);
     storage->grid = NULL;
@@ -160,7 +183,7 @@ void storage_forget_tiles(struct storage *storage, bool was_kept)
 void storage_after_use(struct storage *storage)
 {
     if (storage->waiters)
-        pthread_cond_broadcast(&order_progress);
+        wake_all(&order_progress);
     /* The caller may now change the memory, so no copy of a tile may outlive this moment. */
     bool resident = (storage->kept || storage->owned) && !storage->unwrapped;
     if (!resident && storage->borrowers == 0)
@@ -169,13 +192,18 @@ void storage_after_use(struct storage *storage)
 
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
 {
+    if (order_is_stuck) {
+        storage_hold(storage); /* it stays among the wraps */
+        *mark = failure_by_exit();
+        return true;
+    }
     pthread_mutex_lock(&order_lock);
     if (yoke_in_task() && in_use(&storage->turns)) {
         pthread_mutex_unlock(&order_lock);
         return false;
     }
     storage->unwrapped |= unwrap;
-    while (in_use(&storage->turns))
+    while (in_use(&storage->turns) && !storage->is_abandoned)
         wait_for_change(storage);
     storage_after_use(storage);
     if (unwrap)
@@ -190,11 +218,13 @@ bool storage_reclaim(void *memory, int64_t bytes)
 {
     const struct footprint all =
         footprint_of_item((struct item){.data = memory, .rows = bytes, .cols = 1, .ld = bytes}, 1);
+    if (order_is_stuck)
+        return true;
     pthread_mutex_lock(&order_lock);
     bool may = !yoke_in_task() || !wraps_find_over(&all, true);
     for (struct storage *storage; may && (storage = wraps_find_over(&all, false));) {
         storage_hold(storage)->freed = true;
-        while (storage->borrowers > 0)
+        while (storage->borrowers > 0 && !storage->is_abandoned)
             wait_for_change(storage);
         storage->kept = false;
         storage_after_use(storage);

@@ -22,7 +22,8 @@ struct storage {
     int64_t rows, cols; /* in a batch, the most that an item has */
     int64_t ld;
     char *data;
-    bool owned; /* by Yoke: never copied back, and freed with the storage */
+    bool owned;      /* by Yoke: never copied back, and freed with the storage */
+    bool is_scratch; /* an operation's own */
 
     /* The caller's device memory. `data` and `items` are then a shadow of it for the cores, with
      * the same layout, whose pages exist only once they are used. */
@@ -45,6 +46,7 @@ struct storage {
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
+    bool is_abandoned;   /* at exit, to operations that would not end in time */
     bool freed;          /* by yoke_free, in part at least */
     bool known_unshared; /* no other wrap has elements in common with it */
     int borrowers;       /* unfinished operations that use the elements, not just the mark */
@@ -84,7 +86,7 @@ int64_t storage_extent(const struct storage *storage);
  * too. */
 struct storage *storage_wrap(const struct storage *description, bool *would_wait);
 struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
-struct storage *storage_unset(yoke_type type, int64_t rows, int64_t cols);
+struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, bool zeroed);
 
 struct storage *storage_hold(struct storage *storage);
 void storage_drop(struct storage *storage);
@@ -106,6 +108,9 @@ void storage_keep(struct storage *storage, bool keep);
 
 /* Under order_lock, after an operation: the caller may be getting the memory back. */
 void storage_after_use(struct storage *storage);
+
+/* Likewise, before an operation: tiles from before a fork are the parent's StarPU's. */
+void storage_drop_inherited_tiles(struct storage *storage);
 
 /* Likewise, though later operations have been submitted: none of those has begun. */
 void storage_forget_tiles(struct storage *storage, bool was_kept);

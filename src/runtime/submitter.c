@@ -5,15 +5,18 @@
 
 #include "engine.h"
 #include "express.h"
+#include "fork.h"
 #include "fresh_pages.h"
+#include "gpu_memory.h"
 #include "grid.h"
 #include "operation.h"
-#include "process.h"
+#include "reserve.h"
 #include "residents.h"
 #include "shelves.h"
 #include "threads.h"
 #include "transfers.h"
 
+#include <math.h>
 #include <starpu.h>
 #include <string.h>
 
@@ -21,6 +24,8 @@ enum {
     MAX_THREADS = 16,        /* of a crew */
     OPERATION_WINDOW = 8192, /* tasks in flight */
     TOTAL_WINDOW = 32768,
+    SHORT_WINDOW = 64,             /* for all together, once memory has run short */
+    IDLE_NANOSECONDS = 1500000000, /* before the GPUs' spare memory is given back */
 };
 
 struct line {
@@ -44,6 +49,24 @@ static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
 
 static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_long tasks_in_flight;
+
+/* Under order_lock. Small operations do not put off the return of what a large one has left. */
+static int64_t spare_memory_due = FOREVER;
+static double most_bytes_on_gpu;
+
+IN_FORKED_CHILD(forget_planners)
+{
+    for_long_ones = for_short_ones = (struct crew){0};
+    to_plan = (struct line){0};
+    retired = NULL;
+    planners = 0;
+    planning = freeing_grid = left_gpu = false;
+    trims_done = trims_asked;
+    spare_memory_due = FOREVER;
+    tasks_in_flight = 0;
+    work_arrived = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    submission_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
 
 void submitter_lock(void)
 {
@@ -145,10 +168,12 @@ static bool hand_over(struct operation *op)
 /* Returns an express one, which it only plans; else NULL. */
 static struct operation *plan_and_unroll(struct operation *op)
 {
-    const char *why_not = engine_start();
+    const char *why_not = engine_start_as_prepared();
     if (why_not)
-        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                       "the engine could not start: %s", why_not));
+        operation_fail(
+            op, failure_new(why_not == NO_ROOM || why_not == NO_THREAD ? YOKE_OUT_OF_MEMORY
+                                                                       : YOKE_SYSTEM_ERROR,
+                            0, op->request.function, "the engine could not start: %s", why_not));
     submitter_lock();
     bool planned = !operation_stopped(op) && plan_make(op);
     submitter_unlock();
@@ -171,13 +196,15 @@ static void free_retired_grid(void)
     retired = grid->next_to_retire;
     if (left_gpu && grid->has_met_gpu)
         return; /* CUDA may be gone, and the process is about to be */
+    if (grid->has_met_gpu && spare_memory_due == FOREVER) /* a kept matrix may go much later */
+        submitter_note_gpu_use(0);
     freeing_grid = true;
     pthread_mutex_unlock(&order_lock);
     grid_free(grid);
     pthread_mutex_lock(&order_lock);
     freeing_grid = false;
     if (left_gpu)
-        pthread_cond_broadcast(&order_progress);
+        wake_all(&order_progress);
 }
 
 static void trim(void)
@@ -189,12 +216,32 @@ static void trim(void)
     pthread_mutex_lock(&order_lock);
     freeing_grid = false;
     trims_done = asked;
-    pthread_cond_broadcast(&order_progress);
+    wake_all(&order_progress);
+}
+
+static bool spare_memory_is_due(void)
+{
+    return spare_memory_due != FOREVER && !left_gpu && plan_gpus_are_idle() &&
+           nanoseconds_now() >= spare_memory_due;
+}
+
+static void give_spare_memory_back(void)
+{
+    spare_memory_due = FOREVER;
+    most_bytes_on_gpu = 0;
+    freeing_grid = true;
+    pthread_mutex_unlock(&order_lock);
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        gpu_memory_trim(gpu);
+    pthread_mutex_lock(&order_lock);
+    freeing_grid = false;
+    wake_all(&order_progress);
 }
 
 static bool needs_planner(void)
 {
-    return !planning && (retired || trims_done < trims_asked || to_plan.first);
+    return !planning &&
+           (retired || trims_done < trims_asked || to_plan.first || spare_memory_is_due());
 }
 
 static void call_planner(void)
@@ -214,6 +261,10 @@ static struct operation *do_next_chore(void)
         trim();
         return NULL;
     }
+    if (spare_memory_is_due()) {
+        give_spare_memory_back();
+        return NULL;
+    }
     struct operation *op = line_take(&to_plan);
     pthread_mutex_unlock(&order_lock);
     struct operation *express = plan_and_unroll(op);
@@ -226,7 +277,8 @@ static void *plan_in_turn(void *unused)
     pthread_mutex_lock(&order_lock);
     for (;;) {
         while (!needs_planner())
-            order_wait(&work_arrived, FOREVER);
+            order_wait(&work_arrived,
+                       spare_memory_due > nanoseconds_now() ? spare_memory_due : FOREVER);
         planning = true;
         struct operation *express = do_next_chore();
         planning = false;
@@ -253,34 +305,47 @@ bool submitter_enqueue(struct operation *op)
 
 void submitter_retire(struct grid *grid)
 {
-    if (process_is_forked())
-        return;
     grid->next_to_retire = retired;
     retired = grid;
     call_planner();
 }
 
+void submitter_note_gpu_use(double bytes)
+{
+    bool was_unarmed = spare_memory_due == FOREVER || spare_memory_due <= nanoseconds_now();
+    if (8 * bytes >= most_bytes_on_gpu)
+        spare_memory_due = nanoseconds_now() + IDLE_NANOSECONDS;
+    most_bytes_on_gpu = fmax(most_bytes_on_gpu, bytes);
+    if (was_unarmed)
+        pthread_cond_signal(&work_arrived);
+}
+
 void submitter_trim(void)
 {
+    if (order_is_stuck)
+        return;
     pthread_mutex_lock(&order_lock);
-    uint64_t asked = planners && !process_is_forked() ? ++trims_asked : 0;
+    uint64_t asked = planners ? ++trims_asked : 0;
     call_planner();
     while (trims_done < asked)
         order_wait_as_caller(&order_progress, FOREVER);
     pthread_mutex_unlock(&order_lock);
 }
 
-void submitter_leave_gpu(void)
+bool submitter_leave_gpu(int64_t deadline)
 {
     left_gpu = true;
-    while (freeing_grid && !process_is_forked())
-        order_wait(&order_progress, FOREVER);
+    while (freeing_grid && order_wait_for(&order_progress, deadline))
+        continue;
+    return !freeing_grid;
 }
 
 static bool window_is_full(const struct operation *op)
 {
     if (op->request.communicator) /* another's tasks may be waiting, through other ranks, for it */
         return op->pending > smaller(op->plan.window, OPERATION_WINDOW);
+    if (reserve_is_drawn_on())
+        return op->pending > 1 && tasks_in_flight > SHORT_WINDOW;
     /* Short operations have room of their own beyond that of the long ones. */
     return op->pending > OPERATION_WINDOW ||
            tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
@@ -306,10 +371,15 @@ void submitter_discard(struct starpu_task *job)
     starpu_task_destroy(job);
 }
 
-bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes)
+void submitter_task_added(struct operation *op, bool computes)
 {
     operation_task_added(op, computes);
     tasks_in_flight++;
+}
+
+bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes)
+{
+    submitter_task_added(op, computes);
     int error = starpu_task_submit(job);
     if (!error)
         return true;

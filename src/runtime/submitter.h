@@ -3,12 +3,13 @@
 #define YOKE_SUBMITTER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 struct grid;
 struct operation;
 struct starpu_task;
 
-/* These three under order_lock. */
+/* These four under order_lock. */
 
 /* The operation's turn has come. False if there is no thread to take it. */
 bool submitter_enqueue(struct operation *op);
@@ -16,8 +17,12 @@ bool submitter_enqueue(struct operation *op);
 /* Frees a grid later, off the caller's thread. */
 void submitter_retire(struct grid *grid);
 
-/* At exit: waits for the grid being freed, and frees no more that are on the GPU. */
-void submitter_leave_gpu(void);
+/* At exit: waits for the grid being freed, and frees no more that are on the GPU. False if the
+ * deadline came first. */
+bool submitter_leave_gpu(int64_t deadline);
+
+/* An operation that used a GPU has finished, with tiles of that many bytes. */
+void submitter_note_gpu_use(double bytes);
 
 /* Without any lock: has the thread that plans run residents_send_home, and waits for that. */
 void submitter_trim(void);
@@ -39,6 +44,7 @@ void submitter_discard(struct starpu_task *job);
 /* Takes over the job. If StarPU refuses it, this fails `op` and returns false. Otherwise the job's
  * callback must end with submitter_task_ended. */
 bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes);
+void submitter_task_added(struct operation *op, bool computes);
 void submitter_task_ended(struct operation *op, bool computes);
 
 #endif

@@ -3,8 +3,11 @@
 
 #include "chunks.h"
 #include "express.h"
+#include "fork.h"
+#include "forked_workers.h"
 #include "fxt_trace.h"
 #include "placement.h"
+#include "reserve.h"
 #include "shelves.h"
 #include "storage.h"
 #include "submitter.h"
@@ -37,7 +40,7 @@ static struct starpu_codelet any_kernel = {
 /* It runs on a core, with its tiles on the GPU. StarPU wants the node of each in the codelet. */
 static struct starpu_codelet *driving_codelet(const struct gpu *gpu, int *nodes, int count)
 {
-    struct starpu_codelet *codelet = calloc(1, sizeof *codelet);
+    struct starpu_codelet *codelet = reserve_calloc(1, sizeof *codelet);
     if (!codelet)
         return NULL;
     for (int i = 0; i < count; i++)
@@ -81,8 +84,8 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     job->nbuffers = buffers->count;
     bool many = buffers->count > STARPU_NMAXBUFS;
     if (many) {
-        job->dyn_handles = calloc(buffers->count, sizeof(starpu_data_handle_t));
-        job->dyn_modes = calloc(buffers->count, sizeof *job->dyn_modes);
+        job->dyn_handles = reserve_calloc(buffers->count, sizeof(starpu_data_handle_t));
+        job->dyn_modes = reserve_calloc(buffers->count, sizeof *job->dyn_modes);
     }
     if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
         placement_note_ended(&task->ticket);
@@ -140,7 +143,11 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
         task->row = (int)place.rows;
         task->col = (int)place.cols;
     }
-    if (!op->plan.express)
+    for (int i = 0; i < buffers.count; i++)
+        task->writes_operand |= (list[i].mode & STARPU_W) && !list[i].grid->storage->is_scratch;
+    if (process_is_forked())
+        forked_workers_submit(task, &buffers);
+    else if (!op->plan.express)
         hand_to_starpu(task, &buffers, numbers);
     submitter_unlock();
     if (op->plan.express)
@@ -154,8 +161,8 @@ static void complete_and_submit(const struct task *draft, const struct view view
 {
     struct operation *op = draft->op;
     struct plan *plan = &op->plan;
-    struct task *task = malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
-    struct buffer *list = malloc(tiles * sizeof *list);
+    struct task *task = reserve_malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
+    struct buffer *list = reserve_malloc(tiles * sizeof *list);
     if (task && list) {
         *task = *draft;
         task->ticket.deadline = plan->deadline;

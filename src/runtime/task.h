@@ -4,12 +4,14 @@
 
 #include "block.h"
 #include "cost.h"
+#include "dirty.h"
 
 /* Some items of each of an operation's batches, where the task's processor has them. */
 struct chunk {
     struct span span;
     struct items operands[MAX_OPERANDS];
-    void *unfinished; /* the kernel's own, for its codelet's `conclude` */
+    struct dirty *dirty[MAX_OPERANDS]; /* for the kernel to add to; NULL where it is at home */
+    void *unfinished;                  /* the kernel's own, for its codelet's `conclude` */
 };
 
 /* Some rows of a sparse matrix. The starts are as the caller has them, and so count from `first`,
@@ -24,6 +26,7 @@ struct sparse_rows {
 struct kernel_call {
     struct block a, b, c, d, e;
     int64_t count;       /* of the items in each block, with a verdict each; 0 outside a batch */
+    bool in_batch;       /* it is a step of a chunk's task, on however many items */
     struct chunk *chunk; /* in a chunk's task, instead of the blocks */
     const struct block *parts;        /* in the user's task: the request's operands, likewise */
     const struct sparse_rows *sparse; /* the entries of a, if that is sparse */
@@ -37,7 +40,8 @@ struct kernel_call {
     struct verdict *verdict; /* zero at first, and writable from the processor */
 };
 
-/* A kernel returns NULL, this, or a library's own words for an error. */
+/* A kernel returns NULL, this, or a library's own words for an error. It gets its memory before its
+ * first write, so after this one its operands are intact. */
 extern const char kernel_out_of_memory[];
 
 /* How a codelet is run. */
@@ -58,12 +62,14 @@ struct codelet {
     /* The finding for a positive info. */
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
                                struct verdict verdict);
-    bool halts;    /* the rest of the operation is of no use after it */
-    bool teams;    /* on a core, it may ask the others for help: see team.h */
-    bool unbound;  /* it may start threads, which should have all the cores */
-    bool persists; /* it runs even once the operation has failed */
-    bool swaps;    /* rows of c, by the pivots in a */
-    bool stacks;   /* b is written too, and the kernel gets it as the first rows of c, in pieces */
+    bool halts;      /* the rest of the operation is of no use after it */
+    bool teams;      /* on a core, it may ask the others for help: see team.h */
+    bool unbound;    /* it may start threads, which should have all the cores */
+    bool persists;   /* it runs even once the operation has failed */
+    bool swaps;      /* rows of c, by the pivots in a */
+    bool triangular; /* it writes only with.part of c */
+    bool in_steps;   /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */
+    bool stacks; /* b is written too, and the kernel gets it as the first rows of c, in pieces */
 
     unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */
 

@@ -7,7 +7,12 @@
 #include "cuda_api.h"
 #include "engine.h"
 #include "event.h"
+#include "fork.h"
+#include "forked_workers.h"
+#include "grid.h"
 #include "profile.h"
+#include "task_dirty.h"
+#include "task_fallback.h"
 
 #ifdef YOKE_WITH_OPENCL
 #include "opencl/api.h"
@@ -22,6 +27,7 @@ static struct block resolve(struct task_operand *operand, void *buffers[], enum 
     if (operand->tiles == 0)
         return block;
     operand->mosaic.buffers = buffers;
+    operand->mosaic.where = where;
     block.mosaic = &operand->mosaic;
     if (operand->in_chunks)
         return block;
@@ -50,6 +56,8 @@ static struct chunk resolve_chunk(const struct task *task, void *buffers[], enum
         int64_t start = task->operands[i].mosaic.row;
         struct span within = {chunk.span.first - start, chunk.span.end - start};
         chunk.operands[i] = items_of(&task->operands[i], buffers, where);
+        const struct tile_data *copy = copy_for(where, task_buffer(task, buffers, i, 0));
+        chunk.dirty[i] = copy->is_home ? NULL : &copy->tile->dirty;
         if (!is_repeated(request->operands[i].view.storage))
             chunk.operands[i] = items_in(chunk.operands[i], within);
     }
@@ -72,12 +80,19 @@ static struct sparse_rows resolve_sparse(const struct task *task, void *buffers[
         item_at(&arrays, VALUES).data};
 }
 
-static void report_error(const struct task *task, enum processor where, const char *error)
+static void conclude(const struct task *task, enum processor where, const char *error)
 {
-    operation_fail(task->op, failure_new(error == kernel_out_of_memory ? YOKE_OUT_OF_MEMORY
-                                                                       : YOKE_SYSTEM_ERROR,
-                                         0, task->op->request.function, "%s failed on the %s: %s",
-                                         task->codelet->name, where == GPU ? "GPU" : "CPU", error));
+    bool is_untouched = error == kernel_out_of_memory && length_of(task->items) == 0;
+    if (task->writes_operand && !is_untouched && !task->op->has_written)
+        task->op->has_written = true;
+    if (error)
+        operation_fail(
+            task->op,
+            failure_new(error == kernel_out_of_memory ? YOKE_OUT_OF_MEMORY : YOKE_SYSTEM_ERROR, 0,
+                        task->op->request.function, "%s failed on the %s: %s", task->codelet->name,
+                        where == GPU ? "GPU" : "CPU", error));
+    counter_add(where == GPU ? GPU_TASKS : CPU_TASKS, 1);
+    counter_add(where == GPU ? GPU_FLOPS : CPU_FLOPS, task->ticket.flops);
 }
 
 static bool takes_all_cores(const struct task *task)
@@ -85,7 +100,17 @@ static bool takes_all_cores(const struct task *task)
     return !engine.joined && task->ticket.alone && allowed_workers() > 1;
 }
 
-static void run_kernel(struct task *task, void *buffers[], struct kernel_call call)
+/* A thread that feeds a GPU can run a task on its core too, but cannot lead a team. */
+static int cores_for(const struct task *task, enum processor where)
+{
+    bool is_on_worker = where == GPU || task->ticket.driven || !task->ticket.gpu;
+    bool wants_many = task->ticket.alone || (task->codelet->teams && !process_is_forked());
+    return wants_many && is_on_worker && !task->op->plan.express && !engine.joined
+               ? allowed_workers()
+               : 1;
+}
+
+const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_call call)
 {
     struct block *blocks[OPERANDS] = {&call.a, &call.b, &call.c, &call.d, &call.e};
     struct chunk chunk = {0};
@@ -109,17 +134,25 @@ static void run_kernel(struct task *task, void *buffers[], struct kernel_call ca
     call.with = task->with;
     task->verdict = call.verdict;
     profile_note_under_way(task->op);
-    bool many = !engine.joined && (task->ticket.alone || task->codelet->teams);
-    call.cores = many ? allowed_workers() : 1;
+    call.cores = cores_for(task, call.processor);
     if (takes_all_cores(task) || (task->codelet->unbound && !engine.joined))
         binding_loosen(); /* its threads inherit this one's processors */
     const char *error = task->codelet->run(&call);
-    task->unfinished = chunk.unfinished;
-    if (error)
-        report_error(task, call.processor, error);
-    counter_add(call.processor == GPU ? GPU_TASKS : CPU_TASKS, 1);
-    counter_add(call.processor == GPU ? GPU_FLOPS : CPU_FLOPS, task->ticket.flops);
+    if (chunk.unfinished)
+        task->unfinished = chunk.unfinished;
+    return error;
 }
+
+#if defined YOKE_WITH_CUDA || defined YOKE_WITH_OPENCL
+/* With `why_not`, the GPU cannot even try. */
+static void run_on_gpu(struct task *task, void *buffers[], struct kernel_call call,
+                       const char *why_not)
+{
+    enum processor where;
+    const char *error = task_run_with_fallback(task, buffers, &call, why_not, &where);
+    conclude(task, where, error);
+}
+#endif
 
 static struct event event_for(const struct task *task, int lane)
 {
@@ -146,10 +179,15 @@ void task_run_on_cpu(void *buffers[], void *argument)
     if (task_is_dropped(task))
         return;
     int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
-    run_kernel(task, buffers,
-               (struct kernel_call){.processor = CPU, .verdict = &task->verdict_on_host});
+    conclude(
+        task, CPU,
+        task_run_kernel(task, buffers,
+                        (struct kernel_call){.processor = CPU, .verdict = &task->verdict_on_host}));
+    task_note_writes(task, buffers, CPU);
     if (start) {
-        struct event event = event_for(task, CORE_LANES + scheduler_worker_index());
+        struct event event =
+            event_for(task, CORE_LANES + (process_is_forked() ? forked_worker_index()
+                                                              : scheduler_worker_index()));
         event.further_cores = takes_all_cores(task) ? allowed_workers() - 1 : 0;
         event_ended(&event, start, nanoseconds_now());
     }
@@ -159,13 +197,19 @@ void task_run_on_cpu(void *buffers[], void *argument)
 static void run_on_lane(struct task *task, void *buffers[], const struct cuda_lane *lane,
                         int in_trace)
 {
-    struct cuda_span *span = cuda_span_begin(lane->gpu, lane->stream);
-    run_kernel(task, buffers,
+    const int number = lane->gpu->index * GPU_LANES + lane->index;
+    const char *why_not = !lane->stream ? "no stream could be made"
+                          : task->codelet->in_steps && !cuda_blas_handle(number, lane->stream)
+                              ? kernel_out_of_memory
+                              : NULL;
+    struct cuda_span *span = lane->stream ? cuda_span_begin(lane->gpu, lane->stream) : NULL;
+    run_on_gpu(task, buffers,
                (struct kernel_call){.processor = GPU,
                                     .gpu = lane->gpu,
-                                    .lane = lane->gpu->index * GPU_LANES + lane->index,
+                                    .lane = number,
                                     .stream = lane->stream,
-                                    .verdict = lane->verdict});
+                                    .verdict = lane->verdict},
+               why_not);
     cuda_span_end(span, lane->stream,
                   event_for(task, lane->gpu->index * LANES_A_GPU + STREAM_LANES + in_trace));
 }
@@ -194,10 +238,7 @@ void task_drive_cuda(void *buffers[], void *argument)
     if (task_is_dropped(task))
         return;
     struct cuda_lane lane = cuda_lane_borrow(task->ticket.gpu);
-    if (lane.stream)
-        task_run_on_lent_lane(task, buffers, &lane);
-    else
-        report_error(task, GPU, "no stream could be made");
+    task_run_on_lent_lane(task, buffers, &lane);
     task->verdict = &task->verdict_on_host;
     cuda_lane_give_back(&lane, task->verdict);
 }
@@ -213,7 +254,8 @@ void task_run_on_opencl(void *buffers[], void *argument)
     cl_command_queue queue;
     starpu_opencl_get_current_queue(&queue);
     struct opencl_span *span = opencl_span_begin(queue);
-    run_kernel(task, buffers, (struct kernel_call){.processor = GPU, .gpu = gpu, .stream = queue});
+    run_on_gpu(task, buffers, (struct kernel_call){.processor = GPU, .gpu = gpu, .stream = queue},
+               NULL);
     opencl_span_end(span, queue, event_for(task, gpu->index * LANES_A_GPU + STREAM_LANES));
     if (gpu->is_processor) /* polling would take a core from the kernel */
         clFinish(queue);

@@ -13,6 +13,7 @@ struct task {
     const struct codelet *codelet;
     struct parameters with;
     bool gated;
+    bool writes_operand; /* rather than only scratch */
     struct task_operand {
         struct block block;   /* with no data yet, and the storage's ld */
         struct mosaic mosaic; /* with no buffers yet; buffer_of is NULL if it is not used */
@@ -27,6 +28,22 @@ struct task {
     struct verdict *verdict, verdict_on_host;
     int numbers[]; /* for each buffer_of, and then for a driven task's nodes */
 };
+
+/* Of operand i's tiles, column by column. */
+static inline struct tile_data *task_buffer(const struct task *task, void *buffers[], int i,
+                                            int64_t tile)
+{
+    return buffers[task->operands[i].mosaic.buffer_of[tile]];
+}
+
+static inline bool task_writes(const struct task *task, int i)
+{
+    const struct request *request = &task->op->request;
+    return request->own || length_of(task->items) > 0 ? request->operands[i].writes : i >= C;
+}
+
+/* Runs its kernel with the processor, stream and verdict of `call`. NULL, or the error. */
+const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_call call);
 
 /* What StarPU calls, with the task as the argument. */
 void task_run_on_cpu(void *buffers[], void *argument);

@@ -3,6 +3,7 @@
 #include "tile_data.h"
 
 #include "counters.h"
+#include "fork.h"
 #include "gpu_memory.h"
 #include "gpus.h"
 #include "grid.h"
@@ -24,6 +25,7 @@ static void describe_copies(starpu_data_handle_t handle, int home_node, void *on
     for (int node = 0; node < STARPU_MAXNODES; node++) {
         struct tile_data *copy = on_node(handle, node);
         *copy = *(struct tile_data *)on_host;
+        copy->is_home = node == home_node;
         if (copy->on_device && node == home_node) {
             copy->data = copy->items.first.data = copy->on_device;
         } else if (!copy->on_device && node != home_node) {
@@ -57,21 +59,22 @@ static starpu_ssize_t allocate(void *interface, unsigned node)
     if (copy->on_device)
         return tile_data_bytes(copy);
     copy->data = gpu_tile_allocate(gpu_at_node(node), tile_data_bytes(copy));
-    return copy->data ? tile_data_bytes(copy) : -ENOMEM;
+    copy->is_absent = !copy->data && gpu_memory_is_hopeless(gpu_at_node(node));
+    return copy->data || copy->is_absent ? tile_data_bytes(copy) : -ENOMEM;
 }
 
 static void release(void *interface, unsigned node)
 {
     struct tile_data *copy = interface;
-    if (copy->on_device)
+    if (copy->on_device || copy->is_absent)
         return;
     gpu_tile_free(gpu_at_node(node), copy->data, tile_data_bytes(copy));
     counter_add(EVICTED_BYTES, unregistering ? 0 : (double)tile_data_bytes(copy));
     copy->data = NULL;
 }
 
-void tile_data_register(struct tile *tile, const struct tile_data *on_host, int64_t row,
-                        int64_t col)
+void tile_data_register(struct tile *tile, const struct storage *storage,
+                        const struct tile_data *on_host, int64_t row, int64_t col)
 {
     static struct starpu_data_interface_ops interface = {
         .register_data_handle = describe_copies,
@@ -89,7 +92,13 @@ void tile_data_register(struct tile *tile, const struct tile_data *on_host, int6
     const struct gpu *home = on_host->on_device ? gpu_for_callers_memory() : NULL;
     tile->at_home_on_gpu = home;
     tile->expected_on = home ? bit_of(home) : 0;
-    starpu_data_register(&tile->handle, home ? home->node : STARPU_MAIN_RAM, (void *)on_host,
+    tile->storage = storage;
+    tile->on_host = *on_host;
+    tile->on_host.tile = tile;
+    tile->on_host.is_home = !home;
+    if (process_is_forked())
+        return;
+    starpu_data_register(&tile->handle, home ? home->node : STARPU_MAIN_RAM, &tile->on_host,
                          &interface);
     starpu_data_set_sequential_consistency_flag(tile->handle, 1);
     starpu_data_set_name(tile->handle, "tile"); /* pj_dump fails on the copy of a nameless one */
@@ -101,11 +110,6 @@ void tile_data_unregister(struct tile *tile)
     unregistering = true;
     starpu_data_unregister_no_coherency(tile->handle);
     unregistering = false;
-}
-
-const struct tile_data *tile_data_on_host(const struct tile *tile)
-{
-    return on_node(tile->handle, STARPU_MAIN_RAM);
 }
 
 void tile_data_leave(struct tile *tile, const struct gpu *gpu)

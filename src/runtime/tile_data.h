@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct storage;
+
 /* One copy of a tile, column-major. */
 struct tile_data {
     char *data;
@@ -17,16 +19,15 @@ struct tile_data {
     bool wants_packing, may_be_cached; /* see struct transfer */
     struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
     char *on_device;    /* its home, if that is there. Then no copy is packed. */
+    struct tile *tile;
+    bool is_home;
+    bool is_absent; /* its GPU had no memory for it, so its values are in the host's copy */
 };
 
-struct tile;
-
 /* From its copy on the host. Its place in its grid is for StarPU's trace. */
-void tile_data_register(struct tile *tile, const struct tile_data *on_host, int64_t row,
-                        int64_t col);
+void tile_data_register(struct tile *tile, const struct storage *storage,
+                        const struct tile_data *on_host, int64_t row, int64_t col);
 void tile_data_unregister(struct tile *tile);
-
-const struct tile_data *tile_data_on_host(const struct tile *tile);
 
 /* Frees its memory there, if nothing is using it. The host must have its values. */
 void tile_data_leave(struct tile *tile, const struct gpu *gpu);

@@ -3,15 +3,21 @@
 
 #include "base.h"
 #include "cgroup.h"
+#include "environment.h"
+#include "fork.h"
+#include "interpose.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
 #include <hwloc.h>
 #include <hwloc/linux.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+static const char UNNAMED[] = "an unnamed processor";
 
 static hwloc_topology_t machine;
 static hwloc_cpuset_t usable;
@@ -88,11 +94,15 @@ static void add_openmp_places(void)
 bool topology_discover(struct topology *topology)
 {
     usable = hwloc_bitmap_alloc();
-    if (!usable || hwloc_topology_init(&machine) != 0 || hwloc_topology_load(machine) != 0)
+    if (!usable || hwloc_topology_init(&machine) != 0)
+        return false;
+    interpose_on_libraries(); /* on its plug-ins */
+    if (hwloc_topology_load(machine) != 0)
         return false;
     if (hwloc_get_cpubind(machine, usable, HWLOC_CPUBIND_PROCESS) != 0)
         hwloc_bitmap_fill(usable);
-    if (getenv("OMP_PROC_BIND") || getenv("OMP_PLACES") || getenv("GOMP_CPU_AFFINITY"))
+    if (environment_get("OMP_PROC_BIND") || environment_get("OMP_PLACES") ||
+        environment_get("GOMP_CPU_AFFINITY"))
         add_openmp_places();
     hwloc_bitmap_and(usable, usable, hwloc_topology_get_allowed_cpuset(machine));
 
@@ -112,7 +122,7 @@ bool topology_discover(struct topology *topology)
         .all_cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth()),
         .all_numa_nodes = (int)larger(1, hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE)),
         .neighbours = neighbours,
-        .model = model ? model : "an unnamed processor",
+        .model = model ? model : UNNAMED,
     };
     if (topology->cores < topology->all_cores)
         topology->why_fewer =
@@ -123,6 +133,29 @@ bool topology_discover(struct topology *topology)
                 : "they are outside the process's affinity mask";
     discovered = true;
     return true;
+}
+
+/* The parent may have been inside hwloc, and the child may have a mask of its own. */
+IN_FORKED_CHILD(forget_machine)
+{
+    discovered = false;
+}
+
+void topology_inherit(struct topology *topology)
+{
+    cpu_set_t mask;
+    int allowed = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : INT_MAX;
+    if (!topology->model)
+        *topology = (struct topology){
+            .cores = allowed == INT_MAX ? 1 : allowed, .neighbours.count = 1, .model = UNNAMED};
+    topology->cores = topology->hardware_threads = (int)smaller(topology->cores, allowed);
+    topology->all_cores = (int)larger(topology->all_cores, topology->cores);
+    topology->why_fewer = "they are outside what this forked process may use";
+}
+
+int topology_duplicate(struct hwloc_topology **copy)
+{
+    return hwloc_topology_dup(copy, machine);
 }
 
 void topology_bind_thread(int index)

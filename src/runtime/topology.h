@@ -16,6 +16,13 @@ struct topology {
 /* Called once, by the engine's start-up. */
 bool topology_discover(struct topology *topology);
 
+/* Instead, in the child of a fork. It takes what the parent had found, if anything. */
+void topology_inherit(struct topology *topology);
+
+/* For StarPU. Returns 0 or -1, as hwloc does. */
+struct hwloc_topology;
+int topology_duplicate(struct hwloc_topology **copy);
+
 /* Binds the calling thread to the index-th usable core, unless a quota or a shared mask leaves the
  * choice open. */
 void topology_bind_thread(int index);

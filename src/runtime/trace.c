@@ -3,6 +3,7 @@
 #include "trace.h"
 
 #include "engine.h"
+#include "fork.h"
 #include "staging.h"
 #include "trace_file.h"
 
@@ -173,7 +174,8 @@ void trace_add_label(const char *kind, const struct label *label, uint64_t opera
     pthread_mutex_unlock(&lock);
 }
 
-void trace_restart_in_child(void)
+/* The child gets a file of its own, unless the trace goes to a device or a pipe. */
+IN_FORKED_CHILD(restart_trace)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     file = trace_is_on() && !trace_file_is_stream(path_given) ? NOT_BEGUN : NONE;

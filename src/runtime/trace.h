@@ -16,8 +16,4 @@ void trace_add(const struct event *event, int64_t start, int64_t end);
 void trace_add_label(const char *kind, const struct label *label, uint64_t operation, int64_t start,
                      int64_t end);
 
-/* For the handler in the child of a fork. The child gets a file of its own at its first event,
- * unless the trace goes to a device or a pipe. */
-void trace_restart_in_child(void);
-
 #endif

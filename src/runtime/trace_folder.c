@@ -1,6 +1,7 @@
 /* Starts both traces in a folder for this process. */
 #include "trace_folder.h"
 
+#include "environment.h"
 #include "fxt_trace.h"
 #include "trace.h"
 
@@ -13,7 +14,7 @@
 
 void trace_folder_open(void)
 {
-    const char *parent = secure_getenv(TRACE_FOLDER_VARIABLE);
+    const char *parent = environment_get(TRACE_FOLDER_VARIABLE);
     if (!parent)
         return;
     char folder[PATH_MAX], path[PATH_MAX + sizeof TIMELINE_FILE];

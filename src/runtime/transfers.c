@@ -4,6 +4,7 @@
 #include "transfers.h"
 
 #include "gpus.h"
+#include "reserve.h"
 #include "submitter.h"
 #include "tile_data.h"
 
@@ -50,7 +51,7 @@ static void conclude(void *argument)
 static struct fetch *fetch_new(struct operation *op, struct tile *tile,
                                struct starpu_codelet *codelet, enum starpu_data_access_mode mode)
 {
-    struct fetch *fetch = malloc(sizeof *fetch);
+    struct fetch *fetch = reserve_malloc(sizeof *fetch);
     if (!fetch) {
         operation_fail(op, failure_out_of_memory());
         return NULL;

@@ -17,9 +17,13 @@ enum { MOST_BYTES = 1 << 16 };
 
 bool tune_folder(char folder[PATH_MAX])
 {
+    return tune_folder_under(folder, secure_getenv("XDG_CACHE_HOME"), secure_getenv("HOME"));
+}
+
+bool tune_folder_under(char folder[PATH_MAX], const char *cache, const char *home)
+{
     const int longest = PATH_MAX - 100; /* with room for a file's name */
-    const char *cache = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
-    if (cache && *cache == '/') /* the specification has a relative one ignored */
+    if (cache && *cache == '/')         /* the specification has a relative one ignored */
         return snprintf(folder, PATH_MAX, "%s/yoke", cache) < longest;
     return home && *home == '/' && snprintf(folder, PATH_MAX, "%s/.cache/yoke", home) < longest;
 }

@@ -25,6 +25,9 @@ struct tune_file {
 /* Under the XDG cache directory. False if the environment names none. */
 bool tune_folder(char folder[PATH_MAX]);
 
+/* The same, given the values of XDG_CACHE_HOME and HOME. */
+bool tune_folder_under(char folder[PATH_MAX], const char *cache, const char *home);
+
 /* Part of the format: a change would orphan every file. */
 uint64_t tune_key_of(const char *description);
 uint64_t tune_host_key(void);

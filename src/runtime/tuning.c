@@ -3,6 +3,7 @@
 
 #include "cost.h"
 #include "engine.h"
+#include "environment.h"
 #include "tune_file.h"
 
 #include <cblas.h>
@@ -29,7 +30,7 @@ static uint64_t engine_key(void)
 
 void tuning_load(void)
 {
-    if (tune_folder(path)) {
+    if (tune_folder_under(path, environment_get("XDG_CACHE_HOME"), environment_get("HOME"))) {
         size_t length = strlen(path);
         snprintf(path + length, sizeof path - length, "/" TUNE_FILE_PREFIX TUNE_KEY "-" TUNE_KEY,
                  tune_host_key(), engine_key());

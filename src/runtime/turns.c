@@ -3,19 +3,11 @@
 
 #include <stddef.h>
 
-static void count(struct turn_count *tally, const struct access *access)
-{
-    if (access->writes)
-        tally->writes++;
-    else
-        tally->reads++;
-}
-
 void turns_join(struct turns *turns, struct access *access)
 {
     access->before = turns->issued;
     access->next = NULL;
-    count(&turns->issued, access);
+    turn_count_add(&turns->issued, access->writes);
     if (turns->last)
         turns->last->next = access;
     turns->last = access;
@@ -26,7 +18,7 @@ void turns_join(struct turns *turns, struct access *access)
 
 void turns_pass(struct turns *turns, struct access *access, enum stage stage)
 {
-    count(&turns->passed[stage], access);
+    turn_count_add(&turns->passed[stage], access->writes);
     if (stage == FINISHED && turns->last == access)
         turns->last = NULL;
 }
@@ -34,9 +26,7 @@ void turns_pass(struct turns *turns, struct access *access, enum stage stage)
 struct access *turns_grant(struct turns *turns, enum stage stage)
 {
     struct access *access = turns->first_waiting[stage];
-    const struct turn_count *passed = &turns->passed[stage];
-    if (!access || passed->writes != access->before.writes ||
-        (access->writes && passed->reads != access->before.reads))
+    if (!access || !turn_has_come(turns->passed[stage], access->before, access->writes))
         return NULL;
     turns->first_waiting[stage] = access->next;
     return access;

@@ -17,6 +17,16 @@ struct turn_count {
     uint64_t reads, writes;
 };
 
+static inline void turn_count_add(struct turn_count *count, bool writes)
+{
+    ++*(writes ? &count->writes : &count->reads);
+}
+
+static inline bool turn_has_come(struct turn_count passed, struct turn_count before, bool writes)
+{
+    return passed.writes == before.writes && (!writes || passed.reads == before.reads);
+}
+
 struct access {
     struct operation *operation;
     struct storage *storage;

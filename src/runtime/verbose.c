@@ -63,6 +63,12 @@ void verbose_note_planned(const struct operation *op)
                  op->plan.express ? "the GPU, without StarPU" : routes[op->plan.route]);
 }
 
+void verbose_note_fallback(const struct operation *op, const char *error)
+{
+    if (is_on)
+        log_line(op, false, "a task left the GPU for the cores: ", error);
+}
+
 void verbose_note_finished(const struct operation *op, const struct failure *failure)
 {
     if (!is_on || !is_a_call(&op->request))

@@ -11,6 +11,7 @@
 #include <cuda.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 /* Below this, the driver's own staging ends before the cores have woken. */
 enum { SMALLEST_STAGED = 128 << 10 };
@@ -26,6 +27,7 @@ static struct bus {
     struct ring *rings;
     char *rings_on_device;
     cudaStream_t ring_streams[DIRECTIONS], blocking_stream;
+    cudaEvent_t ring_end; /* recorded and waited for under the lock */
 } buses[MAX_GPUS];
 
 static bool find_operation(const char *name, stream_operation **operation)
@@ -64,10 +66,11 @@ static void open_rings(struct bus *bus, int threads, const char *near)
     bus->rings = huge_pages_map(bytes, near ? 1 : threads);
     if (!bus->rings)
         return;
-    if (cuda_lock_pages(bus->rings, bytes)) {
+    madvise(bus->rings, bytes, MADV_DONTFORK); /* or each fork would copy these locked pages */
+    if (cudaHostRegister(bus->rings, bytes, cudaHostRegisterPortable) == cudaSuccess) {
         if (try_rings(bus) && (bus->staging = staging_start(bus->rings, threads, near)))
             return;
-        cuda_unlock_pages(bus->rings);
+        cudaHostUnregister(bus->rings);
     }
     huge_pages_unmap(bus->rings, bytes);
 }
@@ -82,6 +85,8 @@ cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it)
     cudaError_t error = cudaStreamCreateWithFlags(&bus->blocking_stream, cudaStreamNonBlocking);
     for (int i = 0; i < DIRECTIONS && error == cudaSuccess; i++)
         error = cudaStreamCreateWithFlags(&bus->ring_streams[i], cudaStreamNonBlocking);
+    if (error == cudaSuccess)
+        error = cudaEventCreateWithFlags(&bus->ring_end, cudaEventDisableTiming);
     if (error != cudaSuccess)
         return error;
     if (near_it)
@@ -124,7 +129,7 @@ static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaSt
     struct ring *ring = &bus->rings[direction];
     cudaStream_t ring_stream = bus->ring_streams[direction];
     struct cuda_span *span = cuda_span_begin(bus->gpu, ring_stream);
-    int64_t bytes = transfer->device_pitch * transfer->runs;
+    int64_t bytes = transfer_image_bytes(transfer);
     for (int64_t done = 0; done < bytes; done += SLOT_BYTES, chunk++) {
         wait_for_cores(bus, ring_stream, ring, count_needed(direction == DOWN, chunk));
         note_fault(copy_run(direction, ring_slot(ring, chunk), transfer->device + done,
@@ -133,8 +138,11 @@ static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaSt
                           CU_STREAM_WRITE_VALUE_DEFAULT));
     }
     cuda_span_end(span, ring_stream, event_of_copy(bus->gpu, transfer, "staged"));
-    check(wait_value(stream, address_of(bus, direction == UP ? &ring->bus_done : &ring->cores_done),
-                     chunk, CU_STREAM_WAIT_VALUE_GEQ));
+    /* CUDA cannot see an order that only a count imposes, so cuda.h asks for an event too. */
+    note_fault(cudaEventRecord(bus->ring_end, ring_stream));
+    note_fault(cudaStreamWaitEvent(stream, bus->ring_end, 0));
+    if (direction == DOWN)
+        wait_for_cores(bus, stream, ring, chunk);
     counter_add(STAGED_BYTES, (double)(transfer->run_bytes * transfer->runs));
     return true;
 }
@@ -151,13 +159,16 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
                         copy->stream));
 }
 
-static cudaError_t copy_directly(struct bus *bus, const struct transfer *t, cudaStream_t stream)
+static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfer,
+                                 cudaStream_t stream)
 {
+    bool is_ragged = transfer_is_ragged(transfer);
+    const struct transfer all = is_ragged ? *transfer : transfer_rectangle(transfer), *t = &all;
     struct cuda_span *span = cuda_span_begin(bus->gpu, stream);
     cudaError_t error = cudaSuccess;
-    if (t->scattered)
-        items_visit(t->scattered, (struct span){0, t->run_bytes}, copy_stretch,
-                    &(struct queued){t, stream});
+    if (is_ragged)
+        transfer_visit(t, (struct span){0, transfer_image_bytes(t)}, copy_stretch,
+                       &(struct queued){t, stream});
     else if (t->runs == 1 ||
              larger(t->host_pitch, t->device_pitch) > INT_MAX) /* a 2-D copy's limit */
         for (int64_t run = 0; run < t->runs && error == cudaSuccess; run++)
@@ -198,7 +209,7 @@ static bool is_worth_waking_cores(const struct transfer *t)
 
 static bool is_worth_staging(const struct transfer *t)
 {
-    if (t->scattered)
+    if (transfer_is_ragged(t))
         return t->run_bytes > 0;
     const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
     return is_worth_waking_cores(t) &&

@@ -1,7 +1,12 @@
 /* Finds CUDA's GPUs, and checks that they can be used. */
 #include "parts.h"
 
+#include "runtime/environment.h"
+#include "runtime/interpose.h"
+#include "runtime/threads.h"
+
 #include <cublas_v2.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,12 +23,24 @@ void note_fault(cudaError_t error)
         gpus_note_fault(cudaGetErrorString(error));
 }
 
+/* While any thread captures a graph in the global mode, most calls that wait or poll fail on every
+ * thread that is not in this mode, and spoil the capture. Yoke's streams are never captured. */
+void ignore_captures(void)
+{
+    static _Thread_local bool is_relaxed;
+    if (!is_relaxed && is_engine_thread())
+        cudaThreadExchangeStreamCaptureMode(
+            &(enum cudaStreamCaptureMode){cudaStreamCaptureModeRelaxed});
+    is_relaxed = true;
+}
+
 int device_enter(const struct gpu *gpu)
 {
     int previous = gpu->number;
     cudaGetDevice(&previous);
     if (previous != gpu->number)
         cudaSetDevice(gpu->number);
+    ignore_captures();
     return previous;
 }
 
@@ -80,11 +97,13 @@ static const char *describe(struct gpu *gpu)
 static int find(struct gpu *found, int most, const char **why_none)
 {
     int driver = 0, count = 0;
+    if (dlopen("libcuda.so.1", RTLD_LAZY)) /* as the runtime is about to */
+        interpose_on_libraries();
     cudaDriverGetVersion(&driver);
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error != cudaSuccess || count == 0) {
         *why_none = driver == 0 ? "no NVIDIA driver (libcuda.so.1) is installed"
-                    : error == cudaErrorNoDevice && getenv("CUDA_VISIBLE_DEVICES")
+                    : error == cudaErrorNoDevice && environment_get("CUDA_VISIBLE_DEVICES")
                         ? "CUDA_VISIBLE_DEVICES names no GPU that is there"
                         : cudaGetErrorString(error ? error : cudaErrorNoDevice);
         return 0;
@@ -103,11 +122,32 @@ static void let_read(struct gpu *owner, const struct gpu *reader)
     owner->peers |= can && device_memory_share(owner, reader) ? bit_of(reader) : 0;
 }
 
+static cudaError_t try_kernel(void)
+{
+    cudaStream_t stream;
+    cudaError_t error = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    if (error != cudaSuccess)
+        return error;
+    error = launch_trial(stream);
+    error = error ? error : cudaStreamSynchronize(stream);
+    cudaStreamDestroy(stream);
+    return error;
+}
+
+static void adopt_thread(const struct gpu *gpu)
+{
+    device_enter(gpu);
+}
+
 static const char *open_device(struct gpu *gpu, int staging_threads, bool among_several)
 {
     cudaError_t error = cudaSetDevice(gpu->number);
-    if (error == cudaSuccess)
+    if (error == cudaSuccess) {
+        ignore_captures();
         error = cudaFree(NULL); /* makes the context, which fails if another process holds it */
+    }
+    if (error == cudaSuccess)
+        error = try_kernel();
     if (error == cudaSuccess)
         error = device_memory_open(gpu);
     if (error == cudaSuccess)
@@ -119,29 +159,24 @@ static const char *open_device(struct gpu *gpu, int staging_threads, bool among_
         let_read(earlier, gpu);
     }
     cudaGetLastError();
+    if (error == cudaErrorNoKernelImageForDevice)
+        return "this build of Yoke has no code for its architecture";
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
+}
+
+static void drain(void *stream)
+{
+    note_fault(cudaStreamSynchronize(stream));
+    cudaGetLastError();
 }
 
 const struct gpu_driver cuda_driver = {.find = find,
                                        .open = open_device,
+                                       .adopt_thread = adopt_thread,
                                        .room = device_memory_room,
                                        .spare = device_memory_spare,
                                        .allocate = device_memory_allocate,
                                        .free = device_memory_free,
                                        .trim = device_memory_trim,
+                                       .drain = drain,
                                        .flush_events = spans_flush};
-
-/* An error is cleared, so that the program's own next check does not find it. */
-bool cuda_lock_pages(void *memory, size_t bytes)
-{
-    if (cudaHostRegister(memory, bytes, cudaHostRegisterPortable) == cudaSuccess)
-        return true;
-    cudaGetLastError();
-    return false;
-}
-
-void cuda_unlock_pages(void *memory)
-{
-    if (cudaHostUnregister(memory) != cudaSuccess)
-        cudaGetLastError();
-}

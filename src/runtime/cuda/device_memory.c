@@ -3,6 +3,7 @@
 #include "parts.h"
 
 #include "runtime/profile.h"
+#include "runtime/residents.h"
 
 static cudaMemPool_t pools[MAX_GPUS];
 static cudaStream_t pool_streams[MAX_GPUS]; /* nothing else is ever queued on them */
@@ -70,7 +71,7 @@ int64_t cuda_memory_peak(const struct gpu *gpu)
     return pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemHigh);
 }
 
-void *cuda_scratch_allocate(const struct gpu *gpu, size_t bytes, void *stream)
+static void *from_pool(const struct gpu *gpu, size_t bytes, void *stream)
 {
     void *memory;
     int64_t start = profile_clock();
@@ -82,6 +83,22 @@ void *cuda_scratch_allocate(const struct gpu *gpu, size_t bytes, void *stream)
     return memory;
 }
 
+void *cuda_scratch_allocate(int lane, void *stream, size_t bytes, bool anywhere)
+{
+    enum { ROUNDS = 4 }; /* uploads may take what has been freed */
+    const struct gpu *gpu = gpus.used[lane / GPU_LANES];
+    void *memory = from_pool(gpu, bytes, stream);
+    bool may_wait = lane % GPU_LANES >= FIRST_LENT_LANE;
+    for (int i = 0; !memory && may_wait && i < ROUNDS; i++) {
+        if (i > 0 && !residents_evict(gpu, (int64_t)bytes))
+            break;
+        cudaStreamSynchronize(stream);
+        device_memory_trim(gpu, 0); /* the pool's free pieces may each be too small */
+        memory = from_pool(gpu, bytes, stream);
+    }
+    return memory || !anywhere ? memory : overflow_allocate_now(gpu, (int64_t)bytes, stream);
+}
+
 void cuda_scratch_free(void *scratch, void *stream)
 {
     cudaFreeAsync(scratch, stream);
@@ -91,7 +108,7 @@ void *device_memory_allocate(const struct gpu *gpu, int64_t bytes)
 {
     int previous = device_enter(gpu);
     cudaStream_t stream = pool_streams[gpu->index];
-    void *tile = cuda_scratch_allocate(gpu, bytes, stream);
+    void *tile = from_pool(gpu, bytes, stream);
     tile = tile ? tile : overflow_allocate(gpu, bytes, stream);
     if (tile) {
         overflow_note_allocation(gpu);

@@ -2,6 +2,7 @@
 #include "runtime/express.h"
 
 #include "parts.h"
+#include "runtime/gpu_memory.h"
 #include "runtime/operation.h"
 #include "runtime/scratch.h"
 #include "runtime/task_tiles.h"
@@ -96,8 +97,9 @@ static void make_kernels_follow_uploads(struct express *express)
 
 static void move(struct express *express, enum direction direction, struct copy *copy)
 {
-    struct transfer transfer =
-        tile_transfer(direction, tile_data_on_host(copy->tile), &copy->on_device);
+    if (copy->on_device.is_absent)
+        return;
+    struct transfer transfer = tile_transfer(direction, &copy->tile->on_host, &copy->on_device);
     transfer.is_brief = true;
     transfer.may_be_cached = false; /* the bus has been told to expect all of them */
     cuda_transfer(express->lane.gpu, &transfer, express->streams[direction]);
@@ -111,13 +113,12 @@ static struct copy *copy_of(struct express *express, const struct tile *tile)
     return copy;
 }
 
-/* On a GPU that has just been filled, it asks until overflow.c gives way. */
+/* On a GPU that has just been filled, it asks until overflow.c gives way, or there is no hope. */
 static void *allocate(const struct gpu *gpu, int64_t bytes)
 {
-    enum { TRIES = 200, MICROSECONDS_BETWEEN = 1000 };
     void *memory;
-    for (int i = 1; !(memory = device_memory_allocate(gpu, bytes)) && i < TRIES; i++)
-        nap(MICROSECONDS_BETWEEN);
+    while (!(memory = gpu_memory_allocate(gpu, bytes)) && !gpu_memory_is_hopeless(gpu))
+        nap(1000);
     return memory;
 }
 
@@ -137,17 +138,14 @@ static struct copy *copy_new(struct express *express, struct operation *op, cons
     struct copy *copy = scratch_memory(op, sizeof *copy);
     if (!copy)
         return NULL;
-    *copy = (struct copy){.tile = tile, .on_device = *tile_data_on_host(tile)};
+    *copy = (struct copy){.tile = tile, .on_device = tile->on_host};
+    copy->on_device.is_home = false;
     copy->on_device.ld = gpu_leading_dimension(copy->on_device.rows);
     int64_t bytes = tile_data_bytes(&copy->on_device);
     void *in_block = take_from_block(express, bytes);
-    copy->has_own_memory = !in_block;
     copy->on_device.data = in_block ? in_block : allocate(express->lane.gpu, bytes);
-    if (!copy->on_device.data) {
-        operation_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function,
-                                       "there is not enough memory on the GPU"));
-        return NULL;
-    }
+    copy->on_device.is_absent = !copy->on_device.data;
+    copy->has_own_memory = !in_block && copy->on_device.data;
     TAILQ_INSERT_HEAD(&express->copies, copy, in_list);
     return copy;
 }

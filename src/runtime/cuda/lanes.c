@@ -2,9 +2,8 @@
  * the next free multiprocessor there, instead of each waiting behind every queued product. */
 #include "parts.h"
 
+#include <cublas_v2.h>
 #include <pthread.h>
-
-enum { FIRST_LENT = 2 * GPU_STREAMS };
 
 static struct lanes {
     cudaStream_t urgent_streams[GPU_STREAMS];
@@ -36,6 +35,18 @@ cudaError_t lanes_open(const struct gpu *gpu)
             error = cudaEventCreateWithFlags(&lanes->urgent_ends[i], cudaEventDisableTiming);
     }
     return error ? error : allocate_verdicts((void **)&lanes->verdicts, GPU_LANES);
+}
+
+void *cuda_blas_handle(int lane, void *stream)
+{
+    static cublasHandle_t handles[ALL_LANES];
+    cublasHandle_t made;
+    if (handles[lane] || cublasCreate(&made) != CUBLAS_STATUS_SUCCESS)
+        return handles[lane];
+    if (cublasSetStream(made, stream) == CUBLAS_STATUS_SUCCESS)
+        return handles[lane] = made;
+    cublasDestroy(made);
+    return NULL;
 }
 
 static struct cuda_lane lane_at(const struct gpu *gpu, int index, void *stream)
@@ -77,12 +88,12 @@ struct cuda_lane cuda_lane_borrow(const struct gpu *gpu)
     if (lent->end && !lent->stream &&
         cudaStreamCreateWithPriority(&lent->stream, cudaStreamNonBlocking, lanes->highest))
         lent->stream = NULL;
-    return lane_at(gpu, FIRST_LENT + i, lent->stream);
+    return lane_at(gpu, FIRST_LENT_LANE + i, lent->stream);
 }
 
 void cuda_lane_give_back(const struct cuda_lane *lane, struct verdict *verdict)
 {
-    struct lent *lent = &all_lanes[lane->gpu->index].lent[lane->index - FIRST_LENT];
+    struct lent *lent = &all_lanes[lane->gpu->index].lent[lane->index - FIRST_LENT_LANE];
     if (lane->stream) {
         note_fault(cudaEventRecord(lent->end, lane->stream));
         note_fault(cudaEventSynchronize(lent->end));

@@ -47,20 +47,26 @@ static bool is_due(struct overflow *overflow, int64_t bytes)
                                   pool_figure(overflow->pool, cudaMemPoolAttrUsedMemHigh));
 }
 
-void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
+void *overflow_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
 {
     struct overflow *overflow = &overflows[gpu->index];
-    void *tile = NULL;
+    void *memory = NULL;
     pthread_mutex_lock(&lock);
-    if (is_due(overflow, bytes)) {
-        overflow->pool = overflow->pool ? overflow->pool : pool_on_host();
-        if (!overflow->pool || cudaMallocFromPoolAsync(&tile, bytes, overflow->pool, stream)) {
-            tile = NULL;
-            cudaGetLastError();
-        }
+    overflow->pool = overflow->pool ? overflow->pool : pool_on_host();
+    if (!overflow->pool || cudaMallocFromPoolAsync(&memory, bytes, overflow->pool, stream)) {
+        memory = NULL;
+        cudaGetLastError();
     }
     pthread_mutex_unlock(&lock);
-    return tile;
+    return memory;
+}
+
+void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
+{
+    pthread_mutex_lock(&lock);
+    bool has_waited = is_due(&overflows[gpu->index], bytes);
+    pthread_mutex_unlock(&lock);
+    return has_waited ? overflow_allocate_now(gpu, bytes, stream) : NULL;
 }
 
 void overflow_note_allocation(const struct gpu *gpu)

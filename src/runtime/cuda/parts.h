@@ -8,6 +8,9 @@
 
 #include <cuda_runtime_api.h>
 
+/* StarPU's thread for the GPU feeds the lanes below this one. */
+enum { FIRST_LENT_LANE = 2 * GPU_STREAMS };
+
 /* These three with the GPU current. */
 cudaError_t device_memory_open(const struct gpu *gpu);
 cudaError_t lanes_open(const struct gpu *gpu);
@@ -32,11 +35,17 @@ int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which);
 
 /* For a tile that the GPU has just had no memory for: host memory, or NULL while there is hope. */
 void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
+void *overflow_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
 void overflow_note_allocation(const struct gpu *gpu);
 
 /* On a thread of Yoke's or StarPU's: the GPU is current in between. */
 int device_enter(const struct gpu *gpu);
 void device_leave(const struct gpu *gpu, int previous);
+
+/* With a device current that is in use. It does nothing on a thread of the program's. */
+void ignore_captures(void);
+
+cudaError_t launch_trial(cudaStream_t stream);
 
 /* Records an error for gpus_fault. */
 void note_fault(cudaError_t error);

@@ -1,6 +1,8 @@
 /* Times kernels and copies on the GPU's own clock, and passes them on as events once they end. */
 #include "parts.h"
 
+#include "runtime/threads.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -80,13 +82,29 @@ void cuda_span_end(struct cuda_span *span, void *stream, struct event event)
     pthread_mutex_unlock(&lock);
 }
 
-void spans_flush(void)
+static void *flush_lines(void *unused)
 {
     pthread_mutex_lock(&lock);
-    for (struct line *line = lines; line < lines + MAX_GPUS; line++)
+    FOR_EACH_GPU (gpu, gpus_of(CUDA_BACK_END)) {
+        struct line *line = &lines[gpu->index];
+        int previous = device_enter(gpu);
         while (line->first) {
             cudaEventSynchronize(line->first->end);
             pass_on_first(line);
         }
+        device_leave(gpu, previous);
+    }
     pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+void spans_flush(void)
+{
+    bool has_any = false;
+    pthread_mutex_lock(&lock);
+    for (const struct line *line = lines; line < lines + MAX_GPUS; line++)
+        has_any |= line->first != NULL;
+    pthread_mutex_unlock(&lock);
+    if (has_any)
+        thread_run("yoke-spans", flush_lines, NULL);
 }

@@ -2,6 +2,8 @@
  * error they leave as they were. */
 #include "parts.h"
 
+#include "runtime/threads.h"
+
 static const char *words_for(cudaError_t error)
 {
     if (error != cudaSuccess && cudaPeekAtLastError() == error)
@@ -9,9 +11,8 @@ static const char *words_for(cudaError_t error)
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 
-const char *cuda_mark_stream(void *stream, struct cuda_mark **mark)
+static const char *mark_stream(void *stream, struct cuda_mark *mark)
 {
-    *mark = NULL;
     enum cudaStreamCaptureStatus capture;
     cudaError_t error = cudaStreamIsCapturing(stream, &capture);
     if (error == cudaSuccess && capture != cudaStreamCaptureStatusNone)
@@ -25,11 +26,25 @@ const char *cuda_mark_stream(void *stream, struct cuda_mark **mark)
     error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync);
     if (error == cudaSuccess && (error = cudaEventRecord(event, stream)) != cudaSuccess)
         cudaEventDestroy(event);
-    *mark = error == cudaSuccess ? (struct cuda_mark *)event : NULL;
+    mark->event = error == cudaSuccess ? event : NULL;
+    cudaGetDevice(&mark->device);
     return words_for(error);
 }
 
-const char *cuda_mark_default_stream(struct cuda_mark **mark)
+/* Another of the program's streams may be being captured. */
+const char *cuda_mark_stream(void *stream, struct cuda_mark *mark)
+{
+    *mark = (struct cuda_mark){0};
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    const char *error = words_for(cudaThreadExchangeStreamCaptureMode(&mode));
+    if (error)
+        return error;
+    error = mark_stream(stream, mark);
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return error;
+}
+
+const char *cuda_mark_default_stream(struct cuda_mark *mark)
 {
     int current = 0;
     cudaGetDevice(&current);
@@ -41,9 +56,12 @@ const char *cuda_mark_default_stream(struct cuda_mark **mark)
     return error;
 }
 
-const char *cuda_await_mark(struct cuda_mark *mark)
+const char *cuda_await_mark(struct cuda_mark mark)
 {
-    const char *error = words_for(cudaEventSynchronize((cudaEvent_t)mark));
-    cudaEventDestroy((cudaEvent_t)mark);
+    if (is_engine_thread()) /* whose own device would get a context */
+        cudaSetDevice(mark.device);
+    ignore_captures();
+    const char *error = words_for(cudaEventSynchronize(mark.event));
+    cudaEventDestroy(mark.event);
     return error;
 }

@@ -3,10 +3,9 @@
 
 #include "polling.h"
 #include "runtime/base.h"
-#include "runtime/environment.h"
+#include "runtime/interpose.h"
 
 #include <semaphore.h>
-#include <signal.h>
 #include <starpu_mpi.h>
 #include <stdlib.h>
 
@@ -22,27 +21,17 @@ static MPI_Comm duplicate_of(const struct communicator *communicator)
     return ((const struct channel *)communicator)->duplicate;
 }
 
+static int start_starpu_mpi(void)
+{
+    return starpu_mpi_init_comm(NULL, NULL, 0, alone.duplicate);
+}
+
 /* It starts on a communicator of one rank, so that the others need not take part. */
 const char *transport_start(void)
 {
-    static const struct variable variables[] = {
-        {"STARPU_MPI_NOBIND", "1"},        {"STARPU_MPI_THREAD_CPUID", "0"},
-        {"STARPU_MPI_GPUDIRECT", "0"},     {"STARPU_MPI_THREAD_COREID", NULL},
-        {"STARPU_MPI_STATS", NULL},        {"STARPU_COMM_STATS", NULL},
-        {"STARPU_MPI_FAKE_SIZE", NULL},    {"STARPU_MPI_FAKE_RANK", NULL},
-        {"STARPU_DISPLAY_BINDINGS", NULL}, {"STARPU_FXT_PREFIX", "/"}, /* which it would create */
-    };
-    struct environment *saved = environment_override(variables, COUNT_OF(variables));
-    if (!saved)
-        return "there is not enough host memory";
-    sigset_t all, before; /* its thread takes none of the program's signals */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     polling_install();
-    int error = MPI_Comm_dup(MPI_COMM_SELF, &alone.duplicate) ||
-                starpu_mpi_init_comm(NULL, NULL, 0, alone.duplicate);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    environment_restore(saved);
+    int error =
+        MPI_Comm_dup(MPI_COMM_SELF, &alone.duplicate) || yoke_private_as_engine(start_starpu_mpi);
     return error ? "StarPU-MPI could not start" : NULL;
 }
 

@@ -30,7 +30,7 @@ void *opencl_allocate(const struct gpu *gpu, int64_t bytes)
 {
     int64_t start = profile_clock();
     cl_mem buffer = clCreateBuffer(opencl_context(gpu), CL_MEM_READ_WRITE, bytes, NULL, NULL);
-    uintptr_t slot = buffer ? take_slot() : 0;
+    uintptr_t slot = buffer && opencl_bus_place(gpu, buffer) ? take_slot() : 0;
     if (slot)
         slots[slot].buffer = buffer;
     else if (buffer)

@@ -1,6 +1,8 @@
 /* Finds OpenCL's devices, in StarPU's order, and checks that they can be used. */
 #include "parts.h"
 
+#include "runtime/interpose.h"
+
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <starpu.h>
@@ -68,6 +70,7 @@ static int find(struct gpu *found, int most, const char **why_none)
     cl_uint platform_count = 0;
     int count = 0;
     clGetPlatformIDs(STARPU_PLATFORMS, platforms, &platform_count);
+    interpose_on_libraries(); /* on the drivers, before they start their threads */
     *why_none = platform_count ? "its drivers have no device" : "no OpenCL driver is installed";
     for (int i = 0; i < smaller(platform_count, STARPU_PLATFORMS) && count < most; i++) {
         char name[256] = "";
@@ -95,6 +98,7 @@ static const char *open_device(struct gpu *gpu, int staging_threads, bool among_
     (void)staging_threads, (void)among_several;
     if (!clblast && !(clblast = dlopen("libclblast.so.1", RTLD_LAZY)))
         return "CLBlast (libclblast.so.1) is not installed";
+    interpose_on_libraries();
     cl_device_id device = devices[gpu->number];
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = context ? clCreateCommandQueue(context, device, 0, NULL) : NULL;
@@ -127,10 +131,16 @@ static int64_t room(const struct gpu *gpu)
     return larger(0, gpu->memory / 4 * 3 - 256 * MIB);
 }
 
+static void drain(void *queue)
+{
+    clFinish(queue);
+}
+
 const struct gpu_driver opencl_driver = {.find = find,
                                          .open = open_device,
                                          .connect = connect_to_starpu,
                                          .room = room,
                                          .allocate = opencl_allocate,
                                          .free = opencl_free,
+                                         .drain = drain,
                                          .flush_events = opencl_spans_flush};

@@ -9,6 +9,11 @@
 cl_context opencl_context(const struct gpu *gpu);
 
 cl_int opencl_bus_open(const struct gpu *gpu, cl_device_id device);
+
+/* Drivers give a buffer its memory on first use, when a refusal would come too late. This asks now.
+ */
+bool opencl_bus_place(const struct gpu *gpu, cl_mem buffer);
+
 void opencl_spans_flush(void);
 
 #endif

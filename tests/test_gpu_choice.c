@@ -82,9 +82,7 @@ START_TEST(drivers_that_are_not_wanted_are_not_loaded)
         setenv("HWLOC_COMPONENTS", "-gl", 1);
     ck_assert_int_eq(yoke_gpu_count(), 0);
     ck_assert_pstr_eq(getenv("HWLOC_COMPONENTS"), _i ? "-gl" : NULL);
-#ifdef STARPU_SKIPS_UNUSED_OPENCL
     ck_assert(signal(SIGUSR2, SIG_DFL) == SIG_DFL);
-#endif
 }
 END_TEST
 

@@ -222,8 +222,6 @@ libengine_la_SOURCES = \
 	src/runtime/host_needs.h \
 	src/runtime/huge_pages.c \
 	src/runtime/huge_pages.h \
-	src/runtime/imports.c \
-	src/runtime/imports.h \
 	src/runtime/intake.c \
 	src/runtime/interpose.c \
 	src/runtime/interpose.h \
@@ -264,6 +262,8 @@ libengine_la_SOURCES = \
 	src/runtime/region.c \
 	src/runtime/region.h \
 	src/runtime/request.h \
+	src/runtime/relocations.c \
+	src/runtime/relocations.h \
 	src/runtime/reserve.c \
 	src/runtime/reserve.h \
 	src/runtime/residents.c \
@@ -435,7 +435,7 @@ lib_LTLIBRARIES = libyoke.la
 libyoke_la_SOURCES =
 libyoke_la_LIBADD = libengine.la
 libyoke_la_LDFLAGS = -version-info 0:0:0 -pthread $(ENGINE_LDFLAGS) \
-	-Wl,--version-script=$(srcdir)/src/libyoke.map -Wl,-Bsymbolic -Wl,-z,nodelete
+	-Wl,--version-script=$(srcdir)/src/libyoke.map -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,-z,now
 EXTRA_libyoke_la_DEPENDENCIES = src/libyoke.map
 
 if WITH_MPI
@@ -521,10 +521,11 @@ libdropin_la_SOURCES = \
 	src/runtime/device_pointer.c \
 	src/runtime/gpu_presence.c \
 	src/runtime/parse.c \
+	src/runtime/relocations.c \
 	src/runtime/tally.c \
 	src/runtime/tune_file.c
 
-# Bound at once, since a fork during a lazy binding can leave the child's dlclose waiting for ever.
+# Like libyoke it is bound at once, since a fork during a lazy binding can hang the child's loader.
 DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,-z,now \
 	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
 lib_LTLIBRARIES += libyoke_blas.la libyoke_blas64.la
@@ -732,7 +733,7 @@ check-outside: all
 check-accelerators: all $(check_PROGRAMS)
 	@$(srcdir)/tests/accelerators all
 
-EXTRA_DIST = LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
+EXTRA_DIST = CHANGELOG.md LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map \
 	tests/abi tests/accelerators tests/clients tests/dropin tests/expect.sh tests/gpu_alone tests/fuzz tests/outside \
 	tests/run tests/sanitizers tests/tools
 

@@ -6,6 +6,7 @@
 #include "runtime/huge_pages.h"
 #include "runtime/own_work.h"
 #include "runtime/profile.h"
+#include "runtime/settings.h"
 #include "runtime/storage.h"
 #include "runtime/submitter.h"
 
@@ -38,13 +39,20 @@ static void destroy(struct allocation *allocation)
     free(allocation);
 }
 
+static int allowed_cores(void)
+{
+    struct settings settings;
+    failure_drop(settings_take(&settings, "yoke_malloc"));
+    return (int)(settings.cores ? smaller(settings.cores, engine.cpu_workers) : engine.cpu_workers);
+}
+
 void *yoke_malloc(size_t bytes)
 {
     bool for_gpu = yoke_gpu_count() > 0 && gpus_of(CUDA_BACK_END);
     int64_t start = profile_clock();
     size_t length = bytes ? bytes : 1;
     struct allocation *allocation = malloc(sizeof *allocation);
-    void *memory = allocation ? huge_pages_map(length, for_gpu ? engine.cpu_workers : 0) : NULL;
+    void *memory = allocation ? huge_pages_map(length, for_gpu ? allowed_cores() : 0) : NULL;
     if (memory) {
         *allocation =
             (struct allocation){memory, length, for_gpu && cuda_lock_pages(memory, length)};

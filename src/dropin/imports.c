@@ -5,16 +5,15 @@
 #include "fork_gate.h"
 #include "libraries.h"
 #include "runtime/base.h"
+#include "runtime/relocations.h"
 #include "stubs.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, performance-no-int-to-ptr)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 
 extern __attribute__((visibility("hidden"))) struct export __start_yoke_exports[],
     __stop_yoke_exports[];
@@ -45,73 +44,35 @@ static const struct export *export_named(const char *name)
     return bsearch(&(struct export){.name = name}, table, count, sizeof *table, by_name);
 }
 
-static bool is_in_writable_segment(const struct dl_phdr_info *object, uintptr_t address)
-{
-    for (const ElfW(Phdr) *x = object->dlpi_phdr; x < object->dlpi_phdr + object->dlpi_phnum; x++)
-        if (x->p_type == PT_LOAD && address - object->dlpi_addr - x->p_vaddr < x->p_memsz)
-            return x->p_flags & PF_W;
-    return false;
-}
-
-/* The loader has made the whole pages of PT_GNU_RELRO read-only by now. */
-static void store(const struct dl_phdr_info *object, uintptr_t slot, void *value)
-{
-    const ElfW(Phdr) *relro = object_segment(object, PT_GNU_RELRO);
-    const uintptr_t page = getpagesize(), start = relro ? object->dlpi_addr + relro->p_vaddr : 0;
-    bool sealed = relro && slot >= start && slot < (start + relro->p_memsz) / page * page;
-    void *first = (void *)(slot / page * page);
-    size_t bytes = slot % page + sizeof value;
-    if (!is_in_writable_segment(object, slot) ||
-        (sealed && mprotect(first, bytes, PROT_READ | PROT_WRITE) != 0))
-        return;
-    memcpy((void *)slot, &value, sizeof value);
-    if (sealed)
-        mprotect(first, bytes, PROT_READ);
-}
-
 /* Until its first call, a lazy slot points into its own module's PLT. */
-static bool leads_to(const struct export *symbol, const struct library *module, uintptr_t slot,
-                     const ElfW(Sym) * import, bool may_be_lazy)
+static bool leads_to(const struct export *symbol, const struct library *module,
+                     const struct import *import)
 {
-    uintptr_t value;
-    memcpy(&value, (void *)slot, sizeof value);
+    uintptr_t value = import_address(import);
     if (value == (uintptr_t)symbol->address)
         return true;
-    return may_be_lazy && value >= module->start && value < module->end &&
-           value != module->object.dlpi_addr + import->st_value &&
+    return import->may_be_lazy && value >= module->start && value < module->end &&
+           value != module->object.dlpi_addr + import->symbol->st_value &&
            library_global_symbol(symbol->name) == symbol->address;
 }
 
-static void bind_table(const struct library *module, int64_t table_tag, int64_t size_tag)
+static void bind_import(const struct import *import, const void *context)
 {
-    const struct dl_phdr_info *object = &module->object;
-    const ElfW(Rela) *table = object_table(object, table_tag);
-    const ElfW(Sym) *imports = object_table(object, DT_SYMTAB);
-    const char *names = object_table(object, DT_STRTAB);
-    /* Most relocations name no symbol, and those come first. */
-    size_t first = table_tag == DT_RELA ? object_value(object, DT_RELACOUNT) : 0;
-    size_t count = table ? object_value(object, size_tag) / sizeof *table : 0;
-    for (size_t i = first; i < count; i++) {
-        const ElfW(Sym) *import = &imports[ELF64_R_SYM(table[i].r_info)];
-        const struct export *symbol = export_named(names + import->st_name);
-        uintptr_t slot = object->dlpi_addr + table[i].r_offset;
-        if (!symbol || !leads_to(symbol, module, slot, import, table_tag == DT_JMPREL) ||
-            is_alike_for_all_callers(symbol->name))
-            continue;
-        void *stub = stub_for(module->start, symbol);
-        if (stub)
-            store(object, slot, stub);
-    }
+    const struct library *module = context;
+    const struct export *symbol = export_named(import->name);
+    if (!symbol || !leads_to(symbol, module, import) || is_alike_for_all_callers(symbol->name))
+        return;
+    void *stub = stub_for(module->start, symbol);
+    if (stub)
+        import_redirect(import, stub);
 }
 
 /* The newest are last. To bind one again changes nothing. */
 static void bind_newest(int64_t count, int loaded)
 {
     struct library module;
-    for (int i = (int)larger(loaded_at_startup, loaded - count); library_at(i, &module); i++) {
-        bind_table(&module, DT_RELA, DT_RELASZ);
-        bind_table(&module, DT_JMPREL, DT_PLTRELSZ);
-    }
+    for (int i = (int)larger(loaded_at_startup, loaded - count); library_at(i, &module); i++)
+        for_each_import(&module.object, bind_import, &module);
     dlerror();
 }
 
@@ -132,4 +93,4 @@ __attribute__((visibility("default"), weak)) void __gmon_start__(void)
     allow_forks();
 }
 
-// NOLINTEND(bugprone-reserved-identifier, performance-no-int-to-ptr)
+// NOLINTEND(bugprone-reserved-identifier)

@@ -2,48 +2,15 @@
  * from within its own walk. */
 #include "libraries.h"
 
+#include "runtime/relocations.h"
+
 #include <dlfcn.h>
 #include <string.h>
-
-// NOLINTBEGIN(performance-no-int-to-ptr)
-
-const ElfW(Phdr) * object_segment(const struct dl_phdr_info *object, uint32_t type)
-{
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == type)
-            return &object->dlpi_phdr[i];
-    return NULL;
-}
-
-static const ElfW(Dyn) * dynamic_section(const struct dl_phdr_info *object)
-{
-    static const ElfW(Dyn) empty = {.d_tag = DT_NULL};
-    const ElfW(Phdr) *segment = object_segment(object, PT_DYNAMIC);
-    return segment ? (const ElfW(Dyn) *)(object->dlpi_addr + segment->p_vaddr) : &empty;
-}
-
-uintptr_t object_value(const struct dl_phdr_info *object, int64_t tag)
-{
-    for (const ElfW(Dyn) *entry = dynamic_section(object); entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
-}
-
-/* glibc has relocated the address, if it could write there. */
-const void *object_table(const struct dl_phdr_info *object, int64_t tag)
-{
-    uintptr_t address = object_value(object, tag);
-    return (const void *)(address +
-                          (address && address < object->dlpi_addr ? object->dlpi_addr : 0));
-}
-
-// NOLINTEND(performance-no-int-to-ptr)
 
 static bool object_needs(const struct dl_phdr_info *object, const char *name)
 {
     const char *names = object_table(object, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = dynamic_section(object); entry->d_tag != DT_NULL; entry++)
+    for (const ElfW(Dyn) *entry = object_dynamic_section(object); entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_NEEDED && strcmp(basename(names + entry->d_un.d_val), name) == 0)
             return true;
     return false;

@@ -44,11 +44,4 @@ struct census {
 
 struct census library_census(void);
 
-/* NULL if it has none of that type. */
-const ElfW(Phdr) * object_segment(const struct dl_phdr_info *object, uint32_t type);
-
-/* From its dynamic section. Each is 0 if the tag is missing. */
-uintptr_t object_value(const struct dl_phdr_info *object, int64_t tag);
-const void *object_table(const struct dl_phdr_info *object, int64_t tag);
-
 #endif

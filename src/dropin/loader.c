@@ -82,7 +82,6 @@ static void begin_start(struct engine *loaded)
     struct engine *none = NULL;
     loaded->trial_matrix = yoke->new (YOKE_F64, 1, 1);
     loaded->trial = yoke->laset(YOKE_ALL, 1, 1, loaded->trial_matrix);
-    fork_gate_go_first();
     atomic_compare_exchange_strong(&engine, &none, loaded);
     ending_watch();
 }

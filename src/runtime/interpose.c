@@ -5,7 +5,7 @@
 #include "exit.h"
 #include "fork.h"
 #include "gpus.h"
-#include "imports.h"
+#include "relocations.h"
 #include "reserve.h"
 #include "threads.h"
 #include "topology.h"
@@ -15,6 +15,11 @@
 #include <hwloc.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct redirection {
+    const char *name; /* NULL ends a list */
+    void *to;
+};
 
 /* What the libraries would have called. */
 static struct {
@@ -176,6 +181,14 @@ static const struct redirection *redirections_for(const char *path)
     return NULL;
 }
 
+static void redirect(const struct import *import, const void *list)
+{
+    for (const struct redirection *each = list; import->symbol->st_shndx == SHN_UNDEF && each->name;
+         each++)
+        if (strcmp(import->name, each->name) == 0)
+            import_redirect(import, each->to);
+}
+
 struct found {
     int count;
     struct dl_phdr_info libraries[64];
@@ -211,7 +224,7 @@ void interpose_on_libraries(void)
         if (!dlopen(each->dlpi_name, RTLD_LAZY | RTLD_NOLOAD))
             continue;
         pthread_mutex_lock(&lock);
-        imports_redirect(each, redirections_for(each->dlpi_name));
+        for_each_import(each, redirect, redirections_for(each->dlpi_name));
         pthread_mutex_unlock(&lock);
     }
     dlerror();

@@ -10,7 +10,7 @@
  *    a marked matrix fails with the first cause.
  *  - Exit cancels what is unfinished.
  *  - The library never exits or aborts, and prints only what a setting asks for, or why it cannot.
- *    StarPU does abort if the GPU itself faults, or if an allocation of its own fails.
+ *    StarPU does abort if the GPU itself faults.
  *
  * docs/rules.md has them in full, and docs/limits.md has the limits. Symbols that begin with
  * yoke_private_ pass between the libraries of one release, and are not for programs.
@@ -98,11 +98,11 @@ typedef enum {
     YOKE_INVALID_ARGUMENT = 2, /* a bad argument or setting: what it bears on is untouched */
     YOKE_NOT_POSITIVE_DEFINITE = 3,
     YOKE_CANCELLED = 4,
-    YOKE_OUT_OF_MEMORY = 5,
-    YOKE_NO_ROUTE = 6,     /* none of the devices allowed can run it: nothing was touched */
-    YOKE_SYSTEM_ERROR = 7, /* from the operating system, StarPU or a GPU's libraries */
-    YOKE_SINGULAR = 8,     /* a triangular factor has an exact zero on its diagonal */
-    YOKE_NOT_FINITE = 9,   /* NaN or infinity was given to an eigenvalue or SVD routine */
+    YOKE_OUT_OF_MEMORY = 5, /* or of threads: the operands are as they were */
+    YOKE_NO_ROUTE = 6,      /* none of the devices allowed can run it: nothing was touched */
+    YOKE_SYSTEM_ERROR = 7,  /* from the operating system, StarPU or a GPU's libraries */
+    YOKE_SINGULAR = 8,      /* a triangular factor has an exact zero on its diagonal */
+    YOKE_NOT_FINITE = 9,    /* NaN or infinity was given to an eigenvalue or SVD routine */
     YOKE_NOT_CONVERGED = 10,
     YOKE_TASK_FAILED = 11,   /* a task of your own said so, or tried to wait */
     YOKE_BROKEN_PROMISE = 12 /* a promise failed, or was released before it had succeeded */
@@ -534,7 +534,8 @@ yoke_future *yoke_prefetch(yoke_matrix *A);
 
 /* Gives back the device memory that no unfinished operation is using, for the program or another
  * process. Matrices that are kept or Yoke's own move to the host, and keep their values. It waits
- * for those copies and for no operation, but a task cannot call it. */
+ * for those copies and for no operation, but a task cannot call it. Memory that no matrix needs
+ * goes back by itself, within two seconds of its last use. */
 yoke_status yoke_trim(void);
 
 /* ---- Settings ------------------------------------------------------------------------------- */

@@ -88,6 +88,37 @@ START_TEST(exit_does_not_wait_for_a_long_task)
 }
 END_TEST
 
+static pthread_t waiter;
+
+static void *wait_for_the_task(void *unused)
+{
+    return yoke_wait(endless) == YOKE_CANCELLED ? unused : &waiter;
+}
+
+static void join_waiter(void)
+{
+    void *failed;
+    if (pthread_join(waiter, &failed) != 0 || failed)
+        _exit(2);
+    nap(300000);
+}
+
+/* In the last run main is let go while an exit handler is still at work. */
+START_TEST(a_thread_whose_wait_is_cancelled_does_not_change_the_status)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        if (_i == 2)
+            atexit(join_waiter);
+        begin_endless_task();
+        pthread_create(&waiter, NULL, wait_for_the_task, NULL);
+        pthread_create(&(pthread_t){0}, NULL, leave_soon, NULL);
+        exit(_i == 1 ? yoke_unwrap(yoke_view(output, 0, 0, 1, 1)) : yoke_wait(endless));
+    }
+    ck_assert_int_eq(status_within(child, PATIENCE), STATUS);
+}
+END_TEST
+
 /* It often interrupts malloc, which in the last loop is the program's own call. */
 START_TEST(a_handler_may_exit_from_a_loop_of_small_calls)
 {
@@ -164,6 +195,7 @@ START_TEST(after_pthread_exit_a_busy_process_still_takes_signals)
 END_TEST
 
 SUITE(endings, TIMES(exit_does_not_wait_for_a_long_task, WAYS),
+      TIMES(a_thread_whose_wait_is_cancelled_does_not_change_the_status, 3),
       TIMES(a_handler_may_exit_from_a_loop_of_small_calls, 3),
       TIMES(after_pthread_exit_the_process_ends_with_the_last_of_its_work, 3),
       ONCE(after_pthread_exit_a_busy_process_still_takes_signals));

@@ -34,7 +34,11 @@ static struct keeper {
     pid_t exiting_thread;
 } keeper;
 
-static _Thread_local bool is_watched;
+/* In nanoseconds: how long other threads are held back, for the exit handlers and for the rest. */
+enum { HANDLERS_LEAD = 200000000, DESTRUCTORS_LEAD = 2000000000 };
+
+static _Atomic int64_t held_back_until;
+static _Thread_local bool is_watched, has_called_exit;
 
 /* ---- Threads that were left at work ---- */
 
@@ -118,8 +122,11 @@ static void leave_gpu(void)
 {
     if (atomic_exchange(&exiting, true))
         return;
+    has_called_exit = true;
+    held_back_until = FOREVER;
     watchdog_note_exit();
     stop(false, PATIENCE);
+    held_back_until = nanoseconds_now() + HANDLERS_LEAD;
     gpus_flush_events();
     if (!order_is_stuck)
         profile_print_at_exit();
@@ -128,7 +135,8 @@ static void leave_gpu(void)
 /* After the program's exit handlers, and before the libraries that tasks use are torn down. */
 __attribute__((destructor)) static void after_exit_handlers(void)
 {
-    has_ended = true;
+    has_ended = has_called_exit = true;
+    held_back_until = nanoseconds_now() + DESTRUCTORS_LEAD;
     stop(true, has_left_work ? 0 : exiting ? LAST_PATIENCE : PATIENCE);
     trace_to("");
     fxt_trace_end(!has_left_work);
@@ -151,9 +159,12 @@ static void leave_gpu_with_status(int status, void *unused)
     leave_gpu();
 }
 
+/* A second exit would overtake the first, and end the process with its own status. */
 static void leave_gpu_with_thread(void *unused)
 {
     (void)unused;
+    while (exiting && !has_called_exit)
+        pause();
     leave_gpu();
 }
 
@@ -168,6 +179,7 @@ IN_FORKED_CHILD(forget_keeper)
     keeper = (struct keeper){0};
     sem_init(&keeper.called, 0, 0);
     exiting = has_left_work = false;
+    held_back_until = 0;
 }
 
 void exit_watch(void)
@@ -203,6 +215,12 @@ void exit_watch_thread(void)
 void exit_unwatch_thread(void)
 {
     is_watched = false;
+}
+
+void exit_hold_back(void)
+{
+    while (held_back_until && !has_called_exit && nanoseconds_now() < held_back_until)
+        nap(1000);
 }
 
 bool engine_is_exiting(void)

@@ -14,6 +14,11 @@ void exit_go_first(void);
 void exit_watch_thread(void);
 void exit_unwatch_thread(void);
 
+/* Before a thread learns of a cancel. If exit has caused that, the thread might end the process
+ * with a status of its own. So it waits, but not for long, since an exit handler may be joining it.
+ */
+void exit_hold_back(void);
+
 /* Operations from then on have only the cores. */
 bool engine_is_exiting(void);
 

@@ -3,6 +3,7 @@
 
 #include "binding.h"
 #include "callbacks.h"
+#include "exit.h"
 #include "fork.h"
 #include "own_work.h"
 
@@ -223,9 +224,14 @@ static yoke_status status_by(yoke_future *future, int64_t deadline)
         return report(YOKE_INVALID_ARGUMENT, "yoke_wait: the future is NULL");
     if (deadline > 0 && !future->ready && yoke_in_task())
         return own_work_refuse_wait("yoke_wait");
+    yoke_status status = YOKE_OK;
     if (wait_until(&future, 1, deadline) < 0)
-        return order_is_stuck ? YOKE_CANCELLED : YOKE_PENDING;
-    return future->outcome.failure ? future->outcome.failure->status : YOKE_OK;
+        status = order_is_stuck ? YOKE_CANCELLED : YOKE_PENDING;
+    else if (future->outcome.failure)
+        status = future->outcome.failure->status;
+    if (status == YOKE_CANCELLED)
+        exit_hold_back();
+    return status;
 }
 
 yoke_status yoke_wait(yoke_future *future)

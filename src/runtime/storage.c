@@ -1,6 +1,7 @@
 /* Lending memory to the engine and taking it back. */
 #include "storage.h"
 
+#include "exit.h"
 #include "fork.h"
 #include "future.h"
 #include "grid.h"
@@ -195,6 +196,7 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
     if (order_is_stuck) {
         storage_hold(storage); /* it stays among the wraps */
         *mark = failure_by_exit();
+        exit_hold_back();
         return true;
     }
     pthread_mutex_lock(&order_lock);
@@ -209,8 +211,11 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
     if (unwrap)
         wraps_remove(storage);
     *mark = storage_mark(storage, UINT64_MAX);
-    *mark = failure_hold(*mark ? *mark : storage->item_mark);
+    *mark = in_use(&storage->turns) ? failure_by_exit()
+                                    : failure_hold(*mark ? *mark : storage->item_mark);
     pthread_mutex_unlock(&order_lock);
+    if (*mark && (*mark)->status == YOKE_CANCELLED)
+        exit_hold_back();
     return true;
 }
 

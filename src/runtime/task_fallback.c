@@ -6,6 +6,7 @@
  * its outputs saved on the host beforehand. */
 #include "task_fallback.h"
 
+#include "gpu_memory.h"
 #include "gpus.h"
 #include "grid.h"
 #include "own_work.h"
@@ -64,6 +65,13 @@ static void drain(const struct kernel_call *call)
         driver_of(call->gpu)->drain(call->stream);
 }
 
+static bool is_nearly_full(const struct gpu *gpu)
+{
+    const struct gpu_driver *driver = driver_of(gpu);
+    int64_t held = gpu_tile_bytes(gpu) + (driver->spare ? driver->spare(gpu) : 0);
+    return driver->room(gpu) - held < 1024 * MIB;
+}
+
 /* Marks the outputs whose values the host has, and says whether that is all of them. */
 static bool save_outputs(const struct task *task, void *buffers[], const struct kernel_call *call,
                          bool may_copy)
@@ -74,11 +82,13 @@ static bool save_outputs(const struct task *task, void *buffers[], const struct 
         if (!task_writes(task, i) || copy->tile->is_saved)
             continue;
         bool is_there = !copy->is_home && is_clean(&copy->tile->dirty);
-        if (!is_there && may_copy) {
+        /* A matrix in device memory takes no host memory without need. */
+        if (!is_there && may_copy && (!copy->is_home || is_nearly_full(call->gpu))) {
             drain(call);
             tile_copy_now(DOWN, call->gpu, copy);
+            is_there = true;
         }
-        has_all &= copy->tile->is_saved = is_there || may_copy;
+        has_all &= copy->tile->is_saved = is_there;
     }
     return has_all;
 }

@@ -1,7 +1,7 @@
 /* Placing batches, and reading them back. */
 #include "batches.h"
 
-#include "codelets/elements.h"
+#include "codelets/common/elements.h"
 #include "device_support.h"
 
 static int64_t place_of(struct batch b, int64_t item, int64_t i, int64_t j)

@@ -1,7 +1,7 @@
 /* Waits for a child, for a time. */
 #include "children.h"
 
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <signal.h>
 #include <sys/wait.h>

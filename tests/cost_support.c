@@ -1,7 +1,7 @@
 /* The model is filled as the engine starts, so counting the GPUs comes first. */
 #include "cost_support.h"
 
-#include "runtime/cost.h"
+#include "runtime/cost/cost.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Device memory and streams, real and pretended. */
 #include "device_support.h"
 
-#include "runtime/device_pointer.h"
-#include "runtime/gpu.h"
+#include "runtime/machine/device_pointer.h"
+#include "runtime/machine/gpu.h"
 
 #include <stdlib.h>
 

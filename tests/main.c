@@ -5,7 +5,7 @@
 #include "cuda_stand_in/control.h"
 #include "device_support.h"
 
-#include "runtime/gpu.h"
+#include "runtime/machine/gpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef YOKE_TESTS_PLAIN_H
 #define YOKE_TESTS_PLAIN_H
 
-#include "runtime/base.h"
-#include "runtime/types.h"
+#include "runtime/base/base.h"
+#include "runtime/base/types.h"
 
 #include <complex.h>
 #include <math.h>

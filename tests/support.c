@@ -3,7 +3,7 @@
 
 #include "api/call.h"
 #include "device_support.h"
-#include "runtime/cost.h"
+#include "runtime/cost/cost.h"
 
 #include <float.h>
 #include <stdio.h>

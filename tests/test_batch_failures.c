@@ -1,7 +1,7 @@
 /* An item fails by itself, and bad batches are refused. */
 #include "batches.h"
 
-#include "runtime/footprint.h"
+#include "runtime/matrix/footprint.h"
 
 #include <stdlib.h>
 

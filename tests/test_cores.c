@@ -1,7 +1,7 @@
 /* The setting cores. The machine poses as having four. */
 #include "support.h"
 
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

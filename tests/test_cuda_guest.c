@@ -3,8 +3,8 @@
 #include "device_support.h"
 #include "solves.h"
 
-#include "runtime/base.h"
-#include "runtime/device_pointer.h"
+#include "runtime/base/base.h"
+#include "runtime/machine/device_pointer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "batches.h"
 #include "dropin_support.h"
 
-#include "codelets/elements.h"
+#include "codelets/common/elements.h"
 
 #include <dlfcn.h>
 

@@ -3,8 +3,8 @@
 #include "children.h"
 #include "solves.h"
 
-#include "runtime/base.h"
-#include "runtime/order.h"
+#include "runtime/base/base.h"
+#include "runtime/future/order.h"
 
 #include <pthread.h>
 #include <signal.h>

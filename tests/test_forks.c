@@ -2,7 +2,7 @@
 #include "children.h"
 #include "solves.h"
 
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Waiting, composing and cancelling. */
 #include "support.h"
 
-#include "runtime/future.h"
-#include "runtime/threads.h"
+#include "runtime/future/future.h"
+#include "runtime/machine/threads.h"
 
 #include <pthread.h>
 #include <signal.h>

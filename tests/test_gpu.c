@@ -1,9 +1,9 @@
 /* What moves over the bus, and who computes. These need a GPU. */
 #include "batches.h"
 
-#include "runtime/cost.h"
-#include "runtime/cuda_api.h"
-#include "runtime/gpus.h"
+#include "runtime/cost/cost.h"
+#include "runtime/device/cuda_api.h"
+#include "runtime/machine/gpus.h"
 
 #ifdef YOKE_WITH_CUDA
 #include <cuda_runtime_api.h>

@@ -1,8 +1,8 @@
 /* The setting gpus, and yoke_trim where there is nothing to trim. */
 #include "support.h"
 
-#include "runtime/gpu_choice.h"
-#include "runtime/gpus.h"
+#include "runtime/machine/gpu_choice.h"
+#include "runtime/machine/gpus.h"
 
 #include <signal.h>
 #include <starpu.h>

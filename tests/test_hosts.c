@@ -2,7 +2,7 @@
 #include "device_support.h"
 #include "dropin_support.h"
 
-#include "runtime/engine.h"
+#include "runtime/engine/engine.h"
 
 #include <dlfcn.h>
 #include <omp.h>

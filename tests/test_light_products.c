@@ -1,7 +1,7 @@
 /* gemv and spmm. */
 #include "residuals.h"
 
-#include "codelets/elements.h"
+#include "codelets/common/elements.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,9 +2,9 @@
 #include "children.h"
 #include "solves.h"
 
-#include "runtime/base.h"
-#include "runtime/openblas_buffers.h"
-#include "runtime/reserve.h"
+#include "runtime/base/base.h"
+#include "runtime/base/reserve.h"
+#include "runtime/machine/openblas_buffers.h"
 
 #include <pthread.h>
 #include <stdio.h>

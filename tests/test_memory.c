@@ -1,7 +1,7 @@
 /* Whose memory it is: wraps, views, kept and owned matrices. */
 #include "support.h"
 
-#include "runtime/footprint.h"
+#include "runtime/matrix/footprint.h"
 
 #include <pthread.h>
 #include <sys/mman.h>

@@ -1,9 +1,9 @@
 /* How ranks on one machine share it out. */
 #include "support.h"
 
-#include "runtime/engine.h"
-#include "runtime/gpu_memory.h"
-#include "runtime/trace_file.h"
+#include "runtime/engine/engine.h"
+#include "runtime/machine/gpu_memory.h"
+#include "runtime/trace/trace_file.h"
 
 #include <sched.h>
 #include <stdlib.h>

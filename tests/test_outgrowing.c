@@ -1,8 +1,8 @@
 /* Operands many times the cap on device memory. These need a GPU, of any back end. */
 #include "batches.h"
 
-#include "runtime/gpu_memory.h"
-#include "runtime/gpus.h"
+#include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/gpus.h"
 
 enum { TILE = 8, SIDE = 16, N = SIDE * TILE - 3, FIT = 60 };
 

@@ -1,7 +1,7 @@
 /* The user's own tasks: what their calls are given, and their order among other operations. */
 #include "own_support.h"
 
-#include "runtime/gpus.h"
+#include "runtime/machine/gpus.h"
 
 static double complex code_of(int64_t item, int64_t i, int64_t j)
 {

@@ -1,19 +1,19 @@
 /* Parts of the runtime that no machine exercises fully from outside. */
 #include "support.h"
 
-#include "runtime/cgroup.h"
-#include "runtime/cost.h"
-#include "runtime/engine.h"
-#include "runtime/experience.h"
-#include "runtime/fresh_pages.h"
-#include "runtime/host_copy.h"
-#include "runtime/huge_pages.h"
-#include "runtime/operation.h"
-#include "runtime/region.h"
-#include "runtime/staging.h"
-#include "runtime/storage.h"
-#include "runtime/tile_shape.h"
-#include "runtime/topology.h"
+#include "runtime/cost/cost.h"
+#include "runtime/cost/history.h"
+#include "runtime/cost/tile_shape.h"
+#include "runtime/device/host_copy.h"
+#include "runtime/device/staging.h"
+#include "runtime/engine/engine.h"
+#include "runtime/engine/prefault.h"
+#include "runtime/machine/cgroup.h"
+#include "runtime/machine/huge_pages.h"
+#include "runtime/machine/topology.h"
+#include "runtime/matrix/address_range.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
 
 #include <stdio.h>
 #include <stdlib.h>

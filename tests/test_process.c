@@ -2,8 +2,8 @@
 #include "support.h"
 
 #include "children.h"
-#include "runtime/cgroup.h"
-#include "runtime/engine.h"
+#include "runtime/engine/engine.h"
+#include "runtime/machine/cgroup.h"
 
 #include <fenv.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* The profile's sums, and the conclusions drawn from them. */
 #include "support.h"
 
-#include "runtime/profile_figures.h"
-#include "runtime/staging.h"
+#include "runtime/device/staging.h"
+#include "runtime/engine/profile_figures.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* One call on two GPUs, and GPUs that differ. tests/accelerators provides them. */
 #include "batches.h"
 
-#include "runtime/gpus.h"
-#include "runtime/profile.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/trace/profile.h"
 
 #ifdef YOKE_WITH_OPENCL
-#include "runtime/opencl/api.h"
+#include "runtime/device/opencl/api.h"
 
 #include <clblast_c.h>
 #include <starpu.h>

@@ -1,8 +1,8 @@
 /* syev, heev and gesvd. */
 #include "batches.h"
 
-#include "codelets/spectral.h"
-#include "runtime/engine.h"
+#include "codelets/tile/spectral.h"
+#include "runtime/engine/engine.h"
 
 #include <glob.h>
 #include <sys/resource.h>

@@ -3,7 +3,7 @@
 #include "residuals.h"
 #include "support.h"
 
-#include "runtime/types.h"
+#include "runtime/base/types.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 /* The tune cache: its format, its effect, and files that must have none. */
 #include "support.h"
 
-#include "runtime/cost.h"
-#include "runtime/tune_file.h"
+#include "runtime/base/tune_file.h"
+#include "runtime/cost/cost.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -3,7 +3,7 @@
 #include "device_support.h"
 #include "residuals.h"
 
-#include "runtime/view.h"
+#include "runtime/matrix/view.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

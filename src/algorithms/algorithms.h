@@ -2,7 +2,7 @@
 #ifndef YOKE_ALGORITHMS_H
 #define YOKE_ALGORITHMS_H
 
-#include "runtime/operation.h"
+#include "runtime/operation/operation.h"
 
 /* c = alpha a b + beta c */
 algorithm general_product;

@@ -1,7 +1,7 @@
 /* An operation on batches: one task for each chunk of items. */
 #include "algorithms.h"
 
-#include "codelets/chunk.h"
+#include "codelets/batch/chunk.h"
 
 void in_chunks(struct operation *op, const struct arguments *args)
 {

@@ -1,5 +1,5 @@
 /* Checks of the numbers that must pass before an output is touched. */
-#include "codelets/panels.h"
+#include "codelets/tile/panels.h"
 #include "parts.h"
 
 /* Checks share the gate, so that tasks wait for them all. */

@@ -1,7 +1,7 @@
 /* The Cholesky factorization, and solving with it. */
 #include "algorithms.h"
 
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
 /* Step k's work on column j. The next panel outranks the rest of a step: that is the look-ahead. */

@@ -1,7 +1,7 @@
 /* Scaled add and fill, over all of a matrix or one of its triangles. */
 #include "algorithms.h"
 
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
 static void for_each_tile(struct operation *op, const struct arguments *args, bool fills)

@@ -2,7 +2,7 @@
  * error bounds. */
 #include "algorithms.h"
 
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
 /* Room for each block on a square's diagonal. */

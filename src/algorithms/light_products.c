@@ -1,10 +1,10 @@
 /* gemv and spmm. They do so little with each tile that a task takes many. */
 #include "algorithms.h"
 
-#include "codelets/sparse.h"
-#include "codelets/tile_blas.h"
+#include "codelets/tile/sparse.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
-#include "runtime/submitter.h"
+#include "runtime/engine/planner.h"
 
 static struct span several_from(struct cuts cuts, int64_t first, int64_t most)
 {

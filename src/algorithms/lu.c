@@ -1,8 +1,8 @@
 /* The LU factorization with partial pivoting, and solving with it. */
 #include "algorithms.h"
 
-#include "codelets/panels.h"
-#include "codelets/tile_blas.h"
+#include "codelets/tile/panels.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
 /* c is one tile wide, and has the panel's rows. */

@@ -1,9 +1,9 @@
 /* Every norm folds each row into one number, and then those into one. */
 #include "algorithms.h"
 
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
-#include "runtime/storage.h"
+#include "runtime/matrix/storage.h"
 
 /* A row's tiles are shared among this many running totals, so that they can go in parallel. */
 enum { MAX_TOTALS = 16 };

@@ -2,7 +2,7 @@
 #ifndef YOKE_ALGORITHM_PARTS_H
 #define YOKE_ALGORITHM_PARTS_H
 
-#include "runtime/tiling.h"
+#include "runtime/task/tiling.h"
 
 /* Ranks the work of the panel at one column on the block at another. The next panels outrank the
  * rest of a step: that is the look-ahead. */

@@ -1,7 +1,7 @@
 /* Reads each tile on the GPU, and does nothing with it. */
 #include "algorithms.h"
 
-#include "codelets/touch.h"
+#include "codelets/tile/touch.h"
 #include "parts.h"
 
 static void touch_sparse(struct operation *op, struct view a)

@@ -1,7 +1,7 @@
 /* gemm, symm and the rank updates: every tile of the result is a sum over k. */
 #include "algorithms.h"
 
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
 #include <complex.h>

@@ -1,9 +1,9 @@
 /* The QR factorization, its Q, and least squares. */
 #include "algorithms.h"
 
-#include "codelets/panels.h"
+#include "codelets/tile/panels.h"
 #include "reflectors.h"
-#include "runtime/types.h"
+#include "runtime/base/types.h"
 
 struct factorization {
     struct reflectors q;

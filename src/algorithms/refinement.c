@@ -1,10 +1,10 @@
 /* Solving in single precision, and refining the solution with residuals in double. */
 #include "algorithms.h"
 
-#include "codelets/panels.h"
+#include "codelets/tile/panels.h"
 #include "parts.h"
-#include "runtime/submitter.h"
-#include "runtime/types.h"
+#include "runtime/base/types.h"
+#include "runtime/engine/planner.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Forming and applying blocks of reflectors, tile by tile. */
 #include "reflectors.h"
 
-#include "codelets/panels.h"
-#include "codelets/tile_blas.h"
+#include "codelets/tile/panels.h"
+#include "codelets/tile/tile_blas.h"
 
 struct reflectors reflectors_in(struct operation *op, struct view v)
 {

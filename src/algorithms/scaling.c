@@ -2,8 +2,8 @@
 #include "algorithms.h"
 
 #include "parts.h"
-#include "runtime/submitter.h"
-#include "runtime/types.h"
+#include "runtime/base/types.h"
+#include "runtime/engine/planner.h"
 
 #include <float.h>
 #include <math.h>

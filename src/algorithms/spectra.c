@@ -1,8 +1,8 @@
 /* Eigenvalues and singular values: the checks and the scaling around their one large task. */
 #include "algorithms.h"
 
-#include "codelets/panels.h"
-#include "codelets/spectral.h"
+#include "codelets/tile/panels.h"
+#include "codelets/tile/spectral.h"
 #include "reflectors.h"
 
 static void normalize_by(struct operation *op, struct view largest, bool backward, yoke_uplo part,

@@ -3,8 +3,8 @@
  * as Ballard, Demmel, Grigori, Jacquelin, Nguyen and Solomonik showed (IPDPS 2014). */
 #include "reflectors.h"
 
-#include "codelets/panels.h"
-#include "codelets/tile_blas.h"
+#include "codelets/tile/panels.h"
+#include "codelets/tile/tile_blas.h"
 
 /* Each leaf is at least this many times as tall as the panel is wide. */
 enum { LEAST_WIDTHS = 8 };

@@ -2,7 +2,7 @@
  */
 #include "algorithms.h"
 
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
 struct system {

@@ -1,12 +1,12 @@
 /* What the engine runs on and with. */
-#include "codelets/kernels.h"
-#include "runtime/engine.h"
-#include "runtime/gpu_choice.h"
-#include "runtime/gpu_memory.h"
-#include "runtime/settings.h"
-#include "runtime/staging.h"
-#include "runtime/tile_shape.h"
-#include "runtime/tuning.h"
+#include "codelets/common/kernels.h"
+#include "runtime/cost/tile_shape.h"
+#include "runtime/cost/tuning.h"
+#include "runtime/device/staging.h"
+#include "runtime/engine/engine.h"
+#include "runtime/engine/settings.h"
+#include "runtime/machine/gpu_choice.h"
+#include "runtime/machine/gpu_memory.h"
 
 #include <hwloc.h>
 #include <inttypes.h>

@@ -11,8 +11,8 @@
 #ifndef YOKE_CALL_H
 #define YOKE_CALL_H
 
-#include "runtime/operation.h"
-#include "runtime/types.h"
+#include "runtime/base/types.h"
+#include "runtime/operation/operation.h"
 
 #include <inttypes.h>
 

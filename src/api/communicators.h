@@ -2,7 +2,7 @@
 #ifndef YOKE_COMMUNICATORS_H
 #define YOKE_COMMUNICATORS_H
 
-#include "runtime/communicator.h"
+#include "runtime/matrix/communicator.h"
 
 #include <mpi.h>
 

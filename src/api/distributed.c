@@ -3,12 +3,12 @@
 
 #include "distributed/collective.h"
 #include "matrices.h"
-#include "runtime/dealt_tiles.h"
-#include "runtime/device_pointer.h"
-#include "runtime/engine.h"
-#include "runtime/fork.h"
-#include "runtime/fxt_trace.h"
-#include "runtime/grid.h"
+#include "runtime/base/fork.h"
+#include "runtime/engine/engine.h"
+#include "runtime/machine/device_pointer.h"
+#include "runtime/matrix/cyclic_tiles.h"
+#include "runtime/matrix/tile_grid.h"
+#include "runtime/trace/fxt_trace.h"
 
 #include <limits.h>
 

@@ -2,7 +2,7 @@
 #ifndef YOKE_DISTRIBUTED_H
 #define YOKE_DISTRIBUTED_H
 
-#include "runtime/distribution.h"
+#include "runtime/matrix/distribution.h"
 
 #pragma GCC visibility push(default)
 

@@ -1,9 +1,9 @@
 /* Regions, and labels on futures. A label goes to the traces when its stretch of time has ended. */
 #include "labels.h"
 
-#include "runtime/future.h"
-#include "runtime/fxt_trace.h"
-#include "runtime/trace.h"
+#include "runtime/future/future.h"
+#include "runtime/trace/fxt_trace.h"
+#include "runtime/trace/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>

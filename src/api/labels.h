@@ -2,7 +2,7 @@
 #ifndef YOKE_LABELS_H
 #define YOKE_LABELS_H
 
-#include "runtime/label.h"
+#include "runtime/base/label.h"
 
 /* The innermost that the calling thread is in, or an empty one. */
 struct label current_region(void);

@@ -1,7 +1,7 @@
 /* A matrix's handle: making it, views, and giving it up. */
 #include "matrices.h"
 
-#include "runtime/device_pointer.h"
+#include "runtime/machine/device_pointer.h"
 
 #include <stdlib.h>
 

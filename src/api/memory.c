@@ -1,14 +1,14 @@
 /* yoke_malloc, yoke_free and yoke_trim. */
-#include "runtime/cuda_api.h"
-#include "runtime/engine.h"
-#include "runtime/failure.h"
-#include "runtime/fork.h"
-#include "runtime/huge_pages.h"
-#include "runtime/own_work.h"
-#include "runtime/profile.h"
-#include "runtime/settings.h"
-#include "runtime/storage.h"
-#include "runtime/submitter.h"
+#include "runtime/base/failure.h"
+#include "runtime/base/fork.h"
+#include "runtime/device/cuda_api.h"
+#include "runtime/engine/engine.h"
+#include "runtime/engine/planner.h"
+#include "runtime/engine/settings.h"
+#include "runtime/machine/huge_pages.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/user_task.h"
+#include "runtime/trace/profile.h"
 
 #include <pthread.h>
 #include <search.h>

@@ -3,7 +3,7 @@
 
 #include "communicators.h"
 #include "distributed.h"
-#include "runtime/failure.h"
+#include "runtime/base/failure.h"
 
 #include <stdio.h>
 #include <stdlib.h>

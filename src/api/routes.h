@@ -2,7 +2,7 @@
 #ifndef YOKE_ROUTES_H
 #define YOKE_ROUTES_H
 
-#include "codelets/kernels.h"
+#include "codelets/common/kernels.h"
 
 struct demand {
     const char *operation;

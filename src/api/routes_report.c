@@ -1,8 +1,8 @@
 /* The routes as a table, from the lookup that every call goes through. */
 #include "routes.h"
 
-#include "runtime/engine.h"
-#include "runtime/types.h"
+#include "runtime/base/types.h"
+#include "runtime/engine/engine.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Eigenvalues and singular values. */
 #include "algorithms/algorithms.h"
 #include "call.h"
-#include "codelets/spectral.h"
+#include "codelets/tile/spectral.h"
 
 /* Beyond these, LAPACK's workspace has more than 2^31 entries. */
 enum { MOST_EIGENVALUES = 32000, MOST_SINGULAR_VALUES = 20000 };

@@ -1,7 +1,7 @@
 /* Keeps each name once, in characters that no output has to quote. */
 #include "task_names.h"
 
-#include "runtime/future.h"
+#include "runtime/future/future.h"
 
 #include <search.h>
 #include <stdio.h>

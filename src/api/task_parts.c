@@ -1,6 +1,6 @@
 /* What the user's function can ask of its task, and tell it. */
-#include "codelets/item_findings.h"
-#include "codelets/own.h"
+#include "codelets/common/item_info.h"
+#include "codelets/tile/user_task.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The back ends, whether or not this build has their kernels. */
-#include "kernels.h"
+#include "codelets/common/kernels.h"
 
 enum { EVERY_TYPE = 1 << YOKE_F32 | 1 << YOKE_F64 | 1 << YOKE_CF32 | 1 << YOKE_CF64 };
 

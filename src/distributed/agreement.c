@@ -2,8 +2,8 @@
  * the arguments are equal. */
 #include "agreement.h"
 
-#include "runtime/messages.h"
-#include "runtime/scratch.h"
+#include "runtime/task/messages.h"
+#include "runtime/task/scratch.h"
 
 #include <complex.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef YOKE_AGREEMENT_H
 #define YOKE_AGREEMENT_H
 
-#include "runtime/operation.h"
+#include "runtime/operation/operation.h"
 
 /* Before anything is touched: no rank has failed, and all have made the same call. */
 bool agree_to_begin(struct operation *op);

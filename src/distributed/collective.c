@@ -4,13 +4,13 @@
 #include "collective.h"
 
 #include "agreement.h"
-#include "codelets/tile_blas.h"
+#include "codelets/tile/tile_blas.h"
 #include "regroup.h"
-#include "runtime/messages.h"
-#include "runtime/submitter.h"
-#include "runtime/task.h"
-#include "runtime/tiling.h"
-#include "runtime/transfers.h"
+#include "runtime/engine/planner.h"
+#include "runtime/task/messages.h"
+#include "runtime/task/task.h"
+#include "runtime/task/tiling.h"
+#include "runtime/task/transfers.h"
 #include "swaps.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #ifndef YOKE_COLLECTIVE_H
 #define YOKE_COLLECTIVE_H
 
-#include "runtime/operation.h"
+#include "runtime/operation/operation.h"
 
 /* The request's across_ranks, between two agreements. */
 algorithm collectively;

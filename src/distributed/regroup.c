@@ -3,8 +3,8 @@
  * copy bits, and outlast a failure, so an array always gets its layout back. */
 #include "regroup.h"
 
-#include "runtime/messages.h"
-#include "runtime/task.h"
+#include "runtime/task/messages.h"
+#include "runtime/task/task.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "spread.h"
 
 #include "regroup.h"
-#include "runtime/messages.h"
+#include "runtime/task/messages.h"
 
 struct copy {
     int rank, passed_on;

@@ -2,8 +2,8 @@
 #ifndef YOKE_SPREAD_H
 #define YOKE_SPREAD_H
 
-#include "runtime/dealt_tiles.h"
-#include "runtime/scratch.h"
+#include "runtime/matrix/cyclic_tiles.h"
+#include "runtime/task/scratch.h"
 
 enum { CRATES = 3 };
 

@@ -5,11 +5,11 @@
  * before puts their rows in place. */
 #include "swaps.h"
 
-#include "codelets/elements.h"
-#include "codelets/panels.h"
-#include "runtime/messages.h"
-#include "runtime/task.h"
-#include "runtime/tiling.h"
+#include "codelets/common/elements.h"
+#include "codelets/tile/panels.h"
+#include "runtime/task/messages.h"
+#include "runtime/task/task.h"
+#include "runtime/task/tiling.h"
 
 #include <stdlib.h>
 #include <string.h>

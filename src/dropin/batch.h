@@ -2,7 +2,7 @@
 #ifndef YOKE_DROPIN_BATCH_H
 #define YOKE_DROPIN_BATCH_H
 
-#include "own_blas.h"
+#include "dropin/binding/program_blas.h"
 
 struct batch_symbol {
     struct symbol batch, gemm;

@@ -1,8 +1,8 @@
 /* Reads arguments as Fortran and CBLAS pass them. */
 #include "call.h"
 
-#include "fork_gate.h"
-#include "runtime/device_pointer.h"
+#include "dropin/binding/fork_gate.h"
+#include "runtime/machine/device_pointer.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #ifndef YOKE_DROPIN_CALL_H
 #define YOKE_DROPIN_CALL_H
 
-#include "runtime/base.h"
-#include "runtime/types.h"
-#include "symbol.h"
+#include "dropin/binding/symbol.h"
+#include "runtime/base/base.h"
+#include "runtime/base/types.h"
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
 enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 3 };

@@ -1,9 +1,9 @@
 /* Estimates the rates of the cores and the bus, erring on the side of the program's own BLAS. */
 #include "circumstances.h"
 
+#include "dropin/binding/program_blas.h"
 #include "latest_tuning.h"
 #include "loader.h"
-#include "own_blas.h"
 
 #include <math.h>
 #include <sched.h>

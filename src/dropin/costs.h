@@ -4,7 +4,7 @@
 #define YOKE_DROPIN_COSTS_H
 
 #include "call.h"
-#include "runtime/tally.h"
+#include "runtime/trace/forwarded_calls.h"
 
 enum side { OWN, ENGINE, SIDES };
 

@@ -3,7 +3,7 @@
 #define YOKE_DROPIN_DISPATCH_H
 
 #include "call.h"
-#include "own_blas.h"
+#include "dropin/binding/program_blas.h"
 
 void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t caller,
               const struct frame *frame);

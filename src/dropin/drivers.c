@@ -1,7 +1,7 @@
 /* Looks for a GPU's driver in the environment and the system's files, without loading any. */
 #include "drivers.h"
 
-#include "runtime/gpu_presence.h"
+#include "runtime/machine/gpu_presence.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Takes no lock, since exit may be called from a signal handler. */
 #include "ending.h"
 
-#include "fork_gate.h"
-#include "runtime/base.h"
-#include "runtime/exit_hook.h"
+#include "dropin/binding/fork_gate.h"
+#include "runtime/base/base.h"
+#include "runtime/base/exit_hook.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

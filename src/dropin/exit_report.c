@@ -1,7 +1,7 @@
 /* Prints the profile of a process that has no engine to do that. */
 #include "minimums.h"
-#include "runtime/base.h"
-#include "runtime/dropin_hook.h"
+#include "runtime/base/base.h"
+#include "runtime/engine/dropin_hook.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* Forwards calls, and counts and logs them. */
 #include "forward.h"
 
-#include "runtime/dropin_hook.h"
+#include "runtime/engine/dropin_hook.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
 
 #include "call.h"
 #include "minimums.h"
-#include "runtime/tally.h"
+#include "runtime/trace/forwarded_calls.h"
 
 void forward(const struct call *call, any_routine *own, enum reason reason,
              const struct minimums *settings);

@@ -1,9 +1,9 @@
 /* Runs one call on the engine, from wrapping its arrays to its reply. */
 #include "hand_over.h"
 
+#include "dropin/binding/fork_gate.h"
+#include "dropin/binding/program_blas.h"
 #include "ending.h"
-#include "fork_gate.h"
-#include "own_blas.h"
 #include "replies.h"
 #include "room.h"
 #include "routines.h"

@@ -3,8 +3,8 @@
 #include "loader.h"
 
 #include "drivers.h"
+#include "dropin/binding/fork_gate.h"
 #include "ending.h"
-#include "fork_gate.h"
 #include "waiting.h"
 
 #include <dlfcn.h>

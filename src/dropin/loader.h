@@ -2,7 +2,7 @@
 #ifndef YOKE_DROPIN_LOADER_H
 #define YOKE_DROPIN_LOADER_H
 
-#include "runtime/own_work.h"
+#include "runtime/operation/user_task.h"
 
 // clang-format off
 #define API(each) \

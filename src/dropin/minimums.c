@@ -4,9 +4,9 @@
 
 #include "ending.h"
 #include "loader.h"
-#include "runtime/base.h"
-#include "runtime/dropin_hook.h"
-#include "runtime/parse.h"
+#include "runtime/base/base.h"
+#include "runtime/base/parse.h"
+#include "runtime/engine/dropin_hook.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef YOKE_DROPIN_MINIMUMS_H
 #define YOKE_DROPIN_MINIMUMS_H
 
-#include "runtime/parse.h"
+#include "runtime/base/parse.h"
 
 /* Such a product takes microseconds: less than a trip to any GPU, and far more than deciding. */
 enum { NEVER_WORTH_A_TRIP = 1 << 21 };

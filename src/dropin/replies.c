@@ -2,8 +2,8 @@
  * a way. */
 #include "replies.h"
 
+#include "dropin/binding/program_blas.h"
 #include "groups.h"
-#include "own_blas.h"
 #include "routines.h"
 
 #include <math.h>

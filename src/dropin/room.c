@@ -1,7 +1,7 @@
 /* Compares the limits on memory and on the stack with what is in use. */
 #include "room.h"
 
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -2,9 +2,9 @@
  * costs two comparisons and a jump. */
 #include "batch.h"
 #include "dispatch.h"
+#include "dropin/binding/stubs.h"
 #include "minimums.h"
 #include "routines.h"
-#include "stubs.h"
 
 #include <stdatomic.h>
 

@@ -1,10 +1,10 @@
 /* Waits in slices, and looks for signals and for exit between them. */
 #include "waiting.h"
 
+#include "dropin/binding/fork_gate.h"
 #include "ending.h"
-#include "fork_gate.h"
-#include "runtime/base.h"
-#include "runtime/exit_hook.h"
+#include "runtime/base/base.h"
+#include "runtime/base/exit_hook.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* The bytes in an integer of the plain names. It is compiled once for each library. */
-#include "symbol.h"
+#include "dropin/binding/symbol.h"
 
 #ifdef YOKE_BLAS64
 const int plain_width = 8;

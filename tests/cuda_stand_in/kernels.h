@@ -2,7 +2,7 @@
 #ifndef YOKE_TESTS_CUDA_STAND_IN_KERNELS_H
 #define YOKE_TESTS_CUDA_STAND_IN_KERNELS_H
 
-#include "codelets/cuda_launches.h"
+#include "codelets/cuda/kernels/launches.h"
 #include "matrices.h"
 
 enum { MOST_PARAMETERS = 6 };

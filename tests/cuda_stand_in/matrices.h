@@ -2,9 +2,9 @@
 #ifndef YOKE_TESTS_CUDA_STAND_IN_MATRICES_H
 #define YOKE_TESTS_CUDA_STAND_IN_MATRICES_H
 
-#include "codelets/elements.h"
+#include "codelets/common/elements.h"
 #include "parts.h"
-#include "runtime/types.h"
+#include "runtime/base/types.h"
 
 #include <complex.h>
 

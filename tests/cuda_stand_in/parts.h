@@ -4,7 +4,7 @@
 #define YOKE_TESTS_CUDA_STAND_IN_PARTS_H
 
 #include "control.h"
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>

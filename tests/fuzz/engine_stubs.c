@@ -1,11 +1,11 @@
 /* Stands in for the parts of the engine that the settings act on. */
-#include "runtime/dropin_hook.h"
-#include "runtime/gpu.h"
-#include "runtime/profile.h"
-#include "runtime/trace.h"
-#include "runtime/trace_file.h"
-#include "runtime/tuning.h"
-#include "runtime/verbose.h"
+#include "runtime/cost/tuning.h"
+#include "runtime/engine/dropin_hook.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/operation/verbose.h"
+#include "runtime/trace/profile.h"
+#include "runtime/trace/trace.h"
+#include "runtime/trace/trace_file.h"
 
 #include <errno.h>
 

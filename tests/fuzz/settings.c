@@ -2,8 +2,8 @@
  * where @ is for yoke_set_local, and a name with no = has the value NULL. */
 #include "fuzz.h"
 
-#include "runtime/gpu_choice.h"
-#include "runtime/settings.h"
+#include "runtime/engine/settings.h"
+#include "runtime/machine/gpu_choice.h"
 
 #include <limits.h>
 #include <math.h>

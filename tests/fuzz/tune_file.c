@@ -1,7 +1,7 @@
 /* Fuzzes the tune cache's reader. An input is a file, which is written in the current folder. */
 #include "fuzz.h"
 
-#include "runtime/tune_file.h"
+#include "runtime/base/tune_file.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -13,7 +13,7 @@ check_PROGRAMS += tests/mpi/suite tests/mpi/lifetime
 tests_mpi_suite_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
 tests_mpi_suite_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS) -ldl -lm
 tests_mpi_suite_SOURCES = \
-	src/cli/ranks/scalapack.c \
+	src/cli/bench/ranks/scalapack.c \
 	tests/mpi/failures.c \
 	tests/mpi/main.c \
 	tests/mpi/numbers.c \

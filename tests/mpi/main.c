@@ -2,7 +2,7 @@
  * tests that have it in their name are run. With a seed, sizes, layouts and tiles are at random. */
 #include "support.h"
 
-#include "cli/ranks/scalapack.h"
+#include "cli/bench/ranks/scalapack.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Each routine against ScaLAPACK, in every variant. The types and the layouts take turns. */
 #include "support.h"
 
-#include "cli/ranks/scalapack.h"
-#include "runtime/types.h"
+#include "cli/bench/ranks/scalapack.h"
+#include "runtime/base/types.h"
 
 #include <stdio.h>
 #include <stdlib.h>

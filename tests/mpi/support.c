@@ -1,7 +1,7 @@
 /* Distributed matrices for the tests, laid out by a formula that is not Yoke's. */
 #include "support.h"
 
-#include "cli/entries.h"
+#include "cli/bench/entries.h"
 
 #include <float.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef YOKE_TESTS_MPI_SUPPORT_H
 #define YOKE_TESTS_MPI_SUPPORT_H
 
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <complex.h>
 #include <yoke_mpi.h>

@@ -2,8 +2,8 @@
 #ifndef YOKE_TESTS_PROGRAM_H
 #define YOKE_TESTS_PROGRAM_H
 
-#include "runtime/base.h"
-#include "runtime/types.h"
+#include "runtime/base/base.h"
+#include "runtime/base/types.h"
 
 #include <complex.h>
 #include <math.h>

@@ -3,7 +3,7 @@
  * found nothing to do. */
 #include "polling.h"
 
-#include "runtime/base.h"
+#include "runtime/base/base.h"
 
 #include <pthread.h>
 #include <starpu_mpi.h>

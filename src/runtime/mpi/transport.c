@@ -2,8 +2,8 @@
 #include "transport.h"
 
 #include "polling.h"
-#include "runtime/base.h"
-#include "runtime/interpose.h"
+#include "runtime/base/base.h"
+#include "runtime/engine/interpose.h"
 
 #include <semaphore.h>
 #include <starpu_mpi.h>

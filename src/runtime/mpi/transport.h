@@ -2,7 +2,7 @@
 #ifndef YOKE_TRANSPORT_H
 #define YOKE_TRANSPORT_H
 
-#include "runtime/communicator.h"
+#include "runtime/matrix/communicator.h"
 
 #include <mpi.h>
 

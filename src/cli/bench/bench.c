@@ -1,0 +1,290 @@
+/* Runs Yoke and its baselines on one job, and verifies every run. */
+#include "bench.h"
+
+#include "kept.h"
+#include "runtime/base/base.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { LARGEST_FOR_OPENBLAS = 8192 };
+enum { RUNS_TO_LEARN = 5 }; /* with the first, two on each route that a batch may try */
+
+double seconds_now(void)
+{
+    return 1e-9 * (double)nanoseconds_now();
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median_of(double *values, int count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[(count - 1) / 2];
+}
+
+static void *allocate(const struct options *options, size_t bytes)
+{
+    return options->memory == PAGE_LOCKED ? yoke_malloc(bytes) : malloc(bytes ? bytes : 1);
+}
+
+static void release(const struct options *options, void *memory)
+{
+    if (options->memory == PAGE_LOCKED)
+        yoke_free(memory);
+    else
+        free(memory);
+}
+
+/* Idle threads of OpenMP's and OpenBLAS's spin for a while. Only OpenBLAS itself gains by its own.
+ */
+static void wait_for_quiet(const struct options *options, enum contender who)
+{
+    static bool openblas_spins;
+    if (openblas_spins && who != OPENBLAS)
+        usleep(UNTIL_OPENBLAS_RESTS);
+    else if (options->job.flops > 1e7 || options->batch)
+        usleep(UNTIL_OPENMP_RESTS);
+    openblas_spins = who == OPENBLAS || options->through_dropin;
+}
+
+/* Keeps the best time and the worst residual. */
+static bool run_once(struct options *options, enum contender who, runner *go, struct run *run,
+                     struct result *result)
+{
+    run->job = &options->job;
+    job_fill(&options->job, options->row_major && who <= UNCAPPED, false);
+    wait_for_quiet(options, who);
+    result->error = go(run);
+    if (result->error)
+        return false;
+    double residual = job_residual(&options->job);
+    if (!(residual <= result->residual) && !isnan(result->residual))
+        result->residual = residual;
+    if (!result->ran || run->seconds < result->seconds) {
+        result->seconds = run->seconds;
+        result->tile = run->tile;
+    }
+    result->ran = true;
+    return true;
+}
+
+/* These take turns with Yoke's own runs, since a host's load drifts by more than they differ. Their
+ * order alternates, so that none always follows the same other. */
+static void time_other_settings(struct options *options, struct results *results, int round)
+{
+    static runner *const runners[] = {[CORES_ALONE] = run_on_cores,
+                                      [GPU_ALONE] = run_on_gpu,
+                                      [TRACED] = run_traced,
+                                      [REPRODUCIBLE] = run_reproducible,
+                                      [UNTUNED] = run_untuned};
+    for (int turn = CORES_ALONE; turn <= UNTUNED; turn++) {
+        enum contender who = round % 2 ? CORES_ALONE + UNTUNED - turn : turn;
+        bool applies = who >= TRACED || (options->batch && yoke_gpu_count() > 0);
+        if (applies && options->wanted[who] && !results->of[who].error)
+            run_once(options, who, runners[who], &(struct run){0}, &results->of[who]);
+    }
+}
+
+static runner *runner_for(const struct options *options)
+{
+#ifdef YOKE_WITH_CUDA
+    if (options->memory == DEVICE)
+        return run_in_device_memory;
+#endif
+    return options->through_dropin ? run_dropin : is_kept(&options->job) ? run_kept : run_yoke;
+}
+
+static void time_yoke(struct options *options, struct results *results)
+{
+    struct result *result = &results->of[YOKE];
+    struct run run = {0};
+    runner *go = runner_for(options);
+    if (!run_once(options, YOKE, go, &run, result))
+        return;
+    results->first_call = run.seconds;
+    for (int i = 0; options->batch && yoke_gpu_count() > 0 && i < RUNS_TO_LEARN; i++) {
+        job_fill(&options->job, options->row_major, false);
+        usleep(UNTIL_OPENMP_RESTS);
+        go(&run);
+    }
+    result->ran = false; /* the first call is reported by itself */
+    static double times[MAX_REPEATS];
+    for (int i = 0; i < options->repeats; i++) {
+        double on_cpu = yoke_counter("cpu_flops"), on_gpu = yoke_counter("gpu_flops");
+        double up = yoke_counter("uploaded_bytes"), down = yoke_counter("downloaded_bytes");
+        if (!run_once(options, YOKE, go, &run, result))
+            return;
+        on_cpu = yoke_counter("cpu_flops") - on_cpu;
+        on_gpu = yoke_counter("gpu_flops") - on_gpu;
+        results->gpu_share = on_gpu > 0 ? on_gpu / (on_cpu + on_gpu) : 0;
+        results->uploaded = yoke_counter("uploaded_bytes") - up;
+        results->downloaded = yoke_counter("downloaded_bytes") - down;
+        results->iterations = run.iterations;
+        results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
+        times[i] = run.seconds;
+        time_other_settings(options, results, i);
+    }
+    results->median = median_of(times, options->repeats);
+    results->slowest = times[options->repeats - 1];
+}
+
+/* One run more than Yoke's timed ones, as the first of each is a warm-up. */
+static void time_baseline(struct options *options, struct results *results, enum contender who,
+                          runner *go, int tile)
+{
+    struct run run = {.tile = tile};
+    for (int i = 0; options->wanted[who] && i <= options->repeats; i++) {
+        if (!run_once(options, who, go, &run, &results->of[who]))
+            return;
+        /* A batch is held to its best baseline, and this one is far from that. */
+        if (options->batch && i > 0 && results->of[who].seconds > 4 * results->of[YOKE].seconds)
+            return;
+    }
+}
+
+#ifdef YOKE_WITH_CUDA
+/* No schedule can beat the bytes that must move, at the best rates that any method reaches. */
+static void find_copy_limit(const struct options *options, struct results *results)
+{
+    const size_t bytes = (size_t)2 << 30;
+    struct result *limit = &results->of[COPY_LIMIT];
+    double *rates = results->copy_rates;
+    void *buffer = allocate(options, bytes);
+    if (buffer)
+        memset(buffer, 1, bytes);
+    limit->error = buffer ? measure_yoke_copies(buffer, bytes, rates) : "not enough host memory";
+    if (!limit->error)
+        limit->error = measure_cuda_copies(buffer, bytes, rates);
+    release(options, buffer);
+    double up = job_bytes(&options->job, false), down = job_bytes(&options->job, true);
+    rates[COPY_BOTH] = fmax(rates[COPY_BOTH], fmax(rates[COPY_UP], rates[COPY_DOWN]));
+    limit->seconds =
+        fmax(fmax(up / rates[COPY_UP], down / rates[COPY_DOWN]), (up + down) / rates[COPY_BOTH]);
+    limit->ran = !limit->error;
+}
+
+static void time_gpu_baselines(struct options *options, struct results *results)
+{
+    const struct job *job = &options->job;
+    if (is_kept(job)) {
+        time_baseline(options, results, RESIDENT, run_kept_resident, 0);
+        return;
+    }
+    if (options->wanted[COPY_LIMIT])
+        find_copy_limit(options, results);
+    if (job->flops == 0)
+        return;
+    time_baseline(options, results, RESIDENT, run_resident, 0);
+    time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
+    int64_t longest = job->m > job->n ? job->m : job->n;
+    for (int tile = 2048; job->routine <= TRSM && tile <= 8192; tile *= 2)
+        if (tile == 2048 || tile / 2 < longest || tile / 2 < job->k) /* or it is as the last */
+            time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
+    if (options->through_dropin && job->routine <= TRSM)
+        time_baseline(options, results, NVBLAS, run_nvblas, 8192);
+}
+#endif
+
+static void time_batch_baselines(struct options *options, struct results *results)
+{
+#ifdef YOKE_WITH_CUDA
+    const struct job *job = &options->job;
+    bool vendor_has_it = job->routine == GEMM || job->routine == POTRF ||
+                         (job->routine == GETRF && job->m == job->n);
+    if (yoke_gpu_count() > 0 && vendor_has_it && !job->offsets)
+        time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
+#endif
+    time_baseline(options, results, LOOP, run_loop, 0);
+}
+
+static void time_baselines(struct options *options, struct results *results)
+{
+    const struct job *job = &options->job;
+    if (yoke_gpu_count() > 0 && strcasecmp(yoke_get("device_memory"), "auto") != 0 &&
+        !is_kept(job) && !options->through_dropin)
+        time_baseline(options, results, UNCAPPED, run_uncapped, 0);
+    time_baseline(options, results, CLBLAST, run_clblast, 0);
+    if (job->count) {
+        time_batch_baselines(options, results);
+        return;
+    }
+    if (is_mixed(job))
+        time_baseline(options, results, FP64, run_fp64, 0);
+    else if (job->step_count > 1)
+        time_baseline(options, results, ONE_BY_ONE, run_one_by_one, 0);
+#ifdef YOKE_WITH_CUDA
+    if (yoke_gpu_count() > 0)
+        time_gpu_baselines(options, results);
+#endif
+    if (!is_kept(job) && job->flops <= flops_of(job->type, pow(LARGEST_FOR_OPENBLAS, 3)))
+        time_baseline(options, results, OPENBLAS, run_openblas, 0);
+}
+
+static int verdict(const struct results *results)
+{
+    int status = EXIT_SUCCESS;
+    for (int who = 0; who < CONTENDERS; who++)
+        if (!(results->of[who].residual < RESIDUAL_LIMIT))
+            status = complain("the result of %s is wrong: its scaled residual is %g",
+                              contender_names[who], results->of[who].residual);
+    return status;
+}
+
+static int compare(struct options *options, printer *print)
+{
+    struct results results = {0};
+    job_fill(&options->job, options->row_major, true);
+    time_yoke(options, &results);
+    if (results.of[YOKE].error)
+        return complain("%s", results.of[YOKE].error);
+    time_baselines(options, &results);
+    if (!print(options, &results))
+        return complain("the results could not be written");
+    return verdict(&results);
+}
+
+int bench_job(struct options *options, printer *print)
+{
+    if (options->memory == DEVICE && yoke_gpu_count() == 0)
+        return complain("--memory device needs a GPU, and yoke info says why none is in use");
+    struct matrix *matrices = options->job.matrices;
+    double needed = 0, present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    for (int i = 0; i < MATRICES; i++)
+        needed += options->job.offsets ? (double)matrix_size(&options->job, i)
+                                       : (double)matrices[i].rows * (double)matrices[i].cols *
+                                             (double)element_bytes(matrices[i].type) *
+                                             fmax(1, (double)options->job.count);
+    bool allocated = needed < present;
+    for (int i = 0; i < MATRICES && allocated; i++)
+        allocated = (matrices[i].data = allocate(options, matrix_size(&options->job, i)));
+    int status = allocated ? compare(options, print)
+                           : complain("the matrices take %.1f GiB, and this machine has %.1f GiB",
+                                      needed / 0x1p30, present / 0x1p30);
+    for (int i = 0; i < MATRICES; i++)
+        release(options, matrices[i].data);
+    free(options->job.offsets);
+    kept_forget();
+    return status;
+}
+
+int bench(int argc, char **argv)
+{
+    if (argc == 2 && strcasecmp(argv[1], "list") == 0)
+        return bench_list();
+    struct options options;
+    int status = parse_options(argc, argv, &options);
+    if (status >= 0)
+        return status;
+    if (options.sweep)
+        return sweep(&options);
+    if (options.small_chain)
+        return small_chain(&options);
+    return bench_job(&options, options.json ? print_json : print_table);
+}

@@ -1,0 +1,114 @@
+/* yoke bench: its options, contenders and results. */
+#ifndef YOKE_CLI_BENCH_H
+#define YOKE_CLI_BENCH_H
+
+#include "cli/command.h"
+#include "job.h"
+
+#include <stdio.h>
+
+enum { MAX_REPEATS = 100000 };
+enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseconds of spinning */
+
+/* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
+enum contender {
+    YOKE,
+    CORES_ALONE, /* these two are Yoke on a batch, with YOKE_DEVICES set */
+    GPU_ALONE,
+    TRACED, /* these three are Yoke with other settings too, and run only if they are named */
+    REPRODUCIBLE,
+    UNTUNED,
+    ONE_BY_ONE,
+    FP64,     /* Yoke without mixed precision */
+    UNCAPPED, /* Yoke without the cap on device memory, if there is one */
+    CLBLAST,  /* resident, and only if it is named */
+    RESIDENT,
+    COPY_COMPUTE_COPY,
+    CUBLASXT,
+    NVBLAS,
+    OPENBLAS,
+    LOOP, /* OpenMP over the items of a batch, with OpenBLAS on one thread */
+    COPY_LIMIT,
+    CONTENDERS
+};
+
+extern const char *const contender_names[], *const type_names[], *const memory_names[];
+
+enum memory { MALLOC, PAGE_LOCKED, DEVICE };
+
+struct options {
+    struct job job;
+    enum memory memory;
+    bool row_major, json;
+    bool through_dropin, sweep, small_chain, batch;
+    int64_t count; /* 0 for the default */
+    int repeats;
+    bool wanted[CONTENDERS];
+};
+
+struct result {
+    bool ran;
+    double seconds;  /* the best */
+    double residual; /* the worst */
+    int tile;        /* cuBLASXt's best */
+    const char *error;
+};
+
+enum { COPY_UP, COPY_DOWN, COPY_BOTH, COPY_KINDS };
+
+struct results {
+    struct result of[CONTENDERS];
+    double first_call, slowest_submit;      /* seconds */
+    double median, slowest;                 /* of Yoke's timed runs */
+    int64_t iterations;                     /* of a mixed solver */
+    double gpu_share, uploaded, downloaded; /* in Yoke's last run */
+    double copy_rates[COPY_KINDS];          /* bytes/s */
+};
+
+/* One run of the job, from its matrices in host memory to its results there. */
+struct run {
+    const struct job *job;
+    int tile;
+    double seconds, slowest_submit;
+    int64_t iterations;
+};
+
+/* Each returns NULL, or why it failed. */
+typedef const char *runner(struct run *run);
+runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas, run_loop;
+runner run_on_cores, run_on_gpu, run_traced, run_reproducible, run_untuned, run_uncapped;
+runner run_clblast;
+runner run_in_device_memory, run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
+
+/* For Yoke's runners. `await` releases the future, and returns NULL or its message. */
+yoke_matrix *wrap_matrix(const struct job *job, int which);
+const char *await(yoke_future *future);
+
+/* Handles from dlopen, or NULL. */
+void *open_openblas(void);
+void *open_dropin(void);
+
+/* Each raises the rates to the best that it measures with the buffer. */
+const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
+const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
+
+int sweep(const struct options *options);
+int small_chain(const struct options *options);
+
+/* Returns -1 to go on, or else the exit status. */
+int parse_options(int argc, char **argv, struct options *options);
+
+/* False if it could not write. */
+typedef bool printer(const struct options *options, const struct results *results);
+printer print_table, print_json;
+
+/* These two return the exit status. The second reads its jobs from standard input. */
+int bench_job(struct options *options, printer *print);
+int bench_list(void);
+
+double seconds_now(void);
+
+/* It sorts them. */
+double median_of(double *values, int count);
+
+#endif

@@ -1,0 +1,115 @@
+/* What the benchmark computes: a few steps over up to three matrices and a column. */
+#ifndef YOKE_CLI_JOB_H
+#define YOKE_CLI_JOB_H
+
+#include "runtime/base/types.h"
+
+#include <complex.h>
+
+/* Each in one variant: left, lower, not transposed, non-unit, with alpha = beta = 1. */
+enum routine {
+    GEMM,
+    SYMM,
+    HEMM,
+    SYRK,
+    HERK,
+    SYR2K,
+    HER2K,
+    TRMM,
+    TRSM,
+    POTRF,
+    POTRS,
+    POSV,
+    LACPY,
+    LASET,
+    GEADD,
+    LANGE,
+    CHAIN, /* C += A A^H, then potrf of C and potrs for B */
+    GETRF,
+    GESV,
+    GESV_MIXED,
+    POSV_MIXED,
+    GEQRF,
+    GELS,
+    SYEV,  /* heev if complex, with vectors */
+    GESVD, /* with thin vectors: U in C, and VT in B */
+    GEMV,  /* these two are many products with a kept matrix, unless in a batch: see kept.h */
+    SPMM,
+
+    /* Steps that are not jobs of their own. */
+    GRAM, /* the chain's first */
+    GETRS,
+};
+
+extern const char *const routine_names[];
+
+enum { A, B, C, COLUMN /* of pivots, tau or values */, MATRICES };
+
+struct matrix {
+    int64_t rows, cols; /* 0 x 0 if the job has no use for it */
+    bool square_system; /* Hermitian with a heavy diagonal, so definite and well conditioned */
+    bool triangle;      /* only its lower part need move */
+    bool read, written;
+    bool pivoting_system; /* well conditioned by one heavy entry a column, far off the diagonal */
+    int64_t like;         /* the matrix whose entries it starts with */
+    yoke_type type;
+    void *data;
+};
+
+struct step {
+    enum routine routine;
+    int a, b, c; /* which matrices; c is the output */
+};
+
+struct job {
+    enum routine routine;
+    yoke_type type;
+    int64_t m, n, k;
+    yoke_factor_precision precision; /* of the mixed solvers */
+    bool random_system; /* rather than a well-conditioned one, for gesv; or a stencil, for spmm */
+    struct matrix matrices[MATRICES];
+    struct step steps[3];
+    int step_count;
+    double flops;   /* 0 for an operation that only moves data */
+    bool row_major; /* how the matrices are filled at present */
+
+    /* For batches. The sizes above are then an item's, and the flops are those of all. */
+    int64_t count, smallest;     /* of the orders, if they differ */
+    size_t (*offsets)[MATRICES]; /* then, in bytes, of each item and of the end */
+};
+
+/* The size fields come from the options; 0 stands for the default. Returns NULL, or what is wrong
+ * with them. */
+const char *job_describe(struct job *job);
+
+/* After job_describe, and likewise. A count of 0 stands for 512 MiB an operand. */
+const char *job_make_batch(struct job *job, int64_t count);
+
+/* One item of a batch, as a job of its own. */
+struct job job_item(const struct job *job, int64_t i);
+
+/* The bytes that must go to a GPU, and come back. */
+double job_bytes(const struct job *job, bool written);
+
+/* Fills every matrix, or only those that the job overwrites. */
+void job_fill(struct job *job, bool row_major, bool all);
+
+/* The error of the result in memory along a random direction, in units of what rounding explains.
+ * It is checked against the formulas that the inputs came from. NaN without memory. */
+double job_residual(const struct job *job);
+enum { RESIDUAL_LIMIT = 30 };
+
+static inline size_t matrix_size(const struct job *job, int which)
+{
+    if (job->offsets)
+        return job->offsets[job->count][which];
+    return (job->count ? job->count : 1) * job->matrices[which].rows * job->matrices[which].cols *
+           element_bytes(job->matrices[which].type);
+}
+
+static inline bool is_mixed(const struct job *job)
+{
+    return job->routine == GESV_MIXED || job->routine == POSV_MIXED;
+}
+
+#endif

@@ -1,0 +1,243 @@
+/* The command line of yoke bench. */
+#include "bench.h"
+
+#include "kept.h"
+#include "runtime/base/parse.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *const contender_names[] = {
+    "yoke",       "yoke-cpu", "yoke-gpu", "traced",  "reproducible", "untuned",
+    "one-by-one", "fp64",     "uncapped", "clblast", "resident",     "copy-compute-copy",
+    "cublasxt",   "nvblas",   "openblas", "loop",    "copy-limit",   NULL};
+const char *const memory_names[] = {"malloc", "page-locked", "device", NULL};
+const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
+
+static const char help[] =
+    "usage: yoke bench OPERATION [N] [OPTION]...\n"
+    "       yoke bench sweep [N] [--type T] [--json]\n"
+    "       yoke bench small-chain [N] [--k K] [--repeats R] [--json]\n"
+    "       yoke bench list         a job on each line of standard input, and a line for each\n"
+    "       yoke bench ranks ...    under mpirun; it has its own help\n"
+    "\n"
+    "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"
+    "result, and times its baselines in the same run. The sweep compares the drop-in with\n"
+    "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is K\n"
+    "(default 100,000) dependent products of order N (default 32, at most 128).\n"
+    "\n"
+    "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
+    "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
+    "           lacpy laset geadd lange, or chain (gemm, potrf and potrs, waited for once)\n"
+    "           gemv spmm: 100 products in a row with one kept matrix. The sparse one has 10\n"
+    "           nonzeros in a row, and multiplies K columns (default 64)\n"
+    "\n"
+    "  --m M             rows of a rectangular matrix (default N); for the square systems and\n"
+    "                    chain, the number of right-hand sides (default 256)\n"
+    "  --k K             inner dimension (default N; for chain, N/8); for gels, the number of\n"
+    "                    right-hand sides (default 1)\n"
+    "  --batch COUNT     a batch of that many items, or with auto, of 512 MiB an operand\n"
+    "  --smallest S      the items' orders are mixed, from S to N\n"
+    "  --precision P     what the mixed solvers factor in: tf32 (default) or fp32\n"
+    "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one;\n"
+    "                    for spmm, columns at random and not a stencil\n"
+    "  --type T          f32, f64 (default), cf32 or cf64\n"
+    "  --memory KIND     malloc (default), page-locked or device\n"
+    "  --layout L        col (default) or row; the baselines always get col\n"
+    "  --repeats R       timed runs of each contender, of which the best counts (default 3)\n"
+    "  --baselines LIST  all (default), none, or some of these with commas between: one-by-one,\n"
+    "                    fp64, resident, copy-compute-copy, cublasxt, nvblas, openblas, "
+    "copy-limit;\n"
+    "                    with YOKE_DEVICE_MEMORY set: uncapped;\n"
+    "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop;\n"
+    "                    and only by name: traced (with a timeline and a profile), untuned,\n"
+    "                    reproducible, clblast (a real gemm, resident on OpenCL's first device)\n"
+    "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
+    "  --json            print JSON rather than a table\n";
+
+static bool choose(const char *what, const char *text, const char *const *choices, int64_t *index)
+{
+    if (parse_choice(text, choices, index))
+        return true;
+    fprintf(stderr, "yoke: %s is \"%s\", but must be one of", what, text);
+    for (int i = 0; choices[i]; i++)
+        fprintf(stderr, "%s %s", i ? "," : "", choices[i]);
+    fputc('\n', stderr);
+    return false;
+}
+
+static bool count(const char *what, const char *text, int most, int64_t *number)
+{
+    if (parse_count(text, number) && *number <= most)
+        return true;
+    complain("%s is \"%s\", but must be a whole number from 1 to %d", what, text, most);
+    return false;
+}
+
+static bool choose_baselines(char *list, struct options *options)
+{
+    bool all = strcasecmp(list, "all") == 0;
+    for (int i = YOKE + 1; i < CONTENDERS; i++)
+        options->wanted[i] = all && (i < TRACED || i > UNTUNED) && i != CLBLAST;
+    if (all || strcasecmp(list, "none") == 0)
+        return true;
+    for (char *name; (name = strsep(&list, ", "));) {
+        int64_t index;
+        if (*name && !choose("a baseline", name, contender_names + 1, &index))
+            return false;
+        if (*name)
+            options->wanted[index + 1] = true;
+    }
+    return true;
+}
+
+static bool take_option(int option, char *text, struct options *options)
+{
+    static const char *const layouts[] = {"col", "row", NULL};
+    static const char *const precisions[] = {"fp32", "tf32", NULL};
+    int64_t index = 0, number = 0;
+    bool good = true;
+    switch (option) {
+    case 'm':
+        return count("--m", text, INT_MAX, &options->job.m);
+    case 'k':
+        return count("--k", text, INT_MAX, &options->job.k);
+    case 'B':
+        options->batch = true;
+        return strcasecmp(text, "auto") == 0 || count("--batch", text, INT_MAX, &options->count);
+    case 's':
+        return count("--smallest", text, INT_MAX, &options->job.smallest);
+    case 'b':
+        return choose_baselines(text, options);
+    case 't':
+        good = choose("--type", text, type_names, &index);
+        options->job.type = YOKE_F32 + index;
+        break;
+    case 'M':
+        good = choose("--memory", text, memory_names, &index);
+        options->memory = index;
+        break;
+    case 'l':
+        good = choose("--layout", text, layouts, &index);
+        options->row_major = index;
+        break;
+    case 'r':
+        good = count("--repeats", text, MAX_REPEATS, &number);
+        options->repeats = (int)number;
+        break;
+    case 'p':
+        good = choose("--precision", text, precisions, &index);
+        options->job.precision = YOKE_FACTOR_IN_FP32 + index;
+        break;
+    case 'R':
+        options->job.random_system = true;
+        break;
+    case 'd':
+        options->through_dropin = true;
+        break;
+    case 'j':
+        options->json = true;
+        break;
+    default: /* getopt has said why */
+        good = false;
+    }
+    return good;
+}
+
+static const char *complaint_about_small_chain(const struct options *options)
+{
+    const struct job *job = &options->job;
+    return job->n > 128 || job->type != YOKE_F64 || job->m || options->batch ||
+                   options->through_dropin || options->row_major || options->memory != MALLOC
+               ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
+               : NULL;
+}
+
+static bool wants_other_settings(const struct options *options)
+{
+    return options->wanted[TRACED] || options->wanted[REPRODUCIBLE] || options->wanted[UNTUNED];
+}
+
+static bool suits_device_memory(const struct options *options)
+{
+    return !options->through_dropin && !options->sweep && !options->batch &&
+           !is_kept(&options->job) && !is_mixed(&options->job) && !wants_other_settings(options);
+}
+
+/* Returns NULL, or what is wrong with the options together. */
+static const char *describe_job(struct options *options)
+{
+    struct job *job = &options->job;
+    if (options->small_chain)
+        return complaint_about_small_chain(options);
+    if (job->smallest && (!options->batch || job->m || job->k))
+        return "--smallest needs --batch, and takes neither --m nor --k";
+    if (options->through_dropin && (options->row_major || is_mixed(job)))
+        return "--drop-in takes neither --layout row nor a mixed solver";
+    if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))
+        return "--drop-in and sweep take neither --batch, gemv nor spmm";
+    if (wants_other_settings(options) && (options->through_dropin || is_kept(job)))
+        return "the baselines traced, reproducible and untuned take neither --drop-in, gemv nor "
+               "spmm";
+    if (options->memory == DEVICE && !suits_device_memory(options))
+        return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, "
+               "traced, reproducible or untuned";
+    for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)
+        options->wanted[who] &= who == RESIDENT;
+    if (options->sweep && job->n < 4)
+        return "the sweep starts at 4, so N must be at least that";
+    const char *complaint = job_describe(job);
+    if (!complaint && options->batch)
+        return job_make_batch(job, options->count);
+    job->flops *= is_kept(job) ? PRODUCTS : 1;
+    return complaint;
+}
+
+int parse_options(int argc, char **argv, struct options *options)
+{
+    static const struct option known[] = {{"m", required_argument, NULL, 'm'},
+                                          {"k", required_argument, NULL, 'k'},
+                                          {"batch", required_argument, NULL, 'B'},
+                                          {"smallest", required_argument, NULL, 's'},
+                                          {"type", required_argument, NULL, 't'},
+                                          {"memory", required_argument, NULL, 'M'},
+                                          {"layout", required_argument, NULL, 'l'},
+                                          {"repeats", required_argument, NULL, 'r'},
+                                          {"baselines", required_argument, NULL, 'b'},
+                                          {"precision", required_argument, NULL, 'p'},
+                                          {"random", no_argument, NULL, 'R'},
+                                          {"drop-in", no_argument, NULL, 'd'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    *options = (struct options){
+        .job = {.type = YOKE_F64, .n = 4096, .precision = YOKE_FACTOR_IN_TF32}, .repeats = 3};
+    choose_baselines((char[]){"all"}, options);
+    for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+        if (option == 'h')
+            return fputs(help, stdout) < 0;
+        if (!take_option(option, optarg, options))
+            return EXIT_USAGE;
+    }
+    int64_t routine = GEMM;
+    int words = argc - optind;
+    if (words < 1 || words > 2) {
+        fputs(help, stderr);
+        return EXIT_USAGE;
+    }
+    options->sweep = strcasecmp(argv[optind], "sweep") == 0;
+    options->small_chain = strcasecmp(argv[optind], "small-chain") == 0;
+    options->job.n = options->small_chain ? 32 : options->job.n;
+    if ((!options->sweep && !options->small_chain &&
+         !choose("the operation", argv[optind], routine_names, &routine)) ||
+        (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
+        return EXIT_USAGE;
+    options->job.routine = routine;
+    const char *complaint = describe_job(options);
+    if (complaint)
+        complain("%s", complaint);
+    return complaint ? EXIT_USAGE : -1;
+}

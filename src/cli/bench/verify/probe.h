@@ -1,0 +1,47 @@
+/* A job's matrices, applied to vectors with no BLAS. */
+#ifndef YOKE_CLI_PROBE_H
+#define YOKE_CLI_PROBE_H
+
+#include "cli/bench/entries.h"
+
+enum { MAX_VECTORS = 12 };
+
+enum how {
+    RESULT = 1, /* as it stands in memory, rather than as generated */
+    LOWER = 2,
+    STRICT = 4, /* without the diagonal */
+    TRANSPOSED = 8,
+    CONJUGATED = 16,
+    UPPER = 32,
+    ADJOINT = TRANSPOSED | CONJUGATED,
+};
+
+typedef double complex *vector;
+typedef const double complex *given;
+
+struct check {
+    const struct job *job;
+    int64_t length; /* of every vector: the longest side */
+    vector unused;
+};
+
+vector new_vector(struct check *check);
+
+/* y += M x, for some part and form of a matrix. */
+vector add_product(const struct check *check, vector y, int which, int how, given x);
+vector product(struct check *check, int which, int how, given x);
+
+/* For a matrix given by its lower triangle; `mirror` is TRANSPOSED or ADJOINT. */
+vector symmetric_product(struct check *check, int which, int how, int mirror, given x);
+
+/* Of x - minus, which may be NULL. */
+double norm_of(const struct check *check, given x, given minus);
+double distance(const struct check *check, given found, given expected);
+
+/* In verify_factors.c: the relative error of a job from GETRF on. */
+double factorization_error(struct check *check, given x);
+
+/* In kept.c. */
+double kept_error(struct check *check, given x);
+
+#endif

@@ -1,0 +1,145 @@
+/* Checks a result in O(n^2) work, with no BLAS: both sides of its equation are applied to a random
+ * vector. */
+#include "cli/bench/kept.h"
+#include "probe.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+static vector factor_product(struct check *check, int which, int how, given x)
+{
+    return product(check, which, how | LOWER, product(check, which, how | LOWER | ADJOINT, x));
+}
+
+static double rank_update_error(struct check *check, given x)
+{
+    enum routine routine = check->job->routine;
+    int mirror = routine == HERK || routine == HER2K ? ADJOINT : TRANSPOSED;
+    vector expected = symmetric_product(check, C, 0, mirror, x);
+    add_product(check, expected, A, 0, product(check, routine >= SYR2K ? B : A, mirror, x));
+    if (routine >= SYR2K)
+        add_product(check, expected, B, 0, product(check, A, mirror, x));
+    return distance(check, symmetric_product(check, C, RESULT, mirror, x), expected);
+}
+
+static vector gram_product(struct check *check, given x)
+{
+    return add_product(check, product(check, C, 0, x), A, 0, product(check, A, ADJOINT, x));
+}
+
+/* The factor and the solution must both be right. A NaN in either survives the sum. */
+static double chain_error(struct check *check, given x)
+{
+    return distance(check, factor_product(check, C, RESULT, x), gram_product(check, x)) +
+           distance(check, gram_product(check, product(check, B, RESULT, x)),
+                    product(check, B, 0, x));
+}
+
+static double norm_error(const struct job *job)
+{
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int64_t j = 0; j < job->n; j++) {
+        double in_column = 0;
+        for (int64_t i = 0; i < job->m; i++) {
+            double complex entry = original_entry(job, A, i, j);
+            in_column += creal(entry * conj(entry));
+        }
+        sum += in_column;
+    }
+    return fabs(creal(current_entry(job, C, 0, 0)) / sqrt(sum) - 1);
+}
+
+static vector all_ones_product(struct check *check, given x)
+{
+    vector y = new_vector(check);
+    for (int64_t j = 0; j < check->job->n; j++)
+        y[0] += x[j];
+    for (int64_t i = 1; i < check->job->m; i++)
+        y[i] = y[0];
+    return y;
+}
+
+/* For the jobs whose result is a general C: what it must give, or what it must solve. */
+static double general_error(struct check *c, given x)
+{
+    enum routine routine = c->job->routine;
+    vector found = product(c, C, RESULT, x);
+    switch (routine) {
+    case GEMM:
+    case GEMV:
+        return distance(c, found, add_product(c, product(c, C, 0, x), A, 0, product(c, B, 0, x)));
+    case SYMM:
+    case HEMM: {
+        int mirror = routine == HEMM ? ADJOINT : TRANSPOSED;
+        vector expected = symmetric_product(c, A, 0, mirror, product(c, B, 0, x));
+        return distance(c, found, add_product(c, expected, C, 0, x));
+    }
+    case TRMM:
+        return distance(c, found, product(c, A, LOWER, product(c, C, 0, x)));
+    case TRSM:
+        return distance(c, product(c, A, LOWER, found), product(c, C, 0, x));
+    case POTRS:
+        return distance(c, factor_product(c, A, 0, found), product(c, C, 0, x));
+    case POSV:
+        return distance(c, product(c, A, 0, found), product(c, C, 0, x)) +
+               distance(c, factor_product(c, A, RESULT, x), product(c, A, 0, x));
+    case LACPY:
+        return distance(c, found, product(c, A, 0, x));
+    case GEADD:
+        return distance(c, found, add_product(c, product(c, C, 0, x), A, 0, x));
+    default:
+        return distance(c, found, all_ones_product(c, x));
+    }
+}
+
+static double relative_error(struct check *check, given x)
+{
+    enum routine routine = check->job->routine;
+    if (routine >= SYRK && routine <= HER2K)
+        return rank_update_error(check, x);
+    if (routine == POTRF)
+        return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
+    if (routine >= GETRF && routine < GEMV)
+        return factorization_error(check, x);
+    if (routine == CHAIN)
+        return chain_error(check, x);
+    return routine == LANGE ? norm_error(check->job) : general_error(check, x);
+}
+
+static double residual_of(const struct job *job, double error_of(struct check *, given))
+{
+    struct check check = {.job = job, .length = 1};
+    for (const struct matrix *matrix = job->matrices; matrix < job->matrices + MATRICES; matrix++) {
+        if (job->routine == SPMM && matrix == job->matrices) /* just its values */
+            continue;
+        check.length = matrix->rows > check.length ? matrix->rows : check.length;
+        check.length = matrix->cols > check.length ? matrix->cols : check.length;
+    }
+    vector memory = check.unused = calloc(MAX_VECTORS * check.length, sizeof *memory);
+    if (!memory)
+        return NAN;
+    vector x = new_vector(&check);
+    for (int64_t i = 0; i < check.length; i++)
+        x[i] = noise(is_complex(job->type), MATRICES, i, 1);
+    double error = error_of(&check, x);
+    free(memory);
+    return error /
+           ((is_single(job->type) ? FLT_EPSILON : DBL_EPSILON) * sqrt((double)check.length));
+}
+
+double job_residual(const struct job *job)
+{
+    if (!job->count)
+        return residual_of(job, is_kept(job) ? kept_error : relative_error);
+    double worst = 0;
+#pragma omp parallel for schedule(guided) reduction(max : worst)
+    for (int64_t i = 0; i < job->count; i++) {
+        struct job item = job_item(job, i);
+        double residual = residual_of(&item, relative_error);
+        /* The worst of thousands of Jacobi SVDs gets LAPACK's own unit: the order, not its root. */
+        residual /= job->routine == GESVD ? sqrt((double)item.n) : 1;
+        worst = isnan(residual) ? INFINITY : fmax(worst, residual);
+    }
+    return worst;
+}

@@ -1,0 +1,1 @@
+yoke_measure_SOURCES += %D%/tune.c %D%/tune_trials.c %D%/tune_trials.h

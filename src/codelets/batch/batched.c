@@ -1,0 +1,192 @@
+/* Stands in for an operation and its matrices, and passes its steps to the cores or the GPU. */
+#include "batched_parts.h"
+
+#include "runtime/base/reserve.h"
+#include "runtime/task/scratch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct scratch {
+    struct scratch *next;
+    struct storage storage;
+};
+
+static struct grid one_tile = {.tile = {INT64_MAX / 4, INT64_MAX / 4}, .count = {1, 1}};
+
+void lockstep_fail(struct run *run, const char *error)
+{
+    run->error = run->error ? run->error : error;
+    run->stand_in.halted = run->stand_in.halted || error;
+}
+
+struct block lockstep_block(struct view view)
+{
+    const struct storage *storage = view.storage;
+    if (!storage)
+        return (struct block){0};
+    int64_t offset = view.stored_row + view.stored_col * storage->ld;
+    struct block block = block_like(view);
+    block.data = storage->data + offset * storage->items.element_bytes;
+    block.stride = storage->items.stride;
+    return block;
+}
+
+struct kernel_call lockstep_call(const struct run *run)
+{
+    const struct kernel_call *task = run->call;
+    return (struct kernel_call){.count = task->processor == GPU ? length_of(run->items) : 0,
+                                .in_batch = true,
+                                .processor = task->processor,
+                                .gpu = task->gpu,
+                                .cores = 1,
+                                .lane = task->lane,
+                                .stream = task->stream};
+}
+
+static void note_write(const struct run *run, struct view view, struct parameters with)
+{
+    for (int i = 0; i < run->call->op->request.operand_count; i++)
+        if (view.storage == &run->operands[i] && run->call->chunk->dirty[i])
+            dirty_add(run->call->chunk->dirty[i], dirty_part(view, with));
+}
+
+static void run_step(struct operation *op, const struct codelet *codelet,
+                     const struct arguments *views, double flops, bool replaces)
+{
+    (void)flops, (void)replaces;
+    struct run *run = (struct run *)op;
+    if (operation_stopped(op))
+        return;
+    struct kernel_call call = lockstep_call(run);
+    call.a = lockstep_block(views->a);
+    call.b = lockstep_block(views->b);
+    call.c = lockstep_block(views->c);
+    call.d = lockstep_block(views->d);
+    call.e = lockstep_block(views->e);
+    call.with = views->with;
+    note_write(run, views->c, codelet->triangular ? views->with : (struct parameters){0});
+    note_write(run, views->d, (struct parameters){0});
+    note_write(run, views->e, (struct parameters){0});
+    if (call.processor == CPU)
+        lockstep_step_on_cores(run, codelet, views, &call);
+    else
+        lockstep_step_on_gpu(run, codelet, &call);
+}
+
+static struct view new_scratch(struct operation *op, yoke_type type, struct shape size,
+                               struct shape tile)
+{
+    (void)tile;
+    const int64_t rows = size.rows, cols = size.cols;
+    struct run *run = (struct run *)op;
+    struct scratch *scratch = reserve_malloc(sizeof *scratch);
+    /* The spare column is as in sequence_workspace. */
+    int64_t elements = rows * (cols * length_of(run->items) + 1) + 1;
+    struct item first = {NULL, rows, cols, .ld = rows};
+    first.data =
+        scratch ? kernels_of(run->call)->allocate(run->call, elements * element_bytes(type)) : NULL;
+    if (!first.data) {
+        free(scratch);
+        lockstep_fail(run, kernel_out_of_memory);
+        return (struct view){.rows = rows, .cols = cols};
+    }
+    if (op->request.waits) /* it looks at what a halted item's steps have not written */
+        memset(first.data, 0, elements * element_bytes(type));
+    *scratch = (struct scratch){run->scratch, storage_strided(type, first, rows * cols, 1)};
+    scratch->storage.grid = &one_tile;
+    run->scratch = scratch;
+    return whole(&scratch->storage);
+}
+
+static void release_scratch(struct run *run)
+{
+    for (struct scratch *scratch; (scratch = run->scratch); free(scratch)) {
+        run->scratch = scratch->next;
+        kernels_of(run->call)->release(run->call, scratch->storage.data);
+    }
+    scratch_release(run->stand_in.plan.held);
+}
+
+void lockstep_begin(struct run *run, const struct kernel_call *call)
+{
+    run->stand_in = (struct operation){.request = call->op->request};
+    run->call = call;
+    run->error = NULL;
+    run->scratch = NULL;
+    run->finding.codelet = NULL;
+}
+
+void lockstep_end(struct run *run)
+{
+    if (run->stand_in.failure)
+        operation_fail(run->call->op, run->stand_in.failure);
+}
+
+/* Sets just what algorithms and lockstep_block read. */
+static void stand_in_for_operand(struct run *run, int operand, int64_t first)
+{
+    const struct storage *batch = run->call->op->request.operands[operand].view.storage;
+    const struct items *items = &run->call->chunk->operands[operand];
+    struct item item = item_at(items, is_repeated(batch) ? 0 : first);
+    struct storage *storage = &run->operands[operand];
+    storage->type = batch->type;
+    storage->data = item.data;
+    storage->ld = item.ld;
+    storage->grid = &one_tile;
+    storage->items.element_bytes = items->element_bytes;
+    storage->items.list = items->list && !items->image ? items->list + first : NULL;
+    storage->items.stride = items->image && !is_repeated(batch) ? item.rows * item.cols
+                            : items->list                       ? 0
+                                                                : items->stride;
+}
+
+static struct view stand_in_for_view(struct run *run, struct view view)
+{
+    const struct request *request = &run->call->op->request;
+    view = view_in_item(view, run->items.first);
+    for (int i = 0; i < request->operand_count; i++)
+        if (view.storage == request->operands[i].view.storage)
+            view.storage = &run->operands[i];
+    return view;
+}
+
+static struct arguments arguments_for(struct run *run)
+{
+    const struct request *request = &run->call->op->request;
+    struct view first = view_in_item(request->operands[0].view, run->items.first);
+    const struct arguments *all = request->mixture
+                                      ? &request->mixture->arguments[first.rows < first.cols]
+                                      : &request->arguments;
+    return (struct arguments){stand_in_for_view(run, all->a), stand_in_for_view(run, all->b),
+                              stand_in_for_view(run, all->c), stand_in_for_view(run, all->d),
+                              stand_in_for_view(run, all->e), all->with};
+}
+
+static bool has_outputs(const struct run *run)
+{
+    const struct request *request = &run->call->op->request;
+    for (int i = 0; i < request->operand_count; i++)
+        if (request->operands[i].writes &&
+            !is_empty(view_in_item(request->operands[i].view, run->items.first)))
+            return true;
+    return false;
+}
+
+void lockstep_run(struct run *run, struct span items)
+{
+    static const struct lockstep hooks = {run_step, new_scratch, lockstep_drop_finding, NULL};
+    struct operation *op = run->call->op;
+    int64_t before = run->call->chunk->span.first;
+    run->items = (struct span){before + items.first, before + items.end};
+    bool any_failed = inherit_failures(op, run->items);
+    if (!has_outputs(run))
+        return;
+    for (int i = 0; i < op->request.operand_count; i++)
+        stand_in_for_operand(run, i, items.first);
+    struct arguments arguments = arguments_for(run);
+    run->stand_in.plan = (struct plan){.ways = 1, .lockstep = &hooks};
+    (run->call->processor == CPU ? lockstep_run_on_cores : lockstep_run_on_gpu)(run, &arguments,
+                                                                                any_failed);
+    release_scratch(run);
+}

@@ -1,0 +1,35 @@
+/* Runs an operation's algorithm on many items at once, within one task. The algorithm sees matrices
+ * of one tile, and each step that it would submit is made at once, on all the items. So a batch has
+ * every routine that a matrix has, with the same checks and the same results. */
+#ifndef YOKE_BATCHED_H
+#define YOKE_BATCHED_H
+
+#include "codelets/common/item_info.h"
+
+enum { MAX_RUN_ON_CORES = 256 };
+
+struct run {
+    struct operation stand_in; /* what the algorithm is given; first, so that it leads back here */
+    const struct kernel_call *call;
+    const char *error;
+    struct span items; /* counted from the batch's first */
+    struct storage operands[MAX_OPERANDS];
+    struct scratch *scratch;
+
+    /* On the cores, a step passes over the items that it must not touch. */
+    struct step finding; /* it has no codelet if there is none to publish */
+    struct verdict verdicts[MAX_RUN_ON_CORES];
+    enum { GOOD, FOUND_BAD, HALTED } states[MAX_RUN_ON_CORES];
+};
+
+void lockstep_begin(struct run *run, const struct kernel_call *call);
+
+/* The items are alike, and count from the chunk's first. An algorithm that waits gets just one. */
+void lockstep_run(struct run *run, struct span items);
+
+void lockstep_end(struct run *run);
+
+/* Publishes what the GPU's kernels found, when they have ended. */
+void lockstep_conclude(struct operation *op, void *unfinished);
+
+#endif

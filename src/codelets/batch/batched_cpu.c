@@ -1,0 +1,97 @@
+/* The cores make each step item by item, and pass over the items that it must not touch. */
+#include "batched_parts.h"
+
+#include <string.h>
+
+static void move_to_item(struct block *block, const struct storage *storage, int64_t i)
+{
+    if (!storage)
+        return;
+    const struct items *items = &storage->items;
+    block->data += items->list ? items->list[i].data - storage->data
+                               : i * items->stride * items->element_bytes;
+}
+
+static void publish_finding(struct run *run)
+{
+    if (!run->finding.codelet)
+        return;
+    publish_verdicts(run->call->op, &run->finding);
+    run->finding.codelet = NULL;
+}
+
+static void note_verdict(struct run *run, const struct codelet *codelet,
+                         const struct parameters *with, int64_t i, struct verdict verdict)
+{
+    if (run->finding.codelet != codelet) {
+        publish_finding(run);
+        memset(run->verdicts, 0, length_of(run->items) * sizeof *run->verdicts);
+        run->finding = (struct step){codelet, *with, run->items, run->verdicts};
+    }
+    run->verdicts[i] = verdict;
+    run->states[i] = codelet->halts ? HALTED : FOUND_BAD;
+}
+
+static bool is_listed(struct view view)
+{
+    return view.storage && view.storage->items.list;
+}
+
+static bool step_at_once(const struct run *run, const struct codelet *codelet,
+                         const struct arguments *views, struct kernel_call call)
+{
+    call.count = length_of(run->items);
+    for (int64_t i = 0; i < call.count; i++)
+        if (run->states[i] != GOOD)
+            return false;
+    bool strided = !is_listed(views->a) && !is_listed(views->b) && !is_listed(views->c);
+    return (strided || call.count == 1) && codelet->run_many(&call);
+}
+
+void lockstep_step_on_cores(struct run *run, const struct codelet *codelet,
+                            const struct arguments *views, const struct kernel_call *first)
+{
+    bool gated = run->stand_in.plan.gate.storage;
+    if (codelet->run_many && step_at_once(run, codelet, views, *first))
+        return;
+    for (int64_t i = 0; i < length_of(run->items) && !run->error; i++) {
+        if (run->states[i] == HALTED || (gated && run->states[i] != GOOD))
+            continue;
+        struct verdict verdict = {0};
+        struct kernel_call call = *first;
+        call.verdict = &verdict;
+        move_to_item(&call.a, views->a.storage, i);
+        move_to_item(&call.b, views->b.storage, i);
+        move_to_item(&call.c, views->c.storage, i);
+        move_to_item(&call.d, views->d.storage, i);
+        move_to_item(&call.e, views->e.storage, i);
+        const char *error = codelet->run(&call);
+        if (error)
+            lockstep_fail(run, error);
+        else if (verdict.info != 0 && run->states[i] == GOOD)
+            note_verdict(run, codelet, &first->with, i, verdict);
+    }
+}
+
+/* Only an algorithm that waits asks, so there is one item. */
+bool lockstep_drop_finding(struct operation *op)
+{
+    struct run *run = (struct run *)op;
+    bool had_one = run->finding.codelet;
+    run->finding.codelet = NULL;
+    run->states[0] = GOOD;
+    return had_one;
+}
+
+void lockstep_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed)
+{
+    struct operation *op = run->call->op;
+    bool any_good = false;
+    for (int64_t i = 0; i < length_of(run->items); i++) {
+        run->states[i] = any_failed && has_failed(op, run->items.first + i) ? HALTED : GOOD;
+        any_good |= run->states[i] == GOOD;
+    }
+    if (any_good)
+        op->request.for_each_item(&run->stand_in, arguments);
+    publish_finding(run);
+}

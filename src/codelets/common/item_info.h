@@ -1,0 +1,30 @@
+/* How the failure of an item of a batch is recorded, and passed down a chain. Items are counted
+ * from the batch's first, and only the task that holds one may use these on it. */
+#ifndef YOKE_ITEM_INFO_H
+#define YOKE_ITEM_INFO_H
+
+#include "kernels.h"
+
+/* In the operation and its outputs. */
+void mark_item(struct operation *op, int64_t item, struct item_mark cause);
+
+/* Passes on the failures that those items have in the inputs. False if they have none. */
+bool inherit_failures(struct operation *op, struct span items);
+
+static inline bool has_failed(const struct operation *op, int64_t item)
+{
+    return item_mark_at(op->item_marks, item).info != 0;
+}
+
+/* A step of an algorithm, with a verdict on each of its items. */
+struct step {
+    const struct codelet *codelet;
+    struct parameters with;
+    struct span items;
+    struct verdict *verdicts;
+};
+
+/* An item's first failure stands. */
+void publish_verdicts(struct operation *op, const struct step *step);
+
+#endif

@@ -1,0 +1,86 @@
+/* One table of kernels for each back end. Only these know the element types. */
+#ifndef YOKE_KERNELS_H
+#define YOKE_KERNELS_H
+
+#include "runtime/task/task.h"
+
+#include <stddef.h>
+#include <stdio.h>
+
+typedef const char *kernel(const struct kernel_call *call);
+
+/* Every kernel gets plain outputs: neither transposed nor conjugated. Blocks are in one piece, and
+ * with.part names the stored triangle. */
+struct kernels {
+    kernel *gemm;         /* a, b: plain, transposed or adjoint */
+    kernel *symm;         /* a, b: plain */
+    kernel *syrk, *syr2k; /* a, b: both plain, or both mirrored */
+    kernel *trmm, *trsm;  /* a: plain, transposed or adjoint */
+    kernel *gemv;         /* a: any flags. Like b and c, it may be transposed and in pieces */
+    kernel *spmm;         /* likewise, and a is sparse */
+    kernel *potrf;
+    kernel *add, *fill, *fold, *map; /* a: any flags */
+    kernel *scan;                    /* the column a; it lowers the verdict to the first flaw */
+
+    /* These three get a c that is not wide. */
+    kernel *getrf;     /* d: the pivots, in I32 */
+    kernel *signed_lu; /* see submit_signed_lu */
+    kernel *geqrt;     /* d: the upper triangle of T, where Q = I - V T V^H */
+    kernel *laswp;     /* a: a column of pivots. c may be transposed, and in pieces down its rows */
+
+    /* Both get a plain, square a to overwrite, and put the values in c. */
+    kernel *syev;  /* a: its lower triangle. d: for the vectors, in any form, if they are wanted */
+    kernel *gesvd; /* d and e: for U and VT, both or neither */
+
+    kernel *copy; /* a device's only: c = a, bit for bit, in `count` items of any type */
+
+    /* Workspace for the kernels called in between. */
+    void *(*allocate)(const struct kernel_call *call, size_t bytes);
+    void (*release)(const struct kernel_call *call, void *memory);
+
+    /* Names the libraries behind it, for yoke_describe. */
+    void (*describe)(FILE *text);
+};
+
+/* A set of kernels has a bit for each one's place there. */
+#define KERNEL(name) (1U << offsetof(struct kernels, name) / sizeof(kernel *))
+
+extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels, opencl_kernels,
+    opencl_batch_kernels;
+
+/* Where a back end's kernels come from. */
+enum library { BLAS_LIBRARY, LAPACK_LIBRARY, SPARSE_LIBRARY, OWN_KERNELS, LIBRARIES };
+
+struct back_end {
+    const struct kernels *kernels, *batch_kernels; /* NULL if this build lacks them */
+    unsigned types;                                /* a bit for each, at its value */
+    const char *libraries[LIBRARIES];
+};
+
+extern struct back_end back_ends[BACK_ENDS];
+
+static inline const struct back_end *back_end_of(const struct kernel_call *call)
+{
+    return &back_ends[call->gpu ? call->gpu->back_end : CPU_BACK_END];
+}
+
+static inline const struct kernels *kernels_of(const struct kernel_call *call)
+{
+    const struct back_end *back_end = back_end_of(call);
+    return call->count > 0 ? back_end->batch_kernels : back_end->kernels;
+}
+
+/* One of the items of a batched call, as an ordinary call. */
+static inline struct kernel_call item_of(const struct kernel_call *call, int64_t i)
+{
+    struct kernel_call item = *call;
+    struct block *blocks[] = {&item.a, &item.b, &item.c, &item.d, &item.e};
+    for (int each = 0; each < COUNT_OF(blocks); each++)
+        if (blocks[each]->data)
+            blocks[each]->data += i * blocks[each]->stride * element_bytes(blocks[each]->type);
+    item.verdict = call->verdict ? call->verdict + i : NULL;
+    item.count = 0;
+    return item;
+}
+
+#endif

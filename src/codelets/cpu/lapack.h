@@ -1,0 +1,13 @@
+/* The cores' kernels that come from LAPACK. */
+#ifndef YOKE_CPU_LAPACK_H
+#define YOKE_CPU_LAPACK_H
+
+#include "codelets/common/kernels.h"
+
+kernel cpu_potrf, cpu_getrf, cpu_signed_lu, cpu_geqrt, cpu_syev, cpu_gesvd;
+
+/* cpu_small_factors.c, for those that it is faster on. Its Cholesky takes a lower triangle. */
+bool cpu_is_small_factor(struct block a);
+kernel cpu_small_getrf, cpu_small_potrf;
+
+#endif

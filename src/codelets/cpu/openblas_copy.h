@@ -1,0 +1,17 @@
+/* Yoke has two private copies of OpenBLAS, since each has one count of threads for all its callers.
+ * The first is single-threaded and serves every tile. The second lends all the cores to one task at
+ * a time: the Makefile links openblas_copy.c with it, and hides every other symbol. */
+#ifndef YOKE_OPENBLAS_COPY_H
+#define YOKE_OPENBLAS_COPY_H
+
+#include "runtime/task/task.h"
+
+/* As in struct kernels. False, with nothing touched, for want of memory or threads. */
+struct openblas_copy {
+    bool (*syev)(const struct kernel_call *call);
+    bool (*gesvd)(const struct kernel_call *call);
+};
+
+extern const struct openblas_copy openblas_for_tiles, openblas_for_teams;
+
+#endif

@@ -1,0 +1,199 @@
+/* Yoke's own CUDA kernels. Each queues its work and returns NULL, or CUDA's words for an error. */
+#ifndef YOKE_LAUNCHES_H
+#define YOKE_LAUNCHES_H
+
+#include "codelets/common/substitution.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- cuda_elementwise.cu ---- */
+
+const char *launch_update(struct elementwise e, void *stream);
+const char *launch_fold(struct elementwise e, void *stream);
+const char *launch_map(struct elementwise e, void *stream);
+const char *launch_scan(struct elementwise e, struct verdict *verdict, void *stream);
+const char *launch_pass_info(const int *solver_info, struct verdict *verdicts, int64_t count,
+                             void *stream);
+const char *launch_pointers(void **list, char *first, int64_t step, int64_t count, void *stream);
+
+/* Every type is a whole number of words. */
+struct word_copy {
+    const uint32_t *from;
+    uint32_t *to;
+    int64_t rows, cols, count, from_ld, to_ld, from_stride, to_stride;
+};
+
+const char *launch_copy(struct word_copy copy, void *stream);
+
+/* ---- cuda_swaps.cu ---- */
+
+/* A row in memory. The step between its elements is in elements. */
+struct row_address {
+    char *first;
+    int64_t step;
+};
+
+/* n swaps come to 2 n moves that can all be made at once. */
+struct move {
+    struct row_address from, to;
+};
+
+/* As many pieces of a block as a kernel's arguments can hold. */
+enum { PIECES_AT_ONCE = 64 };
+struct pieces {
+    int count;
+    struct piece {
+        struct row_address top;
+        int64_t down; /* in bytes */
+        int64_t first_row, end_row;
+    } of[PIECES_AT_ONCE];
+};
+
+/* Fills in the addresses of the rows that lie in these pieces. */
+const char *launch_find_moves(struct elementwise pivots, bool backward, const struct pieces *pieces,
+                              struct move *moves, void *stream);
+
+/* `teams` blocks each take `band` columns at a time, and hold them in their part of `held`. */
+struct moves {
+    const struct move *list;
+    int64_t count, cols, element_bytes;
+    int teams, band;
+    void *held;
+};
+
+const char *launch_moves(struct moves moves, void *stream);
+
+/* ---- cuda_lu_strip.cu and cuda_qr_strip.cu ---- */
+
+enum { STRIP = 32, STRIP_BOARD_BYTES = 592 << 10 };
+
+/* Up to STRIP columns of a panel, from its diagonal down. */
+struct strip {
+    yoke_type type;
+    void *panel;
+    int64_t ld;
+    int rows, cols; /* of the panel */
+    int first, width;
+    void *board; /* workspace */
+
+    int *pivots;    /* for LU: the panel's. Without them it is signed_lu. */
+    int solved_end; /* of the columns after it that get their part of U */
+
+    void *r, *t; /* for QR: squares as wide as the panel */
+    int64_t ldr, ldt;
+};
+
+/* A panel's strips go in order, with one board. */
+typedef const char *strip_launch(struct strip strip, void *stream);
+
+/* It makes its swaps in the rest of the panel too. */
+strip_launch launch_lu_strip;
+
+/* It leaves the strip's columns of the panel as V, with its ones and zeros, and moves R to r. */
+strip_launch launch_qr_strip;
+
+/* ---- cuda_substitution.cu and cuda_trsv.cu ---- */
+
+/* The largest order, and in CF64 half of it. */
+enum { MOST_SUBSTITUTED = 256 };
+
+/* Whether a warp is best given one right-hand side, rather than several. */
+static inline bool has_few_sides(int64_t sides, int64_t count)
+{
+    enum { AT_ONCE = 1024 };
+    return sides <= 2 || sides * count <= AT_ONCE;
+}
+
+const char *launch_substitution(struct substitution s, void *stream);
+const char *launch_trsv(struct substitution s, void *stream);
+
+/* ---- cuda_small_panels.cu ---- */
+
+/* The items of a batch; both distances are in elements. */
+struct strided {
+    void *data;
+    int64_t ld, stride;
+};
+
+enum { MOST_SMALL_COLUMNS = 256 };
+
+/* Panels that are not wide. With `original`, they have been factored already, and only those whose
+ * pivots are extreme are factored again from that. */
+struct small_panels {
+    yoke_type type;
+    int count, rows, cols;
+    struct strided panel, original;
+    struct strided result; /* the pivots in I32, or T */
+};
+
+const char *launch_small_lu(struct small_panels panels, void *stream);
+const char *launch_small_qr(struct small_panels panels, void *stream);
+
+struct item_swaps {
+    struct elementwise pivots; /* its c is what they apply to */
+    int64_t rows, cols, down, across;
+    bool backward;
+};
+
+const char *launch_item_swaps(struct item_swaps swaps, void *stream);
+
+/* ---- cuda_sort.cu ---- */
+
+/* Each value has its vector in a column of one square, and for an SVD in a row of another. */
+struct spectra {
+    yoke_type type, value_type;
+    int count, order;
+    struct strided values, columns, rows;
+    bool descending;
+};
+
+const char *launch_sort(struct spectra all, void *stream);
+
+/* ---- cuda_gemv.cu ---- */
+
+enum { GEMV_TERMS_ACROSS = 128, GEMV_TERMS_ALONG = 4096 };
+
+static inline int gemv_terms_in_a_sum(bool transposed)
+{
+    return transposed ? GEMV_TERMS_ALONG : GEMV_TERMS_ACROSS;
+}
+
+struct gemv_piece {
+    const void *a, *x;
+    int64_t ld, x_step, sums_at;
+    int outputs, terms;
+};
+
+/* `sums` has a column of outputs for each part of the terms, in FP64. */
+struct gemv_terms {
+    yoke_type type;
+    bool transposed, conjugated;
+    void *sums;
+    int64_t outputs;
+    int count;
+    struct gemv_piece of[PIECES_AT_ONCE];
+};
+
+struct gemv_output {
+    void *y;
+    int64_t step, first, count;
+};
+
+struct gemv_totals {
+    yoke_type type;
+    struct number alpha, beta;
+    void *sums;
+    int64_t outputs, parts;
+    int count;
+    struct gemv_output of[PIECES_AT_ONCE];
+};
+
+const char *launch_gemv_terms(const struct gemv_terms *all, void *stream);
+const char *launch_gemv_totals(const struct gemv_totals *all, void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,280 @@
+/* Householder QR of a strip, with its T. A lane holds a column of its warp's square, so its product
+ * with another column needs no other lane's help.
+ *
+ * Call x the part of column j below the diagonal. It is scaled by a power of two before it is
+ * squared: first each warp's by itself, then all alike. */
+#include "strip.cuh"
+
+#include <float.h>
+
+/* The note on x^H times every column. */
+struct scaling {
+    int16_t level;  /* the exponent that x was divided by, over ALL_ZERO */
+    int16_t column; /* j, whose product has that factor twice */
+};
+
+enum { LEAST_EXPONENT = DBL_MIN_EXP - 1, ALL_ZERO = LEAST_EXPONENT - 1 };
+
+/* Entries come to about one over the root of their count, as v's do, so that their products with
+ * another column overflow no sooner than its norm. */
+template <typename Value> INLINE int level_of(Value x, int count)
+{
+    const int exponent = (__double2hiint(largest_part(x)) >> 20 & 0x7ff) - (DBL_MAX_EXP - 1);
+    const bool is_zero = re(x) == 0 && im(x) == 0; /* which NaN is not */
+    return is_zero ? 0 : max((int)LEAST_EXPONENT, exponent) + (32 - __clz(count)) / 2 - ALL_ZERO;
+}
+
+INLINE double scale_at(int level)
+{
+    return ldexp(1.0, -(level + ALL_ZERO));
+}
+
+/* A lane's product, as if x had been scaled for that higher level. */
+template <typename Value> INLINE Value at_level(Value product, scaling note, int level)
+{
+    const int exponent = (note.level - level) * (my_lane() == note.column ? 2 : 1);
+    return product * __hiloint2double(max(0, exponent + DBL_MAX_EXP - 1) << 20, 0);
+}
+
+template <typename Value>
+INLINE lane_finding<Value, scaling> merged(lane_finding<Value, scaling> a,
+                                           lane_finding<Value, scaling> b)
+{
+    const scaling note = a.note.level > b.note.level ? a.note : b.note;
+    return {at_level(a.entry, a.note, note.level) + at_level(b.entry, b.note, note.level), note};
+}
+
+template <typename Value>
+INLINE lane_finding<Value, scaling> pooled(const finding<Value, scaling> *table)
+{
+    const int level = warp_max((int)table[min(my_lane(), warps_in_block() - 1)].note.level);
+    Value sum = {};
+#pragma unroll 1
+    for (int first = 0; first < warps_in_block(); first += LEAST_THREADS / WARP)
+#pragma unroll
+        for (int warp = first; warp < first + LEAST_THREADS / WARP; warp++)
+            sum = sum + at_level(table[warp].row[my_lane()], table[warp].note, level);
+    return {sum, {(int16_t)level, table[0].note.column}};
+}
+
+/* v = (x * scale) * factor. The rest is about the lane's column. */
+template <typename Value> struct reflector {
+    double scale;
+    Value factor;
+    Value multiple; /* of v, that it loses */
+    Value for_r;    /* in row j */
+    Value for_t;    /* in column j, before finish_t: V^H v, and then tau */
+};
+
+template <typename Value>
+INLINE reflector<Value> reflector_for(lane_finding<Value, scaling> of_x, Value in_row, int j,
+                                      int rows)
+{
+    const Value alpha = from_lane(in_row, j);
+    const int level = max((int)of_x.note.level, level_of(alpha, rows));
+    const Value sum = at_level(of_x.entry, of_x.note, level);
+    const double scale = scale_at(level), squares = re(from_lane(sum, j));
+    if (of_x.note.level == 0 && im(alpha) == 0)
+        return {scale, {}, {}, in_row, my_lane() < j ? conjugated(in_row) : Value{}};
+    const double beta = -copysign(sqrt(squared(alpha * scale) + squares), re(alpha));
+    const Value gap = alpha * scale - beta, tau = gap / -beta;
+    const Value factor = conjugated(gap) / squared(gap);
+    const Value product = in_row + conjugated(factor) * sum; /* v^H times the column */
+    const Value multiple = conjugated(tau) * product;
+    if (my_lane() == j)
+        return {scale, factor, from_real<Value>(-1),
+                from_real<Value>(ldexp(beta, level + ALL_ZERO)), tau};
+    return {scale, factor, multiple, in_row - multiple,
+            my_lane() < j ? conjugated(product) : Value{}};
+}
+
+template <typename Stored, bool SPILLS> struct held_square {
+    using Value = Wide<Stored>;
+    Value entries[STRIP]; /* of the lane's column; v, once that is known */
+    Value x;              /* in the lane's row */
+    Value *passing;       /* a column or a row, for all lanes to read */
+    int top, end;
+
+    __device__ held_square(const in_memory<Stored> &a, Value *shared) : passing(shared)
+    {
+        top = my_thread_in_grid() - my_lane();
+        end = min(top + STRIP, a.rows);
+#pragma unroll
+        for (int i = 0; i < STRIP; i++)
+            entries[i] = a.or_zero(top + i, my_lane());
+    }
+
+    /* The first square sheds a row at each step, so that it is always below the diagonal. */
+    __device__ Value shed_row()
+    {
+        const Value first = entries[0];
+#pragma unroll
+        for (int i = 0; i < STRIP; i++)
+            entries[i] = i + 1 < STRIP ? entries[i + 1] : Value{};
+        top++;
+        return first;
+    }
+
+    __device__ void pass(Value of_lane) const
+    {
+        __syncwarp();
+        passing[my_lane()] = of_lane;
+        __syncwarp();
+    }
+
+    __device__ void take_x(int j)
+    {
+        __syncwarp();
+        if (my_lane() == j) {
+#pragma unroll
+            for (int i = 0; i < STRIP; i++)
+                passing[i] = entries[i], entries[i] = Value{};
+        }
+        __syncwarp();
+        x = top + my_lane() < end ? passing[my_lane()] : Value{};
+    }
+
+    __device__ void multiply(const in_memory<Stored> &a, int j, finding<Value, scaling> &to) const
+    {
+        enum { CHAINS = 4 };
+        int level = level_of(x, a.rows);
+        for_each_spilled<SPILLS>(
+            a.rows, [&](int i) { level = max(level, level_of(widen(a.at(i, j)), a.rows)); });
+        level = warp_max(level);
+        const double scale = scale_at(level);
+        pass(conjugated(x * scale));
+        const double squares = warp_sum(squared(x * scale), my_lane());
+        Value sums[CHAINS] = {};
+#pragma unroll
+        for (int i = 0; i < STRIP; i++)
+            sums[i % CHAINS] = sums[i % CHAINS] + passing[i] * entries[i];
+        Value sum =
+            my_lane() == j ? from_real<Value>(squares) : sums[0] + sums[1] + (sums[2] + sums[3]);
+        for (int k = 0; SPILLS && k < a.width; k++) {
+            Value spilled = {};
+            for_each_spilled<SPILLS>(a.rows, [&](int i) {
+                spilled = spilled + conjugated(widen(a.at(i, j)) * scale) *
+                                        (widen(a.at(i, k)) * (k == j ? scale : 1));
+            });
+            spilled = warp_sum(spilled, my_lane());
+            sum = my_lane() == k ? sum + spilled : sum;
+        }
+        to.row[my_lane()] = sum;
+        if (my_lane() == 0)
+            to.note = {(int16_t)level, (int16_t)j};
+    }
+
+    __device__ void reflect(const in_memory<Stored> &a, int j, const reflector<Value> &h)
+    {
+        const Value v = x * h.scale * h.factor;
+        pass(v);
+        if (top + my_lane() < end)
+            put(a.at(top + my_lane(), j), v);
+        if (my_lane() >= j) {
+#pragma unroll
+            for (int i = 0; i < STRIP; i++)
+                entries[i] = entries[i] - passing[i] * h.multiple;
+        }
+        if (!SPILLS)
+            return;
+        pass(h.multiple);
+        for_each_spilled<SPILLS>(a.rows, [&](int i) {
+            a.eliminate(i, j, widen(a.at(i, j)) * h.scale * h.factor, passing + j);
+        });
+    }
+};
+
+/* By one warp, a lane for each row: T(0:j, j) = -tau T(0:j, 0:j) V^H v */
+template <typename Stored>
+INLINE void finish_t(const struct strip &strip, int j, Wide<Stored> (*t)[STRIP + 1])
+{
+    const int i = my_lane();
+    Wide<Stored> sum = {};
+#pragma unroll 4
+    for (int k = 0; k < j; k++)
+        sum = sum - t[i][k] * t[k][j];
+    __syncwarp();
+    if (i < j)
+        t[i][j] = sum * t[j][j];
+    if (i <= j)
+        put(((Stored *)strip.t)[strip.first + i + (strip.first + j) * strip.ldt], t[i][j]);
+    __syncwarp();
+}
+
+template <typename Stored> INLINE Stored &in_r(const struct strip &strip, int i, int k)
+{
+    return ((Stored *)strip.r)[strip.first + i + (strip.first + k) * strip.ldr];
+}
+
+template <typename Stored> INLINE void move_r_above(const struct strip &strip)
+{
+    enum { AT_ONCE = 8, BANDS = STRIP / AT_ONCE };
+    const in_memory<Stored> a(strip);
+#pragma unroll 1
+    for (int part = my_thread_in_grid(); part < strip.first * BANDS; part += threads_in_grid()) {
+        const int i = part % strip.first - strip.first, left = part / strip.first * AT_ONCE;
+        Stored row[AT_ONCE];
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; k++)
+            row[k] = a.at(i, min(left + k, a.width - 1));
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; k++)
+            if (left + k < a.width)
+                in_r<Stored>(strip, i, left + k) = row[k], put(a.at(i, left + k), 0.0);
+    }
+}
+
+/* While the first warp of a block posts its finding, two others have chores. */
+enum { T_WARP = 1, DIAGONAL_WARP = 2 };
+
+template <typename Stored, bool SPILLS>
+static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(struct strip strip)
+{
+    using Value = Wide<Stored>;
+    __shared__ __align__(16) Value passing[MOST_WARPS<Value>][STRIP];
+    __shared__ Value diagonal_rows[2][STRIP], t[STRIP][STRIP + 1];
+    const in_memory<Stored> a(strip);
+    const int lane = my_lane();
+    const bool has_diagonal = my_thread_in_grid() < WARP;
+    const bool makes_t = my_thread_in_grid() / WARP == T_WARP;
+    move_r_above<Stored>(strip);
+    held_square<Stored, SPILLS> square(a, passing[my_warp()]);
+#pragma unroll 1
+    for (int j = 0; j < a.width; j++) {
+        const meeting<Value, scaling> all(strip, j);
+        Value &in_row = diagonal_rows[j % 2][lane];
+        if (has_diagonal)
+            all.shared_board->diagonal_row.post(lane, in_row = square.shed_row(), all.stamp);
+        square.take_x(j);
+        square.multiply(a, j, all.mine());
+        all.open();
+        if (makes_t && j > 0)
+            finish_t<Stored>(strip, j - 1, t);
+        for (bool due = blockIdx.x > 0 && my_warp() == DIAGONAL_WARP; __any_sync(ALL_LANES, due);)
+            due = !all.shared_board->diagonal_row.read(lane, &in_row, all.stamp);
+        const lane_finding<Value, scaling> of_x = pooled(all.close());
+        const reflector<Value> h = reflector_for(of_x, in_row, j, a.rows);
+        square.reflect(a, j, h);
+        if (has_diagonal)
+            t[lane][j] = h.for_t;
+        if (has_diagonal && lane >= j && lane < a.width) {
+            put(in_r<Stored>(strip, j, lane), h.for_r);
+            put(a.at(j, lane), lane == j ? 1.0 : 0.0);
+        }
+    }
+    __syncthreads();
+    if (makes_t)
+        finish_t<Stored>(strip, a.width - 1, t);
+}
+
+template <typename Stored> static const char *launch(struct strip strip, void *stream)
+{
+    return launch_strip<Stored>(factor<Stored, false>, factor<Stored, true>, strip, stream);
+}
+
+const char *launch_qr_strip(struct strip strip, void *stream)
+{
+    strip_launch *const by_type[] = {launch<float>, launch<double>, launch<float2>,
+                                     launch<double2>};
+    return by_type[strip.type - YOKE_F32](strip, stream);
+}

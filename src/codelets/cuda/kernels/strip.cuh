@@ -1,0 +1,253 @@
+/* What the LU and QR strips share. One grid factors a strip, which it holds in its registers: each
+ * warp has a square of it, and any rows beyond those stay in memory. For each column the warps pool
+ * what they have found, and each works out the same result from that. Nothing they wait on depends
+ * on the numbers, so no matrix can make them hang. */
+#ifndef YOKE_CUDA_STRIP_CUH
+#define YOKE_CUDA_STRIP_CUH
+
+#include "numbers.cuh"
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
+enum { LEAST_THREADS = 128, MAX_BLOCKS = 256, READS_AT_ONCE = 4 };
+static_assert(int(STRIP) == int(WARP), "a lane stands for a row or a column of a square");
+
+template <typename Stored> using Wide = decltype(widen(Stored()));
+
+/* Their squares take half of a multiprocessor's registers. */
+template <typename Value> constexpr int MOST_THREADS = 4096 / sizeof(Value);
+template <typename Value> constexpr int MOST_WARPS = MOST_THREADS<Value> / WARP;
+
+INLINE int my_lane()
+{
+    return (int)threadIdx.x % WARP;
+}
+
+INLINE int my_warp()
+{
+    return (int)threadIdx.x / WARP;
+}
+
+INLINE int warps_in_block()
+{
+    return (int)blockDim.x / WARP;
+}
+
+INLINE int my_thread_in_grid()
+{
+    return (int)(blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+INLINE int threads_in_grid()
+{
+    return (int)(gridDim.x * blockDim.x);
+}
+
+INLINE cooperative_groups::thread_block_tile<WARP> this_warp()
+{
+    return cooperative_groups::tiled_partition<WARP>(cooperative_groups::this_thread_block());
+}
+
+template <typename Integer> INLINE Integer warp_max(Integer x)
+{
+    return cooperative_groups::reduce(this_warp(), x, cooperative_groups::greater<Integer>());
+}
+
+/* ---- The strip in memory. Rows and columns count from its first diagonal entry. ---- */
+
+template <typename Stored> struct in_memory {
+    Stored *data;
+    int64_t ld;
+    int rows, width;
+
+    __device__ explicit in_memory(const struct strip &strip)
+        : data((Stored *)strip.panel + strip.first + strip.first * strip.ld), ld(strip.ld),
+          rows(strip.rows - strip.first), width(strip.width)
+    {
+    }
+
+    __device__ Stored &at(int64_t i, int k) const { return data[i + k * ld]; }
+
+    __device__ Wide<Stored> or_zero(int i, int k) const
+    {
+        return i < rows && k < width ? widen(at(i, k)) : Wide<Stored>{};
+    }
+
+    /* Row i gets `factor` in column j, and loses that times `row` in those after it. */
+    __device__ void eliminate(int i, int j, Wide<Stored> factor, const Wide<Stored> *row) const
+    {
+        enum { AT_ONCE = 4 }; /* loads, so that they overlap */
+        put(at(i, j), factor);
+        for (int k = j + 1; k < width; k += AT_ONCE) {
+            Stored old[AT_ONCE];
+#pragma unroll
+            for (int each = 0; each < AT_ONCE; each++)
+                old[each] = at(i, min(k + each, width - 1));
+#pragma unroll
+            for (int each = 0; each < AT_ONCE; each++)
+                if (k + each < width)
+                    put(at(i, k + each), widen(old[each]) - factor * row[k + each - j]);
+        }
+    }
+};
+
+/* This thread's share of the rows that no registers hold. Kernels are also compiled without this,
+ * since it takes registers that the squares need. */
+template <bool SPILLS, typename Visit> INLINE void for_each_spilled(int rows, Visit visit)
+{
+    for (int64_t i = my_thread_in_grid() + threads_in_grid(); SPILLS && i < rows;
+         i += threads_in_grid())
+        visit((int)i);
+}
+
+/* ---- Pooling. A finding is a row of numbers and a note. Each kind of note has `merged`, for two
+ * findings, and `pooled`, for those of a block's warps. A zeroed one counts for nothing. ---- */
+
+template <typename Value, typename Note> struct alignas(16) finding {
+    Value row[STRIP];
+    Note note;
+};
+
+/* A finding as one lane holds it. */
+template <typename Value, typename Note> struct lane_finding {
+    Value entry;
+    Note note;
+};
+
+/* Values that pass between blocks. Each word bears the stamp of its column, so a reader can tell
+ * when it has arrived, with neither a fence nor a barrier of the grid. */
+template <typename Posted, int COUNT> struct notices {
+    enum { WORDS = sizeof(Posted) / sizeof(uint32_t) };
+    volatile uint64_t words[WORDS][COUNT];
+
+    __device__ void post(int place, Posted value, uint32_t stamp)
+    {
+        uint32_t parts[WORDS];
+        memcpy(parts, &value, sizeof value);
+#pragma unroll
+        for (int i = 0; i < WORDS; i++)
+            words[i][place] = (uint64_t)stamp << 32 | parts[i];
+    }
+
+    __device__ bool read(int place, Posted *value, uint32_t stamp) const
+    {
+        uint32_t parts[WORDS], stale = 0;
+#pragma unroll
+        for (int i = 0; i < WORDS; i++) {
+            const uint64_t word = words[i][place];
+            parts[i] = (uint32_t)word;
+            stale |= (uint32_t)(word >> 32) ^ stamp;
+        }
+        memcpy(value, parts, sizeof *value);
+        return !stale;
+    }
+};
+
+template <typename Value, typename Note> struct board {
+    notices<Value, STRIP> diagonal_row, rows[MAX_BLOCKS];
+    struct alignas(128) : notices<Note, 1> {
+    } notes[MAX_BLOCKS];
+};
+
+/* The pooling for one column. Columns take turns at two boards and two tables, since a fast warp
+ * may write for one while a slow one still reads for the last. */
+template <typename Value, typename Note> struct meeting {
+    using table = finding<Value, Note>[MOST_WARPS<Value>];
+    board<Value, Note> *shared_board;
+    finding<Value, Note> *of_warps, *of_blocks;
+    uint32_t stamp;
+    static_assert(2 * sizeof *shared_board <= STRIP_BOARD_BYTES, "both boards fit");
+
+    __device__ meeting(const struct strip &strip, int j)
+    {
+        __shared__ table tables[3];
+        stamp = strip.first + j + 1;
+        shared_board = (board<Value, Note> *)strip.board + j % 2;
+        of_warps = tables[j % 2];
+        of_blocks = tables[2];
+    }
+
+    __device__ finding<Value, Note> &mine() const { return of_warps[my_warp()]; }
+
+    /* Once each warp has filled in its finding. */
+    __device__ void open() const
+    {
+        __syncthreads();
+        if (gridDim.x == 1 || my_warp() > 0)
+            return;
+        const lane_finding<Value, Note> of_block = pooled(of_warps);
+        shared_board->rows[blockIdx.x].post(my_lane(), of_block.entry, stamp);
+        if (my_lane() == 0)
+            shared_board->notes[blockIdx.x].post(0, of_block.note, stamp);
+    }
+
+    /* Returns a table whose findings, pooled, are the whole grid's. */
+    __device__ const finding<Value, Note> *close() const
+    {
+        if (gridDim.x == 1)
+            return of_warps;
+        lane_finding<Value, Note> total = {};
+#pragma unroll 1
+        for (int block = my_warp(); block < (int)gridDim.x;
+             block += READS_AT_ONCE * warps_in_block())
+            total = with_blocks_from(block, total);
+        of_blocks[my_warp()].row[my_lane()] = total.entry;
+        if (my_lane() == 0)
+            of_blocks[my_warp()].note = total.note;
+        __syncthreads();
+        return of_blocks;
+    }
+
+    __device__ lane_finding<Value, Note> with_blocks_from(int first,
+                                                          lane_finding<Value, Note> total) const
+    {
+        auto exists = [&](int each) { return first + each * warps_in_block() < (int)gridDim.x; };
+        auto block = [&](int each) {
+            return exists(each) ? first + each * warps_in_block() : first;
+        };
+        Value entries[READS_AT_ONCE];
+        Note note; /* each lane reads one */
+        for (bool arrived = false; !__all_sync(ALL_LANES, arrived);) {
+            arrived = shared_board->notes[block(my_lane() % READS_AT_ONCE)].read(0, &note, stamp);
+#pragma unroll
+            for (int each = 0; each < READS_AT_ONCE; each++)
+                arrived &= shared_board->rows[block(each)].read(my_lane(), &entries[each], stamp);
+        }
+#pragma unroll
+        for (int each = 0; each < READS_AT_ONCE; each++) {
+            const lane_finding<Value, Note> posted = {entries[each], this_warp().shfl(note, each)};
+            total = exists(each) ? merged(total, posted) : total;
+        }
+        return total;
+    }
+};
+
+/* ---- The launch ---- */
+
+typedef void strip_kernel(struct strip);
+
+/* Small blocks end a column soonest, but few must read each other's findings. */
+template <typename Stored>
+static const char *launch_strip(strip_kernel *whole, strip_kernel *spilling, struct strip strip,
+                                void *stream)
+{
+    enum { MOST_ROWS_ALONE = 256 };
+    const int rows = strip.rows - strip.first;
+    int threads = LEAST_THREADS, device = 0, multiprocessors = 0;
+    while (threads < MOST_THREADS<Wide<Stored>> && threads < rows &&
+           (rows <= MOST_ROWS_ALONE ||
+            (int)blocks_for(rows, threads) > READS_AT_ONCE * threads / WARP))
+        threads *= 2;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    const int blocks = min((int)blocks_for(rows, threads), min(multiprocessors, (int)MAX_BLOCKS));
+    if (strip.first == 0 && blocks > 1) /* a later strip of the panel has blocks only if this has */
+        cudaMemsetAsync(strip.board, 0, STRIP_BOARD_BYTES, (cudaStream_t)stream);
+    void *arguments[] = {&strip};
+    cudaLaunchCooperativeKernel((const void *)(rows > blocks * threads ? spilling : whole), blocks,
+                                threads, arguments, 0, (cudaStream_t)stream);
+    return launch_error();
+}
+
+#endif

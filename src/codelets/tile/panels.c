@@ -1,0 +1,239 @@
+/* Gathers each panel into one piece for its kernel, and scatters the result. */
+#include "panels.h"
+
+#include "codelets/common/sequence.h"
+#include "runtime/base/types.h"
+#include "runtime/matrix/storage.h"
+
+#include <inttypes.h>
+
+/* Keeps the call's other blocks. With `finds_zero`, a zero on the diagonal is the verdict. */
+static const char *run_on_panel(kernel *run, const struct kernel_call *call, bool finds_zero)
+{
+    struct sequence s = {.call = call};
+    /* On a copy, a GPU's many steps leave the tiles intact if one of them fails. */
+    bool wants_copy = call->processor == GPU && call->count == 0;
+    struct block panel =
+        wants_copy ? sequence_copy_of(&s, call->c) : sequence_in_one_piece(&s, call->c, true);
+    sequence_run(&s, run, (struct blocks){.c = panel, .d = call->d}, call->with);
+    if (finds_zero)
+        sequence_scan(&s, FLAW_ZERO, block_diagonal(panel));
+    sequence_put_back(&s, panel, call->c);
+    return sequence_end(&s);
+}
+
+static const char *run_getrf(struct kernel_call *call)
+{
+    return run_on_panel(kernels_of(call)->getrf, call, true);
+}
+
+static const char *run_geqrt(struct kernel_call *call)
+{
+    return run_on_panel(kernels_of(call)->geqrt, call, false);
+}
+
+static const char *run_signed_lu(struct kernel_call *call)
+{
+    return run_on_panel(kernels_of(call)->signed_lu, call, false);
+}
+
+static const char *run_laswp(struct kernel_call *call)
+{
+    return kernels_of(call)->laswp(call);
+}
+
+/* With tau in D and the products in S, T = D inverse(I + S D), even where tau is 0. */
+static const char *run_larft(struct kernel_call *call)
+{
+    struct sequence s = {.call = call};
+    struct block t = call->c, scaled = sequence_workspace(&s, t.type, t.rows, t.cols);
+    sequence_run(&s, kernels_of(call)->map, (struct blocks){.a = t, .c = scaled},
+                 (struct parameters){.map = MAP_TIMES_DIAGONAL, .part = YOKE_UPPER});
+    sequence_clear(&s, YOKE_UPPER, false, t);
+    sequence_clear(&s, YOKE_LOWER, false, t);
+    sequence_run(&s, kernels_of(call)->trsm, (struct blocks){.a = scaled, .c = t},
+                 (struct parameters){.alpha = 1, .part = YOKE_UPPER, .unit = true, .right = true});
+    return sequence_end(&s);
+}
+
+static const char *run_map(struct kernel_call *call)
+{
+    struct parameters *with = &call->with;
+    if (call->c.transposed) {
+        call->a = block_transpose(call->a);
+        call->c = block_transpose(call->c);
+        if (with->map == MAP_NORMALIZE)
+            *with = transposed_place(*with);
+    }
+    return kernels_of(call)->map(call);
+}
+
+static const char *run_copy(const struct kernel_call *call, struct block from, struct block to)
+{
+    struct sequence s = {.call = call};
+    sequence_copy(&s, YOKE_ALL, from, to);
+    return sequence_end(&s);
+}
+
+static const char *run_get_diagonal(struct kernel_call *call)
+{
+    return run_copy(call, block_diagonal(call->a), call->c);
+}
+
+static const char *run_set_diagonal(struct kernel_call *call)
+{
+    return run_copy(call, call->a, block_diagonal(call->c));
+}
+
+static const char *run_check(struct kernel_call *call)
+{
+    if (call->with.flaw == FLAW_ZERO)
+        call->a = block_diagonal(call->a);
+    return kernels_of(call)->scan(call);
+}
+
+static struct failure *explain_zero(const struct request *request, const struct parameters *with,
+                                    struct verdict verdict)
+{
+    int64_t info = with->row + verdict.info;
+    return failure_new(YOKE_SINGULAR, info, request->function,
+                       "A %s: entry %" PRId64 " on the diagonal of %s is exactly zero",
+                       request->backbone == QR_PANELS ? "does not have full rank" : "is singular",
+                       info, request->backbone ? "its triangular factor" : "its triangle");
+}
+
+static struct failure *explain_pivot(const struct request *request, const struct parameters *with,
+                                     struct verdict verdict)
+{
+    const struct operand *pivots = request->operands;
+    while (!is_integer(pivots->view.storage->type))
+        pivots++;
+    return failure_new(YOKE_INVALID_ARGUMENT, -pivots->position, request->function,
+                       "entry %" PRId64 " of pivots is %.15g, but must be from 1 to %" PRId64,
+                       with->row + verdict.info, verdict.value, with->rows);
+}
+
+static struct failure *explain_not_finite(const struct request *request,
+                                          const struct parameters *with, struct verdict verdict)
+{
+    (void)with, (void)verdict;
+    return failure_new(YOKE_NOT_FINITE, 1, request->function, "A holds NaN or infinity");
+}
+
+/* A narrow panel is a kernel or two. */
+static bool needs_driving(struct view panel)
+{
+    return panel.cols > 64;
+}
+
+static double panel_flops(const struct operation *op, struct view panel, double share)
+{
+    double width = (double)panel.cols;
+    return flops_of(op->request.type, share * width * width * ((double)panel.rows - width / 3));
+}
+
+void submit_getrf(struct operation *op, int64_t row, struct view panel, struct view pivots)
+{
+    static const struct codelet getrf[] = {
+        {"getrf", run_getrf, URGENT, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)},
+        {"getrf", run_getrf, DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
+    task_submit(op, &getrf[needs_driving(panel)],
+                &(struct arguments){.c = panel, .d = pivots, .with = {.row = row}},
+                panel_flops(op, panel, 0.5), false);
+}
+
+void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c)
+{
+    static const struct codelet laswp = {
+        .name = "laswp", .run = run_laswp, .manner = URGENT, .swaps = true};
+    task_submit(op, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
+}
+
+void submit_stacked_laswp(struct operation *op, struct parameters with, struct view pivots,
+                          struct view above, struct view c)
+{
+    static const struct codelet laswp = {
+        .name = "laswp", .run = run_laswp, .manner = URGENT, .stacks = true, .persists = true};
+    if (is_empty(above))
+        submit_laswp(op, with, pivots, c);
+    else
+        task_submit(op, &laswp, &(struct arguments){pivots, above, c, .with = with}, 0, false);
+}
+
+void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau)
+{
+    static const struct codelet geqrt[] = {
+        {"geqrt", run_geqrt, URGENT, .workspace = 1, .needs = KERNEL(geqrt)},
+        {"geqrt", run_geqrt, DRIVEN, .workspace = 1, .needs = KERNEL(geqrt)}};
+    task_submit(op, &geqrt[needs_driving(panel)],
+                &(struct arguments){.c = panel, .d = t, .with = {.only_tau = only_tau}},
+                panel_flops(op, panel, 1), false);
+}
+
+void submit_larft(struct operation *op, struct view t)
+{
+    static const struct codelet larft = {.name = "larft",
+                                         .run = run_larft,
+                                         .manner = URGENT,
+                                         .in_steps = true,
+                                         .needs = KERNEL(map)};
+    task_submit(op, &larft, &(struct arguments){.c = t}, panel_flops(op, t, 0.75), false);
+}
+
+void submit_signed_lu(struct operation *op, struct view c)
+{
+    static const struct codelet lu = {
+        .name = "signed_lu", .run = run_signed_lu, .manner = URGENT, .needs = KERNEL(signed_lu)};
+    task_submit(op, &lu, &(struct arguments){.c = c}, panel_flops(op, c, 0.5), false);
+}
+
+void submit_map(struct operation *op, struct parameters with, struct view a, struct view c)
+{
+    static const struct codelet map = {
+        .name = "map", .run = run_map, .triangular = true, .needs = KERNEL(map)};
+    task_submit(op, &map, &(struct arguments){.a = a, .c = c, .with = with}, 0,
+                with.map == MAP_ADD_ROW);
+}
+
+void submit_get_diagonal(struct operation *op, struct view square, struct view column)
+{
+    static const struct codelet get = {.name = "diagonal", .run = run_get_diagonal};
+    task_submit(op, &get, &(struct arguments){.a = square, .c = column}, 0, true);
+}
+
+void submit_set_diagonal(struct operation *op, struct view column, struct view square)
+{
+    static const struct codelet set = {.name = "diagonal", .run = run_set_diagonal};
+    task_submit(op, &set, &(struct arguments){.a = column, .c = square}, 0, false);
+}
+
+void submit_check_diagonal(struct operation *op, int64_t row, struct view square, struct view token)
+{
+    static const struct codelet check = {
+        .name = "check", .run = run_check, .needs = KERNEL(scan), .explain = explain_zero};
+    task_submit(
+        op, &check,
+        &(struct arguments){.a = square, .c = token, .with = {.flaw = FLAW_ZERO, .row = row}}, 0,
+        false);
+}
+
+void submit_check_pivots(struct operation *op, int64_t row, int64_t limit, struct view pivots,
+                         struct view token)
+{
+    static const struct codelet check = {
+        .name = "check", .run = run_check, .needs = KERNEL(scan), .explain = explain_pivot};
+    struct parameters with = {.flaw = FLAW_OUTSIDE_ROWS, .row = row, .rows = limit};
+    task_submit(op, &check, &(struct arguments){.a = pivots, .c = token, .with = with}, 0, false);
+}
+
+void submit_check_finite(struct operation *op, struct view number)
+{
+    static const struct codelet check = {.name = "check",
+                                         .run = run_check,
+                                         .needs = KERNEL(scan),
+                                         .explain = explain_not_finite,
+                                         .halts = true};
+    task_submit(op, &check,
+                &(struct arguments){.a = number, .c = number, .with = {.flaw = FLAW_NOT_FINITE}}, 0,
+                false);
+}

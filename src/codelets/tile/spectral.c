@@ -1,0 +1,83 @@
+/* Gathers the matrix into one piece for LAPACK or cuSOLVER, and scatters the results. */
+#include "spectral.h"
+
+#include "codelets/common/sequence.h"
+#include "runtime/base/types.h"
+
+/* The libraries stray outside a block, so it must then be in workspace. cuSOLVER writes the padding
+ * of its outputs. OpenBLAS's complex gemv reads one element past the end of a vector, which for the
+ * rows that LAPACK gives it is a column past the matrix. */
+static struct block safe_piece(struct sequence *s, struct block output)
+{
+    if (!output.data || (s->call->processor == CPU && !is_complex(output.type)))
+        return sequence_in_one_piece(s, output, false);
+    return sequence_workspace(s, output.type, output.rows, output.cols);
+}
+
+static const char *run_syev(struct kernel_call *call)
+{
+    struct sequence s = {.call = call};
+    struct block a = sequence_workspace(&s, call->a.type, call->a.rows, call->a.cols);
+    struct block values = safe_piece(&s, call->c);
+    sequence_copy(&s, YOKE_LOWER, call->a, a);
+    if (is_complex(a.type)) /* the imaginary parts on the diagonal may hold anything */
+        sequence_run(&s, kernels_of(call)->add, (struct blocks){.c = a},
+                     (struct parameters){.beta = 1, .part = YOKE_LOWER, .hermitian = true});
+    sequence_run(&s, kernels_of(call)->syev, (struct blocks){.a = a, .c = values, .d = call->d},
+                 call->with);
+    sequence_put_back(&s, values, call->c);
+    return sequence_end(&s);
+}
+
+/* The kernels compute both sets of vectors or neither. */
+static struct block room_for_vectors(struct sequence *s, struct block wanted)
+{
+    const struct kernel_call *call = s->call;
+    if (wanted.data || !(call->d.data || call->e.data))
+        return safe_piece(s, wanted);
+    return sequence_workspace(s, call->a.type, call->a.rows, call->a.cols);
+}
+
+static const char *run_gesvd(struct kernel_call *call)
+{
+    struct sequence s = {.call = call};
+    struct block a = sequence_copy_of(&s, call->a);
+    struct block values = safe_piece(&s, call->c);
+    struct block u = room_for_vectors(&s, call->d), vt = room_for_vectors(&s, call->e);
+    sequence_run(&s, kernels_of(call)->gesvd, (struct blocks){.a = a, .c = values, .d = u, .e = vt},
+                 call->with);
+    sequence_put_back(&s, values, call->c);
+    sequence_put_back(&s, u, call->d);
+    sequence_put_back(&s, vt, call->e);
+    return sequence_end(&s);
+}
+
+static struct failure *explain(const struct request *request, const struct parameters *with,
+                               struct verdict verdict)
+{
+    (void)with;
+    return failure_new(YOKE_NOT_CONVERGED, verdict.info, request->function,
+                       "the iteration for the values of A did not converge");
+}
+
+static bool is_large(struct view a)
+{
+    return a.rows >= SMALLEST_FOR_ALL_CORES;
+}
+
+void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors)
+{
+    static const struct codelet syev[] = {{"syev", run_syev, DRIVEN, 6, explain, .halts = true},
+                                          {"syev", run_syev, ALONE, 6, explain, .halts = true}};
+    task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
+                flops_of(op->request.type, syev_work(a.rows, vectors.storage)), true);
+}
+
+void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
+                  struct view vt)
+{
+    static const struct codelet gesvd[] = {{"gesvd", run_gesvd, DRIVEN, 10, explain, .halts = true},
+                                           {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true}};
+    task_submit(op, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
+                flops_of(op->request.type, gesvd_work(a.rows, u.storage || vt.storage)), true);
+}

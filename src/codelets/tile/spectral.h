@@ -1,0 +1,29 @@
+/* Eigenvalues and singular values, each as one task over all of a finite, square matrix. */
+#ifndef YOKE_SPECTRAL_H
+#define YOKE_SPECTRAL_H
+
+#include "runtime/operation/operation.h"
+
+/* The order from which either gains from more than one core. */
+enum { SMALLEST_FOR_ALL_CORES = 384 };
+
+/* The lower triangle of a stands for all of it. `vectors` may lie where a does, or have no storage.
+ */
+void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors);
+
+/* a = u diag(values) vt. Either of u and vt may have no storage. */
+void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
+                  struct view vt);
+
+/* The multiply-adds that each takes, roughly, on a matrix of that order. */
+static inline double syev_work(int64_t order, bool vectors)
+{
+    return (vectors ? 7.0 / 3 : 2.0 / 3) * (double)order * (double)order * (double)order;
+}
+
+static inline double gesvd_work(int64_t order, bool vectors)
+{
+    return 2 * syev_work(order, vectors);
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Tasks that only read their operand, which brings it to where they run. */
+#ifndef YOKE_TOUCH_H
+#define YOKE_TOUCH_H
+
+#include "runtime/operation/operation.h"
+
+/* The part lies within a tile, or is one chunk of a sparse matrix's rows. */
+void submit_touch(struct operation *op, struct view part);
+
+/* For each chunk of the operation's batch. */
+void submit_touch_chunks(struct operation *op);
+
+#endif

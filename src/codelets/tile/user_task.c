@@ -1,0 +1,179 @@
+/* Calls the user's function. A chunk is cut further: into slices for the cores to share, and into
+ * runs of good items that one size and one stride describe. */
+#include "user_task.h"
+
+#include "codelets/common/item_info.h"
+#include "runtime/device/cuda_api.h"
+#include "runtime/sched/work_group.h"
+#include "runtime/task/scratch.h"
+#include "user_operands.h"
+
+#include <fenv.h>
+
+static void call_function(const struct kernel_call *call, yoke_task *task)
+{
+    const struct own_work *work = call->op->request.own;
+    task->first_failed = task->items.end;
+    fenv_t environment; /* a rounding mode must not reach the worker's next task */
+    fegetenv(&environment);
+    own_work_enter(call->op);
+    sigset_t own_signals;
+    pthread_sigmask(SIG_SETMASK, &work->signals, &own_signals);
+    if (call->processor == GPU)
+        work->on_gpu(task, call->stream, work->argument);
+    else
+        work->on_cores(task, work->argument);
+    pthread_sigmask(SIG_SETMASK, &own_signals, NULL);
+    own_work_enter(NULL);
+    fesetenv(&environment);
+}
+
+/* Items count from the chunk's first. */
+static struct block item_block(const struct kernel_call *call, int i, int64_t item)
+{
+    struct view view = call->op->request.operands[i].view;
+    return block_in_item(view_in_item(view, call->chunk->span.first + item),
+                         &call->chunk->operands[i], item);
+}
+
+/* The run's next item. Its second sets the strides, so they must not matter if it is refused. */
+static bool extend_run(const struct kernel_call *call, yoke_task *run, int64_t item)
+{
+    const struct request *request = &call->op->request;
+    int64_t count = length_of(run->items), strides[MAX_OPERANDS] = {0};
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct block *first = &run->parts[i].block;
+        strides[i] = first->stride;
+        if (request->operands[i].entire || !call->chunk->operands[i].list)
+            continue;
+        struct block next = item_block(call, i, item);
+        int64_t bytes = (intptr_t)next.data - (intptr_t)first->data;
+        strides[i] = count == 1 ? bytes / element_bytes(next.type) : strides[i];
+        if (next.rows != first->rows || next.cols != first->cols || next.ld != first->ld ||
+            strides[i] <= 0 || bytes != count * strides[i] * element_bytes(next.type))
+            return false;
+    }
+    for (int i = 0; i < request->operand_count; i++) {
+        run->parts[i].block.stride = strides[i];
+        run->parts[i].count += !request->operands[i].entire;
+    }
+    run->items.end++;
+    return true;
+}
+
+/* `run` has the parts that are not cut. */
+static void run_items(const struct kernel_call *call, yoke_task run, struct span items)
+{
+    struct operation *op = call->op;
+    int64_t before = call->chunk->span.first;
+    inherit_failures(op, (struct span){before + items.first, before + items.end});
+    for (int64_t item = items.first; item < items.end && !operation_stopped(op);) {
+        int64_t first = item++;
+        if (has_failed(op, before + first))
+            continue;
+        run.items = (struct span){before + first, before + item};
+        for (int i = 0; i < op->request.operand_count; i++)
+            if (!op->request.operands[i].entire)
+                run.parts[i] = (struct part){item_block(call, i, first), 1};
+        while (item < items.end && !has_failed(op, before + item) && extend_run(call, &run, item))
+            item++;
+        call_function(call, &run);
+    }
+}
+
+struct slices {
+    const struct kernel_call *call;
+    const yoke_task *task;
+    int64_t each;
+};
+
+static void run_slice(void *context, int64_t slice)
+{
+    const struct slices *slices = context;
+    int64_t first = slice * slices->each, count = length_of(slices->call->chunk->span);
+    run_items(slices->call, *slices->task,
+              (struct span){first, smaller(first + slices->each, count)});
+}
+
+static void run_chunk(const struct kernel_call *call, const yoke_task *task)
+{
+    enum { SLICES_A_CORE = 4 };
+    int64_t count = length_of(call->chunk->span);
+    if (call->processor == GPU) {
+        run_items(call, *task, (struct span){0, count});
+        return;
+    }
+    struct slices slices = {call, task, divide_up(count, (int64_t)SLICES_A_CORE * call->cores)};
+    team_run(call, divide_up(count, slices.each), run_slice, &slices);
+}
+
+static const char *run_own(struct kernel_call *call)
+{
+    const struct request *request = &call->op->request;
+    if (call->processor == CPU && !request->own->on_cores)
+        return "it has only a CUDA version, and its matrices do not fit on the GPU";
+    if (call->processor == GPU)
+        cuda_take_error(); /* which an earlier task on this thread has reported */
+    struct sequence s = {.call = call};
+    yoke_task task = {call->op, .row = call->with.row, .col = call->with.col, .items = {0, 1}};
+    for (int i = 0; i < request->operand_count; i++)
+        if (!call->chunk || request->operands[i].entire)
+            task.parts[i] = part_in_one_piece(&s, i);
+    if (s.error)
+        return sequence_end(&s);
+    if (call->chunk)
+        run_chunk(call, &task);
+    else
+        call_function(call, &task);
+    s.error = call->processor == GPU ? cuda_take_error() : NULL;
+    for (int i = 0; i < request->operand_count && !call->chunk; i++)
+        part_put_back(&s, i, task.parts[i]);
+    return sequence_end(&s);
+}
+
+/* It is driven, since the user's CUDA version may block. */
+static const struct codelet *codelet_of(struct operation *op)
+{
+    struct own_work *work = op->request.own;
+    if (op->plan.own_codelet)
+        return op->plan.own_codelet;
+    struct codelet *codelet = scratch_memory(op, sizeof *codelet);
+    if (!codelet)
+        return NULL;
+    *codelet =
+        (struct codelet){work->name, run_own, DRIVEN, .teams = work->split == YOKE_EACH_CHUNK,
+                         .unbound = work->split == YOKE_ONCE};
+    return op->plan.own_codelet = codelet;
+}
+
+static void submit_parts(struct operation *op, const struct span *rows, const struct span *cols)
+{
+    const struct codelet *codelet = codelet_of(op);
+    struct view parts[MAX_OPERANDS];
+    for (int i = 0; i < op->request.operand_count; i++) {
+        const struct operand *operand = &op->request.operands[i];
+        parts[i] = operand->entire || !rows ? operand->view
+                                            : rows_in(cols_in(operand->view, *cols), *rows);
+    }
+    if (codelet)
+        task_submit_parts(op, codelet, parts,
+                          rows ? (struct parameters){.row = rows->first, .col = cols->first}
+                               : (struct parameters){0});
+}
+
+void submit_own_tile(struct operation *op, struct span rows, struct span cols)
+{
+    submit_parts(op, &rows, &cols);
+}
+
+void submit_own_whole(struct operation *op)
+{
+    submit_parts(op, NULL, NULL);
+}
+
+void submit_own_chunks(struct operation *op)
+{
+    const struct codelet *codelet = codelet_of(op);
+    if (codelet)
+        task_submit_chunks(op, codelet);
+}

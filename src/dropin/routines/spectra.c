@@ -1,0 +1,149 @@
+/* LAPACK's symmetric eigenvalues and SVD. The engine works on a copy of A, which stays on the GPU,
+ * so that after a failure the program's own LAPACK can still be asked. */
+#include "dropin/routines.h"
+#include "dropin/waiting.h"
+
+static void read_eigenproblem(struct call *call)
+{
+    call->left_job = read_letter(call, "NV");
+    call->uplo = read_uplo(call);
+    int64_t n = read_size(call);
+    set_sizes(call, n, n, n, (call->left_job == 'V' ? 3.5 : 1) * factoring_work(n, n));
+    read_matrix(call, n, n, READS);
+    read_column(call, real_type(call->type), n, WRITES);
+}
+
+static void read_syev(struct call *call)
+{
+    read_eigenproblem(call);
+    read_workspace(call, call->type, (is_complex(call->type) ? 2 : 3) * call->n - 1);
+    if (is_complex(call->type))
+        skip_workspace(call);
+    read_info(call);
+}
+
+/* Past this order no workspace with its square in it can exist. */
+static int64_t square_of(int64_t order)
+{
+    return smaller(order, 1 << 30) * smaller(order, 1 << 30);
+}
+
+static void read_syevd(struct call *call)
+{
+    read_eigenproblem(call);
+    int64_t n = call->n > 1 ? call->n : 0, square = square_of(n);
+    bool vectors = call->left_job == 'V' && n > 0;
+    if (is_complex(call->type)) {
+        read_workspace(call, call->type, vectors ? 2 * n + square : n + 1);
+        read_workspace(call, real_type(call->type), vectors ? 1 + 5 * n + 2 * square : n);
+    } else {
+        read_workspace(call, call->type, vectors ? 1 + 6 * n + 2 * square : 2 * n + 1);
+    }
+    read_workspace(call, index_type(call), vectors ? 3 + 5 * n : 1);
+    read_info(call);
+}
+
+static void read_svd_sizes(struct call *call)
+{
+    int64_t m = read_size(call), n = read_size(call), k = smaller(m, n);
+    set_sizes(call, m, n, k, factoring_work(m, n) + factoring_work(k, k));
+}
+
+/* All the vectors, or one for each value. With 'O' they go into A, and the array is not used. */
+static int64_t vector_count(const struct call *call, char job, int64_t all)
+{
+    return job == 'A' ? all : job == 'N' ? 0 : call->k;
+}
+
+static void read_svd_arrays(struct call *call)
+{
+    int64_t m = call->m, n = call->n, k = call->k;
+    int64_t left = vector_count(call, call->left_job, m);
+    int64_t right = vector_count(call, call->right_job, n);
+    bool has_u = call->left_job == 'A' || call->left_job == 'S';
+    call->multiply_adds += reflection_work(m, left, k) + reflection_work(n, right, k);
+    read_matrix(call, m, n, READS);
+    read_column(call, real_type(call->type), k, WRITES);
+    read_matrix(call, has_u ? m : 0, left, WRITES);
+    read_matrix(call, call->right_job == 'O' ? 0 : right, n, WRITES);
+}
+
+/* The reference's least workspace depends on which of ten paths it takes. These are the least of
+ * those, and enough here, since the engine uses none. */
+static void read_gesvd(struct call *call)
+{
+    call->left_job = read_letter(call, "NASO");
+    call->right_job = read_letter(call, call->left_job == 'O' ? "NAS" : "NASO");
+    read_svd_sizes(call);
+    read_svd_arrays(call);
+    read_workspace(call, call->type, (is_complex(call->type) ? 3 : 5) * call->k);
+    if (is_complex(call->type))
+        skip_workspace(call);
+    read_info(call);
+}
+
+static void read_gesdd(struct call *call)
+{
+    char job = call->left_job = call->right_job = read_letter(call, "NASO");
+    read_svd_sizes(call);
+    if (job == 'O')
+        *(call->m >= call->n ? &call->right_job : &call->left_job) = 'S';
+    read_svd_arrays(call);
+    int64_t k = call->k, if_real = job == 'N' ? 8 * k : 3 * square_of(k) + 7 * k;
+    read_workspace(call, call->type, is_complex(call->type) ? 3 * k : if_real);
+    if (is_complex(call->type))
+        skip_workspace(call);
+    skip_workspace(call);
+    read_info(call);
+}
+
+static yoke_matrix *copy_of_a(const struct api *yoke, struct call *call, yoke_matrix *A)
+{
+    yoke_matrix *copy = keep_until_done(call, yoke->new (call->type, call->m, call->n));
+    yoke->release(yoke->lacpy(YOKE_ALL, A, copy));
+    return copy;
+}
+
+/* Operations run ahead of a failure, so this one is submitted only after the verdict. */
+static yoke_future *then_replace_a(const struct api *yoke, struct call *call, yoke_future *done,
+                                   yoke_matrix *vectors, yoke_matrix *A)
+{
+    if (wait_for_result(yoke, done) != YOKE_OK)
+        return done;
+    yoke->release(done);
+    call->arrays[0].use = UPDATES;
+    yoke_matrix *part = yoke->view(A, 0, 0, yoke->rows(vectors), yoke->cols(vectors));
+    return yoke->lacpy(YOKE_ALL, vectors, keep_until_done(call, part));
+}
+
+static yoke_future *submit_syev(const struct api *yoke, struct call *call, yoke_matrix *const x[])
+{
+    bool vectors = call->left_job == 'V';
+    yoke_matrix *copy = copy_of_a(yoke, call, x[0]);
+    yoke_future *done =
+        yoke->heev(vectors ? YOKE_VECTORS : YOKE_NO_VECTORS, call->uplo, copy, x[1]);
+    return vectors ? then_replace_a(yoke, call, done, copy, x[0]) : done;
+}
+
+static yoke_job job_of(char letter)
+{
+    return letter == 'A' ? YOKE_ALL_VECTORS : letter == 'N' ? YOKE_NO_VECTORS : YOKE_VECTORS;
+}
+
+static yoke_future *submit_gesvd(const struct api *yoke, struct call *call, yoke_matrix *const x[])
+{
+    bool u_in_a = call->left_job == 'O', vt_in_a = call->right_job == 'O';
+    yoke_matrix *copy = copy_of_a(yoke, call, x[0]), *for_a = NULL;
+    if (u_in_a || vt_in_a)
+        for_a = keep_until_done(
+            call, yoke->new (call->type, u_in_a ? call->m : call->k, u_in_a ? call->k : call->n));
+    yoke_future *done = yoke->gesvd(job_of(call->left_job), job_of(call->right_job), copy, x[1],
+                                    u_in_a ? for_a : x[2], vt_in_a ? for_a : x[3]);
+    return for_a ? then_replace_a(yoke, call, done, for_a, x[0]) : done;
+}
+
+const struct routine
+    syev_routine = {read_syev, submit_syev, {0.15, 0.1, 16e-6}, .info_if_not_finite = 1},
+    syevd_routine = {read_syevd, submit_syev, {0.25, 0.1, 16e-6}, .info_if_not_finite = 1},
+    gesvd_routine = {read_gesvd, submit_gesvd, {0.1, 0.08, 50e-6}, .info_if_not_finite = 1},
+    gesdd_routine = {read_gesdd, submit_gesvd, {0.15, 0.08, 50e-6}, .info_if_not_finite = -4};

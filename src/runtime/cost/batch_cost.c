@@ -1,0 +1,205 @@
+/* Estimates the routes of a batch. Small matrices reach no peak rate: memory, and a latency for
+ * each column, set their pace. The figures were fitted on the machine of docs/performance.md. */
+#include "batch_cost.h"
+
+#include "history.h"
+#include "runtime/base/types.h"
+#include "runtime/device/cuda_api.h"
+#include "runtime/engine/engine.h"
+#include "runtime/sched/chunk_queue.h"
+
+#include <math.h>
+
+/* Past these orders, the GPU takes one item after another. */
+enum { LARGEST_PANEL_IN_BATCH = 256, LARGEST_SVD_IN_BATCH = 32 };
+
+static double bytes_in(const struct storage *storage, struct span items)
+{
+    struct items part = is_repeated(storage) ? storage->items : items_in(storage->items, items);
+    return (double)items_packed_bytes(&part);
+}
+
+static double seconds_for_item(const struct request *request, double order, double flops,
+                               double bytes)
+{
+    static const double rate_share[] = {
+        1, [LU_PANELS] = 0.5, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
+    static const double for_each_entry[] = {[EIGENVALUES] = 120e-9, [SINGULAR_VALUES] = 200e-9};
+    const struct processor_costs *costs = &cost_model.of[CPU];
+    if (request->overlaps && cost_model.has_avx512) /* see cpu_batch_gemm.c */
+        return (request->mixture ? 1e-6 : 0) +
+               hypot(bytes / costs->memory_rate, flops / cost_rate(CPU, request->type)) / 1.35;
+    bool has_steps = request->factors || request->solves;
+    double columns = request->backbone == QR_PANELS ? 2 * order
+                     : request->backbone            ? order / 3
+                     : has_steps                    ? order / 6
+                                                    : 0;
+    return (request->mixture ? 1e-6 : 0.1e-6) + bytes / costs->memory_rate +
+           flops / (cost_rate(CPU, request->type) * rate_share[request->backbone]) +
+           columns * costs->column_latency + order * order * for_each_entry[request->backbone];
+}
+
+static double seconds_on_gpu(const struct request *request, double order, double count,
+                             double flops)
+{
+    const struct processor_costs *costs = &cost_model.of[GPU];
+    double runs = request->mixture ? count : 1, column = costs->column_latency;
+    double launches = request->panelled.storage || request->factors ? 4 : 1;
+    double seconds =
+        runs * launches * costs->task_latency + flops / (0.5 * cost_rate(GPU, request->type));
+    if (request->backbone == SINGULAR_VALUES && order > LARGEST_SVD_IN_BATCH)
+        return seconds + count * (600 + 4 * order) * column;
+    if (is_spectral(request))
+        return seconds + runs * 40 * column + count * (0.4 + pow(order / 53, 3)) * column;
+    if (request->backbone)
+        seconds += (order > LARGEST_PANEL_IN_BATCH ? count : runs) * order * column *
+                   (request->backbone == QR_PANELS ? 1 : 0.25);
+    return seconds;
+}
+
+struct chunk_cost cost_of_chunk(const struct request *request, struct span items)
+{
+    double count = (double)length_of(items), largest = 0;
+    struct chunk_cost cost = {.flops = request->flops * count / (double)item_count(request)};
+    if (request->mixture) {
+        const double *before = request->mixture->flops_before;
+        cost.flops = before[items.end] - before[items.first];
+        for (int64_t i = items.first; i < items.end; i++)
+            largest = fmax(largest, before[i + 1] - before[i]);
+    }
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        double bytes = bytes_in(operand->view.storage, items);
+        cost.bytes += bytes * (operand->reads + operand->writes) * (operand->partly ? 0.5 : 1);
+        cost.bytes_down += operand->writes && !operand->view.storage->owned ? bytes : 0;
+    }
+    struct view first = request->operands[0].view;
+    double order =
+        first.storage->mixed
+            ? sqrt(bytes_in(first.storage, items) / count / (double)element_bytes(request->type))
+            : (double)shorter_side(first);
+    double each = seconds_for_item(request, order, cost.flops / count, cost.bytes / count);
+    cost.core_seconds = count * each;
+    cost.longest_item = fmax(each, largest / cost_rate(CPU, request->type));
+    cost.gpu_seconds = seconds_on_gpu(request, order, count, cost.flops);
+    return cost;
+}
+
+static bool is_staged(const struct storage *storage)
+{
+    struct transfer all = transfer_of_items(UP, &storage->items, NULL);
+    return all.scattered || all.wants_packing || !cuda_is_page_locked(all.host);
+}
+
+struct copies {
+    double up, down, staged, for_cores; /* bytes */
+};
+
+static struct copies copies_for(const struct request *request, int64_t room)
+{
+    struct copies copies = {0};
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        const struct storage *storage = operand->view.storage;
+        double bytes = (double)items_packed_bytes(&storage->items);
+        double up = operand->reads ? bytes * cost_share_of_upload(storage, room) : 0;
+        double down = operand->writes && !storage->owned ? bytes : 0;
+        copies.up += up;
+        copies.down += down;
+        copies.staged += is_staged(storage) ? up + down : 0;
+        copies.for_cores += storage->owned && storage->grid->mostly_not_on_host ? bytes : 0;
+    }
+    return copies;
+}
+
+static struct chunk_cost cost_of_chunks(const struct operation *op)
+{
+    struct chunk_cost all = {0};
+    for (int64_t i = 0; i < op->plan.chunks.count; i++) {
+        struct chunk_cost chunk = cost_of_chunk(&op->request, span_at(op->plan.chunks, i));
+        all.bytes += chunk.bytes;
+        all.core_seconds += chunk.core_seconds;
+        all.gpu_seconds += chunk.gpu_seconds;
+        all.longest_item = fmax(all.longest_item, chunk.longest_item);
+    }
+    return all;
+}
+
+/* Each further thread adds less. */
+double cost_share_of_staging(int threads)
+{
+    return fmin(1, pow((double)threads / engine.staging_threads, 0.75));
+}
+
+/* With that share of the rate of staging. */
+static double seconds_with_copies(const struct chunk_cost *all, struct copies copies, double share)
+{
+    double direct = cost_of_transfer(fmax(copies.up, copies.down) * cost_model.bus_rate /
+                                     cost_model.direct_rate);
+    return fmax(fmax(all->gpu_seconds, direct), cost_of_transfer(copies.staged) / share);
+}
+
+/* Feeding the GPU takes cores, and slows the others through the memory. It gets at most half, since
+ * otherwise it might as well have them all. */
+static double seconds_on_both(const struct chunk_cost *all, struct copies copies, int *stagers)
+{
+    const double slowed_by_staging = 0.35;
+    double needed = cost_of_transfer(copies.staged) / seconds_with_copies(all, copies, 1);
+    *stagers = copies.staged == 0 ? 0
+                                  : (int)fmin(engine.staging_threads * needed + 2,
+                                              (engine.staging_threads + 2) / 2.0);
+    double share = *stagers ? cost_share_of_staging(*stagers) : 1;
+    double cores = fmin(cost_model.cores, sharing_cores_beside(*stagers)) *
+                   (*stagers ? 1 - slowed_by_staging * share : 1);
+    double on_gpu = seconds_with_copies(all, copies, share);
+    return all->longest_item > on_gpu ? INFINITY : 1 / (1 / on_gpu + cores / all->core_seconds);
+}
+
+/* Sizes count to within a factor of two. */
+static uint64_t kind_of(const struct request *request, const struct chunk_cost *all,
+                        struct copies copies)
+{
+    const double sizes[] = {all->bytes, request->flops, (double)item_count(request), copies.up,
+                            copies.staged};
+    uint64_t kind = (uintptr_t)request->for_each_item * 8 + request->type;
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        kind = kind * 131 + ilogb(1 + sizes[i]);
+    return kind | UINT64_C(1) << 63;
+}
+
+struct estimate cost_of_batch(const struct operation *op)
+{
+    const struct request *request = &op->request;
+    struct chunk_cost all = cost_of_chunks(op);
+    double on_cpu = fmax(all.core_seconds / cost_model.cores, all.longest_item);
+    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count, .ways = 1};
+    for (int i = 0; i < request->operand_count; i++)
+        estimate.bytes += (double)items_packed_bytes(&request->operands[i].view.storage->items);
+    /* An algorithm that branches takes one item at a time, which only the cores can do. */
+    if (!op->plan.fleet.members || request->waits)
+        return estimate;
+
+    struct copies copies = copies_for(request, op->plan.fleet.room);
+    /* Each GPU has a bus of its own, but they share the cores that stage. */
+    all.gpu_seconds /= op->plan.fleet.strength;
+    copies.up /= __builtin_popcount(op->plan.fleet.members);
+    copies.down /= __builtin_popcount(op->plan.fleet.members);
+    const double latency = 15 * cost_model.bus_latency;
+    /* A core must drive the GPU through each spectral chunk, so those are not shared. */
+    const double seconds[ROUTES] = {
+        [ON_CPU] = on_cpu + cost_of_transfer(copies.for_cores),
+        [ON_GPU] = latency + seconds_with_copies(&all, copies, 1),
+        [ON_BOTH] = is_spectral(request)
+                        ? INFINITY
+                        : latency + seconds_on_both(&all, copies, &estimate.stagers)};
+    if (is_bound_for_gpu(request)) {
+        estimate.route = ON_GPU;
+    } else if (request->settings.reproducible) {
+        estimate.route = seconds[ON_GPU] < seconds[ON_CPU] ? ON_GPU : ON_CPU;
+    } else if (seconds[ON_CPU] > 2 * latency) {
+        estimate.kind = kind_of(request, &all, copies);
+        estimate.route = experience_choose(estimate.kind, seconds);
+    }
+    estimate.seconds = seconds[estimate.route];
+    return estimate;
+}

@@ -1,0 +1,98 @@
+/* The bounds are generous, since what is claimed and not used costs only addresses. */
+#include "host_needs.h"
+
+#include "runtime/base/types.h"
+#include "runtime/machine/core_limit.h"
+#include "runtime/matrix/tile_grid.h"
+
+#include <math.h>
+
+/* StarPU's records of a tile take 17 allocations, each a page if malloc cannot grow its heap. */
+enum { BYTES_A_TILE = 96 << 10, TILES_IN_PAGES = 256, HEAP_BYTES_A_TILE = 16 << 10 };
+
+static double bytes_of(const struct storage *storage, double elements)
+{
+    return elements * (double)element_bytes(storage->type);
+}
+
+static double records_for(double tiles)
+{
+    return fmin(tiles, TILES_IN_PAGES) * BYTES_A_TILE + tiles * HEAP_BYTES_A_TILE;
+}
+
+/* Reflectors' T and sums, the leaves of a tall panel, and the blocks of an inverse: a few rows or
+ * columns of tiles for each way. The mixed solvers' copies are made before their first write. */
+static double scratch_of(const struct operation *op, struct view view)
+{
+    const struct request *request = &op->request;
+    struct shape tile = view.storage->grid->tile;
+    double width = (double)smaller(tile.rows, tile.cols);
+    if (request->backbone == LU_PANELS && !request->waits)
+        return 0;
+    if (request->panelled.storage)
+        return bytes_of(view.storage, 4 * (double)op->plan.ways * width *
+                                          (double)(view.storage == request->panelled.storage
+                                                       ? shorter_side(view)
+                                                       : larger(view.rows, view.cols)));
+    return request->solves ? bytes_of(view.storage, 2 * width * (double)view.rows) : 0;
+}
+
+/* In copies of its matrix: LAPACK's workspace, and the pieces that it is given. */
+static double spectral_copies(const struct request *request)
+{
+    return request->backbone == EIGENVALUES ? 4 : request->backbone == SINGULAR_VALUES ? 10 : 0;
+}
+
+/* Of one task on one core. It may copy operands that BLAS cannot take as they are. */
+static double workspace_of(const struct request *request, struct view view)
+{
+    const struct storage *storage = view.storage;
+    double tile = (double)storage->grid->tile.rows * (double)storage->grid->tile.cols;
+    if (storage->form == BATCH)
+        return bytes_of(storage, 2 * tile + spectral_copies(request) * element_count(view));
+    bool is_copied = is_complex(storage->type) || view.transposed;
+    return is_copied && !request->own ? bytes_of(storage, tile) : 0;
+}
+
+/* Of the tasks that take many tiles, of which few run at once. */
+static double wide_workspace_of(const struct request *request)
+{
+    struct view first = request->operands[0].view, panelled = request->panelled;
+    double order = (double)shorter_side(first), bytes = 0;
+    if (first.storage->form == SPARSE)
+        for (int i = 1; i < request->operand_count; i++)
+            bytes += bytes_of(first.storage, element_count(request->operands[i].view));
+    if (request->for_each_item)
+        return 0;
+    if (panelled.storage && request->backbone)
+        bytes += bytes_of(panelled.storage,
+                          2 * (double)panelled.rows *
+                              (double)smaller(panelled.cols, grid_tile_seen(panelled).cols));
+    return bytes + bytes_of(first.storage, spectral_copies(request) * order * order);
+}
+
+struct claim host_needs_of(const struct operation *op)
+{
+    const struct request *request = &op->request;
+    if (request->operand_count == 0)
+        return (struct claim){0};
+    double tiles = 0, scratch = 0, each = 0;
+    for (int i = 0; i < request->operand_count; i++) {
+        struct view view = request->operands[i].view;
+        const struct storage *storage = view.storage;
+        tiles +=
+            (double)(storage->form == DENSE ? grid_tiles_under(view) : storage->grid->chunks.count);
+        scratch += storage->form == DENSE ? scratch_of(op, view)
+                                          : (double)storage->count * sizeof(struct item_mark);
+        each += workspace_of(request, view);
+    }
+    /* A GPU's task that falls back to the host takes one core. */
+    double cores = op->plan.route == ON_GPU ? 1 : allowed_workers();
+    cores = request->for_each_item ? cores : fmin(cores, op->plan.tasks_expected);
+    double wide = wide_workspace_of(request);
+    bool fits_on_gpu = op->plan.route == ON_GPU && 2 * wide < (double)op->plan.spare_room;
+    const double most = 0x1p56;
+    return (struct claim){
+        (int64_t)fmin(most, records_for(tiles) + scratch),
+        (int64_t)fmin(most, cores * each + (fits_on_gpu && is_spectral(request) ? 0 : wide))};
+}

@@ -1,0 +1,257 @@
+/* Square tiles for products, and tall ones for the factorizations that work in panels. */
+#include "tile_shape.h"
+
+#include "cost.h"
+#include "runtime/base/types.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/matrix/storage.h"
+#include "tuning.h"
+
+#include <limits.h>
+#include <math.h>
+
+enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32, FULL_RATE_ON_CORE = 1024 };
+
+/* Each stream may hold three tiles while it waits for a fourth. */
+double tile_shape_needs(struct shape tile, yoke_type type)
+{
+    return (3 * GPU_STREAMS + 1) * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
+           (double)element_bytes(type);
+}
+
+int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room)
+{
+    double bytes = tile_shape_needs(tile, type);
+    return room > 0 && bytes <= (double)room ? room - (int64_t)bytes : -1;
+}
+
+static int64_t power_of_two_within(int64_t wanted, int64_t least, int64_t most)
+{
+    int64_t power = least;
+    while (2 * power <= smaller(wanted, most))
+        power *= 2;
+    return power;
+}
+
+/* It has no triangle, and its tasks are all alike. */
+static bool is_general_product(const struct request *request)
+{
+    for (int i = 0; i < request->operand_count; i++)
+        if (request->operands[i].partly)
+            return false;
+    return is_heavy_routine(request) && !request->factors;
+}
+
+/* Whether tiles of that order give each core the same share of the result. */
+static bool divides_among_cores(const struct request *request, int64_t order)
+{
+    int64_t results = 0;
+    for (int i = 0; i < request->operand_count; i++) {
+        struct view view = request->operands[i].view;
+        if (view.rows % order != 0 || view.cols % order != 0)
+            return false;
+        results += request->operands[i].writes ? view.rows / order * (view.cols / order) : 0;
+    }
+    return results % cost_model.cores == 0;
+}
+
+/* Enough tiles to keep every core busy to the end, and no more: each task packs its operands. */
+static int64_t order_for_cores(const struct request *request, int64_t length)
+{
+    bool is_even = is_general_product(request) && divides_among_cores(request, FULL_RATE_ON_CORE);
+    double tiles_a_side = sqrt(cost_model.cores) * (request->factors ? 4 : 2);
+    int64_t parts = power_of_two_within(llround(1.45 * tiles_a_side), 2, MAX_TILES_A_SIDE);
+    while (length / parts > 2048)
+        parts *= 2;
+    return larger(is_even ? FULL_RATE_ON_CORE : 128, round_up(divide_up(length, parts), 32));
+}
+
+/* 2048 runs a GPU at full rate, and still lets the first kernel start within two milliseconds.
+ * Powers of two keep the tiles of different matrices aligned. */
+static int64_t order_for_gpu(int64_t length, yoke_type type)
+{
+    return power_of_two_within(length / 4, length >= 2048 ? 1024 : 512,
+                               cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
+}
+
+static bool is_one_strong_gpu(struct fleet fleet, yoke_type type)
+{
+    return __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
+           cost_gpu_dwarfs_cores(type);
+}
+
+static double bytes_of_operands(const struct request *request)
+{
+    double bytes = 0;
+    for (int i = 0; i < request->operand_count; i++)
+        bytes += element_count(request->operands[i].view) * (double)element_bytes(request->type);
+    return bytes;
+}
+
+static bool outgrows(const struct request *request, int64_t room)
+{
+    return bytes_of_operands(request) > (double)room;
+}
+
+/* A thin product is nearly all copies, and the bus moves long runs of a large matrix faster. A
+ * triangle would take more of its other half along. */
+static bool wants_long_runs(const struct request *request, struct fleet fleet)
+{
+    enum { COPIES_OVER_KERNELS = 8 };
+    return is_general_product(request) && is_one_strong_gpu(fleet, request->type) &&
+           !outgrows(request, fleet.room / 2) &&
+           COPIES_OVER_KERNELS * request->flops / cost_rate(GPU, request->type) <
+               cost_of_transfer(bytes_of_operands(request));
+}
+
+/* A real task of order 512 takes longer to start than its tiles take to arrive. But work that four
+ * cores would end before the copies needs its four tiles. */
+static bool wants_few_starts(const struct request *request, struct fleet fleet)
+{
+    yoke_type type = request->type;
+    return !is_complex(type) && is_heavy_routine(request) && !is_spectral(request) &&
+           is_one_strong_gpu(fleet, type) &&
+           tile_shape_leaves((struct shape){1024, 1024}, type, fleet.room / 4) >= 0 &&
+           request->flops / (4 * cost_rate(CPU, type)) >
+               cost_of_transfer(bytes_of_operands(request));
+}
+
+/* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
+static int64_t within_room(int64_t order, const struct request *request, yoke_type type,
+                           int64_t room)
+{
+    enum { TILES_FOR_BLOCKS = 96 };
+    while (order > 512 && order * order * element_bytes(type) > room / TILES_FOR_BLOCKS &&
+           outgrows(request, room))
+        order /= 2;
+    while (order > SMALLEST_TILE && tile_shape_leaves((struct shape){order, order}, type, room) < 0)
+        order /= 2;
+    return order;
+}
+
+/* A side of a long, thin matrix's tiles is stretched until they have that many elements. */
+static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t breadth,
+                         int64_t most_tiles)
+{
+    while (length / side > most_tiles && breadth <= weight / side / 2)
+        side *= 2;
+    return side;
+}
+
+static struct shape square_shape(const struct request *request, const struct storage *storage,
+                                 struct fleet fleet)
+{
+    int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
+    int64_t length = larger(rows, cols), room = fleet.room;
+    int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
+    if (!order && length < 2048 && wants_few_starts(request, fleet))
+        order = 1024;
+    /* Each step of a small factorization waits for the last, so they had better be few. */
+    if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))
+        order = power_of_two_within(length / 2, 512, 2048);
+    if (!order && room > 0)
+        order = order_for_gpu(length, storage->type);
+    if (!order)
+        order = order_for_cores(request, length);
+    if (request->factors && fleet.lacks_panels) /* one core factors each diagonal tile */
+        order = smaller(order, 1024);
+    if (room > 0)
+        order = within_room(order, request, storage->type, room);
+    int64_t most = room > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
+    struct shape tile = {stretched(order, order * order, rows, cols, most),
+                         stretched(order, order * order, cols, rows, most)};
+    const struct shape tall = {8192, 1024};
+    bool is_gain = rows > 2 * order && tile.rows < tall.rows && wants_long_runs(request, fleet);
+    return is_gain && tile_shape_leaves(tall, storage->type, room / 4) >= 0 ? tall : tile;
+}
+
+/* A strong GPU ends a small matrix's updates sooner than they can be started, so they had better be
+ * few: its tiles are whole columns. */
+static bool wants_few_updates(const struct request *request, struct fleet fleet, struct shape tile)
+{
+    const double most_in_a_panel = 4096 * (double)tile.cols;
+    struct view a = request->panelled;
+    tile.cols = smaller(tile.cols, a.cols);
+    return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
+           is_one_strong_gpu(fleet, a.storage->type) &&
+           tile_shape_leaves(tile, a.storage->type, fleet.room / 4) >= 0;
+}
+
+/* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
+ * small. The tiles are tall instead, so that the updates stay heavy. */
+static struct shape panel_shape(const struct request *request, struct fleet fleet)
+{
+    enum { PANELS_IN_ROOM = 7, WIDEST_ON_CORES = 256 };
+    struct view a = request->panelled;
+    yoke_type type = a.storage->type;
+    int64_t room = fleet.room;
+    struct shape tile = {a.rows, 1024};
+    if (wants_few_updates(request, fleet, tile))
+        return tile;
+    if (room > 0) {
+        int64_t order =
+            within_room(order_for_gpu(larger(a.rows, a.cols), type), request, type, room);
+        int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
+        tile.cols = power_of_two_within(width, smaller(512, order), order);
+        if (fleet.lacks_panels)
+            tile.cols = smaller(tile.cols, WIDEST_ON_CORES);
+        while (tile.cols > SMALLEST_TILE && outgrows(request, room) &&
+               a.rows > room / PANELS_IN_ROOM / tile.cols / element_bytes(type))
+            tile.cols /= 2;
+        tile.rows = stretched(order, order * order, a.rows, a.cols, MAX_TILES_A_SIDE);
+    } else {
+        tile.cols =
+            power_of_two_within(shorter_side(a) / (2L * cost_model.cores), 128, WIDEST_ON_CORES);
+        tile.rows = 8 * tile.cols;
+        while (a.rows / tile.rows > MAX_TILES_A_SIDE)
+            tile.rows *= 2;
+    }
+    return tile;
+}
+
+/* The algorithm's view of the storage, whose rows go with the panels' rows. */
+static bool is_seen_transposed(const struct request *request, const struct storage *storage)
+{
+    const struct arguments *all = &request->arguments;
+    const struct view views[] = {request->panelled, all->a, all->b, all->c, all->d, all->e};
+    for (int i = 0; i < COUNT_OF(views); i++)
+        if (views[i].storage == storage)
+            return views[i].transposed;
+    return false;
+}
+
+/* As for a factorization that has two more matrices of its size beside it. */
+static struct shape shape_for_any_request(const struct storage *storage, struct fleet fleet)
+{
+    struct operand operand = {.view = whole((struct storage *)storage)};
+    struct request typical = {.operands = {operand, operand, operand},
+                              .operand_count = 3,
+                              .type = storage->type,
+                              .factors = true};
+    return square_shape(&typical, storage, fleet);
+}
+
+struct shape tile_shape_for(const struct request *request, const struct storage *storage,
+                            struct fleet fleet)
+{
+    struct shape tile = {request->settings.tile, request->settings.tile};
+    if (storage->distribution.communicator) {
+        tile = (struct shape){storage->distribution.rows.tile, storage->distribution.cols.tile};
+    } else if (!request->settings.tile && request->settings.reproducible) {
+        tile = shape_for_any_request(storage, fleet);
+    } else if (!request->settings.tile && request->panelled.storage) {
+        tile = panel_shape(request, fleet);
+        bool transposed = is_seen_transposed(request, storage);
+        tile.cols =
+            stretched(tile.cols, tile.rows * tile.cols, transposed ? storage->rows : storage->cols,
+                      transposed ? storage->cols : storage->rows, MAX_TILES_A_SIDE);
+        if (transposed)
+            tile = (struct shape){tile.cols, tile.rows};
+    } else if (!request->settings.tile) {
+        tile = square_shape(request, storage, fleet);
+    }
+    /* The kernels take sizes and leading dimensions in 32 bits. A lone column needs none. */
+    int64_t rows = larger(1, storage->rows), cols = storage->ld > INT_MAX ? 1 : storage->cols;
+    return (struct shape){smaller(smaller(tile.rows, rows), INT_MAX / 2),
+                          smaller(smaller(tile.cols, larger(1, cols)), INT_MAX / 2)};
+}

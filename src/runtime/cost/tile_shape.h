@@ -1,0 +1,20 @@
+/* The shape of a matrix's tiles. The fleet's room is 0 for the cores alone. */
+#ifndef YOKE_TILE_SHAPE_H
+#define YOKE_TILE_SHAPE_H
+
+#include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/operation.h"
+
+struct shape tile_shape_for(const struct request *request, const struct storage *storage,
+                            struct fleet fleet);
+
+/* Unless the setting asks for less. */
+enum { SMALLEST_TILE = 128 };
+
+/* The least room in which a GPU can work with such tiles. */
+double tile_shape_needs(struct shape tile, yoke_type type);
+
+/* What the streams' tasks leave of the room, with such tiles. Negative if those do not fit. */
+int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room);
+
+#endif

@@ -1,0 +1,280 @@
+/* The bus's half of a copy. For pageable memory the stream itself waits on the cores' count and
+ * raises its own (see staging.h), so the thread that drives the GPU queues a whole tile and goes
+ * on. A stream only ever waits for work that was queued before it, so streams that share a hardware
+ * channel cannot deadlock. */
+#include "parts.h"
+
+#include "runtime/machine/huge_pages.h"
+#include "runtime/machine/topology.h"
+#include "runtime/trace/counters.h"
+
+#include <cuda.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+/* Below this, the driver's own staging ends before the cores have woken. */
+enum { SMALLEST_STAGED = 128 << 10 };
+
+/* Looked up at run time, so that the library loads where there is no driver. */
+typedef CUresult stream_operation(CUstream, CUdeviceptr, cuuint32_t, unsigned);
+static stream_operation *wait_value, *write_value;
+
+static struct bus {
+    const struct gpu *gpu;
+    pthread_mutex_t lock;    /* keeps both halves in one order */
+    struct staging *staging; /* NULL if there is none */
+    struct ring *rings;
+    char *rings_on_device;
+    cudaStream_t ring_streams[DIRECTIONS], blocking_stream;
+    cudaEvent_t ring_end; /* recorded and waited for under the lock */
+} buses[MAX_GPUS];
+
+static bool find_operation(const char *name, stream_operation **operation)
+{
+    enum { CUDA_12 = 12000 };
+#if CUDART_VERSION >= 12050
+    return cudaGetDriverEntryPointByVersion(name, (void **)operation, CUDA_12, cudaEnableDefault,
+                                            NULL) == cudaSuccess &&
+           *operation;
+#else
+    return cudaGetDriverEntryPoint(name, (void **)operation, cudaEnableDefault, NULL) ==
+               cudaSuccess &&
+           *operation;
+#endif
+}
+
+static CUdeviceptr address_of(const struct bus *bus, const _Atomic uint32_t *count)
+{
+    return (CUdeviceptr)(bus->rings_on_device + ((const char *)count - (const char *)bus->rings));
+}
+
+static bool try_rings(struct bus *bus)
+{
+    return cudaHostGetDevicePointer((void **)&bus->rings_on_device, bus->rings, 0) == cudaSuccess &&
+           wait_value(bus->blocking_stream, address_of(bus, &bus->rings->cores_done), 0,
+                      CU_STREAM_WAIT_VALUE_GEQ) == CUDA_SUCCESS &&
+           cudaStreamSynchronize(bus->blocking_stream) == cudaSuccess;
+}
+
+static void open_rings(struct bus *bus, int threads, const char *near)
+{
+    const size_t bytes = DIRECTIONS * sizeof *bus->rings;
+    if (!find_operation("cuStreamWaitValue32", &wait_value) ||
+        !find_operation("cuStreamWriteValue32", &write_value))
+        return;
+    bus->rings = huge_pages_map(bytes, near ? 1 : threads);
+    if (!bus->rings)
+        return;
+    madvise(bus->rings, bytes, MADV_DONTFORK); /* or each fork would copy these locked pages */
+    if (cudaHostRegister(bus->rings, bytes, cudaHostRegisterPortable) == cudaSuccess) {
+        if (try_rings(bus) && (bus->staging = staging_start(bus->rings, threads, near)))
+            return;
+        cudaHostUnregister(bus->rings);
+    }
+    huge_pages_unmap(bus->rings, bytes);
+}
+
+/* With `near_it`, this thread touches the rings first, so that their pages are near the GPU too. */
+cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it)
+{
+    struct bus *bus = &buses[gpu->index];
+    *bus = (struct bus){gpu, .lock = PTHREAD_MUTEX_INITIALIZER};
+    char place[PCI_ADDRESS_BYTES] = "";
+    near_it = near_it && cudaDeviceGetPCIBusId(place, sizeof place, gpu->number) == cudaSuccess;
+    cudaError_t error = cudaStreamCreateWithFlags(&bus->blocking_stream, cudaStreamNonBlocking);
+    for (int i = 0; i < DIRECTIONS && error == cudaSuccess; i++)
+        error = cudaStreamCreateWithFlags(&bus->ring_streams[i], cudaStreamNonBlocking);
+    if (error == cudaSuccess)
+        error = cudaEventCreateWithFlags(&bus->ring_end, cudaEventDisableTiming);
+    if (error != cudaSuccess)
+        return error;
+    if (near_it)
+        topology_bind_thread_near(place);
+    open_rings(bus, staging_threads, near_it ? place : NULL);
+    topology_unbind_thread();
+    gpu->staging_threads = bus->staging ? staging_threads : 0;
+    return cudaSuccess;
+}
+
+static void check(CUresult result)
+{
+    if (result != CUDA_SUCCESS)
+        note_fault(cudaErrorUnknown);
+}
+
+static void wait_for_cores(const struct bus *bus, cudaStream_t stream, const struct ring *ring,
+                           uint32_t count)
+{
+    if (!has_reached(ring->cores_done, count))
+        check(wait_value(stream, address_of(bus, &ring->cores_done), count,
+                         CU_STREAM_WAIT_VALUE_GEQ));
+}
+
+static cudaError_t copy_run(enum direction direction, char *host, char *device, int64_t bytes,
+                            cudaStream_t stream)
+{
+    return direction == UP ? cudaMemcpyAsync(device, host, bytes, cudaMemcpyDefault, stream)
+                           : cudaMemcpyAsync(host, device, bytes, cudaMemcpyDefault, stream);
+}
+
+/* The chunks go on the ring's own stream, so that the next tile's need not wait while the cores
+ * drain this one's last. */
+static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
+{
+    enum direction direction = transfer->direction;
+    uint32_t chunk;
+    if (!bus->staging || transfer->has_gaps || !staging_add(bus->staging, transfer, &chunk))
+        return false;
+    struct ring *ring = &bus->rings[direction];
+    cudaStream_t ring_stream = bus->ring_streams[direction];
+    struct cuda_span *span = cuda_span_begin(bus->gpu, ring_stream);
+    int64_t bytes = transfer_image_bytes(transfer);
+    for (int64_t done = 0; done < bytes; done += SLOT_BYTES, chunk++) {
+        wait_for_cores(bus, ring_stream, ring, count_needed(direction == DOWN, chunk));
+        note_fault(copy_run(direction, ring_slot(ring, chunk), transfer->device + done,
+                            smaller(SLOT_BYTES, bytes - done), ring_stream));
+        check(write_value(ring_stream, address_of(bus, &ring->bus_done), chunk + 1,
+                          CU_STREAM_WRITE_VALUE_DEFAULT));
+    }
+    cuda_span_end(span, ring_stream, event_of_copy(bus->gpu, transfer, "staged"));
+    /* CUDA cannot see an order that only a count imposes, so cuda.h asks for an event too. */
+    note_fault(cudaEventRecord(bus->ring_end, ring_stream));
+    note_fault(cudaStreamWaitEvent(stream, bus->ring_end, 0));
+    if (direction == DOWN)
+        wait_for_cores(bus, stream, ring, chunk);
+    counter_add(STAGED_BYTES, (double)(transfer->run_bytes * transfer->runs));
+    return true;
+}
+
+struct queued {
+    const struct transfer *transfer;
+    cudaStream_t stream;
+};
+
+static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const void *argument)
+{
+    const struct queued *copy = argument;
+    note_fault(copy_run(copy->transfer->direction, host, copy->transfer->device + packed_at, bytes,
+                        copy->stream));
+}
+
+static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfer,
+                                 cudaStream_t stream)
+{
+    bool is_ragged = transfer_is_ragged(transfer);
+    const struct transfer all = is_ragged ? *transfer : transfer_rectangle(transfer), *t = &all;
+    struct cuda_span *span = cuda_span_begin(bus->gpu, stream);
+    cudaError_t error = cudaSuccess;
+    if (is_ragged)
+        transfer_visit(t, (struct span){0, transfer_image_bytes(t)}, copy_stretch,
+                       &(struct queued){t, stream});
+    else if (t->runs == 1 ||
+             larger(t->host_pitch, t->device_pitch) > INT_MAX) /* a 2-D copy's limit */
+        for (int64_t run = 0; run < t->runs && error == cudaSuccess; run++)
+            error = copy_run(t->direction, t->host + run * t->host_pitch,
+                             t->device + run * t->device_pitch, t->run_bytes, stream);
+    else if (t->direction == UP)
+        error = cudaMemcpy2DAsync(t->device, t->device_pitch, t->host, t->host_pitch, t->run_bytes,
+                                  t->runs, cudaMemcpyDefault, stream);
+    else
+        error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
+                                  t->runs, cudaMemcpyDefault, stream);
+    cuda_span_end(span, stream, event_of_copy(bus->gpu, t, "direct"));
+    return error;
+}
+
+static bool is_page_locked(const void *address)
+{
+    struct cudaPointerAttributes attributes;
+    return cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+           attributes.type == cudaMemoryTypeHost;
+}
+
+bool cuda_is_page_locked(const void *address)
+{
+    const struct gpu *gpu = gpus_next(gpus_of(CUDA_BACK_END), NULL);
+    if (!gpu)
+        return false;
+    int previous = device_enter(gpu);
+    bool locked = is_page_locked(address);
+    device_leave(gpu, previous);
+    return locked;
+}
+
+static bool is_worth_waking_cores(const struct transfer *t)
+{
+    return t->run_bytes * t->runs >= SMALLEST_STAGED;
+}
+
+static bool is_worth_staging(const struct transfer *t)
+{
+    if (transfer_is_ragged(t))
+        return t->run_bytes > 0;
+    const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
+    return is_worth_waking_cores(t) &&
+           (t->wants_packing || !is_page_locked(t->host) || !is_page_locked(last));
+}
+
+static void flush(const struct bus *bus, const struct transfer *transfer)
+{
+    if (bus->staging && is_worth_waking_cores(transfer))
+        staging_flush(bus->staging, transfer);
+}
+
+void bus_expect(const struct gpu *gpu, struct region region)
+{
+    const struct transfer all = {.host = region_run(&region, 0),
+                                 .host_pitch = region.pitch,
+                                 .device_pitch = region.run_bytes,
+                                 .run_bytes = region.run_bytes,
+                                 .runs = region.runs};
+    if (!is_worth_staging(&all))
+        flush(&buses[gpu->index], &all);
+}
+
+static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
+{
+    bool staged_first = is_worth_staging(transfer);
+    if (staged_first && copy_staged(bus, transfer, stream))
+        return;
+    if (!staged_first && transfer->may_be_cached)
+        flush(bus, transfer);
+    cudaError_t error = copy_directly(bus, transfer, stream);
+    if (error == cudaSuccess)
+        return;
+    /* CUDA refuses memory that is page-locked in part, or by several registrations. */
+    cudaGetLastError();
+    if (staged_first || !copy_staged(bus, transfer, stream))
+        note_fault(error);
+}
+
+void cuda_transfer(const struct gpu *gpu, const struct transfer *transfer, void *stream)
+{
+    struct bus *bus = &buses[gpu->index];
+    int previous = device_enter(gpu);
+    pthread_mutex_lock(&bus->lock);
+    copy(bus, transfer, stream ? stream : bus->blocking_stream);
+    pthread_mutex_unlock(&bus->lock);
+    if (!stream)
+        note_fault(cudaStreamSynchronize(bus->blocking_stream));
+    device_leave(gpu, previous);
+}
+
+/* The stream is the target's, since StarPU lets that side serve the copy whenever it can. */
+void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *to, void *target,
+                  int64_t bytes, void *stream)
+{
+    cudaStream_t used = stream ? stream : buses[to->index].blocking_stream;
+    const struct transfer as_upload = {UP, .run_bytes = bytes, .runs = 1};
+    int previous = device_enter(to);
+    struct cuda_span *span = cuda_span_begin(to, used);
+    bool has_overflowed = is_page_locked(source) || is_page_locked(target);
+    note_fault(has_overflowed
+                   ? cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, used)
+                   : cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
+    cuda_span_end(span, used, event_of_copy(to, &as_upload, "peer"));
+    if (!stream)
+        note_fault(cudaStreamSynchronize(used));
+    device_leave(to, previous);
+}

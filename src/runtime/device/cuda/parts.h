@@ -1,0 +1,53 @@
+/* What the files of this folder share. */
+#ifndef YOKE_CUDA_PARTS_H
+#define YOKE_CUDA_PARTS_H
+
+#include "runtime/device/cuda_api.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/matrix/address_range.h"
+
+#include <cuda_runtime_api.h>
+
+/* StarPU's thread for the GPU feeds the lanes below this one. */
+enum { FIRST_LENT_LANE = 2 * GPU_STREAMS };
+
+/* These three with the GPU current. */
+cudaError_t device_memory_open(const struct gpu *gpu);
+cudaError_t lanes_open(const struct gpu *gpu);
+cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it);
+
+/* Host memory that is about to be copied, either way. It must outlast staging_end_flushes. */
+void bus_expect(const struct gpu *gpu, struct region region);
+
+/* The driver's entries. */
+int64_t device_memory_room(const struct gpu *gpu);
+int64_t device_memory_spare(const struct gpu *gpu);
+void *device_memory_allocate(const struct gpu *gpu, int64_t bytes);
+void device_memory_free(const struct gpu *gpu, void *memory);
+void device_memory_trim(const struct gpu *gpu, int64_t bytes);
+void spans_flush(void);
+
+/* False if that peer cannot be given direct access. */
+bool device_memory_share(const struct gpu *gpu, const struct gpu *peer);
+
+bool pool_share(cudaMemPool_t pool, const struct gpu *user);
+int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which);
+
+/* For a tile that the GPU has just had no memory for: host memory, or NULL while there is hope. */
+void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
+void *overflow_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
+void overflow_note_allocation(const struct gpu *gpu);
+
+/* On a thread of Yoke's or StarPU's: the GPU is current in between. */
+int device_enter(const struct gpu *gpu);
+void device_leave(const struct gpu *gpu, int previous);
+
+/* With a device current that is in use. It does nothing on a thread of the program's. */
+void ignore_captures(void);
+
+cudaError_t launch_trial(cudaStream_t stream);
+
+/* Records an error for gpus_fault. */
+void note_fault(cudaError_t error);
+
+#endif

@@ -1,0 +1,353 @@
+/* Admits an operation: its tiles, its route and its place among the others. */
+#include "runtime/operation/plan.h"
+
+#include "engine.h"
+#include "planner.h"
+#include "residents.h"
+#include "runtime/base/fork.h"
+#include "runtime/base/types.h"
+#include "runtime/cost/batch_cost.h"
+#include "runtime/cost/device_set.h"
+#include "runtime/cost/history.h"
+#include "runtime/cost/host_needs.h"
+#include "runtime/cost/tile_shape.h"
+#include "runtime/cost/tuning.h"
+#include "runtime/cost/user_task_cost.h"
+#include "runtime/machine/core_limit.h"
+#include "runtime/machine/gpu_memory.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/backlog.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/verbose.h"
+#include "runtime/sched/scheduler.h"
+#include "runtime/task/chunks.h"
+#include "runtime/task/direct.h"
+#include "runtime/task/eviction.h"
+#include "runtime/task/scratch.h"
+#include "runtime/trace/profile.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Under order_lock. */
+static long admitted, admitted_with_gpu;
+static double virtual_now, latest_deadline, latest_upload_deadline;
+
+IN_FORKED_CHILD(forget_admissions)
+{
+    admitted = admitted_with_gpu = 0;
+}
+
+/* The seconds so far in which several operations were admitted at once. */
+static double crowding_until(int64_t now)
+{
+    static double seconds;
+    static int64_t latest;
+    seconds += admitted > 1 ? 1e-9 * (double)(now - latest) : 0;
+    latest = now;
+    return seconds;
+}
+
+static bool fail_for_memory(struct operation *op)
+{
+    operation_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function,
+                                   "there is not enough host memory"));
+    return false;
+}
+
+/* The one place where a call fails for want of a route. */
+static bool fail_for_route(struct operation *op, struct obstacle obstacle)
+{
+    const struct request *request = &op->request;
+    const struct service *service = &request->services[obstacle.back_end];
+    operation_fail(op, failure_new(YOKE_NO_ROUTE, 0, request->function,
+                                   "no route for %s on the devices allowed (%s): the %s back end "
+                                   "would run it with %s, but %s",
+                                   request->own ? "the task" : type_name(request->type),
+                                   device_choices[request->settings.devices], service->back_end,
+                                   service->library, obstacle.why));
+    return false;
+}
+
+/* Whether a matrix still has an earlier operation's tiles is a matter of timing. So for results to
+ * be reproducible, each is cut by itself, in the same way for every operation. */
+static bool tile_operands(struct operation *op, struct fleet fleet)
+{
+    const struct request *request = &op->request;
+    bool each_alone = request->settings.reproducible;
+    if (each_alone)
+        fleet = fleet_for_any_tiles(&request->settings);
+    /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
+    int64_t room = fleet.room = request->own || each_alone ? divide_up(fleet.room, 2) : fleet.room;
+    if (request->for_each_item && !each_alone && !chunks_for_batches(op, room))
+        return fail_for_memory(op);
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        struct storage *storage = operand->view.storage;
+        if (storage->form == BATCH && !storage->grid && !chunks_for_entire(op, operand, room))
+            return fail_for_memory(op);
+        if (storage->form == SPARSE) {
+            if (!storage->grid && !chunks_for_sparse(request, storage, room))
+                return fail_for_memory(op);
+            op->request.waits = !storage->grid->checked;
+        }
+        if (storage->grid)
+            continue;
+        struct shape tile = tile_shape_for(request, storage, fleet);
+        if (grid_tile_count(storage, tile) > MAX_TILES) {
+            operation_fail(op, failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
+                                           "tiles of %" PRId64 " x %" PRId64 " cut %s into more "
+                                           "than %d, the limit; choose a larger tile setting",
+                                           tile.rows, tile.cols, operand->name, MAX_TILES));
+            return false;
+        }
+        storage->grid = grid_new(storage, tile);
+        if (!storage->grid)
+            return fail_for_memory(op);
+    }
+    return !request->for_each_item || !each_alone || chunks_for_batches(op, room) ||
+           fail_for_memory(op);
+}
+
+/* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns what
+ * is left of the room after theirs, which is negative if they do not fit. */
+static int64_t room_beside_tiles(const struct request *request, int64_t room)
+{
+    int64_t left = room;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *storage = request->operands[i].view.storage;
+        const struct distribution *layout = &storage->distribution;
+        struct shape tile = storage->grid->tile;
+        if (layout->communicator) /* other ranks' may be larger than all of this one's share */
+            tile = (struct shape){layout->rows.tile, layout->cols.tile};
+        left = smaller(left, tile_shape_leaves(tile, storage->type, room));
+    }
+    return left;
+}
+
+/* A short operation gets an early deadline and overtakes long ones, unless it depends on them. The
+ * clock moves on as operations finish, so none is overtaken for ever. */
+static void set_deadline(struct operation *op)
+{
+    struct plan *plan = &op->plan;
+    double start = virtual_now;
+    for (int i = 0; i < op->access_count; i++) {
+        const struct grid *grid = op->accesses[i].storage->grid;
+        start = fmax(start, op->accesses[i].writes ? grid->used_until : grid->written_until);
+    }
+    plan->deadline = start + plan->seconds;
+    latest_deadline = fmax(latest_deadline, plan->deadline);
+    for (int i = 0; i < op->access_count; i++) {
+        struct grid *grid = op->accesses[i].storage->grid;
+        grid->used_until = fmax(grid->used_until, plan->deadline);
+        if (op->accesses[i].writes)
+            grid->written_until = plan->deadline;
+    }
+}
+
+static void note_whereabouts(struct operation *op, bool starved)
+{
+    struct plan *plan = &op->plan;
+    for (int i = 0; i < op->access_count; i++) {
+        struct storage *storage = op->accesses[i].storage;
+        struct grid *grid = storage->grid;
+        grid->wants_packing = starved;
+        if (plan->route != ON_CPU && !storage->on_device)
+            residents_add(grid);
+        grid->has_met_gpu |= plan->route != ON_CPU || storage->on_device;
+        plan->involves_gpu |= grid->has_met_gpu;
+        if (plan->capacity || op->request.settings.reproducible) {
+            grid->mostly_on_gpu = grid->mostly_not_on_host = false;
+        } else if (op->accesses[i].writes) {
+            grid->mostly_on_gpu = plan->route == ON_GPU;
+            grid->mostly_not_on_host = plan->route == ON_GPU;
+        } else {
+            grid->mostly_on_gpu |= plan->route == ON_GPU;
+            grid->mostly_not_on_host &= plan->route != ON_CPU;
+        }
+    }
+}
+
+static void admit(struct operation *op)
+{
+    struct plan *plan = &op->plan;
+    pthread_mutex_lock(&order_lock);
+    plan->admitted = true;
+    plan->admitted_at = nanoseconds_now();
+    plan->crowding_before = crowding_until(plan->admitted_at);
+    admitted++;
+    set_deadline(op);
+    if (op->turns_missing[FINISHED] == 0)
+        profile_note_under_way(op);
+    /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
+    plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
+    if (plan->uploads_ahead)
+        latest_upload_deadline = plan->deadline;
+    plan->uploads_ahead |= plan->shelves != NULL;
+    if (plan->involves_gpu) {
+        int64_t cap = op->request.settings.device_memory;
+        /* A lower cap waits until the tasks that were sized for the higher one are done. */
+        FOR_EACH_GPU (gpu, plan->route == ON_CPU ? 0 : plan->fleet.members)
+            gpu_memory_set_limit(gpu, larger(plan->fleet.room, gpu_memory_room(gpu, cap)),
+                                 admitted_with_gpu == 0);
+        admitted_with_gpu++;
+        scheduler_need_gpu();
+    }
+    pthread_mutex_unlock(&order_lock);
+}
+
+static bool has_tiles_on_gpu(const struct operation *op)
+{
+    for (int i = 0; i < op->access_count; i++)
+        if (op->accesses[i].storage->grid && op->accesses[i].storage->grid->has_met_gpu)
+            return true;
+    return false;
+}
+
+/* Of a request that cannot run at all, whatever its tiles. */
+static struct obstacle fatal_obstacle(const struct operation *op, struct obstacle for_gpus)
+{
+    const struct request *request = &op->request;
+    struct obstacle for_cores = obstacle_for_cores(request);
+    /* The cores take whatever of Yoke's own work a GPU cannot hold. */
+    if (for_cores.why && (!request->own || request->settings.devices == DEVICES_CPU))
+        return for_cores;
+    if (for_gpus.why && (for_cores.why || request->settings.devices == DEVICES_GPU ||
+                         (engine_is_exiting() && has_tiles_on_gpu(op))))
+        return for_gpus;
+    const char *why = engine_why_no_gpu() || gpu_for_callers_memory()
+                          ? engine_why_no_gpu()
+                          : "cuda:0, which has the matrices, is not in use";
+    /* The cores need it for copies. */
+    return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why : NULL};
+}
+
+/* The bytes are an estimate. */
+static int64_t capacity_for(const struct plan *plan, double bytes)
+{
+    int64_t room = plan->fleet.room;
+    return plan->route != ON_CPU && bytes >= 0.9 * (double)room ? room - uncounted_room(room) : 0;
+}
+
+static bool tile_and_route(struct operation *op, bool has_new_tiles)
+{
+    const struct request *request = &op->request;
+    struct plan *plan = &op->plan;
+    struct obstacle for_gpus;
+    plan->fleet = fleet_for(request, &for_gpus);
+    struct obstacle fatal = fatal_obstacle(op, for_gpus);
+    if (fatal.why)
+        return fail_for_route(op, fatal);
+    if (!tile_operands(op, plan->fleet))
+        return false;
+    plan->spare_room = room_beside_tiles(request, plan->fleet.room);
+    if ((double)plan->spare_room < (request->own ? room_for_own_task(request) : 0))
+        plan->fleet = (struct fleet){0};
+    /* An item is never cut, so one that does not fit is for the cores, like a panel. */
+    bool needs_gpu = obstacle_for_cores(request).why || (request->settings.devices == DEVICES_GPU &&
+                                                         !request->for_each_item && !request->own);
+    for_gpus.why = "the device memory that is free and allowed holds too few tiles";
+    if (needs_gpu && !plan->fleet.members)
+        return fail_for_route(op, for_gpus);
+
+    struct estimate estimate = request->own ? cost_of_own_task(request, plan->fleet.members)
+                               : request->for_each_item ? cost_of_batch(op)
+                                                        : cost_of_operation(request, plan->fleet);
+    plan->route = estimate.route;
+    plan->seconds = estimate.seconds;
+    plan->tasks_expected = estimate.tasks;
+    plan->bytes = estimate.bytes;
+    plan->ways = estimate.ways;
+    plan->stagers = estimate.stagers;
+    plan->kind = estimate.kind;
+    plan->uploads_ahead = estimate.route == ON_GPU;
+    plan->capacity = capacity_for(plan, estimate.bytes);
+    if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
+        return false;
+    struct claim claim = host_needs_of(op);
+    if (!reserve_claim(claim))
+        return fail_for_memory(op);
+    plan->claim = claim;
+    if (has_new_tiles && express_suits(op, estimate))
+        plan->express =
+            express_open(gpus_next(plan->fleet.members, NULL), request, (int64_t)estimate.bytes);
+    if (!plan->express)
+        note_whereabouts(op, estimate.starved);
+    verbose_note_planned(op);
+    admit(op);
+    return true;
+}
+
+/* Tasks read the cost model, so it changes only when there are none. Reproducible results must not
+ * depend on another thread's limit, so their tiles are cut for all the cores. */
+static void follow_settings(const struct settings *settings)
+{
+    if (!core_limit_equals(settings->cores)) {
+        pthread_mutex_lock(&order_lock);
+        core_limit_set(settings->cores, admitted == 0);
+        pthread_mutex_unlock(&order_lock);
+    }
+    int cores = settings->reproducible ? engine.cpu_workers : allowed_workers();
+    if (tuning_is_applied(cores))
+        return;
+    pthread_mutex_lock(&order_lock);
+    if (admitted == 0)
+        tuning_apply(cores);
+    pthread_mutex_unlock(&order_lock);
+}
+
+bool plan_make(struct operation *op)
+{
+    follow_settings(&op->request.settings);
+    bool was_tiled[COUNT_OF(op->accesses)] = {0};
+    bool any_was = false;
+    for (int i = 0; i < op->access_count; i++)
+        any_was |= was_tiled[i] = op->accesses[i].storage->grid;
+    if (tile_and_route(op, !any_was))
+        return true;
+    /* A kept or owned matrix must not be left with the tiles that made this fail. */
+    for (int i = 0; i < op->access_count; i++) {
+        struct storage *storage = op->accesses[i].storage;
+        if (!was_tiled[i] && storage->grid) {
+            grid_free(storage->grid);
+            storage->grid = NULL;
+        }
+    }
+    return false;
+}
+
+/* In company its time includes others', and says only that it was no slower than that. */
+static void learn_from(const struct plan *plan, bool failed)
+{
+    int64_t now = nanoseconds_now();
+    double seconds = 1e-9 * (double)(now - plan->admitted_at), ratio = seconds / plan->seconds;
+    bool crowded = crowding_until(now) - plan->crowding_before > seconds / 5;
+    if (plan->kind && !failed)
+        experience_note(plan->kind, plan->route, crowded ? fmin(ratio, 1) : ratio);
+}
+
+bool plan_gpus_are_idle(void)
+{
+    return admitted_with_gpu == 0;
+}
+
+void plan_conclude(struct plan *plan, bool failed)
+{
+    scratch_release(plan->held);
+    if (!plan->admitted)
+        return;
+    learn_from(plan, failed);
+    virtual_now += plan->seconds / (double)admitted;
+    if (--admitted == 0)
+        virtual_now = latest_deadline;
+    if (backlog_length() == 1)
+        reserve_relax();
+    if (plan->route != ON_CPU)
+        submitter_note_gpu_use(plan->bytes);
+    if (!plan->involves_gpu)
+        return;
+    scheduler_spare_gpu();
+    if (--admitted_with_gpu == 0)
+        latest_upload_deadline = 0;
+}

@@ -1,0 +1,76 @@
+/* Futures for the work in the caller's streams. CUDA's own callbacks would stall the stream, and
+ * are never called after an error, so each has a thread that sleeps until its mark is reached. */
+#include "runtime/device/cuda_api.h"
+#include "runtime/future/future.h"
+#include "runtime/machine/threads.h"
+
+#include <stdlib.h>
+
+static const char FUNCTION[] = "yoke_stream_future";
+
+struct watch {
+    yoke_future *future; /* held */
+    struct cuda_mark mark;
+};
+
+static struct outcome outcome_after(const char *error)
+{
+    return error ? outcome_of(failure_new(YOKE_SYSTEM_ERROR, 0, FUNCTION,
+                                          "the stream cannot be waited for: %s", error))
+                 : (struct outcome){0};
+}
+
+static void cancel_watch(void *source)
+{
+    future_complete(((struct watch *)source)->future, outcome_of(failure_cancelled(FUNCTION)));
+}
+
+static void *watch_stream(void *argument)
+{
+    struct watch *watch = argument;
+    const char *error = cuda_await_mark(watch->mark);
+    pthread_mutex_lock(&order_lock);
+    if (!watch->future->ready)
+        future_complete(watch->future, outcome_after(error));
+    pthread_mutex_unlock(&order_lock);
+    yoke_release(watch->future);
+    free(watch);
+    return NULL;
+}
+
+/* Without memory or a thread, the caller does the waiting. */
+static yoke_future *future_of_mark(const char *error, struct cuda_mark mark)
+{
+    struct watch *watch = mark.event ? malloc(sizeof *watch) : NULL;
+    yoke_future *future = watch ? future_new(cancel_watch, watch) : NULL;
+    if (!future) {
+        free(watch);
+        return future_failed(outcome_after(mark.event ? cuda_await_mark(mark) : error));
+    }
+    *watch = (struct watch){future_hold(future), mark};
+    if (!thread_start("yoke-stream", watch_stream, watch))
+        watch_stream(watch);
+    return future;
+}
+
+yoke_future *yoke_stream_future(void *stream)
+{
+    struct cuda_mark mark;
+    const char *error = cuda_mark_stream(stream, &mark);
+    return future_of_mark(error, mark);
+}
+
+yoke_future *future_of_default_stream(void)
+{
+    struct cuda_mark mark;
+    const char *error = cuda_mark_default_stream(&mark);
+    return mark.event || error ? future_of_mark(error, mark) : NULL;
+}
+
+/* A stream that is blocked from outside CUDA can block Yoke's too, and then neither would ever go
+ * on: see docs/device_memory.md. So it is the thread that waits. */
+yoke_status yoke_stream_wait(void *stream, yoke_future *future)
+{
+    (void)stream;
+    return yoke_wait(future);
+}

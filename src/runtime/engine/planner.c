@@ -1,0 +1,399 @@
+/* One thread plans operations in turn, and unrolls the short ones. Long ones go to threads of their
+ * own, so algorithms can be plain loops that wait for room, and still hold up nothing short. While
+ * it is busy with an express one, a second thread plans. */
+#include "planner.h"
+
+#include "engine.h"
+#include "prefault.h"
+#include "residents.h"
+#include "runtime/base/fork.h"
+#include "runtime/base/reserve.h"
+#include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/threads.h"
+#include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/operation.h"
+#include "runtime/task/direct.h"
+#include "runtime/task/eviction.h"
+#include "runtime/task/transfers.h"
+
+#include <math.h>
+#include <starpu.h>
+#include <string.h>
+
+enum {
+    MAX_THREADS = 16,        /* of a crew */
+    OPERATION_WINDOW = 8192, /* tasks in flight */
+    TOTAL_WINDOW = 32768,
+    SHORT_WINDOW = 64,             /* for all together, once memory has run short */
+    IDLE_NANOSECONDS = 1500000000, /* before the GPUs' spare memory is given back */
+};
+
+struct line {
+    struct operation *first, *last;
+};
+
+/* Threads that unroll one operation each, and the operations that wait for one of them. */
+struct crew {
+    int threads;
+    struct line line;
+};
+
+/* Under order_lock. Short operations that wait for their own tasks are not held up by long ones. */
+static struct crew for_long_ones, for_short_ones;
+static struct line to_plan;
+static struct grid *retired;
+static int planners;
+static bool planning, freeing_grid, left_gpu;
+static uint64_t trims_asked, trims_done;
+static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
+
+static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_long tasks_in_flight;
+
+/* Under order_lock. Small operations do not put off the return of what a large one has left. */
+static int64_t spare_memory_due = FOREVER;
+static double most_bytes_on_gpu;
+
+IN_FORKED_CHILD(forget_planners)
+{
+    for_long_ones = for_short_ones = (struct crew){0};
+    to_plan = (struct line){0};
+    retired = NULL;
+    planners = 0;
+    planning = freeing_grid = left_gpu = false;
+    trims_done = trims_asked;
+    spare_memory_due = FOREVER;
+    tasks_in_flight = 0;
+    work_arrived = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    submission_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+void submitter_lock(void)
+{
+    pthread_mutex_lock(&submission_lock);
+}
+
+void submitter_unlock(void)
+{
+    pthread_mutex_unlock(&submission_lock);
+}
+
+static void line_add(struct line *line, struct operation *op)
+{
+    op->next_to_unroll = NULL;
+    *(line->first ? &line->last->next_to_unroll : &line->first) = op;
+    line->last = op;
+}
+
+static struct operation *line_take(struct line *line)
+{
+    struct operation *op = line->first;
+    if (op)
+        line->first = op->next_to_unroll;
+    return op;
+}
+
+static bool is_long(const struct operation *op)
+{
+    return op->plan.tasks_expected > SHORT_OPERATION;
+}
+
+/* StarPU cannot be told that a copy failed, so any task may have been given bad data. */
+static void fail_if_copies_did(struct operation *op)
+{
+    if (gpus_fault())
+        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                       "a copy to or from the GPU failed: %s", gpus_fault()));
+}
+
+static void unroll_express(struct operation *op)
+{
+    op->request.unroll(op, &op->request.arguments);
+    express_close(op->plan.express, op);
+    fail_if_copies_did(op);
+    operation_unrolled(op);
+}
+
+static void unroll(struct operation *op)
+{
+    op->request.unroll(op, &op->request.arguments);
+    submitter_lock();
+    transfers_write_back(op);
+    shelves_close(op);
+    submitter_unlock();
+    operation_unrolled(op);
+}
+
+static void *unroll_in_turn(void *argument)
+{
+    struct crew *crew = argument;
+    pthread_mutex_lock(&order_lock);
+    for (struct operation *op; (op = line_take(&crew->line));) {
+        pthread_mutex_unlock(&order_lock);
+        unroll(op);
+        pthread_mutex_lock(&order_lock);
+    }
+    crew->threads--;
+    pthread_mutex_unlock(&order_lock);
+    return NULL;
+}
+
+static bool hand_to_crew(struct operation *op)
+{
+    struct crew *crew = is_long(op) ? &for_long_ones : &for_short_ones;
+    pthread_mutex_lock(&order_lock);
+    if (crew->threads < MAX_THREADS && thread_start("yoke-unroll", unroll_in_turn, crew))
+        crew->threads++;
+    bool taken = crew->threads > 0;
+    if (taken)
+        line_add(&crew->line, op);
+    pthread_mutex_unlock(&order_lock);
+    return taken;
+}
+
+static void *unroll_alone(void *op)
+{
+    unroll(op);
+    return NULL;
+}
+
+/* A collective one has no place in a crew's line, whose order may differ between ranks. */
+static bool hand_over(struct operation *op)
+{
+    if (op->request.communicator)
+        return thread_start("yoke-unroll", unroll_alone, op);
+    return (is_long(op) || op->request.waits) && hand_to_crew(op);
+}
+
+/* Returns an express one, which it only plans; else NULL. */
+static struct operation *plan_and_unroll(struct operation *op)
+{
+    const char *why_not = engine_start_as_prepared();
+    if (why_not)
+        operation_fail(
+            op, failure_new(why_not == NO_ROOM || why_not == NO_THREAD ? YOKE_OUT_OF_MEMORY
+                                                                       : YOKE_SYSTEM_ERROR,
+                            0, op->request.function, "the engine could not start: %s", why_not));
+    submitter_lock();
+    bool planned = !operation_stopped(op) && plan_make(op);
+    submitter_unlock();
+    if (!planned && !op->request.communicator) {
+        operation_unrolled(op);
+        return NULL;
+    }
+    if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
+        fresh_pages_fault_in(op);
+    if (op->plan.express)
+        return op;
+    if (!hand_over(op))
+        unroll(op);
+    return NULL;
+}
+
+static void free_retired_grid(void)
+{
+    struct grid *grid = retired;
+    retired = grid->next_to_retire;
+    if (left_gpu && grid->has_met_gpu)
+        return; /* CUDA may be gone, and the process is about to be */
+    if (grid->has_met_gpu && spare_memory_due == FOREVER) /* a kept matrix may go much later */
+        submitter_note_gpu_use(0);
+    freeing_grid = true;
+    pthread_mutex_unlock(&order_lock);
+    grid_free(grid);
+    pthread_mutex_lock(&order_lock);
+    freeing_grid = false;
+    if (left_gpu)
+        wake_all(&order_progress);
+}
+
+static void trim(void)
+{
+    uint64_t asked = trims_asked;
+    freeing_grid = !left_gpu;
+    pthread_mutex_unlock(&order_lock);
+    residents_send_home();
+    pthread_mutex_lock(&order_lock);
+    freeing_grid = false;
+    trims_done = asked;
+    wake_all(&order_progress);
+}
+
+static bool spare_memory_is_due(void)
+{
+    return spare_memory_due != FOREVER && !left_gpu && plan_gpus_are_idle() &&
+           nanoseconds_now() >= spare_memory_due;
+}
+
+static void give_spare_memory_back(void)
+{
+    spare_memory_due = FOREVER;
+    most_bytes_on_gpu = 0;
+    freeing_grid = true;
+    pthread_mutex_unlock(&order_lock);
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        gpu_memory_trim(gpu);
+    pthread_mutex_lock(&order_lock);
+    freeing_grid = false;
+    wake_all(&order_progress);
+}
+
+static bool needs_planner(void)
+{
+    return !planning &&
+           (retired || trims_done < trims_asked || to_plan.first || spare_memory_is_due());
+}
+
+static void call_planner(void)
+{
+    if (needs_planner())
+        pthread_cond_signal(&work_arrived);
+}
+
+/* Returns an express operation, if that is what it has planned. */
+static struct operation *do_next_chore(void)
+{
+    if (retired) { /* first, so that the next operation reuses the device memory */
+        free_retired_grid();
+        return NULL;
+    }
+    if (trims_done < trims_asked) {
+        trim();
+        return NULL;
+    }
+    if (spare_memory_is_due()) {
+        give_spare_memory_back();
+        return NULL;
+    }
+    struct operation *op = line_take(&to_plan);
+    pthread_mutex_unlock(&order_lock);
+    struct operation *express = plan_and_unroll(op);
+    pthread_mutex_lock(&order_lock);
+    return express;
+}
+
+static void *plan_in_turn(void *unused)
+{
+    pthread_mutex_lock(&order_lock);
+    for (;;) {
+        while (!needs_planner())
+            order_wait(&work_arrived,
+                       spare_memory_due > nanoseconds_now() ? spare_memory_due : FOREVER);
+        planning = true;
+        struct operation *express = do_next_chore();
+        planning = false;
+        if (!express)
+            continue;
+        planners += planners == 1 && thread_start("yoke-plan", plan_in_turn, NULL);
+        call_planner();
+        pthread_mutex_unlock(&order_lock);
+        unroll_express(express);
+        pthread_mutex_lock(&order_lock);
+    }
+    return unused;
+}
+
+bool submitter_enqueue(struct operation *op)
+{
+    if (!planners)
+        planners = thread_start("yoke-plan", plan_in_turn, NULL);
+    if (planners)
+        line_add(&to_plan, op);
+    call_planner();
+    return planners;
+}
+
+void submitter_retire(struct grid *grid)
+{
+    grid->next_to_retire = retired;
+    retired = grid;
+    call_planner();
+}
+
+void submitter_note_gpu_use(double bytes)
+{
+    bool was_unarmed = spare_memory_due == FOREVER || spare_memory_due <= nanoseconds_now();
+    if (8 * bytes >= most_bytes_on_gpu)
+        spare_memory_due = nanoseconds_now() + IDLE_NANOSECONDS;
+    most_bytes_on_gpu = fmax(most_bytes_on_gpu, bytes);
+    if (was_unarmed)
+        pthread_cond_signal(&work_arrived);
+}
+
+void submitter_trim(void)
+{
+    if (order_is_stuck)
+        return;
+    pthread_mutex_lock(&order_lock);
+    uint64_t asked = planners ? ++trims_asked : 0;
+    call_planner();
+    while (trims_done < asked)
+        order_wait_as_caller(&order_progress, FOREVER);
+    pthread_mutex_unlock(&order_lock);
+}
+
+bool submitter_leave_gpu(int64_t deadline)
+{
+    left_gpu = true;
+    while (freeing_grid && order_wait_for(&order_progress, deadline))
+        continue;
+    return !freeing_grid;
+}
+
+static bool window_is_full(const struct operation *op)
+{
+    if (op->request.communicator) /* another's tasks may be waiting, through other ranks, for it */
+        return op->pending > smaller(op->plan.window, OPERATION_WINDOW);
+    if (reserve_is_drawn_on())
+        return op->pending > 1 && tasks_in_flight > SHORT_WINDOW;
+    /* Short operations have room of their own beyond that of the long ones. */
+    return op->pending > OPERATION_WINDOW ||
+           tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
+}
+
+void submitter_wait_for_room(struct operation *op)
+{
+    /* A full window is milliseconds of work at least, so polling costs nothing. Messages go on
+     * after a failure. */
+    while (window_is_full(op) && (op->request.communicator || !operation_stopped(op)))
+        nap(1000);
+}
+
+void submitter_wait_for_tasks(struct operation *op)
+{
+    for (long pause = 10; op->computing > 1; pause = smaller(pause + 1, 200))
+        nap(pause);
+}
+
+void submitter_discard(struct starpu_task *job)
+{
+    job->destroy = 0;
+    starpu_task_destroy(job);
+}
+
+void submitter_task_added(struct operation *op, bool computes)
+{
+    operation_task_added(op, computes);
+    tasks_in_flight++;
+}
+
+bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes)
+{
+    submitter_task_added(op, computes);
+    int error = starpu_task_submit(job);
+    if (!error)
+        return true;
+    submitter_discard(job);
+    operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                   "StarPU refused a task: %s", strerror(-error)));
+    submitter_task_ended(op, computes);
+    return false;
+}
+
+void submitter_task_ended(struct operation *op, bool computes)
+{
+    if (op->plan.involves_gpu)
+        fail_if_copies_did(op);
+    tasks_in_flight--;
+    operation_task_ended(op, computes);
+}

@@ -1,0 +1,11 @@
+/* An output that was only just allocated has no pages yet. */
+#ifndef YOKE_PREFAULT_H
+#define YOKE_PREFAULT_H
+
+struct operation;
+
+/* Has the kernel provide them from several threads, while the inputs are still on their way to the
+ * GPU. No value changes. The operation does not finish before those threads have. */
+void fresh_pages_fault_in(struct operation *op);
+
+#endif

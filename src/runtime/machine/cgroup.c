@@ -1,0 +1,66 @@
+/* Reads the CPU quota of a control group, in either version of their files. */
+#include "cgroup.h"
+
+#include "runtime/base/base.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *cgroup_membership = "/proc/self/cgroup", *cgroup_mount = "/sys/fs/cgroup";
+
+/* The first two numbers of a file; 0 for one that is missing, such as "max". */
+static void read_numbers(const char *directory, const char *name, int64_t numbers[2])
+{
+    char path[2 * PATH_MAX], line[64] = "";
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        if (!fgets(line, sizeof line, file))
+            line[0] = '\0';
+        fclose(file);
+    }
+    char *rest;
+    numbers[0] = strtoll(line, &rest, 10);
+    numbers[1] = strtoll(rest, NULL, 10);
+}
+
+static int quota_in(const char *directory)
+{
+    int64_t quota[2], period[2];
+    read_numbers(directory, "cpu.max", quota);
+    if (quota[1] <= 0) { /* version 1 keeps them in two files */
+        read_numbers(directory, "cpu.cfs_quota_us", quota);
+        read_numbers(directory, "cpu.cfs_period_us", period);
+        quota[1] = period[0];
+    }
+    return quota[0] > 0 && quota[1] > 0 ? (int)smaller(divide_up(quota[0], quota[1]), INT_MAX) : 0;
+}
+
+int cgroup_cpu_quota(const char *membership, const char *mount)
+{
+    FILE *file = fopen(membership, "re");
+    if (!file)
+        return 0;
+    int tightest = 0;
+    char line[PATH_MAX];
+    while (fgets(line, sizeof line, file)) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *controllers = strsep(&rest, ":");
+        if (!rest || (*controllers && !strstr(controllers, "cpu")))
+            continue;
+        rest[strcspn(rest, "\n")] = '\0';
+        for (char *end = rest + strlen(rest); end; end = strrchr(rest, '/')) {
+            *end = '\0';
+            char directory[PATH_MAX];
+            snprintf(directory, sizeof directory, "%s/%s%s", mount, controllers, rest);
+            int quota = quota_in(directory);
+            if (quota && (!tightest || quota < tightest))
+                tightest = quota;
+        }
+    }
+    fclose(file);
+    return tightest;
+}

@@ -1,0 +1,78 @@
+/* A GPU, whichever back end drives it. The folders cuda and opencl each provide a driver. */
+#ifndef YOKE_GPU_H
+#define YOKE_GPU_H
+
+#include "runtime/base/base.h"
+
+#include <stdbool.h>
+
+enum back_end_id { CPU_BACK_END, CUDA_BACK_END, OPENCL_BACK_END, BACK_ENDS };
+extern const char *const back_end_names[BACK_ENDS];
+
+/* In use at once. A set of them is an unsigned, with a bit at each one's index. */
+enum { MAX_GPUS = 8 };
+
+/* Several streams fill the gaps between kernels. Each has an ordinary lane and an urgent one. */
+enum { GPU_STREAMS = 6 };
+
+/* OpenBLAS, as Debian builds it, has buffers for no more. Each may drive a lane too. */
+enum { MAX_CPU_WORKERS = 128, GPU_LANES = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
+enum { ALL_LANES = MAX_GPUS * GPU_LANES };
+
+struct gpu {
+    enum back_end_id back_end;
+    int number;     /* among its back end's devices */
+    char label[24]; /* such as cuda:0 */
+    char name[256], versions[128];
+    unsigned char uuid[16]; /* zeros if it has none */
+    int64_t memory;
+    double double_peak, single_peak; /* flop/s */
+    bool lacks_fp64, is_processor;
+    const char *why_unused; /* NULL if it is in use */
+
+    /* Of one that is in use. */
+    int index;
+    int sharers;                     /* the ranks on this machine that take it, with this one */
+    int node, first_worker, streams; /* StarPU's */
+    int staging_threads;             /* 0 if its driver is left to copy pageable memory */
+    unsigned peers;                  /* that can read its memory */
+};
+
+struct gpu_driver {
+    /* Describes up to `most` devices, and returns how many there are. With none, it says why. */
+    int (*find)(struct gpu *found, int most, const char **why_none);
+
+    /* Tries it out before StarPU does, which would exit on an error. NULL, or why it failed. */
+    const char *(*open)(struct gpu *gpu, int staging_threads, bool among_several);
+
+    /* Readies a new thread of StarPU's for it. NULL if none needs that. */
+    void (*adopt_thread)(const struct gpu *gpu);
+    /* Once StarPU has started. The same, and NULL if there is nothing to do. */
+    const char *(*connect)(struct gpu *gpu);
+
+    /* What tiles could take, counting what they have already. */
+    int64_t (*room)(const struct gpu *gpu);
+
+    /* The freed memory that it keeps for them. NULL if it keeps none, like `trim`. */
+    int64_t (*spare)(const struct gpu *gpu);
+
+    /* For tiles. Any stream may use the memory, and none does when it is freed. */
+    void *(*allocate)(const struct gpu *gpu, int64_t bytes);
+    void (*free)(const struct gpu *gpu, void *memory);
+
+    /* Gives back freed memory, down to that many bytes. */
+    void (*trim)(const struct gpu *gpu, int64_t bytes);
+
+    /* Waits for a stream or queue, and forgets the errors of what could not be queued on it. */
+    void (*drain)(void *stream);
+    /* Passes on every event that it has yet to. */
+    void (*flush_events)(void);
+};
+
+/* Aligned columns let cuBLAS use its fastest kernels. */
+static inline int64_t gpu_leading_dimension(int64_t rows)
+{
+    return rows > 64 ? round_up(rows, 16) : rows;
+}
+
+#endif

@@ -1,0 +1,25 @@
+/* The ranks of one job on this machine, as their launcher describes them. No MPI is needed. */
+#ifndef YOKE_LOCAL_RANKS_H
+#define YOKE_LOCAL_RANKS_H
+
+#include "runtime/matrix/view.h"
+
+#include <sys/types.h>
+
+struct neighbours {
+    int rank, count; /* 0 and 1 for a process that is by itself */
+    pid_t launcher;  /* the nearest ancestor that is no rank; 0 if unknown */
+};
+
+struct neighbours neighbours_find(void);
+
+/* Its number among all the job's ranks; 0 for a process that is by itself. */
+long neighbours_rank_in_job(void);
+
+/* This rank's part of that many things in a row. If they are fewer than the ranks, it is one. */
+struct span neighbours_part(struct neighbours neighbours, int things);
+
+/* How many ranks have that same part. */
+int neighbours_sharing(struct neighbours neighbours, int things);
+
+#endif

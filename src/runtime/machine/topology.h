@@ -1,0 +1,37 @@
+/* The processors that this process may use. */
+#ifndef YOKE_TOPOLOGY_H
+#define YOKE_TOPOLOGY_H
+
+#include "local_ranks.h"
+
+struct topology {
+    int cores; /* usable: within the affinity mask and the cgroup's quota, and not another rank's */
+    int hardware_threads;          /* likewise */
+    int all_cores, all_numa_nodes; /* as StarPU will count them */
+    struct neighbours neighbours;
+    const char *model;
+    const char *why_fewer; /* usable than there are; else NULL */
+};
+
+/* Called once, by the engine's start-up. */
+bool topology_discover(struct topology *topology);
+
+/* Instead, in the child of a fork. It takes what the parent had found, if anything. */
+void topology_inherit(struct topology *topology);
+
+/* For StarPU. Returns 0 or -1, as hwloc does. */
+struct hwloc_topology;
+int topology_duplicate(struct hwloc_topology **copy);
+
+/* Binds the calling thread to the index-th usable core, unless a quota or a shared mask leaves the
+ * choice open. */
+void topology_bind_thread(int index);
+
+/* Binds it to the usable processors nearest a device such as "0000:3B:00.0", if there are any. */
+enum { PCI_ADDRESS_BYTES = 32 };
+void topology_bind_thread_near(const char *pci_address);
+
+/* Lets the calling thread run on every usable processor. Does nothing before discovery. */
+void topology_unbind_thread(void);
+
+#endif

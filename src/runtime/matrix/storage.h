@@ -1,0 +1,157 @@
+/* The memory behind a matrix and its views, and what Yoke knows about it. */
+#ifndef YOKE_STORAGE_H
+#define YOKE_STORAGE_H
+
+#include "access_queue.h"
+#include "distribution.h"
+#include "footprint.h"
+#include "runtime/base/failure.h"
+#include "runtime/future/item_errors.h"
+#include "view.h"
+
+enum form { DENSE, BATCH, SPARSE };
+
+/* The arrays of a sparse matrix, in the order of its items. */
+enum { ROW_STARTS, COLUMNS, VALUES, SPARSE_ARRAYS };
+
+struct storage {
+    struct region region; /* first, so that the index leads back here */
+    atomic_long references;
+    enum form form;
+    yoke_type type;
+    int64_t rows, cols; /* in a batch, the most that an item has */
+    int64_t ld;
+    char *data;
+    bool owned;      /* by Yoke: never copied back, and freed with the storage */
+    bool is_scratch; /* an operation's own */
+
+    /* The caller's device memory. `data` and `items` are then a shadow of it for the cores, with
+     * the same layout, whose pages exist only once they are used. */
+    char *on_device;
+
+    /* A dense matrix is one item, and so is a batch of stride 0. A sparse one's are bytes. */
+    struct items items; /* it owns their list */
+    int64_t count;      /* 1 unless it is a batch */
+    bool mixed;         /* the items differ in size */
+    struct footprint footprint;
+    struct clash clash;
+
+    /* Then this is a rank's share. The views of its handles and of a call's arguments are of the
+     * whole matrix, and those of operands and tasks of the share. */
+    struct distribution distribution;
+
+    yoke_type index_type; /* these three are a sparse matrix's */
+    int base;
+    int64_t nonzeros;
+
+    /* The rest is under order_lock. */
+    bool kept, unwrapped;
+    bool is_abandoned;   /* at exit, to operations that would not end in time */
+    bool freed;          /* by yoke_free, in part at least */
+    bool known_unshared; /* no other wrap has elements in common with it */
+    int borrowers;       /* unfinished operations that use the elements, not just the mark */
+    int waiters;
+    struct region **index; /* the one of wraps.c that it is in, or NULL */
+    struct turns turns;
+    struct failure *mark;          /* as of the last writer that settled */
+    struct failure *item_mark;     /* likewise, of the first item that has failed by itself */
+    struct item_marks *item_marks; /* for the tasks of the operations that have begun */
+    bool doubtful; /* marked, or likely enough to be once its writers have settled */
+
+    /* Of calls that could not be queued. Only later operations see it, and the first of those that
+     * writes makes it the mark. */
+    struct failure *mark_to_come;
+    uint64_t comes_at, clearable_from; /* the orders of the first and the last such call */
+
+    /* Set by a submitter during an operation, and taken away only between operations. */
+    struct grid *grid;
+};
+
+struct yoke_matrix {
+    struct view view;
+    struct failure *defect;    /* why its constructor failed; then there is no storage */
+    struct storage *meant_for; /* held by a view with a defect, whose writers mark it */
+    bool is_view;
+    struct communicator *communicator; /* if it is distributed, or was meant to be */
+};
+
+/* Describes `count` items, the stride apart. With a count of 1 it is a dense matrix. */
+struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count);
+
+/* From the first element of a dense matrix or a strided batch to the end of the last. */
+int64_t storage_extent(const struct storage *storage);
+
+/* All give NULL without memory. The first takes over the description's list, and also gives NULL,
+ * with `would_wait`, where a task would have to. In a description of device memory, `data` is that
+ * too. */
+struct storage *storage_wrap(const struct storage *description, bool *would_wait);
+struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
+struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, bool zeroed);
+
+struct storage *storage_hold(struct storage *storage);
+void storage_drop(struct storage *storage);
+
+/* Waits for the operations on it, and gives its mark, held. With `unwrap`, no more may follow.
+ * False, with nothing done, where a task would have to wait. */
+bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark);
+
+/* Waits until no wrap of that memory is lent, and has later operations on them refused. False, with
+ * nothing done, where a task would have to wait. */
+bool storage_reclaim(void *memory, int64_t bytes);
+
+bool storage_is_unwrapped(const struct storage *storage);
+bool storage_is_lent(const struct storage *storage);
+/* Whether it still has those tiles, and no operation has it. */
+bool storage_is_resting(const struct storage *storage, const struct grid *grid);
+
+void storage_keep(struct storage *storage, bool keep);
+
+/* Under order_lock, after an operation: the caller may be getting the memory back. */
+void storage_after_use(struct storage *storage);
+
+/* Likewise, before an operation: tiles from before a fork are the parent's StarPU's. */
+void storage_drop_inherited_tiles(struct storage *storage);
+
+/* Likewise, though later operations have been submitted: none of those has begun. */
+void storage_forget_tiles(struct storage *storage, bool was_kept);
+
+/* As the operation of that order finds it. */
+static inline struct failure *storage_mark(const struct storage *storage, uint64_t order)
+{
+    return storage->mark || order < storage->comes_at ? storage->mark : storage->mark_to_come;
+}
+
+/* Where the device has what the shadow has at that address. NULL for host memory. */
+static inline char *address_on_device(const struct storage *storage, const char *in_shadow)
+{
+    return storage->on_device ? storage->on_device + (in_shadow - storage->data) : NULL;
+}
+
+/* A batch of stride 0: all its items are one. */
+static inline bool is_repeated(const struct storage *storage)
+{
+    return storage->items.count < storage->count;
+}
+
+static inline struct view whole(struct storage *storage)
+{
+    return (struct view){.storage = storage, .rows = storage->rows, .cols = storage->cols};
+}
+
+/* Of a dense matrix, on the host. */
+struct region region_under(struct view view);
+
+/* A view of a batch, with the size that it has in that item. */
+static inline struct view view_in_item(struct view view, int64_t item)
+{
+    if (view.storage && view.storage->mixed) { /* such a batch has no views but the whole */
+        const struct item *size = &view.storage->items.list[item];
+        view.rows = view.transposed ? size->cols : size->rows;
+        view.cols = view.transposed ? size->rows : size->cols;
+    }
+    return view;
+}
+
+bool views_overlap(struct view a, struct view b);
+
+#endif

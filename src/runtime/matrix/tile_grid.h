@@ -1,0 +1,95 @@
+/* A matrix's tiles while it is lent to the engine. Only submitters use these. */
+#ifndef YOKE_TILE_GRID_H
+#define YOKE_TILE_GRID_H
+
+#include "access_queue.h"
+#include "dirty.h"
+#include "runtime/device/tile_data.h"
+#include "runtime/operation/plan.h"
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+/* StarPU spends several KiB on each. */
+enum { MAX_TILES = 1 << 20 };
+
+struct tile {
+    const struct storage *storage;     /* this and the next two are set on first use */
+    struct _starpu_data_state *handle; /* NULL in the child of a fork */
+    struct tile_data on_host;
+    struct dirty dirty; /* it only grows, and only under a task that writes the tile */
+    bool is_saved;      /* see task_fallback.c */
+    struct turn_count issued, passed; /* see forked_workers.c */
+    struct fetch *uploads;            /* that are on their way; see transfers.c */
+    bool at_home_on_gpu;
+    uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
+    uint8_t owner;       /* the GPU that writes it for this operation: */
+    uint64_t owned_for;
+    struct stay *stays;        /* on shelves */
+    atomic_ulong writes;       /* tasks submitted so far that write it */
+    uint64_t last_task;        /* the number of the last one that uses it */
+    int buffer;                /* its place among that task's tiles */
+    uint64_t last_writer;      /* the order of their last operation */
+    struct tile *next_written; /* by that operation */
+};
+
+struct grid {
+    struct storage *storage; /* held, since the tiles point into it */
+    struct shape tile, count;
+    unsigned generation; /* see fork.h */
+    bool is_dealt;       /* a stand-in, with just the edges of its storage's distribution */
+    struct cuts chunks;  /* of a batch or a sparse matrix; see chunks.h */
+    struct item *parts;  /* of a sparse matrix's arrays, for each chunk */
+    atomic_bool checked; /* its indices have been found good */
+    struct grid *next_to_retire;
+    LIST_ENTRY(grid) among_residents;
+    bool blank;         /* what has not been written is never used, so need not be uploaded */
+    bool wants_packing; /* for the tiles registered from now on; see struct transfer */
+
+    /* What the operations planned so far will have led to. */
+    bool has_met_gpu, mostly_on_gpu, mostly_not_on_host;
+    double written_until, used_until; /* deadlines */
+
+    struct tile tiles[];
+};
+
+int64_t grid_tile_count(const struct storage *storage, struct shape tile);
+
+/* NULL without memory. */
+struct grid *grid_new(struct storage *storage, struct shape tile);
+
+/* No task uses it any more. It does not touch the caller's memory, which may be gone. */
+void grid_free(struct grid *grid);
+
+/* Of one that was at rest when this process was forked. */
+bool grid_is_on_host(const struct grid *grid);
+
+/* The shape of a whole tile, as seen through the view's flags. */
+struct shape grid_tile_seen(struct view view);
+
+/* How many tiles the view meets, down and across the storage; and in all, which for a batch is
+ * all its chunks. */
+struct shape grid_extent(struct view view);
+int64_t grid_tiles_under(struct view view);
+
+/* How many rows of the view, from `row` on, lie in one tile if the view is long enough. */
+int64_t grid_rows_to_edge(struct view view, int64_t row);
+
+/* How many tiles are above it in the storage, and how many to its left. */
+static inline struct shape grid_position(const struct grid *grid, const struct tile *tile)
+{
+    int64_t index = tile - grid->tiles;
+    return (struct shape){index % grid->count.rows, index / grid->count.rows};
+}
+
+/* One of the tiles that a view meets. */
+struct placement {
+    struct tile *tile;
+    int64_t bytes;
+    bool covers_tile;
+};
+
+/* Counted down and across the storage, from the tile of the view's first element. */
+struct placement grid_place(struct view view, int64_t down, int64_t across);
+
+#endif

@@ -1,0 +1,166 @@
+/* Makes a request an operation: numbers it, refuses it if need be, and notes what it accesses. */
+#include "after.h"
+#include "backlog.h"
+#include "errors.h"
+#include "runtime/base/fork.h"
+#include "runtime/engine/engine.h"
+#include "runtime/machine/binding.h"
+#include "runtime/matrix/wraps.h"
+#include "runtime/trace/profile.h"
+#include "stages.h"
+
+#include <stdlib.h>
+
+static uint64_t last_order; /* under order_lock */
+
+/* What can only be checked under the lock. */
+static struct failure *late_refusal(const struct request *request)
+{
+    if (stages_are_closed())
+        return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        struct storage *storage = operand->view.storage;
+        if (storage->unwrapped)
+            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                               "%s is a view of a matrix that has been unwrapped", operand->name);
+        if (storage->freed && request->unroll)
+            return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                               "%s lies in memory that yoke_free has freed", operand->name);
+        if (storage->is_abandoned)
+            return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
+        if (!request->unroll || !operand->writes || !wraps_is_shared(storage))
+            continue;
+        struct failure *refusal =
+            failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
+                        "%s shares elements with another wrapped matrix, so it cannot be written; "
+                        "unwrap the other, or take views of one wrap",
+                        operand->name);
+        return storage->form == BATCH ? failure_in_item(refusal, wraps_first_shared_item(storage))
+                                      : refusal;
+    }
+    return NULL;
+}
+
+/* Operands on one storage share an access. A refused operation only writes marks. */
+static void add_access(struct operation *op, const struct operand *operand, bool refused)
+{
+    struct storage *storage = operand->view.storage;
+    if (storage->unwrapped || (refused && !operand->writes))
+        return;
+    storage_drop_inherited_tiles(storage);
+    struct access *access = op->accesses;
+    while (access < op->accesses + op->access_count && access->storage != storage)
+        access++;
+    if (access == op->accesses + op->access_count)
+        op->accesses[op->access_count++] =
+            (struct access){.operation = op, .storage = storage_hold(storage)};
+    struct view stored = as_stored(operand->view);
+    access->reads |= operand->reads && !refused;
+    access->writes |= operand->writes;
+    if (operand->writes)
+        wraps_note_write(storage);
+    bool is_whole = storage->distribution.communicator
+                        ? !operand->is_view
+                        : stored.rows == storage->rows && stored.cols == storage->cols;
+    access->replaces |=
+        operand->writes && !operand->reads && !operand->partly && !refused && is_whole;
+}
+
+/* For a call that there is no room even to queue. It takes over the failure. */
+static yoke_future *fail_out_of_turn(const struct request *request, struct failure *failure)
+{
+    failure->order = ++last_order;
+    for (int i = 0; i < request->operand_count; i++) {
+        if (!request->operands[i].writes)
+            continue;
+        wraps_note_write(request->operands[i].view.storage);
+        marks_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
+    }
+    failure_drop(request->refusal);
+    request_drop(request);
+    return future_failed((struct outcome){request->function, failure, .marked = true});
+}
+
+static struct failure *first_refusal(struct operation *op, struct failure *no_room)
+{
+    const struct request *request = &op->request;
+    if (request->refusal || no_room) {
+        failure_drop(request->refusal ? no_room : NULL);
+        return request->refusal ? request->refusal : no_room;
+    }
+    struct failure *refusal = late_refusal(request);
+    return refusal || !request->awaited || hold_begin(op) ? refusal : failure_out_of_memory();
+}
+
+/* Where the other ranks can no longer be told, it is refused by this one alone. */
+static void check_communicator(struct request *request)
+{
+    if (!request->communicator->closed && !process_is_forked()) {
+        request->communicator->closed = request->closes;
+        return;
+    }
+    if (!request->refusal)
+        request->refusal = process_is_forked()
+                               ? failure_new(YOKE_SYSTEM_ERROR, 0, request->function,
+                                             "this process was forked, and is not one of the ranks")
+                               : failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
+                                             "MPI has been finalized");
+    request->communicator = NULL;
+}
+
+static void enter(struct operation *op, struct failure *no_room)
+{
+    const struct request *request = &op->request;
+    yoke_future *future = op->future;
+    op->order = future->operation = ++last_order;
+    profile_note_submitted(op);
+    if (request->communicator)
+        check_communicator(&op->request);
+    struct failure *refusal = first_refusal(op, no_room);
+    for (int i = 0; i < request->operand_count; i++)
+        add_access(op, &request->operands[i], refusal);
+    op->was_kept = request->awaited && request->operands[0].view.storage->kept;
+    if (refusal) {
+        stages_fail(op, refusal);
+        yoke_release(request->awaited);
+        op->request.awaited = NULL;
+        op->request.unroll = request->communicator ? request->unroll : NULL;
+        op->future = NULL;
+        future_complete(future, (struct outcome){request->function, failure_hold(refusal),
+                                                 .marked = op->access_count > 0});
+    }
+    if (request->communicator)
+        add_access(op,
+                   &(struct operand){.view = whole(request->communicator->baton), .writes = true},
+                   true);
+    stages_enter(op);
+}
+
+yoke_future *operation_submit(const struct request *request)
+{
+    if (order_is_stuck)
+        return future_failed(outcome_of(failure_by_exit()));
+    if (request->unroll)
+        engine_prepare();
+    binding_note_caller(0);
+    struct operation *op = malloc(sizeof *op);
+    yoke_future *future = op ? future_new(stages_cancel, op) : NULL;
+    if (future)
+        *op =
+            (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
+
+    pthread_mutex_lock(&order_lock);
+    struct failure *no_room = backlog_wait_for_room(request->function);
+    struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();
+    if (future && !no_place) {
+        enter(op, no_room);
+    } else {
+        failure_drop(no_room);
+        free(future);
+        free(op);
+        future = fail_out_of_turn(request, no_place);
+    }
+    pthread_mutex_unlock(&order_lock);
+    return future;
+}

@@ -1,0 +1,395 @@
+/* Moves each operation through its stages, in the order that its matrices dictate. */
+#include "operation.h"
+
+#include "after.h"
+#include "backlog.h"
+#include "errors.h"
+#include "runtime/base/fork.h"
+#include "runtime/device/staging.h"
+#include "runtime/engine/engine.h"
+#include "runtime/engine/planner.h"
+#include "runtime/trace/profile.h"
+#include "stages.h"
+#include "verbose.h"
+
+#include <stdlib.h>
+
+/* Under order_lock. */
+static LIST_HEAD(, operation) unfinished;
+static pthread_cond_t collective_drained = PTHREAD_COND_INITIALIZER;
+static struct operation *agenda; /* those that may be able to advance; it keeps the stack flat */
+
+static atomic_bool stopping; /* at exit: every operation is cancelled */
+
+static void put_on_agenda(struct operation *op)
+{
+    if (op->on_agenda)
+        return;
+    op->on_agenda = true;
+    op->next_on_agenda = agenda;
+    agenda = op;
+}
+
+static void grant_turns(struct storage *storage, enum stage stage)
+{
+    for (struct access *access; (access = turns_grant(&storage->turns, stage));)
+        if (--access->operation->turns_missing[stage] == 0)
+            put_on_agenda(access->operation);
+}
+
+static void pass(struct operation *op, enum stage stage)
+{
+    op->stages_passed++;
+    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
+        turns_pass(&access->storage->turns, access, stage);
+        grant_turns(access->storage, stage);
+    }
+}
+
+static void set_failure(struct operation *op, struct failure *failure)
+{
+    failure_drop(op->failure);
+    op->failure = failure;
+    op->failed = true;
+    for (int i = 0; i < op->access_count; i++)
+        op->accesses[i].storage->doubtful |= op->accesses[i].writes;
+}
+
+void stages_fail(struct operation *op, struct failure *failure)
+{
+    if (op->failure) {
+        failure_drop(failure);
+        return;
+    }
+    failure->order = op->order;
+    set_failure(op, failure);
+}
+
+/* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
+static void judge_inputs(struct operation *op)
+{
+    struct failure *first = marks_read_inputs(op);
+    if (first) {
+        set_failure(op, failure_hold(first));
+        op->skipped = true;
+    }
+    op->inputs_judged = true;
+}
+
+/* The earlier operations have finished, and the caller may have written the memory since. */
+static void end_wait(struct operation *op)
+{
+    struct failure *cause = op->failure ? NULL : op->request.awaited->outcome.failure;
+    if (cause && cause->order > 0)
+        set_failure(op, failure_hold(cause));
+    else if (cause) /* such as a promise's, which takes its place among the causes here */
+        stages_fail(op,
+                    failure_new(cause->status, cause->info, cause->function, "%s", cause->reason));
+    op->skipped |= cause != NULL;
+    storage_forget_tiles(op->accesses[0].storage, op->was_kept);
+}
+
+static void begin(struct operation *op)
+{
+    op->handed_over = true;
+    backlog_note_begun();
+    if (op->request.awaited)
+        end_wait(op);
+    if (!marks_take_items(op))
+        stages_fail(op, failure_out_of_memory());
+    if (op->request.unroll && (!op->failure || op->request.communicator)) {
+        if (submitter_enqueue(op))
+            return;
+        stages_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function, "%s", NO_THREAD));
+    }
+    op->computed = op->drained = true;
+    pass(op, UNROLLED);
+}
+
+void request_drop(const struct request *request)
+{
+    free(request->mixture);
+    free(request->own);
+    yoke_release(request->awaited);
+}
+
+static void finish(struct operation *op)
+{
+    if (op->plan.admitted && op->plan.route != ON_CPU)
+        staging_end_flushes(); /* the caller is about to have its memory back */
+    struct outcome outcome = marks_outcome(op);
+    if (op->failure && !op->failed_when_settled)
+        marks_set_late(op);
+    verbose_note_finished(op, outcome.failure);
+    profile_note_finished(op, outcome.failure);
+    pass(op, FINISHED);
+    plan_conclude(&op->plan, op->failure);
+    for (int i = 0; i < op->access_count; i++) {
+        op->accesses[i].storage->borrowers -= op->request.unroll != NULL;
+        storage_after_use(op->accesses[i].storage);
+        storage_drop(op->accesses[i].storage);
+        item_marks_drop(op->accesses[i].item_marks);
+    }
+    if (op->future)
+        future_complete(op->future, outcome_copy(outcome));
+    failure_drop(op->failure);
+    failure_drop(op->item_failure);
+    item_marks_drop(op->item_marks);
+    request_drop(&op->request);
+    LIST_REMOVE(op, among_unfinished);
+    free(op);
+    backlog_note_finished();
+}
+
+/* YOKE_OUT_OF_MEMORY promises that the operands are intact. */
+static void own_up_to_writes(struct operation *op)
+{
+    if (!op->failure || op->failure->status != YOKE_OUT_OF_MEMORY || op->skipped ||
+        !op->has_written || op->request.communicator)
+        return;
+    struct failure *failure = failure_in_mid_call();
+    failure->order = op->order;
+    set_failure(op, failure);
+}
+
+static bool may_begin(const struct operation *op)
+{
+    if (op->request.awaited)
+        return !op->hold && op->turns_missing[FINISHED] == 0;
+    return op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged);
+}
+
+static void advance(struct operation *op)
+{
+    if (!op->inputs_judged && op->turns_missing[SETTLED] == 0)
+        judge_inputs(op);
+    if (!op->handed_over && may_begin(op))
+        begin(op);
+    if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
+        if (op->finding)
+            stages_fail(op, op->finding);
+        own_up_to_writes(op);
+        op->failed_when_settled = op->failure;
+        marks_set_outputs(op);
+        pass(op, SETTLED);
+    }
+    if (op->stages_passed == FINISHED && op->turns_missing[FINISHED] == 0 && op->drained)
+        finish(op);
+}
+
+void operation_advance(struct operation *op)
+{
+    static bool advancing; /* a future that gets ready here may end a hold */
+    put_on_agenda(op);
+    if (advancing)
+        return;
+    advancing = true;
+    while (agenda) {
+        op = agenda;
+        agenda = op->next_on_agenda;
+        op->on_agenda = false;
+        advance(op);
+    }
+    advancing = false;
+    backlog_note_rest();
+}
+
+void stages_cancel(void *source)
+{
+    struct operation *op = source;
+    if (op->request.communicator)
+        return;
+    op->cancel_asked = true;
+    if (!op->handed_over)
+        stages_fail(op, failure_cancelled(op->request.function));
+    if (op->hold)
+        hold_end(op);
+}
+
+void stages_enter(struct operation *op)
+{
+    LIST_INSERT_HEAD(&unfinished, op, among_unfinished);
+    bool inputs_doubtful = false;
+    for (int i = 0; i < op->access_count; i++)
+        inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
+    /* One that waits for its tasks would hold a thread for as long as its inputs take. */
+    op->gated = op->request.waits || (op->request.solves && inputs_doubtful);
+    op->gated |= op->request.own != NULL; /* whose function may have effects that no mark undoes */
+
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        op->turns_missing[stage] = op->access_count;
+    for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
+        struct storage *storage = access->storage;
+        if (access->writes)
+            storage->doubtful = inputs_doubtful || op->request.factors || op->request.awaited ||
+                                op->failure || (storage->doubtful && !access->replaces);
+        storage->borrowers += op->request.unroll != NULL;
+        turns_join(&storage->turns, access);
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            grant_turns(storage, stage);
+    }
+    operation_advance(op);
+}
+
+bool stages_are_closed(void)
+{
+    return stopping;
+}
+
+void operation_fail(struct operation *op, struct failure *failure)
+{
+    pthread_mutex_lock(&order_lock);
+    stages_fail(op, failure);
+    pthread_mutex_unlock(&order_lock);
+}
+
+void operation_add_finding(struct operation *op, struct failure *finding, bool halts)
+{
+    pthread_mutex_lock(&order_lock);
+    bool stands = !op->finding || finding->info < op->finding->info;
+    failure_drop(stands ? op->finding : finding);
+    op->finding = stands ? finding : op->finding;
+    op->has_finding = true;
+    op->halted = op->halted || halts;
+    pthread_mutex_unlock(&order_lock);
+}
+
+void operation_fail_item(struct operation *op, struct failure *failure)
+{
+    pthread_mutex_lock(&order_lock);
+    failure->order = op->order;
+    marks_keep_first(&op->item_failure, failure);
+    pthread_mutex_unlock(&order_lock);
+    failure_drop(failure);
+}
+
+struct failure *operation_outcome(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    struct failure *failure = failure_hold(op->failure ? op->failure : op->finding);
+    pthread_mutex_unlock(&order_lock);
+    return failure;
+}
+
+void operation_adopt(struct operation *op, struct failure *failure)
+{
+    pthread_mutex_lock(&order_lock);
+    failure->order = op->order;
+    set_failure(op, failure);
+    op->skipped = false;
+    pthread_mutex_unlock(&order_lock);
+}
+
+bool operation_drop_finding(struct operation *op)
+{
+    if (op->plan.lockstep)
+        return op->plan.lockstep->drop_finding(op);
+    pthread_mutex_lock(&order_lock);
+    bool had_one = op->finding;
+    failure_drop(op->finding);
+    op->finding = NULL;
+    op->has_finding = op->halted = false;
+    pthread_mutex_unlock(&order_lock);
+    return had_one;
+}
+
+bool operation_stopped(struct operation *op)
+{
+    if (op->halted)
+        return true;
+    /* A stand-in for ranks goes on, since the others may not be exiting. */
+    bool exits = stopping && !(op->plan.lockstep && op->request.communicator);
+    if (!op->failed && (op->cancel_asked || exits))
+        operation_fail(op, failure_cancelled(op->request.function));
+    return op->failed;
+}
+
+void operation_task_added(struct operation *op, bool computes)
+{
+    op->computing += computes;
+    op->pending++;
+}
+
+static void reach(struct operation *op, bool *milestone)
+{
+    pthread_mutex_lock(&order_lock);
+    *milestone = true;
+    operation_advance(op);
+    pthread_mutex_unlock(&order_lock);
+}
+
+void operation_task_ended(struct operation *op, bool computes)
+{
+    if (computes && --op->computing == 0)
+        reach(op, &op->computed);
+    bool is_watched = op->request.communicator;
+    long left = --op->pending;
+    if (left == 0)
+        reach(op, &op->drained);
+    if (left == 1 && is_watched) {
+        pthread_mutex_lock(&order_lock);
+        pthread_cond_broadcast(&collective_drained);
+        pthread_mutex_unlock(&order_lock);
+    }
+}
+
+void operation_wait_for_everything(struct operation *op)
+{
+    pthread_mutex_lock(&order_lock);
+    while (op->pending > 1)
+        order_wait(&collective_drained, FOREVER);
+    pthread_mutex_unlock(&order_lock);
+}
+
+void operation_unrolled(struct operation *op)
+{
+    reserve_note_unrolled(op->plan.claim);
+    pthread_mutex_lock(&order_lock);
+    pass(op, UNROLLED);
+    op->computed = atomic_fetch_sub(&op->computing, 1) == 1;
+    op->drained = atomic_fetch_sub(&op->pending, 1) == 1;
+    operation_advance(op);
+    pthread_mutex_unlock(&order_lock);
+}
+
+static void abandon(struct operation *op)
+{
+    op->cancel_asked = !op->request.communicator;
+    for (int i = 0; i < op->access_count; i++)
+        op->accesses[i].storage->is_abandoned = true;
+    if (op->future)
+        future_cut_short(op->future, failure_by_exit());
+}
+
+bool operations_stop(bool for_good, int64_t deadline)
+{
+    stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
+    for (struct operation *held; (held = hold_any());)
+        stages_cancel(held);
+    /* A task may be long, or have called exit; other ranks may never make their calls. */
+    backlog_wait_until_empty(deadline);
+    struct operation *op;
+    LIST_FOREACH (op, &unfinished, among_unfinished)
+        abandon(op);
+    wake_all(&order_progress);
+    stopping = for_good;
+    return LIST_EMPTY(&unfinished);
+}
+
+/* Their futures fail when the child looks at them, and their tiles go when it uses the matrix. */
+IN_FORKED_CHILD(forget_operations)
+{
+    struct operation *op;
+    LIST_FOREACH (op, &unfinished, among_unfinished)
+        for (const struct access *access = op->accesses; access < op->accesses + op->access_count;
+             access++) {
+            struct storage *storage = access->storage;
+            if (access->writes && !storage->mark)
+                storage->mark = failure_by_fork();
+            storage->doubtful = storage->mark;
+            storage->turns = (struct turns){0};
+            storage->borrowers = 0;
+        }
+    LIST_INIT(&unfinished);
+    stopping = false;
+}

@@ -1,0 +1,65 @@
+/* The operands and options of an operation, of one of its tasks, and of that task's kernel. */
+#ifndef YOKE_PARAMETERS_H
+#define YOKE_PARAMETERS_H
+
+#include "runtime/matrix/view.h"
+
+/* How magnitudes are folded into one number. */
+enum fold { FOLD_MAX, FOLD_SUM, FOLD_ROOT_SUM_SQUARES };
+
+/* Small rearrangements that the factorizations need. */
+enum map {
+    MAP_ADD_ROW,        /* c = a + with.row */
+    MAP_TIMES_DIAGONAL, /* each column of c is a's, times its entry on the diagonal */
+    MAP_SIGN_ROWS,      /* each row of c is multiplied by alpha, and by the sign on a's diagonal */
+    MAP_NORMALIZE, /* c is scaled by what brings the 1 x 1 a near 1, or with.backward scaled back */
+};
+
+/* What makes an entry bad. */
+enum flaw { FLAW_ZERO, FLAW_NAN, FLAW_NOT_FINITE, FLAW_NOT_BELOW_ONE, FLAW_OUTSIDE_ROWS };
+
+/* What a kernel has to say about the numbers: LAPACK's info, and the entry at fault. */
+struct verdict {
+    int info;
+    double value;
+};
+
+/* Each routine uses those that it needs; the rest stay zero. */
+struct parameters {
+    yoke_scalar alpha, beta;
+    yoke_uplo part;   /* of the triangular or symmetric operand, or of the output */
+    bool unit;        /* the triangular operand has ones on its diagonal */
+    bool hermitian;   /* rather than symmetric */
+    bool right;       /* the triangular or symmetric operand multiplies from the right */
+    bool backward;    /* swaps or reflectors are undone */
+    bool tf32;        /* products may round their factors to it */
+    bool vectors;     /* as well as eigenvalues */
+    bool only_tau;    /* of T, which is on its diagonal */
+    bool only_failed; /* of the items that a kernel takes at once: those with a verdict */
+    yoke_norm norm;
+    enum fold fold;
+    enum map map;
+    enum flaw flaw;
+    int64_t row, col;  /* where a task's output lies in the operation's */
+    int64_t top, rows; /* of the matrix that pivots refer to: the rows above c, and all its rows */
+    const struct distribution *layout; /* for a task that moves elements between ranks' places */
+    int64_t *counts;                   /* where it leaves the sizes of messages to come */
+};
+
+/* The same part and place, named from the transposed matrix. */
+static inline struct parameters transposed_place(struct parameters with)
+{
+    int64_t row = with.row;
+    with.part = flip(with.part);
+    with.row = with.col;
+    with.col = row;
+    return with;
+}
+
+/* c is the output, and a task's d and e are further ones. What is not used has no storage. */
+struct arguments {
+    struct view a, b, c, d, e;
+    struct parameters with;
+};
+
+#endif

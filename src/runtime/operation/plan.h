@@ -1,0 +1,124 @@
+/* Where and how urgently an operation runs, and what its unrolling has to remember. */
+#ifndef YOKE_PLAN_H
+#define YOKE_PLAN_H
+
+#include "runtime/base/reserve.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/matrix/view.h"
+
+struct operation;
+
+enum processor { CPU, GPU, PROCESSOR_KINDS };
+
+/* What a back end has for an operation. */
+struct service {
+    const char *back_end, *library; /* that it has, or would need */
+    bool has_kernels;
+    unsigned kernels; /* all that it has, as in a codelet's `needs` */
+};
+
+/* The GPUs that an operation may use. */
+struct fleet {
+    unsigned members;
+    int64_t room;      /* for tiles, on the one that has least */
+    double strength;   /* their rate, as a multiple of the cost model's GPU */
+    bool lacks_panels; /* some leave those to the cores */
+};
+
+enum route { ON_CPU, ON_GPU, ON_BOTH, ROUTES };
+
+/* Lower goes first among an operation's ready tasks. */
+struct rank {
+    int64_t step;   /* how early the task comes on the critical path */
+    int64_t result; /* how early the result that it works on can be complete */
+    bool critical;  /* the next panel waits for it */
+};
+
+struct arguments;
+struct codelet;
+
+struct shape {
+    int64_t rows, cols;
+};
+
+/* An algorithm may be run on stand-ins for its operation and its matrices: on many items at once
+ * within a chunk's task, or on many ranks at once. Its requests then go here. */
+struct lockstep {
+    void (*run_step)(struct operation *op, const struct codelet *codelet,
+                     const struct arguments *arguments, double flops, bool replaces);
+    struct view (*scratch)(struct operation *op, yoke_type type, struct shape size,
+                           struct shape tile);
+    bool (*drop_finding)(struct operation *op);
+
+    /* Where tiles are uneven; else NULL. */
+    struct view (*scratch_beside)(struct operation *op, yoke_type type, struct view like,
+                                  int64_t height, int64_t count);
+};
+
+/* Piece i of a dimension runs from at[i] to at[i + 1]. */
+struct cuts {
+    int64_t count;
+    int64_t *at;
+};
+
+static inline struct span span_at(struct cuts cuts, int64_t i)
+{
+    return (struct span){cuts.at[i], cuts.at[i + 1]};
+}
+
+/* A tall panel is cut into no more leaves than get this many tiles each. */
+enum { LEAST_TILES_IN_LEAF = 2 };
+
+/* In tasks. A longer one is unrolled by a thread of its own. */
+enum { SHORT_OPERATION = 64 };
+
+/* Of a GPU's room, what is left for memory that no limit counts, such as a product's workspace. */
+static inline int64_t uncounted_room(int64_t room)
+{
+    return room / 64;
+}
+
+struct plan {
+    enum route route;
+    struct fleet fleet;
+    int64_t capacity; /* the bytes of tiles that a GPU may hold, if the operands take more; or 0 */
+    struct claim claim;
+    double seconds, tasks_expected, bytes; /* estimates */
+    double deadline;                       /* on a virtual clock; tasks of the earliest go first */
+    bool admitted;
+    bool involves_gpu; /* for arithmetic, or to give tiles back */
+    bool uploads_ahead;
+    int64_t spare_room; /* device memory for the tasks that hold many tiles, or much workspace */
+    int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
+    struct cuts chunks; /* of a batch's items */
+    int stagers;        /* threads that feed the GPU while it shares those with the cores */
+    uint64_t kind;      /* for experience.h; 0 if its route was not open to choice */
+    int64_t admitted_at;
+    double crowding_before; /* see plan.c */
+    const struct lockstep *lockstep;
+    struct express *express; /* NULL if its tasks are StarPU's */
+
+    /* The submitter's own. */
+    int64_t tasks_submitted;
+    int64_t *tags;  /* for each other rank: the messages so far, either way */
+    int64_t window; /* of a collective one's tasks in flight */
+    struct rank rank;
+    struct view gate;  /* a tile that every further task waits for */
+    struct view token; /* the gate of checks */
+    bool tf32;
+    const struct codelet *own_codelet;
+    struct tile *first_written, *last_written;
+    struct held *held;
+    struct shelves *shelves; /* for ON_GPU, with a capacity */
+};
+
+/* Tiles the operands and picks the route. If that is impossible, it fails `op`. */
+bool plan_make(struct operation *op);
+
+/* Under order_lock, when the operation has finished. */
+void plan_conclude(struct plan *plan, bool failed);
+
+/* Likewise: no admitted operation involves one. */
+bool plan_gpus_are_idle(void);
+
+#endif

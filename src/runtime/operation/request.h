@@ -1,0 +1,113 @@
+/* A request: what a call asks for, as the API has checked and described it. */
+#ifndef YOKE_REQUEST_H
+#define YOKE_REQUEST_H
+
+#include "parameters.h"
+#include "plan.h"
+#include "runtime/base/label.h"
+#include "runtime/engine/settings.h"
+#include "runtime/future/future.h"
+#include "runtime/matrix/storage.h"
+#include "user_task.h"
+
+enum { MAX_OPERANDS = 8 };
+
+struct operand {
+    const char *name; /* as in yoke.h */
+    int position;     /* among the call's arguments */
+    struct view view;
+    bool reads, writes;
+    bool partly;  /* only a triangle of it is used */
+    bool is_view; /* of a distributed matrix, even if it has all of this rank's share */
+    bool entire;  /* each call of the user's function gets all of it */
+};
+
+typedef void algorithm(struct operation *op, const struct arguments *arguments);
+
+/* The part of an operation that is a long chain of short steps. */
+enum backbone { NO_BACKBONE, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };
+
+/* A call on batches whose items differ in size. Its arguments' sizes are those of any item. */
+struct mixture {
+    struct arguments arguments[2]; /* where the first operand is not wide, and where it is */
+    int32_t checked[4096];         /* the API's own: items, by a hash of their sizes */
+    double flops_before[];         /* each item, and the end */
+};
+
+struct request {
+    const char *function;
+    algorithm *unroll; /* NULL for an operation that only sets or clears marks */
+    struct arguments arguments;
+    struct operand operands[MAX_OPERANDS];
+    int operand_count;
+    yoke_type type;
+    double flops;
+    double traffic;           /* the bytes that its kernels move, if that is what takes the time */
+    algorithm *for_each_item; /* if the operands are batches */
+    struct mixture *mixture;  /* owned */
+    struct own_work *own;     /* owned; NULL unless it is the user's task */
+    yoke_future *awaited;     /* held; NULL unless it is a yoke_after */
+    int64_t shapes_checked, item_checked; /* the API's own */
+
+    /* With a communicator it is unrolled even if it fails, to tell the other ranks. */
+    struct communicator *communicator;
+    algorithm *across_ranks; /* with a communicator, if there is anything to compute */
+    bool closes;             /* it is the last on its communicator */
+    bool distributes;        /* it can take distributed matrices */
+
+    enum backbone backbone;
+    struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
+    bool overlaps;        /* in a batch, a core fetches its operands while it computes */
+    bool factors;         /* the numbers can make it fail */
+    bool solves;          /* it must not touch its output if a factorization before it fails */
+    bool waits;           /* for results of its own tasks, so it begins with its inputs settled */
+    bool wants_gpu;       /* whatever the costs */
+    struct settings settings;
+    struct label region;
+    struct service services[BACK_ENDS];
+    struct failure *refusal; /* owned; then the request only marks its outputs */
+};
+
+/* False for what only orders or marks, such as yoke_after and yoke_clear. */
+static inline bool is_a_call(const struct request *request)
+{
+    return request->services[CPU_BACK_END].back_end;
+}
+
+static inline const char *without_prefix(const char *function)
+{
+    return function + sizeof "yoke_" - 1;
+}
+
+static inline bool is_spectral(const struct request *request)
+{
+    return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
+}
+
+/* One of Yoke's routines whose kernels are paced by their flops, unlike gemv or a copy. */
+static inline bool is_heavy_routine(const struct request *request)
+{
+    return request->flops > 0 && request->traffic == 0 && !request->own;
+}
+
+static inline bool takes_device_memory(const struct request *request)
+{
+    for (int i = 0; i < request->operand_count; i++)
+        if (request->operands[i].view.storage->on_device)
+            return true;
+    return false;
+}
+
+/* Whether it goes to the GPU if it can. */
+static inline bool is_bound_for_gpu(const struct request *request)
+{
+    return request->wants_gpu || request->settings.devices == DEVICES_GPU ||
+           takes_device_memory(request);
+}
+
+static inline int64_t item_count(const struct request *request)
+{
+    return request->operand_count > 0 ? request->operands[0].view.storage->count : 1;
+}
+
+#endif

@@ -1,0 +1,193 @@
+/* Shares chunks between the cores and the GPUs. The offers lie in two heaps, by where their data
+ * is. A side prefers its own. */
+#include "chunk_queue.h"
+
+#include "runtime/device/staging.h"
+#include "runtime/machine/core_limit.h"
+#include "runtime/machine/gpus.h"
+
+#include <limits.h>
+#include <math.h>
+#include <sched.h>
+#include <starpu.h>
+
+static struct side {
+    struct ticket *offers;
+    atomic_int under_way;
+    double busy;    /* seconds, for those under way */
+    double waiting; /* seconds that all the offers would take here */
+} sides[PROCESSOR_KINDS];
+static struct load {
+    atomic_int under_way;
+    _Atomic int64_t bytes; /* of their tiles */
+} loads[MAX_GPUS];
+enum { NOWHERE = -2 }; /* sched_getcpu fails with -1 */
+static atomic_int feeders[FEEDERS] = {NOWHERE, NOWHERE};
+static atomic_long offer_count;
+static int stagers; /* as the GPU's latest chunk wants */
+
+int sharing_cores_beside(int staging_threads)
+{
+    return (int)larger(1, allowed_threads() - 1 - staging_threads);
+}
+
+static bool is_on_any(starpu_data_handle_t handle, unsigned set)
+{
+    FOR_EACH_GPU (gpu, set)
+        if (starpu_data_is_on_node(handle, gpu->node))
+            return true;
+    return false;
+}
+
+void sharing_appraise(struct ticket *ticket)
+{
+    const struct starpu_task *job = ticket->job;
+    double read = 0, up = 0, back = 0, down = ticket->cost.bytes_down;
+    for (int i = 0; i < job->nbuffers; i++) {
+        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
+        double bytes =
+            STARPU_TASK_GET_MODE(job, i) & STARPU_R ? (double)starpu_data_get_size(handle) : 0;
+        ticket->bytes += (int64_t)starpu_data_get_size(handle);
+        read += bytes;
+        up += is_on_any(handle, ticket->gpus) ? 0 : bytes;
+        back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
+    }
+    double buses = __builtin_popcount(ticket->gpus);
+    double strength = cost_strength_together(ticket->gpus, ticket->type);
+    double copies = ticket->stagers
+                        ? cost_of_transfer(up + down) / cost_share_of_staging(ticket->stagers)
+                        : cost_of_transfer(fmax(up, down)) / buses;
+    double cores = (double)smaller(cost_model.cores, sharing_cores_beside(ticket->stagers));
+    ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds / strength, copies);
+    ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);
+    ticket->cost.longest_item += cost_of_transfer(back);
+    ticket->processor = up < read / 2 ? GPU : CPU;
+}
+
+static void limit_staging(void)
+{
+    static int limit = INT_MAX;
+    int wanted =
+        stagers > 0 && sides[GPU].under_way > 0 && sides[CPU].under_way > 0 ? stagers : INT_MAX;
+    if (wanted != limit)
+        staging_limit_threads(limit = wanted);
+}
+
+static void count_offer(const struct ticket *ticket, int change)
+{
+    offer_count += change;
+    for (int side = 0; side < PROCESSOR_KINDS; side++)
+        sides[side].waiting =
+            offer_count ? sides[side].waiting + change * ticket->seconds[side] : 0;
+}
+
+void sharing_offer(struct ticket *ticket)
+{
+    struct side *home = &sides[ticket->processor];
+    home->offers = heap_with(home->offers, ticket);
+    count_offer(ticket, 1);
+}
+
+/* When it would end there. Those under way are half done. */
+static double end_on(enum processor side, const struct ticket *ticket)
+{
+    double end = sides[side].busy / 2 + ticket->seconds[side];
+    return side == CPU ? fmax(end, ticket->cost.longest_item) : end;
+}
+
+static double end_of_all_on(enum processor side)
+{
+    return sides[side].busy / 2 + sides[side].waiting;
+}
+
+/* For every ticket this holds on one side at least. */
+static bool is_worthwhile(enum processor side, const struct ticket *ticket)
+{
+    bool on_cores = end_on(CPU, ticket) <= end_of_all_on(GPU);
+    return side == CPU ? on_cores : !on_cores || end_on(GPU, ticket) <= end_of_all_on(CPU);
+}
+
+/* Enough that the next is ready whenever one ends. More would only lengthen the tail. */
+static bool has_enough(const struct gpu *gpu)
+{
+    if (!gpu)
+        return sides[CPU].under_way >= 3;
+    const struct load *load = &loads[gpu->index];
+    return load->under_way >= 3 && (load->under_way >= 12 || load->bytes >= 96 * MIB);
+}
+
+static void count_load(const struct ticket *ticket, int change)
+{
+    sides[ticket->processor].under_way += change;
+    if (!ticket->gpu)
+        return;
+    loads[ticket->gpu->index].under_way += change;
+    loads[ticket->gpu->index].bytes += change * ticket->bytes;
+}
+
+struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, bool idle)
+{
+    enum processor side = gpu ? GPU : CPU;
+    if (!idle && has_enough(gpu))
+        return NULL;
+    struct side *from = NULL;
+    for (int i = 0; i < PROCESSOR_KINDS; i++) {
+        struct side *home = &sides[(side + i) % PROCESSOR_KINDS];
+        const struct ticket *top = home->offers;
+        if (top && (!gpu || (top->gpus & bit_of(gpu))) &&
+            (!rival || top->deadline < rival->deadline) && is_worthwhile(side, top)) {
+            from = home;
+            rival = top;
+        }
+    }
+    if (!from)
+        return NULL;
+    struct ticket *ticket = from->offers;
+    from->offers = heap_without_top(ticket);
+    count_offer(ticket, -1);
+    ticket->processor = side;
+    ticket->gpu = gpu;
+    count_load(ticket, 1);
+    sides[side].busy += ticket->seconds[side];
+    stagers = side == GPU ? ticket->stagers : stagers;
+    limit_staging();
+    return ticket;
+}
+
+void sharing_ended(const struct ticket *ticket)
+{
+    struct side *side = &sides[ticket->processor];
+    count_load(ticket, -1);
+    side->busy = side->under_way ? side->busy - ticket->seconds[ticket->processor] : 0;
+    limit_staging();
+}
+
+int sharing_computing_cores(void)
+{
+    return sides[GPU].under_way > 0 && stagers > 0 ? sharing_cores_beside(stagers) : INT_MAX;
+}
+
+/* Workers are bound. One that woke on a feeder's processor would keep it waiting for milliseconds,
+ * until the system moved it. */
+bool sharing_leaves_free(int worker)
+{
+    int here = sched_getcpu();
+    bool feeds =
+        (sides[GPU].under_way > 0 && here == feeders[DRIVER]) || here == feeders[SUBMITTER];
+    return worker < sharing_computing_cores() && (!feeds || allowed_workers() <= 2 * FEEDERS);
+}
+
+void sharing_note_feeder(enum feeder feeder, bool at_work)
+{
+    feeders[feeder] = at_work ? sched_getcpu() : NOWHERE;
+}
+
+bool sharing_has_offer_for(const struct gpu *gpu)
+{
+    return offer_count > 0 && !has_enough(gpu);
+}
+
+bool sharing_gpu_is_done(void)
+{
+    return sides[GPU].under_way == 0;
+}

@@ -1,0 +1,452 @@
+/* One queue of ready tasks for the cores and one for each GPU's streams, most urgent first. Unlike
+ * StarPU's own policies it needs no calibration, treats the streams as one device, and lets idle
+ * workers sleep, which leaves the cores to staging and to the program. */
+#include "scheduler.h"
+
+#include "chunk_queue.h"
+#include "foreign_tasks.h"
+#include "runtime/engine/engine.h"
+#include "runtime/machine/binding.h"
+#include "runtime/machine/core_limit.h"
+#include "runtime/trace/fxt_trace.h"
+#include "work_group.h"
+
+#include <math.h>
+#include <sched.h>
+#include <unistd.h>
+
+pthread_mutex_t scheduler_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct queue {
+    struct ticket *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
+    double backlog;             /* seconds of work queued or running */
+    pthread_cond_t wake;
+
+    /* Tasks that hold many tiles each could wait for each other's memory for ever, and two that
+     * each want a whole processor would only hold up the workers. They claim what they need first.
+     */
+    long room_claimed;
+    bool taken_alone;
+} cores = {.wake = PTHREAD_COND_INITIALIZER},
+  on_gpus[MAX_GPUS] = {[0 ... MAX_GPUS - 1] = {.wake = PTHREAD_COND_INITIALIZER}};
+static atomic_long gpu_needs;
+static bool was_chosen;
+
+const char ticketed_codelet[] = "yoke_kernel";
+
+/* The cores that are left to feed the GPUs sleep apart, so that teams do not wake them. */
+static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
+
+/* So do those beyond the limit on cores. */
+static pthread_cond_t limit_changed = PTHREAD_COND_INITIALIZER;
+
+enum { ALL_ROOM = 1 << 20 };
+static struct ticket *held_back; /* most urgent first */
+
+/* Here and below, no GPU stands for the cores. */
+static struct queue *queue_of(const struct gpu *gpu)
+{
+    return gpu ? &on_gpus[gpu->index] : &cores;
+}
+
+static double seconds_on(const struct gpu *gpu, const struct ticket *ticket)
+{
+    const struct starpu_task *job = ticket->job;
+    unsigned node = gpu ? gpu->node : STARPU_MAIN_RAM;
+    double bytes = 0, moving = 0;
+    for (int i = 0; i < job->nbuffers; i++) {
+        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
+        double size = (double)starpu_data_get_size(handle);
+        bytes += size;
+        if ((STARPU_TASK_GET_MODE(job, i) & STARPU_R) && !starpu_data_is_on_node(handle, node))
+            moving += cost_of_transfer(size);
+    }
+    return moving + (gpu ? cost_on_gpu(gpu, ticket->type, ticket->flops, bytes)
+                         : cost_of_task(CPU, ticket->type, ticket->flops, bytes));
+}
+
+/* A task that either side may run goes where it would end first. */
+static void share_out(struct ticket *ticket)
+{
+    double on_cores = seconds_on(NULL, ticket), on_gpu[MAX_GPUS] = {0};
+    FOR_EACH_GPU (gpu, ticket->gpus)
+        on_gpu[gpu->index] = seconds_on(gpu, ticket);
+    pthread_mutex_lock(&scheduler_lock);
+    double soonest = cores.backlog + on_cores;
+    ticket->backlog_share = on_cores / cost_model.cores;
+    FOR_EACH_GPU (gpu, ticket->gpus) {
+        double end = queue_of(gpu)->backlog + on_gpu[gpu->index];
+        if (end >= soonest)
+            continue;
+        soonest = end;
+        ticket->gpu = gpu;
+        ticket->backlog_share = on_gpu[gpu->index];
+    }
+    queue_of(ticket->gpu)->backlog += ticket->backlog_share;
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+static long room_needed(const struct ticket *ticket)
+{
+    return ticket->gpu && !ticket->offered ? (long)ceil(ticket->room_share * ALL_ROOM) : 0;
+}
+
+static bool claim(const struct ticket *ticket)
+{
+    struct queue *queue = queue_of(ticket->gpu);
+    if (queue->room_claimed + room_needed(ticket) > ALL_ROOM ||
+        (ticket->alone && queue->taken_alone))
+        return false;
+    queue->room_claimed += room_needed(ticket);
+    queue->taken_alone |= ticket->alone;
+    return true;
+}
+
+static void hold_back(struct ticket *ticket)
+{
+    struct ticket **place = &held_back;
+    while (*place && ticket_goes_before(*place, ticket))
+        place = &(*place)->sibling;
+    ticket->sibling = *place;
+    *place = ticket;
+}
+
+static struct queue *enqueue(struct ticket *ticket)
+{
+    struct queue *queue = queue_of(ticket->driven ? NULL : ticket->gpu);
+    queue->top = heap_with(queue->top, ticket);
+    return queue;
+}
+
+static void wake(struct queue *queue)
+{
+    pthread_cond_signal(&queue->wake);
+    if (queue == &cores)
+        pthread_cond_signal(&wake_feeders);
+}
+
+void scheduler_wake_cores(int64_t count)
+{
+    if (count >= allowed_workers() / 2)
+        pthread_cond_broadcast(&cores.wake);
+    else
+        for (; count > 0; count--)
+            pthread_cond_signal(&cores.wake);
+}
+
+void scheduler_wake_all(void)
+{
+    pthread_mutex_lock(&scheduler_lock);
+    pthread_cond_broadcast(&cores.wake);
+    pthread_cond_broadcast(&wake_feeders);
+    pthread_cond_broadcast(&limit_changed);
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+static void offer(struct ticket *ticket)
+{
+    sharing_appraise(ticket);
+    pthread_mutex_lock(&scheduler_lock);
+    sharing_offer(ticket);
+    starpu_push_task_end(ticket->job);
+    pthread_mutex_unlock(&scheduler_lock);
+    scheduler_wake_cores(1);
+}
+
+static int push(struct starpu_task *job)
+{
+    if (job->cl->name != ticketed_codelet) {
+        guests_push(job);
+        return 0;
+    }
+    struct ticket *ticket = job->cl_arg;
+    ticket->job = job;
+    if (ticket->offered) {
+        offer(ticket);
+        return 0;
+    }
+    if (ticket->route == ON_BOTH)
+        share_out(ticket);
+    ticket->processor = ticket->gpu ? GPU : CPU;
+    if (ticket->gpu && ticket->prefetches && ticket->room_share == 0)
+        starpu_prefetch_task_input_on_node_prio(job, ticket->gpu->node, job->priority);
+
+    pthread_mutex_lock(&scheduler_lock);
+    struct queue *queue = claim(ticket) ? enqueue(ticket) : NULL;
+    if (!queue)
+        hold_back(ticket);
+    starpu_push_task_end(job);
+    pthread_mutex_unlock(&scheduler_lock);
+    if (queue)
+        wake(queue);
+    return 0;
+}
+
+static void admit_held_back(void)
+{
+    for (struct ticket **place = &held_back; *place;) {
+        struct ticket *ticket = *place;
+        if (claim(ticket)) {
+            *place = ticket->sibling;
+            wake(enqueue(ticket));
+        } else {
+            place = &ticket->sibling;
+        }
+    }
+}
+
+static void offered_task_ended(const struct ticket *ticket)
+{
+    pthread_mutex_lock(&scheduler_lock);
+    sharing_ended(ticket);
+    bool is_done = sharing_gpu_is_done();
+    pthread_mutex_unlock(&scheduler_lock);
+    if (is_done)
+        pthread_cond_broadcast(&wake_feeders);
+    scheduler_wake_cores(1);
+}
+
+void scheduler_task_ended(const struct ticket *ticket)
+{
+    if (ticket->offered)
+        offered_task_ended(ticket);
+    bool claimed = ticket->alone || room_needed(ticket) > 0;
+    if (ticket->backlog_share == 0 && !claimed)
+        return;
+    pthread_mutex_lock(&scheduler_lock);
+    struct queue *queue = queue_of(ticket->gpu);
+    queue->backlog -= ticket->backlog_share;
+    queue->room_claimed -= room_needed(ticket);
+    queue->taken_alone &= !ticket->alone;
+    if (claimed)
+        admit_held_back();
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+void scheduler_submitting(bool at_work)
+{
+    sharing_note_feeder(SUBMITTER, at_work);
+    if (at_work)
+        return;
+    pthread_mutex_lock(&scheduler_lock);
+    pthread_cond_broadcast(&wake_feeders);
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+bool scheduler_has_task_for_cores(void)
+{
+    return cores.top;
+}
+
+/* Waking a thread takes longer than many small tasks do. */
+static void linger(void)
+{
+    const int64_t until = nanoseconds_now() + 20000;
+    while (!cores.top && !team_may_want_help() && nanoseconds_now() < until)
+        spin_pause();
+}
+
+static struct ticket *take_top(struct queue *queue)
+{
+    struct ticket *ticket = queue->top;
+    if (ticket)
+        queue->top = heap_without_top(ticket);
+    return ticket;
+}
+
+/* The GPU takes chunks before a stream is free for them, so that their uploads never pause. */
+static void take_offers_ahead(const struct gpu *gpu)
+{
+    while (sharing_has_offer_for(gpu)) {
+        sharing_note_feeder(DRIVER, true);
+        pthread_mutex_lock(&scheduler_lock);
+        const struct ticket *top = queue_of(gpu)->top;
+        struct ticket *ticket = sharing_take(gpu, top && !top->offered ? top : NULL, false);
+        pthread_mutex_unlock(&scheduler_lock);
+        if (!ticket)
+            break;
+        starpu_prefetch_task_input_on_node_prio(ticket->job, gpu->node, ticket->job->priority);
+        pthread_mutex_lock(&scheduler_lock);
+        enqueue(ticket);
+        pthread_mutex_unlock(&scheduler_lock);
+    }
+}
+
+/* The GPU's thread also serves every copy, and must return while any could be asked for. */
+static struct ticket *wait_on_gpu(struct queue *queue)
+{
+    while (!queue->top && gpu_needs == 0)
+        pthread_cond_wait(&queue->wake, &scheduler_lock);
+    return take_top(queue);
+}
+
+/* False if the worker should go back to StarPU, which may have a guest for it. */
+static bool rest(pthread_cond_t *until)
+{
+    if (!guests_are_about()) {
+        pthread_cond_wait(until, &scheduler_lock);
+        return true;
+    }
+    int64_t end = nanoseconds_now() + 1000000;
+    pthread_cond_clockwait(until, &scheduler_lock, CLOCK_MONOTONIC,
+                           &(struct timespec){end / 1000000000, end % 1000000000});
+    return false;
+}
+
+/* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
+ * help a team. */
+static struct ticket *wait_on_core(int index)
+{
+    for (;;) {
+        while (index >= allowed_workers())
+            if (!rest(&limit_changed))
+                return NULL;
+        bool computes = sharing_leaves_free(index);
+        struct ticket *ticket = computes ? sharing_take(NULL, cores.top, false) : NULL;
+        ticket = ticket ? ticket : take_top(&cores);
+        struct team *team = ticket ? NULL : team_join(computes ? 0 : sharing_computing_cores());
+        if (!ticket && !team && computes)
+            ticket = sharing_take(NULL, NULL, true);
+        if (ticket)
+            return ticket;
+        if (team) {
+            pthread_mutex_unlock(&scheduler_lock);
+            binding_follow_program(index);
+            team_help(team);
+            linger();
+            pthread_mutex_lock(&scheduler_lock);
+            continue;
+        }
+        if (!computes) /* the signal that woke it may have been meant for an offer */
+            pthread_cond_signal(&cores.wake);
+        if (!rest(computes ? &cores.wake : &wake_feeders))
+            return NULL;
+    }
+}
+
+/* StarPU's trace shows a worker as sleeping only after it has once been given nothing. */
+static bool should_seem_idle(void)
+{
+#ifdef STARPU_NON_BLOCKING_DRIVERS /* or it would really sleep, and nothing here wakes it */
+    static _Thread_local bool just_did;
+    just_did = !just_did && fxt_trace_is_on() && !cores.top;
+    return just_did;
+#else
+    return false;
+#endif
+}
+
+static struct ticket *pop_for_core(void)
+{
+    static _Thread_local int index = -1;
+    if (index < 0)
+        index = scheduler_worker_index();
+    if (should_seem_idle())
+        return NULL;
+    linger();
+    starpu_worker_relax_on();
+    pthread_mutex_lock(&scheduler_lock);
+    struct ticket *ticket = wait_on_core(index);
+    pthread_mutex_unlock(&scheduler_lock);
+    starpu_worker_relax_off();
+    if (ticket && ticket->driven) /* it would wake on its core while the GPU's thread polls there */
+        binding_loosen();
+    else
+        binding_follow_program(index);
+    return ticket;
+}
+
+static struct ticket *pop_for_gpu(const struct gpu *gpu)
+{
+    struct queue *queue = queue_of(gpu);
+    while (exit_has_left_work()) /* StarPU would abort once CUDA is torn down */
+        pause();
+    take_offers_ahead(gpu);
+    if (gpu_needs > 0 && !queue->top) {
+        if (gpu->is_processor) /* polling would take a core from its copies */
+            sched_yield();
+        return NULL;
+    }
+    starpu_worker_relax_on();
+    pthread_mutex_lock(&scheduler_lock);
+    struct ticket *ticket = wait_on_gpu(queue);
+    pthread_mutex_unlock(&scheduler_lock);
+    starpu_worker_relax_off();
+    return ticket;
+}
+
+/* The workers ask before their GPUs are connected, when those are known only by number. */
+static struct starpu_task *pop(unsigned context)
+{
+    (void)context;
+    int worker = starpu_worker_get_id();
+    struct starpu_task *guest = guests_are_about() ? guests_take(worker) : NULL;
+    if (guest)
+        return guest;
+    enum starpu_worker_archtype kind = starpu_worker_get_type(worker);
+    const struct gpu *gpu =
+        kind == STARPU_CPU_WORKER
+            ? NULL
+            : gpu_numbered(kind == STARPU_CUDA_WORKER ? CUDA_BACK_END : OPENCL_BACK_END,
+                           starpu_worker_get_devid(worker));
+    struct ticket *ticket = gpu ? pop_for_gpu(gpu) : pop_for_core();
+    return ticket ? ticket->job : NULL;
+}
+
+void scheduler_need_gpu(void)
+{
+    pthread_mutex_lock(&scheduler_lock);
+    gpu_needs++;
+    pthread_mutex_unlock(&scheduler_lock);
+    FOR_EACH_GPU (gpu, ALL_GPUS)
+        pthread_cond_broadcast(&queue_of(gpu)->wake);
+}
+
+void scheduler_spare_gpu(void)
+{
+    gpu_needs--;
+}
+
+int scheduler_worker_index(void)
+{
+    /* StarPU numbers the cores' workers consecutively, and those of each GPU. */
+    int worker = starpu_worker_get_id();
+    const struct gpu *gpu = gpu_of_worker(worker);
+    return worker - (gpu ? gpu->first_worker : starpu_worker_get_by_type(STARPU_CPU_WORKER, 0));
+}
+
+/* Such a task goes past the policy. Yoke has none. */
+static void note_task_for_one_worker(struct starpu_task *job, int worker, int model,
+                                     unsigned context)
+{
+    (void)job, (void)worker, (void)model, (void)context;
+    guests_expect();
+}
+
+static void note_use(unsigned context)
+{
+    (void)context;
+    was_chosen = true;
+}
+
+bool scheduler_is_in_use(void)
+{
+    return was_chosen;
+}
+
+static void nothing_to_do(unsigned context)
+{
+    (void)context;
+}
+
+struct starpu_sched_policy scheduler_policy = {
+    .init_sched = note_use,
+    .deinit_sched = nothing_to_do,
+    .push_task = push,
+    .push_task_notify = note_task_for_one_worker,
+    .pop_task = pop,
+    .prefetches = 1,
+    .policy_name = "yoke",
+    .policy_description =
+        "earliest deadline first, with one queue for the cores and one for each GPU",
+    .worker_type = STARPU_WORKER_LIST,
+};

@@ -1,0 +1,41 @@
+/* Yoke's scheduling policy inside StarPU. */
+#ifndef YOKE_SCHEDULER_H
+#define YOKE_SCHEDULER_H
+
+#include "sched_task.h"
+
+#include <starpu.h>
+
+extern struct starpu_sched_policy scheduler_policy;
+
+/* Whether StarPU has started with it. */
+bool scheduler_is_in_use(void);
+
+/* The name of the codelets whose tasks have tickets. Its address tells them from the program's. */
+extern const char ticketed_codelet[];
+
+/* It guards the queues, the offers and the teams. */
+extern pthread_mutex_t scheduler_lock;
+
+void scheduler_task_ended(const struct ticket *ticket);
+
+/* For a team or an offer. */
+void scheduler_wake_cores(int64_t count);
+
+/* Of the cores' workers, even those that are just going to sleep. */
+void scheduler_wake_all(void);
+
+/* The calling thread has chunks to submit, or no more. Meanwhile its core's worker rests. */
+void scheduler_submitting(bool at_work);
+
+/* A hint. */
+bool scheduler_has_task_for_cores(void);
+
+/* The threads that drive the GPUs poll while anyone needs them, and sleep otherwise. */
+void scheduler_need_gpu(void);
+void scheduler_spare_gpu(void);
+
+/* The calling worker's number among the cores', or among its GPU's. */
+int scheduler_worker_index(void);
+
+#endif

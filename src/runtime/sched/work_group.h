@@ -1,0 +1,21 @@
+/* Idle cores help with a task that comes in slices. A chunk can then be as large as a GPU wants
+ * it, and the cores still end together. */
+#ifndef YOKE_WORK_GROUP_H
+#define YOKE_WORK_GROUP_H
+
+#include "runtime/task/task.h"
+
+typedef void slice_runner(void *context, int64_t slice);
+
+/* From a kernel on a core. It returns when every slice has run. */
+void team_run(const struct kernel_call *call, int64_t slices, slice_runner *run, void *context);
+
+/* For the scheduler: a team whose task is on a worker of that number or more. It is joined under
+ * scheduler_lock, and must then be helped without it. */
+struct team *team_join(int least_owner);
+void team_help(struct team *team);
+
+/* Without the lock, as a hint. */
+bool team_may_want_help(void);
+
+#endif

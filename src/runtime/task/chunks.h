@@ -1,0 +1,27 @@
+/* The tiles of a batch are chunks of its items. Those of a sparse matrix are chunks of its rows. */
+#ifndef YOKE_CHUNKS_H
+#define YOKE_CHUNKS_H
+
+#include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/operation.h"
+
+enum { MAX_CHUNK_ITEMS = 16384 };
+
+/* Sets plan.chunks, and gives each batch that has no tiles those. `room` is the device memory
+ * allowed: 0 for the cores alone. All give false without memory. */
+bool chunks_for_batches(struct operation *op, int64_t room);
+bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t room);
+bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t room);
+
+/* The chunk that holds an item or a row. */
+int64_t chunk_holding(const struct grid *grid, int64_t place);
+
+struct placement chunk_place(const struct storage *storage, int64_t chunk);
+
+/* Entry i of a sparse matrix's ROW_STARTS or COLUMNS, as it stands. */
+static inline int64_t index_at(yoke_type index_type, const void *indices, int64_t i)
+{
+    return index_type == YOKE_I32 ? ((const int32_t *)indices)[i] : ((const int64_t *)indices)[i];
+}
+
+#endif

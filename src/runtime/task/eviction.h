@@ -1,0 +1,27 @@
+/* For an operation that outgrows its GPUs: which tiles each will hold, task by task. All but the
+ * first of these do nothing for another operation. All under submitter_lock. */
+#ifndef YOKE_EVICTION_H
+#define YOKE_EVICTION_H
+
+#include "runtime/operation/operation.h"
+#include "task_tiles.h"
+
+/* Without memory, it fails `op`. */
+bool shelves_open(struct operation *op);
+
+/* After its last task. */
+void shelves_close(struct operation *op);
+
+/* From now on the tiles under these views are the last to be evicted. Either may have no storage.
+ */
+void shelves_hold(struct operation *op, struct view one, struct view other);
+
+/* Before a task on that GPU, in this order. */
+void shelves_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
+                     int64_t workspace);
+
+/* Makes room for one of its tiles. Returns the tile whose eviction that waits for, or NULL. */
+struct tile *shelves_admit(struct operation *op, const struct gpu *gpu,
+                           const struct buffer *buffer);
+
+#endif

@@ -1,0 +1,98 @@
+/* Sends and receives tiles. A message holds its tile on the host from when the earlier tasks are
+ * done with it until the bytes have moved. */
+#include "messages.h"
+
+#include "runtime/base/reserve.h"
+#include "runtime/base/types.h"
+#include "runtime/engine/planner.h"
+#include "runtime/trace/counters.h"
+#include "scratch.h"
+#include "transfers.h"
+
+#include <starpu.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct letter {
+    struct message message; /* first, so that it leads back here */
+    struct operation *op;
+    starpu_data_handle_t tile;
+    const int64_t *rows; /* NULL for all */
+};
+
+void messages_give_up(struct operation *op)
+{
+    fprintf(stderr,
+            "yoke: %s: rank %d has no memory left, and the others cannot go on without it\n",
+            op->request.function, op->request.communicator->rank);
+    op->request.communicator->abort(op->request.communicator);
+    abort();
+}
+
+static void post(void *argument)
+{
+    struct letter *letter = argument;
+    struct communicator *communicator = letter->op->request.communicator;
+    letter->message.rows = letter->rows ? *letter->rows : letter->message.rows;
+    if (letter->message.rows > 0)
+        communicator->post(communicator, &letter->message);
+    else
+        letter->message.ended(&letter->message);
+}
+
+static void conclude(struct message *message)
+{
+    struct letter *letter = (struct letter *)message;
+    struct operation *op = letter->op;
+    if (message->is_sent)
+        counter_add(SENT_BYTES, (double)(message->rows * message->cols * message->element_bytes));
+    starpu_data_release_on_node(letter->tile, STARPU_MAIN_RAM);
+    free(letter);
+    operation_task_ended(op, false);
+}
+
+static void submit(struct operation *op, bool is_sent, int peer, struct view block,
+                   const int64_t *rows)
+{
+    const struct storage *storage = block.storage;
+    int64_t bytes = element_bytes(storage->type);
+    struct letter *letter = reserve_malloc(sizeof *letter);
+    if (!op->plan.tags)
+        op->plan.tags = scratch_memory(op, op->request.communicator->size * sizeof *op->plan.tags);
+    if (!letter || !op->plan.tags)
+        messages_give_up(op);
+    int64_t tag = op->plan.tags[peer]++; /* from 0 again, since StarPU-MPI keeps a record of each */
+    submitter_wait_for_room(op);
+    submitter_lock();
+    struct placement place = grid_place(block, 0, 0);
+    char *data = storage->data + (block.stored_row + block.stored_col * storage->ld) * bytes;
+    *letter = (struct letter){
+        {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, conclude},
+        op,
+        place.tile->handle,
+        rows};
+    if (!is_sent)
+        transfers_note_write(op, place.tile, NULL, true);
+    operation_task_added(op, false);
+    starpu_data_acquire_on_node_cb(place.tile->handle, STARPU_MAIN_RAM,
+                                   is_sent             ? STARPU_R
+                                   : place.covers_tile ? STARPU_W
+                                                       : STARPU_RW,
+                                   post, letter);
+    submitter_unlock();
+}
+
+void message_pass_rows(struct operation *op, int sender, struct view from, int receiver,
+                       struct view to, const int64_t *rows)
+{
+    struct communicator *communicator = op->request.communicator;
+    if (communicator->rank == sender)
+        submit(op, true, receiver, as_stored(from), rows);
+    else if (communicator->rank == receiver)
+        submit(op, false, sender, as_stored(to), rows);
+}
+
+void message_pass(struct operation *op, int sender, struct view from, int receiver, struct view to)
+{
+    message_pass_rows(op, sender, from, receiver, to, NULL);
+}

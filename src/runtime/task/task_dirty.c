@@ -1,0 +1,40 @@
+/* Adds what a task has written to the dirty regions of its tiles. */
+#include "task_dirty.h"
+
+#include "runtime/matrix/tile_grid.h"
+
+static struct dirty written_part(const struct task *task, int i)
+{
+    const struct task_operand *operand = &task->operands[i];
+    const struct request *request = &task->op->request;
+    if (operand->in_chunks)
+        return dirty_part(request->operands[i].view, (struct parameters){0});
+    const struct view view = {.stored_row = operand->mosaic.row,
+                              .stored_col = operand->mosaic.col,
+                              .rows = operand->block.rows,
+                              .cols = operand->block.cols,
+                              .transposed = operand->block.transposed};
+    return dirty_part(view,
+                      i == C && task->codelet->triangular ? task->with : (struct parameters){0});
+}
+
+void task_note_writes(const struct task *task, void *buffers[], enum processor where)
+{
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        const struct task_operand *operand = &task->operands[i];
+        const struct mosaic *mosaic = &operand->mosaic;
+        if (!task_writes(task, i) || (operand->in_chunks && !task->op->request.own))
+            continue;
+        for (int64_t k = 0; k < operand->tiles; k++) {
+            const struct tile_data *copy = copy_for(where, task_buffer(task, buffers, i, k));
+            if (copy->is_home)
+                continue;
+            struct dirty part = written_part(task, i);
+            if (!operand->in_chunks)
+                part = dirty_in_tile(part, k % mosaic->tiles_down * mosaic->tile.rows,
+                                     k / mosaic->tiles_down * mosaic->tile.cols, copy->rows,
+                                     copy->cols);
+            dirty_add(&copy->tile->dirty, part);
+        }
+    }
+}

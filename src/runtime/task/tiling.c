@@ -1,0 +1,90 @@
+/* The common refinement of several matrices' tiles. */
+#include "tiling.h"
+
+#include "eviction.h"
+#include "runtime/base/types.h"
+#include "runtime/engine/planner.h"
+#include "runtime/matrix/storage.h"
+
+#include <limits.h>
+
+static int64_t next_cut(const struct view *views, int count, int64_t row)
+{
+    int64_t length = views[0].rows - row;
+    for (int i = 0; i < count; i++)
+        if (views[i].storage)
+            length = smaller(length, grid_rows_to_edge(views[i], row));
+    return row + length;
+}
+
+bool next_span(struct operation *op, struct span *span, const struct view *views, int count)
+{
+    if (span->end == views[0].rows || operation_stopped(op))
+        return false;
+    *span = (struct span){span->end, next_cut(views, count, span->end)};
+    return true;
+}
+
+struct cuts cut_rows(struct operation *op, const struct view *views, int count)
+{
+    struct cuts cuts = {0};
+    for (int64_t row = 0; row < views[0].rows; row = next_cut(views, count, row))
+        cuts.count++;
+    cuts.at = scratch_memory(op, (cuts.count + 1) * sizeof *cuts.at);
+    if (!cuts.at)
+        return (struct cuts){0};
+    for (int64_t i = 0; i < cuts.count; i++)
+        cuts.at[i + 1] = next_cut(views, count, cuts.at[i]);
+    return cuts;
+}
+
+yoke_type type_of(struct view view)
+{
+    return view.storage ? view.storage->type : YOKE_F64;
+}
+
+int64_t widest_panel(struct view view)
+{
+    if (!view.storage)
+        return 1;
+    struct shape tile = grid_tile_seen(view);
+    return smaller(smaller(tile.rows, tile.cols), shorter_side(view));
+}
+
+int64_t tiles_at_once(const struct operation *op, struct view view)
+{
+    enum { MOST = 8 };
+    struct shape tile = view.storage->grid->tile;
+    /* The cores' kernels take sizes and leading dimensions in 32 bits. */
+    if (larger(tile.rows, tile.cols) > INT_MAX / MOST || view.storage->ld > INT_MAX)
+        return 1;
+    int64_t side = MOST, bytes = tile.rows * tile.cols * element_bytes(view.storage->type);
+    while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_room / (2 * side * side))
+        side--;
+    return side;
+}
+
+int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count)
+{
+    const int64_t plenty = INT64_C(1) << 48;
+    if (is_distributed(op))
+        return 0;
+    int64_t largest = 1;
+    for (int i = 0; op->plan.capacity && i < count; i++) {
+        if (!views[i].storage)
+            continue;
+        struct shape tile = views[i].storage->grid->tile;
+        largest = larger(largest, gpu_leading_dimension(tile.rows) * tile.cols *
+                                      element_bytes(views[i].storage->type));
+    }
+    return op->plan.capacity ? op->plan.capacity / largest : plenty;
+}
+
+void hold_both_on_gpu(struct operation *op, struct view one, struct view other)
+{
+    if (!op->plan.shelves)
+        return;
+    submitter_lock();
+    shelves_hold(op, one, other);
+    submitter_unlock();
+}

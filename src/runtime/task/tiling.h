@@ -1,0 +1,96 @@
+/* What a tile algorithm needs from the runtime. */
+#ifndef YOKE_TILING_H
+#define YOKE_TILING_H
+
+#include "runtime/base/base.h"
+#include "scratch.h"
+
+#define VIEWS(...) (struct view[]){__VA_ARGS__}, COUNT_OF(((struct view[]){__VA_ARGS__}))
+
+/* Walks down the rows of views that have as many, in spans that end wherever any of them crosses
+ * the edge of a tile. For columns, pass the transpose. Views without storage are passed over. It
+ * ends early if the operation is stopped. */
+#define FOR_EACH_SPAN(name, op, ...)                                                               \
+    for (struct span name = {0}; next_span(op, &(name), VIEWS(__VA_ARGS__));)
+bool next_span(struct operation *op, struct span *span, const struct view *views, int count);
+
+/* The same spans, as a list. Without memory there are none. */
+#define CUT_ROWS(op, ...) cut_rows(op, VIEWS(__VA_ARGS__))
+struct cuts cut_rows(struct operation *op, const struct view *views, int count);
+
+struct tiled {
+    struct view view;
+    struct cuts rows, cols;
+};
+
+static inline struct view tile(struct tiled matrix, int64_t i, int64_t j)
+{
+    return rows_in(cols_in(matrix.view, span_at(matrix.cols, j)), span_at(matrix.rows, i));
+}
+
+/* The rows or columns of those pieces. */
+static inline struct span span_over(struct cuts cuts, struct span pieces)
+{
+    return (struct span){cuts.at[pieces.first], cuts.at[pieces.end]};
+}
+
+/* For scratch that goes with a view. Any type serves for scratch that could not be made. */
+yoke_type type_of(struct view view);
+
+/* No block on the view's diagonal that lies within a tile is larger. */
+int64_t widest_panel(struct view view);
+
+/* The side of the square of its tiles that one task can take. */
+int64_t tiles_at_once(const struct operation *op, struct view view);
+
+static inline bool is_distributed(const struct operation *op)
+{
+    return op->request.communicator;
+}
+
+/* How many tiles of the largest of these views a GPU can hold; or if the operation is not short of
+ * room, more than any matrix has. If it is distributed, none: a rank keeps little of the others'
+ * tiles, so the slabs are as narrow as can be. */
+#define TILES_THAT_FIT(op, ...) tiles_that_fit(op, VIEWS(__VA_ARGS__))
+int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count);
+
+/* The tasks that follow use these again and again, so other tiles make way first. Each call
+ * replaces the last. */
+void hold_both_on_gpu(struct operation *op, struct view one, struct view other);
+
+static inline void hold_on_gpu(struct operation *op, struct view view)
+{
+    hold_both_on_gpu(op, view, (struct view){0});
+}
+
+static inline void hold_nothing(struct operation *op)
+{
+    hold_on_gpu(op, (struct view){0});
+}
+
+/* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
+static inline void rank_tasks(struct operation *op, struct rank rank)
+{
+    op->plan.rank = rank;
+}
+
+/* The tasks that follow begin only after those so far that write this tile, and are dropped if the
+ * operation has a finding by then. */
+static inline void gate_tasks(struct operation *op, struct view tile)
+{
+    op->plan.gate = tile;
+}
+
+static inline void gate_on_last_pivot(struct operation *op, struct view square)
+{
+    if (!is_empty(square))
+        gate_tasks(op, subview(square, square.rows - 1, square.cols - 1, 1, 1));
+}
+
+/* Whether the products that follow may use TF32. */
+static inline void allow_tf32(struct operation *op, bool allowed)
+{
+    op->plan.tf32 = allowed;
+}
+
+#endif

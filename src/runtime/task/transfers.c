@@ -1,0 +1,191 @@
+/* Uploads, write-backs and evictions, as StarPU tasks that fetch a tile and run nowhere. They are
+ * ordered with the kernels and counted with them, so no copy touches the caller's memory after a
+ * future is ready. */
+#include "transfers.h"
+
+#include "runtime/base/reserve.h"
+#include "runtime/device/tile_data.h"
+#include "runtime/engine/planner.h"
+#include "runtime/machine/gpus.h"
+
+#include <stdlib.h>
+
+#define FETCH_TO(node, title)                                                                      \
+    {                                                                                              \
+        .where = STARPU_NOWHERE, .nbuffers = STARPU_VARIABLE_NBUFFERS, .specific_nodes = 1,        \
+        .nodes = {node, -1}, .name = (title)                                                       \
+    }
+
+static struct starpu_codelet fetch_to_host = FETCH_TO(STARPU_MAIN_RAM, "write_back");
+static struct starpu_codelet fetch_nothing = FETCH_TO(-1, "write_back");
+
+/* Keeps an upload alive while a task is being tied to it. */
+static pthread_mutex_t upload_lock = PTHREAD_MUTEX_INITIALIZER;
+
+struct fetch {
+    struct operation *op;
+    struct tile *tile;
+    const struct gpu *gpu; /* that it comes to, or leaves */
+    struct starpu_task *job;
+    unsigned long writes; /* the tile's, when the fetch was submitted */
+    struct fetch *next_upload;
+};
+
+static struct starpu_codelet *fetch_to(const struct gpu *gpu)
+{
+    static struct starpu_codelet codelets[MAX_GPUS];
+    struct starpu_codelet *codelet = &codelets[gpu->index];
+    if (!codelet->name)
+        *codelet = (struct starpu_codelet)FETCH_TO(gpu->node, "upload");
+    return codelet;
+}
+
+static void conclude(void *argument)
+{
+    struct fetch *fetch = argument;
+    struct operation *op = fetch->op;
+    free(fetch);
+    submitter_task_ended(op, false);
+}
+
+static struct fetch *fetch_new(struct operation *op, struct tile *tile,
+                               struct starpu_codelet *codelet, enum starpu_data_access_mode mode)
+{
+    struct fetch *fetch = reserve_malloc(sizeof *fetch);
+    if (!fetch) {
+        operation_fail(op, failure_out_of_memory());
+        return NULL;
+    }
+    struct starpu_task *job = starpu_task_create();
+    *fetch = (struct fetch){op, tile, .job = job, .writes = tile->writes};
+    job->cl = codelet;
+    job->nbuffers = 1;
+    job->handles[0] = tile->handle;
+    job->modes[0] = mode;
+    job->prologue_callback_arg = job->epilogue_callback_arg = job->callback_arg = fetch;
+    job->callback_func = conclude;
+    return fetch;
+}
+
+/* Under upload_lock. */
+static void forget_upload(const struct fetch *fetch)
+{
+    struct fetch **place = &fetch->tile->uploads;
+    while (*place != fetch)
+        place = &(*place)->next_upload;
+    *place = fetch->next_upload;
+}
+
+static void note_arrival(void *argument)
+{
+    struct fetch *fetch = argument;
+    pthread_mutex_lock(&upload_lock);
+    forget_upload(fetch);
+    fetch->job->destroy = 1;
+    pthread_mutex_unlock(&upload_lock);
+}
+
+static void upload(struct operation *op, struct tile *tile, struct arrival arrival)
+{
+    struct fetch *fetch =
+        fetch_new(op, tile, fetch_to(arrival.gpu), arrival.is_read ? STARPU_R : STARPU_W);
+    if (!fetch)
+        return;
+    struct starpu_task *job = fetch->job;
+    if (arrival.after && arrival.after != tile) { /* which is fetched nowhere */
+        job->handles[job->nbuffers] = arrival.after->handle;
+        job->modes[job->nbuffers++] = STARPU_R;
+    }
+    job->epilogue_callback_func = note_arrival;
+    job->destroy = 0; /* StarPU lets nothing depend on a task that could vanish */
+    fetch->gpu = arrival.gpu;
+    pthread_mutex_lock(&upload_lock);
+    fetch->next_upload = tile->uploads;
+    tile->uploads = fetch;
+    pthread_mutex_unlock(&upload_lock);
+    if (submitter_submit(op, job, false))
+        return;
+    pthread_mutex_lock(&upload_lock);
+    forget_upload(fetch);
+    pthread_mutex_unlock(&upload_lock);
+    free(fetch);
+}
+
+void transfers_before_use(struct operation *op, struct tile *tile, struct arrival arrival,
+                          struct starpu_task *user)
+{
+    bool is_due = !(tile->expected_on & bit_of(arrival.gpu)) && (arrival.is_read || arrival.after);
+    tile->expected_on |= bit_of(arrival.gpu);
+    if (!op->plan.uploads_ahead)
+        return;
+    if (is_due)
+        upload(op, tile, arrival);
+    /* Then a task is ready only when its tiles are there, and never holds a stream while it waits.
+     */
+    pthread_mutex_lock(&upload_lock);
+    const struct fetch *latest = tile->uploads;
+    while (latest && latest->gpu != arrival.gpu)
+        latest = latest->next_upload;
+    if (latest)
+        starpu_task_declare_deps(user, 1, latest->job);
+    pthread_mutex_unlock(&upload_lock);
+}
+
+void transfers_note_write(struct operation *op, struct tile *tile, const struct gpu *gpu,
+                          bool owned)
+{
+    struct plan *plan = &op->plan;
+    tile->writes++;
+    tile->expected_on = gpu ? bit_of(gpu) : 0;
+    bool written_at_home = tile->at_home_on_gpu ? gpu != NULL : plan->route == ON_CPU;
+    if (owned || written_at_home || tile->last_writer == op->order)
+        return;
+    tile->last_writer = op->order;
+    tile->next_written = NULL;
+    *(plan->first_written ? &plan->last_written->next_written : &plan->first_written) = tile;
+    plan->last_written = tile;
+}
+
+/* Runs when the tile is complete. A later writer that has been submitted by then owes the copy: it
+ * either has a write-back of its own, or runs at its home and so fetches it. */
+static void skip_if_superseded(void *argument)
+{
+    struct fetch *fetch = argument;
+    if (fetch->tile->writes != fetch->writes)
+        fetch->job->cl = &fetch_nothing;
+}
+
+void transfers_write_back(struct operation *op)
+{
+    struct tile *first = op->plan.first_written;
+    op->plan.first_written = NULL;
+    for (struct tile *tile = first; tile; tile = tile->next_written) {
+        struct fetch *fetch = fetch_new(
+            op, tile, tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory()) : &fetch_to_host,
+            STARPU_R);
+        if (!fetch)
+            return;
+        fetch->job->prologue_callback_func = skip_if_superseded;
+        if (!submitter_submit(op, fetch->job, false))
+            free(fetch);
+    }
+}
+
+static void leave(void *argument)
+{
+    const struct fetch *fetch = argument;
+    tile_data_leave(fetch->tile, fetch->gpu);
+}
+
+/* It writes nothing, but as a writer it waits for the tile's readers too. */
+void transfers_evict(struct operation *op, struct tile *tile, const struct gpu *gpu)
+{
+    struct fetch *fetch = fetch_new(op, tile, &fetch_to_host, STARPU_RW);
+    if (!fetch)
+        return;
+    fetch->gpu = gpu;
+    fetch->job->epilogue_callback_func = leave;
+    tile->expected_on = 0;
+    if (!submitter_submit(op, fetch->job, false))
+        free(fetch);
+}

@@ -1,0 +1,115 @@
+/* Counts forwarded calls by routine and reason, and puts that in words. */
+#include "forwarded_calls.h"
+
+#include "runtime/base/base.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+const struct reason_words reason_words[REASONS] = {
+    [TOO_SMALL] = {"too small to repay a trip to the GPU",
+                   "Larger calls would help, or many small ones as a batch (cblas_dgemm_batch)."},
+    [BELOW_MINIMUM] = {"below the minimum size that was set",
+                       "Lower YOKE_MIN_SIZE and its kin, or unset them."},
+    [NO_GPU] = {"no GPU is in use", "A GPU would help; yoke info says why there is none."},
+    [CORES_ASKED_FOR] = {"YOKE_DEVICES is cpu", "Unset it, to use the GPU."},
+    [OWN_IS_FASTER] = {"the program's BLAS is about as fast at this shape",
+                       "Larger or squarer calls would help, or yoke.h, which can keep matrices on "
+                       "the GPU."},
+    [START_UNPAID] = {"the gain would not repay the engine's start",
+                      "A longer run would help. YOKE_DEVICES=gpu starts the engine regardless."},
+    [ENGINE_CLOSED] = {"the engine cannot start, or the process is forked or exiting",
+                       "See yoke info, and start workers with exec rather than fork alone."},
+    [ODD_ROUNDING] = {"the rounding mode is not to nearest",
+                      "The engine has no other: restore it around these calls."},
+    [ENGINE_REFUSED] = {"the engine refused it", "YOKE_VERBOSE=1 prints its message."},
+    [NOT_TO_COMPUTE] = {"a bad argument or a short workspace",
+                        "Ask LAPACK for the workspace's length, with lwork = -1."},
+    [WIDTH_UNKNOWN] = {"the width of its BLAS's integers is unknown",
+                       "Link the program with libyoke_blas or libyoke_blas64 in place of that."},
+    [WAITS_FOR_USER] = {"a task of yoke_submit was running, or a yoke_after waiting",
+                        "Submit it as an operation of its own, through yoke.h."},
+};
+
+static struct tally_row *row_for(struct tally *tally, const char *routine)
+{
+    struct tally_row *row = tally->rows;
+    for (; row < tally->rows + TALLY_ROWS - 1; row++) {
+        const char *there = row->routine;
+        if (!there && atomic_compare_exchange_strong(&row->routine, &there, routine))
+            break;
+        if (strcmp(there, routine) == 0)
+            break;
+    }
+    return row;
+}
+
+struct tally_start tally_begin(const struct tally *tally, int64_t now)
+{
+    return (struct tally_start){now, tally->covered};
+}
+
+static int64_t raise_to(_Atomic int64_t *value, int64_t least)
+{
+    int64_t before = *value;
+    while (before < least && !atomic_compare_exchange_weak(value, &before, least))
+        continue;
+    return before;
+}
+
+void tally_end(struct tally *tally, const char *routine, enum reason reason,
+               struct tally_start start, int64_t now)
+{
+    struct tally_row *row = row_for(tally, routine);
+    row->calls[reason]++;
+    row->nanoseconds[reason] += now - start.time;
+    if (!tally->first || start.time < tally->first)
+        tally->first = start.time;
+    /* A call covers the time since the latest other ended, and the gaps between shorter ones. */
+    tally->covered += larger(0, now - larger(start.time, raise_to(&tally->last, now)));
+    raise_to(&tally->covered, start.covered + now - start.time);
+}
+
+void tally_clear(struct tally *tally)
+{
+    tally->first = tally->last = tally->covered = 0;
+    tally->reported = false;
+    for (struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS && row->routine; row++)
+        for (int reason = 0; reason < REASONS; reason++)
+            row->calls[reason] = row->nanoseconds[reason] = 0;
+}
+
+void tally_add_up(const struct tally *tally, struct tally_sum *sum)
+{
+    sum->seconds += 1e-9 * (double)tally->covered;
+    for (const struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS; row++)
+        for (int reason = 0; reason < REASONS; reason++) {
+            sum->calls += (double)row->calls[reason];
+            sum->seconds_for[reason] += 1e-9 * (double)row->nanoseconds[reason];
+        }
+}
+
+void tally_print(const struct tally *tally, FILE *text)
+{
+    if (!tally->first)
+        return;
+    fprintf(text, "\n%-24s%10s%10s  %s\n", "Forwarded", "calls", "seconds", "because");
+    for (const struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS; row++)
+        for (int reason = 0; reason < REASONS; reason++)
+            if (row->calls[reason] > 0)
+                fprintf(text, "  %-22s%10" PRId64 "%10.4f  %s\n", row->routine, row->calls[reason],
+                        1e-9 * (double)row->nanoseconds[reason], reason_words[reason].why);
+}
+
+void tally_print_bottleneck(const struct tally_sum *sum, double seconds, FILE *text)
+{
+    int chief = 0;
+    for (int reason = 0; reason < REASONS; reason++)
+        chief = sum->seconds_for[reason] > sum->seconds_for[chief] ? reason : chief;
+    fprintf(text,
+            "The bottleneck is the program's own BLAS, at %.0f%% of the time, mostly for this "
+            "reason: %s.\n%s\n",
+            100 * fmin(1, sum->seconds / seconds), reason_words[chief].why,
+            reason_words[chief].advice);
+}

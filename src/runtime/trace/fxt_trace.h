@@ -1,0 +1,22 @@
+/* StarPU's own trace, in FxT's format. With a StarPU that lacks FxT, it is never on. */
+#ifndef YOKE_FXT_TRACE_H
+#define YOKE_FXT_TRACE_H
+
+#include "runtime/base/label.h"
+
+#include <stdbool.h>
+
+/* Before StarPU starts, and just after. */
+void fxt_trace_ask_for(const char *path);
+bool fxt_trace_is_wanted(void);
+void fxt_trace_begin(void);
+
+bool fxt_trace_is_on(void);
+
+/* An instant on the program's lane, named by the label and the words after it. */
+void fxt_trace_mark(const struct label *label, const char *words);
+
+/* At exit. StarPU would do it in starpu_shutdown, which Yoke never calls. */
+void fxt_trace_end(bool tasks_have_ended);
+
+#endif

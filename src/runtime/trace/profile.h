@@ -1,0 +1,60 @@
+/* Adds up where the time goes, while the profile is on. Its lock is taken last of all. */
+#ifndef YOKE_PROFILE_H
+#define YOKE_PROFILE_H
+
+#include "event.h"
+#include "overlap.h"
+#include "runtime/base/failure.h"
+
+enum cost { STARTUP, ALLOCATION, STAGING, UPLOAD, DOWNLOAD, CORES_COMPUTING, GPU_COMPUTING, COSTS };
+
+/* What the GPU does at once, as activities of a coverage. */
+enum { UPLOADING, DOWNLOADING, COMPUTING };
+
+/* Calls of one operation and type, or of one region. Their time is that with any under way. */
+struct profile_row {
+    struct label name;
+    int64_t calls, failed, under_way, since, nanoseconds;
+    double flops;
+};
+
+enum { OPERATION_ROWS = 256, REGION_ROWS = 100 };
+
+struct profile {
+    int64_t first, last; /* times */
+    struct profile_row all, operations[OPERATION_ROWS], regions[REGION_ROWS + 1];
+    struct {
+        int64_t nanoseconds; /* of all lanes or threads together */
+        double amount;       /* bytes, or flops */
+    } spent[COSTS];
+    struct coverage gpu; /* all of them together */
+    struct {
+        struct coverage busy;
+        double flops;
+    } each_gpu[MAX_GPUS];
+    int64_t no_route, kept_from_gpu; /* calls */
+    char first_no_route[MESSAGE_BYTES];
+};
+
+bool profile_is_on(void);
+
+/* Switching it on starts from zero. False without memory. */
+bool profile_switch(bool on);
+
+/* As it stands, or stood when it was switched off. To be freed; NULL without memory. */
+struct profile *profile_copy(void);
+
+/* The time, or 0 if it is off; and then the cost of what was done since. */
+int64_t profile_clock(void);
+void profile_add_cost(enum cost cost, int64_t since, double bytes);
+
+void profile_add_event(const struct event *event, int64_t start, int64_t end);
+
+/* An operation is under way once it has been planned with nothing to wait for, or once a task of
+ * its has started. */
+struct operation;
+void profile_note_submitted(struct operation *op);
+void profile_note_under_way(struct operation *op);
+void profile_note_finished(struct operation *op, bool failed);
+
+#endif

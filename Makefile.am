@@ -21,7 +21,7 @@ ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
-libengine_la_LIBADD = openblas_for_teams.lo $(ENGINE_LIBS)
+libengine_la_LIBADD = openblas_threaded.lo $(ENGINE_LIBS)
 libengine_la_SOURCES =
 
 if WITH_CUDA
@@ -43,18 +43,18 @@ $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda/kerne
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
 # It loses its destructor, and gets its buffers and threads from openblas_buffers.c.
 .DELETE_ON_ERROR:
-TEAMS_OBJECT = .libs/openblas_for_teams.o
-openblas_for_teams.lo: src/codelets/cpu/libengine_la-openblas_copy.lo
+THREADED_OBJECT = .libs/openblas_threaded.o
+openblas_threaded.lo: src/codelets/cpu/libengine_la-openblas_copy.lo
 	$(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(CC) $(libengine_la_CPPFLAGS) $(CPPFLAGS) \
-		$(libengine_la_CFLAGS) $(CFLAGS) -fno-lto -DOPENBLAS_COPY=openblas_for_teams \
+		$(libengine_la_CFLAGS) $(CFLAGS) -fno-lto -DOPENBLAS_COPY=openblas_threaded \
 		-c -o $@ $(srcdir)/src/codelets/cpu/openblas_copy.c
-	$(AM_V_at)$(CC) -r -nostdlib -Wl,-d,--force-group-allocation -o $(TEAMS_OBJECT).whole \
+	$(AM_V_at)$(CC) -r -nostdlib -Wl,-d,--force-group-allocation -o $(THREADED_OBJECT).whole \
 		-Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free \
-		$(TEAMS_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
-	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_for_teams --remove-section=.fini_array \
+		$(THREADED_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
+	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_threaded --remove-section=.fini_array \
 		--redefine-sym pthread_create=openblas_create_thread \
-		$(TEAMS_OBJECT).whole $(TEAMS_OBJECT)
-	$(AM_V_at)rm $(TEAMS_OBJECT).whole
+		$(THREADED_OBJECT).whole $(THREADED_OBJECT)
+	$(AM_V_at)rm $(THREADED_OBJECT).whole
 
 # The version script hides OpenBLAS too, so its calls can never reach another BLAS. The library stays
 # loaded after dlclose, since its threads do.
@@ -94,11 +94,11 @@ DROPIN_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-Bsymbolic -Wl,-z,nodelete -Wl
 	-Wl,--version-script=$(srcdir)/src/dropin/libyoke_blas.map
 lib_LTLIBRARIES += libyoke_blas.la libyoke_blas64.la
 libyoke_blas_la_SOURCES = src/dropin/width.c
-libyoke_blas_la_CFLAGS = $(libdropin_la_CFLAGS)
+libyoke_blas_la_CFLAGS = $(libdropin_la_CFLAGS) $(libdropin_la_CPPFLAGS)
 libyoke_blas_la_LIBADD = libdropin.la
 libyoke_blas_la_LDFLAGS = $(DROPIN_LDFLAGS)
 libyoke_blas64_la_SOURCES = src/dropin/width.c
-libyoke_blas64_la_CFLAGS = $(libdropin_la_CFLAGS) -DYOKE_BLAS64
+libyoke_blas64_la_CFLAGS = $(libdropin_la_CFLAGS) $(libdropin_la_CPPFLAGS) -DYOKE_BLAS64
 libyoke_blas64_la_LIBADD = libdropin.la
 libyoke_blas64_la_LDFLAGS = $(DROPIN_LDFLAGS)
 

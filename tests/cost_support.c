@@ -14,10 +14,10 @@ static void require_gpu(void)
     }
 }
 
-void close_the_express_way(void)
+void disable_direct_dispatch(void)
 {
     require_gpu();
-    cost_model.express_bytes = 0;
+    cost_model.most_direct_bytes = 0;
 }
 
 void level_the_devices(void)
@@ -33,5 +33,5 @@ void favour_the_gpus(void)
 {
     level_the_devices();
     cost_model.of[CPU].memory_rate = 1;
-    cost_model.direct_rate = cost_model.bus_rate;
+    cost_model.page_locked_rate = cost_model.bus_rate;
 }

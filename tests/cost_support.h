@@ -10,6 +10,6 @@ void level_the_devices(void);
 void favour_the_gpus(void);
 
 /* Gives even small calls to StarPU. */
-void close_the_express_way(void);
+void disable_direct_dispatch(void);
 
 #endif

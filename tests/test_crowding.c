@@ -121,7 +121,7 @@ START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
     fork_rival();
     struct placed A = place_f64(twos()), C = place_f64(twos());
     set_tile(TILE);
-    close_the_express_way();
+    disable_direct_dispatch();
     yoke_set("devices", "gpu");
     for (int i = 0; i < 4; i++) /* every stream needs cuBLAS's handle, which takes memory too */
         assert_squares(A, C);

@@ -16,7 +16,7 @@ static void use_the_gpu(bool express)
     yoke_set("devices", "gpu");
     set_tile(TILE);
     if (!express)
-        close_the_express_way();
+        disable_direct_dispatch();
 }
 
 /* What a full GPU refuses. A function is loaded at its first launch, which takes memory too. */
@@ -208,7 +208,7 @@ START_TEST(a_staged_copy_orders_its_streams_by_an_event)
 {
     enum { ORDER = 256 };
     yoke_set("devices", "gpu");
-    close_the_express_way();
+    disable_direct_dispatch();
     set_tile(ORDER);
     struct placed A = place_f64(identity(ORDER));
     int64_t before = stand_in()->calls("cudaStreamWaitEvent");

@@ -15,39 +15,39 @@ static void begin(void)
 }
 
 /* Whether a call has taken that way since the last time. */
-static bool went_express(void)
+static bool went_directly(void)
 {
     bool went = strstr(printed(), "without StarPU");
     ck_assert(ftruncate(STDERR_FILENO, 0) == 0 && lseek(STDERR_FILENO, 0, SEEK_SET) == 0);
     return went;
 }
 
-static bool squares_by_express(struct placed a, struct placed c)
+static bool squares_directly(struct placed a, struct placed c)
 {
     overwrite(c, identity(N));
     assert_succeeds(multiply(a.matrix, a.matrix, c.matrix));
     assert_holds(c, product_of(contents(a), contents(a)), 8 * N);
-    return went_express();
+    return went_directly();
 }
 
 START_TEST(only_a_small_call_that_is_alone_goes_express)
 {
     begin();
     struct placed A = place_f64(random_plain(YOKE_F64, N, N)), C = place_f64(identity(N));
-    ck_assert(squares_by_express(A, C));
+    ck_assert(squares_directly(A, C));
     set_tile(8);
-    ck_assert(!squares_by_express(A, C));
+    ck_assert(!squares_directly(A, C));
     set_tile(TILE);
     yoke_set("device_memory", "1M");
-    ck_assert(!squares_by_express(A, C));
+    ck_assert(!squares_directly(A, C));
     yoke_set("device_memory", NULL);
     yoke_keep(A.matrix, true);
-    ck_assert(!squares_by_express(A, C));
+    ck_assert(!squares_directly(A, C));
     yoke_keep(A.matrix, false);
     overwrite(A, random_plain(YOKE_F64, N, N));
-    ck_assert(squares_by_express(A, C));
+    ck_assert(squares_directly(A, C));
     yoke_release(hold_back(place_f64(identity(N)).matrix));
-    ck_assert(!squares_by_express(A, C));
+    ck_assert(!squares_directly(A, C));
     let_go();
 }
 END_TEST
@@ -61,7 +61,7 @@ START_TEST(a_failed_express_solve_has_its_info_and_leaves_the_right_hand_side)
         yoke_future *solved = _i ? yoke_gesv(A.matrix, place_indices(N).matrix, B.matrix)
                                  : yoke_posv(YOKE_LOWER, A.matrix, B.matrix);
         ck_assert_int_eq(yoke_info(solved), bad + 1);
-        ck_assert(went_express());
+        ck_assert(went_directly());
         assert_holds(B, b, 0);
         yoke_release(solved);
     }
@@ -78,7 +78,7 @@ START_TEST(no_row_is_swapped_by_a_bad_pivot)
         set_index(pivots, i, i < N - 1 ? N : 1000000000);
     assert_ends(yoke_getrs(YOKE_NO_TRANS, A.matrix, pivots.matrix, B.matrix), YOKE_INVALID_ARGUMENT,
                 "entry 96 of pivots");
-    ck_assert(went_express());
+    ck_assert(went_directly());
     assert_holds(B, b, 0);
 }
 END_TEST
@@ -95,7 +95,7 @@ START_TEST(a_solve_of_many_tiles_goes_express)
         overwrite(B, b);
         assert_succeeds(
             yoke_trsm(YOKE_LEFT, YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, 1, A.matrix, B.matrix));
-        ck_assert(went_express());
+        ck_assert(went_directly());
         assert_solves(YOKE_F64, a, contents(B), b);
     }
 }
@@ -107,7 +107,7 @@ START_TEST(later_calls_follow_an_express_one)
     begin();
     struct plain a = random_plain(YOKE_F64, N, N), square = product_of(a, a);
     struct placed A = place_f64(a), C = place_f64(a), D = place_f64(a), E = place_f64(a);
-    int expresses = 0;
+    int directs = 0;
     for (int round = 0; round < 60; round++) {
         overwrite(A, a);
         overwrite(C, a);
@@ -122,9 +122,9 @@ START_TEST(later_calls_follow_an_express_one)
         assert_succeeds(cleared);
         assert_holds(E, square, 24 * N);
         assert_holds(A, identity(N), 0);
-        expresses += went_express();
+        directs += went_directly();
     }
-    ck_assert_int_gt(expresses, 0);
+    ck_assert_int_gt(directs, 0);
 }
 END_TEST
 

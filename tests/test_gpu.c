@@ -31,7 +31,7 @@ START_TEST(only_what_is_needed_moves)
 {
     on_the_gpu();
     if (_i)
-        close_the_express_way();
+        disable_direct_dispatch();
     struct placed A = place_f64(positive_definite(YOKE_F64, N)), C = place_f64(identity(N));
     yoke_matrix *owned = yoke_new(YOKE_F64, N, N);
     assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));

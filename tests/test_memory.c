@@ -186,7 +186,7 @@ START_TEST(a_wrap_is_compared_with_few_of_those_that_it_overlaps)
 }
 END_TEST
 
-START_TEST(sharing_and_marks_follow_the_wraps_as_they_come_and_go)
+START_TEST(chunk_queue_and_marks_follow_the_wraps_as_they_come_and_go)
 {
     double x[1] = {0};
     yoke_matrix *first = wrap_square(x, 1, 1);
@@ -284,6 +284,6 @@ SUITE(memory, TIMES(the_next_operation_sees_the_callers_changes, 2),
       ONCE(inputs_are_never_written_and_may_vanish_once_the_future_is_ready),
       ONCE(yoke_malloc_mixes_with_other_memory),
       TIMES(a_wrap_is_compared_with_few_of_those_that_it_overlaps, 4),
-      ONCE(sharing_and_marks_follow_the_wraps_as_they_come_and_go),
+      ONCE(chunk_queue_and_marks_follow_the_wraps_as_they_come_and_go),
       TIMES(yoke_free_waits_for_lent_memory_and_later_operations_are_refused, FORMS),
       ONCE(a_task_may_free_only_what_is_not_lent));

@@ -32,7 +32,7 @@ START_TEST(each_launcher_is_understood)
         clearenv();
         for (char *const *each = cases[i].variables; *each; each++)
             putenv(*each);
-        struct neighbours found = neighbours_find();
+        struct local_ranks found = local_ranks_find();
         ck_assert_msg(found.rank == cases[i].rank && found.count == cases[i].count, "case %d", i);
         ck_assert_int_eq(found.launcher, found.count > 1 ? getppid() : 0);
     }
@@ -45,7 +45,7 @@ START_TEST(everything_is_taken_and_sharers_know_their_number)
         for (int things = 1; things <= 9; things++) {
             int takers[9] = {0};
             for (int rank = 0; rank < count; rank++) {
-                struct span part = neighbours_part((struct neighbours){rank, count, 0}, things);
+                struct span part = local_ranks_part((struct local_ranks){rank, count, 0}, things);
                 ck_assert(length_of(part) > 0 && length_of(part) <= divide_up(things, count));
                 for (int64_t thing = part.first; thing < part.end; thing++)
                     takers[thing]++;
@@ -53,9 +53,9 @@ START_TEST(everything_is_taken_and_sharers_know_their_number)
             for (int thing = 0; thing < things; thing++)
                 ck_assert(takers[thing] > 0 && takers[thing] <= divide_up(count, things));
             for (int rank = 0; rank < count; rank++) {
-                struct neighbours own = {rank, count, 0};
-                ck_assert_int_eq(neighbours_sharing(own, things),
-                                 takers[neighbours_part(own, things).first]);
+                struct local_ranks own = {rank, count, 0};
+                ck_assert_int_eq(local_ranks_sharing(own, things),
+                                 takers[local_ranks_part(own, things).first]);
             }
         }
 }
@@ -101,8 +101,8 @@ START_TEST(ranks_beyond_the_gpus_share_their_memory)
     ck_assert_int_eq(yoke_gpu_count(), 1);
     const struct gpu *gpu = gpus.used[0];
     ck_assert_int_ge(gpu->sharers, 64 / MAX_GPUS);
-    ck_assert_int_lt(gpu_memory_room(gpu, 0), gpu->memory / gpu->sharers);
-    ck_assert_int_gt(gpu_memory_room(gpu, gpu->memory), gpu->memory / gpu->sharers);
+    ck_assert_int_lt(gpu_memory_available(gpu, 0), gpu->memory / gpu->sharers);
+    ck_assert_int_gt(gpu_memory_available(gpu, gpu->memory), gpu->memory / gpu->sharers);
 }
 END_TEST
 

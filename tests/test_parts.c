@@ -20,7 +20,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool covers(const struct region *region, int64_t byte)
+static bool covers(const struct address_range *region, int64_t byte)
 {
     int64_t offset = byte - region->start;
     return offset >= 0 && offset / region->pitch < region->runs &&
@@ -29,7 +29,7 @@ static bool covers(const struct region *region, int64_t byte)
 
 static int visits;
 
-static bool count_visit(const struct region *other, const void *unused)
+static bool count_visit(const struct address_range *other, const void *unused)
 {
     (void)other, (void)unused;
     visits++;
@@ -39,13 +39,13 @@ static bool count_visit(const struct region *other, const void *unused)
 START_TEST(overlaps_are_found_exactly)
 {
     enum { REGIONS = 300, SPACE = 600 };
-    struct region *regions = lasting(REGIONS * sizeof *regions), *index = NULL;
+    struct address_range *regions = lasting(REGIONS * sizeof *regions), *index = NULL;
     for (int i = 0; i < REGIONS; i++) {
         int64_t pitch = _i ? 40 : 6 + 2 * random_below(4); /* or narrow bands of one matrix */
-        regions[i] = (struct region){.start = random_below(SPACE - 100),
-                                     .run_bytes = 1 + random_below(_i ? 4 : pitch),
-                                     .runs = 1 + random_below(8),
-                                     .pitch = pitch};
+        regions[i] = (struct address_range){.start = random_below(SPACE - 100),
+                                            .run_bytes = 1 + random_below(_i ? 4 : pitch),
+                                            .runs = 1 + random_below(8),
+                                            .pitch = pitch};
         int expected = visits = 0;
         for (int j = i / 2; j < i; j++) {
             bool shared = false;
@@ -53,11 +53,11 @@ START_TEST(overlaps_are_found_exactly)
                 shared |= covers(&regions[i], byte) && covers(&regions[j], byte);
             expected += shared;
         }
-        ck_assert_ptr_null(region_find(index, &regions[i], count_visit, NULL));
+        ck_assert_ptr_null(range_find(index, &regions[i], count_visit, NULL));
         ck_assert_int_eq(visits, expected);
-        region_insert(&index, &regions[i]);
+        range_insert(&index, &regions[i]);
         if (i % 2)
-            region_remove(&index, &regions[i / 2]);
+            range_remove(&index, &regions[i / 2]);
     }
 }
 END_TEST
@@ -126,7 +126,8 @@ START_TEST(a_product_gets_large_tiles_only_if_the_cores_share_them_evenly)
                               .flops = 1,
                               .factors = cases[_i].factors};
     cost_set_up(cases[_i].cores);
-    ck_assert_int_eq(tile_shape_for(&request, &storage, (struct fleet){0}).rows, cases[_i].tile);
+    ck_assert_int_eq(tile_shape_for(&request, &storage, (struct device_set){0}).rows,
+                     cases[_i].tile);
 }
 END_TEST
 
@@ -150,8 +151,8 @@ START_TEST(a_small_real_product_is_one_tile_on_one_strong_gpu)
     cost_set_up(16);
     cost_model.of[CPU].double_rate = 50e9;
     cost_model.of[GPU].double_rate = cases[_i].gpu_rate;
-    struct fleet fleet = {.members = cases[_i].gpus, .room = 16384 * MIB};
-    ck_assert_int_eq(tile_shape_for(&request, &storage, fleet).rows, cases[_i].tile);
+    struct device_set devices = {.members = cases[_i].gpus, .available = 16384 * MIB};
+    ck_assert_int_eq(tile_shape_for(&request, &storage, devices).rows, cases[_i].tile);
 }
 END_TEST
 
@@ -200,7 +201,7 @@ START_TEST(a_fresh_output_gets_its_pages_and_keeps_its_values)
         .request = {.operands = {{.view = C->view, .writes = true}}, .operand_count = 1},
         .pending = 1};
     engine.staging_threads = 14;
-    fresh_pages_fault_in(&op);
+    prefault_outputs(&op);
     while (op.pending > 1)
         nap(1000);
     ck_assert_int_eq(resident_pages((char *)memory, 4 * cols), 2 * cols); /* but not the gaps */
@@ -268,12 +269,12 @@ START_TEST(routes_that_are_close_are_tried_and_the_best_is_kept)
     const double estimates[ROUTES] = {[ON_CPU] = 1, [ON_GPU] = 1.2, [ON_BOTH] = 9};
     double truths[ROUTES] = {[ON_CPU] = 2, [ON_GPU] = 1.5};
     int taken[2][ROUTES] = {0};
-    ck_assert_int_eq(experience_choose(7, estimates), ON_CPU);
+    ck_assert_int_eq(history_choose(7, estimates), ON_CPU);
     for (int run = 0; run < 400; run++) {
-        enum route route = experience_choose(7, estimates);
+        enum route route = history_choose(7, estimates);
         truths[ON_CPU] = run < 50 ? 2 : 1;
         bool is_cold = taken[run >= 200][route]++ == 0 && route == ON_GPU;
-        experience_note(7, route, truths[route] / estimates[route] * (is_cold ? 20 : 1));
+        history_note(7, route, truths[route] / estimates[route] * (is_cold ? 20 : 1));
         ck_assert(run != 49 || (taken[0][ON_CPU] == 2 && taken[0][ON_GPU] == 48));
     }
     ck_assert(taken[1][ON_CPU] >= 197 && taken[0][ON_BOTH] + taken[1][ON_BOTH] == 0);
@@ -286,8 +287,8 @@ START_TEST(a_host_that_beats_its_estimates_still_tries_the_close_routes)
     const double truths[ROUTES] = {[ON_CPU] = 0.6, [ON_BOTH] = 0.4};
     enum route route = ON_CPU;
     for (int run = 0; run < 6; run++) {
-        route = experience_choose(7, estimates);
-        experience_note(7, route, truths[route] / estimates[route]);
+        route = history_choose(7, estimates);
+        history_note(7, route, truths[route] / estimates[route]);
     }
     ck_assert_int_eq(route, ON_BOTH);
 }

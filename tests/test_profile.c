@@ -112,14 +112,14 @@ END_TEST
 
 START_TEST(overlap_agrees_with_counting_each_instant)
 {
-    enum { INSTANTS = 200000, INTERVALS = 5 * COVERAGE_EDGES };
+    enum { INSTANTS = 200000, INTERVALS = 5 * OVERLAP_EDGES };
     static unsigned char going_on[INSTANTS + 200];
-    static struct coverage coverage;
+    static struct overlap overlap;
     for (int64_t i = 0; i < INTERVALS; i++) {
         int activity = (int)random_below(ACTIVITIES);
         int64_t start = i * INSTANTS / INTERVALS + random_below(150),
                 end = start + random_below(30);
-        coverage_add(&coverage, activity, start, end);
+        overlap_add(&overlap, activity, start, end);
         for (int64_t instant = start; instant < end; instant++)
             going_on[instant] |= 1 << activity;
     }
@@ -128,23 +128,23 @@ START_TEST(overlap_agrees_with_counting_each_instant)
             int64_t count = 0;
             for (size_t instant = 0; instant < sizeof going_on; instant++)
                 count += (going_on[instant] & one) && (going_on[instant] & other);
-            ck_assert_int_eq(llround(1e9 * coverage_seconds(&coverage, one, other)), count);
+            ck_assert_int_eq(llround(1e9 * overlap_seconds(&overlap, one, other)), count);
         }
 }
 END_TEST
 
 START_TEST(forwarded_calls_of_several_threads_count_their_time_once)
 {
-    static struct tally tally;
-    struct tally_start long_one = tally_begin(&tally, 100);
-    tally_end(&tally, "dgemm", TOO_SMALL, tally_begin(&tally, 140), 150);
-    struct tally_start overlapping = tally_begin(&tally, 180);
-    tally_end(&tally, "dgetrf", NO_GPU, long_one, 200);
-    tally_end(&tally, "dgetrf", NO_GPU, overlapping, 230);
-    tally_end(&tally, "dgemm", TOO_SMALL, tally_begin(&tally, 300), 305);
-    struct tally_sum sum = {0};
-    tally_add_up(&tally, &sum);
-    ck_assert(sum.calls == 4 && tally.first == 100 && tally.last == 305);
+    static struct forwarded_calls forwarded;
+    struct forwarded_start long_one = forwarded_begin(&forwarded, 100);
+    forwarded_end(&forwarded, "dgemm", TOO_SMALL, forwarded_begin(&forwarded, 140), 150);
+    struct forwarded_start overlapping = forwarded_begin(&forwarded, 180);
+    forwarded_end(&forwarded, "dgetrf", NO_GPU, long_one, 200);
+    forwarded_end(&forwarded, "dgetrf", NO_GPU, overlapping, 230);
+    forwarded_end(&forwarded, "dgemm", TOO_SMALL, forwarded_begin(&forwarded, 300), 305);
+    struct forwarded_sum sum = {0};
+    forwarded_add_up(&forwarded, &sum);
+    ck_assert(sum.calls == 4 && forwarded.first == 100 && forwarded.last == 305);
     ck_assert_int_eq(llround(1e9 * sum.seconds), 135);
     ck_assert_int_eq(llround(1e9 * sum.seconds_for[NO_GPU]), 150);
 }

@@ -91,7 +91,7 @@ algorithm matrix_norm;
 algorithm in_chunks;
 
 /* The request's own work, on its operands. */
-algorithm own_tasks;
+algorithm user_tasks;
 
 /* a, of any form, is brought to the GPU */
 algorithm prefetch;

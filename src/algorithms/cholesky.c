@@ -7,7 +7,7 @@
 /* Step k's work on column j. The next panel outranks the rest of a step: that is the look-ahead. */
 static void rank_step(struct operation *op, int64_t k, int64_t j)
 {
-    rank_tasks(op, (struct rank){.step = 3 * k + j, .result = j});
+    set_priority(op, (struct priority){.step = 3 * k + j, .result = j});
 }
 
 /* Row by row, which is the order of the uploads: the rows that have arrived then offer the most
@@ -40,9 +40,9 @@ void cholesky(struct operation *op, const struct arguments *args)
         slab = triangle_slab(slab.end, n.count, TILES_THAT_FIT(op, a));
         struct span cols = span_over(n, slab);
         struct view below = rows_from(a, cols.end);
-        hold_on_gpu(op, diagonal_block(a, cols));
+        pin_on_gpu(op, diagonal_block(a, cols));
         factor_slab(op, (struct tiled){a, n, n}, slab);
-        hold_nothing(op);
+        pin_nothing(op);
         if (slab.end < n.count)
             rank_update(op,
                         &(struct arguments){.a = cols_in(below, cols),

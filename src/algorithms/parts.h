@@ -9,8 +9,8 @@
 static inline void rank_update_of(struct operation *op, struct span panel, int64_t block)
 {
     int64_t rank = panel.first + block;
-    rank_tasks(op,
-               (struct rank){rank, rank, .critical = block == panel.end && op->request.backbone});
+    set_priority(op, (struct priority){
+                         rank, rank, .critical = block == panel.end && op->request.critical_path});
 }
 
 /* ---- slabs.c: for matrices that outgrow the GPU. One that fits is a single slab. ---- */

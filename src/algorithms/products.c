@@ -22,7 +22,7 @@ struct product {
 static void add_terms(const struct product *p, int64_t i, int64_t j, int64_t first, int64_t end)
 {
     for (int64_t k = first; k < end && !operation_stopped(p->op); k++) {
-        rank_tasks(p->op, (struct rank){.step = k});
+        set_priority(p->op, (struct priority){.step = k});
         p->add_term(p, i, j, k, k == 0 ? p->with.beta : 1);
     }
 }
@@ -58,7 +58,7 @@ static int64_t factors_held(const struct product *p)
 }
 
 /* Terms by columns, in tiles. More terms send c through the GPU less often, and more columns a. */
-static struct shape block_to_hold(const struct product *p, int64_t fit)
+static struct shape block_to_pin(const struct product *p, int64_t fit)
 {
     const double up_and_down = 1.5; /* the bus does some of both at once */
     int64_t terms = p->a.cols.count, cols = p->c.cols.count, factors = factors_held(p);
@@ -81,10 +81,10 @@ static void hold_block(const struct product *p, struct span terms, struct span c
     terms = span_over(p->a.cols, terms);
     cols = span_over(p->c.cols, cols);
     if (p->lower_only)
-        hold_both_on_gpu(p->op, cols_in(rows_in(p->a.view, cols), terms),
-                         p->b.view.storage ? cols_in(rows_in(p->b.view, cols), terms) : p->b.view);
+        pin_both_on_gpu(p->op, cols_in(rows_in(p->a.view, cols), terms),
+                        p->b.view.storage ? cols_in(rows_in(p->b.view, cols), terms) : p->b.view);
     else
-        hold_on_gpu(p->op, cols_in(rows_in(p->b.view, terms), cols));
+        pin_on_gpu(p->op, cols_in(rows_in(p->b.view, terms), cols));
 }
 
 /* A few rows at a time, so that the next block arrives while the last of them are computed. */
@@ -103,7 +103,7 @@ static void sweep_in_blocks(const struct product *p, int64_t fit)
 {
     enum { MOST_ROWS = 4 };
     int64_t terms = p->a.cols.count, cols = p->c.cols.count;
-    struct shape block = block_to_hold(p, fit);
+    struct shape block = block_to_pin(p, fit);
     int64_t at_once = (fit - factors_held(p) * block.rows * block.cols) / (2 * block.cols + 2);
     for (int64_t k = 0; k < terms; k += block.rows)
         for (int64_t j = 0; j < cols && !operation_stopped(p->op); j += block.cols) {
@@ -112,7 +112,7 @@ static void sweep_in_blocks(const struct product *p, int64_t fit)
             hold_block(p, depth, slab);
             pass_rows(p, depth, slab, larger(1, smaller(at_once, MOST_ROWS)));
         }
-    hold_nothing(p->op);
+    pin_nothing(p->op);
 }
 
 /* If the product is the update after a panel, how far that tile of c is from the panel. A
@@ -132,13 +132,13 @@ static int64_t distance_from_panel(const struct product *p, int64_t i, int64_t j
  * ranks go on from the panel's, which is the look-ahead. */
 static void sweep_by_terms(const struct product *p)
 {
-    const struct rank panel = p->op->plan.rank;
+    const struct priority panel = p->op->plan.priority;
     for (int64_t k = 0; k < p->a.cols.count && !operation_stopped(p->op); k++)
         for (int64_t i = 0; i < p->c.rows.count; i++)
             for (int64_t j = 0; j < (p->lower_only ? i + 1 : p->c.cols.count); j++) {
                 int64_t later = 1 + k + distance_from_panel(p, i, j);
-                rank_tasks(p->op, (struct rank){.step = panel.step + later,
-                                                .result = panel.result + later});
+                set_priority(p->op, (struct priority){.step = panel.step + later,
+                                                      .result = panel.result + later});
                 p->add_term(p, i, j, k, k == 0 ? p->with.beta : 1);
             }
 }

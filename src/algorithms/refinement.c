@@ -100,7 +100,7 @@ static int64_t refine(struct refinement *r, bool tf32)
     for (int64_t iterations = 0;; iterations++) {
         correct(r, iterations == 0);
         double error = measure(r);
-        bool unfactored = operation_drop_finding(r->op);
+        bool unfactored = operation_drop_pending_error(r->op);
         if (unfactored) { /* which may have dropped the norm's tasks */
             ask_for_norm(r);
             submitter_wait_for_tasks(r->op);

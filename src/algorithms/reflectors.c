@@ -109,7 +109,7 @@ void apply_reflectors(struct operation *op, struct reflectors q, bool backward, 
     struct view sums = sums_for(op, q, c);
     for (struct span slab = {0}; slab.end < c.cols && !operation_stopped(op);) {
         slab = column_slab(op, c, slab.end);
-        hold_on_gpu(op, cols_in(c, slab));
+        pin_on_gpu(op, cols_in(c, slab));
         for (int64_t done = 0; done < q.steps.count; done++) {
             int64_t k = backward ? done : q.steps.count - 1 - done, column = q.steps.at[done];
             struct block_reflector h = block_at(q, k);
@@ -117,7 +117,7 @@ void apply_reflectors(struct operation *op, struct reflectors q, bool backward, 
                     cols_in(rows_from(c, q.steps.at[k]), slab), cols_in(sums, slab));
         }
     }
-    hold_nothing(op);
+    pin_nothing(op);
 }
 
 /* H [S; 0] = [S; 0] - V X, where X = T V^H S is upper triangular too. */

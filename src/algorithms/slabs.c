@@ -41,12 +41,12 @@ void factor_in_slabs(const struct panels *p)
     struct operation *op = p->op;
     for (struct span slab = {0}; slab.end < p->a.cols && !operation_stopped(op);) {
         slab = column_slab(op, p->a, slab.end);
-        hold_on_gpu(op, cols_in(p->a, slab));
+        pin_on_gpu(op, cols_in(p->a, slab));
         for (int64_t k = 0; k < p->steps.count && p->steps.at[k] < slab.end; k++) {
             if (p->steps.at[k] >= slab.first)
                 p->factor(p, k);
             p->update(p, k, (struct span){larger(slab.first, p->steps.at[k + 1]), slab.end});
         }
     }
-    hold_nothing(op);
+    pin_nothing(op);
 }

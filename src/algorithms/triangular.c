@@ -62,10 +62,10 @@ static void apply_to_slab(struct operation *op, const struct system *s, struct p
                           struct span slab, block_routine *apply)
 {
     int64_t at_once = columns_at_once(op, s);
-    hold_on_gpu(op, diagonal_block(s->a.view, rows_of(s, slab)));
+    pin_on_gpu(op, diagonal_block(s->a.view, rows_of(s, slab)));
     for (int64_t j = 0; j < s->c.cols.count; j += at_once)
         apply(op, s, with, slab, (struct span){j, j + at_once});
-    hold_nothing(op);
+    pin_nothing(op);
 }
 
 /* The rows beyond the slab become alpha a slab + beta themselves. */
@@ -109,10 +109,10 @@ static void solve_block(struct operation *op, const struct system *s, struct par
         for (int64_t j = cols.first; j < cols.end && !operation_stopped(op); j++) {
             yoke_scalar scale = with.alpha; /* applied by the tile's first task */
             for (int64_t k = rows.first; k < i; k++, scale = 1) {
-                rank_tasks(op, (struct rank){.step = k + i, .result = i});
+                set_priority(op, (struct priority){.step = k + i, .result = i});
                 submit_gemm(op, -1, a_tile(s, i, k), c_tile(s, k, j), scale, c_tile(s, i, j));
             }
-            rank_tasks(op, (struct rank){.step = 2 * i, .result = i});
+            set_priority(op, (struct priority){.step = 2 * i, .result = i});
             submit_trsm(op, s->part, with.unit, scale, a_tile(s, i, i), c_tile(s, i, j));
         }
 }

@@ -22,18 +22,18 @@ static void on_each_tile(struct operation *op)
     }
     for (struct span cols = {0}; next_span(op, &cols, transposed, count);)
         for (struct span rows = {0}; next_span(op, &rows, cut, count);)
-            if (meets_part(part_wanted(request->own->split), rows, cols))
-                submit_own_tile(op, rows, cols);
+            if (meets_part(part_wanted(request->user_task->split), rows, cols))
+                submit_user_tile(op, rows, cols);
 }
 
-void own_tasks(struct operation *op, const struct arguments *args)
+void user_tasks(struct operation *op, const struct arguments *args)
 {
     (void)args;
-    yoke_split split = op->request.own->split;
+    yoke_split split = op->request.user_task->split;
     if (op->request.for_each_item)
-        submit_own_chunks(op);
+        submit_user_chunks(op);
     else if (split == YOKE_ONCE || split == YOKE_EACH_CHUNK)
-        submit_own_whole(op);
+        submit_user_whole(op);
     else
         on_each_tile(op);
 }

@@ -85,7 +85,7 @@ static void describe_unlisted(FILE *text, enum back_end_id id)
 static void describe_limits(FILE *text)
 {
     struct settings settings;
-    failure_drop(settings_take(&settings, __func__));
+    failure_unref(settings_take(&settings, __func__));
     int64_t order = settings.tile ? settings.tile : SMALLEST_TILE;
     double least = tile_shape_needs((struct shape){order, order}, YOKE_F64);
     if (settings.devices == DEVICES_CPU)
@@ -101,10 +101,9 @@ static void describe_limits(FILE *text)
 
 static void describe_devices(FILE *text)
 {
-    const struct neighbours *neighbours = &engine.topology.neighbours;
-    if (neighbours->count > 1)
-        fprintf(text, "  %-20s%d of the %d on this machine\n", "rank", neighbours->rank,
-                neighbours->count);
+    const struct local_ranks *ranks = &engine.topology.ranks;
+    if (ranks->count > 1)
+        fprintf(text, "  %-20s%d of the %d on this machine\n", "rank", ranks->rank, ranks->count);
     fprintf(text, "  %-20s%s, %d worker%s\n", "CPU", engine.topology.model, engine.cpu_workers,
             engine.cpu_workers == 1 ? "" : "s");
     if (engine.cpu_workers < engine.topology.all_cores)

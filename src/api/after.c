@@ -7,6 +7,6 @@ yoke_future *yoke_after(yoke_future *future, yoke_matrix *A)
     call_require(&call, future, 1, "the future is NULL");
     call_any_matrix(&call, 2, "A", A, WRITES | TRIANGLE);
     call.communicator = NULL; /* it is each rank's own */
-    call.awaited = call.refusal ? NULL : future_hold(future);
+    call.awaited = call.refusal ? NULL : future_ref(future);
     return operation_submit(&call);
 }

@@ -13,10 +13,10 @@ struct request call_begin(const char *function)
     return call;
 }
 
-void call_describe(struct request *call, algorithm *unroll, struct arguments arguments,
+void call_describe(struct request *call, algorithm *algorithm, struct arguments arguments,
                    double multiply_adds)
 {
-    call->unroll = unroll;
+    call->algorithm = algorithm;
     call->arguments = arguments;
     call->flops = flops_of(call->type, multiply_adds);
 }
@@ -65,8 +65,8 @@ static void make_collective(struct request *call)
                            operand->view.cols < layout->cols.length;
         operand->view = share_of(layout, operand->view);
     }
-    call->across_ranks = call->unroll;
-    call->unroll = collectively;
+    call->across_ranks = call->algorithm;
+    call->algorithm = collectively;
     call->for_each_item = NULL;
     call->panelled = call->panelled.storage ? call->operands[0].view : call->panelled;
     call->flops /= call->communicator->size;
@@ -77,7 +77,7 @@ yoke_future *call_enter(struct request *call)
 {
     if (call->communicator)
         make_collective(call);
-    if (call->unroll && !call->refusal)
+    if (call->algorithm && !call->refusal)
         follow_default_stream(call);
     return operation_submit(call);
 }
@@ -90,12 +90,12 @@ yoke_future *call_submit(struct request *call)
         computes |= call->operands[i].writes && !is_empty(call->operands[i].view);
     int64_t count = item_count(call);
     if (count != 1) { /* its tasks also pass on the items' marks */
-        call->for_each_item = call->unroll;
-        call->unroll = in_chunks;
+        call->for_each_item = call->algorithm;
+        call->algorithm = in_chunks;
         call->flops *= call->mixture ? 1 : (double)count;
         computes = count > 0;
     }
-    call->unroll = computes ? call->unroll : NULL;
+    call->algorithm = computes ? call->algorithm : NULL;
     routes_look_up(call);
     return call_enter(call);
 }

@@ -98,7 +98,7 @@ void call_side(struct request *call, int position, yoke_side side);
 void call_diag(struct request *call, int position, yoke_diag diag);
 
 /* The work is that of one item. */
-void call_describe(struct request *call, algorithm *unroll, struct arguments arguments,
+void call_describe(struct request *call, algorithm *algorithm, struct arguments arguments,
                    double multiply_adds);
 
 yoke_future *call_submit(struct request *call);

@@ -25,8 +25,8 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 
 bool yoke_private_open_communicator(struct communicator *communicator)
 {
-    struct storage *baton = communicator->baton = storage_of_zeros(YOKE_I32, 1, 1, 1);
-    return baton && (baton->grid = grid_new(baton, (struct shape){1, 1}));
+    struct storage *order_token = communicator->order_token = storage_of_zeros(YOKE_I32, 1, 1, 1);
+    return order_token && (order_token->grid = grid_new(order_token, (struct shape){1, 1}));
 }
 
 /* All are told before any is waited for, as the lists differ between ranks. */
@@ -35,7 +35,7 @@ bool yoke_private_close_communicators(struct communicator *first)
     for (struct communicator *each = first; each; each = each->next) {
         yoke_release(operation_submit(&(struct request){
             .function = "yoke_mpi_leave",
-            .unroll = take_leave,
+            .algorithm = take_leave,
             .communicator = each,
             .waits = true,
             .closes = true,
@@ -43,8 +43,8 @@ bool yoke_private_close_communicators(struct communicator *first)
     }
     for (struct communicator *each = first; each; each = each->next) {
         struct failure *mark = NULL;
-        storage_wait(each->baton, false, &mark);
-        failure_drop(mark);
+        storage_wait(each->order_token, false, &mark);
+        failure_unref(mark);
     }
     return fxt_trace_is_on();
 }
@@ -135,7 +135,7 @@ yoke_matrix *yoke_private_wrap_pivots(const yoke_matrix *A, yoke_type type, void
                                       int64_t length, const char *complaint)
 {
     struct request call = {.function = "yoke_mpi_wrap_pivots",
-                           .refusal = A ? failure_hold(A->defect) : NULL};
+                           .refusal = A ? failure_ref(A->defect) : NULL};
     struct distribution layout = {.communicator = A ? A->communicator : NULL};
     call_require(&call, layout.communicator, 0, "A must be a distributed matrix");
     call_require(&call, is_integer(type), 0, "type is %d, but must be YOKE_I32 or YOKE_I64",

@@ -73,8 +73,7 @@ yoke_future *yoke_label(yoke_future *future, const char *label)
     struct labelled *labelled = future && label ? malloc(sizeof *labelled) : NULL;
     if (!labelled)
         return future;
-    *labelled =
-        (struct labelled){{.notify = record_future}, future_hold(future), label_from(label)};
+    *labelled = (struct labelled){{.notify = record_future}, future_ref(future), label_from(label)};
     pthread_mutex_lock(&order_lock);
     future_listen(future, &labelled->listener);
     pthread_mutex_unlock(&order_lock);

@@ -194,7 +194,7 @@ yoke_future *yoke_her2k(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yok
     return update(__func__, HERMITIAN | WITH_B, uplo, trans, alpha, A, B, beta, C);
 }
 
-static yoke_future *triangular(const char *function, algorithm *unroll, yoke_side side,
+static yoke_future *triangular(const char *function, algorithm *algorithm, yoke_side side,
                                yoke_uplo uplo, yoke_trans trans, yoke_diag diag, yoke_scalar alpha,
                                yoke_matrix *A, yoke_matrix *B)
 {
@@ -215,8 +215,8 @@ static yoke_future *triangular(const char *function, algorithm *unroll, yoke_sid
             a = transpose(a), b = transpose(b);
             with.part = flip(with.part);
         }
-        call.solves = unroll == triangular_solve;
-        call_describe(&call, unroll, (struct arguments){.a = a, .c = b, .with = with},
+        call.solves = algorithm == triangular_solve;
+        call_describe(&call, algorithm, (struct arguments){.a = a, .c = b, .with = with},
                       multiply_adds(with, b, (double)a.cols / 2));
     }
     return call_submit(&call);

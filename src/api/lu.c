@@ -12,7 +12,7 @@ static struct arguments take_factors(struct request *call, int position, yoke_ma
     call_require_countable(call, position, a);
     call->factors = true;
     if (use_of_pivots == WRITES) {
-        call->backbone = LU_PANELS;
+        call->critical_path = LU_PANELS;
         call->panelled = a;
     }
     return (struct arguments){.c = a,

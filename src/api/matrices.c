@@ -15,11 +15,11 @@ static yoke_matrix without_memory = {.defect = &no_memory};
 static yoke_matrix *finish(yoke_matrix *matrix, struct view view, struct failure *defect)
 {
     if (!defect && !view.storage)
-        defect = failure_hold(&no_memory);
+        defect = failure_ref(&no_memory);
     if (defect)
         report(defect->status, "%s: %s", defect->function, defect->reason);
     if (!matrix) {
-        failure_drop(defect);
+        failure_unref(defect);
         return &without_memory;
     }
     *matrix = (yoke_matrix){.view = view, .defect = defect};
@@ -86,7 +86,7 @@ yoke_matrix *matrix_wrapped(struct request *call, struct storage *description, b
     else
         free((void *)description->items.list);
     if (would_wait)
-        own_work_refuse_wait(call->function);
+        user_task_refuse_wait(call->function);
     call_require(call, !would_wait, 0,
                  "an unfinished operation writes those elements, and a task must not wait");
     struct view view = storage ? whole(storage) : (struct view){0};
@@ -129,7 +129,7 @@ static yoke_matrix *failed_view(yoke_matrix *matrix, const yoke_matrix *A, struc
     struct storage *storage = !A ? NULL : A->defect ? A->meant_for : A->view.storage;
     yoke_matrix *failed = finish(matrix, (struct view){0}, defect);
     if (storage && matrix)
-        failed->meant_for = storage_hold(storage);
+        failed->meant_for = storage_ref(storage);
     else if (storage) /* with no handle to remember it by, a write to the view would be lost */
         yoke_release(change_mark("yoke_view", storage, failure_out_of_memory()));
     return failed;
@@ -137,7 +137,7 @@ static yoke_matrix *failed_view(yoke_matrix *matrix, const yoke_matrix *A, struc
 
 yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int64_t n)
 {
-    struct request call = {.function = __func__, .refusal = A ? failure_hold(A->defect) : NULL};
+    struct request call = {.function = __func__, .refusal = A ? failure_ref(A->defect) : NULL};
     struct view parent = A ? A->view : (struct view){0};
     call_require(&call, A, 1, "A is NULL");
     call_require(&call,
@@ -153,7 +153,7 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
     struct communicator *communicator = A ? A->communicator : NULL;
     if (!matrix || call.refusal)
         return matrix_on_ranks(failed_view(matrix, A, call.refusal), communicator);
-    storage_hold(parent.storage);
+    storage_ref(parent.storage);
     *matrix = (yoke_matrix){.view = subview(parent, row, col, m, n), .is_view = true};
     return matrix_on_ranks(matrix, communicator);
 }
@@ -162,20 +162,20 @@ yoke_status yoke_unwrap(yoke_matrix *A)
 {
     if (!A)
         return YOKE_OK;
-    struct failure *failure = failure_hold(A->defect);
+    struct failure *failure = failure_ref(A->defect);
     if (!failure && !storage_wait(A->view.storage, !A->is_view, &failure))
-        return own_work_refuse_wait(__func__);
+        return user_task_refuse_wait(__func__);
     yoke_status status =
         failure
             ? report(failure->status, "%s: the matrix is marked as failed, because %s failed: %s",
                      __func__, failure->function, failure->reason)
             : YOKE_OK;
-    failure_drop(failure);
+    failure_unref(failure);
     if (A == &without_memory)
         return status;
-    failure_drop(A->defect);
+    failure_unref(A->defect);
     if (!A->defect || A->meant_for)
-        storage_drop(A->defect ? A->meant_for : A->view.storage);
+        storage_unref(A->defect ? A->meant_for : A->view.storage);
     if (A->communicator)
         A->communicator->users--;
     free(A);

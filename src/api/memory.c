@@ -42,7 +42,7 @@ static void destroy(struct allocation *allocation)
 static int allowed_cores(void)
 {
     struct settings settings;
-    failure_drop(settings_take(&settings, "yoke_malloc"));
+    failure_unref(settings_take(&settings, "yoke_malloc"));
     return (int)(settings.cores ? smaller(settings.cores, engine.cpu_workers) : engine.cpu_workers);
 }
 
@@ -86,7 +86,7 @@ yoke_status yoke_free(void *memory)
     if (!memory)
         return YOKE_OK;
     if (!storage_reclaim(memory, (int64_t)bytes_at(memory)))
-        return own_work_refuse_wait(__func__);
+        return user_task_refuse_wait(__func__);
     struct allocation key = {.memory = memory};
     pthread_mutex_lock(&lock);
     struct allocation **found = tfind(&key, &allocations, by_address);
@@ -103,7 +103,7 @@ yoke_status yoke_free(void *memory)
 yoke_status yoke_trim(void)
 {
     if (yoke_in_task())
-        return own_work_refuse_wait(__func__);
+        return user_task_refuse_wait(__func__);
     if (engine_has_started())
         submitter_trim();
     return YOKE_OK;

@@ -30,7 +30,7 @@ yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau)
     while (call_next_shape(&call)) {
         struct view a = take_panels(&call, 1, A, READS | WRITES);
         struct view column = call_column(&call, 2, "tau", tau, WRITES, shorter_side(a));
-        call.backbone = QR_PANELS;
+        call.critical_path = QR_PANELS;
         call_describe(&call, qr, (struct arguments){.c = a, .d = column}, qr_work(a));
     }
     return call_submit(&call);
@@ -110,7 +110,7 @@ yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B)
         struct view tall = call.panelled = wide ? transpose(a) : a, factors = tall;
         call_require_size(&call, 3, "B", b, tall.rows, b.cols);
         factors.conjugated = form.conjugated != underdetermined;
-        call.backbone = QR_PANELS;
+        call.critical_path = QR_PANELS;
         call.factors = call.waits = true;
         call_describe(&call, least_squares,
                       (struct arguments){tall, factors, b, .with = {.backward = underdetermined}},

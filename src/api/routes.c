@@ -57,10 +57,10 @@ const struct demand demands[] = {
     {"syev",       KERNEL(syev),                 BY(LAPACK), .types_refused = COMPLEX},
     {"heev",       KERNEL(syev),                 BY(LAPACK)},
     {"gesvd",      QR | KERNEL(gesvd),           BY(LAPACK)},
-    {"lacpy",      .library = OWN_KERNELS},
-    {"laset",      .library = OWN_KERNELS},
-    {"geadd",      .library = OWN_KERNELS},
-    {"lange",      KERNEL(fold),                 .library = OWN_KERNELS},
+    {"lacpy",      .library = YOKE_KERNELS},
+    {"laset",      .library = YOKE_KERNELS},
+    {"geadd",      .library = YOKE_KERNELS},
+    {"lange",      KERNEL(fold),                 .library = YOKE_KERNELS},
     {0},
 };
 // clang-format on
@@ -117,7 +117,7 @@ static void set_service(struct request *call, enum back_end_id id, const char *w
     call->services[id] = (struct service){back_end_names[id], with, .has_kernels = has_it};
 }
 
-void routes_of_own_task(struct request *call, bool on_cores, bool on_gpu)
+void routes_of_user_task(struct request *call, bool on_cores, bool on_gpu)
 {
     set_service(call, CPU_BACK_END, "its C function", on_cores);
     set_service(call, CUDA_BACK_END, "its CUDA version", on_gpu);

@@ -23,7 +23,7 @@ struct service service_for(const struct demand *demand, yoke_type type, bool bat
 
 /* Sets its services, which its plan goes by. */
 void routes_look_up(struct request *call);
-void routes_of_own_task(struct request *call, bool on_cores, bool on_gpu);
+void routes_of_user_task(struct request *call, bool on_cores, bool on_gpu);
 void routes_of_copy(struct request *call);
 
 #endif

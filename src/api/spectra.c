@@ -36,7 +36,7 @@ static yoke_future *diagonalize(const char *function, bool takes_complex, yoke_j
         call_require(&call, takes_complex || !is_complex(call.type), 3,
                      "A is complex, but must be real; for a Hermitian matrix, use yoke_heev");
         struct view w = take_values(&call, 3, a, "W", W, MOST_EIGENVALUES);
-        call.backbone = EIGENVALUES;
+        call.critical_path = EIGENVALUES;
         call_describe(
             &call, eigenvalues,
             (struct arguments){.c = a, .d = w, .with = {.part = uplo, .vectors = vectors}},
@@ -80,7 +80,7 @@ yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matr
                 : (struct arguments){
                       .a = transpose(a), .c = s, .d = transpose(vt), .e = transpose(u)};
         double work = gesvd_work(count, left || right);
-        call.backbone = SINGULAR_VALUES;
+        call.critical_path = SINGULAR_VALUES;
         if (a.rows != a.cols) {
             call.panelled = all.a;
             work += qr_work(a) + 2 * element_count(all.d) * (double)count;

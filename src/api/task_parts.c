@@ -101,7 +101,7 @@ void yoke_task_fail_item(yoke_task *task, int64_t item, const char *message)
     if (!op->request.for_each_item) {
         operation_fail(op, failure_of(task, message));
     } else if (!has_failed(op, item)) {
-        mark_item(op, item, (struct item_mark){1, YOKE_TASK_FAILED, op->order});
+        fail_item(op, item, (struct item_error){1, YOKE_TASK_FAILED, op->order});
         if (item < task->first_failed) /* only the first needs a sentence */
             operation_fail_item(op, failure_in_item(failure_of(task, message), item));
         task->first_failed = smaller(item, task->first_failed);

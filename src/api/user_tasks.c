@@ -66,17 +66,17 @@ static void add_matrix(struct request *call, yoke_split split, int i, yoke_matri
     call_require_apart(call, operand);
 }
 
-static void keep_work(struct request *call, const struct own_work *work, size_t argument_bytes)
+static void keep_work(struct request *call, const struct user_task *work, size_t argument_bytes)
 {
-    call->own = malloc(sizeof *work + argument_bytes);
-    if (!call->own) {
+    call->user_task = malloc(sizeof *work + argument_bytes);
+    if (!call->user_task) {
         call->refusal = failure_out_of_memory();
         return;
     }
-    *call->own = *work;
-    pthread_sigmask(SIG_SETMASK, NULL, &call->own->signals);
+    *call->user_task = *work;
+    pthread_sigmask(SIG_SETMASK, NULL, &call->user_task->signals);
     if (work->argument && argument_bytes > 0)
-        call->own->argument = memcpy(call->own->copy, work->argument, argument_bytes);
+        call->user_task->argument = memcpy(call->user_task->copy, work->argument, argument_bytes);
 }
 
 static void describe(struct request *call, yoke_split split)
@@ -84,12 +84,12 @@ static void describe(struct request *call, yoke_split split)
     const struct operand *first = call->operands;
     call->type = call->operand_count > 0 ? first->view.storage->type : 0;
     call->factors = true;
-    call->unroll = own_tasks;
+    call->algorithm = user_tasks;
     if (split == YOKE_EACH_CHUNK && item_count(call) != 1)
-        call->for_each_item = own_tasks;
+        call->for_each_item = user_tasks;
     bool nothing_to_cut = split == YOKE_EACH_CHUNK ? item_count(call) == 0 : is_empty(first->view);
     if (split != YOKE_ONCE && nothing_to_cut)
-        call->unroll = NULL;
+        call->algorithm = NULL;
 }
 
 yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function *on_cores,
@@ -117,9 +117,9 @@ yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function 
     if (!call.refusal) {
         describe(&call, split);
         keep_work(&call,
-                  &(struct own_work){known->plain, split, on_cores, on_gpu, .argument = argument},
+                  &(struct user_task){known->plain, split, on_cores, on_gpu, .argument = argument},
                   argument_bytes);
     }
-    routes_of_own_task(&call, on_cores, on_gpu);
+    routes_of_user_task(&call, on_cores, on_gpu);
     return call_enter(&call);
 }

@@ -156,7 +156,7 @@ static bool vote(struct operation *op, struct ballot *ballot)
             operation_adopt(op, failure_new((yoke_status)notice.status, notice.info,
                                             op->request.function, "%s", notice.reason));
     }
-    failure_drop(mine);
+    failure_unref(mine);
     return !ballot->gravity;
 }
 

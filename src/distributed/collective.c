@@ -92,7 +92,7 @@ static void run_step(struct operation *stand_in, const struct codelet *codelet,
     struct run *run = (struct run *)stand_in;
     if (!pass_gate(run))
         return;
-    rank_tasks(run->op, stand_in->plan.rank);
+    set_priority(run->op, stand_in->plan.priority);
     if (codelet->swaps) {
         int operand = first_operand_in(&run->op->request, spread_of(step->c)->share);
         swaps_make(run->op, &run->swaps[operand], step);
@@ -187,14 +187,14 @@ static bool prepare(struct run *run)
         if (first == i && has_pivots && !is_integer(share->type))
             swaps_open(op, &run->swaps[i], spread);
         struct shape tile = spread->whole.grid->tile;
-        if (i == 0 && request->backbone == LU_PANELS)
+        if (i == 0 && request->critical_path == LU_PANELS)
             run->panel = scratch_matrix(op, share->type,
                                         (struct shape){spread->whole.rows, tile.cols}, tile);
     }
     return true;
 }
 
-static struct view stand_in_for(const struct run *run, struct view view)
+static struct view proxy_for(const struct run *run, struct view view)
 {
     if (view.storage)
         view.storage = &run->spreads[first_operand_in(&run->op->request, view.storage)]->whole;
@@ -235,7 +235,7 @@ static void regroup_outputs(struct run *run, bool back)
             spread->is_in_pieces == back)
             continue;
         yoke_uplo part;
-        struct view used = stand_in_for(run, used_part(request, operand, &part));
+        struct view used = proxy_for(run, used_part(request, operand, &part));
         if (back || operand->reads || operand->partly || operand->is_view ||
             spread->whole.distribution.top > 0)
             regroup_in_place(run->op, used, part, back);
@@ -252,13 +252,13 @@ void collectively(struct operation *op, const struct arguments *all)
     if (!agree_to_begin(op) || !has_work)
         return;
     regroup_outputs(&run, false);
-    op->request.across_ranks(
-        &run.stand_in, &(struct arguments){stand_in_for(&run, all->a), stand_in_for(&run, all->b),
-                                           stand_in_for(&run, all->c), stand_in_for(&run, all->d),
-                                           .with = all->with});
+    op->request.across_ranks(&run.stand_in,
+                             &(struct arguments){proxy_for(&run, all->a), proxy_for(&run, all->b),
+                                                 proxy_for(&run, all->c), proxy_for(&run, all->d),
+                                                 .with = all->with});
     if (run.stand_in.failure)
         messages_give_up(op);
-    scratch_release(run.stand_in.plan.held);
+    scratch_release(run.stand_in.plan.scratch);
     regroup_outputs(&run, true);
     submitter_lock();
     transfers_write_back(op); /* now, since that can fail too */

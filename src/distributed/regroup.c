@@ -24,9 +24,9 @@ static const char *run_copy(struct kernel_call *call)
 /* Where that turn's piece of the span begins in a crate. */
 static int64_t piece_start(const struct axis *axis, struct span span, int64_t turn)
 {
-    return axis->everywhere
-               ? 0
-               : dealt_before(axis, turn, span.end) - dealt_before(axis, turn, span.first);
+    return axis->everywhere ? 0
+                            : cyclic_count_before(axis, turn, span.end) -
+                                  cyclic_count_before(axis, turn, span.first);
 }
 
 static int64_t place_in_crate(const struct axis *axis, struct span span, int64_t index)
@@ -71,10 +71,10 @@ static const struct codelet interleaving = {"regroup", run_interleave, ON_CORES,
 /* They are short, and other ranks wait for them. */
 static void submit(struct operation *op, const struct codelet *codelet, struct arguments arguments)
 {
-    const struct rank before = op->plan.rank;
-    op->plan.rank = (struct rank){.step = -1, .result = -1};
+    const struct priority before = op->plan.priority;
+    op->plan.priority = (struct priority){.step = -1, .result = -1};
     task_submit(op, codelet, &arguments, 0, true);
-    op->plan.rank = before;
+    op->plan.priority = before;
 }
 
 static struct view crate_for(const struct spread *spread, struct view tile)

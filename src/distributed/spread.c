@@ -52,7 +52,7 @@ static struct spread *spread_with(struct operation *op, struct storage *share,
     if (!spread || !grid)
         return NULL;
     const struct axis *rows = &layout->rows, *cols = &layout->cols;
-    grid->is_dealt = true;
+    grid->is_block_cyclic = true;
     grid->tile = (struct shape){rows->tile, cols->tile};
     grid->count = (struct shape){tile_count(rows), tile_count(cols)};
     spread->is_in_pieces = is_regrouped(layout);

@@ -134,7 +134,7 @@ static struct view list_for(struct operation *op, struct swaps *swaps, const str
                             struct view here)
 {
     static const struct codelet codelet = {
-        .name = "pivots", .run = run_list, .manner = ON_CORES, .persists = true};
+        .name = "pivots", .run = run_list, .kind = ON_CORES, .persists = true};
     const struct view a = step->a;
     struct parameters with = step->with;
     const struct listed listed = {a.storage, a.stored_row, a.stored_col, a.rows,
@@ -163,7 +163,7 @@ static const char *run_nothing(struct kernel_call *call)
 static void wait_for_list(struct operation *op, struct view list, struct view trays)
 {
     static const struct codelet codelet = {
-        .name = "pivots", .run = run_nothing, .manner = ON_CORES, .persists = true};
+        .name = "pivots", .run = run_nothing, .kind = ON_CORES, .persists = true};
     if (!is_empty(trays))
         task_submit(op, &codelet, &(struct arguments){.a = list, .c = trays}, 0, true);
 }
@@ -231,7 +231,7 @@ static void swap_from_tile(struct operation *op, struct swaps *swaps, const stru
 void swaps_make(struct operation *op, struct swaps *swaps, const struct arguments *step)
 {
     /* They are short, and other ranks wait for them. */
-    rank_tasks(op, (struct rank){-1, -1, op->plan.rank.critical});
+    set_priority(op, (struct priority){-1, -1, op->plan.priority.critical});
     const struct distribution *layout = &spread_of(step->c)->share->distribution;
     const struct view swapped = top_rows(rows_from(step->c, step->with.row), step->a.rows);
     const struct span tiles = spread_tiles_down(swapped);

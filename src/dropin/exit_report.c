@@ -8,24 +8,24 @@
 
 __attribute__((destructor)) static void print_profile(void)
 {
-    const struct tally *tally = yoke_private_tally();
+    const struct forwarded_calls *forwarded = yoke_private_forwarded_calls();
     char *report;
     size_t length;
-    bool is_due = tally->first && !tally->reported && minimums_now().profile;
+    bool is_due = forwarded->first && !forwarded->reported && minimums_now().profile;
     FILE *text = is_due ? open_memstream(&report, &length) : NULL;
     if (!text)
         return;
-    struct tally_sum sum = {0};
-    tally_add_up(tally, &sum);
-    double seconds = 1e-9 * (double)larger(1, tally->last - tally->first);
+    struct forwarded_sum sum = {0};
+    forwarded_add_up(forwarded, &sum);
+    double seconds = 1e-9 * (double)larger(1, forwarded->last - forwarded->first);
     fprintf(text,
             "\nYoke's profile: %.4f s from the first call to the last result, none of it in "
             "the engine\n",
             seconds);
-    tally_print(tally, text);
+    forwarded_print(forwarded, text);
     fputc('\n', text);
     if (2 * sum.seconds >= seconds)
-        tally_print_bottleneck(&sum, seconds, text);
+        forwarded_print_bottleneck(&sum, seconds, text);
     else
         fprintf(text,
                 "The bottleneck is the program's own code between calls, at %.0f%% of the "

@@ -11,7 +11,7 @@
  * a flag, so that a longjmp or an exception that skips its reset is noticed from further out. */
 static _Thread_local uintptr_t forwarding_from;
 
-static struct tally tally;
+static struct forwarded_calls forwarded;
 
 bool is_within_forwarded(const struct call *call)
 {
@@ -29,24 +29,24 @@ void forward(const struct call *call, any_routine *own, enum reason reason,
                 "yoke: %s, m n k %" PRId64 " %" PRId64 " %" PRId64 ": forwarded: %s\n",
                 call->symbol->stem, call->m, call->n, call->k, reason_words[reason].why);
     bool counts = settings->profile && is_programs;
-    struct tally_start start = tally_begin(&tally, counts ? nanoseconds_now() : 0);
+    struct forwarded_start start = forwarded_begin(&forwarded, counts ? nanoseconds_now() : 0);
     uintptr_t outer = forwarding_from;
     forwarding_from = outer ? outer : (uintptr_t)call;
     call_with_frame(own, call->frame);
     forwarding_from = outer;
     if (counts)
-        tally_end(&tally, call->symbol->stem, reason, start, nanoseconds_now());
+        forwarded_end(&forwarded, call->symbol->stem, reason, start, nanoseconds_now());
 }
 
-__attribute__((visibility("default"))) struct tally *yoke_private_tally(void)
+__attribute__((visibility("default"))) struct forwarded_calls *yoke_private_forwarded_calls(void)
 {
-    return &tally;
+    return &forwarded;
 }
 
 static void forget_parents_calls(void)
 {
-    if (tally.first)
-        tally_clear(&tally);
+    if (forwarded.first)
+        forwarded_clear(&forwarded);
 }
 
 __attribute__((constructor)) static void watch_forks(void)

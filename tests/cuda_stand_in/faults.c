@@ -15,7 +15,7 @@ static struct rule {
 } rules[MOST_RULES];
 static int rule_count;
 
-static struct tally {
+static struct forwarded_calls {
     const char *function;
     int64_t calls;
 } tallies[MOST_FUNCTIONS];
@@ -61,10 +61,10 @@ static void fill_now(int device, int64_t left)
 
 cudaError_t fault_for(const char *function)
 {
-    struct tally *tally = tallies;
-    while (tally->function && tally->function != function)
-        tally++;
-    *tally = (struct tally){function, tally->calls + 1};
+    struct forwarded_calls *forwarded = tallies;
+    while (forwarded->function && forwarded->function != function)
+        forwarded++;
+    *forwarded = (struct forwarded_calls){function, forwarded->calls + 1};
 
     bool fails = false;
     for (struct rule *rule = rules; rule < rules + rule_count; rule++) {
@@ -117,8 +117,8 @@ static int64_t calls(const char *functions)
 {
     LOCKED;
     int64_t sum = 0;
-    for (const struct tally *tally = tallies; tally->function; tally++)
-        sum += fnmatch(functions, tally->function, 0) == 0 ? tally->calls : 0;
+    for (const struct forwarded_calls *forwarded = tallies; forwarded->function; forwarded++)
+        sum += fnmatch(functions, forwarded->function, 0) == 0 ? forwarded->calls : 0;
     return sum;
 }
 

@@ -1,4 +1,4 @@
-/* cuda_elementwise.cu on the host. The arithmetic is the same code, from elements.h. */
+/* elementwise.cu on the host. The arithmetic is the same code, from elements.h. */
 #include "kernels.h"
 
 /* As in_item, whose test for an absent a misleads clang's analyzer. Such an a has no step. */
@@ -13,7 +13,7 @@ static void update(void *const *arguments)
 {
     const struct elementwise all = ARGUMENT(0, struct elementwise);
     for (int64_t item = 0; item < all.count; item++) {
-        if (all.only_failed && all.only_failed[item].info == 0)
+        if (all.only_failed && all.only_failed[item].code == 0)
             continue;
         const struct elementwise e = item_of(all, item);
         reached(e.c_type, e.c, e.rows, e.cols, 1, e.ldc);
@@ -66,28 +66,28 @@ static void fold_rows(void *const *arguments)
 static void scan(void *const *arguments)
 {
     const struct elementwise all = ARGUMENT(0, struct elementwise);
-    struct verdict *verdict = ARGUMENT(1, struct verdict *);
-    reach(verdict, all.count * sizeof *verdict);
-    for (int64_t item = 0; item < all.count; item++, verdict++) {
+    struct kernel_info *info = ARGUMENT(1, struct kernel_info *);
+    reach(info, all.count * sizeof *info);
+    for (int64_t item = 0; item < all.count; item++, info++) {
         const struct elementwise e = item_with_input(all, item, all.rows, 1);
         int i = 0;
         while (i < e.rows && !has_flaw(&e, i))
             i++;
-        if (i < e.rows && (verdict->info == 0 || verdict->info > i))
-            *verdict = (struct verdict){i + 1, entry_of_a(&e, i, 0).re};
+        if (i < e.rows && (info->code == 0 || info->code > i))
+            *info = (struct kernel_info){i + 1, entry_of_a(&e, i, 0).re};
     }
 }
 
 static void pass_info(void *const *arguments)
 {
     const int *info = ARGUMENT(0, int *);
-    struct verdict *verdicts = ARGUMENT(1, struct verdict *);
+    struct kernel_info *infos = ARGUMENT(1, struct kernel_info *);
     const int64_t count = ARGUMENT(2, int64_t);
     reach(info, count * sizeof *info);
-    reach(verdicts, count * sizeof *verdicts);
+    reach(infos, count * sizeof *infos);
     for (int64_t i = 0; i < count; i++)
         if (info[i] != 0)
-            verdicts[i].info = info[i];
+            infos[i].code = info[i];
 }
 
 static void list_pointers(void *const *arguments)

@@ -1,4 +1,4 @@
-/* cuda_gemv.cu, cuda_substitution.cu and cuda_trsv.cu on the host. */
+/* gemv.cu, substitution.cu and trsv.cu on the host. */
 #include "kernels.h"
 
 static yoke_type widened(yoke_type type)

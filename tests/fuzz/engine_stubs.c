@@ -42,7 +42,7 @@ void dropin_tell_of_settings(void)
 {
 }
 
-struct tally *dropin_tally(int dropin)
+struct forwarded_calls *dropin_forwarded_calls(int dropin)
 {
     (void)dropin;
     return NULL;

@@ -14,13 +14,13 @@ struct scratch {
 
 static struct grid one_tile = {.tile = {INT64_MAX / 4, INT64_MAX / 4}, .count = {1, 1}};
 
-void lockstep_fail(struct run *run, const char *error)
+void batched_fail(struct run *run, const char *error)
 {
     run->error = run->error ? run->error : error;
     run->stand_in.halted = run->stand_in.halted || error;
 }
 
-struct block lockstep_block(struct view view)
+struct block batched_block(struct view view)
 {
     const struct storage *storage = view.storage;
     if (!storage)
@@ -32,7 +32,7 @@ struct block lockstep_block(struct view view)
     return block;
 }
 
-struct kernel_call lockstep_call(const struct run *run)
+struct kernel_call batched_call(const struct run *run)
 {
     const struct kernel_call *task = run->call;
     return (struct kernel_call){.count = task->processor == GPU ? length_of(run->items) : 0,
@@ -40,7 +40,7 @@ struct kernel_call lockstep_call(const struct run *run)
                                 .processor = task->processor,
                                 .gpu = task->gpu,
                                 .cores = 1,
-                                .lane = task->lane,
+                                .stream_index = task->stream_index,
                                 .stream = task->stream};
 }
 
@@ -58,20 +58,20 @@ static void run_step(struct operation *op, const struct codelet *codelet,
     struct run *run = (struct run *)op;
     if (operation_stopped(op))
         return;
-    struct kernel_call call = lockstep_call(run);
-    call.a = lockstep_block(views->a);
-    call.b = lockstep_block(views->b);
-    call.c = lockstep_block(views->c);
-    call.d = lockstep_block(views->d);
-    call.e = lockstep_block(views->e);
+    struct kernel_call call = batched_call(run);
+    call.a = batched_block(views->a);
+    call.b = batched_block(views->b);
+    call.c = batched_block(views->c);
+    call.d = batched_block(views->d);
+    call.e = batched_block(views->e);
     call.with = views->with;
     note_write(run, views->c, codelet->triangular ? views->with : (struct parameters){0});
     note_write(run, views->d, (struct parameters){0});
     note_write(run, views->e, (struct parameters){0});
     if (call.processor == CPU)
-        lockstep_step_on_cores(run, codelet, views, &call);
+        batched_step_on_cores(run, codelet, views, &call);
     else
-        lockstep_step_on_gpu(run, codelet, &call);
+        batched_step_on_gpu(run, codelet, &call);
 }
 
 static struct view new_scratch(struct operation *op, yoke_type type, struct shape size,
@@ -88,7 +88,7 @@ static struct view new_scratch(struct operation *op, yoke_type type, struct shap
         scratch ? kernels_of(run->call)->allocate(run->call, elements * element_bytes(type)) : NULL;
     if (!first.data) {
         free(scratch);
-        lockstep_fail(run, kernel_out_of_memory);
+        batched_fail(run, kernel_out_of_memory);
         return (struct view){.rows = rows, .cols = cols};
     }
     if (op->request.waits) /* it looks at what a halted item's steps have not written */
@@ -105,26 +105,26 @@ static void release_scratch(struct run *run)
         run->scratch = scratch->next;
         kernels_of(run->call)->release(run->call, scratch->storage.data);
     }
-    scratch_release(run->stand_in.plan.held);
+    scratch_release(run->stand_in.plan.scratch);
 }
 
-void lockstep_begin(struct run *run, const struct kernel_call *call)
+void batched_begin(struct run *run, const struct kernel_call *call)
 {
     run->stand_in = (struct operation){.request = call->op->request};
     run->call = call;
     run->error = NULL;
     run->scratch = NULL;
-    run->finding.codelet = NULL;
+    run->pending_error.codelet = NULL;
 }
 
-void lockstep_end(struct run *run)
+void batched_end(struct run *run)
 {
     if (run->stand_in.failure)
         operation_fail(run->call->op, run->stand_in.failure);
 }
 
-/* Sets just what algorithms and lockstep_block read. */
-static void stand_in_for_operand(struct run *run, int operand, int64_t first)
+/* Sets just what algorithms and batched_block read. */
+static void proxy_for_operand(struct run *run, int operand, int64_t first)
 {
     const struct storage *batch = run->call->op->request.operands[operand].view.storage;
     const struct items *items = &run->call->chunk->operands[operand];
@@ -141,7 +141,7 @@ static void stand_in_for_operand(struct run *run, int operand, int64_t first)
                                                                 : items->stride;
 }
 
-static struct view stand_in_for_view(struct run *run, struct view view)
+static struct view proxy_for_view(struct run *run, struct view view)
 {
     const struct request *request = &run->call->op->request;
     view = view_in_item(view, run->items.first);
@@ -158,9 +158,9 @@ static struct arguments arguments_for(struct run *run)
     const struct arguments *all = request->mixture
                                       ? &request->mixture->arguments[first.rows < first.cols]
                                       : &request->arguments;
-    return (struct arguments){stand_in_for_view(run, all->a), stand_in_for_view(run, all->b),
-                              stand_in_for_view(run, all->c), stand_in_for_view(run, all->d),
-                              stand_in_for_view(run, all->e), all->with};
+    return (struct arguments){proxy_for_view(run, all->a), proxy_for_view(run, all->b),
+                              proxy_for_view(run, all->c), proxy_for_view(run, all->d),
+                              proxy_for_view(run, all->e), all->with};
 }
 
 static bool has_outputs(const struct run *run)
@@ -173,9 +173,9 @@ static bool has_outputs(const struct run *run)
     return false;
 }
 
-void lockstep_run(struct run *run, struct span items)
+void batched_run(struct run *run, struct span items)
 {
-    static const struct lockstep hooks = {run_step, new_scratch, lockstep_drop_finding, NULL};
+    static const struct lockstep hooks = {run_step, new_scratch, batched_drop_finding, NULL};
     struct operation *op = run->call->op;
     int64_t before = run->call->chunk->span.first;
     run->items = (struct span){before + items.first, before + items.end};
@@ -183,10 +183,10 @@ void lockstep_run(struct run *run, struct span items)
     if (!has_outputs(run))
         return;
     for (int i = 0; i < op->request.operand_count; i++)
-        stand_in_for_operand(run, i, items.first);
+        proxy_for_operand(run, i, items.first);
     struct arguments arguments = arguments_for(run);
     run->stand_in.plan = (struct plan){.ways = 1, .lockstep = &hooks};
-    (run->call->processor == CPU ? lockstep_run_on_cores : lockstep_run_on_gpu)(run, &arguments,
-                                                                                any_failed);
+    (run->call->processor == CPU ? batched_run_on_cores : batched_run_on_gpu)(run, &arguments,
+                                                                              any_failed);
     release_scratch(run);
 }

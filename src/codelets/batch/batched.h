@@ -17,19 +17,19 @@ struct run {
     struct scratch *scratch;
 
     /* On the cores, a step passes over the items that it must not touch. */
-    struct step finding; /* it has no codelet if there is none to publish */
-    struct verdict verdicts[MAX_RUN_ON_CORES];
+    struct step pending_error; /* it has no codelet if there is none to publish */
+    struct kernel_info infos[MAX_RUN_ON_CORES];
     enum { GOOD, FOUND_BAD, HALTED } states[MAX_RUN_ON_CORES];
 };
 
-void lockstep_begin(struct run *run, const struct kernel_call *call);
+void batched_begin(struct run *run, const struct kernel_call *call);
 
 /* The items are alike, and count from the chunk's first. An algorithm that waits gets just one. */
-void lockstep_run(struct run *run, struct span items);
+void batched_run(struct run *run, struct span items);
 
-void lockstep_end(struct run *run);
+void batched_end(struct run *run);
 
 /* Publishes what the GPU's kernels found, when they have ended. */
-void lockstep_conclude(struct operation *op, void *unfinished);
+void batched_conclude(struct operation *op, void *unfinished);
 
 #endif

@@ -12,23 +12,23 @@ static void move_to_item(struct block *block, const struct storage *storage, int
                                : i * items->stride * items->element_bytes;
 }
 
-static void publish_finding(struct run *run)
+static void publish_pending(struct run *run)
 {
-    if (!run->finding.codelet)
+    if (!run->pending_error.codelet)
         return;
-    publish_verdicts(run->call->op, &run->finding);
-    run->finding.codelet = NULL;
+    publish_infos(run->call->op, &run->pending_error);
+    run->pending_error.codelet = NULL;
 }
 
-static void note_verdict(struct run *run, const struct codelet *codelet,
-                         const struct parameters *with, int64_t i, struct verdict verdict)
+static void note_info(struct run *run, const struct codelet *codelet, const struct parameters *with,
+                      int64_t i, struct kernel_info info)
 {
-    if (run->finding.codelet != codelet) {
-        publish_finding(run);
-        memset(run->verdicts, 0, length_of(run->items) * sizeof *run->verdicts);
-        run->finding = (struct step){codelet, *with, run->items, run->verdicts};
+    if (run->pending_error.codelet != codelet) {
+        publish_pending(run);
+        memset(run->infos, 0, length_of(run->items) * sizeof *run->infos);
+        run->pending_error = (struct step){codelet, *with, run->items, run->infos};
     }
-    run->verdicts[i] = verdict;
+    run->infos[i] = info;
     run->states[i] = codelet->halts ? HALTED : FOUND_BAD;
 }
 
@@ -48,8 +48,8 @@ static bool step_at_once(const struct run *run, const struct codelet *codelet,
     return (strided || call.count == 1) && codelet->run_many(&call);
 }
 
-void lockstep_step_on_cores(struct run *run, const struct codelet *codelet,
-                            const struct arguments *views, const struct kernel_call *first)
+void batched_step_on_cores(struct run *run, const struct codelet *codelet,
+                           const struct arguments *views, const struct kernel_call *first)
 {
     bool gated = run->stand_in.plan.gate.storage;
     if (codelet->run_many && step_at_once(run, codelet, views, *first))
@@ -57,9 +57,9 @@ void lockstep_step_on_cores(struct run *run, const struct codelet *codelet,
     for (int64_t i = 0; i < length_of(run->items) && !run->error; i++) {
         if (run->states[i] == HALTED || (gated && run->states[i] != GOOD))
             continue;
-        struct verdict verdict = {0};
+        struct kernel_info info = {0};
         struct kernel_call call = *first;
-        call.verdict = &verdict;
+        call.info = &info;
         move_to_item(&call.a, views->a.storage, i);
         move_to_item(&call.b, views->b.storage, i);
         move_to_item(&call.c, views->c.storage, i);
@@ -67,23 +67,23 @@ void lockstep_step_on_cores(struct run *run, const struct codelet *codelet,
         move_to_item(&call.e, views->e.storage, i);
         const char *error = codelet->run(&call);
         if (error)
-            lockstep_fail(run, error);
-        else if (verdict.info != 0 && run->states[i] == GOOD)
-            note_verdict(run, codelet, &first->with, i, verdict);
+            batched_fail(run, error);
+        else if (info.code != 0 && run->states[i] == GOOD)
+            note_info(run, codelet, &first->with, i, info);
     }
 }
 
 /* Only an algorithm that waits asks, so there is one item. */
-bool lockstep_drop_finding(struct operation *op)
+bool batched_drop_finding(struct operation *op)
 {
     struct run *run = (struct run *)op;
-    bool had_one = run->finding.codelet;
-    run->finding.codelet = NULL;
+    bool had_one = run->pending_error.codelet;
+    run->pending_error.codelet = NULL;
     run->states[0] = GOOD;
     return had_one;
 }
 
-void lockstep_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed)
+void batched_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed)
 {
     struct operation *op = run->call->op;
     bool any_good = false;
@@ -93,5 +93,5 @@ void lockstep_run_on_cores(struct run *run, const struct arguments *arguments, b
     }
     if (any_good)
         op->request.for_each_item(&run->stand_in, arguments);
-    publish_finding(run);
+    publish_pending(run);
 }

@@ -1,26 +1,26 @@
-/* What lockstep.c and its two sides use of each other. */
+/* What batched.c and its two sides use of each other. */
 #ifndef YOKE_BATCHED_PARTS_H
 #define YOKE_BATCHED_PARTS_H
 
 #include "batched.h"
 
 /* Stops the run, unless the error is NULL. */
-void lockstep_fail(struct run *run, const char *error);
+void batched_fail(struct run *run, const char *error);
 
 /* Of the run's first item. */
-struct block lockstep_block(struct view view);
+struct block batched_block(struct view view);
 
 /* With no blocks yet. */
-struct kernel_call lockstep_call(const struct run *run);
+struct kernel_call batched_call(const struct run *run);
 
 /* Each side runs the algorithm, and is then called for each of its steps. `any_failed` is for items
  * that had failed before. */
-void lockstep_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed);
-void lockstep_step_on_cores(struct run *run, const struct codelet *codelet,
-                            const struct arguments *views, const struct kernel_call *first);
-bool lockstep_drop_finding(struct operation *op);
+void batched_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed);
+void batched_step_on_cores(struct run *run, const struct codelet *codelet,
+                           const struct arguments *views, const struct kernel_call *first);
+bool batched_drop_finding(struct operation *op);
 
-void lockstep_run_on_gpu(struct run *run, const struct arguments *arguments, bool any_failed);
-void lockstep_step_on_gpu(struct run *run, const struct codelet *codelet, struct kernel_call *call);
+void batched_run_on_gpu(struct run *run, const struct arguments *arguments, bool any_failed);
+void batched_step_on_gpu(struct run *run, const struct codelet *codelet, struct kernel_call *call);
 
 #endif

@@ -32,15 +32,15 @@ static int64_t longest_run(const struct kernel_call *call, int64_t first)
 static const char *run_items(const struct kernel_call *call, struct span items)
 {
     struct run run;
-    lockstep_begin(&run, call);
+    batched_begin(&run, call);
     for (struct span alike = {.end = items.first}; alike.end < items.end && !run.error;) {
         alike = (struct span){alike.end, alike.end + 1};
         int64_t end = smaller(items.end, alike.first + longest_run(call, alike.first));
         while (alike.end < end && is_like(call, alike.first, alike.end))
             alike.end++;
-        lockstep_run(&run, alike);
+        batched_run(&run, alike);
     }
-    lockstep_end(&run);
+    batched_end(&run);
     return run.error;
 }
 
@@ -72,15 +72,15 @@ static const char *run_chunk(struct kernel_call *call)
     double each = cost_of_chunk(&call->op->request, call->chunk->span).core_seconds / (double)count;
     struct slices slices = {call, .each = (int64_t)(slice_seconds / each)};
     slices.each = larger(1, smaller(slices.each, MAX_RUN_ON_CORES));
-    team_run(call, divide_up(count, slices.each), run_slice, &slices);
+    work_group_run(call, divide_up(count, slices.each), run_slice, &slices);
     return slices.error;
 }
 
 void submit_chunks(struct operation *op)
 {
     static const struct codelet chunk[] = {
-        {"chunk", run_chunk, .teams = true, .in_steps = true, .conclude = lockstep_conclude},
-        {"chunk", run_chunk, DRIVEN, 10, .teams = true, .in_steps = true,
-         .conclude = lockstep_conclude}};
+        {"chunk", run_chunk, .shares_work = true, .in_steps = true, .conclude = batched_conclude},
+        {"chunk", run_chunk, HOST_DRIVEN, 10, .shares_work = true, .in_steps = true,
+         .conclude = batched_conclude}};
     task_submit_chunks(op, &chunk[is_spectral(&op->request)]);
 }

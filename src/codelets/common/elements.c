@@ -34,7 +34,7 @@ struct elementwise elementwise_of(const struct kernel_call *call)
                                 .count = larger(1, call->count),
                                 .a_bytes = a->stride * element_bytes(a->type),
                                 .c_bytes = c->stride * element_bytes(c->type),
-                                .only_failed = with->only_failed ? call->verdict : NULL};
+                                .only_failed = with->only_failed ? call->info : NULL};
 }
 
 struct elementwise elementwise_over_a(const struct kernel_call *call)

@@ -34,7 +34,7 @@ struct elementwise {
     int64_t row, top, row_count; /* with.row, with.top and with.rows */
     bool backward;
     int64_t count, a_bytes, c_bytes; /* of the items, and from one to the next */
-    const struct verdict *only_failed;
+    const struct kernel_info *only_failed;
 };
 
 ELEMENT_FUNCTION struct elementwise in_item(struct elementwise e, int64_t item)

@@ -1,21 +1,21 @@
 /* Each failed item gets a mark. Only the first also gets a sentence, since millions may fail. */
 #include "item_info.h"
 
-void mark_item(struct operation *op, int64_t item, struct item_mark cause)
+void fail_item(struct operation *op, int64_t item, struct item_error cause)
 {
-    bool marked = item_marks_add(op->item_marks, item, cause);
+    bool marked = item_errors_add(op->item_errors, item, cause);
     for (int i = 0; i < op->access_count; i++)
         if (op->accesses[i].writes)
-            marked &= item_marks_add(op->accesses[i].item_marks, item, cause);
+            marked &= item_errors_add(op->accesses[i].item_errors, item, cause);
     if (!marked)
         operation_fail(op, failure_out_of_memory());
 }
 
-static struct item_mark first_cause(const struct operation *op, int64_t item)
+static struct item_error first_cause(const struct operation *op, int64_t item)
 {
-    struct item_mark first = {0};
+    struct item_error first = {0};
     for (int i = 0; i < op->access_count; i++) {
-        struct item_mark cause = item_mark_at(op->accesses[i].item_marks, item);
+        struct item_error cause = item_error_at(op->accesses[i].item_errors, item);
         if (op->accesses[i].reads && cause.info && (!first.info || cause.order < first.order))
             first = cause;
     }
@@ -26,33 +26,35 @@ bool inherit_failures(struct operation *op, struct span items)
 {
     bool possible = false, any = false;
     for (int i = 0; i < op->access_count; i++)
-        possible |= op->accesses[i].reads && op->accesses[i].item_marks->of;
+        possible |= op->accesses[i].reads && op->accesses[i].item_errors->of;
     for (int64_t item = items.first; possible && item < items.end; item++) {
-        struct item_mark cause = first_cause(op, item);
+        struct item_error cause = first_cause(op, item);
         if (cause.info)
-            mark_item(op, item, cause);
+            fail_item(op, item, cause);
         any |= cause.info != 0;
     }
     return any;
 }
 
-void publish_verdicts(struct operation *op, const struct step *step)
+void publish_infos(struct operation *op, const struct step *step)
 {
     bool is_first = true;
     for (int64_t item = step->items.first; item < step->items.end; item++) {
-        struct verdict verdict = step->verdicts[item - step->items.first];
-        if (verdict.info == 0 || has_failed(op, item))
+        struct kernel_info info = step->infos[item - step->items.first];
+        if (info.code == 0 || has_failed(op, item))
             continue;
-        struct failure *finding = step->codelet->explain(&op->request, &step->with, verdict);
-        if (finding->status == YOKE_OUT_OF_MEMORY) {
-            operation_fail(op, finding);
+        struct failure *pending_error = step->codelet->explain(&op->request, &step->with, info);
+        if (pending_error->status == YOKE_OUT_OF_MEMORY) {
+            operation_fail(op, pending_error);
             return;
         }
-        mark_item(op, item, (struct item_mark){(int32_t)finding->info, finding->status, op->order});
+        fail_item(
+            op, item,
+            (struct item_error){(int32_t)pending_error->info, pending_error->status, op->order});
         if (is_first)
-            operation_fail_item(op, failure_in_item(finding, item));
+            operation_fail_item(op, failure_in_item(pending_error, item));
         else
-            failure_drop(finding);
+            failure_unref(pending_error);
         is_first = false;
     }
 }

@@ -6,14 +6,14 @@
 #include "kernels.h"
 
 /* In the operation and its outputs. */
-void mark_item(struct operation *op, int64_t item, struct item_mark cause);
+void fail_item(struct operation *op, int64_t item, struct item_error cause);
 
 /* Passes on the failures that those items have in the inputs. False if they have none. */
 bool inherit_failures(struct operation *op, struct span items);
 
 static inline bool has_failed(const struct operation *op, int64_t item)
 {
-    return item_mark_at(op->item_marks, item).info != 0;
+    return item_error_at(op->item_errors, item).info != 0;
 }
 
 /* A step of an algorithm, with a verdict on each of its items. */
@@ -21,10 +21,10 @@ struct step {
     const struct codelet *codelet;
     struct parameters with;
     struct span items;
-    struct verdict *verdicts;
+    struct kernel_info *infos;
 };
 
 /* An item's first failure stands. */
-void publish_verdicts(struct operation *op, const struct step *step);
+void publish_infos(struct operation *op, const struct step *step);
 
 #endif

@@ -49,7 +49,7 @@ extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels, openc
     opencl_batch_kernels;
 
 /* Where a back end's kernels come from. */
-enum library { BLAS_LIBRARY, LAPACK_LIBRARY, SPARSE_LIBRARY, OWN_KERNELS, LIBRARIES };
+enum library { BLAS_LIBRARY, LAPACK_LIBRARY, SPARSE_LIBRARY, YOKE_KERNELS, LIBRARIES };
 
 struct back_end {
     const struct kernels *kernels, *batch_kernels; /* NULL if this build lacks them */
@@ -78,7 +78,7 @@ static inline struct kernel_call item_of(const struct kernel_call *call, int64_t
     for (int each = 0; each < COUNT_OF(blocks); each++)
         if (blocks[each]->data)
             blocks[each]->data += i * blocks[each]->stride * element_bytes(blocks[each]->type);
-    item.verdict = call->verdict ? call->verdict + i : NULL;
+    item.info = call->info ? call->info + i : NULL;
     item.count = 0;
     return item;
 }

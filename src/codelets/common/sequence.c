@@ -93,7 +93,7 @@ struct block sequence_copy_of(struct sequence *s, struct block block)
 
 struct block sequence_in_one_piece(struct sequence *s, struct block block, bool is_read)
 {
-    if (!block.data || (is_plain(block) && !block.mosaic && block.ld <= INT_MAX))
+    if (!block.data || (is_plain(block) && !block.multi && block.ld <= INT_MAX))
         return block;
     return is_read ? sequence_copy_of(s, block)
                    : sequence_workspace(s, block.type, block.rows, block.cols);

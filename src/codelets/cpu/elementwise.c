@@ -101,8 +101,8 @@ const char *cpu_map(const struct kernel_call *call)
 const char *cpu_scan(const struct kernel_call *call)
 {
     struct elementwise e = elementwise_over_a(call);
-    for (int i = 0; i < (call->verdict->info ? call->verdict->info : e.rows); i++)
+    for (int i = 0; i < (call->info->code ? call->info->code : e.rows); i++)
         if (has_flaw(&e, i))
-            *call->verdict = (struct verdict){i + 1, entry_of_a(&e, i, 0).re};
+            *call->info = (struct kernel_info){i + 1, entry_of_a(&e, i, 0).re};
     return NULL;
 }

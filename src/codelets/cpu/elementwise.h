@@ -6,7 +6,7 @@
 
 kernel cpu_add, cpu_fill, cpu_fold, cpu_map, cpu_scan;
 
-/* cpu_swaps.c */
+/* swaps.c */
 kernel cpu_laswp;
 
 #endif

@@ -1,4 +1,4 @@
-/* The innermost loops of cpu_batch_gemm.c: a tile of the result, held in vector registers. */
+/* The innermost loops of cpu/batch_gemm.c: a tile of the result, held in vector registers. */
 #ifndef YOKE_CPU_GEMM_TILES_H
 #define YOKE_CPU_GEMM_TILES_H
 

@@ -32,7 +32,7 @@ const char *cpu_potrf(const struct kernel_call *call)
     if (call->with.part == YOKE_LOWER && cpu_is_small_factor(call->c))
         return cpu_small_potrf(call);
     LAPACK(call->c.type, potrf, potrf, call->with.part == YOKE_LOWER ? "L" : "U", INT(call->c.rows),
-           call->c.data, INT(call->c.ld), &call->verdict->info, LETTER);
+           call->c.data, INT(call->c.ld), &call->info->code, LETTER);
     return NULL;
 }
 
@@ -90,10 +90,10 @@ static const char *run_driver(const struct kernel_call *call, bool is_svd)
     struct kernel_call on_one_core = *call;
     on_one_core.cores = 1;
     bool done =
-        call->cores > 1 && (is_svd ? openblas_for_teams.gesvd : openblas_for_teams.syev)(call);
+        call->cores > 1 && (is_svd ? openblas_threaded.gesvd : openblas_threaded.syev)(call);
     if (!done && !(is_svd ? openblas_for_tiles.gesvd : openblas_for_tiles.syev)(&on_one_core))
         return kernel_out_of_memory;
-    return call->verdict->info < 0 ? "LAPACK refused an argument" : NULL;
+    return call->info->code < 0 ? "LAPACK refused an argument" : NULL;
 }
 
 static const char *syev_in_one_piece(const struct kernel_call *call)

@@ -37,26 +37,26 @@ void xerbla_(const char *routine, const int *position, size_t routine_length)
 }
 
 /* OpenBLAS ends its threads at a fork, even in the middle of a call, so a fork waits for this. */
-static pthread_mutex_t team_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void lock_team(void)
+static void lock_threads(void)
 {
-    pthread_mutex_lock(&team_lock);
+    pthread_mutex_lock(&threads_lock);
 }
 
-static void unlock_team(void)
+static void unlock_threads(void)
 {
-    pthread_mutex_unlock(&team_lock);
+    pthread_mutex_unlock(&threads_lock);
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(lock_team, unlock_team, unlock_team);
+    pthread_atfork(lock_threads, unlock_threads, unlock_threads);
 }
 
 /* OpenBLAS prints or hangs if it cannot have a thread, so those are tried out first. Each keeps a
  * buffer. False if there is not even room for one. */
-static bool start_team(int cores)
+static bool start_threads(int cores)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (cores == 1)
@@ -67,7 +67,7 @@ static bool start_team(int cores)
     if (size == 0)
         return false;
     pthread_once(&once, watch_forks);
-    lock_team();
+    lock_threads();
     blas_thread_shutdown_(); /* at first it counts as started, with no thread */
     blas_cpu_number = blas_num_threads = size;
     blas_thread_init();
@@ -75,13 +75,13 @@ static bool start_team(int cores)
 }
 
 /* Idle threads of OpenBLAS's would spin. */
-static void end_team(int cores)
+static void end_threads(int cores)
 {
     if (cores == 1)
         return;
     blas_thread_shutdown_();
     blas_cpu_number = blas_num_threads = 1;
-    unlock_team();
+    unlock_threads();
 }
 
 /* The real and the complex routines differ in their workspace, but every argument is a pointer, up
@@ -140,7 +140,7 @@ static void diagonalize(const struct kernel_call *call, const struct workspace *
     const char *job = z->data ? "I" : "N";
     int64_t n = a->rows;
     char *tau = columns, *off_diagonal = columns + n * element_bytes(a->type);
-    int *info = &call->verdict->info;
+    int *info = &call->info->code;
     LAPACK(a->type, sytrd, hetrd, "L", INT(n), a->data, INT(a->ld), call->c.data, off_diagonal, tau,
            work->numbers, INT(work->length), info, LETTER);
     if (is_complex(a->type))
@@ -163,10 +163,10 @@ static bool syev(const struct kernel_call *call)
                              is_complex(type) ? 1 + 4 * n + 2 * square : 0,
                              .integer_length = 3 + 5 * n};
     char *columns = reserve_malloc(2 * n * element_bytes(type));
-    bool allocated = allocate(&work, type, n) && columns && start_team(call->cores);
+    bool allocated = allocate(&work, type, n) && columns && start_threads(call->cores);
     if (allocated) {
         diagonalize(call, &work, columns);
-        end_team(call->cores);
+        end_threads(call->cores);
     }
     release(&work);
     reserve_free(columns);
@@ -180,17 +180,17 @@ static bool gesvd(const struct kernel_call *call)
     int64_t n = a->rows, square = u->data ? n * n : 0;
     struct workspace work = {(is_complex(a->type) ? 1 : 4) * square + 10 * n,
                              is_complex(a->type) ? 5 * square + 7 * n : 0, .integer_length = 8 * n};
-    bool allocated = allocate(&work, a->type, n) && start_team(call->cores);
+    bool allocated = allocate(&work, a->type, n) && start_threads(call->cores);
     if (allocated && is_complex(a->type))
         LAPACK(a->type, gesdd, gesdd, job, INT(n), INT(n), a->data, INT(a->ld), call->c.data,
                u->data, INT(larger(1, u->ld)), vt->data, INT(larger(1, vt->ld)), work.numbers,
-               INT(work.length), work.reals, work.integers, &call->verdict->info, LETTER);
+               INT(work.length), work.reals, work.integers, &call->info->code, LETTER);
     else if (allocated)
         LAPACK(a->type, gesdd, gesdd, job, INT(n), INT(n), a->data, INT(a->ld), call->c.data,
                u->data, INT(larger(1, u->ld)), vt->data, INT(larger(1, vt->ld)), work.numbers,
-               INT(work.length), work.integers, &call->verdict->info, LETTER);
+               INT(work.length), work.integers, &call->info->code, LETTER);
     if (allocated)
-        end_team(call->cores);
+        end_threads(call->cores);
     release(&work);
     return allocated;
 }

@@ -12,6 +12,6 @@ struct openblas_copy {
     bool (*gesvd)(const struct kernel_call *call);
 };
 
-extern const struct openblas_copy openblas_for_tiles, openblas_for_teams;
+extern const struct openblas_copy openblas_for_tiles, openblas_threaded;
 
 #endif

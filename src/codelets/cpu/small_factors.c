@@ -166,7 +166,7 @@ WITH_WIDE_VECTORS const char *cpu_small_getrf(const struct kernel_call *call)
 WITH_WIDE_VECTORS const char *cpu_small_potrf(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    call->verdict->info = call->c.type == YOKE_F32 ? cholesky(&s, of_type(YOKE_F32, call->c))
-                                                   : cholesky(&s, of_type(YOKE_F64, call->c));
+    call->info->code = call->c.type == YOKE_F32 ? cholesky(&s, of_type(YOKE_F32, call->c))
+                                                : cholesky(&s, of_type(YOKE_F64, call->c));
     return sequence_end(&s);
 }

@@ -37,7 +37,7 @@ ELEMENT_FUNCTION void swap_rows_of_pieces(const struct kernel_call *call, int64_
 /* A band of columns at a time: many of their cache misses are then under way at once. */
 ELEMENT_FUNCTION void swap_rows_of(const struct kernel_call *call, int64_t bytes)
 {
-    if (call->c.mosaic) {
+    if (call->c.multi) {
         swap_rows_of_pieces(call, bytes);
         return;
     }

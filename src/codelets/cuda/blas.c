@@ -8,7 +8,7 @@
 
 static cublasHandle_t blas_handle(const struct kernel_call *call)
 {
-    cublasHandle_t handle = cuda_blas_handle(call->lane, call->stream);
+    cublasHandle_t handle = cuda_blas_handle(call->stream_index, call->stream);
     if (handle)
         cublasSetMathMode(handle,
                           call->with.tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH);

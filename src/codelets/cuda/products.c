@@ -69,8 +69,8 @@ static bool succeeds(struct sequence *s, cusparseStatus_t status)
 /* Without one, cuSPARSE reports an error. */
 static cusparseHandle_t sparse_handle(const struct kernel_call *call)
 {
-    static cusparseHandle_t handles[ALL_LANES]; /* made by the thread that has the lane */
-    cusparseHandle_t *handle = &handles[call->lane];
+    static cusparseHandle_t handles[MAX_STREAMS]; /* made by the thread that has the stream */
+    cusparseHandle_t *handle = &handles[call->stream_index];
     if (!*handle && (cusparseCreate(handle) != CUSPARSE_STATUS_SUCCESS ||
                      cusparseSetStream(*handle, call->stream) != CUSPARSE_STATUS_SUCCESS))
         *handle = NULL;

@@ -29,8 +29,8 @@ static bool succeeds(struct solver *s, cusolverStatus_t status)
 
 static struct solver solver_for(const struct kernel_call *call, yoke_type type)
 {
-    static cusolverDnHandle_t handles[ALL_LANES]; /* made by the thread that has the lane */
-    cusolverDnHandle_t *handle = &handles[call->lane];
+    static cusolverDnHandle_t handles[MAX_STREAMS]; /* made by the thread that has the stream */
+    cusolverDnHandle_t *handle = &handles[call->stream_index];
     if (!*handle && (cusolverDnCreate(handle) != CUSOLVER_STATUS_SUCCESS ||
                      cusolverDnSetStream(*handle, call->stream) != CUSOLVER_STATUS_SUCCESS))
         *handle = NULL;
@@ -60,7 +60,7 @@ static bool allocate(struct solver *s, cusolverStatus_t status)
 static void pass_info(struct solver *s, cusolverStatus_t status)
 {
     if (succeeds(s, status))
-        s->steps.error = launch_pass_info(s->info, s->steps.call->verdict,
+        s->steps.error = launch_pass_info(s->info, s->steps.call->info,
                                           larger(1, s->steps.call->count), s->steps.call->stream);
 }
 

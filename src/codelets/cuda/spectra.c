@@ -57,8 +57,8 @@ static bool try_out(const struct kernel_call *call, kernel *method, struct block
 /* Leaves no verdict. */
 static bool passes(const struct kernel_call *call, kernel *method, struct blocks blocks)
 {
-    bool passed = try_out(call, method, blocks) && call->verdict->info == 0;
-    *call->verdict = (struct verdict){0};
+    bool passed = try_out(call, method, blocks) && call->info->code == 0;
+    *call->info = (struct kernel_info){0};
     return passed;
 }
 
@@ -139,9 +139,9 @@ static void solve_batch(struct sequence *s, kernel *method, kernel *on_cores, st
     bool tried = !s->error && try_out(&all, method, blocks);
     for (int64_t i = 0; i < all.count && !s->error; i++) {
         struct kernel_call item = item_of(&all, i);
-        if (tried && item.verdict->info == 0)
+        if (tried && item.info->code == 0)
             continue;
-        *item.verdict = (struct verdict){0};
+        *item.info = (struct kernel_info){0};
         s->error =
             redo_on_cores(&item, on_cores, (struct blocks){item.a, .c = item.c, item.d, item.e});
     }

@@ -79,7 +79,7 @@ const char *cuda_map(const struct kernel_call *call)
 
 const char *cuda_scan(const struct kernel_call *call)
 {
-    return launch_scan(elementwise_over_a(call), call->verdict, call->stream);
+    return launch_scan(elementwise_over_a(call), call->info, call->stream);
 }
 
 static const char *copy(const struct kernel_call *call)
@@ -95,7 +95,8 @@ static const char *copy(const struct kernel_call *call)
 /* A batch's earlier steps have overwritten its items, so it must not be refused. */
 void *cuda_allocate(const struct kernel_call *call, size_t bytes)
 {
-    return cuda_scratch_allocate(call->lane, call->stream, bytes, call->in_batch || call->chunk);
+    return cuda_scratch_allocate(call->stream_index, call->stream, bytes,
+                                 call->in_batch || call->chunk);
 }
 
 void cuda_release(const struct kernel_call *call, void *memory)

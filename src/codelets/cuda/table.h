@@ -13,32 +13,32 @@ static inline cudaDataType cuda_type_of(yoke_type type)
                              : CUDA_R_64F;
 }
 
-/* cuda_kernels.c. These serve batches too. */
+/* table.c. These serve batches too. */
 kernel cuda_add, cuda_fill, cuda_fold, cuda_map, cuda_scan;
 void *cuda_allocate(const struct kernel_call *call, size_t bytes);
 void cuda_release(const struct kernel_call *call, void *memory);
 
-/* cuda_batches.c: an ordinary kernel on each item in turn, and a list of a block's items. */
+/* batches.c: an ordinary kernel on each item in turn, and a list of a block's items. */
 const char *cuda_each_item(kernel *run, const struct kernel_call *call);
 void *cuda_pointers_to(struct sequence *s, struct block block);
 
-/* cuda_products.c */
+/* products.c */
 kernel cuda_gemv, cuda_spmm;
 
-/* cuda_trsm.c. It serves batches too. */
+/* trsm.c. It serves batches too. */
 kernel cuda_trsm;
 
-/* cuda_solver.c */
+/* solver.c */
 kernel cuda_potrf, cuda_potrf_batch;
 
 /* Also there. They leave a alone, and always put vectors in workspace at d, and for an SVD at e. */
 kernel cuda_syevd, cuda_svd_by_polar_factors, cuda_svd_by_qr_iteration;
 kernel cuda_syevd_batch, cuda_svd_batch;
 
-/* cuda_spectra.c */
+/* spectra.c */
 kernel cuda_syev, cuda_gesvd, cuda_syev_batch, cuda_gesvd_batch;
 
-/* cuda_panels.c */
+/* panels.c */
 kernel cuda_getrf, cuda_geqrt, cuda_laswp;
 
 #endif

@@ -1,4 +1,4 @@
-/* Builds and launches the kernels of opencl_source.c. */
+/* Builds and launches the kernels of source.c. */
 #include "table.h"
 
 #include "source.h"

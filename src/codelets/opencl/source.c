@@ -8,7 +8,7 @@ const char opencl_source[] = TEXT(
 typedef REAL real;
 typedef REAL_PAIR number;
 
-/* The parts of a long8, as opencl_program.c fills it. Distances are in bytes. */
+/* The parts of a long8, as program.c fills it. Distances are in bytes. */
 typedef struct {
     global char *data;
     long down, across, rows, cols;

@@ -16,20 +16,20 @@ static const char *trsm(const struct kernel_call *call)
 static const char *laswp(const struct kernel_call *call)
 {
     const struct block c = call->c;
-    if (!c.mosaic)
+    if (!c.multi)
         return opencl_swap_rows(call);
     struct sequence s = {.call = call};
     int64_t width = smaller(c.cols, larger(1, 64 * MIB / element_bytes(c.type) / c.rows));
     struct block gathered = sequence_workspace(&s, c.type, c.rows, width), band = c;
-    struct mosaic mosaic = *c.mosaic;
-    band.mosaic = &mosaic;
+    struct multi_tile multi = *c.multi;
+    band.multi = &multi;
     for (int64_t done = 0; done < c.cols; done += width) {
         gathered.cols = band.cols = smaller(width, c.cols - done);
         sequence_copy(&s, YOKE_ALL, band, gathered);
         sequence_run(&s, opencl_swap_rows, (struct blocks){.a = call->a, .c = gathered},
                      call->with);
         sequence_copy(&s, YOKE_ALL, gathered, band);
-        *(c.transposed ? &mosaic.row : &mosaic.col) += width;
+        *(c.transposed ? &multi.row : &multi.col) += width;
     }
     return sequence_end(&s);
 }

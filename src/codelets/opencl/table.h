@@ -7,18 +7,18 @@
 
 const char *opencl_kernel_error(int status);
 
-/* opencl_blas.c. The first takes batches too. */
+/* blas.c. The first takes batches too. */
 kernel opencl_gemm, opencl_gemv;
 
 /* CLBlast has another kernel from some m n k on, which depends on the device. Its tuner starts
  * here. */
 enum { CLBLAST_SMALLEST_LARGE_VOLUME = 64 * 64 * 64 };
 
-/* opencl_trial.c. An error if the kernel, which adds alpha a b to c, cannot be trusted with the
+/* trial.c. An error if the kernel, which adds alpha a b to c, cannot be trusted with the
  * call's sizes. One thread at a time. */
 const char *opencl_try_product(const struct kernel_call *call, kernel *add_product);
 
-/* opencl_program.c. The first two take batches too. */
+/* program.c. The first two take batches too. */
 kernel opencl_add, opencl_fill;
 
 /* A leaf of trsm_through_gemm. */

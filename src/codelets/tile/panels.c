@@ -93,30 +93,31 @@ static const char *run_check(struct kernel_call *call)
 }
 
 static struct failure *explain_zero(const struct request *request, const struct parameters *with,
-                                    struct verdict verdict)
+                                    struct kernel_info info)
 {
-    int64_t info = with->row + verdict.info;
-    return failure_new(YOKE_SINGULAR, info, request->function,
+    int64_t order = with->row + info.code;
+    return failure_new(YOKE_SINGULAR, order, request->function,
                        "A %s: entry %" PRId64 " on the diagonal of %s is exactly zero",
-                       request->backbone == QR_PANELS ? "does not have full rank" : "is singular",
-                       info, request->backbone ? "its triangular factor" : "its triangle");
+                       request->critical_path == QR_PANELS ? "does not have full rank"
+                                                           : "is singular",
+                       order, request->critical_path ? "its triangular factor" : "its triangle");
 }
 
 static struct failure *explain_pivot(const struct request *request, const struct parameters *with,
-                                     struct verdict verdict)
+                                     struct kernel_info info)
 {
     const struct operand *pivots = request->operands;
     while (!is_integer(pivots->view.storage->type))
         pivots++;
     return failure_new(YOKE_INVALID_ARGUMENT, -pivots->position, request->function,
                        "entry %" PRId64 " of pivots is %.15g, but must be from 1 to %" PRId64,
-                       with->row + verdict.info, verdict.value, with->rows);
+                       with->row + info.code, info.value, with->rows);
 }
 
 static struct failure *explain_not_finite(const struct request *request,
-                                          const struct parameters *with, struct verdict verdict)
+                                          const struct parameters *with, struct kernel_info info)
 {
-    (void)with, (void)verdict;
+    (void)with, (void)info;
     return failure_new(YOKE_NOT_FINITE, 1, request->function, "A holds NaN or infinity");
 }
 
@@ -136,7 +137,7 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
 {
     static const struct codelet getrf[] = {
         {"getrf", run_getrf, URGENT, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)},
-        {"getrf", run_getrf, DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
+        {"getrf", run_getrf, HOST_DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
     task_submit(op, &getrf[needs_driving(panel)],
                 &(struct arguments){.c = panel, .d = pivots, .with = {.row = row}},
                 panel_flops(op, panel, 0.5), false);
@@ -145,7 +146,7 @@ void submit_getrf(struct operation *op, int64_t row, struct view panel, struct v
 void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c)
 {
     static const struct codelet laswp = {
-        .name = "laswp", .run = run_laswp, .manner = URGENT, .swaps = true};
+        .name = "laswp", .run = run_laswp, .kind = URGENT, .swaps = true};
     task_submit(op, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
 }
 
@@ -153,7 +154,7 @@ void submit_stacked_laswp(struct operation *op, struct parameters with, struct v
                           struct view above, struct view c)
 {
     static const struct codelet laswp = {
-        .name = "laswp", .run = run_laswp, .manner = URGENT, .stacks = true, .persists = true};
+        .name = "laswp", .run = run_laswp, .kind = URGENT, .stacks = true, .persists = true};
     if (is_empty(above))
         submit_laswp(op, with, pivots, c);
     else
@@ -164,7 +165,7 @@ void submit_geqrt(struct operation *op, struct view panel, struct view t, bool o
 {
     static const struct codelet geqrt[] = {
         {"geqrt", run_geqrt, URGENT, .workspace = 1, .needs = KERNEL(geqrt)},
-        {"geqrt", run_geqrt, DRIVEN, .workspace = 1, .needs = KERNEL(geqrt)}};
+        {"geqrt", run_geqrt, HOST_DRIVEN, .workspace = 1, .needs = KERNEL(geqrt)}};
     task_submit(op, &geqrt[needs_driving(panel)],
                 &(struct arguments){.c = panel, .d = t, .with = {.only_tau = only_tau}},
                 panel_flops(op, panel, 1), false);
@@ -172,18 +173,15 @@ void submit_geqrt(struct operation *op, struct view panel, struct view t, bool o
 
 void submit_larft(struct operation *op, struct view t)
 {
-    static const struct codelet larft = {.name = "larft",
-                                         .run = run_larft,
-                                         .manner = URGENT,
-                                         .in_steps = true,
-                                         .needs = KERNEL(map)};
+    static const struct codelet larft = {
+        .name = "larft", .run = run_larft, .kind = URGENT, .in_steps = true, .needs = KERNEL(map)};
     task_submit(op, &larft, &(struct arguments){.c = t}, panel_flops(op, t, 0.75), false);
 }
 
 void submit_signed_lu(struct operation *op, struct view c)
 {
     static const struct codelet lu = {
-        .name = "signed_lu", .run = run_signed_lu, .manner = URGENT, .needs = KERNEL(signed_lu)};
+        .name = "signed_lu", .run = run_signed_lu, .kind = URGENT, .needs = KERNEL(signed_lu)};
     task_submit(op, &lu, &(struct arguments){.c = c}, panel_flops(op, c, 0.5), false);
 }
 

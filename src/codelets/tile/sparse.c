@@ -15,8 +15,8 @@ static const char *run_spmm(struct kernel_call *call)
 void submit_spmm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c)
 {
-    static const struct codelet spmm[] = {{"spmm", run_spmm, .workspace = 2, .teams = true},
-                                          {"spmm", run_spmm, ON_CORES, .teams = true}};
+    static const struct codelet spmm[] = {{"spmm", run_spmm, .workspace = 2, .shares_work = true},
+                                          {"spmm", run_spmm, ON_CORES, .shares_work = true}};
     const struct storage *storage = a.storage;
     int64_t chunk = chunk_holding(storage->grid, a.stored_row);
     double nonzeros = (double)storage->grid->parts[SPARSE_ARRAYS * chunk + VALUES].rows /
@@ -73,30 +73,30 @@ static const char *run_check(struct kernel_call *call)
     enum { SLICE = 1 << 17 };
     const struct storage *a = call->op->request.arguments.a.storage;
     struct check check = {a, smaller(a->rows, divide_up(a->rows + a->nonzeros, SLICE)), a->rows};
-    team_run(call, check.slices, check_slice, &check);
-    call->verdict->info = check.first_bad < a->rows ? (int)check.first_bad + 1 : 0;
+    work_group_run(call, check.slices, check_slice, &check);
+    call->info->code = check.first_bad < a->rows ? (int)check.first_bad + 1 : 0;
     return NULL;
 }
 
 static struct failure *explain(const struct request *request, const struct parameters *with,
-                               struct verdict verdict)
+                               struct kernel_info info)
 {
     (void)with;
     const struct storage *a = request->arguments.a.storage;
-    int64_t row = verdict.info - 1, info = -request->operands[0].position;
+    int64_t row = info.code - 1, argument = -request->operands[0].position;
     int64_t first = entry_of(a, ROW_STARTS, row), end = entry_of(a, ROW_STARTS, row + 1);
 #define IN_ROW "row %" PRId64 " of A, counted from %d, "
     if (end < first)
-        return failure_new(YOKE_INVALID_ARGUMENT, info, request->function,
+        return failure_new(YOKE_INVALID_ARGUMENT, argument, request->function,
                            IN_ROW "starts at %" PRId64 " and the next at %" PRId64
                                   ", but row_starts cannot go backwards",
                            row + a->base, a->base, first, end);
     if (!lies_in_arrays(a, row))
-        return failure_new(YOKE_INVALID_ARGUMENT, info, request->function,
+        return failure_new(YOKE_INVALID_ARGUMENT, argument, request->function,
                            IN_ROW "runs from %" PRId64 " to %" PRId64
                                   ", but row_starts must be from %d to %" PRId64,
                            row + a->base, a->base, first, end, a->base, a->base + a->nonzeros);
-    return failure_new(YOKE_INVALID_ARGUMENT, info, request->function,
+    return failure_new(YOKE_INVALID_ARGUMENT, argument, request->function,
                        IN_ROW "has the column index %" PRId64
                               ", but those must be from %d to %" PRId64,
                        row + a->base, a->base, entry_of(a, COLUMNS, bad_column_in(a, row)), a->base,
@@ -106,7 +106,7 @@ static struct failure *explain(const struct request *request, const struct param
 
 void submit_check_indices(struct operation *op)
 {
-    static const struct codelet check = {"check",       run_check,    ON_CORES, .explain = explain,
-                                         .halts = true, .teams = true};
+    static const struct codelet check = {
+        "check", run_check, ON_CORES, .explain = explain, .halts = true, .shares_work = true};
     task_submit(op, &check, &(struct arguments){0}, 0, false);
 }

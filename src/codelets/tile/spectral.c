@@ -53,10 +53,10 @@ static const char *run_gesvd(struct kernel_call *call)
 }
 
 static struct failure *explain(const struct request *request, const struct parameters *with,
-                               struct verdict verdict)
+                               struct kernel_info info)
 {
     (void)with;
-    return failure_new(YOKE_NOT_CONVERGED, verdict.info, request->function,
+    return failure_new(YOKE_NOT_CONVERGED, info.code, request->function,
                        "the iteration for the values of A did not converge");
 }
 
@@ -67,8 +67,9 @@ static bool is_large(struct view a)
 
 void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors)
 {
-    static const struct codelet syev[] = {{"syev", run_syev, DRIVEN, 6, explain, .halts = true},
-                                          {"syev", run_syev, ALONE, 6, explain, .halts = true}};
+    static const struct codelet syev[] = {
+        {"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true},
+        {"syev", run_syev, ALONE, 6, explain, .halts = true}};
     task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
                 flops_of(op->request.type, syev_work(a.rows, vectors.storage)), true);
 }
@@ -76,8 +77,9 @@ void submit_syev(struct operation *op, struct view a, struct view values, struct
 void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
                   struct view vt)
 {
-    static const struct codelet gesvd[] = {{"gesvd", run_gesvd, DRIVEN, 10, explain, .halts = true},
-                                           {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true}};
+    static const struct codelet gesvd[] = {
+        {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true},
+        {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true}};
     task_submit(op, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
                 flops_of(op->request.type, gesvd_work(a.rows, u.storage || vt.storage)), true);
 }

@@ -143,11 +143,11 @@ static const char *run_fold(struct kernel_call *call)
 }
 
 static struct failure *explain_potrf(const struct request *request, const struct parameters *with,
-                                     struct verdict verdict)
+                                     struct kernel_info info)
 {
-    int64_t info = with->row + verdict.info;
-    return failure_new(YOKE_NOT_POSITIVE_DEFINITE, info, request->function,
-                       "the leading minor of order %" PRId64 " is not positive definite", info);
+    int64_t order = with->row + info.code;
+    return failure_new(YOKE_NOT_POSITIVE_DEFINITE, order, request->function,
+                       "the leading minor of order %" PRId64 " is not positive definite", order);
 }
 
 /* The flops of a product with this inner dimension, over that share of c. */
@@ -168,7 +168,7 @@ void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct 
 void submit_gemv(struct operation *op, yoke_scalar alpha, struct view a, struct view x,
                  yoke_scalar beta, struct view y)
 {
-    static const struct codelet gemv = {.name = "gemv", .run = run_gemv, .teams = true};
+    static const struct codelet gemv = {.name = "gemv", .run = run_gemv, .shares_work = true};
     task_submit(op, &gemv, &(struct arguments){a, x, y, .with = {.alpha = alpha, .beta = beta}},
                 product_flops(op, y, a.cols, 1), beta == 0);
 }
@@ -226,7 +226,7 @@ void submit_trsm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar al
                  struct view c)
 {
     static const struct codelet trsm = {
-        .name = "trsm", .run = run_trsm, .manner = URGENT, .in_steps = true};
+        .name = "trsm", .run = run_trsm, .kind = URGENT, .in_steps = true};
     submit_triangular(op, &trsm, part, unit, alpha, a, c);
 }
 
@@ -234,7 +234,7 @@ void submit_potrf(struct operation *op, int64_t row, struct view c)
 {
     static const struct codelet potrf = {.name = "potrf",
                                          .run = run_potrf,
-                                         .manner = URGENT,
+                                         .kind = URGENT,
                                          .explain = explain_potrf,
                                          .halts = true,
                                          .triangular = true,
@@ -261,7 +261,7 @@ void submit_fill(struct operation *op, struct parameters with, struct view c)
 void submit_add_on_host(struct operation *op, struct parameters with, struct view a, struct view c)
 {
     static const struct codelet add = {
-        .name = "fetch", .run = run_add, .manner = ON_CORES, .triangular = true};
+        .name = "fetch", .run = run_add, .kind = ON_CORES, .triangular = true};
     task_submit(op, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0, with.beta == 0);
 }
 

@@ -10,7 +10,7 @@ static const char *pass_marks_on(struct kernel_call *call)
     return NULL;
 }
 
-static const struct codelet touch = {"prefetch", pass_marks_on, .manner = ORDINARY};
+static const struct codelet touch = {"prefetch", pass_marks_on, .kind = ORDINARY};
 
 void submit_touch(struct operation *op, struct view part)
 {

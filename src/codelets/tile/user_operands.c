@@ -40,7 +40,7 @@ static void copy_chunks(struct sequence *s, int i, struct block gathered, bool b
 {
     struct view view = s->call->op->request.operands[i].view;
     for (int64_t chunk = 0; chunk < view.storage->grid->chunks.count; chunk++) {
-        struct items items = mosaic_items(s->call->parts[i].mosaic, chunk, GPU);
+        struct items items = multi_tile_items(s->call->parts[i].multi, chunk, GPU);
         copy_piece(s, (struct part){block_in_item(view, &items, 0), items.count}, gathered, back);
         gathered.data += items.count * gathered.stride * items.element_bytes;
     }
@@ -58,7 +58,7 @@ static bool is_in_pieces(const struct kernel_call *call, int i)
 {
     const struct storage *storage = call->op->request.operands[i].view.storage;
     const struct block *block = &call->parts[i];
-    return call->processor == GPU && block->mosaic && block->rows > 0 && block->cols > 0 &&
+    return call->processor == GPU && block->multi && block->rows > 0 && block->cols > 0 &&
            (storage->form == DENSE || storage->grid->chunks.count > 1);
 }
 
@@ -73,14 +73,14 @@ struct part part_in_one_piece(struct sequence *s, int i)
         block->ld = storage->form == DENSE ? gpu_leading_dimension(size.rows) : size.rows;
         block->stride = block->ld * size.cols;
         block->data = sequence_memory(s, part.count * block->stride * element_bytes(block->type));
-        block->mosaic = NULL;
+        block->multi = NULL;
         if (block->data && operand->reads)
             copy_all(s, i, *block, false);
     } else if (storage->form == DENSE) {
         block->stride = block->ld * size.cols;
     } else if (part.count > 0) {
         struct items items =
-            call->processor == GPU ? mosaic_items(block->mosaic, 0, GPU) : storage->items;
+            call->processor == GPU ? multi_tile_items(block->multi, 0, GPU) : storage->items;
         *block = block_in_item(operand->view, &items, 0);
     }
     return part;

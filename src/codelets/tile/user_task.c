@@ -12,11 +12,11 @@
 
 static void call_function(const struct kernel_call *call, yoke_task *task)
 {
-    const struct own_work *work = call->op->request.own;
+    const struct user_task *work = call->op->request.user_task;
     task->first_failed = task->items.end;
     fenv_t environment; /* a rounding mode must not reach the worker's next task */
     fegetenv(&environment);
-    own_work_enter(call->op);
+    user_task_enter(call->op);
     sigset_t own_signals;
     pthread_sigmask(SIG_SETMASK, &work->signals, &own_signals);
     if (call->processor == GPU)
@@ -24,7 +24,7 @@ static void call_function(const struct kernel_call *call, yoke_task *task)
     else
         work->on_cores(task, work->argument);
     pthread_sigmask(SIG_SETMASK, &own_signals, NULL);
-    own_work_enter(NULL);
+    user_task_enter(NULL);
     fesetenv(&environment);
 }
 
@@ -104,13 +104,13 @@ static void run_chunk(const struct kernel_call *call, const yoke_task *task)
         return;
     }
     struct slices slices = {call, task, divide_up(count, (int64_t)SLICES_A_CORE * call->cores)};
-    team_run(call, divide_up(count, slices.each), run_slice, &slices);
+    work_group_run(call, divide_up(count, slices.each), run_slice, &slices);
 }
 
-static const char *run_own(struct kernel_call *call)
+static const char *run_user_function(struct kernel_call *call)
 {
     const struct request *request = &call->op->request;
-    if (call->processor == CPU && !request->own->on_cores)
+    if (call->processor == CPU && !request->user_task->on_cores)
         return "it has only a CUDA version, and its matrices do not fit on the GPU";
     if (call->processor == GPU)
         cuda_take_error(); /* which an earlier task on this thread has reported */
@@ -134,16 +134,16 @@ static const char *run_own(struct kernel_call *call)
 /* It is driven, since the user's CUDA version may block. */
 static const struct codelet *codelet_of(struct operation *op)
 {
-    struct own_work *work = op->request.own;
-    if (op->plan.own_codelet)
-        return op->plan.own_codelet;
+    struct user_task *work = op->request.user_task;
+    if (op->plan.user_codelet)
+        return op->plan.user_codelet;
     struct codelet *codelet = scratch_memory(op, sizeof *codelet);
     if (!codelet)
         return NULL;
-    *codelet =
-        (struct codelet){work->name, run_own, DRIVEN, .teams = work->split == YOKE_EACH_CHUNK,
-                         .unbound = work->split == YOKE_ONCE};
-    return op->plan.own_codelet = codelet;
+    *codelet = (struct codelet){work->name, run_user_function, HOST_DRIVEN,
+                                .shares_work = work->split == YOKE_EACH_CHUNK,
+                                .unbound = work->split == YOKE_ONCE};
+    return op->plan.user_codelet = codelet;
 }
 
 static void submit_parts(struct operation *op, const struct span *rows, const struct span *cols)
@@ -161,17 +161,17 @@ static void submit_parts(struct operation *op, const struct span *rows, const st
                                : (struct parameters){0});
 }
 
-void submit_own_tile(struct operation *op, struct span rows, struct span cols)
+void submit_user_tile(struct operation *op, struct span rows, struct span cols)
 {
     submit_parts(op, &rows, &cols);
 }
 
-void submit_own_whole(struct operation *op)
+void submit_user_whole(struct operation *op)
 {
     submit_parts(op, NULL, NULL);
 }
 
-void submit_own_chunks(struct operation *op)
+void submit_user_chunks(struct operation *op)
 {
     const struct codelet *codelet = codelet_of(op);
     if (codelet)

@@ -19,8 +19,8 @@ struct yoke_task {
 };
 
 /* On those rows and columns of the matrices that are cut. */
-void submit_own_tile(struct operation *op, struct span rows, struct span cols);
-void submit_own_whole(struct operation *op);
-void submit_own_chunks(struct operation *op);
+void submit_user_tile(struct operation *op, struct span rows, struct span cols);
+void submit_user_whole(struct operation *op);
+void submit_user_chunks(struct operation *op);
 
 #endif

@@ -13,7 +13,7 @@ struct failure *failure_out_of_memory(void)
                                     .status = YOKE_OUT_OF_MEMORY,
                                     .function = "yoke",
                                     .reason = "there is not enough host memory"};
-    return failure_hold(&shared);
+    return failure_ref(&shared);
 }
 
 struct failure *failure_in_mid_call(void)
@@ -24,7 +24,7 @@ struct failure *failure_in_mid_call(void)
         .function = "yoke",
         .reason =
             "memory ran out after the call's first write, and what it had set aside was taken too"};
-    return failure_hold(&shared);
+    return failure_ref(&shared);
 }
 
 struct failure *failure_by_fork(void)
@@ -35,7 +35,7 @@ struct failure *failure_by_fork(void)
         .function = "yoke",
         .reason = "the result was unfinished, or on a GPU, when this process was forked, "
                   "and only the parent has it"};
-    return failure_hold(&shared);
+    return failure_ref(&shared);
 }
 
 struct failure *failure_by_exit(void)
@@ -44,7 +44,7 @@ struct failure *failure_by_exit(void)
                                     .status = YOKE_CANCELLED,
                                     .function = "yoke",
                                     .reason = "the process is exiting"};
-    return failure_hold(&shared);
+    return failure_ref(&shared);
 }
 
 struct failure *failure_new_from_list(yoke_status status, int64_t info, const char *function,
@@ -74,14 +74,14 @@ struct failure *failure_cancelled(const char *function)
     return failure_new(YOKE_CANCELLED, 0, function, "it was cancelled");
 }
 
-struct failure *failure_hold(struct failure *failure)
+struct failure *failure_ref(struct failure *failure)
 {
     if (failure)
         failure->references++;
     return failure;
 }
 
-void failure_drop(struct failure *failure)
+void failure_unref(struct failure *failure)
 {
     if (failure && --failure->references == 0)
         free(failure);

@@ -34,8 +34,8 @@ struct failure *failure_by_fork(void);
 struct failure *failure_by_exit(void);
 
 /* Both take NULL. */
-struct failure *failure_hold(struct failure *failure);
-void failure_drop(struct failure *failure);
+struct failure *failure_ref(struct failure *failure);
+void failure_unref(struct failure *failure);
 
 /* For a new failure: it is that item's, and says so. */
 struct failure *failure_in_item(struct failure *failure, int64_t item);

@@ -30,7 +30,7 @@ IN_FORKED_CHILD(forget_reserve)
 
 static int64_t bytes_for(struct claim claim)
 {
-    return round_up(larger(LEAST, FOR_TASKS + claim.unrolling + claim.kernels), STEP);
+    return round_up(larger(LEAST, FOR_TASKS + claim.submission + claim.kernels), STEP);
 }
 
 /* It is writable, since ulimit -d counts only that. */
@@ -59,7 +59,7 @@ static void shrink_to(int64_t bytes)
 bool reserve_claim(struct claim claim)
 {
     pthread_mutex_lock(&reserve.lock);
-    struct claim all = {reserve.claimed.unrolling + claim.unrolling,
+    struct claim all = {reserve.claimed.submission + claim.submission,
                         larger(reserve.claimed.kernels, claim.kernels)};
     bool is_granted = grow_to(bytes_for(all));
     reserve.claimed = is_granted ? all : reserve.claimed;
@@ -67,10 +67,10 @@ bool reserve_claim(struct claim claim)
     return is_granted;
 }
 
-void reserve_note_unrolled(struct claim claim)
+void reserve_note_submitted(struct claim claim)
 {
     pthread_mutex_lock(&reserve.lock);
-    reserve.claimed.unrolling -= claim.unrolling;
+    reserve.claimed.submission -= claim.submission;
     pthread_mutex_unlock(&reserve.lock);
 }
 

@@ -9,13 +9,13 @@
 #include <stdint.h>
 
 struct claim {
-    int64_t unrolling; /* bytes that are allocated while its tasks are submitted */
-    int64_t kernels;   /* and by those that run at once; all operations share these */
+    int64_t submission; /* bytes that are allocated while its tasks are submitted */
+    int64_t kernels;    /* and by those that run at once; all operations share these */
 };
 
 /* False, with nothing claimed, if there is not that much. */
 bool reserve_claim(struct claim claim);
-void reserve_note_unrolled(struct claim claim);
+void reserve_note_submitted(struct claim claim);
 
 /* When no operation is left. */
 void reserve_relax(void);

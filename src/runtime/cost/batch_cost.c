@@ -26,17 +26,17 @@ static double seconds_for_item(const struct request *request, double order, doub
         1, [LU_PANELS] = 0.5, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
     static const double for_each_entry[] = {[EIGENVALUES] = 120e-9, [SINGULAR_VALUES] = 200e-9};
     const struct processor_costs *costs = &cost_model.of[CPU];
-    if (request->overlaps && cost_model.has_avx512) /* see cpu_batch_gemm.c */
+    if (request->overlaps && cost_model.has_avx512) /* see cpu/batch_gemm.c */
         return (request->mixture ? 1e-6 : 0) +
                hypot(bytes / costs->memory_rate, flops / cost_rate(CPU, request->type)) / 1.35;
     bool has_steps = request->factors || request->solves;
-    double columns = request->backbone == QR_PANELS ? 2 * order
-                     : request->backbone            ? order / 3
-                     : has_steps                    ? order / 6
-                                                    : 0;
+    double columns = request->critical_path == QR_PANELS ? 2 * order
+                     : request->critical_path            ? order / 3
+                     : has_steps                         ? order / 6
+                                                         : 0;
     return (request->mixture ? 1e-6 : 0.1e-6) + bytes / costs->memory_rate +
-           flops / (cost_rate(CPU, request->type) * rate_share[request->backbone]) +
-           columns * costs->column_latency + order * order * for_each_entry[request->backbone];
+           flops / (cost_rate(CPU, request->type) * rate_share[request->critical_path]) +
+           columns * costs->column_latency + order * order * for_each_entry[request->critical_path];
 }
 
 static double seconds_on_gpu(const struct request *request, double order, double count,
@@ -47,13 +47,13 @@ static double seconds_on_gpu(const struct request *request, double order, double
     double launches = request->panelled.storage || request->factors ? 4 : 1;
     double seconds =
         runs * launches * costs->task_latency + flops / (0.5 * cost_rate(GPU, request->type));
-    if (request->backbone == SINGULAR_VALUES && order > LARGEST_SVD_IN_BATCH)
+    if (request->critical_path == SINGULAR_VALUES && order > LARGEST_SVD_IN_BATCH)
         return seconds + count * (600 + 4 * order) * column;
     if (is_spectral(request))
         return seconds + runs * 40 * column + count * (0.4 + pow(order / 53, 3)) * column;
-    if (request->backbone)
+    if (request->critical_path)
         seconds += (order > LARGEST_PANEL_IN_BATCH ? count : runs) * order * column *
-                   (request->backbone == QR_PANELS ? 1 : 0.25);
+                   (request->critical_path == QR_PANELS ? 1 : 0.25);
     return seconds;
 }
 
@@ -95,14 +95,14 @@ struct copies {
     double up, down, staged, for_cores; /* bytes */
 };
 
-static struct copies copies_for(const struct request *request, int64_t room)
+static struct copies copies_for(const struct request *request, int64_t available)
 {
     struct copies copies = {0};
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         const struct storage *storage = operand->view.storage;
         double bytes = (double)items_packed_bytes(&storage->items);
-        double up = operand->reads ? bytes * cost_share_of_upload(storage, room) : 0;
+        double up = operand->reads ? bytes * cost_share_of_upload(storage, available) : 0;
         double down = operand->writes && !storage->owned ? bytes : 0;
         copies.up += up;
         copies.down += down;
@@ -135,7 +135,7 @@ double cost_share_of_staging(int threads)
 static double seconds_with_copies(const struct chunk_cost *all, struct copies copies, double share)
 {
     double direct = cost_of_transfer(fmax(copies.up, copies.down) * cost_model.bus_rate /
-                                     cost_model.direct_rate);
+                                     cost_model.page_locked_rate);
     return fmax(fmax(all->gpu_seconds, direct), cost_of_transfer(copies.staged) / share);
 }
 
@@ -149,7 +149,7 @@ static double seconds_on_both(const struct chunk_cost *all, struct copies copies
                                   : (int)fmin(engine.staging_threads * needed + 2,
                                               (engine.staging_threads + 2) / 2.0);
     double share = *stagers ? cost_share_of_staging(*stagers) : 1;
-    double cores = fmin(cost_model.cores, sharing_cores_beside(*stagers)) *
+    double cores = fmin(cost_model.cores, chunk_queue_cores_beside(*stagers)) *
                    (*stagers ? 1 - slowed_by_staging * share : 1);
     double on_gpu = seconds_with_copies(all, copies, share);
     return all->longest_item > on_gpu ? INFINITY : 1 / (1 / on_gpu + cores / all->core_seconds);
@@ -176,14 +176,14 @@ struct estimate cost_of_batch(const struct operation *op)
     for (int i = 0; i < request->operand_count; i++)
         estimate.bytes += (double)items_packed_bytes(&request->operands[i].view.storage->items);
     /* An algorithm that branches takes one item at a time, which only the cores can do. */
-    if (!op->plan.fleet.members || request->waits)
+    if (!op->plan.devices.members || request->waits)
         return estimate;
 
-    struct copies copies = copies_for(request, op->plan.fleet.room);
+    struct copies copies = copies_for(request, op->plan.devices.available);
     /* Each GPU has a bus of its own, but they share the cores that stage. */
-    all.gpu_seconds /= op->plan.fleet.strength;
-    copies.up /= __builtin_popcount(op->plan.fleet.members);
-    copies.down /= __builtin_popcount(op->plan.fleet.members);
+    all.gpu_seconds /= op->plan.devices.relative_rate;
+    copies.up /= __builtin_popcount(op->plan.devices.members);
+    copies.down /= __builtin_popcount(op->plan.devices.members);
     const double latency = 15 * cost_model.bus_latency;
     /* A core must drive the GPU through each spectral chunk, so those are not shared. */
     const double seconds[ROUTES] = {
@@ -198,7 +198,7 @@ struct estimate cost_of_batch(const struct operation *op)
         estimate.route = seconds[ON_GPU] < seconds[ON_CPU] ? ON_GPU : ON_CPU;
     } else if (seconds[ON_CPU] > 2 * latency) {
         estimate.kind = kind_of(request, &all, copies);
-        estimate.route = experience_choose(estimate.kind, seconds);
+        estimate.route = history_choose(estimate.kind, seconds);
     }
     estimate.seconds = seconds[estimate.route];
     return estimate;

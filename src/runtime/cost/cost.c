@@ -39,10 +39,10 @@ void cost_set_up(int cores)
                     .memory_rate = 5e11, .task_latency = 20e-6, .column_latency = 2.5e-6,
                     .spectral_share = 0.07},
         .bus_rate = fmin(40e9, 3e9 * cores),
-        .direct_rate = fmin(40e9, 3e9 * cores),
+        .page_locked_rate = fmin(40e9, 3e9 * cores),
         .strided_rate = 31e9,
         .bus_latency = 20e-6,
-        .express_bytes = 128 * (double)MIB,
+        .most_direct_bytes = 128 * (double)MIB,
     };
 }
 
@@ -57,23 +57,23 @@ double cost_of_task(enum processor where, yoke_type type, double flops, double b
     return costs->task_latency + fmax(flops / cost_rate(where, type), bytes / costs->memory_rate);
 }
 
-double cost_strength(const struct gpu *gpu, yoke_type type)
+double gpu_relative_rate(const struct gpu *gpu, yoke_type type)
 {
     return is_single(type) ? gpu->single_peak / gpus.used[0]->single_peak
                            : gpu->double_peak / gpus.used[0]->double_peak;
 }
 
-double cost_strength_together(unsigned set, yoke_type type)
+double gpus_relative_rate(unsigned set, yoke_type type)
 {
-    double strength = 0;
+    double relative_rate = 0;
     FOR_EACH_GPU (gpu, set)
-        strength += cost_strength(gpu, type);
-    return strength;
+        relative_rate += gpu_relative_rate(gpu, type);
+    return relative_rate;
 }
 
 double cost_on_gpu(const struct gpu *gpu, yoke_type type, double flops, double bytes)
 {
-    return cost_of_task(GPU, type, flops / cost_strength(gpu, type), bytes);
+    return cost_of_task(GPU, type, flops / gpu_relative_rate(gpu, type), bytes);
 }
 
 double cost_of_transfer(double bytes)
@@ -88,9 +88,9 @@ bool cost_gpu_dwarfs_cores(yoke_type type)
 }
 
 /* What stays on the GPU is uploaded once, for many operations. */
-double cost_share_of_upload(const struct storage *storage, int64_t room)
+double cost_share_of_upload(const struct storage *storage, int64_t available)
 {
-    const double expected_uses = items_packed_bytes(&storage->items) < room ? 16 : 1;
+    const double expected_uses = items_packed_bytes(&storage->items) < available ? 16 : 1;
     return storage->grid->mostly_on_gpu || storage->on_device ? 0
            : storage->kept || storage->owned                  ? 1 / expected_uses
                                                               : 1;
@@ -143,7 +143,7 @@ static struct workload workload_of(const struct request *request)
 static bool can_be_shared(const struct request *request)
 {
     return !request->settings.reproducible && !is_spectral(request) &&
-           !(request->backbone && cost_gpu_dwarfs_cores(request->type));
+           !(request->critical_path && cost_gpu_dwarfs_cores(request->type));
 }
 
 /* The time of the kernels, given what they would take if they were all products. */
@@ -153,7 +153,7 @@ static double with_backbone(const struct request *request, enum processor where,
         [LU_PANELS] = 1, [QR_PANELS] = 1.5, [EIGENVALUES] = 2, [SINGULAR_VALUES] = 6};
     const struct processor_costs *costs = &cost_model.of[where];
     return seconds / (is_spectral(request) ? costs->spectral_share : 1) +
-           steps_a_column[request->backbone] * costs->column_latency *
+           steps_a_column[request->critical_path] * costs->column_latency *
                (double)shorter_side(request->operands[0].view);
 }
 
@@ -173,13 +173,14 @@ static int64_t ways_for(const struct request *request, enum route route)
 static double panels_on_cores(const struct request *request)
 {
     struct view a = request->panelled;
-    if (!a.storage || !request->backbone)
+    if (!a.storage || !request->critical_path)
         return 0;
     double shorter = (double)shorter_side(a), width = fmin((double)grid_tile_seen(a).cols, shorter);
     double work = ((double)a.rows - shorter / 2) * shorter * width;
     int64_t leaves =
         smaller(ways_for(request, ON_CPU), a.rows / grid_tile_seen(a).rows / LEAST_TILES_IN_LEAF);
-    work /= request->backbone == LU_PANELS ? 2 : fmax(1, fmin((double)leaves, cost_model.cores));
+    work /=
+        request->critical_path == LU_PANELS ? 2 : fmax(1, fmin((double)leaves, cost_model.cores));
     return 2 * flops_of(request->type, work) / cost_rate(CPU, request->type);
 }
 
@@ -199,7 +200,7 @@ static struct estimate estimate_for(const struct request *request, const struct 
 }
 
 /* Its tasks take all of a side, and memory sets their pace: it runs where its data is. */
-static struct estimate cost_of_traffic(const struct request *request, struct fleet fleet)
+static struct estimate cost_of_traffic(const struct request *request, struct device_set devices)
 {
     const double gpu_rate = 4 * cost_model.of[GPU].memory_rate;
     struct estimate estimate = {.tasks = 1, .ways = 1};
@@ -213,7 +214,8 @@ static struct estimate cost_of_traffic(const struct request *request, struct fle
                            : element_count(operand->view) * (double)element_bytes(storage->type);
         estimate.bytes += bytes;
         estimate.tasks = fmax(estimate.tasks, (double)(grid->count.rows * grid->count.cols) / 16);
-        moving[GPU] += operand->reads ? bytes * cost_share_of_upload(storage, fleet.room) : 0;
+        moving[GPU] +=
+            operand->reads ? bytes * cost_share_of_upload(storage, devices.available) : 0;
         moving[GPU] += operand->writes && !storage->owned ? bytes : 0;
         moving[CPU] += grid->mostly_not_on_host ? bytes : 0;
     }
@@ -223,38 +225,39 @@ static struct estimate cost_of_traffic(const struct request *request, struct fle
         cost_of_transfer(moving[CPU]);
     double on_gpu = cost_of_task(GPU, request->type, request->flops, 0) +
                     request->traffic / gpu_rate + cost_of_transfer(moving[GPU]);
-    bool to_gpu = fleet.members && (is_bound_for_gpu(request) || on_gpu < on_cpu);
+    bool to_gpu = devices.members && (is_bound_for_gpu(request) || on_gpu < on_cpu);
     estimate.route = to_gpu ? ON_GPU : ON_CPU;
     estimate.seconds = to_gpu ? on_gpu : on_cpu;
     return estimate;
 }
 
 /* With blocks of side b, which fill a GPU, an element goes up again for every b multiply-adds. */
-static double bytes_uploaded_again(const struct request *request, double bytes, int64_t room)
+static double bytes_uploaded_again(const struct request *request, double bytes, int64_t available)
 {
-    double size = (double)element_bytes(request->type), side = sqrt((double)room / size);
+    double size = (double)element_bytes(request->type), side = sqrt((double)available / size);
     double multiply_adds = request->flops / flops_of(request->type, 1);
-    return bytes < (double)room ? 0 : multiply_adds / side * size;
+    return bytes < (double)available ? 0 : multiply_adds / side * size;
 }
 
-struct estimate cost_of_operation(const struct request *request, struct fleet fleet)
+struct estimate cost_of_operation(const struct request *request, struct device_set devices)
 {
     if (request->traffic > 0)
-        return cost_of_traffic(request, fleet);
+        return cost_of_traffic(request, devices);
     struct workload work = workload_of(request);
     double flops_each = request->flops / work.tasks, bytes_each = work.bytes / work.tasks;
     double on_cpu = work.tasks * cost_of_task(CPU, request->type, flops_each, bytes_each) /
                     cores_for(request, &work);
     on_cpu = with_backbone(request, CPU, on_cpu) + panels_on_cores(request);
-    if (!fleet.members)
+    if (!devices.members)
         return estimate_for(request, &work, ON_CPU, on_cpu);
 
     on_cpu += cost_of_transfer(work.bytes_to_move[CPU]);
-    double count = __builtin_popcount(fleet.members), busy = fmin(count, work.parallel_tasks);
-    double each = cost_of_task(GPU, request->type, flops_each * count / fleet.strength, bytes_each);
-    double kernels = fleet.lacks_panels ? work.tasks * each / busy + panels_on_cores(request)
-                                        : with_backbone(request, GPU, work.tasks * each / busy);
-    double again = bytes_uploaded_again(request, work.bytes, fleet.room);
+    double count = __builtin_popcount(devices.members), busy = fmin(count, work.parallel_tasks);
+    double each =
+        cost_of_task(GPU, request->type, flops_each * count / devices.relative_rate, bytes_each);
+    double kernels = devices.lacks_panels ? work.tasks * each / busy + panels_on_cores(request)
+                                          : with_backbone(request, GPU, work.tasks * each / busy);
+    double again = bytes_uploaded_again(request, work.bytes, devices.available);
     work.bytes_to_upload += again;
     double copies = cost_of_transfer(work.bytes_to_move[GPU] + again) / sqrt(busy);
     double on_gpu = fmax(kernels, copies) + fmin(kernels, copies) / work.tasks;

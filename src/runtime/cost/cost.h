@@ -17,9 +17,9 @@ struct cost_model {
         double spectral_share; /* of the rate, in an eigenvalue problem or an SVD */
     } of[PROCESSOR_KINDS];
     double bus_rate, bus_latency; /* with staging */
-    double direct_rate;           /* for a page-locked batch */
+    double page_locked_rate;      /* for a page-locked batch */
     double strided_rate;          /* of the bus alone, on the columns of a page-locked tile */
-    double express_bytes;         /* more are better served by StarPU's streams; see express.h */
+    double most_direct_bytes;     /* more are better served by StarPU's streams; see direct.h */
 };
 
 /* Filled by cost_set_up and tuning.c, and constant while any operation is admitted. */
@@ -29,8 +29,8 @@ extern struct cost_model cost_model;
 void cost_set_up(int cores);
 
 /* Its rate, as a multiple of that one's. */
-double cost_strength(const struct gpu *gpu, yoke_type type);
-double cost_strength_together(unsigned set, yoke_type type);
+double gpu_relative_rate(const struct gpu *gpu, yoke_type type);
+double gpus_relative_rate(unsigned set, yoke_type type);
 
 bool cost_gpu_dwarfs_cores(yoke_type type);
 
@@ -45,12 +45,12 @@ struct estimate {
 };
 
 /* The operands have their tiles already. */
-struct estimate cost_of_operation(const struct request *request, struct fleet fleet);
+struct estimate cost_of_operation(const struct request *request, struct device_set devices);
 
 double cost_rate(enum processor where, yoke_type type);
 
 /* How much of the cost of its upload an operation that reads it should bear. */
-double cost_share_of_upload(const struct storage *storage, int64_t room);
+double cost_share_of_upload(const struct storage *storage, int64_t available);
 
 double cost_of_task(enum processor where, yoke_type type, double flops, double bytes);
 double cost_on_gpu(const struct gpu *gpu, yoke_type type, double flops, double bytes);

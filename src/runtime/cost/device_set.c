@@ -17,8 +17,8 @@ static const char *why_no_kernel(const struct request *request, enum back_end_id
 {
     if (request->services[back_end].has_kernels)
         return NULL;
-    return request->own ? "none was given; yoke_set_local can change the devices for one call"
-                        : "it has no kernel for that";
+    return request->user_task ? "none was given; yoke_set_local can change the devices for one call"
+                              : "it has no kernel for that";
 }
 
 struct obstacle obstacle_for_cores(const struct request *request)
@@ -43,7 +43,7 @@ static int64_t most_bytes_of(const struct request *request)
     int64_t bytes = 0;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
-        if (storage->form != DENSE || is_spectral(request) || request->own)
+        if (storage->form != DENSE || is_spectral(request) || request->user_task)
             return INT64_MAX;
         bytes += storage->rows * storage->cols * element_bytes(storage->type);
     }
@@ -57,23 +57,25 @@ static struct {
     int64_t bytes;
 } latest;
 
-static int64_t room_on(const struct gpu *gpu, const struct request *request)
+static int64_t available_on(const struct gpu *gpu, const struct request *request)
 {
     int64_t cap = request->settings.device_memory;
     bool repeats = request->function == latest.function && request->type == latest.type &&
                    most_bytes_of(request) == latest.bytes;
-    return repeats ? gpu_memory_room_again(gpu, cap, latest.bytes) : gpu_memory_room(gpu, cap);
+    return repeats ? gpu_memory_available_again(gpu, cap, latest.bytes)
+                   : gpu_memory_available(gpu, cap);
 }
 
 /* The one with least room sets the size of the tiles and of the blocks for all. */
-static unsigned without_cramped(unsigned members, const struct request *request)
+static unsigned without_small_memory(unsigned members, const struct request *request)
 {
     const int64_t ample = 4 * KIB * MIB;
     int64_t most = 0;
     FOR_EACH_GPU (gpu, members)
-        most = larger(most, room_on(gpu, request));
+        most = larger(most, available_on(gpu, request));
     FOR_EACH_GPU (gpu, members)
-        members &= room_on(gpu, request) < smaller(ample, most / FAR_BEHIND) ? ~bit_of(gpu) : ~0U;
+        members &=
+            available_on(gpu, request) < smaller(ample, most / FAR_BEHIND) ? ~bit_of(gpu) : ~0U;
     return members;
 }
 
@@ -81,9 +83,9 @@ static unsigned without_slow(unsigned members, yoke_type type)
 {
     double best = 0;
     FOR_EACH_GPU (gpu, members)
-        best = fmax(best, cost_strength(gpu, type));
+        best = fmax(best, gpu_relative_rate(gpu, type));
     FOR_EACH_GPU (gpu, members)
-        members &= cost_strength(gpu, type) < best / FAR_BEHIND ? ~bit_of(gpu) : ~0U;
+        members &= gpu_relative_rate(gpu, type) < best / FAR_BEHIND ? ~bit_of(gpu) : ~0U;
     return members;
 }
 
@@ -97,22 +99,22 @@ static unsigned only_like_first(unsigned members)
     return members;
 }
 
-static struct fleet fleet_of(unsigned members, const struct request *request)
+static struct device_set device_set_of(unsigned members, const struct request *request)
 {
-    struct fleet fleet = {members, .room = members ? INT64_MAX : 0,
-                          .strength = cost_strength_together(members, request->type)};
+    struct device_set devices = {members, .available = members ? INT64_MAX : 0,
+                                 .relative_rate = gpus_relative_rate(members, request->type)};
     FOR_EACH_GPU (gpu, members) {
-        fleet.room = smaller(fleet.room, room_on(gpu, request));
-        fleet.lacks_panels |= gpu->back_end != CUDA_BACK_END;
+        devices.available = smaller(devices.available, available_on(gpu, request));
+        devices.lacks_panels |= gpu->back_end != CUDA_BACK_END;
     }
-    return fleet;
+    return devices;
 }
 
-struct fleet fleet_for(const struct request *request, struct obstacle *obstacle)
+struct device_set device_set_for(const struct request *request, struct obstacle *obstacle)
 {
     *obstacle = (struct obstacle){gpus.likeliest, engine_why_no_gpu()};
     if (obstacle->why || request->settings.devices == DEVICES_CPU)
-        return (struct fleet){0};
+        return (struct device_set){0};
     unsigned able = 0;
     FOR_EACH_GPU (gpu, ALL_GPUS) {
         const char *why = why_not_on(gpu, request);
@@ -121,26 +123,27 @@ struct fleet fleet_for(const struct request *request, struct obstacle *obstacle)
     }
     /* The user's task for the cores still cuts its matrices to suit the operations that follow. */
     if (!able)
-        return (struct fleet){.room = request->own ? room_on(gpus.used[0], request) : 0};
+        return (struct device_set){
+            .available = request->user_task ? available_on(gpus.used[0], request) : 0};
     *obstacle = (struct obstacle){gpus_next(able, NULL)->back_end, NULL};
     /* A CUDA version may have been given pointers into one device's memory. */
-    if (request->own)
-        return fleet_of(bit_of(gpus_next(able, NULL)), request);
-    unsigned members = without_slow(without_cramped(able, request), request->type);
-    struct fleet fleet =
-        fleet_of(request->settings.reproducible ? only_like_first(members) : members, request);
+    if (request->user_task)
+        return device_set_of(bit_of(gpus_next(able, NULL)), request);
+    unsigned members = without_slow(without_small_memory(able, request), request->type);
+    struct device_set devices =
+        device_set_of(request->settings.reproducible ? only_like_first(members) : members, request);
     latest.function = request->function;
     latest.type = request->type;
     latest.bytes = most_bytes_of(request);
-    return fleet;
+    return devices;
 }
 
-struct fleet fleet_for_any_tiles(const struct settings *settings)
+struct device_set device_set_for_any_tiles(const struct settings *settings)
 {
     if (engine_why_no_gpu())
-        return (struct fleet){0};
+        return (struct device_set){0};
     const struct gpu *first = gpus.used[0];
     int64_t share = gpu_memory_share(first), cap = settings->device_memory;
-    return (struct fleet){.room = cap ? smaller(cap, share) : share,
-                          .lacks_panels = first->back_end != CUDA_BACK_END};
+    return (struct device_set){.available = cap ? smaller(cap, share) : share,
+                               .lacks_panels = first->back_end != CUDA_BACK_END};
 }

@@ -13,9 +13,9 @@ struct obstacle {
 struct obstacle obstacle_for_cores(const struct request *request);
 
 /* With no member, it sets the obstacle. */
-struct fleet fleet_for(const struct request *request, struct obstacle *obstacle);
+struct device_set device_set_for(const struct request *request, struct obstacle *obstacle);
 
 /* What to cut tiles for, whatever the request and the memory that is free. It has no members. */
-struct fleet fleet_for_any_tiles(const struct settings *settings);
+struct device_set device_set_for_any_tiles(const struct settings *settings);
 
 #endif

@@ -49,7 +49,7 @@ static double ratio_expected(const struct record *record, enum route route)
     return runs.count > 0 ? fmin(runs.latest, hope) : hope;
 }
 
-enum route experience_choose(uint64_t kind, const double estimates[ROUTES])
+enum route history_choose(uint64_t kind, const double estimates[ROUTES])
 {
     pthread_mutex_lock(&lock);
     struct record *record = record_of(kind);
@@ -66,7 +66,7 @@ enum route experience_choose(uint64_t kind, const double estimates[ROUTES])
     return best;
 }
 
-void experience_note(uint64_t kind, enum route route, double ratio)
+void history_note(uint64_t kind, enum route route, double ratio)
 {
     pthread_mutex_lock(&lock);
     struct runs *runs = &record_of(kind)->of[route];

@@ -8,9 +8,9 @@
 
 /* `kind` is the same for operations that are alike, and never 0. An estimate is infinite for a
  * route that must not be taken. The first of a kind goes by the estimates alone. */
-enum route experience_choose(uint64_t kind, const double estimates[ROUTES]);
+enum route history_choose(uint64_t kind, const double estimates[ROUTES]);
 
 /* The time that it took, over the estimate. */
-void experience_note(uint64_t kind, enum route route, double ratio);
+void history_note(uint64_t kind, enum route route, double ratio);
 
 #endif

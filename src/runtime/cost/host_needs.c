@@ -27,7 +27,7 @@ static double scratch_of(const struct operation *op, struct view view)
     const struct request *request = &op->request;
     struct shape tile = view.storage->grid->tile;
     double width = (double)smaller(tile.rows, tile.cols);
-    if (request->backbone == LU_PANELS && !request->waits)
+    if (request->critical_path == LU_PANELS && !request->waits)
         return 0;
     if (request->panelled.storage)
         return bytes_of(view.storage, 4 * (double)op->plan.ways * width *
@@ -40,7 +40,9 @@ static double scratch_of(const struct operation *op, struct view view)
 /* In copies of its matrix: LAPACK's workspace, and the pieces that it is given. */
 static double spectral_copies(const struct request *request)
 {
-    return request->backbone == EIGENVALUES ? 4 : request->backbone == SINGULAR_VALUES ? 10 : 0;
+    return request->critical_path == EIGENVALUES       ? 4
+           : request->critical_path == SINGULAR_VALUES ? 10
+                                                       : 0;
 }
 
 /* Of one task on one core. It may copy operands that BLAS cannot take as they are. */
@@ -51,7 +53,7 @@ static double workspace_of(const struct request *request, struct view view)
     if (storage->form == BATCH)
         return bytes_of(storage, 2 * tile + spectral_copies(request) * element_count(view));
     bool is_copied = is_complex(storage->type) || view.transposed;
-    return is_copied && !request->own ? bytes_of(storage, tile) : 0;
+    return is_copied && !request->user_task ? bytes_of(storage, tile) : 0;
 }
 
 /* Of the tasks that take many tiles, of which few run at once. */
@@ -64,7 +66,7 @@ static double wide_workspace_of(const struct request *request)
             bytes += bytes_of(first.storage, element_count(request->operands[i].view));
     if (request->for_each_item)
         return 0;
-    if (panelled.storage && request->backbone)
+    if (panelled.storage && request->critical_path)
         bytes += bytes_of(panelled.storage,
                           2 * (double)panelled.rows *
                               (double)smaller(panelled.cols, grid_tile_seen(panelled).cols));
@@ -83,14 +85,14 @@ struct claim host_needs_of(const struct operation *op)
         tiles +=
             (double)(storage->form == DENSE ? grid_tiles_under(view) : storage->grid->chunks.count);
         scratch += storage->form == DENSE ? scratch_of(op, view)
-                                          : (double)storage->count * sizeof(struct item_mark);
+                                          : (double)storage->count * sizeof(struct item_error);
         each += workspace_of(request, view);
     }
     /* A GPU's task that falls back to the host takes one core. */
     double cores = op->plan.route == ON_GPU ? 1 : allowed_workers();
     cores = request->for_each_item ? cores : fmin(cores, op->plan.tasks_expected);
     double wide = wide_workspace_of(request);
-    bool fits_on_gpu = op->plan.route == ON_GPU && 2 * wide < (double)op->plan.spare_room;
+    bool fits_on_gpu = op->plan.route == ON_GPU && 2 * wide < (double)op->plan.spare_bytes;
     const double most = 0x1p56;
     return (struct claim){
         (int64_t)fmin(most, records_for(tiles) + scratch),

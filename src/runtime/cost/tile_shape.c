@@ -19,10 +19,10 @@ double tile_shape_needs(struct shape tile, yoke_type type)
            (double)element_bytes(type);
 }
 
-int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room)
+int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t available)
 {
     double bytes = tile_shape_needs(tile, type);
-    return room > 0 && bytes <= (double)room ? room - (int64_t)bytes : -1;
+    return available > 0 && bytes <= (double)available ? available - (int64_t)bytes : -1;
 }
 
 static int64_t power_of_two_within(int64_t wanted, int64_t least, int64_t most)
@@ -74,9 +74,9 @@ static int64_t order_for_gpu(int64_t length, yoke_type type)
                                cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
 }
 
-static bool is_one_strong_gpu(struct fleet fleet, yoke_type type)
+static bool is_one_strong_gpu(struct device_set devices, yoke_type type)
 {
-    return __builtin_popcount(fleet.members) == 1 && !fleet.lacks_panels &&
+    return __builtin_popcount(devices.members) == 1 && !devices.lacks_panels &&
            cost_gpu_dwarfs_cores(type);
 }
 
@@ -88,43 +88,44 @@ static double bytes_of_operands(const struct request *request)
     return bytes;
 }
 
-static bool outgrows(const struct request *request, int64_t room)
+static bool is_out_of_core(const struct request *request, int64_t available)
 {
-    return bytes_of_operands(request) > (double)room;
+    return bytes_of_operands(request) > (double)available;
 }
 
 /* A thin product is nearly all copies, and the bus moves long runs of a large matrix faster. A
  * triangle would take more of its other half along. */
-static bool wants_long_runs(const struct request *request, struct fleet fleet)
+static bool wants_long_runs(const struct request *request, struct device_set devices)
 {
     enum { COPIES_OVER_KERNELS = 8 };
-    return is_general_product(request) && is_one_strong_gpu(fleet, request->type) &&
-           !outgrows(request, fleet.room / 2) &&
+    return is_general_product(request) && is_one_strong_gpu(devices, request->type) &&
+           !is_out_of_core(request, devices.available / 2) &&
            COPIES_OVER_KERNELS * request->flops / cost_rate(GPU, request->type) <
                cost_of_transfer(bytes_of_operands(request));
 }
 
 /* A real task of order 512 takes longer to start than its tiles take to arrive. But work that four
  * cores would end before the copies needs its four tiles. */
-static bool wants_few_starts(const struct request *request, struct fleet fleet)
+static bool wants_few_starts(const struct request *request, struct device_set devices)
 {
     yoke_type type = request->type;
     return !is_complex(type) && is_heavy_routine(request) && !is_spectral(request) &&
-           is_one_strong_gpu(fleet, type) &&
-           tile_shape_leaves((struct shape){1024, 1024}, type, fleet.room / 4) >= 0 &&
+           is_one_strong_gpu(devices, type) &&
+           tile_shape_leaves((struct shape){1024, 1024}, type, devices.available / 4) >= 0 &&
            request->flops / (4 * cost_rate(CPU, type)) >
                cost_of_transfer(bytes_of_operands(request));
 }
 
 /* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
-static int64_t within_room(int64_t order, const struct request *request, yoke_type type,
-                           int64_t room)
+static int64_t within_memory(int64_t order, const struct request *request, yoke_type type,
+                             int64_t available)
 {
     enum { TILES_FOR_BLOCKS = 96 };
-    while (order > 512 && order * order * element_bytes(type) > room / TILES_FOR_BLOCKS &&
-           outgrows(request, room))
+    while (order > 512 && order * order * element_bytes(type) > available / TILES_FOR_BLOCKS &&
+           is_out_of_core(request, available))
         order /= 2;
-    while (order > SMALLEST_TILE && tile_shape_leaves((struct shape){order, order}, type, room) < 0)
+    while (order > SMALLEST_TILE &&
+           tile_shape_leaves((struct shape){order, order}, type, available) < 0)
         order /= 2;
     return order;
 }
@@ -139,64 +140,66 @@ static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t b
 }
 
 static struct shape square_shape(const struct request *request, const struct storage *storage,
-                                 struct fleet fleet)
+                                 struct device_set devices)
 {
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
-    int64_t length = larger(rows, cols), room = fleet.room;
-    int64_t order = tuning_tile(room > 0 ? GPU : CPU, storage->type, request->factors, length);
-    if (!order && length < 2048 && wants_few_starts(request, fleet))
+    int64_t length = larger(rows, cols), available = devices.available;
+    int64_t order = tuning_tile(available > 0 ? GPU : CPU, storage->type, request->factors, length);
+    if (!order && length < 2048 && wants_few_starts(request, devices))
         order = 1024;
     /* Each step of a small factorization waits for the last, so they had better be few. */
-    if (!order && request->factors && !request->own && is_one_strong_gpu(fleet, storage->type))
+    if (!order && request->factors && !request->user_task &&
+        is_one_strong_gpu(devices, storage->type))
         order = power_of_two_within(length / 2, 512, 2048);
-    if (!order && room > 0)
+    if (!order && available > 0)
         order = order_for_gpu(length, storage->type);
     if (!order)
         order = order_for_cores(request, length);
-    if (request->factors && fleet.lacks_panels) /* one core factors each diagonal tile */
+    if (request->factors && devices.lacks_panels) /* one core factors each diagonal tile */
         order = smaller(order, 1024);
-    if (room > 0)
-        order = within_room(order, request, storage->type, room);
-    int64_t most = room > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
+    if (available > 0)
+        order = within_memory(order, request, storage->type, available);
+    int64_t most = available > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
     struct shape tile = {stretched(order, order * order, rows, cols, most),
                          stretched(order, order * order, cols, rows, most)};
     const struct shape tall = {8192, 1024};
-    bool is_gain = rows > 2 * order && tile.rows < tall.rows && wants_long_runs(request, fleet);
-    return is_gain && tile_shape_leaves(tall, storage->type, room / 4) >= 0 ? tall : tile;
+    bool is_gain = rows > 2 * order && tile.rows < tall.rows && wants_long_runs(request, devices);
+    return is_gain && tile_shape_leaves(tall, storage->type, available / 4) >= 0 ? tall : tile;
 }
 
 /* A strong GPU ends a small matrix's updates sooner than they can be started, so they had better be
  * few: its tiles are whole columns. */
-static bool wants_few_updates(const struct request *request, struct fleet fleet, struct shape tile)
+static bool wants_few_updates(const struct request *request, struct device_set devices,
+                              struct shape tile)
 {
     const double most_in_a_panel = 4096 * (double)tile.cols;
     struct view a = request->panelled;
     tile.cols = smaller(tile.cols, a.cols);
     return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
-           is_one_strong_gpu(fleet, a.storage->type) &&
-           tile_shape_leaves(tile, a.storage->type, fleet.room / 4) >= 0;
+           is_one_strong_gpu(devices, a.storage->type) &&
+           tile_shape_leaves(tile, a.storage->type, devices.available / 4) >= 0;
 }
 
 /* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
  * small. The tiles are tall instead, so that the updates stay heavy. */
-static struct shape panel_shape(const struct request *request, struct fleet fleet)
+static struct shape panel_shape(const struct request *request, struct device_set devices)
 {
-    enum { PANELS_IN_ROOM = 7, WIDEST_ON_CORES = 256 };
+    enum { PANELS_THAT_FIT = 7, WIDEST_ON_CORES = 256 };
     struct view a = request->panelled;
     yoke_type type = a.storage->type;
-    int64_t room = fleet.room;
+    int64_t available = devices.available;
     struct shape tile = {a.rows, 1024};
-    if (wants_few_updates(request, fleet, tile))
+    if (wants_few_updates(request, devices, tile))
         return tile;
-    if (room > 0) {
+    if (available > 0) {
         int64_t order =
-            within_room(order_for_gpu(larger(a.rows, a.cols), type), request, type, room);
+            within_memory(order_for_gpu(larger(a.rows, a.cols), type), request, type, available);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
-        if (fleet.lacks_panels)
+        if (devices.lacks_panels)
             tile.cols = smaller(tile.cols, WIDEST_ON_CORES);
-        while (tile.cols > SMALLEST_TILE && outgrows(request, room) &&
-               a.rows > room / PANELS_IN_ROOM / tile.cols / element_bytes(type))
+        while (tile.cols > SMALLEST_TILE && is_out_of_core(request, available) &&
+               a.rows > available / PANELS_THAT_FIT / tile.cols / element_bytes(type))
             tile.cols /= 2;
         tile.rows = stretched(order, order * order, a.rows, a.cols, MAX_TILES_A_SIDE);
     } else {
@@ -221,26 +224,26 @@ static bool is_seen_transposed(const struct request *request, const struct stora
 }
 
 /* As for a factorization that has two more matrices of its size beside it. */
-static struct shape shape_for_any_request(const struct storage *storage, struct fleet fleet)
+static struct shape shape_for_any_request(const struct storage *storage, struct device_set devices)
 {
     struct operand operand = {.view = whole((struct storage *)storage)};
     struct request typical = {.operands = {operand, operand, operand},
                               .operand_count = 3,
                               .type = storage->type,
                               .factors = true};
-    return square_shape(&typical, storage, fleet);
+    return square_shape(&typical, storage, devices);
 }
 
 struct shape tile_shape_for(const struct request *request, const struct storage *storage,
-                            struct fleet fleet)
+                            struct device_set devices)
 {
     struct shape tile = {request->settings.tile, request->settings.tile};
     if (storage->distribution.communicator) {
         tile = (struct shape){storage->distribution.rows.tile, storage->distribution.cols.tile};
     } else if (!request->settings.tile && request->settings.reproducible) {
-        tile = shape_for_any_request(storage, fleet);
+        tile = shape_for_any_request(storage, devices);
     } else if (!request->settings.tile && request->panelled.storage) {
-        tile = panel_shape(request, fleet);
+        tile = panel_shape(request, devices);
         bool transposed = is_seen_transposed(request, storage);
         tile.cols =
             stretched(tile.cols, tile.rows * tile.cols, transposed ? storage->rows : storage->cols,
@@ -248,7 +251,7 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
         if (transposed)
             tile = (struct shape){tile.cols, tile.rows};
     } else if (!request->settings.tile) {
-        tile = square_shape(request, storage, fleet);
+        tile = square_shape(request, storage, devices);
     }
     /* The kernels take sizes and leading dimensions in 32 bits. A lone column needs none. */
     int64_t rows = larger(1, storage->rows), cols = storage->ld > INT_MAX ? 1 : storage->cols;

@@ -6,7 +6,7 @@
 #include "runtime/operation/operation.h"
 
 struct shape tile_shape_for(const struct request *request, const struct storage *storage,
-                            struct fleet fleet);
+                            struct device_set devices);
 
 /* Unless the setting asks for less. */
 enum { SMALLEST_TILE = 128 };
@@ -15,6 +15,6 @@ enum { SMALLEST_TILE = 128 };
 double tile_shape_needs(struct shape tile, yoke_type type);
 
 /* What the streams' tasks leave of the room, with such tiles. Negative if those do not fit. */
-int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t room);
+int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t available);
 
 #endif

@@ -59,9 +59,9 @@ static void replace(double *figure, const char *name, double divisor)
 }
 
 /* What was measured is the GPUs' rate together. */
-static double strength_of_all(yoke_type type)
+static double relative_rate_of_all(yoke_type type)
 {
-    return fmax(1, cost_strength_together(ALL_GPUS, type));
+    return fmax(1, gpus_relative_rate(ALL_GPUS, type));
 }
 
 void tuning_apply(int cores)
@@ -72,12 +72,12 @@ void tuning_apply(int cores)
         return;
     replace(&cost_model.of[CPU].double_rate, "flops.cpu.f64", engine.cpu_workers);
     replace(&cost_model.of[CPU].single_rate, "flops.cpu.f32", engine.cpu_workers);
-    replace(&cost_model.of[GPU].double_rate, "flops.gpu.f64", strength_of_all(YOKE_F64));
-    replace(&cost_model.of[GPU].single_rate, "flops.gpu.f32", strength_of_all(YOKE_F32));
+    replace(&cost_model.of[GPU].double_rate, "flops.gpu.f64", relative_rate_of_all(YOKE_F64));
+    replace(&cost_model.of[GPU].single_rate, "flops.gpu.f32", relative_rate_of_all(YOKE_F32));
     replace(&cost_model.bus_rate, "bus.staged", (double)engine.cpu_workers / cores);
-    replace(&cost_model.direct_rate, "bus.direct", 1);
+    replace(&cost_model.page_locked_rate, "bus.direct", 1);
     if (tune_value(&cache, "bus.direct"))
-        cost_model.strided_rate = fmin(cost_model.strided_rate, cost_model.direct_rate);
+        cost_model.strided_rate = fmin(cost_model.strided_rate, cost_model.page_locked_rate);
 }
 
 int64_t tuning_tile(enum processor where, yoke_type type, bool factors, int64_t length)

@@ -12,14 +12,14 @@ double bytes_gathered(struct view view)
            (double)element_bytes(view.storage->type);
 }
 
-double room_for_own_task(const struct request *request)
+double gpu_bytes_of_user_task(const struct request *request)
 {
     double bytes = 0;
     for (int i = 0; i < request->operand_count; i++) {
         struct view view = request->operands[i].view;
         struct shape tile = view.storage->grid->tile;
         bool whole = request->operands[i].entire ||
-                     (request->own->split == YOKE_EACH_CHUNK && !request->for_each_item);
+                     (request->user_task->split == YOKE_EACH_CHUNK && !request->for_each_item);
         int64_t tiles = whole ? grid_tiles_under(view) : 1;
         bytes += (double)tiles * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
                  (double)element_bytes(view.storage->type);
@@ -30,10 +30,10 @@ double room_for_own_task(const struct request *request)
 
 /* It is taken to be a pass over its matrices, and a CUDA version to be worth
  * using unless they are small and on the host. */
-struct estimate cost_of_own_task(const struct request *request, bool gpu_usable)
+struct estimate cost_of_user_task(const struct request *request, bool gpu_usable)
 {
     struct estimate estimate = {.tasks = 1, .ways = 1};
-    bool to_gpu = is_bound_for_gpu(request) || !request->own->on_cores;
+    bool to_gpu = is_bound_for_gpu(request) || !request->user_task->on_cores;
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         const struct storage *storage = operand->view.storage;
@@ -43,7 +43,8 @@ struct estimate cost_of_own_task(const struct request *request, bool gpu_usable)
         to_gpu |= bytes >= (double)MIB || storage->grid->mostly_not_on_host;
     }
     estimate.route = gpu_usable && to_gpu ? ON_GPU : ON_CPU;
-    double cores = request->own->split == YOKE_ONCE ? 1 : fmin(cost_model.cores, estimate.tasks);
+    double cores =
+        request->user_task->split == YOKE_ONCE ? 1 : fmin(cost_model.cores, estimate.tasks);
     estimate.seconds = estimate.route == ON_GPU
                            ? cost_of_task(GPU, YOKE_F64, 0, estimate.bytes)
                            : cost_of_task(CPU, YOKE_F64, 0, estimate.bytes / cores);

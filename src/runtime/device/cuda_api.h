@@ -20,7 +20,7 @@ int64_t cuda_memory_peak(const struct gpu *gpu);
 
 /* Workspace for the work queued on a lane's stream between the two calls. On a full GPU, tiles are
  * evicted for it if the lane's thread can wait; and `anywhere` lets it be in host memory. */
-void *cuda_scratch_allocate(int lane, void *stream, size_t bytes, bool anywhere);
+void *cuda_scratch_allocate(int stream_index, void *stream, size_t bytes, bool anywhere);
 void cuda_scratch_free(void *scratch, void *stream);
 
 /* Only while a CUDA device is in use. */
@@ -31,9 +31,9 @@ void cuda_unlock_pages(void *memory);
 bool cuda_is_page_locked(const void *address);
 
 /* Room for that many verdicts, in host memory that kernels can write. NULL if there is none. */
-enum { GPU_VERDICTS = 1 << 16 };
-struct verdict *cuda_verdicts_borrow(void);
-void cuda_verdicts_give_back(struct verdict *borrowed);
+enum { GPU_INFOS = 1 << 16 };
+struct kernel_info *cuda_infos_borrow(void);
+void cuda_infos_give_back(struct kernel_info *borrowed);
 
 /* ---- Work ---- */
 
@@ -42,39 +42,39 @@ void cuda_transfer(const struct gpu *gpu, const struct transfer *transfer, void 
 void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *to, void *target,
                   int64_t bytes, void *stream);
 
-struct cuda_lane {
+struct cuda_stream {
     const struct gpu *gpu;
-    int index; /* below GPU_LANES */
-    void *stream;
-    struct verdict *verdict; /* zeroed, in host memory that kernels can write */
+    int index; /* below MAX_STREAMS_A_GPU */
+    void *handle;
+    struct kernel_info *info; /* zeroed, in host memory that kernels can write */
 };
 
 /* The cublasHandle_t of that lane among all, made on first use by the thread that has the lane.
  * NULL if it cannot be. */
-void *cuda_blas_handle(int lane, void *stream);
+void *cuda_blas_handle(int stream_index, void *stream);
 
 /* What is queued on the lane in between counts as work of the worker's own stream. */
-struct cuda_lane cuda_lane_enter(const struct gpu *gpu, int worker, bool urgent,
-                                 void *worker_stream);
-void cuda_lane_leave(const struct cuda_lane *lane, void *worker_stream);
+struct cuda_stream cuda_stream_enter(const struct gpu *gpu, int worker, bool urgent,
+                                     void *worker_stream);
+void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream);
 
 /* An urgent lane for a core's worker to drive; its stream is NULL if none could be made. Giving it
  * back waits for its work. */
-struct cuda_lane cuda_lane_borrow(const struct gpu *gpu);
-void cuda_lane_give_back(const struct cuda_lane *lane, struct verdict *verdict);
+struct cuda_stream cuda_stream_borrow(const struct gpu *gpu);
+void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info *info);
 
 /* A point in a stream of the caller's. Each returns NULL, or why it failed. The mark has no event
  * if the stream is idle. The default stream is device 0's. Waiting uses the mark up. */
-struct cuda_mark {
+struct cuda_point {
     void *event;
     int device;
 };
-const char *cuda_mark_stream(void *stream, struct cuda_mark *mark);
-const char *cuda_mark_default_stream(struct cuda_mark *mark);
-const char *cuda_await_mark(struct cuda_mark mark);
+const char *cuda_point_in_stream(void *stream, struct cuda_point *point);
+const char *cuda_point_in_default_stream(struct cuda_point *point);
+const char *cuda_await_point(struct cuda_point point);
 
 /* Times the work queued in between, as an event. The span is NULL when none is wanted. */
-struct cuda_span *cuda_span_begin(const struct gpu *gpu, void *stream);
-void cuda_span_end(struct cuda_span *span, void *stream, struct event event);
+struct cuda_timer *cuda_timer_begin(const struct gpu *gpu, void *stream);
+void cuda_timer_end(struct cuda_timer *timer, void *stream, struct event event);
 
 #endif

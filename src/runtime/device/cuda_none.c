@@ -32,46 +32,46 @@ bool cuda_is_page_locked(const void *address)
     return false;
 }
 
-struct verdict *cuda_verdicts_borrow(void)
+struct kernel_info *cuda_infos_borrow(void)
 {
     return NULL;
 }
 
-void cuda_verdicts_give_back(struct verdict *borrowed)
+void cuda_infos_give_back(struct kernel_info *borrowed)
 {
     (void)borrowed;
 }
 
-struct express *express_open(const struct gpu *gpu, const struct request *request, int64_t bytes)
+struct direct *direct_open(const struct gpu *gpu, const struct request *request, int64_t bytes)
 {
     (void)gpu, (void)request, (void)bytes;
     return NULL;
 }
 
-void express_queue(struct express *express, struct task *task, const struct buffers *buffers)
+void direct_queue(struct direct *direct, struct task *task, const struct buffers *buffers)
 {
-    (void)express, (void)task, (void)buffers;
+    (void)direct, (void)task, (void)buffers;
 }
 
-void express_close(struct express *express, struct operation *op)
+void direct_close(struct direct *direct, struct operation *op)
 {
-    (void)express, (void)op;
+    (void)direct, (void)op;
 }
 
-const char *cuda_mark_stream(void *stream, struct cuda_mark *mark)
+const char *cuda_point_in_stream(void *stream, struct cuda_point *point)
 {
     (void)stream;
-    *mark = (struct cuda_mark){0};
+    *point = (struct cuda_point){0};
     return NO_CUDA;
 }
 
-const char *cuda_mark_default_stream(struct cuda_mark *mark)
+const char *cuda_point_in_default_stream(struct cuda_point *point)
 {
-    return cuda_mark_stream(NULL, mark);
+    return cuda_point_in_stream(NULL, point);
 }
 
-const char *cuda_await_mark(struct cuda_mark mark)
+const char *cuda_await_point(struct cuda_point point)
 {
-    (void)mark;
+    (void)point;
     return NO_CUDA;
 }

@@ -64,7 +64,7 @@ static bool fail_for_route(struct operation *op, struct obstacle obstacle)
     operation_fail(op, failure_new(YOKE_NO_ROUTE, 0, request->function,
                                    "no route for %s on the devices allowed (%s): the %s back end "
                                    "would run it with %s, but %s",
-                                   request->own ? "the task" : type_name(request->type),
+                                   request->user_task ? "the task" : type_name(request->type),
                                    device_choices[request->settings.devices], service->back_end,
                                    service->library, obstacle.why));
     return false;
@@ -72,29 +72,30 @@ static bool fail_for_route(struct operation *op, struct obstacle obstacle)
 
 /* Whether a matrix still has an earlier operation's tiles is a matter of timing. So for results to
  * be reproducible, each is cut by itself, in the same way for every operation. */
-static bool tile_operands(struct operation *op, struct fleet fleet)
+static bool tile_operands(struct operation *op, struct device_set devices)
 {
     const struct request *request = &op->request;
     bool each_alone = request->settings.reproducible;
     if (each_alone)
-        fleet = fleet_for_any_tiles(&request->settings);
+        devices = device_set_for_any_tiles(&request->settings);
     /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
-    int64_t room = fleet.room = request->own || each_alone ? divide_up(fleet.room, 2) : fleet.room;
-    if (request->for_each_item && !each_alone && !chunks_for_batches(op, room))
+    int64_t available = devices.available =
+        request->user_task || each_alone ? divide_up(devices.available, 2) : devices.available;
+    if (request->for_each_item && !each_alone && !chunks_for_batches(op, available))
         return fail_for_memory(op);
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         struct storage *storage = operand->view.storage;
-        if (storage->form == BATCH && !storage->grid && !chunks_for_entire(op, operand, room))
+        if (storage->form == BATCH && !storage->grid && !chunks_for_entire(op, operand, available))
             return fail_for_memory(op);
         if (storage->form == SPARSE) {
-            if (!storage->grid && !chunks_for_sparse(request, storage, room))
+            if (!storage->grid && !chunks_for_sparse(request, storage, available))
                 return fail_for_memory(op);
             op->request.waits = !storage->grid->checked;
         }
         if (storage->grid)
             continue;
-        struct shape tile = tile_shape_for(request, storage, fleet);
+        struct shape tile = tile_shape_for(request, storage, devices);
         if (grid_tile_count(storage, tile) > MAX_TILES) {
             operation_fail(op, failure_new(YOKE_INVALID_ARGUMENT, 0, request->function,
                                            "tiles of %" PRId64 " x %" PRId64 " cut %s into more "
@@ -106,22 +107,22 @@ static bool tile_operands(struct operation *op, struct fleet fleet)
         if (!storage->grid)
             return fail_for_memory(op);
     }
-    return !request->for_each_item || !each_alone || chunks_for_batches(op, room) ||
+    return !request->for_each_item || !each_alone || chunks_for_batches(op, available) ||
            fail_for_memory(op);
 }
 
 /* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns what
  * is left of the room after theirs, which is negative if they do not fit. */
-static int64_t room_beside_tiles(const struct request *request, int64_t room)
+static int64_t spare_beside_tiles(const struct request *request, int64_t available)
 {
-    int64_t left = room;
+    int64_t left = available;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
         const struct distribution *layout = &storage->distribution;
         struct shape tile = storage->grid->tile;
         if (layout->communicator) /* other ranks' may be larger than all of this one's share */
             tile = (struct shape){layout->rows.tile, layout->cols.tile};
-        left = smaller(left, tile_shape_leaves(tile, storage->type, room));
+        left = smaller(left, tile_shape_leaves(tile, storage->type, available));
     }
     return left;
 }
@@ -178,18 +179,19 @@ static void admit(struct operation *op)
     plan->crowding_before = crowding_until(plan->admitted_at);
     admitted++;
     set_deadline(op);
-    if (op->turns_missing[FINISHED] == 0)
+    if (op->blockers[FINISHED] == 0)
         profile_note_under_way(op);
     /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
     plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
     if (plan->uploads_ahead)
         latest_upload_deadline = plan->deadline;
-    plan->uploads_ahead |= plan->shelves != NULL;
+    plan->uploads_ahead |= plan->eviction != NULL;
     if (plan->involves_gpu) {
         int64_t cap = op->request.settings.device_memory;
         /* A lower cap waits until the tasks that were sized for the higher one are done. */
-        FOR_EACH_GPU (gpu, plan->route == ON_CPU ? 0 : plan->fleet.members)
-            gpu_memory_set_limit(gpu, larger(plan->fleet.room, gpu_memory_room(gpu, cap)),
+        FOR_EACH_GPU (gpu, plan->route == ON_CPU ? 0 : plan->devices.members)
+            gpu_memory_set_limit(gpu,
+                                 larger(plan->devices.available, gpu_memory_available(gpu, cap)),
                                  admitted_with_gpu == 0);
         admitted_with_gpu++;
         scheduler_need_gpu();
@@ -211,7 +213,7 @@ static struct obstacle fatal_obstacle(const struct operation *op, struct obstacl
     const struct request *request = &op->request;
     struct obstacle for_cores = obstacle_for_cores(request);
     /* The cores take whatever of Yoke's own work a GPU cannot hold. */
-    if (for_cores.why && (!request->own || request->settings.devices == DEVICES_CPU))
+    if (for_cores.why && (!request->user_task || request->settings.devices == DEVICES_CPU))
         return for_cores;
     if (for_gpus.why && (for_cores.why || request->settings.devices == DEVICES_GPU ||
                          (engine_is_exiting() && has_tiles_on_gpu(op))))
@@ -226,8 +228,10 @@ static struct obstacle fatal_obstacle(const struct operation *op, struct obstacl
 /* The bytes are an estimate. */
 static int64_t capacity_for(const struct plan *plan, double bytes)
 {
-    int64_t room = plan->fleet.room;
-    return plan->route != ON_CPU && bytes >= 0.9 * (double)room ? room - uncounted_room(room) : 0;
+    int64_t available = plan->devices.available;
+    return plan->route != ON_CPU && bytes >= 0.9 * (double)available
+               ? available - uncounted_bytes(available)
+               : 0;
 }
 
 static bool tile_and_route(struct operation *op, bool has_new_tiles)
@@ -235,25 +239,27 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     const struct request *request = &op->request;
     struct plan *plan = &op->plan;
     struct obstacle for_gpus;
-    plan->fleet = fleet_for(request, &for_gpus);
+    plan->devices = device_set_for(request, &for_gpus);
     struct obstacle fatal = fatal_obstacle(op, for_gpus);
     if (fatal.why)
         return fail_for_route(op, fatal);
-    if (!tile_operands(op, plan->fleet))
+    if (!tile_operands(op, plan->devices))
         return false;
-    plan->spare_room = room_beside_tiles(request, plan->fleet.room);
-    if ((double)plan->spare_room < (request->own ? room_for_own_task(request) : 0))
-        plan->fleet = (struct fleet){0};
+    plan->spare_bytes = spare_beside_tiles(request, plan->devices.available);
+    if ((double)plan->spare_bytes < (request->user_task ? gpu_bytes_of_user_task(request) : 0))
+        plan->devices = (struct device_set){0};
     /* An item is never cut, so one that does not fit is for the cores, like a panel. */
-    bool needs_gpu = obstacle_for_cores(request).why || (request->settings.devices == DEVICES_GPU &&
-                                                         !request->for_each_item && !request->own);
+    bool needs_gpu =
+        obstacle_for_cores(request).why || (request->settings.devices == DEVICES_GPU &&
+                                            !request->for_each_item && !request->user_task);
     for_gpus.why = "the device memory that is free and allowed holds too few tiles";
-    if (needs_gpu && !plan->fleet.members)
+    if (needs_gpu && !plan->devices.members)
         return fail_for_route(op, for_gpus);
 
-    struct estimate estimate = request->own ? cost_of_own_task(request, plan->fleet.members)
+    struct estimate estimate = request->user_task
+                                   ? cost_of_user_task(request, plan->devices.members)
                                : request->for_each_item ? cost_of_batch(op)
-                                                        : cost_of_operation(request, plan->fleet);
+                                                        : cost_of_operation(request, plan->devices);
     plan->route = estimate.route;
     plan->seconds = estimate.seconds;
     plan->tasks_expected = estimate.tasks;
@@ -263,16 +269,16 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->kind = estimate.kind;
     plan->uploads_ahead = estimate.route == ON_GPU;
     plan->capacity = capacity_for(plan, estimate.bytes);
-    if (plan->capacity && plan->route == ON_GPU && !shelves_open(op))
+    if (plan->capacity && plan->route == ON_GPU && !eviction_open(op))
         return false;
     struct claim claim = host_needs_of(op);
     if (!reserve_claim(claim))
         return fail_for_memory(op);
     plan->claim = claim;
-    if (has_new_tiles && express_suits(op, estimate))
-        plan->express =
-            express_open(gpus_next(plan->fleet.members, NULL), request, (int64_t)estimate.bytes);
-    if (!plan->express)
+    if (has_new_tiles && direct_suits(op, estimate))
+        plan->direct =
+            direct_open(gpus_next(plan->devices.members, NULL), request, (int64_t)estimate.bytes);
+    if (!plan->direct)
         note_whereabouts(op, estimate.starved);
     verbose_note_planned(op);
     admit(op);
@@ -324,7 +330,7 @@ static void learn_from(const struct plan *plan, bool failed)
     double seconds = 1e-9 * (double)(now - plan->admitted_at), ratio = seconds / plan->seconds;
     bool crowded = crowding_until(now) - plan->crowding_before > seconds / 5;
     if (plan->kind && !failed)
-        experience_note(plan->kind, plan->route, crowded ? fmin(ratio, 1) : ratio);
+        history_note(plan->kind, plan->route, crowded ? fmin(ratio, 1) : ratio);
 }
 
 bool plan_gpus_are_idle(void)
@@ -334,7 +340,7 @@ bool plan_gpus_are_idle(void)
 
 void plan_conclude(struct plan *plan, bool failed)
 {
-    scratch_release(plan->held);
+    scratch_release(plan->scratch);
     if (!plan->admitted)
         return;
     learn_from(plan, failed);

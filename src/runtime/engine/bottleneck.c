@@ -75,7 +75,7 @@ void print_bottleneck(const struct figures *figures, const char *why_no_gpu, FIL
         chief = seconds[suspect] > seconds[chief] ? suspect : chief;
     bool names_reason = chief == THE_CORES && why_no_gpu;
     if (chief == OWN_BLAS)
-        tally_print_bottleneck(&figures->forwarded, figures->of[SECONDS], text);
+        forwarded_print_bottleneck(&figures->forwarded, figures->of[SECONDS], text);
     else
         fprintf(text, "The bottleneck is %s, at %.0f%% of the time.\n%s%s%s\n", words[chief].name,
                 100 * fmin(1, seconds[chief] / figures->of[SECONDS]), words[chief].advice,

@@ -41,8 +41,9 @@ void dropin_tell_of_settings(void)
     }
 }
 
-struct tally *dropin_tally(int dropin)
+struct forwarded_calls *dropin_forwarded_calls(int dropin)
 {
-    __typeof__(yoke_private_tally) *get = FUNCTION_IN(dropin, yoke_private_tally);
+    __typeof__(yoke_private_forwarded_calls) *get =
+        FUNCTION_IN(dropin, yoke_private_forwarded_calls);
     return get ? get() : NULL;
 }

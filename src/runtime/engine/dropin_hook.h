@@ -10,13 +10,13 @@
  * changed what counts as small. */
 void yoke_private_settings_changed(__typeof__(yoke_get) *get);
 
-struct tally *yoke_private_tally(void);
+struct forwarded_calls *yoke_private_forwarded_calls(void);
 
 /* The engine's side. There is a drop-in for each width of integer. */
 enum { DROPINS = 2 };
 void dropin_tell_of_settings(void);
 
 /* NULL if that one is not loaded. */
-struct tally *dropin_tally(int dropin);
+struct forwarded_calls *dropin_forwarded_calls(int dropin);
 
 #endif

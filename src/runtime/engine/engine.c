@@ -50,7 +50,7 @@ static const char *join_starpu(void)
 
 static void open_gpus(void)
 {
-    gpus_open(engine.topology.hardware_threads, engine.topology.neighbours);
+    gpus_open(engine.topology.hardware_threads, engine.topology.ranks);
     FOR_EACH_GPU (gpu, ALL_GPUS)
         engine.staging_threads += gpu->staging_threads;
     engine.staging_threads = (int)larger(1, engine.staging_threads);
@@ -106,7 +106,7 @@ static const char *start_in_child(void)
 /* Memory, a thread or a directory may be lacking only for now, so the next call tries again. */
 static void *start(void *unused)
 {
-    const struct claim for_starpu = {.unrolling = 32 * MIB};
+    const struct claim for_starpu = {.submission = 32 * MIB};
     int64_t began = profile_clock();
     starpu_get_version(&engine.version_of_starpu[0], &engine.version_of_starpu[1],
                        &engine.version_of_starpu[2]);
@@ -114,7 +114,7 @@ static void *start(void *unused)
     if (has_environment && reserve_claim(for_starpu)) {
         if (openblas_buffers_ensure(1) > 0)
             why_not = process_is_forked() ? start_in_child() : start_in_full();
-        reserve_note_unrolled(for_starpu);
+        reserve_note_submitted(for_starpu);
         reserve_relax();
     }
     tuning_load();

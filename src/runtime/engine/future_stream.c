@@ -10,7 +10,7 @@ static const char FUNCTION[] = "yoke_stream_future";
 
 struct watch {
     yoke_future *future; /* held */
-    struct cuda_mark mark;
+    struct cuda_point point;
 };
 
 static struct outcome outcome_after(const char *error)
@@ -28,7 +28,7 @@ static void cancel_watch(void *source)
 static void *watch_stream(void *argument)
 {
     struct watch *watch = argument;
-    const char *error = cuda_await_mark(watch->mark);
+    const char *error = cuda_await_point(watch->point);
     pthread_mutex_lock(&order_lock);
     if (!watch->future->ready)
         future_complete(watch->future, outcome_after(error));
@@ -39,15 +39,15 @@ static void *watch_stream(void *argument)
 }
 
 /* Without memory or a thread, the caller does the waiting. */
-static yoke_future *future_of_mark(const char *error, struct cuda_mark mark)
+static yoke_future *future_of_point(const char *error, struct cuda_point point)
 {
-    struct watch *watch = mark.event ? malloc(sizeof *watch) : NULL;
+    struct watch *watch = point.event ? malloc(sizeof *watch) : NULL;
     yoke_future *future = watch ? future_new(cancel_watch, watch) : NULL;
     if (!future) {
         free(watch);
-        return future_failed(outcome_after(mark.event ? cuda_await_mark(mark) : error));
+        return future_failed(outcome_after(point.event ? cuda_await_point(point) : error));
     }
-    *watch = (struct watch){future_hold(future), mark};
+    *watch = (struct watch){future_ref(future), point};
     if (!thread_start("yoke-stream", watch_stream, watch))
         watch_stream(watch);
     return future;
@@ -55,16 +55,16 @@ static yoke_future *future_of_mark(const char *error, struct cuda_mark mark)
 
 yoke_future *yoke_stream_future(void *stream)
 {
-    struct cuda_mark mark;
-    const char *error = cuda_mark_stream(stream, &mark);
-    return future_of_mark(error, mark);
+    struct cuda_point point;
+    const char *error = cuda_point_in_stream(stream, &point);
+    return future_of_point(error, point);
 }
 
 yoke_future *future_of_default_stream(void)
 {
-    struct cuda_mark mark;
-    const char *error = cuda_mark_default_stream(&mark);
-    return mark.event || error ? future_of_mark(error, mark) : NULL;
+    struct cuda_point point;
+    const char *error = cuda_point_in_default_stream(&point);
+    return point.event || error ? future_of_point(error, point) : NULL;
 }
 
 /* A stream that is blocked from outside CUDA can block Yoke's too, and then neither would ever go

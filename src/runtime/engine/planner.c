@@ -33,13 +33,13 @@ struct line {
 };
 
 /* Threads that unroll one operation each, and the operations that wait for one of them. */
-struct crew {
+struct thread_pool {
     int threads;
     struct line line;
 };
 
 /* Under order_lock. Short operations that wait for their own tasks are not held up by long ones. */
-static struct crew for_long_ones, for_short_ones;
+static struct thread_pool for_long_ones, for_short_ones;
 static struct line to_plan;
 static struct grid *retired;
 static int planners;
@@ -56,7 +56,7 @@ static double most_bytes_on_gpu;
 
 IN_FORKED_CHILD(forget_planners)
 {
-    for_long_ones = for_short_ones = (struct crew){0};
+    for_long_ones = for_short_ones = (struct thread_pool){0};
     to_plan = (struct line){0};
     retired = NULL;
     planners = 0;
@@ -80,8 +80,8 @@ void submitter_unlock(void)
 
 static void line_add(struct line *line, struct operation *op)
 {
-    op->next_to_unroll = NULL;
-    *(line->first ? &line->last->next_to_unroll : &line->first) = op;
+    op->next_in_line = NULL;
+    *(line->first ? &line->last->next_in_line : &line->first) = op;
     line->last = op;
 }
 
@@ -89,7 +89,7 @@ static struct operation *line_take(struct line *line)
 {
     struct operation *op = line->first;
     if (op)
-        line->first = op->next_to_unroll;
+        line->first = op->next_in_line;
     return op;
 }
 
@@ -108,52 +108,52 @@ static void fail_if_copies_did(struct operation *op)
 
 static void unroll_express(struct operation *op)
 {
-    op->request.unroll(op, &op->request.arguments);
-    express_close(op->plan.express, op);
+    op->request.algorithm(op, &op->request.arguments);
+    direct_close(op->plan.direct, op);
     fail_if_copies_did(op);
-    operation_unrolled(op);
+    operation_graph_submitted(op);
 }
 
-static void unroll(struct operation *op)
+static void submit_graph(struct operation *op)
 {
-    op->request.unroll(op, &op->request.arguments);
+    op->request.algorithm(op, &op->request.arguments);
     submitter_lock();
     transfers_write_back(op);
-    shelves_close(op);
+    eviction_close(op);
     submitter_unlock();
-    operation_unrolled(op);
+    operation_graph_submitted(op);
 }
 
 static void *unroll_in_turn(void *argument)
 {
-    struct crew *crew = argument;
+    struct thread_pool *pool = argument;
     pthread_mutex_lock(&order_lock);
-    for (struct operation *op; (op = line_take(&crew->line));) {
+    for (struct operation *op; (op = line_take(&pool->line));) {
         pthread_mutex_unlock(&order_lock);
-        unroll(op);
+        submit_graph(op);
         pthread_mutex_lock(&order_lock);
     }
-    crew->threads--;
+    pool->threads--;
     pthread_mutex_unlock(&order_lock);
     return NULL;
 }
 
-static bool hand_to_crew(struct operation *op)
+static bool hand_to_pool(struct operation *op)
 {
-    struct crew *crew = is_long(op) ? &for_long_ones : &for_short_ones;
+    struct thread_pool *pool = is_long(op) ? &for_long_ones : &for_short_ones;
     pthread_mutex_lock(&order_lock);
-    if (crew->threads < MAX_THREADS && thread_start("yoke-unroll", unroll_in_turn, crew))
-        crew->threads++;
-    bool taken = crew->threads > 0;
+    if (pool->threads < MAX_THREADS && thread_start("yoke-unroll", unroll_in_turn, pool))
+        pool->threads++;
+    bool taken = pool->threads > 0;
     if (taken)
-        line_add(&crew->line, op);
+        line_add(&pool->line, op);
     pthread_mutex_unlock(&order_lock);
     return taken;
 }
 
 static void *unroll_alone(void *op)
 {
-    unroll(op);
+    submit_graph(op);
     return NULL;
 }
 
@@ -162,7 +162,7 @@ static bool hand_over(struct operation *op)
 {
     if (op->request.communicator)
         return thread_start("yoke-unroll", unroll_alone, op);
-    return (is_long(op) || op->request.waits) && hand_to_crew(op);
+    return (is_long(op) || op->request.waits) && hand_to_pool(op);
 }
 
 /* Returns an express one, which it only plans; else NULL. */
@@ -178,15 +178,15 @@ static struct operation *plan_and_unroll(struct operation *op)
     bool planned = !operation_stopped(op) && plan_make(op);
     submitter_unlock();
     if (!planned && !op->request.communicator) {
-        operation_unrolled(op);
+        operation_graph_submitted(op);
         return NULL;
     }
     if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
-        fresh_pages_fault_in(op);
-    if (op->plan.express)
+        prefault_outputs(op);
+    if (op->plan.direct)
         return op;
     if (!hand_over(op))
-        unroll(op);
+        submit_graph(op);
     return NULL;
 }
 
@@ -267,9 +267,9 @@ static struct operation *do_next_chore(void)
     }
     struct operation *op = line_take(&to_plan);
     pthread_mutex_unlock(&order_lock);
-    struct operation *express = plan_and_unroll(op);
+    struct operation *direct = plan_and_unroll(op);
     pthread_mutex_lock(&order_lock);
-    return express;
+    return direct;
 }
 
 static void *plan_in_turn(void *unused)
@@ -280,14 +280,14 @@ static void *plan_in_turn(void *unused)
             order_wait(&work_arrived,
                        spare_memory_due > nanoseconds_now() ? spare_memory_due : FOREVER);
         planning = true;
-        struct operation *express = do_next_chore();
+        struct operation *direct = do_next_chore();
         planning = false;
-        if (!express)
+        if (!direct)
             continue;
         planners += planners == 1 && thread_start("yoke-plan", plan_in_turn, NULL);
         call_planner();
         pthread_mutex_unlock(&order_lock);
-        unroll_express(express);
+        unroll_express(direct);
         pthread_mutex_lock(&order_lock);
     }
     return unused;

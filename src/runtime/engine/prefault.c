@@ -18,18 +18,17 @@ enum { MAX_HELPERS = 4 }; /* more take the cores from the first uploads, and gai
 
 struct output {
     struct operation *op;
-    struct region region;
+    struct address_range range;
     struct dirty part; /* that the operation writes, counted from the region's start */
     int64_t element_bytes;
     _Atomic int64_t next_run;
     atomic_int users;
 };
 
-static bool looks_fresh(const struct region *region)
+static bool looks_fresh(const struct address_range *range)
 {
     for (int64_t i = 1; i < SAMPLES; i++) {
-        char *sample =
-            region_run(region, region->runs * i / SAMPLES) + region->run_bytes * i / SAMPLES;
+        char *sample = range_run(range, range->runs * i / SAMPLES) + range->run_bytes * i / SAMPLES;
         unsigned char resident;
         if (mincore(sample - (uintptr_t)sample % getpagesize(), 1, &resident) == 0 &&
             !(resident & 1))
@@ -51,14 +50,14 @@ static void leave(struct output *output)
 static void *touch(void *shared)
 {
     struct output *output = shared;
-    const struct region *region = &output->region;
-    const int64_t page = getpagesize(), step = divide_up(STRETCH, region->run_bytes);
-    for (int64_t first; (first = atomic_fetch_add(&output->next_run, step)) < region->runs;)
-        for (int64_t run = first; run < smaller(first + step, region->runs); run++) {
+    const struct address_range *range = &output->range;
+    const int64_t page = getpagesize(), step = divide_up(STRETCH, range->run_bytes);
+    for (int64_t first; (first = atomic_fetch_add(&output->next_run, step)) < range->runs;)
+        for (int64_t run = first; run < smaller(first + step, range->runs); run++) {
             struct span rows = dirty_rows_in(&output->part, run);
             for (int64_t at = rows.first * output->element_bytes;
                  at < rows.end * output->element_bytes && !output->op->failed; at += page)
-                atomic_fetch_or((volatile atomic_char *)region_run(region, run) + at, 0);
+                atomic_fetch_or((volatile atomic_char *)range_run(range, run) + at, 0);
         }
     leave(output);
     return NULL;
@@ -67,15 +66,15 @@ static void *touch(void *shared)
 static void fault_in(struct operation *op, struct view view, yoke_uplo part)
 {
     const struct storage *storage = view.storage;
-    struct region region = region_under(view);
+    struct address_range range = range_under(view);
     if (storage->owned || storage->on_device || storage->form != DENSE ||
-        region.run_bytes * region.runs < WORTH_THREADS || !looks_fresh(&region))
+        range.run_bytes * range.runs < WORTH_THREADS || !looks_fresh(&range))
         return;
     struct output *output = malloc(sizeof *output);
     if (!output)
         return;
     view.stored_row = view.stored_col = 0;
-    *output = (struct output){op, region, dirty_part(view, (struct parameters){.part = part}),
+    *output = (struct output){op, range, dirty_part(view, (struct parameters){.part = part}),
                               element_bytes(storage->type), .users = 1};
     operation_task_added(op, false);
     for (int64_t i = smaller(divide_up(allowed_staging_threads(), 4), MAX_HELPERS); i > 0; i--) {
@@ -87,7 +86,7 @@ static void fault_in(struct operation *op, struct view view, yoke_uplo part)
 } // NOLINT(clang-analyzer-unix.Malloc): the last to leave frees it
 
 /* A routine's triangle is that of its output c, and the lower one unless it says otherwise. */
-void fresh_pages_fault_in(struct operation *op)
+void prefault_outputs(struct operation *op)
 {
     const struct request *request = &op->request;
     const yoke_uplo part = request->arguments.with.part;
@@ -95,6 +94,6 @@ void fresh_pages_fault_in(struct operation *op)
          each < request->operands + request->operand_count; each++)
         if (!each->reads && !each->partly)
             fault_in(op, each->view, YOKE_ALL);
-        else if (!each->reads && !request->own)
+        else if (!each->reads && !request->user_task)
             fault_in(op, request->arguments.c, part ? part : YOKE_LOWER);
 }

@@ -6,6 +6,6 @@ struct operation;
 
 /* Has the kernel provide them from several threads, while the inputs are still on their way to the
  * GPU. No value changes. The operation does not finish before those threads have. */
-void fresh_pages_fault_in(struct operation *op);
+void prefault_outputs(struct operation *op);
 
 #endif

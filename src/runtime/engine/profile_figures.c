@@ -30,12 +30,13 @@ static void add_forwarded(struct figures *figures)
 {
     struct profile *profile = figures->profile;
     for (int i = 0; i < DROPINS; i++) {
-        const struct tally *tally = dropin_tally(i);
-        if (!tally || !tally->first)
+        const struct forwarded_calls *forwarded = dropin_forwarded_calls(i);
+        if (!forwarded || !forwarded->first)
             continue;
-        tally_add_up(tally, &figures->forwarded);
-        profile->first = profile->first ? smaller(profile->first, tally->first) : tally->first;
-        profile->last = larger(profile->last, tally->last);
+        forwarded_add_up(forwarded, &figures->forwarded);
+        profile->first =
+            profile->first ? smaller(profile->first, forwarded->first) : forwarded->first;
+        profile->last = larger(profile->last, forwarded->last);
     }
     figures->of[FORWARDED_CALLS] = figures->forwarded.calls;
     figures->of[FORWARDED_SECONDS] = figures->forwarded.seconds;
@@ -64,11 +65,11 @@ struct figures profile_figures(void)
     of[ALLOCATION_SECONDS] = seconds_on(profile, ALLOCATION, 1);
     of[STAGING_SECONDS] = seconds_on(profile, STAGING, engine.staging_threads);
     of[CPU_SECONDS] = seconds_on(profile, CORES_COMPUTING, engine.cpu_workers);
-    of[UPLOAD_SECONDS] = coverage_seconds(&profile->gpu, up, up);
-    of[DOWNLOAD_SECONDS] = coverage_seconds(&profile->gpu, down, down);
-    of[COPY_SECONDS] = coverage_seconds(&profile->gpu, up | down, up | down);
-    of[HIDDEN_COPY_SECONDS] = coverage_seconds(&profile->gpu, up | down, computing);
-    of[GPU_SECONDS] = coverage_seconds(&profile->gpu, computing, computing);
+    of[UPLOAD_SECONDS] = overlap_seconds(&profile->gpu, up, up);
+    of[DOWNLOAD_SECONDS] = overlap_seconds(&profile->gpu, down, down);
+    of[COPY_SECONDS] = overlap_seconds(&profile->gpu, up | down, up | down);
+    of[HIDDEN_COPY_SECONDS] = overlap_seconds(&profile->gpu, up | down, computing);
+    of[GPU_SECONDS] = overlap_seconds(&profile->gpu, computing, computing);
     return figures;
 }
 

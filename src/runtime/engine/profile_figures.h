@@ -27,7 +27,7 @@ enum figure {
 
 struct figures {
     struct profile *profile; /* a copy, to be freed; NULL without memory */
-    struct tally_sum forwarded;
+    struct forwarded_sum forwarded;
     double of[FIGURES];
 };
 

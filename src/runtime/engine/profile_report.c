@@ -63,7 +63,7 @@ static void print_devices(FILE *text, const struct figures *figures)
         print_device(
             text, gpus.count > 1 ? gpu->label : "GPU", figures,
             figures->profile->each_gpu[gpu->index].flops,
-            coverage_seconds(&figures->profile->each_gpu[gpu->index].busy, computing, computing));
+            overlap_seconds(&figures->profile->each_gpu[gpu->index].busy, computing, computing));
 }
 
 static void print_overheads(FILE *text, const struct figures *figures)
@@ -104,8 +104,8 @@ static void print_profile(FILE *text, const struct figures *figures)
         print_overheads(text, figures);
     }
     for (int i = 0; i < DROPINS; i++)
-        if (dropin_tally(i))
-            tally_print(dropin_tally(i), text);
+        if (dropin_forwarded_calls(i))
+            forwarded_print(dropin_forwarded_calls(i), text);
     if (profile->no_route > 0)
         fprintf(text, "\nCalls with no route: %" PRId64 ". The first was %s\n", profile->no_route,
                 profile->first_no_route);
@@ -149,6 +149,6 @@ void profile_print_at_exit(void)
     dprintf(STDERR_FILENO, "\n%s", report);
     free(report);
     for (int i = 0; i < DROPINS; i++)
-        if (dropin_tally(i))
-            dropin_tally(i)->reported = true;
+        if (dropin_forwarded_calls(i))
+            dropin_forwarded_calls(i)->reported = true;
 }

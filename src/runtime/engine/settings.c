@@ -213,8 +213,8 @@ static yoke_status changed(int index)
     if (table[index].in_dropin)
         dropin_tell_of_settings();
     for (int i = 0; i < DROPINS && index == PROFILE && profile_is_on(); i++)
-        if (dropin_tally(i))
-            tally_clear(dropin_tally(i));
+        if (dropin_forwarded_calls(i))
+            forwarded_clear(dropin_forwarded_calls(i));
     return YOKE_OK;
 }
 

@@ -33,15 +33,15 @@ yoke_future *future_failed(struct outcome outcome)
                                          .message = "yoke: there is not enough host memory"};
     yoke_future *future = malloc(sizeof *future);
     if (!future) {
-        failure_drop(outcome.failure);
-        return future_hold(&without_memory);
+        failure_unref(outcome.failure);
+        return future_ref(&without_memory);
     }
     *future = (yoke_future){.references = 1, .ready = true, .outcome = outcome};
     future->made_at = future->ready_at = nanoseconds_now();
     return future;
 }
 
-yoke_future *future_hold(yoke_future *future)
+yoke_future *future_ref(yoke_future *future)
 {
     future->references++;
     return future;
@@ -51,7 +51,7 @@ void yoke_release(yoke_future *future)
 {
     if (!future || --future->references > 0)
         return;
-    outcome_drop(future->outcome);
+    outcome_unref(future->outcome);
     free(future->message);
     free(future);
 }
@@ -105,7 +105,7 @@ static void adopt_if_inherited(yoke_future *future)
 void future_cut_short(yoke_future *future, struct failure *failure)
 {
     if (future->ready)
-        failure_drop(failure);
+        failure_unref(failure);
     else
         make_ready(future, outcome_of(failure));
 }
@@ -114,7 +114,7 @@ void future_complete(yoke_future *future, struct outcome outcome)
 {
     adopt_if_inherited(future);
     if (future->ready)
-        outcome_drop(outcome);
+        outcome_unref(outcome);
     else
         make_ready(future, outcome);
     yoke_release(future);
@@ -212,7 +212,7 @@ int64_t yoke_wait_any(yoke_future *const *futures, int64_t count)
     int64_t found = wait_until(futures, count, yoke_in_task() ? 0 : FOREVER);
     for (int64_t i = 0; found < 0 && yoke_in_task() && i < count; i++)
         if (futures[i]) {
-            own_work_refuse_wait(__func__);
+            user_task_refuse_wait(__func__);
             break;
         }
     return found;
@@ -223,7 +223,7 @@ static yoke_status status_by(yoke_future *future, int64_t deadline)
     if (!future)
         return report(YOKE_INVALID_ARGUMENT, "yoke_wait: the future is NULL");
     if (deadline > 0 && !future->ready && yoke_in_task())
-        return own_work_refuse_wait("yoke_wait");
+        return user_task_refuse_wait("yoke_wait");
     yoke_status status = YOKE_OK;
     if (wait_until(&future, 1, deadline) < 0)
         status = order_is_stuck ? YOKE_CANCELLED : YOKE_PENDING;
@@ -283,22 +283,22 @@ int64_t yoke_info_at(yoke_future *future, int64_t item)
         report(YOKE_INVALID_ARGUMENT, "%s: there is no item %" PRId64, __func__, item);
         return YOKE_INFO_NO_SUCH_ITEM;
     }
-    return outcome->item_marks ? item_mark_at(outcome->item_marks, item).info : info;
+    return outcome->item_errors ? item_error_at(outcome->item_errors, item).info : info;
 }
 
 static char *compose_message(const struct outcome *outcome)
 {
     const struct failure *cause = outcome->failure;
-    const char *note = outcome->item_marks ? " (yoke_info_at tells of the other items; a failed "
-                                             "item stays marked until yoke_clear, or until all of "
-                                             "the batch is overwritten)"
-                       : outcome->skipped  ? " (a matrix " HOW_MARKS_END ")"
-                       : outcome->marked   ? " (the output " HOW_MARKS_END ")"
-                                           : "";
+    const char *note = outcome->item_errors ? " (yoke_info_at tells of the other items; a failed "
+                                              "item stays marked until yoke_clear, or until all of "
+                                              "the batch is overwritten)"
+                       : outcome->skipped   ? " (a matrix " HOW_MARKS_END ")"
+                       : outcome->marked    ? " (the output " HOW_MARKS_END ")"
+                                            : "";
     char *message;
     int length = outcome->skipped
                      ? asprintf(&message, "%s: %sskipped, because %s failed: %s%s",
-                                outcome->function, outcome->item_marks ? "an item was " : "",
+                                outcome->function, outcome->item_errors ? "an item was " : "",
                                 cause->function, cause->reason, note)
                      : asprintf(&message, "%s: %s%s", outcome->function, cause->reason, note);
     return length < 0 ? NULL : message;

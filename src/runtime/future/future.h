@@ -14,8 +14,8 @@ struct outcome {
     bool skipped;            /* the failure is an earlier operation's */
     bool marked;             /* it marked an output */
     bool counted;
-    int64_t count;                 /* of the operation's items, if it is counted */
-    struct item_marks *item_marks; /* held, if the failure is only that of some items */
+    int64_t count;                   /* of the operation's items, if it is counted */
+    struct item_errors *item_errors; /* held, if the failure is only that of some items */
 };
 
 struct listener {
@@ -44,7 +44,7 @@ yoke_future *future_new(void (*cancel)(void *source), void *source);
 /* A future that is ready already. Never NULL. It takes over the outcome's failure. */
 yoke_future *future_failed(struct outcome outcome);
 
-yoke_future *future_hold(yoke_future *future);
+yoke_future *future_ref(yoke_future *future);
 
 /* For what the default stream of Yoke's GPU holds now. NULL if that is nothing. */
 yoke_future *future_of_default_stream(void);
@@ -66,15 +66,15 @@ void future_listen(yoke_future *future, struct listener *listener);
 
 static inline struct outcome outcome_copy(struct outcome outcome)
 {
-    failure_hold(outcome.failure);
-    item_marks_hold(outcome.item_marks);
+    failure_ref(outcome.failure);
+    item_errors_ref(outcome.item_errors);
     return outcome;
 }
 
-static inline void outcome_drop(struct outcome outcome)
+static inline void outcome_unref(struct outcome outcome)
 {
-    failure_drop(outcome.failure);
-    item_marks_drop(outcome.item_marks);
+    failure_unref(outcome.failure);
+    item_errors_unref(outcome.item_errors);
 }
 
 /* The outcome of a call that failed by itself and marked nothing. */

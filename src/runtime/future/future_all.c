@@ -25,8 +25,8 @@ static void count_down(struct gathering *gathering)
     for (int64_t i = 0; i < gathering->count; i++) {
         yoke_future *member = gathering->members[i].future;
         if (outcome.failure && member->outcome.failure) { /* no item is known to be good in both */
-            item_marks_drop(outcome.item_marks);
-            outcome.item_marks = NULL;
+            item_errors_unref(outcome.item_errors);
+            outcome.item_errors = NULL;
         } else if (gathering->future && member->outcome.failure) {
             outcome = outcome_copy(member->outcome);
         }
@@ -71,7 +71,7 @@ yoke_future *yoke_all(yoke_future *const *futures, int64_t count)
         if (!futures[i])
             continue;
         struct member *member = &gathering->members[gathering->count++];
-        *member = (struct member){{.notify = member_ready}, gathering, future_hold(futures[i])};
+        *member = (struct member){{.notify = member_ready}, gathering, future_ref(futures[i])};
         gathering->missing++;
         future_listen(futures[i], &member->listener);
     }

@@ -30,7 +30,7 @@ yoke_promise *yoke_promise_new(void)
 yoke_future *yoke_promise_future(yoke_promise *promise)
 {
     if (promise && promise->future)
-        return future_hold(promise->future);
+        return future_ref(promise->future);
     return future_failed(outcome_of(
         promise ? failure_out_of_memory()
                 : failure_new(YOKE_INVALID_ARGUMENT, -1, __func__, "the promise is NULL")));

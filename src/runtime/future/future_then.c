@@ -69,7 +69,7 @@ yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argum
     }
     *continuation = (struct continuation){.listener = {.notify = become_due},
                                           .in_line = {.run = run},
-                                          .after = future_hold(future),
+                                          .after = future_ref(future),
                                           .future = then,
                                           .callback = callback,
                                           .argument = argument};

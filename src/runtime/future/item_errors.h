@@ -6,32 +6,32 @@
 #include <stdatomic.h>
 #include <yoke.h>
 
-struct item_mark {
+struct item_error {
     int32_t info; /* 0 if the item is good */
     yoke_status status;
     uint64_t order; /* of the operation that it failed in */
 };
 
-struct item_marks {
+struct item_errors {
     atomic_long references;
     int64_t count;
-    struct item_mark *_Atomic of;
+    struct item_error *_Atomic of;
 };
 
 /* NULL without memory. */
-struct item_marks *item_marks_new(int64_t count);
+struct item_errors *item_errors_new(int64_t count);
 
 /* These three take NULL. */
-struct item_marks *item_marks_hold(struct item_marks *marks);
-void item_marks_drop(struct item_marks *marks);
+struct item_errors *item_errors_ref(struct item_errors *marks);
+void item_errors_unref(struct item_errors *marks);
 
-static inline struct item_mark item_mark_at(const struct item_marks *marks, int64_t item)
+static inline struct item_error item_error_at(const struct item_errors *marks, int64_t item)
 {
-    const struct item_mark *all = marks ? marks->of : 0;
-    return all ? all[item] : (struct item_mark){0};
+    const struct item_error *all = marks ? marks->of : 0;
+    return all ? all[item] : (struct item_error){0};
 }
 
 /* The earlier cause stands, as in failure_first. False without memory. */
-bool item_marks_add(struct item_marks *marks, int64_t item, struct item_mark mark);
+bool item_errors_add(struct item_errors *marks, int64_t item, struct item_error mark);
 
 #endif

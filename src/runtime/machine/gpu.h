@@ -16,8 +16,8 @@ enum { MAX_GPUS = 8 };
 enum { GPU_STREAMS = 6 };
 
 /* OpenBLAS, as Debian builds it, has buffers for no more. Each may drive a lane too. */
-enum { MAX_CPU_WORKERS = 128, GPU_LANES = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
-enum { ALL_LANES = MAX_GPUS * GPU_LANES };
+enum { MAX_CPU_WORKERS = 128, MAX_STREAMS_A_GPU = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
+enum { MAX_STREAMS = MAX_GPUS * MAX_STREAMS_A_GPU };
 
 struct gpu {
     enum back_end_id back_end;
@@ -51,7 +51,7 @@ struct gpu_driver {
     const char *(*connect)(struct gpu *gpu);
 
     /* What tiles could take, counting what they have already. */
-    int64_t (*room)(const struct gpu *gpu);
+    int64_t (*available)(const struct gpu *gpu);
 
     /* The freed memory that it keeps for them. NULL if it keeps none, like `trim`. */
     int64_t (*spare)(const struct gpu *gpu);

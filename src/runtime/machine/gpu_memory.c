@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 static struct account {
-    _Atomic int64_t bytes, limit, room, asked_at;
+    _Atomic int64_t bytes, limit, available, asked_at;
     _Atomic int64_t first_refusal, latest_refusal; /* the first is 0 after a success */
     atomic_bool trim_due;
 } accounts[MAX_GPUS];
@@ -25,23 +25,23 @@ static bool answer_serves(const struct gpu *gpu, int64_t bytes)
     enum { FOR_ANY = 10000000, FOR_SMALL = 1000000000 }; /* nanoseconds */
     const struct account *account = &accounts[gpu->index];
     int64_t age = nanoseconds_now() - account->asked_at;
-    return age < FOR_ANY || (age < FOR_SMALL && bytes <= uncounted_room(account->room) &&
+    return age < FOR_ANY || (age < FOR_SMALL && bytes <= uncounted_bytes(account->available) &&
                              driver_of(gpu)->spare && bytes <= driver_of(gpu)->spare(gpu));
 }
 
-int64_t gpu_memory_room_again(const struct gpu *gpu, int64_t cap, int64_t bytes)
+int64_t gpu_memory_available_again(const struct gpu *gpu, int64_t cap, int64_t bytes)
 {
     struct account *account = &accounts[gpu->index];
     if (!answer_serves(gpu, bytes)) {
-        account->room = driver_of(gpu)->room(gpu);
+        account->available = driver_of(gpu)->available(gpu);
         account->asked_at = nanoseconds_now();
     }
-    return smaller(account->room, cap ? cap : gpu_memory_share(gpu));
+    return smaller(account->available, cap ? cap : gpu_memory_share(gpu));
 }
 
-int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap)
+int64_t gpu_memory_available(const struct gpu *gpu, int64_t cap)
 {
-    return gpu_memory_room_again(gpu, cap, INT64_MAX);
+    return gpu_memory_available_again(gpu, cap, INT64_MAX);
 }
 
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower)

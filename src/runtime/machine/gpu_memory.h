@@ -8,10 +8,10 @@
 int64_t gpu_memory_share(const struct gpu *gpu);
 
 /* What tiles could take under that cap, which is 0 for none, counting what they have already. */
-int64_t gpu_memory_room(const struct gpu *gpu, int64_t cap);
+int64_t gpu_memory_available(const struct gpu *gpu, int64_t cap);
 
 /* For an operation like the last, whose tiles take at most `bytes`: an older answer may do. */
-int64_t gpu_memory_room_again(const struct gpu *gpu, int64_t cap, int64_t bytes);
+int64_t gpu_memory_available_again(const struct gpu *gpu, int64_t cap, int64_t bytes);
 
 void gpu_memory_set_limit(const struct gpu *gpu, int64_t bytes, bool may_lower);
 

@@ -122,14 +122,14 @@ static enum back_end_id likeliest_back_end(void)
 }
 
 /* Returns how many stay wanted. */
-static int leave_gpus_to(struct neighbours neighbours, int wanted)
+static int leave_gpus_to(struct local_ranks ranks, int wanted)
 {
-    struct span mine = neighbours_part(neighbours, wanted);
+    struct span mine = local_ranks_part(ranks, wanted);
     int place = 0;
     for (struct gpu *gpu = gpus.found; gpu < gpus.found + gpus.found_count; gpu++) {
         if (gpu->why_unused)
             continue;
-        gpu->sharers = neighbours_sharing(neighbours, wanted);
+        gpu->sharers = local_ranks_sharing(ranks, wanted);
         gpu->why_unused =
             place < mine.first || place >= mine.end ? "it is left to another rank" : NULL;
         place++;
@@ -137,7 +137,7 @@ static int leave_gpus_to(struct neighbours neighbours, int wanted)
     return (int)smaller(wanted, length_of(mine));
 }
 
-void gpus_open(int hardware_threads, struct neighbours neighbours)
+void gpus_open(int hardware_threads, struct local_ranks ranks)
 {
     gpu_choice_close();
     for (enum back_end_id back_end = CUDA_BACK_END; back_end < BACK_ENDS; back_end++)
@@ -147,7 +147,7 @@ void gpus_open(int hardware_threads, struct neighbours neighbours)
     int wanted = 0;
     for (struct gpu *gpu = gpus.found; gpu < end; gpu++)
         wanted += !(gpu->why_unused = why_unwanted(gpu, wanted));
-    wanted = leave_gpus_to(neighbours, wanted);
+    wanted = leave_gpus_to(ranks, wanted);
     /* One processor is for each thread that drives a GPU, and one for the program. */
     int64_t each = (hardware_threads - 1 - wanted) / larger(1, wanted);
     each = larger(1, smaller(each, MAX_STAGING_THREADS));

@@ -76,7 +76,7 @@ static pid_t launcher_of(const char *variable)
     return (pid_t)larger(0, process);
 }
 
-struct neighbours neighbours_find(void)
+struct local_ranks local_ranks_find(void)
 {
     for (const struct launcher *each = launchers; each < launchers + COUNT_OF(launchers); each++) {
         long rank = number_in(each->rank);
@@ -84,12 +84,12 @@ struct neighbours neighbours_find(void)
                          ? count_for_node(environment_get(each->count), number_in(each->node))
                          : number_in(each->count);
         if (rank >= 0 && rank < count && count <= MOST_RANKS)
-            return (struct neighbours){(int)rank, (int)count, launcher_of(each->rank)};
+            return (struct local_ranks){(int)rank, (int)count, launcher_of(each->rank)};
     }
-    return (struct neighbours){.count = 1};
+    return (struct local_ranks){.count = 1};
 }
 
-long neighbours_rank_in_job(void)
+long local_ranks_rank_in_job(void)
 {
     long rank = -1;
     for (int i = 0; i < COUNT_OF(launchers) && rank < 0; i++)
@@ -97,18 +97,17 @@ long neighbours_rank_in_job(void)
     return larger(0, rank);
 }
 
-struct span neighbours_part(struct neighbours neighbours, int things)
+struct span local_ranks_part(struct local_ranks ranks, int things)
 {
-    int64_t first = (int64_t)neighbours.rank * things / neighbours.count;
-    return (struct span){first,
-                         larger(first + 1, (neighbours.rank + 1L) * things / neighbours.count)};
+    int64_t first = (int64_t)ranks.rank * things / ranks.count;
+    return (struct span){first, larger(first + 1, (ranks.rank + 1L) * things / ranks.count)};
 }
 
-int neighbours_sharing(struct neighbours neighbours, int things)
+int local_ranks_sharing(struct local_ranks ranks, int things)
 {
-    if (things == 0 || things >= neighbours.count)
+    if (things == 0 || things >= ranks.count)
         return 1;
-    int64_t thing = neighbours_part(neighbours, things).first;
-    return (int)(divide_up((thing + 1) * neighbours.count, things) -
-                 divide_up(thing * neighbours.count, things));
+    int64_t thing = local_ranks_part(ranks, things).first;
+    return (int)(divide_up((thing + 1) * ranks.count, things) -
+                 divide_up(thing * ranks.count, things));
 }

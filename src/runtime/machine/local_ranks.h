@@ -6,20 +6,20 @@
 
 #include <sys/types.h>
 
-struct neighbours {
+struct local_ranks {
     int rank, count; /* 0 and 1 for a process that is by itself */
     pid_t launcher;  /* the nearest ancestor that is no rank; 0 if unknown */
 };
 
-struct neighbours neighbours_find(void);
+struct local_ranks local_ranks_find(void);
 
 /* Its number among all the job's ranks; 0 for a process that is by itself. */
-long neighbours_rank_in_job(void);
+long local_ranks_rank_in_job(void);
 
 /* This rank's part of that many things in a row. If they are fewer than the ranks, it is one. */
-struct span neighbours_part(struct neighbours neighbours, int things);
+struct span local_ranks_part(struct local_ranks ranks, int things);
 
 /* How many ranks have that same part. */
-int neighbours_sharing(struct neighbours neighbours, int things);
+int local_ranks_sharing(struct local_ranks ranks, int things);
 
 #endif

@@ -57,12 +57,12 @@ static int masks_given(pid_t launcher)
 
 /* Returns how many of the cores that stay usable are this rank's. Of ranks that the launcher has
  * bound together, as to a socket, none can tell its place among them. */
-static int leave_cores_to(struct neighbours neighbours, int cores)
+static int leave_cores_to(struct local_ranks ranks, int cores)
 {
-    int masks = masks_given(neighbours.launcher);
+    int masks = masks_given(ranks.launcher);
     if (masks > 1)
-        return (int)larger(1, cores / divide_up(neighbours.count, masks));
-    struct span mine = neighbours_part(neighbours, cores);
+        return (int)larger(1, cores / divide_up(ranks.count, masks));
+    struct span mine = local_ranks_part(ranks, cores);
     hwloc_obj_t core = NULL;
     for (int i = 0; (core = next_usable_core(core)); i++)
         if (i < mine.first || i >= mine.end)
@@ -106,11 +106,11 @@ bool topology_discover(struct topology *topology)
         add_openmp_places();
     hwloc_bitmap_and(usable, usable, hwloc_topology_get_allowed_cpuset(machine));
 
-    struct neighbours neighbours = neighbours_find();
-    int in_mask = count_usable_cores(), own = leave_cores_to(neighbours, in_mask);
+    struct local_ranks ranks = local_ranks_find();
+    int in_mask = count_usable_cores(), own = leave_cores_to(ranks, in_mask);
     int cores = (int)larger(1, count_usable_cores());
     int quota = cgroup_cpu_quota(cgroup_membership, cgroup_mount);
-    int64_t limit = quota ? larger(1, quota / neighbours.count) : INT_MAX;
+    int64_t limit = quota ? larger(1, quota / ranks.count) : INT_MAX;
     leaves_choice_open = smaller(own, limit) < cores;
 
     hwloc_obj_t package = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PACKAGE, 0);
@@ -121,14 +121,14 @@ bool topology_discover(struct topology *topology)
             (int)larger(1, smaller(hwloc_bitmap_weight(usable) * own / cores, limit)),
         .all_cores = (int)hwloc_get_nbobjs_by_depth(machine, core_depth()),
         .all_numa_nodes = (int)larger(1, hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_NUMANODE)),
-        .neighbours = neighbours,
+        .ranks = ranks,
         .model = model ? model : UNNAMED,
     };
     if (topology->cores < topology->all_cores)
         topology->why_fewer =
             limit < own     ? "the cgroup's CPU quota allows no more"
             : own < in_mask ? "they are left to the other ranks"
-            : neighbours.count > 1
+            : ranks.count > 1
                 ? "they are outside the affinity mask, which the launcher may have set"
                 : "they are outside the process's affinity mask";
     discovered = true;
@@ -147,7 +147,7 @@ void topology_inherit(struct topology *topology)
     int allowed = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : INT_MAX;
     if (!topology->model)
         *topology = (struct topology){
-            .cores = allowed == INT_MAX ? 1 : allowed, .neighbours.count = 1, .model = UNNAMED};
+            .cores = allowed == INT_MAX ? 1 : allowed, .ranks.count = 1, .model = UNNAMED};
     topology->cores = topology->hardware_threads = (int)smaller(topology->cores, allowed);
     topology->all_cores = (int)larger(topology->all_cores, topology->cores);
     topology->why_fewer = "they are outside what this forked process may use";

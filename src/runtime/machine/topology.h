@@ -8,7 +8,7 @@ struct topology {
     int cores; /* usable: within the affinity mask and the cgroup's quota, and not another rank's */
     int hardware_threads;          /* likewise */
     int all_cores, all_numa_nodes; /* as StarPU will count them */
-    struct neighbours neighbours;
+    struct local_ranks ranks;
     const char *model;
     const char *why_fewer; /* usable than there are; else NULL */
 };

@@ -3,31 +3,31 @@
 
 #include <stddef.h>
 
-void turns_join(struct turns *turns, struct access *access)
+void access_queue_join(struct access_queue *accesses, struct access *access)
 {
-    access->before = turns->issued;
+    access->before = accesses->issued;
     access->next = NULL;
-    turn_count_add(&turns->issued, access->writes);
-    if (turns->last)
-        turns->last->next = access;
-    turns->last = access;
+    access_counts_add(&accesses->issued, access->writes);
+    if (accesses->last)
+        accesses->last->next = access;
+    accesses->last = access;
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        if (!turns->first_waiting[stage])
-            turns->first_waiting[stage] = access;
+        if (!accesses->first_waiting[stage])
+            accesses->first_waiting[stage] = access;
 }
 
-void turns_pass(struct turns *turns, struct access *access, enum stage stage)
+void access_queue_pass(struct access_queue *accesses, struct access *access, enum stage stage)
 {
-    turn_count_add(&turns->passed[stage], access->writes);
-    if (stage == FINISHED && turns->last == access)
-        turns->last = NULL;
+    access_counts_add(&accesses->passed[stage], access->writes);
+    if (stage == FINISHED && accesses->last == access)
+        accesses->last = NULL;
 }
 
-struct access *turns_grant(struct turns *turns, enum stage stage)
+struct access *access_queue_next(struct access_queue *accesses, enum stage stage)
 {
-    struct access *access = turns->first_waiting[stage];
-    if (!access || !turn_has_come(turns->passed[stage], access->before, access->writes))
+    struct access *access = accesses->first_waiting[stage];
+    if (!access || !access_is_unblocked(accesses->passed[stage], access->before, access->writes))
         return NULL;
-    turns->first_waiting[stage] = access->next;
+    accesses->first_waiting[stage] = access->next;
     return access;
 }

@@ -5,22 +5,22 @@
 
 #include <stddef.h>
 
-static int64_t end_of(const struct region *region)
+static int64_t end_of(const struct address_range *range)
 {
-    return region->start + (region->runs - 1) * region->pitch + region->run_bytes;
+    return range->start + (range->runs - 1) * range->pitch + range->run_bytes;
 }
 
 /* The first run that ends after an address; `runs` or more if none does. */
-static int64_t first_run_past(const struct region *region, int64_t address)
+static int64_t first_run_past(const struct address_range *range, int64_t address)
 {
-    int64_t beyond_first = address - (region->start + region->run_bytes);
-    return beyond_first < 0 ? 0 : beyond_first / region->pitch + 1;
+    int64_t beyond_first = address - (range->start + range->run_bytes);
+    return beyond_first < 0 ? 0 : beyond_first / range->pitch + 1;
 }
 
-bool regions_overlap(const struct region *a, const struct region *b)
+bool ranges_overlap(const struct address_range *a, const struct address_range *b)
 {
     if (a->runs > b->runs) {
-        const struct region *longer = a;
+        const struct address_range *longer = a;
         a = b;
         b = longer;
     }
@@ -38,25 +38,25 @@ bool regions_overlap(const struct region *a, const struct region *b)
     return false;
 }
 
-static uint64_t rank_of(const struct region *node)
+static uint64_t rank_of(const struct address_range *node)
 {
     uint64_t mixed = (uintptr_t)node * UINT64_C(0x9e3779b97f4a7c15);
     return (mixed ^ (mixed >> 32)) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static bool follows(const struct region *a, const struct region *b)
+static bool follows(const struct address_range *a, const struct address_range *b)
 {
     return a->start != b->start ? a->start > b->start : (uintptr_t)a > (uintptr_t)b;
 }
 
-static struct region *refreshed(struct region *node)
+static struct address_range *refreshed(struct address_range *node)
 {
     node->lowest_start = node->children[0] ? node->children[0]->lowest_start : node->start;
     node->furthest_end = end_of(node);
     node->furthest_first_end = node->start + node->run_bytes;
     node->one_pitch = true;
     for (int side = 0; side < 2; side++) {
-        const struct region *child = node->children[side];
+        const struct address_range *child = node->children[side];
         if (!child)
             continue;
         node->furthest_end = larger(node->furthest_end, child->furthest_end);
@@ -66,17 +66,17 @@ static struct region *refreshed(struct region *node)
     return node;
 }
 
-void region_insert(struct region **index, struct region *region)
+void range_insert(struct address_range **index, struct address_range *range)
 {
-    struct region *root = *index;
+    struct address_range *root = *index;
     if (!root) {
-        region->children[0] = region->children[1] = NULL;
-        *index = refreshed(region);
+        range->children[0] = range->children[1] = NULL;
+        *index = refreshed(range);
         return;
     }
-    int side = follows(region, root);
-    region_insert(&root->children[side], region);
-    struct region *child = root->children[side];
+    int side = follows(range, root);
+    range_insert(&root->children[side], range);
+    struct address_range *child = root->children[side];
     if (rank_of(child) > rank_of(root)) {
         root->children[side] = child->children[!side];
         child->children[!side] = refreshed(root);
@@ -85,7 +85,7 @@ void region_insert(struct region **index, struct region *region)
     *index = refreshed(root);
 }
 
-static struct region *merge(struct region *before, struct region *after)
+static struct address_range *merge(struct address_range *before, struct address_range *after)
 {
     if (!before || !after)
         return before ? before : after;
@@ -97,36 +97,37 @@ static struct region *merge(struct region *before, struct region *after)
     return refreshed(after);
 }
 
-void region_remove(struct region **index, struct region *region)
+void range_remove(struct address_range **index, struct address_range *range)
 {
-    struct region *root = *index;
-    if (root == region) {
+    struct address_range *root = *index;
+    if (root == range) {
         *index = merge(root->children[0], root->children[1]);
         return;
     }
-    region_remove(&root->children[follows(region, root)], region);
+    range_remove(&root->children[follows(range, root)], range);
     refreshed(root);
 }
 
 /* Rows of one matrix all reach past each other's starts, but together they are a band of it. */
-static bool may_meet(const struct region *tree, const struct region *region)
+static bool may_meet(const struct address_range *tree, const struct address_range *range)
 {
-    struct region band = {.start = tree->lowest_start,
-                          .run_bytes = tree->furthest_first_end - tree->lowest_start,
-                          .runs = divide_up(tree->furthest_end - tree->lowest_start, tree->pitch),
-                          .pitch = tree->pitch};
-    return !tree->one_pitch || band.run_bytes >= band.pitch || regions_overlap(&band, region);
+    struct address_range band = {
+        .start = tree->lowest_start,
+        .run_bytes = tree->furthest_first_end - tree->lowest_start,
+        .runs = divide_up(tree->furthest_end - tree->lowest_start, tree->pitch),
+        .pitch = tree->pitch};
+    return !tree->one_pitch || band.run_bytes >= band.pitch || ranges_overlap(&band, range);
 }
 
-struct region *region_find(struct region *index, const struct region *region, region_test *accept,
-                           const void *context)
+struct address_range *range_find(struct address_range *index, const struct address_range *range,
+                                 range_test *accept, const void *context)
 {
-    if (!index || index->furthest_end <= region->start || !may_meet(index, region))
+    if (!index || index->furthest_end <= range->start || !may_meet(index, range))
         return NULL;
-    struct region *found = region_find(index->children[0], region, accept, context);
-    if (found || index->start >= end_of(region))
+    struct address_range *found = range_find(index->children[0], range, accept, context);
+    if (found || index->start >= end_of(range))
         return found;
-    if (regions_overlap(index, region) && accept(index, context))
+    if (ranges_overlap(index, range) && accept(index, context))
         return index;
-    return region_find(index->children[1], region, accept, context);
+    return range_find(index->children[1], range, accept, context);
 }

@@ -34,7 +34,7 @@ struct communicator {
     void (*abort)(struct communicator *communicator);
 
     /* The engine's own. */
-    struct storage *baton; /* each operation writes it, so they go one after another */
+    struct storage *order_token; /* each operation writes it, so they go one after another */
     _Atomic int64_t wraps;
     bool closed; /* under order_lock */
 };

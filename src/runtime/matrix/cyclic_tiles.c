@@ -46,9 +46,9 @@ static int64_t even_tiles(const struct axis *axis)
 static int64_t start_of(const struct axis *axis, int64_t tile)
 {
     int64_t even = even_tiles(axis), rest = axis->length - even * axis->tile;
-    return tile <= even
-               ? tile * axis->tile
-               : even * axis->tile + dealt_before(axis, smaller(tile - even, axis->lines), rest);
+    return tile <= even ? tile * axis->tile
+                        : even * axis->tile +
+                              cyclic_count_before(axis, smaller(tile - even, axis->lines), rest);
 }
 
 struct span tile_span(const struct axis *axis, int64_t tile)

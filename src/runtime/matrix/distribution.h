@@ -13,7 +13,7 @@ struct axis {
     int lines, rank_step; /* from a rank to its neighbour in the next line */
     int first;            /* the line whose turn is 0 */
     bool everywhere;      /* each line has all of it instead */
-    int64_t tile;         /* a multiple of the block: see dealt_tiles.h */
+    int64_t tile;         /* a multiple of the block: see cyclic_tiles.h */
 };
 
 struct distribution {
@@ -40,7 +40,7 @@ static inline int rank_part(const struct axis *axis, int64_t turn)
 }
 
 /* Of that many indices, those that go to the turns before this one. */
-static inline int64_t dealt_before(const struct axis *axis, int64_t turn, int64_t count)
+static inline int64_t cyclic_count_before(const struct axis *axis, int64_t turn, int64_t count)
 {
     int64_t blocks = count / axis->block, odd = blocks % axis->lines;
     return (blocks / axis->lines * turn + smaller(turn, odd)) * axis->block +
@@ -52,7 +52,8 @@ static inline int64_t held_before(const struct axis *axis, int rank, int64_t ind
 {
     int turn = turn_of_rank(axis, rank);
     return axis->everywhere ? index
-                            : dealt_before(axis, turn + 1, index) - dealt_before(axis, turn, index);
+                            : cyclic_count_before(axis, turn + 1, index) -
+                                  cyclic_count_before(axis, turn, index);
 }
 
 typedef int64_t counter_of_indices(const struct axis *axis, int rank, int64_t index);

@@ -11,18 +11,18 @@ static int64_t end_of(struct patch patch)
     return patch.start + (patch.runs - 1) * patch.pitch + patch.run_bytes;
 }
 
-static struct region region_of(struct patch patch)
+static struct address_range range_of(struct patch patch)
 {
-    return (struct region){.start = patch.start,
-                           .run_bytes = patch.run_bytes,
-                           .runs = patch.runs,
-                           .pitch = patch.pitch};
+    return (struct address_range){.start = patch.start,
+                                  .run_bytes = patch.run_bytes,
+                                  .runs = patch.runs,
+                                  .pitch = patch.pitch};
 }
 
 static bool patches_overlap(struct patch a, struct patch b)
 {
-    struct region one = region_of(a), other = region_of(b);
-    return regions_overlap(&one, &other);
+    struct address_range one = range_of(a), other = range_of(b);
+    return ranges_overlap(&one, &other);
 }
 
 /* Runs that touch or overlap become one. */
@@ -174,14 +174,14 @@ static struct patch patch_at(const struct footprint *footprint, int64_t i)
     return patch;
 }
 
-struct region footprint_bounds(const struct footprint *footprint)
+struct address_range footprint_bounds(const struct footprint *footprint)
 {
     struct patch all = patch_at(footprint, 0);
     if (footprint->count > 1) {
         all.run_bytes = all.pitch = end_of(patch_at(footprint, footprint->count - 1)) - all.start;
         all.runs = 1;
     }
-    return region_of(all);
+    return range_of(all);
 }
 
 static bool meets(const struct footprint *footprint, struct patch patch)

@@ -29,7 +29,7 @@ bool footprint_of(const struct items *items, struct footprint *footprint, struct
 struct footprint footprint_of_item(struct item item, int64_t element_bytes);
 
 /* A region that holds all of it. */
-struct region footprint_bounds(const struct footprint *footprint);
+struct address_range footprint_bounds(const struct footprint *footprint);
 
 bool footprints_overlap(const struct footprint *a, const struct footprint *b);
 

@@ -88,7 +88,7 @@ struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, 
     return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, 1, true);
 }
 
-struct storage *storage_hold(struct storage *storage)
+struct storage *storage_ref(struct storage *storage)
 {
     storage->references++;
     return storage;
@@ -96,10 +96,10 @@ struct storage *storage_hold(struct storage *storage)
 
 static void storage_free(struct storage *storage)
 {
-    failure_drop(storage->mark);
-    failure_drop(storage->mark_to_come);
-    failure_drop(storage->item_mark);
-    item_marks_drop(storage->item_marks);
+    failure_unref(storage->error);
+    failure_unref(storage->error_to_come);
+    failure_unref(storage->item_error);
+    item_errors_unref(storage->item_errors);
     free((void *)storage->items.list);
     free(storage->footprint.list);
     if (storage->owned)
@@ -109,7 +109,7 @@ static void storage_free(struct storage *storage)
     free(storage);
 }
 
-void storage_drop(struct storage *storage)
+void storage_unref(struct storage *storage)
 {
     if (--storage->references == 0)
         storage_free(storage);
@@ -146,8 +146,8 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
     /* Writes are refused once elements are shared, so only those already submitted can race. */
     for (struct storage *written;
          (written = wraps_find_written(storage)) && !written->is_abandoned;) {
-        wait_for_change(storage_hold(written));
-        storage_drop(written);
+        wait_for_change(storage_ref(written));
+        storage_unref(written);
     }
     wraps_add(storage);
     pthread_mutex_unlock(&order_lock);
@@ -159,9 +159,9 @@ void storage_drop_inherited_tiles(struct storage *storage)
     const struct grid *grid = storage->grid;
     if (!grid || grid->generation == fork_generation())
         return;
-    if (storage->owned && !storage->mark && !grid_is_on_host(grid)) {
-        storage->mark = failure_by_fork();
-        storage->doubtful = true;
+    if (storage->owned && !storage->error && !grid_is_on_host(grid)) {
+        storage->error = failure_by_fork();
+        storage->may_have_failed = true;
     }
     storage->grid = NULL;
     storage->references--; /* the grid's, which is not the last */
@@ -191,30 +191,30 @@ void storage_after_use(struct storage *storage)
         retire_tiles(storage);
 }
 
-bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark)
+bool storage_wait(struct storage *storage, bool unwrap, struct failure **error)
 {
     if (order_is_stuck) {
-        storage_hold(storage); /* it stays among the wraps */
-        *mark = failure_by_exit();
+        storage_ref(storage); /* it stays among the wraps */
+        *error = failure_by_exit();
         exit_hold_back();
         return true;
     }
     pthread_mutex_lock(&order_lock);
-    if (yoke_in_task() && in_use(&storage->turns)) {
+    if (yoke_in_task() && in_use(&storage->accesses)) {
         pthread_mutex_unlock(&order_lock);
         return false;
     }
     storage->unwrapped |= unwrap;
-    while (in_use(&storage->turns) && !storage->is_abandoned)
+    while (in_use(&storage->accesses) && !storage->is_abandoned)
         wait_for_change(storage);
     storage_after_use(storage);
     if (unwrap)
         wraps_remove(storage);
-    *mark = storage_mark(storage, UINT64_MAX);
-    *mark = in_use(&storage->turns) ? failure_by_exit()
-                                    : failure_hold(*mark ? *mark : storage->item_mark);
+    *error = storage_error(storage, UINT64_MAX);
+    *error = in_use(&storage->accesses) ? failure_by_exit()
+                                        : failure_ref(*error ? *error : storage->item_error);
     pthread_mutex_unlock(&order_lock);
-    if (*mark && (*mark)->status == YOKE_CANCELLED)
+    if (*error && (*error)->status == YOKE_CANCELLED)
         exit_hold_back();
     return true;
 }
@@ -228,13 +228,13 @@ bool storage_reclaim(void *memory, int64_t bytes)
     pthread_mutex_lock(&order_lock);
     bool may = !yoke_in_task() || !wraps_find_over(&all, true);
     for (struct storage *storage; may && (storage = wraps_find_over(&all, false));) {
-        storage_hold(storage)->freed = true;
+        storage_ref(storage)->freed = true;
         while (storage->borrowers > 0 && !storage->is_abandoned)
             wait_for_change(storage);
         storage->kept = false;
         storage_after_use(storage);
         wraps_remove(storage); /* a later allocation may get the same addresses */
-        storage_drop(storage);
+        storage_unref(storage);
     }
     pthread_mutex_unlock(&order_lock);
     return may;
@@ -282,14 +282,15 @@ bool views_overlap(struct view a, struct view b)
            a.stored_col < b.stored_col + b.cols && b.stored_col < a.stored_col + a.cols;
 }
 
-struct region region_under(struct view view)
+struct address_range range_under(struct view view)
 {
     const struct storage *storage = view.storage;
     int64_t bytes = element_bytes(storage->type);
     view = as_stored(view);
-    return (struct region){.start = (intptr_t)storage->data +
-                                    (view.stored_row + view.stored_col * storage->ld) * bytes,
-                           .run_bytes = view.rows * bytes,
-                           .runs = view.cols,
-                           .pitch = storage->ld * bytes};
+    return (struct address_range){.start =
+                                      (intptr_t)storage->data +
+                                      (view.stored_row + view.stored_col * storage->ld) * bytes,
+                                  .run_bytes = view.rows * bytes,
+                                  .runs = view.cols,
+                                  .pitch = storage->ld * bytes};
 }

@@ -15,7 +15,7 @@ enum form { DENSE, BATCH, SPARSE };
 enum { ROW_STARTS, COLUMNS, VALUES, SPARSE_ARRAYS };
 
 struct storage {
-    struct region region; /* first, so that the index leads back here */
+    struct address_range range; /* first, so that the index leads back here */
     atomic_long references;
     enum form form;
     yoke_type type;
@@ -51,16 +51,16 @@ struct storage {
     bool known_unshared; /* no other wrap has elements in common with it */
     int borrowers;       /* unfinished operations that use the elements, not just the mark */
     int waiters;
-    struct region **index; /* the one of wraps.c that it is in, or NULL */
-    struct turns turns;
-    struct failure *mark;          /* as of the last writer that settled */
-    struct failure *item_mark;     /* likewise, of the first item that has failed by itself */
-    struct item_marks *item_marks; /* for the tasks of the operations that have begun */
-    bool doubtful; /* marked, or likely enough to be once its writers have settled */
+    struct address_range **index; /* the one of wraps.c that it is in, or NULL */
+    struct access_queue accesses;
+    struct failure *error;           /* as of the last writer that settled */
+    struct failure *item_error;      /* likewise, of the first item that has failed by itself */
+    struct item_errors *item_errors; /* for the tasks of the operations that have begun */
+    bool may_have_failed; /* marked, or likely enough to be once its writers have settled */
 
     /* Of calls that could not be queued. Only later operations see it, and the first of those that
      * writes makes it the mark. */
-    struct failure *mark_to_come;
+    struct failure *error_to_come;
     uint64_t comes_at, clearable_from; /* the orders of the first and the last such call */
 
     /* Set by a submitter during an operation, and taken away only between operations. */
@@ -88,12 +88,12 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
 struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
 struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, bool zeroed);
 
-struct storage *storage_hold(struct storage *storage);
-void storage_drop(struct storage *storage);
+struct storage *storage_ref(struct storage *storage);
+void storage_unref(struct storage *storage);
 
 /* Waits for the operations on it, and gives its mark, held. With `unwrap`, no more may follow.
  * False, with nothing done, where a task would have to wait. */
-bool storage_wait(struct storage *storage, bool unwrap, struct failure **mark);
+bool storage_wait(struct storage *storage, bool unwrap, struct failure **error);
 
 /* Waits until no wrap of that memory is lent, and has later operations on them refused. False, with
  * nothing done, where a task would have to wait. */
@@ -116,9 +116,9 @@ void storage_drop_inherited_tiles(struct storage *storage);
 void storage_forget_tiles(struct storage *storage, bool was_kept);
 
 /* As the operation of that order finds it. */
-static inline struct failure *storage_mark(const struct storage *storage, uint64_t order)
+static inline struct failure *storage_error(const struct storage *storage, uint64_t order)
 {
-    return storage->mark || order < storage->comes_at ? storage->mark : storage->mark_to_come;
+    return storage->error || order < storage->comes_at ? storage->error : storage->error_to_come;
 }
 
 /* Where the device has what the shadow has at that address. NULL for host memory. */
@@ -139,7 +139,7 @@ static inline struct view whole(struct storage *storage)
 }
 
 /* Of a dense matrix, on the host. */
-struct region region_under(struct view view);
+struct address_range range_under(struct view view);
 
 /* A view of a batch, with the size that it has in that item. */
 static inline struct view view_in_item(struct view view, int64_t item)

@@ -25,7 +25,7 @@ struct grid *grid_new(struct storage *storage, struct shape tile)
         reserve_calloc(1, sizeof *grid + grid_tile_count(storage, tile) * sizeof(struct tile));
     if (!grid)
         return NULL;
-    grid->storage = storage_hold(storage);
+    grid->storage = storage_ref(storage);
     grid->generation = fork_generation();
     grid->tile = tile;
     grid->count =
@@ -44,7 +44,7 @@ void grid_free(struct grid *grid)
             tile_data_unregister(&grid->tiles[i]);
     if (grid->has_met_gpu)
         scheduler_spare_gpu();
-    storage_drop(grid->storage);
+    storage_unref(grid->storage);
     free(grid);
 }
 
@@ -89,7 +89,7 @@ int64_t grid_tiles_under(struct view view)
 
 int64_t grid_rows_to_edge(struct view view, int64_t row)
 {
-    if (view.storage->grid->is_dealt) {
+    if (view.storage->grid->is_block_cyclic) {
         const struct distribution *layout = &view.storage->distribution;
         const struct axis *axis = view.transposed ? &layout->cols : &layout->rows;
         row += view.transposed ? view.stored_col : view.stored_row;

@@ -19,28 +19,28 @@ struct tile {
     struct tile_data on_host;
     struct dirty dirty; /* it only grows, and only under a task that writes the tile */
     bool is_saved;      /* see task_fallback.c */
-    struct turn_count issued, passed; /* see forked_workers.c */
-    struct fetch *uploads;            /* that are on their way; see transfers.c */
+    struct access_counts issued, passed; /* see forked_workers.c */
+    struct fetch *uploads;               /* that are on their way; see transfers.c */
     bool at_home_on_gpu;
     uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
     uint8_t owner;       /* the GPU that writes it for this operation: */
     uint64_t owned_for;
-    struct stay *stays;        /* on shelves */
-    atomic_ulong writes;       /* tasks submitted so far that write it */
-    uint64_t last_task;        /* the number of the last one that uses it */
-    int buffer;                /* its place among that task's tiles */
-    uint64_t last_writer;      /* the order of their last operation */
-    struct tile *next_written; /* by that operation */
+    struct resident *residents; /* on shelves */
+    atomic_ulong writes;        /* tasks submitted so far that write it */
+    uint64_t last_task;         /* the number of the last one that uses it */
+    int buffer;                 /* its place among that task's tiles */
+    uint64_t last_writer;       /* the order of their last operation */
+    struct tile *next_written;  /* by that operation */
 };
 
 struct grid {
     struct storage *storage; /* held, since the tiles point into it */
     struct shape tile, count;
-    unsigned generation; /* see fork.h */
-    bool is_dealt;       /* a stand-in, with just the edges of its storage's distribution */
-    struct cuts chunks;  /* of a batch or a sparse matrix; see chunks.h */
-    struct item *parts;  /* of a sparse matrix's arrays, for each chunk */
-    atomic_bool checked; /* its indices have been found good */
+    unsigned generation;  /* see fork.h */
+    bool is_block_cyclic; /* a stand-in, with just the edges of its storage's distribution */
+    struct cuts chunks;   /* of a batch or a sparse matrix; see chunks.h */
+    struct item *parts;   /* of a sparse matrix's arrays, for each chunk */
+    atomic_bool checked;  /* its indices have been found good */
     struct grid *next_to_retire;
     LIST_ENTRY(grid) among_residents;
     bool blank;         /* what has not been written is never used, so need not be uploaded */

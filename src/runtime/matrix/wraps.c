@@ -7,7 +7,7 @@
 #include "wraps.h"
 
 enum { ACTIVE, MARKED, QUIET, INDEXES };
-static struct region *indexes[INDEXES];
+static struct address_range *indexes[INDEXES];
 
 typedef bool wrap_test(const struct storage *other, const struct footprint *bytes);
 
@@ -17,10 +17,10 @@ struct search {
     wrap_test *test; /* or NULL */
 };
 
-static bool matches(const struct region *region, const void *context)
+static bool matches(const struct address_range *range, const void *context)
 {
     const struct search *search = context;
-    const struct storage *other = (const struct storage *)region;
+    const struct storage *other = (const struct storage *)range;
     return other != search->except && footprints_overlap(search->bytes, &other->footprint) &&
            (!search->test || search->test(other, search->bytes));
 }
@@ -29,8 +29,8 @@ static struct storage *find_in(int index, struct search search)
 {
     if (search.bytes->count == 0)
         return NULL;
-    struct region bounds = footprint_bounds(search.bytes);
-    return (struct storage *)region_find(indexes[index], &bounds, matches, &search);
+    struct address_range bounds = footprint_bounds(search.bytes);
+    return (struct storage *)range_find(indexes[index], &bounds, matches, &search);
 }
 
 static struct storage *find(struct search search)
@@ -44,7 +44,7 @@ static struct storage *find(struct search search)
 void wraps_remove(struct storage *storage)
 {
     if (storage->index)
-        region_remove(storage->index, &storage->region);
+        range_remove(storage->index, &storage->range);
     storage->index = NULL;
 }
 
@@ -52,7 +52,7 @@ static void move_to(int index, struct storage *storage)
 {
     wraps_remove(storage);
     storage->index = &indexes[index];
-    region_insert(storage->index, &storage->region);
+    range_insert(storage->index, &storage->range);
 }
 
 static struct footprint footprint_at(const struct storage *storage, int64_t item)
@@ -61,41 +61,41 @@ static struct footprint footprint_at(const struct storage *storage, int64_t item
 }
 
 /* The mark that lies on some of those bytes, held; or NULL. */
-static struct failure *mark_within(const struct storage *storage, const struct footprint *bytes)
+static struct failure *error_within(const struct storage *storage, const struct footprint *bytes)
 {
-    struct failure *of_all = storage_mark(storage, UINT64_MAX);
-    if (of_all || !storage->item_mark)
-        return failure_hold(of_all);
-    for (int64_t i = storage->item_mark->item; i < storage->count; i++) {
-        struct item_mark mark = item_mark_at(storage->item_marks, i);
-        if (mark.info == 0)
+    struct failure *of_all = storage_error(storage, UINT64_MAX);
+    if (of_all || !storage->item_error)
+        return failure_ref(of_all);
+    for (int64_t i = storage->item_error->item; i < storage->count; i++) {
+        struct item_error error = item_error_at(storage->item_errors, i);
+        if (error.info == 0)
             continue;
         struct footprint failed = footprint_at(storage, i);
         if (!footprints_overlap(&failed, bytes))
             continue;
-        if (i == storage->item_mark->item)
-            return failure_hold(storage->item_mark);
-        struct failure *cause = failure_new(mark.status, mark.info, "an operation on a batch",
-                                            "its info is %d", (int)mark.info);
-        if (cause->status == mark.status)
-            cause->order = mark.order;
+        if (i == storage->item_error->item)
+            return failure_ref(storage->item_error);
+        struct failure *cause = failure_new(error.status, error.info, "an operation on a batch",
+                                            "its info is %d", (int)error.info);
+        if (cause->status == error.status)
+            cause->order = error.order;
         return failure_in_item(cause, i);
     }
     return NULL;
 }
 
-static bool is_marked_within(const struct storage *other, const struct footprint *bytes)
+static bool has_error_within(const struct storage *other, const struct footprint *bytes)
 {
-    struct failure *mark = mark_within(other, bytes);
-    bool is_marked = mark;
-    failure_drop(mark);
-    return is_marked;
+    struct failure *error = error_within(other, bytes);
+    bool has_error = error;
+    failure_unref(error);
+    return has_error;
 }
 
 static bool is_being_written(const struct storage *other, const struct footprint *bytes)
 {
     (void)bytes;
-    return writes_pending(&other->turns, FINISHED);
+    return writes_pending(&other->accesses, FINISHED);
 }
 
 struct storage *wraps_find_written(const struct storage *newcomer)
@@ -119,12 +119,12 @@ void wraps_add(struct storage *storage)
     const struct footprint *bytes = &storage->footprint;
     for (struct storage *other; (other = find_in(ACTIVE, (struct search){.bytes = bytes}));) {
         other->known_unshared = false;
-        move_to(storage_mark(other, UINT64_MAX) || other->item_mark ? MARKED : QUIET, other);
+        move_to(storage_error(other, UINT64_MAX) || other->item_error ? MARKED : QUIET, other);
     }
-    struct storage *marked = find_in(MARKED, (struct search){bytes, .test = is_marked_within});
-    storage->mark = marked ? mark_within(marked, bytes) : NULL;
-    storage->doubtful = storage->mark;
-    storage->region = footprint_bounds(bytes);
+    struct storage *marked = find_in(MARKED, (struct search){bytes, .test = has_error_within});
+    storage->error = marked ? error_within(marked, bytes) : NULL;
+    storage->may_have_failed = storage->error;
+    storage->range = footprint_bounds(bytes);
     move_to(ACTIVE, storage);
 }
 

@@ -7,51 +7,51 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-struct hold {
+struct dependency {
     struct listener listener;
     struct operation *op; /* NULL once it has ended */
-    LIST_ENTRY(hold) link;
+    LIST_ENTRY(dependency) link;
 };
 
-static LIST_HEAD(, hold) holds;
+static LIST_HEAD(, dependency) dependencies;
 
-IN_FORKED_CHILD(forget_holds)
+IN_FORKED_CHILD(forget_dependencies)
 {
-    LIST_INIT(&holds);
+    LIST_INIT(&dependencies);
 }
 
 static void future_got_ready(struct listener *listener)
 {
-    struct hold *hold = (struct hold *)listener;
-    if (hold->op)
-        hold_end(hold->op);
-    free(hold);
+    struct dependency *dependency = (struct dependency *)listener;
+    if (dependency->op)
+        after_end(dependency->op);
+    free(dependency);
 }
 
-bool hold_begin(struct operation *op)
+bool after_begin(struct operation *op)
 {
     if (op->request.awaited->ready)
         return true;
-    op->hold = malloc(sizeof *op->hold);
-    if (!op->hold)
+    op->dependency = malloc(sizeof *op->dependency);
+    if (!op->dependency)
         return false;
-    *op->hold = (struct hold){{.notify = future_got_ready}, .op = op};
-    own_work_count(1);
-    LIST_INSERT_HEAD(&holds, op->hold, link);
-    future_listen(op->request.awaited, &op->hold->listener);
+    *op->dependency = (struct dependency){{.notify = future_got_ready}, .op = op};
+    user_task_count(1);
+    LIST_INSERT_HEAD(&dependencies, op->dependency, link);
+    future_listen(op->request.awaited, &op->dependency->listener);
     return true;
 }
 
-void hold_end(struct operation *op)
+void after_end(struct operation *op)
 {
-    own_work_count(-1);
-    LIST_REMOVE(op->hold, link);
-    op->hold->op = NULL;
-    op->hold = NULL;
+    user_task_count(-1);
+    LIST_REMOVE(op->dependency, link);
+    op->dependency->op = NULL;
+    op->dependency = NULL;
     operation_advance(op);
 }
 
-struct operation *hold_any(void)
+struct operation *after_any(void)
 {
-    return LIST_EMPTY(&holds) ? NULL : LIST_FIRST(&holds)->op;
+    return LIST_EMPTY(&dependencies) ? NULL : LIST_FIRST(&dependencies)->op;
 }

@@ -5,12 +5,12 @@
 #include "operation.h"
 
 /* Sets op->hold until its request's future is ready. False without memory. */
-bool hold_begin(struct operation *op);
+bool after_begin(struct operation *op);
 
 /* At once, and the operation advances. */
-void hold_end(struct operation *op);
+void after_end(struct operation *op);
 
 /* An operation that is held, or NULL. */
-struct operation *hold_any(void);
+struct operation *after_any(void);
 
 #endif

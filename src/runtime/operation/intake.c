@@ -24,12 +24,12 @@ static struct failure *late_refusal(const struct request *request)
         if (storage->unwrapped)
             return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
                                "%s is a view of a matrix that has been unwrapped", operand->name);
-        if (storage->freed && request->unroll)
+        if (storage->freed && request->algorithm)
             return failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
                                "%s lies in memory that yoke_free has freed", operand->name);
         if (storage->is_abandoned)
             return failure_new(YOKE_CANCELLED, 0, request->function, "the process is exiting");
-        if (!request->unroll || !operand->writes || !wraps_is_shared(storage))
+        if (!request->algorithm || !operand->writes || !wraps_is_shared(storage))
             continue;
         struct failure *refusal =
             failure_new(YOKE_INVALID_ARGUMENT, -operand->position, request->function,
@@ -54,7 +54,7 @@ static void add_access(struct operation *op, const struct operand *operand, bool
         access++;
     if (access == op->accesses + op->access_count)
         op->accesses[op->access_count++] =
-            (struct access){.operation = op, .storage = storage_hold(storage)};
+            (struct access){.operation = op, .storage = storage_ref(storage)};
     struct view stored = as_stored(operand->view);
     access->reads |= operand->reads && !refused;
     access->writes |= operand->writes;
@@ -75,9 +75,9 @@ static yoke_future *fail_out_of_turn(const struct request *request, struct failu
         if (!request->operands[i].writes)
             continue;
         wraps_note_write(request->operands[i].view.storage);
-        marks_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
+        errors_set_out_of_turn(request->operands[i].view.storage, failure, last_order);
     }
-    failure_drop(request->refusal);
+    failure_unref(request->refusal);
     request_drop(request);
     return future_failed((struct outcome){request->function, failure, .marked = true});
 }
@@ -86,11 +86,11 @@ static struct failure *first_refusal(struct operation *op, struct failure *no_ro
 {
     const struct request *request = &op->request;
     if (request->refusal || no_room) {
-        failure_drop(request->refusal ? no_room : NULL);
+        failure_unref(request->refusal ? no_room : NULL);
         return request->refusal ? request->refusal : no_room;
     }
     struct failure *refusal = late_refusal(request);
-    return refusal || !request->awaited || hold_begin(op) ? refusal : failure_out_of_memory();
+    return refusal || !request->awaited || after_begin(op) ? refusal : failure_out_of_memory();
 }
 
 /* Where the other ranks can no longer be told, it is refused by this one alone. */
@@ -125,15 +125,16 @@ static void enter(struct operation *op, struct failure *no_room)
         stages_fail(op, refusal);
         yoke_release(request->awaited);
         op->request.awaited = NULL;
-        op->request.unroll = request->communicator ? request->unroll : NULL;
+        op->request.algorithm = request->communicator ? request->algorithm : NULL;
         op->future = NULL;
-        future_complete(future, (struct outcome){request->function, failure_hold(refusal),
+        future_complete(future, (struct outcome){request->function, failure_ref(refusal),
                                                  .marked = op->access_count > 0});
     }
     if (request->communicator)
-        add_access(op,
-                   &(struct operand){.view = whole(request->communicator->baton), .writes = true},
-                   true);
+        add_access(
+            op,
+            &(struct operand){.view = whole(request->communicator->order_token), .writes = true},
+            true);
     stages_enter(op);
 }
 
@@ -141,7 +142,7 @@ yoke_future *operation_submit(const struct request *request)
 {
     if (order_is_stuck)
         return future_failed(outcome_of(failure_by_exit()));
-    if (request->unroll)
+    if (request->algorithm)
         engine_prepare();
     binding_note_caller(0);
     struct operation *op = malloc(sizeof *op);
@@ -156,7 +157,7 @@ yoke_future *operation_submit(const struct request *request)
     if (future && !no_place) {
         enter(op, no_room);
     } else {
-        failure_drop(no_room);
+        failure_unref(no_room);
         free(future);
         free(op);
         future = fail_out_of_turn(request, no_place);

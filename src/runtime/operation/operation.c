@@ -30,10 +30,10 @@ static void put_on_agenda(struct operation *op)
     agenda = op;
 }
 
-static void grant_turns(struct storage *storage, enum stage stage)
+static void unblock_accesses(struct storage *storage, enum stage stage)
 {
-    for (struct access *access; (access = turns_grant(&storage->turns, stage));)
-        if (--access->operation->turns_missing[stage] == 0)
+    for (struct access *access; (access = access_queue_next(&storage->accesses, stage));)
+        if (--access->operation->blockers[stage] == 0)
             put_on_agenda(access->operation);
 }
 
@@ -41,24 +41,24 @@ static void pass(struct operation *op, enum stage stage)
 {
     op->stages_passed++;
     for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
-        turns_pass(&access->storage->turns, access, stage);
-        grant_turns(access->storage, stage);
+        access_queue_pass(&access->storage->accesses, access, stage);
+        unblock_accesses(access->storage, stage);
     }
 }
 
 static void set_failure(struct operation *op, struct failure *failure)
 {
-    failure_drop(op->failure);
+    failure_unref(op->failure);
     op->failure = failure;
     op->failed = true;
     for (int i = 0; i < op->access_count; i++)
-        op->accesses[i].storage->doubtful |= op->accesses[i].writes;
+        op->accesses[i].storage->may_have_failed |= op->accesses[i].writes;
 }
 
 void stages_fail(struct operation *op, struct failure *failure)
 {
     if (op->failure) {
-        failure_drop(failure);
+        failure_unref(failure);
         return;
     }
     failure->order = op->order;
@@ -68,9 +68,9 @@ void stages_fail(struct operation *op, struct failure *failure)
 /* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
 static void judge_inputs(struct operation *op)
 {
-    struct failure *first = marks_read_inputs(op);
+    struct failure *first = errors_read_inputs(op);
     if (first) {
-        set_failure(op, failure_hold(first));
+        set_failure(op, failure_ref(first));
         op->skipped = true;
     }
     op->inputs_judged = true;
@@ -81,7 +81,7 @@ static void end_wait(struct operation *op)
 {
     struct failure *cause = op->failure ? NULL : op->request.awaited->outcome.failure;
     if (cause && cause->order > 0)
-        set_failure(op, failure_hold(cause));
+        set_failure(op, failure_ref(cause));
     else if (cause) /* such as a promise's, which takes its place among the causes here */
         stages_fail(op,
                     failure_new(cause->status, cause->info, cause->function, "%s", cause->reason));
@@ -95,21 +95,21 @@ static void begin(struct operation *op)
     backlog_note_begun();
     if (op->request.awaited)
         end_wait(op);
-    if (!marks_take_items(op))
+    if (!errors_take_items(op))
         stages_fail(op, failure_out_of_memory());
-    if (op->request.unroll && (!op->failure || op->request.communicator)) {
+    if (op->request.algorithm && (!op->failure || op->request.communicator)) {
         if (submitter_enqueue(op))
             return;
         stages_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function, "%s", NO_THREAD));
     }
     op->computed = op->drained = true;
-    pass(op, UNROLLED);
+    pass(op, SUBMITTED);
 }
 
 void request_drop(const struct request *request)
 {
     free(request->mixture);
-    free(request->own);
+    free(request->user_task);
     yoke_release(request->awaited);
 }
 
@@ -117,24 +117,24 @@ static void finish(struct operation *op)
 {
     if (op->plan.admitted && op->plan.route != ON_CPU)
         staging_end_flushes(); /* the caller is about to have its memory back */
-    struct outcome outcome = marks_outcome(op);
-    if (op->failure && !op->failed_when_settled)
-        marks_set_late(op);
+    struct outcome outcome = errors_outcome(op);
+    if (op->failure && !op->failed_at_commit)
+        errors_set_late(op);
     verbose_note_finished(op, outcome.failure);
     profile_note_finished(op, outcome.failure);
     pass(op, FINISHED);
     plan_conclude(&op->plan, op->failure);
     for (int i = 0; i < op->access_count; i++) {
-        op->accesses[i].storage->borrowers -= op->request.unroll != NULL;
+        op->accesses[i].storage->borrowers -= op->request.algorithm != NULL;
         storage_after_use(op->accesses[i].storage);
-        storage_drop(op->accesses[i].storage);
-        item_marks_drop(op->accesses[i].item_marks);
+        storage_unref(op->accesses[i].storage);
+        item_errors_unref(op->accesses[i].item_errors);
     }
     if (op->future)
         future_complete(op->future, outcome_copy(outcome));
-    failure_drop(op->failure);
-    failure_drop(op->item_failure);
-    item_marks_drop(op->item_marks);
+    failure_unref(op->failure);
+    failure_unref(op->item_failure);
+    item_errors_unref(op->item_errors);
     request_drop(&op->request);
     LIST_REMOVE(op, among_unfinished);
     free(op);
@@ -155,25 +155,25 @@ static void own_up_to_writes(struct operation *op)
 static bool may_begin(const struct operation *op)
 {
     if (op->request.awaited)
-        return !op->hold && op->turns_missing[FINISHED] == 0;
-    return op->turns_missing[UNROLLED] == 0 && (!op->gated || op->inputs_judged);
+        return !op->dependency && op->blockers[FINISHED] == 0;
+    return op->blockers[SUBMITTED] == 0 && (!op->gated || op->inputs_judged);
 }
 
 static void advance(struct operation *op)
 {
-    if (!op->inputs_judged && op->turns_missing[SETTLED] == 0)
+    if (!op->inputs_judged && op->blockers[COMMITTED] == 0)
         judge_inputs(op);
     if (!op->handed_over && may_begin(op))
         begin(op);
-    if (op->stages_passed == SETTLED && op->inputs_judged && op->computed) {
-        if (op->finding)
-            stages_fail(op, op->finding);
+    if (op->stages_passed == COMMITTED && op->inputs_judged && op->computed) {
+        if (op->pending_error)
+            stages_fail(op, op->pending_error);
         own_up_to_writes(op);
-        op->failed_when_settled = op->failure;
-        marks_set_outputs(op);
-        pass(op, SETTLED);
+        op->failed_at_commit = op->failure;
+        errors_set_outputs(op);
+        pass(op, COMMITTED);
     }
-    if (op->stages_passed == FINISHED && op->turns_missing[FINISHED] == 0 && op->drained)
+    if (op->stages_passed == FINISHED && op->blockers[FINISHED] == 0 && op->drained)
         finish(op);
 }
 
@@ -202,31 +202,33 @@ void stages_cancel(void *source)
     op->cancel_asked = true;
     if (!op->handed_over)
         stages_fail(op, failure_cancelled(op->request.function));
-    if (op->hold)
-        hold_end(op);
+    if (op->dependency)
+        after_end(op);
 }
 
 void stages_enter(struct operation *op)
 {
     LIST_INSERT_HEAD(&unfinished, op, among_unfinished);
-    bool inputs_doubtful = false;
+    bool inputs_may_have_failed = false;
     for (int i = 0; i < op->access_count; i++)
-        inputs_doubtful |= op->accesses[i].reads && op->accesses[i].storage->doubtful;
+        inputs_may_have_failed |= op->accesses[i].reads && op->accesses[i].storage->may_have_failed;
     /* One that waits for its tasks would hold a thread for as long as its inputs take. */
-    op->gated = op->request.waits || (op->request.solves && inputs_doubtful);
-    op->gated |= op->request.own != NULL; /* whose function may have effects that no mark undoes */
+    op->gated = op->request.waits || (op->request.solves && inputs_may_have_failed);
+    op->gated |=
+        op->request.user_task != NULL; /* whose function may have effects that no mark undoes */
 
     for (int stage = 0; stage < STAGE_COUNT; stage++)
-        op->turns_missing[stage] = op->access_count;
+        op->blockers[stage] = op->access_count;
     for (struct access *access = op->accesses; access < op->accesses + op->access_count; access++) {
         struct storage *storage = access->storage;
         if (access->writes)
-            storage->doubtful = inputs_doubtful || op->request.factors || op->request.awaited ||
-                                op->failure || (storage->doubtful && !access->replaces);
-        storage->borrowers += op->request.unroll != NULL;
-        turns_join(&storage->turns, access);
+            storage->may_have_failed = inputs_may_have_failed || op->request.factors ||
+                                       op->request.awaited || op->failure ||
+                                       (storage->may_have_failed && !access->replaces);
+        storage->borrowers += op->request.algorithm != NULL;
+        access_queue_join(&storage->accesses, access);
         for (int stage = 0; stage < STAGE_COUNT; stage++)
-            grant_turns(storage, stage);
+            unblock_accesses(storage, stage);
     }
     operation_advance(op);
 }
@@ -243,13 +245,13 @@ void operation_fail(struct operation *op, struct failure *failure)
     pthread_mutex_unlock(&order_lock);
 }
 
-void operation_add_finding(struct operation *op, struct failure *finding, bool halts)
+void operation_add_pending_error(struct operation *op, struct failure *pending_error, bool halts)
 {
     pthread_mutex_lock(&order_lock);
-    bool stands = !op->finding || finding->info < op->finding->info;
-    failure_drop(stands ? op->finding : finding);
-    op->finding = stands ? finding : op->finding;
-    op->has_finding = true;
+    bool stands = !op->pending_error || pending_error->info < op->pending_error->info;
+    failure_unref(stands ? op->pending_error : pending_error);
+    op->pending_error = stands ? pending_error : op->pending_error;
+    op->has_pending_error = true;
     op->halted = op->halted || halts;
     pthread_mutex_unlock(&order_lock);
 }
@@ -258,15 +260,15 @@ void operation_fail_item(struct operation *op, struct failure *failure)
 {
     pthread_mutex_lock(&order_lock);
     failure->order = op->order;
-    marks_keep_first(&op->item_failure, failure);
+    errors_keep_first(&op->item_failure, failure);
     pthread_mutex_unlock(&order_lock);
-    failure_drop(failure);
+    failure_unref(failure);
 }
 
 struct failure *operation_outcome(struct operation *op)
 {
     pthread_mutex_lock(&order_lock);
-    struct failure *failure = failure_hold(op->failure ? op->failure : op->finding);
+    struct failure *failure = failure_ref(op->failure ? op->failure : op->pending_error);
     pthread_mutex_unlock(&order_lock);
     return failure;
 }
@@ -280,15 +282,15 @@ void operation_adopt(struct operation *op, struct failure *failure)
     pthread_mutex_unlock(&order_lock);
 }
 
-bool operation_drop_finding(struct operation *op)
+bool operation_drop_pending_error(struct operation *op)
 {
     if (op->plan.lockstep)
         return op->plan.lockstep->drop_finding(op);
     pthread_mutex_lock(&order_lock);
-    bool had_one = op->finding;
-    failure_drop(op->finding);
-    op->finding = NULL;
-    op->has_finding = op->halted = false;
+    bool had_one = op->pending_error;
+    failure_unref(op->pending_error);
+    op->pending_error = NULL;
+    op->has_pending_error = op->halted = false;
     pthread_mutex_unlock(&order_lock);
     return had_one;
 }
@@ -341,11 +343,11 @@ void operation_wait_for_everything(struct operation *op)
     pthread_mutex_unlock(&order_lock);
 }
 
-void operation_unrolled(struct operation *op)
+void operation_graph_submitted(struct operation *op)
 {
-    reserve_note_unrolled(op->plan.claim);
+    reserve_note_submitted(op->plan.claim);
     pthread_mutex_lock(&order_lock);
-    pass(op, UNROLLED);
+    pass(op, SUBMITTED);
     op->computed = atomic_fetch_sub(&op->computing, 1) == 1;
     op->drained = atomic_fetch_sub(&op->pending, 1) == 1;
     operation_advance(op);
@@ -364,8 +366,8 @@ static void abandon(struct operation *op)
 bool operations_stop(bool for_good, int64_t deadline)
 {
     stopping = true; /* also for new ones, so that other threads cannot keep the queue full */
-    for (struct operation *held; (held = hold_any());)
-        stages_cancel(held);
+    for (struct operation *scratch; (scratch = after_any());)
+        stages_cancel(scratch);
     /* A task may be long, or have called exit; other ranks may never make their calls. */
     backlog_wait_until_empty(deadline);
     struct operation *op;
@@ -384,10 +386,10 @@ IN_FORKED_CHILD(forget_operations)
         for (const struct access *access = op->accesses; access < op->accesses + op->access_count;
              access++) {
             struct storage *storage = access->storage;
-            if (access->writes && !storage->mark)
-                storage->mark = failure_by_fork();
-            storage->doubtful = storage->mark;
-            storage->turns = (struct turns){0};
+            if (access->writes && !storage->error)
+                storage->error = failure_by_fork();
+            storage->may_have_failed = storage->error;
+            storage->accesses = (struct access_queue){0};
             storage->borrowers = 0;
         }
     LIST_INIT(&unfinished);

@@ -14,22 +14,22 @@ struct operation {
     /* Under order_lock. */
     struct access accesses[MAX_OPERANDS + 1]; /* the last for a communicator's baton */
     int access_count;
-    int turns_missing[STAGE_COUNT];
+    int blockers[STAGE_COUNT];
     int stages_passed;
     bool handed_over; /* to a submitter */
-    struct hold *hold;
+    struct dependency *dependency;
     bool was_kept; /* a yoke_after's matrix, at the call: a later yoke_keep does not count */
     bool gated;    /* it begins only once its inputs are known to be good */
     bool inputs_judged, computed, drained, on_agenda;
     struct failure *failure;
-    struct failure *finding;       /* about the numbers: it is the failure if there is no other */
-    struct failure *item_failure;  /* the first item's, its own or an input's */
-    struct item_marks *item_marks; /* for the future */
-    bool skipped, failed_when_settled;
+    struct failure *pending_error;   /* about the numbers: it is the failure if there is no other */
+    struct failure *item_failure;    /* the first item's, its own or an input's */
+    struct item_errors *item_errors; /* for the future */
+    bool skipped, failed_at_commit;
     LIST_ENTRY(operation) among_unfinished;
-    struct operation *next_on_agenda, *next_to_unroll;
+    struct operation *next_on_agenda, *next_in_line;
 
-    atomic_bool failed, cancel_asked, has_finding, halted;
+    atomic_bool failed, cancel_asked, has_pending_error, halted;
     atomic_bool has_written; /* a kernel has begun on one of the request's outputs */
     atomic_long computing;   /* kernel tasks not yet ended, and one for the submitter */
     atomic_long pending;     /* tasks of any kind not yet ended, and one for the submitter */
@@ -54,7 +54,7 @@ void operation_fail(struct operation *op, struct failure *failure);
 
 /* Takes over a finding, and keeps the one with the lowest info. It drops the tasks behind a gate,
  * and with `halts` all the others too. */
-void operation_add_finding(struct operation *op, struct failure *finding, bool halts);
+void operation_add_pending_error(struct operation *op, struct failure *pending_error, bool halts);
 
 /* Takes over the failure of one item of a batch, which stops nothing. */
 void operation_fail_item(struct operation *op, struct failure *failure);
@@ -64,7 +64,7 @@ struct failure *operation_outcome(struct operation *op);
 void operation_adopt(struct operation *op, struct failure *failure);
 
 /* For an algorithm with no task in flight that has another way to go. False if there was none. */
-bool operation_drop_finding(struct operation *op);
+bool operation_drop_pending_error(struct operation *op);
 
 /* Whether work that is about to begin must be dropped. Dropping some is what cancels `op`. */
 bool operation_stopped(struct operation *op);
@@ -76,7 +76,7 @@ void operation_wait_for_everything(struct operation *op);
 
 /* After either of these, `op` may be gone. */
 void operation_task_ended(struct operation *op, bool computes);
-void operation_unrolled(struct operation *op);
+void operation_graph_submitted(struct operation *op);
 
 /* At exit, under order_lock: cancels the operations submitted so far, and waits for what has begun
  * of them. False if some had not ended by the deadline: nothing waits for those any more. With

@@ -19,8 +19,8 @@ enum map {
 enum flaw { FLAW_ZERO, FLAW_NAN, FLAW_NOT_FINITE, FLAW_NOT_BELOW_ONE, FLAW_OUTSIDE_ROWS };
 
 /* What a kernel has to say about the numbers: LAPACK's info, and the entry at fault. */
-struct verdict {
-    int info;
+struct kernel_info {
+    int code;
     double value;
 };
 

@@ -18,17 +18,17 @@ struct service {
 };
 
 /* The GPUs that an operation may use. */
-struct fleet {
+struct device_set {
     unsigned members;
-    int64_t room;      /* for tiles, on the one that has least */
-    double strength;   /* their rate, as a multiple of the cost model's GPU */
-    bool lacks_panels; /* some leave those to the cores */
+    int64_t available;    /* for tiles, on the one that has least */
+    double relative_rate; /* their rate, as a multiple of the cost model's GPU */
+    bool lacks_panels;    /* some leave those to the cores */
 };
 
 enum route { ON_CPU, ON_GPU, ON_BOTH, ROUTES };
 
 /* Lower goes first among an operation's ready tasks. */
-struct rank {
+struct priority {
     int64_t step;   /* how early the task comes on the critical path */
     int64_t result; /* how early the result that it works on can be complete */
     bool critical;  /* the next panel waits for it */
@@ -73,14 +73,14 @@ enum { LEAST_TILES_IN_LEAF = 2 };
 enum { SHORT_OPERATION = 64 };
 
 /* Of a GPU's room, what is left for memory that no limit counts, such as a product's workspace. */
-static inline int64_t uncounted_room(int64_t room)
+static inline int64_t uncounted_bytes(int64_t available)
 {
-    return room / 64;
+    return available / 64;
 }
 
 struct plan {
     enum route route;
-    struct fleet fleet;
+    struct device_set devices;
     int64_t capacity; /* the bytes of tiles that a GPU may hold, if the operands take more; or 0 */
     struct claim claim;
     double seconds, tasks_expected, bytes; /* estimates */
@@ -88,28 +88,28 @@ struct plan {
     bool admitted;
     bool involves_gpu; /* for arithmetic, or to give tiles back */
     bool uploads_ahead;
-    int64_t spare_room; /* device memory for the tasks that hold many tiles, or much workspace */
-    int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
-    struct cuts chunks; /* of a batch's items */
-    int stagers;        /* threads that feed the GPU while it shares those with the cores */
-    uint64_t kind;      /* for experience.h; 0 if its route was not open to choice */
+    int64_t spare_bytes; /* device memory for the tasks that hold many tiles, or much workspace */
+    int64_t ways;        /* parts in which to take a tall matrix's rows side by side */
+    struct cuts chunks;  /* of a batch's items */
+    int stagers;         /* threads that feed the GPU while it shares those with the cores */
+    uint64_t kind;       /* for history.h; 0 if its route was not open to choice */
     int64_t admitted_at;
-    double crowding_before; /* see plan.c */
+    double crowding_before; /* see admission.c */
     const struct lockstep *lockstep;
-    struct express *express; /* NULL if its tasks are StarPU's */
+    struct direct *direct; /* NULL if its tasks are StarPU's */
 
     /* The submitter's own. */
     int64_t tasks_submitted;
     int64_t *tags;  /* for each other rank: the messages so far, either way */
     int64_t window; /* of a collective one's tasks in flight */
-    struct rank rank;
+    struct priority priority;
     struct view gate;  /* a tile that every further task waits for */
     struct view token; /* the gate of checks */
     bool tf32;
-    const struct codelet *own_codelet;
+    const struct codelet *user_codelet;
     struct tile *first_written, *last_written;
-    struct held *held;
-    struct shelves *shelves; /* for ON_GPU, with a capacity */
+    struct scratch_block *scratch;
+    struct eviction_plan *eviction; /* for ON_GPU, with a capacity */
 };
 
 /* Tiles the operands and picks the route. If that is impossible, it fails `op`. */

@@ -25,7 +25,7 @@ struct operand {
 typedef void algorithm(struct operation *op, const struct arguments *arguments);
 
 /* The part of an operation that is a long chain of short steps. */
-enum backbone { NO_BACKBONE, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };
+enum critical_path { NO_CRITICAL_PATH, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };
 
 /* A call on batches whose items differ in size. Its arguments' sizes are those of any item. */
 struct mixture {
@@ -36,7 +36,7 @@ struct mixture {
 
 struct request {
     const char *function;
-    algorithm *unroll; /* NULL for an operation that only sets or clears marks */
+    algorithm *algorithm; /* NULL for an operation that only sets or clears marks */
     struct arguments arguments;
     struct operand operands[MAX_OPERANDS];
     int operand_count;
@@ -45,8 +45,8 @@ struct request {
     double traffic;           /* the bytes that its kernels move, if that is what takes the time */
     algorithm *for_each_item; /* if the operands are batches */
     struct mixture *mixture;  /* owned */
-    struct own_work *own;     /* owned; NULL unless it is the user's task */
-    yoke_future *awaited;     /* held; NULL unless it is a yoke_after */
+    struct user_task *user_task;          /* owned; NULL unless it is the user's task */
+    yoke_future *awaited;                 /* held; NULL unless it is a yoke_after */
     int64_t shapes_checked, item_checked; /* the API's own */
 
     /* With a communicator it is unrolled even if it fails, to tell the other ranks. */
@@ -55,7 +55,7 @@ struct request {
     bool closes;             /* it is the last on its communicator */
     bool distributes;        /* it can take distributed matrices */
 
-    enum backbone backbone;
+    enum critical_path critical_path;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
     bool overlaps;        /* in a batch, a core fetches its operands while it computes */
     bool factors;         /* the numbers can make it fail */
@@ -81,13 +81,13 @@ static inline const char *without_prefix(const char *function)
 
 static inline bool is_spectral(const struct request *request)
 {
-    return request->backbone == EIGENVALUES || request->backbone == SINGULAR_VALUES;
+    return request->critical_path == EIGENVALUES || request->critical_path == SINGULAR_VALUES;
 }
 
 /* One of Yoke's routines whose kernels are paced by their flops, unlike gemv or a copy. */
 static inline bool is_heavy_routine(const struct request *request)
 {
-    return request->flops > 0 && request->traffic == 0 && !request->own;
+    return request->flops > 0 && request->traffic == 0 && !request->user_task;
 }
 
 static inline bool takes_device_memory(const struct request *request)

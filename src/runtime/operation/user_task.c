@@ -15,7 +15,7 @@ IN_FORKED_CHILD(forget_tasks)
     in_users_hands = running != NULL;
 }
 
-void own_work_count(int change)
+void user_task_count(int change)
 {
     in_users_hands += change;
 }
@@ -26,9 +26,9 @@ bool yoke_private_waits_for_user(void)
     return in_users_hands > 0 || starpu_worker_get_id() >= 0;
 }
 
-void own_work_enter(struct operation *op)
+void user_task_enter(struct operation *op)
 {
-    own_work_count(op ? 1 : -1);
+    user_task_count(op ? 1 : -1);
     running = op;
 }
 
@@ -37,7 +37,7 @@ bool yoke_in_task(void)
     return running;
 }
 
-yoke_status own_work_refuse_wait(const char *function)
+yoke_status user_task_refuse_wait(const char *function)
 {
     const char *advice = "give the task the matrices that it needs, or use yoke_then";
     operation_fail(running, failure_new(YOKE_TASK_FAILED, 1, running->request.function,

@@ -7,7 +7,7 @@
 
 struct operation;
 
-struct own_work {
+struct user_task {
     const char *name; /* it lasts for ever, and needs no quoting */
     yoke_split split;
     yoke_task_function *on_cores;
@@ -18,16 +18,16 @@ struct own_work {
 };
 
 /* The user's code takes up, or lets go of, something that Yoke's work may be waiting for. */
-void own_work_count(int change);
+void user_task_count(int change);
 
 /* Exported for the drop-in, which must not wait meanwhile: its caller may be that very code, or one
  * of its threads. */
 __attribute__((visibility("default"))) bool yoke_private_waits_for_user(void);
 
 /* This thread runs that operation's function from now on; NULL when it has returned. */
-void own_work_enter(struct operation *op);
+void user_task_enter(struct operation *op);
 
 /* In a task, and without order_lock: fails it because `function` would wait, and reports that. */
-yoke_status own_work_refuse_wait(const char *function);
+yoke_status user_task_refuse_wait(const char *function);
 
 #endif

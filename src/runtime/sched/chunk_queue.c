@@ -12,7 +12,7 @@
 #include <starpu.h>
 
 static struct side {
-    struct ticket *offers;
+    struct sched_task *offers;
     atomic_int under_way;
     double busy;    /* seconds, for those under way */
     double waiting; /* seconds that all the offers would take here */
@@ -26,7 +26,7 @@ static atomic_int feeders[FEEDERS] = {NOWHERE, NOWHERE};
 static atomic_long offer_count;
 static int stagers; /* as the GPU's latest chunk wants */
 
-int sharing_cores_beside(int staging_threads)
+int chunk_queue_cores_beside(int staging_threads)
 {
     return (int)larger(1, allowed_threads() - 1 - staging_threads);
 }
@@ -39,29 +39,29 @@ static bool is_on_any(starpu_data_handle_t handle, unsigned set)
     return false;
 }
 
-void sharing_appraise(struct ticket *ticket)
+void chunk_queue_appraise(struct sched_task *task)
 {
-    const struct starpu_task *job = ticket->job;
-    double read = 0, up = 0, back = 0, down = ticket->cost.bytes_down;
+    const struct starpu_task *job = task->job;
+    double read = 0, up = 0, back = 0, down = task->cost.bytes_down;
     for (int i = 0; i < job->nbuffers; i++) {
         starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
         double bytes =
             STARPU_TASK_GET_MODE(job, i) & STARPU_R ? (double)starpu_data_get_size(handle) : 0;
-        ticket->bytes += (int64_t)starpu_data_get_size(handle);
+        task->bytes += (int64_t)starpu_data_get_size(handle);
         read += bytes;
-        up += is_on_any(handle, ticket->gpus) ? 0 : bytes;
+        up += is_on_any(handle, task->gpus) ? 0 : bytes;
         back += starpu_data_is_on_node(handle, STARPU_MAIN_RAM) ? 0 : bytes;
     }
-    double buses = __builtin_popcount(ticket->gpus);
-    double strength = cost_strength_together(ticket->gpus, ticket->type);
-    double copies = ticket->stagers
-                        ? cost_of_transfer(up + down) / cost_share_of_staging(ticket->stagers)
+    double buses = __builtin_popcount(task->gpus);
+    double relative_rate = gpus_relative_rate(task->gpus, task->type);
+    double copies = task->stagers
+                        ? cost_of_transfer(up + down) / cost_share_of_staging(task->stagers)
                         : cost_of_transfer(fmax(up, down)) / buses;
-    double cores = (double)smaller(cost_model.cores, sharing_cores_beside(ticket->stagers));
-    ticket->seconds[GPU] = fmax(ticket->cost.gpu_seconds / strength, copies);
-    ticket->seconds[CPU] = ticket->cost.core_seconds / cores + cost_of_transfer(back);
-    ticket->cost.longest_item += cost_of_transfer(back);
-    ticket->processor = up < read / 2 ? GPU : CPU;
+    double cores = (double)smaller(cost_model.cores, chunk_queue_cores_beside(task->stagers));
+    task->seconds[GPU] = fmax(task->cost.gpu_seconds / relative_rate, copies);
+    task->seconds[CPU] = task->cost.core_seconds / cores + cost_of_transfer(back);
+    task->cost.longest_item += cost_of_transfer(back);
+    task->processor = up < read / 2 ? GPU : CPU;
 }
 
 static void limit_staging(void)
@@ -73,26 +73,25 @@ static void limit_staging(void)
         staging_limit_threads(limit = wanted);
 }
 
-static void count_offer(const struct ticket *ticket, int change)
+static void count_offer(const struct sched_task *task, int change)
 {
     offer_count += change;
     for (int side = 0; side < PROCESSOR_KINDS; side++)
-        sides[side].waiting =
-            offer_count ? sides[side].waiting + change * ticket->seconds[side] : 0;
+        sides[side].waiting = offer_count ? sides[side].waiting + change * task->seconds[side] : 0;
 }
 
-void sharing_offer(struct ticket *ticket)
+void chunk_queue_offer(struct sched_task *task)
 {
-    struct side *home = &sides[ticket->processor];
-    home->offers = heap_with(home->offers, ticket);
-    count_offer(ticket, 1);
+    struct side *home = &sides[task->processor];
+    home->offers = heap_with(home->offers, task);
+    count_offer(task, 1);
 }
 
 /* When it would end there. Those under way are half done. */
-static double end_on(enum processor side, const struct ticket *ticket)
+static double end_on(enum processor side, const struct sched_task *task)
 {
-    double end = sides[side].busy / 2 + ticket->seconds[side];
-    return side == CPU ? fmax(end, ticket->cost.longest_item) : end;
+    double end = sides[side].busy / 2 + task->seconds[side];
+    return side == CPU ? fmax(end, task->cost.longest_item) : end;
 }
 
 static double end_of_all_on(enum processor side)
@@ -101,10 +100,10 @@ static double end_of_all_on(enum processor side)
 }
 
 /* For every ticket this holds on one side at least. */
-static bool is_worthwhile(enum processor side, const struct ticket *ticket)
+static bool is_worthwhile(enum processor side, const struct sched_task *task)
 {
-    bool on_cores = end_on(CPU, ticket) <= end_of_all_on(GPU);
-    return side == CPU ? on_cores : !on_cores || end_on(GPU, ticket) <= end_of_all_on(CPU);
+    bool on_cores = end_on(CPU, task) <= end_of_all_on(GPU);
+    return side == CPU ? on_cores : !on_cores || end_on(GPU, task) <= end_of_all_on(CPU);
 }
 
 /* Enough that the next is ready whenever one ends. More would only lengthen the tail. */
@@ -116,16 +115,17 @@ static bool has_enough(const struct gpu *gpu)
     return load->under_way >= 3 && (load->under_way >= 12 || load->bytes >= 96 * MIB);
 }
 
-static void count_load(const struct ticket *ticket, int change)
+static void count_load(const struct sched_task *task, int change)
 {
-    sides[ticket->processor].under_way += change;
-    if (!ticket->gpu)
+    sides[task->processor].under_way += change;
+    if (!task->gpu)
         return;
-    loads[ticket->gpu->index].under_way += change;
-    loads[ticket->gpu->index].bytes += change * ticket->bytes;
+    loads[task->gpu->index].under_way += change;
+    loads[task->gpu->index].bytes += change * task->bytes;
 }
 
-struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, bool idle)
+struct sched_task *chunk_queue_take(const struct gpu *gpu, const struct sched_task *rival,
+                                    bool idle)
 {
     enum processor side = gpu ? GPU : CPU;
     if (!idle && has_enough(gpu))
@@ -133,7 +133,7 @@ struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, b
     struct side *from = NULL;
     for (int i = 0; i < PROCESSOR_KINDS; i++) {
         struct side *home = &sides[(side + i) % PROCESSOR_KINDS];
-        const struct ticket *top = home->offers;
+        const struct sched_task *top = home->offers;
         if (top && (!gpu || (top->gpus & bit_of(gpu))) &&
             (!rival || top->deadline < rival->deadline) && is_worthwhile(side, top)) {
             from = home;
@@ -142,52 +142,52 @@ struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, b
     }
     if (!from)
         return NULL;
-    struct ticket *ticket = from->offers;
-    from->offers = heap_without_top(ticket);
-    count_offer(ticket, -1);
-    ticket->processor = side;
-    ticket->gpu = gpu;
-    count_load(ticket, 1);
-    sides[side].busy += ticket->seconds[side];
-    stagers = side == GPU ? ticket->stagers : stagers;
+    struct sched_task *task = from->offers;
+    from->offers = heap_without_top(task);
+    count_offer(task, -1);
+    task->processor = side;
+    task->gpu = gpu;
+    count_load(task, 1);
+    sides[side].busy += task->seconds[side];
+    stagers = side == GPU ? task->stagers : stagers;
     limit_staging();
-    return ticket;
+    return task;
 }
 
-void sharing_ended(const struct ticket *ticket)
+void chunk_queue_ended(const struct sched_task *task)
 {
-    struct side *side = &sides[ticket->processor];
-    count_load(ticket, -1);
-    side->busy = side->under_way ? side->busy - ticket->seconds[ticket->processor] : 0;
+    struct side *side = &sides[task->processor];
+    count_load(task, -1);
+    side->busy = side->under_way ? side->busy - task->seconds[task->processor] : 0;
     limit_staging();
 }
 
-int sharing_computing_cores(void)
+int chunk_queue_computing_cores(void)
 {
-    return sides[GPU].under_way > 0 && stagers > 0 ? sharing_cores_beside(stagers) : INT_MAX;
+    return sides[GPU].under_way > 0 && stagers > 0 ? chunk_queue_cores_beside(stagers) : INT_MAX;
 }
 
 /* Workers are bound. One that woke on a feeder's processor would keep it waiting for milliseconds,
  * until the system moved it. */
-bool sharing_leaves_free(int worker)
+bool chunk_queue_leaves_free(int worker)
 {
     int here = sched_getcpu();
     bool feeds =
         (sides[GPU].under_way > 0 && here == feeders[DRIVER]) || here == feeders[SUBMITTER];
-    return worker < sharing_computing_cores() && (!feeds || allowed_workers() <= 2 * FEEDERS);
+    return worker < chunk_queue_computing_cores() && (!feeds || allowed_workers() <= 2 * FEEDERS);
 }
 
-void sharing_note_feeder(enum feeder feeder, bool at_work)
+void chunk_queue_note_feeder(enum feeder feeder, bool at_work)
 {
     feeders[feeder] = at_work ? sched_getcpu() : NOWHERE;
 }
 
-bool sharing_has_offer_for(const struct gpu *gpu)
+bool chunk_queue_has_offer_for(const struct gpu *gpu)
 {
     return offer_count > 0 && !has_enough(gpu);
 }
 
-bool sharing_gpu_is_done(void)
+bool chunk_queue_gpu_is_done(void)
 {
     return sides[GPU].under_way == 0;
 }

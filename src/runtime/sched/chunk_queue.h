@@ -5,36 +5,37 @@
 
 #include "sched_task.h"
 
-void sharing_appraise(struct ticket *ticket);
+void chunk_queue_appraise(struct sched_task *task);
 
 /* From here on, under scheduler_lock. */
 
-void sharing_offer(struct ticket *ticket);
+void chunk_queue_offer(struct sched_task *task);
 
 /* For that GPU, or without one for the cores. NULL if there is none more urgent than the rival,
  * which may be NULL, or if the other side would end them all sooner. Unless it is `idle`, one that
  * has enough under way takes none. */
-struct ticket *sharing_take(const struct gpu *gpu, const struct ticket *rival, bool idle);
+struct sched_task *chunk_queue_take(const struct gpu *gpu, const struct sched_task *rival,
+                                    bool idle);
 
-void sharing_ended(const struct ticket *ticket);
+void chunk_queue_ended(const struct sched_task *task);
 
 /* The workers from this number on leave their cores to staging. */
-int sharing_computing_cores(void);
+int chunk_queue_computing_cores(void);
 
 /* For the calling worker: whether it may take offers and join any team. */
-bool sharing_leaves_free(int worker);
+bool chunk_queue_leaves_free(int worker);
 
 /* Without the lock from here on. */
 
 /* The calling thread drives the GPU, or submits chunks. */
 enum feeder { DRIVER, SUBMITTER, FEEDERS };
-void sharing_note_feeder(enum feeder feeder, bool at_work);
+void chunk_queue_note_feeder(enum feeder feeder, bool at_work);
 
 /* The cores that compute while that many stage, and one more drives the GPU. */
-int sharing_cores_beside(int staging_threads);
+int chunk_queue_cores_beside(int staging_threads);
 
 /* Hints, unless under the lock. */
-bool sharing_has_offer_for(const struct gpu *gpu);
-bool sharing_gpu_is_done(void);
+bool chunk_queue_has_offer_for(const struct gpu *gpu);
+bool chunk_queue_gpu_is_done(void);
 
 #endif

@@ -9,28 +9,28 @@ static atomic_bool about;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct starpu_task_list line;
 
-bool guests_are_about(void)
+bool foreign_tasks_exist(void)
 {
     return about;
 }
 
-void guests_expect(void)
+void foreign_tasks_expect(void)
 {
     if (!atomic_exchange(&about, true))
         scheduler_need_gpu(); /* for good, since their data may stay there */
     scheduler_wake_all();
 }
 
-void guests_push(struct starpu_task *job)
+void foreign_tasks_push(struct starpu_task *job)
 {
     pthread_mutex_lock(&lock);
     starpu_task_list_push_back(&line, job);
     starpu_push_task_end(job);
     pthread_mutex_unlock(&lock);
-    guests_expect();
+    foreign_tasks_expect();
 }
 
-struct starpu_task *guests_take(int worker)
+struct starpu_task *foreign_tasks_take(int worker)
 {
     unsigned version = 0;
     pthread_mutex_lock(&lock);

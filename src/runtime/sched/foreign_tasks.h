@@ -6,12 +6,12 @@
 #include <stdbool.h>
 
 /* From the first on, StarPU may have work for a worker that the policy never hears of. */
-bool guests_are_about(void);
-void guests_expect(void);
+bool foreign_tasks_exist(void);
+void foreign_tasks_expect(void);
 
-void guests_push(struct starpu_task *job);
+void foreign_tasks_push(struct starpu_task *job);
 
 /* The oldest that the worker can run, or NULL. */
-struct starpu_task *guests_take(int worker);
+struct starpu_task *foreign_tasks_take(int worker);
 
 #endif

@@ -5,20 +5,20 @@
 #include "runtime/cost/batch_cost.h"
 
 /* The StarPU task's cl_arg points to it. */
-struct ticket {
+struct sched_task {
     enum route route;
     unsigned gpus;         /* that can run it */
     const struct gpu *gpu; /* that will, once that is known; NULL for the cores */
     int64_t booked;        /* see placement.c */
     double deadline;
-    struct rank rank;
+    struct priority priority;
     int64_t sequence;
     bool prefetches; /* its tiles are not being uploaded ahead */
     yoke_type type;
     double flops;
-    bool driven;       /* it is for the GPU, but a core's worker drives it */
-    bool alone;        /* it takes all of the GPU, or all the cores, for a long time */
-    double room_share; /* of the device memory that is spare, if it goes to the GPU */
+    bool host_driven;    /* it is for the GPU, but a core's worker drives it */
+    bool alone;          /* it takes all of the GPU, or all the cores, for a long time */
+    double memory_share; /* of the device memory that is spare, if it goes to the GPU */
 
     bool offered; /* a chunk for whichever side asks; then these two are set */
     struct chunk_cost cost;
@@ -30,13 +30,13 @@ struct ticket {
     double backlog_share;
     double seconds[PROCESSOR_KINDS]; /* these two are of one that is offered */
     int64_t bytes;
-    struct ticket *child, *sibling; /* in a heap; sibling also in the line of those held back */
+    struct sched_task *child, *sibling; /* in a heap; sibling also in the line of those held back */
 };
 
-bool ticket_goes_before(const struct ticket *a, const struct ticket *b);
+bool sched_task_goes_before(const struct sched_task *a, const struct sched_task *b);
 
 /* A heap is its most urgent ticket, or NULL. Both return the new one. */
-struct ticket *heap_with(struct ticket *heap, struct ticket *ticket);
-struct ticket *heap_without_top(struct ticket *heap);
+struct sched_task *heap_with(struct sched_task *heap, struct sched_task *task);
+struct sched_task *heap_without_top(struct sched_task *heap);
 
 #endif

@@ -17,21 +17,21 @@
 
 pthread_mutex_t scheduler_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue {
-    struct ticket *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
-    double backlog;             /* seconds of work queued or running */
+    struct sched_task *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
+    double backlog;                 /* seconds of work queued or running */
     pthread_cond_t wake;
 
     /* Tasks that hold many tiles each could wait for each other's memory for ever, and two that
      * each want a whole processor would only hold up the workers. They claim what they need first.
      */
-    long room_claimed;
+    long memory_claimed;
     bool taken_alone;
 } cores = {.wake = PTHREAD_COND_INITIALIZER},
   on_gpus[MAX_GPUS] = {[0 ... MAX_GPUS - 1] = {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
 static bool was_chosen;
 
-const char ticketed_codelet[] = "yoke_kernel";
+const char yoke_codelet_name[] = "yoke_kernel";
 
 /* The cores that are left to feed the GPUs sleep apart, so that teams do not wake them. */
 static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
@@ -39,8 +39,8 @@ static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
 /* So do those beyond the limit on cores. */
 static pthread_cond_t limit_changed = PTHREAD_COND_INITIALIZER;
 
-enum { ALL_ROOM = 1 << 20 };
-static struct ticket *held_back; /* most urgent first */
+enum { ALL_MEMORY = 1 << 20 };
+static struct sched_task *held_back; /* most urgent first */
 
 /* Here and below, no GPU stands for the cores. */
 static struct queue *queue_of(const struct gpu *gpu)
@@ -48,9 +48,9 @@ static struct queue *queue_of(const struct gpu *gpu)
     return gpu ? &on_gpus[gpu->index] : &cores;
 }
 
-static double seconds_on(const struct gpu *gpu, const struct ticket *ticket)
+static double seconds_on(const struct gpu *gpu, const struct sched_task *task)
 {
-    const struct starpu_task *job = ticket->job;
+    const struct starpu_task *job = task->job;
     unsigned node = gpu ? gpu->node : STARPU_MAIN_RAM;
     double bytes = 0, moving = 0;
     for (int i = 0; i < job->nbuffers; i++) {
@@ -60,60 +60,60 @@ static double seconds_on(const struct gpu *gpu, const struct ticket *ticket)
         if ((STARPU_TASK_GET_MODE(job, i) & STARPU_R) && !starpu_data_is_on_node(handle, node))
             moving += cost_of_transfer(size);
     }
-    return moving + (gpu ? cost_on_gpu(gpu, ticket->type, ticket->flops, bytes)
-                         : cost_of_task(CPU, ticket->type, ticket->flops, bytes));
+    return moving + (gpu ? cost_on_gpu(gpu, task->type, task->flops, bytes)
+                         : cost_of_task(CPU, task->type, task->flops, bytes));
 }
 
 /* A task that either side may run goes where it would end first. */
-static void share_out(struct ticket *ticket)
+static void share_out(struct sched_task *task)
 {
-    double on_cores = seconds_on(NULL, ticket), on_gpu[MAX_GPUS] = {0};
-    FOR_EACH_GPU (gpu, ticket->gpus)
-        on_gpu[gpu->index] = seconds_on(gpu, ticket);
+    double on_cores = seconds_on(NULL, task), on_gpu[MAX_GPUS] = {0};
+    FOR_EACH_GPU (gpu, task->gpus)
+        on_gpu[gpu->index] = seconds_on(gpu, task);
     pthread_mutex_lock(&scheduler_lock);
     double soonest = cores.backlog + on_cores;
-    ticket->backlog_share = on_cores / cost_model.cores;
-    FOR_EACH_GPU (gpu, ticket->gpus) {
+    task->backlog_share = on_cores / cost_model.cores;
+    FOR_EACH_GPU (gpu, task->gpus) {
         double end = queue_of(gpu)->backlog + on_gpu[gpu->index];
         if (end >= soonest)
             continue;
         soonest = end;
-        ticket->gpu = gpu;
-        ticket->backlog_share = on_gpu[gpu->index];
+        task->gpu = gpu;
+        task->backlog_share = on_gpu[gpu->index];
     }
-    queue_of(ticket->gpu)->backlog += ticket->backlog_share;
+    queue_of(task->gpu)->backlog += task->backlog_share;
     pthread_mutex_unlock(&scheduler_lock);
 }
 
-static long room_needed(const struct ticket *ticket)
+static long memory_needed(const struct sched_task *task)
 {
-    return ticket->gpu && !ticket->offered ? (long)ceil(ticket->room_share * ALL_ROOM) : 0;
+    return task->gpu && !task->offered ? (long)ceil(task->memory_share * ALL_MEMORY) : 0;
 }
 
-static bool claim(const struct ticket *ticket)
+static bool claim(const struct sched_task *task)
 {
-    struct queue *queue = queue_of(ticket->gpu);
-    if (queue->room_claimed + room_needed(ticket) > ALL_ROOM ||
-        (ticket->alone && queue->taken_alone))
+    struct queue *queue = queue_of(task->gpu);
+    if (queue->memory_claimed + memory_needed(task) > ALL_MEMORY ||
+        (task->alone && queue->taken_alone))
         return false;
-    queue->room_claimed += room_needed(ticket);
-    queue->taken_alone |= ticket->alone;
+    queue->memory_claimed += memory_needed(task);
+    queue->taken_alone |= task->alone;
     return true;
 }
 
-static void hold_back(struct ticket *ticket)
+static void hold_back(struct sched_task *task)
 {
-    struct ticket **place = &held_back;
-    while (*place && ticket_goes_before(*place, ticket))
+    struct sched_task **place = &held_back;
+    while (*place && sched_task_goes_before(*place, task))
         place = &(*place)->sibling;
-    ticket->sibling = *place;
-    *place = ticket;
+    task->sibling = *place;
+    *place = task;
 }
 
-static struct queue *enqueue(struct ticket *ticket)
+static struct queue *enqueue(struct sched_task *task)
 {
-    struct queue *queue = queue_of(ticket->driven ? NULL : ticket->gpu);
-    queue->top = heap_with(queue->top, ticket);
+    struct queue *queue = queue_of(task->host_driven ? NULL : task->gpu);
+    queue->top = heap_with(queue->top, task);
     return queue;
 }
 
@@ -142,38 +142,38 @@ void scheduler_wake_all(void)
     pthread_mutex_unlock(&scheduler_lock);
 }
 
-static void offer(struct ticket *ticket)
+static void offer(struct sched_task *task)
 {
-    sharing_appraise(ticket);
+    chunk_queue_appraise(task);
     pthread_mutex_lock(&scheduler_lock);
-    sharing_offer(ticket);
-    starpu_push_task_end(ticket->job);
+    chunk_queue_offer(task);
+    starpu_push_task_end(task->job);
     pthread_mutex_unlock(&scheduler_lock);
     scheduler_wake_cores(1);
 }
 
 static int push(struct starpu_task *job)
 {
-    if (job->cl->name != ticketed_codelet) {
-        guests_push(job);
+    if (job->cl->name != yoke_codelet_name) {
+        foreign_tasks_push(job);
         return 0;
     }
-    struct ticket *ticket = job->cl_arg;
-    ticket->job = job;
-    if (ticket->offered) {
-        offer(ticket);
+    struct sched_task *task = job->cl_arg;
+    task->job = job;
+    if (task->offered) {
+        offer(task);
         return 0;
     }
-    if (ticket->route == ON_BOTH)
-        share_out(ticket);
-    ticket->processor = ticket->gpu ? GPU : CPU;
-    if (ticket->gpu && ticket->prefetches && ticket->room_share == 0)
-        starpu_prefetch_task_input_on_node_prio(job, ticket->gpu->node, job->priority);
+    if (task->route == ON_BOTH)
+        share_out(task);
+    task->processor = task->gpu ? GPU : CPU;
+    if (task->gpu && task->prefetches && task->memory_share == 0)
+        starpu_prefetch_task_input_on_node_prio(job, task->gpu->node, job->priority);
 
     pthread_mutex_lock(&scheduler_lock);
-    struct queue *queue = claim(ticket) ? enqueue(ticket) : NULL;
+    struct queue *queue = claim(task) ? enqueue(task) : NULL;
     if (!queue)
-        hold_back(ticket);
+        hold_back(task);
     starpu_push_task_end(job);
     pthread_mutex_unlock(&scheduler_lock);
     if (queue)
@@ -183,40 +183,40 @@ static int push(struct starpu_task *job)
 
 static void admit_held_back(void)
 {
-    for (struct ticket **place = &held_back; *place;) {
-        struct ticket *ticket = *place;
-        if (claim(ticket)) {
-            *place = ticket->sibling;
-            wake(enqueue(ticket));
+    for (struct sched_task **place = &held_back; *place;) {
+        struct sched_task *task = *place;
+        if (claim(task)) {
+            *place = task->sibling;
+            wake(enqueue(task));
         } else {
-            place = &ticket->sibling;
+            place = &task->sibling;
         }
     }
 }
 
-static void offered_task_ended(const struct ticket *ticket)
+static void offered_task_ended(const struct sched_task *task)
 {
     pthread_mutex_lock(&scheduler_lock);
-    sharing_ended(ticket);
-    bool is_done = sharing_gpu_is_done();
+    chunk_queue_ended(task);
+    bool is_done = chunk_queue_gpu_is_done();
     pthread_mutex_unlock(&scheduler_lock);
     if (is_done)
         pthread_cond_broadcast(&wake_feeders);
     scheduler_wake_cores(1);
 }
 
-void scheduler_task_ended(const struct ticket *ticket)
+void scheduler_task_ended(const struct sched_task *task)
 {
-    if (ticket->offered)
-        offered_task_ended(ticket);
-    bool claimed = ticket->alone || room_needed(ticket) > 0;
-    if (ticket->backlog_share == 0 && !claimed)
+    if (task->offered)
+        offered_task_ended(task);
+    bool claimed = task->alone || memory_needed(task) > 0;
+    if (task->backlog_share == 0 && !claimed)
         return;
     pthread_mutex_lock(&scheduler_lock);
-    struct queue *queue = queue_of(ticket->gpu);
-    queue->backlog -= ticket->backlog_share;
-    queue->room_claimed -= room_needed(ticket);
-    queue->taken_alone &= !ticket->alone;
+    struct queue *queue = queue_of(task->gpu);
+    queue->backlog -= task->backlog_share;
+    queue->memory_claimed -= memory_needed(task);
+    queue->taken_alone &= !task->alone;
     if (claimed)
         admit_held_back();
     pthread_mutex_unlock(&scheduler_lock);
@@ -224,7 +224,7 @@ void scheduler_task_ended(const struct ticket *ticket)
 
 void scheduler_submitting(bool at_work)
 {
-    sharing_note_feeder(SUBMITTER, at_work);
+    chunk_queue_note_feeder(SUBMITTER, at_work);
     if (at_work)
         return;
     pthread_mutex_lock(&scheduler_lock);
@@ -241,38 +241,38 @@ bool scheduler_has_task_for_cores(void)
 static void linger(void)
 {
     const int64_t until = nanoseconds_now() + 20000;
-    while (!cores.top && !team_may_want_help() && nanoseconds_now() < until)
+    while (!cores.top && !work_group_may_want_help() && nanoseconds_now() < until)
         spin_pause();
 }
 
-static struct ticket *take_top(struct queue *queue)
+static struct sched_task *take_top(struct queue *queue)
 {
-    struct ticket *ticket = queue->top;
-    if (ticket)
-        queue->top = heap_without_top(ticket);
-    return ticket;
+    struct sched_task *task = queue->top;
+    if (task)
+        queue->top = heap_without_top(task);
+    return task;
 }
 
 /* The GPU takes chunks before a stream is free for them, so that their uploads never pause. */
 static void take_offers_ahead(const struct gpu *gpu)
 {
-    while (sharing_has_offer_for(gpu)) {
-        sharing_note_feeder(DRIVER, true);
+    while (chunk_queue_has_offer_for(gpu)) {
+        chunk_queue_note_feeder(DRIVER, true);
         pthread_mutex_lock(&scheduler_lock);
-        const struct ticket *top = queue_of(gpu)->top;
-        struct ticket *ticket = sharing_take(gpu, top && !top->offered ? top : NULL, false);
+        const struct sched_task *top = queue_of(gpu)->top;
+        struct sched_task *task = chunk_queue_take(gpu, top && !top->offered ? top : NULL, false);
         pthread_mutex_unlock(&scheduler_lock);
-        if (!ticket)
+        if (!task)
             break;
-        starpu_prefetch_task_input_on_node_prio(ticket->job, gpu->node, ticket->job->priority);
+        starpu_prefetch_task_input_on_node_prio(task->job, gpu->node, task->job->priority);
         pthread_mutex_lock(&scheduler_lock);
-        enqueue(ticket);
+        enqueue(task);
         pthread_mutex_unlock(&scheduler_lock);
     }
 }
 
 /* The GPU's thread also serves every copy, and must return while any could be asked for. */
-static struct ticket *wait_on_gpu(struct queue *queue)
+static struct sched_task *wait_on_gpu(struct queue *queue)
 {
     while (!queue->top && gpu_needs == 0)
         pthread_cond_wait(&queue->wake, &scheduler_lock);
@@ -282,7 +282,7 @@ static struct ticket *wait_on_gpu(struct queue *queue)
 /* False if the worker should go back to StarPU, which may have a guest for it. */
 static bool rest(pthread_cond_t *until)
 {
-    if (!guests_are_about()) {
+    if (!foreign_tasks_exist()) {
         pthread_cond_wait(until, &scheduler_lock);
         return true;
     }
@@ -294,24 +294,25 @@ static bool rest(pthread_cond_t *until)
 
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
  * help a team. */
-static struct ticket *wait_on_core(int index)
+static struct sched_task *wait_on_core(int index)
 {
     for (;;) {
         while (index >= allowed_workers())
             if (!rest(&limit_changed))
                 return NULL;
-        bool computes = sharing_leaves_free(index);
-        struct ticket *ticket = computes ? sharing_take(NULL, cores.top, false) : NULL;
-        ticket = ticket ? ticket : take_top(&cores);
-        struct team *team = ticket ? NULL : team_join(computes ? 0 : sharing_computing_cores());
-        if (!ticket && !team && computes)
-            ticket = sharing_take(NULL, NULL, true);
-        if (ticket)
-            return ticket;
-        if (team) {
+        bool computes = chunk_queue_leaves_free(index);
+        struct sched_task *task = computes ? chunk_queue_take(NULL, cores.top, false) : NULL;
+        task = task ? task : take_top(&cores);
+        struct work_group *group =
+            task ? NULL : work_group_join(computes ? 0 : chunk_queue_computing_cores());
+        if (!task && !group && computes)
+            task = chunk_queue_take(NULL, NULL, true);
+        if (task)
+            return task;
+        if (group) {
             pthread_mutex_unlock(&scheduler_lock);
             binding_follow_program(index);
-            team_help(team);
+            work_group_help(group);
             linger();
             pthread_mutex_lock(&scheduler_lock);
             continue;
@@ -335,7 +336,7 @@ static bool should_seem_idle(void)
 #endif
 }
 
-static struct ticket *pop_for_core(void)
+static struct sched_task *pop_for_core(void)
 {
     static _Thread_local int index = -1;
     if (index < 0)
@@ -345,17 +346,18 @@ static struct ticket *pop_for_core(void)
     linger();
     starpu_worker_relax_on();
     pthread_mutex_lock(&scheduler_lock);
-    struct ticket *ticket = wait_on_core(index);
+    struct sched_task *task = wait_on_core(index);
     pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
-    if (ticket && ticket->driven) /* it would wake on its core while the GPU's thread polls there */
+    if (task &&
+        task->host_driven) /* it would wake on its core while the GPU's thread polls there */
         binding_loosen();
     else
         binding_follow_program(index);
-    return ticket;
+    return task;
 }
 
-static struct ticket *pop_for_gpu(const struct gpu *gpu)
+static struct sched_task *pop_for_gpu(const struct gpu *gpu)
 {
     struct queue *queue = queue_of(gpu);
     while (exit_has_left_work()) /* StarPU would abort once CUDA is torn down */
@@ -368,10 +370,10 @@ static struct ticket *pop_for_gpu(const struct gpu *gpu)
     }
     starpu_worker_relax_on();
     pthread_mutex_lock(&scheduler_lock);
-    struct ticket *ticket = wait_on_gpu(queue);
+    struct sched_task *task = wait_on_gpu(queue);
     pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
-    return ticket;
+    return task;
 }
 
 /* The workers ask before their GPUs are connected, when those are known only by number. */
@@ -379,17 +381,17 @@ static struct starpu_task *pop(unsigned context)
 {
     (void)context;
     int worker = starpu_worker_get_id();
-    struct starpu_task *guest = guests_are_about() ? guests_take(worker) : NULL;
-    if (guest)
-        return guest;
+    struct starpu_task *foreign = foreign_tasks_exist() ? foreign_tasks_take(worker) : NULL;
+    if (foreign)
+        return foreign;
     enum starpu_worker_archtype kind = starpu_worker_get_type(worker);
     const struct gpu *gpu =
         kind == STARPU_CPU_WORKER
             ? NULL
             : gpu_numbered(kind == STARPU_CUDA_WORKER ? CUDA_BACK_END : OPENCL_BACK_END,
                            starpu_worker_get_devid(worker));
-    struct ticket *ticket = gpu ? pop_for_gpu(gpu) : pop_for_core();
-    return ticket ? ticket->job : NULL;
+    struct sched_task *task = gpu ? pop_for_gpu(gpu) : pop_for_core();
+    return task ? task->job : NULL;
 }
 
 void scheduler_need_gpu(void)
@@ -419,7 +421,7 @@ static void note_task_for_one_worker(struct starpu_task *job, int worker, int mo
                                      unsigned context)
 {
     (void)job, (void)worker, (void)model, (void)context;
-    guests_expect();
+    foreign_tasks_expect();
 }
 
 static void note_use(unsigned context)

@@ -12,12 +12,12 @@ extern struct starpu_sched_policy scheduler_policy;
 bool scheduler_is_in_use(void);
 
 /* The name of the codelets whose tasks have tickets. Its address tells them from the program's. */
-extern const char ticketed_codelet[];
+extern const char yoke_codelet_name[];
 
 /* It guards the queues, the offers and the teams. */
 extern pthread_mutex_t scheduler_lock;
 
-void scheduler_task_ended(const struct ticket *ticket);
+void scheduler_task_ended(const struct sched_task *task);
 
 /* For a team or an offer. */
 void scheduler_wake_cores(int64_t count);

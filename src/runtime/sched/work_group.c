@@ -5,8 +5,8 @@
 #include "runtime/trace/event.h"
 #include "scheduler.h"
 
-struct team {
-    struct team *next;
+struct work_group {
+    struct work_group *next;
     const struct operation *op;
     slice_runner *run;
     void *context;
@@ -16,84 +16,84 @@ struct team {
     atomic_int helpers;
 };
 
-static struct team *_Atomic teams; /* oldest first, under scheduler_lock */
+static struct work_group *_Atomic groups; /* oldest first, under scheduler_lock */
 
-static bool run_one_slice(struct team *team)
+static bool run_one_slice(struct work_group *group)
 {
-    int64_t slice = team->next_slice++;
-    if (slice < team->slices)
-        team->run(team->context, slice);
-    return slice < team->slices;
+    int64_t slice = group->next_slice++;
+    if (slice < group->slices)
+        group->run(group->context, slice);
+    return slice < group->slices;
 }
 
-static struct team *join_any_of(const struct operation *op, int least_owner)
+static struct work_group *join_any_of(const struct operation *op, int least_owner)
 {
-    for (struct team *team = teams; team; team = team->next)
-        if (team->next_slice < team->slices && team->owner >= least_owner &&
-            (!op || team->op == op)) {
-            team->helpers++;
-            return team;
+    for (struct work_group *group = groups; group; group = group->next)
+        if (group->next_slice < group->slices && group->owner >= least_owner &&
+            (!op || group->op == op)) {
+            group->helpers++;
+            return group;
         }
     return NULL;
 }
 
-struct team *team_join(int least_owner)
+struct work_group *work_group_join(int least_owner)
 {
     return join_any_of(NULL, least_owner);
 }
 
-bool team_may_want_help(void)
+bool work_group_may_want_help(void)
 {
-    return teams;
+    return groups;
 }
 
-void team_help(struct team *team)
+void work_group_help(struct work_group *group)
 {
     int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
-    while (run_one_slice(team) && !scheduler_has_task_for_cores()) {
+    while (run_one_slice(group) && !scheduler_has_task_for_cores()) {
     }
     if (start)
         event_ended(&(struct event){.name = "help",
-                                    .category = team->op->request.function,
+                                    .category = group->op->request.function,
                                     .lane = CORE_LANES + scheduler_worker_index(),
-                                    .operation = team->op->order,
-                                    .region = team->op->request.region},
+                                    .operation = group->op->order,
+                                    .region = group->op->request.region},
                     start, nanoseconds_now());
-    team->helpers--;
+    group->helpers--;
 }
 
-static void open_to_helpers(struct team *team)
+static void open_to_helpers(struct work_group *group)
 {
-    team->owner = scheduler_worker_index();
+    group->owner = scheduler_worker_index();
     pthread_mutex_lock(&scheduler_lock);
-    struct team *last = teams;
+    struct work_group *last = groups;
     while (last && last->next)
         last = last->next;
     if (last)
-        last->next = team;
+        last->next = group;
     else
-        teams = team;
+        groups = group;
     pthread_mutex_unlock(&scheduler_lock);
-    scheduler_wake_cores(team->slices - 1);
+    scheduler_wake_cores(group->slices - 1);
 }
 
-static void close_to_helpers(const struct team *team)
+static void close_to_helpers(const struct work_group *group)
 {
     pthread_mutex_lock(&scheduler_lock);
-    if (teams == team)
-        teams = team->next;
-    for (struct team *other = teams; other; other = other->next)
-        if (other->next == team)
-            other->next = team->next;
+    if (groups == group)
+        groups = group->next;
+    for (struct work_group *other = groups; other; other = other->next)
+        if (other->next == group)
+            other->next = group->next;
     pthread_mutex_unlock(&scheduler_lock);
 }
 
 /* Meanwhile it helps with the same operation, which can be held up by that anyway. */
-static void wait_for_helpers(const struct team *team)
+static void wait_for_helpers(const struct work_group *group)
 {
-    for (int64_t start = nanoseconds_now(); team->helpers > 0;) {
+    for (int64_t start = nanoseconds_now(); group->helpers > 0;) {
         pthread_mutex_lock(&scheduler_lock);
-        struct team *other = join_any_of(team->op, 0);
+        struct work_group *other = join_any_of(group->op, 0);
         pthread_mutex_unlock(&scheduler_lock);
         if (other) {
             run_one_slice(other);
@@ -101,22 +101,23 @@ static void wait_for_helpers(const struct team *team)
         } else if (nanoseconds_now() - start > 200000) {
             nap(20);
         } else {
-            for (int i = 0; i < 100 && team->helpers > 0; i++)
+            for (int i = 0; i < 100 && group->helpers > 0; i++)
                 spin_pause();
         }
     }
 }
 
-void team_run(const struct kernel_call *call, int64_t slices, slice_runner *run, void *context)
+void work_group_run(const struct kernel_call *call, int64_t slices, slice_runner *run,
+                    void *context)
 {
-    struct team team = {.op = call->op, .run = run, .context = context, .slices = slices};
+    struct work_group group = {.op = call->op, .run = run, .context = context, .slices = slices};
     bool with_helpers = slices > 1 && call->cores > 1;
     if (with_helpers)
-        open_to_helpers(&team);
-    while (run_one_slice(&team)) {
+        open_to_helpers(&group);
+    while (run_one_slice(&group)) {
     }
     if (with_helpers) {
-        close_to_helpers(&team);
-        wait_for_helpers(&team);
+        close_to_helpers(&group);
+        wait_for_helpers(&group);
     }
 }

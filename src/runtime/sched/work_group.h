@@ -8,14 +8,15 @@
 typedef void slice_runner(void *context, int64_t slice);
 
 /* From a kernel on a core. It returns when every slice has run. */
-void team_run(const struct kernel_call *call, int64_t slices, slice_runner *run, void *context);
+void work_group_run(const struct kernel_call *call, int64_t slices, slice_runner *run,
+                    void *context);
 
 /* For the scheduler: a team whose task is on a worker of that number or more. It is joined under
  * scheduler_lock, and must then be helped without it. */
-struct team *team_join(int least_owner);
-void team_help(struct team *team);
+struct work_group *work_group_join(int least_owner);
+void work_group_help(struct work_group *group);
 
 /* Without the lock, as a hint. */
-bool team_may_want_help(void);
+bool work_group_may_want_help(void);
 
 #endif

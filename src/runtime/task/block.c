@@ -12,9 +12,9 @@ const struct tile_data *copy_for(enum processor where, const struct tile_data *b
     return where == CPU ? &buffer->tile->on_host : buffer;
 }
 
-struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum processor where)
+struct items multi_tile_items(const struct multi_tile *multi, int64_t tile, enum processor where)
 {
-    const struct tile_data *chunk = copy_for(where, mosaic->buffers[mosaic->buffer_of[tile]]);
+    const struct tile_data *chunk = copy_for(where, multi->buffers[multi->buffer_of[tile]]);
     struct items items = chunk->items;
     items.image = where == GPU && !chunk->on_device ? chunk->data : NULL;
     return items;
@@ -40,18 +40,17 @@ struct block block_diagonal(struct block block)
 
 struct block block_piece(struct block block, int64_t row, int64_t col)
 {
-    const struct mosaic *mosaic = block.mosaic;
-    if (!mosaic)
+    const struct multi_tile *multi = block.multi;
+    if (!multi)
         return block_part(block, row, col, block.rows - row, block.cols - col);
     struct block stored = block_as_stored(block);
     int64_t down = block.transposed ? col : row, across = block.transposed ? row : col;
-    int64_t i = mosaic->row + down, j = mosaic->col + across;
-    int64_t index = i / mosaic->tile.rows + j / mosaic->tile.cols * mosaic->tiles_down;
-    const struct tile_data *tile =
-        copy_for(mosaic->where, mosaic->buffers[mosaic->buffer_of[index]]);
-    i %= mosaic->tile.rows;
-    j %= mosaic->tile.cols;
-    stored.mosaic = NULL;
+    int64_t i = multi->row + down, j = multi->col + across;
+    int64_t index = i / multi->tile.rows + j / multi->tile.cols * multi->tiles_down;
+    const struct tile_data *tile = copy_for(multi->where, multi->buffers[multi->buffer_of[index]]);
+    i %= multi->tile.rows;
+    j %= multi->tile.cols;
+    stored.multi = NULL;
     stored.data = tile->data;
     stored.ld = tile->ld;
     stored = block_part(stored, i, j, smaller(stored.rows - down, tile->rows - i),

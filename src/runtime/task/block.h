@@ -9,7 +9,7 @@
 struct tile_data;
 
 /* On a device, a block over several tiles is not in one piece. All of this is as stored. */
-struct mosaic {
+struct multi_tile {
     void **buffers;       /* the task's, each a struct tile_data */
     const int *buffer_of; /* each tile, column by column */
     int64_t tiles_down;
@@ -22,7 +22,7 @@ struct mosaic {
 const struct tile_data *copy_for(enum processor where, const struct tile_data *buffer);
 
 /* Where the processor has the items of a batch's chunk, which is that tile of the mosaic. */
-struct items mosaic_items(const struct mosaic *mosaic, int64_t tile, enum processor where);
+struct items multi_tile_items(const struct multi_tile *multi, int64_t tile, enum processor where);
 
 struct block {
     char *data;         /* of the first element; NULL for an operand that is not used */
@@ -30,8 +30,8 @@ struct block {
     int64_t ld;
     int64_t stride; /* in elements, where a kernel takes many items at once */
     yoke_type type;
-    bool transposed, conjugated; /* never conjugated if real, or if it is an output */
-    const struct mosaic *mosaic; /* NULL if it is in one piece */
+    bool transposed, conjugated;    /* never conjugated if real, or if it is an output */
+    const struct multi_tile *multi; /* NULL if it is in one piece */
 };
 
 static inline struct block block_transpose(struct block block)

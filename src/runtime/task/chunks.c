@@ -16,8 +16,8 @@ enum {
     MOST_BYTES = 8 << 20,
     CHUNKS_WANTED = 32,
     MOST_CHUNKS_BY_SETTING = 4096,
-    MOST_NONZEROS = 1 << 24,       /* each chunk's task packs the dense operand again */
-    IN_ROOM = 3 * GPU_STREAMS + 2, /* see tile_shape_leaves */
+    MOST_NONZEROS = 1 << 24,               /* each chunk's task packs the dense operand again */
+    CHUNKS_THAT_FIT = 3 * GPU_STREAMS + 2, /* see tile_shape_leaves */
     ALIGNMENT = 256,
 };
 
@@ -68,7 +68,7 @@ static struct grid *grid_of_chunks(struct storage *storage, struct cuts cuts)
     struct grid *grid = calloc(1, sizeof *grid + tiles + edges + parts);
     if (!grid)
         return NULL;
-    grid->storage = storage_hold(storage);
+    grid->storage = storage_ref(storage);
     grid->generation = fork_generation();
     grid->count = (struct shape){cuts.count, 1};
     grid->chunks = (struct cuts){cuts.count, memcpy(grid->tiles + cuts.count, cuts.at, edges)};
@@ -95,7 +95,7 @@ static int64_t elements_by_setting(const struct request *request, int64_t total)
     return larger(order * order, total / MOST_CHUNKS_BY_SETTING);
 }
 
-static int64_t chunk_bytes(const struct request *request, int64_t room)
+static int64_t chunk_bytes(const struct request *request, int64_t available)
 {
     int64_t total = 0, size = element_bytes(request->type);
     bool follows = false;
@@ -109,7 +109,7 @@ static int64_t chunk_bytes(const struct request *request, int64_t room)
                         : larger(LEAST_BYTES, smaller(total / CHUNKS_WANTED, MOST_BYTES));
     /* Tasks that share an output's chunk run one after another, so existing cuts are preferred. */
     bytes *= follows ? 8 : 1;
-    return room > 0 ? smaller(bytes, room / IN_ROOM) : bytes;
+    return available > 0 ? smaller(bytes, available / CHUNKS_THAT_FIT) : bytes;
 }
 
 static int64_t next_cut(const struct request *request, int64_t first, int64_t bytes)
@@ -128,9 +128,9 @@ static int64_t next_cut(const struct request *request, int64_t first, int64_t by
 }
 
 /* All of the request's operands are batches of one count. */
-static bool cut_alike(struct operation *op, const struct request *request, int64_t room)
+static bool cut_alike(struct operation *op, const struct request *request, int64_t available)
 {
-    int64_t bytes = chunk_bytes(request, room), all[] = {0, item_count(request)};
+    int64_t bytes = chunk_bytes(request, available), all[] = {0, item_count(request)};
     struct cuts cuts = {0};
     for (int64_t item = 0; item < all[1]; item = next_cut(request, item, bytes))
         cuts.count++;
@@ -153,20 +153,20 @@ static bool cut_alike(struct operation *op, const struct request *request, int64
     return true;
 }
 
-bool chunks_for_batches(struct operation *op, int64_t room)
+bool chunks_for_batches(struct operation *op, int64_t available)
 {
     struct request cut = {.type = op->request.type, .settings = op->request.settings};
     for (int i = 0; i < op->request.operand_count; i++)
         if (!op->request.operands[i].entire)
             cut.operands[cut.operand_count++] = op->request.operands[i];
-    return cut_alike(op, &cut, room);
+    return cut_alike(op, &cut, available);
 }
 
-bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t room)
+bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t available)
 {
     struct request alone = {.type = batch->view.storage->type, .settings = op->request.settings};
     alone.operands[alone.operand_count++] = *batch;
-    return cut_alike(op, &alone, room);
+    return cut_alike(op, &alone, available);
 }
 
 /* The indices have not been checked yet, so this stays within the arrays whatever they hold. */
@@ -205,13 +205,13 @@ static void find_parts(const struct storage *storage, struct span rows, struct i
     }
 }
 
-bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t room)
+bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t available)
 {
     int64_t total = storage->nonzeros + storage->rows;
     int64_t weight = request->settings.tile ? elements_by_setting(request, total) : MOST_NONZEROS;
     int64_t each = element_bytes(storage->type) + element_bytes(storage->index_type);
-    if (room > 0)
-        weight = smaller(weight, room / IN_ROOM / each);
+    if (available > 0)
+        weight = smaller(weight, available / CHUNKS_THAT_FIT / each);
     /* Rows that go backwards could make more chunks than this; the last then takes the rest. */
     weight = larger(weight, divide_up(4 * total, MAX_TILES) + 1);
     int64_t most = 2 * total / weight + 2;

@@ -7,11 +7,11 @@
 
 enum { MAX_CHUNK_ITEMS = 16384 };
 
-/* Sets plan.chunks, and gives each batch that has no tiles those. `room` is the device memory
+/* Sets plan.chunks, and gives each batch that has no tiles those. `available` is the device memory
  * allowed: 0 for the cores alone. All give false without memory. */
-bool chunks_for_batches(struct operation *op, int64_t room);
-bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t room);
-bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t room);
+bool chunks_for_batches(struct operation *op, int64_t available);
+bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t available);
+bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t available);
 
 /* The chunk that holds an item or a row. */
 int64_t chunk_holding(const struct grid *grid, int64_t place);

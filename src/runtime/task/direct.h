@@ -11,15 +11,15 @@ struct buffers;
 struct task;
 
 /* Of one that is being planned, and whose matrices had no tiles before. */
-bool express_suits(const struct operation *op, struct estimate estimate);
+bool direct_suits(const struct operation *op, struct estimate estimate);
 
 /* For this thread, and tiles of about that many bytes. NULL if CUDA refuses something. */
-struct express *express_open(const struct gpu *gpu, const struct request *request, int64_t bytes);
+struct direct *direct_open(const struct gpu *gpu, const struct request *request, int64_t bytes);
 
 /* Queues the task, after the uploads that it needs, and takes it over. */
-void express_queue(struct express *express, struct task *task, const struct buffers *buffers);
+void direct_queue(struct direct *direct, struct task *task, const struct buffers *buffers);
 
 /* Returns when the results are in the caller's memory. */
-void express_close(struct express *express, struct operation *op);
+void direct_close(struct direct *direct, struct operation *op);
 
 #endif

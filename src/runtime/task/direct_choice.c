@@ -6,10 +6,11 @@
 
 #include <math.h>
 
-static bool is_small(struct estimate estimate, struct fleet fleet)
+static bool is_small(struct estimate estimate, struct device_set devices)
 {
     return estimate.tasks <= SHORT_OPERATION &&
-           estimate.bytes <= fmin(cost_model.express_bytes, (double)uncounted_room(fleet.room));
+           estimate.bytes <=
+               fmin(cost_model.most_direct_bytes, (double)uncounted_bytes(devices.available));
 }
 
 /* Nothing else would overlap with it, or use its tiles. */
@@ -33,10 +34,10 @@ static bool is_plain(const struct request *request)
 }
 
 /* Being alone is a matter of timing, and StarPU's own trace would not show it. */
-bool express_suits(const struct operation *op, struct estimate estimate)
+bool direct_suits(const struct operation *op, struct estimate estimate)
 {
     const struct request *request = &op->request;
-    return estimate.route == ON_GPU && !op->plan.fleet.lacks_panels &&
-           is_small(estimate, op->plan.fleet) && is_plain(request) &&
+    return estimate.route == ON_GPU && !op->plan.devices.lacks_panels &&
+           is_small(estimate, op->plan.devices) && is_plain(request) &&
            !request->settings.reproducible && !fxt_trace_is_on() && is_alone(op);
 }

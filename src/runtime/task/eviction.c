@@ -12,23 +12,23 @@
 
 #include <stdlib.h>
 
-enum line { PASSING, HELD, LINES };
+enum line { UNPINNED, PINNED, LINES };
 
-struct stay {
+struct resident {
     struct tile *tile;
     const struct grid *grid;
-    struct shelf *shelf;
+    struct lru *lru;
     int64_t bytes;
     uint64_t last_used;
     enum line line;
-    TAILQ_ENTRY(stay) in_line;
-    struct stay *next_of_tile;
+    TAILQ_ENTRY(resident) in_line;
+    struct resident *next_of_tile;
 };
-TAILQ_HEAD(stays, stay);
+TAILQ_HEAD(resident_list, resident);
 
-struct shelves {
-    struct shelf {
-        struct stays lines[LINES]; /* each in the order of use */
+struct eviction_plan {
+    struct lru {
+        struct resident_list lines[LINES]; /* each in the order of use */
         int64_t bytes, workspace;
         uint64_t workspace_used, task; /* task numbers */
         struct tile *last_evicted;
@@ -37,45 +37,46 @@ struct shelves {
     struct rectangle {
         const struct grid *grid;
         struct shape first, extent;
-    } held[2];
+    } pinned[2];
 };
 
-bool shelves_open(struct operation *op)
+bool eviction_open(struct operation *op)
 {
-    struct shelves *shelves = op->plan.shelves = scratch_memory(op, sizeof *shelves);
-    for (int i = 0; shelves && i < MAX_GPUS; i++)
-        for (enum line line = PASSING; line < LINES; line++)
-            TAILQ_INIT(&shelves->of[i].lines[line]);
-    return shelves;
+    struct eviction_plan *eviction = op->plan.eviction = scratch_memory(op, sizeof *eviction);
+    for (int i = 0; eviction && i < MAX_GPUS; i++)
+        for (enum line line = UNPINNED; line < LINES; line++)
+            TAILQ_INIT(&eviction->of[i].lines[line]);
+    return eviction;
 }
 
-static struct stay **place_of(struct tile *tile, const struct shelf *shelf)
+static struct resident **place_of(struct tile *tile, const struct lru *lru)
 {
-    struct stay **place = &tile->stays;
-    while (*place && (*place)->shelf != shelf)
+    struct resident **place = &tile->residents;
+    while (*place && (*place)->lru != lru)
         place = &(*place)->next_of_tile;
     return place;
 }
 
-static void end_stay(struct stay *stay)
+static void forget_resident(struct resident *resident)
 {
-    TAILQ_REMOVE(&stay->shelf->lines[stay->line], stay, in_line);
-    *place_of(stay->tile, stay->shelf) = stay->next_of_tile;
-    stay->shelf->bytes -= stay->bytes;
-    free(stay);
+    TAILQ_REMOVE(&resident->lru->lines[resident->line], resident, in_line);
+    *place_of(resident->tile, resident->lru) = resident->next_of_tile;
+    resident->lru->bytes -= resident->bytes;
+    free(resident);
 }
 
 /* What is left would be in the way of the next operation, which knows nothing of it. */
-void shelves_close(struct operation *op)
+void eviction_close(struct operation *op)
 {
-    FOR_EACH_GPU (gpu, op->plan.shelves ? op->plan.fleet.members : 0) {
-        struct shelf *shelf = &op->plan.shelves->of[gpu->index];
-        for (enum line line = PASSING; line < LINES; line++)
-            for (struct stay *stay = TAILQ_FIRST(&shelf->lines[line]), *next; stay; stay = next) {
-                next = TAILQ_NEXT(stay, in_line);
-                if (shelf->has_evicted)
-                    transfers_evict(op, stay->tile, gpu);
-                end_stay(stay);
+    FOR_EACH_GPU (gpu, op->plan.eviction ? op->plan.devices.members : 0) {
+        struct lru *lru = &op->plan.eviction->of[gpu->index];
+        for (enum line line = UNPINNED; line < LINES; line++)
+            for (struct resident *resident = TAILQ_FIRST(&lru->lines[line]), *next; resident;
+                 resident = next) {
+                next = TAILQ_NEXT(resident, in_line);
+                if (lru->has_evicted)
+                    transfers_evict(op, resident->tile, gpu);
+                forget_resident(resident);
             }
     }
 }
@@ -91,61 +92,62 @@ static struct rectangle tiles_under(struct view view)
         grid_extent(view)};
 }
 
-static enum line line_for(const struct shelves *shelves, const struct stay *stay)
+static enum line line_for(const struct eviction_plan *eviction, const struct resident *resident)
 {
-    for (int i = 0; i < COUNT_OF(shelves->held); i++) {
-        const struct rectangle *held = &shelves->held[i];
-        if (held->grid != stay->grid)
+    for (int i = 0; i < COUNT_OF(eviction->pinned); i++) {
+        const struct rectangle *pinned = &eviction->pinned[i];
+        if (pinned->grid != resident->grid)
             continue;
-        struct shape at = grid_position(stay->grid, stay->tile);
-        if ((uint64_t)(at.rows - held->first.rows) < (uint64_t)held->extent.rows &&
-            (uint64_t)(at.cols - held->first.cols) < (uint64_t)held->extent.cols)
-            return HELD;
+        struct shape at = grid_position(resident->grid, resident->tile);
+        if ((uint64_t)(at.rows - pinned->first.rows) < (uint64_t)pinned->extent.rows &&
+            (uint64_t)(at.cols - pinned->first.cols) < (uint64_t)pinned->extent.cols)
+            return PINNED;
     }
-    return PASSING;
+    return UNPINNED;
 }
 
-static void join_line(const struct shelves *shelves, struct stay *stay)
+static void join_line(const struct eviction_plan *eviction, struct resident *resident)
 {
-    stay->line = line_for(shelves, stay);
-    TAILQ_INSERT_TAIL(&stay->shelf->lines[stay->line], stay, in_line);
+    resident->line = line_for(eviction, resident);
+    TAILQ_INSERT_TAIL(&resident->lru->lines[resident->line], resident, in_line);
 }
 
-static void sort_into_lines(const struct shelves *shelves, struct shelf *shelf)
+static void sort_into_lines(const struct eviction_plan *eviction, struct lru *lru)
 {
-    struct stays before[LINES];
-    for (enum line line = PASSING; line < LINES; line++) {
+    struct resident_list before[LINES];
+    for (enum line line = UNPINNED; line < LINES; line++) {
         TAILQ_INIT(&before[line]);
-        TAILQ_CONCAT(&before[line], &shelf->lines[line], in_line);
+        TAILQ_CONCAT(&before[line], &lru->lines[line], in_line);
     }
     for (;;) {
-        struct stay *passing = TAILQ_FIRST(&before[PASSING]), *held = TAILQ_FIRST(&before[HELD]);
-        struct stay *older =
-            !held || (passing && passing->last_used <= held->last_used) ? passing : held;
+        struct resident *passing = TAILQ_FIRST(&before[UNPINNED]),
+                        *pinned = TAILQ_FIRST(&before[PINNED]);
+        struct resident *older =
+            !pinned || (passing && passing->last_used <= pinned->last_used) ? passing : pinned;
         if (!older)
             return;
         TAILQ_REMOVE(&before[older->line], older, in_line);
-        join_line(shelves, older);
+        join_line(eviction, older);
     }
 }
 
-void shelves_hold(struct operation *op, struct view one, struct view other)
+void eviction_pin(struct operation *op, struct view one, struct view other)
 {
-    struct shelves *shelves = op->plan.shelves;
-    if (!shelves)
+    struct eviction_plan *eviction = op->plan.eviction;
+    if (!eviction)
         return;
-    shelves->held[0] = tiles_under(one);
-    shelves->held[1] = tiles_under(other);
-    FOR_EACH_GPU (gpu, op->plan.fleet.members)
-        sort_into_lines(shelves, &shelves->of[gpu->index]);
+    eviction->pinned[0] = tiles_under(one);
+    eviction->pinned[1] = tiles_under(other);
+    FOR_EACH_GPU (gpu, op->plan.devices.members)
+        sort_into_lines(eviction, &eviction->of[gpu->index]);
 }
 
 /* The task's own tiles are at the ends of the lines, and stay. */
-static struct stay *next_to_leave(const struct shelf *shelf)
+static struct resident *next_to_leave(const struct lru *lru)
 {
-    for (enum line line = PASSING; line < LINES; line++) {
-        struct stay *first = TAILQ_FIRST(&shelf->lines[line]);
-        if (first && first->last_used != shelf->task)
+    for (enum line line = UNPINNED; line < LINES; line++) {
+        struct resident *first = TAILQ_FIRST(&lru->lines[line]);
+        if (first && first->last_used != lru->task)
             return first;
     }
     return NULL;
@@ -153,65 +155,66 @@ static struct stay *next_to_leave(const struct shelf *shelf)
 
 static void make_room(struct operation *op, const struct gpu *gpu, int64_t bytes)
 {
-    struct shelf *shelf = &op->plan.shelves->of[gpu->index];
-    while (shelf->bytes + shelf->workspace + bytes > op->plan.capacity) {
-        struct stay *stay = next_to_leave(shelf);
+    struct lru *lru = &op->plan.eviction->of[gpu->index];
+    while (lru->bytes + lru->workspace + bytes > op->plan.capacity) {
+        struct resident *resident = next_to_leave(lru);
         bool workspace_is_older =
-            shelf->workspace > 0 && shelf->workspace_used != shelf->task &&
-            (!stay || stay->line == HELD || stay->last_used > shelf->workspace_used);
+            lru->workspace > 0 && lru->workspace_used != lru->task &&
+            (!resident || resident->line == PINNED || resident->last_used > lru->workspace_used);
         if (workspace_is_older) {
-            shelf->workspace = 0;
+            lru->workspace = 0;
             continue;
         }
-        if (!stay)
+        if (!resident)
             return;
-        transfers_evict(op, stay->tile, gpu);
-        shelf->last_evicted = stay->tile;
-        shelf->has_evicted = true;
-        end_stay(stay);
+        transfers_evict(op, resident->tile, gpu);
+        lru->last_evicted = resident->tile;
+        lru->has_evicted = true;
+        forget_resident(resident);
     }
 }
 
-void shelves_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
-                     int64_t workspace)
+void eviction_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
+                      int64_t workspace)
 {
-    if (!op->plan.shelves)
+    if (!op->plan.eviction)
         return;
-    struct shelf *shelf = &op->plan.shelves->of[gpu->index];
-    shelf->task = buffers->task_number;
+    struct lru *lru = &op->plan.eviction->of[gpu->index];
+    lru->task = buffers->task_number;
     for (int i = 0; i < buffers->count; i++) {
-        struct stay *stay = *place_of(buffers->of[i].tile, shelf);
-        if (!stay)
+        struct resident *resident = *place_of(buffers->of[i].tile, lru);
+        if (!resident)
             continue;
-        TAILQ_REMOVE(&shelf->lines[stay->line], stay, in_line);
-        TAILQ_INSERT_TAIL(&shelf->lines[stay->line], stay, in_line);
-        stay->last_used = shelf->task;
+        TAILQ_REMOVE(&lru->lines[resident->line], resident, in_line);
+        TAILQ_INSERT_TAIL(&lru->lines[resident->line], resident, in_line);
+        resident->last_used = lru->task;
     }
     if (workspace == 0)
         return;
-    shelf->workspace = workspace;
-    shelf->workspace_used = shelf->task;
+    lru->workspace = workspace;
+    lru->workspace_used = lru->task;
     make_room(op, gpu, 0);
 }
 
-struct tile *shelves_admit(struct operation *op, const struct gpu *gpu, const struct buffer *buffer)
+struct tile *eviction_admit(struct operation *op, const struct gpu *gpu,
+                            const struct buffer *buffer)
 {
     struct tile *tile = buffer->tile;
-    struct shelf *shelf = op->plan.shelves ? &op->plan.shelves->of[gpu->index] : NULL;
-    if (!shelf || tile->at_home_on_gpu || *place_of(tile, shelf))
+    struct lru *lru = op->plan.eviction ? &op->plan.eviction->of[gpu->index] : NULL;
+    if (!lru || tile->at_home_on_gpu || *place_of(tile, lru))
         return NULL;
     make_room(op, gpu, buffer->bytes);
-    struct stay *stay = reserve_malloc(sizeof *stay);
-    if (!stay) {
+    struct resident *resident = reserve_malloc(sizeof *resident);
+    if (!resident) {
         operation_fail(op, failure_out_of_memory());
         return NULL;
     }
-    *stay = (struct stay){tile,          buffer->grid, shelf,
-                          buffer->bytes, shelf->task,  .next_of_tile = tile->stays};
-    tile->stays = stay;
-    shelf->bytes += stay->bytes;
-    join_line(op->plan.shelves, stay);
-    if (shelf->last_evicted == tile)
-        shelf->last_evicted = NULL;
-    return shelf->last_evicted;
+    *resident = (struct resident){tile,          buffer->grid, lru,
+                                  buffer->bytes, lru->task,    .next_of_tile = tile->residents};
+    tile->residents = resident;
+    lru->bytes += resident->bytes;
+    join_line(op->plan.eviction, resident);
+    if (lru->last_evicted == tile)
+        lru->last_evicted = NULL;
+    return lru->last_evicted;
 }

@@ -7,21 +7,21 @@
 #include "task_tiles.h"
 
 /* Without memory, it fails `op`. */
-bool shelves_open(struct operation *op);
+bool eviction_open(struct operation *op);
 
 /* After its last task. */
-void shelves_close(struct operation *op);
+void eviction_close(struct operation *op);
 
 /* From now on the tiles under these views are the last to be evicted. Either may have no storage.
  */
-void shelves_hold(struct operation *op, struct view one, struct view other);
+void eviction_pin(struct operation *op, struct view one, struct view other);
 
 /* Before a task on that GPU, in this order. */
-void shelves_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
-                     int64_t workspace);
+void eviction_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
+                      int64_t workspace);
 
 /* Makes room for one of its tiles. Returns the tile whose eviction that waits for, or NULL. */
-struct tile *shelves_admit(struct operation *op, const struct gpu *gpu,
-                           const struct buffer *buffer);
+struct tile *eviction_admit(struct operation *op, const struct gpu *gpu,
+                            const struct buffer *buffer);
 
 #endif

@@ -20,7 +20,7 @@ struct job {
     struct use {
         struct tile *tile;
         bool writes;
-        struct turn_count before;
+        struct access_counts before;
     } uses[];
 };
 
@@ -36,7 +36,7 @@ static _Thread_local int worker_index;
 static bool is_ready(const struct job *job)
 {
     for (const struct use *use = job->uses; use < job->uses + job->count; use++)
-        if (!turn_has_come(use->tile->passed, use->before, use->writes))
+        if (!access_is_unblocked(use->tile->passed, use->before, use->writes))
             return false;
     return true;
 }
@@ -59,7 +59,7 @@ static void run(struct job *job)
     task_publish(job->task);
     pthread_mutex_lock(&pool.lock);
     for (const struct use *use = job->uses; use < job->uses + job->count; use++)
-        turn_count_add(&use->tile->passed, use->writes);
+        access_counts_add(&use->tile->passed, use->writes);
     pthread_mutex_unlock(&pool.lock);
     pthread_cond_broadcast(&pool.changed);
     free(job->task);
@@ -104,12 +104,12 @@ void forked_workers_submit(struct task *task, const struct buffers *buffers)
         return;
     }
     *job = (struct job){.task = task, .count = count, .copies = (void **)(job->uses + count)};
-    task->ticket.alone = task->codelet->manner == ALONE;
+    task->sched.alone = task->codelet->kind == ALONE;
     for (int i = 0; i < count; i++) {
         struct tile *tile = buffers->of[i].tile;
         job->copies[i] = &tile->on_host;
         job->uses[i] = (struct use){tile, buffers->of[i].mode & STARPU_W, tile->issued};
-        turn_count_add(&tile->issued, job->uses[i].writes);
+        access_counts_add(&tile->issued, job->uses[i].writes);
     }
     submitter_task_added(task->op, true);
     pthread_mutex_lock(&pool.lock);

@@ -15,7 +15,7 @@ static _Atomic int64_t nanoseconds_booked[MAX_GPUS];
 static unsigned able_gpus(const struct task *task, const struct buffers *buffers)
 {
     unsigned able = 0;
-    FOR_EACH_GPU (gpu, task->op->plan.fleet.members) {
+    FOR_EACH_GPU (gpu, task->op->plan.devices.members) {
         unsigned kernels = task->op->request.services[gpu->back_end].kernels;
         if (!(task->codelet->needs & ~kernels) && !(buffers->has_fp64 && gpu->lacks_fp64))
             able |= bit_of(gpu);
@@ -23,24 +23,23 @@ static unsigned able_gpus(const struct task *task, const struct buffers *buffers
     return able;
 }
 
-static double seconds_on(const struct gpu *gpu, const struct ticket *ticket,
+static double seconds_on(const struct gpu *gpu, const struct sched_task *sched,
                          const struct buffers *buffers)
 {
     double missing = 0;
     for (const struct buffer *buffer = buffers->of; buffer < buffers->of + buffers->count; buffer++)
         if ((buffer->mode & STARPU_R) && !(buffer->tile->expected_on & bit_of(gpu)))
             missing += (double)buffer->bytes;
-    return cost_on_gpu(gpu, ticket->type, ticket->flops, buffers->bytes) +
-           cost_of_transfer(missing);
+    return cost_on_gpu(gpu, sched->type, sched->flops, buffers->bytes) + cost_of_transfer(missing);
 }
 
-static const struct gpu *soonest(const struct ticket *ticket, const struct buffers *buffers)
+static const struct gpu *soonest(const struct sched_task *sched, const struct buffers *buffers)
 {
     const struct gpu *best = NULL;
     double best_end = INFINITY;
-    FOR_EACH_GPU (gpu, ticket->gpus) {
+    FOR_EACH_GPU (gpu, sched->gpus) {
         double end =
-            1e-9 * (double)nanoseconds_booked[gpu->index] + seconds_on(gpu, ticket, buffers);
+            1e-9 * (double)nanoseconds_booked[gpu->index] + seconds_on(gpu, sched, buffers);
         if (!best || end < best_end) {
             best = gpu;
             best_end = end;
@@ -51,15 +50,15 @@ static const struct gpu *soonest(const struct ticket *ticket, const struct buffe
 
 static void book(struct task *task, const struct buffers *buffers)
 {
-    struct ticket *ticket = &task->ticket;
+    struct sched_task *sched = &task->sched;
     struct tile *output = buffers->first_output ? buffers->first_output->tile : NULL;
     bool follows =
-        output && output->owned_for == task->op->order && (ticket->gpus >> output->owner & 1);
-    ticket->gpu = follows ? gpus.used[output->owner] : soonest(ticket, buffers);
-    ticket->booked = (int64_t)(1e9 * seconds_on(ticket->gpu, ticket, buffers));
-    nanoseconds_booked[ticket->gpu->index] += ticket->booked;
+        output && output->owned_for == task->op->order && (sched->gpus >> output->owner & 1);
+    sched->gpu = follows ? gpus.used[output->owner] : soonest(sched, buffers);
+    sched->booked = (int64_t)(1e9 * seconds_on(sched->gpu, sched, buffers));
+    nanoseconds_booked[sched->gpu->index] += sched->booked;
     if (output) {
-        output->owner = ticket->gpu->index;
+        output->owner = sched->gpu->index;
         output->owned_for = task->op->order;
     }
 }
@@ -69,24 +68,24 @@ void placement_choose(struct task *task, const struct buffers *buffers)
 {
     const struct codelet *codelet = task->codelet;
     const struct plan *plan = &task->op->plan;
-    struct ticket *ticket = &task->ticket;
-    bool driven = codelet->manner == DRIVEN || codelet->manner == ALONE;
-    if (buffers->count > FEW_TILES || driven)
-        ticket->room_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
-                             (double)larger(1, plan->spare_room);
+    struct sched_task *sched = &task->sched;
+    bool host_driven = codelet->kind == HOST_DRIVEN || codelet->kind == ALONE;
+    if (buffers->count > FEW_TILES || host_driven)
+        sched->memory_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
+                              (double)larger(1, plan->spare_bytes);
     bool may_leave_cores =
-        plan->route != ON_CPU && codelet->manner != ON_CORES && ticket->room_share <= 1;
-    ticket->gpus = may_leave_cores ? able_gpus(task, buffers) : 0;
-    ticket->alone = codelet->manner == ALONE;
-    ticket->driven = ticket->gpus && driven;
-    ticket->route = !ticket->gpus ? ON_CPU : driven ? ON_GPU : plan->route;
-    ticket->offered = ticket->route == ON_BOTH && length_of(task->items) > 0;
-    if (ticket->route == ON_GPU)
+        plan->route != ON_CPU && codelet->kind != ON_CORES && sched->memory_share <= 1;
+    sched->gpus = may_leave_cores ? able_gpus(task, buffers) : 0;
+    sched->alone = codelet->kind == ALONE;
+    sched->host_driven = sched->gpus && host_driven;
+    sched->route = !sched->gpus ? ON_CPU : host_driven ? ON_GPU : plan->route;
+    sched->offered = sched->route == ON_BOTH && length_of(task->items) > 0;
+    if (sched->route == ON_GPU)
         book(task, buffers);
 }
 
-void placement_note_ended(const struct ticket *ticket)
+void placement_note_ended(const struct sched_task *sched)
 {
-    if (ticket->booked)
-        nanoseconds_booked[ticket->gpu->index] -= ticket->booked;
+    if (sched->booked)
+        nanoseconds_booked[sched->gpu->index] -= sched->booked;
 }

@@ -8,6 +8,6 @@
 void placement_choose(struct task *task, const struct buffers *buffers);
 
 /* When it has ended, or will never be submitted. */
-void placement_note_ended(const struct ticket *ticket);
+void placement_note_ended(const struct sched_task *sched);
 
 #endif

@@ -7,28 +7,28 @@
 
 #include <stdlib.h>
 
-struct held {
-    struct held *next;
+struct scratch_block {
+    struct scratch_block *next;
     struct storage *matrix;
     max_align_t memory[];
 };
 
-static struct held *hold(struct operation *op, size_t bytes)
+static struct scratch_block *add_block(struct operation *op, size_t bytes)
 {
-    struct held *held = reserve_calloc(1, sizeof *held + bytes);
-    if (!held) {
+    struct scratch_block *block = reserve_calloc(1, sizeof *block + bytes);
+    if (!block) {
         operation_fail(op, failure_out_of_memory());
         return NULL;
     }
-    held->next = op->plan.held;
-    op->plan.held = held;
-    return held;
+    block->next = op->plan.scratch;
+    op->plan.scratch = block;
+    return block;
 }
 
 void *scratch_memory(struct operation *op, size_t bytes)
 {
-    struct held *held = hold(op, bytes);
-    return held ? held->memory : NULL;
+    struct scratch_block *block = add_block(op, bytes);
+    return block ? block->memory : NULL;
 }
 
 struct view scratch_matrix(struct operation *op, yoke_type type, struct shape size,
@@ -36,19 +36,19 @@ struct view scratch_matrix(struct operation *op, yoke_type type, struct shape si
 {
     if (op->plan.lockstep)
         return op->plan.lockstep->scratch(op, type, size, tile);
-    struct held *held = hold(op, 0);
+    struct scratch_block *block = add_block(op, 0);
     /* An express one never uses it on the host, where zeros can take a millisecond. */
     struct storage *matrix =
-        held ? storage_for_scratch(type, size.rows, size.cols, !op->plan.express) : NULL;
+        block ? storage_for_scratch(type, size.rows, size.cols, !op->plan.direct) : NULL;
     if (matrix) {
-        held->matrix = matrix;
+        block->matrix = matrix;
         matrix->grid = grid_new(matrix, (struct shape){larger(1, tile.rows), larger(1, tile.cols)});
     }
     if (!matrix || !matrix->grid) {
         operation_fail(op, failure_out_of_memory());
         return (struct view){.rows = size.rows, .cols = size.cols};
     }
-    matrix->grid->has_met_gpu = op->plan.route != ON_CPU && !op->plan.express;
+    matrix->grid->has_met_gpu = op->plan.route != ON_CPU && !op->plan.direct;
     matrix->grid->blank = true;
     return whole(matrix);
 }
@@ -82,15 +82,15 @@ struct view scratch_beside(struct operation *op, yoke_type type, struct view lik
                      col);
 }
 
-void scratch_release(struct held *held)
+void scratch_release(struct scratch_block *block)
 {
-    while (held) {
-        struct held *next = held->next;
-        if (held->matrix && held->matrix->grid)
-            submitter_retire(held->matrix->grid);
-        if (held->matrix)
-            storage_drop(held->matrix);
-        free(held);
-        held = next;
+    while (block) {
+        struct scratch_block *next = block->next;
+        if (block->matrix && block->matrix->grid)
+            submitter_retire(block->matrix->grid);
+        if (block->matrix)
+            storage_unref(block->matrix);
+        free(block);
+        block = next;
     }
 }

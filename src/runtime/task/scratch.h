@@ -21,6 +21,6 @@ struct view scratch_beside(struct operation *op, yoke_type type, struct view lik
                            int64_t count);
 
 /* Under order_lock, when the operation has finished. */
-void scratch_release(struct held *held);
+void scratch_release(struct scratch_block *block);
 
 #endif

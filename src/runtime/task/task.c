@@ -18,8 +18,8 @@
 static void conclude(void *argument)
 {
     struct task *task = argument;
-    scheduler_task_ended(&task->ticket);
-    placement_note_ended(&task->ticket);
+    scheduler_task_ended(&task->sched);
+    placement_note_ended(&task->sched);
     submitter_task_ended(task->op, true);
 }
 
@@ -34,7 +34,7 @@ static struct starpu_codelet any_kernel = {
     .opencl_flags = {STARPU_OPENCL_ASYNC},
 #endif
     .nbuffers = STARPU_VARIABLE_NBUFFERS,
-    .name = ticketed_codelet,
+    .name = yoke_codelet_name,
 };
 
 /* It runs on a core, with its tiles on the GPU. StarPU wants the node of each in the codelet. */
@@ -72,15 +72,15 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     job->name = task->codelet->name;
     if (fxt_trace_is_on())
         name_for_trace(task, job);
-    job->flops = task->ticket.flops;
+    job->flops = task->sched.flops;
     job->priority = 1; /* a tile that a task is waiting for goes ahead of planned transfers */
     job->cl_arg = job->epilogue_callback_arg = job->callback_arg = task;
     job->epilogue_callback_func =
         task->codelet->explain || task->codelet->conclude ? task_publish : NULL;
     job->callback_func = conclude;
     job->cl_arg_free = job->cl_ret_free = 1;
-    if (task->ticket.driven) /* as the unused result, so that StarPU frees it with the job */
-        job->cl_ret = job->cl = driving_codelet(task->ticket.gpu, nodes, buffers->count);
+    if (task->sched.host_driven) /* as the unused result, so that StarPU frees it with the job */
+        job->cl_ret = job->cl = driving_codelet(task->sched.gpu, nodes, buffers->count);
     job->nbuffers = buffers->count;
     bool many = buffers->count > STARPU_NMAXBUFS;
     if (many) {
@@ -88,7 +88,7 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
         job->dyn_modes = reserve_calloc(buffers->count, sizeof *job->dyn_modes);
     }
     if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
-        placement_note_ended(&task->ticket);
+        placement_note_ended(&task->sched);
         submitter_discard(job);
         return NULL;
     }
@@ -103,15 +103,15 @@ static void arrange_copies(struct task *task, const struct buffers *buffers,
                            struct starpu_task *job)
 {
     struct operation *op = task->op;
-    const struct gpu *gpu = task->ticket.gpu;
+    const struct gpu *gpu = task->sched.gpu;
     const struct buffer *end = buffers->of + buffers->count;
     if (gpu)
-        shelves_prepare(op, gpu, buffers,
-                        (int64_t)(task->codelet->workspace * buffers->largest_operand));
+        eviction_prepare(op, gpu, buffers,
+                         (int64_t)(task->codelet->workspace * buffers->largest_operand));
     for (const struct buffer *buffer = buffers->of; gpu && buffer < end; buffer++)
         transfers_before_use(
             op, buffer->tile,
-            (struct arrival){gpu, buffer->mode & STARPU_R, shelves_admit(op, gpu, buffer)}, job);
+            (struct arrival){gpu, buffer->mode & STARPU_R, eviction_admit(op, gpu, buffer)}, job);
     for (const struct buffer *buffer = buffers->of; buffer < end; buffer++)
         if (buffer->mode & STARPU_W)
             transfers_note_write(op, buffer->tile, gpu, buffer->owned);
@@ -136,8 +136,9 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
     struct operation *op = task->op;
     submitter_lock();
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
-    int *numbers = views && !op->request.own ? task_add_blocks(task, views, replaces, &buffers)
-                                             : task_add_requested(task, views, &buffers);
+    int *numbers = views && !op->request.user_task
+                       ? task_add_blocks(task, views, replaces, &buffers)
+                       : task_add_requested(task, views, &buffers);
     if (buffers.first_output) {
         struct shape place = grid_position(buffers.first_output->grid, buffers.first_output->tile);
         task->row = (int)place.rows;
@@ -147,11 +148,11 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
         task->writes_operand |= (list[i].mode & STARPU_W) && !list[i].grid->storage->is_scratch;
     if (process_is_forked())
         forked_workers_submit(task, &buffers);
-    else if (!op->plan.express)
+    else if (!op->plan.direct)
         hand_to_starpu(task, &buffers, numbers);
     submitter_unlock();
-    if (op->plan.express)
-        express_queue(op->plan.express, task, &buffers);
+    if (op->plan.direct)
+        direct_queue(op->plan.direct, task, &buffers);
 }
 
 /* The draft has what differs among tasks. The views are a to e, or the parts of the user's task.
@@ -165,13 +166,13 @@ static void complete_and_submit(const struct task *draft, const struct view view
     struct buffer *list = reserve_malloc(tiles * sizeof *list);
     if (task && list) {
         *task = *draft;
-        task->ticket.deadline = plan->deadline;
-        task->ticket.rank = plan->rank;
-        if (plan->shelves) /* which count on the order of submission */
-            task->ticket.rank.result = -plan->rank.critical;
-        task->ticket.sequence = plan->tasks_submitted++;
-        task->ticket.prefetches = !plan->uploads_ahead;
-        task->ticket.type = op->request.type;
+        task->sched.deadline = plan->deadline;
+        task->sched.priority = plan->priority;
+        if (plan->eviction) /* which count on the order of submission */
+            task->sched.priority.result = -plan->priority.critical;
+        task->sched.sequence = plan->tasks_submitted++;
+        task->sched.prefetches = !plan->uploads_ahead;
+        task->sched.type = op->request.type;
         task->gated = plan->gate.storage;
         task->with.tf32 = plan->tf32;
         submit(task, views, replaces, list);
@@ -237,9 +238,9 @@ static bool completes_outputs(const struct request *request, struct span items)
 static void submit_chunk(struct operation *op, const struct codelet *codelet, struct span items)
 {
     struct chunk_cost cost =
-        op->request.own ? (struct chunk_cost){0} : cost_of_chunk(&op->request, items);
-    struct ticket ticket = {.flops = cost.flops, .cost = cost, .stagers = op->plan.stagers};
-    complete_and_submit(&(struct task){ticket, op, codelet, .items = items}, NULL, false,
+        op->request.user_task ? (struct chunk_cost){0} : cost_of_chunk(&op->request, items);
+    struct sched_task sched = {.flops = cost.flops, .cost = cost, .stagers = op->plan.stagers};
+    complete_and_submit(&(struct task){sched, op, codelet, .items = items}, NULL, false,
                         tiles_requested(&op->request, NULL));
     if (completes_outputs(&op->request, items)) { /* so that results leave from the start */
         submitter_lock();

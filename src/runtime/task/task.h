@@ -35,9 +35,10 @@ struct kernel_call {
     enum processor processor;
     const struct gpu *gpu; /* NULL on the cores */
     int cores;             /* that the kernel may use, with threads of its own or in a team */
-    int lane;     /* with CUDA: a number below ALL_LANES that always comes with the same stream */
-    void *stream; /* or OpenCL's queue */
-    struct verdict *verdict; /* zero at first, and writable from the processor */
+    int stream_index;      /* with CUDA: a number below MAX_STREAMS that always comes with the same
+                              stream */
+    void *stream;          /* or OpenCL's queue */
+    struct kernel_info *info; /* zero at first, and writable from the processor */
 };
 
 /* A kernel returns NULL, this, or a library's own words for an error. It gets its memory before its
@@ -45,30 +46,30 @@ struct kernel_call {
 extern const char kernel_out_of_memory[];
 
 /* How a codelet is run. */
-enum manner {
+enum codelet_kind {
     ORDINARY,
-    URGENT,   /* many short kernels, which must not queue behind long ones on a GPU */
-    DRIVEN,   /* so many, or with waits between, that on a GPU they need a thread of their own */
-    ALONE,    /* driven, and it takes the whole GPU or all the cores */
-    ON_CORES, /* it brings numbers to the host */
+    URGENT,      /* many short kernels, which must not queue behind long ones on a GPU */
+    HOST_DRIVEN, /* so many, or with waits between, that on a GPU they need a thread of their own */
+    ALONE,       /* driven, and it takes the whole GPU or all the cores */
+    ON_CORES,    /* it brings numbers to the host */
 };
 
 struct codelet {
     const char *name;
     const char *(*run)(struct kernel_call *call);
-    enum manner manner;
+    enum codelet_kind kind;
     int workspace; /* for one whose blocks may span tiles: in copies of the largest */
 
     /* The finding for a positive info. */
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
-                               struct verdict verdict);
-    bool halts;      /* the rest of the operation is of no use after it */
-    bool teams;      /* on a core, it may ask the others for help: see team.h */
-    bool unbound;    /* it may start threads, which should have all the cores */
-    bool persists;   /* it runs even once the operation has failed */
-    bool swaps;      /* rows of c, by the pivots in a */
-    bool triangular; /* it writes only with.part of c */
-    bool in_steps;   /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */
+                               struct kernel_info info);
+    bool halts;       /* the rest of the operation is of no use after it */
+    bool shares_work; /* on a core, it may ask the others for help: see work_group.h */
+    bool unbound;     /* it may start threads, which should have all the cores */
+    bool persists;    /* it runs even once the operation has failed */
+    bool swaps;       /* rows of c, by the pivots in a */
+    bool triangular;  /* it writes only with.part of c */
+    bool in_steps;    /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */
     bool stacks; /* b is written too, and the kernel gets it as the first rows of c, in pieces */
 
     unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */

@@ -9,8 +9,8 @@ static struct dirty written_part(const struct task *task, int i)
     const struct request *request = &task->op->request;
     if (operand->in_chunks)
         return dirty_part(request->operands[i].view, (struct parameters){0});
-    const struct view view = {.stored_row = operand->mosaic.row,
-                              .stored_col = operand->mosaic.col,
+    const struct view view = {.stored_row = operand->multi.row,
+                              .stored_col = operand->multi.col,
                               .rows = operand->block.rows,
                               .cols = operand->block.cols,
                               .transposed = operand->block.transposed};
@@ -22,8 +22,8 @@ void task_note_writes(const struct task *task, void *buffers[], enum processor w
 {
     for (int i = 0; i < MAX_OPERANDS; i++) {
         const struct task_operand *operand = &task->operands[i];
-        const struct mosaic *mosaic = &operand->mosaic;
-        if (!task_writes(task, i) || (operand->in_chunks && !task->op->request.own))
+        const struct multi_tile *multi = &operand->multi;
+        if (!task_writes(task, i) || (operand->in_chunks && !task->op->request.user_task))
             continue;
         for (int64_t k = 0; k < operand->tiles; k++) {
             const struct tile_data *copy = copy_for(where, task_buffer(task, buffers, i, k));
@@ -31,9 +31,9 @@ void task_note_writes(const struct task *task, void *buffers[], enum processor w
                 continue;
             struct dirty part = written_part(task, i);
             if (!operand->in_chunks)
-                part = dirty_in_tile(part, k % mosaic->tiles_down * mosaic->tile.rows,
-                                     k / mosaic->tiles_down * mosaic->tile.cols, copy->rows,
-                                     copy->cols);
+                part =
+                    dirty_in_tile(part, k % multi->tiles_down * multi->tile.rows,
+                                  k / multi->tiles_down * multi->tile.cols, copy->rows, copy->cols);
             dirty_add(&copy->tile->dirty, part);
         }
     }

@@ -34,9 +34,9 @@ static uint64_t signature_of(const struct task *task, const struct kernel_call *
     const struct request *request = &task->op->request;
     bool is_chunk = length_of(task->items) > 0;
     const struct parameters *with = is_chunk ? &request->arguments.with : &task->with;
-    uint64_t hash =
-        is_chunk ? mixed((uintptr_t)request->for_each_item, call->lane) : (uintptr_t)task->codelet;
-    const uint64_t traits[] = {call->gpu->index, (uint64_t)task->ticket.flops,
+    uint64_t hash = is_chunk ? mixed((uintptr_t)request->for_each_item, call->stream_index)
+                             : (uintptr_t)task->codelet;
+    const uint64_t traits[] = {call->gpu->index, (uint64_t)task->sched.flops,
                                with->part,       with->unit,
                                with->hermitian,  with->right,
                                with->backward,   with->tf32,
@@ -69,7 +69,7 @@ static bool is_nearly_full(const struct gpu *gpu)
 {
     const struct gpu_driver *driver = driver_of(gpu);
     int64_t held = gpu_tile_bytes(gpu) + (driver->spare ? driver->spare(gpu) : 0);
-    return driver->room(gpu) - held < 1024 * MIB;
+    return driver->available(gpu) - held < 1024 * MIB;
 }
 
 /* Marks the outputs whose values the host has, and says whether that is all of them. */
@@ -99,10 +99,10 @@ static const char *run_on_host(struct task *task, void *buffers[], const struct 
     FOR_EACH_BUFFER (task, i, k)
         if (!task_buffer(task, buffers, i, k)->tile->is_saved)
             tile_copy_now(DOWN, call->gpu, task_buffer(task, buffers, i, k));
-    struct verdict *verdict = call->verdict ? call->verdict : &task->verdict_on_host;
-    *verdict = (struct verdict){0};
+    struct kernel_info *info = call->info ? call->info : &task->info_on_host;
+    *info = (struct kernel_info){0};
     const char *error =
-        task_run_kernel(task, buffers, (struct kernel_call){.processor = CPU, .verdict = verdict});
+        task_run_kernel(task, buffers, (struct kernel_call){.processor = CPU, .info = info});
     task_note_writes(task, buffers, CPU);
     FOR_EACH_BUFFER (task, i, k)
         if (task_writes(task, i))
@@ -113,8 +113,8 @@ static const char *run_on_host(struct task *task, void *buffers[], const struct 
 /* The user's function must not be called twice. */
 static bool may_run_again(const struct task *task, const char *error, bool is_saved)
 {
-    const struct own_work *own = task->op->request.own;
-    if (own)
+    const struct user_task *user_task = task->op->request.user_task;
+    if (user_task)
         return error == kernel_out_of_memory;
     bool is_chunk = length_of(task->items) > 0;
     return !task->codelet->in_steps || is_saved || (error == kernel_out_of_memory && !is_chunk);
@@ -135,8 +135,8 @@ const char *task_run_with_fallback(struct task *task, void *buffers[],
             *record = signature;
         is_intact = may_run_again(task, error, is_saved);
     }
-    const struct own_work *own = task->op->request.own;
-    *where = error && is_intact && (!own || own->on_cores) ? CPU : GPU;
+    const struct user_task *user_task = task->op->request.user_task;
+    *where = error && is_intact && (!user_task || user_task->on_cores) ? CPU : GPU;
     if (*where == CPU) {
         verbose_note_fallback(task->op, error);
         error = run_on_host(task, buffers, call);

@@ -26,24 +26,24 @@ static struct block resolve(struct task_operand *operand, void *buffers[], enum 
     struct block block = operand->block;
     if (operand->tiles == 0)
         return block;
-    operand->mosaic.buffers = buffers;
-    operand->mosaic.where = where;
-    block.mosaic = &operand->mosaic;
+    operand->multi.buffers = buffers;
+    operand->multi.where = where;
+    block.multi = &operand->multi;
     if (operand->in_chunks)
         return block;
     struct block first = block_piece(block, 0, 0);
     if (operand->tiles == 1)
         return first;
     block.data = first.data;
-    block.mosaic = where == GPU || operand->in_pieces ? block.mosaic : NULL;
+    block.multi = where == GPU || operand->in_pieces ? block.multi : NULL;
     return block;
 }
 
 static struct items items_of(const struct task_operand *operand, void *buffers[],
                              enum processor where)
 {
-    struct mosaic mosaic = {buffers, .buffer_of = operand->mosaic.buffer_of};
-    return mosaic_items(&mosaic, 0, where);
+    struct multi_tile multi = {buffers, .buffer_of = operand->multi.buffer_of};
+    return multi_tile_items(&multi, 0, where);
 }
 
 static struct chunk resolve_chunk(const struct task *task, void *buffers[], enum processor where)
@@ -53,7 +53,7 @@ static struct chunk resolve_chunk(const struct task *task, void *buffers[], enum
     for (int i = 0; i < request->operand_count; i++) {
         if (request->operands[i].entire)
             continue;
-        int64_t start = task->operands[i].mosaic.row;
+        int64_t start = task->operands[i].multi.row;
         struct span within = {chunk.span.first - start, chunk.span.end - start};
         chunk.operands[i] = items_of(&task->operands[i], buffers, where);
         const struct tile_data *copy = copy_for(where, task_buffer(task, buffers, i, 0));
@@ -92,20 +92,20 @@ static void conclude(const struct task *task, enum processor where, const char *
                         task->op->request.function, "%s failed on the %s: %s", task->codelet->name,
                         where == GPU ? "GPU" : "CPU", error));
     counter_add(where == GPU ? GPU_TASKS : CPU_TASKS, 1);
-    counter_add(where == GPU ? GPU_FLOPS : CPU_FLOPS, task->ticket.flops);
+    counter_add(where == GPU ? GPU_FLOPS : CPU_FLOPS, task->sched.flops);
 }
 
 static bool takes_all_cores(const struct task *task)
 {
-    return !engine.joined && task->ticket.alone && allowed_workers() > 1;
+    return !engine.joined && task->sched.alone && allowed_workers() > 1;
 }
 
 /* A thread that feeds a GPU can run a task on its core too, but cannot lead a team. */
 static int cores_for(const struct task *task, enum processor where)
 {
-    bool is_on_worker = where == GPU || task->ticket.driven || !task->ticket.gpu;
-    bool wants_many = task->ticket.alone || (task->codelet->teams && !process_is_forked());
-    return wants_many && is_on_worker && !task->op->plan.express && !engine.joined
+    bool is_on_worker = where == GPU || task->sched.host_driven || !task->sched.gpu;
+    bool wants_many = task->sched.alone || (task->codelet->shares_work && !process_is_forked());
+    return wants_many && is_on_worker && !task->op->plan.direct && !engine.joined
                ? allowed_workers()
                : 1;
 }
@@ -117,9 +117,9 @@ const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_ca
     struct sparse_rows sparse;
     struct block parts[MAX_OPERANDS];
     const struct request *request = &task->op->request;
-    for (int i = 0; request->own && i < request->operand_count; i++)
+    for (int i = 0; request->user_task && i < request->operand_count; i++)
         parts[i] = resolve(&task->operands[i], buffers, call.processor);
-    call.parts = request->own ? parts : NULL;
+    call.parts = request->user_task ? parts : NULL;
     if (length_of(task->items) > 0) {
         chunk = resolve_chunk(task, buffers, call.processor);
         call.chunk = &chunk;
@@ -132,7 +132,7 @@ const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_ca
         *blocks[i] = resolve(&task->operands[i], buffers, call.processor);
     call.op = task->op;
     call.with = task->with;
-    task->verdict = call.verdict;
+    task->info = call.info;
     profile_note_under_way(task->op);
     call.cores = cores_for(task, call.processor);
     if (takes_all_cores(task) || (task->codelet->unbound && !engine.joined))
@@ -162,14 +162,14 @@ static struct event event_for(const struct task *task, int lane)
                           .operation = task->op->order,
                           .row = task->row,
                           .col = task->col,
-                          .flops = task->ticket.flops,
+                          .flops = task->sched.flops,
                           .region = task->op->request.region};
 }
 
 /* A dropped task still runs and returns early: StarPU's own way to skip recurses without bound. */
 bool task_is_dropped(const struct task *task)
 {
-    return ((task->gated && task->op->has_finding) || operation_stopped(task->op)) &&
+    return ((task->gated && task->op->has_pending_error) || operation_stopped(task->op)) &&
            !task->codelet->persists;
 }
 
@@ -179,10 +179,9 @@ void task_run_on_cpu(void *buffers[], void *argument)
     if (task_is_dropped(task))
         return;
     int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
-    conclude(
-        task, CPU,
-        task_run_kernel(task, buffers,
-                        (struct kernel_call){.processor = CPU, .verdict = &task->verdict_on_host}));
+    conclude(task, CPU,
+             task_run_kernel(task, buffers,
+                             (struct kernel_call){.processor = CPU, .info = &task->info_on_host}));
     task_note_writes(task, buffers, CPU);
     if (start) {
         struct event event =
@@ -194,24 +193,25 @@ void task_run_on_cpu(void *buffers[], void *argument)
 }
 
 #ifdef YOKE_WITH_CUDA
-static void run_on_lane(struct task *task, void *buffers[], const struct cuda_lane *lane,
-                        int in_trace)
+static void run_on_stream(struct task *task, void *buffers[], const struct cuda_stream *stream,
+                          int in_trace)
 {
-    const int number = lane->gpu->index * GPU_LANES + lane->index;
-    const char *why_not = !lane->stream ? "no stream could be made"
-                          : task->codelet->in_steps && !cuda_blas_handle(number, lane->stream)
+    const int number = stream->gpu->index * MAX_STREAMS_A_GPU + stream->index;
+    const char *why_not = !stream->handle ? "no stream could be made"
+                          : task->codelet->in_steps && !cuda_blas_handle(number, stream->handle)
                               ? kernel_out_of_memory
                               : NULL;
-    struct cuda_span *span = lane->stream ? cuda_span_begin(lane->gpu, lane->stream) : NULL;
+    struct cuda_timer *timer =
+        stream->handle ? cuda_timer_begin(stream->gpu, stream->handle) : NULL;
     run_on_gpu(task, buffers,
                (struct kernel_call){.processor = GPU,
-                                    .gpu = lane->gpu,
-                                    .lane = number,
-                                    .stream = lane->stream,
-                                    .verdict = lane->verdict},
+                                    .gpu = stream->gpu,
+                                    .stream_index = number,
+                                    .stream = stream->handle,
+                                    .info = stream->info},
                why_not);
-    cuda_span_end(span, lane->stream,
-                  event_for(task, lane->gpu->index * LANES_A_GPU + STREAM_LANES + in_trace));
+    cuda_timer_end(timer, stream->handle,
+                   event_for(task, stream->gpu->index * LANES_A_GPU + STREAM_LANES + in_trace));
 }
 
 void task_run_on_cuda(void *buffers[], void *argument)
@@ -220,16 +220,16 @@ void task_run_on_cuda(void *buffers[], void *argument)
     if (task_is_dropped(task))
         return;
     int worker = scheduler_worker_index();
-    struct cuda_lane lane = cuda_lane_enter(
-        task->ticket.gpu, worker, task->codelet->manner == URGENT || task->ticket.rank.critical,
+    struct cuda_stream stream = cuda_stream_enter(
+        task->sched.gpu, worker, task->codelet->kind == URGENT || task->sched.priority.critical,
         starpu_cuda_get_local_stream());
-    run_on_lane(task, buffers, &lane, worker);
-    cuda_lane_leave(&lane, starpu_cuda_get_local_stream());
+    run_on_stream(task, buffers, &stream, worker);
+    cuda_stream_leave(&stream, starpu_cuda_get_local_stream());
 }
 
-void task_run_on_lent_lane(struct task *task, void *buffers[], const struct cuda_lane *lane)
+void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cuda_stream *stream)
 {
-    run_on_lane(task, buffers, lane, lane->index - GPU_STREAMS);
+    run_on_stream(task, buffers, stream, stream->index - GPU_STREAMS);
 }
 
 void task_drive_cuda(void *buffers[], void *argument)
@@ -237,10 +237,10 @@ void task_drive_cuda(void *buffers[], void *argument)
     struct task *task = argument;
     if (task_is_dropped(task))
         return;
-    struct cuda_lane lane = cuda_lane_borrow(task->ticket.gpu);
-    task_run_on_lent_lane(task, buffers, &lane);
-    task->verdict = &task->verdict_on_host;
-    cuda_lane_give_back(&lane, task->verdict);
+    struct cuda_stream stream = cuda_stream_borrow(task->sched.gpu);
+    task_run_on_lent_stream(task, buffers, &stream);
+    task->info = &task->info_on_host;
+    cuda_stream_give_back(&stream, task->info);
 }
 #endif
 
@@ -248,15 +248,15 @@ void task_drive_cuda(void *buffers[], void *argument)
 void task_run_on_opencl(void *buffers[], void *argument)
 {
     struct task *task = argument;
-    const struct gpu *gpu = task->ticket.gpu;
+    const struct gpu *gpu = task->sched.gpu;
     if (task_is_dropped(task))
         return;
     cl_command_queue queue;
     starpu_opencl_get_current_queue(&queue);
-    struct opencl_span *span = opencl_span_begin(queue);
+    struct opencl_timer *timer = opencl_timer_begin(queue);
     run_on_gpu(task, buffers, (struct kernel_call){.processor = GPU, .gpu = gpu, .stream = queue},
                NULL);
-    opencl_span_end(span, queue, event_for(task, gpu->index * LANES_A_GPU + STREAM_LANES));
+    opencl_timer_end(timer, queue, event_for(task, gpu->index * LANES_A_GPU + STREAM_LANES));
     if (gpu->is_processor) /* polling would take a core from the kernel */
         clFinish(queue);
 }
@@ -267,8 +267,8 @@ void task_publish(void *argument)
     struct task *task = argument;
     if (task->unfinished)
         task->codelet->conclude(task->op, task->unfinished);
-    if (task->codelet->explain && task->verdict && task->verdict->info != 0)
-        operation_add_finding(
-            task->op, task->codelet->explain(&task->op->request, &task->with, *task->verdict),
+    if (task->codelet->explain && task->info && task->info->code != 0)
+        operation_add_pending_error(
+            task->op, task->codelet->explain(&task->op->request, &task->with, *task->info),
             task->codelet->halts);
 }

@@ -8,15 +8,15 @@
 enum { A, B, C, D, E, OPERANDS };
 
 struct task {
-    struct ticket ticket; /* first: the scheduler finds it behind cl_arg */
+    struct sched_task sched; /* first: the scheduler finds it behind cl_arg */
     struct operation *op;
     const struct codelet *codelet;
     struct parameters with;
     bool gated;
     bool writes_operand; /* rather than only scratch */
     struct task_operand {
-        struct block block;   /* with no data yet, and the storage's ld */
-        struct mosaic mosaic; /* with no buffers yet; buffer_of is NULL if it is not used */
+        struct block block;      /* with no data yet, and the storage's ld */
+        struct multi_tile multi; /* with no buffers yet; buffer_of is NULL if it is not used */
         int64_t tiles;
         bool in_chunks; /* a batch, or a sparse matrix */
         bool in_pieces; /* even on the host */
@@ -25,7 +25,7 @@ struct task {
     int row, col;      /* of the first tile that it writes */
     char name[80];     /* in StarPU's trace */
     void *unfinished;
-    struct verdict *verdict, verdict_on_host;
+    struct kernel_info *info, info_on_host;
     int numbers[]; /* for each buffer_of, and then for a driven task's nodes */
 };
 
@@ -33,13 +33,13 @@ struct task {
 static inline struct tile_data *task_buffer(const struct task *task, void *buffers[], int i,
                                             int64_t tile)
 {
-    return buffers[task->operands[i].mosaic.buffer_of[tile]];
+    return buffers[task->operands[i].multi.buffer_of[tile]];
 }
 
 static inline bool task_writes(const struct task *task, int i)
 {
     const struct request *request = &task->op->request;
-    return request->own || length_of(task->items) > 0 ? request->operands[i].writes : i >= C;
+    return request->user_task || length_of(task->items) > 0 ? request->operands[i].writes : i >= C;
 }
 
 /* Runs its kernel with the processor, stream and verdict of `call`. NULL, or the error. */
@@ -51,10 +51,10 @@ void task_run_on_cuda(void *buffers[], void *argument);
 void task_run_on_opencl(void *buffers[], void *argument);
 void task_drive_cuda(void *buffers[], void *argument);
 
-/* For express.h. A task that is dropped must not be run. */
-struct cuda_lane;
+/* For direct.h. A task that is dropped must not be run. */
+struct cuda_stream;
 bool task_is_dropped(const struct task *task);
-void task_run_on_lent_lane(struct task *task, void *buffers[], const struct cuda_lane *lane);
+void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cuda_stream *stream);
 
 /* After the kernel has ended, and before any dependant is released. */
 void task_publish(void *argument);

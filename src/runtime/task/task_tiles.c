@@ -88,7 +88,7 @@ static void stack_b_on_c(struct task *task)
     struct task_operand *b = &task->operands[B], *c = &task->operands[C];
     b->block.rows += c->block.rows;
     b->tiles += c->tiles;
-    b->mosaic.tiles_down = b->tiles;
+    b->multi.tiles_down = b->tiles;
     b->in_pieces = true;
     *c = *b;
     *b = (struct task_operand){0};
@@ -121,7 +121,7 @@ int *task_add_requested(struct task *task, const struct view parts[], struct buf
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         /* A solve leaves a failed item as it was. */
-        bool read = operand->reads || (!request->own && (operand->partly || request->solves));
+        bool read = operand->reads || (!request->user_task && (operand->partly || request->solves));
         enum starpu_data_access_mode mode =
             (read ? STARPU_R : 0) | (operand->writes ? STARPU_W : 0);
         struct view view = parts ? parts[i] : operand->view;

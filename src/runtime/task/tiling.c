@@ -59,7 +59,7 @@ int64_t tiles_at_once(const struct operation *op, struct view view)
     if (larger(tile.rows, tile.cols) > INT_MAX / MOST || view.storage->ld > INT_MAX)
         return 1;
     int64_t side = MOST, bytes = tile.rows * tile.cols * element_bytes(view.storage->type);
-    while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_room / (2 * side * side))
+    while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_bytes / (2 * side * side))
         side--;
     return side;
 }
@@ -80,11 +80,11 @@ int64_t tiles_that_fit(const struct operation *op, const struct view *views, int
     return op->plan.capacity ? op->plan.capacity / largest : plenty;
 }
 
-void hold_both_on_gpu(struct operation *op, struct view one, struct view other)
+void pin_both_on_gpu(struct operation *op, struct view one, struct view other)
 {
-    if (!op->plan.shelves)
+    if (!op->plan.eviction)
         return;
     submitter_lock();
-    shelves_hold(op, one, other);
+    eviction_pin(op, one, other);
     submitter_unlock();
 }

@@ -56,22 +56,22 @@ int64_t tiles_that_fit(const struct operation *op, const struct view *views, int
 
 /* The tasks that follow use these again and again, so other tiles make way first. Each call
  * replaces the last. */
-void hold_both_on_gpu(struct operation *op, struct view one, struct view other);
+void pin_both_on_gpu(struct operation *op, struct view one, struct view other);
 
-static inline void hold_on_gpu(struct operation *op, struct view view)
+static inline void pin_on_gpu(struct operation *op, struct view view)
 {
-    hold_both_on_gpu(op, view, (struct view){0});
+    pin_both_on_gpu(op, view, (struct view){0});
 }
 
-static inline void hold_nothing(struct operation *op)
+static inline void pin_nothing(struct operation *op)
 {
-    hold_on_gpu(op, (struct view){0});
+    pin_on_gpu(op, (struct view){0});
 }
 
 /* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
-static inline void rank_tasks(struct operation *op, struct rank rank)
+static inline void set_priority(struct operation *op, struct priority priority)
 {
-    op->plan.rank = rank;
+    op->plan.priority = priority;
 }
 
 /* The tasks that follow begin only after those so far that write this tile, and are dropped if the

@@ -32,10 +32,10 @@ const struct reason_words reason_words[REASONS] = {
                         "Submit it as an operation of its own, through yoke.h."},
 };
 
-static struct tally_row *row_for(struct tally *tally, const char *routine)
+static struct forwarded_row *row_for(struct forwarded_calls *forwarded, const char *routine)
 {
-    struct tally_row *row = tally->rows;
-    for (; row < tally->rows + TALLY_ROWS - 1; row++) {
+    struct forwarded_row *row = forwarded->rows;
+    for (; row < forwarded->rows + FORWARDED_ROWS - 1; row++) {
         const char *there = row->routine;
         if (!there && atomic_compare_exchange_strong(&row->routine, &there, routine))
             break;
@@ -45,9 +45,9 @@ static struct tally_row *row_for(struct tally *tally, const char *routine)
     return row;
 }
 
-struct tally_start tally_begin(const struct tally *tally, int64_t now)
+struct forwarded_start forwarded_begin(const struct forwarded_calls *forwarded, int64_t now)
 {
-    return (struct tally_start){now, tally->covered};
+    return (struct forwarded_start){now, forwarded->covered};
 }
 
 static int64_t raise_to(_Atomic int64_t *value, int64_t least)
@@ -58,51 +58,54 @@ static int64_t raise_to(_Atomic int64_t *value, int64_t least)
     return before;
 }
 
-void tally_end(struct tally *tally, const char *routine, enum reason reason,
-               struct tally_start start, int64_t now)
+void forwarded_end(struct forwarded_calls *forwarded, const char *routine, enum reason reason,
+                   struct forwarded_start start, int64_t now)
 {
-    struct tally_row *row = row_for(tally, routine);
+    struct forwarded_row *row = row_for(forwarded, routine);
     row->calls[reason]++;
     row->nanoseconds[reason] += now - start.time;
-    if (!tally->first || start.time < tally->first)
-        tally->first = start.time;
+    if (!forwarded->first || start.time < forwarded->first)
+        forwarded->first = start.time;
     /* A call covers the time since the latest other ended, and the gaps between shorter ones. */
-    tally->covered += larger(0, now - larger(start.time, raise_to(&tally->last, now)));
-    raise_to(&tally->covered, start.covered + now - start.time);
+    forwarded->covered += larger(0, now - larger(start.time, raise_to(&forwarded->last, now)));
+    raise_to(&forwarded->covered, start.covered + now - start.time);
 }
 
-void tally_clear(struct tally *tally)
+void forwarded_clear(struct forwarded_calls *forwarded)
 {
-    tally->first = tally->last = tally->covered = 0;
-    tally->reported = false;
-    for (struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS && row->routine; row++)
+    forwarded->first = forwarded->last = forwarded->covered = 0;
+    forwarded->reported = false;
+    for (struct forwarded_row *row = forwarded->rows;
+         row < forwarded->rows + FORWARDED_ROWS && row->routine; row++)
         for (int reason = 0; reason < REASONS; reason++)
             row->calls[reason] = row->nanoseconds[reason] = 0;
 }
 
-void tally_add_up(const struct tally *tally, struct tally_sum *sum)
+void forwarded_add_up(const struct forwarded_calls *forwarded, struct forwarded_sum *sum)
 {
-    sum->seconds += 1e-9 * (double)tally->covered;
-    for (const struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS; row++)
+    sum->seconds += 1e-9 * (double)forwarded->covered;
+    for (const struct forwarded_row *row = forwarded->rows; row < forwarded->rows + FORWARDED_ROWS;
+         row++)
         for (int reason = 0; reason < REASONS; reason++) {
             sum->calls += (double)row->calls[reason];
             sum->seconds_for[reason] += 1e-9 * (double)row->nanoseconds[reason];
         }
 }
 
-void tally_print(const struct tally *tally, FILE *text)
+void forwarded_print(const struct forwarded_calls *forwarded, FILE *text)
 {
-    if (!tally->first)
+    if (!forwarded->first)
         return;
     fprintf(text, "\n%-24s%10s%10s  %s\n", "Forwarded", "calls", "seconds", "because");
-    for (const struct tally_row *row = tally->rows; row < tally->rows + TALLY_ROWS; row++)
+    for (const struct forwarded_row *row = forwarded->rows; row < forwarded->rows + FORWARDED_ROWS;
+         row++)
         for (int reason = 0; reason < REASONS; reason++)
             if (row->calls[reason] > 0)
                 fprintf(text, "  %-22s%10" PRId64 "%10.4f  %s\n", row->routine, row->calls[reason],
                         1e-9 * (double)row->nanoseconds[reason], reason_words[reason].why);
 }
 
-void tally_print_bottleneck(const struct tally_sum *sum, double seconds, FILE *text)
+void forwarded_print_bottleneck(const struct forwarded_sum *sum, double seconds, FILE *text)
 {
     int chief = 0;
     for (int reason = 0; reason < REASONS; reason++)

@@ -29,39 +29,39 @@ extern const struct reason_words {
 } reason_words[REASONS];
 
 /* There are fewer routines. It has no lock, so neither threads nor a fork can hold a call up. */
-enum { TALLY_ROWS = 128 };
+enum { FORWARDED_ROWS = 128 };
 
-struct tally {
+struct forwarded_calls {
     _Atomic int64_t first, last; /* times */
     _Atomic int64_t covered;     /* with any of the calls under way */
     atomic_bool reported;
-    struct tally_row {
+    struct forwarded_row {
         const char *_Atomic routine; /* such as "dgemm" */
         _Atomic int64_t calls[REASONS], nanoseconds[REASONS];
-    } rows[TALLY_ROWS];
+    } rows[FORWARDED_ROWS];
 };
 
-struct tally_start {
+struct forwarded_start {
     int64_t time, covered;
 };
 
-struct tally_start tally_begin(const struct tally *tally, int64_t now);
-void tally_end(struct tally *tally, const char *routine, enum reason reason,
-               struct tally_start start, int64_t now);
-void tally_clear(struct tally *tally);
+struct forwarded_start forwarded_begin(const struct forwarded_calls *forwarded, int64_t now);
+void forwarded_end(struct forwarded_calls *forwarded, const char *routine, enum reason reason,
+                   struct forwarded_start start, int64_t now);
+void forwarded_clear(struct forwarded_calls *forwarded);
 
 /* Of one or more tallies. It starts as zeros. */
-struct tally_sum {
+struct forwarded_sum {
     double calls, seconds, seconds_for[REASONS]; /* the last count each thread's */
 };
 
-void tally_add_up(const struct tally *tally, struct tally_sum *sum);
-void tally_print(const struct tally *tally, FILE *text);
+void forwarded_add_up(const struct forwarded_calls *forwarded, struct forwarded_sum *sum);
+void forwarded_print(const struct forwarded_calls *forwarded, FILE *text);
 
 #define OWN_CODE_INCLUDES                                                                          \
     "That includes routines that Yoke does not take, such as dgeev and Level 1 BLAS"
 
 /* The profile's last words, if forwarded calls took the most of so many seconds. */
-void tally_print_bottleneck(const struct tally_sum *sum, double seconds, FILE *text);
+void forwarded_print_bottleneck(const struct forwarded_sum *sum, double seconds, FILE *text);
 
 #endif

@@ -13,7 +13,7 @@ static int by_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void sweep(struct coverage *c, int count)
+static void sweep(struct overlap *c, int count)
 {
     qsort(c->edges, c->edge_count, sizeof *c->edges, by_time);
     for (const struct edge *edge = c->edges; edge < c->edges + count; edge++) {
@@ -28,19 +28,19 @@ static void sweep(struct coverage *c, int count)
     memmove(c->edges, c->edges + count, c->edge_count * sizeof *c->edges);
 }
 
-void coverage_add(struct coverage *coverage, int activity, int64_t start, int64_t end)
+void overlap_add(struct overlap *overlap, int activity, int64_t start, int64_t end)
 {
-    if (coverage->edge_count + 2 > COVERAGE_EDGES)
-        sweep(coverage, COVERAGE_EDGES / 2);
-    coverage->edges[coverage->edge_count++] = (struct edge){start, activity, 1};
-    coverage->edges[coverage->edge_count++] = (struct edge){end, activity, -1};
+    if (overlap->edge_count + 2 > OVERLAP_EDGES)
+        sweep(overlap, OVERLAP_EDGES / 2);
+    overlap->edges[overlap->edge_count++] = (struct edge){start, activity, 1};
+    overlap->edges[overlap->edge_count++] = (struct edge){end, activity, -1};
 }
 
-double coverage_seconds(struct coverage *coverage, unsigned set, unsigned other_set)
+double overlap_seconds(struct overlap *overlap, unsigned set, unsigned other_set)
 {
-    sweep(coverage, coverage->edge_count);
+    sweep(overlap, overlap->edge_count);
     int64_t sum = 0;
     for (unsigned going_on = 1; going_on < 1 << ACTIVITIES; going_on++)
-        sum += (going_on & set) && (going_on & other_set) ? coverage->nanoseconds[going_on] : 0;
+        sum += (going_on & set) && (going_on & other_set) ? overlap->nanoseconds[going_on] : 0;
     return 1e-9 * (double)sum;
 }

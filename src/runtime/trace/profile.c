@@ -114,13 +114,13 @@ void profile_add_event(const struct event *event, int64_t start, int64_t end)
         spend(CORES_COMPUTING, (end - start) * (1 + event->further_cores), event->flops);
     } else if (!is_copy_lane(event->lane)) {
         sums->each_gpu[event->lane / LANES_A_GPU].flops += event->flops;
-        coverage_add(&sums->each_gpu[event->lane / LANES_A_GPU].busy, COMPUTING, start, end);
+        overlap_add(&sums->each_gpu[event->lane / LANES_A_GPU].busy, COMPUTING, start, end);
         spend(GPU_COMPUTING, end - start, event->flops);
-        coverage_add(&sums->gpu, COMPUTING, start, end);
+        overlap_add(&sums->gpu, COMPUTING, start, end);
     } else {
         bool up = event->lane % LANES_A_GPU == COPY_LANES + UP;
         spend(up ? UPLOAD : DOWNLOAD, end - start, event->bytes);
-        coverage_add(&sums->gpu, up ? UPLOADING : DOWNLOADING, start, end);
+        overlap_add(&sums->gpu, up ? UPLOADING : DOWNLOADING, start, end);
     }
     reach(sums, start, end);
     pthread_mutex_unlock(&lock);

@@ -27,9 +27,9 @@ struct profile {
         int64_t nanoseconds; /* of all lanes or threads together */
         double amount;       /* bytes, or flops */
     } spent[COSTS];
-    struct coverage gpu; /* all of them together */
+    struct overlap gpu; /* all of them together */
     struct {
-        struct coverage busy;
+        struct overlap busy;
         double flops;
     } each_gpu[MAX_GPUS];
     int64_t no_route, kept_from_gpu; /* calls */

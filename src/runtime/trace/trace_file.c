@@ -62,7 +62,7 @@ static void number_path(char name[NAME_BYTES], const char *path, const char *wor
 const char *trace_path_for_rank(const char *path)
 {
     static char own[NAME_BYTES], given[PATH_MAX];
-    long rank = neighbours_rank_in_job();
+    long rank = local_ranks_rank_in_job();
     if (!path || rank == 0 || !copy_trimmed(given, sizeof given, path) || !*given ||
         trace_file_is_stream(given))
         return path;

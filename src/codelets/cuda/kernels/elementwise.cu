@@ -5,7 +5,7 @@ enum { WARPS = 8, MAX_BLOCKS_ACROSS = 65535 };
 
 static __global__ void update(struct elementwise all)
 {
-    if (all.only_failed && all.only_failed[blockIdx.z].info == 0)
+    if (all.only_failed && all.only_failed[blockIdx.z].code == 0)
         return;
     const struct elementwise e = in_item(all, blockIdx.z);
     int64_t i = (int64_t)blockIdx.x * WARP + threadIdx.x;
@@ -88,10 +88,10 @@ const char *launch_fold(struct elementwise e, void *stream)
     return launch_error();
 }
 
-static __global__ void scan(struct elementwise all, struct verdict *verdicts)
+static __global__ void scan(struct elementwise all, struct kernel_info *infos)
 {
     const struct elementwise e = in_item(all, blockIdx.z);
-    struct verdict *verdict = verdicts + blockIdx.z;
+    struct kernel_info *info = infos + blockIdx.z;
     __shared__ int first_bad;
     if (threadIdx.x == 0)
         first_bad = INT_MAX;
@@ -100,31 +100,31 @@ static __global__ void scan(struct elementwise all, struct verdict *verdicts)
         if (has_flaw(&e, i))
             atomicMin(&first_bad, i);
     __syncthreads();
-    if (threadIdx.x > 0 || first_bad == INT_MAX || (verdict->info && verdict->info <= first_bad))
+    if (threadIdx.x > 0 || first_bad == INT_MAX || (info->code && info->code <= first_bad))
         return;
-    verdict->info = first_bad + 1;
-    verdict->value = entry_of_a(&e, first_bad, 0).re;
+    info->code = first_bad + 1;
+    info->value = entry_of_a(&e, first_bad, 0).re;
 }
 
-const char *launch_scan(struct elementwise e, struct verdict *verdict, void *stream)
+const char *launch_scan(struct elementwise e, struct kernel_info *info, void *stream)
 {
     const unsigned threads = e.rows > WARP ? WARP * WARPS : WARP;
-    scan<<<dim3(1, 1, (unsigned)e.count), threads, 0, (cudaStream_t)stream>>>(e, verdict);
+    scan<<<dim3(1, 1, (unsigned)e.count), threads, 0, (cudaStream_t)stream>>>(e, info);
     return launch_error();
 }
 
 /* The verdicts are across the bus, and zero already. */
-static __global__ void pass_info(const int *solver_info, struct verdict *verdicts, int64_t count)
+static __global__ void pass_info(const int *solver_info, struct kernel_info *infos, int64_t count)
 {
     int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (i < count && solver_info[i] != 0)
-        verdicts[i].info = solver_info[i];
+        infos[i].code = solver_info[i];
 }
 
-const char *launch_pass_info(const int *solver_info, struct verdict *verdicts, int64_t count,
+const char *launch_pass_info(const int *solver_info, struct kernel_info *infos, int64_t count,
                              void *stream)
 {
-    pass_info<<<blocks_for(count, WARP), WARP, 0, (cudaStream_t)stream>>>(solver_info, verdicts,
+    pass_info<<<blocks_for(count, WARP), WARP, 0, (cudaStream_t)stream>>>(solver_info, infos,
                                                                           count);
     return launch_error();
 }

@@ -8,13 +8,13 @@
 extern "C" {
 #endif
 
-/* ---- cuda_elementwise.cu ---- */
+/* ---- elementwise.cu ---- */
 
 const char *launch_update(struct elementwise e, void *stream);
 const char *launch_fold(struct elementwise e, void *stream);
 const char *launch_map(struct elementwise e, void *stream);
-const char *launch_scan(struct elementwise e, struct verdict *verdict, void *stream);
-const char *launch_pass_info(const int *solver_info, struct verdict *verdicts, int64_t count,
+const char *launch_scan(struct elementwise e, struct kernel_info *info, void *stream);
+const char *launch_pass_info(const int *solver_info, struct kernel_info *infos, int64_t count,
                              void *stream);
 const char *launch_pointers(void **list, char *first, int64_t step, int64_t count, void *stream);
 
@@ -27,7 +27,7 @@ struct word_copy {
 
 const char *launch_copy(struct word_copy copy, void *stream);
 
-/* ---- cuda_swaps.cu ---- */
+/* ---- swaps.cu ---- */
 
 /* A row in memory. The step between its elements is in elements. */
 struct row_address {
@@ -65,7 +65,7 @@ struct moves {
 
 const char *launch_moves(struct moves moves, void *stream);
 
-/* ---- cuda_lu_strip.cu and cuda_qr_strip.cu ---- */
+/* ---- lu_strip.cu and qr_strip.cu ---- */
 
 enum { STRIP = 32, STRIP_BOARD_BYTES = 592 << 10 };
 
@@ -94,7 +94,7 @@ strip_launch launch_lu_strip;
 /* It leaves the strip's columns of the panel as V, with its ones and zeros, and moves R to r. */
 strip_launch launch_qr_strip;
 
-/* ---- cuda_substitution.cu and cuda_trsv.cu ---- */
+/* ---- substitution.cu and trsv.cu ---- */
 
 /* The largest order, and in CF64 half of it. */
 enum { MOST_SUBSTITUTED = 256 };
@@ -109,7 +109,7 @@ static inline bool has_few_sides(int64_t sides, int64_t count)
 const char *launch_substitution(struct substitution s, void *stream);
 const char *launch_trsv(struct substitution s, void *stream);
 
-/* ---- cuda_small_panels.cu ---- */
+/* ---- small_panels.cu ---- */
 
 /* The items of a batch; both distances are in elements. */
 struct strided {
@@ -139,7 +139,7 @@ struct item_swaps {
 
 const char *launch_item_swaps(struct item_swaps swaps, void *stream);
 
-/* ---- cuda_sort.cu ---- */
+/* ---- sort.cu ---- */
 
 /* Each value has its vector in a column of one square, and for an SVD in a row of another. */
 struct spectra {
@@ -151,7 +151,7 @@ struct spectra {
 
 const char *launch_sort(struct spectra all, void *stream);
 
-/* ---- cuda_gemv.cu ---- */
+/* ---- gemv.cu ---- */
 
 enum { GEMV_TERMS_ACROSS = 128, GEMV_TERMS_ALONG = 4096 };
 

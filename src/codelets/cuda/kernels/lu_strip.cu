@@ -30,11 +30,11 @@ INLINE bool beats(candidate a, candidate b)
 INLINE int best_lane(candidate c)
 {
     bool leads = c.high == warp_max(c.high);
-    unsigned leaders = __ballot_sync(ALL_LANES, leads);
+    unsigned leaders = __ballot_sync(MAX_STREAMS, leads);
     if (__popc(leaders) > 1) {
         leads &= c.low == warp_max(leads ? c.low : 0);
         leads &= c.earliness == warp_max(leads ? c.earliness : 0);
-        leaders = __ballot_sync(ALL_LANES, leads);
+        leaders = __ballot_sync(MAX_STREAMS, leads);
     }
     return __ffs((int)leaders) - 1;
 }
@@ -139,7 +139,7 @@ template <typename Stored, bool SPILLS> struct held_row {
     /* The pivot row's warp stores what is left of it, which is U's. */
     __device__ void swap(const in_memory<Stored> &a, int j, int partner, const Value *pivot_row)
     {
-        const unsigned holder = __ballot_sync(ALL_LANES, place == partner);
+        const unsigned holder = __ballot_sync(MAX_STREAMS, place == partner);
         if (holder && j + my_lane() < a.width)
             put(a.at(my_thread_in_grid() - my_lane() + __ffs((int)holder) - 1, j + my_lane()),
                 pivot_row[my_lane()]);

@@ -6,7 +6,7 @@
 
 #define INLINE static __device__ __forceinline__
 
-static const unsigned ALL_LANES = 0xffffffff;
+static const unsigned MAX_STREAMS = 0xffffffff;
 
 INLINE double widen(float x)
 {
@@ -156,7 +156,7 @@ INLINE double2 operator/(double2 a, double2 b)
 
 INLINE double from_lane(double x, int lane)
 {
-    return __shfl_sync(ALL_LANES, x, lane);
+    return __shfl_sync(MAX_STREAMS, x, lane);
 }
 INLINE double2 from_lane(double2 x, int lane)
 {
@@ -164,7 +164,7 @@ INLINE double2 from_lane(double2 x, int lane)
 }
 INLINE float from_lane(float x, int lane)
 {
-    return __shfl_sync(ALL_LANES, x, lane);
+    return __shfl_sync(MAX_STREAMS, x, lane);
 }
 INLINE float2 from_lane(float2 x, int lane)
 {

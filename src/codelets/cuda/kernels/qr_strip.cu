@@ -250,7 +250,7 @@ static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(stru
         all.open();
         if (makes_t && j > 0)
             finish_t<Stored>(strip, j - 1, t);
-        for (bool due = blockIdx.x > 0 && my_warp() == DIAGONAL_WARP; __any_sync(ALL_LANES, due);)
+        for (bool due = blockIdx.x > 0 && my_warp() == DIAGONAL_WARP; __any_sync(MAX_STREAMS, due);)
             due = !all.shared_board->diagonal_row.read(lane, &in_row, all.stamp);
         const lane_finding<Value, scaling> of_x = pooled(all.close());
         const reflector<Value> h = reflector_for(of_x, in_row, j, a.rows);

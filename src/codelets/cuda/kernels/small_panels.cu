@@ -50,8 +50,8 @@ template <typename Stored> INLINE int best_row(matrix<Stored> a, int rows, int j
         size = fmax(size, each);
     }
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
-        double other_size = __shfl_xor_sync(ALL_LANES, size, distance);
-        int other = __shfl_xor_sync(ALL_LANES, row, distance);
+        double other_size = __shfl_xor_sync(MAX_STREAMS, size, distance);
+        int other = __shfl_xor_sync(MAX_STREAMS, row, distance);
         row = other_size > size || (other_size == size && other < row) ? other : row;
         size = fmax(size, other_size);
     }
@@ -103,7 +103,7 @@ INLINE void make_reflector(matrix<Stored> a, int rows, int j, Stored &tau)
     for (int i = j + 1 + own_lane(); i < rows; i += WARP)
         largest = fmax(largest, largest_part(widen(a(i, j))));
     for (int distance = WARP / 2; distance > 0; distance /= 2)
-        largest = fmax(largest, __shfl_xor_sync(ALL_LANES, largest, distance));
+        largest = fmax(largest, __shfl_xor_sync(MAX_STREAMS, largest, distance));
     const int exponent = ilogb(fmax(fmax(largest, largest_part(alpha)), DBL_MIN));
     const double scale = ldexp(1.0, -max(-MOST_EXPONENT, min(exponent, MOST_EXPONENT)));
     for (int i = j + 1 + own_lane(); i < rows; i += WARP)

@@ -208,7 +208,7 @@ template <typename Value, typename Note> struct meeting {
         };
         Value entries[READS_AT_ONCE];
         Note note; /* each lane reads one */
-        for (bool arrived = false; !__all_sync(ALL_LANES, arrived);) {
+        for (bool arrived = false; !__all_sync(MAX_STREAMS, arrived);) {
             arrived = shared_board->notes[block(my_lane() % READS_AT_ONCE)].read(0, &note, stamp);
 #pragma unroll
             for (int each = 0; each < READS_AT_ONCE; each++)

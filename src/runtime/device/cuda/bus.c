@@ -128,7 +128,7 @@ static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaSt
         return false;
     struct ring *ring = &bus->rings[direction];
     cudaStream_t ring_stream = bus->ring_streams[direction];
-    struct cuda_span *span = cuda_span_begin(bus->gpu, ring_stream);
+    struct cuda_timer *timer = cuda_timer_begin(bus->gpu, ring_stream);
     int64_t bytes = transfer_image_bytes(transfer);
     for (int64_t done = 0; done < bytes; done += SLOT_BYTES, chunk++) {
         wait_for_cores(bus, ring_stream, ring, count_needed(direction == DOWN, chunk));
@@ -137,7 +137,7 @@ static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaSt
         check(write_value(ring_stream, address_of(bus, &ring->bus_done), chunk + 1,
                           CU_STREAM_WRITE_VALUE_DEFAULT));
     }
-    cuda_span_end(span, ring_stream, event_of_copy(bus->gpu, transfer, "staged"));
+    cuda_timer_end(timer, ring_stream, event_of_copy(bus->gpu, transfer, "staged"));
     /* CUDA cannot see an order that only a count imposes, so cuda.h asks for an event too. */
     note_fault(cudaEventRecord(bus->ring_end, ring_stream));
     note_fault(cudaStreamWaitEvent(stream, bus->ring_end, 0));
@@ -164,7 +164,7 @@ static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfe
 {
     bool is_ragged = transfer_is_ragged(transfer);
     const struct transfer all = is_ragged ? *transfer : transfer_rectangle(transfer), *t = &all;
-    struct cuda_span *span = cuda_span_begin(bus->gpu, stream);
+    struct cuda_timer *timer = cuda_timer_begin(bus->gpu, stream);
     cudaError_t error = cudaSuccess;
     if (is_ragged)
         transfer_visit(t, (struct span){0, transfer_image_bytes(t)}, copy_stretch,
@@ -180,7 +180,7 @@ static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfe
     else
         error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
                                   t->runs, cudaMemcpyDefault, stream);
-    cuda_span_end(span, stream, event_of_copy(bus->gpu, t, "direct"));
+    cuda_timer_end(timer, stream, event_of_copy(bus->gpu, t, "direct"));
     return error;
 }
 
@@ -222,13 +222,13 @@ static void flush(const struct bus *bus, const struct transfer *transfer)
         staging_flush(bus->staging, transfer);
 }
 
-void bus_expect(const struct gpu *gpu, struct region region)
+void bus_expect(const struct gpu *gpu, struct address_range range)
 {
-    const struct transfer all = {.host = region_run(&region, 0),
-                                 .host_pitch = region.pitch,
-                                 .device_pitch = region.run_bytes,
-                                 .run_bytes = region.run_bytes,
-                                 .runs = region.runs};
+    const struct transfer all = {.host = range_run(&range, 0),
+                                 .host_pitch = range.pitch,
+                                 .device_pitch = range.run_bytes,
+                                 .run_bytes = range.run_bytes,
+                                 .runs = range.runs};
     if (!is_worth_staging(&all))
         flush(&buses[gpu->index], &all);
 }
@@ -268,12 +268,12 @@ void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *
     cudaStream_t used = stream ? stream : buses[to->index].blocking_stream;
     const struct transfer as_upload = {UP, .run_bytes = bytes, .runs = 1};
     int previous = device_enter(to);
-    struct cuda_span *span = cuda_span_begin(to, used);
+    struct cuda_timer *timer = cuda_timer_begin(to, used);
     bool has_overflowed = is_page_locked(source) || is_page_locked(target);
     note_fault(has_overflowed
                    ? cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, used)
                    : cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
-    cuda_span_end(span, used, event_of_copy(to, &as_upload, "peer"));
+    cuda_timer_end(timer, used, event_of_copy(to, &as_upload, "peer"));
     if (!stream)
         note_fault(cudaStreamSynchronize(used));
     device_leave(to, previous);

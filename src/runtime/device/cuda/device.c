@@ -151,7 +151,7 @@ static const char *open_device(struct gpu *gpu, int staging_threads, bool among_
     if (error == cudaSuccess)
         error = device_memory_open(gpu);
     if (error == cudaSuccess)
-        error = lanes_open(gpu);
+        error = streams_open(gpu);
     if (error == cudaSuccess)
         error = bus_open(gpu, staging_threads, among_several);
     FOR_EACH_GPU (earlier, error == cudaSuccess ? gpus_of(CUDA_BACK_END) : 0) {
@@ -173,10 +173,10 @@ static void drain(void *stream)
 const struct gpu_driver cuda_driver = {.find = find,
                                        .open = open_device,
                                        .adopt_thread = adopt_thread,
-                                       .room = device_memory_room,
+                                       .available = device_memory_available,
                                        .spare = device_memory_spare,
                                        .allocate = device_memory_allocate,
                                        .free = device_memory_free,
                                        .trim = device_memory_trim,
                                        .drain = drain,
-                                       .flush_events = spans_flush};
+                                       .flush_events = timers_flush};

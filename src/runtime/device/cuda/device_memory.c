@@ -45,7 +45,7 @@ int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which)
     return (int64_t)bytes;
 }
 
-int64_t device_memory_room(const struct gpu *gpu)
+int64_t device_memory_available(const struct gpu *gpu)
 {
     size_t unused = 0, total;
     int previous = device_enter(gpu);
@@ -83,12 +83,12 @@ static void *from_pool(const struct gpu *gpu, size_t bytes, void *stream)
     return memory;
 }
 
-void *cuda_scratch_allocate(int lane, void *stream, size_t bytes, bool anywhere)
+void *cuda_scratch_allocate(int stream_index, void *stream, size_t bytes, bool anywhere)
 {
     enum { ROUNDS = 4 }; /* uploads may take what has been freed */
-    const struct gpu *gpu = gpus.used[lane / GPU_LANES];
+    const struct gpu *gpu = gpus.used[stream_index / MAX_STREAMS_A_GPU];
     void *memory = from_pool(gpu, bytes, stream);
-    bool may_wait = lane % GPU_LANES >= FIRST_LENT_LANE;
+    bool may_wait = stream_index % MAX_STREAMS_A_GPU >= FIRST_LENT_STREAM;
     for (int i = 0; !memory && may_wait && i < ROUNDS; i++) {
         if (i > 0 && !residents_evict(gpu, (int64_t)bytes))
             break;
@@ -96,7 +96,7 @@ void *cuda_scratch_allocate(int lane, void *stream, size_t bytes, bool anywhere)
         device_memory_trim(gpu, 0); /* the pool's free pieces may each be too small */
         memory = from_pool(gpu, bytes, stream);
     }
-    return memory || !anywhere ? memory : overflow_allocate_now(gpu, (int64_t)bytes, stream);
+    return memory || !anywhere ? memory : host_spill_allocate_now(gpu, (int64_t)bytes, stream);
 }
 
 void cuda_scratch_free(void *scratch, void *stream)
@@ -109,9 +109,9 @@ void *device_memory_allocate(const struct gpu *gpu, int64_t bytes)
     int previous = device_enter(gpu);
     cudaStream_t stream = pool_streams[gpu->index];
     void *tile = from_pool(gpu, bytes, stream);
-    tile = tile ? tile : overflow_allocate(gpu, bytes, stream);
+    tile = tile ? tile : host_spill_allocate(gpu, bytes, stream);
     if (tile) {
-        overflow_note_allocation(gpu);
+        host_spill_note_allocation(gpu);
         note_fault(cudaStreamSynchronize(stream)); /* now any stream may use it */
     }
     device_leave(gpu, previous);

@@ -9,11 +9,11 @@
 enum { PATIENCE = 50000000, END_OF_SHORTAGE = 1000000000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct overflow {
+static struct spill {
     cudaMemPool_t pool;
     _Atomic int64_t first_refusal; /* 0 once a tile has been allocated */
     int64_t latest_refusal;
-} overflows[MAX_GPUS];
+} spills[MAX_GPUS];
 
 /* Its memory is freed in stream order like the GPU's own, whereas cudaFreeHost stalls the GPU. */
 static cudaMemPool_t pool_on_host(void)
@@ -33,27 +33,27 @@ static cudaMemPool_t pool_on_host(void)
 }
 
 /* While the shortage lasts, what was once needed there is given again without a wait. */
-static bool is_due(struct overflow *overflow, int64_t bytes)
+static bool is_due(struct spill *spill, int64_t bytes)
 {
-    int64_t now = nanoseconds_now(), silence = now - overflow->latest_refusal;
-    int64_t first = overflow->first_refusal;
+    int64_t now = nanoseconds_now(), silence = now - spill->latest_refusal;
+    int64_t first = spill->first_refusal;
     if (!first || silence > PATIENCE)
-        overflow->first_refusal = first = now;
-    overflow->latest_refusal = now;
-    if (overflow->pool && silence > END_OF_SHORTAGE)
-        cudaMemPoolSetAttribute(overflow->pool, cudaMemPoolAttrUsedMemHigh, &(uint64_t){0});
+        spill->first_refusal = first = now;
+    spill->latest_refusal = now;
+    if (spill->pool && silence > END_OF_SHORTAGE)
+        cudaMemPoolSetAttribute(spill->pool, cudaMemPoolAttrUsedMemHigh, &(uint64_t){0});
     return now - first > PATIENCE ||
-           (overflow->pool && pool_figure(overflow->pool, cudaMemPoolAttrUsedMemCurrent) + bytes <=
-                                  pool_figure(overflow->pool, cudaMemPoolAttrUsedMemHigh));
+           (spill->pool && pool_figure(spill->pool, cudaMemPoolAttrUsedMemCurrent) + bytes <=
+                               pool_figure(spill->pool, cudaMemPoolAttrUsedMemHigh));
 }
 
-void *overflow_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
+void *host_spill_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
 {
-    struct overflow *overflow = &overflows[gpu->index];
+    struct spill *spill = &spills[gpu->index];
     void *memory = NULL;
     pthread_mutex_lock(&lock);
-    overflow->pool = overflow->pool ? overflow->pool : pool_on_host();
-    if (!overflow->pool || cudaMallocFromPoolAsync(&memory, bytes, overflow->pool, stream)) {
+    spill->pool = spill->pool ? spill->pool : pool_on_host();
+    if (!spill->pool || cudaMallocFromPoolAsync(&memory, bytes, spill->pool, stream)) {
         memory = NULL;
         cudaGetLastError();
     }
@@ -61,15 +61,15 @@ void *overflow_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t s
     return memory;
 }
 
-void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
+void *host_spill_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream)
 {
     pthread_mutex_lock(&lock);
-    bool has_waited = is_due(&overflows[gpu->index], bytes);
+    bool has_waited = is_due(&spills[gpu->index], bytes);
     pthread_mutex_unlock(&lock);
-    return has_waited ? overflow_allocate_now(gpu, bytes, stream) : NULL;
+    return has_waited ? host_spill_allocate_now(gpu, bytes, stream) : NULL;
 }
 
-void overflow_note_allocation(const struct gpu *gpu)
+void host_spill_note_allocation(const struct gpu *gpu)
 {
-    overflows[gpu->index].first_refusal = 0;
+    spills[gpu->index].first_refusal = 0;
 }

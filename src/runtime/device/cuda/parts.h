@@ -9,23 +9,23 @@
 #include <cuda_runtime_api.h>
 
 /* StarPU's thread for the GPU feeds the lanes below this one. */
-enum { FIRST_LENT_LANE = 2 * GPU_STREAMS };
+enum { FIRST_LENT_STREAM = 2 * GPU_STREAMS };
 
 /* These three with the GPU current. */
 cudaError_t device_memory_open(const struct gpu *gpu);
-cudaError_t lanes_open(const struct gpu *gpu);
+cudaError_t streams_open(const struct gpu *gpu);
 cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it);
 
 /* Host memory that is about to be copied, either way. It must outlast staging_end_flushes. */
-void bus_expect(const struct gpu *gpu, struct region region);
+void bus_expect(const struct gpu *gpu, struct address_range range);
 
 /* The driver's entries. */
-int64_t device_memory_room(const struct gpu *gpu);
+int64_t device_memory_available(const struct gpu *gpu);
 int64_t device_memory_spare(const struct gpu *gpu);
 void *device_memory_allocate(const struct gpu *gpu, int64_t bytes);
 void device_memory_free(const struct gpu *gpu, void *memory);
 void device_memory_trim(const struct gpu *gpu, int64_t bytes);
-void spans_flush(void);
+void timers_flush(void);
 
 /* False if that peer cannot be given direct access. */
 bool device_memory_share(const struct gpu *gpu, const struct gpu *peer);
@@ -34,9 +34,9 @@ bool pool_share(cudaMemPool_t pool, const struct gpu *user);
 int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which);
 
 /* For a tile that the GPU has just had no memory for: host memory, or NULL while there is hope. */
-void *overflow_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
-void *overflow_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
-void overflow_note_allocation(const struct gpu *gpu);
+void *host_spill_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
+void *host_spill_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
+void host_spill_note_allocation(const struct gpu *gpu);
 
 /* On a thread of Yoke's or StarPU's: the GPU is current in between. */
 int device_enter(const struct gpu *gpu);

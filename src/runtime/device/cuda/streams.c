@@ -5,124 +5,124 @@
 #include <cublas_v2.h>
 #include <pthread.h>
 
-static struct lanes {
+static struct streams {
     cudaStream_t urgent_streams[GPU_STREAMS];
     cudaEvent_t urgent_ends[GPU_STREAMS];
-    struct verdict *verdicts; /* one for each lane, which has one task at a time */
-    int highest;              /* of the priorities */
+    struct kernel_info *infos; /* one for each lane, which has one task at a time */
+    int highest;               /* of the priorities */
     struct lent {
         atomic_bool taken;
         cudaStream_t stream; /* both made on first use */
         cudaEvent_t end;     /* waiting for it sleeps, which leaves the core to staging */
     } lent[MAX_CPU_WORKERS];
-} all_lanes[MAX_GPUS];
+} all_streams[MAX_GPUS];
 
-static cudaError_t allocate_verdicts(void **memory, size_t count)
+static cudaError_t allocate_infos(void **memory, size_t count)
 {
-    return cudaHostAlloc(memory, count * sizeof(struct verdict),
+    return cudaHostAlloc(memory, count * sizeof(struct kernel_info),
                          cudaHostAllocMapped | cudaHostAllocPortable);
 }
 
-cudaError_t lanes_open(const struct gpu *gpu)
+cudaError_t streams_open(const struct gpu *gpu)
 {
-    struct lanes *lanes = &all_lanes[gpu->index];
+    struct streams *streams = &all_streams[gpu->index];
     int lowest;
-    cudaError_t error = cudaDeviceGetStreamPriorityRange(&lowest, &lanes->highest);
+    cudaError_t error = cudaDeviceGetStreamPriorityRange(&lowest, &streams->highest);
     for (int i = 0; i < GPU_STREAMS && error == cudaSuccess; i++) {
-        error = cudaStreamCreateWithPriority(&lanes->urgent_streams[i], cudaStreamNonBlocking,
-                                             lanes->highest);
+        error = cudaStreamCreateWithPriority(&streams->urgent_streams[i], cudaStreamNonBlocking,
+                                             streams->highest);
         if (error == cudaSuccess)
-            error = cudaEventCreateWithFlags(&lanes->urgent_ends[i], cudaEventDisableTiming);
+            error = cudaEventCreateWithFlags(&streams->urgent_ends[i], cudaEventDisableTiming);
     }
-    return error ? error : allocate_verdicts((void **)&lanes->verdicts, GPU_LANES);
+    return error ? error : allocate_infos((void **)&streams->infos, MAX_STREAMS_A_GPU);
 }
 
-void *cuda_blas_handle(int lane, void *stream)
+void *cuda_blas_handle(int stream_index, void *stream)
 {
-    static cublasHandle_t handles[ALL_LANES];
+    static cublasHandle_t handles[MAX_STREAMS];
     cublasHandle_t made;
-    if (handles[lane] || cublasCreate(&made) != CUBLAS_STATUS_SUCCESS)
-        return handles[lane];
+    if (handles[stream_index] || cublasCreate(&made) != CUBLAS_STATUS_SUCCESS)
+        return handles[stream_index];
     if (cublasSetStream(made, stream) == CUBLAS_STATUS_SUCCESS)
-        return handles[lane] = made;
+        return handles[stream_index] = made;
     cublasDestroy(made);
     return NULL;
 }
 
-static struct cuda_lane lane_at(const struct gpu *gpu, int index, void *stream)
+static struct cuda_stream stream_at(const struct gpu *gpu, int index, void *stream)
 {
-    struct verdict *verdict = &all_lanes[gpu->index].verdicts[index];
-    *verdict = (struct verdict){0};
-    return (struct cuda_lane){gpu, index, stream, verdict};
+    struct kernel_info *info = &all_streams[gpu->index].infos[index];
+    *info = (struct kernel_info){0};
+    return (struct cuda_stream){gpu, index, stream, info};
 }
 
-struct cuda_lane cuda_lane_enter(const struct gpu *gpu, int worker, bool urgent,
-                                 void *worker_stream)
+struct cuda_stream cuda_stream_enter(const struct gpu *gpu, int worker, bool urgent,
+                                     void *worker_stream)
 {
-    return lane_at(gpu, 2 * worker + urgent,
-                   urgent ? all_lanes[gpu->index].urgent_streams[worker] : worker_stream);
+    return stream_at(gpu, 2 * worker + urgent,
+                     urgent ? all_streams[gpu->index].urgent_streams[worker] : worker_stream);
 }
 
-void cuda_lane_leave(const struct cuda_lane *lane, void *worker_stream)
+void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream)
 {
-    if (lane->stream == worker_stream)
+    if (stream->handle == worker_stream)
         return;
-    cudaEvent_t end = all_lanes[lane->gpu->index].urgent_ends[lane->index / 2];
-    note_fault(cudaEventRecord(end, lane->stream));
+    cudaEvent_t end = all_streams[stream->gpu->index].urgent_ends[stream->index / 2];
+    note_fault(cudaEventRecord(end, stream->handle));
     note_fault(cudaStreamWaitEvent(worker_stream, end, 0));
 }
 
 /* The first that is free, so that few ever need a stream and library handles. The GPU stays current
  * on the worker, which has no other use for CUDA. */
-struct cuda_lane cuda_lane_borrow(const struct gpu *gpu)
+struct cuda_stream cuda_stream_borrow(const struct gpu *gpu)
 {
-    struct lanes *lanes = &all_lanes[gpu->index];
+    struct streams *streams = &all_streams[gpu->index];
     device_enter(gpu);
     int i = 0;
-    while (atomic_exchange(&lanes->lent[i].taken, true))
+    while (atomic_exchange(&streams->lent[i].taken, true))
         i = (i + 1) % MAX_CPU_WORKERS;
-    struct lent *lent = &lanes->lent[i];
+    struct lent *lent = &streams->lent[i];
     if (!lent->end &&
         cudaEventCreateWithFlags(&lent->end, cudaEventDisableTiming | cudaEventBlockingSync))
         lent->end = NULL;
     if (lent->end && !lent->stream &&
-        cudaStreamCreateWithPriority(&lent->stream, cudaStreamNonBlocking, lanes->highest))
+        cudaStreamCreateWithPriority(&lent->stream, cudaStreamNonBlocking, streams->highest))
         lent->stream = NULL;
-    return lane_at(gpu, FIRST_LENT_LANE + i, lent->stream);
+    return stream_at(gpu, FIRST_LENT_STREAM + i, lent->stream);
 }
 
-void cuda_lane_give_back(const struct cuda_lane *lane, struct verdict *verdict)
+void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info *info)
 {
-    struct lent *lent = &all_lanes[lane->gpu->index].lent[lane->index - FIRST_LENT_LANE];
-    if (lane->stream) {
-        note_fault(cudaEventRecord(lent->end, lane->stream));
+    struct lent *lent = &all_streams[stream->gpu->index].lent[stream->index - FIRST_LENT_STREAM];
+    if (stream->handle) {
+        note_fault(cudaEventRecord(lent->end, stream->handle));
         note_fault(cudaEventSynchronize(lent->end));
     }
-    *verdict = *lane->verdict;
+    *info = *stream->info;
     lent->taken = false;
 }
 
 /* Those that are not in use are linked through their first bytes. */
 static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
-static void *spare_verdicts;
+static void *spare_infos;
 
-struct verdict *cuda_verdicts_borrow(void)
+struct kernel_info *cuda_infos_borrow(void)
 {
     pthread_mutex_lock(&spare_lock);
-    void *memory = spare_verdicts;
+    void *memory = spare_infos;
     if (memory)
-        spare_verdicts = *(void **)memory;
+        spare_infos = *(void **)memory;
     pthread_mutex_unlock(&spare_lock);
-    if (memory || allocate_verdicts(&memory, GPU_VERDICTS) == cudaSuccess)
+    if (memory || allocate_infos(&memory, GPU_INFOS) == cudaSuccess)
         return memory;
     cudaGetLastError();
     return NULL;
 }
 
-void cuda_verdicts_give_back(struct verdict *borrowed)
+void cuda_infos_give_back(struct kernel_info *borrowed)
 {
     pthread_mutex_lock(&spare_lock);
-    *(void **)borrowed = spare_verdicts;
-    spare_verdicts = borrowed;
+    *(void **)borrowed = spare_infos;
+    spare_infos = borrowed;
     pthread_mutex_unlock(&spare_lock);
 }

@@ -9,8 +9,8 @@
 /* CUDA gives intervals as floats, so the clocks are compared again before precision is lost. */
 static const int64_t ANCHOR_LIFE = 10000000000;
 
-struct cuda_span {
-    struct cuda_span *next;
+struct cuda_timer {
+    struct cuda_timer *next;
     struct line *line;
     cudaEvent_t start, end;
     struct event event;
@@ -18,7 +18,7 @@ struct cuda_span {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct line {
-    struct cuda_span *first, *last;
+    struct cuda_timer *first, *last;
     cudaStream_t anchor_stream;
     cudaEvent_t anchor;
     int64_t anchor_time;
@@ -39,46 +39,46 @@ static void renew_anchor(struct line *line)
 
 static void pass_on_first(struct line *line)
 {
-    struct cuda_span *span = line->first;
-    line->first = span->next;
+    struct cuda_timer *timer = line->first;
+    line->first = timer->next;
     float since_anchor, length;
-    if (cudaEventElapsedTime(&since_anchor, line->anchor, span->start) == cudaSuccess &&
-        cudaEventElapsedTime(&length, span->start, span->end) == cudaSuccess) {
+    if (cudaEventElapsedTime(&since_anchor, line->anchor, timer->start) == cudaSuccess &&
+        cudaEventElapsedTime(&length, timer->start, timer->end) == cudaSuccess) {
         int64_t start = line->anchor_time + (int64_t)(1e6 * since_anchor);
-        event_ended(&span->event, start, start + (int64_t)(1e6 * length));
+        event_ended(&timer->event, start, start + (int64_t)(1e6 * length));
     }
-    cudaEventDestroy(span->start);
-    cudaEventDestroy(span->end);
-    free(span);
+    cudaEventDestroy(timer->start);
+    cudaEventDestroy(timer->end);
+    free(timer);
 }
 
-struct cuda_span *cuda_span_begin(const struct gpu *gpu, void *stream)
+struct cuda_timer *cuda_timer_begin(const struct gpu *gpu, void *stream)
 {
-    struct cuda_span *span = events_are_wanted() ? calloc(1, sizeof *span) : NULL;
-    if (!span)
+    struct cuda_timer *timer = events_are_wanted() ? calloc(1, sizeof *timer) : NULL;
+    if (!timer)
         return NULL;
-    struct line *line = span->line = &lines[gpu->index];
+    struct line *line = timer->line = &lines[gpu->index];
     pthread_mutex_lock(&lock);
     while (line->first && cudaEventQuery(line->first->end) == cudaSuccess)
         pass_on_first(line);
     renew_anchor(line);
     pthread_mutex_unlock(&lock);
-    cudaEventCreate(&span->start);
-    cudaEventCreate(&span->end);
-    cudaEventRecord(span->start, stream);
-    return span;
+    cudaEventCreate(&timer->start);
+    cudaEventCreate(&timer->end);
+    cudaEventRecord(timer->start, stream);
+    return timer;
 }
 
-void cuda_span_end(struct cuda_span *span, void *stream, struct event event)
+void cuda_timer_end(struct cuda_timer *timer, void *stream, struct event event)
 {
-    if (!span)
+    if (!timer)
         return;
-    struct line *line = span->line;
-    cudaEventRecord(span->end, stream);
-    span->event = event;
+    struct line *line = timer->line;
+    cudaEventRecord(timer->end, stream);
+    timer->event = event;
     pthread_mutex_lock(&lock);
-    *(line->first ? &line->last->next : &line->first) = span;
-    line->last = span;
+    *(line->first ? &line->last->next : &line->first) = timer;
+    line->last = timer;
     pthread_mutex_unlock(&lock);
 }
 
@@ -98,7 +98,7 @@ static void *flush_lines(void *unused)
     return unused;
 }
 
-void spans_flush(void)
+void timers_flush(void)
 {
     bool has_any = false;
     pthread_mutex_lock(&lock);

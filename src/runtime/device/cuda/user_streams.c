@@ -11,7 +11,7 @@ static const char *words_for(cudaError_t error)
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 
-static const char *mark_stream(void *stream, struct cuda_mark *mark)
+static const char *mark_stream(void *stream, struct cuda_point *point)
 {
     enum cudaStreamCaptureStatus capture;
     cudaError_t error = cudaStreamIsCapturing(stream, &capture);
@@ -26,42 +26,42 @@ static const char *mark_stream(void *stream, struct cuda_mark *mark)
     error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync);
     if (error == cudaSuccess && (error = cudaEventRecord(event, stream)) != cudaSuccess)
         cudaEventDestroy(event);
-    mark->event = error == cudaSuccess ? event : NULL;
-    cudaGetDevice(&mark->device);
+    point->event = error == cudaSuccess ? event : NULL;
+    cudaGetDevice(&point->device);
     return words_for(error);
 }
 
 /* Another of the program's streams may be being captured. */
-const char *cuda_mark_stream(void *stream, struct cuda_mark *mark)
+const char *cuda_point_in_stream(void *stream, struct cuda_point *point)
 {
-    *mark = (struct cuda_mark){0};
+    *point = (struct cuda_point){0};
     enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     const char *error = words_for(cudaThreadExchangeStreamCaptureMode(&mode));
     if (error)
         return error;
-    error = mark_stream(stream, mark);
+    error = mark_stream(stream, point);
     cudaThreadExchangeStreamCaptureMode(&mode);
     return error;
 }
 
-const char *cuda_mark_default_stream(struct cuda_mark *mark)
+const char *cuda_point_in_default_stream(struct cuda_point *point)
 {
     int current = 0;
     cudaGetDevice(&current);
     if (current != 0)
         cudaSetDevice(0);
-    const char *error = cuda_mark_stream(cudaStreamLegacy, mark);
+    const char *error = cuda_point_in_stream(cudaStreamLegacy, point);
     if (current != 0)
         cudaSetDevice(current);
     return error;
 }
 
-const char *cuda_await_mark(struct cuda_mark mark)
+const char *cuda_await_point(struct cuda_point point)
 {
     if (is_engine_thread()) /* whose own device would get a context */
-        cudaSetDevice(mark.device);
+        cudaSetDevice(point.device);
     ignore_captures();
-    const char *error = words_for(cudaEventSynchronize(mark.event));
-    cudaEventDestroy(mark.event);
+    const char *error = words_for(cudaEventSynchronize(point.event));
+    cudaEventDestroy(point.event);
     return error;
 }

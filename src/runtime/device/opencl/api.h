@@ -29,7 +29,7 @@ struct opencl_place opencl_place_of(const void *address);
 bool opencl_transfer(const struct gpu *gpu, const struct transfer *transfer, cl_event *end);
 
 /* Times the work queued in between, as an event. The span is NULL when none is wanted. */
-struct opencl_span *opencl_span_begin(cl_command_queue queue);
-void opencl_span_end(struct opencl_span *span, cl_command_queue queue, struct event event);
+struct opencl_timer *opencl_timer_begin(cl_command_queue queue);
+void opencl_timer_end(struct opencl_timer *timer, cl_command_queue queue, struct event event);
 
 #endif

@@ -126,7 +126,7 @@ static const char *connect_to_starpu(struct gpu *gpu)
 }
 
 /* OpenCL cannot say what is free. */
-static int64_t room(const struct gpu *gpu)
+static int64_t available(const struct gpu *gpu)
 {
     return larger(0, gpu->memory / 4 * 3 - 256 * MIB);
 }
@@ -139,8 +139,8 @@ static void drain(void *queue)
 const struct gpu_driver opencl_driver = {.find = find,
                                          .open = open_device,
                                          .connect = connect_to_starpu,
-                                         .room = room,
+                                         .available = available,
                                          .allocate = opencl_allocate,
                                          .free = opencl_free,
                                          .drain = drain,
-                                         .flush_events = opencl_spans_flush};
+                                         .flush_events = opencl_timers_flush};

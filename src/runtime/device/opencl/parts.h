@@ -14,6 +14,6 @@ cl_int opencl_bus_open(const struct gpu *gpu, cl_device_id device);
  */
 bool opencl_bus_place(const struct gpu *gpu, cl_mem buffer);
 
-void opencl_spans_flush(void);
+void opencl_timers_flush(void);
 
 #endif

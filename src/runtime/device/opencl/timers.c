@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-struct opencl_span {
+struct opencl_timer {
     struct edge {
-        struct opencl_span *span;
+        struct opencl_timer *timer;
         int64_t time;
     } start, end;
     atomic_int edges_missing;
@@ -19,12 +19,12 @@ static void CL_CALLBACK reach(cl_event marker, cl_int status, void *argument)
 {
     (void)marker, (void)status;
     struct edge *edge = argument;
-    struct opencl_span *span = edge->span;
+    struct opencl_timer *timer = edge->timer;
     edge->time = nanoseconds_now();
-    if (--span->edges_missing > 0)
+    if (--timer->edges_missing > 0)
         return;
-    event_ended(&span->event, smaller(span->start.time, span->end.time), span->end.time);
-    free(span);
+    event_ended(&timer->event, smaller(timer->start.time, timer->end.time), timer->end.time);
+    free(timer);
     unfinished--;
 }
 
@@ -39,27 +39,27 @@ static void mark(cl_command_queue queue, struct edge *edge)
     clFlush(queue);
 }
 
-struct opencl_span *opencl_span_begin(cl_command_queue queue)
+struct opencl_timer *opencl_timer_begin(cl_command_queue queue)
 {
-    struct opencl_span *span = events_are_wanted() ? malloc(sizeof *span) : NULL;
-    if (!span)
+    struct opencl_timer *timer = events_are_wanted() ? malloc(sizeof *timer) : NULL;
+    if (!timer)
         return NULL;
-    *span = (struct opencl_span){{span, 0}, {span, 0}, .edges_missing = 2};
-    mark(queue, &span->start);
-    return span; // NOLINT(clang-analyzer-unix.Malloc): it is freed only after both edges
+    *timer = (struct opencl_timer){{timer, 0}, {timer, 0}, .edges_missing = 2};
+    mark(queue, &timer->start);
+    return timer; // NOLINT(clang-analyzer-unix.Malloc): it is freed only after both edges
 }
 
-void opencl_span_end(struct opencl_span *span, cl_command_queue queue, struct event event)
+void opencl_timer_end(struct opencl_timer *timer, cl_command_queue queue, struct event event)
 {
-    if (!span)
+    if (!timer)
         return;
-    span->event = event;
+    timer->event = event;
     unfinished++;
-    mark(queue, &span->end);
+    mark(queue, &timer->end);
 }
 
 /* Other threads may keep more coming. */
-void opencl_spans_flush(void)
+void opencl_timers_flush(void)
 {
     const int64_t until = nanoseconds_now() + 1000000000;
     while (unfinished > 0 && nanoseconds_now() < until)

@@ -41,7 +41,7 @@ $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda/kerne
 	src/runtime/base/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
-# It loses its destructor, and gets its buffers and threads from openblas_buffers.c.
+# It loses its destructor and its fork handler, and gets its buffers and threads from openblas_buffers.c.
 .DELETE_ON_ERROR:
 THREADED_OBJECT = .libs/openblas_threaded.o
 openblas_threaded.lo: src/codelets/cpu/libengine_la-openblas_copy.lo
@@ -52,7 +52,7 @@ openblas_threaded.lo: src/codelets/cpu/libengine_la-openblas_copy.lo
 		-Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free \
 		$(THREADED_OBJECT) $(OPENBLAS_PRIVATE_LIBS)
 	$(AM_V_at)$(OBJCOPY) --keep-global-symbol=openblas_threaded --remove-section=.fini_array \
-		--redefine-sym pthread_create=openblas_create_thread \
+		--redefine-sym pthread_create=openblas_create_thread --redefine-sym pthread_atfork=openblas_ignore_forks \
 		$(THREADED_OBJECT).whole $(THREADED_OBJECT)
 	$(AM_V_at)rm $(THREADED_OBJECT).whole
 

@@ -68,6 +68,48 @@ START_TEST(a_task_that_fails_after_its_first_write_is_done_again_from_its_inputs
 }
 END_TEST
 
+static void must_not_run(yoke_task *task, void *stream, void *unused)
+{
+    (void)stream, (void)unused;
+    yoke_task_fail(task, "it ran");
+}
+
+/* The first tile gets its memory, and the second does not. */
+START_TEST(a_task_that_never_runs_leaves_its_output_intact)
+{
+    yoke_set("devices", "gpu");
+    set_tile(N / 2);
+    struct placed C = place_f64(constant(N, N / 2, 5)), copy = place_f64(constant(N, N / 2, 0));
+    yoke_keep(C.matrix, true);
+    ck_assert_int_eq(yoke_gpu_count(), 1);
+    (stand_in()->fail)("cudaMallocFromPoolAsync", 2, true);
+    ck_assert_int_eq(yoke_wait(yoke_submit("task", YOKE_ONCE, NULL, must_not_run, NULL, 0, 1,
+                                           &C.matrix, (yoke_access[]){YOKE_WRITE})),
+                     YOKE_OUT_OF_MEMORY);
+    stand_in()->recover();
+    assert_holds(C, constant(N, N / 2, 5), 0);
+    yoke_clear(C.matrix);
+    assert_succeeds(yoke_lacpy(YOKE_ALL, C.matrix, copy.matrix));
+    assert_holds(copy, constant(N, N / 2, 5), 0);
+}
+END_TEST
+
+START_TEST(whichever_launch_fails_a_success_is_right)
+{
+    use_the_gpu(false);
+    int succeeded = 0;
+    for (int nth = 1; nth < 40; nth++) {
+        (stand_in()->fail)("cudaLaunchKernel", nth, false);
+        bool is_right = solves_rightly(_i, N);
+        stand_in()->recover();
+        ck_assert_msg(is_right || strstr(last_difference, "failed on the GPU"), "launch %d: %s",
+                      nth, last_difference);
+        succeeded += is_right;
+    }
+    ck_assert_int_gt(succeeded, 0);
+}
+END_TEST
+
 START_TEST(a_call_ends_rightly_whenever_the_gpu_is_filled)
 {
     use_the_gpu(_i % 2);
@@ -221,6 +263,8 @@ END_TEST
 SUITE(cuda_guest,
       ON_THE_STAND_IN(the_cores_take_the_tasks_that_a_gpu_cannot_start, 2 * COUNT_OF(refusals)),
       ON_THE_STAND_IN(a_task_that_fails_after_its_first_write_is_done_again_from_its_inputs, 1),
+      ON_THE_STAND_IN(a_task_that_never_runs_leaves_its_output_intact, 1),
+      ON_THE_STAND_IN(whichever_launch_fails_a_success_is_right, SOLVERS),
       ON_THE_STAND_IN(a_call_ends_rightly_whenever_the_gpu_is_filled, 6),
       ON_THE_STAND_IN(tiles_are_evicted_for_workspace, 1),
       ON_THE_STAND_IN(a_gpu_that_the_build_has_no_code_for_is_left_out, 2),

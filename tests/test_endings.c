@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -139,6 +140,36 @@ START_TEST(a_handler_may_exit_from_a_loop_of_small_calls)
 }
 END_TEST
 
+static void *hold_a_stream(void *unused)
+{
+    flockfile(stdout);
+    is_running = true;
+    nap(500000);
+    funlockfile(stdout);
+    return unused;
+}
+
+static void flush_and_leave(void)
+{
+    fflush(stdout);
+    _exit(STATUS);
+}
+
+START_TEST(an_exit_handler_may_wait_for_a_stream)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        yoke_gpu_count();
+        atexit(flush_and_leave);
+        pthread_create(&(pthread_t){0}, NULL, hold_a_stream, NULL);
+        while (!is_running)
+            nap(1000);
+        exit(0);
+    }
+    ck_assert_int_eq(status_within(child, PATIENCE), STATUS);
+}
+END_TEST
+
 static atomic_int *witness; /* shared with the child */
 
 static void note_callback(yoke_future *ready, void *unused)
@@ -146,6 +177,13 @@ static void note_callback(yoke_future *ready, void *unused)
     (void)ready, (void)unused;
     nap(999999);
     nap(300000);
+    ++*witness;
+}
+
+static void count_with_openmp(yoke_task *task, void *unused)
+{
+    (void)task, (void)unused;
+#pragma omp parallel num_threads(3)
     ++*witness;
 }
 
@@ -166,6 +204,8 @@ START_TEST(after_pthread_exit_the_process_ends_with_the_last_of_its_work)
             yoke_then(filled, note_callback, NULL);
         if (_i == 2)
             pthread_create(&(pthread_t){0}, NULL, outlive_main, NULL);
+        if (_i == 3)
+            yoke_submit("count", YOKE_ONCE, count_with_openmp, NULL, NULL, 0, 0, NULL, NULL);
         pthread_exit(NULL);
     }
     ck_assert_int_eq(status_within(child, PATIENCE), 0);
@@ -197,5 +237,6 @@ END_TEST
 SUITE(endings, TIMES(exit_does_not_wait_for_a_long_task, WAYS),
       TIMES(a_thread_whose_wait_is_cancelled_does_not_change_the_status, 3),
       TIMES(a_handler_may_exit_from_a_loop_of_small_calls, 3),
-      TIMES(after_pthread_exit_the_process_ends_with_the_last_of_its_work, 3),
+      TIMES(after_pthread_exit_the_process_ends_with_the_last_of_its_work, 4),
+      ONCE(an_exit_handler_may_wait_for_a_stream),
       ONCE(after_pthread_exit_a_busy_process_still_takes_signals));

@@ -10,7 +10,7 @@ const char *sequence_end(struct sequence *s)
 {
     while (s->held_count > 0)
         kernels_of(s->call)->release(s->call, s->held[--s->held_count]);
-    return s->error;
+    return s->error && s->has_put_back ? kernel_failed_midway : s->error;
 }
 
 void sequence_run(struct sequence *s, kernel *run, struct blocks blocks, struct parameters with)
@@ -101,8 +101,10 @@ struct block sequence_in_one_piece(struct sequence *s, struct block block, bool 
 
 void sequence_put_back(struct sequence *s, struct block piece, struct block block)
 {
-    if (block.data && piece.data != block.data)
-        sequence_copy(s, YOKE_ALL, piece, block);
+    if (!block.data || piece.data == block.data || s->error)
+        return;
+    sequence_copy(s, YOKE_ALL, piece, block);
+    s->has_put_back |= !s->error || block.multi;
 }
 
 void sequence_clear(struct sequence *s, yoke_uplo part, bool diagonal_too, struct block block)

@@ -10,6 +10,7 @@ enum { MAX_WORKSPACES = 8 };
 /* Starts as {.call = call}. */
 struct sequence {
     const struct kernel_call *call;
+    bool has_put_back;
     const char *error;
     void *held[MAX_WORKSPACES];
     int held_count;

@@ -36,38 +36,21 @@ void xerbla_(const char *routine, const int *position, size_t routine_length)
     (void)routine, (void)position, (void)routine_length;
 }
 
-/* OpenBLAS ends its threads at a fork, even in the middle of a call, so a fork waits for this. */
+/* Held during a call with threads. It stays held in the child of a fork, or if exit has abandoned
+ * the call, and later calls then go to the other copy. */
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void lock_threads(void)
-{
-    pthread_mutex_lock(&threads_lock);
-}
-
-static void unlock_threads(void)
-{
-    pthread_mutex_unlock(&threads_lock);
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(lock_threads, unlock_threads, unlock_threads);
-}
 
 /* OpenBLAS prints or hangs if it cannot have a thread, so those are tried out first. Each keeps a
  * buffer. False if there is not even room for one. */
 static bool start_threads(int cores)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (cores == 1)
         return true;
     int size =
         (int)smaller(smaller(cores, MAX_THREADS), openblas_most_threads(openblas_get_config()));
     size = threads_available((int)smaller(size, openblas_buffers_ensure(size)), THREAD_BYTES);
-    if (size == 0)
+    if (size == 0 || pthread_mutex_trylock(&threads_lock) != 0)
         return false;
-    pthread_once(&once, watch_forks);
-    lock_threads();
     blas_thread_shutdown_(); /* at first it counts as started, with no thread */
     blas_cpu_number = blas_num_threads = size;
     blas_thread_init();
@@ -81,7 +64,7 @@ static void end_threads(int cores)
         return;
     blas_thread_shutdown_();
     blas_cpu_number = blas_num_threads = 1;
-    unlock_threads();
+    pthread_mutex_unlock(&threads_lock);
 }
 
 /* The real and the complex routines differ in their workspace, but every argument is a pointer, up

@@ -68,8 +68,8 @@ static bool is_large(struct view a)
 void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors)
 {
     static const struct codelet syev[] = {
-        {"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true},
-        {"syev", run_syev, ALONE, 6, explain, .halts = true}};
+        {"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true, .in_steps = true},
+        {"syev", run_syev, ALONE, 6, explain, .halts = true, .in_steps = true}};
     task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
                 flops_of(op->request.type, syev_work(a.rows, vectors.storage)), true);
 }
@@ -78,8 +78,8 @@ void submit_gesvd(struct operation *op, struct view a, struct view values, struc
                   struct view vt)
 {
     static const struct codelet gesvd[] = {
-        {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true},
-        {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true}};
+        {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true, .in_steps = true},
+        {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true, .in_steps = true}};
     task_submit(op, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
                 flops_of(op->request.type, gesvd_work(a.rows, u.storage || vt.storage)), true);
 }

@@ -31,12 +31,12 @@
 #include <math.h>
 
 /* Under order_lock. */
-static long admitted, admitted_with_gpu;
+static long admitted, admitted_with_gpu, routed_to_gpu;
 static double virtual_now, latest_deadline, latest_upload_deadline;
 
 IN_FORKED_CHILD(forget_admissions)
 {
-    admitted = admitted_with_gpu = 0;
+    admitted = admitted_with_gpu = routed_to_gpu = 0;
 }
 
 /* The seconds so far in which several operations were admitted at once. */
@@ -178,6 +178,7 @@ static void admit(struct operation *op)
     plan->admitted_at = nanoseconds_now();
     plan->crowding_before = crowding_until(plan->admitted_at);
     admitted++;
+    routed_to_gpu += plan->route != ON_CPU;
     set_deadline(op);
     if (op->blockers[FINISHED] == 0)
         profile_note_under_way(op);
@@ -335,7 +336,7 @@ static void learn_from(const struct plan *plan, bool failed)
 
 bool plan_gpus_are_idle(void)
 {
-    return admitted_with_gpu == 0;
+    return routed_to_gpu == 0;
 }
 
 void plan_conclude(struct plan *plan, bool failed)
@@ -349,6 +350,7 @@ void plan_conclude(struct plan *plan, bool failed)
         virtual_now = latest_deadline;
     if (backlog_length() == 1)
         reserve_relax();
+    routed_to_gpu -= plan->route != ON_CPU;
     if (plan->route != ON_CPU)
         submitter_note_gpu_use(plan->bytes);
     if (!plan->involves_gpu)

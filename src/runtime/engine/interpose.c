@@ -165,13 +165,15 @@ static const struct redirection for_starpu[] = {{"getenv", get_variable},
 
 /* ---- Finding them ---- */
 
+/* OpenMP is among them since a user's task may start a pool of threads that never ends. */
 static const struct redirection *redirections_for(const char *path)
 {
     static const char *const prefixes[] = {
         "libhwloc",     "hwloc_",         "libfxt",     "libcuda",      "libcublas",
         "libcusolver",  "libcusparse",    "libnvidia-", "libnvJitLink", "libOpenCL",
         "libclblast",   "libpocl",        "libLLVM",    "libclang-cpp", "libamdocl",
-        "libamd_comgr", "libhsa-runtime", "libigdrcl",  "libigc",       "libRusticlOpenCL"};
+        "libamd_comgr", "libhsa-runtime", "libigdrcl",  "libigc",       "libRusticlOpenCL",
+        "libgomp",      "libomp",         "libiomp5"};
     const char *name = basename(path);
     if (strncmp(name, "libstarpu", strlen("libstarpu")) == 0)
         return for_starpu;

@@ -98,12 +98,14 @@ static uintptr_t awaited_by(pid_t thread)
     return length > 0 && strtol(text, &rest, 10) == SYS_futex ? strtoull(rest, NULL, 16) : 0;
 }
 
-/* The main arena's is in the C library's data, and any other's at the start of its first heap. */
+/* The main arena's is in the C library's data, and any other's at the start of its first heap. A
+ * flag follows it, where a stream's lock has the address of its owner. */
 static bool is_lock_of_malloc(uintptr_t address)
 {
     const uintptr_t heap_bytes = 64 * MIB, header_bytes = 64;
-    return address && (((int64_t)address >= c_library.first && (int64_t)address < c_library.end) ||
-                       address % heap_bytes < header_bytes);
+    bool is_in_c_library = (int64_t)address >= c_library.first && (int64_t)address < c_library.end;
+    return address && (is_in_c_library || address % heap_bytes < header_bytes) &&
+           ((const volatile uintptr_t *)address)[1] <= 1; // NOLINT(performance-no-int-to-ptr)
 }
 
 static int find_c_library(struct dl_phdr_info *library, size_t size, void *argument)

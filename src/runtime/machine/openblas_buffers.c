@@ -101,6 +101,13 @@ int openblas_create_thread(pthread_t *thread, const pthread_attr_t *attributes,
                          (struct thread_work){.body = body, argument});
 }
 
+/* Its handler would end its threads in the middle of a call. */
+int openblas_ignore_forks(void (*prepare)(void), void (*parent)(void), void (*child)(void))
+{
+    (void)prepare, (void)parent, (void)child;
+    return 0;
+}
+
 // NOLINTEND(bugprone-reserved-identifier)
 
 /* It stands in for OpenBLAS's destructor (--defsym), which runs before the engine's and would free

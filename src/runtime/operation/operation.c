@@ -50,6 +50,7 @@ static void set_failure(struct operation *op, struct failure *failure)
 {
     failure_unref(op->failure);
     op->failure = failure;
+    op->is_out_of_memory = failure->status == YOKE_OUT_OF_MEMORY;
     op->failed = true;
     for (int i = 0; i < op->access_count; i++)
         op->accesses[i].storage->may_have_failed |= op->accesses[i].writes;

@@ -29,7 +29,7 @@ struct operation {
     LIST_ENTRY(operation) among_unfinished;
     struct operation *next_on_agenda, *next_in_line;
 
-    atomic_bool failed, cancel_asked, has_pending_error, halted;
+    atomic_bool failed, is_out_of_memory, cancel_asked, has_pending_error, halted;
     atomic_bool has_written; /* a kernel has begun on one of the request's outputs */
     atomic_long computing;   /* kernel tasks not yet ended, and one for the submitter */
     atomic_long pending;     /* tasks of any kind not yet ended, and one for the submitter */

@@ -118,7 +118,7 @@ bool plan_make(struct operation *op);
 /* Under order_lock, when the operation has finished. */
 void plan_conclude(struct plan *plan, bool failed);
 
-/* Likewise: no admitted operation involves one. */
+/* Likewise: no admitted operation computes on one. */
 bool plan_gpus_are_idle(void);
 
 #endif

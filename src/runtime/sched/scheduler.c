@@ -94,7 +94,7 @@ static bool claim(const struct sched_task *task)
 {
     struct queue *queue = queue_of(task->gpu);
     if (queue->memory_claimed + memory_needed(task) > ALL_MEMORY ||
-        (task->alone && queue->taken_alone))
+        (task->alone && queue->taken_alone && !exit_has_left_work()))
         return false;
     queue->memory_claimed += memory_needed(task);
     queue->taken_alone |= task->alone;

@@ -45,6 +45,10 @@ struct kernel_call {
  * first write, so after this one its operands are intact. */
 extern const char kernel_out_of_memory[];
 
+/* Or this, if some results had been copied from workspace, so that the output may be half written.
+ */
+extern const char kernel_failed_midway[];
+
 /* How a codelet is run. */
 enum codelet_kind {
     ORDINARY,

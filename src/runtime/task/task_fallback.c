@@ -110,6 +110,15 @@ static const char *run_on_host(struct task *task, void *buffers[], const struct 
     return error;
 }
 
+void task_keep_outputs(const struct task *task, void *buffers[], const struct gpu *gpu)
+{
+    FOR_EACH_BUFFER (task, i, k) {
+        const struct tile_data *copy = task_buffer(task, buffers, i, k);
+        if (task_writes(task, i) && !copy->is_home && is_clean(&copy->tile->dirty))
+            tile_copy_now(UP, gpu, copy);
+    }
+}
+
 /* The user's function must not be called twice. */
 static bool may_run_again(const struct task *task, const char *error, bool is_saved)
 {
@@ -117,7 +126,8 @@ static bool may_run_again(const struct task *task, const char *error, bool is_sa
     if (user_task)
         return error == kernel_out_of_memory;
     bool is_chunk = length_of(task->items) > 0;
-    return !task->codelet->in_steps || is_saved || (error == kernel_out_of_memory && !is_chunk);
+    return (!task->codelet->in_steps && error != kernel_failed_midway) || is_saved ||
+           (error == kernel_out_of_memory && !is_chunk);
 }
 
 const char *task_run_with_fallback(struct task *task, void *buffers[],
@@ -140,6 +150,8 @@ const char *task_run_with_fallback(struct task *task, void *buffers[],
     if (*where == CPU) {
         verbose_note_fallback(task->op, error);
         error = run_on_host(task, buffers, call);
+    } else if (user_task && error == kernel_out_of_memory) {
+        task_keep_outputs(task, buffers, call->gpu);
     } else {
         task_note_writes(task, buffers, GPU);
     }

@@ -11,4 +11,8 @@ const char *task_run_with_fallback(struct task *task, void *buffers[],
                                    const struct kernel_call *call, const char *why_not,
                                    enum processor *where);
 
+/* For a task that does not run. StarPU uploads no tile that is only to be written, and would take
+ * what the GPU's memory happens to hold for its value. */
+void task_keep_outputs(const struct task *task, void *buffers[], const struct gpu *gpu);
+
 #endif

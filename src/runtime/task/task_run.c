@@ -19,6 +19,7 @@
 #endif
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
+const char kernel_failed_midway[] = "it failed after its first results were in place";
 
 /* On the host every tile lies in the matrix's own memory, so a block of it is in one piece. */
 static struct block resolve(struct task_operand *operand, void *buffers[], enum processor where)
@@ -144,6 +145,14 @@ const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_ca
 }
 
 #if defined YOKE_WITH_CUDA || defined YOKE_WITH_OPENCL
+static bool is_dropped_on_gpu(const struct task *task, void *buffers[])
+{
+    bool is_dropped = task_is_dropped(task);
+    if (is_dropped && task->op->is_out_of_memory) /* which promises that the operands are intact */
+        task_keep_outputs(task, buffers, task->sched.gpu);
+    return is_dropped;
+}
+
 /* With `why_not`, the GPU cannot even try. */
 static void run_on_gpu(struct task *task, void *buffers[], struct kernel_call call,
                        const char *why_not)
@@ -217,7 +226,7 @@ static void run_on_stream(struct task *task, void *buffers[], const struct cuda_
 void task_run_on_cuda(void *buffers[], void *argument)
 {
     struct task *task = argument;
-    if (task_is_dropped(task))
+    if (is_dropped_on_gpu(task, buffers))
         return;
     int worker = scheduler_worker_index();
     struct cuda_stream stream = cuda_stream_enter(
@@ -235,7 +244,7 @@ void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cu
 void task_drive_cuda(void *buffers[], void *argument)
 {
     struct task *task = argument;
-    if (task_is_dropped(task))
+    if (is_dropped_on_gpu(task, buffers))
         return;
     struct cuda_stream stream = cuda_stream_borrow(task->sched.gpu);
     task_run_on_lent_stream(task, buffers, &stream);
@@ -249,7 +258,7 @@ void task_run_on_opencl(void *buffers[], void *argument)
 {
     struct task *task = argument;
     const struct gpu *gpu = task->sched.gpu;
-    if (task_is_dropped(task))
+    if (is_dropped_on_gpu(task, buffers))
         return;
     cl_command_queue queue;
     starpu_opencl_get_current_queue(&queue);

@@ -154,6 +154,10 @@ static const char *open_device(struct gpu *gpu, int staging_threads, bool among_
         error = streams_open(gpu);
     if (error == cudaSuccess)
         error = bus_open(gpu, staging_threads, among_several);
+    size_t free_bytes, all_bytes; /* StarPU aborts if it cannot make its streams and events */
+    if (error == cudaSuccess && cudaMemGetInfo(&free_bytes, &all_bytes) == cudaSuccess &&
+        free_bytes < 32UL * MIB)
+        error = cudaErrorMemoryAllocation;
     FOR_EACH_GPU (earlier, error == cudaSuccess ? gpus_of(CUDA_BACK_END) : 0) {
         let_read(gpu, earlier);
         let_read(earlier, gpu);

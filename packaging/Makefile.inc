@@ -4,7 +4,6 @@ cmakedir = $(libdir)/cmake/Yoke
 cmake_DATA = packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake
 
 dist_man1_MANS = docs/yoke.1
-EXTRA_DIST += tests/manual_page
 
 examplesourcedir = $(pkgdatadir)/examples
 dist_examplesource_DATA = \

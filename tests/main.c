@@ -1,9 +1,8 @@
-/* Runs the suites. With --both, the cost model is levelled so that cores and GPU share every
- * operation. With --in-place, the numerical suites have their matrices in device memory, and with
- * --cramped they run on GPUs that hold few tiles. --odd and --even each take every other test, and
- * CK_RUN_SUITE picks one suite. The last fills the GPU, and runs only if it is picked. */
+/* Runs the suites: suite [MODE | --odd | --even | --list [MODE]]. A mode runs only the suites that
+ * name it in their SUITE line. --odd and --even each take every other test, and CK_RUN_SUITE picks
+ * one suite. */
 #include "cuda_stand_in/control.h"
-#include "device_support.h"
+#include "support/device_support.h"
 
 #include "runtime/machine/gpu.h"
 
@@ -12,25 +11,48 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// clang-format off
-#define SUITES(each) \
-    each(level3) each(cholesky) each(lu) each(inverse) each(mixed) each(qr) each(spectra) \
-    each(batches) each(batch_failures) each(light_products) each(own_tasks) \
-    each(extreme_pivots) each(unreferenced) each(triangles) \
-    each(elementwise) each(numbers) each(futures) each(failures) each(memory) each(programs) \
-    each(bad_input) each(settings) each(process) each(parts) each(gpu) each(dropin_numbers) \
-    each(dropin_batches) each(dropin_routes) each(dropin_process) each(dropin_costs) \
-    each(labels) each(profile) each(routes) each(tuning) each(own_failures) each(promises) \
-    each(device_memory) each(outgrowing) each(several_gpus) each(gpu_choice) each(neighbours) \
-    each(hosts) each(cores) each(forks) each(endings) each(limits) each(cuda_guest) \
-    each(size) each(express) each(crowding)
-// clang-format on
-#define DECLARE(name) extern const struct test name##_tests[];
-#define LIST(name) {#name, name##_tests},
-SUITES(DECLARE)
+static void cap_to_the_least(void)
+{
+    cap_the_gpus(3 * GPU_STREAMS + 2, YOKE_CF64);
+}
 
-/* The last ones need a process in which it has not started. */
-enum { SUITES_THAT_START_THE_ENGINE = 28, NUMERICAL_SUITES = 16 };
+static const struct mode {
+    const char *option;
+    enum modes flag;
+    void (*set_up)(void);
+} modes[] = {
+    {"", DEFAULT_MODE, NULL},
+    {"--both", BOTH_MODE, level_the_devices},             /* cores and GPUs share every operation */
+    {"--in-place", IN_PLACE_MODE, pose_as_device_memory}, /* matrices lie in device memory */
+    {"--capped", CAPPED_MODE, cap_to_the_least},          /* GPUs hold few tiles */
+};
+
+static struct suite *suites; /* sorted by name */
+
+void register_suite(struct suite *suite)
+{
+    struct suite **place = &suites;
+    while (*place && strcmp((*place)->name, suite->name) < 0)
+        place = &(*place)->next;
+    suite->next = *place;
+    *place = suite;
+}
+
+static const struct mode *find_mode(const char *option)
+{
+    for (int i = 0; i < COUNT_OF(modes); i++)
+        if (strcmp(option, modes[i].option) == 0)
+            return &modes[i];
+    fputs("usage: suite [MODE | --odd | --even | --list [MODE]]\n"
+          "MODE is --both, --in-place or --capped.\n",
+          stderr);
+    exit(2);
+}
+
+static bool runs_in(const struct suite *suite, const struct mode *mode)
+{
+    return (suite->modes & mode->flag) == mode->flag;
+}
 
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
 static int count_gpus(void)
@@ -67,38 +89,36 @@ static int add_tests(TCase *to, const struct test *tests, const char *option, in
     return skipped;
 }
 
-static void cramp_to_the_least(void)
+static int list_suites(const struct mode *mode)
 {
-    cramp_the_gpus(3 * GPU_STREAMS + 2, YOKE_CF64);
+    for (const struct suite *suite = suites; suite; suite = suite->next)
+        if (runs_in(suite, mode))
+            puts(suite->name);
+    return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        const struct test *tests;
-    } suites[] = {SUITES(LIST)};
-    setenv("XDG_CACHE_HOME", "/proc/none", 1); /* or a tune cache would change the routes */
     const char *option = argc > 1 ? argv[1] : "", *chosen = getenv("CK_RUN_SUITE");
-    bool both = strcmp(option, "--both") == 0, cramped = strcmp(option, "--cramped") == 0;
+    if (strcmp(option, "--list") == 0)
+        return list_suites(find_mode(argc > 2 ? argv[2] : ""));
+    bool half = strcmp(option, "--odd") == 0 || strcmp(option, "--even") == 0;
+    const struct mode *mode = find_mode(half ? "" : option);
+    setenv("XDG_CACHE_HOME", "/proc/none", 1); /* or a tune cache would change the routes */
     int skipped = 0, gpus = count_gpus();
     SRunner *runner = srunner_create(NULL);
-    bool in_place = strcmp(option, "--in-place") == 0;
-    for (int i = 0; i < (in_place || cramped ? NUMERICAL_SUITES : COUNT_OF(suites)); i++) {
-        TCase *tests = tcase_create(suites[i].name);
+    for (const struct suite *suite = suites; suite; suite = suite->next) {
+        if (!runs_in(suite, mode) || (chosen && strcmp(chosen, suite->name) != 0))
+            continue;
+        TCase *tests = tcase_create(suite->name);
         tcase_set_timeout(tests, 120);
-        if (both && i < COUNT_OF(suites) - SUITES_THAT_START_THE_ENGINE)
-            tcase_add_checked_fixture(tests, level_the_devices, NULL);
-        if (cramped)
-            tcase_add_checked_fixture(tests, cramp_to_the_least, NULL);
-        if (in_place)
-            tcase_add_checked_fixture(tests, pose_as_device_memory, NULL);
-        bool may_use_gpus = chosen || suites[i].tests != crowding_tests;
-        int without_gpu = add_tests(tests, suites[i].tests, option, may_use_gpus ? gpus : 0);
-        skipped += !chosen || strcmp(chosen, suites[i].name) == 0 ? without_gpu : 0;
-        Suite *suite = suite_create(suites[i].name);
-        suite_add_tcase(suite, tests);
-        srunner_add_suite(runner, suite);
+        if (mode->set_up)
+            tcase_add_checked_fixture(tests, mode->set_up, NULL);
+        bool may_use_gpus = chosen || !(suite->modes & ONLY_BY_NAME);
+        skipped += add_tests(tests, suite->tests, option, may_use_gpus ? gpus : 0);
+        Suite *group = suite_create(suite->name);
+        suite_add_tcase(group, tests);
+        srunner_add_suite(runner, group);
     }
     srunner_set_fork_status(runner, CK_FORK);
     srunner_run_all(runner, CK_SILENT);

@@ -11,7 +11,7 @@ has_ranks() { [[ -e libyoke_mpi.la && $(mpirun --version 2>&1) == *'Open MPI'* ]
 # on RANKS [MPIRUN-OPTION]... COMMAND...
 on() { timeout -k 5 "${RANKS_TIMEOUT:-120}" mpirun -np "$@" </dev/null; }
 
-# suite_on RANKS ARGUMENT...: adds its counts to those of tests/expect.sh, and leaves its output.
+# suite_on RANKS ARGUMENT...: adds its counts to those of tests/support/expect.sh, and leaves its output.
 suite_on() {
     local counts='([0-9]+) passed, ([0-9]+) failed, ([0-9]+) skipped$'
     if suite_output=$(on "$1" tests/mpi/suite "${@:2}" 2>&1) && [[ $suite_output =~ $counts ]]; then

@@ -9,7 +9,7 @@ tests_random_programs_CFLAGS = $(AM_CFLAGS) -fcx-limited-range -Wno-missing-fiel
 tests_random_programs_LDFLAGS = $(ENGINE_LDFLAGS)
 tests_random_programs_LDADD = tests/random/faulty_engine.a $(ENGINE_LIBS)
 tests_random_programs_SOURCES = \
-	tests/cost_support.c \
+	tests/support/cost_support.c \
 	tests/random/calls.c \
 	tests/random/calls.h \
 	tests/random/draft.c \

@@ -2,7 +2,7 @@
 #include "execute.h"
 #include "faults.h"
 
-#include "../cost_support.h"
+#include "../support/cost_support.h"
 
 #include <dirent.h>
 #include <inttypes.h>

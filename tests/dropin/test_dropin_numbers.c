@@ -1,0 +1,272 @@
+/* Cases that have broken other libraries, through the drop-in. Netlib's testers cover the variants
+ * (tests/outside). */
+#include "../support/dropin_support.h"
+
+enum { N = 11, WORK = 4000 };
+
+#define ONE scalar(TYPE, 1)
+#define ZERO scalar(TYPE, 0)
+#define WORKSPACE lasting(WORK * sizeof(double complex))
+#define LENGTH ((size_t)1)
+
+START_TEST(a_zero_factor_hides_nan)
+{
+    hand_everything_over();
+    struct plain a = random_plain(TYPE, N, N), nans = constant(N, N, NOT_A_NUMBER);
+    struct placed A = in_columns(TYPE, a), C = in_columns(TYPE, nans), X = in_columns(TYPE, nans);
+    BLAS(TYPE, gemm, "N", "N", INT(N), INT(N), INT(N), ONE, WITH_LD(A), WITH_LD(A), ZERO,
+         WITH_LD(C));
+    assert_holds(C, product_of(a, a), 100);
+    ck_assert(engine_answered());
+    BLAS(TYPE, gemm, "N", "N", INT(N), INT(N), INT(N), ZERO, WITH_LD(X), WITH_LD(X),
+         scalar(TYPE, 2), WITH_LD(A));
+    assert_holds(A, sum_of(0, nans, 2, a), 0);
+    ck_assert(engine_answered());
+}
+END_TEST
+
+START_TEST(empty_calls_take_null)
+{
+    hand_everything_over();
+    printed();
+    int64_t info = 1;
+    BLAS(TYPE, gemm, "N", "N", INT(0), INT(5), INT(0), ONE, NULL, INT(1), NULL, INT(1), ZERO, NULL,
+         INT(1));
+    BLAS(TYPE, trsm, "L", "U", "N", "N", INT(5), INT(0), ONE, NULL, INT(5), NULL, INT(5));
+    BLAS(TYPE, getrf, INT(0), INT(5), NULL, INT(1), NULL, &info);
+    ck_assert_int_eq(written(info), 0);
+    ck_assert_str_eq(printed(), "");
+}
+END_TEST
+
+START_TEST(what_only_openblas_allows_is_left_to_it)
+{
+    const yoke_type type = YOKE_F32;
+    printed();
+    struct placed C = in_columns(type, identity(N));
+    BLAS(type, gemm, "N", "N", INT(N), INT(N), INT(0), scalar(type, 1), NULL, INT(N), NULL, INT(0),
+         scalar(type, 0), WITH_LD(C));
+    assert_holds(C, constant(N, N, 0), 0);
+    ck_assert_str_eq(printed(), "");
+}
+END_TEST
+
+START_TEST(letters_have_either_case_and_only_c_conjugates)
+{
+    hand_everything_over();
+    struct plain a = random_plain(TYPE, N, N), b = random_plain(TYPE, N, N);
+    struct placed A = in_columns(TYPE, a), B = in_columns(TYPE, b), C = in_columns(TYPE, a);
+    BLAS(TYPE, gemm, "c", "n", INT(N), INT(N), INT(N), ONE, WITH_LD(A), WITH_LD(B), ZERO,
+         WITH_LD(C));
+    assert_holds(C, product_of(adjoint_of(a), b), 100);
+    BLAS(TYPE, gemm, "transpose", "No", INT(N), INT(N), INT(N), ONE, WITH_LD(A), WITH_LD(B), ZERO,
+         WITH_LD(C), 9 * LENGTH, 2 * LENGTH);
+    assert_holds(C, product_of(op_of(YOKE_TRANS, a), b), 100);
+    ck_assert(engine_answered());
+}
+END_TEST
+
+START_TEST(what_is_not_referenced_may_be_nan_and_stays)
+{
+    hand_everything_over();
+    struct plain a = random_plain(TYPE, N, N), b = random_plain(TYPE, N, N);
+    struct plain stored = with_diagonal(only(YOKE_LOWER, a), NOT_A_NUMBER);
+    struct placed A = in_columns(TYPE, stored), B = in_columns(TYPE, b);
+    BLAS(TYPE, trmm, "l", "l", "n", "u", INT(N), INT(N), ONE, WITH_LD(A), WITH_LD(B));
+    assert_holds(B, product_of(with_diagonal(triangle_of(YOKE_LOWER, a), 1), b), 100);
+    assert_holds(A, stored, 0);
+    ck_assert(engine_answered());
+
+    struct plain definite = positive_definite(TYPE, N);
+    struct placed D = in_columns(TYPE, only(YOKE_UPPER, definite));
+    struct placed W = in_columns(real_type(TYPE), constant(N, 1, 0));
+    int64_t info = 1;
+    routine(TYPE, "syev", "heev")("n", "u", INT(N), WITH_LD(D), first_of(W), WORKSPACE, INT(WORK),
+                                  is_complex(TYPE) ? WORKSPACE : (void *)&info, &info);
+    ck_assert(written(info) == 0 && creal(AT(contents(W), 0, 0)) > 0 && engine_answered());
+    assert_close(TYPE, merged(YOKE_UPPER, definite, contents(D)), only(YOKE_UPPER, definite), 0);
+}
+END_TEST
+
+START_TEST(single_precision_is_not_reduced)
+{
+    const int64_t n = 256;
+    const yoke_type type = YOKE_F32;
+    setenv("YOKE_MIN_SIZE", "1", 1);
+    setenv("YOKE_TILE", "128", 1);
+    struct plain fine = constant(n, n, 1 + 0x1p-20);
+    struct placed A = in_columns(type, identity(n)), B = in_columns(type, fine);
+    struct placed C = in_columns(type, identity(n));
+    BLAS(type, gemm, "N", "N", INT(n), INT(n), INT(n), scalar(type, 1), WITH_LD(A), WITH_LD(B),
+         scalar(type, 0), WITH_LD(C));
+    assert_holds(C, fine, 0);
+    ck_assert(engine_answered());
+}
+END_TEST
+
+START_TEST(a_singular_lu_spoils_no_other_call)
+{
+    hand_everything_over();
+    bool wide = TYPE == YOKE_F64 || TYPE == YOKE_CF64;
+    for (int item = 0; item < 3; item++) {
+        struct plain a = random_plain(TYPE, 3, 3);
+        if (item == 1)
+            a = with_rectangle(a, 0, 1, constant(3, 1, 0));
+        struct placed A = in_columns(TYPE, a);
+        struct indices pivots = {.type = wide ? YOKE_I64 : YOKE_I32, 1, lasting(32)};
+        int64_t info = -1;
+        BLAS(TYPE, getrf, INT(3), INT(3), WITH_LD(A), pivots.memory, &info);
+        ck_assert_int_eq(wide ? info : written(info), item == 1 ? 2 : 0);
+        for (int64_t i = 0; i < 3; i++) {
+            int64_t other = index_at(pivots, i) - 1;
+            struct plain row = rectangle_of(a, i, 0, 1, 3);
+            a = with_rectangle(with_rectangle(a, i, 0, rectangle_of(a, other, 0, 1, 3)), other, 0,
+                               row);
+        }
+        assert_product(TYPE, with_diagonal(triangle_of(YOKE_LOWER, contents(A)), 1),
+                       triangle_of(YOKE_UPPER, contents(A)), a);
+        ck_assert(engine_answered());
+    }
+}
+END_TEST
+
+/* Octave's [R, p] = chol(A) returns it. */
+START_TEST(a_failed_cholesky_leaves_the_leading_factor)
+{
+    const int64_t n = 300, good = 230;
+    setenv("YOKE_MIN_SIZE", "1", 1);
+    setenv("YOKE_TILE", "128", 1);
+    struct plain a = with_entry(positive_definite(TYPE, n), good, good, -1);
+    struct placed A = in_columns(TYPE, a);
+    int64_t info = 0;
+    BLAS(TYPE, potrf, _i % 2 ? "U" : "L", INT(n), WITH_LD(A), &info);
+    ck_assert(written(info) == good + 1 && engine_answered());
+    struct plain factor = rectangle_of(contents(A), 0, 0, good, good);
+    factor = triangle_of(YOKE_LOWER, _i % 2 ? adjoint_of(factor) : factor);
+    assert_product(TYPE, factor, adjoint_of(factor), rectangle_of(a, 0, 0, good, good));
+}
+END_TEST
+
+START_TEST(spectra_of_nan_and_infinity_are_errors)
+{
+    hand_everything_over();
+    for (int round = 0; round < 6; round++) {
+        struct plain a = with_entry(identity(N), 7, 2, round % 2 ? INFINITY : NAN);
+        struct placed A = in_columns(TYPE, a), S = in_columns(real_type(TYPE), constant(N, 1, 0));
+        int64_t info = 0;
+        void *reals_or_info = is_complex(TYPE) ? WORKSPACE : (void *)&info;
+        if (round < 2)
+            routine(TYPE, "syev", "heev")("V", "L", INT(N), WITH_LD(A), first_of(S), WORKSPACE,
+                                          INT(WORK), reals_or_info, &info);
+        else if (round < 4)
+            BLAS(TYPE, gesvd, "O", "N", INT(N), INT(N), WITH_LD(A), first_of(S), NULL, INT(1), NULL,
+                 INT(1), WORKSPACE, INT(WORK), reals_or_info, &info);
+        else
+            BLAS(TYPE, gesdd, "N", INT(N), INT(N), WITH_LD(A), first_of(S), NULL, INT(1), NULL,
+                 INT(1), WORKSPACE, INT(WORK), WORKSPACE, reals_or_info, &info);
+        ck_assert_int_eq(written(info), round < 4 ? 1 : -4);
+        assert_holds(S, constant(N, 1, NAN), 0);
+        assert_holds(A, a, 0);
+    }
+}
+END_TEST
+
+START_TEST(a_queried_workspace_is_enough_for_either_side)
+{
+    setenv("YOKE_MIN_SIZE", "20", 1);
+    for (int64_t n = 19; n <= 20; n++) {
+        struct plain a = random_plain(TYPE, 30, n);
+        struct placed A = in_columns(TYPE, a), answer = in_columns(TYPE, constant(1, 1, 0));
+        void *tau = WORKSPACE;
+        int64_t info = 1;
+        BLAS(TYPE, geqrf, INT(30), INT(n), WITH_LD(A), tau, first_of(answer), INT(-1), &info);
+        int64_t length = (int64_t)creal(AT(contents(answer), 0, 0));
+        ck_assert(written(info) == 0 && length >= n && !engine_answered());
+        assert_holds(A, a, 0);
+
+        struct placed work = in_columns(TYPE, constant(length, 1, 0));
+        BLAS(TYPE, geqrf, INT(30), INT(n), WITH_LD(A), tau, first_of(work), INT(length), &info);
+        ck_assert(written(info) == 0 && creal(AT(contents(work), 0, 0)) >= (double)n);
+        struct plain r = triangle_of(YOKE_UPPER, rectangle_of(contents(A), 0, 0, n, n));
+        routine(TYPE, "orgqr", "ungqr")(INT(30), INT(n), INT(n), WITH_LD(A), tau, first_of(work),
+                                        INT(length), &info);
+        assert_product(TYPE, contents(A), r, a);
+        ck_assert(engine_answered() || n < 20);
+    }
+}
+END_TEST
+
+/* Netlib's testers cannot show that these reach the engine, which runs them as syev and gesvd. */
+START_TEST(syevd_and_gesdd_reach_the_engine)
+{
+    hand_everything_over();
+    struct plain a = positive_definite(TYPE, N);
+    struct placed A = in_columns(TYPE, a), W = in_columns(real_type(TYPE), constant(N, 1, 0));
+    const int64_t square = (int64_t)N * N, for_reals = 1 + 5 * N + 2 * square,
+                  for_integers = 3 + 5 * N;
+    int64_t info = 1;
+    blas_routine *syevd = routine(TYPE, "syevd", "heevd"); /* with the least workspaces */
+    if (is_complex(TYPE))
+        syevd("V", "L", INT(N), WITH_LD(A), first_of(W), WORKSPACE, INT(2L * N + square), WORKSPACE,
+              INT(for_reals), WORKSPACE, INT(for_integers), &info);
+    else
+        syevd("V", "L", INT(N), WITH_LD(A), first_of(W), WORKSPACE, INT(for_reals + N), WORKSPACE,
+              INT(for_integers), &info);
+    ck_assert(written(info) == 0 && engine_answered());
+    assert_product(TYPE, times_diagonal(contents(A), contents(W)), adjoint_of(contents(A)), a);
+
+    struct placed VT = in_columns(TYPE, identity(N));
+    a = random_plain(TYPE, N, N);
+    overwrite(A, a);
+    info = 1;
+    BLAS(TYPE, gesdd, "O", INT(N), INT(N), WITH_LD(A), first_of(W), NULL, INT(1), WITH_LD(VT),
+         WORKSPACE, INT(WORK), WORKSPACE, is_complex(TYPE) ? WORKSPACE : (void *)&info, &info);
+    ck_assert(written(info) == 0 && engine_answered());
+    assert_product(TYPE, times_diagonal(contents(A), contents(W)), contents(VT), a);
+}
+END_TEST
+
+START_TEST(nothing_is_remembered_of_the_callers_memory)
+{
+    hand_everything_over();
+    struct placed A = in_columns(TYPE, identity(N)), C = in_columns(TYPE, identity(N));
+    for (int round = 0; round < 3; round++) {
+        struct plain a = random_plain(TYPE, N, N);
+        overwrite(A, a);
+        BLAS(TYPE, gemm, "N", "N", INT(N), INT(N), INT(N), ONE, WITH_LD(A), WITH_LD(A), ZERO,
+             WITH_LD(C));
+        assert_holds(C, product_of(a, a), 100);
+        ck_assert(engine_answered());
+    }
+}
+END_TEST
+
+/* The engine refuses an output that lies in an input's square, but the reference allows this one.
+ */
+START_TEST(an_output_in_the_unused_triangle_is_forwarded)
+{
+    hand_everything_over();
+    const yoke_type type = YOKE_F32;
+    struct plain a = random_plain(type, N + 1, N + 1), lower = rectangle_of(a, 1, 0, N, N);
+    struct placed A = in_columns(type, a);
+    float *first = first_of(A); /* the triangle starts in row 1, and B in row 0 of column N - 1 */
+    a = with_rectangle(a, 0, N - 1,
+                       product_of(triangle_of(YOKE_LOWER, lower), rectangle_of(a, 0, N - 1, N, 1)));
+    BLAS(type, trmm, "L", "L", "N", "N", INT(N), INT(1), scalar(type, 1), first + 1, INT(A.ld),
+         first + (N - 1) * A.ld, INT(A.ld));
+    assert_holds(A, a, 100);
+    ck_assert(engine_is_loaded() && !engine_answered());
+}
+END_TEST
+
+SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
+      EACH_TYPE(empty_calls_take_null), ONCE(what_only_openblas_allows_is_left_to_it),
+      EACH_TYPE(letters_have_either_case_and_only_c_conjugates),
+      EACH_TYPE(what_is_not_referenced_may_be_nan_and_stays), ONCE(single_precision_is_not_reduced),
+      EACH_TYPE(a_singular_lu_spoils_no_other_call),
+      EACH_TYPE(a_failed_cholesky_leaves_the_leading_factor),
+      EACH_TYPE(spectra_of_nan_and_infinity_are_errors),
+      EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
+      EACH_TYPE(syevd_and_gesdd_reach_the_engine),
+      EACH_TYPE(nothing_is_remembered_of_the_callers_memory),
+      ONCE(an_output_in_the_unused_triangle_is_forwarded));

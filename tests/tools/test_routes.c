@@ -1,0 +1,209 @@
+/* The table of routes against what the operations really do. */
+#include "../support/support.h"
+
+#include "api/routes.h"
+
+#include <stdlib.h>
+
+/* Tall enough for QR to be taken in parts. */
+enum { N = 6, TALL = 20 * N };
+
+static int64_t count;
+
+/* Of full rank, and positive definite if it is square. */
+static yoke_matrix *some(yoke_type type, int64_t rows, int64_t cols)
+{
+    yoke_matrix *matrix = yoke_new_batch(type, rows, cols, count);
+    yoke_release(yoke_laset(YOKE_ALL, 0.25, 2, matrix));
+    return matrix;
+}
+
+static yoke_matrix *no_swaps(void)
+{
+    int32_t *pivots = lasting(count * N * sizeof *pivots);
+    for (int i = 0; i < count * N; i++)
+        pivots[i] = i % N + 1;
+    return yoke_wrap_batch(YOKE_I32, YOKE_COL_MAJOR, N, 1, pivots, N, N, count);
+}
+
+static yoke_matrix *sparse(yoke_type type)
+{
+    static const int32_t starts[N + 1] = {0, 1, 1, 1, 1, 1, 1}, columns[] = {0};
+    static const double values[2];
+    return yoke_wrap_csr(type, YOKE_I32, 0, N, N, 1, starts, columns, values);
+}
+
+static yoke_future *call(const char *name, yoke_type type)
+{
+    const yoke_trans plain = YOKE_NO_TRANS;
+    const yoke_type real = real_type(type);
+#define SQUARE some(type, N, N)
+#define COLUMN some(type, N, 1)
+#define THIN some(type, TALL, N)
+#define CALL(operation, ...)                                                                       \
+    if (strcmp(name, #operation) == 0)                                                             \
+    return yoke_##operation(__VA_ARGS__)
+    CALL(gemm, plain, plain, 1, SQUARE, SQUARE, 1, SQUARE);
+    CALL(symm, YOKE_LEFT, YOKE_LOWER, 1, SQUARE, SQUARE, 1, SQUARE);
+    CALL(hemm, YOKE_RIGHT, YOKE_LOWER, 1, SQUARE, SQUARE, 1, SQUARE);
+    CALL(syrk, YOKE_LOWER, plain, 1, SQUARE, 1, SQUARE);
+    CALL(herk, YOKE_UPPER, plain, 1, SQUARE, 1, SQUARE);
+    CALL(syr2k, YOKE_LOWER, plain, 1, SQUARE, SQUARE, 1, SQUARE);
+    CALL(her2k, YOKE_UPPER, plain, 1, SQUARE, SQUARE, 1, SQUARE);
+    CALL(trmm, YOKE_LEFT, YOKE_LOWER, plain, YOKE_UNIT, 1, SQUARE, SQUARE);
+    CALL(trsm, YOKE_LEFT, YOKE_LOWER, plain, YOKE_UNIT, 1, SQUARE, SQUARE);
+    CALL(gemv, plain, 1, SQUARE, COLUMN, 1, COLUMN);
+    CALL(spmm, plain, 1, sparse(type), SQUARE, 2, SQUARE);
+    CALL(potrf, YOKE_LOWER, SQUARE);
+    CALL(potrs, YOKE_LOWER, SQUARE, SQUARE);
+    CALL(posv, YOKE_LOWER, SQUARE, SQUARE);
+    CALL(potri, YOKE_LOWER, SQUARE);
+    CALL(getrf, THIN, no_swaps());
+    CALL(getrs, plain, SQUARE, no_swaps(), SQUARE);
+    CALL(gesv, SQUARE, no_swaps(), SQUARE);
+    CALL(getri, SQUARE, no_swaps());
+    CALL(trtri, YOKE_LOWER, YOKE_NON_UNIT, SQUARE);
+    CALL(gesv_mixed, YOKE_FACTOR_IN_FP32, SQUARE, no_swaps(), SQUARE, SQUARE, NULL);
+    CALL(posv_mixed, YOKE_FACTOR_IN_FP32, YOKE_LOWER, SQUARE, SQUARE, SQUARE, NULL);
+    CALL(geqrf, THIN, COLUMN);
+    CALL(orgqr, THIN, COLUMN);
+    CALL(ungqr, SQUARE, COLUMN);
+    CALL(ormqr, YOKE_LEFT, plain, THIN, COLUMN, THIN);
+    CALL(unmqr, YOKE_RIGHT, plain, SQUARE, COLUMN, THIN);
+    CALL(gels, plain, THIN, THIN);
+    CALL(syev, YOKE_VECTORS, YOKE_LOWER, SQUARE, some(real, N, 1));
+    CALL(heev, YOKE_NO_VECTORS, YOKE_UPPER, SQUARE, some(real, N, 1));
+    CALL(gesvd, YOKE_VECTORS, YOKE_VECTORS, THIN, some(real, N, 1), THIN, SQUARE);
+    CALL(lacpy, YOKE_ALL, SQUARE, SQUARE);
+    CALL(laset, YOKE_ALL, 1, 1, SQUARE);
+    CALL(geadd, plain, 1, SQUARE, 1, SQUARE);
+    CALL(lange, YOKE_ONE_NORM, SQUARE, some(real, 1, 1));
+    return NULL;
+}
+
+/* The cores' back end, with those kernels alone. A call to any other crashes the test. */
+static void leave_only(unsigned wanted)
+{
+    static struct kernels table;
+    table = cpu_kernels;
+    kernel **entries = (kernel **)&table;
+    for (unsigned i = 0; 1U << i < KERNEL(allocate); i++)
+        entries[i] = wanted >> i & 1 ? entries[i] : NULL;
+    back_ends[CPU_BACK_END].kernels = back_ends[CPU_BACK_END].batch_kernels = &table;
+}
+
+START_TEST(each_operation_runs_on_the_kernels_and_types_that_its_row_names)
+{
+    yoke_set("devices", "cpu");
+    set_tile(4);
+    for (count = 1; count <= 2; count++)
+        for (const struct demand *demand = demands; demand->operation; demand++) {
+            snprintf(case_name, sizeof case_name, "%s of %d", demand->operation, (int)count);
+            mark_point();
+            /* The cores take the items of a gemv one at a time. */
+            leave_only(kernels_demanded(demand, count > 1) | (demand->kernels & KERNEL(gemv)));
+            bool refused = (demand->types_refused >> TYPE & 1) ||
+                           (count > 1 && demand->library == SPARSE_LIBRARY);
+            assert_ends(call(demand->operation, TYPE), refused ? YOKE_INVALID_ARGUMENT : YOKE_OK,
+                        "");
+        }
+}
+END_TEST
+
+/* So that no route is lost to a demand that is too wide. */
+START_TEST(every_back_end_of_this_build_is_complete)
+{
+    for (enum back_end_id id = CPU_BACK_END; id <= CUDA_BACK_END; id++)
+        for (const struct demand *demand = demands; demand->operation; demand++)
+            for (int batch = 0; batch <= (demand->library != SPARSE_LIBRARY); batch++) {
+                struct service service = service_for(demand, TYPE, batch, id);
+                ck_assert_msg((service.has_kernels &&
+                               !(kernels_demanded(demand, batch) & ~service.kernels)) ==
+                                  (back_ends[id].kernels != NULL),
+                              "%s on %s", demand->operation, back_end_names[id]);
+            }
+}
+END_TEST
+
+START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
+{
+    static const char lacking[] = "spmm syev heev gesvd lange";
+    static const char batched[] =
+        "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
+    bool built = back_ends[OPENCL_BACK_END].kernels;
+    for (const struct demand *demand = demands; demand->operation; demand++) {
+        const char *name = demand->operation, *found = strstr(lacking, name);
+        bool lacks = found && (found[strlen(name)] == ' ' || !found[strlen(name)]);
+        ck_assert_msg(service_for(demand, TYPE, false, OPENCL_BACK_END).has_kernels ==
+                          (built && !lacks),
+                      "%s", name);
+        ck_assert_msg(service_for(demand, TYPE, true, OPENCL_BACK_END).has_kernels ==
+                          (built && strstr(batched, name)),
+                      "%s of a batch", name);
+    }
+}
+END_TEST
+
+START_TEST(a_missing_kernel_shows_in_the_table_the_call_and_the_profile)
+{
+    count = 1;
+    yoke_set("devices", "cpu");
+    yoke_set("profile", "1");
+    leave_only(~KERNEL(gesvd));
+    back_ends[CPU_BACK_END].types &= ~(1U << YOKE_CF32);
+    char *table = yoke_routes();
+    ck_assert(strstr(table, "\ngesvd       | no   no   no   no   no    OpenBLAS "));
+    ck_assert(strstr(table, "\nsyev        | yes  yes  -    -    yes   OpenBLAS "));
+    ck_assert(strstr(table, "\ngemm        | yes  yes  no   yes  yes   OpenBLAS "));
+
+    struct placed A = place_f64(identity(N));
+    yoke_matrix *values = yoke_new(YOKE_F64, N, 1);
+    assert_ends(yoke_gesvd(YOKE_NO_VECTORS, YOKE_NO_VECTORS, A.matrix, values, NULL, NULL),
+                YOKE_NO_ROUTE,
+                "yoke_gesvd: no route for f64 on the devices allowed (cpu): the cpu back end would "
+                "run it with OpenBLAS, but it has no kernel for that");
+    assert_holds(A, identity(N), 0);
+    assert_ends(yoke_geadd(YOKE_NO_TRANS, 1, values, 1, yoke_new(YOKE_F64, N, 1)), YOKE_NO_ROUTE,
+                "skipped");
+    assert_ends(yoke_laset(YOKE_ALL, 1, 1, yoke_new(YOKE_CF32, N, N)), YOKE_NO_ROUTE, "for cf32");
+    assert_succeeds(call("heev", YOKE_F64));
+    yoke_set("profile", "0");
+    ck_assert(yoke_profile_value("no_route_calls") == 2 && yoke_profile_value("failed_calls") == 3);
+    ck_assert(strstr(yoke_profile(), "Calls with no route: 2. The first was yoke_gesvd: no route"));
+}
+END_TEST
+
+START_TEST(a_missing_gpu_is_named_with_its_library)
+{
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
+    yoke_set("devices", "gpu");
+    assert_ends(yoke_potrf(YOKE_LOWER, yoke_new(YOKE_CF64, N, N)), YOKE_NO_ROUTE,
+                "yoke_potrf: no route for cf64 on the devices allowed (gpu): the cuda back end "
+                "would run it with cuSOLVER, but ");
+    ck_assert(strstr(yoke_routes(), "The cuda back end is not in use: "));
+}
+END_TEST
+
+/* It must not reach for the entry that is not there. */
+START_TEST(what_the_gpu_lacks_runs_on_the_cores)
+{
+    static struct kernels table;
+    table = *back_ends[CUDA_BACK_END].kernels;
+    table.gemm = NULL;
+    back_ends[CUDA_BACK_END].kernels = &table;
+    yoke_matrix *a = yoke_new(YOKE_F64, 2048, 2048), *c = yoke_new(YOKE_F64, 2048, 2048);
+    yoke_set("devices", "auto");
+    assert_succeeds(multiply(a, a, c));
+    ck_assert(yoke_counter("gpu_tasks") == 0);
+    yoke_set("devices", "gpu");
+    assert_ends(multiply(a, a, c), YOKE_NO_ROUTE, "with cuBLAS, but it has no kernel");
+}
+END_TEST
+
+SUITE(routes, DEFAULT_MODE,
+      EACH_TYPE(each_operation_runs_on_the_kernels_and_types_that_its_row_names),
+      EACH_TYPE(every_back_end_of_this_build_is_complete),
+      EACH_TYPE(opencl_has_all_but_a_few_operations_and_of_batches_the_products),
+      ONCE(a_missing_kernel_shows_in_the_table_the_call_and_the_profile),
+      ONCE(a_missing_gpu_is_named_with_its_library),
+      ON_A_GPU(what_the_gpu_lacks_runs_on_the_cores));

@@ -1,0 +1,33 @@
+/* runtime/machine: the CPU quota of a cgroup. */
+#include "../support/support.h"
+
+#include "runtime/machine/cgroup.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+START_TEST(the_tightest_cgroup_quota_counts)
+{
+    static const struct {
+        const char *script;
+        int quota;
+    } cases[] = {
+        {"echo 0::/a/b >self; mkdir -p a/b; echo max 100000 >a/b/cpu.max", 0},
+        {"echo 0::/a/b >self; mkdir -p a/b; echo 800000 100000 >a/b/cpu.max;"
+         "echo 150000 100000 >a/cpu.max",
+         2},
+        {"echo 0::/ >self; echo 200000 100000 >cpu.max", 2},
+        {"echo 4:cpu,cpuacct:/outside >self; mkdir cpu,cpuacct; cd cpu,cpuacct;"
+         "echo 300000 >cpu.cfs_quota_us; echo 100000 >cpu.cfs_period_us",
+         3},
+    };
+    char folder[] = "/tmp/yoke-test-XXXXXX", command[64];
+    ck_assert(mkdtemp(folder) && chdir(folder) == 0 && system(cases[_i].script) == 0);
+    ck_assert_int_eq(cgroup_cpu_quota("self", "."), cases[_i].quota);
+    snprintf(command, sizeof command, "rm -r %s", folder);
+    ck_assert_int_eq(system(command), 0);
+}
+END_TEST
+
+SUITE(machine, DEFAULT_MODE, TIMES(the_tightest_cgroup_quota_counts, 4));

@@ -562,7 +562,7 @@ yoke_status yoke_trim(void);
  *   tuning         1 (the default) or 0, likewise: whether what yoke tune measured is used. A
  *                  change takes effect once no operation is running.
  *   reproducible   1 or 0, likewise: the same bits in every run on one machine, at some cost in
- *                  speed. Set it before the first operation; docs/trust.md has the conditions.
+ *                  speed. Set it before the first operation; docs/rules.md has the conditions.
  *   min_size       auto, or the size that m, n and k must each reach for the drop-in, libyoke_blas,
  *                  to hand a call to the engine
  *   min_m, min_n, min_k   auto, or the same for one of them

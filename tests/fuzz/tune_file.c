@@ -28,7 +28,7 @@ static bool is_read(const void *text, size_t size, struct tune_file *file)
     return good;
 }
 
-/* From docs/tuning.md, and not from the reader's own table. */
+/* From docs/profiling.md, and not from the reader's own table. */
 static bool is_in_range(const char *name, double value)
 {
     if (strcasestr(name, "flops.") == name)

@@ -1,4 +1,4 @@
-/* Random programs against a serial model: see docs/trust.md. */
+/* Random programs against a serial model: see docs/building.md. */
 #include "execute.h"
 #include "faults.h"
 

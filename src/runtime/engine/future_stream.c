@@ -68,7 +68,7 @@ yoke_future *future_of_default_stream(void)
 }
 
 /* A stream that is blocked from outside CUDA can block Yoke's too, and then neither would ever go
- * on: see docs/device_memory.md. So it is the thread that waits. */
+ * on: see docs/gpus.md. So it is the thread that waits. */
 yoke_status yoke_stream_wait(void *stream, yoke_future *future)
 {
     (void)stream;

@@ -1,5 +1,5 @@
-/* The tune cache's files, whose format is in docs/profiling.md. The engine and the drop-in read them,
- * and yoke tune writes them. */
+/* The tune cache's files, whose format is in docs/profiling.md. The engine and the drop-in read
+ * them, and yoke tune writes them. */
 #ifndef YOKE_TUNE_FILE_H
 #define YOKE_TUNE_FILE_H
 

@@ -8,9 +8,9 @@ enum { ORDER = 30 };
 
 static const struct layout blocks = {.mb = 4, .nb = 4};
 
-static struct dealt square(enum filling filling)
+static struct distributed square(enum filling filling)
 {
-    return deal(YOKE_F64, ORDER, ORDER, blocks, filling, 1);
+    return distribute(YOKE_F64, ORDER, ORDER, blocks, filling, 1);
 }
 
 static bool is_last(void)
@@ -18,9 +18,9 @@ static bool is_last(void)
     return world.rank == world.size - 1;
 }
 
-static void give_back_unchanged(struct dealt found, enum filling filling, yoke_status mark)
+static void give_back_unchanged(struct distributed found, enum filling filling, yoke_status mark)
 {
-    struct dealt original = square(filling);
+    struct distributed original = square(filling);
     check_alike(found, original, 0);
     give_back(original, YOKE_OK);
     give_back(found, mark);
@@ -34,7 +34,7 @@ static yoke_future *multiply(yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B, 
 static void first_bad_minor_reaches_every_rank(void)
 {
     for (int bad = 0; bad < ORDER; bad += 7) {
-        struct dealt a = square(DEFINITE), b = square(NOISE);
+        struct distributed a = square(DEFINITE), b = square(NOISE);
         set_entry(a, bad, bad, -1);
         set_entry(a, ORDER - 1, ORDER - 1, -1);
         check_ends(yoke_posv(bad % 2 ? YOKE_UPPER : YOKE_LOWER, a.matrix, b.matrix),
@@ -46,7 +46,7 @@ static void first_bad_minor_reaches_every_rank(void)
 
 static void failure_follows_the_data_until_cleared(void)
 {
-    struct dealt a = square(DEFINITE), b = square(NOISE), c = square(NOISE);
+    struct distributed a = square(DEFINITE), b = square(NOISE), c = square(NOISE);
     set_entry(a, 21, 21, 0);
     yoke_release(yoke_potrf(YOKE_LOWER, a.matrix));
     check_ends(yoke_potrs(YOKE_LOWER, a.matrix, b.matrix), YOKE_NOT_POSITIVE_DEFINITE, 22,
@@ -64,7 +64,7 @@ static void failure_follows_the_data_until_cleared(void)
 
 static void zero_pivot_reaches_every_rank(void)
 {
-    struct dealt a = square(SHUFFLED), alone = square(SHUFFLED), b = square(NOISE);
+    struct distributed a = square(SHUFFLED), alone = square(SHUFFLED), b = square(NOISE);
     for (int i = 0; i < ORDER; i++)
         for (int zeros = 13; zeros < ORDER; zeros += 8) {
             set_entry(a, i, zeros, 0);
@@ -82,7 +82,7 @@ static void zero_pivot_reaches_every_rank(void)
 
 static void bad_pivots_on_some_ranks_are_refused(void)
 {
-    struct dealt a = square(SHUFFLED), b = square(NOISE);
+    struct distributed a = square(SHUFFLED), b = square(NOISE);
     wrap_pivots(&a);
     check_succeeds(yoke_getrf(a.matrix, a.pivots));
     a.ipiv[1] = is_last() ? a.ipiv[1] % ORDER + 1 : a.ipiv[1];
@@ -101,7 +101,7 @@ static void factoring_a_view_again_ends_its_pivots_mark(void)
 {
     enum { ABOVE = 99 };
     const struct layout inner = {4, 4, .top = 9, .left = 9};
-    struct dealt a = deal(YOKE_F64, ORDER, ORDER, inner, SHUFFLED, 1);
+    struct distributed a = distribute(YOKE_F64, ORDER, ORDER, inner, SHUFFLED, 1);
     a.ipiv[0] = ABOVE;
     wrap_pivots(&a);
     check_ends(yoke_getrf(NULL, a.pivots), YOKE_INVALID_ARGUMENT, -1, "");
@@ -114,9 +114,9 @@ static void factoring_a_view_again_ends_its_pivots_mark(void)
 
 static void arguments_that_differ_fail_everywhere(void)
 {
-    struct dealt a = square(DEFINITE), b = square(NOISE), c = square(NOISE);
-    struct dealt blocked =
-        deal(YOKE_F64, ORDER, ORDER, (struct layout){.mb = 4 + is_last(), .nb = 4}, NOISE, 1);
+    struct distributed a = square(DEFINITE), b = square(NOISE), c = square(NOISE);
+    struct distributed blocked =
+        distribute(YOKE_F64, ORDER, ORDER, (struct layout){.mb = 4 + is_last(), .nb = 4}, NOISE, 1);
     yoke_matrix *A = a.matrix, *B = b.matrix, *C = c.matrix,
                 *part = yoke_view(A, is_last(), 0, 9, 9);
     const yoke_status bad = YOKE_INVALID_ARGUMENT;
@@ -145,13 +145,14 @@ static void arguments_that_differ_fail_everywhere(void)
 
 static void refusal_on_one_rank_reaches_the_others(void)
 {
-    struct dealt a = square(NOISE), c = square(NOISE);
+    struct distributed a = square(NOISE), c = square(NOISE);
     double data[ORDER * ORDER] = {0};
-    yoke_matrix *cramped =
+    yoke_matrix *short_lld =
         yoke_mpi_wrap(world.grid, YOKE_F64, ORDER, ORDER, 4, 4, 0, 0, data, is_last() ? 1 : ORDER);
     yoke_matrix *beyond = yoke_view(a.matrix, is_last(), 0, ORDER, ORDER);
     const yoke_status bad = YOKE_INVALID_ARGUMENT;
-    check_ends(multiply(1, cramped, a.matrix, c.matrix), bad, -4, "lld is 1, but this rank holds");
+    check_ends(multiply(1, short_lld, a.matrix, c.matrix), bad, -4,
+               "lld is 1, but this rank holds");
     check_ends(multiply(1, a.matrix, beyond, c.matrix), bad, -5, "does not lie within");
     check_ends(multiply(1, is_last() ? NULL : a.matrix, a.matrix, c.matrix), bad, -4, "A is NULL");
     yoke_set_local("devices", is_last() && yoke_gpu_count() == 0 ? "gpu" : NULL);
@@ -160,7 +161,7 @@ static void refusal_on_one_rank_reaches_the_others(void)
                    "no route");
     yoke_set_local("devices", NULL);
     yoke_clear(c.matrix);
-    yoke_unwrap(cramped);
+    yoke_unwrap(short_lld);
     yoke_unwrap(beyond);
     give_back(a, YOKE_OK);
     give_back_unchanged(c, NOISE, YOKE_OK);
@@ -173,7 +174,7 @@ static void do_nothing(yoke_task *task, void *argument)
 
 static void other_operations_have_no_route(void)
 {
-    struct dealt a = square(NOISE);
+    struct distributed a = square(NOISE);
     yoke_matrix *A = a.matrix, *local = yoke_new(YOKE_F64, ORDER, ORDER),
                 *tau = yoke_new(YOKE_F64, ORDER, 1);
     const char *words = "no route for distributed matrices";
@@ -244,7 +245,7 @@ static void bad_grids_fail_everywhere(void)
 /* The last rank calls only after it has heard from the first, whose call must have returned. */
 static void calls_return_at_once_and_leave_the_programs_messages_alone(void)
 {
-    struct dealt a = square(NOISE), c = square(NOISE), expected = square(NOISE);
+    struct distributed a = square(NOISE), c = square(NOISE), expected = square(NOISE);
     MPI_Request anything;
     MPI_Status status;
     int heard = -1, arrived = 0, next = (world.rank + 1) % world.size;
@@ -274,7 +275,7 @@ static void calls_return_at_once_and_leave_the_programs_messages_alone(void)
 
 static void one_ranks_promise_holds_or_fails_all(void)
 {
-    struct dealt a = square(DEFINITE);
+    struct distributed a = square(DEFINITE);
     yoke_promise *promise = yoke_promise_new();
     yoke_future *outside = yoke_promise_future(promise);
     if (is_last())
@@ -305,7 +306,7 @@ static void communicators_work_side_by_side(void)
     yoke_matrix *C = yoke_mpi_wrap(grid, YOKE_F64, ORDER, ORDER, 5, 5, 0, 0, product, ORDER);
     int64_t held = ORDER * yoke_mpi_local_cols(grid, ORDER, 5, 0);
     yoke_mpi_grid_release(grid);
-    struct dealt a = square(NOISE), c = square(NOISE);
+    struct distributed a = square(NOISE), c = square(NOISE);
     yoke_future *both[2];
     for (int i = 0; i < 2; i++) /* in either order */
         both[i] = i == is_last() ? multiply(1, A, A, C) : multiply(1, a.matrix, a.matrix, c.matrix);
@@ -367,7 +368,7 @@ static void new_communicators_are_heard(void)
         MPI_Comm_dup(MPI_COMM_WORLD, &duplicate);
         world.grid = grids[i] = yoke_mpi_grid_new(duplicate, world.order, world.rows, world.cols);
         MPI_Comm_free(&duplicate);
-        struct dealt a = square(NOISE), c = square(NOISE);
+        struct distributed a = square(NOISE), c = square(NOISE);
         check_succeeds(multiply(1, a.matrix, a.matrix, c.matrix));
         give_back(a, YOKE_OK);
         give_back(c, YOKE_OK);
@@ -379,9 +380,9 @@ static void new_communicators_are_heard(void)
 
 static void empty_matrices_are_ordinary(void)
 {
-    struct dealt none = deal(YOKE_F64, 0, 0, blocks, NOISE, 1),
-                 thin = deal(YOKE_F64, ORDER, 0, blocks, NOISE, 1);
-    struct dealt c = square(NOISE);
+    struct distributed none = distribute(YOKE_F64, 0, 0, blocks, NOISE, 1),
+                       thin = distribute(YOKE_F64, ORDER, 0, blocks, NOISE, 1);
+    struct distributed c = square(NOISE);
     wrap_pivots(&none);
     check_succeeds(yoke_potrf(YOKE_LOWER, none.matrix));
     check_succeeds(yoke_getrf(none.matrix, none.pivots));
@@ -395,10 +396,10 @@ static void empty_matrices_are_ordinary(void)
 static void product_sends_each_tile_once_along_its_line(void)
 {
     enum { LARGE = 96 };
-    struct dealt m[3];
+    struct distributed m[3];
     yoke_set("tile", "1");
     for (int i = 0; i < 3; i++)
-        m[i] = deal(YOKE_F64, LARGE, LARGE, blocks, NOISE, i);
+        m[i] = distribute(YOKE_F64, LARGE, LARGE, blocks, NOISE, i);
     double sent = -yoke_counter("sent_bytes");
     check_succeeds(multiply(1, m[0].matrix, m[1].matrix, m[2].matrix));
     sent += yoke_counter("sent_bytes");

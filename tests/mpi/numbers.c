@@ -49,7 +49,7 @@ static struct trial {
     int number, choices;
     const struct setting *setting;
     yoke_type type;
-    struct dealt yoke[OPERANDS], other[OPERANDS];
+    struct distributed yoke[OPERANDS], other[OPERANDS];
     int count;
     yoke_scalar alpha, beta;
 } t;
@@ -118,10 +118,10 @@ static int choose(int count)
 static yoke_matrix *add_operand(int rows, int cols, enum filling filling, bool is_factored)
 {
     struct layout layout = t.setting->layouts[t.count];
-    t.yoke[t.count] = deal(t.type, rows, cols, layout, filling, t.count);
+    t.yoke[t.count] = distribute(t.type, rows, cols, layout, filling, t.count);
     if (is_factored && !t.setting->suits_scalapack)
         layout = (struct layout){.mb = 4, .nb = 4};
-    t.other[t.count] = deal(t.type, rows, cols, layout, filling, t.count);
+    t.other[t.count] = distribute(t.type, rows, cols, layout, filling, t.count);
     return t.yoke[t.count++].matrix;
 }
 
@@ -298,7 +298,7 @@ static void getrs_takes_scalapacks_factors(void)
         t.setting = t.setting->suits_scalapack ? t.setting : settings;
         const int n = t.setting->m, k = t.setting->k;
         yoke_matrix *A = add_operand(n, n, NOISE, true), *B = add_operand(n, k, NOISE, true);
-        struct dealt *a = &t.yoke[0];
+        struct distributed *a = &t.yoke[0];
         int info;
         scalapack("getrf")(&n, &n, a->data, &a->ia, &a->ja, a->descriptor, a->ipiv, &info);
         scalapack("gesv")(&n, &k, MATRIX(0), t.other[0].ipiv, MATRIX(1), &info);
@@ -315,7 +315,7 @@ static void operands_may_share_a_matrix(void)
         yoke_matrix *A = add_operand(n, n, NOISE, false), *left = yoke_view(A, k, 0, rest, k);
         yoke_matrix *corner = yoke_view(A, k, k, rest, rest);
         check_succeeds(yoke_gemm(YOKE_NO_TRANS, YOKE_TRANS, t.alpha, left, left, t.beta, corner));
-        const struct dealt *a = &t.other[0];
+        const struct distributed *a = &t.other[0];
         const int below = a->ia + k, right = a->ja + k;
         scalapack("gemm")("N", "T", &rest, &rest, &k, ALPHA, a->data, &below, &a->ja, a->descriptor,
                           a->data, &below, &a->ja, a->descriptor, BETA, a->data, &below, &right,

@@ -48,18 +48,18 @@ static void store_element(yoke_type type, void *data, int64_t at, double complex
         ((double complex *)data)[at] = value;
 }
 
-static int64_t local_cols(struct dealt d)
+static int64_t local_cols(struct distributed d)
 {
     return yoke_mpi_local_cols(world.grid, d.descriptor[N], d.descriptor[NB], d.descriptor[CSRC]);
 }
 
-static int64_t local_count(struct dealt d)
+static int64_t local_count(struct distributed d)
 {
     return d.descriptor[LLD] * local_cols(d);
 }
 
 /* Of the element at that place in this rank's array. False if it is in the frame. */
-static bool locate(struct dealt d, int64_t at, int64_t *row, int64_t *col)
+static bool locate(struct distributed d, int64_t at, int64_t *row, int64_t *col)
 {
     const int *desc = d.descriptor;
     bool by_rows = world.order == YOKE_ROW_MAJOR;
@@ -75,7 +75,8 @@ static bool locate(struct dealt d, int64_t at, int64_t *row, int64_t *col)
     return *row >= 0 && *row < d.rows && *col >= 0 && *col < d.cols;
 }
 
-static double complex entry(struct dealt d, enum filling filling, int seed, int64_t i, int64_t j)
+static double complex entry(struct distributed d, enum filling filling, int seed, int64_t i,
+                            int64_t j)
 {
     const int64_t prime = 7919;
     bool heavy = filling == DEFINITE
@@ -87,18 +88,19 @@ static double complex entry(struct dealt d, enum filling filling, int seed, int6
                                         : noise(is_complex(d.type), seed, i, j);
 }
 
-struct dealt deal(yoke_type type, int rows, int cols, struct layout layout, enum filling filling,
-                  int seed)
+struct distributed distribute(yoke_type type, int rows, int cols, struct layout layout,
+                              enum filling filling, int seed)
 {
     bool is_view = layout.top || layout.left;
-    struct dealt d = {type,
-                      rows,
-                      cols,
-                      layout.top + 1,
-                      layout.left + 1,
-                      .descriptor = {1, world.context, layout.top + rows + is_view * MARGIN,
-                                     layout.left + cols + is_view * MARGIN, layout.mb, layout.nb,
-                                     layout.rsrc % world.rows, layout.csrc % world.cols}};
+    struct distributed d = {type,
+                            rows,
+                            cols,
+                            layout.top + 1,
+                            layout.left + 1,
+                            .descriptor = {1, world.context, layout.top + rows + is_view * MARGIN,
+                                           layout.left + cols + is_view * MARGIN, layout.mb,
+                                           layout.nb, layout.rsrc % world.rows,
+                                           layout.csrc % world.cols}};
     int *desc = d.descriptor;
     desc[LLD] = (int)yoke_mpi_local_rows(world.grid, desc[M], desc[MB], desc[RSRC]) + MARGIN;
     d.data = calloc(local_count(d) + 1, element_bytes(type));
@@ -111,19 +113,19 @@ struct dealt deal(yoke_type type, int rows, int cols, struct layout layout, enum
     return d;
 }
 
-void wrap_pivots(struct dealt *d)
+void wrap_pivots(struct distributed *d)
 {
     d->pivots = yoke_mpi_wrap_pivots(d->matrix, YOKE_I32, d->ipiv);
 }
 
-void set_entry(struct dealt d, int row, int col, double complex value)
+void set_entry(struct distributed d, int row, int col, double complex value)
 {
     for (int64_t at = 0, i, j; at < local_count(d); at++)
         if (locate(d, at, &i, &j) && i == row && j == col)
             store_element(d.type, d.data, at, value);
 }
 
-void give_back(struct dealt d, yoke_status mark)
+void give_back(struct distributed d, yoke_status mark)
 {
     yoke_unwrap(d.pivots);
     if (d.matrix != d.parent)
@@ -133,7 +135,7 @@ void give_back(struct dealt d, yoke_status mark)
     free(d.ipiv);
 }
 
-static double complex *gathered(struct dealt d)
+static double complex *gathered(struct distributed d)
 {
     double complex *all = calloc((size_t)d.rows * d.cols + 1, sizeof *all);
     for (int64_t at = 0, i, j; at < local_count(d); at++)
@@ -145,7 +147,7 @@ static double complex *gathered(struct dealt d)
     return all;
 }
 
-void check_alike(struct dealt found, struct dealt expected, double roundings)
+void check_alike(struct distributed found, struct distributed expected, double roundings)
 {
     double complex *one = gathered(found), *other = gathered(expected);
     double largest = 0, epsilon = is_single(found.type) ? FLT_EPSILON : DBL_EPSILON;

@@ -53,7 +53,7 @@ enum filling {
 
 enum { M = 2, N, MB, NB, RSRC, CSRC, LLD, DESCRIPTOR_LENGTH };
 
-struct dealt {
+struct distributed {
     yoke_type type;
     int rows, cols, ia, ja; /* the last two count from 1 */
     int descriptor[DESCRIPTOR_LENGTH];
@@ -64,18 +64,18 @@ struct dealt {
 
 /* The same seed gives the same entries in any layout. Around them is a frame that must not change.
  */
-struct dealt deal(yoke_type type, int rows, int cols, struct layout layout, enum filling filling,
-                  int seed);
-void wrap_pivots(struct dealt *dealt);
+struct distributed distribute(yoke_type type, int rows, int cols, struct layout layout,
+                              enum filling filling, int seed);
+void wrap_pivots(struct distributed *distributed);
 
 /* On the rank that has it. */
-void set_entry(struct dealt dealt, int row, int col, double complex value);
+void set_entry(struct distributed distributed, int row, int col, double complex value);
 
 /* Unwraps and frees it. */
-void give_back(struct dealt dealt, yoke_status mark);
+void give_back(struct distributed distributed, yoke_status mark);
 
 /* Collective. Entries may differ by that many roundings of the largest, and found's frame not at
  * all. */
-void check_alike(struct dealt found, struct dealt expected, double roundings);
+void check_alike(struct distributed found, struct distributed expected, double roundings);
 
 #endif

@@ -38,7 +38,7 @@ START_TEST(gemv_matches_the_definition)
 }
 END_TEST
 
-/* Large enough for a team, cut along either side. */
+/* Large enough for several cores to share, cut along either side. */
 START_TEST(gemv_of_large_and_thin_matrices_matches_too)
 {
     static const int64_t shapes[][2] = {{900, 700}, {60, 9000}, {0, 5}};

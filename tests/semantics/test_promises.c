@@ -77,14 +77,14 @@ START_TEST(any_future_can_be_waited_for)
 }
 END_TEST
 
-START_TEST(a_solve_waits_for_the_verdict_on_a_promise)
+START_TEST(a_solve_waits_for_the_info_of_a_promise)
 {
     set_tile(1);
     struct placed A = place_f64(sum_of(7, identity(N), 0, identity(N))),
                   B = place_f64(constant(N, N, 1));
     yoke_matrix *other = yoke_new(YOKE_F64, N, N), *first = yoke_new(YOKE_F64, 1, 1);
     yoke_promise *promise = yoke_promise_new();
-    yoke_release(hold_back(other)); /* B's verdict is late, and so is the solve's on its inputs */
+    yoke_release(hold_back(other)); /* B's info is late, and so is the solve's on its inputs */
     yoke_release(yoke_geadd(YOKE_NO_TRANS, 0, other, 1, B.matrix));
     yoke_release(yoke_potrf(YOKE_LOWER, first));
     yoke_release(after(promise, A.matrix));
@@ -192,7 +192,7 @@ END_TEST
 
 SUITE(promises, DEFAULT_MODE, ONCE(later_operations_see_what_arrives_meanwhile),
       TIMES(a_broken_promise_fails_the_chain, 4), ONCE(any_future_can_be_waited_for),
-      ONCE(a_solve_waits_for_the_verdict_on_a_promise),
+      ONCE(a_solve_waits_for_the_info_of_a_promise),
       ONCE(a_long_line_of_holds_ends_without_recursion),
       ONCE(a_backlog_that_nothing_shortens_refuses_the_call),
       ONCE(exit_does_not_wait_for_a_promise), ONCE(promises_are_kept_from_other_threads),

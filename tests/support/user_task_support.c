@@ -1,4 +1,4 @@
-/* One body serves both sides, so every test of own tasks also tests what a CUDA version is given.
+/* One body serves both sides, so each test of a user's task also tests its CUDA version's inputs.
  */
 #include "user_task_support.h"
 

@@ -4,7 +4,7 @@
 #include "cuda_stand_in/control.h"
 #include "support/device_support.h"
 
-#include "runtime/machine/gpu.h"
+#include "runtime/machine/gpus.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,26 +54,41 @@ static bool runs_in(const struct suite *suite, const struct mode *mode)
     return (suite->modes & mode->flag) == mode->flag;
 }
 
+struct found_gpus {
+    int count;
+    bool has_device_memory; /* one of them can use the caller's */
+};
+
 /* Asked in a child, since the tests' own processes must each start the engine afresh. */
-static int count_gpus(void)
+static struct found_gpus find_gpus(void)
 {
     int status;
     pid_t child = fork();
-    if (child == 0)
-        _exit(yoke_gpu_count());
-    return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (child == 0) {
+        int count = yoke_gpu_count();
+        _exit(2 * count + (count > 0 && gpu_for_callers_memory()));
+    }
+    int answer = waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    return (struct found_gpus){answer / 2, answer % 2};
 }
 
-static bool can_run(const struct test *test, int gpus)
+static bool can_run(const struct test *test, struct found_gpus found)
 {
-    if (test->gpus_needed == NEEDS_THE_STAND_IN)
+    switch (test->gpus_needed) {
+    case NEEDS_THE_STAND_IN:
         return stand_in();
-    return test->gpus_needed == NEEDS_A_REAL_GPU ? gpus > 0 && !stand_in()
-                                                 : test->gpus_needed <= gpus;
+    case NEEDS_A_REAL_GPU:
+        return found.count > 0 && !stand_in();
+    case NEEDS_DEVICE_MEMORY:
+        return found.has_device_memory;
+    default:
+        return test->gpus_needed <= found.count;
+    }
 }
 
 /* Returns how many it skipped. */
-static int add_tests(TCase *to, const struct test *tests, const char *option, int gpus)
+static int add_tests(TCase *to, const struct test *tests, const char *option,
+                     struct found_gpus found)
 {
     static int number;
     int skipped = 0;
@@ -81,7 +96,7 @@ static int add_tests(TCase *to, const struct test *tests, const char *option, in
         for (int run = 0; run < test->runs; run++) {
             if (strcmp(option, ++number % 2 ? "--even" : "--odd") == 0)
                 continue;
-            if (!can_run(test, gpus))
+            if (!can_run(test, found))
                 skipped++;
             else
                 tcase_add_loop_test(to, *test->test, run, run + 1);
@@ -105,7 +120,8 @@ int main(int argc, char **argv)
     bool half = strcmp(option, "--odd") == 0 || strcmp(option, "--even") == 0;
     const struct mode *mode = find_mode(half ? "" : option);
     setenv("XDG_CACHE_HOME", "/proc/none", 1); /* or a tune cache would change the routes */
-    int skipped = 0, gpus = count_gpus();
+    int skipped = 0;
+    struct found_gpus found = find_gpus();
     SRunner *runner = srunner_create(NULL);
     for (const struct suite *suite = suites; suite; suite = suite->next) {
         if (!runs_in(suite, mode) || (chosen && strcmp(chosen, suite->name) != 0))
@@ -115,7 +131,8 @@ int main(int argc, char **argv)
         if (mode->set_up)
             tcase_add_checked_fixture(tests, mode->set_up, NULL);
         bool may_use_gpus = chosen || !(suite->modes & ONLY_BY_NAME);
-        skipped += add_tests(tests, suite->tests, option, may_use_gpus ? gpus : 0);
+        skipped +=
+            add_tests(tests, suite->tests, option, may_use_gpus ? found : (struct found_gpus){0});
         Suite *group = suite_create(suite->name);
         suite_add_tcase(group, tests);
         srunner_add_suite(runner, group);

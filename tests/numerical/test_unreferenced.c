@@ -206,4 +206,4 @@ START_TEST(a_gpu_that_works_in_place_leaves_a_neighbour_alone)
 END_TEST
 
 SUITE(unreferenced, EVERY_MODE, EACH_TYPE(read_only_pages_are_left_alone),
-      TIMES_ON_A_GPU(a_gpu_that_works_in_place_leaves_a_neighbour_alone, 4));
+      WITH_DEVICE_MEMORY(a_gpu_that_works_in_place_leaves_a_neighbour_alone, 4));

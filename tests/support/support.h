@@ -54,9 +54,11 @@ void register_suite(struct suite *suite);
 #define ON_A_GPU(test) TIMES_ON_A_GPU(test, 1)
 /* For a test that steers cuda_stand_in/control.h, and may set the number of devices itself; and for
  * one that needs the speed or the arithmetic of a real card. */
-enum { NEEDS_THE_STAND_IN = -1, NEEDS_A_REAL_GPU = -2 };
+enum { NEEDS_THE_STAND_IN = -1, NEEDS_A_REAL_GPU = -2, NEEDS_DEVICE_MEMORY = -3 };
 #define ON_THE_STAND_IN(test, runs) WITH_GPUS(test, runs, NEEDS_THE_STAND_IN)
 #define ON_A_REAL_GPU(test) WITH_GPUS(test, 1, NEEDS_A_REAL_GPU)
+/* For one that needs CUDA, in a suite that also runs on OpenCL. */
+#define WITH_DEVICE_MEMORY(test, runs) WITH_GPUS(test, runs, NEEDS_DEVICE_MEMORY)
 #define TYPE ((yoke_type)(YOKE_F32 + _i))
 
 enum { FRAME = 3 };

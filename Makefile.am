@@ -145,6 +145,7 @@ include src/distributed/Makefile.inc
 include src/dropin/Makefile.inc
 include src/dropin/binding/Makefile.inc
 include src/dropin/routines/Makefile.inc
+include src/routines/Makefile.inc
 include src/runtime/base/Makefile.inc
 include src/runtime/cost/Makefile.inc
 include src/runtime/device/Makefile.inc

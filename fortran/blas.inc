@@ -1,80 +1,108 @@
 ! The operations that take scalars: products, triangular solves, fills and sums.
 module yoke_impl_blas
     use, intrinsic :: iso_c_binding
+    use yoke_impl_constants, only: YOKE_ALL
     use yoke_impl_conversions
     use yoke_impl_handles
     use yoke_impl_lapack, only: yoke_lacpy
     use yoke_impl_matrices, only: yoke_invalid_matrix, yoke_unwrap
     implicit none
     private
-    public :: yoke_gemm, yoke_symm, yoke_hemm, yoke_syrk, yoke_herk, yoke_syr2k, yoke_her2k
-    public :: yoke_trmm, yoke_trsm, yoke_gemv, yoke_spmm, yoke_geadd, yoke_laset
-
-    abstract interface
-        type(c_ptr) function like_symm(side, uplo, alpha, A, B, beta, C) bind(C)
-            import
-            integer(c_int), value :: side, uplo
-            complex(c_double_complex), value :: alpha, beta
-            type(c_ptr), value :: A, B, C
-        end function
-        type(c_ptr) function like_syrk(uplo, trans, alpha, A, beta, C) bind(C)
-            import
-            integer(c_int), value :: uplo, trans
-            complex(c_double_complex), value :: alpha, beta
-            type(c_ptr), value :: A, C
-        end function
-        type(c_ptr) function like_syr2k(uplo, trans, alpha, A, B, beta, C) bind(C)
-            import
-            integer(c_int), value :: uplo, trans
-            complex(c_double_complex), value :: alpha, beta
-            type(c_ptr), value :: A, B, C
-        end function
-        type(c_ptr) function like_trmm(side, uplo, trans, diag, alpha, A, B) bind(C)
-            import
-            integer(c_int), value :: side, uplo, trans, diag
-            complex(c_double_complex), value :: alpha
-            type(c_ptr), value :: A, B
-        end function
-    end interface
-    procedure(like_symm), bind(C, name='yoke_symm') :: c_symm
-    procedure(like_symm), bind(C, name='yoke_hemm') :: c_hemm
-    procedure(like_syrk), bind(C, name='yoke_syrk') :: c_syrk
-    procedure(like_syrk), bind(C, name='yoke_herk') :: c_herk
-    procedure(like_syr2k), bind(C, name='yoke_syr2k') :: c_syr2k
-    procedure(like_syr2k), bind(C, name='yoke_her2k') :: c_her2k
-    procedure(like_trmm), bind(C, name='yoke_trmm') :: c_trmm
-    procedure(like_trmm), bind(C, name='yoke_trsm') :: c_trsm
+    ! BEGIN GENERATED with_scalars, by Yoke's scripts/generate
+    public :: yoke_gemm, yoke_symm, yoke_hemm, yoke_syrk, yoke_herk, yoke_syr2k, yoke_her2k, &
+            yoke_trmm, yoke_trsm, yoke_gemv, yoke_spmm, yoke_laset, yoke_geadd
 
     interface
-        type(c_ptr) function c_gemm(transa, transb, alpha, A, B, beta, C) bind(C, name='yoke_gemm')
+        type(c_ptr) function c_gemm(transa, transb, alpha, A, B, beta, C) &
+                bind(C, name='yoke_gemm')
             import
             integer(c_int), value :: transa, transb
             complex(c_double_complex), value :: alpha, beta
             type(c_ptr), value :: A, B, C
         end function
-        type(c_ptr) function c_gemv(trans, alpha, A, x, beta, y) bind(C, name='yoke_gemv')
+        type(c_ptr) function c_symm(side, uplo, alpha, A, B, beta, C) &
+                bind(C, name='yoke_symm')
+            import
+            integer(c_int), value :: side, uplo
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_hemm(side, uplo, alpha, A, B, beta, C) &
+                bind(C, name='yoke_hemm')
+            import
+            integer(c_int), value :: side, uplo
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_syrk(uplo, trans, alpha, A, beta, C) &
+                bind(C, name='yoke_syrk')
+            import
+            integer(c_int), value :: uplo, trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, C
+        end function
+        type(c_ptr) function c_herk(uplo, trans, alpha, A, beta, C) &
+                bind(C, name='yoke_herk')
+            import
+            integer(c_int), value :: uplo, trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, C
+        end function
+        type(c_ptr) function c_syr2k(uplo, trans, alpha, A, B, beta, C) &
+                bind(C, name='yoke_syr2k')
+            import
+            integer(c_int), value :: uplo, trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_her2k(uplo, trans, alpha, A, B, beta, C) &
+                bind(C, name='yoke_her2k')
+            import
+            integer(c_int), value :: uplo, trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_trmm(side, uplo, trans, diag, alpha, A, B) &
+                bind(C, name='yoke_trmm')
+            import
+            integer(c_int), value :: side, uplo, trans, diag
+            complex(c_double_complex), value :: alpha
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_trsm(side, uplo, trans, diag, alpha, A, B) &
+                bind(C, name='yoke_trsm')
+            import
+            integer(c_int), value :: side, uplo, trans, diag
+            complex(c_double_complex), value :: alpha
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_gemv(trans, alpha, A, x, beta, y) &
+                bind(C, name='yoke_gemv')
             import
             integer(c_int), value :: trans
             complex(c_double_complex), value :: alpha, beta
             type(c_ptr), value :: A, x, y
         end function
-        type(c_ptr) function c_spmm(trans, alpha, A, B, beta, C) bind(C, name='yoke_spmm')
+        type(c_ptr) function c_spmm(trans, alpha, A, B, beta, C) &
+                bind(C, name='yoke_spmm')
             import
             integer(c_int), value :: trans
             complex(c_double_complex), value :: alpha, beta
             type(c_ptr), value :: A, B, C
         end function
-        type(c_ptr) function c_geadd(trans, alpha, A, beta, B) bind(C, name='yoke_geadd')
-            import
-            integer(c_int), value :: trans
-            complex(c_double_complex), value :: alpha, beta
-            type(c_ptr), value :: A, B
-        end function
-        type(c_ptr) function c_laset(uplo, alpha, beta, A) bind(C, name='yoke_laset')
+        type(c_ptr) function c_laset(uplo, alpha, beta, A) &
+                bind(C, name='yoke_laset')
             import
             integer(c_int), value :: uplo
             complex(c_double_complex), value :: alpha, beta
             type(c_ptr), value :: A
+        end function
+        type(c_ptr) function c_geadd(trans, alpha, A, beta, B) &
+                bind(C, name='yoke_geadd')
+            import
+            integer(c_int), value :: trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: A, B
         end function
     end interface
 
@@ -85,10 +113,10 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, B, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_gemm(transa, transb, scalar(alpha), input, B%handle, scalar(beta), &
-                               C%handle)
-        call drop_stand_in(input, A)
+                C%handle)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_symm(side, uplo, alpha, A, B, beta, C) result(future)
@@ -96,9 +124,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, B, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_symm(side, uplo, scalar(alpha), input, B%handle, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_hemm(side, uplo, alpha, A, B, beta, C) result(future)
@@ -106,9 +134,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, B, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_hemm(side, uplo, scalar(alpha), input, B%handle, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_syrk(uplo, trans, alpha, A, beta, C) result(future)
@@ -116,9 +144,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_syrk(uplo, trans, scalar(alpha), input, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_herk(uplo, trans, alpha, A, beta, C) result(future)
@@ -126,9 +154,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_herk(uplo, trans, scalar(alpha), input, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_syr2k(uplo, trans, alpha, A, B, beta, C) result(future)
@@ -136,9 +164,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, B, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_syr2k(uplo, trans, scalar(alpha), input, B%handle, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_her2k(uplo, trans, alpha, A, B, beta, C) result(future)
@@ -146,9 +174,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, B, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_her2k(uplo, trans, scalar(alpha), input, B%handle, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_trmm(side, uplo, trans, diag, alpha, A, B) result(future)
@@ -156,9 +184,9 @@ contains
         class(*), intent(in) :: alpha
         type(yoke_matrix), intent(in) :: A, B
         type(c_ptr) :: input
-        input = screened(A, alpha, 0)
+        input = screened(A, is_scalar(alpha))
         future%handle = c_trmm(side, uplo, trans, diag, scalar(alpha), input, B%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_trsm(side, uplo, trans, diag, alpha, A, B) result(future)
@@ -166,9 +194,9 @@ contains
         class(*), intent(in) :: alpha
         type(yoke_matrix), intent(in) :: A, B
         type(c_ptr) :: input
-        input = screened(A, alpha, 0)
+        input = screened(A, is_scalar(alpha))
         future%handle = c_trsm(side, uplo, trans, diag, scalar(alpha), input, B%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_gemv(trans, alpha, A, x, beta, y) result(future)
@@ -176,9 +204,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, x, y
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_gemv(trans, scalar(alpha), input, x%handle, scalar(beta), y%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_spmm(trans, alpha, A, B, beta, C) result(future)
@@ -186,19 +214,9 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A, B, C
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_spmm(trans, scalar(alpha), input, B%handle, scalar(beta), C%handle)
-        call drop_stand_in(input, A)
-    end function
-
-    type(yoke_future) function yoke_geadd(trans, alpha, A, beta, B) result(future)
-        integer(c_int), intent(in) :: trans
-        class(*), intent(in) :: alpha, beta
-        type(yoke_matrix), intent(in) :: A, B
-        type(c_ptr) :: input
-        input = screened(A, alpha, beta)
-        future%handle = c_geadd(trans, scalar(alpha), input, scalar(beta), B%handle)
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
     type(yoke_future) function yoke_laset(uplo, alpha, beta, A) result(future)
@@ -206,27 +224,38 @@ contains
         class(*), intent(in) :: alpha, beta
         type(yoke_matrix), intent(in) :: A
         type(c_ptr) :: input
-        input = screened(A, alpha, beta)
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         if (is_scalar(alpha) .and. is_scalar(beta)) then
             future%handle = c_laset(uplo, scalar(alpha), scalar(beta), A%handle)
-        else ! it has no input to carry the refusal to A, and a copy has
+        else
             future = yoke_lacpy(uplo, yoke_matrix(input), A)
         end if
-        call drop_stand_in(input, A)
+        call drop_substitute(input, A)
     end function
 
-    ! A's handle, or if a scalar is no number a stand-in that gets the call refused like any other.
-    type(c_ptr) function screened(A, alpha, beta)
-        type(yoke_matrix), intent(in) :: A
+    type(yoke_future) function yoke_geadd(trans, alpha, A, beta, B) result(future)
+        integer(c_int), intent(in) :: trans
         class(*), intent(in) :: alpha, beta
+        type(yoke_matrix), intent(in) :: A, B
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
+        future%handle = c_geadd(trans, scalar(alpha), input, scalar(beta), B%handle)
+        call drop_substitute(input, A)
+    end function
+    ! END GENERATED
+
+    ! A's handle if the scalars are numbers. Otherwise an invalid matrix, which gets the call refused.
+    type(c_ptr) function screened(A, are_numbers)
+        type(yoke_matrix), intent(in) :: A
+        logical, intent(in) :: are_numbers
         type(yoke_matrix) :: input
         input = A
-        if (.not. (is_scalar(alpha) .and. is_scalar(beta))) input = yoke_invalid_matrix( &
+        if (.not. are_numbers) input = yoke_invalid_matrix( &
             'alpha and beta must be real, complex or integer, in single or double precision')
         screened = input%handle
     end function
 
-    subroutine drop_stand_in(input, A)
+    subroutine drop_substitute(input, A)
         type(c_ptr), intent(in) :: input
         type(yoke_matrix), intent(in) :: A
         if (.not. c_associated(input, A%handle)) call yoke_unwrap(yoke_matrix(input))

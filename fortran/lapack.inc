@@ -4,94 +4,135 @@ module yoke_impl_lapack
     use yoke_impl_handles
     implicit none
     private
-    public :: yoke_potrf, yoke_potri, yoke_potrs, yoke_posv, yoke_lacpy, yoke_getrf, yoke_getri
-    public :: yoke_getrs, yoke_gesv, yoke_trtri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf
-    public :: yoke_orgqr, yoke_ungqr, yoke_ormqr, yoke_unmqr, yoke_gels, yoke_syev, yoke_heev
-    public :: yoke_gesvd, yoke_lange
+    ! BEGIN GENERATED without_scalars, by Yoke's scripts/generate
+    public :: yoke_potrf, yoke_potrs, yoke_posv, yoke_potri, yoke_getrf, yoke_getrs, yoke_gesv, &
+            yoke_getri, yoke_trtri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, &
+            yoke_ungqr, yoke_ormqr, yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_gesvd, &
+            yoke_lacpy, yoke_lange
 
-    abstract interface
-        type(c_ptr) function like_potrf(uplo, A) bind(C)
+    interface
+        type(c_ptr) function c_potrf(uplo, A) &
+                bind(C, name='yoke_potrf')
             import
             integer(c_int), value :: uplo
             type(c_ptr), value :: A
         end function
-        type(c_ptr) function like_potrs(uplo, A, B) bind(C)
+        type(c_ptr) function c_potrs(uplo, A, B) &
+                bind(C, name='yoke_potrs')
             import
             integer(c_int), value :: uplo
             type(c_ptr), value :: A, B
         end function
-        type(c_ptr) function like_getrf(A, pivots) bind(C)
+        type(c_ptr) function c_posv(uplo, A, B) &
+                bind(C, name='yoke_posv')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_potri(uplo, A) &
+                bind(C, name='yoke_potri')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A
+        end function
+        type(c_ptr) function c_getrf(A, pivots) &
+                bind(C, name='yoke_getrf')
             import
             type(c_ptr), value :: A, pivots
         end function
-        type(c_ptr) function like_geqrf(A, tau) bind(C)
-            import
-            type(c_ptr), value :: A, tau
-        end function
-        type(c_ptr) function like_ormqr(side, trans, A, tau, C) bind(C)
-            import
-            integer(c_int), value :: side, trans
-            type(c_ptr), value :: A, tau, C
-        end function
-        type(c_ptr) function like_syev(jobz, uplo, A, W) bind(C)
-            import
-            integer(c_int), value :: jobz, uplo
-            type(c_ptr), value :: A, W
-        end function
-    end interface
-    procedure(like_potrf), bind(C, name='yoke_potrf') :: c_potrf
-    procedure(like_potrf), bind(C, name='yoke_potri') :: c_potri
-    procedure(like_potrs), bind(C, name='yoke_potrs') :: c_potrs
-    procedure(like_potrs), bind(C, name='yoke_posv') :: c_posv
-    procedure(like_potrs), bind(C, name='yoke_lacpy') :: c_lacpy
-    procedure(like_getrf), bind(C, name='yoke_getrf') :: c_getrf
-    procedure(like_getrf), bind(C, name='yoke_getri') :: c_getri
-    procedure(like_geqrf), bind(C, name='yoke_geqrf') :: c_geqrf
-    procedure(like_geqrf), bind(C, name='yoke_orgqr') :: c_orgqr
-    procedure(like_geqrf), bind(C, name='yoke_ungqr') :: c_ungqr
-    procedure(like_ormqr), bind(C, name='yoke_ormqr') :: c_ormqr
-    procedure(like_ormqr), bind(C, name='yoke_unmqr') :: c_unmqr
-    procedure(like_syev), bind(C, name='yoke_syev') :: c_syev
-    procedure(like_syev), bind(C, name='yoke_heev') :: c_heev
-
-    interface
-        type(c_ptr) function c_getrs(trans, A, pivots, B) bind(C, name='yoke_getrs')
+        type(c_ptr) function c_getrs(trans, A, pivots, B) &
+                bind(C, name='yoke_getrs')
             import
             integer(c_int), value :: trans
             type(c_ptr), value :: A, pivots, B
         end function
-        type(c_ptr) function c_gesv(A, pivots, B) bind(C, name='yoke_gesv')
+        type(c_ptr) function c_gesv(A, pivots, B) &
+                bind(C, name='yoke_gesv')
             import
             type(c_ptr), value :: A, pivots, B
         end function
-        type(c_ptr) function c_trtri(uplo, diag, A) bind(C, name='yoke_trtri')
+        type(c_ptr) function c_getri(A, pivots) &
+                bind(C, name='yoke_getri')
+            import
+            type(c_ptr), value :: A, pivots
+        end function
+        type(c_ptr) function c_trtri(uplo, diag, A) &
+                bind(C, name='yoke_trtri')
             import
             integer(c_int), value :: uplo, diag
             type(c_ptr), value :: A
         end function
         type(c_ptr) function c_gesv_mixed(precision, A, pivots, B, X, iterations) &
-            bind(C, name='yoke_gesv_mixed')
+                bind(C, name='yoke_gesv_mixed')
             import
             integer(c_int), value :: precision
             type(c_ptr), value :: A, pivots, B, X, iterations
         end function
         type(c_ptr) function c_posv_mixed(precision, uplo, A, B, X, iterations) &
-            bind(C, name='yoke_posv_mixed')
+                bind(C, name='yoke_posv_mixed')
             import
             integer(c_int), value :: precision, uplo
             type(c_ptr), value :: A, B, X, iterations
         end function
-        type(c_ptr) function c_gels(trans, A, B) bind(C, name='yoke_gels')
+        type(c_ptr) function c_geqrf(A, tau) &
+                bind(C, name='yoke_geqrf')
+            import
+            type(c_ptr), value :: A, tau
+        end function
+        type(c_ptr) function c_orgqr(A, tau) &
+                bind(C, name='yoke_orgqr')
+            import
+            type(c_ptr), value :: A, tau
+        end function
+        type(c_ptr) function c_ungqr(A, tau) &
+                bind(C, name='yoke_ungqr')
+            import
+            type(c_ptr), value :: A, tau
+        end function
+        type(c_ptr) function c_ormqr(side, trans, A, tau, C) &
+                bind(C, name='yoke_ormqr')
+            import
+            integer(c_int), value :: side, trans
+            type(c_ptr), value :: A, tau, C
+        end function
+        type(c_ptr) function c_unmqr(side, trans, A, tau, C) &
+                bind(C, name='yoke_unmqr')
+            import
+            integer(c_int), value :: side, trans
+            type(c_ptr), value :: A, tau, C
+        end function
+        type(c_ptr) function c_gels(trans, A, B) &
+                bind(C, name='yoke_gels')
             import
             integer(c_int), value :: trans
             type(c_ptr), value :: A, B
         end function
-        type(c_ptr) function c_gesvd(jobu, jobvt, A, S, U, VT) bind(C, name='yoke_gesvd')
+        type(c_ptr) function c_syev(jobz, uplo, A, W) &
+                bind(C, name='yoke_syev')
+            import
+            integer(c_int), value :: jobz, uplo
+            type(c_ptr), value :: A, W
+        end function
+        type(c_ptr) function c_heev(jobz, uplo, A, W) &
+                bind(C, name='yoke_heev')
+            import
+            integer(c_int), value :: jobz, uplo
+            type(c_ptr), value :: A, W
+        end function
+        type(c_ptr) function c_gesvd(jobu, jobvt, A, S, U, VT) &
+                bind(C, name='yoke_gesvd')
             import
             integer(c_int), value :: jobu, jobvt
             type(c_ptr), value :: A, S, U, VT
         end function
-        type(c_ptr) function c_lange(norm, A, result) bind(C, name='yoke_lange')
+        type(c_ptr) function c_lacpy(uplo, A, B) &
+                bind(C, name='yoke_lacpy')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_lange(norm, A, result) &
+                bind(C, name='yoke_lange')
             import
             integer(c_int), value :: norm
             type(c_ptr), value :: A, result
@@ -106,12 +147,6 @@ contains
         future%handle = c_potrf(uplo, A%handle)
     end function
 
-    type(yoke_future) function yoke_potri(uplo, A) result(future)
-        integer(c_int), intent(in) :: uplo
-        type(yoke_matrix), intent(in) :: A
-        future%handle = c_potri(uplo, A%handle)
-    end function
-
     type(yoke_future) function yoke_potrs(uplo, A, B) result(future)
         integer(c_int), intent(in) :: uplo
         type(yoke_matrix), intent(in) :: A, B
@@ -124,20 +159,15 @@ contains
         future%handle = c_posv(uplo, A%handle, B%handle)
     end function
 
-    type(yoke_future) function yoke_lacpy(uplo, A, B) result(future)
+    type(yoke_future) function yoke_potri(uplo, A) result(future)
         integer(c_int), intent(in) :: uplo
-        type(yoke_matrix), intent(in) :: A, B
-        future%handle = c_lacpy(uplo, A%handle, B%handle)
+        type(yoke_matrix), intent(in) :: A
+        future%handle = c_potri(uplo, A%handle)
     end function
 
     type(yoke_future) function yoke_getrf(A, pivots) result(future)
         type(yoke_matrix), intent(in) :: A, pivots
         future%handle = c_getrf(A%handle, pivots%handle)
-    end function
-
-    type(yoke_future) function yoke_getri(A, pivots) result(future)
-        type(yoke_matrix), intent(in) :: A, pivots
-        future%handle = c_getri(A%handle, pivots%handle)
     end function
 
     type(yoke_future) function yoke_getrs(trans, A, pivots, B) result(future)
@@ -151,19 +181,24 @@ contains
         future%handle = c_gesv(A%handle, pivots%handle, B%handle)
     end function
 
+    type(yoke_future) function yoke_getri(A, pivots) result(future)
+        type(yoke_matrix), intent(in) :: A, pivots
+        future%handle = c_getri(A%handle, pivots%handle)
+    end function
+
     type(yoke_future) function yoke_trtri(uplo, diag, A) result(future)
         integer(c_int), intent(in) :: uplo, diag
         type(yoke_matrix), intent(in) :: A
         future%handle = c_trtri(uplo, diag, A%handle)
     end function
 
-    type(yoke_future) function yoke_gesv_mixed(precision, A, pivots, B, X, iterations) &
-        result(future)
+    type(yoke_future) function yoke_gesv_mixed(precision, A, pivots, B, X, &
+            iterations) result(future)
         integer(c_int), intent(in) :: precision
         type(yoke_matrix), intent(in) :: A, pivots, B, X
         type(yoke_matrix), intent(in), optional :: iterations
         future%handle = c_gesv_mixed(precision, A%handle, pivots%handle, B%handle, X%handle, &
-                                     handle_or_null(iterations))
+                handle_or_null(iterations))
     end function
 
     type(yoke_future) function yoke_posv_mixed(precision, uplo, A, B, X, iterations) result(future)
@@ -171,7 +206,7 @@ contains
         type(yoke_matrix), intent(in) :: A, B, X
         type(yoke_matrix), intent(in), optional :: iterations
         future%handle = c_posv_mixed(precision, uplo, A%handle, B%handle, X%handle, &
-                                     handle_or_null(iterations))
+                handle_or_null(iterations))
     end function
 
     type(yoke_future) function yoke_geqrf(A, tau) result(future)
@@ -224,7 +259,13 @@ contains
         type(yoke_matrix), intent(in) :: A, S
         type(yoke_matrix), intent(in), optional :: U, VT
         future%handle = c_gesvd(jobu, jobvt, A%handle, S%handle, handle_or_null(U), &
-                                handle_or_null(VT))
+                handle_or_null(VT))
+    end function
+
+    type(yoke_future) function yoke_lacpy(uplo, A, B) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, B
+        future%handle = c_lacpy(uplo, A%handle, B%handle)
     end function
 
     type(yoke_future) function yoke_lange(norm, A, result) result(future)
@@ -232,6 +273,7 @@ contains
         type(yoke_matrix), intent(in) :: A, result
         future%handle = c_lange(norm, A%handle, result%handle)
     end function
+    ! END GENERATED
 
     type(c_ptr) function handle_or_null(A)
         type(yoke_matrix), intent(in), optional :: A

@@ -638,22 +638,25 @@ inline future prefetch(input A)
     return future(yoke_prefetch(A));
 }
 
-/* ---- Level 3 BLAS ---------------------------------------------------------------------------- */
+/* ---- Routines -------------------------------------------------------------------------------- */
+
+// clang-format off
+/* BEGIN GENERATED cxx, by Yoke's scripts/generate */
 
 inline future gemm(yoke_trans transa, yoke_trans transb, scalar alpha, input A, input B,
-                   scalar beta, output C)
+        scalar beta, output C)
 {
     return future(yoke_gemm(transa, transb, detail::to_c(alpha), A, B, detail::to_c(beta), C));
 }
 
 inline future symm(yoke_side side, yoke_uplo uplo, scalar alpha, input A, input B, scalar beta,
-                   output C)
+        output C)
 {
     return future(yoke_symm(side, uplo, detail::to_c(alpha), A, B, detail::to_c(beta), C));
 }
 
 inline future hemm(yoke_side side, yoke_uplo uplo, scalar alpha, input A, input B, scalar beta,
-                   output C)
+        output C)
 {
     return future(yoke_hemm(side, uplo, detail::to_c(alpha), A, B, detail::to_c(beta), C));
 }
@@ -669,30 +672,28 @@ inline future herk(yoke_uplo uplo, yoke_trans trans, scalar alpha, input A, scal
 }
 
 inline future syr2k(yoke_uplo uplo, yoke_trans trans, scalar alpha, input A, input B, scalar beta,
-                    output C)
+        output C)
 {
     return future(yoke_syr2k(uplo, trans, detail::to_c(alpha), A, B, detail::to_c(beta), C));
 }
 
 inline future her2k(yoke_uplo uplo, yoke_trans trans, scalar alpha, input A, input B, scalar beta,
-                    output C)
+        output C)
 {
     return future(yoke_her2k(uplo, trans, detail::to_c(alpha), A, B, detail::to_c(beta), C));
 }
 
 inline future trmm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag, scalar alpha,
-                   input A, output B)
+        input A, output B)
 {
     return future(yoke_trmm(side, uplo, trans, diag, detail::to_c(alpha), A, B));
 }
 
 inline future trsm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag, scalar alpha,
-                   input A, output B)
+        input A, output B)
 {
     return future(yoke_trsm(side, uplo, trans, diag, detail::to_c(alpha), A, B));
 }
-
-/* ---- Matrix-vector and sparse products ------------------------------------------------------- */
 
 inline future gemv(yoke_trans trans, scalar alpha, input A, input x, scalar beta, output y)
 {
@@ -703,8 +704,6 @@ inline future spmm(yoke_trans trans, scalar alpha, input A, input B, scalar beta
 {
     return future(yoke_spmm(trans, detail::to_c(alpha), A, B, detail::to_c(beta), C));
 }
-
-/* ---- Cholesky -------------------------------------------------------------------------------- */
 
 inline future potrf(yoke_uplo uplo, output A)
 {
@@ -725,8 +724,6 @@ inline future potri(yoke_uplo uplo, output A)
 {
     return future(yoke_potri(uplo, A));
 }
-
-/* ---- LU -------------------------------------------------------------------------------------- */
 
 inline future getrf(output A, output pivots)
 {
@@ -753,21 +750,17 @@ inline future trtri(yoke_uplo uplo, yoke_diag diag, output A)
     return future(yoke_trtri(uplo, diag, A));
 }
 
-/* ---- Mixed precision ------------------------------------------------------------------------- */
-
 inline future gesv_mixed(yoke_factor_precision precision, output A, output pivots, input B,
-                         output X, output iterations = nullptr)
+        output X, output iterations = nullptr)
 {
     return future(yoke_gesv_mixed(precision, A, pivots, B, X, iterations));
 }
 
 inline future posv_mixed(yoke_factor_precision precision, yoke_uplo uplo, output A, input B,
-                         output X, output iterations = nullptr)
+        output X, output iterations = nullptr)
 {
     return future(yoke_posv_mixed(precision, uplo, A, B, X, iterations));
 }
-
-/* ---- QR and least squares -------------------------------------------------------------------- */
 
 inline future geqrf(output A, output tau)
 {
@@ -799,8 +792,6 @@ inline future gels(yoke_trans trans, output A, output B)
     return future(yoke_gels(trans, A, B));
 }
 
-/* ---- Eigenvalues and singular values --------------------------------------------------------- */
-
 inline future syev(yoke_job jobz, yoke_uplo uplo, output A, output W)
 {
     return future(yoke_syev(jobz, uplo, A, W));
@@ -811,12 +802,11 @@ inline future heev(yoke_job jobz, yoke_uplo uplo, output A, output W)
     return future(yoke_heev(jobz, uplo, A, W));
 }
 
-inline future gesvd(yoke_job jobu, yoke_job jobvt, output A, output S, output U, output VT)
+inline future gesvd(yoke_job jobu, yoke_job jobvt, output A, output S, output U = nullptr,
+        output VT = nullptr)
 {
     return future(yoke_gesvd(jobu, jobvt, A, S, U, VT));
 }
-
-/* ---- Copy, fill, add and norms --------------------------------------------------------------- */
 
 inline future lacpy(yoke_uplo uplo, input A, output B)
 {
@@ -837,6 +827,9 @@ inline future lange(yoke_norm norm, input A, output result)
 {
     return future(yoke_lange(norm, A, result));
 }
+
+/* END GENERATED */
+// clang-format on
 
 /* ---- Your own tasks -------------------------------------------------------------------------- */
 

@@ -55,13 +55,6 @@ algorithm refined_solve;
 /* c = Q R, with tau in d. */
 algorithm qr;
 
-/* Its multiply-adds. */
-static inline double qr_work(struct view a)
-{
-    double shorter = (double)shorter_side(a);
-    return (element_count(a) - shorter * shorter / 3) * shorter;
-}
-
 /* The reflectors in c, with tau in d, are replaced by the first columns of Q. */
 algorithm form_q;
 

@@ -6,19 +6,26 @@
 #include "labels.h"
 #include "routes.h"
 
-struct request call_begin(const char *function)
+struct request call_begin_unlisted(const char *function)
 {
     struct request call = {.function = function, .region = current_region()};
     call.refusal = settings_take(&call.settings, function);
     return call;
 }
 
+struct request call_begin(enum routine_id routine)
+{
+    struct request call = call_begin_unlisted(routine_needs[routine].function);
+    call.needs = &routine_needs[routine];
+    return call;
+}
+
 void call_describe(struct request *call, algorithm *algorithm, struct arguments arguments,
-                   double multiply_adds)
+                   struct sizes sizes)
 {
     call->algorithm = algorithm;
     call->arguments = arguments;
-    call->flops = flops_of(call->type, multiply_adds);
+    call->flops = flops_of(call->type, multiply_adds_of(call->needs->routine, sizes));
 }
 
 /* cudaMemcpy and cudaMemset can return before they are done, and few expect that of them. */
@@ -73,7 +80,7 @@ static void make_collective(struct request *call)
     call->waits = true;
 }
 
-yoke_future *call_enter(struct request *call)
+yoke_future *call_submit_unlisted(struct request *call)
 {
     if (call->communicator)
         make_collective(call);
@@ -97,5 +104,5 @@ yoke_future *call_submit(struct request *call)
     }
     call->algorithm = computes ? call->algorithm : NULL;
     routes_look_up(call);
-    return call_enter(call);
+    return call_submit_unlisted(call);
 }

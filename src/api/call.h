@@ -1,7 +1,7 @@
 /* Checks a call's arguments and builds its request. The first refusal stands, and later checks are
  * harmless, so a function can list them without branching. Positions count from 1.
  *
- *     struct request call = call_begin(__func__);
+ *     struct request call = call_begin(GEMM);
  *     while (call_next_shape(&call)) {
  *         ...checks...
  *         call_describe(&call, ...);
@@ -11,6 +11,7 @@
 #ifndef YOKE_CALL_H
 #define YOKE_CALL_H
 
+#include "routines/table.h"
 #include "runtime/base/types.h"
 #include "runtime/operation/operation.h"
 
@@ -29,7 +30,7 @@ enum use {
     CSR = 32,
 };
 
-struct request call_begin(const char *function);
+struct request call_begin(enum routine_id routine);
 
 /* True once; and where the items of a batch differ in size, again for each other shape. */
 bool call_next_shape(struct request *call);
@@ -97,13 +98,15 @@ void call_uplo(struct request *call, int position, yoke_uplo uplo, bool may_be_a
 void call_side(struct request *call, int position, yoke_side side);
 void call_diag(struct request *call, int position, yoke_diag diag);
 
-/* The work is that of one item. */
+/* The sizes are those of one item, and give its flops. */
 void call_describe(struct request *call, algorithm *algorithm, struct arguments arguments,
-                   double multiply_adds);
+                   struct sizes sizes);
 
 yoke_future *call_submit(struct request *call);
 
-/* The last step of call_submit, for a call that is not in the table of routes. */
-yoke_future *call_enter(struct request *call);
+/* call_begin and call_submit for an operation that is not in the table of routines. The caller sets
+ * its algorithm and its services. */
+struct request call_begin_unlisted(const char *function);
+yoke_future *call_submit_unlisted(struct request *call);
 
 #endif

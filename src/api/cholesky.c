@@ -26,37 +26,37 @@ static struct view lower_factor(yoke_uplo uplo, struct view a)
 
 yoke_future *yoke_potrf(yoke_uplo uplo, yoke_matrix *A)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(POTRF);
     while (call_next_shape(&call)) {
         struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
         call_describe(&call, cholesky, (struct arguments){.c = to_factor(uplo, a)},
-                      element_count(a) * (double)a.rows / 6);
+                      (struct sizes){.n = a.rows});
     }
     return call_submit(&call);
 }
 
 yoke_future *yoke_potrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(POTRS);
     while (call_next_shape(&call)) {
         struct view a = take_triangle(&call, 1, uplo, A, READS);
         struct view b = call_right_hand_sides(&call, 3, B, READS | WRITES, a);
         call_describe(&call, cholesky_solve, (struct arguments){.a = lower_factor(uplo, a), .c = b},
-                      element_count(a) * (double)b.cols);
+                      (struct sizes){.n = a.rows, .nrhs = b.cols});
     }
     return call_submit(&call);
 }
 
 yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(POSV);
     while (call_next_shape(&call)) {
         struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
         struct view b = call_right_hand_sides(&call, 3, B, READS | WRITES, a);
         call_describe(
             &call, cholesky_and_solve,
             (struct arguments){.a = to_factor(uplo, a), .b = lower_factor(uplo, a), .c = b},
-            element_count(a) * ((double)a.rows / 6 + (double)b.cols));
+            (struct sizes){.n = a.rows, .nrhs = b.cols});
     }
     return call_submit(&call);
 }
@@ -64,32 +64,31 @@ yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B)
 yoke_future *yoke_posv_mixed(yoke_factor_precision precision, yoke_uplo uplo, yoke_matrix *A,
                              yoke_matrix *B, yoke_matrix *X, yoke_matrix *iterations)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(POSV_MIXED);
     while (call_next_shape(&call)) {
         struct view a = lower_factor(uplo, take_triangle(&call, 2, uplo, A, READS | WRITES));
         struct arguments all = call_refinement(&call, precision, a, 4, B, X, iterations);
         all.with.hermitian = true;
-        call_describe(&call, refined_solve, all,
-                      element_count(a) * ((double)a.rows / 6 + (double)all.b.cols));
+        call_describe(&call, refined_solve, all, (struct sizes){.n = a.rows, .nrhs = all.b.cols});
     }
     return call_submit(&call);
 }
 
 yoke_future *yoke_potri(yoke_uplo uplo, yoke_matrix *A)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(POTRI);
     while (call_next_shape(&call)) {
         struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
         call.solves = true;
         call_describe(&call, cholesky_inverse, (struct arguments){.c = to_factor(uplo, a)},
-                      element_count(a) * (double)a.rows / 3);
+                      (struct sizes){.n = a.rows});
     }
     return call_submit(&call);
 }
 
 yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(TRTRI);
     while (call_next_shape(&call)) {
         call_uplo(&call, 1, uplo, false);
         call_diag(&call, 2, diag);
@@ -99,7 +98,7 @@ yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A)
         call_describe(&call, triangular_inverse,
                       (struct arguments){.c = uplo == YOKE_UPPER ? a : transpose(a),
                                          .with = {.unit = diag == YOKE_UNIT}},
-                      element_count(a) * (double)a.rows / 6);
+                      (struct sizes){.n = a.rows});
     }
     return call_submit(&call);
 }

@@ -6,9 +6,9 @@
 #include <complex.h>
 
 /* With alpha = 0 nothing is multiplied. */
-static double multiply_adds(struct parameters with, struct view c, double for_each_element)
+static struct sizes product_sizes(struct parameters with, int64_t m, int64_t n, int64_t k)
 {
-    return with.alpha == 0 ? 0 : element_count(c) * for_each_element;
+    return with.alpha == 0 ? (struct sizes){0} : (struct sizes){.m = m, .n = n, .k = k};
 }
 
 /* C = alpha a b + beta C. The five come in that order, from that position on. */
@@ -31,7 +31,7 @@ static struct arguments take_product(struct request *call, int position, const c
 yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, yoke_matrix *A,
                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(GEMM);
     while (call_next_shape(&call)) {
         struct view a =
             call_trans(&call, 1, "transa", transa, call_matrix(&call, 4, "A", A, READS));
@@ -40,7 +40,7 @@ yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, 
         struct arguments all = take_product(&call, 3, NAME_WITH(transa, A), a, NAME_WITH(transb, B),
                                             b, "C", C, alpha, beta);
         call.overlaps = !is_complex(call.type);
-        call_describe(&call, general_product, all, multiply_adds(all.with, all.c, (double)a.cols));
+        call_describe(&call, general_product, all, product_sizes(all.with, a.rows, b.cols, a.cols));
     }
     return call_submit(&call);
 }
@@ -48,16 +48,16 @@ yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, 
 yoke_future *yoke_gemv(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *x,
                        yoke_scalar beta, yoke_matrix *y)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(GEMV);
     while (call_next_shape(&call)) {
         struct view a = call_trans(&call, 1, "trans", trans, call_matrix(&call, 3, "A", A, READS));
         struct view b = call_matrix(&call, 4, "x", x, READS);
         call_require(&call, b.cols == 1, 4, "x is " SIZE ", but must be a column", SIZE_OF(b));
         struct arguments all =
             take_product(&call, 2, NAME_WITH(trans, A), a, "x", b, "y", y, alpha, beta);
-        double terms = multiply_adds(all.with, all.c, (double)a.cols);
-        call.traffic = terms * (double)element_bytes(call.type);
-        call_describe(&call, vector_product, all, terms);
+        call.traffic =
+            all.with.alpha == 0 ? 0 : element_count(a) * (double)element_bytes(call.type);
+        call_describe(&call, vector_product, all, product_sizes(all.with, a.rows, a.cols, 0));
     }
     return call_submit(&call);
 }
@@ -65,17 +65,17 @@ yoke_future *yoke_gemv(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke
 yoke_future *yoke_spmm(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B,
                        yoke_scalar beta, yoke_matrix *C)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(SPMM);
     struct view a =
         call_trans(&call, 1, "trans", trans, call_matrix(&call, 3, "A", A, READS | CSR));
     struct view b = call_matrix(&call, 4, "B", B, READS);
     struct arguments all =
         take_product(&call, 2, NAME_WITH(trans, A), a, "B", b, "C", C, alpha, beta);
-    double nonzeros = a.storage ? (double)a.storage->nonzeros : 0;
-    call.traffic =
-        (nonzeros * (double)(b.cols + 2) + 2 * element_count(b) + 2 * element_count(all.c)) *
-        (double)element_bytes(call.type);
-    call_describe(&call, sparse_product, all, nonzeros * (double)b.cols);
+    int64_t nonzeros = a.storage ? a.storage->nonzeros : 0;
+    call.traffic = ((double)nonzeros * (double)(b.cols + 2) + 2 * element_count(b) +
+                    2 * element_count(all.c)) *
+                   (double)element_bytes(call.type);
+    call_describe(&call, sparse_product, all, (struct sizes){.n = b.cols, .k = nonzeros});
     return call_submit(&call);
 }
 
@@ -90,11 +90,11 @@ static void require_fit(struct request *call, yoke_side side, int position_of_a,
                  side == YOKE_LEFT ? "rows" : "columns");
 }
 
-static yoke_future *symm_or_hemm(const char *function, bool hermitian, yoke_side side,
-                                 yoke_uplo uplo, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B,
+static yoke_future *symm_or_hemm(enum routine_id routine, yoke_side side, yoke_uplo uplo,
+                                 yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B,
                                  yoke_scalar beta, yoke_matrix *C)
 {
-    struct request call = call_begin(function);
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         call_side(&call, 1, side);
         call_uplo(&call, 2, uplo, false);
@@ -102,15 +102,15 @@ static yoke_future *symm_or_hemm(const char *function, bool hermitian, yoke_side
         struct view b = call_matrix(&call, 5, "B", B, READS);
         struct view c = call_matrix(&call, 7, "C", C, WRITES);
         struct parameters with = call_alpha_and_beta(&call, 3, alpha, 6, beta);
-        with.hermitian = hermitian;
+        with.hermitian = routine == HEMM;
         require_fit(&call, side, 4, a, b);
         call_require_one_size(&call, 7, "B", b, "C", c);
         if (side == YOKE_RIGHT)
             a = transpose(a), b = transpose(b), c = transpose(c);
         if ((side == YOKE_RIGHT ? flip(uplo) : uplo) == YOKE_UPPER)
-            a = mirror(a, hermitian);
+            a = mirror(a, with.hermitian);
         call_describe(&call, symmetric_product, (struct arguments){a, b, c, .with = with},
-                      multiply_adds(with, c, (double)a.cols));
+                      product_sizes(with, c.rows, c.cols, 0));
     }
     return call_submit(&call);
 }
@@ -118,23 +118,22 @@ static yoke_future *symm_or_hemm(const char *function, bool hermitian, yoke_side
 yoke_future *yoke_symm(yoke_side side, yoke_uplo uplo, yoke_scalar alpha, yoke_matrix *A,
                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C)
 {
-    return symm_or_hemm(__func__, false, side, uplo, alpha, A, B, beta, C);
+    return symm_or_hemm(SYMM, side, uplo, alpha, A, B, beta, C);
 }
 
 yoke_future *yoke_hemm(yoke_side side, yoke_uplo uplo, yoke_scalar alpha, yoke_matrix *A,
                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C)
 {
-    return symm_or_hemm(__func__, true, side, uplo, alpha, A, B, beta, C);
+    return symm_or_hemm(HEMM, side, uplo, alpha, A, B, beta, C);
 }
 
-enum { HERMITIAN = 1, WITH_B = 2 };
-
-static yoke_future *update(const char *function, int kind, yoke_uplo uplo, yoke_trans trans,
+static yoke_future *update(enum routine_id routine, yoke_uplo uplo, yoke_trans trans,
                            yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B, yoke_scalar beta,
                            yoke_matrix *C)
 {
-    bool hermitian = kind & HERMITIAN, has_b = kind & WITH_B;
-    struct request call = call_begin(function);
+    bool hermitian = routine == HERK || routine == HER2K;
+    bool has_b = routine == SYR2K || routine == HER2K;
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         call_uplo(&call, 1, uplo, false);
         struct view given_a = call_matrix(&call, 4, "A", A, READS);
@@ -165,7 +164,7 @@ static yoke_future *update(const char *function, int kind, yoke_uplo uplo, yoke_
             }
         }
         call_describe(&call, rank_update, (struct arguments){a, b, c, .with = with},
-                      multiply_adds(with, c, (double)a.cols * (has_b ? 1 : 0.5)));
+                      product_sizes(with, c.rows, c.cols, a.cols));
     }
     return call_submit(&call);
 }
@@ -173,32 +172,32 @@ static yoke_future *update(const char *function, int kind, yoke_uplo uplo, yoke_
 yoke_future *yoke_syrk(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
                        yoke_scalar beta, yoke_matrix *C)
 {
-    return update(__func__, 0, uplo, trans, alpha, A, NULL, beta, C);
+    return update(SYRK, uplo, trans, alpha, A, NULL, beta, C);
 }
 
 yoke_future *yoke_herk(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
                        yoke_scalar beta, yoke_matrix *C)
 {
-    return update(__func__, HERMITIAN, uplo, trans, alpha, A, NULL, beta, C);
+    return update(HERK, uplo, trans, alpha, A, NULL, beta, C);
 }
 
 yoke_future *yoke_syr2k(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
                         yoke_matrix *B, yoke_scalar beta, yoke_matrix *C)
 {
-    return update(__func__, WITH_B, uplo, trans, alpha, A, B, beta, C);
+    return update(SYR2K, uplo, trans, alpha, A, B, beta, C);
 }
 
 yoke_future *yoke_her2k(yoke_uplo uplo, yoke_trans trans, yoke_scalar alpha, yoke_matrix *A,
                         yoke_matrix *B, yoke_scalar beta, yoke_matrix *C)
 {
-    return update(__func__, HERMITIAN | WITH_B, uplo, trans, alpha, A, B, beta, C);
+    return update(HER2K, uplo, trans, alpha, A, B, beta, C);
 }
 
-static yoke_future *triangular(const char *function, algorithm *algorithm, yoke_side side,
+static yoke_future *triangular(enum routine_id routine, algorithm *algorithm, yoke_side side,
                                yoke_uplo uplo, yoke_trans trans, yoke_diag diag, yoke_scalar alpha,
                                yoke_matrix *A, yoke_matrix *B)
 {
-    struct request call = call_begin(function);
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         call_side(&call, 1, side);
         call_uplo(&call, 2, uplo, false);
@@ -217,7 +216,7 @@ static yoke_future *triangular(const char *function, algorithm *algorithm, yoke_
         }
         call.solves = algorithm == triangular_solve;
         call_describe(&call, algorithm, (struct arguments){.a = a, .c = b, .with = with},
-                      multiply_adds(with, b, (double)a.cols / 2));
+                      product_sizes(with, b.rows, b.cols, 0));
     }
     return call_submit(&call);
 }
@@ -225,11 +224,11 @@ static yoke_future *triangular(const char *function, algorithm *algorithm, yoke_
 yoke_future *yoke_trmm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
                        yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B)
 {
-    return triangular(__func__, triangular_product, side, uplo, trans, diag, alpha, A, B);
+    return triangular(TRMM, triangular_product, side, uplo, trans, diag, alpha, A, B);
 }
 
 yoke_future *yoke_trsm(yoke_side side, yoke_uplo uplo, yoke_trans trans, yoke_diag diag,
                        yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B)
 {
-    return triangular(__func__, triangular_solve, side, uplo, trans, diag, alpha, A, B);
+    return triangular(TRSM, triangular_solve, side, uplo, trans, diag, alpha, A, B);
 }

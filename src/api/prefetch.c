@@ -5,7 +5,7 @@
 
 yoke_future *yoke_prefetch(yoke_matrix *A)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin_unlisted(__func__);
     struct operand *operand = call_any_matrix(&call, 1, "A", A, READS);
     if (operand && !is_empty(A->view) && item_count(&call) > 0) {
         const struct storage *storage = A->view.storage;
@@ -14,8 +14,9 @@ yoke_future *yoke_prefetch(yoke_matrix *A)
         call.wants_gpu = true;
         call.traffic = (double)items_packed_bytes(&storage->items);
         call.for_each_item = storage->form == BATCH ? prefetch : NULL;
-        call_describe(&call, prefetch, (struct arguments){.a = A->view}, 0);
+        call.algorithm = prefetch;
+        call.arguments.a = A->view;
     }
     routes_of_copy(&call);
-    return call_enter(&call);
+    return call_submit_unlisted(&call);
 }

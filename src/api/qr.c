@@ -18,52 +18,48 @@ static struct view take_tau(struct request *call, int position, yoke_matrix *tau
     return column;
 }
 
-/* Of applying that many reflectors to c. */
-static double reflection_work(int64_t count, struct view c)
-{
-    return (2 * (double)c.rows - (double)count) * (double)count * (double)c.cols;
-}
-
 yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(GEQRF);
     while (call_next_shape(&call)) {
         struct view a = take_panels(&call, 1, A, READS | WRITES);
         struct view column = call_column(&call, 2, "tau", tau, WRITES, shorter_side(a));
         call.critical_path = QR_PANELS;
-        call_describe(&call, qr, (struct arguments){.c = a, .d = column}, qr_work(a));
+        call_describe(&call, qr, (struct arguments){.c = a, .d = column},
+                      (struct sizes){.m = a.rows, .n = a.cols});
     }
     return call_submit(&call);
 }
 
-static yoke_future *generate(const char *function, yoke_matrix *A, yoke_matrix *tau)
+static yoke_future *generate(enum routine_id routine, yoke_matrix *A, yoke_matrix *tau)
 {
-    struct request call = call_begin(function);
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         struct view a = take_panels(&call, 1, A, READS | WRITES);
         call_require(&call, a.rows >= a.cols, 1,
                      "A is " SIZE ", but cannot have more columns than rows", SIZE_OF(a));
-        call_describe(&call, form_q, (struct arguments){.c = a, .d = take_tau(&call, 2, tau, a)},
-                      qr_work(a));
+        struct view column = take_tau(&call, 2, tau, a);
+        call_describe(&call, form_q, (struct arguments){.c = a, .d = column},
+                      (struct sizes){.m = a.rows, .n = a.cols, .k = column.rows});
     }
     return call_submit(&call);
 }
 
 yoke_future *yoke_orgqr(yoke_matrix *A, yoke_matrix *tau)
 {
-    return generate(__func__, A, tau);
+    return generate(ORGQR, A, tau);
 }
 
 yoke_future *yoke_ungqr(yoke_matrix *A, yoke_matrix *tau)
 {
-    return generate(__func__, A, tau);
+    return generate(UNGQR, A, tau);
 }
 
 /* C op(Q) is (op(Q)^T C^T)^T. Q^T is the adjoint of conj(Q), which has conjugate reflectors. */
-static yoke_future *multiply(const char *function, yoke_side side, yoke_trans trans, yoke_matrix *A,
-                             yoke_matrix *tau, yoke_matrix *C)
+static yoke_future *multiply(enum routine_id routine, yoke_side side, yoke_trans trans,
+                             yoke_matrix *A, yoke_matrix *tau, yoke_matrix *C)
 {
-    struct request call = call_begin(function);
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         call_side(&call, 1, side);
         struct view form = call_trans(&call, 2, "trans", trans, (struct view){0});
@@ -81,7 +77,7 @@ static yoke_future *multiply(const char *function, yoke_side side, yoke_trans tr
         call_describe(
             &call, multiply_by_q,
             (struct arguments){.a = a, .c = c, .d = column, .with = {.backward = form.transposed}},
-            reflection_work(column.rows, c));
+            (struct sizes){.m = c.rows, .n = c.cols, .k = column.rows});
     }
     return call_submit(&call);
 }
@@ -89,19 +85,19 @@ static yoke_future *multiply(const char *function, yoke_side side, yoke_trans tr
 yoke_future *yoke_ormqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
                         yoke_matrix *C)
 {
-    return multiply(__func__, side, trans, A, tau, C);
+    return multiply(ORMQR, side, trans, A, tau, C);
 }
 
 yoke_future *yoke_unmqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
                         yoke_matrix *C)
 {
-    return multiply(__func__, side, trans, A, tau, C);
+    return multiply(UNMQR, side, trans, A, tau, C);
 }
 
 /* The QR factorization of A^T, seen untransposed, is LAPACK's LQ of A. */
 yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(GELS);
     while (call_next_shape(&call)) {
         struct view form = call_trans(&call, 1, "trans", trans, (struct view){0});
         struct view a = take_panels(&call, 2, A, READS | WRITES);
@@ -114,7 +110,7 @@ yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B)
         call.factors = call.waits = true;
         call_describe(&call, least_squares,
                       (struct arguments){tall, factors, b, .with = {.backward = underdetermined}},
-                      qr_work(a) + reflection_work(tall.cols, b));
+                      (struct sizes){.m = a.rows, .n = a.cols, .nrhs = b.cols});
     }
     return call_submit(&call);
 }

@@ -3,25 +3,27 @@
 #define YOKE_ROUTES_H
 
 #include "codelets/common/kernels.h"
+#include "routines/table.h"
 
-struct demand {
-    const char *operation;
+/* What a routine needs of a back end. */
+struct needs {
+    enum routine_id routine;
+    const char *function, *operation; /* "yoke_gemm" and "gemm" */
     unsigned kernels; /* that its algorithm may call, besides the element-wise ones */
     enum library library;
-    unsigned types_refused; /* as in a back end */
-    bool branches;          /* on its numbers, so the items of a batch go one by one on the cores */
+    unsigned types_refused; /* a bit for each, at its value */
+    bool branches;          /* on computed values, so the cores take a batch item by item */
     bool distributes;
 };
 
-/* One for each operation of yoke.h, and then one with no name. */
-extern const struct demand demands[];
+extern const struct needs routine_needs[ROUTINE_COUNT];
 
-unsigned kernels_demanded(const struct demand *demand, bool batch);
+unsigned kernels_needed(const struct needs *needs, bool batch);
 
-struct service service_for(const struct demand *demand, yoke_type type, bool batch,
+struct service service_for(const struct needs *needs, yoke_type type, bool batch,
                            enum back_end_id id);
 
-/* Sets its services, which its plan goes by. */
+/* Each records in the request which back ends can serve it, for the planner. */
 void routes_look_up(struct request *call);
 void routes_of_user_task(struct request *call, bool on_cores, bool on_gpu);
 void routes_of_copy(struct request *call);

@@ -14,33 +14,32 @@ static bool has_fp64(enum back_end_id id)
     return !gpus_of(id);
 }
 
-static const char *cell(const struct demand *demand, yoke_type type, bool batch,
-                        enum back_end_id id, const char *why_unused)
+static const char *cell(const struct needs *needs, yoke_type type, bool batch, enum back_end_id id,
+                        const char *why_unused)
 {
-    if ((demand->types_refused >> type & 1) || (batch && demand->library == SPARSE_LIBRARY))
+    if ((needs->types_refused >> type & 1) || (batch && needs->library == SPARSE_LIBRARY))
         return "-";
-    struct service service = service_for(demand, type, batch, id);
+    struct service service = service_for(needs, type, batch, id);
     if (!service.has_kernels || !(batch || is_single(type) || has_fp64(id)))
         return "no";
-    if (batch && demand->branches && id != CPU_BACK_END)
+    if (batch && needs->branches && id != CPU_BACK_END)
         return back_end_names[CPU_BACK_END];
     if (why_unused)
         return "off";
-    return !batch && (demand->kernels & ~service.kernels) ? "part" : "yes";
+    return !batch && (needs->kernels & ~service.kernels) ? "part" : "yes";
 }
 
-static void print_row(FILE *text, const struct demand *demand, const char *const why_unused[])
+static void print_row(FILE *text, const struct needs *needs, const char *const why_unused[])
 {
-    fprintf(text, "%-12s", demand ? demand->operation : "operation");
+    fprintf(text, "%-12s", needs ? needs->operation : "operation");
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++) {
         fputs("| ", text);
         for (yoke_type type = YOKE_F32; type <= YOKE_CF64; type++)
             fprintf(text, "%-5s",
-                    demand ? cell(demand, type, false, id, why_unused[id]) : type_name(type));
-        fprintf(text, "%-6s%-*s",
-                demand ? cell(demand, YOKE_F64, true, id, why_unused[id]) : "batch",
+                    needs ? cell(needs, type, false, id, why_unused[id]) : type_name(type));
+        fprintf(text, "%-6s%-*s", needs ? cell(needs, YOKE_F64, true, id, why_unused[id]) : "batch",
                 id + 1 < BACK_ENDS ? 15 : 0,
-                demand ? back_ends[id].libraries[demand->library] : "with");
+                needs ? back_ends[id].libraries[needs->library] : "with");
     }
     fputc('\n', text);
 }
@@ -60,17 +59,17 @@ char *yoke_routes(void)
     fprintf(text, "%-12s| %-41s| %-41s| %s\n", "", back_end_names[CPU_BACK_END],
             back_end_names[CUDA_BACK_END], back_end_names[OPENCL_BACK_END]);
     print_row(text, NULL, why_unused);
-    for (const struct demand *demand = demands; demand->operation; demand++)
-        print_row(text, demand, why_unused);
+    for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT; needs++)
+        print_row(text, needs, why_unused);
     fputs("\nyes: it runs there    off: it would, if the device were in use    no: there is no "
           "kernel\n"
           "part: the cores take its panels    cpu: it runs on the cores instead    -: the "
           "operation does not take that\n",
           text);
     fputs("These take distributed matrices:", text);
-    for (const struct demand *demand = demands; demand->operation; demand++)
-        if (demand->distributes)
-            fprintf(text, " %s", demand->operation);
+    for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT; needs++)
+        if (needs->distributes)
+            fprintf(text, " %s", needs->operation);
     fputc('\n', text);
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
         if (why_unused[id])

@@ -1,7 +1,6 @@
 /* Eigenvalues and singular values. */
 #include "algorithms/algorithms.h"
 #include "call.h"
-#include "codelets/tile/spectral.h"
 
 /* Beyond these, LAPACK's workspace has more than 2^31 entries. */
 enum { MOST_EIGENVALUES = 32000, MOST_SINGULAR_VALUES = 20000 };
@@ -24,42 +23,42 @@ static struct view take_values(struct request *call, int position, struct view a
     return call_column(call, position + 1, name, values, WRITES | REAL, shorter_side(a));
 }
 
-static yoke_future *diagonalize(const char *function, bool takes_complex, yoke_job jobz,
-                                yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
+static yoke_future *diagonalize(enum routine_id routine, yoke_job jobz, yoke_uplo uplo,
+                                yoke_matrix *A, yoke_matrix *W)
 {
-    struct request call = call_begin(function);
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         bool vectors = wants_vectors(&call, 1, "jobz", jobz);
         call_uplo(&call, 2, uplo, false);
         struct view a = call_matrix(&call, 3, "A", A, READS | WRITES);
         call_require_square(&call, 3, "A", a);
-        call_require(&call, takes_complex || !is_complex(call.type), 3,
+        call_require(&call, routine == HEEV || !is_complex(call.type), 3,
                      "A is complex, but must be real; for a Hermitian matrix, use yoke_heev");
         struct view w = take_values(&call, 3, a, "W", W, MOST_EIGENVALUES);
         call.critical_path = EIGENVALUES;
         call_describe(
             &call, eigenvalues,
             (struct arguments){.c = a, .d = w, .with = {.part = uplo, .vectors = vectors}},
-            syev_work(a.rows, vectors));
+            (struct sizes){.n = a.rows, .vectors = vectors});
     }
     return call_submit(&call);
 }
 
 yoke_future *yoke_syev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
 {
-    return diagonalize(__func__, false, jobz, uplo, A, W);
+    return diagonalize(SYEV, jobz, uplo, A, W);
 }
 
 yoke_future *yoke_heev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
 {
-    return diagonalize(__func__, true, jobz, uplo, A, W);
+    return diagonalize(HEEV, jobz, uplo, A, W);
 }
 
 /* A wide A is transposed, and then U and VT change places. */
 yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matrix *S,
                         yoke_matrix *U, yoke_matrix *VT)
 {
-    struct request call = call_begin(__func__);
+    struct request call = call_begin(GESVD);
     while (call_next_shape(&call)) {
         bool left = wants_vectors(&call, 1, "jobu", jobu),
              right = wants_vectors(&call, 2, "jobvt", jobvt);
@@ -79,13 +78,11 @@ yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matr
                 ? (struct arguments){.a = a, .c = s, .d = u, .e = vt}
                 : (struct arguments){
                       .a = transpose(a), .c = s, .d = transpose(vt), .e = transpose(u)};
-        double work = gesvd_work(count, left || right);
         call.critical_path = SINGULAR_VALUES;
-        if (a.rows != a.cols) {
+        if (a.rows != a.cols)
             call.panelled = all.a;
-            work += qr_work(a) + 2 * element_count(all.d) * (double)count;
-        }
-        call_describe(&call, singular_values, all, work);
+        call_describe(&call, singular_values, all,
+                      (struct sizes){a.rows, a.cols, all.d.cols, .vectors = left || right});
     }
     return call_submit(&call);
 }

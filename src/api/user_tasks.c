@@ -97,7 +97,7 @@ yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function 
                          int count, yoke_matrix *const *matrices, const yoke_access *access)
 {
     const struct task_name *known = task_name_for(name);
-    struct request call = call_begin(known->function);
+    struct request call = call_begin_unlisted(known->function);
     call_require(&call, split >= YOKE_ONCE && split <= YOKE_EACH_CHUNK, SPLIT,
                  "split is %d, but must be YOKE_ONCE, YOKE_EACH_TILE, YOKE_EACH_LOWER_TILE, "
                  "YOKE_EACH_UPPER_TILE or YOKE_EACH_CHUNK",
@@ -121,5 +121,5 @@ yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function 
                   argument_bytes);
     }
     routes_of_user_task(&call, on_cores, on_gpu);
-    return call_enter(&call);
+    return call_submit_unlisted(&call);
 }

@@ -49,12 +49,7 @@ static yoke_matrix *wrap(const struct api *yoke, const struct call *call, int ar
     return batch;
 }
 
-static yoke_future *submit(const struct api *yoke, struct call *call, yoke_matrix *const x[])
-{
-    return gemm_routine.submit(yoke, call, x);
-}
-
-const struct routine gemm_batch_routine = {NULL, submit, .pace = {0.5, 0.5, 0}, .wrap = wrap};
+const struct routine gemm_batch_routine = {NULL, GEMM, .pace = {0.5, 0.5, 0}, .wrap = wrap};
 
 static void call_own_gemm(const struct call *item, int64_t number, void *own)
 {
@@ -95,8 +90,9 @@ static struct call take_groups(struct groups *groups)
         int64_t size = group_size(groups, groups->end);
         if (groups->end > groups->first && !agree(&all, &next))
             break;
-        set_sizes(&all, smaller(all.m, next.m), smaller(all.n, next.n), smaller(all.k, next.k),
-                  all.multiply_adds + (double)size * next.multiply_adds);
+        all.m = smaller(all.m, next.m), all.n = smaller(all.n, next.n);
+        all.k = smaller(all.k, next.k);
+        all.multiply_adds += (double)size * next.multiply_adds;
         for (int i = 0; i < PRODUCT_ARRAYS; i++)
             all.arrays[i].rows += size * next.arrays[i].rows * next.arrays[i].cols;
         groups->items += size;

@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include "dropin/binding/fork_gate.h"
+#include "routines.h"
 #include "runtime/machine/device_pointer.h"
 
 #include <string.h>
@@ -132,12 +133,12 @@ void read_info(struct call *call)
     call->info = next_word(call);
 }
 
-void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, double multiply_adds)
+void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, struct sizes sizes)
 {
     call->m = m;
     call->n = n;
     call->k = k;
-    call->multiply_adds = multiply_adds;
+    call->multiply_adds = multiply_adds_of(call->symbol->routine->id, sizes);
 }
 
 bool is_on_device(const struct array *x)

@@ -4,6 +4,7 @@
 #define YOKE_DROPIN_CALL_H
 
 #include "dropin/binding/symbol.h"
+#include "routines/table.h"
 #include "runtime/base/base.h"
 #include "runtime/base/types.h"
 
@@ -90,7 +91,8 @@ void skip_workspace(struct call *call);
 
 void read_info(struct call *call);
 
-void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, double multiply_adds);
+/* m, n and k are compared with the minimums, and `sizes` gives the multiply-adds. */
+void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, struct sizes sizes);
 
 bool is_on_device(const struct array *x);
 

@@ -13,6 +13,14 @@ static _Thread_local uintptr_t forwarding_from;
 
 static struct forwarded_calls forwarded;
 
+enum {
+#define DROPIN(library, types, name, ...) COUNTED_##name,
+#include "routines/table.def"
+    DROPIN_ROWS
+};
+_Static_assert(4 * (DROPIN_ROWS + 2) < FORWARDED_ROWS,
+               "the profile needs a row for each type of each routine and batch");
+
 bool is_within_forwarded(const struct call *call)
 {
     if ((uintptr_t)call >= forwarding_from)

@@ -60,18 +60,39 @@ static void leave(void *argument)
     ending_leave_call();
 }
 
+static yoke_future *call_routine(const struct api *yoke, const struct call *call)
+{
+    const struct routine_options *options = &(struct routine_options){.side = call->side,
+                                                                      .uplo = call->uplo,
+                                                                      .trans = call->trans,
+                                                                      .transa = call->trans,
+                                                                      .transb = call->transb,
+                                                                      .diag = call->diag,
+                                                                      .alpha = call->alpha,
+                                                                      .beta = call->beta};
+    yoke_matrix *const *matrices = call->matrices;
+    switch (call->symbol->routine->id) {
+#define ROUTINE(ID, name, arguments, ...)                                                          \
+    case ID:                                                                                       \
+        return yoke->name arguments;
+#include "routines/table.def"
+    default:
+        return NULL;
+    }
+}
+
 static yoke_future *submit(const struct api *yoke, struct call *call)
 {
+    const struct routine *routine = call->symbol->routine;
     hold_forks(); /* a wrap looks for CUDA's driver among the libraries */
     for (int i = 0; i < call->array_count; i++) {
-        const struct array *array = &call->arrays[i];
-        keep_until_done(call, call->symbol->routine->wrap
-                                  ? call->symbol->routine->wrap(yoke, call, i)
-                                  : yoke->wrap(array->type, call->layout, array->rows, array->cols,
-                                               array->data, array->ld));
+        const struct array *x = &call->arrays[i];
+        keep_until_done(call, routine->wrap ? routine->wrap(yoke, call, i)
+                                            : yoke->wrap(x->type, call->layout, x->rows, x->cols,
+                                                         x->data, x->ld));
     }
     allow_forks();
-    return call->symbol->routine->submit(yoke, call, call->matrices);
+    return routine->submit ? routine->submit(yoke, call, call->matrices) : call_routine(yoke, call);
 }
 
 static int64_t operand_bytes(const struct call *call)

@@ -58,8 +58,11 @@ static bool find_functions(struct api *api)
 {
     hold_forks();
     void *handle = open_engine();
-#define FIND(name) &&(api->name = dlsym(handle, "yoke_" #name))
-    bool found = handle API(FIND);
+    bool found = handle;
+#define FIND(name) found = found && (api->name = dlsym(handle, "yoke_" #name));
+    API(FIND)
+#define ROUTINE(ID, name, ...) FIND(name)
+#include "routines/table.def"
     dlerror();
     fork_gate_go_first();
     allow_forks();

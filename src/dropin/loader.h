@@ -8,16 +8,15 @@
 #define API(each) \
     each(wrap) each(wrap_batch) each(wrap_pointers) each(new) each(view) each(unwrap) each(rows) each(cols) \
     each(wait) each(wait_for) each(cancel) each(get) each(set_local) \
-    each(release) each(info) each(message) each(gpu_count) each(in_task) each(private_waits_for_user) \
-    each(gemm) each(symm) each(hemm) each(syrk) each(herk) each(syr2k) each(her2k) each(trmm) \
-    each(trsm) each(potrf) each(potrs) each(posv) each(getrf) each(getrs) each(gesv) each(getri) \
-    each(geqrf) each(orgqr) each(ormqr) each(gels) each(heev) each(gesvd) each(lacpy) each(laset)
+    each(release) each(info) each(message) each(gpu_count) each(in_task) each(private_waits_for_user)
 // clang-format on
 
-/* yoke.h, without its prefix. */
+/* Those functions and every routine, without their prefix. */
 struct api {
 #define MEMBER(name) __typeof__(yoke_##name) *(name);
     API(MEMBER)
+#define ROUTINE(ID, name, ...) MEMBER(name)
+#include "routines/table.def"
 };
 
 /* Starts the engine if need be, between waiting_begin and waiting_end. NULL if it

@@ -1,5 +1,5 @@
-/* The exported symbols: each row of the table, in each of its types and spellings. A small call
- * costs two comparisons and a jump. */
+/* The exported symbols: each DROPIN row of the table of routines, in each of its types and
+ * spellings. A small call costs two comparisons and a jump. */
 #include "batch.h"
 #include "dispatch.h"
 #include "dropin/binding/stubs.h"
@@ -8,37 +8,9 @@
 
 #include <stdatomic.h>
 
-/* each(types, library, name if real, name if complex, routine, a, b, c, d), where the last four
- * are positions of sizes, and a * b * (c | d) is at least the call's m * n * k. */
-// clang-format off
-#define TABLE(each) \
-    each(EVERY_TYPE, BLAS,   gemm,  gemm,  gemm,  3, 4, 5, 5) \
-    each(EVERY_TYPE, BLAS,   symm,  symm,  symm,  3, 4, 3, 4) \
-    each(COMPLEX,    BLAS,   ,      hemm,  hemm,  3, 4, 3, 4) \
-    each(EVERY_TYPE, BLAS,   syrk,  syrk,  syrk,  3, 3, 4, 4) \
-    each(COMPLEX,    BLAS,   ,      herk,  herk,  3, 3, 4, 4) \
-    each(EVERY_TYPE, BLAS,   syr2k, syr2k, syr2k, 3, 3, 4, 4) \
-    each(COMPLEX,    BLAS,   ,      her2k, her2k, 3, 3, 4, 4) \
-    each(EVERY_TYPE, BLAS,   trmm,  trmm,  trmm,  5, 6, 5, 6) \
-    each(EVERY_TYPE, BLAS,   trsm,  trsm,  trsm,  5, 6, 5, 6) \
-    each(EVERY_TYPE, LAPACK, potrf, potrf, potrf, 2, 2, 2, 2) \
-    each(EVERY_TYPE, LAPACK, potrs, potrs, potrs, 2, 2, 3, 3) \
-    each(EVERY_TYPE, LAPACK, posv,  posv,  posv,  2, 2, 2, 3) \
-    each(EVERY_TYPE, LAPACK, getrf, getrf, getrf, 1, 2, 1, 2) \
-    each(EVERY_TYPE, LAPACK, getrs, getrs, getrs, 2, 2, 3, 3) \
-    each(EVERY_TYPE, LAPACK, gesv,  gesv,  gesv,  1, 1, 1, 2) \
-    each(EVERY_TYPE, LAPACK, getri, getri, getri, 1, 1, 1, 1) \
-    each(EVERY_TYPE, LAPACK, geqrf, geqrf, geqrf, 1, 2, 1, 2) \
-    each(EVERY_TYPE, LAPACK, orgqr, ungqr, orgqr, 1, 2, 3, 3) \
-    each(EVERY_TYPE, LAPACK, ormqr, unmqr, ormqr, 3, 4, 5, 5) \
-    each(EVERY_TYPE, LAPACK, gels,  gels,  gels,  2, 3, 2, 3) \
-    each(EVERY_TYPE, LAPACK, syev,  heev,  syev,  3, 3, 3, 3) \
-    each(EVERY_TYPE, LAPACK, syevd, heevd, syevd, 3, 3, 3, 3) \
-    each(EVERY_TYPE, LAPACK, gesvd, gesvd, gesvd, 3, 4, 3, 4) \
-    each(EVERY_TYPE, LAPACK, gesdd, gesdd, gesdd, 2, 3, 2, 3)
-
 /* libblastrampoline learns a library's conventions from these. They only pass the call on.
  * each(result, name, whether it gives back integers) */
+// clang-format off
 #define PROBES(each) \
     each(int64_t, isamax, true) each(float, sdot, false) each(float _Complex, cdotc, false) \
     each(double _Complex, zdotc, false) each(void, ilaver, true)
@@ -106,16 +78,16 @@ union passed {
            __VA_ARGS__)                                                                            \
     DEFINE(prefix##cblas_##stem##cblas, SPELLING(prefix, fortran, cblas, width), stem, true,       \
            false, __VA_ARGS__)
-#define COMPLEX(library, if_real, if_complex, ...)                                                 \
-    SPELLINGS(library, c##if_complex, YOKE_CF32, __VA_ARGS__)                                      \
-    SPELLINGS(library, z##if_complex, YOKE_CF64, __VA_ARGS__)
-#define EVERY_TYPE(library, if_real, if_complex, ...)                                              \
-    SPELLINGS(library, s##if_real, YOKE_F32, __VA_ARGS__)                                          \
-    SPELLINGS(library, d##if_real, YOKE_F64, __VA_ARGS__)                                          \
-    COMPLEX(library, if_real, if_complex, __VA_ARGS__)
-#define ROW(types, ...) types(__VA_ARGS__)
+#define COMPLEX_TYPES(library, name, complex_name, ...)                                            \
+    SPELLINGS(library, c##complex_name, YOKE_CF32, name, __VA_ARGS__)                              \
+    SPELLINGS(library, z##complex_name, YOKE_CF64, name, __VA_ARGS__)
+#define EVERY_TYPE(library, name, complex_name, ...)                                               \
+    SPELLINGS(library, s##name, YOKE_F32, name, __VA_ARGS__)                                       \
+    SPELLINGS(library, d##name, YOKE_F64, name, __VA_ARGS__)                                       \
+    COMPLEX_TYPES(library, name, complex_name, __VA_ARGS__)
 
-TABLE(ROW)
+#define DROPIN(library, types, ...) types(library, __VA_ARGS__)
+#include "routines/table.def"
 
 #define DEFINE_BATCH(name, spelling, letter, stem, type, strided)                                  \
     ENTRY(void, name)                                                                              \

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { OK = 0, OUT_OF_MEMORY = 5, SYSTEM_ERROR = 7 };
@@ -37,17 +38,17 @@ int yoke_set_local(const char *name, const char *value)
     }
 #define FAILS(name) GIVES(name, void *, &failed)
 
+/* The drop-in's trial is a laset. */
 #ifdef STARTS
-GIVES(laset, void *, &succeeded)
+#define SUCCEEDS(name) (strcmp(#name, "laset") == 0)
 #else
-FAILS(laset)
+#define SUCCEEDS(name) 0
 #endif
+#define ROUTINE(ID, name, ...) GIVES(name, void *, SUCCEEDS(name) ? &succeeded : &failed)
+#include "../../src/routines/table.def"
 
 // clang-format off
-FAILS(wrap) FAILS(new) FAILS(view) FAILS(unwrap) FAILS(rows) FAILS(cols) FAILS(release) FAILS(gemm)
-FAILS(symm) FAILS(hemm) FAILS(syrk) FAILS(herk) FAILS(syr2k) FAILS(her2k) FAILS(trmm) FAILS(trsm)
-FAILS(potrf) FAILS(potrs) FAILS(posv) FAILS(getrf) FAILS(getrs) FAILS(gesv) FAILS(getri)
-FAILS(geqrf) FAILS(orgqr) FAILS(ormqr) FAILS(gels) FAILS(heev) FAILS(gesvd) FAILS(lacpy)
+FAILS(wrap) FAILS(new) FAILS(view) FAILS(unwrap) FAILS(rows) FAILS(cols) FAILS(release)
 FAILS(cancel) GIVES(get, const char *, "auto")
 FAILS(wrap_batch) FAILS(wrap_pointers) GIVES(private_waits_for_user, _Bool, 0) GIVES(in_task, _Bool, 0)
 GIVES(info, int64_t, 0) GIVES(gpu_count, int, succeeded) GIVES(message, const char *, "it broke")

@@ -1,4 +1,4 @@
-/* The one switch over the whole interface. */
+/* Makes the call of yoke.h that a step stands for. */
 #include "calls.h"
 
 #include "placed.h"
@@ -13,7 +13,7 @@ static int64_t index_in(yoke_task *task, int matrix, int item, int row, int col)
            (yoke_task_layout(task, matrix) == YOKE_ROW_MAJOR ? row * ld + col : row + col * ld);
 }
 
-static void own_task(yoke_task *task, void *fails)
+static void user_task(yoke_task *task, void *fails)
 {
     yoke_type type = yoke_task_type(task, 0);
     void *a = yoke_task_data(task, 0), *b = yoke_task_data(task, 1);
@@ -25,8 +25,8 @@ static void own_task(yoke_task *task, void *fails)
             for (int row = 0; row < yoke_task_rows(task, 0); row++) {
                 int64_t at = index_in(task, 1, item, row, col);
                 store(type, b, at,
-                      own_result(load(type, a, index_in(task, 0, item, row, col)),
-                                 load(type, b, at), first_row + row, first_col + col));
+                      user_task_result(load(type, a, index_in(task, 0, item, row, col)),
+                                       load(type, b, at), first_row + row, first_col + col));
             }
 }
 
@@ -51,76 +51,31 @@ yoke_future *call_yoke(const struct program *program, const struct step *s, yoke
     set_number("tile", s->tile);
     set_number("device_memory", program->device_memory);
     yoke_set_local("devices", s->on_cores ? "cpu" : NULL);
+    const struct routine_options *options =
+        &(struct routine_options){.side = s->side,
+                                  .uplo = s->uplo,
+                                  .trans = s->trans,
+                                  .transa = s->trans,
+                                  .transb = s->trans_b,
+                                  .diag = s->diag,
+                                  .norm = s->norm,
+                                  .jobz = s->job,
+                                  .jobu = s->job,
+                                  .jobvt = s->job,
+                                  .precision = YOKE_FACTOR_IN_FP32,
+                                  .alpha = s->alpha,
+                                  .beta = s->beta};
     switch (s->action) {
-    case GEMM:
-        return yoke_gemm(s->trans, s->trans_b, s->alpha, m[0], m[1], s->beta, m[2]);
-    case SYMM:
-        return yoke_symm(s->side, s->uplo, s->alpha, m[0], m[1], s->beta, m[2]);
-    case HEMM:
-        return yoke_hemm(s->side, s->uplo, s->alpha, m[0], m[1], s->beta, m[2]);
-    case SYRK:
-        return yoke_syrk(s->uplo, s->trans, s->alpha, m[0], s->beta, m[1]);
-    case HERK:
-        return yoke_herk(s->uplo, s->trans, s->alpha, m[0], s->beta, m[1]);
-    case SYR2K:
-        return yoke_syr2k(s->uplo, s->trans, s->alpha, m[0], m[1], s->beta, m[2]);
-    case HER2K:
-        return yoke_her2k(s->uplo, s->trans, s->alpha, m[0], m[1], s->beta, m[2]);
-    case TRMM:
-        return yoke_trmm(s->side, s->uplo, s->trans, s->diag, s->alpha, m[0], m[1]);
-    case TRSM:
-        return yoke_trsm(s->side, s->uplo, s->trans, s->diag, s->alpha, m[0], m[1]);
-    case GEMV:
-        return yoke_gemv(s->trans, s->alpha, m[0], m[1], s->beta, m[2]);
-    case SPMM:
-        return yoke_spmm(s->trans, s->alpha, m[0], m[1], s->beta, m[2]);
-    case LACPY:
-        return yoke_lacpy(s->uplo, m[0], m[1]);
-    case LASET:
-        return yoke_laset(s->uplo, s->alpha, s->beta, m[0]);
-    case GEADD:
-        return yoke_geadd(s->trans, s->alpha, m[0], s->beta, m[1]);
+#define MATRIX(index, name) ((index) < s->window_count ? m[index] : NULL)
+#define ROUTINE(ID, name, arguments, ...)                                                          \
+    case ID:                                                                                       \
+        return yoke_##name arguments;
+#include "routines/table.def"
     case PREFETCH:
         return yoke_prefetch(m[0]);
-    case POTRF:
-        return yoke_potrf(s->uplo, m[0]);
-    case POTRS:
-        return yoke_potrs(s->uplo, m[0], m[1]);
-    case POSV:
-        return yoke_posv(s->uplo, m[0], m[1]);
-    case POTRI:
-        return yoke_potri(s->uplo, m[0]);
-    case GETRF:
-        return yoke_getrf(m[0], m[1]);
-    case GETRS:
-        return yoke_getrs(s->trans, m[0], m[1], m[2]);
-    case GESV:
-        return yoke_gesv(m[0], m[1], m[2]);
-    case GETRI:
-        return yoke_getri(m[0], m[1]);
-    case TRTRI:
-        return yoke_trtri(s->uplo, s->diag, m[0]);
-    case GESV_MIXED:
-        return yoke_gesv_mixed(YOKE_FACTOR_IN_FP32, m[0], m[1], m[2], m[3], NULL);
-    case POSV_MIXED:
-        return yoke_posv_mixed(YOKE_FACTOR_IN_FP32, s->uplo, m[0], m[1], m[2], NULL);
-    case GEQRF:
-        return yoke_geqrf(m[0], m[1]);
-    case UNGQR:
-        return yoke_ungqr(m[0], m[1]);
-    case UNMQR:
-        return yoke_unmqr(s->side, s->trans, m[0], m[1], m[2]);
-    case GELS:
-        return yoke_gels(s->trans, m[0], m[1]);
-    case HEEV:
-        return yoke_heev(s->job, s->uplo, m[0], m[1]);
-    case GESVD:
-        return yoke_gesvd(s->job, s->job, m[0], m[1], m[2], m[3]);
-    case LANGE:
-        return yoke_lange(s->norm, m[0], m[1]);
-    case OWN_TASK:
-        return yoke_submit("mix", s->split, own_task, NULL, &(bool){s->task_fails}, sizeof(bool), 2,
-                           m, (yoke_access[]){YOKE_READ, YOKE_READ_WRITE});
+    case USER_TASK:
+        return yoke_submit("mix", s->split, user_task, NULL, &(bool){s->task_fails}, sizeof(bool),
+                           2, m, (yoke_access[]){YOKE_READ, YOKE_READ_WRITE});
     default:
         return after_broken_promise(m[0]);
     }

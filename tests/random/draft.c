@@ -77,7 +77,7 @@ static enum manner some_manner(struct author *author)
     return manner == FROM_CROWD || (author->plain && manner > WAITED) ? WAITED : manner;
 }
 
-struct step draft(struct author *author, enum action action)
+struct step draft(struct author *author, int action)
 {
     struct model *model = &author->model;
     static const yoke_norm norms[] = {YOKE_ONE_NORM, YOKE_FROBENIUS_NORM, YOKE_INF_NORM,

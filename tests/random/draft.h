@@ -37,7 +37,7 @@ static inline struct window accessed(struct window window, yoke_access access)
 #define UPDATED(window) accessed(window, YOKE_READ_WRITE)
 
 /* With random options, and alpha = 1. */
-struct step draft(struct author *author, enum action action);
+struct step draft(struct author *author, int action);
 
 /* Adds it to the program, on those windows. */
 #define EMIT(author, step, ...)                                                                    \

@@ -41,7 +41,10 @@ void program_free(struct program *program)
 
 static void print_step(const struct step *step, int number)
 {
-    static const char *const actions[] = {ACTIONS(AS_TEXT)};
+    static const char *const actions[] = {
+#define ROUTINE(ID, ...) #ID,
+#include "routines/table.def"
+        OTHER_ACTIONS(AS_TEXT)};
     static const char *const manners[] = {
         "",          "released",   "waited",          "from a callback",
         "by thread", "by a crowd", "held, cancelled", "cancelled"};

@@ -2,6 +2,7 @@
 #ifndef YOKE_TESTS_PROGRAM_H
 #define YOKE_TESTS_PROGRAM_H
 
+#include "routines/table.h"
 #include "runtime/base/base.h"
 #include "runtime/base/types.h"
 
@@ -20,17 +21,14 @@ struct window {
     const double complex *given;
 };
 
+/* A step's action is one of these, or a routine's ID. */
 // clang-format off
-#define ACTIONS(each) \
-    each(GEMM) each(SYMM) each(HEMM) each(SYRK) each(HERK) each(SYR2K) each(HER2K) each(TRMM) \
-    each(TRSM) each(GEMV) each(SPMM) each(LACPY) each(LASET) each(GEADD) each(PREFETCH) \
-    each(POTRF) each(POTRS) each(POSV) each(POTRI) each(GETRF) each(GETRS) each(GESV) each(GETRI) \
-    each(TRTRI) each(GESV_MIXED) each(POSV_MIXED) each(GEQRF) each(UNGQR) each(UNMQR) each(GELS) \
-    each(HEEV) each(GESVD) each(LANGE) each(OWN_TASK) each(BROKEN_PROMISE) \
+#define OTHER_ACTIONS(each) \
+    each(PREFETCH) each(USER_TASK) each(BROKEN_PROMISE) \
     each(KEEP) each(UNKEEP) each(CLEAR) each(TRIM) each(REWRITE) each(REWRITE_LATER)
 // clang-format on
 #define AS_ENUMERATOR(name) name,
-enum action { ACTIONS(AS_ENUMERATOR) FIRST_WITHOUT_FUTURE = KEEP };
+enum { LAST_ROUTINE = ROUTINE_COUNT - 1, OTHER_ACTIONS(AS_ENUMERATOR) FIRST_WITHOUT_FUTURE = KEEP };
 
 /* How an operation is submitted, and what becomes of its future. */
 enum manner {
@@ -57,7 +55,7 @@ struct marks {
 };
 
 struct step {
-    enum action action;
+    int action;
     enum manner manner;
     struct window windows[MAX_WINDOWS];
     int window_count;
@@ -120,8 +118,8 @@ static inline bool is_output(const struct window *window)
     return window->access != YOKE_READ;
 }
 
-/* What an OWN_TASK makes of an element of each window. */
-static inline double complex own_result(double complex a, double complex b, int row, int col)
+/* What a USER_TASK makes of an element of each window. */
+static inline double complex user_task_result(double complex a, double complex b, int row, int col)
 {
     return (conj(a) + b) / 2 + (row - 2 * col) % 5 / 16.0;
 }

@@ -68,7 +68,7 @@ static struct window primed(struct author *author, int rows, int cols, enum patt
     return to;
 }
 
-static struct step draft_product(struct author *author, enum action action, int depth)
+static struct step draft_product(struct author *author, int action, int depth)
 {
     struct step step = draft(author, action);
     step.alpha = one_in(author, 20) ? 0 : some_number(author) / sqrt(depth + 1);
@@ -267,7 +267,9 @@ static void spectrum(struct author *author)
 static void elementwise(struct author *author)
 {
     int m = some_length(author), n = some_length(author);
-    struct step step = draft_product(author, LACPY + random_below(&author->model, 4), 1);
+    static const int actions[] = {LACPY, LASET, GEADD, PREFETCH};
+    struct step step =
+        draft_product(author, actions[random_below(&author->model, COUNT_OF(actions))], 1);
     struct window b = some_window(author, m, n);
     if (one_in(author, 2))
         step.uplo = YOKE_ALL;
@@ -288,10 +290,10 @@ static void elementwise(struct author *author)
     }
 }
 
-static void own_task(struct author *author)
+static void user_task(struct author *author)
 {
     int m = some_length(author), n = some_length(author);
-    struct step step = draft(author, OWN_TASK);
+    struct step step = draft(author, USER_TASK);
     step.split = program_of(author)->items > 1 ? YOKE_EACH_CHUNK
                  : one_in(author, 3)           ? YOKE_ONCE
                                                : YOKE_EACH_TILE;
@@ -301,7 +303,7 @@ static void own_task(struct author *author)
     EMIT(author, step, some_window(author, m, n), UPDATED(b));
 }
 
-static void rewrite(struct author *author, int matrix, enum action action)
+static void rewrite(struct author *author, int matrix, int action)
 {
     struct window all = whole_matrix(author, matrix);
     if (author->model.kept[matrix])
@@ -355,7 +357,7 @@ void some_recipe(struct author *author)
                                                        spectrum,
                                                        elementwise,
                                                        elementwise,
-                                                       own_task,
+                                                       user_task,
                                                        housekeeping,
                                                        housekeeping};
     for (int i = 0; i < 4; i++)

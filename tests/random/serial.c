@@ -210,9 +210,9 @@ static struct verdict run(const struct step *s, struct call *x)
         *b.at = zlange_(&(char){"O..FI.M"[s->norm - YOKE_ONE_NORM]}, &a.rows, &a.cols, a.at, &a.ld,
                         x->real_work, 1);
         break;
-    case OWN_TASK:
+    case USER_TASK:
         FOR_EACH (b, i, j)
-            AT(b, i, j) = own_result(AT(a, i, j), AT(b, i, j), i, j);
+            AT(b, i, j) = user_task_result(AT(a, i, j), AT(b, i, j), i, j);
         break;
     case POTRF:
         return cholesky(x);

@@ -205,10 +205,11 @@ static void wait_until_let_go(struct operation *op, const struct arguments *unus
 yoke_future *hold_back(yoke_matrix *matrix)
 {
     holding = true;
-    struct request call = call_begin("hold_back");
+    struct request call = call_begin(LACPY); /* which every back end can serve */
+    call.function = "hold_back";
     call_matrix(&call, 1, "matrix", matrix, READS | WRITES);
-    const double enough_for_a_thread_of_its_own = 1e12;
-    call_describe(&call, wait_until_let_go, (struct arguments){0}, enough_for_a_thread_of_its_own);
+    call.algorithm = wait_until_let_go;
+    call.flops = 2e12; /* enough for a planning thread of its own */
     return call_submit(&call);
 }
 

@@ -33,52 +33,62 @@ static yoke_matrix *sparse(yoke_type type)
     return yoke_wrap_csr(type, YOKE_I32, 0, N, N, 1, starts, columns, values);
 }
 
-static yoke_future *call(const char *name, yoke_type type)
+static bool is_among(const char *name, const char *list)
 {
-    const yoke_trans plain = YOKE_NO_TRANS;
-    const yoke_type real = real_type(type);
-#define SQUARE some(type, N, N)
-#define COLUMN some(type, N, 1)
-#define THIN some(type, TALL, N)
-#define CALL(operation, ...)                                                                       \
-    if (strcmp(name, #operation) == 0)                                                             \
-    return yoke_##operation(__VA_ARGS__)
-    CALL(gemm, plain, plain, 1, SQUARE, SQUARE, 1, SQUARE);
-    CALL(symm, YOKE_LEFT, YOKE_LOWER, 1, SQUARE, SQUARE, 1, SQUARE);
-    CALL(hemm, YOKE_RIGHT, YOKE_LOWER, 1, SQUARE, SQUARE, 1, SQUARE);
-    CALL(syrk, YOKE_LOWER, plain, 1, SQUARE, 1, SQUARE);
-    CALL(herk, YOKE_UPPER, plain, 1, SQUARE, 1, SQUARE);
-    CALL(syr2k, YOKE_LOWER, plain, 1, SQUARE, SQUARE, 1, SQUARE);
-    CALL(her2k, YOKE_UPPER, plain, 1, SQUARE, SQUARE, 1, SQUARE);
-    CALL(trmm, YOKE_LEFT, YOKE_LOWER, plain, YOKE_UNIT, 1, SQUARE, SQUARE);
-    CALL(trsm, YOKE_LEFT, YOKE_LOWER, plain, YOKE_UNIT, 1, SQUARE, SQUARE);
-    CALL(gemv, plain, 1, SQUARE, COLUMN, 1, COLUMN);
-    CALL(spmm, plain, 1, sparse(type), SQUARE, 2, SQUARE);
-    CALL(potrf, YOKE_LOWER, SQUARE);
-    CALL(potrs, YOKE_LOWER, SQUARE, SQUARE);
-    CALL(posv, YOKE_LOWER, SQUARE, SQUARE);
-    CALL(potri, YOKE_LOWER, SQUARE);
-    CALL(getrf, THIN, no_swaps());
-    CALL(getrs, plain, SQUARE, no_swaps(), SQUARE);
-    CALL(gesv, SQUARE, no_swaps(), SQUARE);
-    CALL(getri, SQUARE, no_swaps());
-    CALL(trtri, YOKE_LOWER, YOKE_NON_UNIT, SQUARE);
-    CALL(gesv_mixed, YOKE_FACTOR_IN_FP32, SQUARE, no_swaps(), SQUARE, SQUARE, NULL);
-    CALL(posv_mixed, YOKE_FACTOR_IN_FP32, YOKE_LOWER, SQUARE, SQUARE, SQUARE, NULL);
-    CALL(geqrf, THIN, COLUMN);
-    CALL(orgqr, THIN, COLUMN);
-    CALL(ungqr, SQUARE, COLUMN);
-    CALL(ormqr, YOKE_LEFT, plain, THIN, COLUMN, THIN);
-    CALL(unmqr, YOKE_RIGHT, plain, SQUARE, COLUMN, THIN);
-    CALL(gels, plain, THIN, THIN);
-    CALL(syev, YOKE_VECTORS, YOKE_LOWER, SQUARE, some(real, N, 1));
-    CALL(heev, YOKE_NO_VECTORS, YOKE_UPPER, SQUARE, some(real, N, 1));
-    CALL(gesvd, YOKE_VECTORS, YOKE_VECTORS, THIN, some(real, N, 1), THIN, SQUARE);
-    CALL(lacpy, YOKE_ALL, SQUARE, SQUARE);
-    CALL(laset, YOKE_ALL, 1, 1, SQUARE);
-    CALL(geadd, plain, 1, SQUARE, 1, SQUARE);
-    CALL(lange, YOKE_ONE_NORM, SQUARE, some(real, 1, 1));
-    return NULL;
+    for (const char *at = list; (at = strstr(at, name)); at++)
+        if (at[-1] == ' ' && at[strlen(name)] == ' ')
+            return true;
+    return false;
+}
+
+/* An argument, by its name in yoke.h. It is square unless the routine does more with a tall one. */
+static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_type type)
+{
+    bool tall = is_among(routine_needs[routine].operation, " getrf geqrf orgqr ormqr gels gesvd ");
+    if (routine == SPMM && is_among(name, " A "))
+        return sparse(type);
+    if (is_among(name, " pivots "))
+        return no_swaps();
+    if (is_among(name, " x y tau "))
+        return some(type, N, 1);
+    if (is_among(name, " W S result "))
+        return some(real_type(type), routine == LANGE ? 1 : N, 1);
+    if (is_among(name, " iterations "))
+        return NULL;
+    tall = routine == UNMQR ? is_among(name, " C ") : tall && !is_among(name, " VT ");
+    return some(type, tall ? TALL : N, N);
+}
+
+/* Each Hermitian twin takes the other side, triangle or job. */
+static yoke_future *call(enum routine_id routine, yoke_type type)
+{
+    const char *name = routine_needs[routine].operation;
+    bool twin = is_among(name, " hemm herk her2k unmqr heev ");
+    const struct routine_options *options =
+        &(struct routine_options){.side = twin ? YOKE_RIGHT : YOKE_LEFT,
+                                  .uplo = is_among(name, " lacpy laset ") ? YOKE_ALL
+                                          : twin && routine != HEMM       ? YOKE_UPPER
+                                                                          : YOKE_LOWER,
+                                  .trans = YOKE_NO_TRANS,
+                                  .transa = YOKE_NO_TRANS,
+                                  .transb = YOKE_NO_TRANS,
+                                  .diag = is_level3(routine) ? YOKE_UNIT : YOKE_NON_UNIT,
+                                  .norm = YOKE_ONE_NORM,
+                                  .jobz = twin ? YOKE_NO_VECTORS : YOKE_VECTORS,
+                                  .jobu = YOKE_VECTORS,
+                                  .jobvt = YOKE_VECTORS,
+                                  .precision = YOKE_FACTOR_IN_FP32,
+                                  .alpha = 1,
+                                  .beta = routine == SPMM ? 2 : 1};
+    switch (routine) {
+#define MATRIX(index, name) argument(routine, #name, type)
+#define ROUTINE(ID, name, arguments, ...)                                                          \
+    case ID:                                                                                       \
+        return yoke_##name arguments;
+#include "routines/table.def"
+    default:
+        return NULL;
+    }
 }
 
 /* The cores' back end, with those kernels alone. A call to any other crashes the test. */
@@ -97,30 +107,31 @@ START_TEST(each_operation_runs_on_the_kernels_and_types_that_its_row_names)
     yoke_set("devices", "cpu");
     set_tile(4);
     for (count = 1; count <= 2; count++)
-        for (const struct demand *demand = demands; demand->operation; demand++) {
-            snprintf(case_name, sizeof case_name, "%s of %d", demand->operation, (int)count);
+        for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
+             needs++) {
+            snprintf(case_name, sizeof case_name, "%s of %d", needs->operation, (int)count);
             mark_point();
             /* The cores take the items of a gemv one at a time. */
-            leave_only(kernels_demanded(demand, count > 1) | (demand->kernels & KERNEL(gemv)));
-            bool refused = (demand->types_refused >> TYPE & 1) ||
-                           (count > 1 && demand->library == SPARSE_LIBRARY);
-            assert_ends(call(demand->operation, TYPE), refused ? YOKE_INVALID_ARGUMENT : YOKE_OK,
-                        "");
+            leave_only(kernels_needed(needs, count > 1) | (needs->kernels & KERNEL(gemv)));
+            bool refused = (needs->types_refused >> TYPE & 1) ||
+                           (count > 1 && needs->library == SPARSE_LIBRARY);
+            assert_ends(call(needs->routine, TYPE), refused ? YOKE_INVALID_ARGUMENT : YOKE_OK, "");
         }
 }
 END_TEST
 
-/* So that no route is lost to a demand that is too wide. */
+/* So that no route is lost to a row that names too many kernels. */
 START_TEST(every_back_end_of_this_build_is_complete)
 {
     for (enum back_end_id id = CPU_BACK_END; id <= CUDA_BACK_END; id++)
-        for (const struct demand *demand = demands; demand->operation; demand++)
-            for (int batch = 0; batch <= (demand->library != SPARSE_LIBRARY); batch++) {
-                struct service service = service_for(demand, TYPE, batch, id);
-                ck_assert_msg((service.has_kernels &&
-                               !(kernels_demanded(demand, batch) & ~service.kernels)) ==
-                                  (back_ends[id].kernels != NULL),
-                              "%s on %s", demand->operation, back_end_names[id]);
+        for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
+             needs++)
+            for (int batch = 0; batch <= (needs->library != SPARSE_LIBRARY); batch++) {
+                struct service service = service_for(needs, TYPE, batch, id);
+                ck_assert_msg(
+                    (service.has_kernels && !(kernels_needed(needs, batch) & ~service.kernels)) ==
+                        (back_ends[id].kernels != NULL),
+                    "%s on %s", needs->operation, back_end_names[id]);
             }
 }
 END_TEST
@@ -131,13 +142,14 @@ START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
     static const char batched[] =
         "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
     bool built = back_ends[OPENCL_BACK_END].kernels;
-    for (const struct demand *demand = demands; demand->operation; demand++) {
-        const char *name = demand->operation, *found = strstr(lacking, name);
+    for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
+         needs++) {
+        const char *name = needs->operation, *found = strstr(lacking, name);
         bool lacks = found && (found[strlen(name)] == ' ' || !found[strlen(name)]);
-        ck_assert_msg(service_for(demand, TYPE, false, OPENCL_BACK_END).has_kernels ==
+        ck_assert_msg(service_for(needs, TYPE, false, OPENCL_BACK_END).has_kernels ==
                           (built && !lacks),
                       "%s", name);
-        ck_assert_msg(service_for(demand, TYPE, true, OPENCL_BACK_END).has_kernels ==
+        ck_assert_msg(service_for(needs, TYPE, true, OPENCL_BACK_END).has_kernels ==
                           (built && strstr(batched, name)),
                       "%s of a batch", name);
     }
@@ -166,7 +178,7 @@ START_TEST(a_missing_kernel_shows_in_the_table_the_call_and_the_profile)
     assert_ends(yoke_geadd(YOKE_NO_TRANS, 1, values, 1, yoke_new(YOKE_F64, N, 1)), YOKE_NO_ROUTE,
                 "skipped");
     assert_ends(yoke_laset(YOKE_ALL, 1, 1, yoke_new(YOKE_CF32, N, N)), YOKE_NO_ROUTE, "for cf32");
-    assert_succeeds(call("heev", YOKE_F64));
+    assert_succeeds(call(HEEV, YOKE_F64));
     yoke_set("profile", "0");
     ck_assert(yoke_profile_value("no_route_calls") == 2 && yoke_profile_value("failed_calls") == 3);
     ck_assert(strstr(yoke_profile(), "Calls with no route: 2. The first was yoke_gesvd: no route"));

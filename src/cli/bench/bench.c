@@ -184,10 +184,10 @@ static void time_gpu_baselines(struct options *options, struct results *results)
     time_baseline(options, results, RESIDENT, run_resident, 0);
     time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
     int64_t longest = job->m > job->n ? job->m : job->n;
-    for (int tile = 2048; job->routine <= TRSM && tile <= 8192; tile *= 2)
+    for (int tile = 2048; is_level3(job->routine) && tile <= 8192; tile *= 2)
         if (tile == 2048 || tile / 2 < longest || tile / 2 < job->k) /* or it is as the last */
             time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
-    if (options->through_dropin && job->routine <= TRSM)
+    if (options->through_dropin && is_level3(job->routine))
         time_baseline(options, results, NVBLAS, run_nvblas, 8192);
 }
 #endif

@@ -24,10 +24,10 @@ static inline double complex original_entry(const struct job *job, int which, in
     /* The rest of such a matrix has a norm of 0.82 sqrt(n) at most, or very nearly. */
     bool heavy = matrix->pivoting_system
                      ? i == j + matrix->rows / 3 || i + matrix->rows == j + matrix->rows / 3
-                     : matrix->square_system && i == j;
+                     : matrix->definite && i == j;
     if (heavy)
         return ceil(sqrt((double)matrix->rows)) + 1;
-    double complex entry = matrix->square_system && i < j
+    double complex entry = matrix->definite && i < j
                                ? conj(noise(with_imaginary, matrix->like, j, i))
                                : noise(with_imaginary, matrix->like, i, j);
     /* A third has all its digits, and a GPU draws less power on numbers that have few. */

@@ -2,54 +2,28 @@
 #ifndef YOKE_CLI_JOB_H
 #define YOKE_CLI_JOB_H
 
+#include "routines/table.h"
 #include "runtime/base/types.h"
 
 #include <complex.h>
 
-/* Each in one variant: left, lower, not transposed, non-unit, with alpha = beta = 1. */
-enum routine {
-    GEMM,
-    SYMM,
-    HEMM,
-    SYRK,
-    HERK,
-    SYR2K,
-    HER2K,
-    TRMM,
-    TRSM,
-    POTRF,
-    POTRS,
-    POSV,
-    LACPY,
-    LASET,
-    GEADD,
-    LANGE,
-    CHAIN, /* C += A A^H, then potrf of C and potrs for B */
-    GETRF,
-    GESV,
-    GESV_MIXED,
-    POSV_MIXED,
-    GEQRF,
-    GELS,
-    SYEV,  /* heev if complex, with vectors */
-    GESVD, /* with thin vectors: U in C, and VT in B */
-    GEMV,  /* these two are many products with a kept matrix, unless in a batch: see kept.h */
-    SPMM,
+/* A job is one routine that has a JOB row in the table, in one variant: left, lower, not
+ * transposed, non-unit, with alpha = beta = 1 and thin vectors. Or it is the chain: C += A A^H,
+ * then potrf of C and potrs for B. For gemv and spmm, see kept.h. */
+#define CHAIN ROUTINE_COUNT
 
-    /* Steps that are not jobs of their own. */
-    GRAM, /* the chain's first */
-    GETRS,
-};
+/* NULL for a routine that has no job. */
+extern const char *const job_names[CHAIN + 1];
 
-extern const char *const routine_names[];
-
-enum { A, B, C, COLUMN /* of pivots, tau or values */, MATRICES };
+enum { A, B, C, COLUMN /* of pivots, tau or values */, MATRICES, ITERATIONS = MATRICES };
 
 struct matrix {
+    int which;
     int64_t rows, cols; /* 0 x 0 if the job has no use for it */
-    bool square_system; /* Hermitian with a heavy diagonal, so definite and well conditioned */
+    bool definite;      /* Hermitian with a heavy diagonal, so also well conditioned */
     bool triangle;      /* only its lower part need move */
     bool read, written;
+    bool real;            /* of the job's precision, even if the job is complex */
     bool pivoting_system; /* well conditioned by one heavy entry a column, far off the diagonal */
     int64_t like;         /* the matrix whose entries it starts with */
     yoke_type type;
@@ -57,18 +31,22 @@ struct matrix {
 };
 
 struct step {
-    enum routine routine;
-    int a, b, c; /* which matrices; c is the output */
+    enum routine_id routine;
+    int a, b, c;                 /* which matrices the baselines get; c is the output */
+    int arguments[MATRICES + 1]; /* those that Yoke gets, in order */
+    struct sizes sizes;
+    bool adjoint_b;
 };
 
 struct job {
-    enum routine routine;
+    enum routine_id routine;
     yoke_type type;
     int64_t m, n, k;
     yoke_factor_precision precision; /* of the mixed solvers */
     bool random_system; /* rather than a well-conditioned one, for gesv; or a stencil, for spmm */
     struct matrix matrices[MATRICES];
-    struct step steps[3];
+    struct step whole;    /* the job as one call, unless it is the chain */
+    struct step steps[3]; /* as the baselines compute it */
     int step_count;
     double flops;   /* 0 for an operation that only moves data */
     bool row_major; /* how the matrices are filled at present */

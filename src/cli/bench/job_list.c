@@ -32,7 +32,7 @@ static bool print_line(const struct options *options, const struct results *resu
     char shape[64];
     snprintf(shape, sizeof shape, "%lldx%lldx%lld", (long long)job->m, (long long)job->n,
              (long long)job->k);
-    printf("%-6s %-4s %-11s %s %-18s %9.3f ms %7.3f TF/s %3.0f%% GPU", routine_names[job->routine],
+    printf("%-6s %-4s %-11s %s %-18s %9.3f ms %7.3f TF/s %3.0f%% GPU", job_names[job->routine],
            type_names[job->type - YOKE_F32], memory_names[options->memory],
            options->row_major ? "row" : "col", shape, 1e3 * results->of[YOKE].seconds,
            job->flops / results->of[YOKE].seconds / 1e12, 100 * results->gpu_share);

@@ -29,11 +29,12 @@ static const char help[] =
     "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is K\n"
     "(default 100,000) dependent products of order N (default 32, at most 128).\n"
     "\n"
-    "OPERATION  gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs posv\n"
-    "           getrf gesv gesv-mixed posv-mixed geqrf gels syev gesvd (both with vectors)\n"
-    "           lacpy laset geadd lange, or chain (gemm, potrf and potrs, waited for once)\n"
-    "           gemv spmm: 100 products in a row with one kept matrix. The sparse one has 10\n"
-    "           nonzeros in a row, and multiplies K columns (default 64)\n"
+    "OPERATION is one of these:";
+
+static const char help_after_jobs[] =
+    "\nsyev and gesvd compute vectors. chain is gemm, potrf and potrs, waited for once. gemv and\n"
+    "spmm are 100 products in a row with one kept matrix. The sparse one has 10 nonzeros in a\n"
+    "row, and multiplies K columns (default 64).\n"
     "\n"
     "  --m M             rows of a rectangular matrix (default N); for the square systems and\n"
     "                    chain, the number of right-hand sides (default 256)\n"
@@ -57,6 +58,25 @@ static const char help[] =
     "                    reproducible, clblast (a real gemm, resident on OpenCL's first device)\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
+
+static const char *const operations[] = {
+#define JOB(ID, name, ...) name,
+#include "routines/table.def"
+    "chain", NULL};
+static const enum routine_id routines[] = {
+#define JOB(ID, ...) ID,
+#include "routines/table.def"
+    CHAIN};
+
+/* Negative if it could not write. */
+static int print_help(FILE *file)
+{
+    enum { IN_A_LINE = 12 };
+    fputs(help, file);
+    for (int i = 0; operations[i]; i++)
+        fprintf(file, "%s%s", i % IN_A_LINE ? " " : "\n  ", operations[i]);
+    return fputs(help_after_jobs, file);
+}
 
 static bool choose(const char *what, const char *text, const char *const *choices, int64_t *index)
 {
@@ -218,24 +238,24 @@ int parse_options(int argc, char **argv, struct options *options)
     choose_baselines((char[]){"all"}, options);
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (option == 'h')
-            return fputs(help, stdout) < 0;
+            return print_help(stdout) < 0;
         if (!take_option(option, optarg, options))
             return EXIT_USAGE;
     }
-    int64_t routine = GEMM;
+    int64_t chosen = 0;
     int words = argc - optind;
     if (words < 1 || words > 2) {
-        fputs(help, stderr);
+        print_help(stderr);
         return EXIT_USAGE;
     }
     options->sweep = strcasecmp(argv[optind], "sweep") == 0;
     options->small_chain = strcasecmp(argv[optind], "small-chain") == 0;
     options->job.n = options->small_chain ? 32 : options->job.n;
     if ((!options->sweep && !options->small_chain &&
-         !choose("the operation", argv[optind], routine_names, &routine)) ||
+         !choose("the operation", argv[optind], operations, &chosen)) ||
         (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
         return EXIT_USAGE;
-    options->job.routine = routine;
+    options->job.routine = routines[chosen];
     const char *complaint = describe_job(options);
     if (complaint)
         complain("%s", complaint);

@@ -42,7 +42,7 @@ static void print_row(const struct job *job, const struct results *results, enum
 bool print_table(const struct options *options, const struct results *results)
 {
     const struct job *job = &options->job;
-    printf("%s %s%s, %s memory, %s-major:", routine_names[job->routine],
+    printf("%s %s%s, %s memory, %s-major:", job_names[job->routine],
            type_names[job->type - YOKE_F32], options->through_dropin ? " through the drop-in" : "",
            memory_names[options->memory], options->row_major ? "row" : "column");
     for (int i = 0; i < COLUMN; i++)
@@ -102,7 +102,7 @@ bool print_json(const struct options *options, const struct results *results)
                                 result_as_json(job, results, who));
     json_t *all = json_pack(
         "{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:s, s:f, s:f, s:f, s:f, s:f, s:o}", "operation",
-        routine_names[job->routine], "type", type_names[job->type - YOKE_F32], "memory",
+        job_names[job->routine], "type", type_names[job->type - YOKE_F32], "memory",
         memory_names[options->memory], "layout", options->row_major ? "row" : "col", "m",
         (json_int_t)job->m, "n", (json_int_t)job->n, "k", (json_int_t)job->k, "rate_unit",
         unit_of(job), "first_call_seconds", results->first_call, "slowest_submit_seconds",

@@ -22,7 +22,7 @@ enum {
 /* Each size is the one swept, or this at most. */
 static const struct shape {
     const char *name;
-    enum routine routine;
+    enum routine_id routine;
     int64_t m, n, k;
 } shapes[] = {
     {"gemm", GEMM, 0, 0, 0},   {"k=8", GEMM, 0, 0, THIN},    {"k=128", GEMM, 0, 0, SLIM},
@@ -30,7 +30,7 @@ static const struct shape {
     {"syrk", SYRK, 0, 0, 0},   {"trsm", TRSM, 0, 0, 0},      {"n=128", TRSM, 0, SLIM, 0},
     {"potrf", POTRF, 0, 0, 0}, {"getrf", GETRF, 0, 0, 0},    {"n=128", GETRF, 0, SLIM, 0},
     {"geqrf", GEQRF, 0, 0, 0}, {"n=128", GEQRF, 0, SLIM, 0}, {"gels", GELS, 0, 0, 1},
-    {"syev", SYEV, 0, 0, 0},   {"gesvd", GESVD, 0, 0, 0},
+    {"syev", HEEV, 0, 0, 0},   {"gesvd", GESVD, 0, 0, 0},
 };
 enum { SHAPES = sizeof shapes / sizeof *shapes };
 
@@ -162,8 +162,8 @@ static json_t *cell_as_json(const struct cell *cell)
 {
     const struct job *job = &cell->job;
     return json_pack("{s:s, s:I, s:I, s:I, s:f, s:f, s:b, s:f}", "operation",
-                     routine_names[job->routine], "m", (json_int_t)job->m, "n", (json_int_t)job->n,
-                     "k", (json_int_t)job->k, "yoke_speedup", cell->ratio, "seconds", cell->seconds,
+                     job_names[job->routine], "m", (json_int_t)job->m, "n", (json_int_t)job->n, "k",
+                     (json_int_t)job->k, "yoke_speedup", cell->ratio, "seconds", cell->seconds,
                      "by_engine", cell->by_engine, "residual", cell->residual);
 }
 
@@ -189,8 +189,7 @@ int sweep(const struct options *options)
             const char *error = measure(&cell, options->job.type, &shapes[i], size);
             if (error) {
                 json_decref(cells);
-                return complain("%s %" PRId64 ": %s", routine_names[shapes[i].routine], size,
-                                error);
+                return complain("%s %" PRId64 ": %s", job_names[shapes[i].routine], size, error);
             }
             fprintf(table, "%6.*f%c", cell.ratio < 10 ? 2 : 1, cell.ratio,
                     cell.by_engine ? '*' : ' ');

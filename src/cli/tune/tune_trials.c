@@ -37,7 +37,7 @@ static void close_job(struct job *job)
 }
 
 /* False if it would take too much of the memory. */
-static bool open_job(struct job *job, enum routine routine, yoke_type type, int64_t order)
+static bool open_job(struct job *job, enum routine_id routine, yoke_type type, int64_t order)
 {
     *job = (struct job){routine, type, .n = order};
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
@@ -193,7 +193,7 @@ static const char *compare_tiles(struct tune_file *results, struct job *job, con
         best = choice > 0 && usual[choice] < usual[best] ? choice : best;
     }
     double gain = seconds[0][0] / usual[best];
-    printf("  %s %" PRId64 " on the %s: ", routine_names[job->routine], job->n, side);
+    printf("  %s %" PRId64 " on the %s: ", job_names[job->routine], job->n, side);
     if (error || gain < LEAST_GAIN) {
         puts("Yoke's own choice stands");
         return error;
@@ -203,7 +203,7 @@ static const char *compare_tiles(struct tune_file *results, struct job *job, con
            is_kept ? "" : ", but slow a chain, so Yoke's own choice stands");
     if (is_kept)
         record(results, (double)(job->n >> best), "tile.%s.%s.%" PRId64, side,
-               routine_names[job->routine], job->n);
+               job_names[job->routine], job->n);
     return NULL;
 }
 
@@ -241,11 +241,12 @@ static const char *time_both_sides(struct job *job, double *speedup)
 }
 
 /* The first of two orders in a row at which the engine wins by the drop-in's margin. */
-static const char *find_crossover(struct tune_file *results, enum routine routine, double deadline)
+static const char *find_crossover(struct tune_file *results, enum routine_id routine,
+                                  double deadline)
 {
     static const int64_t orders[] = {256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144};
     const double margin = 1.25;
-    const char *error = NULL, *name = routine == SYEV ? "syevd" : routine_names[routine];
+    const char *error = NULL, *name = routine == HEEV ? "syevd" : job_names[routine];
     double expected = 0, speedup;
     int tried = 0, wins = 0;
     struct job job;
@@ -270,7 +271,7 @@ static const char *find_crossover(struct tune_file *results, enum routine routin
 
 const char *tune_crossovers(struct tune_file *results, double deadline)
 {
-    static const enum routine routines[] = {GEMM, SYRK, TRSM, POTRF, GETRF, GEQRF, SYEV};
+    static const enum routine_id routines[] = {GEMM, SYRK, TRSM, POTRF, GETRF, GEQRF, HEEV};
     const char *error = NULL;
     if (!open_openblas()) {
         puts("  none, since there is no libopenblas.so.0 to compare with");

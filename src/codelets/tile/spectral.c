@@ -2,6 +2,7 @@
 #include "spectral.h"
 
 #include "codelets/common/sequence.h"
+#include "routines/table.h"
 #include "runtime/base/types.h"
 
 /* The libraries stray outside a block, so it must then be in workspace. cuSOLVER writes the padding
@@ -71,7 +72,7 @@ void submit_syev(struct operation *op, struct view a, struct view values, struct
         {"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true, .in_steps = true},
         {"syev", run_syev, ALONE, 6, explain, .halts = true, .in_steps = true}};
     task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
-                flops_of(op->request.type, syev_work(a.rows, vectors.storage)), true);
+                flops_of(op->request.type, eigen_work((double)a.rows, vectors.storage)), true);
 }
 
 void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
@@ -80,6 +81,10 @@ void submit_gesvd(struct operation *op, struct view a, struct view values, struc
     static const struct codelet gesvd[] = {
         {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true, .in_steps = true},
         {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true, .in_steps = true}};
-    task_submit(op, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
-                flops_of(op->request.type, gesvd_work(a.rows, u.storage || vt.storage)), true);
+    task_submit(
+        op, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
+        flops_of(op->request.type,
+                 multiply_adds_of(
+                     GESVD, (struct sizes){a.rows, a.rows, .vectors = u.storage || vt.storage})),
+        true);
 }

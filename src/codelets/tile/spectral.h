@@ -15,15 +15,4 @@ void submit_syev(struct operation *op, struct view a, struct view values, struct
 void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
                   struct view vt);
 
-/* The multiply-adds that each takes, roughly, on a matrix of that order. */
-static inline double syev_work(int64_t order, bool vectors)
-{
-    return (vectors ? 7.0 / 3 : 2.0 / 3) * (double)order * (double)order * (double)order;
-}
-
-static inline double gesvd_work(int64_t order, bool vectors)
-{
-    return 2 * syev_work(order, vectors);
-}
-
 #endif

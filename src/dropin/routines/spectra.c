@@ -8,7 +8,7 @@ static void read_eigenproblem(struct call *call)
     call->left_job = read_letter(call, "NV");
     call->uplo = read_uplo(call);
     int64_t n = read_size(call);
-    set_sizes(call, n, n, n, (call->left_job == 'V' ? 3.5 : 1) * factoring_work(n, n));
+    set_sizes(call, n, n, n, (struct sizes){.n = n, .vectors = call->left_job == 'V'});
     read_matrix(call, n, n, READS);
     read_column(call, real_type(call->type), n, WRITES);
 }
@@ -43,25 +43,19 @@ static void read_syevd(struct call *call)
     read_info(call);
 }
 
-static void read_svd_sizes(struct call *call)
-{
-    int64_t m = read_size(call), n = read_size(call), k = smaller(m, n);
-    set_sizes(call, m, n, k, factoring_work(m, n) + factoring_work(k, k));
-}
-
 /* All the vectors, or one for each value. With 'O' they go into A, and the array is not used. */
-static int64_t vector_count(const struct call *call, char job, int64_t all)
+static int64_t vector_count(char job, int64_t all, int64_t values)
 {
-    return job == 'A' ? all : job == 'N' ? 0 : call->k;
+    return job == 'A' ? all : job == 'N' ? 0 : values;
 }
 
-static void read_svd_arrays(struct call *call)
+static void read_svd_arrays(struct call *call, int64_t m, int64_t n)
 {
-    int64_t m = call->m, n = call->n, k = call->k;
-    int64_t left = vector_count(call, call->left_job, m);
-    int64_t right = vector_count(call, call->right_job, n);
+    int64_t k = smaller(m, n);
+    int64_t left = vector_count(call->left_job, m, k);
+    int64_t right = vector_count(call->right_job, n, k);
     bool has_u = call->left_job == 'A' || call->left_job == 'S';
-    call->multiply_adds += reflection_work(m, left, k) + reflection_work(n, right, k);
+    set_sizes(call, m, n, k, (struct sizes){m, n, m >= n ? left : right, .vectors = left || right});
     read_matrix(call, m, n, READS);
     read_column(call, real_type(call->type), k, WRITES);
     read_matrix(call, has_u ? m : 0, left, WRITES);
@@ -74,8 +68,8 @@ static void read_gesvd(struct call *call)
 {
     call->left_job = read_letter(call, "NASO");
     call->right_job = read_letter(call, call->left_job == 'O' ? "NAS" : "NASO");
-    read_svd_sizes(call);
-    read_svd_arrays(call);
+    int64_t m = read_size(call), n = read_size(call);
+    read_svd_arrays(call, m, n);
     read_workspace(call, call->type, (is_complex(call->type) ? 3 : 5) * call->k);
     if (is_complex(call->type))
         skip_workspace(call);
@@ -85,10 +79,10 @@ static void read_gesvd(struct call *call)
 static void read_gesdd(struct call *call)
 {
     char job = call->left_job = call->right_job = read_letter(call, "NASO");
-    read_svd_sizes(call);
+    int64_t m = read_size(call), n = read_size(call);
     if (job == 'O')
-        *(call->m >= call->n ? &call->right_job : &call->left_job) = 'S';
-    read_svd_arrays(call);
+        *(m >= n ? &call->right_job : &call->left_job) = 'S';
+    read_svd_arrays(call, m, n);
     int64_t k = call->k, if_real = job == 'N' ? 8 * k : 3 * square_of(k) + 7 * k;
     read_workspace(call, call->type, is_complex(call->type) ? 3 * k : if_real);
     if (is_complex(call->type))
@@ -104,7 +98,8 @@ static yoke_matrix *copy_of_a(const struct api *yoke, struct call *call, yoke_ma
     return copy;
 }
 
-/* Operations run ahead of a failure, so this one is submitted only after the verdict. */
+/* Copies the vectors into A. It waits first, since a queued copy could run before a failure is
+ * known. */
 static yoke_future *then_replace_a(const struct api *yoke, struct call *call, yoke_future *done,
                                    yoke_matrix *vectors, yoke_matrix *A)
 {
@@ -143,7 +138,8 @@ static yoke_future *submit_gesvd(const struct api *yoke, struct call *call, yoke
 }
 
 const struct routine
-    syev_routine = {read_syev, submit_syev, {0.15, 0.1, 16e-6}, .info_if_not_finite = 1},
-    syevd_routine = {read_syevd, submit_syev, {0.25, 0.1, 16e-6}, .info_if_not_finite = 1},
-    gesvd_routine = {read_gesvd, submit_gesvd, {0.1, 0.08, 50e-6}, .info_if_not_finite = 1},
-    gesdd_routine = {read_gesdd, submit_gesvd, {0.15, 0.08, 50e-6}, .info_if_not_finite = -4};
+    syev_routine = {read_syev, HEEV, {0.15, 0.1, 16e-6}, submit_syev, .info_if_not_finite = 1},
+    syevd_routine = {read_syevd, HEEV, {0.25, 0.1, 16e-6}, submit_syev, .info_if_not_finite = 1},
+    gesvd_routine = {read_gesvd, GESVD, {0.1, 0.08, 50e-6}, submit_gesvd, .info_if_not_finite = 1},
+    gesdd_routine = {
+        read_gesdd, GESVD, {0.15, 0.08, 50e-6}, submit_gesvd, .info_if_not_finite = -4};

@@ -36,7 +36,8 @@ struct mixture {
 
 struct request {
     const char *function;
-    algorithm *algorithm; /* NULL for an operation that only sets or clears marks */
+    const struct needs *needs; /* NULL unless it is in the table of routines */
+    algorithm *algorithm;      /* NULL for an operation that only sets or clears marks */
     struct arguments arguments;
     struct operand operands[MAX_OPERANDS];
     int operand_count;

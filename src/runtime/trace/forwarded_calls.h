@@ -29,7 +29,7 @@ extern const struct reason_words {
 } reason_words[REASONS];
 
 /* There are fewer routines. It has no lock, so neither threads nor a fork can hold a call up. */
-enum { FORWARDED_ROWS = 128 };
+enum { FORWARDED_ROWS = 256 };
 
 struct forwarded_calls {
     _Atomic int64_t first, last; /* times */

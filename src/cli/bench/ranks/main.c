@@ -1,6 +1,7 @@
 /* yoke bench ranks. It is a program of its own, so that the yoke command needs no MPI. */
 #include "cli/bench/job.h"
 #include "options.h"
+#include "routines/table.h"
 #include "scalapack.h"
 
 #include <math.h>
@@ -134,9 +135,10 @@ static bool time_block_size(struct bench *bench, struct problem *p)
 
 static void print_best(const char *name, const struct choices *choices, struct timing best)
 {
-    static const double flops_in_cubes[] = {[PRODUCT] = 2, [CHOLESKY] = 1.0 / 3, [LU] = 2.0 / 3};
+    static const enum routine_id routines[] = {[PRODUCT] = GEMM, [CHOLESKY] = POTRF, [LU] = GETRF};
+    const struct sizes sizes = {.m = choices->n, .n = choices->n, .k = choices->n};
     printf("%-10s best at block %d: %.3f s, %.1f Gflop/s, residual %.2g (%s)\n", name, best.block,
-           best.seconds, flops_in_cubes[choices->task] * pow(choices->n, 3) / best.seconds / 1e9,
+           best.seconds, 2 * multiply_adds_of(routines[choices->task], sizes) / best.seconds / 1e9,
            best.residual, best.residual < RESIDUAL_LIMIT ? "right" : "WRONG");
 }
 

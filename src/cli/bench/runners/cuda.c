@@ -24,6 +24,7 @@ struct operands {
     const void *one;
     void *a, *b, *c, *column;
     int m, n, k, ldb;
+    cublasOperation_t transb;
 };
 
 struct workspace {
@@ -37,12 +38,17 @@ static struct operands operands_of(const struct job *job, struct step step, void
     static const cuFloatComplex single_one = {1, 0};
     static const cuDoubleComplex double_one = {1, 0};
     const struct matrix *x = job->matrices;
-    return (struct operands){
-        job->type,           is_single(job->type) ? (const void *)&single_one : &double_one,
-        data[step.a],        data[step.b],
-        data[step.c],        data[COLUMN],
-        (int)x[step.c].rows, (int)x[step.c].cols,
-        (int)x[step.a].cols, (int)x[step.b].rows};
+    return (struct operands){job->type,
+                             is_single(job->type) ? (const void *)&single_one : &double_one,
+                             data[step.a],
+                             data[step.b],
+                             data[step.c],
+                             data[COLUMN],
+                             (int)x[step.c].rows,
+                             (int)x[step.c].cols,
+                             (int)x[step.a].cols,
+                             (int)x[step.b].rows,
+                             step.adjoint_b ? CUBLAS_OP_C : N};
 }
 
 #define TYPED(...) FOR_TYPE(x.type, __VA_ARGS__)
@@ -53,7 +59,7 @@ static struct operands operands_of(const struct job *job, struct step step, void
              : TYPED(cublas, real, twin, blas, __VA_ARGS__))
 
 /* Returns the library's status. */
-static int level3(enum routine routine, struct operands x, bool on_host)
+static int level3(enum routine_id routine, struct operands x, bool on_host)
 {
     switch (routine) {
     case SYMM:
@@ -76,8 +82,8 @@ static int level3(enum routine routine, struct operands x, bool on_host)
     case TRSM:
         return EITHER(trsm, trsm, LEFT, LOWER, N, NON_UNIT, x.m, x.n, x.one, x.a, x.m, x.c, x.m);
     default:
-        return EITHER(gemm, gemm, N, routine == GRAM ? CUBLAS_OP_C : N, x.m, x.n, x.k, x.one, x.a,
-                      x.m, x.b, x.ldb, x.one, x.c, x.m);
+        return EITHER(gemm, gemm, N, x.transb, x.m, x.n, x.k, x.one, x.a, x.m, x.b, x.ldb, x.one,
+                      x.c, x.m);
     }
 }
 
@@ -89,7 +95,7 @@ static cublasOperation_t adjoint_for(yoke_type type)
     return is_complex(type) ? CUBLAS_OP_C : CUBLAS_OP_T;
 }
 
-static int on_device(enum routine routine, struct operands x, const struct workspace *work)
+static int on_device(enum routine_id routine, struct operands x, const struct workspace *work)
 {
     switch (routine) {
     case POTRF:
@@ -108,19 +114,19 @@ static int on_device(enum routine routine, struct operands x, const struct works
                       x.c, x.m, WORKSPACE, work->info) ||
                TYPED(cublas, trsm, trsm, blas, LEFT, CUBLAS_FILL_MODE_UPPER, N, NON_UNIT, x.k, x.n,
                      x.one, x.a, x.m, x.c, x.m);
-    case SYEV:
+    case HEEV:
         return SOLVER(syevd, heevd, CUSOLVER_EIG_MODE_VECTOR, LOWER, x.n, x.c, x.n, x.column,
                       WORKSPACE, work->info);
     case GESVD:
         return SOLVER(gesvd, gesvd, 'S', 'S', x.m, x.n, x.a, x.m, x.column, x.c, x.m, x.b, x.n,
                       WORKSPACE, NULL, work->info);
     default:
-        return level3(routine, x, false);
+        return is_level3(routine) ? level3(routine, x, false) : CUBLAS_STATUS_NOT_SUPPORTED;
     }
 }
 
 /* The workspace holds a pointer to each item of c. */
-static int on_batch(enum routine routine, struct operands x, const struct workspace *work,
+static int on_batch(enum routine_id routine, struct operands x, const struct workspace *work,
                     int count)
 {
     if (routine == POTRF)
@@ -147,7 +153,7 @@ static bool list_items(const struct job *job, char *c, struct workspace *work)
 }
 
 /* Returns the library's status. gels has two lengths. */
-static int ask_workspace(enum routine routine, struct operands x, int lengths[2])
+static int ask_workspace(enum routine_id routine, struct operands x, int lengths[2])
 {
     switch (routine) {
     case POTRF:
@@ -160,7 +166,7 @@ static int ask_workspace(enum routine routine, struct operands x, int lengths[2]
                (routine == GELS &&
                 SOLVER(ormqr_bufferSize, unmqr_bufferSize, LEFT, adjoint_for(x.type), x.m, x.n, x.k,
                        x.a, x.m, x.column, x.c, x.m, lengths + 1));
-    case SYEV:
+    case HEEV:
         return SOLVER(syevd_bufferSize, heevd_bufferSize, CUSOLVER_EIG_MODE_VECTOR, LOWER, x.n, x.c,
                       x.n, x.column, lengths);
     case GESVD:

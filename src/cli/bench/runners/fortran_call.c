@@ -1,125 +1,108 @@
 /* The arguments of the Fortran symbols, which are the same pointers in every type. */
 #include "fortran_call.h"
 
+#include "runtime/base/base.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define POINTERS(...) ((struct pointers){{__VA_ARGS__}})
-#define LETTER ((void *)1) /* Fortran's hidden length of each string */
+/* In a JOB row these stand for the workspaces. A real routine takes neither of the last two. */
+static const char work[1], iwork[1], rwork[1], lrwork[1];
 
-static const char *name_of(const struct job *job, enum routine routine)
+static const char *name_of(const struct job *job, enum routine_id routine)
 {
-    bool hermitian = routine == HEMM || routine == HERK || routine == HER2K;
-    if (routine == GRAM || routine == GETRS)
-        return routine == GRAM ? "gemm" : "getrs";
-    if (routine == SYEV || routine == GESVD) /* the fastest of LAPACK's drivers */
+    static const char *const names[] = {
+#define ROUTINE(ID, name, ...) #name,
+#include "routines/table.def"
+    };
+    if (routine == HEEV || routine == GESVD)
         return routine == GESVD ? "gesdd" : is_complex(job->type) ? "heevd" : "syevd";
-    return routine_names[hermitian && !is_complex(job->type) ? routine - 1 : routine];
+    bool hermitian = routine == HEMM || routine == HERK || routine == HER2K;
+    return names[hermitian && !is_complex(job->type) ? routine - 1 : routine];
 }
 
 void fortran_call_lange(const struct fortran_call *call)
 {
-    const struct job *job = call->job;
-    void *lange = (void *)call->routine, *a = job->matrices[A].data, *norm = job->matrices[C].data;
-    int m = (int)job->m, n = (int)job->n;
-    if (is_single(job->type))
-        *(float *)norm = ((float (*)(const void *, ...))lange)("F", &m, &n, a, &m, NULL, LETTER);
+    const void *const *x = call->arguments.to;
+    void *lange = (void *)call->routine, *norm = call->job->matrices[C].data;
+    if (is_single(call->job->type))
+        *(float *)norm =
+            ((float (*)(const void *, ...))lange)(x[0], x[1], x[2], x[3], x[4], x[5], x[6]);
     else
-        *(double *)norm = ((double (*)(const void *, ...))lange)("F", &m, &n, a, &m, NULL, LETTER);
+        *(double *)norm =
+            ((double (*)(const void *, ...))lange)(x[0], x[1], x[2], x[3], x[4], x[5], x[6]);
 }
 
-/* More than each routine asks for. Its pages cost nothing unless they are used. */
-static struct pointers with_workspace(struct fortran_call *call, struct step step)
-{
-    const struct matrix *x = call->job->matrices;
-    void *a = x[step.a].data, *b = x[step.b].data, *c = x[step.c].data, *column = x[COLUMN].data;
-    int *m = &call->m, *n = &call->n, *k = &call->k, *length = &call->length, *info = &call->info;
-    *m = (int)x[step.a].rows, *n = (int)x[step.a].cols, *k = (int)x[step.c].cols;
-    double most = (step.routine >= SYEV ? 5.0 * *n * *n : 0) + 256.0 * ((double)*n + *k) + 8192;
-    *length = most < INT32_MAX ? (int)most : INT32_MAX;
-    const size_t part = *length * sizeof(double complex);
-    char *work = call->workspace = malloc(3 * part);
-    if (!work)
-        return POINTERS(NULL);
-    void *reals = work + part, *integers = work + 2 * part;
-    bool real = !is_complex(call->job->type);
-    if (step.routine == GEQRF)
-        return POINTERS(m, n, a, m, column, work, length, info);
-    if (step.routine == GELS)
-        return POINTERS("N", m, n, k, a, m, c, m, work, length, info, LETTER);
-    if (step.routine == SYEV)
-        return real ? POINTERS("V", "L", n, a, n, column, work, length, integers, length, info,
-                               LETTER, LETTER)
-                    : POINTERS("V", "L", n, a, n, column, work, length, reals, length, integers,
-                               length, info, LETTER, LETTER);
-    return real
-               ? POINTERS("S", m, n, a, m, column, c, m, b, n, work, length, integers, info, LETTER)
-               : POINTERS("S", m, n, a, m, column, c, m, b, n, work, length, reals, integers, info,
-                          LETTER);
-}
-
-static struct pointers arguments_of(struct fortran_call *call, struct step step)
+/* The variables here are the words in which a JOB row lists its Fortran arguments. */
+static struct pointers listed_arguments(struct fortran_call *call, struct step step)
 {
     static const float single_one[2] = {1};
     static const double double_one[2] = {1};
-    const void *one = is_single(call->job->type) ? (const void *)single_one : double_one;
     const struct matrix *x = call->job->matrices;
-    void *a = x[step.a].data, *b = x[step.b].data, *c = x[step.c].data;
-    int *m = &call->m, *n = &call->n, *k = &call->k, *ldb = &call->ldb, *info = &call->info;
-    *m = (int)x[step.c].rows, *n = (int)x[step.c].cols, *k = (int)x[step.a].cols;
-    *ldb = (int)x[step.b].rows;
+    const void *one = is_single(call->job->type) ? (const void *)single_one : double_one;
+    void *a = x[step.a].data, *b = x[step.b].data, *c = x[step.c].data, *column = x[COLUMN].data;
+    int *m = &call->m, *n = &call->n, *k = &call->k, *nrhs = &call->nrhs, *info = &call->info;
+    int *lda = &call->lda, *ldb = &call->ldb, *ldc = &call->ldc, *lwork = &call->lwork;
+    const char *transb = step.adjoint_b ? "C" : "N";
+    static const int increment[] = {1};
+#define POINTERS(...) ((struct pointers){{__VA_ARGS__}})
     switch (step.routine) {
-    case GEMM:
-    case GRAM:
-        return POINTERS("N", step.routine == GRAM ? "C" : "N", m, n, k, one, a, m, b, ldb, one, c,
-                        m, LETTER, LETTER);
-    case GEMV:
-        return POINTERS("N", m, k, one, a, m, b, n, one, c, n, LETTER);
-    case SYMM:
-    case HEMM:
-        return POINTERS("L", "L", m, n, one, a, m, b, m, one, c, m, LETTER, LETTER);
-    case SYRK:
-    case HERK:
-        return POINTERS("L", "N", n, k, one, a, n, one, c, n, LETTER, LETTER);
-    case SYR2K:
-    case HER2K:
-        return POINTERS("L", "N", n, k, one, a, n, b, n, one, c, n, LETTER, LETTER);
-    case TRMM:
-    case TRSM:
-        return POINTERS("L", "L", "N", "N", m, n, one, a, m, c, m, LETTER, LETTER, LETTER, LETTER);
-    case POTRF:
-        return POINTERS("L", n, c, n, info, LETTER);
-    case POTRS:
-        return POINTERS("L", m, n, a, m, c, m, info, LETTER);
-    case GETRF:
-        return POINTERS(m, n, c, m, x[COLUMN].data, info);
-    case GETRS:
-        return POINTERS("N", m, n, a, m, x[COLUMN].data, c, m, info, LETTER);
-    case LACPY:
-        return POINTERS("A", m, n, a, m, c, m, LETTER);
-    case LASET:
-        return POINTERS("A", m, n, one, one, c, m, LETTER);
-    case GEADD:
-        return POINTERS(m, n, one, a, m, one, c, m);
-    case LANGE:
-        return POINTERS(a); /* it returns its result, and has a call of its own */
-    default:
-        return with_workspace(call, step);
+#define JOB(ID, name, arguments, ...)                                                              \
+    case ID:                                                                                       \
+        return POINTERS arguments;
+#include "routines/table.def"
+    default: /* getrs, which is only a step of gesv */
+        return POINTERS("N", n, nrhs, a, lda, column, c, ldc, info);
     }
+}
+
+/* It allocates more than any routine asks for: pages cost nothing unless they are used. False if
+ * there is no memory. */
+static bool set_arguments(struct fortran_call *call, struct step step)
+{
+    const double n = call->n,
+                 square = step.routine == HEEV || step.routine == GESVD ? 5 * n * n : 0;
+    const double sides = step.routine == GELS ? call->nrhs : n;
+    call->lwork = (int)fmin(square + 256 * (n + sides) + 8192, INT32_MAX);
+    const size_t part = call->lwork * sizeof(double complex);
+    const struct pointers listed = listed_arguments(call, step);
+    const void **next = call->arguments.to;
+    for (int i = 0; i < COUNT_OF(listed.to) && listed.to[i]; i++) {
+        const void *x = listed.to[i];
+        if (x == work && !(call->workspace = malloc(3 * part)))
+            return false;
+        if (is_complex(call->job->type) || (x != rwork && x != lrwork))
+            *next++ = x == work     ? call->workspace
+                      : x == iwork  ? call->workspace + part
+                      : x == rwork  ? call->workspace + 2 * part
+                      : x == lrwork ? (void *)&call->lwork
+                                    : x;
+    }
+    while (next < call->arguments.to + COUNT_OF(listed.to))
+        *next++ = (void *)1; /* Fortran's hidden length of each string */
+    return true;
 }
 
 const char *fortran_call_prepare(struct fortran_call *call, void *library, const struct job *job,
                                  struct step step)
 {
+    const struct matrix *x = job->matrices;
     char symbol[16];
     snprintf(symbol, sizeof symbol, "%c%s_", "sdcz"[job->type - YOKE_F32],
              name_of(job, step.routine));
-    *call = (struct fortran_call){library ? dlsym(library, symbol) : NULL, .job = job};
+    *call = (struct fortran_call){library ? dlsym(library, symbol) : NULL,
+                                  .m = (int)step.sizes.m,
+                                  .n = (int)step.sizes.n,
+                                  .k = (int)step.sizes.k,
+                                  .nrhs = (int)step.sizes.nrhs,
+                                  .lda = (int)x[step.a].rows,
+                                  .ldb = (int)x[step.b].rows,
+                                  .ldc = (int)x[step.c].rows,
+                                  .job = job};
     if (!call->routine)
         return "the library is missing, or lacks the routine";
-    call->arguments = arguments_of(call, step);
-    return call->arguments.to[0] ? NULL : "not enough host memory";
+    return set_arguments(call, step) ? NULL : "not enough host memory";
 }
 
 /* The items are alike, so only the pointers to them differ. */

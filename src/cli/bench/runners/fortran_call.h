@@ -11,7 +11,7 @@ struct fortran_call {
     struct pointers {
         const void *to[16];
     } arguments; /* some point to the fields below, so the call must not move */
-    int m, n, k, ldb, length, info;
+    int m, n, k, nrhs, lda, ldb, ldc, lwork, info;
     const struct job *job;
     char *workspace;
 };

@@ -4,63 +4,32 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ITERATIONS = MATRICES };
-
-static yoke_future *submit(const struct job *job, struct step step, yoke_matrix *const matrices[])
+static yoke_future *submit(const struct job *job, struct step step, yoke_matrix *const wrapped[])
 {
-    yoke_matrix *a = matrices[step.a], *b = matrices[step.b], *c = matrices[step.c];
-    yoke_matrix *column = matrices[COLUMN];
-    const yoke_trans plain = YOKE_NO_TRANS;
+    const struct routine_options *options = &(struct routine_options){
+        .side = YOKE_LEFT,
+        .uplo = step.routine == LACPY || step.routine == LASET ? YOKE_ALL : YOKE_LOWER,
+        .trans = YOKE_NO_TRANS,
+        .transa = YOKE_NO_TRANS,
+        .transb = step.adjoint_b ? YOKE_CONJ_TRANS : YOKE_NO_TRANS,
+        .diag = YOKE_NON_UNIT,
+        .norm = YOKE_FROBENIUS_NORM,
+        .jobz = YOKE_VECTORS,
+        .jobu = YOKE_VECTORS,
+        .jobvt = YOKE_VECTORS,
+        .precision = job->precision,
+        .alpha = 1,
+        .beta = 1};
+    yoke_matrix *matrices[MATRICES + 1];
+    for (int i = 0; i <= MATRICES; i++)
+        matrices[i] = wrapped[step.arguments[i]];
     switch (step.routine) {
-    case GEMM:
-    case GRAM:
-        return yoke_gemm(plain, step.routine == GRAM ? YOKE_CONJ_TRANS : plain, 1, a, b, 1, c);
-    case SYMM:
-    case HEMM:
-        return (step.routine == SYMM ? yoke_symm : yoke_hemm)(YOKE_LEFT, YOKE_LOWER, 1, a, b, 1, c);
-    case SYRK:
-    case HERK:
-        return (step.routine == SYRK ? yoke_syrk : yoke_herk)(YOKE_LOWER, plain, 1, a, 1, c);
-    case SYR2K:
-    case HER2K:
-        return (step.routine == SYR2K ? yoke_syr2k : yoke_her2k)(YOKE_LOWER, plain, 1, a, b, 1, c);
-    case TRMM:
-    case TRSM:
-        return (step.routine == TRMM ? yoke_trmm : yoke_trsm)(YOKE_LEFT, YOKE_LOWER, plain,
-                                                              YOKE_NON_UNIT, 1, a, c);
-    case POTRF:
-        return yoke_potrf(YOKE_LOWER, c);
-    case POTRS:
-    case POSV:
-        return (step.routine == POTRS ? yoke_potrs : yoke_posv)(YOKE_LOWER, a, c);
-    case POSV_MIXED:
-        return yoke_posv_mixed(job->precision, YOKE_LOWER, a, b, c, matrices[ITERATIONS]);
-    case GETRF:
-        return yoke_getrf(c, column);
-    case GETRS:
-        return yoke_getrs(plain, a, column, c);
-    case GESV:
-        return yoke_gesv(a, column, c);
-    case GESV_MIXED:
-        return yoke_gesv_mixed(job->precision, a, column, b, c, matrices[ITERATIONS]);
-    case GEQRF:
-        return yoke_geqrf(c, column);
-    case GELS:
-        return yoke_gels(plain, a, c);
-    case SYEV:
-        return yoke_heev(YOKE_VECTORS, YOKE_LOWER, c, column);
-    case GESVD:
-        return yoke_gesvd(YOKE_VECTORS, YOKE_VECTORS, a, column, c, b);
-    case GEMV:
-        return yoke_gemv(plain, 1, a, b, 1, c);
-    case LACPY:
-        return yoke_lacpy(YOKE_ALL, a, c);
-    case LASET:
-        return yoke_laset(YOKE_ALL, 1, 1, c);
-    case GEADD:
-        return yoke_geadd(plain, 1, a, 1, c);
+#define ROUTINE(ID, name, arguments, ...)                                                          \
+    case ID:                                                                                       \
+        return yoke_##name arguments;
+#include "routines/table.def"
     default:
-        return yoke_lange(YOKE_FROBENIUS_NORM, a, c);
+        return NULL;
     }
 }
 
@@ -124,21 +93,18 @@ static const char *run_steps(struct run *run, const struct step *steps, int coun
     return error;
 }
 
-static const char *run_as(struct run *run, enum routine routine)
-{
-    return run_steps(run, &(struct step){routine, A, B, C}, 1, false);
-}
-
 const char *run_yoke(struct run *run)
 {
-    if (run->job->step_count > 1 && run->job->routine != CHAIN)
-        return run_as(run, run->job->routine);
-    return run_steps(run, run->job->steps, run->job->step_count, false);
+    if (run->job->routine == CHAIN)
+        return run_steps(run, run->job->steps, run->job->step_count, false);
+    return run_steps(run, &run->job->whole, 1, false);
 }
 
 const char *run_fp64(struct run *run)
 {
-    return run_as(run, run->job->routine == GESV_MIXED ? GESV : POSV);
+    static const struct step gesv = {GESV, .arguments = {A, COLUMN, C}},
+                             posv = {POSV, .arguments = {A, C}};
+    return run_steps(run, run->job->routine == GESV_MIXED ? &gesv : &posv, 1, false);
 }
 
 const char *run_one_by_one(struct run *run)

@@ -38,8 +38,11 @@ vector symmetric_product(struct check *check, int which, int how, int mirror, gi
 double norm_of(const struct check *check, given x, given minus);
 double distance(const struct check *check, given found, given expected);
 
-/* In verify_factors.c: the relative error of a job from GETRF on. */
-double factorization_error(struct check *check, given x);
+/* Relative errors along x, from verify_factors.c. */
+double lu_error(struct check *check, given x);
+double qr_error(struct check *check, given x);
+double solution_error(struct check *check, given x);
+double spectral_error(struct check *check, int original, int right, int how, given x);
 
 /* In kept.c. */
 double kept_error(struct check *check, given x);

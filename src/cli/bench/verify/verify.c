@@ -13,7 +13,7 @@ static vector factor_product(struct check *check, int which, int how, given x)
 
 static double rank_update_error(struct check *check, given x)
 {
-    enum routine routine = check->job->routine;
+    enum routine_id routine = check->job->routine;
     int mirror = routine == HERK || routine == HER2K ? ADJOINT : TRANSPOSED;
     vector expected = symmetric_product(check, C, 0, mirror, x);
     add_product(check, expected, A, 0, product(check, routine >= SYR2K ? B : A, mirror, x));
@@ -63,7 +63,7 @@ static vector all_ones_product(struct check *check, given x)
 /* For the jobs whose result is a general C: what it must give, or what it must solve. */
 static double general_error(struct check *c, given x)
 {
-    enum routine routine = c->job->routine;
+    enum routine_id routine = c->job->routine;
     vector found = product(c, C, RESULT, x);
     switch (routine) {
     case GEMM:
@@ -88,23 +88,43 @@ static double general_error(struct check *c, given x)
         return distance(c, found, product(c, A, 0, x));
     case GEADD:
         return distance(c, found, add_product(c, product(c, C, 0, x), A, 0, x));
-    default:
+    case LASET:
         return distance(c, found, all_ones_product(c, x));
+    default: /* a job with no check is wrong */
+        return NAN;
     }
 }
 
 static double relative_error(struct check *check, given x)
 {
-    enum routine routine = check->job->routine;
-    if (routine >= SYRK && routine <= HER2K)
-        return rank_update_error(check, x);
-    if (routine == POTRF)
-        return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
-    if (routine >= GETRF && routine < GEMV)
-        return factorization_error(check, x);
-    if (routine == CHAIN)
+    if (check->job->routine == CHAIN)
         return chain_error(check, x);
-    return routine == LANGE ? norm_error(check->job) : general_error(check, x);
+    switch (check->job->routine) {
+    case SYRK:
+    case HERK:
+    case SYR2K:
+    case HER2K:
+        return rank_update_error(check, x);
+    case POTRF:
+        return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
+    case GETRF:
+        return lu_error(check, x);
+    case GEQRF:
+        return qr_error(check, x);
+    case GESV:
+    case GESV_MIXED:
+    case POSV_MIXED:
+    case GELS:
+        return solution_error(check, x);
+    case HEEV:
+        return spectral_error(check, C, C, RESULT | ADJOINT, x);
+    case GESVD:
+        return spectral_error(check, A, B, RESULT, x);
+    case LANGE:
+        return norm_error(check->job);
+    default:
+        return general_error(check, x);
+    }
 }
 
 static double residual_of(const struct job *job, double error_of(struct check *, given))

@@ -20,7 +20,7 @@ static vector first_entries(struct check *check, given x, int64_t count)
 }
 
 /* Its entries grow, so that its error is in proportion to the order, not to the root. */
-static double lu_error(struct check *check, given x)
+double lu_error(struct check *check, given x)
 {
     vector expected = product(check, C, 0, x);
     for (int64_t i = 0; i < column_length(check); i++) {
@@ -38,7 +38,7 @@ static double lu_error(struct check *check, given x)
 }
 
 /* Q must also keep the length of what it is applied to. */
-static double qr_error(struct check *check, given x)
+double qr_error(struct check *check, given x)
 {
     const struct job job = *check->job;
     vector y = product(check, C, RESULT | UPPER, x);
@@ -58,7 +58,7 @@ static double qr_error(struct check *check, given x)
 }
 
 /* The backward error. For least squares, the residual must be orthogonal to A's columns. */
-static double solution_error(struct check *check, given x)
+double solution_error(struct check *check, given x)
 {
     const struct matrix *a = &check->job->matrices[A];
     bool fits = check->job->routine == GELS;
@@ -88,26 +88,10 @@ static double orthogonality_error(struct check *check, int which, given x)
 }
 
 /* The vectors on the left are in C. */
-static double spectral_error(struct check *check, int original, int right, int how, given x)
+double spectral_error(struct check *check, int original, int right, int how, given x)
 {
     vector found = product(check, C, RESULT, times_values(check, product(check, right, how, x)));
     return distance(check, found, product(check, original, 0, x)) +
            orthogonality_error(check, C, x) +
            (right == C ? 0 : orthogonality_error(check, right, x));
-}
-
-double factorization_error(struct check *check, given x)
-{
-    switch (check->job->routine) {
-    case GETRF:
-        return lu_error(check, x);
-    case GEQRF:
-        return qr_error(check, x);
-    case SYEV:
-        return spectral_error(check, C, C, RESULT | ADJOINT, x);
-    case GESVD:
-        return spectral_error(check, A, B, RESULT, x);
-    default:
-        return solution_error(check, x);
-    }
 }

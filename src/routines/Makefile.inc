@@ -1,0 +1,1 @@
+libengine_la_SOURCES += %D%/table.def %D%/table.h

@@ -2,13 +2,15 @@
 #include "libraries.h"
 
 DECLARE(potrf);
+DECLARE(potri);
+DECLARE(trtri);
 DECLARE(gesvd);
 fortran ssyevd_, dsyevd_, cheevd_, zheevd_;
 
 struct call {
     yoke_type type;
     int m, n, count;
-    char uplo, job;
+    char uplo, job, diag;
     bool has_list; /* a points to the items' addresses */
     bool gives_v;  /* rather than its adjoint */
     void *a, *values, *u, *v, *workspace;
@@ -44,6 +46,18 @@ static void potrf(void *data)
         reached(x->type, a, x->n, x->n, 1, x->lda);
         ROUTINE(x->type, potrf)(&x->uplo, &x->n, a, &x->lda, &x->info[i]);
     }
+}
+
+/* potri, or with a diag trtri. */
+static void invert(void *data)
+{
+    struct call *x = data;
+    reach_the_rest(x);
+    reached(x->type, x->a, x->n, x->n, 1, x->lda);
+    if (x->diag)
+        ROUTINE(x->type, trtri)(&x->uplo, &x->diag, &x->n, x->a, &x->lda, x->info);
+    else
+        ROUTINE(x->type, potri)(&x->uplo, &x->n, x->a, &x->lda, x->info);
 }
 
 /* Enough for any of LAPACK's routines here, in elements of any type. */
@@ -151,6 +165,16 @@ static void gesvd(void *data)
     {                                                                                              \
         SUBMIT(potrf, type, UPLO, .count = 1, .workspace = work);                                  \
     }                                                                                              \
+    cusolverStatus_t cusolverDn##X##potri_bufferSize(                                              \
+        cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, T *a, int lda, int *length)       \
+    {                                                                                              \
+        LENGTH;                                                                                    \
+    }                                                                                              \
+    cusolverStatus_t cusolverDn##X##potri(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, \
+                                          T *a, int lda, T *work, int length, int *info)           \
+    {                                                                                              \
+        SUBMIT(invert, type, UPLO, .count = 1, .workspace = work);                                 \
+    }                                                                                              \
     cusolverStatus_t cusolverDn##X##potrfBatched(cusolverDnHandle_t handle, cublasFillMode_t uplo, \
                                                  int n, T *a[], int lda, int *info, int count)     \
     {                                                                                              \
@@ -199,6 +223,20 @@ cusolverStatus_t cusolverDnDestroyGesvdjInfo(gesvdjInfo_t options)
         cudaDataType u_type, Data *u, int64_t ldu, cudaDataType v_type, Data *v, int64_t ldv,      \
         cudaDataType computed
 #define EIGENVALUES type_of(type), UPLO, .job = "NV"[job], .values = w, .workspace = work
+
+#define TRIANGLE                                                                                   \
+    cusolverDnHandle_t handle, cublasFillMode_t uplo, cublasDiagType_t diag, int64_t n,            \
+        cudaDataType type, void *a, int64_t lda
+
+cusolverStatus_t cusolverDnXtrtri_bufferSize(TRIANGLE, ASKED)
+{
+    SIZES(type);
+}
+
+cusolverStatus_t cusolverDnXtrtri(TRIANGLE, GIVEN)
+{
+    SUBMIT(invert, type_of(type), UPLO, .diag = "NU"[diag], .count = 1, .workspace = work);
+}
 
 cusolverStatus_t cusolverDnXsyevd_bufferSize(SYEV(const void), ASKED)
 {

@@ -147,6 +147,81 @@ START_TEST(a_failed_cholesky_leaves_the_leading_factor)
 }
 END_TEST
 
+/* The other triangle, and a unit diagonal, hold NaN and must keep it. */
+START_TEST(inverses_touch_only_their_triangle)
+{
+    hand_everything_over();
+    for (int round = 0; round < 6; round++) {
+        const yoke_uplo uplo = round % 2 ? YOKE_UPPER : YOKE_LOWER;
+        const char *letter = round % 2 ? "u" : "L";
+        const bool is_unit = round / 2 == 1, is_factor = round / 2 == 2;
+        struct plain t = triangle_of(uplo, sum_of(0.25, random_plain(TYPE, N, N), 0, identity(N)));
+        t = with_diagonal(t, is_unit ? 1 : 2);
+        struct plain stored = only(uplo, is_unit ? with_diagonal(t, NOT_A_NUMBER) : t);
+        struct placed A = in_columns(TYPE, stored);
+        int64_t info = 1;
+        if (is_factor)
+            BLAS(TYPE, potri, letter, INT(N), WITH_LD(A), &info);
+        else
+            BLAS(TYPE, trtri, letter, is_unit ? "U" : "n", INT(N), WITH_LD(A), &info);
+        ck_assert(written(info) == 0 && engine_answered());
+
+        struct plain x = is_unit ? with_diagonal(contents(A), NOT_A_NUMBER) : contents(A);
+        assert_holds(A, only(uplo, x), 0);
+        x = triangle_of(uplo, is_unit ? with_diagonal(x, 1) : x);
+        if (is_factor) {
+            x = merged(uplo, x, adjoint_of(x));
+            t = round % 2 ? product_of(adjoint_of(t), t) : product_of(t, adjoint_of(t));
+        }
+        assert_product(TYPE, t, x, identity(N));
+    }
+}
+END_TEST
+
+START_TEST(a_singular_triangle_gives_its_first_zero_and_stays)
+{
+    hand_everything_over();
+    struct plain a = with_entry(with_entry(positive_definite(TYPE, N), 6, 6, 0), 9, 9, 0);
+    struct placed A = in_columns(TYPE, a);
+    int64_t info = 0;
+    BLAS(TYPE, trtri, "U", "N", INT(N), WITH_LD(A), &info);
+    ck_assert(written(info) == 7 && engine_answered());
+    info = 0;
+    BLAS(TYPE, potri, "L", INT(N), WITH_LD(A), &info);
+    ck_assert(written(info) == 7 && engine_answered());
+    assert_holds(A, a, 0);
+}
+END_TEST
+
+START_TEST(inverses_name_their_first_bad_argument)
+{
+    static const struct {
+        const char *uplo, *diag;
+        int64_t n, ld;
+        int of_potri, of_trtri;
+    } cases[] = {{"X", "X", -1, 0, -1, -1},
+                 {"L", "X", -1, 0, -2, -2},
+                 {"L", "N", -1, 0, -2, -3},
+                 {"U", "U", N, N - 1, -4, -5},
+                 {"U", "N", 0, 1, 0, 0}};
+    hand_everything_over();
+    printed();
+    struct plain a = positive_definite(TYPE, N);
+    struct placed A = in_columns(TYPE, a);
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        int64_t info = 1, n = cases[i].n, ld = cases[i].ld;
+        BLAS(TYPE, potri, cases[i].uplo, INT(n), first_of(A), INT(ld), &info, LENGTH);
+        ck_assert_int_eq(written(info), cases[i].of_potri);
+        info = 1;
+        BLAS(TYPE, trtri, cases[i].uplo, cases[i].diag, INT(n), first_of(A), INT(ld), &info, LENGTH,
+             LENGTH);
+        ck_assert_int_eq(written(info), cases[i].of_trtri);
+    }
+    assert_holds(A, a, 0);
+    ck_assert(!engine_is_loaded());
+}
+END_TEST
+
 START_TEST(spectra_of_nan_and_infinity_are_errors)
 {
     hand_everything_over();
@@ -265,6 +340,9 @@ SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
       EACH_TYPE(what_is_not_referenced_may_be_nan_and_stays), ONCE(single_precision_is_not_reduced),
       EACH_TYPE(a_singular_lu_spoils_no_other_call),
       EACH_TYPE(a_failed_cholesky_leaves_the_leading_factor),
+      EACH_TYPE(inverses_touch_only_their_triangle),
+      EACH_TYPE(a_singular_triangle_gives_its_first_zero_and_stays),
+      EACH_TYPE(inverses_name_their_first_bad_argument),
       EACH_TYPE(spectra_of_nan_and_infinity_are_errors),
       EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
       EACH_TYPE(syevd_and_gesdd_reach_the_engine),

@@ -65,12 +65,12 @@ group_lapack() {
         folder=$netlib/lapack${width/32/}
         for type in ${TYPES:-s d c z}; do
             name=lapack$width-$type
-            linear_input "$folder/${type}test.in" '^(GE|PO)$' >"$work/$name.ge"
+            linear_input "$folder/${type}test.in" '^(GE|PO|TR)$' >"$work/$name.ge"
             linear_input "$folder/${type}test.in" '^(QR|LS)$' >"$work/$name.qr"
             spectral_input "$folder/sep.in" 4 >"$work/$name.sep"
             spectral_input "$folder/svd.in" 5 >"$work/$name.svd"
-            start "$name-ge-po" "$tile" 'getrf getrs gesv getri potrf potrs posv' \
-                tester "$folder/xlintst$type" "$work/$name.ge" 8 passed
+            start "$name-ge-po-tr" "$tile" 'getrf getrs gesv getri potrf potrs posv potri trtri' \
+                tester "$folder/xlintst$type" "$work/$name.ge" 10 passed
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed
             start "$name-sep" 8 heev tester "$folder/xeigtst$type" "$work/$name.sep" $((2 * rounds)) threshold

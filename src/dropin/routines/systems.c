@@ -1,9 +1,11 @@
-/* LAPACK's routines for square systems, by Cholesky and by LU. */
+/* LAPACK's routines for square systems and inverses, by Cholesky and by LU. */
 #include "dropin/routines.h"
 
-static void read_potrf(struct call *call)
+static void read_triangle_in_place(struct call *call)
 {
     call->uplo = read_uplo(call);
+    if (call->symbol->routine->id == TRTRI)
+        call->diag = read_diag(call);
     int64_t n = read_size(call);
     set_sizes(call, n, n, n, (struct sizes){.n = n});
     read_matrix(call, n, n, UPDATES | TRIANGLE);
@@ -65,9 +67,11 @@ static void read_getri(struct call *call)
     read_info(call);
 }
 
-const struct routine potrf_routine = {read_potrf, POTRF, .pace = {0.6, 0.7, 2e-6}},
+const struct routine potrf_routine = {read_triangle_in_place, POTRF, .pace = {0.6, 0.7, 2e-6}},
                      potrs_routine = {read_potrs, POTRS, .pace = {0.9, 0.7, 2e-6}},
                      posv_routine = {read_posv, POSV, .pace = {0.6, 0.7, 4e-6}},
+                     potri_routine = {read_triangle_in_place, POTRI, .pace = {0.5, 0.5, 4e-6}},
+                     trtri_routine = {read_triangle_in_place, TRTRI, .pace = {0.5, 0.5, 2e-6}},
                      getrf_routine = {read_getrf, GETRF, .pace = {0.6, 0.7, 8e-6}},
                      getrs_routine = {read_getrs, GETRS, .pace = {0.9, 0.7, 2e-6}},
                      gesv_routine = {read_gesv, GESV, .pace = {0.6, 0.7, 10e-6}},

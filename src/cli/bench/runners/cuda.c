@@ -29,8 +29,9 @@ struct operands {
 
 struct workspace {
     int *info;
-    void *memory;
-    int length;
+    void *memory, *on_host;
+    int length; /* in elements */
+    size_t host_bytes;
 };
 
 static struct operands operands_of(const struct job *job, struct step step, void *const data[])
@@ -95,6 +96,12 @@ static cublasOperation_t adjoint_for(yoke_type type)
     return is_complex(type) ? CUBLAS_OP_C : CUBLAS_OP_T;
 }
 
+static cudaDataType data_type(yoke_type type)
+{
+    static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
+    return types[type - YOKE_F32];
+}
+
 static int on_device(enum routine_id routine, struct operands x, const struct workspace *work)
 {
     switch (routine) {
@@ -102,6 +109,12 @@ static int on_device(enum routine_id routine, struct operands x, const struct wo
         return SOLVER(potrf, potrf, LOWER, x.n, x.c, x.n, WORKSPACE, work->info);
     case POTRS:
         return SOLVER(potrs, potrs, LOWER, x.m, x.n, x.a, x.m, x.c, x.m, work->info);
+    case POTRI:
+        return SOLVER(potri, potri, LOWER, x.n, x.c, x.n, WORKSPACE, work->info);
+    case TRTRI:
+        return cusolverDnXtrtri(solver, LOWER, NON_UNIT, x.n, data_type(x.type), x.c, x.n,
+                                work->memory, work->length * element_bytes(x.type), work->on_host,
+                                work->host_bytes, work->info);
     case GETRF:
         return SOLVER(getrf, getrf, x.m, x.n, x.c, x.m, work->memory, x.column, work->info);
     case GETRS:
@@ -153,11 +166,21 @@ static bool list_items(const struct job *job, char *c, struct workspace *work)
 }
 
 /* Returns the library's status. gels has two lengths. */
-static int ask_workspace(enum routine_id routine, struct operands x, int lengths[2])
+static int ask_workspace(enum routine_id routine, struct operands x, int lengths[2],
+                         size_t *host_bytes)
 {
     switch (routine) {
     case POTRF:
         return SOLVER(potrf_bufferSize, potrf_bufferSize, LOWER, x.n, x.c, x.n, lengths);
+    case POTRI:
+        return SOLVER(potri_bufferSize, potri_bufferSize, LOWER, x.n, x.c, x.n, lengths);
+    case TRTRI: {
+        size_t bytes = 0;
+        int status = cusolverDnXtrtri_bufferSize(solver, LOWER, NON_UNIT, x.n, data_type(x.type),
+                                                 x.c, x.n, &bytes, host_bytes);
+        *lengths = (int)fmin((double)bytes, INT32_MAX); /* as elements, in case it counts those */
+        return status;
+    }
     case GETRF:
         return SOLVER(getrf_bufferSize, getrf_bufferSize, x.m, x.n, x.c, x.m, lengths);
     case GEQRF:
@@ -188,10 +211,12 @@ static bool prepare(const struct job *job, void *device[], struct workspace *wor
         return list_items(job, device[C], work);
     /* No job has two steps that need any. */
     for (const struct step *step = job->steps; step < job->steps + job->step_count; step++)
-        if (ask_workspace(step->routine, operands_of(job, *step, device), lengths))
+        if (ask_workspace(step->routine, operands_of(job, *step, device), lengths,
+                          &work->host_bytes))
             return false;
     work->length = lengths[0] > lengths[1] ? lengths[0] : lengths[1];
-    return !cudaMalloc(&work->memory, work->length * element_bytes(job->type)) &&
+    return (work->on_host = malloc(work->host_bytes + 1)) &&
+           !cudaMalloc(&work->memory, work->length * element_bytes(job->type)) &&
            !cudaMalloc((void **)&work->info, sizeof *work->info);
 }
 
@@ -231,6 +256,7 @@ static const char *run_on_device(struct run *run, bool timing_copies)
         cudaFree(device[i]);
     cudaFree(work.memory);
     cudaFree(work.info);
+    free(work.on_host);
     return good ? NULL : prepared ? "CUDA reported an error" : "it does not fit on the GPU";
 }
 

@@ -107,6 +107,11 @@ static double relative_error(struct check *check, given x)
         return rank_update_error(check, x);
     case POTRF:
         return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
+    case POTRI:
+        return distance(
+            check, factor_product(check, C, 0, symmetric_product(check, C, RESULT, ADJOINT, x)), x);
+    case TRTRI:
+        return distance(check, product(check, C, LOWER, product(check, C, RESULT | LOWER, x)), x);
     case GETRF:
         return lu_error(check, x);
     case GEQRF:

@@ -5,7 +5,7 @@ module yoke_impl_copies
     private
     public :: part_copy, lend_copy, lend_zeros, put_back
 
-    ! Its room suits every type, so that asking twice gives the same memory. Steps are in elements.
+    ! Its buffer is large enough for every type, so that asking twice gives the same memory. Steps are in elements.
     type :: part_copy
         logical :: is_output = .false.
         complex(c_double), allocatable :: room(:)

@@ -80,7 +80,7 @@ module yoke_impl_grids
 
 contains
 
-    ! What does not fit stays out of range.
+    ! A value that does not fit stays out of range, so that C refuses it.
     pure integer(c_int) function narrow(number)
         class(*), intent(in) :: number
         integer(c_int64_t), parameter :: MOST = huge(1_c_int)

@@ -1,4 +1,4 @@
-! Your own tasks: submitting one, and what it may ask while it runs.
+! The user's tasks: submitting one, and what it may ask while it runs.
 module yoke_impl_tasks
     use, intrinsic :: iso_c_binding
     use yoke_impl_callbacks, only: parcel, contents, free_after
@@ -127,7 +127,7 @@ contains
         if (present(on_cores)) work%on_cores => on_cores
         if (present(on_gpu)) work%on_gpu => on_gpu
         if (size(matrices) /= size(access)) then
-            ! Those with an access still go, so that the outputs among them are marked.
+            ! Matrices with an access are still passed, so that the outputs among them get the error.
             paired = min(size(matrices), size(access), MOST_MATRICES - 1)
             refusal = yoke_invalid_matrix('matrices and access must have one length')
             future = submit(name, split, work, [matrices(:paired), refusal], &

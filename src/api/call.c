@@ -28,7 +28,8 @@ void call_describe(struct request *call, algorithm *algorithm, struct arguments 
     call->flops = flops_of(call->type, multiply_adds_of(call->needs->routine, sizes));
 }
 
-/* cudaMemcpy and cudaMemset can return before they are done, and few expect that of them. */
+/* Orders the call after CUDA's default stream: cudaMemcpy and cudaMemset can return before they are
+ * done, which few users expect. */
 static void follow_default_stream(const struct request *call)
 {
     yoke_future *stream = NULL;
@@ -91,12 +92,13 @@ yoke_future *call_submit_unlisted(struct request *call)
 
 yoke_future *call_submit(struct request *call)
 {
-    /* With empty outputs there is nothing to compute, but marks and order still apply. */
+    /* With empty outputs there is nothing to compute, but it is still ordered and passes errors
+     * on. */
     bool computes = false;
     for (int i = 0; i < call->operand_count; i++)
         computes |= call->operands[i].writes && !is_empty(call->operands[i].view);
     int64_t count = item_count(call);
-    if (count != 1) { /* its tasks also pass on the items' marks */
+    if (count != 1) { /* its tasks also pass on the items' errors */
         call->for_each_item = call->algorithm;
         call->algorithm = in_chunks;
         call->flops *= call->mixture ? 1 : (double)count;

@@ -24,7 +24,7 @@
 enum use {
     READS = 1,
     WRITES = 2,
-    TRIANGLE = 4, /* rather than all of it */
+    TRIANGLE = 4, /* only a triangle is used */
     REAL = 8,     /* of the real type that goes with the other matrices' */
     INDICES = 16, /* of I32 or I64; never the call's first matrix */
     CSR = 32,
@@ -32,10 +32,10 @@ enum use {
 
 struct request call_begin(enum routine_id routine);
 
-/* True once; and where the items of a batch differ in size, again for each other shape. */
+/* True once, and again for each further shape in a batch of mixed sizes. */
 bool call_next_shape(struct request *call);
 
-/* Whether any of its matrices so far is such a batch. */
+/* Whether any matrix checked so far is a batch of mixed sizes. */
 bool call_has_mixed_sizes(const struct request *call);
 
 /* An empty view if the matrix is refused. */
@@ -67,7 +67,7 @@ struct view call_column(struct request *call, int position, const char *name, yo
 struct view call_right_hand_sides(struct request *call, int position, yoke_matrix *B, int use,
                                   struct view a);
 
-/* For the kernels that take all the rows or all the columns at once, and count them in 32 bits. */
+/* Both sizes must fit in 32 bits, for kernels that take whole rows or columns. */
 void call_require_countable(struct request *call, int position, struct view a);
 
 /* The arguments that the mixed-precision solvers share, from B on. */
@@ -79,10 +79,10 @@ struct arguments call_refinement(struct request *call, yoke_factor_precision pre
 yoke_scalar call_scalar(struct request *call, int position, const char *name, yoke_scalar value,
                         bool must_be_real);
 
-/* An output is read unless this factor of it is zero. */
+/* Notes that the output is also read, unless beta is zero. */
 void call_scales_output(struct request *call, yoke_scalar beta);
 
-/* Both of those, for a result of alpha times something, plus beta times the output. */
+/* call_scalar for alpha and beta, and then call_scales_output. */
 struct parameters call_alpha_and_beta(struct request *call, int position_of_alpha,
                                       yoke_scalar alpha, int position_of_beta, yoke_scalar beta);
 

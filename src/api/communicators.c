@@ -1,5 +1,5 @@
 /* Keeps a communicator of the engine's as an attribute of each of the program's. StarPU-MPI never
- * lets go of one, so those that have no users are taken again. */
+ * frees one, so those that have no users are reused. */
 #include "communicators.h"
 
 #include "distributed.h"
@@ -54,7 +54,7 @@ static bool holds_everywhere(bool holds, MPI_Comm ranks)
     return holds;
 }
 
-/* One without users, of those ranks; and with that number, unless it is 0. */
+/* Claims an unused communicator of the same ranks. A number other than 0 must match too. */
 static struct communicator *claim(MPI_Comm ranks, int number)
 {
     pthread_mutex_lock(&lock);
@@ -68,7 +68,7 @@ static struct communicator *claim(MPI_Comm ranks, int number)
     return found;
 }
 
-/* The first rank proposes one, which may still have users on another. */
+/* Rank 0 proposes an unused one. All must agree, since it may still be in use on another rank. */
 static struct communicator *take_again(MPI_Comm ranks)
 {
     int rank;

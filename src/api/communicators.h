@@ -9,8 +9,8 @@
 /* Starts the engine and StarPU-MPI, once. NULL, or why that failed. */
 const char *communicators_start(void);
 
-/* Collective: the one for the program's communicator, with a user more. NULL on every rank if any
- * has no memory. */
+/* Collective: takes a reference to the engine's communicator for the program's. NULL on every rank
+ * if any has no memory. */
 struct communicator *communicators_take(MPI_Comm ranks);
 
 #endif

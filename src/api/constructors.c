@@ -109,8 +109,8 @@ yoke_matrix *yoke_wrap_batch(yoke_type type, yoke_layout layout, int64_t m, int6
     return wrap_strided(__func__, type, layout, m, n, data, ld, stride, count);
 }
 
-/* Pointers often lead into one array, and a strided batch is copied and computed faster. The stride
- * is 0 if they do not. */
+/* Pointers often lead into one array, and a strided batch is copied and computed faster. Returns
+ * that stride, or 0. */
 static int64_t stride_of(const struct item *list, int64_t count, int64_t element_bytes)
 {
     intptr_t step = count > 1 ? (intptr_t)list[1].data - (intptr_t)list->data : 0;

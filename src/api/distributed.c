@@ -29,7 +29,7 @@ bool yoke_private_open_communicator(struct communicator *communicator)
     return order_token && (order_token->grid = grid_new(order_token, (struct shape){1, 1}));
 }
 
-/* All are told before any is waited for, as the lists differ between ranks. */
+/* Submits every close before it waits for any, since ranks list them in different orders. */
 bool yoke_private_close_communicators(struct communicator *first)
 {
     for (struct communicator *each = first; each; each = each->next) {
@@ -42,9 +42,9 @@ bool yoke_private_close_communicators(struct communicator *first)
             .refusal = failure_new(YOKE_CANCELLED, 0, __func__, "there is nothing to plan")}));
     }
     for (struct communicator *each = first; each; each = each->next) {
-        struct failure *mark = NULL;
-        storage_wait(each->order_token, false, &mark);
-        failure_unref(mark);
+        struct failure *error = NULL;
+        storage_wait(each->order_token, false, &error);
+        failure_unref(error);
     }
     return fxt_trace_is_on();
 }
@@ -54,7 +54,7 @@ yoke_status yoke_private_report(yoke_status status, const char *function, const 
     return report(status, "%s: %s", function, reason);
 }
 
-/* A block larger than the matrix deals it in the same way as one of its size. */
+/* A block larger than the matrix is cut to the matrix's size, which gives the same distribution. */
 static void check_axis(struct request *call, struct axis *axis, const char *length,
                        const char *block, const char *first)
 {

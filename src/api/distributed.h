@@ -6,17 +6,18 @@
 
 #pragma GCC visibility push(default)
 
-/* Starts the engine, and then what moves the messages. NULL, or why that cannot be done. */
+/* Starts the engine, and then StarPU-MPI. NULL, or why that cannot be done. */
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void));
 
 /* False without memory. */
 bool yoke_private_open_communicator(struct communicator *communicator);
 
-/* Waits for the operations on a list of them, and refuses later ones. Gives whether StarPU is
- * tracing. */
+/* Waits for the operations on a list of communicators, and refuses later ones. Returns whether
+ * StarPU is tracing. */
 bool yoke_private_close_communicators(struct communicator *first);
 
-/* Checks the layout, whose grid is good if it has a communicator. With a complaint it fails. */
+/* Wraps this rank's share. The layout has no communicator if its grid is invalid. With a complaint,
+ * the wrap fails for that reason. */
 yoke_matrix *yoke_private_wrap_share(const char *function, yoke_status status,
                                      const char *complaint, yoke_type type,
                                      struct distribution layout, void *data, int64_t lld);

@@ -1,4 +1,4 @@
-/* Regions, and labels on futures. A label goes to the traces when its stretch of time has ended. */
+/* Regions, and labels on futures. A label is traced when its region or future ends. */
 #include "labels.h"
 
 #include "runtime/future/future.h"
@@ -10,7 +10,7 @@
 
 enum { DEEPEST = 16 };
 
-/* The depth goes on past the limit, so that each end still meets its own beginning. */
+/* The depth goes on past the limit, so that each end still matches its beginning. */
 static _Thread_local int64_t depth;
 static _Thread_local struct {
     struct label label;

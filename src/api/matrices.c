@@ -112,10 +112,10 @@ yoke_matrix *yoke_invalid_matrix(const char *reason)
         failure_new(YOKE_INVALID_ARGUMENT, 0, "its constructor", "%s", sentence_from(reason).text));
 }
 
-/* To the order of operations this looks like overwriting the whole matrix: it clears the mark, or
- * with a refusal sets it. */
-static yoke_future *change_mark(const char *function, struct storage *storage,
-                                struct failure *refusal)
+/* Clears the matrix's sticky error, or sets it to the refusal. It is ordered like an operation that
+ * overwrites the whole matrix. */
+static yoke_future *set_sticky_error(const char *function, struct storage *storage,
+                                     struct failure *refusal)
 {
     return operation_submit(&(struct request){
         .function = function,
@@ -131,7 +131,7 @@ static yoke_matrix *failed_view(yoke_matrix *matrix, const yoke_matrix *A, struc
     if (storage && matrix)
         failed->meant_for = storage_ref(storage);
     else if (storage) /* with no handle to remember it by, a write to the view would be lost */
-        yoke_release(change_mark("yoke_view", storage, failure_out_of_memory()));
+        yoke_release(set_sticky_error("yoke_view", storage, failure_out_of_memory()));
     return failed;
 }
 
@@ -212,7 +212,7 @@ yoke_status yoke_clear(yoke_matrix *A)
     yoke_status status = check_usable(__func__, A);
     if (status != YOKE_OK)
         return status;
-    yoke_future *cleared = change_mark(__func__, A->view.storage, NULL);
+    yoke_future *cleared = set_sticky_error(__func__, A->view.storage, NULL);
     if (yoke_test(cleared) && yoke_wait(cleared) != YOKE_OK)
         status = report(yoke_wait(cleared), "%s", yoke_message(cleared));
     yoke_release(cleared);

@@ -30,7 +30,7 @@ static void require(yoke_mpi_grid *grid, bool holds, yoke_status status, const c
     grid->status = status;
 }
 
-/* These leave no way to tell the other ranks. */
+/* Failures that cannot be reported to the other ranks. */
 static void check_communicator(yoke_mpi_grid *grid, MPI_Comm ranks)
 {
     int started = 0, ended = 0, is_inter = 0;
@@ -160,7 +160,7 @@ int yoke_mpi_grid_col(const yoke_mpi_grid *grid)
     return is_good(grid) ? line_of_rank(&grid->layout.cols, grid->layout.communicator->rank) : -1;
 }
 
-static struct axis dealt(struct axis lines, int64_t length, int64_t block, int first)
+static struct axis cyclic_axis(struct axis lines, int64_t length, int64_t block, int first)
 {
     return (struct axis){length, block, lines.lines, lines.rank_step, .first = first};
 }
@@ -174,12 +174,12 @@ static int64_t count_held(const yoke_mpi_grid *grid, struct axis axis)
 
 int64_t yoke_mpi_local_rows(const yoke_mpi_grid *grid, int64_t m, int64_t mb, int rsrc)
 {
-    return is_good(grid) ? count_held(grid, dealt(grid->layout.rows, m, mb, rsrc)) : 0;
+    return is_good(grid) ? count_held(grid, cyclic_axis(grid->layout.rows, m, mb, rsrc)) : 0;
 }
 
 int64_t yoke_mpi_local_cols(const yoke_mpi_grid *grid, int64_t n, int64_t nb, int csrc)
 {
-    return is_good(grid) ? count_held(grid, dealt(grid->layout.cols, n, nb, csrc)) : 0;
+    return is_good(grid) ? count_held(grid, cyclic_axis(grid->layout.cols, n, nb, csrc)) : 0;
 }
 
 /* A failed wrap on a good grid still takes part in operations, to fail them on every rank. */
@@ -201,8 +201,8 @@ static yoke_matrix *wrap(const char *function, const yoke_mpi_grid *grid, yoke_t
     if (!is_good(grid))
         return refuse(function, grid, "the grid is NULL");
     struct distribution layout = {grid->layout.communicator,
-                                  .rows = dealt(grid->layout.rows, m, mb, rsrc),
-                                  .cols = dealt(grid->layout.cols, n, nb, csrc)};
+                                  .rows = cyclic_axis(grid->layout.rows, m, mb, rsrc),
+                                  .cols = cyclic_axis(grid->layout.cols, n, nb, csrc)};
     return yoke_private_wrap_share(function, YOKE_OK, NULL, type, layout, data, lld);
 }
 

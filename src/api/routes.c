@@ -1,4 +1,4 @@
-/* The kernels that each operation needs, set against those in each back end's table. */
+/* Compares the kernels that a routine needs with those in each back end's table. */
 #include "routes.h"
 
 enum {
@@ -31,7 +31,7 @@ const struct needs routine_needs[ROUTINE_COUNT] = {
 #include "routines/table.def"
 };
 
-/* A batched gemv is a gemm, and the QR of an item has no parts to join. */
+/* In a batch, gemv runs as gemm, and QR is never the tall kind that needs signed_lu. */
 unsigned kernels_needed(const struct needs *needs, bool batch)
 {
     bool only_products =

@@ -43,7 +43,8 @@ static bool begin_mixture(struct request *call)
     return call->mixture;
 }
 
-/* Until the end, flops_before[i + 1] has just item i's. False if no shape is left. */
+/* Moves to the next item with an unchecked shape, or returns false. flops_before holds each item's
+ * flops until then, and their running sums after. */
 static bool find_new_shape(struct request *call)
 {
     struct mixture *mixture = call->mixture;

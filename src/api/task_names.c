@@ -31,7 +31,7 @@ const struct task_name *task_name_for(const char *text)
     for (int i = 0; text[i] && i < TASK_NAME_BYTES - 1; i++)
         plain[i] = (char)(is_letter_or_digit(text[i]) ? text[i] : '_');
 
-    pthread_mutex_lock(&order_lock); /* which a fork cannot leave taken */
+    pthread_mutex_lock(&order_lock); /* a forked child always finds this lock free */
     struct task_name **found = tfind(plain, &index, by_text);
     if (!found && count < MOST_NAMES) {
         struct task_name *name = &names[count++];

@@ -52,7 +52,7 @@ static void add_matrix(struct request *call, yoke_split split, int i, yoke_matri
                  "the access to %s is %d, but must be YOKE_READ, YOKE_WRITE, YOKE_READ_WRITE or "
                  "YOKE_READ_WHOLE",
                  names[i], (int)access);
-    /* A bad access may have been meant to write, so the refusal marks that matrix too. */
+    /* A bad access may have been meant to write, so that matrix gets the error too. */
     bool writes = access != YOKE_READ && access != YOKE_READ_WHOLE;
     struct operand *operand =
         call_any_matrix(call, MATRICES, names[i], matrix,

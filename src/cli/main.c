@@ -53,8 +53,8 @@ static int run(char **words)
     return usage(stderr, EXIT_USAGE);
 }
 
-/* Becomes a program in this one's folder. They link OpenMP and MPI, which this one must not: under
- * OMP_PROC_BIND, loading OpenMP would confine it to one core, and so whatever it runs. */
+/* Executes a program from this one's folder. Those link OpenMP and MPI, which this one must not:
+ * under OMP_PROC_BIND, loading OpenMP would confine it to one core, and so whatever it runs. */
 static int run_beside(const char *name, char **words, const char *if_missing)
 {
     char own[PATH_MAX], path[PATH_MAX + NAME_MAX];
@@ -66,7 +66,7 @@ static int run_beside(const char *name, char **words, const char *if_missing)
     return run_program(words, false);
 }
 
-/* Bound, its main thread would leave one core to the OpenBLAS that it times. */
+/* If OpenMP bound the main thread, the OpenBLAS baseline would inherit a single core. */
 static int measure(char **words)
 {
     unsetenv("OMP_PROC_BIND");

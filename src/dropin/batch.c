@@ -1,6 +1,6 @@
 /* Answers batched products. Groups in a row that agree in their options and scalars are one batch
- * to the engine, and one call to the cost model. What stays goes to the program's own batched
- * routine, or else to its gemm. */
+ * to the engine, and one call to the cost model. What the engine does not take goes to the
+ * program's own batched routine, or else to its gemm. */
 #include "batch.h"
 
 #include "dispatch.h"
@@ -51,30 +51,31 @@ static yoke_matrix *wrap(const struct api *yoke, const struct call *call, int ar
 
 const struct routine gemm_batch_routine = {NULL, GEMM, .pace = {0.5, 0.5, 0}, .wrap = wrap};
 
-static void call_own_gemm(const struct call *item, int64_t number, void *own)
+static void call_blas_gemm(const struct call *item, int64_t number, void *blas)
 {
     (void)number;
-    call_with_frame((any_routine *)own, item->frame);
+    call_with_frame((any_routine *)blas, item->frame);
 }
 
-/* It stands for the program's routine, with the groups as its one argument. */
+/* dispatch_checked calls this as the program's routine, with the groups as its one argument. */
 static void answer_without_engine(const struct groups *groups)
 {
     struct frame frame = groups_frame(groups);
-    if (groups->own_batch)
-        call_with_frame(groups->own_batch, &frame);
+    if (groups->blas_batch)
+        call_with_frame(groups->blas_batch, &frame);
     else
-        groups_visit(groups, call_own_gemm, (void *)groups->own_gemm);
+        groups_visit(groups, call_blas_gemm, (void *)groups->blas_gemm);
 }
 
 static bool agree(const struct call *a, const struct call *b)
 {
-    return a->trans == b->trans && a->transb == b->transb && a->alpha == b->alpha &&
-           a->beta == b->beta;
+    return a->options.transa == b->options.transa && a->options.transb == b->options.transb &&
+           a->options.alpha == b->options.alpha && a->options.beta == b->options.beta;
 }
 
-/* Takes the groups after the last ones, as far as they agree. The call's sizes are their least, and
- * its arrays are single columns with the elements of all. */
+/* Merges the next groups into one call, for as long as their options and scalars agree. For the
+ * cost model, the call has their least sizes, and each array is one column as large as all its
+ * items. */
 static struct call take_groups(struct groups *groups)
 {
     struct frame frame;
@@ -124,34 +125,35 @@ static bool are_few_and_large(const struct call *call)
 
 void dispatch_batch(const struct batch_symbol *symbol, uintptr_t caller, const struct frame *frame)
 {
-    struct own_routine gemm = own_routine(&symbol->gemm, symbol->of_gemm, caller);
-    struct own_routine batch = own_routine(&symbol->batch, symbol->of_batch, caller);
+    struct program_routine gemm = program_routine_for(&symbol->gemm, symbol->of_gemm, caller);
+    struct program_routine batch = program_routine_for(&symbol->batch, symbol->of_batch, caller);
     int width = batch.ways[FORWARD] ? batch.width : gemm.width;
-    struct groups groups = {symbol, frame, width, .own_batch = batch.ways[FORWARD],
-                            .own_gemm = gemm.width == width ? gemm.ways[FORWARD] : NULL};
+    struct groups groups = {symbol, frame, width, .blas_batch = batch.ways[FORWARD],
+                            .blas_gemm = gemm.width == width ? gemm.ways[FORWARD] : NULL};
     int64_t bad_group;
     /* Its arrays of integers cannot be read without their width. */
-    bool readable = width != UNKNOWN_WIDTH || !groups.own_batch;
+    bool readable = width != UNKNOWN_WIDTH || !groups.blas_batch;
     int position = readable ? first_bad_argument(&groups, &bad_group) : 0;
-    if (!readable || (position && groups.own_batch)) {
-        call_with_frame(groups.own_batch, frame);
+    if (!readable || (position && groups.blas_batch)) {
+        call_with_frame(groups.blas_batch, frame);
     } else if (position) {
         fprintf(stderr, "yoke: argument %d of cblas_%s has an illegal value, in group %lld\n",
                 position, symbol->batch.stem, (long long)bad_group);
     }
     /* OpenBLAS's batched routines crash on small items if it was built for several processors, as
      * every distribution's is. */
-    if (groups.own_gemm && batch.is_openblas)
-        groups.own_batch = NULL;
+    if (groups.blas_gemm && batch.is_openblas)
+        groups.blas_batch = NULL;
     while (readable && !position && groups.end < group_count(&groups)) {
         struct call call = take_groups(&groups);
         call.frame = &(struct frame){.words = {&groups}};
-        call.own = groups.own_batch ? &batch : &gemm;
+        call.blas = groups.blas_batch ? &batch : &gemm;
         call.on_device = groups_have_device_memory(&groups);
         if (are_few_and_large(&call) || (call.on_device && !symbol->strided) ||
-            !(groups.own_batch || groups.own_gemm))
+            !(groups.blas_batch || groups.blas_gemm))
             groups_visit(&groups, dispatch_item, &(struct origin){symbol, caller});
         else if (call.arrays[RESULT].rows > 0)
-            dispatch_checked(&call, (any_routine *)(void *)answer_without_engine, groups.own_batch);
+            dispatch_checked(&call, (any_routine *)(void *)answer_without_engine,
+                             groups.blas_batch);
     }
 }

@@ -36,31 +36,27 @@ struct call {
     bool is_query;      /* for the lengths of the workspaces */
     bool is_extension;  /* it is valid only in some libraries */
     bool changes_nothing;
-    bool on_device; /* an array is, so that no other BLAS can take it */
+    bool on_device; /* an array is in device memory, so only the engine can take it */
 
     yoke_layout layout;
-    yoke_side side;
-    yoke_uplo uplo;
-    yoke_trans trans, transb;
-    yoke_diag diag;
-    char left_job, right_job; /* LAPACK's letters for vectors; syev has only the first */
-    yoke_scalar alpha, beta;
+    struct routine_options options;
+    char left_job, right_job;        /* LAPACK's letters for vectors; syev has only the first */
     struct array arrays[MAX_ARRAYS]; /* in the order of the arguments */
     struct workspace workspaces[MAX_WORKSPACES];
     int array_count, workspace_count;
     void *info;
     const struct groups *groups; /* if it is a batch; then its arrays only tell how much it moves */
 
-    int64_t m, n, k; /* as the minimums see them */
+    int64_t m, n, k; /* to compare with YOKE_MIN_M and the like */
     double multiply_adds;
 
-    const struct own_routine *own;       /* in the program's BLAS */
-    int own_threads;                     /* 0 if it cannot tell */
-    yoke_matrix *matrices[MAX_MATRICES]; /* the arrays, wrapped, and then the routine's own */
+    const struct program_routine *blas;  /* in the program's BLAS */
+    int blas_threads;                    /* 0 if it cannot tell */
+    yoke_matrix *matrices[MAX_MATRICES]; /* the arrays, wrapped, and then any temporaries */
     int matrix_count;
 };
 
-/* Marks the argument that was read last as bad, unless this holds. */
+/* Unless this holds, the argument that was read last is bad. */
 void require(struct call *call, bool holds);
 
 /* One of these capitals, in either case. */

@@ -44,7 +44,7 @@ static int processors_allowed(void)
 /* The better of two runs; 0 if they could not be made. */
 static double time_own_product(const struct call *call, int64_t order)
 {
-    any_routine *own = own_sibling(call->own, "dgemm");
+    any_routine *own = program_sibling(call->blas, "dgemm");
     double *x = own ? calloc(2 * order * order, sizeof *x) : NULL, best = x ? INFINITY : 0;
     double one = 1;
     for (int64_t i = 0; x && i < order * order; i++)
@@ -71,7 +71,7 @@ static void bound_own_rate(const struct call *call)
             return;
         double seconds = time_own_product(call, order);
         if (seconds > long_enough || (order == LAST_ORDER && seconds > 0)) {
-            threads_when_timed = call->own_threads;
+            threads_when_timed = call->blas_threads;
             own_rate_limit = gain_with_size * 2 * work / seconds;
             next_order = 2 * LAST_ORDER;
         }
@@ -82,7 +82,7 @@ static void bound_own_rate(const struct call *call)
 static double own_rate_bound(const struct call *call)
 {
     int then = threads_when_timed;
-    return own_rate_limit * (then ? fmax(1, (double)call->own_threads / then) : 1);
+    return own_rate_limit * (then ? fmax(1, (double)call->blas_threads / then) : 1);
 }
 
 static void correct_by(const struct tune_file *cache, const struct call *call,
@@ -111,8 +111,8 @@ struct circumstances circumstances_of(const struct call *call, const struct mini
     struct circumstances now = {
         .own_rate = fmin(costs_rate_of_cores(all_processors()), own_rate_bound(call)),
         .bus_rate = costs_rate_of_bus(processors_allowed()),
-        .own_threads = if_fewer_than_all(call->own_threads),
-        .engine_cores = if_fewer_than_all(settings->cores ? settings->cores : call->own_threads),
+        .own_threads = if_fewer_than_all(call->blas_threads),
+        .engine_cores = if_fewer_than_all(settings->cores ? settings->cores : call->blas_threads),
         .seconds_running = loaded_at ? 1e-9 * (double)(nanoseconds_now() - loaded_at) : 0,
         .engine_started = loader_has_started(),
         .start_is_free = settings->devices == DEVICES_GPU};

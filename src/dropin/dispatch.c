@@ -9,7 +9,7 @@
 
 #include <fenv.h>
 
-/* Why the engine gave no answer. */
+/* Why the engine did not take the call. */
 static enum reason after_hand_over(bool needs_gpu)
 {
     if (loader_waits_for_user())
@@ -24,12 +24,12 @@ static enum entitlement entitlement_by(const struct minimums *settings)
     return settings->devices == DEVICES_GPU ? AS_ASKED_FOR : IF_ROOM;
 }
 
-static void answer_by_cost(struct call *call, any_routine *own, const struct minimums *settings,
+static void answer_by_cost(struct call *call, any_routine *blas, const struct minimums *settings,
                            bool needs_gpu)
 {
     struct circumstances now = circumstances_of(call, settings);
     if (!costs_could_matter(call, &now)) {
-        forward(call, own, TOO_SMALL, settings);
+        forward(call, blas, TOO_SMALL, settings);
         return;
     }
     enum reason reason;
@@ -37,11 +37,11 @@ static void answer_by_cost(struct call *call, any_routine *own, const struct min
     double seconds = side == ENGINE ? hand_over(call, needs_gpu, entitlement_by(settings)) : -1;
     if (seconds < 0) {
         int64_t start = nanoseconds_now();
-        forward(call, own, side == ENGINE ? after_hand_over(needs_gpu) : reason, settings);
+        forward(call, blas, side == ENGINE ? after_hand_over(needs_gpu) : reason, settings);
         seconds = 1e-9 * (double)(nanoseconds_now() - start);
         side = OWN;
     }
-    if (!call->info || *(const int32_t *)call->info == 0) /* or it may have stopped early */
+    if (!call->info || *(const int32_t *)call->info == 0) /* a failed call may have stopped early */
         costs_note(call, &now, side, seconds);
 }
 
@@ -58,7 +58,7 @@ static enum reason first_objection(const struct call *call, const struct minimum
     if (least->m)
         return call->m >= least->m && call->n >= least->n && call->k >= least->k ? REASONS
                                                                                  : BELOW_MINIMUM;
-    if (call->symbol->is_tiny) /* being counted must not change its route */
+    if (call->symbol->is_tiny) /* it is here only to be profiled or logged */
         return TOO_SMALL;
     if (needs_gpu && least->devices == DEVICES_CPU)
         return CORES_ASKED_FOR;
@@ -72,24 +72,24 @@ static void answer_in_device_memory(struct call *call)
         reply_with_loss(call, "it has an array in device memory, and the engine could not take it");
 }
 
-static void answer(struct call *call, any_routine *own, struct minimums least, bool needs_gpu)
+static void answer(struct call *call, any_routine *blas, struct minimums least, bool needs_gpu)
 {
     enum reason objection = first_objection(call, &least, needs_gpu);
     if (objection == REASONS || call->on_device)
-        call->own_threads = thread_count(call->own->threads);
+        call->blas_threads = thread_count(call->blas->threads);
     if (call->on_device)
         answer_in_device_memory(call);
     else if (objection != REASONS)
-        forward(call, own, objection, &least);
+        forward(call, blas, objection, &least);
     else if (!least.m)
-        answer_by_cost(call, own, &least, needs_gpu);
+        answer_by_cost(call, blas, &least, needs_gpu);
     else if (hand_over(call, false, entitlement_by(&least)) < 0)
-        forward(call, own, after_hand_over(false), &least);
+        forward(call, blas, after_hand_over(false), &least);
 }
 
-void dispatch_checked(struct call *call, any_routine *own, bool own_has_threads)
+void dispatch_checked(struct call *call, any_routine *blas, bool blas_has_threads)
 {
-    answer(call, own, minimums_now(), own_has_threads);
+    answer(call, blas, minimums_now(), blas_has_threads);
 }
 
 static void answer_alone(struct call *call)
@@ -114,16 +114,17 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
               const struct frame *frame)
 {
     struct minimums least = minimums_now();
-    struct own_routine found = own_routine(symbol, binding, caller);
-    any_routine *own = found.ways[FORWARD];
+    struct program_routine found = program_routine_for(symbol, binding, caller);
+    any_routine *blas = found.ways[FORWARD];
     struct call call = {.symbol = symbol,
                         .frame = frame,
                         .type = symbol->type,
                         .width = found.width,
-                        .own = &found};
-    /* The low halves of a BLAS call's integers say all, but LAPACK's info could not be written. */
+                        .blas = &found};
+    /* With an unknown integer width, a BLAS call can be read from the low halves. A LAPACK call
+     * cannot be answered, since it writes integers. */
     if (found.width == UNKNOWN_WIDTH && symbol->needs_width) {
-        forward(&call, own_routine_or_exit(symbol, binding, caller), WIDTH_UNKNOWN, &least);
+        forward(&call, program_routine_or_exit(symbol, binding, caller), WIDTH_UNKNOWN, &least);
         return;
     }
     read_layout(&call);
@@ -138,12 +139,12 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
     any_routine *xerbla = reports_here ? visible_xerbla(symbol) : NULL;
     if (xerbla)
         reply_with_bad_argument(&call, xerbla);
-    else if (!own)
+    else if (!blas)
         answer_alone(&call);
     else if (call.bad_position || call.short_position)
-        forward(&call, own, NOT_TO_COMPUTE, &least);
+        forward(&call, blas, NOT_TO_COMPUTE, &least);
     else if (call.changes_nothing)
         reply_with_info(&call, 0);
     else
-        answer(&call, own, least, true);
+        answer(&call, blas, least, true);
 }

@@ -8,7 +8,8 @@
 void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t caller,
               const struct frame *frame);
 
-/* For a call that has been read and found good. If `own` has no threads, the cores may beat it. */
-void dispatch_checked(struct call *call, any_routine *own, bool own_has_threads);
+/* For a call with valid arguments. If the program's routine is single-threaded, the engine may beat
+ * it without a GPU. */
+void dispatch_checked(struct call *call, any_routine *blas, bool blas_has_threads);
 
 #endif

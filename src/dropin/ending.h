@@ -19,7 +19,7 @@ void ending_go_first(void);
 void ending_begin(void);
 bool ending_has_begun(void);
 
-/* Whether another thread is exiting, and that moment is over. */
+/* Whether another thread is exiting, and has stopped waiting for calls to finish. */
 bool ending_drops_call(void);
 
 /* For a call that exit has left without a result. It returns only to the thread that exits. */

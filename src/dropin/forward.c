@@ -7,8 +7,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
-/* The frame of a forwarded call. What that library calls in turn is forwarded too. An address, not
- * a flag, so that a longjmp or an exception that skips its reset is noticed from further out. */
+/* The frame of a forwarded call. What that library calls in turn is forwarded too. It is an address
+ * and not a flag: if a longjmp or an exception skips its reset, the next call from higher on the
+ * stack can tell. */
 static _Thread_local uintptr_t forwarding_from;
 
 static struct forwarded_calls forwarded;
@@ -28,7 +29,7 @@ bool is_within_forwarded(const struct call *call)
     return forwarding_from;
 }
 
-void forward(const struct call *call, any_routine *own, enum reason reason,
+void forward(const struct call *call, any_routine *blas, enum reason reason,
              const struct minimums *settings)
 {
     bool is_programs = !is_within_forwarded(call) && !call->is_query;
@@ -40,7 +41,7 @@ void forward(const struct call *call, any_routine *own, enum reason reason,
     struct forwarded_start start = forwarded_begin(&forwarded, counts ? nanoseconds_now() : 0);
     uintptr_t outer = forwarding_from;
     forwarding_from = outer ? outer : (uintptr_t)call;
-    call_with_frame(own, call->frame);
+    call_with_frame(blas, call->frame);
     forwarding_from = outer;
     if (counts)
         forwarded_end(&forwarded, call->symbol->stem, reason, start, nanoseconds_now());

@@ -6,7 +6,7 @@
 #include "minimums.h"
 #include "runtime/trace/forwarded_calls.h"
 
-void forward(const struct call *call, any_routine *own, enum reason reason,
+void forward(const struct call *call, any_routine *blas, enum reason reason,
              const struct minimums *settings);
 
 /* Whether that library is making this call itself, in the course of another. */

@@ -22,21 +22,21 @@ static int word_at(int position, int beta_position, bool scalars_by_value)
 }
 
 /* In the strided routine, a stride follows each leading dimension. */
-static int own_position(const struct groups *groups, int position)
+static int batch_position(const struct groups *groups, int position)
 {
     return position +
            (groups->symbol->strided ? (position > LDA) + (position > LDB) + (position > LDC) : 0);
 }
 
-static word own_word(const struct groups *groups, int own)
+static word batch_word(const struct groups *groups, int position)
 {
     bool by_value = groups->symbol->strided && !is_complex(type_of(groups));
-    return groups->frame->words[word_at(own, own_position(groups, BETA), by_value)];
+    return groups->frame->words[word_at(position, batch_position(groups, BETA), by_value)];
 }
 
 static word argument(const struct groups *groups, int position)
 {
-    return own_word(groups, own_position(groups, position));
+    return batch_word(groups, batch_position(groups, position));
 }
 
 static int64_t integer_in(const struct groups *groups, word value)
@@ -84,7 +84,7 @@ void *strided_data(const struct groups *groups, int array)
 
 int64_t stride_of(const struct groups *groups, int array)
 {
-    return integer_in(groups, own_word(groups, own_position(groups, arrays[array] + 1) + 1));
+    return integer_in(groups, batch_word(groups, batch_position(groups, arrays[array] + 1) + 1));
 }
 
 static word *gemm_word(const struct groups *groups, struct frame *frame, int position)
@@ -123,12 +123,12 @@ int first_bad_argument(const struct groups *groups, int64_t *group)
         struct frame frame;
         struct call call = group_call(groups, *group, &frame);
         if (call.bad_position && !call.is_extension)
-            return own_position(groups, call.bad_position);
+            return batch_position(groups, call.bad_position);
         for (int i = 0; groups->symbol->strided && i < PRODUCT_ARRAYS; i++)
             if (stride_of(groups, i) < 0)
-                return own_position(groups, arrays[i] + 1) + 1;
+                return batch_position(groups, arrays[i] + 1) + 1;
         if (group_size(groups, *group) < 0)
-            return groups->symbol->strided ? own_position(groups, COUNT) : SIZES;
+            return groups->symbol->strided ? batch_position(groups, COUNT) : SIZES;
     }
     return 0;
 }

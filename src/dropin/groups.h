@@ -14,7 +14,7 @@ struct groups {
     const struct frame *frame;
     int width;
     int64_t first, end, items_before, items;
-    any_routine *own_batch, *own_gemm; /* either may be NULL */
+    any_routine *blas_batch, *blas_gemm; /* either may be NULL */
 };
 
 int64_t group_count(const struct groups *groups);
@@ -34,7 +34,7 @@ struct call group_call(const struct groups *groups, int64_t group, struct frame 
 typedef void item_visitor(const struct call *item, int64_t number, void *context);
 void groups_visit(const struct groups *groups, item_visitor *visit, void *context);
 
-/* The first item of each group speaks for the others. */
+/* It looks only at the first item of each group. */
 bool groups_have_device_memory(const struct groups *groups);
 
 /* The batch's arguments for just these groups. */

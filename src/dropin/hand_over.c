@@ -15,14 +15,14 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What a call has of the engine's, until it is answered or abandoned. */
-struct stay {
+/* What must be undone when the call is answered or abandoned. */
+struct cleanup {
     struct call *call;
     const struct api *yoke;
     bool overrides_cores;
 };
 
-/* The engine looks for the drop-ins among the libraries, to tell them. */
+/* Forks wait, since yoke_set_local walks the loaded libraries to notify the drop-ins. */
 static bool override_cores(const struct api *yoke, const char *value)
 {
     hold_forks();
@@ -32,17 +32,18 @@ static bool override_cores(const struct api *yoke, const char *value)
 }
 
 /* Unless the user has chosen, the engine gets as many cores as the program's BLAS would use. */
-static void limit_cores(struct stay *stay)
+static void limit_cores(struct cleanup *cleanup)
 {
     char count[16];
-    const char *chosen = stay->call->own_threads ? stay->yoke->get("cores") : NULL;
+    const char *chosen = cleanup->call->blas_threads ? cleanup->yoke->get("cores") : NULL;
     if (!chosen || strcmp(chosen, "auto") != 0)
         return;
-    snprintf(count, sizeof count, "%d", stay->call->own_threads);
-    stay->overrides_cores = override_cores(stay->yoke, count);
+    snprintf(count, sizeof count, "%d", cleanup->call->blas_threads);
+    cleanup->overrides_cores = override_cores(cleanup->yoke, count);
 }
 
-/* The thread had no override, unless one of `auto` hid the process's number. */
+/* Ends the override. If the process has a count of cores, the thread had overridden it with `auto`,
+ * so that is put back. */
 static void restore_cores(const struct api *yoke)
 {
     override_cores(yoke, NULL);
@@ -50,26 +51,19 @@ static void restore_cores(const struct api *yoke)
         override_cores(yoke, "auto");
 }
 
-static void leave(void *argument)
+static void clean_up(void *argument)
 {
-    const struct stay *stay = argument;
-    while (stay->call->matrix_count > 0)
-        stay->yoke->unwrap(stay->call->matrices[--stay->call->matrix_count]);
-    if (stay->overrides_cores)
-        restore_cores(stay->yoke);
+    const struct cleanup *cleanup = argument;
+    while (cleanup->call->matrix_count > 0)
+        cleanup->yoke->unwrap(cleanup->call->matrices[--cleanup->call->matrix_count]);
+    if (cleanup->overrides_cores)
+        restore_cores(cleanup->yoke);
     ending_leave_call();
 }
 
 static yoke_future *call_routine(const struct api *yoke, const struct call *call)
 {
-    const struct routine_options *options = &(struct routine_options){.side = call->side,
-                                                                      .uplo = call->uplo,
-                                                                      .trans = call->trans,
-                                                                      .transa = call->trans,
-                                                                      .transb = call->transb,
-                                                                      .diag = call->diag,
-                                                                      .alpha = call->alpha,
-                                                                      .beta = call->beta};
+    const struct routine_options *options = &call->options;
     yoke_matrix *const *matrices = call->matrices;
     switch (call->symbol->routine->id) {
 #define ROUTINE(ID, name, arguments, ...)                                                          \
@@ -111,7 +105,7 @@ static const struct api *engine_for(const struct call *call, bool needs_gpu,
     if (entitlement == IF_ROOM && !loader_has_started() && !room_to_start(loader_may_have_gpu()))
         return NULL;
     if (!loader_has_started())
-        own_reserve_buffer(call->own);
+        program_reserve_buffer(call->blas);
     const struct api *yoke = loader_enter(call->on_device               ? EVEN_BESIDE_TASKS
                                           : entitlement == AS_ONLY_HOPE ? EVEN_IF_CLOSED
                                                                         : IF_OPEN);
@@ -124,20 +118,20 @@ double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement
     if (ending_is_inside_call()) /* a signal handler has interrupted another */
         return -1;
     const int programs_errno = errno;
-    struct stay stay = {.call = call};
+    struct cleanup cleanup = {.call = call};
     fenv_t environment;
     feholdexcept(&environment);
-    waiting_begin(leave, &stay);
+    waiting_begin(clean_up, &cleanup);
     ending_enter_call();
-    const struct api *yoke = stay.yoke = engine_for(call, needs_gpu, entitlement);
+    const struct api *yoke = cleanup.yoke = engine_for(call, needs_gpu, entitlement);
     int64_t start = nanoseconds_now();
     yoke_future *done = NULL;
     if (yoke) {
-        limit_cores(&stay);
+        limit_cores(&cleanup);
         done = submit(yoke, call);
         wait_for_result(yoke, done);
     }
-    leave(&stay);
+    clean_up(&cleanup);
     bool answered =
         yoke && reply_with_outcome(call, yoke->wait(done), yoke->info(done), yoke->message(done));
     if (yoke)

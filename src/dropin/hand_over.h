@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-/* How far the call goes to get the engine when memory is limited. */
+/* When a call may start the engine under a limit on memory. */
 enum entitlement {
     IF_ROOM,
     AS_ASKED_FOR, /* the user wants the GPU, whatever its start takes */

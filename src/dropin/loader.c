@@ -89,7 +89,7 @@ static void begin_start(struct engine *loaded)
     ending_watch();
 }
 
-/* Without the trial's name before it, or the advice on its output after it. */
+/* Prints the engine's message, less the trial call's name and the advice on its output. */
 static void name_bad_setting(const char *message)
 {
     const char *start = strchrnul(message, ' '), *end = strstr(start, " (the output");
@@ -122,8 +122,8 @@ static bool may_wait(enum insistence insistence)
            !(insistence == EVEN_BESIDE_TASKS ? engine->api.in_task() : loader_waits_for_user());
 }
 
-/* The start loads more libraries, so forks wait for it too. One that has waited for the loading
- * goes in between, since it will not run the handlers that the engine has added meanwhile. */
+/* The start loads more libraries, so forks wait for it too. A fork that was waiting for the load
+ * goes before the start, since it would not run the handlers that the engine has just added. */
 static void start(enum insistence insistence)
 {
     struct engine *loaded = engine ? NULL : load();

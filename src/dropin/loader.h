@@ -19,15 +19,15 @@ struct api {
 #include "routines/table.def"
 };
 
-/* Starts the engine if need be, between waiting_begin and waiting_end. NULL if it
- * cannot start, is closed or waits for the user. Calls that nothing else can answer insist, and
- * each step lets more in; but never one from within a task. */
+/* Starts the engine if need be, between waiting_begin and waiting_end. NULL if it cannot start, is
+ * closed, or waits for a user's task. A call that no other library can answer may waive the last
+ * two, except from within a task. */
 enum insistence { IF_OPEN, EVEN_IF_CLOSED, EVEN_BESIDE_TASKS };
 const struct api *loader_enter(enum insistence insistence);
 
 bool loader_has_started(void);
 
-/* A task of the program's own is running, or a yoke_after holds a matrix. */
+/* A user's task is running, or a yoke_after holds a matrix. */
 bool loader_waits_for_user(void);
 
 /* After a failed start, in a forked child, and at exit. */

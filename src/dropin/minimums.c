@@ -136,7 +136,7 @@ struct minimums minimums_now(void)
     static atomic_bool caught_up;
     if (!caught_up) {
         pthread_once(&once, read_environment);
-        catch_up(); /* not within the once, which must not wait for the dynamic loader's lock */
+        catch_up(); /* outside pthread_once, since it takes the dynamic loader's lock */
         caught_up = true;
     }
     /* In a forked child, the engine's lock may be held by a thread that is gone. */
@@ -145,7 +145,7 @@ struct minimums minimums_now(void)
 
 __attribute__((visibility("default"))) void yoke_private_settings_changed(__typeof__(yoke_get) *get)
 {
-    if (ending_is_inside_call()) /* then it is the drop-in's own override of the cores */
+    if (ending_is_inside_call()) /* the drop-in itself is overriding the cores */
         return;
     ask_engine = get;
     lower_limit_for(minimums_now());

@@ -4,7 +4,8 @@
 
 #include "runtime/base/parse.h"
 
-/* Such a product takes microseconds: less than a trip to any GPU, and far more than deciding. */
+/* A product of this m * n * k takes microseconds: too short for any GPU, but long enough to hide
+ * the cost of deciding. */
 enum { NEVER_WORTH_A_TRIP = 1 << 21 };
 
 struct minimums {

@@ -71,7 +71,7 @@ void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
 static void fill_with_nan(const struct call *call, const struct array *x)
 {
     bool by_rows = call->layout == YOKE_ROW_MAJOR,
-         ends_at_diagonal = (call->uplo == YOKE_UPPER) != by_rows;
+         ends_at_diagonal = (call->options.uplo == YOKE_UPPER) != by_rows;
     int64_t runs = by_rows ? x->rows : x->cols, length = by_rows ? x->cols : x->rows;
     int64_t bytes = element_bytes(x->type);
     for (int64_t run = 0; (x->use & WRITES) && !is_integer(x->type) && length && run < runs;
@@ -119,7 +119,7 @@ bool reply_with_outcome(const struct call *call, yoke_status status, int64_t inf
 {
     if (status == YOKE_OK || status == YOKE_SINGULAR || status == YOKE_NOT_POSITIVE_DEFINITE)
         reply_with_info(call, info);
-    else if (status == YOKE_NOT_FINITE) /* other libraries may never return from it */
+    else if (status == YOKE_NOT_FINITE) /* not forwarded, since other libraries may hang on NaN */
         fail_with(call, call->symbol->routine->info_if_not_finite);
     else if (!call->on_device && (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
                                   status == YOKE_OUT_OF_MEMORY || !overwrites_inputs(call)))

@@ -5,7 +5,7 @@
 #include "call.h"
 #include "loader.h"
 
-/* Rough figures for the first calls, until both sides have been timed. */
+/* Rough figures for the first calls, until the program's BLAS and the engine have been timed. */
 struct pace {
     double own_share, gpu_share; /* of the rate of a large product */
     double column_seconds;       /* on the GPU, for each of k steps that cannot overlap */
@@ -26,7 +26,7 @@ struct routine {
 #include "routines/table.def"
 extern const struct routine gemm_batch_routine;
 
-/* It is unwrapped when the call ends, however that comes about. */
+/* The matrix is unwrapped when the call ends, even by longjmp or exit. */
 static inline yoke_matrix *keep_until_done(struct call *call, yoke_matrix *matrix)
 {
     return call->matrices[call->matrix_count++] = matrix;

@@ -61,9 +61,9 @@ union passed {
     }                                                                                              \
     ENTRY(void, name)                                                                              \
     {                                                                                              \
-        const struct own_routine *own = PEEK(BOUND->latest);                                       \
+        const struct program_routine *blas = PEEK(BOUND->latest);                                  \
         uint64_t size = SIZE(SIZE_##cblas, a, b, c, d);                                            \
-        GO(void, own->ways[serves(own, CALLER) & (size < PEEK(always_forwarded_below))]);          \
+        GO(void, blas->ways[serves(blas, CALLER) & (size < PEEK(always_forwarded_below))]);        \
     }                                                                                              \
     static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
     EXPORT(void, name, &binding_##name, consider_##name)
@@ -118,12 +118,12 @@ BATCHES(s, YOKE_F32) BATCHES(d, YOKE_F64) BATCHES(c, YOKE_CF32) BATCHES(z, YOKE_
     static result find_##name(BOUND_PARAMETERS)                                                    \
     {                                                                                              \
         struct symbol symbol = {spelling, #stem, .needs_width = (gives_integers)};                 \
-        return GO(result, own_routine_or_exit(&symbol, BOUND, CALLER));                            \
+        return GO(result, program_routine_or_exit(&symbol, BOUND, CALLER));                        \
     }                                                                                              \
     ENTRY(result, name)                                                                            \
     {                                                                                              \
-        const struct own_routine *own = PEEK(BOUND->latest);                                       \
-        return GO(result, own->ways[serves(own, CALLER)]);                                         \
+        const struct program_routine *blas = PEEK(BOUND->latest);                                  \
+        return GO(result, blas->ways[serves(blas, CALLER)]);                                       \
     }                                                                                              \
     static struct binding binding_##name = BINDING(binding_##name, find_##name);                   \
     EXPORT(result, name, &binding_##name, find_##name)

@@ -17,9 +17,8 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
 // NOLINTEND(bugprone-reserved-identifier)
 
 static const double SLICE_SECONDS = 0.01;
-/* At exit, for the tasks that are running: of another thread's call, and of the exiting thread's.
- */
-static const double CANCEL_SECONDS = 0.1, OWN_CANCEL_SECONDS = 0.3;
+/* How long exit waits for running tasks: of another thread's call, and of the exiting thread's. */
+static const double CANCEL_SECONDS = 0.1, EXITING_CANCEL_SECONDS = 0.3;
 
 static _Thread_local struct {
     sigset_t programs_mask, blocked;
@@ -55,7 +54,7 @@ void waiting_end(void)
     pthread_sigmask(SIG_SETMASK, &thread.programs_mask, NULL);
 }
 
-/* The program may free the arrays as soon as it lands. */
+/* After a longjmp the program may free the arrays at once, so the operation must end first. */
 static void before_jump(void *unused)
 {
     (void)unused;
@@ -72,7 +71,8 @@ static void before_jump(void *unused)
     waiting_end();
 }
 
-/* So may its exit handlers. A thread that ends with a call unfinished is exiting from a handler. */
+/* Exit handlers may free the arrays too. A thread that ends with a call unfinished is exiting from
+ * a handler. */
 static void before_exit(void *unused)
 {
     (void)unused;
@@ -81,7 +81,7 @@ static void before_exit(void *unused)
     pthread_sigmask(SIG_BLOCK, &thread.blocked, &thread.programs_mask);
     thread.yoke->cancel(thread.result);
     ending_begin();
-    thread.yoke->wait_for(thread.result, OWN_CANCEL_SECONDS);
+    thread.yoke->wait_for(thread.result, EXITING_CANCEL_SECONDS);
     pthread_sigmask(SIG_SETMASK, &thread.programs_mask, NULL);
 }
 

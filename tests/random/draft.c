@@ -102,7 +102,8 @@ void emit(struct author *author, struct step step, const struct window windows[]
         return;
     memcpy(step.windows, windows, count * sizeof *windows);
     step.window_count = count;
-    if (step.action == PREFETCH && step.manner >= CANCELLED_HELD) /* nothing holds a reader alone */
+    if (step.action == PREFETCH &&
+        step.manner >= CANCELLED_HELD) /* a pure reader cannot be held back */
         step.manner = RELEASED;
     program->steps[program->step_count] = step;
     model_step(&author->model, &program->steps[program->step_count], program->step_count);
@@ -168,6 +169,6 @@ struct program *program_new(uint64_t seed, bool plain)
         memcpy(model->values[EXACT], values_before, COPIES * bytes);
     }
     free(values_before);
-    memcpy(program->last_marks, model->marks, sizeof model->marks);
+    memcpy(program->last_errors, model->errors, sizeof model->errors);
     return program;
 }

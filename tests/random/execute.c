@@ -43,16 +43,16 @@ PRINTF_LIKE(3, 4) static void mismatch(struct run *run, int step, const char *fo
     va_end(values);
 }
 
-/* Of the future, or of the matrix's mark. */
-static struct cause first_cause(const struct marks *marks)
+/* Of the future, or of the matrix's sticky error. */
+static struct cause first_cause(const struct sticky_errors *errors)
 {
-    struct cause cause = marks->whole;
+    struct cause cause = errors->whole;
     for (int i = 0; i < MAX_ITEMS && !cause.status; i++)
-        cause = marks->items[i];
+        cause = errors->items[i];
     return cause;
 }
 
-/* A fault can also keep a step from overwriting a matrix, whose older mark then stays. */
+/* A fault can also keep a step from overwriting a matrix, whose older error then stays. */
 static bool is_fault(struct run *run, yoke_status status, yoke_status wanted, const char *message)
 {
     if (!run->under_faults || status == wanted || status == YOKE_OK || !*message)
@@ -226,17 +226,17 @@ static void operate(struct submission *submission)
 
 /* `status` is what unwrapping gave. */
 static void check_matrix(struct run *run, int step, int matrix, const struct placed *placed,
-                         yoke_status status, const struct marks *marks,
+                         yoke_status status, const struct sticky_errors *errors,
                          const double complex *values)
 {
     if (placed->data && !gaps_are_intact(placed))
         mismatch(run, step, "the memory around %c was written", 'A' + matrix);
-    if (is_fault(run, status, first_cause(marks).status, yoke_last_message()))
+    if (is_fault(run, status, first_cause(errors).status, yoke_last_message()))
         return;
-    if (status != first_cause(marks).status)
+    if (status != first_cause(errors).status)
         mismatch(run, step, "%c has the mark %d, not %d: %s", 'A' + matrix, status,
-                 first_cause(marks).status, status ? yoke_last_message() : "");
-    /* An earlier mark hides a fault's. */
+                 first_cause(errors).status, status ? yoke_last_message() : "");
+    /* An earlier sticky error hides that of a fault. */
     if (placed->data && !(status && run->under_faults))
         compare(run, step, placed,
                 (struct window){matrix, .rows = placed->rows, .cols = placed->cols},
@@ -283,15 +283,15 @@ static void give_back(struct run *run, int matrix)
 {
     struct program *program = run->program;
     struct placed placed = run->placed[matrix];
-    const struct marks *marks = &program->last_marks[matrix];
-    if (placed.memory == OWNED && matrix != PIVOTS && !is_marked(marks)) {
+    const struct sticky_errors *errors = &program->last_errors[matrix];
+    if (placed.memory == OWNED && matrix != PIVOTS && !has_error(errors)) {
         placed = place(program, placed.type, BY_COLUMNS, placed.rows, placed.cols,
                        program->first_values);
         yoke_future *copied = yoke_lacpy(YOKE_ALL, run->placed[matrix].matrix, placed.matrix);
         yoke_unwrap(run->placed[matrix].matrix);
         yoke_release(copied);
     }
-    check_matrix(run, program->step_count, matrix, &placed, yoke_unwrap(placed.matrix), marks,
+    check_matrix(run, program->step_count, matrix, &placed, yoke_unwrap(placed.matrix), errors,
                  program->last_values);
     if (placed.memory == PAGE_LOCKED)
         yoke_free(placed.data);

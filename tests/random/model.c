@@ -47,12 +47,12 @@ bool windows_overlap(const struct window *a, const struct window *b)
            larger(a->col, b->col) < smaller(a->col + a->cols, b->col + b->cols);
 }
 
-bool is_marked(const struct marks *marks)
+bool has_error(const struct sticky_errors *errors)
 {
-    bool marked = marks->whole.status;
+    bool failed = errors->whole.status;
     for (int i = 0; i < MAX_ITEMS; i++)
-        marked |= marks->items[i].status != YOKE_OK;
-    return marked;
+        failed |= errors->items[i].status != YOKE_OK;
+    return failed;
 }
 
 static bool is_refused(const struct step *step)
@@ -71,32 +71,32 @@ static void keep_first(struct cause *kept, struct cause other)
         *kept = other;
 }
 
-static struct marks marks_of_inputs(const struct model *model, const struct step *step)
+static struct sticky_errors errors_of_inputs(const struct model *model, const struct step *step)
 {
-    struct marks first = {0};
+    struct sticky_errors first = {0};
     for (const struct window *w = step->windows; w < step->windows + step->window_count; w++) {
         if (w->given || w->access == YOKE_WRITE)
             continue;
-        keep_first(&first.whole, model->marks[w->matrix].whole);
+        keep_first(&first.whole, model->errors[w->matrix].whole);
         for (int i = 0; i < MAX_ITEMS; i++)
-            keep_first(&first.items[i], model->marks[w->matrix].items[i]);
+            keep_first(&first.items[i], model->errors[w->matrix].items[i]);
     }
     return first;
 }
 
-static void mark_outputs(struct model *model, const struct step *step, bool refused)
+static void fail_outputs(struct model *model, const struct step *step, bool refused)
 {
     int order = model->program->order;
     for (const struct window *w = step->windows; w < step->windows + step->window_count; w++) {
         if (!is_output(w))
             continue;
-        struct marks *marks = &model->marks[w->matrix];
+        struct sticky_errors *errors = &model->errors[w->matrix];
         if (w->access == YOKE_WRITE && !w->partly && w->rows == order && w->cols == order &&
             !refused)
-            *marks = (struct marks){0};
-        marks->whole = marks->whole.status ? marks->whole : step->expected.whole;
+            *errors = (struct sticky_errors){0};
+        errors->whole = errors->whole.status ? errors->whole : step->expected.whole;
         for (int i = 0; i < MAX_ITEMS; i++)
-            keep_first(&marks->items[i], step->expected.items[i]);
+            keep_first(&errors->items[i], step->expected.items[i]);
     }
 }
 
@@ -133,25 +133,25 @@ static void add_rounding(struct model *model, const struct window *window, struc
 
 static struct cause compute(struct model *model, const struct step *step, int item, int number)
 {
-    struct verdict verdicts[COPIES] = {0};
+    struct serial_result results[COPIES] = {0};
     for (int copy = 0; copy < COPIES; copy++) {
         struct dense operands[MAX_WINDOWS] = {0};
         for (int i = 0; i < step->window_count; i++)
             operands[i] = model_window(model, copy, &step->windows[i], item);
         model->unfit |= reads_unspecified(step, operands);
         for (int i = 0; i < (step->manner == FROM_CROWD ? CROWD_THREADS : 1) && !model->unfit; i++)
-            verdicts[copy] = serial_step(step, operands);
+            results[copy] = serial_step(step, operands);
         for (int i = 0; copy == TWIN && i < step->window_count; i++)
             add_rounding(model, &step->windows[i], operands[i]);
-        model->unfit |= verdicts[copy].close_call || verdicts[copy].info != verdicts[EXACT].info;
+        model->unfit |= results[copy].close_call || results[copy].info != results[EXACT].info;
     }
-    return (struct cause){verdicts[EXACT].status, verdicts[EXACT].info, number};
+    return (struct cause){results[EXACT].status, results[EXACT].info, number};
 }
 
 static void operate(struct model *model, struct step *step, int number)
 {
-    struct marks *outcome = &step->expected;
-    *outcome = marks_of_inputs(model, step);
+    struct sticky_errors *outcome = &step->expected;
+    *outcome = errors_of_inputs(model, step);
     if (step->manner == CANCELLED_HELD)
         keep_first(&outcome->whole, (struct cause){YOKE_CANCELLED, 0, number});
     bool has_good_item = false;
@@ -160,12 +160,13 @@ static void operate(struct model *model, struct step *step, int number)
     if (step->task_fails && has_good_item)
         keep_first(&outcome->whole, (struct cause){YOKE_TASK_FAILED, 1, number});
     for (int item = 0; item < model->program->items; item++) {
-        struct cause *own = model->program->items == 1 ? &outcome->whole : &outcome->items[item];
-        if (outcome->whole.status || own->status)
+        struct cause *of_item =
+            model->program->items == 1 ? &outcome->whole : &outcome->items[item];
+        if (outcome->whole.status || of_item->status)
             leave_outputs_unspecified(model, step, item,
-                                      outcome->whole.status ? outcome->whole : *own);
+                                      outcome->whole.status ? outcome->whole : *of_item);
         else
-            *own = compute(model, step, item, number);
+            *of_item = compute(model, step, item, number);
         if (step->manner == CANCELLED_RACING)
             leave_outputs_unspecified(model, step, item, (struct cause){0});
     }
@@ -180,7 +181,7 @@ static double complex *snapshot(const struct model *model)
 /* The second window has the new values. */
 static void rewrite(struct model *model, struct step *step)
 {
-    step->expected = model->marks[step->windows[0].matrix];
+    step->expected = model->errors[step->windows[0].matrix];
     step->after = step->action == REWRITE ? snapshot(model) : NULL;
     for (int copy = 0; copy < COPIES; copy++)
         for (int item = 0; item < model->program->items; item++) {
@@ -197,19 +198,19 @@ void model_step(struct model *model, struct step *step, int number)
     if (step->action == KEEP || step->action == UNKEEP) {
         model->kept[matrix] = step->action == KEEP;
     } else if (step->action == CLEAR) {
-        model->marks[matrix] = (struct marks){0};
+        model->errors[matrix] = (struct sticky_errors){0};
     } else if (step->action == REWRITE || step->action == REWRITE_LATER) {
         rewrite(model, step);
     } else if (step->action == BROKEN_PROMISE) {
         step->expected.whole = (struct cause){YOKE_BROKEN_PROMISE, 0, number};
-        model->unfit |= is_marked(&model->marks[matrix]);
-        mark_outputs(model, step, true);
+        model->unfit |= has_error(&model->errors[matrix]);
+        fail_outputs(model, step, true);
     } else if (is_refused(step)) {
         step->expected.whole = (struct cause){YOKE_INVALID_ARGUMENT, ANY_ARGUMENT, number};
-        mark_outputs(model, step, true);
+        fail_outputs(model, step, true);
     } else if (step->action != TRIM) {
         operate(model, step, number);
-        mark_outputs(model, step, false);
+        fail_outputs(model, step, false);
         step->after = step->manner == WAITED && !model->unfit ? snapshot(model) : NULL;
     }
 }

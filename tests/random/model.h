@@ -1,4 +1,4 @@
-/* The matrices and marks of a serial run, by the rules of docs/rules.md. */
+/* The matrices and sticky errors of a serial run, by the rules of docs/rules.md. */
 #ifndef YOKE_TESTS_MODEL_H
 #define YOKE_TESTS_MODEL_H
 
@@ -14,7 +14,7 @@ enum { TWIN_MAY_STRAY = 200, YOKE_MAY_STRAY = 8000, LARGEST_VALUE = 16 };
 struct model {
     struct program *program;
     double complex *values[COPIES];
-    struct marks marks[MATRICES];
+    struct sticky_errors errors[MATRICES];
     bool kept[MATRICES];
     bool unfit; /* no single result is right, so the latest steps must be taken back */
     uint64_t random;
@@ -27,7 +27,7 @@ struct dense model_window(const struct model *model, int copy, const struct wind
                           int item);
 void model_leave_unspecified(struct model *model, const struct window *window);
 bool windows_overlap(const struct window *a, const struct window *b);
-bool is_marked(const struct marks *marks);
+bool has_error(const struct sticky_errors *errors);
 
 /* Runs it, and fills in what it expects. */
 void model_step(struct model *model, struct step *step, int number);

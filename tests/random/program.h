@@ -50,7 +50,7 @@ struct cause {
     int step;
 };
 
-struct marks {
+struct sticky_errors {
     struct cause whole, items[MAX_ITEMS];
 };
 
@@ -71,8 +71,8 @@ struct step {
     int tile, patience; /* the microseconds before a cancel */
     bool on_cores;
 
-    struct marks expected; /* of its future; for a REWRITE, of its matrix */
-    double complex *after; /* every matrix, if it is WAITED; for a REWRITE, before it */
+    struct sticky_errors expected; /* of its future; for a REWRITE, of its matrix */
+    double complex *after;         /* every matrix, if it is WAITED; for a REWRITE, before it */
 };
 
 enum memory { BY_COLUMNS, BY_ROWS, PAGE_LOCKED, BY_POINTERS, OWNED, MEMORIES };
@@ -85,7 +85,7 @@ struct program {
     int64_t device_memory; /* 0 for no cap */
     enum memory memories[MATRICES];
     double complex *first_values, *last_values;
-    struct marks last_marks[MATRICES];
+    struct sticky_errors last_errors[MATRICES];
     struct step steps[MAX_STEPS];
     int step_count;
     struct allocation *allocations;

@@ -191,7 +191,7 @@ static void lu(struct author *author)
     }
     emit(author, step, (struct window[]){UPDATED(a), WRITTEN(pivots), b},
          step.action == GESV ? 3 : 2);
-    /* A step that failed may have left pivots that are no use, but it has marked them. */
+    /* A step that failed may have left pivots that are no use, but they carry its error. */
     if (m != n || step.manner == CANCELLED_RACING || windows_overlap(&a, &b))
         return;
     if (one_in(author, 3))
@@ -318,7 +318,7 @@ static void housekeeping(struct author *author)
     int matrix = random_below(&author->model, MATRICES);
     struct window all = whole_matrix(author, matrix);
     bool owned = program_of(author)->memories[matrix] == OWNED;
-    bool marked = is_marked(&author->model.marks[matrix]);
+    bool failed = has_error(&author->model.errors[matrix]);
     if (one_in(author, 8))
         EMIT(author, draft(author, TRIM), all);
     else if (one_in(author, 8))
@@ -326,7 +326,7 @@ static void housekeeping(struct author *author)
     else if (!owned && one_in(author, 2))
         EMIT(author, draft(author, author->model.kept[matrix] ? UNKEEP : KEEP), all);
     else if (!owned && !author->plain)
-        rewrite(author, matrix, !marked && one_in(author, 2) ? REWRITE_LATER : REWRITE);
+        rewrite(author, matrix, !failed && one_in(author, 2) ? REWRITE_LATER : REWRITE);
 }
 
 /* Otherwise failures and unspecified values would soon cover everything. */
@@ -336,11 +336,11 @@ static void mend(struct author *author)
     struct window all = whole_matrix(author, matrix);
     struct step step = draft(author, LACPY);
     step.uplo = YOKE_ALL;
-    bool marked = is_marked(&author->model.marks[matrix]);
-    if (matrix < GENERAL_MATRICES && one_in(author, marked ? 2 : 6))
+    bool failed = has_error(&author->model.errors[matrix]);
+    if (matrix < GENERAL_MATRICES && one_in(author, failed ? 2 : 6))
         EMIT(author, step, given_window(author, program_of(author)->type, all.rows, all.cols, 1),
              WRITTEN(all));
-    else if (marked && !author->plain)
+    else if (failed && !author->plain)
         EMIT(author, draft(author, CLEAR), all);
 }
 

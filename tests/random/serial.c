@@ -84,20 +84,20 @@ static void add(const struct step *s, struct dense a, struct dense b)
     }
 }
 
-static struct verdict verdict_of(int info, yoke_status status)
+static struct serial_result result_of(int info, yoke_status status)
 {
-    return (struct verdict){info ? status : YOKE_OK, info, .close_call = info < 0};
+    return (struct serial_result){info ? status : YOKE_OK, info, .close_call = info < 0};
 }
 
-static struct verdict cholesky(struct call *x)
+static struct serial_result cholesky(struct call *x)
 {
     zpotrf_(&x->uplo, &x->a.rows, x->a.at, &x->a.ld, &x->info, 1);
-    struct verdict verdict = verdict_of(x->info, YOKE_NOT_POSITIVE_DEFINITE);
+    struct serial_result result = result_of(x->info, YOKE_NOT_POSITIVE_DEFINITE);
     for (int i = 0; i < (x->info ? x->info : x->a.rows); i++)
-        verdict.close_call |= fabs(creal(AT(x->a, i, i))) < 0.1;
+        result.close_call |= fabs(creal(AT(x->a, i, i))) < 0.1;
     if (x->info)
         leave_unspecified(x->a);
-    return verdict;
+    return result;
 }
 
 static double size_for_pivoting(number x)
@@ -105,19 +105,19 @@ static double size_for_pivoting(number x)
     return fabs(creal(x)) + fabs(cimag(x));
 }
 
-static struct verdict lu(struct call *x)
+static struct serial_result lu(struct call *x)
 {
     struct dense a = x->a;
     zgetrf2_(&a.rows, &a.cols, a.at, &a.ld, x->pivots, &x->info);
-    struct verdict verdict = verdict_of(x->info, YOKE_SINGULAR);
+    struct serial_result result = result_of(x->info, YOKE_SINGULAR);
     for (int j = 0; j < x->b.rows; j++) {
         double pivot = size_for_pivoting(AT(a, j, j));
         AT(x->b, j, 0) = x->pivots[j];
-        verdict.close_call |= pivot > 0 && pivot < 1e-3;
+        result.close_call |= pivot > 0 && pivot < 1e-3;
         for (int i = j + 1; i < a.rows; i++)
-            verdict.close_call |= size_for_pivoting(AT(a, i, j) * AT(a, j, j)) > 0.9 * pivot;
+            result.close_call |= size_for_pivoting(AT(a, i, j) * AT(a, j, j)) > 0.9 * pivot;
     }
-    return verdict;
+    return result;
 }
 
 static int *pivots_in(struct call *x)
@@ -137,36 +137,37 @@ static void solve_by_lu(struct call *x, struct dense b)
     zgetrs_(&x->trans, &b.rows, &b.cols, x->a.at, &x->a.ld, pivots_in(x), b.at, &b.ld, &x->info, 1);
 }
 
-static struct verdict solve(struct call *x, bool by_lu, struct dense b)
+static struct serial_result solve(struct call *x, bool by_lu, struct dense b)
 {
-    struct verdict verdict = by_lu ? lu(x) : cholesky(x);
-    if (!verdict.status)
+    struct serial_result result = by_lu ? lu(x) : cholesky(x);
+    if (!result.status)
         (by_lu ? solve_by_lu : solve_by_cholesky)(x, b);
-    return verdict;
+    return result;
 }
 
 /* A holds its factors only if the refinement stalled, which rounding decides. */
-static struct verdict solve_mixed(struct call *x, bool by_lu, struct dense b, struct dense solution)
+static struct serial_result solve_mixed(struct call *x, bool by_lu, struct dense b,
+                                        struct dense solution)
 {
     zlacpy_("A", &b.rows, &b.cols, b.at, &b.ld, solution.at, &solution.ld, 1);
-    struct verdict verdict = solve(x, by_lu, solution);
+    struct serial_result result = solve(x, by_lu, solution);
     leave_unspecified(x->a);
-    if (verdict.status)
+    if (result.status)
         leave_unspecified(solution);
-    return verdict;
+    return result;
 }
 
-static struct verdict least_squares(struct call *x)
+static struct serial_result least_squares(struct call *x)
 {
     struct dense a = x->a, b = x->b;
     zgels_(&x->trans, &a.rows, &a.cols, &b.cols, a.at, &a.ld, b.at, &b.ld, x->work, &x->workspace,
            &x->info, 1);
     int unknowns = x->trans == 'N' ? a.cols : a.rows;
     leave_unspecified((struct dense){b.at + unknowns, b.rows - unknowns, b.cols, b.ld});
-    return (struct verdict){.close_call = x->info != 0};
+    return (struct serial_result){.close_call = x->info != 0};
 }
 
-static struct verdict spectrum(struct call *x, bool hermitian)
+static struct serial_result spectrum(struct call *x, bool hermitian)
 {
     struct dense a = x->a;
     bool finite = true;
@@ -176,7 +177,7 @@ static struct verdict spectrum(struct call *x, bool hermitian)
         const struct dense outputs[] = {a, x->b, x->c, x->d};
         for (int i = 0; i < COUNT_OF(outputs); i++)
             leave_unspecified(outputs[i]);
-        return verdict_of(1, YOKE_NOT_FINITE);
+        return result_of(1, YOKE_NOT_FINITE);
     }
     char job = x->job == 'N' ? 'N' : 'S';
     int ldu = (int)larger(1, x->c.ld), ldvt = (int)larger(1, x->d.ld);
@@ -190,10 +191,10 @@ static struct verdict spectrum(struct call *x, bool hermitian)
         AT(x->b, i, 0) = x->values[i];
     if (!hermitian || job == 'N')
         leave_unspecified(a);
-    return (struct verdict){.close_call = x->info != 0};
+    return (struct serial_result){.close_call = x->info != 0};
 }
 
-static struct verdict run(const struct step *s, struct call *x)
+static struct serial_result run(const struct step *s, struct call *x)
 {
     struct dense a = x->a, b = x->b, c = x->c;
     switch (s->action) {
@@ -261,10 +262,10 @@ static struct verdict run(const struct step *s, struct call *x)
     default:
         product(s, a, b, c);
     }
-    return verdict_of(x->info, YOKE_SINGULAR);
+    return result_of(x->info, YOKE_SINGULAR);
 }
 
-struct verdict serial_step(const struct step *step, const struct dense operands[])
+struct serial_result serial_step(const struct step *step, const struct dense operands[])
 {
     struct call *x = memory_or_abort(sizeof *x);
     x->a = operands[0], x->b = operands[1], x->c = operands[2], x->d = operands[3];
@@ -275,7 +276,7 @@ struct verdict serial_step(const struct step *step, const struct dense operands[
     x->job = step->job == YOKE_NO_VECTORS ? 'N' : 'V';
     x->info = 0;
     x->workspace = WORKSPACE / 2; /* OpenBLAS's zgemv reads past what LAPACK uses */
-    struct verdict verdict = run(step, x);
+    struct serial_result result = run(step, x);
     free(x);
-    return verdict;
+    return result;
 }

@@ -14,14 +14,14 @@ struct dense {
     for (int(j) = 0; (j) < (dense).cols; (j)++)                                                    \
         for (int(i) = 0; (i) < (dense).rows; (i)++)
 
-struct verdict {
+struct serial_result {
     yoke_status status;
     int info;
     bool close_call; /* rounding could decide a pivot or the status otherwise */
 };
 
 /* What Yoke leaves unspecified becomes NaN. */
-struct verdict serial_step(const struct step *step, const struct dense operands[]);
+struct serial_result serial_step(const struct step *step, const struct dense operands[]);
 
 void leave_unspecified(struct dense dense);
 

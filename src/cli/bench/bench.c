@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum { LARGEST_FOR_OPENBLAS = 8192 };
-enum { RUNS_TO_LEARN = 5 }; /* with the first, two on each route that a batch may try */
+enum { RUNS_TO_LEARN = 5 }; /* so that the timing history has seen each route twice */
 
 double seconds_now(void)
 {
@@ -42,8 +42,8 @@ static void release(const struct options *options, void *memory)
         free(memory);
 }
 
-/* Idle threads of OpenMP's and OpenBLAS's spin for a while. Only OpenBLAS itself gains by its own.
- */
+/* Waits until the idle threads of OpenMP and OpenBLAS stop spinning, since they would slow any
+ * contender but OpenBLAS. */
 static void wait_for_quiet(const struct options *options, enum contender who)
 {
     static bool openblas_spins;
@@ -143,7 +143,7 @@ static void time_baseline(struct options *options, struct results *results, enum
     for (int i = 0; options->wanted[who] && i <= options->repeats; i++) {
         if (!run_once(options, who, go, &run, &results->of[who]))
             return;
-        /* A batch is held to its best baseline, and this one is far from that. */
+        /* Only a batch's best baseline matters, so stop repeating one that is far slower. */
         if (options->batch && i > 0 && results->of[who].seconds > 4 * results->of[YOKE].seconds)
             return;
     }
@@ -185,7 +185,8 @@ static void time_gpu_baselines(struct options *options, struct results *results)
     time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);
     int64_t longest = job->m > job->n ? job->m : job->n;
     for (int tile = 2048; is_level3(job->routine) && tile <= 8192; tile *= 2)
-        if (tile == 2048 || tile / 2 < longest || tile / 2 < job->k) /* or it is as the last */
+        if (tile == 2048 || tile / 2 < longest ||
+            tile / 2 < job->k) /* or the last tile already covered it all */
             time_baseline(options, results, CUBLASXT, run_cublasxt, tile);
     if (options->through_dropin && is_level3(job->routine))
         time_baseline(options, results, NVBLAS, run_nvblas, 8192);
@@ -227,7 +228,7 @@ static void time_baselines(struct options *options, struct results *results)
         time_baseline(options, results, OPENBLAS, run_openblas, 0);
 }
 
-static int verdict(const struct results *results)
+static int check_residuals(const struct results *results)
 {
     int status = EXIT_SUCCESS;
     for (int who = 0; who < CONTENDERS; who++)
@@ -247,7 +248,7 @@ static int compare(struct options *options, printer *print)
     time_baselines(options, &results);
     if (!print(options, &results))
         return complain("the results could not be written");
-    return verdict(&results);
+    return check_residuals(&results);
 }
 
 int bench_job(struct options *options, printer *print)

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum { MAX_REPEATS = 100000 };
-enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseconds of spinning */
+enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseconds */
 
 /* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
 enum contender {

@@ -8,7 +8,7 @@
 
 enum { MAX_WORDS = 32 };
 
-/* Of those that start and end in host memory, as Yoke does. */
+/* The fastest baseline that starts and ends in host memory, as Yoke does. */
 static enum contender best_rival(const struct results *results)
 {
     enum contender best = YOKE;

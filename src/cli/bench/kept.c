@@ -101,7 +101,7 @@ static void multiply(const struct check *check, given x, vector y)
         y[row] *= kept_alpha(&job);
 }
 
-/* What is expected takes long, and is the same for every run. */
+/* The expected result is computed once, since that is slow. */
 double kept_error(struct check *check, given x)
 {
     if (!expected && (expected = calloc(check->length, sizeof *expected))) {

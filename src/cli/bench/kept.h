@@ -21,7 +21,7 @@ struct pattern {
 };
 const struct pattern *kept_pattern(const struct job *job);
 
-/* Before another job. */
+/* Frees what was cached for this job. */
 void kept_forget(void);
 
 runner run_kept, run_kept_resident;

@@ -1,5 +1,5 @@
 /* yoke bench sweep: the drop-in against the BLAS behind it, at sizes from 4 up. The two take turns,
- * so that each also meets what the other leaves behind. */
+ * so that each also meets the cache and threads that the other leaves. */
 #include "bench.h"
 #include "cli/bench/runners/fortran_call.h"
 
@@ -19,7 +19,7 @@ enum {
     SLIM = 128
 };
 
-/* Each size is the one swept, or this at most. */
+/* m, n and k are the size being swept, capped by these values unless they are 0. */
 static const struct shape {
     const char *name;
     enum routine_id routine;

@@ -48,8 +48,8 @@ static int colour_for(struct picture *p, const struct item *item)
     int colour = !is_copy_lane(item->lane) ? 0 : strcmp(name, "staged") == 0 ? STAGED : DIRECT;
     while (colour < STAGED - 1 && *p->legend[colour] && strcmp(p->legend[colour], name) != 0)
         colour++;
-    bool is_own = colour != STAGED - 1 && strlen(name) < NAME_BYTES;
-    snprintf(p->legend[colour], NAME_BYTES, "%s", is_own ? name : "others");
+    bool is_named = colour != STAGED - 1 && strlen(name) < NAME_BYTES;
+    snprintf(p->legend[colour], NAME_BYTES, "%s", is_named ? name : "others");
     return colour;
 }
 

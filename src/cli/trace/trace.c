@@ -49,8 +49,8 @@ static bool has_entries(const char *path)
     return entries > 2;
 }
 
-/* The file with the command is the claim, since ranks under mpirun race for a folder. Returns 0,
- * or an errno, which is EEXIST if the folder is in use. */
+/* Claims a folder by creating its file of the command, since ranks under mpirun race for one.
+ * Returns 0, or an errno, which is EEXIST if the folder is in use. */
 static int claim(struct folder *folder, char **words)
 {
     char path[PATH_MAX + sizeof COMMAND_FILE];

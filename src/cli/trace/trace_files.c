@@ -118,7 +118,7 @@ static void finish_here(const char *name)
     convert_starpu_trace(name, cut_short);
 }
 
-/* Then a lone process needs no folder of its own. */
+/* Moves a lone process's files up, out of its subfolder. */
 static bool move_up(const char *process)
 {
     bool moved = chdir(process) == 0;

@@ -24,7 +24,7 @@ PRINTF_LIKE(3, 4) static void record(struct tune_file *results, double value, co
         results->entries[results->count++] = entry;
 }
 
-/* The end of the next of so many equal turns. */
+/* The deadline for the next turn, if the time left is split evenly. */
 static double turn_until(double deadline, int turns_left)
 {
     return seconds_now() + (deadline - seconds_now()) / turns_left;
@@ -63,7 +63,7 @@ static const char *time_job(struct job *job, runner *go, bool verify, double *se
     return error;
 }
 
-/* On matrices of Yoke's own, which stay where they are computed. */
+/* On matrices from yoke_new, which stay on the device that computes them. */
 static const char *time_resident_product(const struct job *job, double *best)
 {
     yoke_matrix *from = wrap_matrix(job, A), *a = yoke_new(job->type, job->n, job->n);
@@ -129,7 +129,7 @@ static const char *tune_copy(struct tune_file *results, const char *kind, void *
 const char *tune_copies(struct tune_file *results, double deadline)
 {
     const char *error = NULL;
-    (void)results, (void)deadline; /* a second on any bus */
+    (void)results, (void)deadline; /* it takes a second at most */
     if (yoke_gpu_count() == 0) {
         puts("  none, since no GPU is in use");
         return NULL;
@@ -171,10 +171,10 @@ static bool suits_a_chain(int64_t order, int64_t tile)
     return good && best[1] < LEAST_GAIN * best[0];
 }
 
-/* A tile replaces Yoke's own choice only if its usual run beats that one's best. */
+/* A tile size replaces the default only if its median time beats the default's best. */
 static const char *compare_tiles(struct tune_file *results, struct job *job, const char *side)
 {
-    enum { CHOICES = 5 }; /* Yoke's own, and a half to a sixteenth of the order */
+    enum { CHOICES = 5 }; /* the default, and a half to a sixteenth of the order */
     double seconds[CHOICES][RUNS] = {{0}};
     const char *error = NULL;
     for (int i = 0; i < RUNS * CHOICES && !error; i++) {

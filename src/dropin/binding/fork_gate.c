@@ -11,7 +11,7 @@ enum { HOLDER_WAITS_SECONDS = 1, FORK_WAITS_SECONDS = 10 };
 
 static atomic_int holders, forks;
 static _Thread_local int depth;
-static _Thread_local int own_forks; /* another library's fork handler may call BLAS */
+static _Thread_local int forks_here; /* another library's fork handler may call BLAS */
 
 static void wait_until_at_most(const atomic_int *count, int most, int64_t seconds)
 {
@@ -28,13 +28,13 @@ void hold_forks(void)
     if (depth++ > 0)
         return;
     int64_t end = 0;
-    for (holders++; forks > own_forks; holders++) {
+    for (holders++; forks > forks_here; holders++) {
         if (!end)
             end = nanoseconds_now() + HOLDER_WAITS_SECONDS * INT64_C(1000000000);
         else if (nanoseconds_now() >= end)
             return;
         holders--;
-        wait_until_at_most(&forks, own_forks, HOLDER_WAITS_SECONDS);
+        wait_until_at_most(&forks, forks_here, HOLDER_WAITS_SECONDS);
     }
 }
 
@@ -58,22 +58,22 @@ void allow_forks_entirely(void)
 /* These may be registered more than once. */
 static void before_fork(void)
 {
-    if (own_forks)
+    if (forks_here)
         return;
-    own_forks = 1;
+    forks_here = 1;
     forks++;
     wait_until_at_most(&holders, depth > 0, FORK_WAITS_SECONDS);
 }
 
 static void after_fork_in_parent(void)
 {
-    forks -= own_forks;
-    own_forks = 0;
+    forks -= forks_here;
+    forks_here = 0;
 }
 
 static void after_fork_in_child(void)
 {
-    forks = own_forks = 0;
+    forks = forks_here = 0;
     holders = depth > 0;
 }
 

@@ -74,7 +74,7 @@ static int visit_for_need(struct dl_phdr_info *object, size_t size, void *argume
     if (need->visited == need->before)
         return 1;
     if (strcmp(basename(object->dlpi_name), need->name) == 0) {
-        need->needed_by = -1; /* this namesake meets the need */
+        need->needed_by = -1; /* another library of that name satisfies the dependency */
         return 1;
     }
     if (need->needed_by < 0 && object_needs(object, need->name))

@@ -64,8 +64,8 @@ static void *unless_it_may_lead_back(void *address)
                                                                                      : NULL;
 }
 
-/* Of the plain names in the library that holds the address. The length is 3 in its low half, and
- * negative as a whole. */
+/* Probes the integer width of the library that holds the address. The probe's length is 3 as 32
+ * bits, and negative as 64. */
 static int width_at(void *address)
 {
     typedef int32_t isamax(const int64_t *length, const float *x, const int64_t *step);
@@ -131,7 +131,7 @@ static bool is_imposed(void)
     return first == (void *)yoke_private_settings_changed && is_in_unchosen_dropin(first);
 }
 
-/* For a caller with no BLAS of its own, which a module has jumped past. Any BLAS will do for it,
+/* For a caller that links no BLAS, as when a module made a tail call. Any BLAS will do for it,
  * unless there are both widths and that matters. */
 static void *for_unknown_caller(const struct symbol *symbol)
 {
@@ -179,27 +179,28 @@ static void *displaced(const char *name, struct spelling spelling, const struct 
                                                                                    : private;
 }
 
-/* Sets the width, and narrows `own` to the callers that share the answer. A module that is known
- * only by a return address stays, or another could be loaded in its place and inherit that. */
+/* Sets the width, and narrows `blas` to the callers that share the answer. A module that is known
+ * only by a return address is pinned, or another could be loaded at its address and inherit the
+ * answer. */
 static void *for_module(const struct symbol *symbol, const struct library *module, bool by_stub,
-                        struct own_routine *own)
+                        struct program_routine *blas)
 {
     struct spelling spelling = symbol->spelling;
     void *address = displaced(spell(spelling, symbol->cblas, symbol->stem).text, spelling, module);
     /* Its BLAS may lack just this routine, such as a batch. */
-    void *blas =
+    void *any_of_its_blas =
         address ? address : displaced(spell(spelling, false, "dgemm").text, spelling, module);
-    if (!blas && !is_imposed())
+    if (!any_of_its_blas && !is_imposed())
         return NULL;
-    if (!blas) {
-        own->until_load = library_census().ever_loaded;
-        blas = address = for_unknown_caller(symbol);
+    if (!any_of_its_blas) {
+        blas->until_load = library_census().ever_loaded;
+        any_of_its_blas = address = for_unknown_caller(symbol);
     }
-    if (blas)
-        own->width = width_of(blas, spelling);
+    if (any_of_its_blas)
+        blas->width = width_of(any_of_its_blas, spelling);
     if (!by_stub) {
-        own->first_caller = module->start;
-        own->caller_span = module->end - module->start;
+        blas->first_caller = module->start;
+        blas->caller_span = module->end - module->start;
         library_pin(module->start);
     }
     return address;
@@ -217,81 +218,81 @@ static bool is_from_openblas(void *routine)
     return found;
 }
 
-static struct own_routine search(const struct symbol *symbol, uintptr_t caller, bool by_stub)
+static struct program_routine search(const struct symbol *symbol, uintptr_t caller, bool by_stub)
 {
     struct spelling spelling = symbol->spelling;
     struct name name = spell(spelling, symbol->cblas, symbol->stem);
-    struct own_routine own = {.caller_span = UINTPTR_MAX,
-                              .width = spelling.width == PLAIN ? plain_width : spelling.width};
+    struct program_routine blas = {.caller_span = UINTPTR_MAX,
+                                   .width = spelling.width == PLAIN ? plain_width : spelling.width};
     const uintptr_t page = getpagesize();
     struct library module = {.start = caller / page * page, .end = caller / page * page + page};
     library_holding(caller, &module); /* code in no library has the program's scope */
     bool imposed = is_imposed();
     void *address = imposed ? behind_dropin(name.text) : dlsym(RTLD_NEXT, name.text);
     if (by_stub || (imposed && !is_alike_for_all_callers(name.text)))
-        address = for_module(symbol, &module, by_stub, &own);
+        address = for_module(symbol, &module, by_stub, &blas);
     else if (imposed) /* the program never chose this library's width */
-        own.width = width_of(address, spelling);
-    own.threads = thread_counter_for(address); /* even a trampoline's */
-    int found = address ? width_of(address, spelling) : own.width;
+        blas.width = width_of(address, spelling);
+    blas.threads = thread_counter_for(address); /* even a trampoline's */
+    int found = address ? width_of(address, spelling) : blas.width;
     address =
-        found == own.width || found == UNKNOWN_WIDTH ? unless_it_may_lead_back(address) : NULL;
-    if (!address && own.width != UNKNOWN_WIDTH)
-        address = under_any_spelling(symbol, own.width);
-    if (!address && own.width != UNKNOWN_WIDTH && load_openblas(own.width))
-        address = under_any_spelling(symbol, own.width);
-    if (!own.threads)
-        own.threads = thread_counter_for(address);
-    own.is_openblas = is_from_openblas(address);
+        found == blas.width || found == UNKNOWN_WIDTH ? unless_it_may_lead_back(address) : NULL;
+    if (!address && blas.width != UNKNOWN_WIDTH)
+        address = under_any_spelling(symbol, blas.width);
+    if (!address && blas.width != UNKNOWN_WIDTH && load_openblas(blas.width))
+        address = under_any_spelling(symbol, blas.width);
+    if (!blas.threads)
+        blas.threads = thread_counter_for(address);
+    blas.is_openblas = is_from_openblas(address);
     /* A module's own dependencies outlive its stubs. */
     if (!by_stub || address != library_symbol(&module, name.text))
         library_pin((uintptr_t)address);
     dlerror(); /* or the program's next check would find one of these failures */
-    own.ways[FORWARD] = (any_routine *)address;
-    return own;
+    blas.ways[FORWARD] = (any_routine *)address;
+    return blas;
 }
 
-static bool is_outdated(const struct own_routine *own)
+static bool is_outdated(const struct program_routine *blas)
 {
-    if (!own->until_load)
+    if (!blas->until_load)
         return false;
     hold_forks();
-    bool outdated = own->until_load != library_census().ever_loaded;
+    bool outdated = blas->until_load != library_census().ever_loaded;
     allow_forks();
     return outdated;
 }
 
-struct own_routine own_routine(const struct symbol *symbol, struct binding *binding,
-                               uintptr_t caller)
+struct program_routine program_routine_for(const struct symbol *symbol, struct binding *binding,
+                                           uintptr_t caller)
 {
-    const struct own_routine *own = binding->all;
-    while (own && !serves(own, caller))
-        own = own->next;
-    if (!own || is_outdated(own)) {
+    const struct program_routine *blas = binding->all;
+    while (blas && !serves(blas, caller))
+        blas = blas->next;
+    if (!blas || is_outdated(blas)) {
         hold_forks();
-        struct own_routine found =
+        struct program_routine found =
             search(symbol, binding->importer ? binding->importer : caller, binding->importer);
         allow_forks();
         found.ways[CONSIDER] = binding->unbound.ways[CONSIDER];
-        struct own_routine *kept = malloc(sizeof found);
+        struct program_routine *kept = malloc(sizeof found);
         if (!kept)
             return found;
         *kept = found;
         while (!atomic_compare_exchange_weak(&binding->all, &kept->next, kept))
             continue;
-        own = kept;
+        blas = kept;
     }
-    if (own->ways[FORWARD] && !own->until_load && binding->latest != own)
-        binding->latest = own;
-    return *own;
+    if (blas->ways[FORWARD] && !blas->until_load && binding->latest != blas)
+        binding->latest = blas;
+    return *blas;
 }
 
-any_routine *own_sibling(const struct own_routine *own, const char *stem)
+any_routine *program_sibling(const struct program_routine *blas, const char *stem)
 {
     struct library library;
     void *address = NULL;
     hold_forks();
-    bool known = library_holding((uintptr_t)own->ways[FORWARD], &library);
+    bool known = library_holding((uintptr_t)blas->ways[FORWARD], &library);
     for (int i = 0; known && !address && i < COUNT_OF(spellings); i++)
         address = unless_it_may_lead_back(
             library_symbol(&library, spell(spellings[i], false, stem).text));
@@ -300,11 +301,11 @@ any_routine *own_sibling(const struct own_routine *own, const char *stem)
     return (any_routine *)address;
 }
 
-void own_reserve_buffer(const struct own_routine *own)
+void program_reserve_buffer(const struct program_routine *blas)
 {
     struct library library;
     hold_forks();
-    bool known = library_holding((uintptr_t)own->ways[FORWARD], &library);
+    bool known = library_holding((uintptr_t)blas->ways[FORWARD], &library);
     void *(*take)(int) = known ? library_symbol(&library, "blas_memory_alloc") : NULL;
     void (*give_back)(void *) = known ? library_symbol(&library, "blas_memory_free") : NULL;
     dlerror();
@@ -313,12 +314,13 @@ void own_reserve_buffer(const struct own_routine *own)
     allow_forks();
 }
 
-void *own_routine_or_exit(const struct symbol *symbol, struct binding *binding, uintptr_t caller)
+void *program_routine_or_exit(const struct symbol *symbol, struct binding *binding,
+                              uintptr_t caller)
 {
-    struct own_routine own = own_routine(symbol, binding, caller);
-    if (!own.ways[FORWARD])
+    struct program_routine blas = program_routine_for(symbol, binding, caller);
+    if (!blas.ways[FORWARD])
         give_up(symbol, "found no BLAS with its caller's integers, not even OpenBLAS");
-    return (void *)own.ways[FORWARD];
+    return (void *)blas.ways[FORWARD];
 }
 
 static any_routine *find_xerbla(const struct symbol *symbol)

@@ -8,15 +8,16 @@
 enum { CONSIDER, FORWARD };
 enum { UNKNOWN_WIDTH = -1 };
 
-/* Extension modules may each have loaded a BLAS of their own, so this holds for some callers. */
-struct own_routine {
+/* A routine of the program's BLAS, for a range of callers: modules may each have loaded another. */
+struct program_routine {
     uintptr_t first_caller, caller_span;
     any_routine *ways[2]; /* FORWARD is the routine, or NULL if no library has it */
     int width;            /* of those callers' integers */
     bool is_openblas;
     thread_counter *threads;
-    uint64_t until_load; /* if not 0, it holds only while just so many libraries were ever loaded */
-    struct own_routine *next;
+    uint64_t
+        until_load; /* if not 0, it is valid until the count of libraries ever loaded changes */
+    struct program_routine *next;
 };
 
 /* What is known for one symbol, or for one module's import of it. No answer is changed or freed
@@ -24,9 +25,9 @@ struct own_routine {
 struct binding {
     void *entry;        /* where a stub jumps */
     uintptr_t importer; /* the module's start; 0 if the return address must tell */
-    const struct own_routine *_Atomic latest; /* never one that serves a caller with NULL */
-    struct own_routine *_Atomic all;
-    struct own_routine unbound; /* serves nobody */
+    const struct program_routine *_Atomic latest; /* never one whose routine is NULL */
+    struct program_routine *_Atomic all;
+    struct program_routine unbound; /* serves nobody */
 };
 
 #define BINDING(self, consider)                                                                    \
@@ -34,26 +35,27 @@ struct binding {
         .latest = &(self).unbound, .unbound = {.ways = {(any_routine *)(void *)(consider)} }       \
     }
 
-static inline bool serves(const struct own_routine *own, uintptr_t caller)
+static inline bool serves(const struct program_routine *blas, uintptr_t caller)
 {
-    return caller - own->first_caller < own->caller_span;
+    return caller - blas->first_caller < blas->caller_span;
 }
 
-struct own_routine own_routine(const struct symbol *symbol, struct binding *binding,
-                               uintptr_t caller);
+struct program_routine program_routine_for(const struct symbol *symbol, struct binding *binding,
+                                           uintptr_t caller);
 
 /* Without one it ends the process, as the loader does for a missing symbol. */
-void *own_routine_or_exit(const struct symbol *symbol, struct binding *binding, uintptr_t caller);
+void *program_routine_or_exit(const struct symbol *symbol, struct binding *binding,
+                              uintptr_t caller);
 
 /* Whether the program started with a library that has it, which all modules then share. */
 bool is_alike_for_all_callers(const char *name);
 
 /* Another routine of the library that holds this one, by its Fortran name; NULL if it has none. */
-any_routine *own_sibling(const struct own_routine *own, const char *stem);
+any_routine *program_sibling(const struct program_routine *blas, const char *stem);
 
-/* Has OpenBLAS map its buffer, as the call that goes to the engine would have. Later there may be
- * no room, and then it tries for ever. */
-void own_reserve_buffer(const struct own_routine *own);
+/* Makes OpenBLAS map its buffer before the engine starts. Afterwards there may be no address space
+ * left, and OpenBLAS would retry for ever. */
+void program_reserve_buffer(const struct program_routine *blas);
 
 /* The xerbla that the program's own BLAS would call, if it is one that all libraries can see. */
 any_routine *visible_xerbla(const struct symbol *symbol);

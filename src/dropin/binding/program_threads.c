@@ -15,7 +15,7 @@ static thread_counter *of_openblas(const struct library *library, const char *pr
     thread_counter *counter = library_symbol(library, name);
     if (!counter)
         return NULL;
-    /* A build for OpenMP takes that count at each call, and its own is only the last call's. */
+    /* An OpenMP build follows OpenMP's count at each call, and reports only the last call's. */
     snprintf(name, sizeof name, "%sopenblas_get_parallel%s", prefix, suffix);
     int (*threading)(void) = library_symbol(library, name);
     thread_counter *of_openmp = threading && threading() == WITH_OPENMP

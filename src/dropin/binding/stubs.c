@@ -37,8 +37,8 @@ static bool is_unloaded(uintptr_t module)
     return !library_holding(module, &library) || library.start != module;
 }
 
-/* The one that the module or its forerunner at that address has, else a new one, else one whose
- * module is gone. STUBS if there is none. */
+/* Prefers the stub of a module at that address, then an unused one, then one whose module is
+ * unloaded. STUBS if there is none. */
 static int choose(uintptr_t module, const struct export *symbol)
 {
     static int oldest;
@@ -58,9 +58,9 @@ void *stub_for(uintptr_t module, const struct export *symbol)
     if (i == STUBS || !(bindings_of[i] || (bindings_of[i] = calloc(2, sizeof **bindings_of))))
         return NULL;
     for (struct binding *binding = bindings_of[i]; binding < bindings_of[i] + 2; binding++) {
-        for (struct own_routine *own = binding->all, *next; own; own = next) {
-            next = own->next;
-            free(own);
+        for (struct program_routine *blas = binding->all, *next; blas; blas = next) {
+            next = blas->next;
+            free(blas);
         }
         *binding = (struct binding)BINDING(*binding, symbol->consider);
         binding->entry = symbol->entry;

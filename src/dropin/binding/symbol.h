@@ -11,7 +11,8 @@
         each(scipy_, _, , 4, __VA_ARGS__) each(scipy_, _64_, 64_, 8, __VA_ARGS__)
 enum { PLAIN = 0 };
 
-/* All that the two libraries differ in. */
+/* The bytes in an integer of the plain names: libyoke_blas and libyoke_blas64 differ only in
+ * this. */
 extern const int plain_width;
 
 struct spelling {
@@ -26,7 +27,7 @@ struct symbol {
     yoke_type type;
     const struct routine *routine;
     bool needs_width; /* it writes integers, or reads arrays of them */
-    bool is_tiny;     /* this call, which comes past the symbol's jump only now and then */
+    bool is_tiny;     /* this call is too small for the engine, whatever the costs */
 };
 
 /* One signature serves every routine, in either width. The ABIs of x86-64 and AArch64 give each

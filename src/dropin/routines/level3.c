@@ -10,38 +10,38 @@ static void read_factor(struct call *call, yoke_trans trans, int64_t rows, int64
 
 static void read_result(struct call *call, yoke_type type_of_beta, int part)
 {
-    call->beta = read_scalar(call, type_of_beta);
-    read_matrix(call, call->m, call->n, part | (call->beta == 0 ? WRITES : UPDATES));
-    if (call->alpha == 0)
+    call->options.beta = read_scalar(call, type_of_beta);
+    read_matrix(call, call->m, call->n, part | (call->options.beta == 0 ? WRITES : UPDATES));
+    if (call->options.alpha == 0)
         call->multiply_adds = 0;
-    call->changes_nothing = call->multiply_adds == 0 && call->beta == 1;
+    call->changes_nothing = call->multiply_adds == 0 && call->options.beta == 1;
 }
 
 static void read_gemm(struct call *call)
 {
-    call->trans = read_trans(call, "NTC");
-    call->transb = read_trans(call, "NTC");
+    call->options.transa = read_trans(call, "NTC");
+    call->options.transb = read_trans(call, "NTC");
     int64_t m = read_size(call), n = read_size(call), k = read_size(call);
     set_sizes(call, m, n, k, (struct sizes){.m = m, .n = n, .k = k});
-    call->alpha = read_scalar(call, call->type);
-    read_factor(call, call->trans, m, k);
-    read_factor(call, call->transb, k, n);
+    call->options.alpha = read_scalar(call, call->type);
+    read_factor(call, call->options.transa, m, k);
+    read_factor(call, call->options.transb, k, n);
     read_result(call, call->type, 0);
 }
 
-/* From the sizes to the square A, which multiplies an m x n matrix from one side. */
+/* Reads m, n, alpha and the square A, which multiplies an m x n matrix from one side. */
 static void read_square_factor(struct call *call)
 {
-    int64_t m = read_size(call), n = read_size(call), k = call->side == YOKE_LEFT ? m : n;
-    set_sizes(call, m, n, k, (struct sizes){.m = k, .n = call->side == YOKE_LEFT ? n : m});
-    call->alpha = read_scalar(call, call->type);
+    int64_t m = read_size(call), n = read_size(call), k = call->options.side == YOKE_LEFT ? m : n;
+    set_sizes(call, m, n, k, (struct sizes){.m = k, .n = call->options.side == YOKE_LEFT ? n : m});
+    call->options.alpha = read_scalar(call, call->type);
     read_matrix(call, k, k, READS | TRIANGLE);
 }
 
 static void read_symm(struct call *call)
 {
-    call->side = read_side(call);
-    call->uplo = read_uplo(call);
+    call->options.side = read_side(call);
+    call->options.uplo = read_uplo(call);
     read_square_factor(call);
     read_matrix(call, call->m, call->n, READS);
     read_result(call, call->type, 0);
@@ -53,25 +53,27 @@ static void read_update(struct call *call)
     bool hermitian = id == HERK || id == HER2K;
     int factors = id == SYR2K || id == HER2K ? 2 : 1;
     yoke_type real_if_hermitian = hermitian ? real_type(call->type) : call->type;
-    call->uplo = read_uplo(call);
-    call->trans = read_trans(call, hermitian ? "N-C" : is_complex(call->type) ? "NT-" : "NTC");
+    call->options.uplo = read_uplo(call);
+    call->options.trans = read_trans(call, hermitian                ? "N-C"
+                                           : is_complex(call->type) ? "NT-"
+                                                                    : "NTC");
     int64_t n = read_size(call), k = read_size(call);
     set_sizes(call, n, n, k, (struct sizes){.n = n, .k = k});
-    call->alpha = read_scalar(call, factors == 1 ? real_if_hermitian : call->type);
+    call->options.alpha = read_scalar(call, factors == 1 ? real_if_hermitian : call->type);
     for (int i = 0; i < factors; i++)
-        read_factor(call, call->trans, n, k);
+        read_factor(call, call->options.trans, n, k);
     read_result(call, real_if_hermitian, TRIANGLE);
 }
 
 static void read_triangular(struct call *call)
 {
-    call->side = read_side(call);
-    call->uplo = read_uplo(call);
-    call->trans = read_trans(call, "NTC");
-    call->diag = read_diag(call);
+    call->options.side = read_side(call);
+    call->options.uplo = read_uplo(call);
+    call->options.trans = read_trans(call, "NTC");
+    call->options.diag = read_diag(call);
     read_square_factor(call);
     read_matrix(call, call->m, call->n, UPDATES);
-    if (call->alpha == 0)
+    if (call->options.alpha == 0)
         call->multiply_adds = 0;
 }
 

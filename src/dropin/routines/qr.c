@@ -35,10 +35,11 @@ static void read_orgqr(struct call *call)
 
 static void read_ormqr(struct call *call)
 {
-    call->side = read_side(call);
-    call->trans = read_plain_or_adjoint(call);
+    call->options.side = read_side(call);
+    call->options.trans = read_plain_or_adjoint(call);
     int64_t m = read_size(call), n = read_size(call);
-    int64_t order = call->side == YOKE_LEFT ? m : n, other = call->side == YOKE_LEFT ? n : m;
+    int64_t order = call->options.side == YOKE_LEFT ? m : n,
+            other = call->options.side == YOKE_LEFT ? n : m;
     int64_t k = read_size_up_to(call, order);
     set_sizes(call, m, n, k, (struct sizes){.m = order, .n = other, .k = k});
     read_matrix(call, order, k, READS);
@@ -50,7 +51,7 @@ static void read_ormqr(struct call *call)
 
 static void read_gels(struct call *call)
 {
-    call->trans = read_plain_or_adjoint(call);
+    call->options.trans = read_plain_or_adjoint(call);
     int64_t m = read_size(call), n = read_size(call), nrhs = read_size(call), k = smaller(m, n);
     set_sizes(call, m, n, k, (struct sizes){.m = m, .n = n, .nrhs = nrhs});
     call->changes_nothing = nrhs == 0;

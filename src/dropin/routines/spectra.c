@@ -6,7 +6,7 @@
 static void read_eigenproblem(struct call *call)
 {
     call->left_job = read_letter(call, "NV");
-    call->uplo = read_uplo(call);
+    call->options.uplo = read_uplo(call);
     int64_t n = read_size(call);
     set_sizes(call, n, n, n, (struct sizes){.n = n, .vectors = call->left_job == 'V'});
     read_matrix(call, n, n, READS);
@@ -116,7 +116,7 @@ static yoke_future *submit_syev(const struct api *yoke, struct call *call, yoke_
     bool vectors = call->left_job == 'V';
     yoke_matrix *copy = copy_of_a(yoke, call, x[0]);
     yoke_future *done =
-        yoke->heev(vectors ? YOKE_VECTORS : YOKE_NO_VECTORS, call->uplo, copy, x[1]);
+        yoke->heev(vectors ? YOKE_VECTORS : YOKE_NO_VECTORS, call->options.uplo, copy, x[1]);
     return vectors ? then_replace_a(yoke, call, done, copy, x[0]) : done;
 }
 

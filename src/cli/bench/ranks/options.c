@@ -1,5 +1,4 @@
-/* Reads the command line of yoke bench ranks. Every rank reads the same words, and so comes to the
- * same end. */
+/* Reads the command line of yoke bench ranks. Every rank parses the same words, so all agree. */
 #include "options.h"
 
 #include "cli/command.h"

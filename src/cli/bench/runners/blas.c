@@ -61,7 +61,7 @@ static const char *run_items(void *library, const struct job *job, int64_t first
     return error;
 }
 
-/* Items that are alike are dealt out evenly, and others one at a time. */
+/* Items of one size are split evenly among the threads. Mixed ones are taken one at a time. */
 const char *run_loop(struct run *run)
 {
     const struct job *job = run->job;

@@ -5,7 +5,8 @@
 #include <clblast_c.h>
 #include <dlfcn.h>
 
-/* The first GPU, or else the first device. Both last, as CLBlast compiles once for each. */
+/* The first GPU, or else the first device. They are kept, since CLBlast compiles anew for each
+ * context. */
 static cl_context context;
 static cl_command_queue queue;
 

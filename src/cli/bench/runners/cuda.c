@@ -178,7 +178,7 @@ static int ask_workspace(enum routine_id routine, struct operands x, int lengths
         size_t bytes = 0;
         int status = cusolverDnXtrtri_bufferSize(solver, LOWER, NON_UNIT, x.n, data_type(x.type),
                                                  x.c, x.n, &bytes, host_bytes);
-        *lengths = (int)fmin((double)bytes, INT32_MAX); /* as elements, in case it counts those */
+        *lengths = (int)fmin((double)bytes, INT32_MAX); /* enough, be it bytes or elements */
         return status;
     }
     case GETRF:
@@ -209,7 +209,7 @@ static bool prepare(const struct job *job, void *device[], struct workspace *wor
             return false;
     if (job->count)
         return list_items(job, device[C], work);
-    /* No job has two steps that need any. */
+    /* At most one step of a job needs a workspace. */
     for (const struct step *step = job->steps; step < job->steps + job->step_count; step++)
         if (ask_workspace(step->routine, operands_of(job, *step, device), lengths,
                           &work->host_bytes))

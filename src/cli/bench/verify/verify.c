@@ -60,75 +60,66 @@ static vector all_ones_product(struct check *check, given x)
     return y;
 }
 
-/* For the jobs whose result is a general C: what it must give, or what it must solve. */
-static double general_error(struct check *c, given x)
+/* A case for each job. */
+static double relative_error(struct check *c, given x)
 {
     enum routine_id routine = c->job->routine;
-    vector found = product(c, C, RESULT, x);
+    if (routine == CHAIN)
+        return chain_error(c, x);
     switch (routine) {
     case GEMM:
     case GEMV:
-        return distance(c, found, add_product(c, product(c, C, 0, x), A, 0, product(c, B, 0, x)));
+        return distance(c, product(c, C, RESULT, x),
+                        add_product(c, product(c, C, 0, x), A, 0, product(c, B, 0, x)));
     case SYMM:
     case HEMM: {
         int mirror = routine == HEMM ? ADJOINT : TRANSPOSED;
         vector expected = symmetric_product(c, A, 0, mirror, product(c, B, 0, x));
-        return distance(c, found, add_product(c, expected, C, 0, x));
+        return distance(c, product(c, C, RESULT, x), add_product(c, expected, C, 0, x));
     }
-    case TRMM:
-        return distance(c, found, product(c, A, LOWER, product(c, C, 0, x)));
-    case TRSM:
-        return distance(c, product(c, A, LOWER, found), product(c, C, 0, x));
-    case POTRS:
-        return distance(c, factor_product(c, A, 0, found), product(c, C, 0, x));
-    case POSV:
-        return distance(c, product(c, A, 0, found), product(c, C, 0, x)) +
-               distance(c, factor_product(c, A, RESULT, x), product(c, A, 0, x));
-    case LACPY:
-        return distance(c, found, product(c, A, 0, x));
-    case GEADD:
-        return distance(c, found, add_product(c, product(c, C, 0, x), A, 0, x));
-    case LASET:
-        return distance(c, found, all_ones_product(c, x));
-    default: /* a job with no check is wrong */
-        return NAN;
-    }
-}
-
-static double relative_error(struct check *check, given x)
-{
-    if (check->job->routine == CHAIN)
-        return chain_error(check, x);
-    switch (check->job->routine) {
     case SYRK:
     case HERK:
     case SYR2K:
     case HER2K:
-        return rank_update_error(check, x);
+        return rank_update_error(c, x);
+    case TRMM:
+        return distance(c, product(c, C, RESULT, x), product(c, A, LOWER, product(c, C, 0, x)));
+    case TRSM:
+        return distance(c, product(c, A, LOWER, product(c, C, RESULT, x)), product(c, C, 0, x));
     case POTRF:
-        return distance(check, factor_product(check, C, RESULT, x), product(check, C, 0, x));
+        return distance(c, factor_product(c, C, RESULT, x), product(c, C, 0, x));
+    case POTRS:
+        return distance(c, factor_product(c, A, 0, product(c, C, RESULT, x)), product(c, C, 0, x));
+    case POSV:
+        return distance(c, product(c, A, 0, product(c, C, RESULT, x)), product(c, C, 0, x)) +
+               distance(c, factor_product(c, A, RESULT, x), product(c, A, 0, x));
     case POTRI:
-        return distance(
-            check, factor_product(check, C, 0, symmetric_product(check, C, RESULT, ADJOINT, x)), x);
+        return distance(c, factor_product(c, C, 0, symmetric_product(c, C, RESULT, ADJOINT, x)), x);
     case TRTRI:
-        return distance(check, product(check, C, LOWER, product(check, C, RESULT | LOWER, x)), x);
+        return distance(c, product(c, C, LOWER, product(c, C, RESULT | LOWER, x)), x);
     case GETRF:
-        return lu_error(check, x);
+        return lu_error(c, x);
     case GEQRF:
-        return qr_error(check, x);
+        return qr_error(c, x);
     case GESV:
     case GESV_MIXED:
     case POSV_MIXED:
     case GELS:
-        return solution_error(check, x);
+        return solution_error(c, x);
     case HEEV:
-        return spectral_error(check, C, C, RESULT | ADJOINT, x);
+        return spectral_error(c, C, C, RESULT | ADJOINT, x);
     case GESVD:
-        return spectral_error(check, A, B, RESULT, x);
+        return spectral_error(c, A, B, RESULT, x);
+    case LACPY:
+        return distance(c, product(c, C, RESULT, x), product(c, A, 0, x));
+    case LASET:
+        return distance(c, product(c, C, RESULT, x), all_ones_product(c, x));
+    case GEADD:
+        return distance(c, product(c, C, RESULT, x), add_product(c, product(c, C, 0, x), A, 0, x));
     case LANGE:
-        return norm_error(check->job);
-    default:
-        return general_error(check, x);
+        return norm_error(c->job);
+    default: /* so that a job with no check fails */
+        return NAN;
     }
 }
 
@@ -162,7 +153,7 @@ double job_residual(const struct job *job)
     for (int64_t i = 0; i < job->count; i++) {
         struct job item = job_item(job, i);
         double residual = residual_of(&item, relative_error);
-        /* The worst of thousands of Jacobi SVDs gets LAPACK's own unit: the order, not its root. */
+        /* For the worst of thousands of Jacobi SVDs, scale by the order as LAPACK's tests do. */
         residual /= job->routine == GESVD ? sqrt((double)item.n) : 1;
         worst = isnan(residual) ? INFINITY : fmax(worst, residual);
     }

@@ -19,7 +19,7 @@ static vector first_entries(struct check *check, given x, int64_t count)
     return y;
 }
 
-/* Its entries grow, so that its error is in proportion to the order, not to the root. */
+/* Element growth makes LU's error proportional to the order, not to its square root. */
 double lu_error(struct check *check, given x)
 {
     vector expected = product(check, C, 0, x);
@@ -64,7 +64,7 @@ double solution_error(struct check *check, given x)
     bool fits = check->job->routine == GELS;
     vector solution = first_entries(check, product(check, C, RESULT, x), a->cols);
     vector found = product(check, A, 0, solution), wanted = product(check, C, 0, x);
-    /* Its 2-norm, or the largest sum of a row, as LAPACK's solvers take it; each very nearly. */
+    /* A close estimate of A's 2-norm for least squares, and of its infinity norm otherwise. */
     double size = fits ? 0.6 * sqrt((double)a->rows) : (double)a->cols / 4 + sqrt((double)a->cols);
     double scale = size * norm_of(check, solution, NULL) + norm_of(check, wanted, NULL);
     if (!fits)

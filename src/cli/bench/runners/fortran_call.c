@@ -57,6 +57,15 @@ static struct pointers listed_arguments(struct fortran_call *call, struct step s
     }
 }
 
+static const void *resolved(const struct fortran_call *call, const void *argument, size_t part)
+{
+    const char *const workspaces[] = {work, iwork, rwork};
+    for (int i = 0; i < COUNT_OF(workspaces); i++)
+        if (argument == workspaces[i])
+            return call->workspace + i * part;
+    return argument == lrwork ? &call->lwork : argument;
+}
+
 /* It allocates more than any routine asks for: pages cost nothing unless they are used. False if
  * there is no memory. */
 static bool set_arguments(struct fortran_call *call, struct step step)
@@ -73,11 +82,7 @@ static bool set_arguments(struct fortran_call *call, struct step step)
         if (x == work && !(call->workspace = malloc(3 * part)))
             return false;
         if (is_complex(call->job->type) || (x != rwork && x != lrwork))
-            *next++ = x == work     ? call->workspace
-                      : x == iwork  ? call->workspace + part
-                      : x == rwork  ? call->workspace + 2 * part
-                      : x == lrwork ? (void *)&call->lwork
-                                    : x;
+            *next++ = resolved(call, x, part);
     }
     while (next < call->arguments.to + COUNT_OF(listed.to))
         *next++ = (void *)1; /* Fortran's hidden length of each string */

@@ -141,6 +141,8 @@ START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
     static const char lacking[] = "spmm syev heev gesvd lange";
     static const char batched[] =
         "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
+    const unsigned products =
+        KERNEL(gemm) | KERNEL(symm) | KERNEL(syrk) | KERNEL(syr2k) | KERNEL(trmm);
     bool built = back_ends[OPENCL_BACK_END].kernels;
     for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
          needs++) {
@@ -150,7 +152,7 @@ START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
                           (built && !lacks),
                       "%s", name);
         ck_assert_msg(service_for(needs, TYPE, true, OPENCL_BACK_END).has_kernels ==
-                          (built && strstr(batched, name)),
+                          (built && (strstr(batched, name) || !(needs->kernels & ~products))),
                       "%s of a batch", name);
     }
 }

@@ -176,7 +176,8 @@ endif
 examples_saturate_LDADD = libyoke.la
 examples_solve_LDADD = libyoke.la -lm
 
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE docs quickstart scripts src/libyoke.map src/dropin/libyoke_blas.map
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE docs quickstart scripts \
+	src/layers.txt src/libyoke.map src/dropin/libyoke_blas.map
 
 MOSTLYCLEANFILES =
 include tests/Makefile.inc

@@ -4,7 +4,7 @@
 #include "codelets/tile/sparse.h"
 #include "codelets/tile/tile_blas.h"
 #include "parts.h"
-#include "runtime/engine/planner.h"
+#include "runtime/task/submit.h"
 
 static struct span several_from(struct cuts cuts, int64_t first, int64_t most)
 {
@@ -32,7 +32,7 @@ static void require_valid_indices(struct operation *op, struct grid *grid)
     if (!op->request.waits)
         return;
     submit_check_indices(op);
-    submitter_wait_for_tasks(op);
+    submit_wait_for_tasks(op);
     if (!operation_stopped(op))
         grid->checked = true;
 }

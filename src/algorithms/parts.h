@@ -62,7 +62,7 @@ struct view fold_rows(struct operation *op, enum fold fold, yoke_uplo part, stru
 /* 1 x 1: the largest of those. */
 struct view largest_fold(struct operation *op, enum fold fold, yoke_uplo part, struct view a);
 
-/* A column's entries, which can be read after submitter_wait_for_tasks unless the operation is
+/* A column's entries, which can be read after submit_wait_for_tasks unless the operation is
  * stopped by then. */
 const double *bring_to_host(struct operation *op, struct view column);
 

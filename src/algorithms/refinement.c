@@ -4,7 +4,7 @@
 #include "codelets/tile/panels.h"
 #include "parts.h"
 #include "runtime/base/types.h"
-#include "runtime/engine/planner.h"
+#include "runtime/task/submit.h"
 
 #include <float.h>
 #include <math.h>
@@ -80,7 +80,7 @@ static double measure(const struct refinement *r)
     const double *residuals =
         bring_to_host(op, fold_rows(op, FOLD_MAX, YOKE_ALL, transpose(r->residual)));
     const double *sizes = bring_to_host(op, fold_rows(op, FOLD_MAX, YOKE_ALL, transpose(r->x)));
-    submitter_wait_for_tasks(op);
+    submit_wait_for_tasks(op);
     if (operation_stopped(op))
         return INFINITY;
     double accepted = norm_of(r) * DBL_EPSILON / 2 * sqrt((double)r->a.rows);
@@ -103,7 +103,7 @@ static int64_t refine(struct refinement *r, bool tf32)
         bool unfactored = operation_drop_pending_error(r->op);
         if (unfactored) { /* which may have dropped the norm's tasks */
             ask_for_norm(r);
-            submitter_wait_for_tasks(r->op);
+            submit_wait_for_tasks(r->op);
         }
         if (norm_of(r) > FLT_MAX)
             return OVERFLOWS;

@@ -3,7 +3,7 @@
 
 #include "parts.h"
 #include "runtime/base/types.h"
-#include "runtime/engine/planner.h"
+#include "runtime/task/submit.h"
 
 #include <float.h>
 #include <math.h>
@@ -23,7 +23,7 @@ double wait_for_largest(struct operation *op, yoke_uplo part, struct view a)
     if (is_empty(a))
         return 0;
     const double *largest = bring_to_host(op, largest_fold(op, FOLD_MAX, part, a));
-    submitter_wait_for_tasks(op);
+    submit_wait_for_tasks(op);
     return operation_stopped(op) ? 0 : *largest;
 }
 

@@ -20,7 +20,7 @@ const char *yoke_version(void)
 
 int yoke_gpu_count(void)
 {
-    return engine_start() || engine_why_no_gpu()
+    return engine_start() || why_no_gpu()
                ? 0
                : __builtin_popcount(gpus_of(CUDA_BACK_END) | gpus_of(OPENCL_BACK_END));
 }
@@ -37,12 +37,13 @@ const char *yoke_tune_file(void)
 
 static const char *why_cores_are_unused(void)
 {
-    if (engine.joined)
+    if (resources.joined)
         return "the program started StarPU with no more workers";
-    if (engine.cpu_workers == engine.topology.cores)
-        return engine.topology.why_fewer;
-    return engine.cpu_workers == MAX_CPU_WORKERS ? "Yoke has no more workers than that"
-                                                 : "the limits on memory or threads leave no room";
+    if (resources.cpu_workers == resources.topology.cores)
+        return resources.topology.why_fewer;
+    return resources.cpu_workers == MAX_CPU_WORKERS
+               ? "Yoke has no more workers than that"
+               : "the limits on memory or threads leave no room";
 }
 
 static void describe_gpu(FILE *text, const struct gpu *gpu)
@@ -101,16 +102,16 @@ static void describe_limits(FILE *text)
 
 static void describe_devices(FILE *text)
 {
-    const struct local_ranks *ranks = &engine.topology.ranks;
+    const struct local_ranks *ranks = &resources.topology.ranks;
     if (ranks->count > 1)
         fprintf(text, "  %-20s%d of the %d on this machine\n", "rank", ranks->rank, ranks->count);
-    fprintf(text, "  %-20s%s, %d worker%s\n", "CPU", engine.topology.model, engine.cpu_workers,
-            engine.cpu_workers == 1 ? "" : "s");
-    if (engine.cpu_workers < engine.topology.all_cores)
+    fprintf(text, "  %-20s%s, %d worker%s\n", "CPU", resources.topology.model,
+            resources.cpu_workers, resources.cpu_workers == 1 ? "" : "s");
+    if (resources.cpu_workers < resources.topology.all_cores)
         fprintf(text, "  %-20s%d unused: %s\n", "other cores",
-                engine.topology.all_cores - engine.cpu_workers, why_cores_are_unused());
-    if (engine_why_no_gpu()) {
-        fprintf(text, "  %-20snone in use: %s\n", "GPU", engine_why_no_gpu());
+                resources.topology.all_cores - resources.cpu_workers, why_cores_are_unused());
+    if (why_no_gpu()) {
+        fprintf(text, "  %-20snone in use: %s\n", "GPU", why_no_gpu());
     } else {
         fprintf(text, "  %-20s%d in use\n", "GPU", yoke_gpu_count());
         describe_limits(text);
@@ -123,9 +124,9 @@ static void describe_devices(FILE *text)
 
 static void describe_libraries(FILE *text)
 {
-    const int *starpu = engine.version_of_starpu;
+    const int *starpu = resources.version_of_starpu;
     fprintf(text, "  %-20s%d.%d.%d%s\n", "StarPU", starpu[0], starpu[1], starpu[2],
-            engine.joined ? ", started by the program" : "");
+            resources.joined ? ", started by the program" : "");
     fprintf(text, "  %-20s%s\n", "hwloc", HWLOC_VERSION);
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
         if (back_ends[id].kernels)

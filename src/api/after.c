@@ -1,5 +1,6 @@
 /* yoke_after. It is ordered like an operation that writes a part of the matrix. */
 #include "call.h"
+#include "runtime/engine/planner.h"
 
 yoke_future *yoke_after(yoke_future *future, yoke_matrix *A)
 {
@@ -8,5 +9,5 @@ yoke_future *yoke_after(yoke_future *future, yoke_matrix *A)
     call_any_matrix(&call, 2, "A", A, WRITES | TRIANGLE);
     call.communicator = NULL; /* it is local to this rank, and not collective */
     call.awaited = call.refusal ? NULL : future_ref(future);
-    return operation_submit(&call);
+    return planner_submit(&call);
 }

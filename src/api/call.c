@@ -5,6 +5,8 @@
 #include "distributed/collective.h"
 #include "labels.h"
 #include "routes.h"
+#include "runtime/engine/planner.h"
+#include "runtime/engine/settings.h"
 
 struct request call_begin_unlisted(const char *function)
 {
@@ -87,7 +89,7 @@ yoke_future *call_submit_unlisted(struct request *call)
         make_collective(call);
     if (call->algorithm && !call->refusal)
         follow_default_stream(call);
-    return operation_submit(call);
+    return planner_submit(call);
 }
 
 yoke_future *call_submit(struct request *call)

@@ -5,6 +5,8 @@
 #include "matrices.h"
 #include "runtime/base/fork.h"
 #include "runtime/engine/engine.h"
+#include "runtime/engine/planner.h"
+#include "runtime/engine/settings.h"
 #include "runtime/machine/device_pointer.h"
 #include "runtime/matrix/cyclic_tiles.h"
 #include "runtime/matrix/tile_grid.h"
@@ -16,7 +18,7 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 {
     const char *why_not = engine_start();
     why_not = why_not || !process_is_forked() ? why_not : "this process was forked";
-    if (why_not || engine.joined)
+    if (why_not || resources.joined)
         return why_not ? why_not : "the program started StarPU itself";
     why_not = start_transport();
     fxt_trace_begin(); /* StarPU-MPI has renamed the file */
@@ -33,7 +35,7 @@ bool yoke_private_open_communicator(struct communicator *communicator)
 bool yoke_private_close_communicators(struct communicator *first)
 {
     for (struct communicator *each = first; each; each = each->next) {
-        yoke_release(operation_submit(&(struct request){
+        yoke_release(planner_submit(&(struct request){
             .function = "yoke_mpi_leave",
             .algorithm = take_leave,
             .communicator = each,

@@ -1,6 +1,8 @@
 /* A matrix's handle: making it, views, and giving it up. */
 #include "matrices.h"
 
+#include "runtime/engine/planner.h"
+#include "runtime/future/task_context.h"
 #include "runtime/machine/device_pointer.h"
 
 #include <stdlib.h>
@@ -117,7 +119,7 @@ yoke_matrix *yoke_invalid_matrix(const char *reason)
 static yoke_future *set_sticky_error(const char *function, struct storage *storage,
                                      struct failure *refusal)
 {
-    return operation_submit(&(struct request){
+    return planner_submit(&(struct request){
         .function = function,
         .operands = {{.name = "A", .position = 1, .view = whole(storage), .writes = true}},
         .operand_count = 1,

@@ -5,9 +5,9 @@
 #include "runtime/engine/engine.h"
 #include "runtime/engine/planner.h"
 #include "runtime/engine/settings.h"
+#include "runtime/future/task_context.h"
 #include "runtime/machine/huge_pages.h"
 #include "runtime/matrix/storage.h"
-#include "runtime/operation/user_task.h"
 #include "runtime/trace/profile.h"
 
 #include <pthread.h>
@@ -43,7 +43,8 @@ static int allowed_cores(void)
 {
     struct settings settings;
     failure_unref(settings_take(&settings, "yoke_malloc"));
-    return (int)(settings.cores ? smaller(settings.cores, engine.cpu_workers) : engine.cpu_workers);
+    return (int)(settings.cores ? smaller(settings.cores, resources.cpu_workers)
+                                : resources.cpu_workers);
 }
 
 void *yoke_malloc(size_t bytes)
@@ -105,6 +106,6 @@ yoke_status yoke_trim(void)
     if (yoke_in_task())
         return user_task_refuse_wait(__func__);
     if (engine_has_started())
-        submitter_trim();
+        planner_trim();
     return YOKE_OK;
 }

@@ -50,7 +50,7 @@ char *yoke_routes(void)
     for (enum back_end_id id = CUDA_BACK_END; id < BACK_ENDS; id++)
         why_unused[id] = why_not_started       ? why_not_started
                          : gpus.why_unused[id] ? gpus.why_unused[id]
-                                               : engine_why_no_gpu();
+                                               : why_no_gpu();
     char *table;
     size_t length;
     FILE *text = open_memstream(&table, &length);

@@ -6,8 +6,8 @@
 #include "agreement.h"
 #include "codelets/tile/tile_blas.h"
 #include "regroup.h"
-#include "runtime/engine/planner.h"
 #include "runtime/task/messages.h"
+#include "runtime/task/submit.h"
 #include "runtime/task/task.h"
 #include "runtime/task/tiling.h"
 #include "runtime/task/transfers.h"
@@ -260,9 +260,9 @@ void collectively(struct operation *op, const struct arguments *all)
         messages_give_up(op);
     scratch_release(run.stand_in.plan.scratch);
     regroup_outputs(&run, true);
-    submitter_lock();
+    submit_lock();
     transfers_write_back(op); /* now, since that can fail too */
-    submitter_unlock();
+    submit_unlock();
     agree_so_far(op);
 }
 

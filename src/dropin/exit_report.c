@@ -1,7 +1,8 @@
 /* Prints the profile of a process that has no engine to do that. */
 #include "minimums.h"
 #include "runtime/base/base.h"
-#include "runtime/engine/dropin_hook.h"
+#include "runtime/base/private_symbols.h"
+#include "runtime/trace/forwarded_calls.h"
 
 #include <stdlib.h>
 #include <unistd.h>

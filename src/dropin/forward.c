@@ -1,7 +1,8 @@
 /* Forwards calls, and counts and logs them. */
 #include "forward.h"
 
-#include "runtime/engine/dropin_hook.h"
+#include "runtime/base/private_symbols.h"
+#include "runtime/trace/forwarded_calls.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #ifndef YOKE_DROPIN_LOADER_H
 #define YOKE_DROPIN_LOADER_H
 
-#include "runtime/operation/user_task.h"
+#include "runtime/base/private_symbols.h"
 
 // clang-format off
 #define API(each) \

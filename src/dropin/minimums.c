@@ -6,7 +6,8 @@
 #include "loader.h"
 #include "runtime/base/base.h"
 #include "runtime/base/parse.h"
-#include "runtime/engine/dropin_hook.h"
+#include "runtime/base/private_symbols.h"
+#include "runtime/trace/forwarded_calls.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -5,7 +5,7 @@
 #include "runtime/trace/profile.h"
 
 #ifdef YOKE_WITH_OPENCL
-#include "runtime/device/opencl/api.h"
+#include "runtime/device/opencl_api.h"
 
 #include <clblast_c.h>
 #include <starpu.h>

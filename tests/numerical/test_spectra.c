@@ -295,7 +295,7 @@ START_TEST(on_the_cores_a_large_problem_has_a_thread_for_each)
                   W = place_output(YOKE_F64, N, 1);
     yoke_set("devices", "cpu");
     yoke_gpu_count();
-    int with_team = engine.cpu_workers + (int)smaller(engine.cpu_workers, 64) - 1, seen = 0;
+    int with_team = resources.cpu_workers + (int)smaller(resources.cpu_workers, 64) - 1, seen = 0;
     yoke_future *future =
         _i ? yoke_gesvd(YOKE_NO_VECTORS, YOKE_NO_VECTORS, A.matrix, W.matrix, NULL, NULL)
            : yoke_syev(YOKE_VECTORS, YOKE_LOWER, A.matrix, W.matrix);

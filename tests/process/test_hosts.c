@@ -86,7 +86,7 @@ START_TEST(the_program_may_start_and_stop_starpu_before_or_after_yoke)
         starpu_shutdown();
         compute_something();
     }
-    ck_assert(engine.joined != yoke_is_first);
+    ck_assert(resources.joined != yoke_is_first);
     remove_models();
 }
 END_TEST
@@ -97,7 +97,7 @@ START_TEST(yoke_starts_a_starpu_that_the_program_has_stopped)
     ck_assert_int_eq(starpu_init(NULL), 0);
     starpu_shutdown();
     compute_something();
-    ck_assert(!engine.joined);
+    ck_assert(!resources.joined);
     remove_models();
 }
 END_TEST
@@ -112,7 +112,7 @@ START_TEST(the_program_may_start_starpu_while_yoke_starts)
     assert_succeeds(first);
     run_starpu_tasks();
     bool has_yokes_policy = strcmp(starpu_sched_get_sched_policy()->policy_name, "yoke") == 0;
-    ck_assert(engine.joined != has_yokes_policy);
+    ck_assert(resources.joined != has_yokes_policy);
     remove_models();
 }
 END_TEST

@@ -85,9 +85,10 @@ START_TEST(workers_keep_to_their_ranks_cores_and_the_program_is_left_alone)
     int first = 0;
     while (!CPU_ISSET(first, &before))
         first++;
-    bool is_cut = engine.topology.why_fewer && strstr(engine.topology.why_fewer, "other ranks");
-    ck_assert(is_cut || CPU_COUNT(&before) < 2 || engine.topology.why_fewer ||
-              engine.topology.all_cores == 1);
+    bool is_cut =
+        resources.topology.why_fewer && strstr(resources.topology.why_fewer, "other ranks");
+    ck_assert(is_cut || CPU_COUNT(&before) < 2 || resources.topology.why_fewer ||
+              resources.topology.all_cores == 1);
     ck_assert(!is_cut || CPU_COUNT(&workers) < CPU_COUNT(&before));
     ck_assert(!is_cut || _i == 0 || !CPU_ISSET(first, &workers));
     sched_getaffinity(0, sizeof after, &after);

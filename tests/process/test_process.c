@@ -87,7 +87,7 @@ START_TEST(workers_keep_to_the_affinity_mask)
     CPU_SET(sched_getcpu(), &one);
     ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
     compute_something();
-    ck_assert_int_eq(engine.cpu_workers, 1);
+    ck_assert_int_eq(resources.cpu_workers, 1);
 }
 END_TEST
 
@@ -102,7 +102,7 @@ START_TEST(a_quota_of_two_on_64_cores_gives_two_workers)
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     yoke_set("devices", "cpu");
     compute_something();
-    ck_assert_int_eq(engine.topology.all_cores, 64);
+    ck_assert_int_eq(resources.topology.all_cores, 64);
     ck_assert_int_eq(starpu_cpu_worker_get_count(), 2);
     ck_assert(unlink("self") == 0 && unlink("cpu.max") == 0 && rmdir(folder) == 0);
 }
@@ -152,7 +152,7 @@ START_TEST(workers_leave_their_cores_only_while_the_program_computes)
     ck_assert_int_eq(yoke_wait(done), YOKE_OK);
     pthread_join(thread, NULL);
 
-    bool may_bind = engine.cpu_workers > 1 && !engine.topology.why_fewer;
+    bool may_bind = resources.cpu_workers > 1 && !resources.topology.why_fewer;
     if (waits && may_bind)
         ck_assert_int_lt(of_worker, processors_allowed());
     else if (!waits)
@@ -180,7 +180,7 @@ END_TEST
 /* cuBLAS registers such handlers as it works, and they tear it down. */
 static void expect_gpu_left(void)
 {
-    if (!engine_is_exiting())
+    if (!exit_state.has_begun)
         _exit(1);
 }
 

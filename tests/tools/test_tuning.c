@@ -4,6 +4,7 @@
 #include "runtime/base/tune_file.h"
 #include "runtime/cost/cost.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>

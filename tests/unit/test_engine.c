@@ -20,7 +20,7 @@ START_TEST(a_fresh_output_gets_its_pages_and_keeps_its_values)
     struct operation op = {
         .request = {.operands = {{.view = C->view, .writes = true}}, .operand_count = 1},
         .pending = 1};
-    engine.staging_threads = 14;
+    resources.staging_threads = 14;
     prefault_outputs(&op);
     while (op.pending > 1)
         nap(1000);

@@ -72,7 +72,7 @@ static const char *run_chunk(struct kernel_call *call)
     double each = cost_of_chunk(&call->op->request, call->chunk->span).core_seconds / (double)count;
     struct slices slices = {call, .each = (int64_t)(slice_seconds / each)};
     slices.each = larger(1, smaller(slices.each, MAX_RUN_ON_CORES));
-    work_group_run(call, divide_up(count, slices.each), run_slice, &slices);
+    work_group_run(call->op, call->cores, divide_up(count, slices.each), run_slice, &slices);
     return slices.error;
 }
 

@@ -3,7 +3,7 @@
 #ifndef YOKE_ELEMENTS_H
 #define YOKE_ELEMENTS_H
 
-#include "runtime/operation/parameters.h"
+#include "runtime/matrix/parameters.h"
 
 #include <math.h>
 

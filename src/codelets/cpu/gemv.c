@@ -75,7 +75,7 @@ const char *cpu_gemv(const struct kernel_call *call)
     bool by_terms = a.rows < a.cols && a.rows < LEAST_OUTPUTS * p.slices;
     p.sums = sequence_workspace(&s, a.type, a.rows, by_terms ? p.slices : 1);
     if (!s.error)
-        work_group_run(call, p.slices, multiply_slice, &p);
+        work_group_run(call->op, call->cores, p.slices, multiply_slice, &p);
     struct parameters with = call->with;
     for (int64_t k = 0; k < p.sums.cols; k++, with.beta = 1)
         sequence_add(&s, with, block_part(p.sums, 0, k, a.rows, 1), call->c);

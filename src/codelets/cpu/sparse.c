@@ -140,13 +140,13 @@ const char *cpu_spmm(const struct kernel_call *call)
         if (!p.b.data)
             return kernel_out_of_memory;
         p.slices = smaller(p.b.rows, divide_up(packed_bytes, 2 * MIB));
-        work_group_run(call, p.slices, pack_slice, &p);
+        work_group_run(call->op, call->cores, p.slices, pack_slice, &p);
     }
     int64_t work = (call->sparse->nonzeros + call->c.rows) * (width + 4);
     p.slices = smaller(call->c.rows, divide_up(work, SLICE_WORK));
     if (call->a.transposed)
         p.slices = smaller(p.slices, smaller(call->cores, 2 + width));
-    work_group_run(call, p.slices, multiply_slice, &p);
+    work_group_run(call->op, call->cores, p.slices, multiply_slice, &p);
     if (packed_bytes)
         huge_pages_unmap(p.b.data, packed_bytes);
     return p.error;

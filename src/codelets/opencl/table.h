@@ -3,7 +3,7 @@
 #define YOKE_OPENCL_TABLE_H
 
 #include "codelets/common/sequence.h"
-#include "runtime/device/opencl/api.h"
+#include "runtime/device/opencl_api.h"
 
 const char *opencl_kernel_error(int status);
 

@@ -73,7 +73,7 @@ static const char *run_check(struct kernel_call *call)
     enum { SLICE = 1 << 17 };
     const struct storage *a = call->op->request.arguments.a.storage;
     struct check check = {a, smaller(a->rows, divide_up(a->rows + a->nonzeros, SLICE)), a->rows};
-    work_group_run(call, check.slices, check_slice, &check);
+    work_group_run(call->op, call->cores, check.slices, check_slice, &check);
     call->info->code = check.first_bad < a->rows ? (int)check.first_bad + 1 : 0;
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "codelets/common/item_info.h"
 #include "runtime/device/cuda_api.h"
+#include "runtime/future/task_context.h"
 #include "runtime/sched/work_group.h"
 #include "runtime/task/scratch.h"
 #include "user_operands.h"
@@ -16,7 +17,7 @@ static void call_function(const struct kernel_call *call, yoke_task *task)
     task->first_failed = task->items.end;
     fenv_t environment; /* a rounding mode must not reach the worker's next task */
     fegetenv(&environment);
-    user_task_enter(call->op);
+    user_task_enter((struct task_context){call->op, call->op->request.function, operation_fail});
     sigset_t own_signals;
     pthread_sigmask(SIG_SETMASK, &work->signals, &own_signals);
     if (call->processor == GPU)
@@ -24,7 +25,7 @@ static void call_function(const struct kernel_call *call, yoke_task *task)
     else
         work->on_cores(task, work->argument);
     pthread_sigmask(SIG_SETMASK, &own_signals, NULL);
-    user_task_enter(NULL);
+    user_task_leave();
     fesetenv(&environment);
 }
 
@@ -104,7 +105,7 @@ static void run_chunk(const struct kernel_call *call, const yoke_task *task)
         return;
     }
     struct slices slices = {call, task, divide_up(count, (int64_t)SLICES_A_CORE * call->cores)};
-    work_group_run(call, divide_up(count, slices.each), run_slice, &slices);
+    work_group_run(call->op, call->cores, divide_up(count, slices.each), run_slice, &slices);
 }
 
 static const char *run_user_function(struct kernel_call *call)

@@ -6,7 +6,8 @@
 #include "imports.h"
 #include "libraries.h"
 #include "runtime/base/base.h"
-#include "runtime/engine/dropin_hook.h"
+#include "runtime/base/private_symbols.h"
+#include "runtime/trace/forwarded_calls.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

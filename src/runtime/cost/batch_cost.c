@@ -5,8 +5,7 @@
 #include "history.h"
 #include "runtime/base/types.h"
 #include "runtime/device/cuda_api.h"
-#include "runtime/engine/engine.h"
-#include "runtime/sched/chunk_queue.h"
+#include "runtime/machine/resources.h"
 
 #include <math.h>
 
@@ -128,7 +127,7 @@ static struct chunk_cost cost_of_chunks(const struct operation *op)
 /* Each further thread adds less. */
 double cost_share_of_staging(int threads)
 {
-    return fmin(1, pow((double)threads / engine.staging_threads, 0.75));
+    return fmin(1, pow((double)threads / resources.staging_threads, 0.75));
 }
 
 /* With that share of the rate of staging. */
@@ -146,10 +145,10 @@ static double seconds_on_both(const struct chunk_cost *all, struct copies copies
     const double slowed_by_staging = 0.35;
     double needed = cost_of_transfer(copies.staged) / seconds_with_copies(all, copies, 1);
     *stagers = copies.staged == 0 ? 0
-                                  : (int)fmin(engine.staging_threads * needed + 2,
-                                              (engine.staging_threads + 2) / 2.0);
+                                  : (int)fmin(resources.staging_threads * needed + 2,
+                                              (resources.staging_threads + 2) / 2.0);
     double share = *stagers ? cost_share_of_staging(*stagers) : 1;
-    double cores = fmin(cost_model.cores, chunk_queue_cores_beside(*stagers)) *
+    double cores = fmin(cost_model.cores, cores_beside_staging(*stagers)) *
                    (*stagers ? 1 - slowed_by_staging * share : 1);
     double on_gpu = seconds_with_copies(all, copies, share);
     return all->longest_item > on_gpu ? INFINITY : 1 / (1 / on_gpu + cores / all->core_seconds);

@@ -3,9 +3,12 @@
 #include "device_set.h"
 
 #include "cost.h"
+#include "runtime/base/parse.h"
 #include "runtime/base/types.h"
-#include "runtime/engine/engine.h"
+#include "runtime/machine/gpu.h"
 #include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 
 #include <math.h>
 #include <string.h>
@@ -112,7 +115,7 @@ static struct device_set device_set_of(unsigned members, const struct request *r
 
 struct device_set device_set_for(const struct request *request, struct obstacle *obstacle)
 {
-    *obstacle = (struct obstacle){gpus.likeliest, engine_why_no_gpu()};
+    *obstacle = (struct obstacle){gpus.likeliest, why_no_gpu()};
     if (obstacle->why || request->settings.devices == DEVICES_CPU)
         return (struct device_set){0};
     unsigned able = 0;
@@ -140,7 +143,7 @@ struct device_set device_set_for(const struct request *request, struct obstacle 
 
 struct device_set device_set_for_any_tiles(const struct settings *settings)
 {
-    if (engine_why_no_gpu())
+    if (why_no_gpu())
         return (struct device_set){0};
     const struct gpu *first = gpus.used[0];
     int64_t share = gpu_memory_share(first), cap = settings->device_memory;

@@ -2,7 +2,7 @@
 #include "host_needs.h"
 
 #include "runtime/base/types.h"
-#include "runtime/machine/core_limit.h"
+#include "runtime/machine/resources.h"
 #include "runtime/matrix/tile_grid.h"
 
 #include <math.h>

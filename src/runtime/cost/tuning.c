@@ -4,7 +4,9 @@
 #include "cost.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/tune_file.h"
-#include "runtime/engine/engine.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 
 #include <cblas.h>
 #include <inttypes.h>
@@ -21,7 +23,7 @@ static int cores_applied;
 static uint64_t engine_key(void)
 {
     char description[1024 + MAX_GPUS * sizeof(struct gpu)];
-    int length = snprintf(description, 1024, "%d|%.900s%s", engine.cpu_workers,
+    int length = snprintf(description, 1024, "%d|%.900s%s", resources.cpu_workers,
                           openblas_get_config(), gpus.count ? "" : "||0|0|0");
     FOR_EACH_GPU (gpu, ALL_GPUS)
         length += snprintf(description + length, sizeof *gpu, "|%s|%s", gpu->name, gpu->versions);
@@ -38,7 +40,7 @@ void tuning_load(void)
     } else {
         *path = '\0';
     }
-    tuning_apply(engine.cpu_workers);
+    tuning_apply(resources.cpu_workers);
 }
 
 bool tuning_switch(bool on)
@@ -70,11 +72,11 @@ void tuning_apply(int cores)
     applied = wanted;
     if (!applied)
         return;
-    replace(&cost_model.of[CPU].double_rate, "flops.cpu.f64", engine.cpu_workers);
-    replace(&cost_model.of[CPU].single_rate, "flops.cpu.f32", engine.cpu_workers);
+    replace(&cost_model.of[CPU].double_rate, "flops.cpu.f64", resources.cpu_workers);
+    replace(&cost_model.of[CPU].single_rate, "flops.cpu.f32", resources.cpu_workers);
     replace(&cost_model.of[GPU].double_rate, "flops.gpu.f64", relative_rate_of_all(YOKE_F64));
     replace(&cost_model.of[GPU].single_rate, "flops.gpu.f32", relative_rate_of_all(YOKE_F32));
-    replace(&cost_model.bus_rate, "bus.staged", (double)engine.cpu_workers / cores);
+    replace(&cost_model.bus_rate, "bus.staged", (double)resources.cpu_workers / cores);
     replace(&cost_model.page_locked_rate, "bus.direct", 1);
     if (tune_value(&cache, "bus.direct"))
         cost_model.strided_rate = fmin(cost_model.strided_rate, cost_model.page_locked_rate);

@@ -4,7 +4,7 @@
 #define YOKE_CUDA_API_H
 
 #include "runtime/machine/gpu.h"
-#include "runtime/operation/parameters.h"
+#include "runtime/matrix/parameters.h"
 #include "runtime/trace/event.h"
 #include "staging.h"
 

@@ -9,7 +9,7 @@
 #include "runtime/trace/counters.h"
 
 #ifdef YOKE_WITH_OPENCL
-#include "runtime/device/opencl/api.h"
+#include "opencl_api.h"
 #endif
 
 #include <errno.h>

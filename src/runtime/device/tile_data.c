@@ -3,8 +3,10 @@
 #include "tile_data.h"
 
 #include "runtime/base/fork.h"
+#include "runtime/base/types.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/trace/counters.h"
 #include "tile_copies.h"
@@ -40,7 +42,7 @@ static size_t size_of(starpu_data_handle_t handle)
     return tile_data_bytes(on_node(handle, STARPU_MAIN_RAM));
 }
 
-static uint32_t footprint_of(starpu_data_handle_t handle)
+static uint32_t size_as_footprint(starpu_data_handle_t handle)
 {
     return (uint32_t)size_of(handle);
 }
@@ -82,7 +84,7 @@ void tile_data_register(struct tile *tile, const struct storage *storage,
         .free_data_on_node = release,
         .copy_methods = &tile_copy_methods,
         .get_size = size_of,
-        .footprint = footprint_of,
+        .footprint = size_as_footprint,
         .describe = describe,
         .interfaceid = STARPU_UNKNOWN_INTERFACE_ID,
         .interface_size = sizeof(struct tile_data),
@@ -116,4 +118,38 @@ void tile_data_leave(struct tile *tile, const struct gpu *gpu)
 {
     if (!gpu->why_unused)
         starpu_data_evict_from_node(tile->handle, gpu->node);
+}
+
+/* The caller may just have written it. Of a larger one, the caches hold too little to matter. */
+static bool may_be_cached(struct storage *storage)
+{
+    const double most_bytes = 256 * (double)MIB;
+    return !storage->owned && !storage->on_device &&
+           element_count(whole(storage)) * (double)element_bytes(storage->type) <= most_bytes;
+}
+
+struct placement grid_place(struct view view, int64_t down, int64_t across)
+{
+    struct storage *storage = view.storage;
+    struct grid *grid = storage->grid;
+    view = as_stored(view);
+    int64_t i = view.stored_row / grid->tile.rows + down;
+    int64_t j = view.stored_col / grid->tile.cols + across;
+    int64_t top = i * grid->tile.rows, left = j * grid->tile.cols;
+    struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
+                             .cols = smaller(grid->tile.cols, storage->cols - left),
+                             .element_bytes = element_bytes(storage->type),
+                             .wants_packing = grid->wants_packing};
+    struct tile *tile = &grid->tiles[i + j * grid->count.rows];
+    if (!tile->storage) {
+        home.data = storage->data + (top + left * storage->ld) * home.element_bytes;
+        home.ld = home.cols == 1 ? home.rows : storage->ld;
+        home.on_device = address_on_device(storage, home.data);
+        home.may_be_cached = may_be_cached(storage);
+        tile_data_register(tile, storage, &home, i, j);
+    }
+    bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&
+                       view.stored_col <= left && view.stored_col + view.cols >= left + home.cols;
+    return (struct placement){
+        tile, gpu_leading_dimension(home.rows) * home.cols * home.element_bytes, covers_tile};
 }

@@ -5,29 +5,26 @@
 
 #include "runtime/machine/gpu.h"
 #include "runtime/matrix/items.h"
+#include "runtime/matrix/tile_grid.h"
 
 #include <starpu.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-struct storage;
-
-/* One copy of a tile, column-major. */
-struct tile_data {
-    char *data;
-    int64_t rows, cols, ld, element_bytes;
-    bool wants_packing, may_be_cached; /* see struct transfer */
-    struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
-    char *on_device;    /* its home, if that is there. Then no copy is packed. */
-    struct tile *tile;
-    bool is_home;
-    bool is_absent; /* its GPU had no memory for it, so its values are in the host's copy */
-};
-
 /* From its copy on the host. Its place in its grid is for StarPU's trace. */
 void tile_data_register(struct tile *tile, const struct storage *storage,
                         const struct tile_data *on_host, int64_t row, int64_t col);
 void tile_data_unregister(struct tile *tile);
+
+/* One of the tiles that a view meets. */
+struct placement {
+    struct tile *tile;
+    int64_t bytes;
+    bool covers_tile;
+};
+
+/* Counted down and across the storage, from the tile of the view's first element. */
+struct placement grid_place(struct view view, int64_t down, int64_t across);
 
 /* Frees its memory there, if nothing is using it. The host must have its values. */
 void tile_data_leave(struct tile *tile, const struct gpu *gpu);

@@ -2,10 +2,9 @@
 #ifndef YOKE_TRANSFER_H
 #define YOKE_TRANSFER_H
 
+#include "runtime/machine/gpu.h"
 #include "runtime/matrix/dirty.h"
 #include "runtime/matrix/items.h"
-
-enum direction { UP, DOWN, DIRECTIONS };
 
 /* `runs` runs of `run_bytes` bytes on each side. The device's side is called its image. */
 struct transfer {

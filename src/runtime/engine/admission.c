@@ -1,10 +1,10 @@
 /* Admits an operation: its tiles, its route and its place among the others. */
-#include "runtime/operation/plan.h"
+#include "admission.h"
 
 #include "engine.h"
-#include "planner.h"
 #include "residents.h"
 #include "runtime/base/fork.h"
+#include "runtime/base/parse.h"
 #include "runtime/base/types.h"
 #include "runtime/cost/batch_cost.h"
 #include "runtime/cost/device_set.h"
@@ -13,8 +13,9 @@
 #include "runtime/cost/tile_shape.h"
 #include "runtime/cost/tuning.h"
 #include "runtime/cost/user_task_cost.h"
-#include "runtime/machine/core_limit.h"
+#include "runtime/device/staging.h"
 #include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/resources.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/backlog.h"
@@ -181,7 +182,7 @@ static void admit(struct operation *op)
     routed_to_gpu += plan->route != ON_CPU;
     set_deadline(op);
     if (op->blockers[FINISHED] == 0)
-        profile_note_under_way(op);
+        profile_note_under_way(&op->profiled);
     /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
     plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
     if (plan->uploads_ahead)
@@ -217,10 +218,10 @@ static struct obstacle fatal_obstacle(const struct operation *op, struct obstacl
     if (for_cores.why && (!request->user_task || request->settings.devices == DEVICES_CPU))
         return for_cores;
     if (for_gpus.why && (for_cores.why || request->settings.devices == DEVICES_GPU ||
-                         (engine_is_exiting() && has_tiles_on_gpu(op))))
+                         (exit_state.has_begun && has_tiles_on_gpu(op))))
         return for_gpus;
-    const char *why = engine_why_no_gpu() || gpu_for_callers_memory()
-                          ? engine_why_no_gpu()
+    const char *why = why_no_gpu() || gpu_for_callers_memory()
+                          ? why_no_gpu()
                           : "cuda:0, which has the matrices, is not in use";
     /* The cores need it for copies. */
     return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why : NULL};
@@ -292,10 +293,13 @@ static void follow_settings(const struct settings *settings)
 {
     if (!core_limit_equals(settings->cores)) {
         pthread_mutex_lock(&order_lock);
-        core_limit_set(settings->cores, admitted == 0);
+        if (core_limit_set(settings->cores, admitted == 0) && !process_is_forked()) {
+            scheduler_wake_all();
+            staging_allow_threads(allowed_staging_threads());
+        }
         pthread_mutex_unlock(&order_lock);
     }
-    int cores = settings->reproducible ? engine.cpu_workers : allowed_workers();
+    int cores = settings->reproducible ? resources.cpu_workers : allowed_workers();
     if (tuning_is_applied(cores))
         return;
     pthread_mutex_lock(&order_lock);
@@ -339,20 +343,19 @@ bool plan_gpus_are_idle(void)
     return routed_to_gpu == 0;
 }
 
-void plan_conclude(struct plan *plan, bool failed)
+void plan_conclude(struct operation *op)
 {
+    struct plan *plan = &op->plan;
     scratch_release(plan->scratch);
     if (!plan->admitted)
         return;
-    learn_from(plan, failed);
+    learn_from(plan, op->failure);
     virtual_now += plan->seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;
     if (backlog_length() == 1)
         reserve_relax();
     routed_to_gpu -= plan->route != ON_CPU;
-    if (plan->route != ON_CPU)
-        submitter_note_gpu_use(plan->bytes);
     if (!plan->involves_gpu)
         return;
     scheduler_spare_gpu();

@@ -38,9 +38,9 @@ static const char *advice_on_copies(const struct profile *profile)
                  "a chain.";
 }
 
-static const char *advice_on_cores(const struct profile *profile, const char *why_no_gpu)
+static const char *advice_on_cores(const struct profile *profile, const char *reason_for_none)
 {
-    if (why_no_gpu)
+    if (reason_for_none)
         return "More cores would help, or a GPU. None is in use: ";
     return 2 * profile->kept_from_gpu > profile->all.calls
                ? "The setting devices=cpu keeps the work off the GPU: remove it."
@@ -48,7 +48,7 @@ static const char *advice_on_cores(const struct profile *profile, const char *wh
                  "on the GPU (yoke_keep, yoke_new) would help.";
 }
 
-void print_bottleneck(const struct figures *figures, const char *why_no_gpu, FILE *text)
+void print_bottleneck(const struct figures *figures, const char *reason_for_none, FILE *text)
 {
     const struct {
         const char *name, *advice;
@@ -63,7 +63,7 @@ void print_bottleneck(const struct figures *figures, const char *why_no_gpu, FIL
         [THE_GPU] = {"the GPU's arithmetic",
                      "That is where it should be. Fewer flops, larger matrices or lower precision "
                      "would help."},
-        [THE_CORES] = {"the cores' arithmetic", advice_on_cores(figures->profile, why_no_gpu)},
+        [THE_CORES] = {"the cores' arithmetic", advice_on_cores(figures->profile, reason_for_none)},
         [WAITING] = {"calls that leave the devices idle",
                      "They are small, or wait for one another. Submit several before waiting, or "
                      "make them one batch; if YOKE_TILE is set, unset it."},
@@ -73,11 +73,11 @@ void print_bottleneck(const struct figures *figures, const char *why_no_gpu, FIL
     enum suspect chief = PROGRAM;
     for (enum suspect suspect = PROGRAM; suspect < SUSPECTS; suspect++)
         chief = seconds[suspect] > seconds[chief] ? suspect : chief;
-    bool names_reason = chief == THE_CORES && why_no_gpu;
+    bool names_reason = chief == THE_CORES && reason_for_none;
     if (chief == OWN_BLAS)
         forwarded_print_bottleneck(&figures->forwarded, figures->of[SECONDS], text);
     else
         fprintf(text, "The bottleneck is %s, at %.0f%% of the time.\n%s%s%s\n", words[chief].name,
                 100 * fmin(1, seconds[chief] / figures->of[SECONDS]), words[chief].advice,
-                names_reason ? why_no_gpu : "", names_reason ? "." : "");
+                names_reason ? reason_for_none : "", names_reason ? "." : "");
 }

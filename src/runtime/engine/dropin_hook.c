@@ -2,6 +2,7 @@
 #include "dropin_hook.h"
 
 #include "runtime/base/base.h"
+#include "runtime/base/private_symbols.h"
 
 #include <dlfcn.h>
 #include <link.h>

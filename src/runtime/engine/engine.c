@@ -2,11 +2,13 @@
 #include "engine.h"
 
 #include "exit.h"
-#include "interpose.h"
+#include "residents.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
 #include "runtime/cost/tuning.h"
+#include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/interpose.h"
 #include "runtime/machine/openblas_buffers.h"
 #include "runtime/machine/threads.h"
 #include "runtime/operation/operation.h"
@@ -14,13 +16,12 @@
 #include "runtime/task/forked_workers.h"
 #include "runtime/trace/profile.h"
 #include "runtime/trace/trace_folder.h"
+#include "settings.h"
 #include "starpu_setup.h"
 
 #include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-struct engine engine;
 
 const char NO_ROOM[] = "the limits on memory or threads leave no room for a worker";
 const char NO_THREAD[] = "no thread could be started";
@@ -39,38 +40,51 @@ IN_FORKED_CHILD(forget_start)
 static const char *join_starpu(void)
 {
     gpus_do_without("the program started StarPU itself, and then Yoke uses only its CPU workers");
-    engine.joined = engine.joined || starpu_setup_join(&engine);
-    if (!engine.joined)
+    resources.joined = resources.joined || starpu_setup_join(&resources);
+    if (!resources.joined)
         return "starpu_init failed";
-    engine.cpu_workers = (int)starpu_cpu_worker_get_count();
+    resources.cpu_workers = (int)starpu_cpu_worker_get_count();
     if (starpu_memory_nodes_get_numa_count() > 1)
         return "the program started StarPU itself, with several NUMA memory nodes";
-    return engine.cpu_workers ? NULL : "the program started StarPU itself, with no CPU worker";
+    return resources.cpu_workers ? NULL : "the program started StarPU itself, with no CPU worker";
 }
+
+extern const struct gpu_driver cuda_driver, opencl_driver;
+static const struct gpu_driver *const drivers[BACK_ENDS] = {
+#ifdef YOKE_WITH_CUDA
+    [CUDA_BACK_END] = &cuda_driver,
+#else
+    NULL,
+#endif
+#ifdef YOKE_WITH_OPENCL
+    [OPENCL_BACK_END] = &opencl_driver,
+#endif
+};
 
 static void open_gpus(void)
 {
-    gpus_open(engine.topology.hardware_threads, engine.topology.ranks);
+    gpu_memory_evict = residents_evict;
+    gpus_open(drivers, resources.topology.hardware_threads, resources.topology.ranks);
     FOR_EACH_GPU (gpu, ALL_GPUS)
-        engine.staging_threads += gpu->staging_threads;
-    engine.staging_threads = (int)larger(1, engine.staging_threads);
+        resources.staging_threads += gpu->staging_threads;
+    resources.staging_threads = (int)larger(1, resources.staging_threads);
 }
 
 static int workers_that_fit(void)
 {
-    int wanted = (int)smaller(engine.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
+    int wanted = (int)smaller(resources.topology.cores, smaller(MAX_CPU_WORKERS, STARPU_MAXCPUS));
     return (int)larger(1, threads_available(wanted, OPENBLAS_THREAD_BYTES));
 }
 
 static const char *start_starpu(void)
 {
-    if (!engine.staging_threads)
+    if (!resources.staging_threads)
         open_gpus();
-    engine.cpu_workers = workers_that_fit();
+    resources.cpu_workers = workers_that_fit();
     if (threads_available(1 + gpus.count, 1) <= gpus.count) /* StarPU would abort */
         return NO_ROOM;
     /* The program goes on meanwhile, and may get there first. */
-    const char *why_not = starpu_is_initialized() ? NULL : starpu_setup_and_start(&engine);
+    const char *why_not = starpu_is_initialized() ? NULL : starpu_setup_and_start(&resources);
     if (why_not)
         return why_not;
     if (!scheduler_is_in_use())
@@ -86,7 +100,7 @@ static const char *start_in_full(void)
     interpose_on_libraries();
     if (attempts_ended == 0)
         trace_folder_open();
-    has_topology = has_topology || topology_discover(&engine.topology);
+    has_topology = has_topology || topology_discover(&resources.topology, interpose_on_libraries);
     if (!has_topology)
         return "hwloc could not read the machine's topology";
     topology_unbind_thread();
@@ -96,11 +110,11 @@ static const char *start_in_full(void)
 static const char *start_in_child(void)
 {
     gpus_do_without("this process was forked after the engine had started");
-    topology_inherit(&engine.topology);
-    engine.joined = false;
-    engine.staging_threads = 1;
-    engine.cpu_workers = forked_workers_start(workers_that_fit());
-    return engine.cpu_workers ? NULL : NO_ROOM;
+    topology_inherit(&resources.topology);
+    resources.joined = false;
+    resources.staging_threads = 1;
+    resources.cpu_workers = forked_workers_start(workers_that_fit());
+    return resources.cpu_workers ? NULL : NO_ROOM;
 }
 
 /* Memory, a thread or a directory may be lacking only for now, so the next call tries again. */
@@ -108,8 +122,8 @@ static void *start(void *unused)
 {
     const struct claim for_starpu = {.submission = 32 * MIB};
     int64_t began = profile_clock();
-    starpu_get_version(&engine.version_of_starpu[0], &engine.version_of_starpu[1],
-                       &engine.version_of_starpu[2]);
+    starpu_get_version(&resources.version_of_starpu[0], &resources.version_of_starpu[1],
+                       &resources.version_of_starpu[2]);
     const char *why_not = NO_ROOM;
     if (has_environment && reserve_claim(for_starpu)) {
         if (openblas_buffers_ensure(1) > 0)
@@ -176,11 +190,4 @@ bool engine_await_start(int64_t deadline)
 bool engine_has_started(void)
 {
     return started;
-}
-
-const char *engine_why_no_gpu(void)
-{
-    if (engine_is_exiting())
-        return "the process is exiting";
-    return gpus_why_none() ? gpus_why_none() : gpus_fault();
 }

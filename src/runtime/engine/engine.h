@@ -2,17 +2,9 @@
 #ifndef YOKE_ENGINE_H
 #define YOKE_ENGINE_H
 
-#include "exit.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/machine/gpus.h"
-#include "runtime/machine/topology.h"
-
-/* Constant once engine_start has returned. */
-extern struct engine {
-    struct topology topology;
-    int cpu_workers, staging_threads;
-    int version_of_starpu[3];
-    bool joined; /* the program had started StarPU itself */
-} engine;
+#include "runtime/machine/resources.h"
 
 /* On the program's thread, before anything that may start it. */
 void engine_prepare(void);
@@ -27,9 +19,6 @@ const char *engine_start(void);
 const char *engine_start_as_prepared(void);
 
 bool engine_has_started(void);
-
-/* NULL if there is a GPU to use. */
-const char *engine_why_no_gpu(void);
 
 /* At exit, under order_lock. False if a start is still under way at the deadline. */
 bool engine_await_start(int64_t deadline);

@@ -9,6 +9,7 @@
 #include "planner.h"
 #include "profile_figures.h"
 #include "runtime/base/exit_hook.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 #include "runtime/machine/threads.h"
 #include "runtime/operation/backlog.h"
@@ -24,8 +25,6 @@
 /* In nanoseconds: for running tasks, for them again after the exit handlers, and for the keeper. */
 enum { PATIENCE = 500000000, LAST_PATIENCE = 100000000, GRACE = 150000000 };
 
-static atomic_bool exiting, has_left_work, has_ended;
-
 static struct keeper {
     sem_t called;
     atomic_bool is_wanted, is_running, has_request;
@@ -36,9 +35,6 @@ static struct keeper {
 
 /* In nanoseconds: how long other threads are held back, for the exit handlers and for the rest. */
 enum { HANDLERS_LEAD = 200000000, DESTRUCTORS_LEAD = 2000000000 };
-
-static _Atomic int64_t held_back_until;
-static _Thread_local bool is_watched, has_called_exit;
 
 /* ---- Threads that were left at work ---- */
 
@@ -58,7 +54,7 @@ static void stop_faulting_thread(int number)
 static void leave_work(void)
 {
     static atomic_flag is_done = ATOMIC_FLAG_INIT;
-    has_left_work = true;
+    exit_state.has_left_work = true;
     keeper.exiting_thread = gettid();
     if (atomic_flag_test_and_set(&is_done))
         return;
@@ -73,9 +69,9 @@ static void leave_work(void)
 static void stop_all(bool for_good, int64_t deadline)
 {
     bool has_stopped = operations_stop(for_good, deadline);
-    has_stopped &= submitter_leave_gpu(deadline);
+    has_stopped &= planner_leave_gpu(deadline);
     has_stopped &= engine_await_start(deadline);
-    has_left_work = has_left_work || !has_stopped;
+    exit_state.has_left_work = exit_state.has_left_work || !has_stopped;
 }
 
 static bool stop_if_idle(bool for_good)
@@ -114,19 +110,19 @@ static void stop(bool for_good, int64_t patience)
             nap(200);
         order_is_stuck = keeper.has_request;
     }
-    if (has_left_work || order_is_stuck)
+    if (exit_state.has_left_work || order_is_stuck)
         leave_work();
 }
 
 static void leave_gpu(void)
 {
-    if (atomic_exchange(&exiting, true))
+    if (atomic_exchange(&exit_state.has_begun, true))
         return;
     has_called_exit = true;
-    held_back_until = FOREVER;
+    exit_state.holds_back_until = FOREVER;
     watchdog_note_exit();
     stop(false, PATIENCE);
-    held_back_until = nanoseconds_now() + HANDLERS_LEAD;
+    exit_state.holds_back_until = nanoseconds_now() + HANDLERS_LEAD;
     gpus_flush_events();
     if (!order_is_stuck)
         profile_print_at_exit();
@@ -135,11 +131,11 @@ static void leave_gpu(void)
 /* After the program's exit handlers, and before the libraries that tasks use are torn down. */
 __attribute__((destructor)) static void after_exit_handlers(void)
 {
-    has_ended = has_called_exit = true;
-    held_back_until = nanoseconds_now() + DESTRUCTORS_LEAD;
-    stop(true, has_left_work ? 0 : exiting ? LAST_PATIENCE : PATIENCE);
+    exit_state.has_ended = has_called_exit = true;
+    exit_state.holds_back_until = nanoseconds_now() + DESTRUCTORS_LEAD;
+    stop(true, exit_state.has_left_work ? 0 : exit_state.has_begun ? LAST_PATIENCE : PATIENCE);
     trace_to("");
-    fxt_trace_end(!has_left_work);
+    fxt_trace_end(!exit_state.has_left_work);
 }
 
 /* ---- Being there first ---- */
@@ -163,7 +159,7 @@ static void leave_gpu_with_status(int status, void *unused)
 static void leave_gpu_with_thread(void *unused)
 {
     (void)unused;
-    while (exiting && !has_called_exit)
+    while (exit_state.has_begun && !has_called_exit)
         pause();
     leave_gpu();
 }
@@ -171,6 +167,8 @@ static void leave_gpu_with_thread(void *unused)
 __attribute__((constructor)) static void watch_main_thread(void)
 {
     sem_init(&keeper.called, 0, 0);
+    exit_state.as_handler = leave_gpu_with_status;
+    exit_state.as_thread_destructor = leave_gpu_with_thread;
     before_exit_handlers(leave_gpu_with_thread);
 }
 
@@ -178,8 +176,8 @@ IN_FORKED_CHILD(forget_keeper)
 {
     keeper = (struct keeper){0};
     sem_init(&keeper.called, 0, 0);
-    exiting = has_left_work = false;
-    held_back_until = 0;
+    exit_state.has_begun = exit_state.has_left_work = false;
+    exit_state.holds_back_until = 0;
 }
 
 void exit_watch(void)
@@ -189,46 +187,4 @@ void exit_watch(void)
     exit_go_first();
     keeper.is_running = thread_start("yoke-keeper", keep, NULL);
     watchdog_start();
-}
-
-void exit_go_first(void)
-{
-    if (exiting || has_ended)
-        return;
-    fork_hold();
-    on_exit(leave_gpu_with_status, NULL);
-    fork_allow();
-}
-
-static void leave_gpu_if_watched(void *unused)
-{
-    if (is_watched)
-        leave_gpu_with_thread(unused);
-}
-
-void exit_watch_thread(void)
-{
-    is_watched = true;
-    as_this_thread_ends(leave_gpu_if_watched);
-}
-
-void exit_unwatch_thread(void)
-{
-    is_watched = false;
-}
-
-void exit_hold_back(void)
-{
-    while (held_back_until && !has_called_exit && nanoseconds_now() < held_back_until)
-        nap(1000);
-}
-
-bool engine_is_exiting(void)
-{
-    return exiting;
-}
-
-bool exit_has_left_work(void)
-{
-    return has_left_work;
 }

@@ -3,17 +3,21 @@
  * it is busy with an express one, a second thread plans. */
 #include "planner.h"
 
+#include "admission.h"
 #include "engine.h"
 #include "prefault.h"
 #include "residents.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
+#include "runtime/device/staging.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/machine/threads.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/operation.h"
+#include "runtime/operation/stages.h"
 #include "runtime/task/direct.h"
 #include "runtime/task/eviction.h"
+#include "runtime/task/submit.h"
 #include "runtime/task/transfers.h"
 
 #include <math.h>
@@ -21,10 +25,7 @@
 #include <string.h>
 
 enum {
-    MAX_THREADS = 16,        /* of a crew */
-    OPERATION_WINDOW = 8192, /* tasks in flight */
-    TOTAL_WINDOW = 32768,
-    SHORT_WINDOW = 64,             /* for all together, once memory has run short */
+    MAX_THREADS = 16,              /* of a crew */
     IDLE_NANOSECONDS = 1500000000, /* before the GPUs' spare memory is given back */
 };
 
@@ -41,14 +42,9 @@ struct thread_pool {
 /* Under order_lock. Short operations that wait for their own tasks are not held up by long ones. */
 static struct thread_pool for_long_ones, for_short_ones;
 static struct line to_plan;
-static struct grid *retired;
 static int planners;
 static bool planning, freeing_grid, left_gpu;
 static uint64_t trims_asked, trims_done;
-static pthread_cond_t work_arrived = PTHREAD_COND_INITIALIZER;
-
-static pthread_mutex_t submission_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_long tasks_in_flight;
 
 /* Under order_lock. Small operations do not put off the return of what a large one has left. */
 static int64_t spare_memory_due = FOREVER;
@@ -58,24 +54,10 @@ IN_FORKED_CHILD(forget_planners)
 {
     for_long_ones = for_short_ones = (struct thread_pool){0};
     to_plan = (struct line){0};
-    retired = NULL;
     planners = 0;
     planning = freeing_grid = left_gpu = false;
     trims_done = trims_asked;
     spare_memory_due = FOREVER;
-    tasks_in_flight = 0;
-    work_arrived = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    submission_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-}
-
-void submitter_lock(void)
-{
-    pthread_mutex_lock(&submission_lock);
-}
-
-void submitter_unlock(void)
-{
-    pthread_mutex_unlock(&submission_lock);
 }
 
 static void line_add(struct line *line, struct operation *op)
@@ -93,19 +75,6 @@ static struct operation *line_take(struct line *line)
     return op;
 }
 
-static bool is_long(const struct operation *op)
-{
-    return op->plan.tasks_expected > SHORT_OPERATION;
-}
-
-/* StarPU cannot be told that a copy failed, so any task may have been given bad data. */
-static void fail_if_copies_did(struct operation *op)
-{
-    if (gpus_fault())
-        operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                       "a copy to or from the GPU failed: %s", gpus_fault()));
-}
-
 static void unroll_express(struct operation *op)
 {
     op->request.algorithm(op, &op->request.arguments);
@@ -117,10 +86,10 @@ static void unroll_express(struct operation *op)
 static void submit_graph(struct operation *op)
 {
     op->request.algorithm(op, &op->request.arguments);
-    submitter_lock();
+    submit_lock();
     transfers_write_back(op);
     eviction_close(op);
-    submitter_unlock();
+    submit_unlock();
     operation_graph_submitted(op);
 }
 
@@ -174,9 +143,9 @@ static struct operation *plan_and_unroll(struct operation *op)
             op, failure_new(why_not == NO_ROOM || why_not == NO_THREAD ? YOKE_OUT_OF_MEMORY
                                                                        : YOKE_SYSTEM_ERROR,
                             0, op->request.function, "the engine could not start: %s", why_not));
-    submitter_lock();
+    submit_lock();
     bool planned = !operation_stopped(op) && plan_make(op);
-    submitter_unlock();
+    submit_unlock();
     if (!planned && !op->request.communicator) {
         operation_graph_submitted(op);
         return NULL;
@@ -190,14 +159,24 @@ static struct operation *plan_and_unroll(struct operation *op)
     return NULL;
 }
 
+static void note_gpu_use(double bytes)
+{
+    bool was_unarmed = spare_memory_due == FOREVER || spare_memory_due <= nanoseconds_now();
+    if (8 * bytes >= most_bytes_on_gpu)
+        spare_memory_due = nanoseconds_now() + IDLE_NANOSECONDS;
+    most_bytes_on_gpu = fmax(most_bytes_on_gpu, bytes);
+    if (was_unarmed)
+        pthread_cond_signal(&work_for_planner);
+}
+
 static void free_retired_grid(void)
 {
-    struct grid *grid = retired;
-    retired = grid->next_to_retire;
+    struct grid *grid = retired_grids;
+    retired_grids = grid->next_to_retire;
     if (left_gpu && grid->has_met_gpu)
         return; /* CUDA may be gone, and the process is about to be */
     if (grid->has_met_gpu && spare_memory_due == FOREVER) /* a kept matrix may go much later */
-        submitter_note_gpu_use(0);
+        note_gpu_use(0);
     freeing_grid = true;
     pthread_mutex_unlock(&order_lock);
     grid_free(grid);
@@ -241,19 +220,19 @@ static void give_spare_memory_back(void)
 static bool needs_planner(void)
 {
     return !planning &&
-           (retired || trims_done < trims_asked || to_plan.first || spare_memory_is_due());
+           (retired_grids || trims_done < trims_asked || to_plan.first || spare_memory_is_due());
 }
 
 static void call_planner(void)
 {
     if (needs_planner())
-        pthread_cond_signal(&work_arrived);
+        pthread_cond_signal(&work_for_planner);
 }
 
 /* Returns an express operation, if that is what it has planned. */
 static struct operation *do_next_chore(void)
 {
-    if (retired) { /* first, so that the next operation reuses the device memory */
+    if (retired_grids) { /* first, so that the next operation reuses the device memory */
         free_retired_grid();
         return NULL;
     }
@@ -277,7 +256,7 @@ static void *plan_in_turn(void *unused)
     pthread_mutex_lock(&order_lock);
     for (;;) {
         while (!needs_planner())
-            order_wait(&work_arrived,
+            order_wait(&work_for_planner,
                        spare_memory_due > nanoseconds_now() ? spare_memory_due : FOREVER);
         planning = true;
         struct operation *direct = do_next_chore();
@@ -293,34 +272,36 @@ static void *plan_in_turn(void *unused)
     return unused;
 }
 
-bool submitter_enqueue(struct operation *op)
+static bool enqueue(struct operation *op)
 {
     if (!planners)
         planners = thread_start("yoke-plan", plan_in_turn, NULL);
     if (planners)
         line_add(&to_plan, op);
+    else
+        stages_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function, "%s", NO_THREAD));
     call_planner();
     return planners;
 }
 
-void submitter_retire(struct grid *grid)
+static void conclude(struct operation *op)
 {
-    grid->next_to_retire = retired;
-    retired = grid;
-    call_planner();
+    plan_conclude(op);
+    if (op->plan.admitted && op->plan.route != ON_CPU) {
+        staging_end_flushes(); /* the caller is about to have its memory back */
+        note_gpu_use(op->plan.bytes);
+    }
 }
 
-void submitter_note_gpu_use(double bytes)
+yoke_future *planner_submit(const struct request *request)
 {
-    bool was_unarmed = spare_memory_due == FOREVER || spare_memory_due <= nanoseconds_now();
-    if (8 * bytes >= most_bytes_on_gpu)
-        spare_memory_due = nanoseconds_now() + IDLE_NANOSECONDS;
-    most_bytes_on_gpu = fmax(most_bytes_on_gpu, bytes);
-    if (was_unarmed)
-        pthread_cond_signal(&work_arrived);
+    static const struct operation_hooks hooks = {enqueue, conclude};
+    if (request->algorithm && !order_is_stuck)
+        engine_prepare();
+    return operation_submit(request, &hooks);
 }
 
-void submitter_trim(void)
+void planner_trim(void)
 {
     if (order_is_stuck)
         return;
@@ -332,68 +313,10 @@ void submitter_trim(void)
     pthread_mutex_unlock(&order_lock);
 }
 
-bool submitter_leave_gpu(int64_t deadline)
+bool planner_leave_gpu(int64_t deadline)
 {
     left_gpu = true;
     while (freeing_grid && order_wait_for(&order_progress, deadline))
         continue;
     return !freeing_grid;
-}
-
-static bool window_is_full(const struct operation *op)
-{
-    if (op->request.communicator) /* another's tasks may be waiting, through other ranks, for it */
-        return op->pending > smaller(op->plan.window, OPERATION_WINDOW);
-    if (reserve_is_drawn_on())
-        return op->pending > 1 && tasks_in_flight > SHORT_WINDOW;
-    /* Short operations have room of their own beyond that of the long ones. */
-    return op->pending > OPERATION_WINDOW ||
-           tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
-}
-
-void submitter_wait_for_room(struct operation *op)
-{
-    /* A full window is milliseconds of work at least, so polling costs nothing. Messages go on
-     * after a failure. */
-    while (window_is_full(op) && (op->request.communicator || !operation_stopped(op)))
-        nap(1000);
-}
-
-void submitter_wait_for_tasks(struct operation *op)
-{
-    for (long pause = 10; op->computing > 1; pause = smaller(pause + 1, 200))
-        nap(pause);
-}
-
-void submitter_discard(struct starpu_task *job)
-{
-    job->destroy = 0;
-    starpu_task_destroy(job);
-}
-
-void submitter_task_added(struct operation *op, bool computes)
-{
-    operation_task_added(op, computes);
-    tasks_in_flight++;
-}
-
-bool submitter_submit(struct operation *op, struct starpu_task *job, bool computes)
-{
-    submitter_task_added(op, computes);
-    int error = starpu_task_submit(job);
-    if (!error)
-        return true;
-    submitter_discard(job);
-    operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                   "StarPU refused a task: %s", strerror(-error)));
-    submitter_task_ended(op, computes);
-    return false;
-}
-
-void submitter_task_ended(struct operation *op, bool computes)
-{
-    if (op->plan.involves_gpu)
-        fail_if_copies_did(op);
-    tasks_in_flight--;
-    operation_task_ended(op, computes);
 }

@@ -3,7 +3,7 @@
 #include "prefault.h"
 
 #include "runtime/base/types.h"
-#include "runtime/machine/core_limit.h"
+#include "runtime/machine/resources.h"
 #include "runtime/machine/threads.h"
 #include "runtime/matrix/dirty.h"
 #include "runtime/matrix/storage.h"

@@ -63,8 +63,8 @@ struct figures profile_figures(void)
     of[NO_ROUTE_CALLS] = (double)profile->no_route;
     of[STARTUP_SECONDS] = seconds_on(profile, STARTUP, 1);
     of[ALLOCATION_SECONDS] = seconds_on(profile, ALLOCATION, 1);
-    of[STAGING_SECONDS] = seconds_on(profile, STAGING, engine.staging_threads);
-    of[CPU_SECONDS] = seconds_on(profile, CORES_COMPUTING, engine.cpu_workers);
+    of[STAGING_SECONDS] = seconds_on(profile, STAGING, resources.staging_threads);
+    of[CPU_SECONDS] = seconds_on(profile, CORES_COMPUTING, resources.cpu_workers);
     of[UPLOAD_SECONDS] = overlap_seconds(&profile->gpu, up, up);
     of[DOWNLOAD_SECONDS] = overlap_seconds(&profile->gpu, down, down);
     of[COPY_SECONDS] = overlap_seconds(&profile->gpu, up | down, up | down);

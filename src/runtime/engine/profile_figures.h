@@ -33,8 +33,9 @@ struct figures {
 
 struct figures profile_figures(void);
 
-/* Two sentences: what took the most time, and what would help. `why_no_gpu` is NULL with one. */
-void print_bottleneck(const struct figures *figures, const char *why_no_gpu, FILE *text);
+/* Two sentences: what took the most time, and what would help. `reason_for_none` is NULL with one.
+ */
+void print_bottleneck(const struct figures *figures, const char *reason_for_none, FILE *text);
 
 /* If it is on, and anything was called. */
 void profile_print_at_exit(void);

@@ -53,8 +53,8 @@ static void print_device(FILE *text, const char *name, const struct figures *fig
 static void print_devices(FILE *text, const struct figures *figures)
 {
     char cores[32];
-    snprintf(cores, sizeof cores, "%d core%s", engine.cpu_workers,
-             engine.cpu_workers == 1 ? "" : "s");
+    snprintf(cores, sizeof cores, "%d core%s", resources.cpu_workers,
+             resources.cpu_workers == 1 ? "" : "s");
     fprintf(text, "\n%-30s%10s%10s%10s%10s\n", "Compute", "share", "seconds", "Gflop/s", "idle");
     print_device(text, cores, figures, figures->profile->spent[CORES_COMPUTING].amount,
                  figures->of[CPU_SECONDS]);

@@ -2,14 +2,15 @@
 #include "residents.h"
 
 #include "engine.h"
-#include "planner.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/task/submit.h"
+#include <stdlib.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* after submitter_lock */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* after submit_lock */
 static LIST_HEAD(, grid) residents;
 
 void residents_add(struct grid *grid)
@@ -20,14 +21,23 @@ void residents_add(struct grid *grid)
     pthread_mutex_unlock(&lock);
 }
 
-void residents_remove(struct grid *grid)
+void grid_free(struct grid *grid)
 {
-    if (!grid->among_residents.le_prev)
-        return;
-    pthread_mutex_lock(&lock);
-    LIST_REMOVE(grid, among_residents);
-    grid->among_residents.le_prev = NULL;
-    pthread_mutex_unlock(&lock);
+    if (grid->among_residents.le_prev) {
+        pthread_mutex_lock(&lock);
+        LIST_REMOVE(grid, among_residents);
+        pthread_mutex_unlock(&lock);
+    }
+    /* A prefetch that StarPU has cancelled holds its tile until the GPU's thread discards it. */
+    if (grid->has_met_gpu)
+        scheduler_need_gpu();
+    for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++)
+        if (grid->tiles[i].handle)
+            tile_data_unregister(&grid->tiles[i]);
+    if (grid->has_met_gpu)
+        scheduler_spare_gpu();
+    storage_unref(grid->storage);
+    free(grid);
 }
 
 static void evict_from(struct grid *grid, const struct gpu *gpu, int64_t bytes_to_stay)
@@ -41,7 +51,7 @@ static void evict_from(struct grid *grid, const struct gpu *gpu, int64_t bytes_t
 /* Those that no operation is using go first. */
 bool residents_evict(const struct gpu *gpu, int64_t bytes)
 {
-    submitter_lock();
+    submit_lock();
     pthread_mutex_lock(&lock);
     const int64_t before = gpu_tile_bytes(gpu);
     for (int round = 0; round < 2; round++)
@@ -51,7 +61,7 @@ bool residents_evict(const struct gpu *gpu, int64_t bytes)
                 evict_from(grid, gpu, before - bytes);
     bool has_evicted = gpu_tile_bytes(gpu) < before;
     pthread_mutex_unlock(&lock);
-    submitter_unlock();
+    submit_unlock();
     return has_evicted;
 }
 
@@ -73,7 +83,7 @@ static void send_home(struct grid *grid)
 
 void residents_send_home(void)
 {
-    if (engine_why_no_gpu())
+    if (why_no_gpu())
         return;
     scheduler_need_gpu();
     for (struct grid *grid = LIST_FIRST(&residents); grid; grid = LIST_NEXT(grid, among_residents))

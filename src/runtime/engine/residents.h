@@ -8,12 +8,13 @@
 struct gpu;
 struct grid;
 
-/* Either does nothing if there is nothing to do. */
+/* It may be listed already. */
 void residents_add(struct grid *grid);
-void residents_remove(struct grid *grid);
 
-/* For workspace: evicts about that many bytes of tiles that no task is using, and says whether
- * there were any. It may wait for the thread that feeds the GPU, so that one must not call it. */
+/* No task uses it any more. It does not touch the caller's memory, which may be gone. */
+void grid_free(struct grid *grid);
+
+/* The engine's gpu_memory_evict. */
 bool residents_evict(const struct gpu *gpu, int64_t bytes);
 
 /* Brings home those that no operation is using, and gives the system the memory that is free. */

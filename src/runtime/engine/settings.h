@@ -4,17 +4,9 @@
 
 #include "runtime/base/failure.h"
 #include "runtime/base/parse.h"
+#include "runtime/operation/request.h"
 
 #include <stdio.h>
-
-/* What an operation takes with it. 0 stands for "auto". */
-struct settings {
-    int64_t tile;
-    int64_t devices;
-    int64_t device_memory;
-    int64_t cores;     /* with auto, from OMP_NUM_THREADS if that is set */
-    bool reproducible; /* then no choice may depend on timing, or on what ran before */
-};
 
 /* The calling thread's settings. Returns the failure of `function` if an environment variable that
  * it would use is bad, else NULL. */

@@ -21,7 +21,7 @@ enum { DIRECTORY_BYTES = 200 }; /* StarPU cuts longer paths short */
 
 /* The file formats are those of StarPU 1.4's src/core/perfmodel/perfmodel_bus.c. */
 
-static int numa_nodes(const struct engine *planned)
+static int numa_nodes(const struct resources *planned)
 {
     return (int)smaller(planned->topology.all_numa_nodes, STARPU_MAXNUMANODES);
 }
@@ -36,14 +36,14 @@ static int devices_of(enum starpu_node_kind kind)
                      : 0);
 }
 
-static void write_config(FILE *file, const struct engine *planned)
+static void write_config(FILE *file, const struct resources *planned)
 {
     fprintf(file, "%d\n", planned->topology.all_cores);
     for (int kind = STARPU_CPU_RAM; kind < STARPU_NRAM; kind++)
         fprintf(file, "%d\n", kind == STARPU_CPU_RAM ? numa_nodes(planned) : devices_of(kind));
 }
 
-static void write_affinity(FILE *file, const struct engine *planned)
+static void write_affinity(FILE *file, const struct resources *planned)
 {
     fputs("# GPU\tNUMA0\n", file);
     for (int kind = STARPU_CUDA_RAM; kind < STARPU_NRAM; kind++)
@@ -75,7 +75,7 @@ static bool all_are_peers(void)
     return true;
 }
 
-static bool write_bus_files(const char *directory, const struct engine *planned)
+static bool write_bus_files(const char *directory, const struct resources *planned)
 {
     enum { CONFIG, AFFINITY, LATENCY, BANDWIDTH, MICROSECONDS = 10, MEGABYTES_A_SECOND = 25000 };
     static const char *const kinds[] = {"config",    "affinity",     "latency",
@@ -113,7 +113,7 @@ static void remove_directory(const char *directory)
     nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-static bool make_directory(char directory[DIRECTORY_BYTES], const struct engine *planned)
+static bool make_directory(char directory[DIRECTORY_BYTES], const struct resources *planned)
 {
     const char *parents[] = {environment_get("TMPDIR"), "/tmp", "/dev/shm",
                              environment_get("XDG_RUNTIME_DIR"), environment_get("HOME")};
@@ -129,7 +129,7 @@ static bool make_directory(char directory[DIRECTORY_BYTES], const struct engine 
     return false;
 }
 
-static int start_with(const struct engine *planned)
+static int start_with(const struct resources *planned)
 {
     struct starpu_conf conf;
     starpu_conf_init(&conf);
@@ -153,7 +153,7 @@ static int start_with(const struct engine *planned)
 }
 
 /* The settings count only if the program is just shutting it down. */
-bool starpu_setup_join(const struct engine *planned)
+bool starpu_setup_join(const struct resources *planned)
 {
     struct starpu_conf conf;
     starpu_conf_init(&conf);
@@ -201,7 +201,7 @@ static const struct variable variables[] = {
     {0},
 };
 
-const char *starpu_setup_and_start(const struct engine *planned)
+const char *starpu_setup_and_start(const struct resources *planned)
 {
     if (!make_directory(directory, planned))
         return "StarPU needs a directory for a moment, and none of TMPDIR, /tmp, /dev/shm, "

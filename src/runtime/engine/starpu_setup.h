@@ -4,13 +4,13 @@
 
 #include <stdbool.h>
 
-struct engine;
+struct resources;
 
 /* Returns NULL, or why it could not. */
-const char *starpu_setup_and_start(const struct engine *planned);
+const char *starpu_setup_and_start(const struct resources *planned);
 
 /* Waits for a start that the program has begun, and keeps its starpu_shutdown from stopping the
  * workers under Yoke's tasks and tiles. */
-bool starpu_setup_join(const struct engine *planned);
+bool starpu_setup_join(const struct resources *planned);
 
 #endif

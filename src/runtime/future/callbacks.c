@@ -3,8 +3,8 @@
 #include "callbacks.h"
 
 #include "future.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
-#include "runtime/engine/exit.h"
 #include "runtime/machine/threads.h"
 
 enum { FEW_THREADS = 8 };

@@ -2,10 +2,10 @@
 #include "future.h"
 
 #include "callbacks.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
-#include "runtime/engine/exit.h"
 #include "runtime/machine/binding.h"
-#include "runtime/operation/user_task.h"
+#include "task_context.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,9 +3,8 @@
  * others idle, so they are let go while the program computes. */
 #include "binding.h"
 
-#include "core_limit.h"
+#include "resources.h"
 #include "runtime/base/base.h"
-#include "runtime/engine/engine.h"
 #include "topology.h"
 
 #include <stdatomic.h>
@@ -38,7 +37,7 @@ void binding_follow_program(int index)
     if (waiters == 0 && now - last_seen > BUSY_AFTER && loose_until - now < LOOSE_FOR / 2)
         loose_until = now + LOOSE_FOR;
     /* Under a limit, every process would crowd onto the first cores. */
-    bool should_be_bound = now >= loose_until && allowed_workers() == engine.cpu_workers;
+    bool should_be_bound = now >= loose_until && allowed_workers() == resources.cpu_workers;
     if (should_be_bound == is_bound)
         return;
     if (should_be_bound)

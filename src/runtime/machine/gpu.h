@@ -69,6 +69,16 @@ struct gpu_driver {
     void (*flush_events)(void);
 };
 
+/* Of a copy: to the GPU, or from it. */
+enum direction { UP, DOWN, DIRECTIONS };
+
+/* Of a GPU's free memory, what is left for memory that no limit counts, such as a product's
+ * workspace. */
+static inline int64_t uncounted_bytes(int64_t available)
+{
+    return available / 64;
+}
+
 /* Aligned columns let cuBLAS use its fastest kernels. */
 static inline int64_t gpu_leading_dimension(int64_t rows)
 {

@@ -2,7 +2,6 @@
 #include "gpu_memory.h"
 
 #include "gpus.h"
-#include "runtime/operation/plan.h"
 
 #include <stdatomic.h>
 
@@ -11,6 +10,8 @@ static struct account {
     _Atomic int64_t first_refusal, latest_refusal; /* the first is 0 after a success */
     atomic_bool trim_due;
 } accounts[MAX_GPUS];
+
+bool (*gpu_memory_evict)(const struct gpu *gpu, int64_t bytes);
 
 /* A fifth is for the ranks' contexts and workspace. */
 int64_t gpu_memory_share(const struct gpu *gpu)

@@ -28,6 +28,10 @@ void gpu_tile_free(const struct gpu *gpu, void *tile, int64_t bytes);
 
 int64_t gpu_tile_bytes(const struct gpu *gpu);
 
+/* For workspace: evicts about that many bytes of tiles that no task is using, and says whether
+ * there were any. It may wait for the thread that feeds the GPU, so that one must not call it. */
+extern bool (*gpu_memory_evict)(const struct gpu *gpu, int64_t bytes);
+
 /* Gives the system all that no tile or kernel has. */
 void gpu_memory_trim(const struct gpu *gpu);
 

@@ -3,8 +3,8 @@
 
 #include "gpu_choice.h"
 #include "gpu_presence.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
-#include "runtime/engine/exit.h"
 
 #include <starpu.h>
 #include <stdatomic.h>
@@ -17,17 +17,7 @@ struct gpus gpus = {.likeliest = CUDA_BACK_END};
 
 const char *const back_end_names[BACK_ENDS] = {"cpu", "cuda", "opencl"};
 
-extern const struct gpu_driver cuda_driver, opencl_driver;
-static const struct gpu_driver *const drivers[BACK_ENDS] = {
-#ifdef YOKE_WITH_CUDA
-    [CUDA_BACK_END] = &cuda_driver,
-#else
-    NULL,
-#endif
-#ifdef YOKE_WITH_OPENCL
-    [OPENCL_BACK_END] = &opencl_driver,
-#endif
-};
+static const struct gpu_driver *const *drivers;
 
 static const char NOT_CHOSEN[] = "the setting gpus does not name it";
 static const char *_Atomic fault;
@@ -137,8 +127,10 @@ static int leave_gpus_to(struct local_ranks ranks, int wanted)
     return (int)smaller(wanted, length_of(mine));
 }
 
-void gpus_open(int hardware_threads, struct local_ranks ranks)
+void gpus_open(const struct gpu_driver *const built[BACK_ENDS], int hardware_threads,
+               struct local_ranks ranks)
 {
+    drivers = built;
     gpu_choice_close();
     for (enum back_end_id back_end = CUDA_BACK_END; back_end < BACK_ENDS; back_end++)
         find(back_end);
@@ -251,7 +243,8 @@ void gpus_note_fault(const char *error)
 
 void gpus_flush_events(void)
 {
-    for (int i = 0; i < BACK_ENDS && !process_is_forked() && !exit_has_left_work(); i++)
+    for (int i = 0; drivers && i < BACK_ENDS && !process_is_forked() && !exit_state.has_left_work;
+         i++)
         if (drivers[i])
             drivers[i]->flush_events();
 }

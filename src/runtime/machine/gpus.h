@@ -39,7 +39,8 @@ const struct gpu_driver *driver_of(const struct gpu *gpu);
 
 /* ---- For the engine's start, in this order ---- */
 
-void gpus_open(int hardware_threads, struct local_ranks ranks);
+void gpus_open(const struct gpu_driver *const built[BACK_ENDS], int hardware_threads,
+               struct local_ranks ranks);
 
 /* On each thread that StarPU starts, before anything else. */
 void gpus_adopt_thread(void);

@@ -2,7 +2,7 @@
 #ifndef YOKE_LOCAL_RANKS_H
 #define YOKE_LOCAL_RANKS_H
 
-#include "runtime/matrix/view.h"
+#include "runtime/base/geometry.h"
 
 #include <sys/types.h>
 

@@ -5,7 +5,6 @@
 #include "runtime/base/base.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/fork.h"
-#include "runtime/engine/interpose.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -91,12 +90,12 @@ static void add_openmp_places(void)
     dlclose(library);
 }
 
-bool topology_discover(struct topology *topology)
+bool topology_discover(struct topology *topology, void (*on_plug_ins_loaded)(void))
 {
     usable = hwloc_bitmap_alloc();
     if (!usable || hwloc_topology_init(&machine) != 0)
         return false;
-    interpose_on_libraries(); /* on its plug-ins */
+    on_plug_ins_loaded();
     if (hwloc_topology_load(machine) != 0)
         return false;
     if (hwloc_get_cpubind(machine, usable, HWLOC_CPUBIND_PROCESS) != 0)

@@ -3,6 +3,7 @@
 #define YOKE_TOPOLOGY_H
 
 #include "local_ranks.h"
+#include <stdbool.h>
 
 struct topology {
     int cores; /* usable: within the affinity mask and the cgroup's quota, and not another rank's */
@@ -14,7 +15,7 @@ struct topology {
 };
 
 /* Called once, by the engine's start-up. */
-bool topology_discover(struct topology *topology);
+bool topology_discover(struct topology *topology, void (*on_plug_ins_loaded)(void));
 
 /* Instead, in the child of a fork. It takes what the parent had found, if anything. */
 void topology_inherit(struct topology *topology);

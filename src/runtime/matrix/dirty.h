@@ -3,7 +3,7 @@
 #ifndef YOKE_DIRTY_H
 #define YOKE_DIRTY_H
 
-#include "runtime/operation/parameters.h"
+#include "parameters.h"
 
 /* The elements (i, j) with i in `rows`, j in `cols` and i - j in `diagonals`, as stored. In a
  * batch's chunk it holds for each item. Zeros mean none. */

@@ -1,11 +1,10 @@
 /* Lending memory to the engine and taking it back. */
 #include "storage.h"
 
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
-#include "runtime/engine/exit.h"
-#include "runtime/engine/planner.h"
 #include "runtime/future/future.h"
 #include "tile_grid.h"
 #include "wraps.h"
@@ -171,7 +170,7 @@ static void retire_tiles(struct storage *storage)
 {
     storage_drop_inherited_tiles(storage);
     if (storage->grid)
-        submitter_retire(storage->grid);
+        grid_retire(storage->grid);
     storage->grid = NULL;
 }
 

@@ -5,10 +5,7 @@
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
-#include "runtime/device/tile_data.h"
-#include "runtime/engine/residents.h"
 #include "runtime/machine/gpu.h"
-#include "runtime/sched/scheduler.h"
 #include "storage.h"
 
 #include <starpu.h>
@@ -33,19 +30,20 @@ struct grid *grid_new(struct storage *storage, struct shape tile)
     return grid;
 }
 
-void grid_free(struct grid *grid)
+struct grid *retired_grids;
+pthread_cond_t work_for_planner = PTHREAD_COND_INITIALIZER;
+
+IN_FORKED_CHILD(forget_retired_grids)
 {
-    residents_remove(grid);
-    /* A prefetch that StarPU has cancelled holds its tile until the GPU's thread discards it. */
-    if (grid->has_met_gpu)
-        scheduler_need_gpu();
-    for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++)
-        if (grid->tiles[i].handle)
-            tile_data_unregister(&grid->tiles[i]);
-    if (grid->has_met_gpu)
-        scheduler_spare_gpu();
-    storage_unref(grid->storage);
-    free(grid);
+    retired_grids = NULL;
+    work_for_planner = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+}
+
+void grid_retire(struct grid *grid)
+{
+    grid->next_to_retire = retired_grids;
+    retired_grids = grid;
+    pthread_cond_signal(&work_for_planner);
 }
 
 /* StarPU's record is read without its locks. */
@@ -98,38 +96,4 @@ int64_t grid_rows_to_edge(struct view view, int64_t row)
     struct shape tile = view.storage->grid->tile;
     return view.transposed ? tile.cols - (view.stored_col + row) % tile.cols
                            : tile.rows - (view.stored_row + row) % tile.rows;
-}
-
-/* The caller may just have written it. Of a larger one, the caches hold too little to matter. */
-static bool may_be_cached(struct storage *storage)
-{
-    const double most_bytes = 256 * (double)MIB;
-    return !storage->owned && !storage->on_device &&
-           element_count(whole(storage)) * (double)element_bytes(storage->type) <= most_bytes;
-}
-
-struct placement grid_place(struct view view, int64_t down, int64_t across)
-{
-    struct storage *storage = view.storage;
-    struct grid *grid = storage->grid;
-    view = as_stored(view);
-    int64_t i = view.stored_row / grid->tile.rows + down;
-    int64_t j = view.stored_col / grid->tile.cols + across;
-    int64_t top = i * grid->tile.rows, left = j * grid->tile.cols;
-    struct tile_data home = {.rows = smaller(grid->tile.rows, storage->rows - top),
-                             .cols = smaller(grid->tile.cols, storage->cols - left),
-                             .element_bytes = element_bytes(storage->type),
-                             .wants_packing = grid->wants_packing};
-    struct tile *tile = &grid->tiles[i + j * grid->count.rows];
-    if (!tile->storage) {
-        home.data = storage->data + (top + left * storage->ld) * home.element_bytes;
-        home.ld = home.cols == 1 ? home.rows : storage->ld;
-        home.on_device = address_on_device(storage, home.data);
-        home.may_be_cached = may_be_cached(storage);
-        tile_data_register(tile, storage, &home, i, j);
-    }
-    bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&
-                       view.stored_col <= left && view.stored_col + view.cols >= left + home.cols;
-    return (struct placement){
-        tile, gpu_leading_dimension(home.rows) * home.cols * home.element_bytes, covers_tile};
 }

@@ -4,14 +4,26 @@
 
 #include "access_queue.h"
 #include "dirty.h"
-#include "runtime/device/tile_data.h"
-#include "runtime/operation/plan.h"
+#include "items.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/queue.h>
 
 /* StarPU spends several KiB on each. */
 enum { MAX_TILES = 1 << 20 };
+
+/* One copy of a tile, column-major. */
+struct tile_data {
+    char *data;
+    int64_t rows, cols, ld, element_bytes;
+    bool wants_packing, may_be_cached; /* see struct transfer */
+    struct items items; /* of a chunk. On a device the tile is a column of bytes: their image. */
+    char *on_device;    /* its home, if that is there. Then no copy is packed. */
+    struct tile *tile;
+    bool is_home;
+    bool is_absent; /* its GPU had no memory for it, so its values are in the host's copy */
+};
 
 struct tile {
     const struct storage *storage;     /* this and the next two are set on first use */
@@ -58,8 +70,10 @@ int64_t grid_tile_count(const struct storage *storage, struct shape tile);
 /* NULL without memory. */
 struct grid *grid_new(struct storage *storage, struct shape tile);
 
-/* No task uses it any more. It does not touch the caller's memory, which may be gone. */
-void grid_free(struct grid *grid);
+/* Under order_lock. The planner frees it, since that calls StarPU. */
+void grid_retire(struct grid *grid);
+extern struct grid *retired_grids;
+extern pthread_cond_t work_for_planner;
 
 /* Of one that was at rest when this process was forked. */
 bool grid_is_on_host(const struct grid *grid);
@@ -81,15 +95,5 @@ static inline struct shape grid_position(const struct grid *grid, const struct t
     int64_t index = tile - grid->tiles;
     return (struct shape){index % grid->count.rows, index / grid->count.rows};
 }
-
-/* One of the tiles that a view meets. */
-struct placement {
-    struct tile *tile;
-    int64_t bytes;
-    bool covers_tile;
-};
-
-/* Counted down and across the storage, from the tile of the view's first element. */
-struct placement grid_place(struct view view, int64_t down, int64_t across);
 
 #endif

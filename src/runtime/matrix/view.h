@@ -2,6 +2,7 @@
 #ifndef YOKE_VIEW_H
 #define YOKE_VIEW_H
 
+#include "runtime/base/geometry.h"
 #include <yoke.h>
 
 /* Storage is always column-major: a row-major matrix is a transposed view. */
@@ -51,16 +52,6 @@ static inline struct view subview(struct view view, int64_t row, int64_t col, in
     view.rows = rows;
     view.cols = cols;
     return view;
-}
-
-/* From `first` up to, but without, `end`. */
-struct span {
-    int64_t first, end;
-};
-
-static inline int64_t length_of(struct span span)
-{
-    return span.end - span.first;
 }
 
 static inline struct view rows_in(struct view view, struct span rows)

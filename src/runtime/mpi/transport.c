@@ -3,7 +3,7 @@
 
 #include "polling.h"
 #include "runtime/base/base.h"
-#include "runtime/engine/interpose.h"
+#include "runtime/machine/interpose.h"
 
 #include <semaphore.h>
 #include <starpu_mpi.h>

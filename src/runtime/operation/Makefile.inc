@@ -1,3 +1,2 @@
 libengine_la_SOURCES += %D%/after.c %D%/after.h %D%/backlog.c %D%/backlog.h %D%/errors.c %D%/errors.h %D%/intake.c \
-	%D%/operation.c %D%/operation.h %D%/parameters.h %D%/plan.h %D%/request.h %D%/stages.h %D%/user_task.c \
-	%D%/user_task.h %D%/verbose.c %D%/verbose.h
+	%D%/operation.c %D%/operation.h %D%/plan.h %D%/request.h %D%/stages.h %D%/verbose.c %D%/verbose.h

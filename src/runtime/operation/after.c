@@ -3,6 +3,7 @@
 #include "after.h"
 
 #include "runtime/base/fork.h"
+#include "runtime/future/task_context.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>

@@ -3,7 +3,7 @@
 #include "backlog.h"
 #include "errors.h"
 #include "runtime/base/fork.h"
-#include "runtime/engine/engine.h"
+#include "runtime/base/types.h"
 #include "runtime/machine/binding.h"
 #include "runtime/matrix/wraps.h"
 #include "runtime/trace/profile.h"
@@ -114,7 +114,9 @@ static void enter(struct operation *op, struct failure *no_room)
     const struct request *request = &op->request;
     yoke_future *future = op->future;
     op->order = future->operation = ++last_order;
-    profile_note_submitted(op);
+    if (is_a_call(request))
+        profile_note_submitted(&op->profiled, without_prefix(request->function),
+                               request->type ? type_name(request->type) : "", &request->region);
     if (request->communicator)
         check_communicator(&op->request);
     struct failure *refusal = first_refusal(op, no_room);
@@ -138,18 +140,16 @@ static void enter(struct operation *op, struct failure *no_room)
     stages_enter(op);
 }
 
-yoke_future *operation_submit(const struct request *request)
+yoke_future *operation_submit(const struct request *request, const struct operation_hooks *hooks)
 {
     if (order_is_stuck)
         return future_failed(outcome_of(failure_by_exit()));
-    if (request->algorithm)
-        engine_prepare();
     binding_note_caller(0);
     struct operation *op = malloc(sizeof *op);
     yoke_future *future = op ? future_new(stages_cancel, op) : NULL;
     if (future)
-        *op =
-            (struct operation){.request = *request, .future = future, .computing = 1, .pending = 1};
+        *op = (struct operation){hooks, .request = *request, .future = future, .computing = 1,
+                                 .pending = 1};
 
     pthread_mutex_lock(&order_lock);
     struct failure *no_room = backlog_wait_for_room(request->function);

@@ -5,9 +5,7 @@
 #include "backlog.h"
 #include "errors.h"
 #include "runtime/base/fork.h"
-#include "runtime/device/staging.h"
-#include "runtime/engine/engine.h"
-#include "runtime/engine/planner.h"
+#include "runtime/base/parse.h"
 #include "runtime/trace/profile.h"
 #include "stages.h"
 #include "verbose.h"
@@ -98,11 +96,9 @@ static void begin(struct operation *op)
         end_wait(op);
     if (!errors_take_items(op))
         stages_fail(op, failure_out_of_memory());
-    if (op->request.algorithm && (!op->failure || op->request.communicator)) {
-        if (submitter_enqueue(op))
-            return;
-        stages_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function, "%s", NO_THREAD));
-    }
+    if (op->request.algorithm && (!op->failure || op->request.communicator) &&
+        op->hooks->may_begin(op))
+        return;
     op->computed = op->drained = true;
     pass(op, SUBMITTED);
 }
@@ -116,15 +112,15 @@ void request_drop(const struct request *request)
 
 static void finish(struct operation *op)
 {
-    if (op->plan.admitted && op->plan.route != ON_CPU)
-        staging_end_flushes(); /* the caller is about to have its memory back */
+    op->hooks->has_finished(op);
     struct outcome outcome = errors_outcome(op);
     if (op->failure && !op->failed_at_commit)
         errors_set_late(op);
     verbose_note_finished(op, outcome.failure);
-    profile_note_finished(op, outcome.failure);
+    profile_note_finished(&op->profiled, op->failure ? 0 : op->request.flops, outcome.failure,
+                          op->skipped ? NULL : op->failure,
+                          op->request.settings.devices == DEVICES_CPU);
     pass(op, FINISHED);
-    plan_conclude(&op->plan, op->failure);
     for (int i = 0; i < op->access_count; i++) {
         op->accesses[i].storage->borrowers -= op->request.algorithm != NULL;
         storage_after_use(op->accesses[i].storage);

@@ -3,10 +3,18 @@
 #define YOKE_OPERATION_H
 
 #include "request.h"
+#include "runtime/trace/profile.h"
 
 #include <sys/queue.h>
 
+/* What the engine does for an operation. Both are called under order_lock. */
+struct operation_hooks {
+    bool (*may_begin)(struct operation *op); /* false if it has failed the operation instead */
+    void (*has_finished)(struct operation *op);
+};
+
 struct operation {
+    const struct operation_hooks *hooks;
     struct request request;
     uint64_t order;
     yoke_future *future;
@@ -36,15 +44,16 @@ struct operation {
 
     struct plan plan;
 
-    struct {            /* the profile's own */
-        unsigned round; /* 0 if it was off */
-        atomic_bool under_way;
-        struct profile_row *rows[2]; /* its operation's, and any region's */
-    } profiled;
+    struct profiled_call profiled;
 };
 
+static inline bool is_long(const struct operation *op)
+{
+    return op->plan.tasks_expected > SHORT_OPERATION;
+}
+
 /* Never NULL. */
-yoke_future *operation_submit(const struct request *request);
+yoke_future *operation_submit(const struct request *request, const struct operation_hooks *hooks);
 
 /* Under order_lock, when something that it waited for has happened. */
 void operation_advance(struct operation *op);

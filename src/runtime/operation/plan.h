@@ -37,10 +37,6 @@ struct priority {
 struct arguments;
 struct codelet;
 
-struct shape {
-    int64_t rows, cols;
-};
-
 /* An algorithm may be run on stand-ins for its operation and its matrices: on many items at once
  * within a chunk's task, or on many ranks at once. Its requests then go here. */
 struct lockstep {
@@ -55,28 +51,11 @@ struct lockstep {
                                   int64_t height, int64_t count);
 };
 
-/* Piece i of a dimension runs from at[i] to at[i + 1]. */
-struct cuts {
-    int64_t count;
-    int64_t *at;
-};
-
-static inline struct span span_at(struct cuts cuts, int64_t i)
-{
-    return (struct span){cuts.at[i], cuts.at[i + 1]};
-}
-
 /* A tall panel is cut into no more leaves than get this many tiles each. */
 enum { LEAST_TILES_IN_LEAF = 2 };
 
 /* In tasks. A longer one is unrolled by a thread of its own. */
 enum { SHORT_OPERATION = 64 };
-
-/* Of a GPU's room, what is left for memory that no limit counts, such as a product's workspace. */
-static inline int64_t uncounted_bytes(int64_t available)
-{
-    return available / 64;
-}
 
 struct plan {
     enum route route;
@@ -111,14 +90,5 @@ struct plan {
     struct scratch_block *scratch;
     struct eviction_plan *eviction; /* for ON_GPU, with a capacity */
 };
-
-/* Tiles the operands and picks the route. If that is impossible, it fails `op`. */
-bool plan_make(struct operation *op);
-
-/* Under order_lock, when the operation has finished. */
-void plan_conclude(struct plan *plan, bool failed);
-
-/* Likewise: no admitted operation computes on one. */
-bool plan_gpus_are_idle(void);
 
 #endif

@@ -2,13 +2,15 @@
 #ifndef YOKE_REQUEST_H
 #define YOKE_REQUEST_H
 
-#include "parameters.h"
 #include "plan.h"
+#include "runtime/base/failure.h"
 #include "runtime/base/label.h"
-#include "runtime/engine/settings.h"
+#include "runtime/base/parse.h"
 #include "runtime/future/future.h"
+#include "runtime/matrix/parameters.h"
 #include "runtime/matrix/storage.h"
-#include "user_task.h"
+#include <signal.h>
+#include <stddef.h>
 
 enum { MAX_OPERANDS = 8 };
 
@@ -32,6 +34,26 @@ struct mixture {
     struct arguments arguments[2]; /* where the first operand is not wide, and where it is */
     int32_t checked[4096];         /* the API's own: items, by a hash of their sizes */
     double flops_before[];         /* each item, and the end */
+};
+
+/* What an operation takes with it. 0 stands for "auto". */
+struct settings {
+    int64_t tile;
+    int64_t devices;
+    int64_t device_memory;
+    int64_t cores;     /* with auto, from OMP_NUM_THREADS if that is set */
+    bool reproducible; /* then no choice may depend on timing, or on what ran before */
+};
+
+/* A task of the user's, from yoke_submit. */
+struct user_task {
+    const char *name; /* it lasts for ever, and needs no quoting */
+    yoke_split split;
+    yoke_task_function *on_cores;
+    yoke_cuda_function *on_gpu;
+    void *argument;
+    sigset_t signals;   /* the caller's mask: programs that the function spawns inherit it */
+    max_align_t copy[]; /* of the argument, if one was asked for */
 };
 
 struct request {

@@ -6,6 +6,7 @@
 #include "runtime/matrix/tile_grid.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

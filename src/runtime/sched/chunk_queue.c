@@ -3,8 +3,8 @@
 #include "chunk_queue.h"
 
 #include "runtime/device/staging.h"
-#include "runtime/machine/core_limit.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 
 #include <limits.h>
 #include <math.h>
@@ -25,11 +25,6 @@ enum { NOWHERE = -2 }; /* sched_getcpu fails with -1 */
 static atomic_int feeders[FEEDERS] = {NOWHERE, NOWHERE};
 static atomic_long offer_count;
 static int stagers; /* as the GPU's latest chunk wants */
-
-int chunk_queue_cores_beside(int staging_threads)
-{
-    return (int)larger(1, allowed_threads() - 1 - staging_threads);
-}
 
 static bool is_on_any(starpu_data_handle_t handle, unsigned set)
 {
@@ -57,7 +52,7 @@ void chunk_queue_appraise(struct sched_task *task)
     double copies = task->stagers
                         ? cost_of_transfer(up + down) / cost_share_of_staging(task->stagers)
                         : cost_of_transfer(fmax(up, down)) / buses;
-    double cores = (double)smaller(cost_model.cores, chunk_queue_cores_beside(task->stagers));
+    double cores = (double)smaller(cost_model.cores, cores_beside_staging(task->stagers));
     task->seconds[GPU] = fmax(task->cost.gpu_seconds / relative_rate, copies);
     task->seconds[CPU] = task->cost.core_seconds / cores + cost_of_transfer(back);
     task->cost.longest_item += cost_of_transfer(back);
@@ -164,7 +159,7 @@ void chunk_queue_ended(const struct sched_task *task)
 
 int chunk_queue_computing_cores(void)
 {
-    return sides[GPU].under_way > 0 && stagers > 0 ? chunk_queue_cores_beside(stagers) : INT_MAX;
+    return sides[GPU].under_way > 0 && stagers > 0 ? cores_beside_staging(stagers) : INT_MAX;
 }
 
 /* Workers are bound. One that woke on a feeder's processor would keep it waiting for milliseconds,

@@ -31,9 +31,6 @@ bool chunk_queue_leaves_free(int worker);
 enum feeder { DRIVER, SUBMITTER, FEEDERS };
 void chunk_queue_note_feeder(enum feeder feeder, bool at_work);
 
-/* The cores that compute while that many stage, and one more drives the GPU. */
-int chunk_queue_cores_beside(int staging_threads);
-
 /* Hints, unless under the lock. */
 bool chunk_queue_has_offer_for(const struct gpu *gpu);
 bool chunk_queue_gpu_is_done(void);

@@ -5,9 +5,11 @@
 
 #include "chunk_queue.h"
 #include "foreign_tasks.h"
-#include "runtime/engine/engine.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/machine/binding.h"
-#include "runtime/machine/core_limit.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 #include "runtime/trace/fxt_trace.h"
 #include "work_group.h"
 
@@ -94,7 +96,7 @@ static bool claim(const struct sched_task *task)
 {
     struct queue *queue = queue_of(task->gpu);
     if (queue->memory_claimed + memory_needed(task) > ALL_MEMORY ||
-        (task->alone && queue->taken_alone && !exit_has_left_work()))
+        (task->alone && queue->taken_alone && !exit_state.has_left_work))
         return false;
     queue->memory_claimed += memory_needed(task);
     queue->taken_alone |= task->alone;
@@ -360,7 +362,7 @@ static struct sched_task *pop_for_core(void)
 static struct sched_task *pop_for_gpu(const struct gpu *gpu)
 {
     struct queue *queue = queue_of(gpu);
-    while (exit_has_left_work()) /* StarPU would abort once CUDA is torn down */
+    while (exit_state.has_left_work) /* StarPU would abort once CUDA is torn down */
         pause();
     take_offers_ahead(gpu);
     if (gpu_needs > 0 && !queue->top) {

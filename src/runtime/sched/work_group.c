@@ -107,11 +107,11 @@ static void wait_for_helpers(const struct work_group *group)
     }
 }
 
-void work_group_run(const struct kernel_call *call, int64_t slices, slice_runner *run,
+void work_group_run(const struct operation *op, int cores, int64_t slices, slice_runner *run,
                     void *context)
 {
-    struct work_group group = {.op = call->op, .run = run, .context = context, .slices = slices};
-    bool with_helpers = slices > 1 && call->cores > 1;
+    struct work_group group = {.op = op, .run = run, .context = context, .slices = slices};
+    bool with_helpers = slices > 1 && cores > 1;
     if (with_helpers)
         open_to_helpers(&group);
     while (run_one_slice(&group)) {

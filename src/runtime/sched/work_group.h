@@ -3,12 +3,12 @@
 #ifndef YOKE_WORK_GROUP_H
 #define YOKE_WORK_GROUP_H
 
-#include "runtime/task/task.h"
+#include "runtime/operation/operation.h"
 
 typedef void slice_runner(void *context, int64_t slice);
 
 /* From a kernel on a core. It returns when every slice has run. */
-void work_group_run(const struct kernel_call *call, int64_t slices, slice_runner *run,
+void work_group_run(const struct operation *op, int cores, int64_t slices, slice_runner *run,
                     void *context);
 
 /* For the scheduler: a team whose task is on a worker of that number or more. It is joined under

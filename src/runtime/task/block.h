@@ -3,8 +3,10 @@
 #define YOKE_BLOCK_H
 
 #include "runtime/base/types.h"
+#include "runtime/device/tile_data.h"
 #include "runtime/matrix/items.h"
 #include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/plan.h"
 
 struct tile_data;
 

@@ -1,5 +1,5 @@
 /* For an operation that outgrows its GPUs: which tiles each will hold, task by task. All but the
- * first of these do nothing for another operation. All under submitter_lock. */
+ * first of these do nothing for another operation. All under submit_lock. */
 #ifndef YOKE_EVICTION_H
 #define YOKE_EVICTION_H
 

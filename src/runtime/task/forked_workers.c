@@ -3,10 +3,10 @@
 
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
-#include "runtime/engine/planner.h"
-#include "runtime/machine/core_limit.h"
+#include "runtime/machine/resources.h"
 #include "runtime/machine/threads.h"
 #include "runtime/matrix/tile_grid.h"
+#include "submit.h"
 
 #include <stdlib.h>
 
@@ -64,7 +64,7 @@ static void run(struct job *job)
     pthread_cond_broadcast(&pool.changed);
     free(job->task);
     free(job);
-    submitter_task_ended(op, true);
+    submit_task_ended(op, true);
 }
 
 static void *work(void *unused)
@@ -111,7 +111,7 @@ void forked_workers_submit(struct task *task, const struct buffers *buffers)
         job->uses[i] = (struct use){tile, buffers->of[i].mode & STARPU_W, tile->issued};
         access_counts_add(&tile->issued, job->uses[i].writes);
     }
-    submitter_task_added(task->op, true);
+    submit_task_added(task->op, true);
     pthread_mutex_lock(&pool.lock);
     TAILQ_INSERT_TAIL(&pool.line, job, in_line);
     pthread_mutex_unlock(&pool.lock);

@@ -7,7 +7,7 @@
 /* Returns how many there are. */
 int forked_workers_start(int wanted);
 
-/* Under submitter_lock. It takes the task over. */
+/* Under submit_lock. It takes the task over. */
 void forked_workers_submit(struct task *task, const struct buffers *buffers);
 
 /* The calling worker's number. */

@@ -4,9 +4,10 @@
 
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
-#include "runtime/engine/planner.h"
+#include "runtime/device/tile_data.h"
 #include "runtime/trace/counters.h"
 #include "scratch.h"
+#include "submit.h"
 #include "transfers.h"
 
 #include <starpu.h>
@@ -62,8 +63,8 @@ static void submit(struct operation *op, bool is_sent, int peer, struct view blo
     if (!letter || !op->plan.tags)
         messages_give_up(op);
     int64_t tag = op->plan.tags[peer]++; /* from 0 again, since StarPU-MPI keeps a record of each */
-    submitter_wait_for_room(op);
-    submitter_lock();
+    submit_wait_for_room(op);
+    submit_lock();
     struct placement place = grid_place(block, 0, 0);
     char *data = storage->data + (block.stored_row + block.stored_col * storage->ld) * bytes;
     *letter = (struct letter){
@@ -79,7 +80,7 @@ static void submit(struct operation *op, bool is_sent, int peer, struct view blo
                                    : place.covers_tile ? STARPU_W
                                                        : STARPU_RW,
                                    post, letter);
-    submitter_unlock();
+    submit_unlock();
 }
 
 void message_pass_rows(struct operation *op, int sender, struct view from, int receiver,

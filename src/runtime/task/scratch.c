@@ -2,8 +2,8 @@
 #include "scratch.h"
 
 #include "runtime/base/reserve.h"
-#include "runtime/engine/planner.h"
 #include "runtime/matrix/storage.h"
+#include "submit.h"
 
 #include <stdlib.h>
 
@@ -87,7 +87,7 @@ void scratch_release(struct scratch_block *block)
     while (block) {
         struct scratch_block *next = block->next;
         if (block->matrix && block->matrix->grid)
-            submitter_retire(block->matrix->grid);
+            grid_retire(block->matrix->grid);
         if (block->matrix)
             storage_unref(block->matrix);
         free(block);

@@ -8,9 +8,9 @@
 #include "placement.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
-#include "runtime/engine/planner.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/trace/fxt_trace.h"
+#include "submit.h"
 #include "transfers.h"
 
 #include <stdlib.h>
@@ -20,7 +20,7 @@ static void conclude(void *argument)
     struct task *task = argument;
     scheduler_task_ended(&task->sched);
     placement_note_ended(&task->sched);
-    submitter_task_ended(task->op, true);
+    submit_task_ended(task->op, true);
 }
 
 static struct starpu_codelet any_kernel = {
@@ -89,7 +89,7 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     }
     if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
         placement_note_ended(&task->sched);
-        submitter_discard(job);
+        submit_discard(job);
         return NULL;
     }
     for (int i = 0; i < buffers->count; i++) {
@@ -127,14 +127,14 @@ static void hand_to_starpu(struct task *task, const struct buffers *buffers, int
         return;
     }
     arrange_copies(task, buffers, job);
-    submitter_submit(op, job, true);
+    submit_job(op, job, true);
 }
 
 static void submit(struct task *task, const struct view views[], bool replaces, struct buffer *list)
 {
     static uint64_t tasks_so_far;
     struct operation *op = task->op;
-    submitter_lock();
+    submit_lock();
     struct buffers buffers = {.task_number = ++tasks_so_far, .of = list};
     int *numbers = views && !op->request.user_task
                        ? task_add_blocks(task, views, replaces, &buffers)
@@ -150,7 +150,7 @@ static void submit(struct task *task, const struct view views[], bool replaces, 
         forked_workers_submit(task, &buffers);
     else if (!op->plan.direct)
         hand_to_starpu(task, &buffers, numbers);
-    submitter_unlock();
+    submit_unlock();
     if (op->plan.direct)
         direct_queue(op->plan.direct, task, &buffers);
 }
@@ -190,7 +190,7 @@ void task_submit(struct operation *op, const struct codelet *codelet,
         op->plan.lockstep->run_step(op, codelet, arguments, flops, replaces);
         return;
     }
-    submitter_wait_for_room(op);
+    submit_wait_for_room(op);
     if (operation_stopped(op) && !codelet->persists)
         return;
     const struct view views[OPERANDS] = {arguments->a, arguments->b, arguments->c, arguments->d,
@@ -218,7 +218,7 @@ static int64_t tiles_requested(const struct request *request, const struct view 
 void task_submit_parts(struct operation *op, const struct codelet *codelet,
                        const struct view parts[], struct parameters with)
 {
-    submitter_wait_for_room(op);
+    submit_wait_for_room(op);
     if (!operation_stopped(op))
         complete_and_submit(&(struct task){.op = op, .codelet = codelet, .with = with}, parts,
                             false, tiles_requested(&op->request, parts));
@@ -243,9 +243,9 @@ static void submit_chunk(struct operation *op, const struct codelet *codelet, st
     complete_and_submit(&(struct task){sched, op, codelet, .items = items}, NULL, false,
                         tiles_requested(&op->request, NULL));
     if (completes_outputs(&op->request, items)) { /* so that results leave from the start */
-        submitter_lock();
+        submit_lock();
         transfers_write_back(op);
-        submitter_unlock();
+        submit_unlock();
     }
 }
 
@@ -253,7 +253,7 @@ void task_submit_chunks(struct operation *op, const struct codelet *codelet)
 {
     bool shared = op->plan.route == ON_BOTH;
     for (int64_t i = 0; i < op->plan.chunks.count && !operation_stopped(op); i++) {
-        submitter_wait_for_room(op);
+        submit_wait_for_room(op);
         if (shared)
             scheduler_submitting(true);
         submit_chunk(op, codelet, span_at(op->plan.chunks, i));

@@ -4,9 +4,8 @@
 #include "forked_workers.h"
 #include "runtime/base/fork.h"
 #include "runtime/device/cuda_api.h"
-#include "runtime/engine/engine.h"
 #include "runtime/machine/binding.h"
-#include "runtime/machine/core_limit.h"
+#include "runtime/machine/resources.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/trace/counters.h"
 #include "runtime/trace/event.h"
@@ -15,7 +14,7 @@
 #include "task_fallback.h"
 
 #ifdef YOKE_WITH_OPENCL
-#include "runtime/device/opencl/api.h"
+#include "runtime/device/opencl_api.h"
 #endif
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
@@ -98,7 +97,7 @@ static void conclude(const struct task *task, enum processor where, const char *
 
 static bool takes_all_cores(const struct task *task)
 {
-    return !engine.joined && task->sched.alone && allowed_workers() > 1;
+    return !resources.joined && task->sched.alone && allowed_workers() > 1;
 }
 
 /* A thread that feeds a GPU can run a task on its core too, but cannot lead a team. */
@@ -106,7 +105,7 @@ static int cores_for(const struct task *task, enum processor where)
 {
     bool is_on_worker = where == GPU || task->sched.host_driven || !task->sched.gpu;
     bool wants_many = task->sched.alone || (task->codelet->shares_work && !process_is_forked());
-    return wants_many && is_on_worker && !task->op->plan.direct && !engine.joined
+    return wants_many && is_on_worker && !task->op->plan.direct && !resources.joined
                ? allowed_workers()
                : 1;
 }
@@ -134,9 +133,9 @@ const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_ca
     call.op = task->op;
     call.with = task->with;
     task->info = call.info;
-    profile_note_under_way(task->op);
+    profile_note_under_way(&task->op->profiled);
     call.cores = cores_for(task, call.processor);
-    if (takes_all_cores(task) || (task->codelet->unbound && !engine.joined))
+    if (takes_all_cores(task) || (task->codelet->unbound && !resources.joined))
         binding_loosen(); /* its threads inherit this one's processors */
     const char *error = task->codelet->run(&call);
     if (chunk.unfinished)

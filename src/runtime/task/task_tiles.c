@@ -4,6 +4,7 @@
 #include "chunks.h"
 #include "runtime/base/types.h"
 #include "runtime/cost/user_task_cost.h"
+#include "runtime/device/tile_data.h"
 #include "runtime/matrix/storage.h"
 
 #include <math.h>

@@ -3,8 +3,8 @@
 
 #include "eviction.h"
 #include "runtime/base/types.h"
-#include "runtime/engine/planner.h"
 #include "runtime/matrix/storage.h"
+#include "submit.h"
 
 #include <limits.h>
 
@@ -84,7 +84,7 @@ void pin_both_on_gpu(struct operation *op, struct view one, struct view other)
 {
     if (!op->plan.eviction)
         return;
-    submitter_lock();
+    submit_lock();
     eviction_pin(op, one, other);
-    submitter_unlock();
+    submit_unlock();
 }

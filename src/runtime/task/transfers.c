@@ -5,8 +5,8 @@
 
 #include "runtime/base/reserve.h"
 #include "runtime/device/tile_data.h"
-#include "runtime/engine/planner.h"
 #include "runtime/machine/gpus.h"
+#include "submit.h"
 
 #include <stdlib.h>
 
@@ -45,7 +45,7 @@ static void conclude(void *argument)
     struct fetch *fetch = argument;
     struct operation *op = fetch->op;
     free(fetch);
-    submitter_task_ended(op, false);
+    submit_task_ended(op, false);
 }
 
 static struct fetch *fetch_new(struct operation *op, struct tile *tile,
@@ -103,7 +103,7 @@ static void upload(struct operation *op, struct tile *tile, struct arrival arriv
     fetch->next_upload = tile->uploads;
     tile->uploads = fetch;
     pthread_mutex_unlock(&upload_lock);
-    if (submitter_submit(op, job, false))
+    if (submit_job(op, job, false))
         return;
     pthread_mutex_lock(&upload_lock);
     forget_upload(fetch);
@@ -166,7 +166,7 @@ void transfers_write_back(struct operation *op)
         if (!fetch)
             return;
         fetch->job->prologue_callback_func = skip_if_superseded;
-        if (!submitter_submit(op, fetch->job, false))
+        if (!submit_job(op, fetch->job, false))
             free(fetch);
     }
 }
@@ -186,6 +186,6 @@ void transfers_evict(struct operation *op, struct tile *tile, const struct gpu *
     fetch->gpu = gpu;
     fetch->job->epilogue_callback_func = leave;
     tile->expected_on = 0;
-    if (!submitter_submit(op, fetch->job, false))
+    if (!submit_job(op, fetch->job, false))
         free(fetch);
 }

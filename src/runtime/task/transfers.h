@@ -7,7 +7,7 @@
 
 struct starpu_task;
 
-/* All under submitter_lock. */
+/* All under submit_lock. */
 
 /* For a task on that GPU: starts the tile's upload if it is due, and holds the task back till
  * then. A tile that is not read only gets its memory. Either waits for the eviction of `after`,

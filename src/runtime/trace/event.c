@@ -2,15 +2,15 @@
 #include "event.h"
 
 #include "profile.h"
-#include "runtime/device/staging.h"
 #include "trace.h"
 
-struct event event_of_copy(const struct gpu *gpu, const struct transfer *transfer, const char *how)
+struct event event_of_copy(const struct gpu *gpu, enum direction direction, int64_t bytes,
+                           const char *how)
 {
-    return (struct event){.name = transfer->direction == UP ? "upload" : "download",
+    return (struct event){.name = direction == UP ? "upload" : "download",
                           .category = how,
-                          .lane = gpu->index * LANES_A_GPU + COPY_LANES + (int)transfer->direction,
-                          .bytes = (double)(transfer->run_bytes * transfer->runs)};
+                          .lane = gpu->index * LANES_A_GPU + COPY_LANES + (int)direction,
+                          .bytes = (double)bytes};
 }
 
 bool events_are_wanted(void)

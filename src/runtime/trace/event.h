@@ -33,8 +33,8 @@ struct event {
     struct label region;
 };
 
-struct transfer;
-struct event event_of_copy(const struct gpu *gpu, const struct transfer *transfer, const char *how);
+struct event event_of_copy(const struct gpu *gpu, enum direction direction, int64_t bytes,
+                           const char *how);
 
 /* Nothing is timed otherwise. */
 bool events_are_wanted(void);

@@ -3,9 +3,7 @@
 
 #include "runtime/base/fork.h"
 #include "runtime/base/types.h"
-#include "runtime/device/staging.h"
 #include "runtime/machine/gpus.h"
-#include "runtime/operation/operation.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,73 +134,72 @@ static struct profile_row *row_named(struct profile_row *rows, int count, const 
     return row;
 }
 
-static bool lock_for(const struct operation *op)
+static bool lock_for(const struct profiled_call *call)
 {
-    if (!op->profiled.round || process_is_forked())
+    if (!call->round || process_is_forked())
         return false;
     pthread_mutex_lock(&lock);
-    if (op->profiled.round == round_number)
+    if (call->round == round_number)
         return true;
     pthread_mutex_unlock(&lock);
     return false;
 }
 
-void profile_note_submitted(struct operation *op)
+void profile_note_submitted(struct profiled_call *call, const char *routine, const char *type,
+                            const struct label *region)
 {
-    const struct request *request = &op->request;
-    if (!profile_is_on() || !is_a_call(request))
+    if (!profile_is_on())
         return;
     struct label name;
-    snprintf(name.text, sizeof name.text, "%s %s", without_prefix(request->function),
-             request->type ? type_name(request->type) : "");
+    snprintf(name.text, sizeof name.text, "%s %s", routine, type);
     int64_t now = nanoseconds_now();
     pthread_mutex_lock(&lock);
-    op->profiled.round = round_number;
-    op->profiled.rows[0] = row_named(sums->operations, COUNT_OF(sums->operations), &name);
-    if (*request->region.text)
-        op->profiled.rows[1] = row_named(sums->regions, COUNT_OF(sums->regions), &request->region);
+    call->round = round_number;
+    call->rows[0] = row_named(sums->operations, COUNT_OF(sums->operations), &name);
+    if (*region->text)
+        call->rows[1] = row_named(sums->regions, COUNT_OF(sums->regions), region);
     enter(&sums->all, now);
     reach(sums, now, now);
     pthread_mutex_unlock(&lock);
 }
 
-void profile_note_under_way(struct operation *op)
+void profile_note_under_way(struct profiled_call *call)
 {
-    if (op->profiled.under_way || !lock_for(op))
+    if (call->under_way || !lock_for(call))
         return;
     int64_t now = nanoseconds_now();
-    for (int i = 0; i < COUNT_OF(op->profiled.rows) && !op->profiled.under_way; i++)
-        enter(op->profiled.rows[i], now);
-    op->profiled.under_way = true;
+    for (int i = 0; i < COUNT_OF(call->rows) && !call->under_way; i++)
+        enter(call->rows[i], now);
+    call->under_way = true;
     pthread_mutex_unlock(&lock);
 }
 
-static void count(struct profile_row *row, const struct operation *op, bool failed)
+static void count(struct profile_row *row, double flops, bool failed)
 {
     if (!row)
         return;
     row->calls++;
     row->failed += failed;
-    row->flops += op->failure ? 0 : op->request.flops;
+    row->flops += flops;
 }
 
-void profile_note_finished(struct operation *op, bool failed)
+void profile_note_finished(struct profiled_call *call, double flops, bool failed,
+                           const struct failure *cause, bool was_kept_from_gpu)
 {
-    if (!lock_for(op))
+    if (!lock_for(call))
         return;
     int64_t now = nanoseconds_now();
-    for (int i = 0; i < COUNT_OF(op->profiled.rows); i++) {
-        count(op->profiled.rows[i], op, failed);
-        if (op->profiled.under_way)
-            leave(op->profiled.rows[i], now);
+    for (int i = 0; i < COUNT_OF(call->rows); i++) {
+        count(call->rows[i], flops, failed);
+        if (call->under_way)
+            leave(call->rows[i], now);
     }
-    count(&sums->all, op, failed);
+    count(&sums->all, flops, failed);
     leave(&sums->all, now);
     reach(sums, now, now);
-    sums->kept_from_gpu += op->request.settings.devices == DEVICES_CPU;
-    const struct failure *failure = op->skipped ? NULL : op->failure;
-    if (failure && failure->status == YOKE_NO_ROUTE && sums->no_route++ == 0)
-        snprintf(sums->first_no_route, sizeof sums->first_no_route, "%s: %s", failure->function,
-                 failure->reason);
+    sums->kept_from_gpu += was_kept_from_gpu;
+    if (cause && cause->status == YOKE_NO_ROUTE && sums->no_route++ == 0)
+        snprintf(sums->first_no_route, sizeof sums->first_no_route, "%s: %s", cause->function,
+                 cause->reason);
     pthread_mutex_unlock(&lock);
 }

@@ -50,11 +50,21 @@ void profile_add_cost(enum cost cost, int64_t since, double bytes);
 
 void profile_add_event(const struct event *event, int64_t start, int64_t end);
 
-/* An operation is under way once it has been planned with nothing to wait for, or once a task of
- * its has started. */
-struct operation;
-void profile_note_submitted(struct operation *op);
-void profile_note_under_way(struct operation *op);
-void profile_note_finished(struct operation *op, bool failed);
+/* The profile's part of an operation. */
+struct profiled_call {
+    unsigned round; /* 0 if the profile was off */
+    atomic_bool under_way;
+    struct profile_row *rows[2]; /* its routine's, and any region's */
+};
+
+void profile_note_submitted(struct profiled_call *call, const char *routine, const char *type,
+                            const struct label *region);
+
+/* Once it has been planned with nothing to wait for, or once one of its tasks has started. */
+void profile_note_under_way(struct profiled_call *call);
+
+/* `cause` is its failure, unless that is an input's. */
+void profile_note_finished(struct profiled_call *call, double flops, bool failed,
+                           const struct failure *cause, bool was_kept_from_gpu);
 
 #endif

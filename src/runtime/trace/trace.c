@@ -3,8 +3,9 @@
 #include "trace.h"
 
 #include "runtime/base/fork.h"
-#include "runtime/device/staging.h"
-#include "runtime/engine/engine.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 #include "trace_file.h"
 
 #include <errno.h>
@@ -127,7 +128,7 @@ static void name_usual_lanes(void)
     FOR_EACH_GPU (gpu, ALL_GPUS)
         for (int lane = COPY_LANES; lane < STREAM_LANES + gpu->streams; lane++)
             name_lane(gpu->index * LANES_A_GPU + lane);
-    for (int core = 0; core < engine.cpu_workers; core++)
+    for (int core = 0; core < resources.cpu_workers; core++)
         name_lane(CORE_LANES + core);
 }
 

@@ -137,7 +137,9 @@ static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaSt
         check(write_value(ring_stream, address_of(bus, &ring->bus_done), chunk + 1,
                           CU_STREAM_WRITE_VALUE_DEFAULT));
     }
-    cuda_timer_end(timer, ring_stream, event_of_copy(bus->gpu, transfer, "staged"));
+    cuda_timer_end(timer, ring_stream,
+                   event_of_copy(bus->gpu, transfer->direction,
+                                 transfer->run_bytes * transfer->runs, "staged"));
     /* CUDA cannot see an order that only a count imposes, so cuda.h asks for an event too. */
     note_fault(cudaEventRecord(bus->ring_end, ring_stream));
     note_fault(cudaStreamWaitEvent(stream, bus->ring_end, 0));
@@ -180,7 +182,8 @@ static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfe
     else
         error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
                                   t->runs, cudaMemcpyDefault, stream);
-    cuda_timer_end(timer, stream, event_of_copy(bus->gpu, t, "direct"));
+    cuda_timer_end(timer, stream,
+                   event_of_copy(bus->gpu, t->direction, t->run_bytes * t->runs, "direct"));
     return error;
 }
 
@@ -266,14 +269,13 @@ void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *
                   int64_t bytes, void *stream)
 {
     cudaStream_t used = stream ? stream : buses[to->index].blocking_stream;
-    const struct transfer as_upload = {UP, .run_bytes = bytes, .runs = 1};
     int previous = device_enter(to);
     struct cuda_timer *timer = cuda_timer_begin(to, used);
     bool has_overflowed = is_page_locked(source) || is_page_locked(target);
     note_fault(has_overflowed
                    ? cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, used)
                    : cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
-    cuda_timer_end(timer, used, event_of_copy(to, &as_upload, "peer"));
+    cuda_timer_end(timer, used, event_of_copy(to, UP, bytes, "peer"));
     if (!stream)
         note_fault(cudaStreamSynchronize(used));
     device_leave(to, previous);

@@ -2,7 +2,7 @@
 #include "parts.h"
 
 #include "runtime/base/environment.h"
-#include "runtime/engine/interpose.h"
+#include "runtime/machine/interpose.h"
 #include "runtime/machine/threads.h"
 
 #include <cublas_v2.h>

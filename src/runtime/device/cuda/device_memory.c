@@ -2,7 +2,7 @@
  * never stalls a stream, and it keeps what is freed for the next operation. */
 #include "parts.h"
 
-#include "runtime/engine/residents.h"
+#include "runtime/machine/gpu_memory.h"
 #include "runtime/trace/profile.h"
 
 static cudaMemPool_t pools[MAX_GPUS];
@@ -90,7 +90,7 @@ void *cuda_scratch_allocate(int stream_index, void *stream, size_t bytes, bool a
     void *memory = from_pool(gpu, bytes, stream);
     bool may_wait = stream_index % MAX_STREAMS_A_GPU >= FIRST_LENT_STREAM;
     for (int i = 0; !memory && may_wait && i < ROUNDS; i++) {
-        if (i > 0 && !residents_evict(gpu, (int64_t)bytes))
+        if (i > 0 && !gpu_memory_evict(gpu, (int64_t)bytes))
             break;
         cudaStreamSynchronize(stream);
         device_memory_trim(gpu, 0); /* the pool's free pieces may each be too small */

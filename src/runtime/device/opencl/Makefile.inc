@@ -1,3 +1,3 @@
 if WITH_OPENCL
-libengine_la_SOURCES += %D%/api.h %D%/buffers.c %D%/bus.c %D%/device.c %D%/parts.h %D%/timers.c
+libengine_la_SOURCES += %D%/buffers.c %D%/bus.c %D%/device.c %D%/parts.h %D%/timers.c
 endif

@@ -69,7 +69,9 @@ bool opencl_transfer(const struct gpu *gpu, const struct transfer *transfer, cl_
     cl_command_queue queue = queues[gpu->index][transfer->direction];
     struct opencl_timer *timer = opencl_timer_begin(queue);
     cl_int status = (transfer_is_ragged(transfer) ? copy_ragged : copy_runs)(queue, transfer, end);
-    opencl_timer_end(timer, queue, event_of_copy(gpu, transfer, "direct"));
+    opencl_timer_end(
+        timer, queue,
+        event_of_copy(gpu, transfer->direction, transfer->run_bytes * transfer->runs, "direct"));
     if (status != CL_SUCCESS || (end ? clFlush(queue) : clFinish(queue)) != CL_SUCCESS)
         gpus_note_fault("OpenCL's driver refused it");
     return end && status == CL_SUCCESS;

@@ -1,7 +1,7 @@
 /* Finds OpenCL's devices, in StarPU's order, and checks that they can be used. */
 #include "parts.h"
 
-#include "runtime/engine/interpose.h"
+#include "runtime/machine/interpose.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>

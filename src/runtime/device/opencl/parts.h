@@ -2,7 +2,7 @@
 #ifndef YOKE_OPENCL_PARTS_H
 #define YOKE_OPENCL_PARTS_H
 
-#include "api.h"
+#include "runtime/device/opencl_api.h"
 #include "runtime/machine/gpus.h"
 
 /* StarPU's, once it has started. */

@@ -1,14 +1,14 @@
 /* The functions that stand between the engine's libraries and the system. */
 #include "interpose.h"
 
-#include "exit.h"
+#include "gpus.h"
 #include "runtime/base/environment.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/relocations.h"
 #include "runtime/base/reserve.h"
-#include "runtime/machine/gpus.h"
-#include "runtime/machine/threads.h"
-#include "runtime/machine/topology.h"
+#include "threads.h"
+#include "topology.h"
 
 #include <dlfcn.h>
 #include <errno.h>

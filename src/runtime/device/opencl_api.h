@@ -2,8 +2,8 @@
 #ifndef YOKE_OPENCL_API_H
 #define YOKE_OPENCL_API_H
 
-#include "runtime/device/staging.h"
 #include "runtime/trace/event.h"
+#include "staging.h"
 
 #include <CL/cl.h>
 

@@ -2,7 +2,7 @@
 #ifndef YOKE_PARAMETERS_H
 #define YOKE_PARAMETERS_H
 
-#include "runtime/matrix/view.h"
+#include "view.h"
 
 /* How magnitudes are folded into one number. */
 enum fold { FOLD_MAX, FOLD_SUM, FOLD_ROOT_SUM_SQUARES };

@@ -1,0 +1,24 @@
+/* Whether the calling thread is inside one of the user's tasks. */
+#ifndef YOKE_TASK_CONTEXT_H
+#define YOKE_TASK_CONTEXT_H
+
+#include "runtime/base/failure.h"
+
+struct operation;
+
+/* The user's code takes up, or lets go of, something that Yoke's work may be waiting for. */
+void user_task_count(int change);
+
+/* Around the user's function. `fail` is operation_fail. */
+struct task_context {
+    struct operation *op;
+    const char *function;
+    void (*fail)(struct operation *op, struct failure *failure);
+};
+void user_task_enter(struct task_context context);
+void user_task_leave(void);
+
+/* In a task, and without order_lock: fails it because `function` would wait, and reports that. */
+yoke_status user_task_refuse_wait(const char *function);
+
+#endif

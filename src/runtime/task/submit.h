@@ -1,0 +1,31 @@
+/* The way into StarPU for an operation's tasks and copies. */
+#ifndef YOKE_SUBMIT_H
+#define YOKE_SUBMIT_H
+
+#include "runtime/operation/operation.h"
+
+struct starpu_task;
+
+/* Before each task, without any lock: waits while the window is full. */
+void submit_wait_for_room(struct operation *op);
+
+/* Without any lock, for a request that `waits`: until the kernels submitted so far have ended. */
+void submit_wait_for_tasks(struct operation *op);
+
+/* Held around every use of tiles and StarPU's submission, which can deadlock if concurrent. It is
+ * taken before order_lock, never after. */
+void submit_lock(void);
+void submit_unlock(void);
+
+/* Frees a job that is not submitted. */
+void submit_discard(struct starpu_task *job);
+
+/* Takes over the job. If StarPU refuses it, this fails `op` and returns false. Otherwise the job's
+ * callback must end with submit_task_ended. */
+bool submit_job(struct operation *op, struct starpu_task *job, bool computes);
+void submit_task_added(struct operation *op, bool computes);
+void submit_task_ended(struct operation *op, bool computes);
+
+void fail_if_copies_did(struct operation *op);
+
+#endif

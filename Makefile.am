@@ -37,7 +37,7 @@ SUFFIXES = .cu
 		-c -o $@ $<
 CUDA_OBJECTS = $(patsubst %.cu,%.lo,$(filter %.cu,$(libengine_la_SOURCES)))
 $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda/kernels/launches.h \
-	src/codelets/common/elements.h src/codelets/common/substitution.h src/runtime/operation/parameters.h \
+	src/codelets/common/elements.h src/codelets/common/substitution.h src/runtime/matrix/parameters.h \
 	src/runtime/base/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
@@ -87,6 +87,7 @@ libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
 libdropin_la_LIBADD = -ldl -lm
 libdropin_la_SOURCES = \
 	src/runtime/base/parse.c src/runtime/base/relocations.c src/runtime/base/tune_file.c \
+	src/runtime/model/estimate.c src/runtime/model/history.c \
 	src/runtime/machine/device_pointer.c src/runtime/machine/gpu_presence.c src/runtime/trace/forwarded_calls.c
 
 # Like libyoke it is bound at once, since a fork during a lazy binding can hang the child's loader.
@@ -155,6 +156,7 @@ include src/runtime/engine/Makefile.inc
 include src/runtime/future/Makefile.inc
 include src/runtime/machine/Makefile.inc
 include src/runtime/matrix/Makefile.inc
+include src/runtime/model/Makefile.inc
 include src/runtime/mpi/Makefile.inc
 include src/runtime/operation/Makefile.inc
 include src/runtime/sched/Makefile.inc

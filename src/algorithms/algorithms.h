@@ -34,8 +34,8 @@ algorithm cholesky_inverse;
 /* P c = L U, with the pivots in d. */
 algorithm lu;
 
-/* c = inverse(op(A)) c, from A's factors and its pivots in d. a is op of the factors, and
- * with.backward says that op transposes. */
+/* c = inverse(op(A)) c, from A's factors and its pivots in d. a is dag of the factors, and
+ * with.backward says that dag transposes. */
 algorithm lu_solve;
 
 /* lu on a, then lu_solve. */

@@ -3,8 +3,8 @@
 
 #include "codelets/batch/chunk.h"
 
-void in_chunks(struct operation *op, const struct arguments *args)
+void in_chunks(struct dag *dag, const struct arguments *args)
 {
     (void)args;
-    submit_chunks(op);
+    submit_chunks(dag);
 }

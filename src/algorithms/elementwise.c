@@ -4,14 +4,14 @@
 #include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
-static void for_each_tile(struct operation *op, const struct arguments *args, bool fills)
+static void for_each_tile(struct dag *dag, const struct arguments *args, bool fills)
 {
     struct view source = fills || args->with.alpha == 0 ? (struct view){0} : args->a;
-    struct cuts m = CUT_ROWS(op, args->c, source);
-    struct cuts n = CUT_ROWS(op, transpose(args->c), transpose(source));
+    struct cuts m = CUT_ROWS(dag, args->c, source);
+    struct cuts n = CUT_ROWS(dag, transpose(args->c), transpose(source));
     struct tiled a = {source, m, n}, c = {args->c, m, n};
     for (int64_t j = 0; j < n.count; j++)
-        for (int64_t i = 0; i < m.count && !operation_stopped(op); i++) {
+        for (int64_t i = 0; i < m.count && !dag_stopped(dag); i++) {
             bool all_above = m.at[i + 1] <= n.at[j], all_below = m.at[i] >= n.at[j + 1];
             struct parameters with = args->with;
             if (with.part == YOKE_LOWER ? all_above : with.part == YOKE_UPPER && all_below)
@@ -20,41 +20,41 @@ static void for_each_tile(struct operation *op, const struct arguments *args, bo
             with.row = m.at[i];
             with.col = n.at[j];
             if (fills)
-                submit_fill(op, with, tile(c, i, j));
+                submit_fill(dag, with, tile(c, i, j));
             else
-                submit_add(op, with, tile(a, i, j), tile(c, i, j));
+                submit_add(dag, with, tile(a, i, j), tile(c, i, j));
         }
 }
 
-void scaled_add(struct operation *op, const struct arguments *args)
+void scaled_add(struct dag *dag, const struct arguments *args)
 {
     if (args->with.alpha != 0 || args->with.beta != 1)
-        for_each_tile(op, args, false);
+        for_each_tile(dag, args, false);
 }
 
-void fill(struct operation *op, const struct arguments *args)
+void fill(struct dag *dag, const struct arguments *args)
 {
-    for_each_tile(op, args, true);
+    for_each_tile(dag, args, true);
 }
 
-void copy_part(struct operation *op, yoke_uplo part, struct view from, struct view to)
+void copy_part(struct dag *dag, yoke_uplo part, struct view from, struct view to)
 {
-    scaled_add(op, &(struct arguments){.a = from, .c = to, .with = {.alpha = 1, .part = part}});
+    scaled_add(dag, &(struct arguments){.a = from, .c = to, .with = {.alpha = 1, .part = part}});
 }
 
-void add_multiple(struct operation *op, double factor, struct view from, struct view to)
+void add_multiple(struct dag *dag, double factor, struct view from, struct view to)
 {
-    scaled_add(op, &(struct arguments){
+    scaled_add(dag, &(struct arguments){
                        .a = from, .c = to, .with = {.alpha = factor, .beta = 1, .part = YOKE_ALL}});
 }
 
-void set_to_identity_times(struct operation *op, double diagonal, struct view c)
+void set_to_identity_times(struct dag *dag, double diagonal, struct view c)
 {
-    fill(op, &(struct arguments){.c = c, .with = {.beta = diagonal, .part = YOKE_ALL}});
+    fill(dag, &(struct arguments){.c = c, .with = {.beta = diagonal, .part = YOKE_ALL}});
 }
 
-void copy_with_zeros(struct operation *op, yoke_uplo part, struct view from, struct view to)
+void copy_with_zeros(struct dag *dag, yoke_uplo part, struct view from, struct view to)
 {
-    set_to_identity_times(op, 0, to);
-    copy_part(op, part, from, to);
+    set_to_identity_times(dag, 0, to);
+    copy_part(dag, part, from, to);
 }

@@ -6,14 +6,14 @@
 #include "parts.h"
 
 /* c is one tile wide, and has the panel's rows. */
-static void eliminate(struct operation *op, struct view panel, struct view pivots, struct view c)
+static void eliminate(struct dag *dag, struct view panel, struct view pivots, struct view c)
 {
     struct view l = rows_from(panel, panel.cols), u = top_rows(c, panel.cols);
     struct view below = rows_from(c, panel.cols);
-    submit_laswp(op, (struct parameters){0}, pivots, c);
-    submit_trsm(op, YOKE_LOWER, true, 1, leading_square(panel), u);
-    FOR_EACH_SPAN (rows, op, below)
-        submit_gemm(op, -1, rows_in(l, rows), u, 1, rows_in(below, rows));
+    submit_laswp(dag, (struct parameters){0}, pivots, c);
+    submit_trsm(dag, YOKE_LOWER, true, 1, leading_square(panel), u);
+    FOR_EACH_SPAN (rows, dag, below)
+        submit_gemm(dag, -1, rows_in(l, rows), u, 1, rows_in(below, rows));
 }
 
 /* `chosen` has each panel's pivots, counted within it, in a tile of their own. So the next panel
@@ -32,9 +32,9 @@ static void update_with_panel(const struct panels *p, int64_t k, struct span col
     const struct pivots *pivots = p->context;
     struct span step = span_at(p->steps, k);
     struct view right = cols_in(rows_from(p->a, step.first), cols);
-    FOR_EACH_SPAN (part, p->op, transpose(right)) {
-        rank_update_of(p->op, step, cols.first + part.first);
-        eliminate(p->op, panel_at(p, step), rows_in(pivots->chosen, step), cols_in(right, part));
+    FOR_EACH_SPAN (part, p->dag, transpose(right)) {
+        rank_update_of(p->dag, step, cols.first + part.first);
+        eliminate(p->dag, panel_at(p, step), rows_in(pivots->chosen, step), cols_in(right, part));
     }
 }
 
@@ -43,85 +43,85 @@ static void factor_panel_at(const struct panels *p, int64_t k)
     const struct pivots *pivots = p->context;
     struct span step = span_at(p->steps, k);
     struct view chosen = rows_in(pivots->chosen, step), result = rows_in(pivots->result, step);
-    rank_update_of(p->op, step, step.first);
-    submit_getrf(p->op, step.first, panel_at(p, step), chosen);
-    rank_update_of(p->op, step, p->a.cols + 1);
-    FOR_EACH_SPAN (rows, p->op, result)
-        submit_map(p->op, (struct parameters){.map = MAP_ADD_ROW, .row = step.first},
+    rank_update_of(p->dag, step, step.first);
+    submit_getrf(p->dag, step.first, panel_at(p, step), chosen);
+    rank_update_of(p->dag, step, p->a.cols + 1);
+    FOR_EACH_SPAN (rows, p->dag, result)
+        submit_map(p->dag, (struct parameters){.map = MAP_ADD_ROW, .row = step.first},
                    rows_in(chosen, rows), rows_in(result, rows));
 }
 
 /* Makes the band's swaps in the panels before them, after which its tiles are complete. */
-static void swap_behind(struct operation *op, struct view a, struct view pivots, struct span band)
+static void swap_behind(struct dag *dag, struct view a, struct view pivots, struct span band)
 {
     struct view done = diagonal_block(a, (struct span){0, band.end});
-    FOR_EACH_SPAN (step, op, done, transpose(done)) {
+    FOR_EACH_SPAN (step, dag, done, transpose(done)) {
         int64_t first = larger(step.end, band.first);
         struct view later = rows_in(pivots, (struct span){first, band.end});
-        FOR_EACH_SPAN (part, op, later)
-            submit_laswp(op, (struct parameters){.row = part.first, .top = first},
+        FOR_EACH_SPAN (part, dag, later)
+            submit_laswp(dag, (struct parameters){.row = part.first, .top = first},
                          rows_in(later, part), rows_from(cols_in(a, step), first));
     }
 }
 
 /* A matrix that outgrows the GPU has its swaps made at the end, in one pass. */
-void lu(struct operation *op, const struct arguments *args)
+void lu(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->c, square = leading_square(a);
-    const struct pivots pivots = {transpose(scratch_beside(op, YOKE_I32, square, 1, 1)), args->d};
+    const struct pivots pivots = {transpose(scratch_beside(dag, YOKE_I32, square, 1, 1)), args->d};
     const struct panels p = {
-        op,     a, CUT_ROWS(op, square, transpose(square)), factor_panel_at, update_with_panel,
+        dag,     a, CUT_ROWS(dag, square, transpose(square)), factor_panel_at, update_with_panel,
         &pivots};
-    if (!fits_on_gpu(op, a)) {
+    if (!fits_on_gpu(dag, a)) {
         factor_in_slabs(&p);
-        swap_behind(op, a, args->d, (struct span){0, square.rows});
+        swap_behind(dag, a, args->d, (struct span){0, square.rows});
         return;
     }
     int64_t k = 0;
-    FOR_EACH_SPAN (band, op, square) {
+    FOR_EACH_SPAN (band, dag, square) {
         for (; k < p.steps.count && p.steps.at[k] < band.end; k++) {
             factor_panel_at(&p, k);
             update_with_panel(&p, k, (struct span){p.steps.at[k + 1], a.cols});
         }
-        rank_update_of(op, span_at(p.steps, k - 1), a.cols + 1);
-        swap_behind(op, a, args->d, band);
+        rank_update_of(dag, span_at(p.steps, k - 1), a.cols + 1);
+        swap_behind(dag, a, args->d, band);
     }
 }
 
 /* A pivot may name any row, so each task takes them all. */
-void swap_rows(struct operation *op, struct view pivots, bool backward, struct view c)
+void swap_rows(struct dag *dag, struct view pivots, bool backward, struct view c)
 {
-    struct cuts parts = CUT_ROWS(op, pivots);
-    FOR_EACH_SPAN (cols, op, transpose(c))
+    struct cuts parts = CUT_ROWS(dag, pivots);
+    FOR_EACH_SPAN (cols, dag, transpose(c))
         for (int64_t i = 0; i < parts.count; i++) {
             struct span part = span_at(parts, backward ? parts.count - 1 - i : i);
-            submit_laswp(op, (struct parameters){.row = part.first, .backward = backward},
+            submit_laswp(dag, (struct parameters){.row = part.first, .backward = backward},
                          rows_in(pivots, part), cols_in(c, cols));
         }
 }
 
-void solve_with_lu(struct operation *op, struct view factors, struct view pivots, struct view c)
+void solve_with_lu(struct dag *dag, struct view factors, struct view pivots, struct view c)
 {
-    swap_rows(op, pivots, false, c);
-    divide_by(op, YOKE_LOWER, true, factors, c);
-    divide_by(op, YOKE_UPPER, false, factors, c);
+    swap_rows(dag, pivots, false, c);
+    divide_by(dag, YOKE_LOWER, true, factors, c);
+    divide_by(dag, YOKE_UPPER, false, factors, c);
 }
 
-void lu_solve(struct operation *op, const struct arguments *args)
+void lu_solve(struct dag *dag, const struct arguments *args)
 {
-    require_valid_pivots(op, args->d);
+    require_valid_pivots(dag, args->d);
     if (!args->with.backward) {
-        solve_with_lu(op, args->a, args->d, args->c);
+        solve_with_lu(dag, args->a, args->d, args->c);
         return;
     }
-    divide_by(op, YOKE_LOWER, false, args->a, args->c);
-    divide_by(op, YOKE_UPPER, true, args->a, args->c);
-    swap_rows(op, args->d, true, args->c);
+    divide_by(dag, YOKE_LOWER, false, args->a, args->c);
+    divide_by(dag, YOKE_UPPER, true, args->a, args->c);
+    swap_rows(dag, args->d, true, args->c);
 }
 
-void lu_and_solve(struct operation *op, const struct arguments *args)
+void lu_and_solve(struct dag *dag, const struct arguments *args)
 {
-    lu(op, &(struct arguments){.c = args->a, .d = args->d});
-    gate_on_last_pivot(op, args->a);
-    solve_with_lu(op, args->a, args->d, args->c);
+    lu(dag, &(struct arguments){.c = args->a, .d = args->d});
+    gate_on_last_pivot(dag, args->a);
+    solve_with_lu(dag, args->a, args->d, args->c);
 }

@@ -12,7 +12,7 @@
 enum { CORNER = 5 };
 
 struct product {
-    struct operation *op;
+    struct dag *dag;
     struct tiled a, b, c;
     struct parameters with;
     bool lower_only;
@@ -21,8 +21,8 @@ struct product {
 
 static void add_terms(const struct product *p, int64_t i, int64_t j, int64_t first, int64_t end)
 {
-    for (int64_t k = first; k < end && !operation_stopped(p->op); k++) {
-        set_priority(p->op, (struct priority){.step = k});
+    for (int64_t k = first; k < end && !dag_stopped(p->dag); k++) {
+        set_priority(p->dag, (struct priority){.step = k});
         p->add_term(p, i, j, k, k == 0 ? p->with.beta : 1);
     }
 }
@@ -81,10 +81,10 @@ static void hold_block(const struct product *p, struct span terms, struct span c
     terms = span_over(p->a.cols, terms);
     cols = span_over(p->c.cols, cols);
     if (p->lower_only)
-        pin_both_on_gpu(p->op, cols_in(rows_in(p->a.view, cols), terms),
+        pin_both_on_gpu(p->dag, cols_in(rows_in(p->a.view, cols), terms),
                         p->b.view.storage ? cols_in(rows_in(p->b.view, cols), terms) : p->b.view);
     else
-        pin_on_gpu(p->op, cols_in(rows_in(p->b.view, terms), cols));
+        pin_on_gpu(p->dag, cols_in(rows_in(p->b.view, terms), cols));
 }
 
 /* A few rows at a time, so that the next block arrives while the last of them are computed. */
@@ -92,7 +92,7 @@ static void pass_rows(const struct product *p, struct span terms, struct span co
 {
     int64_t rows = p->c.rows.count;
     for (int64_t top = p->lower_only ? cols.first : 0; top < rows; top += at_once)
-        for (int64_t k = terms.first; k < terms.end && !operation_stopped(p->op); k++)
+        for (int64_t k = terms.first; k < terms.end && !dag_stopped(p->dag); k++)
             for (int64_t i = top; i < smaller(top + at_once, rows); i++)
                 for (int64_t j = cols.first; j < cols.end && (!p->lower_only || j <= i); j++)
                     add_terms(p, i, j, k, k + 1);
@@ -106,13 +106,13 @@ static void sweep_in_blocks(const struct product *p, int64_t fit)
     struct shape block = block_to_pin(p, fit);
     int64_t at_once = (fit - factors_held(p) * block.rows * block.cols) / (2 * block.cols + 2);
     for (int64_t k = 0; k < terms; k += block.rows)
-        for (int64_t j = 0; j < cols && !operation_stopped(p->op); j += block.cols) {
+        for (int64_t j = 0; j < cols && !dag_stopped(p->dag); j += block.cols) {
             struct span depth = {k, smaller(k + block.rows, terms)};
             struct span slab = {j, smaller(j + block.cols, cols)};
             hold_block(p, depth, slab);
             pass_rows(p, depth, slab, larger(1, smaller(at_once, MOST_ROWS)));
         }
-    pin_nothing(p->op);
+    pin_nothing(p->dag);
 }
 
 /* If the product is the update after a panel, how far that tile of c is from the panel. A
@@ -132,12 +132,12 @@ static int64_t distance_from_panel(const struct product *p, int64_t i, int64_t j
  * ranks go on from the panel's, which is the look-ahead. */
 static void sweep_by_terms(const struct product *p)
 {
-    const struct priority panel = p->op->plan.priority;
-    for (int64_t k = 0; k < p->a.cols.count && !operation_stopped(p->op); k++)
+    const struct priority panel = p->dag->priority;
+    for (int64_t k = 0; k < p->a.cols.count && !dag_stopped(p->dag); k++)
         for (int64_t i = 0; i < p->c.rows.count; i++)
             for (int64_t j = 0; j < (p->lower_only ? i + 1 : p->c.cols.count); j++) {
                 int64_t later = 1 + k + distance_from_panel(p, i, j);
-                set_priority(p->op, (struct priority){.step = panel.step + later,
+                set_priority(p->dag, (struct priority){.step = panel.step + later,
                                                       .result = panel.result + later});
                 p->add_term(p, i, j, k, k == 0 ? p->with.beta : 1);
             }
@@ -147,8 +147,8 @@ static void sweep(const struct product *p)
 {
     int64_t m = p->c.rows.count, n = p->c.cols.count, k = p->a.cols.count;
     int64_t tiles = p->lower_only ? m * (m + 1) / 2 + factors_held(p) * m * k : m * n + (m + n) * k;
-    int64_t fit = TILES_THAT_FIT(p->op, p->a.view, p->b.view, p->c.view);
-    if (is_distributed(p->op))
+    int64_t fit = TILES_THAT_FIT(p->dag, p->a.view, p->b.view, p->c.view);
+    if (is_distributed(p->dag))
         sweep_by_terms(p);
     else if (tiles <= fit)
         sweep_in_shells(p);
@@ -156,12 +156,12 @@ static void sweep(const struct product *p)
         sweep_in_blocks(p, fit);
 }
 
-bool only_scaled(struct operation *op, const struct arguments *args, yoke_uplo part)
+bool only_scaled(struct dag *dag, const struct arguments *args, yoke_uplo part)
 {
     if (args->with.alpha != 0 && args->a.cols > 0)
         return false;
     scaled_add(
-        op, &(struct arguments){.c = args->c,
+        dag, &(struct arguments){.c = args->c,
                                 .with = {.beta = args->with.beta,
                                          .part = part,
                                          .hermitian = args->with.hermitian && part != YOKE_ALL}});
@@ -170,17 +170,17 @@ bool only_scaled(struct operation *op, const struct arguments *args, yoke_uplo p
 
 static void general_term(const struct product *p, int64_t i, int64_t j, int64_t k, yoke_scalar beta)
 {
-    submit_gemm(p->op, p->with.alpha, tile(p->a, i, k), tile(p->b, k, j), beta, tile(p->c, i, j));
+    submit_gemm(p->dag, p->with.alpha, tile(p->a, i, k), tile(p->b, k, j), beta, tile(p->c, i, j));
 }
 
-void general_product(struct operation *op, const struct arguments *args)
+void general_product(struct dag *dag, const struct arguments *args)
 {
-    if (only_scaled(op, args, YOKE_ALL))
+    if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    struct cuts m = CUT_ROWS(op, c, a), n = CUT_ROWS(op, transpose(c), transpose(b));
-    struct cuts k = CUT_ROWS(op, b, transpose(a));
-    sweep(&(struct product){op, {a, m, k}, {b, k, n}, {c, m, n}, args->with, false, general_term});
+    struct cuts m = CUT_ROWS(dag, c, a), n = CUT_ROWS(dag, transpose(c), transpose(b));
+    struct cuts k = CUT_ROWS(dag, b, transpose(a));
+    sweep(&(struct product){dag, {a, m, k}, {b, k, n}, {c, m, n}, args->with, false, general_term});
 }
 
 static void symmetric_term(const struct product *p, int64_t i, int64_t j, int64_t k,
@@ -188,22 +188,22 @@ static void symmetric_term(const struct product *p, int64_t i, int64_t j, int64_
 {
     struct view b = tile(p->b, k, j), c = tile(p->c, i, j);
     if (i == k)
-        submit_symm(p->op, p->with.hermitian, p->with.alpha, tile(p->a, i, i), b, beta, c);
+        submit_symm(p->dag, p->with.hermitian, p->with.alpha, tile(p->a, i, i), b, beta, c);
     else
-        submit_gemm(p->op, p->with.alpha,
+        submit_gemm(p->dag, p->with.alpha,
                     i > k ? tile(p->a, i, k) : mirror(tile(p->a, k, i), p->with.hermitian), b, beta,
                     c);
 }
 
-void symmetric_product(struct operation *op, const struct arguments *args)
+void symmetric_product(struct dag *dag, const struct arguments *args)
 {
-    if (only_scaled(op, args, YOKE_ALL))
+    if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    struct cuts m = CUT_ROWS(op, c, b, a, transpose(a));
-    struct cuts n = CUT_ROWS(op, transpose(c), transpose(b));
+    struct cuts m = CUT_ROWS(dag, c, b, a, transpose(a));
+    struct cuts n = CUT_ROWS(dag, transpose(c), transpose(b));
     sweep(
-        &(struct product){op, {a, m, m}, {b, m, n}, {c, m, n}, args->with, false, symmetric_term});
+        &(struct product){dag, {a, m, m}, {b, m, n}, {c, m, n}, args->with, false, symmetric_term});
 }
 
 static void rank_k_term(const struct product *p, int64_t i, int64_t j, int64_t k, yoke_scalar beta)
@@ -211,9 +211,9 @@ static void rank_k_term(const struct product *p, int64_t i, int64_t j, int64_t k
     bool hermitian = p->with.hermitian;
     struct view a = tile(p->a, i, k), c = tile(p->c, i, j);
     if (i == j)
-        submit_syrk(p->op, hermitian, p->with.alpha, a, beta, c);
+        submit_syrk(p->dag, hermitian, p->with.alpha, a, beta, c);
     else
-        submit_gemm(p->op, p->with.alpha, a, mirror(tile(p->a, j, k), hermitian), beta, c);
+        submit_gemm(p->dag, p->with.alpha, a, mirror(tile(p->a, j, k), hermitian), beta, c);
 }
 
 static void rank_2k_term(const struct product *p, int64_t i, int64_t j, int64_t k, yoke_scalar beta)
@@ -222,22 +222,22 @@ static void rank_2k_term(const struct product *p, int64_t i, int64_t j, int64_t 
     yoke_scalar alpha = p->with.alpha;
     struct view a = tile(p->a, i, k), b = tile(p->b, i, k), c = tile(p->c, i, j);
     if (i == j) {
-        submit_syr2k(p->op, hermitian, alpha, a, b, beta, c);
+        submit_syr2k(p->dag, hermitian, alpha, a, b, beta, c);
         return;
     }
-    submit_gemm(p->op, alpha, a, mirror(tile(p->b, j, k), hermitian), beta, c);
-    submit_gemm(p->op, hermitian ? conj(alpha) : alpha, b, mirror(tile(p->a, j, k), hermitian), 1,
+    submit_gemm(p->dag, alpha, a, mirror(tile(p->b, j, k), hermitian), beta, c);
+    submit_gemm(p->dag, hermitian ? conj(alpha) : alpha, b, mirror(tile(p->a, j, k), hermitian), 1,
                 c);
 }
 
-void rank_update(struct operation *op, const struct arguments *args)
+void rank_update(struct dag *dag, const struct arguments *args)
 {
-    if (only_scaled(op, args, YOKE_LOWER))
+    if (only_scaled(dag, args, YOKE_LOWER))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    struct cuts n = CUT_ROWS(op, c, transpose(c), a, b);
-    struct cuts k = CUT_ROWS(op, transpose(a), transpose(b));
-    sweep(&(struct product){op,
+    struct cuts n = CUT_ROWS(dag, c, transpose(c), a, b);
+    struct cuts k = CUT_ROWS(dag, transpose(a), transpose(b));
+    sweep(&(struct product){dag,
                             {a, n, k},
                             {b, n, k},
                             {c, n, n},

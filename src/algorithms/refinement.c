@@ -4,7 +4,6 @@
 #include "codelets/tile/panels.h"
 #include "parts.h"
 #include "runtime/base/types.h"
-#include "runtime/task/submit.h"
 
 #include <float.h>
 #include <math.h>
@@ -19,7 +18,7 @@ static const double LEAST_PROGRESS = 0.7;
 static const double ROUNDING_FLOOR = 4;
 
 struct refinement {
-    struct operation *op;
+    struct dag *dag;
     bool hermitian;
     struct view a, b, x, pivots;
     struct view factors, correction; /* in single precision */
@@ -34,54 +33,54 @@ static yoke_uplo part_of(const struct refinement *r)
 
 static void ask_for_norm(struct refinement *r)
 {
-    struct operation *op = r->op;
-    r->norms[0] = r->norms[1] = bring_to_host(op, largest_fold(op, FOLD_SUM, part_of(r), r->a));
+    struct dag *dag = r->dag;
+    r->norms[0] = r->norms[1] = bring_to_host(dag, largest_fold(dag, FOLD_SUM, part_of(r), r->a));
     if (r->hermitian)
-        r->norms[1] = bring_to_host(op, largest_fold(op, FOLD_SUM, YOKE_UPPER, transpose(r->a)));
+        r->norms[1] = bring_to_host(dag, largest_fold(dag, FOLD_SUM, YOKE_UPPER, transpose(r->a)));
 }
 
 static double norm_of(const struct refinement *r)
 {
-    return operation_stopped(r->op) ? 0 : fmax(*r->norms[0], *r->norms[1]);
+    return dag_stopped(r->dag) ? 0 : fmax(*r->norms[0], *r->norms[1]);
 }
 
 static void factor_copy(struct refinement *r, bool tf32)
 {
-    struct operation *op = r->op;
-    copy_part(op, part_of(r), r->a, r->factors);
+    struct dag *dag = r->dag;
+    copy_part(dag, part_of(r), r->a, r->factors);
     ask_for_norm(r);
-    allow_tf32(op, tf32);
-    (r->hermitian ? cholesky : lu)(op, &(struct arguments){.c = r->factors, .d = r->pivots});
-    allow_tf32(op, false);
+    allow_tf32(dag, tf32);
+    (r->hermitian ? cholesky : lu)(dag, &(struct arguments){.c = r->factors, .d = r->pivots});
+    allow_tf32(dag, false);
 }
 
 static void correct(const struct refinement *r, bool is_first)
 {
-    struct operation *op = r->op;
-    copy_part(op, YOKE_ALL, is_first ? r->b : r->residual, r->correction);
+    struct dag *dag = r->dag;
+    copy_part(dag, YOKE_ALL, is_first ? r->b : r->residual, r->correction);
     if (r->hermitian)
-        cholesky_solve(op, &(struct arguments){.a = r->factors, .c = r->correction});
+        cholesky_solve(dag, &(struct arguments){.a = r->factors, .c = r->correction});
     else
-        solve_with_lu(op, r->factors, r->pivots, r->correction);
+        solve_with_lu(dag, r->factors, r->pivots, r->correction);
     if (is_first)
-        copy_part(op, YOKE_ALL, r->correction, r->x);
+        copy_part(dag, YOKE_ALL, r->correction, r->x);
     else
-        add_multiple(op, 1, r->correction, r->x);
+        add_multiple(dag, 1, r->correction, r->x);
 }
 
 /* The worst column's residual, in units of what LAPACK accepts. Infinite if any is not a number. */
 static double measure(const struct refinement *r)
 {
-    struct operation *op = r->op;
-    copy_part(op, YOKE_ALL, r->b, r->residual);
+    struct dag *dag = r->dag;
+    copy_part(dag, YOKE_ALL, r->b, r->residual);
     (r->hermitian ? symmetric_product : general_product)(
-        op, &(struct arguments){r->a, r->x, r->residual,
+        dag, &(struct arguments){r->a, r->x, r->residual,
                                 .with = {.alpha = -1, .beta = 1, .hermitian = r->hermitian}});
     const double *residuals =
-        bring_to_host(op, fold_rows(op, FOLD_MAX, YOKE_ALL, transpose(r->residual)));
-    const double *sizes = bring_to_host(op, fold_rows(op, FOLD_MAX, YOKE_ALL, transpose(r->x)));
-    submit_wait_for_tasks(op);
-    if (operation_stopped(op))
+        bring_to_host(dag, fold_rows(dag, FOLD_MAX, YOKE_ALL, transpose(r->residual)));
+    const double *sizes = bring_to_host(dag, fold_rows(dag, FOLD_MAX, YOKE_ALL, transpose(r->x)));
+    dag_wait(dag);
+    if (dag_stopped(dag))
         return INFINITY;
     double accepted = norm_of(r) * DBL_EPSILON / 2 * sqrt((double)r->a.rows);
     double worst = 0;
@@ -100,10 +99,10 @@ static int64_t refine(struct refinement *r, bool tf32)
     for (int64_t iterations = 0;; iterations++) {
         correct(r, iterations == 0);
         double error = measure(r);
-        bool unfactored = operation_drop_pending_error(r->op);
+        bool unfactored = dag_drop_pending_error(r->dag);
         if (unfactored) { /* which may have dropped the norm's tasks */
             ask_for_norm(r);
-            submit_wait_for_tasks(r->op);
+            dag_wait(r->dag);
         }
         if (norm_of(r) > FLT_MAX)
             return OVERFLOWS;
@@ -122,26 +121,26 @@ static void solve_in_double(const struct refinement *r)
 {
     struct view output = r->a; /* see to_factor in api/cholesky.c */
     output.conjugated = false;
-    copy_part(r->op, YOKE_ALL, r->b, r->x);
+    copy_part(r->dag, YOKE_ALL, r->b, r->x);
     if (r->hermitian)
-        cholesky_and_solve(r->op, &(struct arguments){.a = output, .b = r->a, .c = r->x});
+        cholesky_and_solve(r->dag, &(struct arguments){.a = output, .b = r->a, .c = r->x});
     else
-        lu_and_solve(r->op, &(struct arguments){.a = output, .c = r->x, .d = r->pivots});
+        lu_and_solve(r->dag, &(struct arguments){.a = output, .c = r->x, .d = r->pivots});
 }
 
-void refined_solve(struct operation *op, const struct arguments *args)
+void refined_solve(struct dag *dag, const struct arguments *args)
 {
     int64_t iterations = 0;
     yoke_type type = type_of(args->a), single = is_complex(type) ? YOKE_CF32 : YOKE_F32;
-    struct refinement r = {op, args->with.hermitian, args->a, args->b, args->c, .pivots = args->d};
+    struct refinement r = {dag, args->with.hermitian, args->a, args->b, args->c, .pivots = args->d};
     if (!is_empty(r.a)) {
-        r.factors = scratch_like(op, single, r.a);
-        r.correction = scratch_like(op, single, r.x);
-        r.residual = scratch_like(op, type, r.x);
+        r.factors = scratch_like(dag, single, r.a);
+        r.correction = scratch_like(dag, single, r.x);
+        r.residual = scratch_like(dag, type, r.x);
         iterations = refine(&r, args->with.tf32);
     }
     if (args->e.storage)
-        submit_map(op, (struct parameters){.map = MAP_ADD_ROW, .row = iterations}, (struct view){0},
+        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .row = iterations}, (struct view){0},
                    args->e);
     if (iterations < 0)
         solve_in_double(&r);

@@ -4,11 +4,11 @@
 #include "codelets/tile/panels.h"
 #include "codelets/tile/tile_blas.h"
 
-struct reflectors reflectors_in(struct operation *op, struct view v)
+struct reflectors reflectors_in(struct dag *dag, struct view v)
 {
     struct view square = leading_square(v);
-    return (struct reflectors){v, scratch_beside(op, type_of(v), v, widest_panel(v), 1),
-                               CUT_ROWS(op, square, transpose(square))};
+    return (struct reflectors){v, scratch_beside(dag, type_of(v), v, widest_panel(v), 1),
+                               CUT_ROWS(dag, square, transpose(square))};
 }
 
 struct block_reflector block_at(struct reflectors q, int64_t step)
@@ -18,124 +18,124 @@ struct block_reflector block_at(struct reflectors q, int64_t step)
                                     top_rows(cols_in(q.t, cols), length_of(cols))};
 }
 
-struct view sums_for(struct operation *op, struct reflectors q, struct view c)
+struct view sums_for(struct dag *dag, struct reflectors q, struct view c)
 {
-    return scratch_beside(op, type_of(c), c, q.t.rows, op->plan.ways);
+    return scratch_beside(dag, type_of(c), c, q.t.rows, dag->plan->ways);
 }
 
-static struct view sum_at(const struct operation *op, struct view sums, int64_t way, int64_t rows)
+static struct view sum_at(const struct dag *dag, struct view sums, int64_t way, int64_t rows)
 {
-    return subview(sums, way * (sums.rows / op->plan.ways), 0, rows, sums.cols);
+    return subview(sums, way * (sums.rows / dag->plan->ways), 0, rows, sums.cols);
 }
 
 /* total += v^H c; or without a c, the upper triangle of v^H v. The first way adds straight to the
  * total, and each other way to its own sum, so that a long column is not one long chain. */
-static void add_inner_product(struct operation *op, struct view v, struct view c, struct view sums,
+static void add_inner_product(struct dag *dag, struct view v, struct view c, struct view sums,
                               struct view total)
 {
-    int64_t ways = op->plan.ways, terms = 0;
-    FOR_EACH_SPAN (rows, op, v, c) {
-        struct view sum = terms % ways ? sum_at(op, sums, terms % ways, v.cols) : total;
+    int64_t ways = dag->plan->ways, terms = 0;
+    FOR_EACH_SPAN (rows, dag, v, c) {
+        struct view sum = terms % ways ? sum_at(dag, sums, terms % ways, v.cols) : total;
         double old = terms == 0 || terms >= ways;
         if (c.storage)
-            submit_gemm(op, 1, adjoint(rows_in(v, rows)), rows_in(c, rows), old, sum);
+            submit_gemm(dag, 1, adjoint(rows_in(v, rows)), rows_in(c, rows), old, sum);
         else
-            submit_syrk(op, true, 1, transpose(rows_in(v, rows)), old, transpose(sum));
+            submit_syrk(dag, true, 1, transpose(rows_in(v, rows)), old, transpose(sum));
         terms++;
     }
     for (int64_t way = 1; way < smaller(ways, terms); way++)
         submit_add(
-            op,
+            dag,
             (struct parameters){.alpha = 1, .beta = 1, .part = c.storage ? YOKE_ALL : YOKE_UPPER},
-            sum_at(op, sums, way, v.cols), total);
+            sum_at(dag, sums, way, v.cols), total);
 }
 
-void form_t(struct operation *op, struct block_reflector h, struct view tau, struct view sums)
+void form_t(struct dag *dag, struct block_reflector h, struct view tau, struct view sums)
 {
     int64_t width = h.v.cols;
-    struct view top = sum_at(op, sums, 0, width);
-    set_to_identity_times(op, 1, top);
+    struct view top = sum_at(dag, sums, 0, width);
+    set_to_identity_times(dag, 1, top);
     /* To a block one column along, the diagonal lies above its own. */
-    submit_add(op, (struct parameters){.alpha = 1, .part = YOKE_LOWER, .col = 1},
+    submit_add(dag, (struct parameters){.alpha = 1, .part = YOKE_LOWER, .col = 1},
                leading_square(h.v), top);
-    submit_syrk(op, true, 1, transpose(top), 0, transpose(h.t));
-    add_inner_product(op, rows_from(h.v, width), (struct view){0}, sums, h.t);
-    FOR_EACH_SPAN (span, op, tau)
-        submit_set_diagonal(op, rows_in(tau, span), diagonal_block(h.t, span));
-    submit_larft(op, h.t);
+    submit_syrk(dag, true, 1, transpose(top), 0, transpose(h.t));
+    add_inner_product(dag, rows_from(h.v, width), (struct view){0}, sums, h.t);
+    FOR_EACH_SPAN (span, dag, tau)
+        submit_set_diagonal(dag, rows_in(tau, span), diagonal_block(h.t, span));
+    submit_larft(dag, h.t);
 }
 
-struct reflectors reflectors_from(struct operation *op, struct view v, struct view tau)
+struct reflectors reflectors_from(struct dag *dag, struct view v, struct view tau)
 {
-    struct reflectors q = reflectors_in(op, v);
-    struct view sums = sums_for(op, q, v);
+    struct reflectors q = reflectors_in(dag, v);
+    struct view sums = sums_for(dag, q, v);
     for (int64_t k = 0; k < q.steps.count; k++) {
         struct span cols = span_at(q.steps, k);
-        form_t(op, block_at(q, k), rows_in(tau, cols), cols_in(sums, cols));
+        form_t(dag, block_at(q, k), rows_in(tau, cols), cols_in(sums, cols));
     }
     return q;
 }
 
 /* LAPACK's larfb, on columns that are one tile wide. */
-static void reflect_columns(struct operation *op, struct block_reflector h, bool backward,
+static void reflect_columns(struct dag *dag, struct block_reflector h, bool backward,
                             struct view c, struct view sums)
 {
     int64_t width = h.v.cols;
     struct view v_top = leading_square(h.v), v_below = rows_from(h.v, width);
     struct view c_top = top_rows(c, width), c_below = rows_from(c, width);
-    struct view w = sum_at(op, sums, 0, width);
-    copy_part(op, YOKE_ALL, c_top, w);
-    submit_trmm(op, YOKE_UPPER, true, 1, adjoint(v_top), w);
-    add_inner_product(op, v_below, c_below, sums, w);
-    submit_trmm(op, backward ? YOKE_LOWER : YOKE_UPPER, false, 1, backward ? adjoint(h.t) : h.t, w);
-    FOR_EACH_SPAN (rows, op, v_below, c_below)
-        submit_gemm(op, -1, rows_in(v_below, rows), w, 1, rows_in(c_below, rows));
-    submit_trmm(op, YOKE_LOWER, true, 1, v_top, w);
-    add_multiple(op, -1, w, c_top);
+    struct view w = sum_at(dag, sums, 0, width);
+    copy_part(dag, YOKE_ALL, c_top, w);
+    submit_trmm(dag, YOKE_UPPER, true, 1, adjoint(v_top), w);
+    add_inner_product(dag, v_below, c_below, sums, w);
+    submit_trmm(dag, backward ? YOKE_LOWER : YOKE_UPPER, false, 1, backward ? adjoint(h.t) : h.t, w);
+    FOR_EACH_SPAN (rows, dag, v_below, c_below)
+        submit_gemm(dag, -1, rows_in(v_below, rows), w, 1, rows_in(c_below, rows));
+    submit_trmm(dag, YOKE_LOWER, true, 1, v_top, w);
+    add_multiple(dag, -1, w, c_top);
 }
 
-void reflect(struct operation *op, struct block_reflector h, struct span apart, bool backward,
+void reflect(struct dag *dag, struct block_reflector h, struct span apart, bool backward,
              struct view c, struct view sums)
 {
-    FOR_EACH_SPAN (cols, op, transpose(c)) {
-        rank_update_of(op, (struct span){apart.first, apart.first + h.v.cols},
+    FOR_EACH_SPAN (cols, dag, transpose(c)) {
+        rank_update_of(dag, (struct span){apart.first, apart.first + h.v.cols},
                        apart.end + cols.first);
-        reflect_columns(op, h, backward, cols_in(c, cols), cols_in(sums, cols));
+        reflect_columns(dag, h, backward, cols_in(c, cols), cols_in(sums, cols));
     }
 }
 
-void apply_reflectors(struct operation *op, struct reflectors q, bool backward, struct view c)
+void apply_reflectors(struct dag *dag, struct reflectors q, bool backward, struct view c)
 {
-    struct view sums = sums_for(op, q, c);
-    for (struct span slab = {0}; slab.end < c.cols && !operation_stopped(op);) {
-        slab = column_slab(op, c, slab.end);
-        pin_on_gpu(op, cols_in(c, slab));
+    struct view sums = sums_for(dag, q, c);
+    for (struct span slab = {0}; slab.end < c.cols && !dag_stopped(dag);) {
+        slab = column_slab(dag, c, slab.end);
+        pin_on_gpu(dag, cols_in(c, slab));
         for (int64_t done = 0; done < q.steps.count; done++) {
             int64_t k = backward ? done : q.steps.count - 1 - done, column = q.steps.at[done];
             struct block_reflector h = block_at(q, k);
-            reflect(op, h, (struct span){column, column + h.v.cols + slab.first}, backward,
+            reflect(dag, h, (struct span){column, column + h.v.cols + slab.first}, backward,
                     cols_in(rows_from(c, q.steps.at[k]), slab), cols_in(sums, slab));
         }
     }
-    pin_nothing(op);
+    pin_nothing(dag);
 }
 
 /* H [S; 0] = [S; 0] - V X, where X = T V^H S is upper triangular too. */
-void expand(struct operation *op, struct block_reflector h, struct view start, struct view work)
+void expand(struct dag *dag, struct block_reflector h, struct view start, struct view work)
 {
     struct view top = leading_square(h.v), below = rows_from(h.v, h.v.cols);
     if (start.storage)
-        copy_part(op, YOKE_ALL, start, work);
+        copy_part(dag, YOKE_ALL, start, work);
     else
-        set_to_identity_times(op, 1, work);
-    submit_trmm(op, YOKE_UPPER, true, 1, adjoint(top), work);
-    submit_trmm(op, YOKE_UPPER, false, -1, h.t, work);
-    FOR_EACH_SPAN (rows, op, below)
-        submit_trmm(op, YOKE_LOWER, false, 1, transpose(work), transpose(rows_in(below, rows)));
-    submit_trmm(op, YOKE_LOWER, true, 1, top, work);
+        set_to_identity_times(dag, 1, work);
+    submit_trmm(dag, YOKE_UPPER, true, 1, adjoint(top), work);
+    submit_trmm(dag, YOKE_UPPER, false, -1, h.t, work);
+    FOR_EACH_SPAN (rows, dag, below)
+        submit_trmm(dag, YOKE_LOWER, false, 1, transpose(work), transpose(rows_in(below, rows)));
+    submit_trmm(dag, YOKE_LOWER, true, 1, top, work);
     if (start.storage)
-        copy_part(op, YOKE_ALL, start, top);
+        copy_part(dag, YOKE_ALL, start, top);
     else
-        set_to_identity_times(op, 1, top);
-    add_multiple(op, 1, work, top);
+        set_to_identity_times(dag, 1, top);
+    add_multiple(dag, 1, work, top);
 }

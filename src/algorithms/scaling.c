@@ -3,28 +3,27 @@
 
 #include "parts.h"
 #include "runtime/base/types.h"
-#include "runtime/task/submit.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-void scale(struct operation *op, int exponent, yoke_uplo part, struct view a)
+void scale(struct dag *dag, int exponent, yoke_uplo part, struct view a)
 {
     const int most = (is_single(type_of(a)) ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
     for (int step; exponent != 0; exponent -= step) {
         step = (int)larger(-most, smaller(exponent, most));
-        scaled_add(op, &(struct arguments){.c = a, .with = {.beta = ldexp(1, step), .part = part}});
+        scaled_add(dag, &(struct arguments){.c = a, .with = {.beta = ldexp(1, step), .part = part}});
     }
 }
 
-double wait_for_largest(struct operation *op, yoke_uplo part, struct view a)
+double wait_for_largest(struct dag *dag, yoke_uplo part, struct view a)
 {
     if (is_empty(a))
         return 0;
-    const double *largest = bring_to_host(op, largest_fold(op, FOLD_MAX, part, a));
-    submit_wait_for_tasks(op);
-    return operation_stopped(op) ? 0 : *largest;
+    const double *largest = bring_to_host(dag, largest_fold(dag, FOLD_MAX, part, a));
+    dag_wait(dag);
+    return dag_stopped(dag) ? 0 : *largest;
 }
 
 int exponent_for(double largest, int slack)

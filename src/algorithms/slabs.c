@@ -1,6 +1,7 @@
 /* A slab stays on the GPU while the rest of a matrix passes, so that each tile that is uploaded
  * meets many others before it is evicted. */
 #include "parts.h"
+#include "runtime/operation/plan.h"
 
 /* One row is computed on while one arrives and one leaves. */
 static bool triangle_fits(int64_t width, int64_t fit)
@@ -18,17 +19,17 @@ struct span triangle_slab(int64_t first, int64_t count, int64_t fit)
     return (struct span){first, first + width};
 }
 
-bool fits_on_gpu(const struct operation *op, struct view a)
+bool fits_on_gpu(const struct dag *dag, struct view a)
 {
-    return !op->plan.capacity || is_empty(a) || grid_tiles_under(a) <= TILES_THAT_FIT(op, a);
+    return !dag->plan->capacity || is_empty(a) || grid_tiles_under(a) <= TILES_THAT_FIT(dag, a);
 }
 
-struct span column_slab(const struct operation *op, struct view a, int64_t first)
+struct span column_slab(const struct dag *dag, struct view a, int64_t first)
 {
     enum { PASSING = 2 }; /* a panel, and the next */
-    if (fits_on_gpu(op, a))
+    if (fits_on_gpu(dag, a))
         return (struct span){first, a.cols};
-    int64_t columns = TILES_THAT_FIT(op, a) / grid_tiles_under(left_cols(a, 1)) - PASSING;
+    int64_t columns = TILES_THAT_FIT(dag, a) / grid_tiles_under(left_cols(a, 1)) - PASSING;
     int64_t width =
         grid_rows_to_edge(transpose(a), first) + larger(0, columns - 1) * grid_tile_seen(a).cols;
     return (struct span){first, smaller(a.cols, first + width)};
@@ -38,15 +39,15 @@ struct span column_slab(const struct operation *op, struct view a, int64_t first
  * back than if each slab updated the columns after it. */
 void factor_in_slabs(const struct panels *p)
 {
-    struct operation *op = p->op;
-    for (struct span slab = {0}; slab.end < p->a.cols && !operation_stopped(op);) {
-        slab = column_slab(op, p->a, slab.end);
-        pin_on_gpu(op, cols_in(p->a, slab));
+    struct dag *dag = p->dag;
+    for (struct span slab = {0}; slab.end < p->a.cols && !dag_stopped(dag);) {
+        slab = column_slab(dag, p->a, slab.end);
+        pin_on_gpu(dag, cols_in(p->a, slab));
         for (int64_t k = 0; k < p->steps.count && p->steps.at[k] < slab.end; k++) {
             if (p->steps.at[k] >= slab.first)
                 p->factor(p, k);
             p->update(p, k, (struct span){larger(slab.first, p->steps.at[k + 1]), slab.end});
         }
     }
-    pin_nothing(op);
+    pin_nothing(dag);
 }

@@ -4,7 +4,6 @@
 #include "reflectors.h"
 
 #include "codelets/tile/panels.h"
-#include "codelets/tile/tile_blas.h"
 
 /* Each leaf is at least this many times as tall as the panel is wide. */
 enum { LEAST_WIDTHS = 8 };
@@ -21,10 +20,10 @@ static struct view square_at(struct view column, int64_t i)
     return subview(column, i * column.cols, 0, column.cols, column.cols);
 }
 
-static struct view squares(struct operation *op, struct view panel, int64_t count)
+static struct view squares(struct dag *dag, struct view panel, int64_t count)
 {
     int64_t width = panel.cols;
-    return scratch_matrix(op, type_of(panel), (struct shape){count * width, width},
+    return scratch_matrix(dag, type_of(panel), (struct shape){count * width, width},
                           (struct shape){width, width});
 }
 
@@ -36,59 +35,59 @@ static struct block_reflector leaf_at(const struct tree *tree, int64_t i)
 }
 
 /* Leaves R in r, and in the stack the triangle that each leaf's Q must be applied to. */
-static void factor_tree(struct operation *op, const struct tree *tree, struct view t, struct view r)
+static void factor_tree(struct dag *dag, const struct tree *tree, struct view t, struct view r)
 {
     for (int64_t i = 0; i < tree->leaves; i++) {
         struct block_reflector leaf = leaf_at(tree, i);
-        submit_geqrt(op, leaf.v, leaf.t, false);
-        copy_with_zeros(op, YOKE_UPPER, leading_square(leaf.v), square_at(tree->stack, i));
+        submit_geqrt(dag, leaf.v, leaf.t, false);
+        copy_with_zeros(dag, YOKE_UPPER, leading_square(leaf.v), square_at(tree->stack, i));
     }
-    submit_geqrt(op, tree->stack, t, false);
-    copy_with_zeros(op, YOKE_UPPER, square_at(tree->stack, 0), r);
-    expand(op, (struct block_reflector){tree->stack, t}, (struct view){0},
+    submit_geqrt(dag, tree->stack, t, false);
+    copy_with_zeros(dag, YOKE_UPPER, square_at(tree->stack, 0), r);
+    expand(dag, (struct block_reflector){tree->stack, t}, (struct view){0},
            square_at(tree->work, 0));
 }
 
 /* Q - [S; 0] = V U. The first leaf gives U, and the others divide by it before they expand. */
-static void recover_v(struct operation *op, const struct tree *tree)
+static void recover_v(struct dag *dag, const struct tree *tree)
 {
     struct block_reflector first = leaf_at(tree, 0);
     struct view u = leading_square(first.v);
-    expand(op, first, square_at(tree->stack, 0), square_at(tree->work, 0));
-    submit_signed_lu(op, u);
-    divide_by(op, YOKE_LOWER, false, transpose(u), transpose(rows_from(first.v, u.rows)));
+    expand(dag, first, square_at(tree->stack, 0), square_at(tree->work, 0));
+    submit_signed_lu(dag, u);
+    divide_by(dag, YOKE_LOWER, false, transpose(u), transpose(rows_from(first.v, u.rows)));
     for (int64_t i = 1; i < tree->leaves; i++) {
         struct view start = square_at(tree->stack, i);
-        divide_by(op, YOKE_LOWER, false, transpose(u), transpose(start));
-        expand(op, leaf_at(tree, i), start, square_at(tree->work, i));
+        divide_by(dag, YOKE_LOWER, false, transpose(u), transpose(start));
+        expand(dag, leaf_at(tree, i), start, square_at(tree->work, i));
     }
 }
 
 /* The signs in S are opposite to those on U's diagonal. tau = -diag(U) S, and R becomes S R. */
-static void recover_tau_and_r(struct operation *op, struct view top, struct view r, struct view tau)
+static void recover_tau_and_r(struct dag *dag, struct view top, struct view r, struct view tau)
 {
-    submit_get_diagonal(op, top, tau);
-    submit_map(op, (struct parameters){.map = MAP_SIGN_ROWS, .alpha = 1}, top, tau);
-    submit_map(op, (struct parameters){.map = MAP_SIGN_ROWS, .alpha = -1}, top, r);
-    copy_part(op, YOKE_UPPER, r, top);
+    submit_get_diagonal(dag, top, tau);
+    submit_map(dag, (struct parameters){.map = MAP_SIGN_ROWS, .alpha = 1}, top, tau);
+    submit_map(dag, (struct parameters){.map = MAP_SIGN_ROWS, .alpha = -1}, top, r);
+    copy_part(dag, YOKE_UPPER, r, top);
 }
 
-void factor_panel(struct operation *op, struct block_reflector h, struct view sums, bool only_tau)
+void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, bool only_tau)
 {
     struct view panel = h.v;
-    struct tree tree = {panel, CUT_ROWS(op, panel), .leaves = op->plan.ways};
+    struct tree tree = {panel, CUT_ROWS(dag, panel), .leaves = dag->plan->ways};
     tree.leaves = smaller(tree.leaves, tree.tiles.count / LEAST_TILES_IN_LEAF);
     tree.leaves = smaller(tree.leaves, panel.rows / (LEAST_WIDTHS * panel.cols));
     if (tree.leaves < 2) {
-        submit_geqrt(op, panel, h.t, only_tau);
+        submit_geqrt(dag, panel, h.t, only_tau);
         return;
     }
-    tree.stack = squares(op, panel, tree.leaves);
-    tree.t = squares(op, panel, tree.leaves);
-    tree.work = squares(op, panel, tree.leaves + 1);
+    tree.stack = squares(dag, panel, tree.leaves);
+    tree.t = squares(dag, panel, tree.leaves);
+    tree.work = squares(dag, panel, tree.leaves + 1);
     struct view r = square_at(tree.work, tree.leaves), tau = left_cols(square_at(tree.t, 0), 1);
-    factor_tree(op, &tree, h.t, r);
-    recover_v(op, &tree);
-    recover_tau_and_r(op, leading_square(panel), r, tau);
-    form_t(op, h, tau, sums);
+    factor_tree(dag, &tree, h.t, r);
+    recover_v(dag, &tree);
+    recover_tau_and_r(dag, leading_square(panel), r, tau);
+    form_t(dag, h, tau, sums);
 }

@@ -12,15 +12,15 @@ struct system {
 
 /* With alpha = 0 the result is zero, whatever the operands hold, and there are no tiles to visit.
  */
-static struct system system_of(struct operation *op, const struct arguments *args)
+static struct system system_of(struct dag *dag, const struct arguments *args)
 {
     if (args->with.alpha == 0) {
-        set_to_identity_times(op, 0, args->c);
+        set_to_identity_times(dag, 0, args->c);
         return (struct system){0};
     }
-    struct cuts m = CUT_ROWS(op, args->c, args->a, transpose(args->a));
+    struct cuts m = CUT_ROWS(dag, args->c, args->a, transpose(args->a));
     return (struct system){
-        {args->a, m, m}, {args->c, m, CUT_ROWS(op, transpose(args->c))}, args->with.part};
+        {args->a, m, m}, {args->c, m, CUT_ROWS(dag, transpose(args->c))}, args->with.part};
 }
 
 /* Rows are counted from the triangle's tip, so that an upper one reads like a lower one. */
@@ -49,89 +49,89 @@ static struct span rows_of(const struct system *s, struct span tiles)
 }
 
 /* Of c's tiles: all of them, unless it must pass through the GPU a column at a time. */
-static int64_t columns_at_once(const struct operation *op, const struct system *s)
+static int64_t columns_at_once(const struct dag *dag, const struct system *s)
 {
     int64_t m = s->c.rows.count, n = s->c.cols.count;
-    return m * (m + 1) / 2 + m * n <= TILES_THAT_FIT(op, s->a.view, s->c.view) ? n : 1;
+    return m * (m + 1) / 2 + m * n <= TILES_THAT_FIT(dag, s->a.view, s->c.view) ? n : 1;
 }
 
-typedef void block_routine(struct operation *op, const struct system *s, struct parameters with,
+typedef void block_routine(struct dag *dag, const struct system *s, struct parameters with,
                            struct span rows, struct span cols);
 
-static void apply_to_slab(struct operation *op, const struct system *s, struct parameters with,
+static void apply_to_slab(struct dag *dag, const struct system *s, struct parameters with,
                           struct span slab, block_routine *apply)
 {
-    int64_t at_once = columns_at_once(op, s);
-    pin_on_gpu(op, diagonal_block(s->a.view, rows_of(s, slab)));
+    int64_t at_once = columns_at_once(dag, s);
+    pin_on_gpu(dag, diagonal_block(s->a.view, rows_of(s, slab)));
     for (int64_t j = 0; j < s->c.cols.count; j += at_once)
-        apply(op, s, with, slab, (struct span){j, j + at_once});
-    pin_nothing(op);
+        apply(dag, s, with, slab, (struct span){j, j + at_once});
+    pin_nothing(dag);
 }
 
 /* The rows beyond the slab become alpha a slab + beta themselves. */
-static void update_beyond(struct operation *op, const struct system *s, struct span slab,
+static void update_beyond(struct dag *dag, const struct system *s, struct span slab,
                           yoke_scalar alpha, yoke_scalar beta)
 {
     struct span near = rows_of(s, slab), far = rows_of(s, (struct span){slab.end, s->a.rows.count});
     if (length_of(far) > 0)
         general_product(
-            op, &(struct arguments){rows_in(cols_in(s->a.view, near), far),
+            dag, &(struct arguments){rows_in(cols_in(s->a.view, near), far),
                                     rows_in(s->c.view, near), rows_in(s->c.view, far),
                                     .with = {.alpha = alpha, .beta = beta, .part = s->part}});
 }
 
-static void multiply_block(struct operation *op, const struct system *s, struct parameters with,
+static void multiply_block(struct dag *dag, const struct system *s, struct parameters with,
                            struct span rows, struct span cols)
 {
     for (int64_t i = rows.end - 1; i >= rows.first; i--)
-        for (int64_t j = cols.first; j < cols.end && !operation_stopped(op); j++) {
-            submit_trmm(op, s->part, with.unit, with.alpha, a_tile(s, i, i), c_tile(s, i, j));
+        for (int64_t j = cols.first; j < cols.end && !dag_stopped(dag); j++) {
+            submit_trmm(dag, s->part, with.unit, with.alpha, a_tile(s, i, i), c_tile(s, i, j));
             for (int64_t k = i - 1; k >= rows.first; k--)
-                submit_gemm(op, with.alpha, a_tile(s, i, k), c_tile(s, k, j), 1, c_tile(s, i, j));
+                submit_gemm(dag, with.alpha, a_tile(s, i, k), c_tile(s, k, j), 1, c_tile(s, i, j));
         }
 }
 
-void triangular_product(struct operation *op, const struct arguments *args)
+void triangular_product(struct dag *dag, const struct arguments *args)
 {
-    struct system s = system_of(op, args);
-    int64_t fit = TILES_THAT_FIT(op, args->a, args->c);
-    for (struct span slab = {.first = s.c.rows.count}; slab.first > 0 && !operation_stopped(op);) {
+    struct system s = system_of(dag, args);
+    int64_t fit = TILES_THAT_FIT(dag, args->a, args->c);
+    for (struct span slab = {.first = s.c.rows.count}; slab.first > 0 && !dag_stopped(dag);) {
         slab = (struct span){slab.first - length_of(triangle_slab(0, slab.first, fit)), slab.first};
-        update_beyond(op, &s, slab, args->with.alpha, 1);
-        apply_to_slab(op, &s, args->with, slab, multiply_block);
+        update_beyond(dag, &s, slab, args->with.alpha, 1);
+        apply_to_slab(dag, &s, args->with, slab, multiply_block);
     }
 }
 
-static void solve_block(struct operation *op, const struct system *s, struct parameters with,
+static void solve_block(struct dag *dag, const struct system *s, struct parameters with,
                         struct span rows, struct span cols)
 {
     for (int64_t i = rows.first; i < rows.end; i++)
-        for (int64_t j = cols.first; j < cols.end && !operation_stopped(op); j++) {
+        for (int64_t j = cols.first; j < cols.end && !dag_stopped(dag); j++) {
             yoke_scalar scale = with.alpha; /* applied by the tile's first task */
             for (int64_t k = rows.first; k < i; k++, scale = 1) {
-                set_priority(op, (struct priority){.step = k + i, .result = i});
-                submit_gemm(op, -1, a_tile(s, i, k), c_tile(s, k, j), scale, c_tile(s, i, j));
+                set_priority(dag, (struct priority){.step = k + i, .result = i});
+                submit_gemm(dag, -1, a_tile(s, i, k), c_tile(s, k, j), scale, c_tile(s, i, j));
             }
-            set_priority(op, (struct priority){.step = 2 * i, .result = i});
-            submit_trsm(op, s->part, with.unit, scale, a_tile(s, i, i), c_tile(s, i, j));
+            set_priority(dag, (struct priority){.step = 2 * i, .result = i});
+            submit_trsm(dag, s->part, with.unit, scale, a_tile(s, i, i), c_tile(s, i, j));
         }
 }
 
-void triangular_solve(struct operation *op, const struct arguments *args)
+void triangular_solve(struct dag *dag, const struct arguments *args)
 {
-    struct system s = system_of(op, args);
+    struct system s = system_of(dag, args);
     struct parameters with = args->with;
-    int64_t fit = TILES_THAT_FIT(op, args->a, args->c);
-    for (struct span slab = {0}; slab.end < s.c.rows.count && !operation_stopped(op);
+    int64_t fit = TILES_THAT_FIT(dag, args->a, args->c);
+    for (struct span slab = {0}; slab.end < s.c.rows.count && !dag_stopped(dag);
          with.alpha = 1) {
         slab = triangle_slab(slab.end, s.c.rows.count, fit);
-        apply_to_slab(op, &s, with, slab, solve_block);
-        update_beyond(op, &s, slab, -1, with.alpha);
+        apply_to_slab(dag, &s, with, slab, solve_block);
+        update_beyond(dag, &s, slab, -1, with.alpha);
     }
 }
 
-void divide_by(struct operation *op, yoke_uplo part, bool unit, struct view a, struct view c)
+void divide_by(struct dag *dag, yoke_uplo part, bool unit, struct view a, struct view c)
 {
     triangular_solve(
-        op, &(struct arguments){.a = a, .c = c, .with = {.alpha = 1, .part = part, .unit = unit}});
+        dag, &(struct arguments){.a = a, .c = c, .with = {.alpha = 1, .part = part, .unit = unit}});
 }

@@ -88,7 +88,7 @@ static void describe_limits(FILE *text)
     struct settings settings;
     failure_unref(settings_take(&settings, __func__));
     int64_t order = settings.tile ? settings.tile : SMALLEST_TILE;
-    double least = tile_shape_needs((struct shape){order, order}, YOKE_F64);
+    double least = memory_for_tiles((struct shape){order, order}, YOKE_F64);
     if (settings.devices == DEVICES_CPU)
         fprintf(text, "  %-20sunused: the setting devices is cpu\n", "");
     else if (settings.device_memory && (double)settings.device_memory < least)

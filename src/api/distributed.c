@@ -13,6 +13,7 @@
 #include "runtime/trace/fxt_trace.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 {
@@ -28,7 +29,9 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 bool yoke_private_open_communicator(struct communicator *communicator)
 {
     struct storage *order_token = communicator->order_token = storage_of_zeros(YOKE_I32, 1, 1, 1);
-    return order_token && (order_token->grid = grid_new(order_token, (struct shape){1, 1}));
+    communicator->tags = calloc(communicator->size, sizeof *communicator->tags);
+    return communicator->tags && order_token &&
+           (order_token->grid = grid_new(order_token, (struct shape){1, 1}));
 }
 
 /* Submits every close before it waits for any, since ranks list them in different orders. */

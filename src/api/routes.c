@@ -1,5 +1,7 @@
 /* Compares the kernels that a routine needs with those in each back end's table. */
 #include "routes.h"
+#include "runtime/operation/plan.h"
+#include "runtime/operation/request.h"
 
 enum {
     COPYING = KERNEL(add) | KERNEL(fill),

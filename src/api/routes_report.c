@@ -3,6 +3,7 @@
 
 #include "runtime/base/types.h"
 #include "runtime/engine/engine.h"
+#include "runtime/operation/plan.h"
 
 #include <stdlib.h>
 

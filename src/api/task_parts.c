@@ -1,6 +1,11 @@
 /* What the user's function can ask of its task, and tell it. */
 #include "codelets/common/item_info.h"
 #include "codelets/tile/user_task.h"
+#include "runtime/base/failure.h"
+#include "runtime/base/label.h"
+#include "runtime/future/item_errors.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/request.h"
 
 #include <inttypes.h>
 

@@ -2,11 +2,12 @@
  * the arguments are equal. */
 #include "agreement.h"
 
+#include "runtime/base/reserve.h"
 #include "runtime/task/messages.h"
-#include "runtime/task/scratch.h"
 
 #include <complex.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_OPERANDS = 3 };
@@ -185,7 +186,7 @@ static bool copies_are_equal(struct operation *op, struct view mine)
     struct communicator *communicator = op->request.communicator;
     const struct storage *share = mine.storage;
     const struct axis *rows = &share->distribution.rows;
-    int64_t sum = 0, *sums = scratch_memory(op, sizeof *sums * 2 * rows->lines);
+    int64_t sum = 0, *sums = reserve_calloc(2L * rows->lines, sizeof *sums);
     if (!sums)
         messages_give_up(op);
     for (int64_t i = mine.stored_row; i < mine.stored_row + mine.rows; i++)
@@ -194,10 +195,11 @@ static bool copies_are_equal(struct operation *op, struct view mine)
     for (int i = 0; i < 2 * rows->lines; i++)
         sums[i] = i / 2 != line_of_rank(rows, communicator->rank) ? INT64_MIN : i % 2 ? ~sum : sum;
     communicator->take_largest(communicator, sums, 2 * rows->lines);
+    bool are_equal = true;
     for (int i = 0; i < 2 * rows->lines; i += 2)
-        if (sums[i] != ~sums[i + 1])
-            return false;
-    return true;
+        are_equal &= sums[i] == ~sums[i + 1];
+    free(sums);
+    return are_equal;
 }
 
 bool agree_to_begin(struct operation *op)

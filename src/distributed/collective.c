@@ -1,14 +1,14 @@
-/* Runs an algorithm on stand-ins, and makes each step on the rank that holds its output. The
- * stand-in is stopped only by what all ranks have agreed. A rank that fails by itself drops its
- * tasks, but keeps sending and receiving. */
+/* The SPMD executor. It runs an algorithm on proxies, and gives each task to the rank that holds
+ * its output. Only what all ranks have agreed stops the algorithm. A rank that fails by itself
+ * drops its tasks, but keeps sending and receiving. */
 #include "collective.h"
 
 #include "agreement.h"
 #include "codelets/tile/tile_blas.h"
 #include "regroup.h"
+#include "runtime/task/codelet.h"
 #include "runtime/task/messages.h"
 #include "runtime/task/submit.h"
-#include "runtime/task/task.h"
 #include "runtime/task/tiling.h"
 #include "runtime/task/transfers.h"
 #include "swaps.h"
@@ -16,8 +16,8 @@
 #include <math.h>
 
 struct run {
-    struct operation stand_in; /* what the algorithm is given; first, so that it leads back here */
-    struct operation *op;
+    struct dag global;                    /* what the algorithm is given */
+    struct dag *local;                    /* this rank's tasks and messages */
     struct spread *spreads[MAX_OPERANDS]; /* for each operand */
     struct swaps swaps[MAX_OPERANDS];
     struct view panel; /* with the rows of LU's matrix, and one tile wide */
@@ -44,66 +44,64 @@ static void move_panel(struct run *run, struct view panel, struct view gathered,
                        bool back)
 {
     const struct parameters copy = {.alpha = 1, .part = YOKE_ALL};
-    FOR_EACH_SPAN (rows, &run->stand_in, panel, gathered) {
+    FOR_EACH_SPAN (rows, &run->global, panel, gathered) {
         int holder = spread_holder(rows_in(panel, rows), rank);
         struct view home = spread_share(rows_in(panel, rows)), away = rows_in(gathered, rows);
         struct view from = back ? away : home, to = back ? home : away;
         if (holder != rank)
-            message_pass(run->op, back ? rank : holder, from, back ? holder : rank, to);
-        else if (is_me(run->op, rank))
-            submit_add(run->op, copy, from, to);
+            message_pass(run->local, back ? rank : holder, from, back ? holder : rank, to);
+        else if (is_me(run->local, rank))
+            submit_add(run->local, copy, from, to);
     }
 }
 
-static void run_on_rank(struct run *run, int rank, const struct codelet *codelet,
-                        const struct arguments *step, double flops, bool replaces)
+static void run_on_rank(struct run *run, int rank, const struct task_spec *spec)
 {
+    const struct arguments *step = spec->arguments;
     const struct view c = step->c;
     bool gathers = length_of(spread_tiles_down(c)) > 1 && distribution_of(c)->rows.lines > 1;
     struct arguments local = {.c = gathers ? subview(run->panel, c.stored_row, 0, c.rows, c.cols)
                                            : spread_share(c),
                               .d = spread_share(step->d),
                               .with = step->with};
-    local.a = spread_fetch(run->op, step->a, rank); /* in this order on every rank */
-    local.b = spread_fetch(run->op, step->b, rank);
+    local.a = spread_fetch(run->local, step->a, rank); /* in this order on every rank */
+    local.b = spread_fetch(run->local, step->b, rank);
     if (gathers)
         move_panel(run, c, local.c, rank, false);
-    if (is_me(run->op, rank))
-        task_submit(run->op, codelet, &local, flops, replaces);
+    if (is_me(run->local, rank))
+        task_submit(run->local, spec->codelet, &local, spec->flops, spec->replaces);
     if (gathers)
         move_panel(run, c, local.c, rank, true);
     spread_note_write(c, rank);
     spread_note_write(step->d, rank);
 }
 
-/* What is behind a gate must not begin on any rank if one of them has a finding. */
+/* What is behind a gate must not begin on any rank if one of them has a numerical error. */
 static bool pass_gate(struct run *run)
 {
-    struct operation *stand_in = &run->stand_in;
-    if (stand_in->plan.gate.storage && !stand_in->halted)
-        stand_in->halted = !agree_so_far(run->op);
-    stand_in->plan.gate = (struct view){0};
-    return !stand_in->halted;
+    if (run->global.gate.storage)
+        run->global.is_halted = !agree_so_far(run->local->op);
+    run->global.gate = (struct view){0};
+    return !run->global.is_halted;
 }
 
-static void run_step(struct operation *stand_in, const struct codelet *codelet,
-                     const struct arguments *step, double flops, bool replaces)
+static void run_step(struct dag *global, const struct task_spec *spec)
 {
-    struct run *run = (struct run *)stand_in;
+    struct run *run = global->context;
+    const struct arguments *step = spec->arguments;
     if (!pass_gate(run))
         return;
-    set_priority(run->op, stand_in->plan.priority);
-    if (codelet->swaps) {
-        int operand = first_operand_in(&run->op->request, spread_of(step->c)->share);
-        swaps_make(run->op, &run->swaps[operand], step);
+    set_priority(run->local, global->priority);
+    if (spec->codelet->swaps) {
+        int operand = first_operand_in(run->local->request, spread_of(step->c)->share);
+        swaps_make(run->local, &run->swaps[operand], step);
         return;
     }
     /* A check writes only scratch, and runs where its input is. Pivots are in several places. */
     struct view anchor = spread_of(step->c)->writers ? step->a : step->c;
     const struct axis *cols = &distribution_of(anchor)->cols;
     for (int line = 0; line < (cols->everywhere ? cols->lines : 1); line++)
-        run_on_rank(run, spread_holder(anchor, line * cols->rank_step), codelet, step, flops,
-                    replaces);
+        run_on_rank(run, spread_holder(anchor, line * cols->rank_step), spec);
 }
 
 static struct axis even_axis(int64_t length, int64_t tile)
@@ -111,30 +109,18 @@ static struct axis even_axis(int64_t length, int64_t tile)
     return (struct axis){length, tile, .lines = 1, .rank_step = 1, .tile = tile};
 }
 
-static struct view scratch_along(struct operation *stand_in, yoke_type type, struct axis rows,
-                                 struct axis cols)
+/* Only LU gives a `like`, whose matrix is never transposed. */
+static struct view new_scratch(struct dag *global, yoke_type type, struct shape size,
+                               struct shape tile, struct view like)
 {
-    struct operation *op = ((struct run *)stand_in)->op;
-    struct spread *spread = spread_new_scratch(op, type, rows, cols);
+    const struct run *run = global->context;
+    struct axis cols = like.storage ? distribution_of(like)->cols : even_axis(size.cols, tile.cols);
+    struct spread *spread =
+        spread_new_scratch(run->local, type, even_axis(size.rows, tile.rows), cols);
     if (!spread)
-        messages_give_up(op);
-    return whole(&spread->whole);
-}
-
-static struct view new_scratch(struct operation *stand_in, yoke_type type, struct shape size,
-                               struct shape tile)
-{
-    return scratch_along(stand_in, type, even_axis(size.rows, tile.rows),
-                         even_axis(size.cols, tile.cols));
-}
-
-/* Only LU asks for it, whose matrix is never transposed. */
-static struct view new_scratch_beside(struct operation *stand_in, yoke_type type, struct view like,
-                                      int64_t height, int64_t count)
-{
-    struct view all = scratch_along(stand_in, type, even_axis(height * count, height),
-                                    distribution_of(like)->cols);
-    return subview(all, 0, like.stored_col, all.rows, like.cols);
+        messages_give_up(run->local->op);
+    int64_t first = like.storage ? like.stored_col + like.cols - size.cols : 0;
+    return subview(whole(&spread->whole), 0, first, size.rows, size.cols);
 }
 
 /* A step needs a row or a column of tiles, and there is room for three steps; but the windows take
@@ -172,23 +158,23 @@ static int64_t window_for(const struct request *request)
 /* All that is large is taken here, where a lack of memory can still be agreed on. */
 static bool prepare(struct run *run)
 {
-    struct operation *op = run->op;
-    const struct request *request = &op->request;
-    op->plan.window = window_for(request);
+    struct dag *dag = run->local;
+    const struct request *request = dag->request;
+    dag->window = window_for(request);
     bool has_pivots = request->arguments.d.storage;
     for (int i = 0; i < request->operand_count; i++) {
         struct storage *share = request->operands[i].view.storage;
         int first = first_operand_in(request, share);
         struct spread *spread =
-            first < i ? run->spreads[first] : spread_new(op, share, slots_for(request, share));
+            first < i ? run->spreads[first] : spread_new(dag, share, slots_for(request, share));
         if (!spread)
             return false;
         run->spreads[i] = spread;
         if (first == i && has_pivots && !is_integer(share->type))
-            swaps_open(op, &run->swaps[i], spread);
+            swaps_open(dag, &run->swaps[i], spread);
         struct shape tile = spread->whole.grid->tile;
         if (i == 0 && request->critical_path == LU_PANELS)
-            run->panel = scratch_matrix(op, share->type,
+            run->panel = scratch_matrix(dag, share->type,
                                         (struct shape){spread->whole.rows, tile.cols}, tile);
     }
     return true;
@@ -197,7 +183,7 @@ static bool prepare(struct run *run)
 static struct view proxy_for(const struct run *run, struct view view)
 {
     if (view.storage)
-        view.storage = &run->spreads[first_operand_in(&run->op->request, view.storage)]->whole;
+        view.storage = &run->spreads[first_operand_in(run->local->request, view.storage)]->whole;
     return view;
 }
 
@@ -227,7 +213,7 @@ static struct view used_part(const struct request *request, const struct operand
 
 static void regroup_outputs(struct run *run, bool back)
 {
-    const struct request *request = &run->op->request;
+    const struct request *request = run->local->request;
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         struct spread *spread = run->spreads[i];
@@ -238,37 +224,39 @@ static void regroup_outputs(struct run *run, bool back)
         struct view used = proxy_for(run, used_part(request, operand, &part));
         if (back || operand->reads || operand->partly || operand->is_view ||
             spread->whole.distribution.top > 0)
-            regroup_in_place(run->op, used, part, back);
+            regroup_in_place(run->local, used, part, back);
         spread->is_in_pieces = back;
     }
 }
 
-void collectively(struct operation *op, const struct arguments *all)
+void collectively(struct dag *dag, const struct arguments *all)
 {
-    static const struct lockstep hooks = {run_step, new_scratch, NULL, new_scratch_beside};
-    struct run run = {.stand_in = {.request = op->request, .plan = {.ways = 1, .lockstep = &hooks}},
-                      .op = op};
-    bool has_work = op->request.across_ranks && !op->failed && prepare(&run);
-    if (!agree_to_begin(op) || !has_work)
+    static const struct executor spmd = {run_step, new_scratch, .outlasts_failure = true};
+    const struct request *request = dag->request;
+    struct run run = {dag_on_proxies(dag->op, &spmd, &run), .local = dag};
+    /* Tags count from 0 again, since StarPU-MPI keeps a record of each. */
+    memset(request->communicator->tags, 0, request->communicator->size * sizeof(int64_t));
+    bool has_work = request->across_ranks && !dag->op->failed && prepare(&run);
+    if (!agree_to_begin(dag->op) || !has_work)
         return;
     regroup_outputs(&run, false);
-    op->request.across_ranks(&run.stand_in,
-                             &(struct arguments){proxy_for(&run, all->a), proxy_for(&run, all->b),
-                                                 proxy_for(&run, all->c), proxy_for(&run, all->d),
-                                                 .with = all->with});
-    if (run.stand_in.failure)
-        messages_give_up(op);
-    scratch_release(run.stand_in.plan.scratch);
+    request->across_ranks(&run.global,
+                          &(struct arguments){proxy_for(&run, all->a), proxy_for(&run, all->b),
+                                              proxy_for(&run, all->c), proxy_for(&run, all->d),
+                                              .with = all->with});
+    if (run.global.is_out_of_memory)
+        messages_give_up(dag->op);
+    scratch_release(run.global.scratch);
     regroup_outputs(&run, true);
     submit_lock();
-    transfers_write_back(op); /* now, since that can fail too */
+    transfers_write_back(dag); /* now, since that can fail too */
     submit_unlock();
-    agree_so_far(op);
+    agree_so_far(dag->op);
 }
 
-void take_leave(struct operation *op, const struct arguments *unused)
+void take_leave(struct dag *dag, const struct arguments *unused)
 {
     (void)unused;
-    while (!agree_to_leave(op->request.communicator))
+    while (!agree_to_leave(dag->request->communicator))
         continue;
 }

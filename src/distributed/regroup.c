@@ -3,8 +3,10 @@
  * copy bits, and outlast a failure, so an array always gets its layout back. */
 #include "regroup.h"
 
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/request.h"
+#include "runtime/task/codelet.h"
 #include "runtime/task/messages.h"
-#include "runtime/task/task.h"
 
 #include <string.h>
 
@@ -69,12 +71,12 @@ static const struct codelet copying = {"regroup", run_copy, ON_CORES, .persists 
 static const struct codelet interleaving = {"regroup", run_interleave, ON_CORES, .persists = true};
 
 /* They are short, and other ranks wait for them. */
-static void submit(struct operation *op, const struct codelet *codelet, struct arguments arguments)
+static void submit(struct dag *dag, const struct codelet *codelet, struct arguments arguments)
 {
-    const struct priority before = op->plan.priority;
-    op->plan.priority = (struct priority){.step = -1, .result = -1};
-    task_submit(op, codelet, &arguments, 0, true);
-    op->plan.priority = before;
+    const struct priority before = dag->priority;
+    dag->priority = (struct priority){.step = -1, .result = -1};
+    task_submit(dag, codelet, &arguments, 0, true);
+    dag->priority = before;
 }
 
 static struct view crate_for(const struct spread *spread, struct view tile)
@@ -84,19 +86,19 @@ static struct view crate_for(const struct spread *spread, struct view tile)
 }
 
 /* Between this rank's crate and where it keeps the tile. */
-static void interleave(struct operation *op, struct view tile, struct view kept, bool back)
+static void interleave(struct dag *dag, struct view tile, struct view kept, bool back)
 {
     struct view crate = crate_for(spread_of(tile), tile);
     const struct parameters with = {.layout = &spread_of(tile)->share->distribution,
                                     .row = tile.stored_row,
                                     .col = tile.stored_col,
                                     .backward = back};
-    submit(op, &interleaving,
+    submit(dag, &interleaving,
            (struct arguments){.a = back ? kept : crate, .c = back ? crate : kept, .with = with});
 }
 
 /* Between the blocks of one rank and the crate of the one that keeps the tile. */
-static void move_piece(struct operation *op, struct view tile, int holder, int keeper, bool back)
+static void move_piece(struct dag *dag, struct view tile, int holder, int keeper, bool back)
 {
     const struct distribution *layout = distribution_of(tile);
     struct view piece = share_by(held_before, layout, holder, tile);
@@ -114,19 +116,19 @@ static void move_piece(struct operation *op, struct view tile, int holder, int k
                 piece.cols);
     struct view from = back ? packed : piece, to = back ? piece : packed;
     if (holder != keeper)
-        message_pass(op, back ? keeper : holder, from, back ? holder : keeper, to);
-    else if (is_me(op, holder))
-        submit(op, &copying, (struct arguments){.a = from, .c = to});
+        message_pass(dag, back ? keeper : holder, from, back ? holder : keeper, to);
+    else if (is_me(dag, holder))
+        submit(dag, &copying, (struct arguments){.a = from, .c = to});
 }
 
-void regroup_tile(struct operation *op, struct view tile, int rank, struct view to)
+void regroup_tile(struct dag *dag, struct view tile, int rank, struct view to)
 {
-    const int ranks = op->request.communicator->size;
-    spread_of(tile)->crates_used += is_me(op, rank);
+    const int ranks = dag->request->communicator->size;
+    spread_of(tile)->crates_used += is_me(dag, rank);
     for (int shift = 0; shift < ranks; shift++)
-        move_piece(op, tile, (rank + shift) % ranks, rank, false);
-    if (is_me(op, rank))
-        interleave(op, tile, to, false);
+        move_piece(dag, tile, (rank + shift) % ranks, rank, false);
+    if (is_me(dag, rank))
+        interleave(dag, tile, to, false);
 }
 
 static struct view tile_in_round(struct spread *spread, struct shape round, int rank)
@@ -141,23 +143,22 @@ static struct view tile_in_round(struct spread *spread, struct shape round, int 
 
 /* Each rank has one tile of the round. They exchange in shifts, so that none is asked by all at
  * once. */
-static void regroup_round(struct operation *op, struct spread *spread, struct shape round,
-                          bool back)
+static void regroup_round(struct dag *dag, struct spread *spread, struct shape round, bool back)
 {
-    const struct communicator *ranks = op->request.communicator;
+    const struct communicator *ranks = dag->request->communicator;
     struct view mine = tile_in_round(spread, round, ranks->rank);
     spread->crates_used++;
     if (back && !is_empty(mine))
-        interleave(op, mine, spread_share(mine), true);
+        interleave(dag, mine, spread_share(mine), true);
     for (int shift = 0; shift < ranks->size; shift++)
         for (int keeper = 0; keeper < ranks->size; keeper++)
-            move_piece(op, tile_in_round(spread, round, keeper), (keeper + shift) % ranks->size,
+            move_piece(dag, tile_in_round(spread, round, keeper), (keeper + shift) % ranks->size,
                        keeper, back);
     if (!back && !is_empty(mine))
-        interleave(op, mine, spread_share(mine), false);
+        interleave(dag, mine, spread_share(mine), false);
 }
 
-void regroup_in_place(struct operation *op, struct view view, yoke_uplo part, bool back)
+void regroup_in_place(struct dag *dag, struct view view, yoke_uplo part, bool back)
 {
     const struct distribution *layout = distribution_of(view);
     const struct shape round = {layout->rows.tile * layout->rows.lines,
@@ -169,6 +170,6 @@ void regroup_in_place(struct operation *op, struct view view, yoke_uplo part, bo
             int64_t top = i * round.rows - view.stored_row, left = j * round.cols - view.stored_col;
             if (meets_part(part, (struct span){top, top + round.rows},
                            (struct span){left, left + round.cols}))
-                regroup_round(op, spread_of(view), (struct shape){i, j}, back);
+                regroup_round(dag, spread_of(view), (struct shape){i, j}, back);
         }
 }

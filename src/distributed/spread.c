@@ -4,6 +4,8 @@
 #include "spread.h"
 
 #include "regroup.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/request.h"
 #include "runtime/task/messages.h"
 
 struct copy {
@@ -14,23 +16,23 @@ struct copy {
 };
 TAILQ_HEAD(copies, copy);
 
-static struct view row_of_tiles(struct operation *op, const struct spread *spread, int64_t count)
+static struct view row_of_tiles(struct dag *dag, const struct spread *spread, int64_t count)
 {
     struct shape tile = spread->whole.grid->tile;
-    return scratch_matrix(op, spread->whole.type, (struct shape){tile.rows, count * tile.cols},
+    return scratch_matrix(dag, spread->whole.type, (struct shape){tile.rows, count * tile.cols},
                           tile);
 }
 
-static bool open_windows(struct operation *op, struct spread *spread, int64_t slots)
+static bool open_windows(struct dag *dag, struct spread *spread, int64_t slots)
 {
     const struct grid *grid = spread->whole.grid;
-    int ranks = op->request.communicator->size;
-    struct copy *all = scratch_memory(op, ranks * slots * sizeof *all);
+    int ranks = dag->request->communicator->size;
+    struct copy *all = scratch_memory(dag, ranks * slots * sizeof *all);
     spread->copies =
-        scratch_memory(op, grid->count.rows * grid->count.cols * sizeof(struct copy *));
-    spread->orders = scratch_memory(op, ranks * sizeof *spread->orders);
-    spread->slots = row_of_tiles(op, spread, slots);
-    spread->crates = row_of_tiles(op, spread, spread->is_in_pieces ? CRATES : 0);
+        scratch_memory(dag, grid->count.rows * grid->count.cols * sizeof(struct copy *));
+    spread->orders = scratch_memory(dag, ranks * sizeof *spread->orders);
+    spread->slots = row_of_tiles(dag, spread, slots);
+    spread->crates = row_of_tiles(dag, spread, spread->is_in_pieces ? CRATES : 0);
     if (!all || !spread->copies || !spread->orders || !spread->slots.storage ||
         !spread->crates.storage)
         return false;
@@ -44,11 +46,11 @@ static bool open_windows(struct operation *op, struct spread *spread, int64_t sl
     return true;
 }
 
-static struct spread *spread_with(struct operation *op, struct storage *share,
+static struct spread *spread_with(struct dag *dag, struct storage *share,
                                   const struct distribution *layout, int64_t slots)
 {
-    struct spread *spread = scratch_memory(op, sizeof *spread);
-    struct grid *grid = scratch_memory(op, sizeof *grid); /* just its edges */
+    struct spread *spread = scratch_memory(dag, sizeof *spread);
+    struct grid *grid = scratch_memory(dag, sizeof *grid); /* just its edges */
     if (!spread || !grid)
         return NULL;
     const struct axis *rows = &layout->rows, *cols = &layout->cols;
@@ -62,31 +64,31 @@ static struct spread *spread_with(struct operation *op, struct storage *share,
                                      .distribution = *layout,
                                      .grid = grid};
     spread->share = share;
-    return open_windows(op, spread, slots) ? spread : NULL;
+    return open_windows(dag, spread, slots) ? spread : NULL;
 }
 
-struct spread *spread_new(struct operation *op, struct storage *share, int64_t slots)
+struct spread *spread_new(struct dag *dag, struct storage *share, int64_t slots)
 {
-    return spread_with(op, share, &share->distribution, slots);
+    return spread_with(dag, share, &share->distribution, slots);
 }
 
-struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct axis rows,
+struct spread *spread_new_scratch(struct dag *dag, yoke_type type, struct axis rows,
                                   struct axis cols)
 {
     enum { SLOTS = 8 };
     const struct shape count = {tile_count(&rows), tile_count(&cols)};
     struct storage *share =
-        scratch_matrix(op, type, (struct shape){count.rows * rows.tile, count.cols * cols.tile},
+        scratch_matrix(dag, type, (struct shape){count.rows * rows.tile, count.cols * cols.tile},
                        (struct shape){rows.tile, cols.tile})
             .storage;
     if (!share)
         return NULL;
     rows.everywhere = cols.everywhere = true;
     struct spread *spread = spread_with(
-        op, share, &(struct distribution){op->request.communicator, .rows = rows, .cols = cols},
+        dag, share, &(struct distribution){dag->request->communicator, .rows = rows, .cols = cols},
         SLOTS);
     if (spread)
-        spread->writers = scratch_memory(op, count.rows * count.cols * sizeof(int));
+        spread->writers = scratch_memory(dag, count.rows * count.cols * sizeof(int));
     return spread && spread->writers ? spread : NULL;
 }
 
@@ -175,22 +177,22 @@ static struct copy *source_among(struct copy *newest, const struct spread *sprea
     return oldest;
 }
 
-static void deliver(struct operation *op, struct view tile, const struct copy *copy)
+static void deliver(struct dag *dag, struct view tile, const struct copy *copy)
 {
     struct spread *spread = spread_of(tile);
     struct view slot = in_slot(tile, tile, copy->slot);
     struct copy *source = source_among(copy->next, spread);
     if (source) {
         source->passed_on++;
-        message_pass(op, source->rank, in_slot(tile, tile, source->slot), copy->rank, slot);
+        message_pass(dag, source->rank, in_slot(tile, tile, source->slot), copy->rank, slot);
     } else if (spread->is_in_pieces) {
-        regroup_tile(op, tile, copy->rank, slot);
+        regroup_tile(dag, tile, copy->rank, slot);
     } else {
-        message_pass(op, spread_holder(tile, copy->rank), spread_share(tile), copy->rank, slot);
+        message_pass(dag, spread_holder(tile, copy->rank), spread_share(tile), copy->rank, slot);
     }
 }
 
-struct view spread_fetch(struct operation *op, struct view view, int rank)
+struct view spread_fetch(struct dag *dag, struct view view, int rank)
 {
     struct spread *spread = spread_of(view);
     if (!spread || (!spread->is_in_pieces && spread_holder(view, rank) == rank))
@@ -204,7 +206,7 @@ struct view spread_fetch(struct operation *op, struct view view, int rank)
     if (!copy) {
         copy = TAILQ_FIRST(order);
         move_to_list(copy, list);
-        deliver(op, tile, copy);
+        deliver(dag, tile, copy);
     }
     TAILQ_REMOVE(order, copy, in_order);
     TAILQ_INSERT_TAIL(order, copy, in_order);

@@ -3,6 +3,8 @@
 #define YOKE_SPREAD_H
 
 #include "runtime/matrix/cyclic_tiles.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/request.h"
 #include "runtime/task/scratch.h"
 
 enum { CRATES = 3 };
@@ -34,14 +36,14 @@ static inline const struct distribution *distribution_of(struct view view)
     return &view.storage->distribution;
 }
 
-static inline bool is_me(const struct operation *op, int rank)
+static inline bool is_me(const struct dag *dag, int rank)
 {
-    return rank == op->request.communicator->rank;
+    return rank == dag->request->communicator->rank;
 }
 
 /* Both last as long as the operation. Without memory they fail it, and give NULL. */
-struct spread *spread_new(struct operation *op, struct storage *share, int64_t slots);
-struct spread *spread_new_scratch(struct operation *op, yoke_type type, struct axis rows,
+struct spread *spread_new(struct dag *dag, struct storage *share, int64_t slots);
+struct spread *spread_new_scratch(struct dag *dag, yoke_type type, struct axis rows,
                                   struct axis cols);
 
 struct view spread_tile(struct spread *spread, struct shape tile);
@@ -57,7 +59,7 @@ struct view spread_share(struct view view);
 
 /* Brings a view that lies within a tile to that rank, and says where it is there. Its slot lasts
  * through at least one more call. */
-struct view spread_fetch(struct operation *op, struct view view, int rank);
+struct view spread_fetch(struct dag *dag, struct view view, int rank);
 
 /* The view is one tile wide. The copies of its tiles are stale from here on. */
 void spread_note_write(struct view view, int rank);

@@ -7,8 +7,8 @@
 
 #include "codelets/common/elements.h"
 #include "codelets/tile/panels.h"
+#include "runtime/task/codelet.h"
 #include "runtime/task/messages.h"
-#include "runtime/task/task.h"
 #include "runtime/task/tiling.h"
 
 #include <stdlib.h>
@@ -117,20 +117,20 @@ static const char *run_list(struct kernel_call *call)
     return NULL;
 }
 
-void swaps_open(struct operation *op, struct swaps *swaps, struct spread *matrix)
+void swaps_open(struct dag *dag, struct swaps *swaps, struct spread *matrix)
 {
     struct shape tile = matrix->whole.grid->tile;
     int64_t others =
         smaller(matrix->whole.distribution.rows.lines, matrix->whole.grid->count.rows) - 1;
     swaps->trays =
-        scratch_matrix(op, matrix->whole.type,
+        scratch_matrix(dag, matrix->whole.type,
                        (struct shape){larger(0, others) * tile.rows, IN_FLIGHT * tile.cols}, tile);
-    swaps->lists = scratch_matrix(op, YOKE_I32, (struct shape){tile.rows, IN_FLIGHT},
+    swaps->lists = scratch_matrix(dag, YOKE_I32, (struct shape){tile.rows, IN_FLIGHT},
                                   (struct shape){tile.rows, 1});
 }
 
 /* One serves for all the columns of a step. `here` is where this rank has the pivots. */
-static struct view list_for(struct operation *op, struct swaps *swaps, const struct arguments *step,
+static struct view list_for(struct dag *dag, struct swaps *swaps, const struct arguments *step,
                             struct view here)
 {
     static const struct codelet codelet = {
@@ -146,10 +146,10 @@ static struct view list_for(struct operation *op, struct swaps *swaps, const str
     if (!is_new)
         return list;
     with.counts = swaps->rows_in_tray =
-        scratch_memory(op, with.layout->rows.lines * sizeof(int64_t));
+        scratch_memory(dag, with.layout->rows.lines * sizeof(int64_t));
     if (!with.counts)
-        messages_give_up(op);
-    task_submit(op, &codelet, &(struct arguments){.a = here, .c = list, .with = with}, 0, true);
+        messages_give_up(dag->op);
+    task_submit(dag, &codelet, &(struct arguments){.a = here, .c = list, .with = with}, 0, true);
     return list;
 }
 
@@ -160,12 +160,12 @@ static const char *run_nothing(struct kernel_call *call)
 }
 
 /* The sizes of the messages on those trays are known only once the list is made. */
-static void wait_for_list(struct operation *op, struct view list, struct view trays)
+static void wait_for_list(struct dag *dag, struct view list, struct view trays)
 {
     static const struct codelet codelet = {
         .name = "pivots", .run = run_nothing, .kind = ON_CORES, .persists = true};
     if (!is_empty(trays))
-        task_submit(op, &codelet, &(struct arguments){.a = list, .c = trays}, 0, true);
+        task_submit(dag, &codelet, &(struct arguments){.a = list, .c = trays}, 0, true);
 }
 
 static int rank_in_seat(const struct column *column, struct view c, int64_t seat)
@@ -175,9 +175,8 @@ static int rank_in_seat(const struct column *column, struct view c, int64_t seat
 }
 
 /* Between the hub and each other rank of the column. */
-static void pass_trays(struct operation *op, const struct column *column,
-                       const struct arguments *step, struct view trays, const int64_t *rows,
-                       bool to_hub)
+static void pass_trays(struct dag *dag, const struct column *column, const struct arguments *step,
+                       struct view trays, const int64_t *rows, bool to_hub)
 {
     int hub = rank_in_seat(column, step->c, column->hub);
     for (int64_t seat = 0; seat < column->seats; seat++) {
@@ -185,24 +184,24 @@ static void pass_trays(struct operation *op, const struct column *column,
         struct view own = top_rows(trays, step->a.rows);
         struct view at_hub = top_rows(rows_from(trays, top_of_tray(column, seat)), step->a.rows);
         if (rank != hub && to_hub)
-            message_pass_rows(op, rank, own, hub, at_hub, rows ? rows + seat : NULL);
+            message_pass_rows(dag, rank, own, hub, at_hub, rows ? rows + seat : NULL);
         else if (rank != hub)
-            message_pass_rows(op, hub, at_hub, rank, own, rows ? rows + seat : NULL);
+            message_pass_rows(dag, hub, at_hub, rank, own, rows ? rows + seat : NULL);
     }
 }
 
 /* The rows of the pivots themselves lie within one tile. */
-static void swap_from_tile(struct operation *op, struct swaps *swaps, const struct arguments *step)
+static void swap_from_tile(struct dag *dag, struct swaps *swaps, const struct arguments *step)
 {
-    const int me = op->request.communicator->rank;
+    const int me = dag->request->communicator->rank;
     const struct view c = step->c;
     const struct column column = column_for(&step->with);
     struct view list = {0};
     for (int64_t seat = 0; seat < column.seats; seat++) {
         int rank = rank_in_seat(&column, c, seat);
-        struct view pivots = spread_fetch(op, step->a, rank);
+        struct view pivots = spread_fetch(dag, step->a, rank);
         if (rank == me)
-            list = list_for(op, swaps, step, pivots);
+            list = list_for(dag, swaps, step, pivots);
     }
     bool is_hub = list.storage && seat_of_rank(&column, me) == column.hub;
     struct view mine = spread_share(rows_from(c, top_of_first_tile(&column) - c.stored_row));
@@ -213,25 +212,25 @@ static void swap_from_tile(struct operation *op, struct swaps *swaps, const stru
                 rows_in_trays(&column, me), c.cols);
 
     if (is_hub) /* the others' first swap reads it */
-        wait_for_list(op, list, trays);
+        wait_for_list(dag, list, trays);
     if (list.storage && !is_hub)
-        submit_stacked_laswp(op, (struct parameters){0}, list, trays, mine);
-    pass_trays(op, &column, step, trays, swaps->rows_in_tray, true);
+        submit_stacked_laswp(dag, (struct parameters){0}, list, trays, mine);
+    pass_trays(dag, &column, step, trays, swaps->rows_in_tray, true);
     if (is_hub)
         submit_stacked_laswp(
-            op,
+            dag,
             (struct parameters){.row = place_of(&column, me, c.stored_row + step->with.row),
                                 .backward = step->with.backward},
             list, trays, mine);
-    pass_trays(op, &column, step, trays, swaps->rows_in_tray, false);
+    pass_trays(dag, &column, step, trays, swaps->rows_in_tray, false);
     if (list.storage && !is_hub)
-        submit_stacked_laswp(op, (struct parameters){0}, list, trays, mine);
+        submit_stacked_laswp(dag, (struct parameters){0}, list, trays, mine);
 }
 
-void swaps_make(struct operation *op, struct swaps *swaps, const struct arguments *step)
+void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *step)
 {
     /* They are short, and other ranks wait for them. */
-    set_priority(op, (struct priority){-1, -1, op->plan.priority.critical});
+    set_priority(dag, (struct priority){-1, -1, dag->priority.critical});
     const struct distribution *layout = &spread_of(step->c)->share->distribution;
     const struct view swapped = top_rows(rows_from(step->c, step->with.row), step->a.rows);
     const struct span tiles = spread_tiles_down(swapped);
@@ -246,7 +245,7 @@ void swaps_make(struct operation *op, struct swaps *swaps, const struct argument
         within.with.col = step->c.stored_row;
         within.with.rows = step->c.rows;
         within.with.layout = layout;
-        swap_from_tile(op, swaps, &within);
+        swap_from_tile(dag, swaps, &within);
     }
     spread_note_write(step->c, 0);
 }

@@ -16,10 +16,10 @@ struct swaps {
     } listed;
 };
 
-/* Without memory it fails `op`. */
-void swaps_open(struct operation *op, struct swaps *swaps, struct spread *matrix);
+/* Without memory it fails `dag`. */
+void swaps_open(struct dag *dag, struct swaps *swaps, struct spread *matrix);
 
 /* What submit_laswp asks for, on stand-ins. */
-void swaps_make(struct operation *op, struct swaps *swaps, const struct arguments *step);
+void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *step);
 
 #endif

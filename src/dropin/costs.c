@@ -1,11 +1,12 @@
-/* The drop-in's cost model. It has to decide before the engine is loaded, so it has its own. */
+/* Describes a call to the cost model, with rates that are known before the engine is loaded, and
+ * decides whether the engine's start would pay. */
 #include "costs.h"
 
 #include "routines.h"
+#include "runtime/base/fork.h"
+#include "runtime/model/history.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <string.h>
 
 /* From an H100. A weaker GPU is judged by yoke tune's figures, or else by its calls' times. */
 static const double GPU_RATE = 45e12, TRIP_SECONDS = 300e-6;
@@ -16,15 +17,7 @@ static const double MARGIN = 1.25;          /* by which the engine must win */
 static const double TRUSTED_AT_ONCE = 0.25; /* seconds: then no cold start explains the time */
 static const double SHARE_FOR_STARTS = 0.1; /* of the running time, the most that they may add */
 
-enum { RECORDS = 1024, RUNS_TO_TRUST = 3, RUNS_KEPT = 5, KINDS = 128 };
-
-/* Calls of one routine, type, job and count of threads, with sizes within a factor of two. */
-static struct record {
-    const struct routine *routine;
-    uint64_t class, threads;
-    int runs[SIDES];
-    double corrections[SIDES][RUNS_KEPT]; /* measured over estimated, latest first */
-} records[RECORDS];
+enum { KINDS = 128 };
 
 static struct kind {
     const struct routine *routine;
@@ -33,6 +26,7 @@ static struct kind {
 static int kind_count;
 static double savings_forgone, seconds_risked;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+HELD_ACROSS_FORK(lock);
 
 double costs_rate_of_cores(int cores)
 {
@@ -54,25 +48,35 @@ static double bytes_moved(const struct call *call)
     return bytes;
 }
 
+static struct work work_of(const struct call *call, double efficiency)
+{
+    return (struct work){call->type, flops_of(call->type, call->multiply_adds), .tasks = 1, 1,
+                         efficiency};
+}
+
 static double estimate_for_engine(const struct call *call, const struct circumstances *now)
 {
     const struct pace *pace = &call->symbol->routine->pace;
-    double rate = (now->gpu_rate > 0 ? now->gpu_rate : GPU_RATE) * pace->gpu_share;
-    double bus_rate =
-        fmin(now->bus_rate, now->engine_cores ? costs_rate_of_bus(now->engine_cores) : INFINITY);
-    return TRIP_SECONDS + bytes_moved(call) / bus_rate +
-           flops_of(call->type, call->multiply_adds) / rate +
-           (double)call->k * pace->column_seconds;
+    double rate = now->gpu_rate > 0 ? now->gpu_rate : GPU_RATE;
+    struct rates rates = {
+        .of[GPU] = {rate, rate, .memory_rate = INFINITY, .task_latency = TRIP_SECONDS},
+        .bus_rate = fmin(now->bus_rate,
+                         now->engine_cores ? costs_rate_of_bus(now->engine_cores) : INFINITY)};
+    struct work work = work_of(call, pace->gpu_share);
+    work.serial_seconds = (double)call->k * pace->column_seconds;
+    work.copied_bytes = bytes_moved(call);
+    return estimate_seconds(&rates, GPU, &work);
 }
 
 /* A measured crossover settles the first calls that are wholly on one side of it. */
 static double estimate_for_own(const struct call *call, const struct circumstances *now)
 {
-    double peak =
+    double rate =
         fmin(now->own_rate, now->own_threads ? costs_rate_of_cores(now->own_threads) : INFINITY);
-    double rate = peak * call->symbol->routine->pace.own_share * (is_single(call->type) ? 2 : 1);
-    double seconds =
-        fmax(flops_of(call->type, call->multiply_adds) / rate, bytes_moved(call) / OWN_MEMORY_RATE);
+    struct rates rates = {.of[CPU] = {rate, 2 * rate, .memory_rate = OWN_MEMORY_RATE}};
+    struct work work = work_of(call, call->symbol->routine->pace.own_share);
+    work.bytes = bytes_moved(call);
+    double seconds = estimate_seconds(&rates, CPU, &work);
     if (now->crossover == 0)
         return seconds;
     double engine = estimate_for_engine(call, now);
@@ -94,44 +98,27 @@ bool costs_could_matter(const struct call *call, const struct circumstances *now
            MARGIN * estimate(call, now, ENGINE);
 }
 
-static struct record *record_of(const struct call *call, const struct circumstances *now)
+/* Calls of one routine, type, job and count of threads, with sizes within a factor of two. */
+static uint64_t kind_of(const struct call *call, const struct circumstances *now)
 {
-    const struct routine *routine = call->symbol->routine;
     const int64_t sizes[] = {call->m, call->n, call->k, (int64_t)call->multiply_adds};
-    uint64_t class = call->type << 16 | call->left_job << 8 | call->right_job;
+    uint64_t kind = call->type << 16 | call->left_job << 8 | call->right_job;
     for (int i = 0; i < COUNT_OF(sizes); i++)
-        class = class << 8 | __builtin_clzll(sizes[i] | 1);
-    uint64_t threads = (uint64_t)now->own_threads << 16 | now->engine_cores;
-    uint64_t hash =
-        ((class * 31 + threads) * 31 + (uintptr_t)routine) * UINT64_C(0x9e3779b97f4a7c15);
-    struct record *record = &records[(hash >> 32) % RECORDS];
-    if (record->routine != routine || record->class != class || record->threads != threads)
-        *record = (struct record){.routine = routine, .class = class, .threads = threads};
-    return record;
+        kind = kind << 8 | __builtin_clzll(sizes[i] | 1);
+    const uint64_t prime = UINT64_C(0x100000001b3);
+    kind = ((kind * prime + now->own_threads) * prime + now->engine_cores) * prime;
+    return (kind + (uintptr_t)call->symbol->routine) | UINT64_C(1) << 63;
 }
 
-/* The lower one: a single slow run moves it no more than a single quick one. */
-static double median(const double values[], int count)
+static enum route route_of(enum side side)
 {
-    for (int i = 0; i < count; i++) {
-        int below = 0;
-        for (int j = 0; j < count; j++)
-            below += values[j] < values[i] || (values[j] == values[i] && j < i);
-        if (below == (count - 1) / 2)
-            return values[i];
-    }
-    return 0;
+    return side == OWN ? ON_CPU : ON_GPU;
 }
 
-/* First runs include the start of threads and the loading of kernels, and can only overstate. */
-static double expected(const struct record *record, enum side side, double estimated)
+/* Unlike a batch's routes, the losing side is never tried: its call might take minutes. */
+static double expected(const struct call *call, const struct circumstances *now, enum side side)
 {
-    int runs = record->runs[side];
-    double measured = median(record->corrections[side], runs) * estimated;
-    bool trusted = runs >= RUNS_TO_TRUST || (runs > 0 && measured < estimated) ||
-                   (side == OWN && measured > TRUSTED_AT_ONCE) ||
-                   (runs > 1 && measured > TRUSTED_AT_ONCE);
-    return trusted ? measured : estimated;
+    return estimate(call, now, side) * history_ratio(kind_of(call, now), route_of(side), 1);
 }
 
 static bool has_been_used(const struct call *call)
@@ -160,10 +147,8 @@ static bool start_pays(double cost, double saving, double seconds_running)
 enum side costs_choose(const struct call *call, const struct circumstances *now,
                        enum reason *reason)
 {
+    double own = expected(call, now, OWN), engine = expected(call, now, ENGINE);
     pthread_mutex_lock(&lock);
-    const struct record *record = record_of(call, now);
-    double own = expected(record, OWN, estimate(call, now, OWN));
-    double engine = expected(record, ENGINE, estimate(call, now, ENGINE));
     bool wins = own > MARGIN * engine;
     *reason = wins ? START_UNPAID : OWN_IS_FASTER;
     if (wins && !has_been_used(call)) {
@@ -179,26 +164,6 @@ enum side costs_choose(const struct call *call, const struct circumstances *now,
 void costs_note(const struct call *call, const struct circumstances *now, enum side side,
                 double seconds)
 {
-    pthread_mutex_lock(&lock);
-    struct record *record = record_of(call, now);
-    double *corrections = record->corrections[side];
-    memmove(corrections + 1, corrections, (RUNS_KEPT - 1) * sizeof *corrections);
-    corrections[0] = seconds / estimate(call, now, side);
-    record->runs[side] += record->runs[side] < RUNS_KEPT;
-    pthread_mutex_unlock(&lock);
-}
-
-static void lock_for_fork(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void unlock_after_fork(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
+    for (int times = side == OWN && seconds > TRUSTED_AT_ONCE ? 2 : 1; times > 0; times--)
+        history_note(kind_of(call, now), route_of(side), seconds / estimate(call, now, side));
 }

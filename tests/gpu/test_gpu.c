@@ -1,7 +1,7 @@
 /* What moves over the bus, and who computes. These need a GPU. */
 #include "../support/batches.h"
 
-#include "runtime/cost/cost.h"
+#include "runtime/cost/rates.h"
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/gpus.h"
 

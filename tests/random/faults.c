@@ -1,7 +1,7 @@
 /* Only the engine's own requests come here, not those of StarPU, OpenBLAS or the tests. */
 #include "faults.h"
 
-#include "runtime/task/task_run.h"
+#include "runtime/task/task.h"
 
 #include <errno.h>
 #include <starpu.h>

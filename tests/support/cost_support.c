@@ -1,7 +1,8 @@
 /* The model is filled as the engine starts, so counting the GPUs comes first. */
 #include "cost_support.h"
 
-#include "runtime/cost/cost.h"
+#include "runtime/cost/rates.h"
+#include "runtime/engine/admission.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static void require_gpu(void)
 void disable_direct_dispatch(void)
 {
     require_gpu();
-    cost_model.most_direct_bytes = 0;
+    most_direct_bytes = 0;
 }
 
 void level_the_devices(void)

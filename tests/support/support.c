@@ -3,7 +3,7 @@
 
 #include "api/call.h"
 #include "device_support.h"
-#include "runtime/cost/cost.h"
+#include "runtime/cost/rates.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -195,9 +195,9 @@ struct placed place_variant(struct variant *v, yoke_type type, struct plain valu
 
 static atomic_bool holding;
 
-static void wait_until_let_go(struct operation *op, const struct arguments *unused)
+static void wait_until_let_go(struct dag *dag, const struct arguments *unused)
 {
-    (void)op, (void)unused;
+    (void)dag, (void)unused;
     while (holding)
         nap(200);
 }

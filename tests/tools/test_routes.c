@@ -2,6 +2,7 @@
 #include "../support/support.h"
 
 #include "api/routes.h"
+#include "runtime/operation/plan.h"
 
 #include <stdlib.h>
 

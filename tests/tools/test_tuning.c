@@ -2,7 +2,7 @@
 #include "../support/support.h"
 
 #include "runtime/base/tune_file.h"
-#include "runtime/cost/cost.h"
+#include "runtime/cost/rates.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* runtime/cost: tile sizes and the timing history, on machines that are only described. */
 #include "../support/support.h"
 
-#include "runtime/cost/cost.h"
-#include "runtime/cost/history.h"
+#include "runtime/cost/rates.h"
 #include "runtime/cost/tile_shape.h"
 #include "runtime/matrix/storage.h"
+#include "runtime/model/history.h"
 #include "runtime/operation/operation.h"
 
 START_TEST(a_product_gets_large_tiles_only_if_the_cores_share_them_evenly)

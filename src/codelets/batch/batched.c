@@ -1,14 +1,17 @@
-/* Stands in for an operation and its matrices, and passes its steps to the cores or the GPU. */
+/* Gives an algorithm proxies for its matrices, and passes its tasks to the cores or the GPU. */
 #include "batched_parts.h"
 
 #include "runtime/base/reserve.h"
-#include "runtime/task/scratch.h"
+#include "runtime/matrix/scratch_list.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/request.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct scratch {
-    struct scratch *next;
+struct workspace {
+    struct workspace *next;
     struct storage storage;
 };
 
@@ -17,7 +20,7 @@ static struct grid one_tile = {.tile = {INT64_MAX / 4, INT64_MAX / 4}, .count = 
 void batched_fail(struct run *run, const char *error)
 {
     run->error = run->error ? run->error : error;
-    run->stand_in.halted = run->stand_in.halted || error;
+    run->dag.is_halted |= error != NULL;
 }
 
 struct block batched_block(struct view view)
@@ -51,13 +54,11 @@ static void note_write(const struct run *run, struct view view, struct parameter
             dirty_add(run->call->chunk->dirty[i], dirty_part(view, with));
 }
 
-static void run_step(struct operation *op, const struct codelet *codelet,
-                     const struct arguments *views, double flops, bool replaces)
+static void run_step(struct dag *dag, const struct task_spec *spec)
 {
-    (void)flops, (void)replaces;
-    struct run *run = (struct run *)op;
-    if (operation_stopped(op))
-        return;
+    struct run *run = dag->context;
+    const struct codelet *codelet = spec->codelet;
+    const struct arguments *views = spec->arguments;
     struct kernel_call call = batched_call(run);
     call.a = batched_block(views->a);
     call.b = batched_block(views->b);
@@ -74,53 +75,47 @@ static void run_step(struct operation *op, const struct codelet *codelet,
         batched_step_on_gpu(run, codelet, &call);
 }
 
-static struct view new_scratch(struct operation *op, yoke_type type, struct shape size,
-                               struct shape tile)
+static struct view new_scratch(struct dag *dag, yoke_type type, struct shape size,
+                               struct shape tile, struct view like)
 {
-    (void)tile;
+    (void)tile, (void)like;
     const int64_t rows = size.rows, cols = size.cols;
-    struct run *run = (struct run *)op;
-    struct scratch *scratch = reserve_malloc(sizeof *scratch);
+    struct run *run = dag->context;
+    struct workspace *workspace = reserve_malloc(sizeof *workspace);
     /* The spare column is as in sequence_workspace. */
     int64_t elements = rows * (cols * length_of(run->items) + 1) + 1;
     struct item first = {NULL, rows, cols, .ld = rows};
-    first.data =
-        scratch ? kernels_of(run->call)->allocate(run->call, elements * element_bytes(type)) : NULL;
+    first.data = workspace
+                     ? kernels_of(run->call)->allocate(run->call, elements * element_bytes(type))
+                     : NULL;
     if (!first.data) {
-        free(scratch);
+        free(workspace);
         batched_fail(run, kernel_out_of_memory);
         return (struct view){.rows = rows, .cols = cols};
     }
-    if (op->request.waits) /* it looks at what a halted item's steps have not written */
+    if (dag->request->waits) /* it looks at what a halted item's steps have not written */
         memset(first.data, 0, elements * element_bytes(type));
-    *scratch = (struct scratch){run->scratch, storage_strided(type, first, rows * cols, 1)};
-    scratch->storage.grid = &one_tile;
-    run->scratch = scratch;
-    return whole(&scratch->storage);
+    *workspace = (struct workspace){run->workspaces, storage_strided(type, first, rows * cols, 1)};
+    workspace->storage.grid = &one_tile;
+    run->workspaces = workspace;
+    return whole(&workspace->storage);
 }
 
 static void release_scratch(struct run *run)
 {
-    for (struct scratch *scratch; (scratch = run->scratch); free(scratch)) {
-        run->scratch = scratch->next;
-        kernels_of(run->call)->release(run->call, scratch->storage.data);
+    for (struct workspace *workspace; (workspace = run->workspaces); free(workspace)) {
+        run->workspaces = workspace->next;
+        kernels_of(run->call)->release(run->call, workspace->storage.data);
     }
-    scratch_release(run->stand_in.plan.scratch);
+    scratch_release(run->dag.scratch);
 }
 
 void batched_begin(struct run *run, const struct kernel_call *call)
 {
-    run->stand_in = (struct operation){.request = call->op->request};
     run->call = call;
     run->error = NULL;
-    run->scratch = NULL;
+    run->workspaces = NULL;
     run->pending_error.codelet = NULL;
-}
-
-void batched_end(struct run *run)
-{
-    if (run->stand_in.failure)
-        operation_fail(run->call->op, run->stand_in.failure);
 }
 
 /* Sets just what algorithms and batched_block read. */
@@ -175,7 +170,8 @@ static bool has_outputs(const struct run *run)
 
 void batched_run(struct run *run, struct span items)
 {
-    static const struct lockstep hooks = {run_step, new_scratch, batched_drop_finding, NULL};
+    static const struct executor batched = {run_step, new_scratch,
+                                            .drop_pending_error = batched_drop_pending_error};
     struct operation *op = run->call->op;
     int64_t before = run->call->chunk->span.first;
     run->items = (struct span){before + items.first, before + items.end};
@@ -185,7 +181,7 @@ void batched_run(struct run *run, struct span items)
     for (int i = 0; i < op->request.operand_count; i++)
         proxy_for_operand(run, i, items.first);
     struct arguments arguments = arguments_for(run);
-    run->stand_in.plan = (struct plan){.ways = 1, .lockstep = &hooks};
+    run->dag = dag_on_proxies(op, &batched, run);
     (run->call->processor == CPU ? batched_run_on_cores : batched_run_on_gpu)(run, &arguments,
                                                                               any_failed);
     release_scratch(run);

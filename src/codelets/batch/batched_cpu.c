@@ -1,5 +1,7 @@
 /* The cores make each step item by item, and pass over the items that it must not touch. */
 #include "batched_parts.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
 
 #include <string.h>
 
@@ -51,7 +53,7 @@ static bool step_at_once(const struct run *run, const struct codelet *codelet,
 void batched_step_on_cores(struct run *run, const struct codelet *codelet,
                            const struct arguments *views, const struct kernel_call *first)
 {
-    bool gated = run->stand_in.plan.gate.storage;
+    bool gated = run->dag.gate.storage;
     if (codelet->run_many && step_at_once(run, codelet, views, *first))
         return;
     for (int64_t i = 0; i < length_of(run->items) && !run->error; i++) {
@@ -74,9 +76,9 @@ void batched_step_on_cores(struct run *run, const struct codelet *codelet,
 }
 
 /* Only an algorithm that waits asks, so there is one item. */
-bool batched_drop_finding(struct operation *op)
+bool batched_drop_pending_error(struct dag *dag)
 {
-    struct run *run = (struct run *)op;
+    struct run *run = dag->context;
     bool had_one = run->pending_error.codelet;
     run->pending_error.codelet = NULL;
     run->states[0] = GOOD;
@@ -92,6 +94,6 @@ void batched_run_on_cores(struct run *run, const struct arguments *arguments, bo
         any_good |= run->states[i] == GOOD;
     }
     if (any_good)
-        op->request.for_each_item(&run->stand_in, arguments);
+        op->request.for_each_item(&run->dag, arguments);
     publish_pending(run);
 }

@@ -5,6 +5,7 @@
 #include "codelets/common/sequence.h"
 #include "runtime/base/reserve.h"
 #include "runtime/device/cuda_api.h"
+#include "runtime/operation/operation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +73,7 @@ void batched_run_on_gpu(struct run *run, const struct arguments *arguments, bool
     for (int64_t i = 0; inherited && i < call.count; i++)
         inherited[i].code = has_failed(op, run->items.first + i);
     batched_fail(run, s.error);
-    op->request.for_each_item(&run->stand_in, arguments);
+    op->request.for_each_item(&run->dag, arguments);
     all = run->call->chunk->unfinished;
     for (int64_t i = first_step; before.data && all && i < all->step_count; i++) {
         call.info = all->steps[i].infos;

@@ -18,7 +18,7 @@ struct kernel_call batched_call(const struct run *run);
 void batched_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed);
 void batched_step_on_cores(struct run *run, const struct codelet *codelet,
                            const struct arguments *views, const struct kernel_call *first);
-bool batched_drop_finding(struct operation *op);
+bool batched_drop_pending_error(struct dag *dag);
 
 void batched_run_on_gpu(struct run *run, const struct arguments *arguments, bool any_failed);
 void batched_step_on_gpu(struct run *run, const struct codelet *codelet, struct kernel_call *call);

@@ -40,7 +40,6 @@ static const char *run_items(const struct kernel_call *call, struct span items)
             alike.end++;
         batched_run(&run, alike);
     }
-    batched_end(&run);
     return run.error;
 }
 
@@ -76,11 +75,11 @@ static const char *run_chunk(struct kernel_call *call)
     return slices.error;
 }
 
-void submit_chunks(struct operation *op)
+void submit_chunks(struct dag *dag)
 {
     static const struct codelet chunk[] = {
         {"chunk", run_chunk, .shares_work = true, .in_steps = true, .conclude = batched_conclude},
         {"chunk", run_chunk, HOST_DRIVEN, 10, .shares_work = true, .in_steps = true,
          .conclude = batched_conclude}};
-    task_submit_chunks(op, &chunk[is_spectral(&op->request)]);
+    task_submit_chunks(dag, &chunk[is_spectral(dag->request)]);
 }

@@ -4,6 +4,6 @@
 
 #include "runtime/operation/operation.h"
 
-void submit_chunks(struct operation *op);
+void submit_chunks(struct dag *dag);
 
 #endif

@@ -1,7 +1,9 @@
 /* Turns a kernel call into the plain data that the element-wise kernels take. */
 #include "elements.h"
-
-#include "kernels.h"
+#include "runtime/base/base.h"
+#include "runtime/base/types.h"
+#include "runtime/task/block.h"
+#include "runtime/task/codelet.h"
 
 #include <complex.h>
 

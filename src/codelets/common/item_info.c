@@ -1,5 +1,8 @@
 /* Each failed item gets a mark. Only the first also gets a sentence, since millions may fail. */
 #include "item_info.h"
+#include "runtime/base/failure.h"
+#include "runtime/future/item_errors.h"
+#include "runtime/operation/operation.h"
 
 void fail_item(struct operation *op, int64_t item, struct item_error cause)
 {

@@ -4,6 +4,8 @@
 #define YOKE_ITEM_INFO_H
 
 #include "kernels.h"
+#include "runtime/future/item_errors.h"
+#include "runtime/operation/operation.h"
 
 /* In the operation and its outputs. */
 void fail_item(struct operation *op, int64_t item, struct item_error cause);

@@ -2,7 +2,8 @@
 #ifndef YOKE_KERNELS_H
 #define YOKE_KERNELS_H
 
-#include "runtime/task/task.h"
+#include "runtime/task/codelet.h"
+#include "runtime/task/dag.h"
 
 #include <stddef.h>
 #include <stdio.h>

@@ -1,7 +1,8 @@
 /* Turns a kernel call into the plain data that substitution takes. */
 #include "substitution.h"
-
-#include "kernels.h"
+#include "runtime/base/base.h"
+#include "runtime/task/block.h"
+#include "runtime/task/codelet.h"
 
 #include <complex.h>
 

@@ -4,7 +4,7 @@
 #ifndef YOKE_OPENBLAS_COPY_H
 #define YOKE_OPENBLAS_COPY_H
 
-#include "runtime/task/task.h"
+#include "runtime/task/codelet.h"
 
 /* As in struct kernels. False, with nothing touched, for want of memory or threads. */
 struct openblas_copy {

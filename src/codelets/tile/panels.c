@@ -127,111 +127,111 @@ static bool needs_driving(struct view panel)
     return panel.cols > 64;
 }
 
-static double panel_flops(const struct operation *op, struct view panel, double share)
+static double panel_flops(const struct dag *dag, struct view panel, double share)
 {
     double width = (double)panel.cols;
-    return flops_of(op->request.type, share * width * width * ((double)panel.rows - width / 3));
+    return flops_of(dag->request->type, share * width * width * ((double)panel.rows - width / 3));
 }
 
-void submit_getrf(struct operation *op, int64_t row, struct view panel, struct view pivots)
+void submit_getrf(struct dag *dag, int64_t row, struct view panel, struct view pivots)
 {
     static const struct codelet getrf[] = {
         {"getrf", run_getrf, URGENT, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)},
         {"getrf", run_getrf, HOST_DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
-    task_submit(op, &getrf[needs_driving(panel)],
+    task_submit(dag, &getrf[needs_driving(panel)],
                 &(struct arguments){.c = panel, .d = pivots, .with = {.row = row}},
-                panel_flops(op, panel, 0.5), false);
+                panel_flops(dag, panel, 0.5), false);
 }
 
-void submit_laswp(struct operation *op, struct parameters with, struct view pivots, struct view c)
+void submit_laswp(struct dag *dag, struct parameters with, struct view pivots, struct view c)
 {
     static const struct codelet laswp = {
         .name = "laswp", .run = run_laswp, .kind = URGENT, .swaps = true};
-    task_submit(op, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
+    task_submit(dag, &laswp, &(struct arguments){.a = pivots, .c = c, .with = with}, 0, false);
 }
 
-void submit_stacked_laswp(struct operation *op, struct parameters with, struct view pivots,
+void submit_stacked_laswp(struct dag *dag, struct parameters with, struct view pivots,
                           struct view above, struct view c)
 {
     static const struct codelet laswp = {
         .name = "laswp", .run = run_laswp, .kind = URGENT, .stacks = true, .persists = true};
     if (is_empty(above))
-        submit_laswp(op, with, pivots, c);
+        submit_laswp(dag, with, pivots, c);
     else
-        task_submit(op, &laswp, &(struct arguments){pivots, above, c, .with = with}, 0, false);
+        task_submit(dag, &laswp, &(struct arguments){pivots, above, c, .with = with}, 0, false);
 }
 
-void submit_geqrt(struct operation *op, struct view panel, struct view t, bool only_tau)
+void submit_geqrt(struct dag *dag, struct view panel, struct view t, bool only_tau)
 {
     static const struct codelet geqrt[] = {
         {"geqrt", run_geqrt, URGENT, .workspace = 1, .needs = KERNEL(geqrt)},
         {"geqrt", run_geqrt, HOST_DRIVEN, .workspace = 1, .needs = KERNEL(geqrt)}};
-    task_submit(op, &geqrt[needs_driving(panel)],
+    task_submit(dag, &geqrt[needs_driving(panel)],
                 &(struct arguments){.c = panel, .d = t, .with = {.only_tau = only_tau}},
-                panel_flops(op, panel, 1), false);
+                panel_flops(dag, panel, 1), false);
 }
 
-void submit_larft(struct operation *op, struct view t)
+void submit_larft(struct dag *dag, struct view t)
 {
     static const struct codelet larft = {
         .name = "larft", .run = run_larft, .kind = URGENT, .in_steps = true, .needs = KERNEL(map)};
-    task_submit(op, &larft, &(struct arguments){.c = t}, panel_flops(op, t, 0.75), false);
+    task_submit(dag, &larft, &(struct arguments){.c = t}, panel_flops(dag, t, 0.75), false);
 }
 
-void submit_signed_lu(struct operation *op, struct view c)
+void submit_signed_lu(struct dag *dag, struct view c)
 {
     static const struct codelet lu = {
         .name = "signed_lu", .run = run_signed_lu, .kind = URGENT, .needs = KERNEL(signed_lu)};
-    task_submit(op, &lu, &(struct arguments){.c = c}, panel_flops(op, c, 0.5), false);
+    task_submit(dag, &lu, &(struct arguments){.c = c}, panel_flops(dag, c, 0.5), false);
 }
 
-void submit_map(struct operation *op, struct parameters with, struct view a, struct view c)
+void submit_map(struct dag *dag, struct parameters with, struct view a, struct view c)
 {
     static const struct codelet map = {
         .name = "map", .run = run_map, .triangular = true, .needs = KERNEL(map)};
-    task_submit(op, &map, &(struct arguments){.a = a, .c = c, .with = with}, 0,
+    task_submit(dag, &map, &(struct arguments){.a = a, .c = c, .with = with}, 0,
                 with.map == MAP_ADD_ROW);
 }
 
-void submit_get_diagonal(struct operation *op, struct view square, struct view column)
+void submit_get_diagonal(struct dag *dag, struct view square, struct view column)
 {
     static const struct codelet get = {.name = "diagonal", .run = run_get_diagonal};
-    task_submit(op, &get, &(struct arguments){.a = square, .c = column}, 0, true);
+    task_submit(dag, &get, &(struct arguments){.a = square, .c = column}, 0, true);
 }
 
-void submit_set_diagonal(struct operation *op, struct view column, struct view square)
+void submit_set_diagonal(struct dag *dag, struct view column, struct view square)
 {
     static const struct codelet set = {.name = "diagonal", .run = run_set_diagonal};
-    task_submit(op, &set, &(struct arguments){.a = column, .c = square}, 0, false);
+    task_submit(dag, &set, &(struct arguments){.a = column, .c = square}, 0, false);
 }
 
-void submit_check_diagonal(struct operation *op, int64_t row, struct view square, struct view token)
+void submit_check_diagonal(struct dag *dag, int64_t row, struct view square, struct view token)
 {
     static const struct codelet check = {
         .name = "check", .run = run_check, .needs = KERNEL(scan), .explain = explain_zero};
     task_submit(
-        op, &check,
+        dag, &check,
         &(struct arguments){.a = square, .c = token, .with = {.flaw = FLAW_ZERO, .row = row}}, 0,
         false);
 }
 
-void submit_check_pivots(struct operation *op, int64_t row, int64_t limit, struct view pivots,
+void submit_check_pivots(struct dag *dag, int64_t row, int64_t limit, struct view pivots,
                          struct view token)
 {
     static const struct codelet check = {
         .name = "check", .run = run_check, .needs = KERNEL(scan), .explain = explain_pivot};
     struct parameters with = {.flaw = FLAW_OUTSIDE_ROWS, .row = row, .rows = limit};
-    task_submit(op, &check, &(struct arguments){.a = pivots, .c = token, .with = with}, 0, false);
+    task_submit(dag, &check, &(struct arguments){.a = pivots, .c = token, .with = with}, 0, false);
 }
 
-void submit_check_finite(struct operation *op, struct view number)
+void submit_check_finite(struct dag *dag, struct view number)
 {
     static const struct codelet check = {.name = "check",
                                          .run = run_check,
                                          .needs = KERNEL(scan),
                                          .explain = explain_not_finite,
                                          .halts = true};
-    task_submit(op, &check,
+    task_submit(dag, &check,
                 &(struct arguments){.a = number, .c = number, .with = {.flaw = FLAW_NOT_FINITE}}, 0,
                 false);
 }

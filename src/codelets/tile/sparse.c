@@ -12,7 +12,7 @@ static const char *run_spmm(struct kernel_call *call)
     return kernels_of(call)->spmm(call);
 }
 
-void submit_spmm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
+void submit_spmm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c)
 {
     static const struct codelet spmm[] = {{"spmm", run_spmm, .workspace = 2, .shares_work = true},
@@ -23,7 +23,7 @@ void submit_spmm(struct operation *op, yoke_scalar alpha, struct view a, struct 
                       (double)element_bytes(storage->type);
     /* Entries may repeat, but cuSPARSE takes no more of them than a dense matrix has. Nor does it
      * promise to add in the same order twice. */
-    task_submit(op, &spmm[nonzeros > element_count(a) || op->request.settings.reproducible],
+    task_submit(dag, &spmm[nonzeros > element_count(a) || dag->request->settings.reproducible],
                 &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
                 flops_of(storage->type, nonzeros * (double)c.cols), beta == 0);
 }
@@ -104,9 +104,9 @@ static struct failure *explain(const struct request *request, const struct param
 #undef IN_ROW
 }
 
-void submit_check_indices(struct operation *op)
+void submit_check_indices(struct dag *dag)
 {
     static const struct codelet check = {
         "check", run_check, ON_CORES, .explain = explain, .halts = true, .shares_work = true};
-    task_submit(op, &check, &(struct arguments){0}, 0, false);
+    task_submit(dag, &check, &(struct arguments){0}, 0, false);
 }

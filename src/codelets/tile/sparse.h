@@ -6,10 +6,10 @@
 
 /* c = alpha a b + beta c, where a is one chunk of a sparse matrix's rows, with any flags. b and c
  * are one tile wide, and any number high. */
-void submit_spmm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
+void submit_spmm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c);
 
 /* Halts the operation unless every index of its sparse a is in range and in order. */
-void submit_check_indices(struct operation *op);
+void submit_check_indices(struct dag *dag);
 
 #endif

@@ -66,24 +66,24 @@ static bool is_large(struct view a)
     return a.rows >= SMALLEST_FOR_ALL_CORES;
 }
 
-void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors)
+void submit_syev(struct dag *dag, struct view a, struct view values, struct view vectors)
 {
     static const struct codelet syev[] = {
         {"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true, .in_steps = true},
         {"syev", run_syev, ALONE, 6, explain, .halts = true, .in_steps = true}};
-    task_submit(op, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
-                flops_of(op->request.type, eigen_work((double)a.rows, vectors.storage)), true);
+    task_submit(dag, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
+                flops_of(dag->request->type, eigen_work((double)a.rows, vectors.storage)), true);
 }
 
-void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
+void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u,
                   struct view vt)
 {
     static const struct codelet gesvd[] = {
         {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true, .in_steps = true},
         {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true, .in_steps = true}};
     task_submit(
-        op, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
-        flops_of(op->request.type,
+        dag, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
+        flops_of(dag->request->type,
                  multiply_adds_of(
                      GESVD, (struct sizes){a.rows, a.rows, .vectors = u.storage || vt.storage})),
         true);

@@ -9,10 +9,10 @@ enum { SMALLEST_FOR_ALL_CORES = 384 };
 
 /* The lower triangle of a stands for all of it. `vectors` may lie where a does, or have no storage.
  */
-void submit_syev(struct operation *op, struct view a, struct view values, struct view vectors);
+void submit_syev(struct dag *dag, struct view a, struct view values, struct view vectors);
 
 /* a = u diag(values) vt. Either of u and vt may have no storage. */
-void submit_gesvd(struct operation *op, struct view a, struct view values, struct view u,
+void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u,
                   struct view vt);
 
 #endif

@@ -151,26 +151,26 @@ static struct failure *explain_potrf(const struct request *request, const struct
 }
 
 /* The flops of a product with this inner dimension, over that share of c. */
-static double product_flops(const struct operation *op, struct view c, int64_t inner, double share)
+static double product_flops(const struct dag *dag, struct view c, int64_t inner, double share)
 {
-    return flops_of(op->request.type, element_count(c) * (double)inner * share);
+    return flops_of(dag->request->type, element_count(c) * (double)inner * share);
 }
 
-void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
+void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c)
 {
     static const struct codelet gemm = {
         .name = "gemm", .run = run_gemm, .run_many = run_many_gemms};
-    task_submit(op, &gemm, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
-                product_flops(op, c, a.cols, 1), beta == 0);
+    task_submit(dag, &gemm, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}},
+                product_flops(dag, c, a.cols, 1), beta == 0);
 }
 
-void submit_gemv(struct operation *op, yoke_scalar alpha, struct view a, struct view x,
+void submit_gemv(struct dag *dag, yoke_scalar alpha, struct view a, struct view x,
                  yoke_scalar beta, struct view y)
 {
     static const struct codelet gemv = {.name = "gemv", .run = run_gemv, .shares_work = true};
-    task_submit(op, &gemv, &(struct arguments){a, x, y, .with = {.alpha = alpha, .beta = beta}},
-                product_flops(op, y, a.cols, 1), beta == 0);
+    task_submit(dag, &gemv, &(struct arguments){a, x, y, .with = {.alpha = alpha, .beta = beta}},
+                product_flops(dag, y, a.cols, 1), beta == 0);
 }
 
 static struct parameters symmetric(bool hermitian, yoke_scalar alpha, yoke_scalar beta)
@@ -179,58 +179,58 @@ static struct parameters symmetric(bool hermitian, yoke_scalar alpha, yoke_scala
         .alpha = alpha, .beta = beta, .part = YOKE_LOWER, .hermitian = hermitian};
 }
 
-void submit_symm(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
+void submit_symm(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                  struct view b, yoke_scalar beta, struct view c)
 {
     static const struct codelet symm = {.name = "symm", .run = run_symm, .in_steps = true};
-    task_submit(op, &symm, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
-                product_flops(op, c, a.cols, 1), beta == 0);
+    task_submit(dag, &symm, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
+                product_flops(dag, c, a.cols, 1), beta == 0);
 }
 
-void submit_syrk(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
+void submit_syrk(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                  yoke_scalar beta, struct view c)
 {
     static const struct codelet syrk = {
         .name = "syrk", .run = run_rank_update, .triangular = true, .in_steps = true};
-    task_submit(op, &syrk,
+    task_submit(dag, &syrk,
                 &(struct arguments){.a = a, .c = c, .with = symmetric(hermitian, alpha, beta)},
-                product_flops(op, c, a.cols, 0.5), false);
+                product_flops(dag, c, a.cols, 0.5), false);
 }
 
-void submit_syr2k(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
+void submit_syr2k(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                   struct view b, yoke_scalar beta, struct view c)
 {
     static const struct codelet syr2k = {
         .name = "syr2k", .run = run_rank_update, .triangular = true, .in_steps = true};
-    task_submit(op, &syr2k, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
-                product_flops(op, c, a.cols, 1), false);
+    task_submit(dag, &syr2k, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
+                product_flops(dag, c, a.cols, 1), false);
 }
 
-static void submit_triangular(struct operation *op, const struct codelet *codelet, yoke_uplo part,
+static void submit_triangular(struct dag *dag, const struct codelet *codelet, yoke_uplo part,
                               bool unit, yoke_scalar alpha, struct view a, struct view c)
 {
     task_submit(
-        op, codelet,
+        dag, codelet,
         &(struct arguments){.a = a, .c = c, .with = {.alpha = alpha, .part = part, .unit = unit}},
-        product_flops(op, c, a.cols, 0.5), false);
+        product_flops(dag, c, a.cols, 0.5), false);
 }
 
-void submit_trmm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
+void submit_trmm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c)
 {
     static const struct codelet trmm = {.name = "trmm", .run = run_trmm, .in_steps = true};
-    submit_triangular(op, &trmm, part, unit, alpha, a, c);
+    submit_triangular(dag, &trmm, part, unit, alpha, a, c);
 }
 
-void submit_trsm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
+void submit_trsm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c)
 {
     static const struct codelet trsm = {
         .name = "trsm", .run = run_trsm, .kind = URGENT, .in_steps = true};
-    submit_triangular(op, &trsm, part, unit, alpha, a, c);
+    submit_triangular(dag, &trsm, part, unit, alpha, a, c);
 }
 
-void submit_potrf(struct operation *op, int64_t row, struct view c)
+void submit_potrf(struct dag *dag, int64_t row, struct view c)
 {
     static const struct codelet potrf = {.name = "potrf",
                                          .run = run_potrf,
@@ -240,33 +240,33 @@ void submit_potrf(struct operation *op, int64_t row, struct view c)
                                          .triangular = true,
                                          .in_steps = true,
                                          .needs = KERNEL(potrf) | KERNEL(scan)};
-    task_submit(op, &potrf,
+    task_submit(dag, &potrf,
                 &(struct arguments){.c = c, .with = {.part = YOKE_LOWER, .row = row, .col = row}},
-                product_flops(op, c, c.cols, 1.0 / 6), false);
+                product_flops(dag, c, c.cols, 1.0 / 6), false);
 }
 
-void submit_add(struct operation *op, struct parameters with, struct view a, struct view c)
+void submit_add(struct dag *dag, struct parameters with, struct view a, struct view c)
 {
     static const struct codelet add = {.name = "add", .run = run_add, .triangular = true};
-    task_submit(op, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0,
+    task_submit(dag, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0,
                 with.beta == 0 && with.part == YOKE_ALL);
 }
 
-void submit_fill(struct operation *op, struct parameters with, struct view c)
+void submit_fill(struct dag *dag, struct parameters with, struct view c)
 {
     static const struct codelet fill = {.name = "fill", .run = run_fill, .triangular = true};
-    task_submit(op, &fill, &(struct arguments){.c = c, .with = with}, 0, with.part == YOKE_ALL);
+    task_submit(dag, &fill, &(struct arguments){.c = c, .with = with}, 0, with.part == YOKE_ALL);
 }
 
-void submit_add_on_host(struct operation *op, struct parameters with, struct view a, struct view c)
+void submit_add_on_host(struct dag *dag, struct parameters with, struct view a, struct view c)
 {
     static const struct codelet add = {
         .name = "fetch", .run = run_add, .kind = ON_CORES, .triangular = true};
-    task_submit(op, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0, with.beta == 0);
+    task_submit(dag, &add, &(struct arguments){.a = a, .c = c, .with = with}, 0, with.beta == 0);
 }
 
-void submit_fold(struct operation *op, struct parameters with, struct view a, struct view c)
+void submit_fold(struct dag *dag, struct parameters with, struct view a, struct view c)
 {
     static const struct codelet fold = {.name = "fold", .run = run_fold, .needs = KERNEL(fold)};
-    task_submit(op, &fold, &(struct arguments){.a = a, .c = c, .with = with}, 0, false);
+    task_submit(dag, &fold, &(struct arguments){.a = a, .c = c, .with = with}, 0, false);
 }

@@ -6,48 +6,48 @@
 #include "runtime/operation/operation.h"
 
 /* c = alpha a b + beta c */
-void submit_gemm(struct operation *op, yoke_scalar alpha, struct view a, struct view b,
+void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
                  yoke_scalar beta, struct view c);
 
 /* The same for columns x and y. Only here may the operands span many tiles. */
-void submit_gemv(struct operation *op, yoke_scalar alpha, struct view a, struct view x,
+void submit_gemv(struct dag *dag, yoke_scalar alpha, struct view a, struct view x,
                  yoke_scalar beta, struct view y);
 
 /* submit_gemm, where the lower triangle of a stands for all of it. */
-void submit_symm(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
+void submit_symm(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                  struct view b, yoke_scalar beta, struct view c);
 
 /* The lower triangle of c = alpha a mirror(a) + beta c */
-void submit_syrk(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
+void submit_syrk(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                  yoke_scalar beta, struct view c);
 
 /* The lower triangle of c = alpha a mirror(b) + mirror(alpha a mirror(b)) + beta c */
-void submit_syr2k(struct operation *op, bool hermitian, yoke_scalar alpha, struct view a,
+void submit_syr2k(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                   struct view b, yoke_scalar beta, struct view c);
 
 /* c = alpha a c, and c = alpha inverse(a) c */
-void submit_trmm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
+void submit_trmm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c);
-void submit_trsm(struct operation *op, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
+void submit_trsm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,
                  struct view c);
 
 /* The lower Cholesky factor of the diagonal block that starts at that row of the matrix. */
-void submit_potrf(struct operation *op, int64_t row, struct view c);
+void submit_potrf(struct dag *dag, int64_t row, struct view c);
 
 /* These two work on the elements of c that lie in with.part of a matrix, where c starts at
  * (with.row, with.col). */
 
 /* c = alpha a + beta c. The types may differ. With `hermitian`, the diagonal is made real. */
-void submit_add(struct operation *op, struct parameters with, struct view a, struct view c);
+void submit_add(struct dag *dag, struct parameters with, struct view a, struct view c);
 
 /* alpha off the diagonal, and beta on it */
-void submit_fill(struct operation *op, struct parameters with, struct view c);
+void submit_fill(struct dag *dag, struct parameters with, struct view c);
 
 /* submit_add on all of c, which is then in host memory. */
-void submit_add_on_host(struct operation *op, struct parameters with, struct view a, struct view c);
+void submit_add_on_host(struct dag *dag, struct parameters with, struct view a, struct view c);
 
 /* Folds the magnitudes in each row of a into the same row of c, a column in FP64. Here with.part,
  * with.row, with.col and with.hermitian describe a. */
-void submit_fold(struct operation *op, struct parameters with, struct view a, struct view c);
+void submit_fold(struct dag *dag, struct parameters with, struct view a, struct view c);
 
 #endif

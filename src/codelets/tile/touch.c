@@ -12,12 +12,12 @@ static const char *pass_marks_on(struct kernel_call *call)
 
 static const struct codelet touch = {"prefetch", pass_marks_on, .kind = ORDINARY};
 
-void submit_touch(struct operation *op, struct view part)
+void submit_touch(struct dag *dag, struct view part)
 {
-    task_submit(op, &touch, &(struct arguments){.a = part}, 0, false);
+    task_submit(dag, &touch, &(struct arguments){.a = part}, 0, false);
 }
 
-void submit_touch_chunks(struct operation *op)
+void submit_touch_chunks(struct dag *dag)
 {
-    task_submit_chunks(op, &touch);
+    task_submit_chunks(dag, &touch);
 }

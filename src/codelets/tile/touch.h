@@ -5,9 +5,9 @@
 #include "runtime/operation/operation.h"
 
 /* The part lies within a tile, or is one chunk of a sparse matrix's rows. */
-void submit_touch(struct operation *op, struct view part);
+void submit_touch(struct dag *dag, struct view part);
 
 /* For each chunk of the operation's batch. */
-void submit_touch_chunks(struct operation *op);
+void submit_touch_chunks(struct dag *dag);
 
 #endif

@@ -2,6 +2,8 @@
 #include "user_operands.h"
 
 #include "runtime/machine/gpu.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/request.h"
 
 struct block block_in_item(struct view view, const struct items *items, int64_t item)
 {

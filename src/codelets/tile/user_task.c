@@ -132,49 +132,13 @@ static const char *run_user_function(struct kernel_call *call)
     return sequence_end(&s);
 }
 
-/* It is driven, since the user's CUDA version may block. */
-static const struct codelet *codelet_of(struct operation *op)
+/* It is host-driven, since the user's CUDA version may block. */
+const struct codelet *user_codelet(struct dag *dag)
 {
-    struct user_task *work = op->request.user_task;
-    if (op->plan.user_codelet)
-        return op->plan.user_codelet;
-    struct codelet *codelet = scratch_memory(op, sizeof *codelet);
-    if (!codelet)
-        return NULL;
-    *codelet = (struct codelet){work->name, run_user_function, HOST_DRIVEN,
-                                .shares_work = work->split == YOKE_EACH_CHUNK,
-                                .unbound = work->split == YOKE_ONCE};
-    return op->plan.user_codelet = codelet;
-}
-
-static void submit_parts(struct operation *op, const struct span *rows, const struct span *cols)
-{
-    const struct codelet *codelet = codelet_of(op);
-    struct view parts[MAX_OPERANDS];
-    for (int i = 0; i < op->request.operand_count; i++) {
-        const struct operand *operand = &op->request.operands[i];
-        parts[i] = operand->entire || !rows ? operand->view
-                                            : rows_in(cols_in(operand->view, *cols), *rows);
-    }
+    const struct user_task *task = dag->request->user_task;
+    struct codelet *codelet = scratch_memory(dag, sizeof *codelet);
     if (codelet)
-        task_submit_parts(op, codelet, parts,
-                          rows ? (struct parameters){.row = rows->first, .col = cols->first}
-                               : (struct parameters){0});
-}
-
-void submit_user_tile(struct operation *op, struct span rows, struct span cols)
-{
-    submit_parts(op, &rows, &cols);
-}
-
-void submit_user_whole(struct operation *op)
-{
-    submit_parts(op, NULL, NULL);
-}
-
-void submit_user_chunks(struct operation *op)
-{
-    const struct codelet *codelet = codelet_of(op);
-    if (codelet)
-        task_submit_chunks(op, codelet);
+        *codelet = (struct codelet){task->name, run_user_function, HOST_DRIVEN, .shares_work = task->split == YOKE_EACH_CHUNK,
+                                    .unbound = task->split == YOKE_ONCE};
+    return codelet;
 }

@@ -18,9 +18,7 @@ struct yoke_task {
     int64_t first_failed; /* of those items */
 };
 
-/* On those rows and columns of the matrices that are cut. */
-void submit_user_tile(struct operation *op, struct span rows, struct span cols);
-void submit_user_whole(struct operation *op);
-void submit_user_chunks(struct operation *op);
+/* NULL without memory. */
+const struct codelet *user_codelet(struct dag *dag);
 
 #endif

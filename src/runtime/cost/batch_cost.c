@@ -2,10 +2,13 @@
  * each column, set their pace. The figures were fitted on the machine of docs/performance.md. */
 #include "batch_cost.h"
 
-#include "history.h"
 #include "runtime/base/types.h"
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/resources.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/plan.h"
+#include "runtime/operation/request.h"
 
 #include <math.h>
 
@@ -18,34 +21,44 @@ static double bytes_in(const struct storage *storage, struct span items)
     return (double)items_packed_bytes(&part);
 }
 
+/* On a core, by the critical path. */
+static const struct item_pace {
+    double efficiency, steps_a_column, seconds_an_entry;
+} item_paces[] = {
+    [NO_CRITICAL_PATH] = {1, 1.0 / 6, 0}, /* if it factors or solves */
+    [LU_PANELS] = {0.5, 1.0 / 3, 0},        [QR_PANELS] = {0.4, 2, 0},
+    [EIGENVALUES] = {0.3, 1.0 / 3, 120e-9}, [SINGULAR_VALUES] = {0.3, 1.0 / 3, 200e-9},
+};
+
+/* Only Yoke's product fetches the next item while it computes: see cpu/batch_gemm.c. */
 static double seconds_for_item(const struct request *request, double order, double flops,
                                double bytes)
 {
-    static const double rate_share[] = {
-        1, [LU_PANELS] = 0.5, [QR_PANELS] = 0.4, [EIGENVALUES] = 0.3, [SINGULAR_VALUES] = 0.3};
-    static const double for_each_entry[] = {[EIGENVALUES] = 120e-9, [SINGULAR_VALUES] = 200e-9};
-    const struct processor_costs *costs = &cost_model.of[CPU];
-    if (request->overlaps && cost_model.has_avx512) /* see cpu/batch_gemm.c */
-        return (request->mixture ? 1e-6 : 0) +
-               hypot(bytes / costs->memory_rate, flops / cost_rate(CPU, request->type)) / 1.35;
-    bool has_steps = request->factors || request->solves;
-    double columns = request->critical_path == QR_PANELS ? 2 * order
-                     : request->critical_path            ? order / 3
-                     : has_steps                         ? order / 6
-                                                         : 0;
-    return (request->mixture ? 1e-6 : 0.1e-6) + bytes / costs->memory_rate +
-           flops / (cost_rate(CPU, request->type) * rate_share[request->critical_path]) +
-           columns * costs->column_latency + order * order * for_each_entry[request->critical_path];
+    const struct item_pace *pace = &item_paces[request->critical_path];
+    const struct processor_rates *core = &cost_model.of[CPU];
+    struct work work = {request->type, flops, .processors = 1, pace->efficiency,
+                        request->mixture ? 1e-6 : 0};
+    if (request->overlaps && cores_have_avx512()) {
+        work.efficiency = 1.35;
+        work.bytes = bytes / work.efficiency;
+    } else {
+        double steps = request->critical_path || request->factors || request->solves
+                           ? pace->steps_a_column * order
+                           : 0;
+        work.serial_seconds += 0.1e-6 + bytes / core->memory_rate + steps * core->column_latency +
+                               order * order * pace->seconds_an_entry;
+    }
+    return estimate_kernels(&cost_model, CPU, &work);
 }
 
 static double seconds_on_gpu(const struct request *request, double order, double count,
                              double flops)
 {
-    const struct processor_costs *costs = &cost_model.of[GPU];
-    double runs = request->mixture ? count : 1, column = costs->column_latency;
+    double runs = request->mixture ? count : 1, column = cost_model.of[GPU].column_latency;
     double launches = request->panelled.storage || request->factors ? 4 : 1;
-    double seconds =
-        runs * launches * costs->task_latency + flops / (0.5 * cost_rate(GPU, request->type));
+    double seconds = estimate_kernels(
+        &cost_model, GPU,
+        &(struct work){request->type, flops, 0, runs * launches, 1, .efficiency = 0.5});
     if (request->critical_path == SINGULAR_VALUES && order > LARGEST_SVD_IN_BATCH)
         return seconds + count * (600 + 4 * order) * column;
     if (is_spectral(request))
@@ -84,31 +97,10 @@ struct chunk_cost cost_of_chunk(const struct request *request, struct span items
     return cost;
 }
 
-static bool is_staged(const struct storage *storage)
+bool batch_is_staged(const struct storage *storage)
 {
     struct transfer all = transfer_of_items(UP, &storage->items, NULL);
     return all.scattered || all.wants_packing || !cuda_is_page_locked(all.host);
-}
-
-struct copies {
-    double up, down, staged, for_cores; /* bytes */
-};
-
-static struct copies copies_for(const struct request *request, int64_t available)
-{
-    struct copies copies = {0};
-    for (int i = 0; i < request->operand_count; i++) {
-        const struct operand *operand = &request->operands[i];
-        const struct storage *storage = operand->view.storage;
-        double bytes = (double)items_packed_bytes(&storage->items);
-        double up = operand->reads ? bytes * cost_share_of_upload(storage, available) : 0;
-        double down = operand->writes && !storage->owned ? bytes : 0;
-        copies.up += up;
-        copies.down += down;
-        copies.staged += is_staged(storage) ? up + down : 0;
-        copies.for_cores += storage->owned && storage->grid->mostly_not_on_host ? bytes : 0;
-    }
-    return copies;
 }
 
 static struct chunk_cost cost_of_chunks(const struct operation *op)
@@ -124,14 +116,9 @@ static struct chunk_cost cost_of_chunks(const struct operation *op)
     return all;
 }
 
-/* Each further thread adds less. */
-double cost_share_of_staging(int threads)
-{
-    return fmin(1, pow((double)threads / resources.staging_threads, 0.75));
-}
-
 /* With that share of the rate of staging. */
-static double seconds_with_copies(const struct chunk_cost *all, struct copies copies, double share)
+static double seconds_with_copies(const struct chunk_cost *all, struct moved_bytes copies,
+                                  double share)
 {
     double direct = cost_of_transfer(fmax(copies.up, copies.down) * cost_model.bus_rate /
                                      cost_model.page_locked_rate);
@@ -140,7 +127,7 @@ static double seconds_with_copies(const struct chunk_cost *all, struct copies co
 
 /* Feeding the GPU takes cores, and slows the others through the memory. It gets at most half, since
  * otherwise it might as well have them all. */
-static double seconds_on_both(const struct chunk_cost *all, struct copies copies, int *stagers)
+static double seconds_on_both(const struct chunk_cost *all, struct moved_bytes copies, int *stagers)
 {
     const double slowed_by_staging = 0.35;
     double needed = cost_of_transfer(copies.staged) / seconds_with_copies(all, copies, 1);
@@ -156,7 +143,7 @@ static double seconds_on_both(const struct chunk_cost *all, struct copies copies
 
 /* Sizes count to within a factor of two. */
 static uint64_t kind_of(const struct request *request, const struct chunk_cost *all,
-                        struct copies copies)
+                        struct moved_bytes copies)
 {
     const double sizes[] = {all->bytes, request->flops, (double)item_count(request), copies.up,
                             copies.staged};
@@ -166,39 +153,28 @@ static uint64_t kind_of(const struct request *request, const struct chunk_cost *
     return kind | UINT64_C(1) << 63;
 }
 
-struct estimate cost_of_batch(const struct operation *op)
+void cost_of_batch(const struct operation *op, struct moved_bytes copies, double seconds[ROUTES],
+                   struct estimate *estimate)
 {
     const struct request *request = &op->request;
     struct chunk_cost all = cost_of_chunks(op);
-    double on_cpu = fmax(all.core_seconds / cost_model.cores, all.longest_item);
-    struct estimate estimate = {ON_CPU, on_cpu, (double)op->plan.chunks.count, .ways = 1};
-    for (int i = 0; i < request->operand_count; i++)
-        estimate.bytes += (double)items_packed_bytes(&request->operands[i].view.storage->items);
+    estimate->tasks = (double)op->plan.chunks.count;
+    seconds[ON_CPU] = fmax(all.core_seconds / cost_model.cores, all.longest_item);
     /* An algorithm that branches takes one item at a time, which only the cores can do. */
     if (!op->plan.devices.members || request->waits)
-        return estimate;
-
-    struct copies copies = copies_for(request, op->plan.devices.available);
+        return;
     /* Each GPU has a bus of its own, but they share the cores that stage. */
     all.gpu_seconds /= op->plan.devices.relative_rate;
     copies.up /= __builtin_popcount(op->plan.devices.members);
     copies.down /= __builtin_popcount(op->plan.devices.members);
     const double latency = 15 * cost_model.bus_latency;
-    /* A core must drive the GPU through each spectral chunk, so those are not shared. */
-    const double seconds[ROUTES] = {
-        [ON_CPU] = on_cpu + cost_of_transfer(copies.for_cores),
-        [ON_GPU] = latency + seconds_with_copies(&all, copies, 1),
-        [ON_BOTH] = is_spectral(request)
-                        ? INFINITY
-                        : latency + seconds_on_both(&all, copies, &estimate.stagers)};
-    if (is_bound_for_gpu(request)) {
-        estimate.route = ON_GPU;
-    } else if (request->settings.reproducible) {
-        estimate.route = seconds[ON_GPU] < seconds[ON_CPU] ? ON_GPU : ON_CPU;
-    } else if (seconds[ON_CPU] > 2 * latency) {
-        estimate.kind = kind_of(request, &all, copies);
-        estimate.route = history_choose(estimate.kind, seconds);
-    }
-    estimate.seconds = seconds[estimate.route];
-    return estimate;
+    seconds[ON_CPU] += cost_of_transfer(copies.home);
+    if (seconds[ON_CPU] < 2 * latency && !is_bound_for_gpu(request))
+        return;
+    seconds[ON_GPU] = latency + seconds_with_copies(&all, copies, 1);
+    if (is_bound_for_gpu(request) || request->settings.reproducible)
+        return;
+    estimate->kind = kind_of(request, &all, copies);
+    if (!is_spectral(request)) /* a core must drive the GPU through each of those chunks */
+        seconds[ON_BOTH] = latency + seconds_on_both(&all, copies, &estimate->stagers);
 }

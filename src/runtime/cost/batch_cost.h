@@ -2,7 +2,12 @@
 #ifndef YOKE_BATCH_COST_H
 #define YOKE_BATCH_COST_H
 
-#include "cost.h"
+#include "rates.h"
+#include "runtime/base/geometry.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/plan.h"
+#include "runtime/operation/request.h"
 
 /* What some of a batch's items take. */
 struct chunk_cost {
@@ -14,9 +19,17 @@ struct chunk_cost {
 
 struct chunk_cost cost_of_chunk(const struct request *request, struct span items);
 
-/* Of the rate that all the threads reach together. */
-double cost_share_of_staging(int threads);
+/* The bytes that an operation's operands would have to move. */
+struct moved_bytes {
+    double up, down; /* to run on the GPU */
+    double staged;   /* of those, for a batch */
+    double home;     /* to run on the cores */
+};
 
-struct estimate cost_of_batch(const struct operation *op);
+/* Sets the time of each route that is open to it, and the rest of the estimate. */
+void cost_of_batch(const struct operation *op, struct moved_bytes copies, double seconds[ROUTES],
+                   struct estimate *estimate);
+
+bool batch_is_staged(const struct storage *storage);
 
 #endif

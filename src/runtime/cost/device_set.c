@@ -2,7 +2,7 @@
  * others up. */
 #include "device_set.h"
 
-#include "cost.h"
+#include "rates.h"
 #include "runtime/base/parse.h"
 #include "runtime/base/types.h"
 #include "runtime/machine/gpu.h"

@@ -1,7 +1,7 @@
 /* Square tiles for products, and tall ones for the factorizations that work in panels. */
 #include "tile_shape.h"
 
-#include "cost.h"
+#include "rates.h"
 #include "runtime/base/types.h"
 #include "runtime/machine/gpu.h"
 #include "runtime/matrix/storage.h"
@@ -13,15 +13,15 @@
 enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32, FULL_RATE_ON_CORE = 1024 };
 
 /* Each stream may hold three tiles while it waits for a fourth. */
-double tile_shape_needs(struct shape tile, yoke_type type)
+double memory_for_tiles(struct shape tile, yoke_type type)
 {
     return (3 * GPU_STREAMS + 1) * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
            (double)element_bytes(type);
 }
 
-int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t available)
+int64_t memory_beside_tiles(struct shape tile, yoke_type type, int64_t available)
 {
-    double bytes = tile_shape_needs(tile, type);
+    double bytes = memory_for_tiles(tile, type);
     return available > 0 && bytes <= (double)available ? available - (int64_t)bytes : -1;
 }
 
@@ -66,12 +66,38 @@ static int64_t order_for_cores(const struct request *request, int64_t length)
     return larger(is_even ? FULL_RATE_ON_CORE : 128, round_up(divide_up(length, parts), 32));
 }
 
-/* 2048 runs a GPU at full rate, and still lets the first kernel start within two milliseconds.
- * Powers of two keep the tiles of different matrices aligned. */
-static int64_t order_for_gpu(int64_t length, yoke_type type)
+/* The order of square tiles on a GPU, from that length of the matrix's longer side on. 2048 runs a
+ * strong GPU at full rate, and still lets the first kernel start within two milliseconds. Powers of
+ * two keep the tiles of different matrices aligned. The last two uses are on one strong GPU alone.
+ */
+enum gpu_use {
+    WEAK_GPU,
+    STRONG_GPU,
+    FACTORING,       /* each step waits for the last, so they had better be few */
+    REAL_ARITHMETIC, /* launch latency exceeds the copy time of a real tile of order 512 */
+    GPU_USES
+};
+static const struct {
+    int64_t length, order[GPU_USES];
+} gpu_tiles[] = {
+    {8192, {1024, 2048, 2048, 0}},
+    {4096, {1024, 1024, 2048, 0}},
+    {2048, {1024, 1024, 1024, 0}},
+    {0, {512, 512, 512, 1024}},
+};
+
+/* 0 if that use has no order of its own at that length. */
+static int64_t order_for_gpu(int64_t length, enum gpu_use use)
 {
-    return power_of_two_within(length / 4, length >= 2048 ? 1024 : 512,
-                               cost_gpu_dwarfs_cores(type) ? 2048 : 1024);
+    int row = 0;
+    while (length < gpu_tiles[row].length)
+        row++;
+    return gpu_tiles[row].order[use];
+}
+
+static enum gpu_use plain_use(yoke_type type)
+{
+    return cost_gpu_dwarfs_cores(type) ? STRONG_GPU : WEAK_GPU;
 }
 
 static bool is_one_strong_gpu(struct device_set devices, yoke_type type)
@@ -104,16 +130,20 @@ static bool wants_long_runs(const struct request *request, struct device_set dev
                cost_of_transfer(bytes_of_operands(request));
 }
 
-/* A real task of order 512 takes longer to start than its tiles take to arrive. But work that four
- * cores would end before the copies needs its four tiles. */
-static bool wants_few_starts(const struct request *request, struct device_set devices)
+static enum gpu_use use_of(const struct request *request, yoke_type type, int64_t length,
+                           struct device_set devices)
 {
-    yoke_type type = request->type;
-    return !is_complex(type) && is_heavy_routine(request) && !is_spectral(request) &&
-           is_one_strong_gpu(devices, type) &&
-           tile_shape_leaves((struct shape){1024, 1024}, type, devices.available / 4) >= 0 &&
-           request->flops / (4 * cost_rate(CPU, type)) >
-               cost_of_transfer(bytes_of_operands(request));
+    if (request->user_task || !is_one_strong_gpu(devices, type))
+        return plain_use(type);
+    /* Work that four cores would end before its copies needs its four tiles. */
+    int64_t order = order_for_gpu(length, REAL_ARITHMETIC);
+    if (order && !is_complex(request->type) && is_heavy_routine(request) && !is_spectral(request) &&
+        memory_beside_tiles((struct shape){order, order}, request->type, devices.available / 4) >=
+            0 &&
+        request->flops / (4 * cost_rate(CPU, request->type)) >
+            cost_of_transfer(bytes_of_operands(request)))
+        return REAL_ARITHMETIC;
+    return request->factors ? FACTORING : STRONG_GPU;
 }
 
 /* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
@@ -125,7 +155,7 @@ static int64_t within_memory(int64_t order, const struct request *request, yoke_
            is_out_of_core(request, available))
         order /= 2;
     while (order > SMALLEST_TILE &&
-           tile_shape_leaves((struct shape){order, order}, type, available) < 0)
+           memory_beside_tiles((struct shape){order, order}, type, available) < 0)
         order /= 2;
     return order;
 }
@@ -145,16 +175,10 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t rows = larger(1, storage->rows), cols = larger(1, storage->cols);
     int64_t length = larger(rows, cols), available = devices.available;
     int64_t order = tuning_tile(available > 0 ? GPU : CPU, storage->type, request->factors, length);
-    if (!order && length < 2048 && wants_few_starts(request, devices))
-        order = 1024;
-    /* Each step of a small factorization waits for the last, so they had better be few. */
-    if (!order && request->factors && !request->user_task &&
-        is_one_strong_gpu(devices, storage->type))
-        order = power_of_two_within(length / 2, 512, 2048);
-    if (!order && available > 0)
-        order = order_for_gpu(length, storage->type);
     if (!order)
-        order = order_for_cores(request, length);
+        order = available > 0
+                    ? order_for_gpu(length, use_of(request, storage->type, length, devices))
+                    : order_for_cores(request, length);
     if (request->factors && devices.lacks_panels) /* one core factors each diagonal tile */
         order = smaller(order, 1024);
     if (available > 0)
@@ -164,7 +188,7 @@ static struct shape square_shape(const struct request *request, const struct sto
                          stretched(order, order * order, cols, rows, most)};
     const struct shape tall = {8192, 1024};
     bool is_gain = rows > 2 * order && tile.rows < tall.rows && wants_long_runs(request, devices);
-    return is_gain && tile_shape_leaves(tall, storage->type, available / 4) >= 0 ? tall : tile;
+    return is_gain && memory_beside_tiles(tall, storage->type, available / 4) >= 0 ? tall : tile;
 }
 
 /* A strong GPU ends a small matrix's updates sooner than they can be started, so they had better be
@@ -177,7 +201,7 @@ static bool wants_few_updates(const struct request *request, struct device_set d
     tile.cols = smaller(tile.cols, a.cols);
     return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
            is_one_strong_gpu(devices, a.storage->type) &&
-           tile_shape_leaves(tile, a.storage->type, devices.available / 4) >= 0;
+           memory_beside_tiles(tile, a.storage->type, devices.available / 4) >= 0;
 }
 
 /* A panel is one task, so it is narrow: that keeps the critical path short, and the workspace
@@ -192,8 +216,8 @@ static struct shape panel_shape(const struct request *request, struct device_set
     if (wants_few_updates(request, devices, tile))
         return tile;
     if (available > 0) {
-        int64_t order =
-            within_memory(order_for_gpu(larger(a.rows, a.cols), type), request, type, available);
+        int64_t order = within_memory(order_for_gpu(larger(a.rows, a.cols), plain_use(type)),
+                                      request, type, available);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
         if (devices.lacks_panels)

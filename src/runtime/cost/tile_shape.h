@@ -12,9 +12,9 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
 enum { SMALLEST_TILE = 128 };
 
 /* The least room in which a GPU can work with such tiles. */
-double tile_shape_needs(struct shape tile, yoke_type type);
+double memory_for_tiles(struct shape tile, yoke_type type);
 
 /* What the streams' tasks leave of the room, with such tiles. Negative if those do not fit. */
-int64_t tile_shape_leaves(struct shape tile, yoke_type type, int64_t available);
+int64_t memory_beside_tiles(struct shape tile, yoke_type type, int64_t available);
 
 #endif

@@ -1,7 +1,7 @@
 /* Measured figures replace the analytic ones, one by one. */
 #include "tuning.h"
 
-#include "cost.h"
+#include "rates.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/tune_file.h"
 #include "runtime/machine/gpu.h"
@@ -11,6 +11,7 @@
 #include <cblas.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 static char path[PATH_MAX], why_unread[TUNE_WHY_BYTES];

@@ -1,6 +1,5 @@
 /* The headers of CUDA's parts, for a build without it: nothing is ever routed to such a device. */
 #include "cuda_api.h"
-#include "runtime/task/direct.h"
 
 static const char NO_CUDA[] = "this build of Yoke has no CUDA";
 
@@ -40,22 +39,6 @@ struct kernel_info *cuda_infos_borrow(void)
 void cuda_infos_give_back(struct kernel_info *borrowed)
 {
     (void)borrowed;
-}
-
-struct direct *direct_open(const struct gpu *gpu, const struct request *request, int64_t bytes)
-{
-    (void)gpu, (void)request, (void)bytes;
-    return NULL;
-}
-
-void direct_queue(struct direct *direct, struct task *task, const struct buffers *buffers)
-{
-    (void)direct, (void)task, (void)buffers;
-}
-
-void direct_close(struct direct *direct, struct operation *op)
-{
-    (void)direct, (void)op;
 }
 
 const char *cuda_point_in_stream(void *stream, struct cuda_point *point)

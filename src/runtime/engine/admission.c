@@ -1,31 +1,30 @@
 /* Admits an operation: its tiles, its route and its place among the others. */
 #include "admission.h"
 
-#include "engine.h"
 #include "residents.h"
+#include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/parse.h"
 #include "runtime/base/types.h"
-#include "runtime/cost/batch_cost.h"
 #include "runtime/cost/device_set.h"
-#include "runtime/cost/history.h"
-#include "runtime/cost/host_needs.h"
+#include "runtime/cost/memory_needs.h"
+#include "runtime/cost/route.h"
 #include "runtime/cost/tile_shape.h"
 #include "runtime/cost/tuning.h"
-#include "runtime/cost/user_task_cost.h"
 #include "runtime/device/staging.h"
+#include "runtime/machine/gpu.h"
 #include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/gpus.h"
 #include "runtime/machine/resources.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
+#include "runtime/model/history.h"
 #include "runtime/operation/backlog.h"
 #include "runtime/operation/operation.h"
 #include "runtime/operation/verbose.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/task/chunks.h"
-#include "runtime/task/direct.h"
-#include "runtime/task/eviction.h"
-#include "runtime/task/scratch.h"
+#include "runtime/task/executors.h"
 #include "runtime/trace/profile.h"
 
 #include <inttypes.h>
@@ -41,7 +40,7 @@ IN_FORKED_CHILD(forget_admissions)
 }
 
 /* The seconds so far in which several operations were admitted at once. */
-static double crowding_until(int64_t now)
+static double overlap_until(int64_t now)
 {
     static double seconds;
     static int64_t latest;
@@ -82,7 +81,8 @@ static bool tile_operands(struct operation *op, struct device_set devices)
     /* The user's task must fit, with up to eight tiles, beside those of all the streams. */
     int64_t available = devices.available =
         request->user_task || each_alone ? divide_up(devices.available, 2) : devices.available;
-    if (request->for_each_item && !each_alone && !chunks_for_batches(op, available))
+    if (request->for_each_item && !each_alone &&
+        !(op->plan.chunks = chunks_for_batches(op, available)).at)
         return fail_for_memory(op);
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
@@ -92,7 +92,7 @@ static bool tile_operands(struct operation *op, struct device_set devices)
         if (storage->form == SPARSE) {
             if (!storage->grid && !chunks_for_sparse(request, storage, available))
                 return fail_for_memory(op);
-            op->request.waits = !storage->grid->checked;
+            op->plan.waits = !storage->grid->checked;
         }
         if (storage->grid)
             continue;
@@ -108,8 +108,10 @@ static bool tile_operands(struct operation *op, struct device_set devices)
         if (!storage->grid)
             return fail_for_memory(op);
     }
-    return !request->for_each_item || !each_alone || chunks_for_batches(op, available) ||
-           fail_for_memory(op);
+    if (request->for_each_item && each_alone &&
+        !(op->plan.chunks = chunks_for_batches(op, available)).at)
+        return fail_for_memory(op);
+    return true;
 }
 
 /* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns what
@@ -123,7 +125,7 @@ static int64_t spare_beside_tiles(const struct request *request, int64_t availab
         struct shape tile = storage->grid->tile;
         if (layout->communicator) /* other ranks' may be larger than all of this one's share */
             tile = (struct shape){layout->rows.tile, layout->cols.tile};
-        left = smaller(left, tile_shape_leaves(tile, storage->type, available));
+        left = smaller(left, memory_beside_tiles(tile, storage->type, available));
     }
     return left;
 }
@@ -138,7 +140,7 @@ static void set_deadline(struct operation *op)
         const struct grid *grid = op->accesses[i].storage->grid;
         start = fmax(start, op->accesses[i].writes ? grid->used_until : grid->written_until);
     }
-    plan->deadline = start + plan->seconds;
+    plan->deadline = start + plan->estimate.seconds;
     latest_deadline = fmax(latest_deadline, plan->deadline);
     for (int i = 0; i < op->access_count; i++) {
         struct grid *grid = op->accesses[i].storage->grid;
@@ -148,13 +150,13 @@ static void set_deadline(struct operation *op)
     }
 }
 
-static void note_whereabouts(struct operation *op, bool starved)
+static void note_whereabouts(struct operation *op)
 {
     struct plan *plan = &op->plan;
     for (int i = 0; i < op->access_count; i++) {
         struct storage *storage = op->accesses[i].storage;
         struct grid *grid = storage->grid;
-        grid->wants_packing = starved;
+        grid->wants_packing = plan->estimate.packs;
         if (plan->route != ON_CPU && !storage->on_device)
             residents_add(grid);
         grid->has_met_gpu |= plan->route != ON_CPU || storage->on_device;
@@ -177,7 +179,7 @@ static void admit(struct operation *op)
     pthread_mutex_lock(&order_lock);
     plan->admitted = true;
     plan->admitted_at = nanoseconds_now();
-    plan->crowding_before = crowding_until(plan->admitted_at);
+    plan->overlap_before = overlap_until(plan->admitted_at);
     admitted++;
     routed_to_gpu += plan->route != ON_CPU;
     set_deadline(op);
@@ -187,7 +189,7 @@ static void admit(struct operation *op)
     plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
     if (plan->uploads_ahead)
         latest_upload_deadline = plan->deadline;
-    plan->uploads_ahead |= plan->eviction != NULL;
+    plan->uploads_ahead |= plans_evictions(plan);
     if (plan->involves_gpu) {
         int64_t cap = op->request.settings.device_memory;
         /* A lower cap waits until the tasks that were sized for the higher one are done. */
@@ -258,30 +260,22 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     if (needs_gpu && !plan->devices.members)
         return fail_for_route(op, for_gpus);
 
-    struct estimate estimate = request->user_task
-                                   ? cost_of_user_task(request, plan->devices.members)
-                               : request->for_each_item ? cost_of_batch(op)
-                                                        : cost_of_operation(request, plan->devices);
-    plan->route = estimate.route;
-    plan->seconds = estimate.seconds;
-    plan->tasks_expected = estimate.tasks;
-    plan->bytes = estimate.bytes;
-    plan->ways = estimate.ways;
-    plan->stagers = estimate.stagers;
-    plan->kind = estimate.kind;
-    plan->uploads_ahead = estimate.route == ON_GPU;
-    plan->capacity = capacity_for(plan, estimate.bytes);
-    if (plan->capacity && plan->route == ON_GPU && !eviction_open(op))
-        return false;
+    struct decision decision = cost_choose_route(op);
+    plan->route = decision.route;
+    plan->ways = decision.ways;
+    plan->estimate = decision.estimate;
+    plan->uploads_ahead = plan->route == ON_GPU;
+    plan->capacity = capacity_for(plan, plan->estimate.bytes);
     struct claim claim = host_needs_of(op);
     if (!reserve_claim(claim))
         return fail_for_memory(op);
     plan->claim = claim;
-    if (has_new_tiles && direct_suits(op, estimate))
-        plan->direct =
-            direct_open(gpus_next(plan->devices.members, NULL), request, (int64_t)estimate.bytes);
-    if (!plan->direct)
-        note_whereabouts(op, estimate.starved);
+    plan->executor = has_new_tiles ? direct_if_it_suits(op) : NULL;
+    plan->is_direct = plan->executor;
+    if (!plan->is_direct) {
+        plan->executor = process_is_forked() ? &forked_executor : &starpu_executor;
+        note_whereabouts(op);
+    }
     verbose_note_planned(op);
     admit(op);
     return true;
@@ -311,6 +305,7 @@ static void follow_settings(const struct settings *settings)
 bool plan_make(struct operation *op)
 {
     follow_settings(&op->request.settings);
+    op->plan.waits = op->request.waits;
     bool was_tiled[COUNT_OF(op->accesses)] = {0};
     bool any_was = false;
     for (int i = 0; i < op->access_count; i++)
@@ -332,10 +327,11 @@ bool plan_make(struct operation *op)
 static void learn_from(const struct plan *plan, bool failed)
 {
     int64_t now = nanoseconds_now();
-    double seconds = 1e-9 * (double)(now - plan->admitted_at), ratio = seconds / plan->seconds;
-    bool crowded = crowding_until(now) - plan->crowding_before > seconds / 5;
-    if (plan->kind && !failed)
-        history_note(plan->kind, plan->route, crowded ? fmin(ratio, 1) : ratio);
+    double seconds = 1e-9 * (double)(now - plan->admitted_at),
+           ratio = seconds / plan->estimate.seconds;
+    bool overlapped = overlap_until(now) - plan->overlap_before > seconds / 5;
+    if (plan->estimate.kind && !failed)
+        history_note(plan->estimate.kind, plan->route, overlapped ? fmin(ratio, 1) : ratio);
 }
 
 bool plan_gpus_are_idle(void)
@@ -346,11 +342,10 @@ bool plan_gpus_are_idle(void)
 void plan_conclude(struct operation *op)
 {
     struct plan *plan = &op->plan;
-    scratch_release(plan->scratch);
     if (!plan->admitted)
         return;
     learn_from(plan, op->failure);
-    virtual_now += plan->seconds / (double)admitted;
+    virtual_now += plan->estimate.seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;
     if (backlog_length() == 1)

@@ -1,7 +1,6 @@
 /* Finds the drop-ins in the process, however they came in. */
 #include "dropin_hook.h"
 
-#include "runtime/base/base.h"
 #include "runtime/base/private_symbols.h"
 
 #include <dlfcn.h>

@@ -8,17 +8,13 @@
 #include "prefault.h"
 #include "residents.h"
 #include "runtime/base/fork.h"
-#include "runtime/base/reserve.h"
 #include "runtime/device/staging.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/machine/threads.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/operation.h"
 #include "runtime/operation/stages.h"
-#include "runtime/task/direct.h"
-#include "runtime/task/eviction.h"
 #include "runtime/task/submit.h"
-#include "runtime/task/transfers.h"
 
 #include <math.h>
 #include <starpu.h>
@@ -75,25 +71,13 @@ static struct operation *line_take(struct line *line)
     return op;
 }
 
-static void unroll_express(struct operation *op)
-{
-    op->request.algorithm(op, &op->request.arguments);
-    direct_close(op->plan.direct, op);
-    fail_if_copies_did(op);
-    operation_graph_submitted(op);
-}
-
 static void submit_graph(struct operation *op)
 {
-    op->request.algorithm(op, &op->request.arguments);
-    submit_lock();
-    transfers_write_back(op);
-    eviction_close(op);
-    submit_unlock();
+    dag_submit(op);
     operation_graph_submitted(op);
 }
 
-static void *unroll_in_turn(void *argument)
+static void *submit_in_turn(void *argument)
 {
     struct thread_pool *pool = argument;
     pthread_mutex_lock(&order_lock);
@@ -111,7 +95,7 @@ static bool hand_to_pool(struct operation *op)
 {
     struct thread_pool *pool = is_long(op) ? &for_long_ones : &for_short_ones;
     pthread_mutex_lock(&order_lock);
-    if (pool->threads < MAX_THREADS && thread_start("yoke-unroll", unroll_in_turn, pool))
+    if (pool->threads < MAX_THREADS && thread_start("yoke-submit", submit_in_turn, pool))
         pool->threads++;
     bool taken = pool->threads > 0;
     if (taken)
@@ -120,7 +104,7 @@ static bool hand_to_pool(struct operation *op)
     return taken;
 }
 
-static void *unroll_alone(void *op)
+static void *submit_alone(void *op)
 {
     submit_graph(op);
     return NULL;
@@ -130,12 +114,12 @@ static void *unroll_alone(void *op)
 static bool hand_over(struct operation *op)
 {
     if (op->request.communicator)
-        return thread_start("yoke-unroll", unroll_alone, op);
-    return (is_long(op) || op->request.waits) && hand_to_pool(op);
+        return thread_start("yoke-submit", submit_alone, op);
+    return (is_long(op) || op->plan.waits) && hand_to_pool(op);
 }
 
 /* Returns an express one, which it only plans; else NULL. */
-static struct operation *plan_and_unroll(struct operation *op)
+static struct operation *plan_and_submit(struct operation *op)
 {
     const char *why_not = engine_start_as_prepared();
     if (why_not)
@@ -152,7 +136,7 @@ static struct operation *plan_and_unroll(struct operation *op)
     }
     if (op->plan.route == ON_GPU) /* the cores would fault them in as they compute */
         prefault_outputs(op);
-    if (op->plan.direct)
+    if (op->plan.is_direct)
         return op;
     if (!hand_over(op))
         submit_graph(op);
@@ -246,7 +230,7 @@ static struct operation *do_next_chore(void)
     }
     struct operation *op = line_take(&to_plan);
     pthread_mutex_unlock(&order_lock);
-    struct operation *direct = plan_and_unroll(op);
+    struct operation *direct = plan_and_submit(op);
     pthread_mutex_lock(&order_lock);
     return direct;
 }
@@ -266,7 +250,7 @@ static void *plan_in_turn(void *unused)
         planners += planners == 1 && thread_start("yoke-plan", plan_in_turn, NULL);
         call_planner();
         pthread_mutex_unlock(&order_lock);
-        unroll_express(direct);
+        submit_graph(direct);
         pthread_mutex_lock(&order_lock);
     }
     return unused;
@@ -289,7 +273,7 @@ static void conclude(struct operation *op)
     plan_conclude(op);
     if (op->plan.admitted && op->plan.route != ON_CPU) {
         staging_end_flushes(); /* the caller is about to have its memory back */
-        note_gpu_use(op->plan.bytes);
+        note_gpu_use(op->plan.estimate.bytes);
     }
 }
 

@@ -2,8 +2,8 @@
 #include "profile_figures.h"
 
 #include "dropin_hook.h"
-#include "engine.h"
 #include "runtime/base/parse.h"
+#include "runtime/machine/resources.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,11 @@
 /* Lists the matrices on GPUs, and sends them home for yoke_trim, or for workspace. */
 #include "residents.h"
 
-#include "engine.h"
 #include "runtime/device/tile_data.h"
+#include "runtime/machine/gpu.h"
 #include "runtime/machine/gpu_memory.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/sched/scheduler.h"

@@ -4,8 +4,10 @@
  * source. */
 #include "starpu_setup.h"
 
-#include "engine.h"
 #include "runtime/base/environment.h"
+#include "runtime/machine/gpu.h"
+#include "runtime/machine/gpus.h"
+#include "runtime/machine/resources.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/trace/fxt_trace.h"
 

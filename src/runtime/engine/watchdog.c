@@ -10,10 +10,10 @@
 
 #include "runtime/base/base.h"
 #include "runtime/base/fork.h"
+#include "runtime/base/geometry.h"
 #include "runtime/future/callbacks.h"
 #include "runtime/future/order.h"
 #include "runtime/machine/threads.h"
-#include "runtime/matrix/view.h"
 #include "runtime/operation/backlog.h"
 
 #include <fcntl.h>

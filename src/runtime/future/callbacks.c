@@ -2,7 +2,8 @@
  * join for as long as none returns. Those that are idle end. */
 #include "callbacks.h"
 
-#include "future.h"
+#include "order.h"
+#include "runtime/base/base.h"
 #include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 #include "runtime/machine/threads.h"

@@ -4,7 +4,6 @@
 #include "callbacks.h"
 #include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
-#include "runtime/machine/binding.h"
 #include "task_context.h"
 
 #include <errno.h>

@@ -1,7 +1,6 @@
 /* Waits under order_lock. */
 #include "order.h"
 
-#include "runtime/base/base.h"
 #include "runtime/base/fork.h"
 #include "runtime/machine/binding.h"
 

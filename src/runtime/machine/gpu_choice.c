@@ -1,7 +1,6 @@
 /* Reads a list of devices, such as "0, 1" or "cuda opencl:2". */
 #include "gpu_choice.h"
 
-#include "gpus.h"
 #include "runtime/base/fork.h"
 
 #include <ctype.h>

@@ -36,6 +36,7 @@ struct communicator {
     /* The engine's own. */
     struct storage *order_token; /* each operation writes it, so they go one after another */
     _Atomic int64_t wraps;
+    int64_t *tags; /* for each rank: the current operation's messages so far, either way */
     bool closed; /* under order_lock */
 };
 

@@ -1,8 +1,6 @@
 /* Finding items in memory, and in their packed image. */
 #include "items.h"
 
-#include "runtime/base/base.h"
-
 struct items items_in(struct items items, struct span span)
 {
     items.count = length_of(span);

@@ -5,7 +5,7 @@
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
-#include "runtime/future/future.h"
+#include "runtime/future/order.h"
 #include "tile_grid.h"
 #include "wraps.h"
 

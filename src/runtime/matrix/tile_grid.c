@@ -4,8 +4,6 @@
 #include "cyclic_tiles.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
-#include "runtime/base/types.h"
-#include "runtime/machine/gpu.h"
 #include "storage.h"
 
 #include <starpu.h>

@@ -3,7 +3,7 @@
 #include "backlog.h"
 
 #include "runtime/base/fork.h"
-#include "runtime/future/future.h"
+#include "runtime/future/order.h"
 
 enum { LIMIT = 65536, PATIENCE_NANOSECONDS = 1000000000 };
 

@@ -118,7 +118,7 @@ static void enter(struct operation *op, struct failure *no_room)
         profile_note_submitted(&op->profiled, without_prefix(request->function),
                                request->type ? type_name(request->type) : "", &request->region);
     if (request->communicator)
-        check_communicator(&op->request);
+        check_communicator(&op->draft);
     struct failure *refusal = first_refusal(op, no_room);
     for (int i = 0; i < request->operand_count; i++)
         add_access(op, &request->operands[i], refusal);
@@ -126,8 +126,8 @@ static void enter(struct operation *op, struct failure *no_room)
     if (refusal) {
         stages_fail(op, refusal);
         yoke_release(request->awaited);
-        op->request.awaited = NULL;
-        op->request.algorithm = request->communicator ? request->algorithm : NULL;
+        op->draft.awaited = NULL;
+        op->draft.algorithm = request->communicator ? request->algorithm : NULL;
         op->future = NULL;
         future_complete(future, (struct outcome){request->function, failure_ref(refusal),
                                                  .marked = op->access_count > 0});
@@ -145,12 +145,14 @@ yoke_future *operation_submit(const struct request *request, const struct operat
     if (order_is_stuck)
         return future_failed(outcome_of(failure_by_exit()));
     binding_note_caller(0);
-    struct operation *op = malloc(sizeof *op);
+    struct operation *op = calloc(1, sizeof *op);
     yoke_future *future = op ? future_new(stages_cancel, op) : NULL;
-    if (future)
-        *op = (struct operation){hooks, .request = *request, .future = future, .computing = 1,
-                                 .pending = 1};
-
+    if (future) {
+        op->hooks = hooks;
+        op->draft = *request;
+        op->future = future;
+        op->computing = op->pending = 1;
+    }
     pthread_mutex_lock(&order_lock);
     struct failure *no_room = backlog_wait_for_room(request->function);
     struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();

@@ -113,6 +113,7 @@ void request_drop(const struct request *request)
 static void finish(struct operation *op)
 {
     op->hooks->has_finished(op);
+    scratch_release(op->scratch);
     struct outcome outcome = errors_outcome(op);
     if (op->failure && !op->failed_at_commit)
         errors_set_late(op);
@@ -281,8 +282,6 @@ void operation_adopt(struct operation *op, struct failure *failure)
 
 bool operation_drop_pending_error(struct operation *op)
 {
-    if (op->plan.lockstep)
-        return op->plan.lockstep->drop_finding(op);
     pthread_mutex_lock(&order_lock);
     bool had_one = op->pending_error;
     failure_unref(op->pending_error);
@@ -296,9 +295,7 @@ bool operation_stopped(struct operation *op)
 {
     if (op->halted)
         return true;
-    /* A stand-in for ranks goes on, since the others may not be exiting. */
-    bool exits = stopping && !(op->plan.lockstep && op->request.communicator);
-    if (!op->failed && (op->cancel_asked || exits))
+    if (!op->failed && (op->cancel_asked || stopping))
         operation_fail(op, failure_cancelled(op->request.function));
     return op->failed;
 }

@@ -4,6 +4,7 @@
 
 #include "request.h"
 #include "runtime/trace/profile.h"
+#include "runtime/matrix/scratch_list.h"
 
 #include <sys/queue.h>
 
@@ -15,7 +16,10 @@ struct operation_hooks {
 
 struct operation {
     const struct operation_hooks *hooks;
-    struct request request;
+    union {
+        const struct request request;
+        struct request draft; /* for intake.c, until it has entered the operation */
+    };
     uint64_t order;
     yoke_future *future;
 
@@ -43,13 +47,14 @@ struct operation {
     atomic_long pending;     /* tasks of any kind not yet ended, and one for the submitter */
 
     struct plan plan;
+    struct scratch *scratch;
 
     struct profiled_call profiled;
 };
 
 static inline bool is_long(const struct operation *op)
 {
-    return op->plan.tasks_expected > SHORT_OPERATION;
+    return op->plan.estimate.tasks > SHORT_OPERATION;
 }
 
 /* Never NULL. */

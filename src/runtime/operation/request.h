@@ -24,7 +24,8 @@ struct operand {
     bool entire;  /* each call of the user's function gets all of it */
 };
 
-typedef void algorithm(struct operation *op, const struct arguments *arguments);
+struct dag;
+typedef void algorithm(struct dag *dag, const struct arguments *arguments);
 
 /* The part of an operation that is a long chain of short steps. */
 enum critical_path { NO_CRITICAL_PATH, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };

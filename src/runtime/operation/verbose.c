@@ -61,7 +61,7 @@ void verbose_note_planned(const struct operation *op)
         [ON_CPU] = "the cores", [ON_GPU] = "the GPU", [ON_BOTH] = "the cores and the GPU"};
     if (is_on)
         log_line(op, true, "on ",
-                 op->plan.direct ? "the GPU, without StarPU" : routes[op->plan.route]);
+                 op->plan.is_direct ? "the GPU, without StarPU" : routes[op->plan.route]);
 }
 
 void verbose_note_fallback(const struct operation *op, const char *error)

@@ -4,6 +4,13 @@
 
 #include "runtime/cost/batch_cost.h"
 
+/* Lower goes first among an operation's ready tasks. */
+struct priority {
+    int64_t step;   /* how early the task comes on the critical path */
+    int64_t result; /* how early the result that it works on can be complete */
+    bool critical;  /* the next panel waits for it */
+};
+
 /* The StarPU task's cl_arg points to it. */
 struct sched_task {
     enum route route;

@@ -62,8 +62,7 @@ static double seconds_on(const struct gpu *gpu, const struct sched_task *task)
         if ((STARPU_TASK_GET_MODE(job, i) & STARPU_R) && !starpu_data_is_on_node(handle, node))
             moving += cost_of_transfer(size);
     }
-    return moving + (gpu ? cost_on_gpu(gpu, task->type, task->flops, bytes)
-                         : cost_of_task(CPU, task->type, task->flops, bytes));
+    return moving + cost_of_task(gpu, task->type, task->flops, bytes);
 }
 
 /* A task that either side may run goes where it would end first. */

@@ -3,7 +3,6 @@
 
 #include "runtime/base/base.h"
 #include "runtime/base/types.h"
-#include "runtime/device/tile_data.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
 

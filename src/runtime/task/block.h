@@ -6,7 +6,7 @@
 #include "runtime/device/tile_data.h"
 #include "runtime/matrix/items.h"
 #include "runtime/matrix/tile_grid.h"
-#include "runtime/operation/plan.h"
+#include "runtime/model/estimate.h"
 
 struct tile_data;
 

@@ -5,7 +5,6 @@
 #include "runtime/base/types.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/machine/gpu.h"
-#include "scratch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +16,7 @@ enum {
     CHUNKS_WANTED = 32,
     MOST_CHUNKS_BY_SETTING = 4096,
     MOST_NONZEROS = 1 << 24,               /* each chunk's task packs the dense operand again */
-    CHUNKS_THAT_FIT = 3 * GPU_STREAMS + 2, /* see tile_shape_leaves */
+    CHUNKS_THAT_FIT = 3 * GPU_STREAMS + 2, /* see memory_beside_tiles */
     ALIGNMENT = 256,
 };
 
@@ -128,18 +127,18 @@ static int64_t next_cut(const struct request *request, int64_t first, int64_t by
 }
 
 /* All of the request's operands are batches of one count. */
-static bool cut_alike(struct operation *op, const struct request *request, int64_t available)
+static struct cuts cut_alike(struct operation *op, const struct request *request, int64_t available)
 {
     int64_t bytes = chunk_bytes(request, available), all[] = {0, item_count(request)};
     struct cuts cuts = {0};
     for (int64_t item = 0; item < all[1]; item = next_cut(request, item, bytes))
         cuts.count++;
-    cuts.at = scratch_memory(op, (cuts.count + 1) * sizeof *cuts.at);
-    if (!cuts.at)
-        return false;
+    struct scratch *scratch = scratch_add(&op->scratch, (cuts.count + 1) * sizeof *cuts.at);
+    if (!scratch)
+        return (struct cuts){0};
+    cuts.at = (int64_t *)scratch->memory;
     for (int64_t i = 0; i < cuts.count; i++)
         cuts.at[i + 1] = next_cut(request, cuts.at[i], bytes);
-    op->plan.chunks = cuts;
     for (int i = 0; i < request->operand_count; i++) {
         struct storage *storage = request->operands[i].view.storage;
         if (storage->grid)
@@ -147,13 +146,13 @@ static bool cut_alike(struct operation *op, const struct request *request, int64
         struct grid *grid =
             grid_of_chunks(storage, is_repeated(storage) ? (struct cuts){1, all} : cuts);
         if (!grid)
-            return false;
+            return (struct cuts){0};
         give_grid(storage, grid);
     }
-    return true;
+    return cuts;
 }
 
-bool chunks_for_batches(struct operation *op, int64_t available)
+struct cuts chunks_for_batches(struct operation *op, int64_t available)
 {
     struct request cut = {.type = op->request.type, .settings = op->request.settings};
     for (int i = 0; i < op->request.operand_count; i++)
@@ -166,7 +165,7 @@ bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_
 {
     struct request alone = {.type = batch->view.storage->type, .settings = op->request.settings};
     alone.operands[alone.operand_count++] = *batch;
-    return cut_alike(op, &alone, available);
+    return cut_alike(op, &alone, available).at;
 }
 
 /* The indices have not been checked yet, so this stays within the arrays whatever they hold. */

@@ -7,9 +7,9 @@
 
 enum { MAX_CHUNK_ITEMS = 16384 };
 
-/* Sets plan.chunks, and gives each batch that has no tiles those. `available` is the device memory
- * allowed: 0 for the cores alone. All give false without memory. */
-bool chunks_for_batches(struct operation *op, int64_t available);
+/* Each gives tiles to what has none. The first returns the cuts that the operation's tasks follow.
+ * `available` is the device memory allowed: 0 for the cores alone. Without memory they give 0. */
+struct cuts chunks_for_batches(struct operation *op, int64_t available);
 bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t available);
 bool chunks_for_sparse(const struct request *request, struct storage *storage, int64_t available);
 

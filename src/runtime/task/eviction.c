@@ -7,6 +7,8 @@
 
 #include "runtime/base/reserve.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/plan.h"
 #include "scratch.h"
 #include "transfers.h"
 
@@ -40,13 +42,12 @@ struct eviction_plan {
     } pinned[2];
 };
 
-bool eviction_open(struct operation *op)
+void eviction_open(struct dag *dag)
 {
-    struct eviction_plan *eviction = op->plan.eviction = scratch_memory(op, sizeof *eviction);
+    struct eviction_plan *eviction = dag->eviction = scratch_memory(dag, sizeof *eviction);
     for (int i = 0; eviction && i < MAX_GPUS; i++)
         for (enum line line = UNPINNED; line < LINES; line++)
             TAILQ_INIT(&eviction->of[i].lines[line]);
-    return eviction;
 }
 
 static struct resident **place_of(struct tile *tile, const struct lru *lru)
@@ -66,16 +67,16 @@ static void forget_resident(struct resident *resident)
 }
 
 /* What is left would be in the way of the next operation, which knows nothing of it. */
-void eviction_close(struct operation *op)
+void eviction_close(struct dag *dag)
 {
-    FOR_EACH_GPU (gpu, op->plan.eviction ? op->plan.devices.members : 0) {
-        struct lru *lru = &op->plan.eviction->of[gpu->index];
+    FOR_EACH_GPU (gpu, dag->eviction ? dag->plan->devices.members : 0) {
+        struct lru *lru = &dag->eviction->of[gpu->index];
         for (enum line line = UNPINNED; line < LINES; line++)
             for (struct resident *resident = TAILQ_FIRST(&lru->lines[line]), *next; resident;
                  resident = next) {
                 next = TAILQ_NEXT(resident, in_line);
                 if (lru->has_evicted)
-                    transfers_evict(op, resident->tile, gpu);
+                    transfers_evict(dag, resident->tile, gpu);
                 forget_resident(resident);
             }
     }
@@ -131,14 +132,14 @@ static void sort_into_lines(const struct eviction_plan *eviction, struct lru *lr
     }
 }
 
-void eviction_pin(struct operation *op, struct view one, struct view other)
+void eviction_pin(struct dag *dag, struct view one, struct view other)
 {
-    struct eviction_plan *eviction = op->plan.eviction;
+    struct eviction_plan *eviction = dag->eviction;
     if (!eviction)
         return;
     eviction->pinned[0] = tiles_under(one);
     eviction->pinned[1] = tiles_under(other);
-    FOR_EACH_GPU (gpu, op->plan.devices.members)
+    FOR_EACH_GPU (gpu, dag->plan->devices.members)
         sort_into_lines(eviction, &eviction->of[gpu->index]);
 }
 
@@ -153,10 +154,10 @@ static struct resident *next_to_leave(const struct lru *lru)
     return NULL;
 }
 
-static void make_room(struct operation *op, const struct gpu *gpu, int64_t bytes)
+static void make_room(struct dag *dag, const struct gpu *gpu, int64_t bytes)
 {
-    struct lru *lru = &op->plan.eviction->of[gpu->index];
-    while (lru->bytes + lru->workspace + bytes > op->plan.capacity) {
+    struct lru *lru = &dag->eviction->of[gpu->index];
+    while (lru->bytes + lru->workspace + bytes > dag->plan->capacity) {
         struct resident *resident = next_to_leave(lru);
         bool workspace_is_older =
             lru->workspace > 0 && lru->workspace_used != lru->task &&
@@ -167,19 +168,19 @@ static void make_room(struct operation *op, const struct gpu *gpu, int64_t bytes
         }
         if (!resident)
             return;
-        transfers_evict(op, resident->tile, gpu);
+        transfers_evict(dag, resident->tile, gpu);
         lru->last_evicted = resident->tile;
         lru->has_evicted = true;
         forget_resident(resident);
     }
 }
 
-void eviction_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
+void eviction_prepare(struct dag *dag, const struct gpu *gpu, const struct buffers *buffers,
                       int64_t workspace)
 {
-    if (!op->plan.eviction)
+    if (!dag->eviction)
         return;
-    struct lru *lru = &op->plan.eviction->of[gpu->index];
+    struct lru *lru = &dag->eviction->of[gpu->index];
     lru->task = buffers->task_number;
     for (int i = 0; i < buffers->count; i++) {
         struct resident *resident = *place_of(buffers->of[i].tile, lru);
@@ -193,27 +194,26 @@ void eviction_prepare(struct operation *op, const struct gpu *gpu, const struct 
         return;
     lru->workspace = workspace;
     lru->workspace_used = lru->task;
-    make_room(op, gpu, 0);
+    make_room(dag, gpu, 0);
 }
 
-struct tile *eviction_admit(struct operation *op, const struct gpu *gpu,
-                            const struct buffer *buffer)
+struct tile *eviction_admit(struct dag *dag, const struct gpu *gpu, const struct buffer *buffer)
 {
     struct tile *tile = buffer->tile;
-    struct lru *lru = op->plan.eviction ? &op->plan.eviction->of[gpu->index] : NULL;
+    struct lru *lru = dag->eviction ? &dag->eviction->of[gpu->index] : NULL;
     if (!lru || tile->at_home_on_gpu || *place_of(tile, lru))
         return NULL;
-    make_room(op, gpu, buffer->bytes);
+    make_room(dag, gpu, buffer->bytes);
     struct resident *resident = reserve_malloc(sizeof *resident);
     if (!resident) {
-        operation_fail(op, failure_out_of_memory());
+        dag_fail_for_memory(dag);
         return NULL;
     }
     *resident = (struct resident){tile,          buffer->grid, lru,
                                   buffer->bytes, lru->task,    .next_of_tile = tile->residents};
     tile->residents = resident;
     lru->bytes += resident->bytes;
-    join_line(op->plan.eviction, resident);
+    join_line(dag->eviction, resident);
     if (lru->last_evicted == tile)
         lru->last_evicted = NULL;
     return lru->last_evicted;

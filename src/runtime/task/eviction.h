@@ -3,25 +3,25 @@
 #ifndef YOKE_EVICTION_H
 #define YOKE_EVICTION_H
 
-#include "runtime/operation/operation.h"
-#include "task_tiles.h"
+#include "dag.h"
+#include "task.h"
 
-/* Without memory, it fails `op`. */
-bool eviction_open(struct operation *op);
+/* Without memory, it fails `dag`. */
+void eviction_open(struct dag *dag);
 
 /* After its last task. */
-void eviction_close(struct operation *op);
+void eviction_close(struct dag *dag);
 
 /* From now on the tiles under these views are the last to be evicted. Either may have no storage.
  */
-void eviction_pin(struct operation *op, struct view one, struct view other);
+void eviction_pin(struct dag *dag, struct view one, struct view other);
 
 /* Before a task on that GPU, in this order. */
-void eviction_prepare(struct operation *op, const struct gpu *gpu, const struct buffers *buffers,
+void eviction_prepare(struct dag *dag, const struct gpu *gpu, const struct buffers *buffers,
                       int64_t workspace);
 
 /* Makes room for one of its tiles. Returns the tile whose eviction that waits for, or NULL. */
-struct tile *eviction_admit(struct operation *op, const struct gpu *gpu,
+struct tile *eviction_admit(struct dag *dag, const struct gpu *gpu,
                             const struct buffer *buffer);
 
 #endif

@@ -5,8 +5,11 @@
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
 #include "runtime/device/tile_data.h"
+#include "runtime/matrix/communicator.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/request.h"
 #include "runtime/trace/counters.h"
-#include "scratch.h"
 #include "submit.h"
 #include "transfers.h"
 
@@ -21,7 +24,7 @@ struct letter {
     const int64_t *rows; /* NULL for all */
 };
 
-void messages_give_up(struct operation *op)
+void messages_give_up(const struct operation *op)
 {
     fprintf(stderr,
             "yoke: %s: rank %d has no memory left, and the others cannot go on without it\n",
@@ -52,29 +55,26 @@ static void conclude(struct message *message)
     operation_task_ended(op, false);
 }
 
-static void submit(struct operation *op, bool is_sent, int peer, struct view block,
-                   const int64_t *rows)
+static void submit(struct dag *dag, bool is_sent, int peer, struct view block, const int64_t *rows)
 {
     const struct storage *storage = block.storage;
     int64_t bytes = element_bytes(storage->type);
     struct letter *letter = reserve_malloc(sizeof *letter);
-    if (!op->plan.tags)
-        op->plan.tags = scratch_memory(op, op->request.communicator->size * sizeof *op->plan.tags);
-    if (!letter || !op->plan.tags)
-        messages_give_up(op);
-    int64_t tag = op->plan.tags[peer]++; /* from 0 again, since StarPU-MPI keeps a record of each */
-    submit_wait_for_room(op);
+    if (!letter)
+        messages_give_up(dag->op);
+    int64_t tag = dag->request->communicator->tags[peer]++;
+    submit_wait_for_room(dag);
     submit_lock();
     struct placement place = grid_place(block, 0, 0);
     char *data = storage->data + (block.stored_row + block.stored_col * storage->ld) * bytes;
     *letter = (struct letter){
         {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, conclude},
-        op,
+        dag->op,
         place.tile->handle,
         rows};
     if (!is_sent)
-        transfers_note_write(op, place.tile, NULL, true);
-    operation_task_added(op, false);
+        transfers_note_write(dag, place.tile, NULL, true);
+    operation_task_added(dag->op, false);
     starpu_data_acquire_on_node_cb(place.tile->handle, STARPU_MAIN_RAM,
                                    is_sent             ? STARPU_R
                                    : place.covers_tile ? STARPU_W
@@ -83,17 +83,17 @@ static void submit(struct operation *op, bool is_sent, int peer, struct view blo
     submit_unlock();
 }
 
-void message_pass_rows(struct operation *op, int sender, struct view from, int receiver,
-                       struct view to, const int64_t *rows)
+void message_pass_rows(struct dag *dag, int sender, struct view from, int receiver, struct view to,
+                       const int64_t *rows)
 {
-    struct communicator *communicator = op->request.communicator;
+    struct communicator *communicator = dag->request->communicator;
     if (communicator->rank == sender)
-        submit(op, true, receiver, as_stored(from), rows);
+        submit(dag, true, receiver, as_stored(from), rows);
     else if (communicator->rank == receiver)
-        submit(op, false, sender, as_stored(to), rows);
+        submit(dag, false, sender, as_stored(to), rows);
 }
 
-void message_pass(struct operation *op, int sender, struct view from, int receiver, struct view to)
+void message_pass(struct dag *dag, int sender, struct view from, int receiver, struct view to)
 {
-    message_pass_rows(op, sender, from, receiver, to, NULL);
+    message_pass_rows(dag, sender, from, receiver, to, NULL);
 }

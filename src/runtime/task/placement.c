@@ -4,10 +4,11 @@
 #include "placement.h"
 
 #include "runtime/machine/gpus.h"
+#include "runtime/operation/plan.h"
 
 #include <math.h>
 
-/* As many as every stream can always have at once; see tile_shape_leaves. */
+/* As many as every stream can always have at once; see memory_beside_tiles. */
 enum { FEW_TILES = 4 };
 
 static _Atomic int64_t nanoseconds_booked[MAX_GPUS];
@@ -30,7 +31,7 @@ static double seconds_on(const struct gpu *gpu, const struct sched_task *sched,
     for (const struct buffer *buffer = buffers->of; buffer < buffers->of + buffers->count; buffer++)
         if ((buffer->mode & STARPU_R) && !(buffer->tile->expected_on & bit_of(gpu)))
             missing += (double)buffer->bytes;
-    return cost_on_gpu(gpu, sched->type, sched->flops, buffers->bytes) + cost_of_transfer(missing);
+    return cost_of_task(gpu, sched->type, sched->flops, buffers->bytes) + cost_of_transfer(missing);
 }
 
 static const struct gpu *soonest(const struct sched_task *sched, const struct buffers *buffers)

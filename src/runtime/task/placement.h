@@ -2,7 +2,7 @@
 #ifndef YOKE_PLACEMENT_H
 #define YOKE_PLACEMENT_H
 
-#include "task_tiles.h"
+#include "task.h"
 
 /* Under submit_lock: completes the task's ticket. One for the GPUs alone gets its GPU now. */
 void placement_choose(struct task *task, const struct buffers *buffers);

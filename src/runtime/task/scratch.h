@@ -4,23 +4,23 @@
 #define YOKE_SCRATCH_H
 
 #include "runtime/matrix/tile_grid.h"
-#include "runtime/operation/operation.h"
+#include "dag.h"
 
 /* Zeroed. */
-void *scratch_memory(struct operation *op, size_t bytes);
+void *scratch_memory(struct dag *dag, size_t bytes);
 
 /* Its entries are unspecified until they are written. It takes memory only where it is used. */
-struct view scratch_matrix(struct operation *op, yoke_type type, struct shape size,
+struct view scratch_matrix(struct dag *dag, yoke_type type, struct shape size,
                            struct shape tile);
 
 /* With the size, the layout and the tile edges of `like`. */
-struct view scratch_like(struct operation *op, yoke_type type, struct view like);
+struct view scratch_like(struct dag *dag, yoke_type type, struct view like);
 
 /* `count` rows of tiles that are `height` high, with the columns and the tile edges of `like`. */
-struct view scratch_beside(struct operation *op, yoke_type type, struct view like, int64_t height,
+struct view scratch_beside(struct dag *dag, yoke_type type, struct view like, int64_t height,
                            int64_t count);
 
-/* Under order_lock, when the operation has finished. */
-void scratch_release(struct scratch_block *block);
+/* As in struct executor, for those that run tasks on tiles. */
+struct view scratch_in_tiles(struct dag *dag, yoke_type type, struct shape size, struct shape tile, struct view like);
 
 #endif

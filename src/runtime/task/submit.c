@@ -1,8 +1,12 @@
 /* Submits jobs to StarPU, within a bounded window of tasks in flight. */
 #include "submit.h"
 
+#include "runtime/base/failure.h"
 #include "runtime/base/fork.h"
+#include "runtime/base/reserve.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/request.h"
 
 #include <starpu.h>
 #include <string.h>
@@ -40,10 +44,11 @@ void fail_if_copies_did(struct operation *op)
                                        "a copy to or from the GPU failed: %s", gpus_fault()));
 }
 
-static bool window_is_full(const struct operation *op)
+static bool window_is_full(const struct dag *dag)
 {
+    const struct operation *op = dag->op;
     if (op->request.communicator) /* another's tasks may be waiting, through other ranks, for it */
-        return op->pending > smaller(op->plan.window, OPERATION_WINDOW);
+        return op->pending > smaller(dag->window, OPERATION_WINDOW);
     if (reserve_is_drawn_on())
         return op->pending > 1 && tasks_in_flight > SHORT_WINDOW;
     /* Short operations have room of their own beyond that of the long ones. */
@@ -51,18 +56,23 @@ static bool window_is_full(const struct operation *op)
            tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
 }
 
-void submit_wait_for_room(struct operation *op)
+void submit_wait_for_room(struct dag *dag)
 {
     /* A full window is milliseconds of work at least, so polling costs nothing. Messages go on
      * after a failure. */
-    while (window_is_full(op) && (op->request.communicator || !operation_stopped(op)))
+    while (window_is_full(dag) && (dag->request->communicator || !dag_stopped(dag)))
         nap(1000);
 }
 
-void submit_wait_for_tasks(struct operation *op)
+void submit_wait_for_tasks(struct dag *dag)
 {
-    for (long pause = 10; op->computing > 1; pause = smaller(pause + 1, 200))
+    for (long pause = 10; dag->op->computing > 1; pause = smaller(pause + 1, 200))
         nap(pause);
+}
+
+bool submit_drop_pending_error(struct dag *dag)
+{
+    return operation_drop_pending_error(dag->op);
 }
 
 void submit_discard(struct starpu_task *job)

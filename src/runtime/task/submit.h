@@ -2,15 +2,16 @@
 #ifndef YOKE_SUBMIT_H
 #define YOKE_SUBMIT_H
 
-#include "runtime/operation/operation.h"
+#include "dag.h"
 
 struct starpu_task;
 
 /* Before each task, without any lock: waits while the window is full. */
-void submit_wait_for_room(struct operation *op);
+void submit_wait_for_room(struct dag *dag);
 
-/* Without any lock, for a request that `waits`: until the kernels submitted so far have ended. */
-void submit_wait_for_tasks(struct operation *op);
+/* As in struct executor. */
+void submit_wait_for_tasks(struct dag *dag);
+bool submit_drop_pending_error(struct dag *dag);
 
 /* Held around every use of tiles and StarPU's submission, which can deadlock if concurrent. It is
  * taken before order_lock, never after. */

@@ -1,100 +1,86 @@
-/* Tasks: one kernel on blocks, most of which lie within a tile. */
+/* A task between its submission and its end. */
 #ifndef YOKE_TASK_H
 #define YOKE_TASK_H
 
-#include "block.h"
-#include "runtime/cost/cost.h"
-#include "runtime/matrix/dirty.h"
+#include "codelet.h"
+#include "dag.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/request.h"
+#include "runtime/sched/scheduler.h"
+#include <starpu.h>
 
-/* Some items of each of an operation's batches, where the task's processor has them. */
-struct chunk {
-    struct span span;
-    struct items operands[MAX_OPERANDS];
-    struct dirty *dirty[MAX_OPERANDS]; /* for the kernel to add to; NULL where it is at home */
-    void *unfinished;                  /* the kernel's own, for its codelet's `conclude` */
-};
+enum { A, B, C, D, E, OPERANDS };
 
-/* Some rows of a sparse matrix. The starts are as the caller has them, and so count from `first`,
- * where `columns` and `values` begin. */
-struct sparse_rows {
-    yoke_type index_type;
-    int base;
-    int64_t first, nonzeros;
-    const void *row_starts, *columns, *values;
-};
-
-struct kernel_call {
-    struct block a, b, c, d, e;
-    int64_t count;       /* of the items in each block, with a verdict each; 0 outside a batch */
-    bool in_batch;       /* it is a step of a chunk's task, on however many items */
-    struct chunk *chunk; /* in a chunk's task, instead of the blocks */
-    const struct block *parts;        /* in the user's task: the request's operands, likewise */
-    const struct sparse_rows *sparse; /* the entries of a, if that is sparse */
+struct task {
+    struct sched_task sched; /* first: the scheduler finds it behind cl_arg */
     struct operation *op;
+    const struct codelet *codelet;
     struct parameters with;
-    enum processor processor;
-    const struct gpu *gpu; /* NULL on the cores */
-    int cores;             /* that the kernel may use, with threads of its own or in a team */
-    int stream_index;      /* with CUDA: a number below MAX_STREAMS that always comes with the same
-                              stream */
-    void *stream;          /* or OpenCL's queue */
-    struct kernel_info *info; /* zero at first, and writable from the processor */
+    bool gated;
+    bool writes_operand; /* rather than only scratch */
+    struct task_operand {
+        struct block block;      /* with no data yet, and the storage's ld */
+        struct multi_tile multi; /* with no buffers yet; buffer_of is NULL if it is not used */
+        int64_t tiles;
+        bool in_chunks; /* a batch, or a sparse matrix */
+        bool in_pieces; /* even on the host */
+    } operands[MAX_OPERANDS];
+    struct span items; /* of a chunk's task, whose operands are the request's */
+    int row, col;      /* of the first tile that it writes */
+    char name[80];     /* in StarPU's trace */
+    void *unfinished;
+    struct kernel_info *info, info_on_host;
+    int numbers[]; /* for each buffer_of, and then for a driven task's nodes */
 };
 
-/* A kernel returns NULL, this, or a library's own words for an error. It gets its memory before its
- * first write, so after this one its operands are intact. */
-extern const char kernel_out_of_memory[];
-
-/* Or this, if some results had been copied from workspace, so that the output may be half written.
- */
-extern const char kernel_failed_midway[];
-
-/* How a codelet is run. */
-enum codelet_kind {
-    ORDINARY,
-    URGENT,      /* many short kernels, which must not queue behind long ones on a GPU */
-    HOST_DRIVEN, /* so many, or with waits between, that on a GPU they need a thread of their own */
-    ALONE,       /* driven, and it takes the whole GPU or all the cores */
-    ON_CORES,    /* it brings numbers to the host */
+/* The tiles of a task that is being submitted. Operands that share a tile share a buffer. */
+struct buffers {
+    uint64_t task_number;
+    int count;
+    double bytes, largest_operand; /* the first counts what the user's task has to gather, too */
+    bool has_fp64;
+    int *nodes; /* room in the task for a number for each */
+    struct buffer {
+        struct tile *tile;
+        const struct grid *grid;
+        int64_t bytes;
+        enum starpu_data_access_mode mode;
+        bool owned;
+    } * of, *first_output;
 };
 
-struct codelet {
-    const char *name;
-    const char *(*run)(struct kernel_call *call);
-    enum codelet_kind kind;
-    int workspace; /* for one whose blocks may span tiles: in copies of the largest */
+/* Under submit_lock. The caller frees the task and buffers->of. Without memory it fails the graph,
+ * and both are NULL. */
+struct task *task_new(struct dag *dag, const struct task_spec *spec, struct buffers *buffers);
 
-    /* The finding for a positive info. */
-    struct failure *(*explain)(const struct request *request, const struct parameters *with,
-                               struct kernel_info info);
-    bool halts;       /* the rest of the operation is of no use after it */
-    bool shares_work; /* on a core, it may ask the others for help: see work_group.h */
-    bool unbound;     /* it may start threads, which should have all the cores */
-    bool persists;    /* it runs even once the operation has failed */
-    bool swaps;       /* rows of c, by the pivots in a */
-    bool triangular;  /* it writes only with.part of c */
-    bool in_steps;    /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */
-    bool stacks; /* b is written too, and the kernel gets it as the first rows of c, in pieces */
+/* Of operand i's tiles, column by column. */
+static inline struct tile_data *task_buffer(const struct task *task, void *buffers[], int i,
+                                            int64_t tile)
+{
+    return buffers[task->operands[i].multi.buffer_of[tile]];
+}
 
-    unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */
+static inline bool task_writes(const struct task *task, int i)
+{
+    const struct request *request = &task->op->request;
+    return request->user_task || length_of(task->items) > 0 ? request->operands[i].writes : i >= C;
+}
 
-    /* For a core, if it can: call->count items at once. False, with nothing done, if it cannot. */
-    bool (*run_many)(struct kernel_call *call);
+/* Runs its kernel with the processor, stream and verdict of `call`. NULL, or the error. */
+const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_call call);
 
-    /* For a chunk: after its kernels have ended, and before any dependant is released. */
-    void (*conclude)(struct operation *op, void *unfinished);
-};
+/* What StarPU calls, with the task as the argument. */
+void task_run_on_cpu(void *buffers[], void *argument);
+void task_run_on_cuda(void *buffers[], void *argument);
+void task_run_on_opencl(void *buffers[], void *argument);
+void task_drive_cuda(void *buffers[], void *argument);
 
-/* Only from an algorithm. `replaces` says that it writes all of c without reading it, as it always
- * does d and e. */
-void task_submit(struct operation *op, const struct codelet *codelet,
-                 const struct arguments *arguments, double flops, bool replaces);
+/* For direct.h. A task that is dropped must not be run. */
+struct cuda_stream;
+bool task_is_dropped(const struct task *task);
+void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cuda_stream *stream);
 
-/* A task on those parts of the request's operands. */
-void task_submit_parts(struct operation *op, const struct codelet *codelet,
-                       const struct view parts[], struct parameters with);
-
-/* A task for each of the plan's chunks, on those items of all the operation's batches. */
-void task_submit_chunks(struct operation *op, const struct codelet *codelet);
+/* After the kernel has ended, and before any dependant is released. */
+void task_publish(void *argument);
 
 #endif

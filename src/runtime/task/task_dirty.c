@@ -2,6 +2,7 @@
 #include "task_dirty.h"
 
 #include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/request.h"
 
 static struct dirty written_part(const struct task *task, int i)
 {

@@ -7,10 +7,10 @@
 #include "task_fallback.h"
 
 #include "runtime/device/tile_copies.h"
-#include "runtime/future/task_context.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/matrix/tile_grid.h"
+#include "runtime/operation/request.h"
 #include "runtime/operation/verbose.h"
 #include "task_dirty.h"
 

@@ -2,7 +2,7 @@
 #ifndef YOKE_TASK_FALLBACK_H
 #define YOKE_TASK_FALLBACK_H
 
-#include "task_run.h"
+#include "task.h"
 
 /* Queues the task on the call's GPU. If that fails, or there is a `why_not`, this thread computes
  * it on the host and puts the results on the GPU, so that StarPU's records stay true. Returns NULL

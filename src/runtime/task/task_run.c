@@ -1,7 +1,7 @@
 /* Runs tasks when StarPU calls back. */
-#include "task_run.h"
+#include "task.h"
 
-#include "forked_workers.h"
+#include "executors.h"
 #include "runtime/base/fork.h"
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/binding.h"
@@ -15,6 +15,9 @@
 
 #ifdef YOKE_WITH_OPENCL
 #include "runtime/device/opencl_api.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/request.h"
 #endif
 
 const char kernel_out_of_memory[] = "there is not enough memory for a kernel's workspace";
@@ -105,7 +108,7 @@ static int cores_for(const struct task *task, enum processor where)
 {
     bool is_on_worker = where == GPU || task->sched.host_driven || !task->sched.gpu;
     bool wants_many = task->sched.alone || (task->codelet->shares_work && !process_is_forked());
-    return wants_many && is_on_worker && !task->op->plan.direct && !resources.joined
+    return wants_many && is_on_worker && !task->op->plan.is_direct && !resources.joined
                ? allowed_workers()
                : 1;
 }

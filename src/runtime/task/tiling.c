@@ -4,6 +4,7 @@
 #include "eviction.h"
 #include "runtime/base/types.h"
 #include "runtime/matrix/storage.h"
+#include "runtime/operation/plan.h"
 #include "submit.h"
 
 #include <limits.h>
@@ -17,20 +18,20 @@ static int64_t next_cut(const struct view *views, int count, int64_t row)
     return row + length;
 }
 
-bool next_span(struct operation *op, struct span *span, const struct view *views, int count)
+bool next_span(struct dag *dag, struct span *span, const struct view *views, int count)
 {
-    if (span->end == views[0].rows || operation_stopped(op))
+    if (span->end == views[0].rows || dag_stopped(dag))
         return false;
     *span = (struct span){span->end, next_cut(views, count, span->end)};
     return true;
 }
 
-struct cuts cut_rows(struct operation *op, const struct view *views, int count)
+struct cuts cut_rows(struct dag *dag, const struct view *views, int count)
 {
     struct cuts cuts = {0};
     for (int64_t row = 0; row < views[0].rows; row = next_cut(views, count, row))
         cuts.count++;
-    cuts.at = scratch_memory(op, (cuts.count + 1) * sizeof *cuts.at);
+    cuts.at = scratch_memory(dag, (cuts.count + 1) * sizeof *cuts.at);
     if (!cuts.at)
         return (struct cuts){0};
     for (int64_t i = 0; i < cuts.count; i++)
@@ -51,7 +52,7 @@ int64_t widest_panel(struct view view)
     return smaller(smaller(tile.rows, tile.cols), shorter_side(view));
 }
 
-int64_t tiles_at_once(const struct operation *op, struct view view)
+int64_t tiles_at_once(const struct dag *dag, struct view view)
 {
     enum { MOST = 8 };
     struct shape tile = view.storage->grid->tile;
@@ -59,32 +60,33 @@ int64_t tiles_at_once(const struct operation *op, struct view view)
     if (larger(tile.rows, tile.cols) > INT_MAX / MOST || view.storage->ld > INT_MAX)
         return 1;
     int64_t side = MOST, bytes = tile.rows * tile.cols * element_bytes(view.storage->type);
-    while (side > 1 && op->plan.route != ON_CPU && bytes > op->plan.spare_bytes / (2 * side * side))
+    while (side > 1 && dag->plan->route != ON_CPU &&
+           bytes > dag->plan->spare_bytes / (2 * side * side))
         side--;
     return side;
 }
 
-int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count)
+int64_t tiles_that_fit(const struct dag *dag, const struct view *views, int count)
 {
     const int64_t plenty = INT64_C(1) << 48;
-    if (is_distributed(op))
+    if (is_distributed(dag))
         return 0;
     int64_t largest = 1;
-    for (int i = 0; op->plan.capacity && i < count; i++) {
+    for (int i = 0; dag->plan->capacity && i < count; i++) {
         if (!views[i].storage)
             continue;
         struct shape tile = views[i].storage->grid->tile;
         largest = larger(largest, gpu_leading_dimension(tile.rows) * tile.cols *
                                       element_bytes(views[i].storage->type));
     }
-    return op->plan.capacity ? op->plan.capacity / largest : plenty;
+    return dag->plan->capacity ? dag->plan->capacity / largest : plenty;
 }
 
-void pin_both_on_gpu(struct operation *op, struct view one, struct view other)
+void pin_both_on_gpu(struct dag *dag, struct view one, struct view other)
 {
-    if (!op->plan.eviction)
+    if (!dag->eviction)
         return;
     submit_lock();
-    eviction_pin(op, one, other);
+    eviction_pin(dag, one, other);
     submit_unlock();
 }

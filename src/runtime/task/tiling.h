@@ -3,6 +3,7 @@
 #define YOKE_TILING_H
 
 #include "runtime/base/base.h"
+#include "runtime/operation/request.h"
 #include "scratch.h"
 
 #define VIEWS(...) (struct view[]){__VA_ARGS__}, COUNT_OF(((struct view[]){__VA_ARGS__}))
@@ -10,13 +11,13 @@
 /* Walks down the rows of views that have as many, in spans that end wherever any of them crosses
  * the edge of a tile. For columns, pass the transpose. Views without storage are passed over. It
  * ends early if the operation is stopped. */
-#define FOR_EACH_SPAN(name, op, ...)                                                               \
-    for (struct span name = {0}; next_span(op, &(name), VIEWS(__VA_ARGS__));)
-bool next_span(struct operation *op, struct span *span, const struct view *views, int count);
+#define FOR_EACH_SPAN(name, dag, ...)                                                              \
+    for (struct span name = {0}; next_span(dag, &(name), VIEWS(__VA_ARGS__));)
+bool next_span(struct dag *dag, struct span *span, const struct view *views, int count);
 
 /* The same spans, as a list. Without memory there are none. */
-#define CUT_ROWS(op, ...) cut_rows(op, VIEWS(__VA_ARGS__))
-struct cuts cut_rows(struct operation *op, const struct view *views, int count);
+#define CUT_ROWS(dag, ...) cut_rows(dag, VIEWS(__VA_ARGS__))
+struct cuts cut_rows(struct dag *dag, const struct view *views, int count);
 
 struct tiled {
     struct view view;
@@ -41,56 +42,56 @@ yoke_type type_of(struct view view);
 int64_t widest_panel(struct view view);
 
 /* The side of the square of its tiles that one task can take. */
-int64_t tiles_at_once(const struct operation *op, struct view view);
+int64_t tiles_at_once(const struct dag *dag, struct view view);
 
-static inline bool is_distributed(const struct operation *op)
+static inline bool is_distributed(const struct dag *dag)
 {
-    return op->request.communicator;
+    return dag->request->communicator;
 }
 
 /* How many tiles of the largest of these views a GPU can hold; or if the operation is not short of
  * room, more than any matrix has. If it is distributed, none: a rank keeps little of the others'
  * tiles, so the slabs are as narrow as can be. */
-#define TILES_THAT_FIT(op, ...) tiles_that_fit(op, VIEWS(__VA_ARGS__))
-int64_t tiles_that_fit(const struct operation *op, const struct view *views, int count);
+#define TILES_THAT_FIT(dag, ...) tiles_that_fit(dag, VIEWS(__VA_ARGS__))
+int64_t tiles_that_fit(const struct dag *dag, const struct view *views, int count);
 
 /* The tasks that follow use these again and again, so other tiles make way first. Each call
  * replaces the last. */
-void pin_both_on_gpu(struct operation *op, struct view one, struct view other);
+void pin_both_on_gpu(struct dag *dag, struct view one, struct view other);
 
-static inline void pin_on_gpu(struct operation *op, struct view view)
+static inline void pin_on_gpu(struct dag *dag, struct view view)
 {
-    pin_both_on_gpu(op, view, (struct view){0});
+    pin_both_on_gpu(dag, view, (struct view){0});
 }
 
-static inline void pin_nothing(struct operation *op)
+static inline void pin_nothing(struct dag *dag)
 {
-    pin_on_gpu(op, (struct view){0});
+    pin_on_gpu(dag, (struct view){0});
 }
 
 /* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
-static inline void set_priority(struct operation *op, struct priority priority)
+static inline void set_priority(struct dag *dag, struct priority priority)
 {
-    op->plan.priority = priority;
+    dag->priority = priority;
 }
 
 /* The tasks that follow begin only after those so far that write this tile, and are dropped if the
  * operation has a finding by then. */
-static inline void gate_tasks(struct operation *op, struct view tile)
+static inline void gate_tasks(struct dag *dag, struct view tile)
 {
-    op->plan.gate = tile;
+    dag->gate = tile;
 }
 
-static inline void gate_on_last_pivot(struct operation *op, struct view square)
+static inline void gate_on_last_pivot(struct dag *dag, struct view square)
 {
     if (!is_empty(square))
-        gate_tasks(op, subview(square, square.rows - 1, square.cols - 1, 1, 1));
+        gate_tasks(dag, subview(square, square.rows - 1, square.cols - 1, 1, 1));
 }
 
 /* Whether the products that follow may use TF32. */
-static inline void allow_tf32(struct operation *op, bool allowed)
+static inline void allow_tf32(struct dag *dag, bool allowed)
 {
-    op->plan.tf32 = allowed;
+    dag->tf32 = allowed;
 }
 
 #endif

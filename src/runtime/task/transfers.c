@@ -6,6 +6,8 @@
 #include "runtime/base/reserve.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/operation/operation.h"
+#include "runtime/operation/plan.h"
 #include "submit.h"
 
 #include <stdlib.h>
@@ -48,16 +50,16 @@ static void conclude(void *argument)
     submit_task_ended(op, false);
 }
 
-static struct fetch *fetch_new(struct operation *op, struct tile *tile,
-                               struct starpu_codelet *codelet, enum starpu_data_access_mode mode)
+static struct fetch *fetch_new(struct dag *dag, struct tile *tile, struct starpu_codelet *codelet,
+                               enum starpu_data_access_mode mode)
 {
     struct fetch *fetch = reserve_malloc(sizeof *fetch);
     if (!fetch) {
-        operation_fail(op, failure_out_of_memory());
+        dag_fail_for_memory(dag);
         return NULL;
     }
     struct starpu_task *job = starpu_task_create();
-    *fetch = (struct fetch){op, tile, .job = job, .writes = tile->writes};
+    *fetch = (struct fetch){dag->op, tile, .job = job, .writes = tile->writes};
     job->cl = codelet;
     job->nbuffers = 1;
     job->handles[0] = tile->handle;
@@ -85,10 +87,10 @@ static void note_arrival(void *argument)
     pthread_mutex_unlock(&upload_lock);
 }
 
-static void upload(struct operation *op, struct tile *tile, struct arrival arrival)
+static void upload(struct dag *dag, struct tile *tile, struct arrival arrival)
 {
     struct fetch *fetch =
-        fetch_new(op, tile, fetch_to(arrival.gpu), arrival.is_read ? STARPU_R : STARPU_W);
+        fetch_new(dag, tile, fetch_to(arrival.gpu), arrival.is_read ? STARPU_R : STARPU_W);
     if (!fetch)
         return;
     struct starpu_task *job = fetch->job;
@@ -103,7 +105,7 @@ static void upload(struct operation *op, struct tile *tile, struct arrival arriv
     fetch->next_upload = tile->uploads;
     tile->uploads = fetch;
     pthread_mutex_unlock(&upload_lock);
-    if (submit_job(op, job, false))
+    if (submit_job(dag->op, job, false))
         return;
     pthread_mutex_lock(&upload_lock);
     forget_upload(fetch);
@@ -111,15 +113,15 @@ static void upload(struct operation *op, struct tile *tile, struct arrival arriv
     free(fetch);
 }
 
-void transfers_before_use(struct operation *op, struct tile *tile, struct arrival arrival,
+void transfers_before_use(struct dag *dag, struct tile *tile, struct arrival arrival,
                           struct starpu_task *user)
 {
     bool is_due = !(tile->expected_on & bit_of(arrival.gpu)) && (arrival.is_read || arrival.after);
     tile->expected_on |= bit_of(arrival.gpu);
-    if (!op->plan.uploads_ahead)
+    if (!dag->plan->uploads_ahead)
         return;
     if (is_due)
-        upload(op, tile, arrival);
+        upload(dag, tile, arrival);
     /* Then a task is ready only when its tiles are there, and never holds a stream while it waits.
      */
     pthread_mutex_lock(&upload_lock);
@@ -131,19 +133,17 @@ void transfers_before_use(struct operation *op, struct tile *tile, struct arriva
     pthread_mutex_unlock(&upload_lock);
 }
 
-void transfers_note_write(struct operation *op, struct tile *tile, const struct gpu *gpu,
-                          bool owned)
+void transfers_note_write(struct dag *dag, struct tile *tile, const struct gpu *gpu, bool owned)
 {
-    struct plan *plan = &op->plan;
     tile->writes++;
     tile->expected_on = gpu ? bit_of(gpu) : 0;
-    bool written_at_home = tile->at_home_on_gpu ? gpu != NULL : plan->route == ON_CPU;
-    if (owned || written_at_home || tile->last_writer == op->order)
+    bool written_at_home = tile->at_home_on_gpu ? gpu != NULL : dag->plan->route == ON_CPU;
+    if (owned || written_at_home || tile->last_writer == dag->op->order)
         return;
-    tile->last_writer = op->order;
+    tile->last_writer = dag->op->order;
     tile->next_written = NULL;
-    *(plan->first_written ? &plan->last_written->next_written : &plan->first_written) = tile;
-    plan->last_written = tile;
+    *(dag->first_written ? &dag->last_written->next_written : &dag->first_written) = tile;
+    dag->last_written = tile;
 }
 
 /* Runs when the tile is complete. A later writer that has been submitted by then owes the copy: it
@@ -155,18 +155,18 @@ static void skip_if_superseded(void *argument)
         fetch->job->cl = &fetch_nothing;
 }
 
-void transfers_write_back(struct operation *op)
+void transfers_write_back(struct dag *dag)
 {
-    struct tile *first = op->plan.first_written;
-    op->plan.first_written = NULL;
+    struct tile *first = dag->first_written;
+    dag->first_written = NULL;
     for (struct tile *tile = first; tile; tile = tile->next_written) {
         struct fetch *fetch = fetch_new(
-            op, tile, tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory()) : &fetch_to_host,
+            dag, tile, tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory()) : &fetch_to_host,
             STARPU_R);
         if (!fetch)
             return;
         fetch->job->prologue_callback_func = skip_if_superseded;
-        if (!submit_job(op, fetch->job, false))
+        if (!submit_job(dag->op, fetch->job, false))
             free(fetch);
     }
 }
@@ -178,14 +178,14 @@ static void leave(void *argument)
 }
 
 /* It writes nothing, but as a writer it waits for the tile's readers too. */
-void transfers_evict(struct operation *op, struct tile *tile, const struct gpu *gpu)
+void transfers_evict(struct dag *dag, struct tile *tile, const struct gpu *gpu)
 {
-    struct fetch *fetch = fetch_new(op, tile, &fetch_to_host, STARPU_RW);
+    struct fetch *fetch = fetch_new(dag, tile, &fetch_to_host, STARPU_RW);
     if (!fetch)
         return;
     fetch->gpu = gpu;
     fetch->job->epilogue_callback_func = leave;
     tile->expected_on = 0;
-    if (!submit_job(op, fetch->job, false))
+    if (!submit_job(dag->op, fetch->job, false))
         free(fetch);
 }

@@ -3,7 +3,7 @@
 #define YOKE_TRANSFERS_H
 
 #include "runtime/matrix/tile_grid.h"
-#include "runtime/operation/operation.h"
+#include "dag.h"
 
 struct starpu_task;
 
@@ -17,18 +17,18 @@ struct arrival {
     bool is_read;
     struct tile *after;
 };
-void transfers_before_use(struct operation *op, struct tile *tile, struct arrival arrival,
+void transfers_before_use(struct dag *dag, struct tile *tile, struct arrival arrival,
                           struct starpu_task *user);
 
 /* `gpu` is NULL unless the task is sure to run there. */
-void transfers_note_write(struct operation *op, struct tile *tile, const struct gpu *gpu,
+void transfers_note_write(struct dag *dag, struct tile *tile, const struct gpu *gpu,
                           bool owned);
 
 /* After the operation's last task on the tiles that it has written so far: each leaves as soon as
  * it is complete. */
-void transfers_write_back(struct operation *op);
+void transfers_write_back(struct dag *dag);
 
 /* After the tasks so far, the tile goes home, and its memory on that GPU is freed. */
-void transfers_evict(struct operation *op, struct tile *tile, const struct gpu *gpu);
+void transfers_evict(struct dag *dag, struct tile *tile, const struct gpu *gpu);
 
 #endif

@@ -2,7 +2,6 @@
 #include "profile.h"
 
 #include "runtime/base/fork.h"
-#include "runtime/base/types.h"
 #include "runtime/machine/gpus.h"
 
 #include <stdio.h>

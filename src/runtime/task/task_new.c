@@ -1,9 +1,9 @@
-/* Finds the tiles under a task's operands, and how it uses each. */
-#include "task_tiles.h"
+/* Makes a task: finds the tiles under its operands, and how it uses each. */
+#include "task.h"
 
 #include "chunks.h"
 #include "runtime/base/types.h"
-#include "runtime/cost/user_task_cost.h"
+#include "runtime/cost/memory_needs.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/matrix/storage.h"
 
@@ -95,8 +95,8 @@ static void stack_b_on_c(struct task *task)
     *b = (struct task_operand){0};
 }
 
-int *task_add_blocks(struct task *task, const struct view views[], bool replaces,
-                     struct buffers *buffers)
+static int *add_blocks(struct task *task, const struct view views[], bool replaces,
+                       struct view gate, struct buffers *buffers)
 {
     int *numbers = task->numbers;
     for (int i = 0; i < OPERANDS; i++) {
@@ -111,11 +111,11 @@ int *task_add_blocks(struct task *task, const struct view views[], bool replaces
     }
     if (task->codelet->stacks)
         stack_b_on_c(task);
-    add_operand(buffers, task->op->plan.gate, STARPU_R, numbers);
+    add_operand(buffers, gate, STARPU_R, numbers);
     return numbers;
 }
 
-int *task_add_requested(struct task *task, const struct view parts[], struct buffers *buffers)
+static int *add_requested(struct task *task, const struct view parts[], struct buffers *buffers)
 {
     const struct request *request = &task->op->request;
     int *numbers = task->numbers;
@@ -134,4 +134,70 @@ int *task_add_requested(struct task *task, const struct view parts[], struct buf
         buffers->bytes += task->operands[i].tiles > 1 ? bytes_gathered(view) : 0;
     }
     return numbers;
+}
+
+/* With one for the gate. */
+static int64_t count_tiles(const struct request *request, const struct view views[],
+                           bool are_operands)
+{
+    int64_t tiles = 1;
+    for (int i = 0; i < (are_operands ? request->operand_count : OPERANDS); i++) {
+        struct view view = views ? views[i] : request->operands[i].view;
+        if (view.storage)
+            tiles += view.storage->form == DENSE || (are_operands && request->operands[i].entire)
+                         ? grid_tiles_under(view)
+                         : 1;
+    }
+    return tiles;
+}
+
+static struct sched_task sched_for(struct dag *dag, const struct task_spec *spec)
+{
+    struct sched_task sched = {.deadline = dag->plan->deadline,
+                               .priority = dag->priority,
+                               .sequence = dag->tasks_submitted++,
+                               .prefetches = !dag->plan->uploads_ahead,
+                               .type = dag->request->type,
+                               .flops = spec->flops,
+                               .stagers = dag->plan->estimate.stagers};
+    if (dag->eviction) /* which counts on the order of submission */
+        sched.priority.result = -dag->priority.critical;
+    if (length_of(spec->items) > 0 && !dag->request->user_task) {
+        sched.cost = cost_of_chunk(dag->request, spec->items);
+        sched.flops = sched.cost.flops;
+    }
+    return sched;
+}
+
+struct task *task_new(struct dag *dag, const struct task_spec *spec, struct buffers *buffers)
+{
+    static uint64_t tasks_so_far;
+    const struct arguments *all = spec->arguments ? spec->arguments : &(struct arguments){0};
+    const struct view blocks[OPERANDS] = {all->a, all->b, all->c, all->d, all->e};
+    const bool on_operands = spec->parts || !spec->arguments;
+    const int64_t tiles =
+        count_tiles(dag->request, on_operands ? spec->parts : blocks, on_operands);
+    struct task *task = reserve_malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
+    *buffers = (struct buffers){++tasks_so_far,
+                                .of = task ? reserve_malloc(tiles * sizeof *buffers->of) : NULL};
+    if (!buffers->of) {
+        free(task);
+        dag_fail_for_memory(dag);
+        return NULL;
+    }
+    *task = (struct task){
+        sched_for(dag, spec), dag->op, spec->codelet, all->with, .gated = dag->gate.storage,
+        .items = spec->items};
+    task->with.tf32 = dag->tf32;
+    buffers->nodes = on_operands ? add_requested(task, spec->parts, buffers)
+                                 : add_blocks(task, blocks, spec->replaces, dag->gate, buffers);
+    if (buffers->first_output) {
+        struct shape place =
+            grid_position(buffers->first_output->grid, buffers->first_output->tile);
+        task->row = (int)place.rows;
+        task->col = (int)place.cols;
+    }
+    for (const struct buffer *each = buffers->of; each < buffers->of + buffers->count; each++)
+        task->writes_operand |= (each->mode & STARPU_W) && !each->grid->storage->is_scratch;
+    return task;
 }

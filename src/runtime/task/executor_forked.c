@@ -1,12 +1,13 @@
-/* Each worker takes the oldest task whose turn has come on all its tiles. */
-#include "forked_workers.h"
+/* The executor of a forked child. Each worker takes the oldest task whose tiles are free. */
+#include "executors.h"
 
-#include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
 #include "runtime/machine/resources.h"
 #include "runtime/machine/threads.h"
 #include "runtime/matrix/tile_grid.h"
+#include "scratch.h"
 #include "submit.h"
+#include "task.h"
 
 #include <stdlib.h>
 
@@ -94,12 +95,12 @@ int forked_workers_start(int wanted)
     return count;
 }
 
-void forked_workers_submit(struct task *task, const struct buffers *buffers)
+static void enqueue(struct dag *dag, struct task *task, const struct buffers *buffers)
 {
     const int count = buffers->count;
     struct job *job = reserve_malloc(sizeof *job + count * (sizeof(struct use) + sizeof(void *)));
     if (!job) {
-        operation_fail(task->op, failure_out_of_memory());
+        dag_fail_for_memory(dag);
         free(task);
         return;
     }
@@ -117,6 +118,21 @@ void forked_workers_submit(struct task *task, const struct buffers *buffers)
     pthread_mutex_unlock(&pool.lock);
     pthread_cond_broadcast(&pool.changed);
 }
+
+static void submit(struct dag *dag, const struct task_spec *spec)
+{
+    submit_wait_for_room(dag);
+    submit_lock();
+    struct buffers buffers;
+    struct task *task = task_new(dag, spec, &buffers);
+    if (task)
+        enqueue(dag, task, &buffers);
+    submit_unlock();
+    free(buffers.of);
+}
+
+const struct executor forked_executor = {submit, scratch_in_tiles, submit_wait_for_tasks,
+                                         .drop_pending_error = submit_drop_pending_error};
 
 int forked_worker_index(void)
 {

@@ -1,12 +1,13 @@
-/* Three streams: uploads run ahead of the kernels, and each result leaves after its last writer. */
-#include "direct.h"
+/* Direct dispatch, on three streams: uploads run ahead of the kernels, and each result leaves after its last writer. */
+#include "executors.h"
 
 #include "runtime/device/cuda/parts.h"
 #include "runtime/device/tile_copies.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/operation/operation.h"
 #include "scratch.h"
-#include "task_tiles.h"
+#include "task.h"
+#include "submit.h"
 
 #include <stdlib.h>
 
@@ -40,6 +41,11 @@ static struct direct {
     unsigned kernel_ends;
 } directs[MAX_GPUS];
 
+static struct direct *direct_of(const struct plan *plan)
+{
+    return &directs[gpus_next(plan->devices.members, NULL)->index];
+}
+
 /* What it has made before a refusal serves the next try. */
 static bool equip(struct direct *direct, const struct gpu *gpu)
 {
@@ -61,25 +67,6 @@ static bool equip(struct direct *direct, const struct gpu *gpu)
     }
     direct->infos = cuda_infos_borrow();
     return direct->infos;
-}
-
-/* The GPU stays current on the thread. */
-struct direct *direct_open(const struct gpu *gpu, const struct request *request, int64_t bytes)
-{
-    struct direct *direct = &directs[gpu->index];
-    device_enter(gpu);
-    if (!direct->infos && !equip(direct, gpu)) {
-        cudaGetLastError();
-        return NULL;
-    }
-    for (int i = 0; i < request->operand_count; i++)
-        bus_expect(gpu, range_under(request->operands[i].view));
-    TAILQ_INIT(&direct->copies);
-    bytes += bytes / 4; /* for padding and workspace */
-    direct->block = device_memory_allocate(gpu, bytes);
-    direct->block_bytes = direct->block ? bytes : 0;
-    direct->block_used = 0;
-    return direct;
 }
 
 static cudaEvent_t record_end_of_kernels(struct direct *direct)
@@ -133,9 +120,9 @@ static void *take_from_block(struct direct *direct, int64_t bytes)
 }
 
 /* NULL once it has failed the operation. */
-static struct copy *copy_new(struct direct *direct, struct operation *op, const struct tile *tile)
+static struct copy *copy_new(struct direct *direct, struct dag *dag, const struct tile *tile)
 {
-    struct copy *copy = scratch_memory(op, sizeof *copy);
+    struct copy *copy = scratch_memory(dag, sizeof *copy);
     if (!copy)
         return NULL;
     *copy = (struct copy){.tile = tile, .on_device = tile->on_host};
@@ -151,16 +138,16 @@ static struct copy *copy_new(struct direct *direct, struct operation *op, const 
 }
 
 /* As a kernel is given them, or NULL once the operation has failed. */
-static void **bring_tiles(struct direct *direct, struct operation *op,
+static void **bring_tiles(struct direct *direct, struct dag *dag,
                           const struct buffers *buffers)
 {
-    void **tiles = scratch_memory(op, buffers->count * sizeof *tiles);
+    void **tiles = scratch_memory(dag, buffers->count * sizeof *tiles);
     bool uploads = false;
     for (int i = 0; tiles && i < buffers->count; i++) {
         const struct buffer *buffer = &buffers->of[i];
         struct copy *copy = copy_of(direct, buffer->tile);
         bool is_due = !copy && (buffer->mode & STARPU_R);
-        if (!copy && !(copy = copy_new(direct, op, buffer->tile)))
+        if (!copy && !(copy = copy_new(direct, dag, buffer->tile)))
             return NULL;
         if (is_due)
             move(direct, UP, copy);
@@ -199,11 +186,12 @@ static void publish_infos(struct direct *direct)
 }
 
 /* Only a task behind a gate waits for the verdicts. The others may work on a failed factor. */
-void direct_queue(struct direct *direct, struct task *task, const struct buffers *buffers)
+static void queue(struct dag *dag, struct task *task, const struct buffers *buffers)
 {
+    struct direct *direct = direct_of(dag->plan);
     if (task->gated || direct->unpublished_count == MOST_UNPUBLISHED)
         publish_infos(direct);
-    void **tiles = task_is_dropped(task) ? NULL : bring_tiles(direct, task->op, buffers);
+    void **tiles = task_is_dropped(task) ? NULL : bring_tiles(direct, dag, buffers);
     struct cuda_stream stream = direct->stream;
     bool has_info = tiles && task->codelet->explain;
     if (has_info) {
@@ -219,9 +207,22 @@ void direct_queue(struct direct *direct, struct task *task, const struct buffers
         free(task);
 }
 
-/* A staged copy follows no stream, so this thread waits for each result itself. */
-void direct_close(struct direct *direct, struct operation *op)
+static void submit(struct dag *dag, const struct task_spec *spec)
 {
+    struct buffers buffers;
+    submit_lock();
+    struct task *task = task_new(dag, spec, &buffers);
+    submit_unlock();
+    if (task)
+        queue(dag, task, &buffers);
+    free(buffers.of);
+}
+
+/* A staged copy follows no stream, so this thread waits for each result itself. */
+static void finish(struct dag *dag)
+{
+    struct direct *direct = direct_of(dag->plan);
+    struct operation *op = dag->op;
     struct copy *copy;
     TAILQ_FOREACH (copy, &direct->copies, in_list)
         if (copy->complete && !op->failed) {
@@ -238,4 +239,27 @@ void direct_close(struct direct *direct, struct operation *op)
             device_memory_free(direct->stream.gpu, copy->on_device.data);
     if (direct->block)
         device_memory_free(direct->stream.gpu, direct->block);
+    fail_if_copies_did(op);
+}
+
+/* The GPU stays current on the thread. */
+const struct executor *direct_open(const struct operation *op)
+{
+    static const struct executor executor = {submit, scratch_in_tiles, .finish = finish};
+    const struct request *request = &op->request;
+    const struct gpu *gpu = gpus_next(op->plan.devices.members, NULL);
+    struct direct *direct = direct_of(&op->plan);
+    device_enter(gpu);
+    if (!direct->infos && !equip(direct, gpu)) {
+        cudaGetLastError();
+        return NULL;
+    }
+    for (int i = 0; i < request->operand_count; i++)
+        bus_expect(gpu, range_under(request->operands[i].view));
+    TAILQ_INIT(&direct->copies);
+    int64_t bytes = (int64_t)op->plan.estimate.bytes / 4 * 5; /* for padding and workspace */
+    direct->block = device_memory_allocate(gpu, bytes);
+    direct->block_bytes = direct->block ? bytes : 0;
+    direct->block_used = 0;
+    return &executor;
 }

@@ -1,5 +1,5 @@
 /* The bounds are generous, since what is claimed and not used costs only addresses. */
-#include "host_needs.h"
+#include "memory_needs.h"
 
 #include "runtime/base/types.h"
 #include "runtime/machine/resources.h"
@@ -90,11 +90,33 @@ struct claim host_needs_of(const struct operation *op)
     }
     /* A GPU's task that falls back to the host takes one core. */
     double cores = op->plan.route == ON_GPU ? 1 : allowed_workers();
-    cores = request->for_each_item ? cores : fmin(cores, op->plan.tasks_expected);
+    cores = request->for_each_item ? cores : fmin(cores, op->plan.estimate.tasks);
     double wide = wide_workspace_of(request);
     bool fits_on_gpu = op->plan.route == ON_GPU && 2 * wide < (double)op->plan.spare_bytes;
     const double most = 0x1p56;
     return (struct claim){
         (int64_t)fmin(most, records_for(tiles) + scratch),
         (int64_t)fmin(most, cores * each + (fits_on_gpu && is_spectral(request) ? 0 : wide))};
+}
+
+double bytes_gathered(struct view view)
+{
+    return element_count(view) * (double)view.storage->count *
+           (double)element_bytes(view.storage->type);
+}
+
+double gpu_bytes_of_user_task(const struct request *request)
+{
+    double bytes = 0;
+    for (int i = 0; i < request->operand_count; i++) {
+        struct view view = request->operands[i].view;
+        struct shape tile = view.storage->grid->tile;
+        bool whole = request->operands[i].entire ||
+                     (request->user_task->split == YOKE_EACH_CHUNK && !request->for_each_item);
+        int64_t tiles = whole ? grid_tiles_under(view) : 1;
+        bytes += (double)tiles * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
+                 (double)element_bytes(view.storage->type);
+        bytes += tiles > 1 ? bytes_gathered(view) : 0;
+    }
+    return bytes;
 }

@@ -1,16 +1,18 @@
-/* Which operations go express. */
-#include "direct.h"
+/* Which operations are dispatched directly. */
+#include "runtime/task/executors.h"
 
+#include "admission.h"
 #include "runtime/operation/backlog.h"
 #include "runtime/trace/fxt_trace.h"
 
 #include <math.h>
 
+double most_direct_bytes = 128 << 20;
+
 static bool is_small(struct estimate estimate, struct device_set devices)
 {
     return estimate.tasks <= SHORT_OPERATION &&
-           estimate.bytes <=
-               fmin(cost_model.most_direct_bytes, (double)uncounted_bytes(devices.available));
+           estimate.bytes <= fmin(most_direct_bytes, (double)uncounted_bytes(devices.available));
 }
 
 /* Nothing else would overlap with it, or use its tiles. */
@@ -34,10 +36,15 @@ static bool is_plain(const struct request *request)
 }
 
 /* Being alone is a matter of timing, and StarPU's own trace would not show it. */
-bool direct_suits(const struct operation *op, struct estimate estimate)
+const struct executor *direct_if_it_suits(const struct operation *op)
 {
-    const struct request *request = &op->request;
-    return estimate.route == ON_GPU && !op->plan.devices.lacks_panels &&
-           is_small(estimate, op->plan.devices) && is_plain(request) &&
-           !request->settings.reproducible && !fxt_trace_is_on() && is_alone(op);
+    const struct plan *plan = &op->plan;
+    bool suits = plan->route == ON_GPU && !plan->devices.lacks_panels &&
+                 is_small(plan->estimate, plan->devices) && is_plain(&op->request) &&
+                 !op->request.settings.reproducible && !fxt_trace_is_on() && is_alone(op);
+#ifdef YOKE_WITH_CUDA
+    return suits ? direct_open(op) : NULL;
+#else
+    return (void)suits, NULL;
+#endif
 }

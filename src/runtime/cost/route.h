@@ -1,0 +1,16 @@
+/* Describes an operation's work to the cost model, and chooses the cores, the GPUs or both. */
+#ifndef YOKE_ROUTE_H
+#define YOKE_ROUTE_H
+
+#include "runtime/operation/operation.h"
+
+struct decision {
+    enum route route;
+    int64_t ways; /* as in the plan */
+    struct estimate estimate;
+};
+
+/* Its operands have their tiles, and its plan has its devices and its chunks. */
+struct decision cost_choose_route(const struct operation *op);
+
+#endif

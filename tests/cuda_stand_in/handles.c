@@ -1,5 +1,6 @@
 /* The libraries' handles. Each belongs to a device, and takes some of its memory. */
 #include "libraries.h"
+#include <string.h>
 
 struct handle {
     int device;
@@ -56,6 +57,8 @@ static cudaError_t set_stream(const char *function, void *given, cudaStream_t st
 cudaError_t handle_check(const char *function, const void *handle)
 {
     LOCKED;
+    if (!handle && strstr(function, "cusolver")) /* its potrf_bufferSize crashes on one */
+        die("%s is given a null handle", function);
     return check(function, handle, PLAIN);
 }
 

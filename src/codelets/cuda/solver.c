@@ -40,7 +40,10 @@ static struct solver solver_for(const struct kernel_call *call, yoke_type type)
                            .real = cuda_type_of(real_type(type))};
 }
 
-/* Takes the status of the routine that gave the sizes. */
+/* `sizing` is the call that gives the sizes. Some crash without a handle, so then it is not made.
+ */
+#define ALLOCATE(sizing) (!s.steps.error && allocate(&s, sizing))
+
 static bool allocate(struct solver *s, cusolverStatus_t status)
 {
     /* Before the workspace, which they leave aligned. */
@@ -93,9 +96,10 @@ static const char *potrf_lower(const struct kernel_call *call)
     struct solver s = solver_for(call, c.type);
     int length = 0;
 #define ARGUMENTS s.handle, CUBLAS_FILL_MODE_LOWER, (int)c.rows, (void *)c.data, (int)c.ld
-    cusolverStatus_t sized = BY_TYPE(potrf_bufferSize, ARGUMENTS, &length);
+    if (s.handle)
+        succeeds(&s, BY_TYPE(potrf_bufferSize, ARGUMENTS, &length));
     s.device_bytes = length * element_bytes(c.type);
-    if (allocate(&s, sized))
+    if (ALLOCATE(CUSOLVER_STATUS_SUCCESS))
         pass_info(&s, BY_TYPE(potrf, ARGUMENTS, s.device, length, s.info));
 #undef ARGUMENTS
     return solver_end(&s);
@@ -120,7 +124,7 @@ const char *cuda_potrf_batch(const struct kernel_call *call)
     struct solver s = solver_for(call, c.type);
     struct block copy = sequence_copy_of(&s.steps, lower);
     void *pointers = cuda_pointers_to(&s.steps, copy);
-    if (allocate(&s, CUSOLVER_STATUS_SUCCESS))
+    if (ALLOCATE(CUSOLVER_STATUS_SUCCESS))
         pass_info(&s, BY_TYPE(potrfBatched, s.handle, CUBLAS_FILL_MODE_LOWER, (int)c.rows, pointers,
                               (int)copy.ld, s.info, (int)call->count));
     sequence_copy(&s.steps, YOKE_LOWER, copy, lower);
@@ -134,7 +138,7 @@ static const char *syevd_of_some(const struct kernel_call *call)
 #define ARGUMENTS                                                                                  \
     s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, call->d.rows,                \
         MATRIX(call->d), s.real, call->c.data, s.type
-    if (allocate(&s, cusolverDnXsyevBatched_bufferSize(ARGUMENTS, SIZES, call->count)))
+    if (ALLOCATE(cusolverDnXsyevBatched_bufferSize(ARGUMENTS, SIZES, call->count)))
         pass_info(&s, cusolverDnXsyevBatched(ARGUMENTS, WORKSPACE, call->count));
 #undef ARGUMENTS
 #else
@@ -171,7 +175,7 @@ const char *cuda_svd_batch(const struct kernel_call *call)
     if (succeeds(&s, cusolverDnCreateGesvdjInfo(&options)))
         succeeds(&s, BY_TYPE(gesvdjBatched_bufferSize, ARGUMENTS, &length, options, count));
     s.device_bytes = length * element_bytes(c.type);
-    if (allocate(&s, CUSOLVER_STATUS_SUCCESS))
+    if (ALLOCATE(CUSOLVER_STATUS_SUCCESS))
         pass_info(&s, BY_TYPE(gesvdjBatched, ARGUMENTS, s.device, length, s.info, options, count));
 #undef ARGUMENTS
     sequence_copy(&s.steps, YOKE_ALL, block_adjoint(v), call->e);
@@ -188,7 +192,7 @@ const char *cuda_syevd(const struct kernel_call *call)
 #define ARGUMENTS                                                                                  \
     s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, call->a.rows,                \
         MATRIX(call->d), s.real, call->c.data, s.type
-    if (allocate(&s, cusolverDnXsyevd_bufferSize(ARGUMENTS, SIZES)))
+    if (ALLOCATE(cusolverDnXsyevd_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXsyevd(ARGUMENTS, WORKSPACE));
 #undef ARGUMENTS
     return solver_end(&s);
@@ -204,7 +208,7 @@ const char *cuda_svd_by_polar_factors(const struct kernel_call *call)
 #define ARGUMENTS                                                                                  \
     s.handle, NULL, CUSOLVER_EIG_MODE_VECTOR, 1, n, n, MATRIX(a), s.real, call->c.data,            \
         MATRIX(call->d), MATRIX(v), s.type
-    if (allocate(&s, cusolverDnXgesvdp_bufferSize(ARGUMENTS, SIZES)))
+    if (ALLOCATE(cusolverDnXgesvdp_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXgesvdp(ARGUMENTS, WORKSPACE, &perturbation));
 #undef ARGUMENTS
     sequence_copy(&s.steps, YOKE_ALL, block_adjoint(v), call->e);
@@ -221,7 +225,7 @@ const char *cuda_svd_by_qr_iteration(const struct kernel_call *call)
 #define ARGUMENTS                                                                                  \
     s.handle, NULL, 'S', 'S', n, n, MATRIX(a), s.real, call->c.data, MATRIX(call->d),              \
         MATRIX(call->e), s.type
-    if (allocate(&s, cusolverDnXgesvd_bufferSize(ARGUMENTS, SIZES)))
+    if (ALLOCATE(cusolverDnXgesvd_bufferSize(ARGUMENTS, SIZES)))
         pass_info(&s, cusolverDnXgesvd(ARGUMENTS, WORKSPACE));
 #undef ARGUMENTS
     return solver_end(&s);

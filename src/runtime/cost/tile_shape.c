@@ -68,36 +68,23 @@ static int64_t order_for_cores(const struct request *request, int64_t length)
 
 /* The order of square tiles on a GPU, from that length of the matrix's longer side on. 2048 runs a
  * strong GPU at full rate, and still lets the first kernel start within two milliseconds. Powers of
- * two keep the tiles of different matrices aligned. The last two uses are on one strong GPU alone.
- */
-enum gpu_use {
-    WEAK_GPU,
-    STRONG_GPU,
-    FACTORING,       /* each step waits for the last, so they had better be few */
-    REAL_ARITHMETIC, /* launch latency exceeds the copy time of a real tile of order 512 */
-    GPU_USES
-};
-static const struct {
-    int64_t length, order[GPU_USES];
+ * two keep the tiles of different matrices aligned. */
+static const struct gpu_tiles {
+    int64_t length, on_weak_gpu, on_strong_gpu, for_real_product;
 } gpu_tiles[] = {
-    {8192, {1024, 2048, 2048, 0}},
-    {4096, {1024, 1024, 2048, 0}},
-    {2048, {1024, 1024, 1024, 0}},
-    {0, {512, 512, 512, 1024}},
+    {8192, 1024, 2048, 2048},
+    {2048, 1024, 1024, 1024},
+    {0, 512, 512, 1024}, /* launch latency exceeds the copy time of a real tile of order 512 */
 };
 
-/* 0 if that use has no order of its own at that length. */
-static int64_t order_for_gpu(int64_t length, enum gpu_use use)
+static int64_t order_for_gpu(int64_t length, yoke_type type, bool is_real_product)
 {
-    int row = 0;
-    while (length < gpu_tiles[row].length)
+    const struct gpu_tiles *row = gpu_tiles;
+    while (length < row->length)
         row++;
-    return gpu_tiles[row].order[use];
-}
-
-static enum gpu_use plain_use(yoke_type type)
-{
-    return cost_gpu_dwarfs_cores(type) ? STRONG_GPU : WEAK_GPU;
+    return is_real_product               ? row->for_real_product
+           : cost_gpu_dwarfs_cores(type) ? row->on_strong_gpu
+                                         : row->on_weak_gpu;
 }
 
 static bool is_one_strong_gpu(struct device_set devices, yoke_type type)
@@ -130,20 +117,15 @@ static bool wants_long_runs(const struct request *request, struct device_set dev
                cost_of_transfer(bytes_of_operands(request));
 }
 
-static enum gpu_use use_of(const struct request *request, yoke_type type, int64_t length,
-                           struct device_set devices)
+/* Work that four cores would end before its copies is left in four tiles, for them. */
+static bool is_real_product_for_one_gpu(const struct request *request, struct device_set devices)
 {
-    if (request->user_task || !is_one_strong_gpu(devices, type))
-        return plain_use(type);
-    /* Work that four cores would end before its copies needs its four tiles. */
-    int64_t order = order_for_gpu(length, REAL_ARITHMETIC);
-    if (order && !is_complex(request->type) && is_heavy_routine(request) && !is_spectral(request) &&
-        memory_beside_tiles((struct shape){order, order}, request->type, devices.available / 4) >=
-            0 &&
-        request->flops / (4 * cost_rate(CPU, request->type)) >
-            cost_of_transfer(bytes_of_operands(request)))
-        return REAL_ARITHMETIC;
-    return request->factors ? FACTORING : STRONG_GPU;
+    yoke_type type = request->type;
+    return !is_complex(type) && is_general_product(request) && !is_spectral(request) &&
+           is_one_strong_gpu(devices, type) &&
+           memory_beside_tiles((struct shape){1024, 1024}, type, devices.available / 4) >= 0 &&
+           request->flops / (4 * cost_rate(CPU, type)) >
+               cost_of_transfer(bytes_of_operands(request));
 }
 
 /* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
@@ -176,9 +158,9 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t length = larger(rows, cols), available = devices.available;
     int64_t order = tuning_tile(available > 0 ? GPU : CPU, storage->type, request->factors, length);
     if (!order)
-        order = available > 0
-                    ? order_for_gpu(length, use_of(request, storage->type, length, devices))
-                    : order_for_cores(request, length);
+        order = available > 0 ? order_for_gpu(length, storage->type,
+                                              is_real_product_for_one_gpu(request, devices))
+                              : order_for_cores(request, length);
     if (request->factors && devices.lacks_panels) /* one core factors each diagonal tile */
         order = smaller(order, 1024);
     if (available > 0)
@@ -216,8 +198,8 @@ static struct shape panel_shape(const struct request *request, struct device_set
     if (wants_few_updates(request, devices, tile))
         return tile;
     if (available > 0) {
-        int64_t order = within_memory(order_for_gpu(larger(a.rows, a.cols), plain_use(type)),
-                                      request, type, available);
+        int64_t order = within_memory(order_for_gpu(larger(a.rows, a.cols), type, false), request,
+                                      type, available);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
         if (devices.lacks_panels)

@@ -12,7 +12,7 @@ extern struct exit_state {
     atomic_bool has_ended;     /* the exit handlers have run */
     _Atomic int64_t holds_back_until;
 
-    /* Either stops the engine. */
+    /* Set by engine/exit.c. Either stops the engine. */
     void (*as_handler)(int status, void *unused);
     void (*as_thread_destructor)(void *unused);
 } exit_state;

@@ -37,10 +37,10 @@ struct failure *failure_by_exit(void);
 struct failure *failure_ref(struct failure *failure);
 void failure_unref(struct failure *failure);
 
-/* For a new failure: it is that item's, and says so. */
+/* Attributes a new failure to that item of a batch, in its message too. */
 struct failure *failure_in_item(struct failure *failure, int64_t item);
 
-/* Of two items' failures, which may be NULL: the first item's, or else the first cause. */
+/* Returns the failure of the lower item, or else the earlier one. Either may be NULL. */
 struct failure *failure_first(struct failure *a, struct failure *b);
 
 /* Sets what yoke_last_message returns on this thread, and returns the status. */

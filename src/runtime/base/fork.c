@@ -29,9 +29,10 @@ unsigned fork_generation(void)
     return generation;
 }
 
-/* A child inherits the C library's locks on its lists of libraries and of exit handlers as they
- * stand. So the linker sends the engine's walks through the libraries here (--wrap, in the
- * Makefile). A child whose engine's start may have been loading one walks through none. */
+/* A child would inherit the C library's locks on its lists of libraries and of exit handlers, even
+ * if held. So the linker sends the engine's calls of dl_iterate_phdr here (--wrap, in the
+ * Makefile), and a fork waits for them. A child sees no libraries, since its parent may have been
+ * loading one. */
 static pthread_mutex_t in_c_library = PTHREAD_MUTEX_INITIALIZER;
 HELD_ACROSS_FORK(in_c_library);
 

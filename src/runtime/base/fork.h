@@ -6,10 +6,10 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Before the engine starts. The child of an earlier fork can start one in full. */
+/* Call it before the engine starts. A child that was forked earlier can start a full engine. */
 void fork_note_engine(void);
 
-/* True in the child of a later one. */
+/* True in a child that was forked after that. */
 bool process_is_forked(void);
 
 /* Grows with each fork. What was made in an earlier generation is inherited. */

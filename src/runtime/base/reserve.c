@@ -10,13 +10,13 @@
 #include <sys/mman.h>
 
 enum {
-    FOR_TASKS = 8 << 20, /* the records of those in flight, once the window has shrunk */
+    FOR_TASKS = 8 << 20, /* for the records of tasks in flight, with the short window */
     LEAST = 16 << 20,    /* it stays, so that small operations make no system call */
     STEP = 1 << 20,
 };
 
 static struct reserve {
-    pthread_mutex_t lock; /* taken last of all */
+    pthread_mutex_t lock;
     char *start;
     int64_t bytes;
     struct claim claimed;

@@ -23,7 +23,7 @@ void reserve_relax(void);
 /* Unmaps enough for such an allocation. False if nothing is left. */
 bool reserve_give_way(size_t bytes);
 
-/* Whether it has had to since the engine was last idle. */
+/* Whether the reserve has had to shrink since the engine was last idle. */
 bool reserve_is_drawn_on(void);
 
 /* For what an operation allocates once it has been admitted. Either is freed with free. Kernels use

@@ -116,7 +116,7 @@ static struct chunk_cost cost_of_chunks(const struct operation *op)
     return all;
 }
 
-/* With that share of the rate of staging. */
+/* The GPU's time with its copies, if staging runs at that share of its full rate. */
 static double seconds_with_copies(const struct chunk_cost *all, struct moved_bytes copies,
                                   double share)
 {
@@ -125,8 +125,8 @@ static double seconds_with_copies(const struct chunk_cost *all, struct moved_byt
     return fmax(fmax(all->gpu_seconds, direct), cost_of_transfer(copies.staged) / share);
 }
 
-/* Feeding the GPU takes cores, and slows the others through the memory. It gets at most half, since
- * otherwise it might as well have them all. */
+/* Staging for the GPU takes cores, and slows the other cores through the memory. It gets at most
+ * half of the cores: if it needs more, the GPU alone is better. */
 static double seconds_on_both(const struct chunk_cost *all, struct moved_bytes copies, int *stagers)
 {
     const double slowed_by_staging = 0.35;
@@ -141,7 +141,7 @@ static double seconds_on_both(const struct chunk_cost *all, struct moved_bytes c
     return all->longest_item > on_gpu ? INFINITY : 1 / (1 / on_gpu + cores / all->core_seconds);
 }
 
-/* Sizes count to within a factor of two. */
+/* The key for the timing history. Sizes count to within a factor of two. */
 static uint64_t kind_of(const struct request *request, const struct chunk_cost *all,
                         struct moved_bytes copies)
 {

@@ -40,7 +40,7 @@ static const char *why_not_on(const struct gpu *gpu, const struct request *reque
     return why_no_kernel(request, gpu->back_end);
 }
 
-/* Of dense matrices; else more than any GPU has. */
+/* The operands' bytes if all are dense; otherwise more than any GPU has. */
 static int64_t most_bytes_of(const struct request *request)
 {
     int64_t bytes = 0;
@@ -53,7 +53,8 @@ static int64_t most_bytes_of(const struct request *request)
     return bytes;
 }
 
-/* The latest that was given GPUs. Another like it needs no new handles, kernels or workspace. */
+/* The latest request that got GPUs. A repeat needs no new handles, kernels or workspace, so an
+ * older reading of the free memory will do for it. */
 static struct {
     const char *function;
     yoke_type type;
@@ -69,7 +70,7 @@ static int64_t available_on(const struct gpu *gpu, const struct request *request
                    : gpu_memory_available(gpu, cap);
 }
 
-/* The one with least room sets the size of the tiles and of the blocks for all. */
+/* The GPU with the least free memory sets the size of the tiles and blocks for all. */
 static unsigned without_small_memory(unsigned members, const struct request *request)
 {
     const int64_t ample = 4 * KIB * MIB;
@@ -92,7 +93,7 @@ static unsigned without_slow(unsigned members, yoke_type type)
     return members;
 }
 
-/* Which of them runs a task depends on timing. */
+/* For reproducible results, since which GPU runs a task depends on timing. */
 static unsigned only_like_first(unsigned members)
 {
     const struct gpu *first = gpus_next(members, NULL);

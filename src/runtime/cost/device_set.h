@@ -12,10 +12,11 @@ struct obstacle {
 
 struct obstacle obstacle_for_cores(const struct request *request);
 
-/* With no member, it sets the obstacle. */
+/* If the set is empty, `obstacle` says why. */
 struct device_set device_set_for(const struct request *request, struct obstacle *obstacle);
 
-/* What to cut tiles for, whatever the request and the memory that is free. It has no members. */
+/* A set to choose tiles by, which depends on neither the request nor the free memory. It is
+ * empty. */
 struct device_set device_set_for_any_tiles(const struct settings *settings);
 
 #endif

@@ -20,8 +20,9 @@ static double records_for(double tiles)
     return fmin(tiles, TILES_IN_PAGES) * BYTES_A_TILE + tiles * HEAP_BYTES_A_TILE;
 }
 
-/* Reflectors' T and sums, the leaves of a tall panel, and the blocks of an inverse: a few rows or
- * columns of tiles for each way. The mixed solvers' copies are made before their first write. */
+/* Scratch matrices: the reflectors' T and sums, the leaves of a tall panel, and the blocks of an
+ * inverse. Each takes a few rows or columns of tiles for each of the plan's ways. The mixed solvers
+ * make their copies before their first write, so those need no claim. */
 static double scratch_of(const struct operation *op, struct view view)
 {
     const struct request *request = &op->request;
@@ -37,7 +38,7 @@ static double scratch_of(const struct operation *op, struct view view)
     return request->solves ? bytes_of(view.storage, 2 * width * (double)view.rows) : 0;
 }
 
-/* In copies of its matrix: LAPACK's workspace, and the pieces that it is given. */
+/* LAPACK's workspace and the gathered operands, in copies of the matrix. */
 static double spectral_copies(const struct request *request)
 {
     return request->critical_path == EIGENVALUES       ? 4

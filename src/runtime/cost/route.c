@@ -42,7 +42,8 @@ static double bytes_of(const struct operand *operand)
     return storage->form == DENSE ? fmin(all, in_tiles) : all;
 }
 
-/* Light work never repays an upload by itself. But what stays on the GPU goes up once, for many. */
+/* Memory-bound work never repays an upload by itself. But a matrix that stays on the GPU is
+ * uploaded once for many calls, so each bears only a share. */
 static struct moved_bytes copies_for(const struct request *request, int64_t available)
 {
     const double expected_uses = 16;
@@ -64,13 +65,14 @@ static struct moved_bytes copies_for(const struct request *request, int64_t avai
             storage->form == BATCH && available > 0 && batch_is_staged(storage) ? up + down : 0;
         copies.home +=
             storage->grid->mostly_not_on_host && (storage->owned || operand->writes) ? bytes : 0;
-        copies.home +=
-            operand->writes && belongs_on_gpu && !is_light ? bytes : 0; /* and back again */
+        copies.home += operand->writes && belongs_on_gpu && !is_light
+                           ? bytes
+                           : 0; /* it would have to go back up */
     }
     return copies;
 }
 
-/* As if it had all the processors that it can use, and no copies. */
+/* The work with no copies yet, and with as many processors as it has independent tasks. */
 static struct work work_of(const struct request *request, double bytes)
 {
     struct work work = {
@@ -151,7 +153,7 @@ static double seconds_on_cores(const struct request *request, struct work all, d
     return estimate_seconds(&cost_model, CPU, &work);
 }
 
-/* With blocks of side b, which fill a GPU, an element goes up again for every b multiply-adds. */
+/* Out of core, with blocks of side b, each element is uploaded again for every b multiply-adds. */
 static double bytes_uploaded_again(const struct request *request, double bytes, int64_t available)
 {
     double size = (double)element_bytes(request->type), side = sqrt((double)available / size);

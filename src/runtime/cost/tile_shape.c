@@ -117,7 +117,7 @@ static bool wants_long_runs(const struct request *request, struct device_set dev
                cost_of_transfer(bytes_of_operands(request));
 }
 
-/* Work that four cores would end before its copies is left in four tiles, for them. */
+/* Not if four cores would finish before the copies do: then it keeps four tiles, one for each. */
 static bool is_real_product_for_one_gpu(const struct request *request, struct device_set devices)
 {
     yoke_type type = request->type;
@@ -128,7 +128,7 @@ static bool is_real_product_for_one_gpu(const struct request *request, struct de
                cost_of_transfer(bytes_of_operands(request));
 }
 
-/* An operation that outgrows the room works in blocks of tiles, which need some to a side. */
+/* Out of core, an operation works in blocks of tiles, and a block should be several tiles wide. */
 static int64_t within_memory(int64_t order, const struct request *request, yoke_type type,
                              int64_t available)
 {
@@ -142,7 +142,7 @@ static int64_t within_memory(int64_t order, const struct request *request, yoke_
     return order;
 }
 
-/* A side of a long, thin matrix's tiles is stretched until they have that many elements. */
+/* Lengthens a side of a long, thin matrix's tiles, until they have `weight` elements. */
 static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t breadth,
                          int64_t most_tiles)
 {
@@ -173,8 +173,8 @@ static struct shape square_shape(const struct request *request, const struct sto
     return is_gain && memory_beside_tiles(tall, storage->type, available / 4) >= 0 ? tall : tile;
 }
 
-/* A strong GPU ends a small matrix's updates sooner than they can be started, so they had better be
- * few: its tiles are whole columns. */
+/* On a strong GPU a small matrix's updates take less time than their launches. So there should be
+ * few of them, and its tiles are whole columns. */
 static bool wants_few_updates(const struct request *request, struct device_set devices,
                               struct shape tile)
 {
@@ -218,7 +218,8 @@ static struct shape panel_shape(const struct request *request, struct device_set
     return tile;
 }
 
-/* The algorithm's view of the storage, whose rows go with the panels' rows. */
+/* Whether the algorithm sees the storage transposed. Its tiles must be tall as the algorithm sees
+ * it. */
 static bool is_seen_transposed(const struct request *request, const struct storage *storage)
 {
     const struct arguments *all = &request->arguments;

@@ -1,4 +1,4 @@
-/* The shape of a matrix's tiles. The fleet's room is 0 for the cores alone. */
+/* The shape of a matrix's tiles. `devices.available` is 0 for the cores alone. */
 #ifndef YOKE_TILE_SHAPE_H
 #define YOKE_TILE_SHAPE_H
 
@@ -11,10 +11,10 @@ struct shape tile_shape_for(const struct request *request, const struct storage 
 /* Unless the setting asks for less. */
 enum { SMALLEST_TILE = 128 };
 
-/* The least room in which a GPU can work with such tiles. */
+/* The least device memory in which a GPU can work with such tiles. */
 double memory_for_tiles(struct shape tile, yoke_type type);
 
-/* What the streams' tasks leave of the room, with such tiles. Negative if those do not fit. */
+/* The device memory that is left once every stream has its tiles. Negative if those do not fit. */
 int64_t memory_beside_tiles(struct shape tile, yoke_type type, int64_t available);
 
 #endif

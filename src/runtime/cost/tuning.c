@@ -91,7 +91,7 @@ int64_t tuning_tile(enum processor where, yoke_type type, bool factors, int64_t 
     int64_t order = INT64_C(1) << llround(log2((double)length));
     int64_t tile = tune_value(&cache, "tile.%s.%s.%" PRId64, where == GPU ? "gpu" : "cpu",
                               factors ? "potrf" : "gemm", order);
-    /* The cores want as many tiles as there were, and a GPU the very size. */
+    /* On the cores the number of tiles carries over to other lengths, and on a GPU their size. */
     return tile && where == CPU ? larger(128, round_up(divide_up(length * tile, order), 32)) : tile;
 }
 

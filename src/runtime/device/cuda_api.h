@@ -18,8 +18,8 @@ const char *cuda_take_error(void);
 /* The most that tiles and workspace have ever taken together. */
 int64_t cuda_memory_peak(const struct gpu *gpu);
 
-/* Workspace for the work queued on a lane's stream between the two calls. On a full GPU, tiles are
- * evicted for it if the lane's thread can wait; and `anywhere` lets it be in host memory. */
+/* Workspace for the work queued on a stream between the two calls. On a full GPU, tiles are evicted
+ * for it if the stream's thread can wait; and `anywhere` lets it be in host memory. */
 void *cuda_scratch_allocate(int stream_index, void *stream, size_t bytes, bool anywhere);
 void cuda_scratch_free(void *scratch, void *stream);
 
@@ -30,7 +30,7 @@ void cuda_unlock_pages(void *memory);
 /* False unless a CUDA device is in use. */
 bool cuda_is_page_locked(const void *address);
 
-/* Room for that many verdicts, in host memory that kernels can write. NULL if there is none. */
+/* An array of that many, in host memory that kernels can write. NULL without memory. */
 enum { GPU_INFOS = 1 << 16 };
 struct kernel_info *cuda_infos_borrow(void);
 void cuda_infos_give_back(struct kernel_info *borrowed);
@@ -49,22 +49,21 @@ struct cuda_stream {
     struct kernel_info *info; /* zeroed, in host memory that kernels can write */
 };
 
-/* The cublasHandle_t of that lane among all, made on first use by the thread that has the lane.
- * NULL if it cannot be. */
+/* The stream's cublasHandle_t, made on first use by the thread that has it. NULL if that fails. */
 void *cuda_blas_handle(int stream_index, void *stream);
 
-/* What is queued on the lane in between counts as work of the worker's own stream. */
+/* For StarPU's workers. What is queued in between counts as work of the worker's own stream. */
 struct cuda_stream cuda_stream_enter(const struct gpu *gpu, int worker, bool urgent,
                                      void *worker_stream);
 void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream);
 
-/* An urgent lane for a core's worker to drive; its stream is NULL if none could be made. Giving it
- * back waits for its work. */
+/* A high-priority stream for a host-driven task. Its handle is NULL if none could be made. Giving
+ * it back waits for its work. */
 struct cuda_stream cuda_stream_borrow(const struct gpu *gpu);
 void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info *info);
 
-/* A point in a stream of the caller's. Each returns NULL, or why it failed. The mark has no event
- * if the stream is idle. The default stream is device 0's. Waiting uses the mark up. */
+/* A point in a stream of the caller's. Each returns NULL, or why it failed. A point has no event if
+ * the stream is idle. The default stream is device 0's. Waiting destroys the point. */
 struct cuda_point {
     void *event;
     int device;
@@ -73,7 +72,8 @@ const char *cuda_point_in_stream(void *stream, struct cuda_point *point);
 const char *cuda_point_in_default_stream(struct cuda_point *point);
 const char *cuda_await_point(struct cuda_point point);
 
-/* Times the work queued in between, as an event. The span is NULL when none is wanted. */
+/* Times the work queued in between, for the trace and the profile. The timer is NULL if both are
+ * off. */
 struct cuda_timer *cuda_timer_begin(const struct gpu *gpu, void *stream);
 void cuda_timer_end(struct cuda_timer *timer, void *stream, struct event event);
 

@@ -28,7 +28,8 @@ struct opencl_place opencl_place_of(const void *address);
 /* True if it is under way, until the event that is put at `end`. Without one, it waits. */
 bool opencl_transfer(const struct gpu *gpu, const struct transfer *transfer, cl_event *end);
 
-/* Times the work queued in between, as an event. The span is NULL when none is wanted. */
+/* Times the work queued in between, for the trace and the profile. The timer is NULL if both are
+ * off. */
 struct opencl_timer *opencl_timer_begin(cl_command_queue queue);
 void opencl_timer_end(struct opencl_timer *timer, cl_command_queue queue, struct event event);
 

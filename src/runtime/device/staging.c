@@ -1,5 +1,5 @@
-/* The threads that fill and drain the rings, and flush for the copies that need none. Many share
- * each chunk, so the first leaves early. */
+/* The threads that fill and drain the rings, and that flush the caches for unstaged copies. All of
+ * them work on one chunk at a time, so that the first chunk is ready early. */
 #include "staging.h"
 
 #include "host_copy.h"
@@ -49,7 +49,8 @@ static struct staging {
     struct way ways[DIRECTIONS];
     bool can_flush, others_unwoken;
     struct line flushes;
-    int threads_flushing, threads_ending; /* the second wait for the first, so none is added */
+    int threads_flushing,
+        threads_ending; /* no flush is added while any thread waits for them to end */
     char near[PCI_ADDRESS_BYTES];
 } stagings[MAX_GPUS];
 static int staging_count;
@@ -112,7 +113,8 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
     const struct piece *piece = argument;
     const struct transfer *transfer = &piece->transfer;
     char *staged = ring_slot(piece->way->ring, piece->chunk) + packed_at % SLOT_BYTES;
-    /* The bus reads a slot faster from the shared cache, which a long upload's slots reach. */
+    /* memcpy leaves a long upload's slots in the shared cache, where the bus reads them faster. A
+     * short one would stay in the cores' own caches, so it uses streaming stores. */
     if (transfer->direction == DOWN)
         host_copy(host, staged, bytes, transfer->runs > 1 ? transfer->device_pitch : bytes);
     else if (transfer->is_brief)

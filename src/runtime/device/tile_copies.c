@@ -16,7 +16,7 @@
 
 enum { UNDER_WAY = -EAGAIN }; /* as StarPU says it */
 
-/* The home lacks only the dirty region. */
+/* A copy to the tile's home needs only the dirty region. */
 static void keep_to_dirty(struct transfer *transfer, const struct tile_data *host)
 {
     const struct dirty *dirty = &host->tile->dirty;

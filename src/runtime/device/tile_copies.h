@@ -7,7 +7,7 @@
 
 extern const struct starpu_data_copy_methods tile_copy_methods;
 
-/* It counts as made. */
+/* Describes the copy, and adds it to the counters. */
 struct transfer tile_transfer(enum direction direction, const struct tile_data *host,
                               const struct tile_data *device);
 

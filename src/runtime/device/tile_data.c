@@ -54,7 +54,8 @@ static starpu_ssize_t describe(void *interface, char *text, size_t capacity)
     return snprintf(text, capacity, "%" PRId64 "x%" PRId64, copy->rows, copy->cols);
 }
 
-/* These are called for the node that is not the home. A shadow is there already. */
+/* These are called for the node that is not the home. A device matrix's host shadow exists
+ * already. */
 static starpu_ssize_t allocate(void *interface, unsigned node)
 {
     struct tile_data *copy = interface;
@@ -120,7 +121,8 @@ void tile_data_leave(struct tile *tile, const struct gpu *gpu)
         starpu_data_evict_from_node(tile->handle, gpu->node);
 }
 
-/* The caller may just have written it. Of a larger one, the caches hold too little to matter. */
+/* Whether the caller may just have written it. The caches hold too little of a large one to
+ * matter. */
 static bool may_be_cached(struct storage *storage)
 {
     const double most_bytes = 256 * (double)MIB;

@@ -1,5 +1,5 @@
-/* A tile as StarPU data: at home in the matrix's own memory. From the host it comes to a device
- * packed; from the device it comes to the matrix's shadow. */
+/* A tile as StarPU data. Its home is the matrix's own memory. A host matrix's tile is packed on a
+ * device, and a device matrix's tile goes to that matrix's shadow on the host. */
 #ifndef YOKE_TILE_DATA_H
 #define YOKE_TILE_DATA_H
 
@@ -11,7 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* From its copy on the host. Its place in its grid is for StarPU's trace. */
+/* Registers it with StarPU, given its host copy. Its place in its grid is for StarPU's trace. */
 void tile_data_register(struct tile *tile, const struct storage *storage,
                         const struct tile_data *on_host, int64_t row, int64_t col);
 void tile_data_unregister(struct tile *tile);

@@ -15,7 +15,7 @@ struct transfer {
     bool wants_packing;
     /* The bus reaches what is in the cores' own caches at a sixth of its rate. */
     bool may_be_cached; /* the host's side */
-    bool is_brief;      /* part of so few bytes that, once staged, they would all stay there */
+    bool is_brief; /* of a call so small that its staged bytes would all stay in those caches */
     const struct items *scattered; /* if not NULL, the host's side of the one run is these */
     bool has_gaps; /* what lies between the device's runs is not Yoke's, so it cannot be staged */
     /* Then only `part` of the target is written. A run, or one of an item, is a column. */

@@ -114,8 +114,8 @@ static bool tile_operands(struct operation *op, struct device_set devices)
     return true;
 }
 
-/* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns what
- * is left of the room after theirs, which is negative if they do not fit. */
+/* StarPU would retry for ever if the tasks in flight could not all have their tiles. Returns the
+ * device memory that is left beside those, which is negative if they do not fit. */
 static int64_t spare_beside_tiles(const struct request *request, int64_t available)
 {
     int64_t left = available;
@@ -185,7 +185,8 @@ static void admit(struct operation *op)
     set_deadline(op);
     if (op->blockers[FINISHED] == 0)
         profile_note_under_way(&op->profiled);
-    /* StarPU serves uploads in the order asked. An operation that overtakes asks on demand. */
+    /* StarPU serves uploads in order, so an operation that overtakes others fetches on demand
+     * instead. */
     plan->uploads_ahead &= plan->deadline >= latest_upload_deadline;
     if (plan->uploads_ahead)
         latest_upload_deadline = plan->deadline;
@@ -211,7 +212,7 @@ static bool has_tiles_on_gpu(const struct operation *op)
     return false;
 }
 
-/* Of a request that cannot run at all, whatever its tiles. */
+/* Why the request cannot run at all, whatever its tiles; or no reason. */
 static struct obstacle fatal_obstacle(const struct operation *op, struct obstacle for_gpus)
 {
     const struct request *request = &op->request;
@@ -229,7 +230,7 @@ static struct obstacle fatal_obstacle(const struct operation *op, struct obstacl
     return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why : NULL};
 }
 
-/* The bytes are an estimate. */
+/* An operation near the limit counts as out of core, since the bytes are an estimate. */
 static int64_t capacity_for(const struct plan *plan, double bytes)
 {
     int64_t available = plan->devices.available;
@@ -323,7 +324,7 @@ bool plan_make(struct operation *op)
     return false;
 }
 
-/* In company its time includes others', and says only that it was no slower than that. */
+/* If other operations overlapped, the measured time is only an upper bound. */
 static void learn_from(const struct plan *plan, bool failed)
 {
     int64_t now = nanoseconds_now();

@@ -28,14 +28,14 @@ static bool is_alone(const struct operation *op)
     return alone;
 }
 
-/* Plain arithmetic, none of whose tasks needs the cores or relies on an earlier one to halt it.
- * Light products are left out, since their estimate does not count whole tiles. */
+/* Compute-bound routines, none of whose tasks needs the cores or waits for another's numbers. */
 static bool is_plain(const struct request *request)
 {
     return is_heavy_routine(request) && !request->waits && !is_spectral(request);
 }
 
-/* Being alone is a matter of timing, and StarPU's own trace would not show it. */
+/* Not for reproducible runs, since being alone depends on timing; nor if StarPU's trace should show
+ * it. */
 const struct executor *direct_if_it_suits(const struct operation *op)
 {
     const struct plan *plan = &op->plan;

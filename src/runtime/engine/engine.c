@@ -1,4 +1,4 @@
-/* Starting the engine, and whether it has a GPU. */
+/* Starts the engine: finds the cores and GPUs, and starts or joins StarPU. */
 #include "engine.h"
 
 #include "exit.h"

@@ -1,4 +1,4 @@
-/* Starting the engine, and what it found. */
+/* Starting the engine. What it finds is in machine/resources.h. */
 #ifndef YOKE_ENGINE_H
 #define YOKE_ENGINE_H
 

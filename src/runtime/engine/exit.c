@@ -138,7 +138,7 @@ __attribute__((destructor)) static void after_exit_handlers(void)
     fxt_trace_end(!exit_state.has_left_work);
 }
 
-/* ---- Being there first ---- */
+/* ---- Running before the other exit handlers ---- */
 
 static void *keep(void *unused)
 {

@@ -1,4 +1,4 @@
-/* The end of a process that is not Yoke's. */
+/* Stopping the engine when the program exits. */
 #ifndef YOKE_EXIT_H
 #define YOKE_EXIT_H
 

@@ -1,5 +1,6 @@
 /* Futures for the work in the caller's streams. CUDA's own callbacks would stall the stream, and
- * are never called after an error, so each has a thread that sleeps until its mark is reached. */
+ * are never called after an error. So each has a thread that sleeps until the stream reaches its
+ * point. */
 #include "runtime/device/cuda_api.h"
 #include "runtime/future/future.h"
 #include "runtime/machine/threads.h"
@@ -9,7 +10,7 @@
 static const char FUNCTION[] = "yoke_stream_future";
 
 struct watch {
-    yoke_future *future; /* held */
+    yoke_future *future; /* a reference */
     struct cuda_point point;
 };
 

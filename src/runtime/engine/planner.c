@@ -1,6 +1,7 @@
-/* One thread plans operations in turn, and unrolls the short ones. Long ones go to threads of their
- * own, so algorithms can be plain loops that wait for room, and still hold up nothing short. While
- * it is busy with an express one, a second thread plans. */
+/* One thread plans operations in turn, and submits the task graphs of the short ones. Long ones go
+ * to a thread pool, so that an algorithm can be a plain loop that blocks on a full window, and
+ * still delay nothing short. While the planner is busy with direct dispatch, a second one takes
+ * over. */
 #include "planner.h"
 
 #include "admission.h"
@@ -21,23 +22,23 @@
 #include <string.h>
 
 enum {
-    MAX_THREADS = 16,              /* of a crew */
+    MAX_THREADS = 16,              /* in a pool */
     IDLE_NANOSECONDS = 1500000000, /* before the GPUs' spare memory is given back */
 };
 
-struct line {
+struct queue {
     struct operation *first, *last;
 };
 
-/* Threads that unroll one operation each, and the operations that wait for one of them. */
+/* Threads that submit one task graph each, and the operations that wait for one of them. */
 struct thread_pool {
     int threads;
-    struct line line;
+    struct queue queue;
 };
 
 /* Under order_lock. Short operations that wait for their own tasks are not held up by long ones. */
 static struct thread_pool for_long_ones, for_short_ones;
-static struct line to_plan;
+static struct queue to_plan;
 static int planners;
 static bool planning, freeing_grid, left_gpu;
 static uint64_t trims_asked, trims_done;
@@ -49,25 +50,25 @@ static double most_bytes_on_gpu;
 IN_FORKED_CHILD(forget_planners)
 {
     for_long_ones = for_short_ones = (struct thread_pool){0};
-    to_plan = (struct line){0};
+    to_plan = (struct queue){0};
     planners = 0;
     planning = freeing_grid = left_gpu = false;
     trims_done = trims_asked;
     spare_memory_due = FOREVER;
 }
 
-static void line_add(struct line *line, struct operation *op)
+static void queue_add(struct queue *queue, struct operation *op)
 {
-    op->next_in_line = NULL;
-    *(line->first ? &line->last->next_in_line : &line->first) = op;
-    line->last = op;
+    op->next_in_queue = NULL;
+    *(queue->first ? &queue->last->next_in_queue : &queue->first) = op;
+    queue->last = op;
 }
 
-static struct operation *line_take(struct line *line)
+static struct operation *queue_take(struct queue *queue)
 {
-    struct operation *op = line->first;
+    struct operation *op = queue->first;
     if (op)
-        line->first = op->next_in_line;
+        queue->first = op->next_in_queue;
     return op;
 }
 
@@ -81,7 +82,7 @@ static void *submit_in_turn(void *argument)
 {
     struct thread_pool *pool = argument;
     pthread_mutex_lock(&order_lock);
-    for (struct operation *op; (op = line_take(&pool->line));) {
+    for (struct operation *op; (op = queue_take(&pool->queue));) {
         pthread_mutex_unlock(&order_lock);
         submit_graph(op);
         pthread_mutex_lock(&order_lock);
@@ -99,7 +100,7 @@ static bool hand_to_pool(struct operation *op)
         pool->threads++;
     bool taken = pool->threads > 0;
     if (taken)
-        line_add(&pool->line, op);
+        queue_add(&pool->queue, op);
     pthread_mutex_unlock(&order_lock);
     return taken;
 }
@@ -110,7 +111,7 @@ static void *submit_alone(void *op)
     return NULL;
 }
 
-/* A collective one has no place in a crew's line, whose order may differ between ranks. */
+/* A collective one must not queue for a pool, since the queue's order may differ between ranks. */
 static bool hand_over(struct operation *op)
 {
     if (op->request.communicator)
@@ -118,7 +119,7 @@ static bool hand_over(struct operation *op)
     return (is_long(op) || op->plan.waits) && hand_to_pool(op);
 }
 
-/* Returns an express one, which it only plans; else NULL. */
+/* Returns the operation if it is for direct dispatch, which the caller then submits; else NULL. */
 static struct operation *plan_and_submit(struct operation *op)
 {
     const char *why_not = engine_start_as_prepared();
@@ -213,7 +214,7 @@ static void call_planner(void)
         pthread_cond_signal(&work_for_planner);
 }
 
-/* Returns an express operation, if that is what it has planned. */
+/* Returns what plan_and_submit does, or NULL. */
 static struct operation *do_next_chore(void)
 {
     if (retired_grids) { /* first, so that the next operation reuses the device memory */
@@ -228,7 +229,7 @@ static struct operation *do_next_chore(void)
         give_spare_memory_back();
         return NULL;
     }
-    struct operation *op = line_take(&to_plan);
+    struct operation *op = queue_take(&to_plan);
     pthread_mutex_unlock(&order_lock);
     struct operation *direct = plan_and_submit(op);
     pthread_mutex_lock(&order_lock);
@@ -261,7 +262,7 @@ static bool enqueue(struct operation *op)
     if (!planners)
         planners = thread_start("yoke-plan", plan_in_turn, NULL);
     if (planners)
-        line_add(&to_plan, op);
+        queue_add(&to_plan, op);
     else
         stages_fail(op, failure_new(YOKE_OUT_OF_MEMORY, 0, op->request.function, "%s", NO_THREAD));
     call_planner();

@@ -19,7 +19,7 @@ enum { MAX_HELPERS = 4 }; /* more take the cores from the first uploads, and gai
 struct output {
     struct operation *op;
     struct address_range range;
-    struct dirty part; /* that the operation writes, counted from the region's start */
+    struct dirty part; /* that the operation writes, counted from the range's start */
     int64_t element_bytes;
     _Atomic int64_t next_run;
     atomic_int users;

@@ -1,4 +1,4 @@
-/* Turns the profile's sums and the drop-ins' tallies into totals. */
+/* Turns the profile's sums and the drop-ins' forwarded calls into totals. */
 #include "profile_figures.h"
 
 #include "dropin_hook.h"

@@ -12,7 +12,7 @@
 #include "runtime/task/submit.h"
 #include <stdlib.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* after submit_lock */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, grid) residents;
 
 void residents_add(struct grid *grid)

@@ -21,8 +21,6 @@ bool callbacks_lack_thread(void);
 /* If that has failed for seconds, a caller that `may_run` one does so itself. */
 void callbacks_retry(bool may_run);
 
-/* For the handler in the child of a fork. The threads, and the callbacks that are due, are the
- * parent's. */
 /* None is due or running. */
 bool callbacks_are_idle(void);
 

@@ -12,10 +12,10 @@ struct outcome {
     const char *function;    /* the call that the message is about */
     struct failure *failure; /* NULL after success */
     bool skipped;            /* the failure is an earlier operation's */
-    bool marked;             /* it marked an output */
+    bool marked;             /* it left a sticky error on an output */
     bool counted;
     int64_t count;                   /* of the operation's items, if it is counted */
-    struct item_errors *item_errors; /* held, if the failure is only that of some items */
+    struct item_errors *item_errors; /* a reference, if only some items failed */
 };
 
 struct listener {
@@ -34,7 +34,7 @@ struct yoke_future {
     struct listener *listeners, *last_listener;
     void (*cancel)(void *source); /* runs under order_lock, only before the future is ready */
     void *source;
-    uint64_t operation; /* its number, if it is one's. These are for labels. */
+    uint64_t operation; /* the operation's number, if it has one. These three are for labels. */
     int64_t made_at, ready_at;
 };
 
@@ -49,8 +49,7 @@ yoke_future *future_ref(yoke_future *future);
 /* For what the default stream of Yoke's GPU holds now. NULL if that is nothing. */
 yoke_future *future_of_default_stream(void);
 
-/* It is about to be ready, so its waiters wake now and spin: waking takes a tenth of a small call.
- */
+/* Wakes the waiters just before it is ready, to spin: waking takes a tenth of a small call. */
 void future_announce(yoke_future *future);
 
 /* The caller holds order_lock for these three. */
@@ -77,7 +76,7 @@ static inline void outcome_unref(struct outcome outcome)
     item_errors_unref(outcome.item_errors);
 }
 
-/* The outcome of a call that failed by itself and marked nothing. */
+/* The outcome of a call that failed by itself, and left no sticky error. */
 static inline struct outcome outcome_of(struct failure *failure)
 {
     return (struct outcome){.function = failure->function, .failure = failure};

@@ -37,7 +37,7 @@ yoke_future *yoke_promise_future(yoke_promise *promise)
 }
 
 /* With a reason it fails. False if it was ready already. */
-static bool settle(yoke_promise *promise, const char *reason)
+static bool complete(yoke_promise *promise, const char *reason)
 {
     if (order_is_stuck)
         return false;
@@ -52,9 +52,9 @@ static bool settle(yoke_promise *promise, const char *reason)
     return open;
 }
 
-static yoke_status settle_for(const char *function, yoke_promise *promise, const char *reason)
+static yoke_status complete_for(const char *function, yoke_promise *promise, const char *reason)
 {
-    if (promise && settle(promise, reason))
+    if (promise && complete(promise, reason))
         return YOKE_OK;
     return report(YOKE_INVALID_ARGUMENT, "%s: %s", function,
                   promise ? "its future is ready already" : "the promise is NULL");
@@ -62,19 +62,19 @@ static yoke_status settle_for(const char *function, yoke_promise *promise, const
 
 yoke_status yoke_promise_succeed(yoke_promise *promise)
 {
-    return settle_for(__func__, promise, NULL);
+    return complete_for(__func__, promise, NULL);
 }
 
 yoke_status yoke_promise_fail(yoke_promise *promise, const char *message)
 {
-    return settle_for(__func__, promise, sentence_from(message).text);
+    return complete_for(__func__, promise, sentence_from(message).text);
 }
 
 void yoke_promise_release(yoke_promise *promise)
 {
     if (!promise || promise == &without_memory)
         return;
-    settle(promise, "it was released before it had succeeded or failed");
+    complete(promise, "it was released before it had succeeded or failed");
     yoke_release(promise->future);
     free(promise);
 }

@@ -1,4 +1,4 @@
-/* The marks of a batch's items. */
+/* The sticky errors of a batch's items. */
 #include "item_errors.h"
 
 #include "runtime/base/reserve.h"
@@ -7,38 +7,38 @@
 
 struct item_errors *item_errors_new(int64_t count)
 {
-    struct item_errors *marks = malloc(sizeof *marks);
-    if (marks)
-        *marks = (struct item_errors){.references = 1, .count = count};
-    return marks;
+    struct item_errors *errors = malloc(sizeof *errors);
+    if (errors)
+        *errors = (struct item_errors){.references = 1, .count = count};
+    return errors;
 }
 
-struct item_errors *item_errors_ref(struct item_errors *marks)
+struct item_errors *item_errors_ref(struct item_errors *errors)
 {
-    if (marks)
-        marks->references++;
-    return marks;
+    if (errors)
+        errors->references++;
+    return errors;
 }
 
-void item_errors_unref(struct item_errors *marks)
+void item_errors_unref(struct item_errors *errors)
 {
-    if (!marks || --marks->references > 0)
+    if (!errors || --errors->references > 0)
         return;
-    free(marks->of);
-    free(marks);
+    free(errors->of);
+    free(errors);
 }
 
-bool item_errors_add(struct item_errors *marks, int64_t item, struct item_error mark)
+bool item_errors_add(struct item_errors *errors, int64_t item, struct item_error error)
 {
-    if (!marks->of) {
-        struct item_error *none = NULL, *fresh = reserve_calloc(marks->count, sizeof *fresh);
+    if (!errors->of) {
+        struct item_error *none = NULL, *fresh = reserve_calloc(errors->count, sizeof *fresh);
         if (!fresh)
             return false;
-        if (!atomic_compare_exchange_strong(&marks->of, &none, fresh))
+        if (!atomic_compare_exchange_strong(&errors->of, &none, fresh))
             free(fresh);
     }
-    struct item_error *all = marks->of; /* GCC's load for a subscript is not atomic */
-    if (all[item].info == 0 || mark.order < all[item].order)
-        all[item] = mark;
+    struct item_error *all = errors->of; /* GCC's load for a subscript is not atomic */
+    if (all[item].info == 0 || error.order < all[item].order)
+        all[item] = error;
     return true;
 }

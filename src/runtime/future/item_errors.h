@@ -1,5 +1,6 @@
-/* Which items of a batch have failed. They take no memory until one does. An item's mark is used
- * only by the task that holds its chunk, or once the operations on it have settled. */
+/* Which items of a batch have failed. The array is allocated when the first does. An item's error
+ * is used only by the task that has its chunk, or once the operations on it have committed their
+ * status. */
 #ifndef YOKE_ITEM_ERRORS_H
 #define YOKE_ITEM_ERRORS_H
 
@@ -22,16 +23,16 @@ struct item_errors {
 struct item_errors *item_errors_new(int64_t count);
 
 /* These three take NULL. */
-struct item_errors *item_errors_ref(struct item_errors *marks);
-void item_errors_unref(struct item_errors *marks);
+struct item_errors *item_errors_ref(struct item_errors *errors);
+void item_errors_unref(struct item_errors *errors);
 
-static inline struct item_error item_error_at(const struct item_errors *marks, int64_t item)
+static inline struct item_error item_error_at(const struct item_errors *errors, int64_t item)
 {
-    const struct item_error *all = marks ? marks->of : 0;
+    const struct item_error *all = errors ? errors->of : 0;
     return all ? all[item] : (struct item_error){0};
 }
 
 /* The earlier cause stands, as in failure_first. False without memory. */
-bool item_errors_add(struct item_errors *marks, int64_t item, struct item_error mark);
+bool item_errors_add(struct item_errors *errors, int64_t item, struct item_error error);
 
 #endif

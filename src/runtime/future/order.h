@@ -7,7 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Never held across a call into StarPU or CUDA, or into the user's code. */
+/* Never held across a call into StarPU or CUDA, or into the user's code. docs/architecture.md has
+ * the order of all the locks. */
 extern pthread_mutex_t order_lock;
 
 /* A deadline is a time from nanoseconds_now, or this. */

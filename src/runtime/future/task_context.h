@@ -6,7 +6,7 @@
 
 struct operation;
 
-/* The user's code takes up, or lets go of, something that Yoke's work may be waiting for. */
+/* Counts the user's tasks that run and the yoke_afters that wait: see private_symbols.h. */
 void user_task_count(int change);
 
 /* Around the user's function. `fail` is operation_fail. */

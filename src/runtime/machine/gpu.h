@@ -12,10 +12,10 @@ extern const char *const back_end_names[BACK_ENDS];
 /* In use at once. A set of them is an unsigned, with a bit at each one's index. */
 enum { MAX_GPUS = 8 };
 
-/* Several streams fill the gaps between kernels. Each has an ordinary lane and an urgent one. */
+/* Several streams fill the gaps between kernels. Each has a twin of high priority. */
 enum { GPU_STREAMS = 6 };
 
-/* OpenBLAS, as Debian builds it, has buffers for no more. Each may drive a lane too. */
+/* OpenBLAS, as Debian builds it, has buffers for no more workers. Each may borrow a stream too. */
 enum { MAX_CPU_WORKERS = 128, MAX_STREAMS_A_GPU = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
 enum { MAX_STREAMS = MAX_GPUS * MAX_STREAMS_A_GPU };
 
@@ -50,7 +50,7 @@ struct gpu_driver {
     /* Once StarPU has started. The same, and NULL if there is nothing to do. */
     const char *(*connect)(struct gpu *gpu);
 
-    /* What tiles could take, counting what they have already. */
+    /* The memory available for tiles, counting what they have already. */
     int64_t (*available)(const struct gpu *gpu);
 
     /* The freed memory that it keeps for them. NULL if it keeps none, like `trim`. */
@@ -65,7 +65,7 @@ struct gpu_driver {
 
     /* Waits for a stream or queue, and forgets the errors of what could not be queued on it. */
     void (*drain)(void *stream);
-    /* Passes on every event that it has yet to. */
+    /* Passes the timings that it still has to the trace and the profile. */
     void (*flush_events)(void);
 };
 

@@ -19,8 +19,8 @@ int64_t gpu_memory_share(const struct gpu *gpu)
     return gpu->sharers > 1 ? gpu->memory / gpu->sharers / 5 * 4 : gpu->memory;
 }
 
-/* Asking takes as long as a small operation does, so an answer serves for a while: and longer for
- * one that finds the memory of its predecessor at hand. */
+/* Asking the driver takes as long as a small operation, so its answer is reused for a while. It is
+ * reused for longer if the operation fits in what the pool already has. */
 static bool answer_serves(const struct gpu *gpu, int64_t bytes)
 {
     enum { FOR_ANY = 10000000, FOR_SMALL = 1000000000 }; /* nanoseconds */

@@ -14,7 +14,8 @@ extern struct gpus {
     int found_count, count;
     int seen[BACK_ENDS];               /* the devices that StarPU will count */
     const char *why_unused[BACK_ENDS]; /* NULL if one of its devices is in use */
-    enum back_end_id likeliest;        /* to be meant, if none is in use */
+    enum back_end_id
+        likeliest; /* the one whose absence a message should explain, if none is in use */
 } gpus;
 
 /* Walks through those of a set that are in use. */

@@ -1,4 +1,4 @@
-/* Holds the limit on cores. The workers and staging threads beyond it sleep. */
+/* The engine's resources, and the limit on cores. Workers and staging threads beyond it sleep. */
 #include "resources.h"
 
 #include "gpus.h"

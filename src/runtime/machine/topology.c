@@ -41,7 +41,7 @@ static int count_usable_cores(void)
     return cores;
 }
 
-/* Into how many masks like this process's the launcher has cut its own. */
+/* The number of affinity masks, each as large as this process's, that the launcher's mask holds. */
 static int masks_given(pid_t launcher)
 {
     hwloc_cpuset_t all = hwloc_bitmap_alloc();
@@ -69,8 +69,8 @@ static int leave_cores_to(struct local_ranks ranks, int cores)
     return (int)length_of(mine);
 }
 
-/* Under OMP_PROC_BIND, GNU OpenMP binds the main thread to one place as it loads, and StarPU loads
- * it into any program. Its places are what the mask was. */
+/* Under OMP_PROC_BIND, GNU OpenMP binds the main thread to one place as it loads. Its places
+ * together are the mask that the process had before. */
 static void add_openmp_places(void)
 {
     void *library = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);

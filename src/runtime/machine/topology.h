@@ -11,7 +11,7 @@ struct topology {
     int all_cores, all_numa_nodes; /* as StarPU will count them */
     struct local_ranks ranks;
     const char *model;
-    const char *why_fewer; /* usable than there are; else NULL */
+    const char *why_fewer; /* why fewer cores are usable than there are; or NULL */
 };
 
 /* Called once, by the engine's start-up. */

@@ -7,8 +7,8 @@
 
 /* An operation passes each stage only after the earlier ones that it conflicts with. */
 enum stage {
-    SUBMITTED, /* its tasks are with StarPU, which orders them tile by tile */
-    COMMITTED, /* its status is known, and its outputs bear the right marks */
+    SUBMITTED, /* its task graph is with StarPU, which orders the tasks tile by tile */
+    COMMITTED, /* its status is final, and its outputs have their sticky errors */
     FINISHED,  /* its results are in the caller's memory */
     STAGE_COUNT
 };
@@ -33,7 +33,7 @@ struct access {
     struct storage *storage;
     bool reads, writes;
     bool replaces;                   /* writes every element */
-    struct item_errors *item_errors; /* of a batch: held, from when the operation begins */
+    struct item_errors *item_errors; /* of a batch: a reference, from when the operation begins */
     struct access_counts before;
     struct access *next;
 };
@@ -47,7 +47,7 @@ struct access_queue {
 void access_queue_join(struct access_queue *accesses, struct access *access);
 void access_queue_pass(struct access_queue *accesses, struct access *access, enum stage stage);
 
-/* An access whose turn to pass the stage has come, each once; NULL if there is none. */
+/* Returns each access once, when nothing blocks it from passing the stage; or NULL. */
 struct access *access_queue_next(struct access_queue *accesses, enum stage stage);
 
 static inline bool writes_pending(const struct access_queue *accesses, enum stage stage)

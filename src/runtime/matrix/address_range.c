@@ -1,4 +1,4 @@
-/* Exact overlap of strided regions, and an interval tree so that a wrap need not test them all. */
+/* Exact overlap of strided ranges, and an interval tree so that a wrap need not test them all. */
 #include "address_range.h"
 
 #include "runtime/base/base.h"

@@ -1,4 +1,4 @@
-/* Strided regions of memory, and an index that finds those that share bytes. */
+/* Strided ranges of addresses, and an index that finds those that share bytes. */
 #ifndef YOKE_ADDRESS_RANGE_H
 #define YOKE_ADDRESS_RANGE_H
 
@@ -26,7 +26,7 @@ bool ranges_overlap(const struct address_range *a, const struct address_range *b
 void range_insert(struct address_range **index, struct address_range *range);
 void range_remove(struct address_range **index, struct address_range *range);
 
-/* The first region of the index that shares a byte with `range` and is accepted, or NULL. */
+/* The first range of the index that shares a byte with `range` and is accepted, or NULL. */
 typedef bool range_test(const struct address_range *other, const void *context);
 struct address_range *range_find(struct address_range *index, const struct address_range *range,
                                  range_test *accept, const void *context);

@@ -9,14 +9,14 @@
 struct message {
     bool is_sent;
     int peer;
-    int64_t tag; /* that no other of the operation has between the two */
+    int64_t tag; /* unique among the operation's messages between the two ranks */
     char *data;
     int64_t rows, cols, ld, element_bytes;
     void (*ended)(struct message *message);
 };
 
-/* There is one for each of the program's that has a grid. It lasts as long as the process, and may
- * serve another of the same ranks once it has no users. */
+/* One for each of the program's communicators that has a process grid. It lasts as long as the
+ * process. Once it has no users, it may serve another communicator of the same ranks. */
 struct communicator {
     int rank, size;
     bool has_gpu; /* on any of its ranks */
@@ -34,10 +34,11 @@ struct communicator {
     void (*abort)(struct communicator *communicator);
 
     /* The engine's own. */
-    struct storage *order_token; /* each operation writes it, so they go one after another */
+    struct storage
+        *order_token; /* each operation writes this matrix, so they run one after another */
     _Atomic int64_t wraps;
     int64_t *tags; /* for each rank: the current operation's messages so far, either way */
-    bool closed; /* under order_lock */
+    bool closed;   /* under order_lock */
 };
 
 #endif

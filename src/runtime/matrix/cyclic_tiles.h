@@ -1,7 +1,7 @@
-/* The tiles of a distributed matrix. They are dealt to the lines in turn, as its blocks are, but
- * may be several blocks long. In each round of tiles a line gets as many indices as its blocks
- * there have, so that it can hold the one in place of the other. That leaves the last round uneven.
- */
+/* The tiles of a distributed matrix. They are block-cyclic like its blocks, but may be several
+ * blocks long. In each cycle, a grid row or column gets as many indices in tiles as it has in
+ * blocks, so it can store its tiles in place of its blocks. That leaves the last cycle's tiles
+ * uneven. */
 #ifndef YOKE_CYCLIC_TILES_H
 #define YOKE_CYCLIC_TILES_H
 
@@ -16,11 +16,11 @@ bool is_regrouped(const struct distribution *layout);
 int64_t tile_count(const struct axis *axis);
 int64_t tile_holding(const struct axis *axis, int64_t index);
 
-/* It is empty from the count on. */
+/* Empty for a tile past the last. */
 struct span tile_span(const struct axis *axis, int64_t tile);
 
-/* Like held_before, for a rank that holds its tiles. If it has all, each takes a full tile's room.
- */
+/* Like held_before, once the data is in tiles. On a replicated axis, each tile takes its full
+ * size. */
 counter_of_indices in_tiles_before;
 
 #endif

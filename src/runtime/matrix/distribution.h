@@ -6,13 +6,14 @@
 #include "runtime/base/base.h"
 #include "view.h"
 
-/* How a matrix's rows are dealt to the grid's rows, or its columns to the grid's columns. Either of
- * those is a line, and the lines take turns. */
+/* The block-cyclic distribution of a matrix's rows over the grid's rows, or of its columns over the
+ * grid's columns. A `line` is such a grid row or column, and its `turn` is its place in the
+ * cycle. */
 struct axis {
     int64_t length, block;
     int lines, rank_step; /* from a rank to its neighbour in the next line */
     int first;            /* the line whose turn is 0 */
-    bool everywhere;      /* each line has all of it instead */
+    bool everywhere;      /* it is replicated on every line instead */
     int64_t tile;         /* a multiple of the block: see cyclic_tiles.h */
 };
 
@@ -33,13 +34,13 @@ static inline int turn_of_rank(const struct axis *axis, int rank)
     return (line_of_rank(axis, rank) - axis->first + axis->lines) % axis->lines;
 }
 
-/* Those of a row's turn and a column's add up to a rank. Turns go round and round. */
+/* A rank is the sum of this for its row and for its column. Turns wrap around. */
 static inline int rank_part(const struct axis *axis, int64_t turn)
 {
     return (int)((axis->first + turn) % axis->lines) * axis->rank_step;
 }
 
-/* Of that many indices, those that go to the turns before this one. */
+/* How many of the first `count` indices go to the turns before this one. */
 static inline int64_t cyclic_count_before(const struct axis *axis, int64_t turn, int64_t count)
 {
     int64_t blocks = count / axis->block, odd = blocks % axis->lines;
@@ -47,7 +48,7 @@ static inline int64_t cyclic_count_before(const struct axis *axis, int64_t turn,
            (turn > odd ? count % axis->block : 0);
 }
 
-/* How many of the indices below that one the rank holds; and so, where it has the next. */
+/* How many of the indices below that one the rank holds, which is also its next local index. */
 static inline int64_t held_before(const struct axis *axis, int rank, int64_t index)
 {
     int turn = turn_of_rank(axis, rank);

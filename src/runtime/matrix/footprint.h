@@ -28,7 +28,7 @@ struct clash {
 bool footprint_of(const struct items *items, struct footprint *footprint, struct clash *clash);
 struct footprint footprint_of_item(struct item item, int64_t element_bytes);
 
-/* A region that holds all of it. */
+/* A range that holds all of it. */
 struct address_range footprint_bounds(const struct footprint *footprint);
 
 bool footprints_overlap(const struct footprint *a, const struct footprint *b);

@@ -35,7 +35,7 @@ struct parameters {
     bool tf32;        /* products may round their factors to it */
     bool vectors;     /* as well as eigenvalues */
     bool only_tau;    /* of T, which is on its diagonal */
-    bool only_failed; /* of the items that a kernel takes at once: those with a verdict */
+    bool only_failed; /* of the items that a kernel takes at once: those whose info is not 0 */
     yoke_norm norm;
     enum fold fold;
     enum map map;

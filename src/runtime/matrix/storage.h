@@ -36,8 +36,8 @@ struct storage {
     struct footprint footprint;
     struct clash clash;
 
-    /* Then this is a rank's share. The views of its handles and of a call's arguments are of the
-     * whole matrix, and those of operands and tasks of the share. */
+    /* If it has a communicator, this is a rank's share. Handles and a call's arguments then have
+     * views of the whole matrix, and operands and tasks have views of the share. */
     struct distribution distribution;
 
     yoke_type index_type; /* these three are a sparse matrix's */
@@ -49,28 +49,29 @@ struct storage {
     bool is_abandoned;   /* at exit, to operations that would not end in time */
     bool freed;          /* by yoke_free, in part at least */
     bool known_unshared; /* no other wrap has elements in common with it */
-    int borrowers;       /* unfinished operations that use the elements, not just the mark */
+    int borrowers;       /* unfinished operations that use the elements, not just the error */
     int waiters;
     struct address_range **index; /* the one of wraps.c that it is in, or NULL */
     struct access_queue accesses;
-    struct failure *error;           /* as of the last writer that settled */
+    struct failure *error;           /* the sticky error, as of the last writer that committed */
     struct failure *item_error;      /* likewise, of the first item that has failed by itself */
     struct item_errors *item_errors; /* for the tasks of the operations that have begun */
-    bool may_have_failed; /* marked, or likely enough to be once its writers have settled */
+    bool may_have_failed; /* it has an error, or may well get one from a pending writer */
 
-    /* Of calls that could not be queued. Only later operations see it, and the first of those that
-     * writes makes it the mark. */
+    /* From calls that could not be queued. Only later operations see it, and the first of those
+     * that writes makes it the sticky error. */
     struct failure *error_to_come;
     uint64_t comes_at, clearable_from; /* the orders of the first and the last such call */
 
-    /* Set by a submitter during an operation, and taken away only between operations. */
+    /* Set by the planner during an operation, and taken away only between operations. */
     struct grid *grid;
 };
 
 struct yoke_matrix {
     struct view view;
-    struct failure *defect;    /* why its constructor failed; then there is no storage */
-    struct storage *meant_for; /* held by a view with a defect, whose writers mark it */
+    struct failure *defect; /* why its constructor failed; then there is no storage */
+    struct storage
+        *meant_for; /* a reference, in a view with a defect: writing that gives this an error */
     bool is_view;
     struct communicator *communicator; /* if it is distributed, or was meant to be */
 };
@@ -81,9 +82,9 @@ struct storage storage_strided(yoke_type type, struct item first, int64_t stride
 /* From the first element of a dense matrix or a strided batch to the end of the last. */
 int64_t storage_extent(const struct storage *storage);
 
-/* All give NULL without memory. The first takes over the description's list, and also gives NULL,
- * with `would_wait`, where a task would have to. In a description of device memory, `data` is that
- * too. */
+/* All give NULL without memory. The first takes over the description's list of items. In a task it
+ * also gives NULL, and sets `would_wait`, if it would have to wait. For device memory, the
+ * description has the device address in `data` too. */
 struct storage *storage_wrap(const struct storage *description, bool *would_wait);
 struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int64_t count);
 struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, bool zeroed);
@@ -91,8 +92,8 @@ struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, 
 struct storage *storage_ref(struct storage *storage);
 void storage_unref(struct storage *storage);
 
-/* Waits for the operations on it, and gives its mark, held. With `unwrap`, no more may follow.
- * False, with nothing done, where a task would have to wait. */
+/* Waits for the operations on it, and gives a reference to its sticky error. With `unwrap`, no more
+ * may follow. False, with nothing done, where a task would have to wait. */
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **error);
 
 /* Waits until no wrap of that memory is lent, and has later operations on them refused. False, with
@@ -115,7 +116,7 @@ void storage_drop_inherited_tiles(struct storage *storage);
 /* Likewise, though later operations have been submitted: none of those has begun. */
 void storage_forget_tiles(struct storage *storage, bool was_kept);
 
-/* As the operation of that order finds it. */
+/* The sticky error that the operation with that number sees. */
 static inline struct failure *storage_error(const struct storage *storage, uint64_t order)
 {
     return storage->error || order < storage->comes_at ? storage->error : storage->error_to_come;

@@ -1,4 +1,4 @@
-/* A matrix's tiles while it is lent to the engine. Only submitters use these. */
+/* A matrix's tiles while it is lent to the engine. They are used under submit_lock. */
 #ifndef YOKE_TILE_GRID_H
 #define YOKE_TILE_GRID_H
 
@@ -31,25 +31,25 @@ struct tile {
     struct tile_data on_host;
     struct dirty dirty; /* it only grows, and only under a task that writes the tile */
     bool is_saved;      /* see task_fallback.c */
-    struct access_counts issued, passed; /* see forked_workers.c */
+    struct access_counts issued, passed; /* see executor_forked.c */
     struct fetch *uploads;               /* that are on their way; see transfers.c */
     bool at_home_on_gpu;
     uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
-    uint8_t owner;       /* the GPU that writes it for this operation: */
+    uint8_t owner;       /* the GPU that writes it, for the operation numbered below */
     uint64_t owned_for;
-    struct resident *residents; /* on shelves */
+    struct resident *residents; /* its entries in an eviction plan */
     atomic_ulong writes;        /* tasks submitted so far that write it */
     uint64_t last_task;         /* the number of the last one that uses it */
     int buffer;                 /* its place among that task's tiles */
-    uint64_t last_writer;       /* the order of their last operation */
+    uint64_t last_writer;       /* the number of the operation that last wrote it */
     struct tile *next_written;  /* by that operation */
 };
 
 struct grid {
-    struct storage *storage; /* held, since the tiles point into it */
+    struct storage *storage; /* a reference, since the tiles point into it */
     struct shape tile, count;
     unsigned generation;  /* see fork.h */
-    bool is_block_cyclic; /* a stand-in, with just the edges of its storage's distribution */
+    bool is_block_cyclic; /* a proxy, with only the tile edges of its storage's distribution */
     struct cuts chunks;   /* of a batch or a sparse matrix; see chunks.h */
     struct item *parts;   /* of a sparse matrix's arrays, for each chunk */
     atomic_bool checked;  /* its indices have been found good */

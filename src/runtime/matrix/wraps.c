@@ -1,12 +1,12 @@
-/* Finds the wraps that share elements. An index finds them by their bounds, and their footprints
- * then decide.
+/* Finds the wraps that share elements. An index finds candidates by their bounds, and their
+ * footprints then decide.
  *
  * Thousands may share one array, so nothing may visit them all. A wrap is therefore in one of three
- * indexes. It is active from when it is made or written until another is wrapped over it. Then it
- * is marked or quiet, and stays so until it is written again. */
+ * indexes. It is ACTIVE from when it is made or written until another is wrapped over it. Then it
+ * is FAILED if it has a sticky error, or else QUIET, until it is written again. */
 #include "wraps.h"
 
-enum { ACTIVE, MARKED, QUIET, INDEXES };
+enum { ACTIVE, FAILED, QUIET, INDEXES };
 static struct address_range *indexes[INDEXES];
 
 typedef bool wrap_test(const struct storage *other, const struct footprint *bytes);
@@ -60,7 +60,7 @@ static struct footprint footprint_at(const struct storage *storage, int64_t item
     return footprint_of_item(item_at(&storage->items, item), storage->items.element_bytes);
 }
 
-/* The mark that lies on some of those bytes, held; or NULL. */
+/* A reference to the sticky error on any of those bytes, or NULL. */
 static struct failure *error_within(const struct storage *storage, const struct footprint *bytes)
 {
     struct failure *of_all = storage_error(storage, UINT64_MAX);
@@ -119,10 +119,10 @@ void wraps_add(struct storage *storage)
     const struct footprint *bytes = &storage->footprint;
     for (struct storage *other; (other = find_in(ACTIVE, (struct search){.bytes = bytes}));) {
         other->known_unshared = false;
-        move_to(storage_error(other, UINT64_MAX) || other->item_error ? MARKED : QUIET, other);
+        move_to(storage_error(other, UINT64_MAX) || other->item_error ? FAILED : QUIET, other);
     }
-    struct storage *marked = find_in(MARKED, (struct search){bytes, .test = has_error_within});
-    storage->error = marked ? error_within(marked, bytes) : NULL;
+    struct storage *failed = find_in(FAILED, (struct search){bytes, .test = has_error_within});
+    storage->error = failed ? error_within(failed, bytes) : NULL;
     storage->may_have_failed = storage->error;
     storage->range = footprint_bounds(bytes);
     move_to(ACTIVE, storage);

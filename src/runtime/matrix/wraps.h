@@ -10,13 +10,12 @@ struct storage *wraps_find_written(const struct storage *newcomer);
 /* One that has some of those bytes, or NULL. */
 struct storage *wraps_find_over(const struct footprint *bytes, bool only_if_lent);
 
-/* For one that wraps_find_written finds nothing for. It takes over a mark that lies on its
- * elements. */
+/* Once wraps_find_written finds nothing for it. It inherits any sticky error on its elements. */
 void wraps_add(struct storage *storage);
 
 /* These three take any storage. */
 void wraps_remove(struct storage *storage);
-void wraps_note_write(struct storage *storage); /* whenever a write or a mark is queued */
+void wraps_note_write(struct storage *storage); /* whenever a write or an error is queued */
 bool wraps_is_shared(struct storage *storage);
 
 /* For one that is shared. */

@@ -1,5 +1,5 @@
-/* Holds an operation until a future is ready. A listener cannot leave its future, so a hold that
- * ends early outlives its operation. */
+/* Keeps an operation waiting until a future is ready. A listener cannot be removed from its future,
+ * so a dependency that ends early outlives its operation. */
 #include "after.h"
 
 #include "runtime/base/fork.h"

@@ -4,10 +4,11 @@
 
 #include "runtime/base/failure.h"
 
-/* Waits for room. NULL if there is some; else the call's refusal, as none is going to be made. */
+/* Waits until the backlog is below its limit, and returns NULL. If it never will be, the call's
+ * refusal. */
 struct failure *backlog_wait_for_room(const char *function);
 
-/* Likewise if even a refused operation, or one from a task, would be too many. */
+/* Counts one more. Refused calls and calls from tasks do not wait, so they have a higher limit. */
 struct failure *backlog_add(const char *function);
 
 long backlog_length(void);

@@ -60,8 +60,8 @@ void errors_set_out_of_turn(struct storage *storage, struct failure *failure, ui
     storage->may_have_failed = true;
 }
 
-/* Tasks run ahead of the settling, so they keep the items' marks themselves. An output that is
- * replaced gets new ones, and the tasks before go on with the old. */
+/* Tasks run before their operation commits, so they record the items' errors themselves. An output
+ * that is overwritten gets a new record, and earlier tasks go on with the old one. */
 bool errors_take_items(struct operation *op)
 {
     bool has_tasks = op->request.algorithm && op->request.for_each_item, complete = true;
@@ -80,7 +80,7 @@ bool errors_take_items(struct operation *op)
     return !has_tasks || (complete && op->item_errors);
 }
 
-/* A write-back can fail after the operation has settled. Its mark comes late, but it comes. */
+/* A write-back can fail after the operation has committed. Its outputs then get the error late. */
 void errors_set_late(struct operation *op)
 {
     for (int i = 0; i < op->access_count; i++) {

@@ -1,4 +1,5 @@
-/* The marks of failure on an operation's matrices. All of this is under order_lock. */
+/* Sticky errors: a failed operation leaves its failure on its outputs, and those who read them fail
+ * too. The manual calls such a matrix "marked as failed". All of this is under order_lock. */
 #ifndef YOKE_ERRORS_H
 #define YOKE_ERRORS_H
 
@@ -7,14 +8,15 @@
 /* When it begins. False without memory. */
 bool errors_take_items(struct operation *op);
 
-/* Gives the first cause among its inputs, not held; and takes over their first failed item. */
+/* Returns the earliest of its inputs' errors, with no reference. It also notes their first failed
+ * item. */
 struct failure *errors_read_inputs(struct operation *op);
 
-/* When it settles, and if it fails after that. */
+/* When it commits its status, and if it fails after that. */
 void errors_set_outputs(struct operation *op);
 void errors_set_late(struct operation *op);
 
-/* For its future. Nothing in it is held. */
+/* For its future. It takes no references. */
 struct outcome errors_outcome(const struct operation *op);
 
 /* Keeps whichever failure is of the first item. */

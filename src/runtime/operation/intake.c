@@ -42,7 +42,8 @@ static struct failure *late_refusal(const struct request *request)
     return NULL;
 }
 
-/* Operands on one storage share an access. A refused operation only writes marks. */
+/* Operands on one storage share an access. A refused operation only leaves errors on its
+ * outputs. */
 static void add_access(struct operation *op, const struct operand *operand, bool refused)
 {
     struct storage *storage = operand->view.storage;
@@ -67,7 +68,7 @@ static void add_access(struct operation *op, const struct operand *operand, bool
         operand->writes && !operand->reads && !operand->partly && !refused && is_whole;
 }
 
-/* For a call that there is no room even to queue. It takes over the failure. */
+/* For a call that cannot even be queued. It takes over the failure. */
 static yoke_future *fail_out_of_turn(const struct request *request, struct failure *failure)
 {
     failure->order = ++last_order;
@@ -93,7 +94,7 @@ static struct failure *first_refusal(struct operation *op, struct failure *no_ro
     return refusal || !request->awaited || after_begin(op) ? refusal : failure_out_of_memory();
 }
 
-/* Where the other ranks can no longer be told, it is refused by this one alone. */
+/* If the other ranks can no longer be told, this rank refuses the call by itself. */
 static void check_communicator(struct request *request)
 {
     if (!request->communicator->closed && !process_is_forked()) {

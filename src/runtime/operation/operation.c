@@ -64,15 +64,16 @@ void stages_fail(struct operation *op, struct failure *failure)
     set_failure(op, failure);
 }
 
-/* Every earlier writer has settled and no later one has, so the marks are those of a serial run. */
-static void judge_inputs(struct operation *op)
+/* Every earlier writer has committed and no later one has, so the errors are those of a serial
+ * run. */
+static void read_input_errors(struct operation *op)
 {
     struct failure *first = errors_read_inputs(op);
     if (first) {
         set_failure(op, failure_ref(first));
         op->skipped = true;
     }
-    op->inputs_judged = true;
+    op->has_read_errors = true;
 }
 
 /* The earlier operations have finished, and the caller may have written the memory since. */
@@ -140,7 +141,7 @@ static void finish(struct operation *op)
 }
 
 /* YOKE_OUT_OF_MEMORY promises that the operands are intact. */
-static void own_up_to_writes(struct operation *op)
+static void report_partial_writes(struct operation *op)
 {
     if (!op->failure || op->failure->status != YOKE_OUT_OF_MEMORY || op->skipped ||
         !op->has_written || op->request.communicator)
@@ -154,19 +155,19 @@ static bool may_begin(const struct operation *op)
 {
     if (op->request.awaited)
         return !op->dependency && op->blockers[FINISHED] == 0;
-    return op->blockers[SUBMITTED] == 0 && (!op->gated || op->inputs_judged);
+    return op->blockers[SUBMITTED] == 0 && (!op->gated || op->has_read_errors);
 }
 
 static void advance(struct operation *op)
 {
-    if (!op->inputs_judged && op->blockers[COMMITTED] == 0)
-        judge_inputs(op);
+    if (!op->has_read_errors && op->blockers[COMMITTED] == 0)
+        read_input_errors(op);
     if (!op->handed_over && may_begin(op))
         begin(op);
-    if (op->stages_passed == COMMITTED && op->inputs_judged && op->computed) {
+    if (op->stages_passed == COMMITTED && op->has_read_errors && op->computed) {
         if (op->pending_error)
             stages_fail(op, op->pending_error);
-        own_up_to_writes(op);
+        report_partial_writes(op);
         op->failed_at_commit = op->failure;
         errors_set_outputs(op);
         pass(op, COMMITTED);
@@ -177,7 +178,7 @@ static void advance(struct operation *op)
 
 void operation_advance(struct operation *op)
 {
-    static bool advancing; /* a future that gets ready here may end a hold */
+    static bool advancing; /* a future that gets ready here may let a yoke_after proceed */
     put_on_agenda(op);
     if (advancing)
         return;
@@ -210,10 +211,10 @@ void stages_enter(struct operation *op)
     bool inputs_may_have_failed = false;
     for (int i = 0; i < op->access_count; i++)
         inputs_may_have_failed |= op->accesses[i].reads && op->accesses[i].storage->may_have_failed;
-    /* One that waits for its tasks would hold a thread for as long as its inputs take. */
+    /* It starts only on good inputs if it waits for its tasks, which would block a thread for as
+     * long as the inputs take; or if it is a solve that a failure must leave untouched. */
     op->gated = op->request.waits || (op->request.solves && inputs_may_have_failed);
-    op->gated |=
-        op->request.user_task != NULL; /* whose function may have effects that no mark undoes */
+    op->gated |= op->request.user_task != NULL; /* its function may have side effects */
 
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         op->blockers[stage] = op->access_count;

@@ -3,8 +3,8 @@
 #define YOKE_OPERATION_H
 
 #include "request.h"
-#include "runtime/trace/profile.h"
 #include "runtime/matrix/scratch_list.h"
+#include "runtime/trace/profile.h"
 
 #include <sys/queue.h>
 
@@ -24,27 +24,27 @@ struct operation {
     yoke_future *future;
 
     /* Under order_lock. */
-    struct access accesses[MAX_OPERANDS + 1]; /* the last for a communicator's baton */
+    struct access accesses[MAX_OPERANDS + 1]; /* the last is for a communicator's token */
     int access_count;
     int blockers[STAGE_COUNT];
     int stages_passed;
-    bool handed_over; /* to a submitter */
+    bool handed_over; /* to the planner */
     struct dependency *dependency;
     bool was_kept; /* a yoke_after's matrix, at the call: a later yoke_keep does not count */
     bool gated;    /* it begins only once its inputs are known to be good */
-    bool inputs_judged, computed, drained, on_agenda;
+    bool has_read_errors, computed, drained, on_agenda;
     struct failure *failure;
-    struct failure *pending_error;   /* about the numbers: it is the failure if there is no other */
+    struct failure *pending_error;   /* numerical: it becomes the failure if there is no other */
     struct failure *item_failure;    /* the first item's, its own or an input's */
     struct item_errors *item_errors; /* for the future */
     bool skipped, failed_at_commit;
     LIST_ENTRY(operation) among_unfinished;
-    struct operation *next_on_agenda, *next_in_line;
+    struct operation *next_on_agenda, *next_in_queue;
 
     atomic_bool failed, is_out_of_memory, cancel_asked, has_pending_error, halted;
     atomic_bool has_written; /* a kernel has begun on one of the request's outputs */
-    atomic_long computing;   /* kernel tasks not yet ended, and one for the submitter */
-    atomic_long pending;     /* tasks of any kind not yet ended, and one for the submitter */
+    atomic_long computing;   /* kernel tasks not yet ended, plus one until the graph is submitted */
+    atomic_long pending;     /* likewise, with copies and messages */
 
     struct plan plan;
     struct scratch *scratch;
@@ -66,14 +66,15 @@ void operation_advance(struct operation *op);
 /* Takes over the failure. The first one stands, unless an input turns out to have failed. */
 void operation_fail(struct operation *op, struct failure *failure);
 
-/* Takes over a finding, and keeps the one with the lowest info. It drops the tasks behind a gate,
- * and with `halts` all the others too. */
+/* Takes over a numerical error, and keeps the one with the lowest info. It drops the tasks behind a
+ * gate, and with `halts` all the others too. */
 void operation_add_pending_error(struct operation *op, struct failure *pending_error, bool halts);
 
 /* Takes over the failure of one item of a batch, which stops nothing. */
 void operation_fail_item(struct operation *op, struct failure *failure);
 
-/* With no task in flight: the outcome so far, held; and another rank's, which takes its place. */
+/* With no task in flight: a reference to its failure so far; and replacing that with another
+ * rank's. */
 struct failure *operation_outcome(struct operation *op);
 void operation_adopt(struct operation *op, struct failure *failure);
 
@@ -85,7 +86,8 @@ bool operation_stopped(struct operation *op);
 
 void operation_task_added(struct operation *op, bool computes);
 
-/* While a collective one is unrolled: until its tasks, copies and messages so far have ended. */
+/* While a collective one is being submitted: until its tasks, copies and messages so far have
+ * ended. */
 void operation_wait_for_everything(struct operation *op);
 
 /* After either of these, `op` may be gone. */

@@ -9,7 +9,7 @@
 
 /* What a back end has for an operation. */
 struct service {
-    const char *back_end, *library; /* that it has, or would need */
+    const char *back_end, *library; /* their names, for messages */
     bool has_kernels;
     unsigned kernels; /* all that it has, as in a codelet's `needs` */
 };

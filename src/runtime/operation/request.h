@@ -20,7 +20,8 @@ struct operand {
     struct view view;
     bool reads, writes;
     bool partly;  /* only a triangle of it is used */
-    bool is_view; /* of a distributed matrix, even if it has all of this rank's share */
+    bool is_view; /* of a distributed matrix: it is a part, even if it has all of this rank's share
+                   */
     bool entire;  /* each call of the user's function gets all of it */
 };
 
@@ -60,7 +61,7 @@ struct user_task {
 struct request {
     const char *function;
     const struct needs *needs; /* NULL unless it is in the table of routines */
-    algorithm *algorithm;      /* NULL for an operation that only sets or clears marks */
+    algorithm *algorithm;      /* NULL for an operation that only sets or clears sticky errors */
     struct arguments arguments;
     struct operand operands[MAX_OPERANDS];
     int operand_count;
@@ -70,10 +71,10 @@ struct request {
     algorithm *for_each_item; /* if the operands are batches */
     struct mixture *mixture;  /* owned */
     struct user_task *user_task;          /* owned; NULL unless it is the user's task */
-    yoke_future *awaited;                 /* held; NULL unless it is a yoke_after */
+    yoke_future *awaited;                 /* a reference; NULL unless it is a yoke_after */
     int64_t shapes_checked, item_checked; /* the API's own */
 
-    /* With a communicator it is unrolled even if it fails, to tell the other ranks. */
+    /* With a communicator its algorithm runs even if it has failed, to tell the other ranks. */
     struct communicator *communicator;
     algorithm *across_ranks; /* with a communicator, if there is anything to compute */
     bool closes;             /* it is the last on its communicator */
@@ -84,15 +85,15 @@ struct request {
     bool overlaps;        /* in a batch, a core fetches its operands while it computes */
     bool factors;         /* the numbers can make it fail */
     bool solves;          /* it must not touch its output if a factorization before it fails */
-    bool waits;           /* for results of its own tasks, so it begins with its inputs settled */
-    bool wants_gpu;       /* whatever the costs */
+    bool waits;     /* for results of its own tasks, so it begins once its inputs have committed */
+    bool wants_gpu; /* whatever the costs */
     struct settings settings;
     struct label region;
     struct service services[BACK_ENDS];
-    struct failure *refusal; /* owned; then the request only marks its outputs */
+    struct failure *refusal; /* owned; then the request only leaves an error on its outputs */
 };
 
-/* False for what only orders or marks, such as yoke_after and yoke_clear. */
+/* False for what only orders or sets errors, such as yoke_after and yoke_clear. */
 static inline bool is_a_call(const struct request *request)
 {
     return request->services[CPU_BACK_END].back_end;

@@ -1,4 +1,4 @@
-/* What intake.c needs of operation.c. All under order_lock. */
+/* What intake.c and the planner need of operation.c. All under order_lock. */
 #ifndef YOKE_STAGES_H
 #define YOKE_STAGES_H
 

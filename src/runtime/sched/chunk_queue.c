@@ -82,7 +82,7 @@ void chunk_queue_offer(struct sched_task *task)
     count_offer(task, 1);
 }
 
-/* When it would end there. Those under way are half done. */
+/* When it would end on that side, if the chunks under way there are half done. */
 static double end_on(enum processor side, const struct sched_task *task)
 {
     double end = sides[side].busy / 2 + task->seconds[side];
@@ -94,7 +94,7 @@ static double end_of_all_on(enum processor side)
     return sides[side].busy / 2 + sides[side].waiting;
 }
 
-/* For every ticket this holds on one side at least. */
+/* For every chunk, this is true of at least one side. */
 static bool is_worthwhile(enum processor side, const struct sched_task *task)
 {
     bool on_cores = end_on(CPU, task) <= end_of_all_on(GPU);

@@ -1,5 +1,5 @@
-/* Chunks that either side may run are not dealt out by their estimates, which are a third off on
- * some hosts. They are offered, and each side takes one when it has room. */
+/* Chunks that either side may run are not assigned by their estimates, which are a third off on
+ * some hosts. They are offered in a queue, and each side takes one when it is ready for more. */
 #ifndef YOKE_CHUNK_QUEUE_H
 #define YOKE_CHUNK_QUEUE_H
 
@@ -22,7 +22,7 @@ void chunk_queue_ended(const struct sched_task *task);
 /* The workers from this number on leave their cores to staging. */
 int chunk_queue_computing_cores(void);
 
-/* For the calling worker: whether it may take offers and join any team. */
+/* For the calling worker: whether it may take offers and join any work group. */
 bool chunk_queue_leaves_free(int worker);
 
 /* Without the lock from here on. */

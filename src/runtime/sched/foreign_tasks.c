@@ -1,4 +1,4 @@
-/* One line of the program's own tasks, for all the workers. */
+/* One queue of the program's StarPU tasks, for all the workers. */
 #include "foreign_tasks.h"
 
 #include "scheduler.h"

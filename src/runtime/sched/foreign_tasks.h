@@ -1,4 +1,5 @@
-/* Tasks that the program submits itself, to the StarPU that Yoke started. They have no ticket. */
+/* Tasks that the program submits itself, to the StarPU that Yoke started. They have no
+ * sched_task. */
 #ifndef YOKE_FOREIGN_TASKS_H
 #define YOKE_FOREIGN_TASKS_H
 

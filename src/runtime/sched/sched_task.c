@@ -1,4 +1,4 @@
-/* The order of tickets, and pairing heaps of them. */
+/* The order of ready tasks, and pairing heaps of them. */
 #include "sched_task.h"
 
 bool sched_task_goes_before(const struct sched_task *a, const struct sched_task *b)

@@ -1,4 +1,4 @@
-/* What the scheduling policy knows of a task, and heaps of such tickets. */
+/* The scheduling record of a task, and heaps of such records. */
 #ifndef YOKE_SCHED_TASK_H
 #define YOKE_SCHED_TASK_H
 
@@ -42,7 +42,7 @@ struct sched_task {
 
 bool sched_task_goes_before(const struct sched_task *a, const struct sched_task *b);
 
-/* A heap is its most urgent ticket, or NULL. Both return the new one. */
+/* A heap is its most urgent task, or NULL. Both return the new one. */
 struct sched_task *heap_with(struct sched_task *heap, struct sched_task *task);
 struct sched_task *heap_without_top(struct sched_task *heap);
 

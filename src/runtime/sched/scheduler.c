@@ -35,7 +35,7 @@ static bool was_chosen;
 
 const char yoke_codelet_name[] = "yoke_kernel";
 
-/* The cores that are left to feed the GPUs sleep apart, so that teams do not wake them. */
+/* The cores that are left to feed the GPUs sleep apart, so that work groups do not wake them. */
 static pthread_cond_t wake_feeders = PTHREAD_COND_INITIALIZER;
 
 /* So do those beyond the limit on cores. */
@@ -44,7 +44,7 @@ static pthread_cond_t limit_changed = PTHREAD_COND_INITIALIZER;
 enum { ALL_MEMORY = 1 << 20 };
 static struct sched_task *held_back; /* most urgent first */
 
-/* Here and below, no GPU stands for the cores. */
+/* Here and below, a NULL GPU stands for the cores. */
 static struct queue *queue_of(const struct gpu *gpu)
 {
     return gpu ? &on_gpus[gpu->index] : &cores;
@@ -280,7 +280,7 @@ static struct sched_task *wait_on_gpu(struct queue *queue)
     return take_top(queue);
 }
 
-/* False if the worker should go back to StarPU, which may have a guest for it. */
+/* False if the worker should go back to StarPU, which may have a task of the program's for it. */
 static bool rest(pthread_cond_t *until)
 {
     if (!foreign_tasks_exist()) {
@@ -294,7 +294,7 @@ static bool rest(pthread_cond_t *until)
 }
 
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
- * help a team. */
+ * help a work group. */
 static struct sched_task *wait_on_core(int index)
 {
     for (;;) {

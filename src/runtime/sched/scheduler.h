@@ -11,15 +11,15 @@ extern struct starpu_sched_policy scheduler_policy;
 /* Whether StarPU has started with it. */
 bool scheduler_is_in_use(void);
 
-/* The name of the codelets whose tasks have tickets. Its address tells them from the program's. */
+/* The name of Yoke's StarPU codelets. Its address tells their tasks from the program's. */
 extern const char yoke_codelet_name[];
 
-/* It guards the queues, the offers and the teams. */
+/* It guards the queues, the offered chunks and the work groups. */
 extern pthread_mutex_t scheduler_lock;
 
 void scheduler_task_ended(const struct sched_task *task);
 
-/* For a team or an offer. */
+/* For a work group or an offered chunk. */
 void scheduler_wake_cores(int64_t count);
 
 /* Of the cores' workers, even those that are just going to sleep. */

@@ -1,5 +1,5 @@
-/* Lets idle cores help with a task. A team lives on the stack of the worker that runs its task,
- * which waits for its helpers. */
+/* Lets idle cores help with a task. A work group lives on the stack of the worker that runs its
+ * task, which waits for its helpers. */
 #include "work_group.h"
 
 #include "runtime/trace/event.h"

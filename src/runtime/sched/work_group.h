@@ -1,5 +1,5 @@
-/* Idle cores help with a task that comes in slices. A chunk can then be as large as a GPU wants
- * it, and the cores still end together. */
+/* Work sharing: idle cores help with a task that comes in slices. A chunk can then be as large as a
+ * GPU wants it, and the cores still end together. */
 #ifndef YOKE_WORK_GROUP_H
 #define YOKE_WORK_GROUP_H
 
@@ -11,7 +11,7 @@ typedef void slice_runner(void *context, int64_t slice);
 void work_group_run(const struct operation *op, int cores, int64_t slices, slice_runner *run,
                     void *context);
 
-/* For the scheduler: a team whose task is on a worker of that number or more. It is joined under
+/* For the scheduler: a group whose task is on a worker of that number or more. It is joined under
  * scheduler_lock, and must then be helped without it. */
 struct work_group *work_group_join(int least_owner);
 void work_group_help(struct work_group *group);

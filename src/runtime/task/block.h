@@ -10,7 +10,7 @@
 
 struct tile_data;
 
-/* On a device, a block over several tiles is not in one piece. All of this is as stored. */
+/* An operand over several tiles, which on a device are not contiguous. All of this is as stored. */
 struct multi_tile {
     void **buffers;       /* the task's, each a struct tile_data */
     const int *buffer_of; /* each tile, column by column */
@@ -23,7 +23,7 @@ struct multi_tile {
 /* The copy of a task's tile that a kernel there works on. */
 const struct tile_data *copy_for(enum processor where, const struct tile_data *buffer);
 
-/* Where the processor has the items of a batch's chunk, which is that tile of the mosaic. */
+/* Where that processor has the items of one of the operand's chunks. */
 struct items multi_tile_items(const struct multi_tile *multi, int64_t tile, enum processor where);
 
 struct block {

@@ -26,7 +26,7 @@ struct sparse_rows {
 
 struct kernel_call {
     struct block a, b, c, d, e;
-    int64_t count;       /* of the items in each block, with a verdict each; 0 outside a batch */
+    int64_t count;       /* of the items in each block, with an info each; 0 outside a batch */
     bool in_batch;       /* it is a step of a chunk's task, on however many items */
     struct chunk *chunk; /* in a chunk's task, instead of the blocks */
     const struct block *parts;        /* in the user's task: the request's operands, likewise */
@@ -35,7 +35,7 @@ struct kernel_call {
     struct parameters with;
     enum processor processor;
     const struct gpu *gpu; /* NULL on the cores */
-    int cores;             /* that the kernel may use, with threads of its own or in a team */
+    int cores;             /* that the kernel may use, with threads of its own or in a work group */
     int stream_index;      /* with CUDA: a number below MAX_STREAMS that always comes with the same
                               stream */
     void *stream;          /* or OpenCL's queue */
@@ -54,8 +54,8 @@ extern const char kernel_failed_midway[];
 enum codelet_kind {
     ORDINARY,
     URGENT,      /* many short kernels, which must not queue behind long ones on a GPU */
-    HOST_DRIVEN, /* so many, or with waits between, that on a GPU they need a thread of their own */
-    ALONE,       /* driven, and it takes the whole GPU or all the cores */
+    HOST_DRIVEN, /* so many, or with waits between, that a core's worker launches them */
+    ALONE,       /* host-driven, and it takes the whole GPU or all the cores */
     ON_CORES,    /* it brings numbers to the host */
 };
 
@@ -65,7 +65,7 @@ struct codelet {
     enum codelet_kind kind;
     int workspace; /* for one whose blocks may span tiles: in copies of the largest */
 
-    /* The finding for a positive info. */
+    /* Turns a positive info into the operation's pending error. */
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
                                struct kernel_info info);
     bool halts;       /* the rest of the operation is of no use after it */

@@ -1,8 +1,8 @@
-/* Plans an operation's evictions. Left to itself StarPU evicts only when an allocation fails,
- * blocks while it does, and takes tiles that were fetched a moment ago for a task to come. So each
- * GPU's memory is played through here, in the order of submission. The tile that was used longest
- * ago leaves as soon as its last task has ended, and the upload that needs its place waits for
- * nothing else. */
+/* Plans an out-of-core operation's evictions. StarPU by itself evicts only when an allocation
+ * fails, blocks while it does, and takes tiles that were just fetched for a coming task. So this
+ * simulates an LRU cache of each GPU's memory, at submission. The least recently used tile leaves
+ * as soon as its last task has ended, and the upload that needs its place waits for nothing
+ * else. */
 #include "eviction.h"
 
 #include "runtime/base/reserve.h"
@@ -14,7 +14,7 @@
 
 #include <stdlib.h>
 
-enum line { UNPINNED, PINNED, LINES };
+enum list { UNPINNED, PINNED, LISTS };
 
 struct resident {
     struct tile *tile;
@@ -22,15 +22,15 @@ struct resident {
     struct lru *lru;
     int64_t bytes;
     uint64_t last_used;
-    enum line line;
-    TAILQ_ENTRY(resident) in_line;
+    enum list list;
+    TAILQ_ENTRY(resident) in_list;
     struct resident *next_of_tile;
 };
 TAILQ_HEAD(resident_list, resident);
 
 struct eviction_plan {
     struct lru {
-        struct resident_list lines[LINES]; /* each in the order of use */
+        struct resident_list lists[LISTS]; /* each in the order of use */
         int64_t bytes, workspace;
         uint64_t workspace_used, task; /* task numbers */
         struct tile *last_evicted;
@@ -46,8 +46,8 @@ void eviction_open(struct dag *dag)
 {
     struct eviction_plan *eviction = dag->eviction = scratch_memory(dag, sizeof *eviction);
     for (int i = 0; eviction && i < MAX_GPUS; i++)
-        for (enum line line = UNPINNED; line < LINES; line++)
-            TAILQ_INIT(&eviction->of[i].lines[line]);
+        for (enum list list = UNPINNED; list < LISTS; list++)
+            TAILQ_INIT(&eviction->of[i].lists[list]);
 }
 
 static struct resident **place_of(struct tile *tile, const struct lru *lru)
@@ -60,21 +60,21 @@ static struct resident **place_of(struct tile *tile, const struct lru *lru)
 
 static void forget_resident(struct resident *resident)
 {
-    TAILQ_REMOVE(&resident->lru->lines[resident->line], resident, in_line);
+    TAILQ_REMOVE(&resident->lru->lists[resident->list], resident, in_list);
     *place_of(resident->tile, resident->lru) = resident->next_of_tile;
     resident->lru->bytes -= resident->bytes;
     free(resident);
 }
 
-/* What is left would be in the way of the next operation, which knows nothing of it. */
+/* Evicts what is left, which would be in the way of the next operation's plan. */
 void eviction_close(struct dag *dag)
 {
     FOR_EACH_GPU (gpu, dag->eviction ? dag->plan->devices.members : 0) {
         struct lru *lru = &dag->eviction->of[gpu->index];
-        for (enum line line = UNPINNED; line < LINES; line++)
-            for (struct resident *resident = TAILQ_FIRST(&lru->lines[line]), *next; resident;
+        for (enum list list = UNPINNED; list < LISTS; list++)
+            for (struct resident *resident = TAILQ_FIRST(&lru->lists[list]), *next; resident;
                  resident = next) {
-                next = TAILQ_NEXT(resident, in_line);
+                next = TAILQ_NEXT(resident, in_list);
                 if (lru->has_evicted)
                     transfers_evict(dag, resident->tile, gpu);
                 forget_resident(resident);
@@ -93,7 +93,7 @@ static struct rectangle tiles_under(struct view view)
         grid_extent(view)};
 }
 
-static enum line line_for(const struct eviction_plan *eviction, const struct resident *resident)
+static enum list list_for(const struct eviction_plan *eviction, const struct resident *resident)
 {
     for (int i = 0; i < COUNT_OF(eviction->pinned); i++) {
         const struct rectangle *pinned = &eviction->pinned[i];
@@ -107,18 +107,18 @@ static enum line line_for(const struct eviction_plan *eviction, const struct res
     return UNPINNED;
 }
 
-static void join_line(const struct eviction_plan *eviction, struct resident *resident)
+static void join_list(const struct eviction_plan *eviction, struct resident *resident)
 {
-    resident->line = line_for(eviction, resident);
-    TAILQ_INSERT_TAIL(&resident->lru->lines[resident->line], resident, in_line);
+    resident->list = list_for(eviction, resident);
+    TAILQ_INSERT_TAIL(&resident->lru->lists[resident->list], resident, in_list);
 }
 
-static void sort_into_lines(const struct eviction_plan *eviction, struct lru *lru)
+static void sort_into_lists(const struct eviction_plan *eviction, struct lru *lru)
 {
-    struct resident_list before[LINES];
-    for (enum line line = UNPINNED; line < LINES; line++) {
-        TAILQ_INIT(&before[line]);
-        TAILQ_CONCAT(&before[line], &lru->lines[line], in_line);
+    struct resident_list before[LISTS];
+    for (enum list list = UNPINNED; list < LISTS; list++) {
+        TAILQ_INIT(&before[list]);
+        TAILQ_CONCAT(&before[list], &lru->lists[list], in_list);
     }
     for (;;) {
         struct resident *passing = TAILQ_FIRST(&before[UNPINNED]),
@@ -127,8 +127,8 @@ static void sort_into_lines(const struct eviction_plan *eviction, struct lru *lr
             !pinned || (passing && passing->last_used <= pinned->last_used) ? passing : pinned;
         if (!older)
             return;
-        TAILQ_REMOVE(&before[older->line], older, in_line);
-        join_line(eviction, older);
+        TAILQ_REMOVE(&before[older->list], older, in_list);
+        join_list(eviction, older);
     }
 }
 
@@ -140,14 +140,14 @@ void eviction_pin(struct dag *dag, struct view one, struct view other)
     eviction->pinned[0] = tiles_under(one);
     eviction->pinned[1] = tiles_under(other);
     FOR_EACH_GPU (gpu, dag->plan->devices.members)
-        sort_into_lines(eviction, &eviction->of[gpu->index]);
+        sort_into_lists(eviction, &eviction->of[gpu->index]);
 }
 
-/* The task's own tiles are at the ends of the lines, and stay. */
+/* The current task's tiles are at the ends of the lists, and are never chosen. */
 static struct resident *next_to_leave(const struct lru *lru)
 {
-    for (enum line line = UNPINNED; line < LINES; line++) {
-        struct resident *first = TAILQ_FIRST(&lru->lines[line]);
+    for (enum list list = UNPINNED; list < LISTS; list++) {
+        struct resident *first = TAILQ_FIRST(&lru->lists[list]);
         if (first && first->last_used != lru->task)
             return first;
     }
@@ -161,7 +161,7 @@ static void make_room(struct dag *dag, const struct gpu *gpu, int64_t bytes)
         struct resident *resident = next_to_leave(lru);
         bool workspace_is_older =
             lru->workspace > 0 && lru->workspace_used != lru->task &&
-            (!resident || resident->line == PINNED || resident->last_used > lru->workspace_used);
+            (!resident || resident->list == PINNED || resident->last_used > lru->workspace_used);
         if (workspace_is_older) {
             lru->workspace = 0;
             continue;
@@ -186,8 +186,8 @@ void eviction_prepare(struct dag *dag, const struct gpu *gpu, const struct buffe
         struct resident *resident = *place_of(buffers->of[i].tile, lru);
         if (!resident)
             continue;
-        TAILQ_REMOVE(&lru->lines[resident->line], resident, in_line);
-        TAILQ_INSERT_TAIL(&lru->lines[resident->line], resident, in_line);
+        TAILQ_REMOVE(&lru->lists[resident->list], resident, in_list);
+        TAILQ_INSERT_TAIL(&lru->lists[resident->list], resident, in_list);
         resident->last_used = lru->task;
     }
     if (workspace == 0)
@@ -213,7 +213,7 @@ struct tile *eviction_admit(struct dag *dag, const struct gpu *gpu, const struct
                                   buffer->bytes, lru->task,    .next_of_tile = tile->residents};
     tile->residents = resident;
     lru->bytes += resident->bytes;
-    join_line(dag->eviction, resident);
+    join_list(dag->eviction, resident);
     if (lru->last_evicted == tile)
         lru->last_evicted = NULL;
     return lru->last_evicted;

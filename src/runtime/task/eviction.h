@@ -1,5 +1,5 @@
-/* For an operation that outgrows its GPUs: which tiles each will hold, task by task. All but the
- * first of these do nothing for another operation. All under submit_lock. */
+/* The eviction plan of an out-of-core operation: which tiles each GPU will hold, task by task. All
+ * but the first of these do nothing for any other operation, and need submit_lock. */
 #ifndef YOKE_EVICTION_H
 #define YOKE_EVICTION_H
 
@@ -12,8 +12,7 @@ void eviction_open(struct dag *dag);
 /* After its last task. */
 void eviction_close(struct dag *dag);
 
-/* From now on the tiles under these views are the last to be evicted. Either may have no storage.
- */
+/* Pins the tiles under these views, so that they are evicted last. Either may have no storage. */
 void eviction_pin(struct dag *dag, struct view one, struct view other);
 
 /* Before a task on that GPU, in this order. */
@@ -21,7 +20,6 @@ void eviction_prepare(struct dag *dag, const struct gpu *gpu, const struct buffe
                       int64_t workspace);
 
 /* Makes room for one of its tiles. Returns the tile whose eviction that waits for, or NULL. */
-struct tile *eviction_admit(struct dag *dag, const struct gpu *gpu,
-                            const struct buffer *buffer);
+struct tile *eviction_admit(struct dag *dag, const struct gpu *gpu, const struct buffer *buffer);
 
 #endif

@@ -1,4 +1,5 @@
-/* Direct dispatch, on three streams: uploads run ahead of the kernels, and each result leaves after its last writer. */
+/* Direct dispatch, on three streams: uploads run ahead of the kernels, and each result leaves after
+ * its last writer. */
 #include "executors.h"
 
 #include "runtime/device/cuda/parts.h"
@@ -6,8 +7,8 @@
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/operation/operation.h"
 #include "scratch.h"
-#include "task.h"
 #include "submit.h"
+#include "task.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ struct copy {
 };
 
 static struct direct {
-    struct cuda_stream stream; /* borrowed for good, like the verdicts */
+    struct cuda_stream stream; /* borrowed for good, like the infos */
     struct kernel_info *infos;
     cudaStream_t copy_streams[DIRECTIONS];
     cudaEvent_t events[EVENTS];
@@ -36,7 +37,7 @@ static struct direct {
     int64_t block_bytes, block_used;
 
     TAILQ_HEAD(, copy) copies; /* the results in the order that they are complete */
-    struct task *unpublished[MOST_UNPUBLISHED]; /* task i has verdict i */
+    struct task *unpublished[MOST_UNPUBLISHED]; /* task i has info i */
     int unpublished_count;
     unsigned kernel_ends;
 } directs[MAX_GPUS];
@@ -100,7 +101,7 @@ static struct copy *copy_of(struct direct *direct, const struct tile *tile)
     return copy;
 }
 
-/* On a GPU that has just been filled, it asks until host_spill.c gives way, or there is no hope. */
+/* On a GPU that has just been filled, it asks until host_spill.c gives memory, or nothing will. */
 static void *allocate(const struct gpu *gpu, int64_t bytes)
 {
     void *memory;
@@ -138,8 +139,7 @@ static struct copy *copy_new(struct direct *direct, struct dag *dag, const struc
 }
 
 /* As a kernel is given them, or NULL once the operation has failed. */
-static void **bring_tiles(struct direct *direct, struct dag *dag,
-                          const struct buffers *buffers)
+static void **bring_tiles(struct direct *direct, struct dag *dag, const struct buffers *buffers)
 {
     void **tiles = scratch_memory(dag, buffers->count * sizeof *tiles);
     bool uploads = false;
@@ -185,7 +185,8 @@ static void publish_infos(struct direct *direct)
     direct->unpublished_count = 0;
 }
 
-/* Only a task behind a gate waits for the verdicts. The others may work on a failed factor. */
+/* Only a task behind a gate waits for the kernels' infos. The others may work on a failed
+ * factor. */
 static void queue(struct dag *dag, struct task *task, const struct buffers *buffers)
 {
     struct direct *direct = direct_of(dag->plan);

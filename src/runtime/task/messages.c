@@ -17,7 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct letter {
+struct tile_message {
     struct message message; /* first, so that it leads back here */
     struct operation *op;
     starpu_data_handle_t tile;
@@ -35,23 +35,23 @@ void messages_give_up(const struct operation *op)
 
 static void post(void *argument)
 {
-    struct letter *letter = argument;
-    struct communicator *communicator = letter->op->request.communicator;
-    letter->message.rows = letter->rows ? *letter->rows : letter->message.rows;
-    if (letter->message.rows > 0)
-        communicator->post(communicator, &letter->message);
+    struct tile_message *transfer = argument;
+    struct communicator *communicator = transfer->op->request.communicator;
+    transfer->message.rows = transfer->rows ? *transfer->rows : transfer->message.rows;
+    if (transfer->message.rows > 0)
+        communicator->post(communicator, &transfer->message);
     else
-        letter->message.ended(&letter->message);
+        transfer->message.ended(&transfer->message);
 }
 
 static void conclude(struct message *message)
 {
-    struct letter *letter = (struct letter *)message;
-    struct operation *op = letter->op;
+    struct tile_message *transfer = (struct tile_message *)message;
+    struct operation *op = transfer->op;
     if (message->is_sent)
         counter_add(SENT_BYTES, (double)(message->rows * message->cols * message->element_bytes));
-    starpu_data_release_on_node(letter->tile, STARPU_MAIN_RAM);
-    free(letter);
+    starpu_data_release_on_node(transfer->tile, STARPU_MAIN_RAM);
+    free(transfer);
     operation_task_ended(op, false);
 }
 
@@ -59,15 +59,15 @@ static void submit(struct dag *dag, bool is_sent, int peer, struct view block, c
 {
     const struct storage *storage = block.storage;
     int64_t bytes = element_bytes(storage->type);
-    struct letter *letter = reserve_malloc(sizeof *letter);
-    if (!letter)
+    struct tile_message *transfer = reserve_malloc(sizeof *transfer);
+    if (!transfer)
         messages_give_up(dag->op);
     int64_t tag = dag->request->communicator->tags[peer]++;
     submit_wait_for_room(dag);
     submit_lock();
     struct placement place = grid_place(block, 0, 0);
     char *data = storage->data + (block.stored_row + block.stored_col * storage->ld) * bytes;
-    *letter = (struct letter){
+    *transfer = (struct tile_message){
         {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, conclude},
         dag->op,
         place.tile->handle,
@@ -79,7 +79,7 @@ static void submit(struct dag *dag, bool is_sent, int peer, struct view block, c
                                    is_sent             ? STARPU_R
                                    : place.covers_tile ? STARPU_W
                                                        : STARPU_RW,
-                                   post, letter);
+                                   post, transfer);
     submit_unlock();
 }
 

@@ -4,7 +4,8 @@
 
 #include "task.h"
 
-/* Under submit_lock: completes the task's ticket. One for the GPUs alone gets its GPU now. */
+/* Under submit_lock: completes the task's scheduling record. A task for the GPUs alone gets its GPU
+ * now. */
 void placement_choose(struct task *task, const struct buffers *buffers);
 
 /* When it has ended, or will never be submitted. */

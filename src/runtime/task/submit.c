@@ -51,7 +51,7 @@ static bool window_is_full(const struct dag *dag)
         return op->pending > smaller(dag->window, OPERATION_WINDOW);
     if (reserve_is_drawn_on())
         return op->pending > 1 && tasks_in_flight > SHORT_WINDOW;
-    /* Short operations have room of their own beyond that of the long ones. */
+    /* Short operations may go beyond the window of the long ones, so that they can overtake. */
     return op->pending > OPERATION_WINDOW ||
            tasks_in_flight > (is_long(op) ? TOTAL_WINDOW : 2 * TOTAL_WINDOW);
 }

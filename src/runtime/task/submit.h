@@ -13,8 +13,7 @@ void submit_wait_for_room(struct dag *dag);
 void submit_wait_for_tasks(struct dag *dag);
 bool submit_drop_pending_error(struct dag *dag);
 
-/* Held around every use of tiles and StarPU's submission, which can deadlock if concurrent. It is
- * taken before order_lock, never after. */
+/* Held around every use of tiles and of StarPU's submission, which can deadlock if concurrent. */
 void submit_lock(void);
 void submit_unlock(void);
 

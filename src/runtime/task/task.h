@@ -30,7 +30,7 @@ struct task {
     char name[80];     /* in StarPU's trace */
     void *unfinished;
     struct kernel_info *info, info_on_host;
-    int numbers[]; /* for each buffer_of, and then for a driven task's nodes */
+    int numbers[]; /* for each buffer_of, and then for a host-driven task's nodes */
 };
 
 /* The tiles of a task that is being submitted. Operands that share a tile share a buffer. */
@@ -66,7 +66,7 @@ static inline bool task_writes(const struct task *task, int i)
     return request->user_task || length_of(task->items) > 0 ? request->operands[i].writes : i >= C;
 }
 
-/* Runs its kernel with the processor, stream and verdict of `call`. NULL, or the error. */
+/* Runs its kernel with the processor, stream and info of `call`. NULL, or the error. */
 const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_call call);
 
 /* What StarPU calls, with the task as the argument. */
@@ -75,7 +75,7 @@ void task_run_on_cuda(void *buffers[], void *argument);
 void task_run_on_opencl(void *buffers[], void *argument);
 void task_drive_cuda(void *buffers[], void *argument);
 
-/* For direct.h. A task that is dropped must not be run. */
+/* For direct dispatch. A task that is dropped must not be run. */
 struct cuda_stream;
 bool task_is_dropped(const struct task *task);
 void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cuda_stream *stream);

@@ -28,7 +28,7 @@ static uint64_t mixed(uint64_t hash, uint64_t value)
     return hash ^ hash >> 32;
 }
 
-/* The same for tasks that launch the same functions. A chunk's also use handles of their lane's. */
+/* The same for tasks that launch the same functions. For chunks, the stream's handles count too. */
 static uint64_t signature_of(const struct task *task, const struct kernel_call *call)
 {
     const struct request *request = &task->op->request;

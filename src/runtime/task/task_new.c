@@ -32,8 +32,7 @@ static int add_tile(struct buffers *buffers, struct view view, struct placement 
     return tile->buffer;
 }
 
-/* `span` is of items, or of a sparse matrix's rows. The mosaic's row is where their chunk starts.
- */
+/* `span` is of items, or of a sparse matrix's rows. multi.row is where their chunk starts. */
 static struct task_operand add_chunk(struct buffers *buffers, struct view view, struct span span,
                                      enum starpu_data_access_mode mode, int *buffer_of)
 {

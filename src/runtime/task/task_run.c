@@ -103,7 +103,7 @@ static bool takes_all_cores(const struct task *task)
     return !resources.joined && task->sched.alone && allowed_workers() > 1;
 }
 
-/* A thread that feeds a GPU can run a task on its core too, but cannot lead a team. */
+/* A thread that feeds a GPU can run a task on its core too, but cannot lead a work group. */
 static int cores_for(const struct task *task, enum processor where)
 {
     bool is_on_worker = where == GPU || task->sched.host_driven || !task->sched.gpu;

@@ -49,13 +49,13 @@ static inline bool is_distributed(const struct dag *dag)
     return dag->request->communicator;
 }
 
-/* How many tiles of the largest of these views a GPU can hold; or if the operation is not short of
- * room, more than any matrix has. If it is distributed, none: a rank keeps little of the others'
- * tiles, so the slabs are as narrow as can be. */
+/* How many tiles of the largest of these views a GPU can hold. If the operation is not out of core,
+ * more than any matrix has. If it is distributed, none: a rank keeps few of the others' tiles, so
+ * the slabs are as narrow as can be. */
 #define TILES_THAT_FIT(dag, ...) tiles_that_fit(dag, VIEWS(__VA_ARGS__))
 int64_t tiles_that_fit(const struct dag *dag, const struct view *views, int count);
 
-/* The tasks that follow use these again and again, so other tiles make way first. Each call
+/* The tasks that follow use these again and again, so other tiles are evicted first. Each call
  * replaces the last. */
 void pin_both_on_gpu(struct dag *dag, struct view one, struct view other);
 
@@ -69,14 +69,14 @@ static inline void pin_nothing(struct dag *dag)
     pin_on_gpu(dag, (struct view){0});
 }
 
-/* Ranks the tasks that follow. Tasks of equal rank go in the order submitted, as uploads do. */
+/* For the tasks that follow. Tasks of equal priority go in the order submitted, as uploads do. */
 static inline void set_priority(struct dag *dag, struct priority priority)
 {
     dag->priority = priority;
 }
 
-/* The tasks that follow begin only after those so far that write this tile, and are dropped if the
- * operation has a finding by then. */
+/* A gate: the tasks that follow begin only after those so far that write this tile. They are
+ * dropped if the operation has a pending numerical error by then. */
 static inline void gate_tasks(struct dag *dag, struct view tile)
 {
     dag->gate = tile;

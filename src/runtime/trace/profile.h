@@ -8,7 +8,7 @@
 
 enum cost { STARTUP, ALLOCATION, STAGING, UPLOAD, DOWNLOAD, CORES_COMPUTING, GPU_COMPUTING, COSTS };
 
-/* What the GPU does at once, as activities of a coverage. */
+/* What the GPU does at once, as activities of a struct overlap. */
 enum { UPLOADING, DOWNLOADING, COMPUTING };
 
 /* Calls of one operation and type, or of one region. Their time is that with any under way. */

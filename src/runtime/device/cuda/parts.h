@@ -8,7 +8,8 @@
 
 #include <cuda_runtime_api.h>
 
-/* StarPU's thread for the GPU feeds the lanes below this one. */
+/* StarPU's thread for the GPU feeds the streams below this index. The others are lent to
+ * workers. */
 enum { FIRST_LENT_STREAM = 2 * GPU_STREAMS };
 
 /* These three with the GPU current. */
@@ -33,7 +34,8 @@ bool device_memory_share(const struct gpu *gpu, const struct gpu *peer);
 bool pool_share(cudaMemPool_t pool, const struct gpu *user);
 int64_t pool_figure(cudaMemPool_t pool, enum cudaMemPoolAttr which);
 
-/* For a tile that the GPU has just had no memory for: host memory, or NULL while there is hope. */
+/* For a tile that the GPU has no memory for: host memory, or NULL while eviction may still free
+ * some. */
 void *host_spill_allocate(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
 void *host_spill_allocate_now(const struct gpu *gpu, int64_t bytes, cudaStream_t stream);
 void host_spill_note_allocation(const struct gpu *gpu);

@@ -8,8 +8,8 @@
 static struct streams {
     cudaStream_t urgent_streams[GPU_STREAMS];
     cudaEvent_t urgent_ends[GPU_STREAMS];
-    struct kernel_info *infos; /* one for each lane, which has one task at a time */
-    int highest;               /* of the priorities */
+    struct kernel_info *infos; /* one for each stream, which has one task at a time */
+    int highest;               /* stream priority */
     struct lent {
         atomic_bool taken;
         cudaStream_t stream; /* both made on first use */

@@ -1,5 +1,5 @@
-/* Marks in the caller's streams. These run on the caller's thread, whose current device and last
- * error they leave as they were. */
+/* Records points in the caller's streams. These run on the caller's thread, and leave its current
+ * device and last error as they were. */
 #include "parts.h"
 
 #include "runtime/machine/threads.h"

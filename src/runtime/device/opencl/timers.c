@@ -1,5 +1,5 @@
 /* Times OpenCL's kernels and copies. StarPU's queues keep no times, so the host's clock is read as
- * each end of a span is reached. */
+ * the queue reaches each end of the work. */
 #include "parts.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  *
  * These take such matrices, and views of them, with the arguments that yoke.h gives: Level 3,
  * yoke_potrf, yoke_potrs, yoke_posv, yoke_getrf, yoke_getrs and yoke_gesv. Any other operation
- * fails with YOKE_NO_ROUTE. Waiting, yoke_after, yoke_keep, yoke_clear and yoke_unwrap are each
- * rank's own affair.
+ * fails with YOKE_NO_ROUTE. Waiting, yoke_after, yoke_keep, yoke_clear and yoke_unwrap are local
+ * to each rank.
  *
  *  - MPI must have been started with MPI_THREAD_MULTIPLE. Yoke's messages have a communicator of
  *    their own, so the program may send its own meanwhile.
@@ -42,7 +42,7 @@ yoke_mpi_grid *yoke_mpi_grid_new(MPI_Comm communicator, yoke_layout order, int r
 yoke_mpi_grid *yoke_mpi_grid_from_fortran(MPI_Fint communicator, yoke_layout order, int rows,
                                           int cols);
 
-/* YOKE_OK, or why yoke_mpi_grid_new failed; yoke_last_message then has the sentence. */
+/* YOKE_OK, or why yoke_mpi_grid_new failed; yoke_last_message then has the message. */
 yoke_status yoke_mpi_grid_status(const yoke_mpi_grid *grid);
 
 /* Drops the handle, on this rank. Its matrices stay usable. NULL is ignored. */
@@ -52,12 +52,12 @@ void yoke_mpi_grid_release(yoke_mpi_grid *grid);
 int yoke_mpi_grid_row(const yoke_mpi_grid *grid);
 int yoke_mpi_grid_col(const yoke_mpi_grid *grid);
 
-/* How many of m rows this rank holds, if they are dealt in blocks of mb from grid row rsrc; and
- * likewise for columns. These are ScaLAPACK's numroc. 0 for bad arguments. */
+/* How many of m rows this rank has, in a block-cyclic layout with blocks of mb that starts at grid
+ * row rsrc; and likewise for columns. These are ScaLAPACK's numroc. 0 for bad arguments. */
 int64_t yoke_mpi_local_rows(const yoke_mpi_grid *grid, int64_t m, int64_t mb, int rsrc);
 int64_t yoke_mpi_local_cols(const yoke_mpi_grid *grid, int64_t n, int64_t nb, int csrc);
 
-/* Names an m x n matrix whose mb x nb blocks are dealt round the grid, the first to the rank at
+/* Names an m x n matrix whose mb x nb blocks are block-cyclic on the grid, the first on the rank at
  * (rsrc, csrc). `data` has this rank's blocks, column-major with the leading dimension lld, in host
  * memory; it may be NULL if there are none. Nothing is copied or sent. Otherwise it is like
  * yoke_wrap, and yoke_rows, yoke_cols and yoke_view refer to the whole matrix.

@@ -10,7 +10,7 @@ algorithm general_product;
 /* The same, where b and c are columns; and where a is sparse. */
 algorithm vector_product, sparse_product;
 
-/* general_product, where the lower triangle of a stands for all of it. */
+/* general_product, where a is symmetric and only its lower triangle is read. */
 algorithm symmetric_product;
 
 /* The lower triangle of c = alpha a mirror(a) + beta c; with a b, syr2k's or her2k's sum. */
@@ -34,8 +34,8 @@ algorithm cholesky_inverse;
 /* P c = L U, with the pivots in d. */
 algorithm lu;
 
-/* c = inverse(op(A)) c, from A's factors and its pivots in d. a is dag of the factors, and
- * with.backward says that dag transposes. */
+/* c = inverse(op(A)) c. a is op() of A's factors, d has the pivots, and with.backward says that
+ * op() transposes. */
 algorithm lu_solve;
 
 /* lu on a, then lu_solve. */
@@ -47,9 +47,8 @@ algorithm lu_inverse;
 /* The upper triangle of c is replaced by its inverse. */
 algorithm triangular_inverse;
 
-/* c = inverse(a) b, by refining a solution in single precision. d gets the pivots, or
- * with.hermitian says that the lower triangle of a is that of a definite matrix. e gets the
- * iterations. */
+/* c = inverse(a) b, by mixed-precision refinement. It uses LU with the pivots in d, or Cholesky on
+ * a's lower triangle if with.hermitian. e gets the iteration count. */
 algorithm refined_solve;
 
 /* c = Q R, with tau in d. */
@@ -65,7 +64,7 @@ algorithm multiply_by_q;
  * solution with b, or with.backward the shortest solution with b^H. */
 algorithm least_squares;
 
-/* The eigenvalues of with.part of c go to d, and with.vectors replace c. */
+/* d gets the eigenvalues of with.part of c. If with.vectors, the eigenvectors replace c. */
 algorithm eigenvalues;
 
 /* a = d diag(c) e, where a is not wide. Either of d and e may have no storage. */
@@ -83,10 +82,10 @@ algorithm matrix_norm;
 /* The request's for_each_item, on every item of its batches. */
 algorithm in_chunks;
 
-/* The request's own work, on its operands. */
+/* The user's task, on the request's operands. */
 algorithm user_tasks;
 
-/* a, of any form, is brought to the GPU */
+/* Uploads a to the GPU, whether it is dense, sparse or a batch. */
 algorithm prefetch;
 
 #endif

@@ -2,7 +2,7 @@
 #include "codelets/tile/panels.h"
 #include "parts.h"
 
-/* Checks share the gate, so that tasks wait for them all. */
+/* All checks write this one token, so that a task gated on it waits for all of them. */
 static struct view token_of(struct dag *dag)
 {
     const struct shape one = {1, 1};

@@ -4,26 +4,26 @@
 #include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
-/* Step k's work on column j. The next panel outranks the rest of a step: that is the look-ahead. */
-static void rank_step(struct dag *dag, int64_t k, int64_t j)
+/* For step k's work on column j. Look-ahead: the next panel precedes the rest of the update. */
+static void set_step_priority(struct dag *dag, int64_t k, int64_t j)
 {
     set_priority(dag, (struct priority){.step = 3 * k + j, .result = j});
 }
 
-/* Row by row, which is the order of the uploads: the rows that have arrived then offer the most
- * work. The ranks decide the order in which the tasks run. */
+/* Tiles upload in submission order, and row by row makes the most work ready soonest. Priorities
+ * decide the order in which the tasks run. */
 static void factor_slab(struct dag *dag, struct tiled a, struct span slab)
 {
     for (int64_t i = slab.first; i < a.rows.count; i++)
         for (int64_t j = slab.first; j <= i && j < slab.end && !dag_stopped(dag); j++) {
             for (int64_t k = slab.first; k < j; k++) {
-                rank_step(dag, k, j);
+                set_step_priority(dag, k, j);
                 if (j == i)
                     submit_syrk(dag, true, -1, tile(a, i, k), 1, tile(a, i, i));
                 else
                     submit_gemm(dag, -1, tile(a, i, k), adjoint(tile(a, j, k)), 1, tile(a, i, j));
             }
-            rank_step(dag, j, j);
+            set_step_priority(dag, j, j);
             if (j == i)
                 submit_potrf(dag, a.rows.at[i], tile(a, i, i));
             else /* X L^H = A, transposed */

@@ -5,7 +5,7 @@
 #include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
-/* Room for each block on a square's diagonal. */
+/* Scratch for a copy of each diagonal block. */
 static struct view scratch_for_diagonal(struct dag *dag, struct view square)
 {
     return scratch_beside(dag, type_of(square), square, widest_panel(square), 1);
@@ -21,11 +21,10 @@ static void multiply_by_upper(struct dag *dag, bool unit, double alpha, struct v
 {
     triangular_product(
         dag, &(struct arguments){
-                .a = a, .c = c, .with = {.alpha = alpha, .part = YOKE_UPPER, .unit = unit}});
+                 .a = a, .c = c, .with = {.alpha = alpha, .part = YOKE_UPPER, .unit = unit}});
 }
 
-static void add_product(struct dag *dag, double alpha, struct view a, struct view b,
-                        struct view c)
+static void add_product(struct dag *dag, double alpha, struct view a, struct view b, struct view c)
 {
     general_product(dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1}});
 }
@@ -40,7 +39,7 @@ static void invert_upper(struct dag *dag, bool unit, struct view u)
         divide_by(dag, YOKE_LOWER, unit, transpose(block), transpose(above));
         set_to_identity_times(dag, 1, inverse);
         divide_by(dag, YOKE_LOWER, unit, transpose(block), transpose(inverse));
-        /* A unit diagonal is not written: to a block one row down, it lies below the diagonal. */
+        /* With .row = 1 the copy is strictly upper, so a unit diagonal is not written. */
         submit_add(dag, (struct parameters){.alpha = 1, .part = YOKE_UPPER, .row = unit}, inverse,
                    block);
     }
@@ -59,14 +58,15 @@ void lu_inverse(struct dag *dag, const struct arguments *args)
     struct view a = args->c;
     require_valid_pivots(dag, args->d);
     triangular_inverse(dag, &(struct arguments){.c = a});
-    struct view moved = transpose(scratch_beside(dag, type_of(a), transpose(a), widest_panel(a), 1));
+    struct view moved =
+        transpose(scratch_beside(dag, type_of(a), transpose(a), widest_panel(a), 1));
     struct cuts steps = CUT_ROWS(dag, a, transpose(a));
     for (int64_t k = steps.count - 1; k >= 0 && !dag_stopped(dag); k--) {
         struct span step = span_at(steps, k);
         struct view columns = cols_in(a, step), l = left_cols(moved, length_of(step));
         copy_part(dag, YOKE_ALL, rows_from(columns, step.first), rows_from(l, step.first));
         fill(dag, &(struct arguments){.c = rows_from(columns, step.first + 1),
-                                     .with = {.part = YOKE_LOWER}});
+                                      .with = {.part = YOKE_LOWER}});
         add_product(dag, -1, cols_from(a, step.end), rows_from(l, step.end), columns);
         divide_by(dag, YOKE_UPPER, true, transpose(rows_in(l, step)), transpose(columns));
     }

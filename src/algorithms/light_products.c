@@ -1,4 +1,4 @@
-/* gemv and spmm. They do so little with each tile that a task takes many. */
+/* gemv and spmm. They are memory-bound, so each task takes many tiles. */
 #include "algorithms.h"
 
 #include "codelets/tile/sparse.h"
@@ -25,7 +25,7 @@ void vector_product(struct dag *dag, const struct arguments *args)
         }
 }
 
-/* Once, for as long as the matrix is lent or kept. */
+/* The result is cached in the grid, so a matrix is checked once while Yoke has it. */
 static void require_valid_indices(struct dag *dag, struct grid *grid)
 {
     if (!dag->plan->waits)
@@ -36,7 +36,7 @@ static void require_valid_indices(struct dag *dag, struct grid *grid)
         grid->checked = true;
 }
 
-/* A chunk of a's rows gives some rows of c; or transposed, takes some rows of b. */
+/* Each chunk of a's rows yields those rows of c or, if transposed, uses those rows of b. */
 void sparse_product(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->a;

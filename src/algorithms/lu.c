@@ -16,10 +16,10 @@ static void eliminate(struct dag *dag, struct view panel, struct view pivots, st
         submit_gemm(dag, -1, rows_in(l, rows), u, 1, rows_in(below, rows));
 }
 
-/* `chosen` has each panel's pivots, counted within it, in a tile of their own. So the next panel
- * need not wait for their readers. */
+/* `in_panel` has each panel's pivots, relative to the panel, in a separate tile, so that the next
+ * panel need not wait for their readers. `result` is the caller's ipiv. */
 struct pivots {
-    struct view chosen, result;
+    struct view in_panel, result;
 };
 
 static struct view panel_at(const struct panels *p, struct span step)
@@ -33,8 +33,8 @@ static void update_with_panel(const struct panels *p, int64_t k, struct span col
     struct span step = span_at(p->steps, k);
     struct view right = cols_in(rows_from(p->a, step.first), cols);
     FOR_EACH_SPAN (part, p->dag, transpose(right)) {
-        rank_update_of(p->dag, step, cols.first + part.first);
-        eliminate(p->dag, panel_at(p, step), rows_in(pivots->chosen, step), cols_in(right, part));
+        set_panel_priority(p->dag, step, cols.first + part.first);
+        eliminate(p->dag, panel_at(p, step), rows_in(pivots->in_panel, step), cols_in(right, part));
     }
 }
 
@@ -42,17 +42,18 @@ static void factor_panel_at(const struct panels *p, int64_t k)
 {
     const struct pivots *pivots = p->context;
     struct span step = span_at(p->steps, k);
-    struct view chosen = rows_in(pivots->chosen, step), result = rows_in(pivots->result, step);
-    rank_update_of(p->dag, step, step.first);
-    submit_getrf(p->dag, step.first, panel_at(p, step), chosen);
-    rank_update_of(p->dag, step, p->a.cols + 1);
+    struct view in_panel = rows_in(pivots->in_panel, step), result = rows_in(pivots->result, step);
+    set_panel_priority(p->dag, step, step.first);
+    submit_getrf(p->dag, step.first, panel_at(p, step), in_panel);
+    set_panel_priority(p->dag, step, p->a.cols + 1);
     FOR_EACH_SPAN (rows, p->dag, result)
         submit_map(p->dag, (struct parameters){.map = MAP_ADD_ROW, .row = step.first},
-                   rows_in(chosen, rows), rows_in(result, rows));
+                   rows_in(in_panel, rows), rows_in(result, rows));
 }
 
-/* Makes the band's swaps in the panels before them, after which its tiles are complete. */
-static void swap_behind(struct dag *dag, struct view a, struct view pivots, struct span band)
+/* Applies the band's row swaps to the panels on their left. The band's rows are then final. */
+static void swap_in_earlier_panels(struct dag *dag, struct view a, struct view pivots,
+                                   struct span band)
 {
     struct view done = diagonal_block(a, (struct span){0, band.end});
     FOR_EACH_SPAN (step, dag, done, transpose(done)) {
@@ -64,17 +65,17 @@ static void swap_behind(struct dag *dag, struct view a, struct view pivots, stru
     }
 }
 
-/* A matrix that outgrows the GPU has its swaps made at the end, in one pass. */
+/* Out of core, the swaps left of each panel are deferred to one pass at the end. */
 void lu(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->c, square = leading_square(a);
     const struct pivots pivots = {transpose(scratch_beside(dag, YOKE_I32, square, 1, 1)), args->d};
     const struct panels p = {
-        dag,     a, CUT_ROWS(dag, square, transpose(square)), factor_panel_at, update_with_panel,
+        dag,    a, CUT_ROWS(dag, square, transpose(square)), factor_panel_at, update_with_panel,
         &pivots};
     if (!fits_on_gpu(dag, a)) {
         factor_in_slabs(&p);
-        swap_behind(dag, a, args->d, (struct span){0, square.rows});
+        swap_in_earlier_panels(dag, a, args->d, (struct span){0, square.rows});
         return;
     }
     int64_t k = 0;
@@ -83,12 +84,12 @@ void lu(struct dag *dag, const struct arguments *args)
             factor_panel_at(&p, k);
             update_with_panel(&p, k, (struct span){p.steps.at[k + 1], a.cols});
         }
-        rank_update_of(dag, span_at(p.steps, k - 1), a.cols + 1);
-        swap_behind(dag, a, args->d, band);
+        set_panel_priority(dag, span_at(p.steps, k - 1), a.cols + 1);
+        swap_in_earlier_panels(dag, a, args->d, band);
     }
 }
 
-/* A pivot may name any row, so each task takes them all. */
+/* A pivot may name any row, so each task takes a whole column of tiles. */
 void swap_rows(struct dag *dag, struct view pivots, bool backward, struct view c)
 {
     struct cuts parts = CUT_ROWS(dag, pivots);

@@ -1,4 +1,4 @@
-/* Every norm folds each row into one number, and then those into one. */
+/* Every norm reduces (folds) each row to one number, and then reduces those. */
 #include "algorithms.h"
 
 #include "codelets/tile/tile_blas.h"
@@ -8,8 +8,8 @@
 /* A row's tiles are shared among this many running totals, so that they can go in parallel. */
 enum { MAX_TOTALS = 16 };
 
-static struct view fold_rows_into(struct dag *dag, enum fold fold, yoke_uplo part,
-                                  struct view a, int64_t most_totals)
+static struct view fold_rows_into(struct dag *dag, enum fold fold, yoke_uplo part, struct view a,
+                                  int64_t most_totals)
 {
     if (dag_stopped(dag))
         return (struct view){.rows = a.rows, .cols = 1};
@@ -43,7 +43,7 @@ struct view fold_rows(struct dag *dag, enum fold fold, yoke_uplo part, struct vi
 
 struct view largest_fold(struct dag *dag, enum fold fold, yoke_uplo part, struct view a)
 {
-    /* Where the direction makes no difference, rows are made to run along the memory. */
+    /* If the direction does not matter, reduce along contiguous memory. */
     bool turned = fold != FOLD_SUM && !a.transposed;
     struct view rows = fold_rows(dag, fold, turned ? flip(part) : part, turned ? transpose(a) : a);
     return fold_rows(dag, fold == FOLD_SUM ? FOLD_MAX : fold, YOKE_ALL, transpose(rows));

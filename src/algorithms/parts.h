@@ -5,25 +5,25 @@
 #include "runtime/operation/request.h"
 #include "runtime/task/tiling.h"
 
-/* Ranks the work of the panel at one column on the block at another. The next panels outrank the
- * rest of a step: that is the look-ahead. */
-static inline void rank_update_of(struct dag *dag, struct span panel, int64_t block)
+/* For the tasks that apply `panel` to the block at that column. Look-ahead: the next panels precede
+ * the rest of the update. */
+static inline void set_panel_priority(struct dag *dag, struct span panel, int64_t block)
 {
-    int64_t rank = panel.first + block;
+    int64_t order = panel.first + block;
     set_priority(dag,
-                 (struct priority){rank, rank,
+                 (struct priority){order, order,
                                    .critical = block == panel.end && dag->request->critical_path});
 }
 
-/* ---- slabs.c: for matrices that outgrow the GPU. One that fits is a single slab. ---- */
+/* ---- slabs.c: out of core. A matrix that fits on the GPU is a single slab. ---- */
 
-/* The columns of a triangle, from `first` on, whose own triangle can stay on the GPU while rows of
- * tiles pass. They are counted in tiles, of which that many fit. */
+/* The most tile columns from `first` on whose diagonal triangle can stay on the GPU while rows of
+ * tiles stream through. The GPU has memory for `fit` tiles. */
 struct span triangle_slab(int64_t first, int64_t count, int64_t fit);
 
 bool fits_on_gpu(const struct dag *dag, struct view a);
 
-/* The columns of a, from `first` on, that can stay while panels as tall pass. */
+/* The most columns of a, from `first` on, that can stay on the GPU while panels stream through. */
 struct span column_slab(const struct dag *dag, struct view a, int64_t first);
 
 /* A factorization that goes a panel at a time along a's diagonal. */
@@ -39,8 +39,8 @@ void factor_in_slabs(const struct panels *panels);
 
 /* ---- products.c ---- */
 
-/* With nothing to add to that part of c, this scales it and gives true. The inputs are then not
- * read, and may hold anything. */
+/* If alpha or the inner dimension is 0, scales that part of c by beta and returns true. The inputs
+ * are then not read. */
 bool only_scaled(struct dag *dag, const struct arguments *args, yoke_uplo part);
 
 /* ---- elementwise.c. The types may differ. ---- */
@@ -57,15 +57,14 @@ void divide_by(struct dag *dag, yoke_uplo part, bool unit, struct view a, struct
 
 /* ---- norm.c ---- */
 
-/* A column in FP64: the magnitudes in each row of that part of a, folded. A triangle is that of a
- * Hermitian matrix. */
+/* Reduces the magnitudes in each row of that part of a, into an FP64 column. A triangle is taken as
+ * Hermitian. */
 struct view fold_rows(struct dag *dag, enum fold fold, yoke_uplo part, struct view a);
 
 /* 1 x 1: the largest of those. */
 struct view largest_fold(struct dag *dag, enum fold fold, yoke_uplo part, struct view a);
 
-/* A column's entries, which can be read after dag_wait unless the operation is
- * stopped by then. */
+/* A host copy of the column. It is valid after dag_wait, unless the graph has stopped. */
 const double *bring_to_host(struct dag *dag, struct view column);
 
 /* ---- scaling.c ---- */
@@ -76,7 +75,8 @@ void scale(struct dag *dag, int exponent, yoke_uplo part, struct view a);
 /* Waits for the largest magnitude in that part of a. It is 0 if the operation is stopped. */
 double wait_for_largest(struct dag *dag, yoke_uplo part, struct view a);
 
-/* What brings that magnitude near 1; or 0 if it is within 2^slack of 1, or is 0 or not finite. */
+/* The power of two that scales `largest` to near 1. It is 0 if `largest` is within 2^slack of 1,
+ * zero or not finite. */
 int exponent_for(double largest, int slack);
 
 /* ---- checks.c. The tasks that follow are dropped unless the check passes. ---- */

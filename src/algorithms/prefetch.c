@@ -23,7 +23,7 @@ static void touch_dense(struct dag *dag, struct view a)
 void prefetch(struct dag *dag, const struct arguments *args)
 {
     struct view a = as_stored(args->a);
-    if (a.storage->form == BATCH) /* even on the cores, since its tasks pass on the items' marks */
+    if (a.storage->form == BATCH) /* even on the CPU, to propagate the items' errors */
         submit_touch_chunks(dag);
     else if (dag->plan->route != ON_CPU)
         (a.storage->form == SPARSE ? touch_sparse : touch_dense)(dag, a);

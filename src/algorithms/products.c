@@ -7,8 +7,7 @@
 #include <complex.h>
 #include <math.h>
 
-/* A square of this many tiles a side does as much arithmetic for each k as its inputs take to
- * arrive. */
+/* With this many tiles a side, one k's arithmetic takes as long as uploading its inputs. */
 enum { CORNER = 5 };
 
 struct product {
@@ -27,7 +26,7 @@ static void add_terms(const struct product *p, int64_t i, int64_t j, int64_t fir
     }
 }
 
-/* The row and the column that grow a square of s tiles a side by one. */
+/* A shell is the row and the column that extend a square of s x s tiles by one. */
 static void add_shell(const struct product *p, int64_t s, int64_t first, int64_t end)
 {
     int64_t rows = p->c.rows.count, cols = p->c.cols.count;
@@ -37,9 +36,9 @@ static void add_shell(const struct product *p, int64_t s, int64_t first, int64_t
         add_terms(p, s, j, first, end);
 }
 
-/* Tiles are uploaded in the order that this asks for them. A corner of the result goes first, one k
- * at a time, so that kernels start at once. Then it grows in shells, each of which needs few new
- * inputs for its work, and completes its tiles so that they leave while the next is computed. */
+/* Tiles upload in submission order. A corner of c goes first, one k at a time, so that kernels
+ * start at once. Each later shell needs few new inputs, and runs all its k, so that its tiles
+ * download while the next shell is computed. */
 static void sweep_in_shells(const struct product *p)
 {
     int64_t shells = larger(p->c.rows.count, p->c.cols.count), terms = p->a.cols.count;
@@ -51,23 +50,24 @@ static void sweep_in_shells(const struct product *p)
         add_shell(p, s, 0, terms);
 }
 
-/* A rank update's factors are indexed like a, and it may have two. */
-static int64_t factors_held(const struct product *p)
+/* syr2k and her2k pin blocks of both a and b. */
+static int64_t pinned_factors(const struct product *p)
 {
     return p->lower_only && p->b.view.storage ? 2 : 1;
 }
 
-/* Terms by columns, in tiles. More terms send c through the GPU less often, and more columns a. */
+/* The block (k by n, in tiles) with the least traffic. A deeper one moves c less often, and a wider
+ * one moves a less often. */
 static struct shape block_to_pin(const struct product *p, int64_t fit)
 {
-    const double up_and_down = 1.5; /* the bus does some of both at once */
-    int64_t terms = p->a.cols.count, cols = p->c.cols.count, factors = factors_held(p);
+    const double round_trip = 1.5; /* uploads and downloads partly overlap */
+    int64_t terms = p->a.cols.count, cols = p->c.cols.count, factors = pinned_factors(p);
     struct shape best = {1, 1};
     double least = INFINITY;
     for (int64_t passes = 1; passes <= terms; passes++) {
         int64_t depth = divide_up(terms, passes), width = (fit - fit / 10) / (factors * depth + 4);
         int64_t slabs = width > 0 ? divide_up(cols, width) : 0;
-        double traffic = up_and_down * (double)(passes * cols) + (double)(slabs * terms * factors);
+        double traffic = round_trip * (double)(passes * cols) + (double)(slabs * terms * factors);
         if (slabs > 0 && traffic < least) {
             least = traffic;
             best = (struct shape){depth, divide_up(cols, slabs)};
@@ -76,7 +76,7 @@ static struct shape block_to_pin(const struct product *p, int64_t fit)
     return best;
 }
 
-static void hold_block(const struct product *p, struct span terms, struct span cols)
+static void pin_block(const struct product *p, struct span terms, struct span cols)
 {
     terms = span_over(p->a.cols, terms);
     cols = span_over(p->c.cols, cols);
@@ -88,7 +88,8 @@ static void hold_block(const struct product *p, struct span terms, struct span c
 }
 
 /* A few rows at a time, so that the next block arrives while the last of them are computed. */
-static void pass_rows(const struct product *p, struct span terms, struct span cols, int64_t at_once)
+static void stream_rows(const struct product *p, struct span terms, struct span cols,
+                        int64_t at_once)
 {
     int64_t rows = p->c.rows.count;
     for (int64_t top = p->lower_only ? cols.first : 0; top < rows; top += at_once)
@@ -98,25 +99,25 @@ static void pass_rows(const struct product *p, struct span terms, struct span co
                     add_terms(p, i, j, k, k + 1);
 }
 
-/* A block of the right factor stays on the GPU, while the rows of the left one and of c pass. */
+/* Out of core: a block of b stays on the GPU while rows of a and c stream through. */
 static void sweep_in_blocks(const struct product *p, int64_t fit)
 {
     enum { MOST_ROWS = 4 };
     int64_t terms = p->a.cols.count, cols = p->c.cols.count;
     struct shape block = block_to_pin(p, fit);
-    int64_t at_once = (fit - factors_held(p) * block.rows * block.cols) / (2 * block.cols + 2);
+    int64_t at_once = (fit - pinned_factors(p) * block.rows * block.cols) / (2 * block.cols + 2);
     for (int64_t k = 0; k < terms; k += block.rows)
         for (int64_t j = 0; j < cols && !dag_stopped(p->dag); j += block.cols) {
             struct span depth = {k, smaller(k + block.rows, terms)};
             struct span slab = {j, smaller(j + block.cols, cols)};
-            hold_block(p, depth, slab);
-            pass_rows(p, depth, slab, larger(1, smaller(at_once, MOST_ROWS)));
+            pin_block(p, depth, slab);
+            stream_rows(p, depth, slab, larger(1, smaller(at_once, MOST_ROWS)));
         }
     pin_nothing(p->dag);
 }
 
-/* If the product is the update after a panel, how far that tile of c is from the panel. A
- * triangular solve says where it is by with.part. */
+/* For a trailing update, how many tiles c(i, j) is from the panel; otherwise 0. A triangular solve
+ * gives the panel's side in with.part. */
 static int64_t distance_from_panel(const struct product *p, int64_t i, int64_t j)
 {
     if (p->a.cols.count > 1)
@@ -128,8 +129,8 @@ static int64_t distance_from_panel(const struct product *p, int64_t i, int64_t j
                                         : 0;
 }
 
-/* A term at a time, so that a rank needs only one row and one column of the others' tiles. The
- * ranks go on from the panel's, which is the look-ahead. */
+/* Distributed: one k at a time, so that a rank needs only one row and one column of remote tiles.
+ * Priorities continue from the panel's, which gives look-ahead. */
 static void sweep_by_terms(const struct product *p)
 {
     const struct priority panel = p->dag->priority;
@@ -138,7 +139,7 @@ static void sweep_by_terms(const struct product *p)
             for (int64_t j = 0; j < (p->lower_only ? i + 1 : p->c.cols.count); j++) {
                 int64_t later = 1 + k + distance_from_panel(p, i, j);
                 set_priority(p->dag, (struct priority){.step = panel.step + later,
-                                                      .result = panel.result + later});
+                                                       .result = panel.result + later});
                 p->add_term(p, i, j, k, k == 0 ? p->with.beta : 1);
             }
 }
@@ -146,7 +147,8 @@ static void sweep_by_terms(const struct product *p)
 static void sweep(const struct product *p)
 {
     int64_t m = p->c.rows.count, n = p->c.cols.count, k = p->a.cols.count;
-    int64_t tiles = p->lower_only ? m * (m + 1) / 2 + factors_held(p) * m * k : m * n + (m + n) * k;
+    int64_t tiles =
+        p->lower_only ? m * (m + 1) / 2 + pinned_factors(p) * m * k : m * n + (m + n) * k;
     int64_t fit = TILES_THAT_FIT(p->dag, p->a.view, p->b.view, p->c.view);
     if (is_distributed(p->dag))
         sweep_by_terms(p);
@@ -162,9 +164,9 @@ bool only_scaled(struct dag *dag, const struct arguments *args, yoke_uplo part)
         return false;
     scaled_add(
         dag, &(struct arguments){.c = args->c,
-                                .with = {.beta = args->with.beta,
-                                         .part = part,
-                                         .hermitian = args->with.hermitian && part != YOKE_ALL}});
+                                 .with = {.beta = args->with.beta,
+                                          .part = part,
+                                          .hermitian = args->with.hermitian && part != YOKE_ALL}});
     return true;
 }
 

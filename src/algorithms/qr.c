@@ -15,7 +15,7 @@ static void factor_panel_at(const struct panels *p, int64_t k)
 {
     const struct factorization *f = p->context;
     struct span step = span_at(p->steps, k);
-    rank_update_of(p->dag, step, step.first);
+    set_panel_priority(p->dag, step, step.first);
     factor_panel(p->dag, block_at(f->q, k), cols_in(f->sums, step),
                  f->only_tau && step.end == p->a.cols);
 }
@@ -46,7 +46,7 @@ void qr(struct dag *dag, const struct arguments *args)
     }
 }
 
-/* From the last block to the first, so that each meets only the part that it changes. */
+/* From the last block to the first, so that each is applied only to the part that it changes. */
 void form_q(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->c;
@@ -71,8 +71,8 @@ void multiply_by_q(struct dag *dag, const struct arguments *args)
                      args->with.backward, args->c);
 }
 
-/* Like LAPACK, it rescales operands that are near the ends of the range, and does not call an a of
- * zeros singular. */
+/* As in LAPACK, operands near overflow or underflow are rescaled, and a = 0 gives a zero
+ * solution. */
 void least_squares(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->a, b = args->c, r = leading_square(args->b), top = top_rows(b, a.cols);

@@ -11,7 +11,7 @@
 /* The reasons for falling back are numbered as in LAPACK's dsgesv. */
 enum { MOST_ITERATIONS = 30, OVERFLOWS = -2, NOT_FACTORED = -3, STALLED = -MOST_ITERATIONS - 1 };
 
-/* Each step must shrink the error at least this much, or FP64 will be there first. */
+/* Each step must shrink the error by this factor, or solving in FP64 is faster. */
 static const double LEAST_PROGRESS = 0.7;
 
 /* In a small system, the residual's own rounding can keep it this far above LAPACK's bound. */
@@ -31,7 +31,7 @@ static yoke_uplo part_of(const struct refinement *r)
     return r->hermitian ? YOKE_LOWER : YOKE_ALL;
 }
 
-static void ask_for_norm(struct refinement *r)
+static void submit_norm(struct refinement *r)
 {
     struct dag *dag = r->dag;
     r->norms[0] = r->norms[1] = bring_to_host(dag, largest_fold(dag, FOLD_SUM, part_of(r), r->a));
@@ -48,7 +48,7 @@ static void factor_copy(struct refinement *r, bool tf32)
 {
     struct dag *dag = r->dag;
     copy_part(dag, part_of(r), r->a, r->factors);
-    ask_for_norm(r);
+    submit_norm(r);
     allow_tf32(dag, tf32);
     (r->hermitian ? cholesky : lu)(dag, &(struct arguments){.c = r->factors, .d = r->pivots});
     allow_tf32(dag, false);
@@ -69,13 +69,13 @@ static void correct(const struct refinement *r, bool is_first)
 }
 
 /* The worst column's residual, in units of what LAPACK accepts. Infinite if any is not a number. */
-static double measure(const struct refinement *r)
+static double scaled_residual(const struct refinement *r)
 {
     struct dag *dag = r->dag;
     copy_part(dag, YOKE_ALL, r->b, r->residual);
     (r->hermitian ? symmetric_product : general_product)(
         dag, &(struct arguments){r->a, r->x, r->residual,
-                                .with = {.alpha = -1, .beta = 1, .hermitian = r->hermitian}});
+                                 .with = {.alpha = -1, .beta = 1, .hermitian = r->hermitian}});
     const double *residuals =
         bring_to_host(dag, fold_rows(dag, FOLD_MAX, YOKE_ALL, transpose(r->residual)));
     const double *sizes = bring_to_host(dag, fold_rows(dag, FOLD_MAX, YOKE_ALL, transpose(r->x)));
@@ -98,10 +98,10 @@ static int64_t refine(struct refinement *r, bool tf32)
     double before = INFINITY;
     for (int64_t iterations = 0;; iterations++) {
         correct(r, iterations == 0);
-        double error = measure(r);
+        double error = scaled_residual(r);
         bool unfactored = dag_drop_pending_error(r->dag);
-        if (unfactored) { /* which may have dropped the norm's tasks */
-            ask_for_norm(r);
+        if (unfactored) { /* the error may have dropped the norm's tasks */
+            submit_norm(r);
             dag_wait(r->dag);
         }
         if (norm_of(r) > FLT_MAX)
@@ -140,8 +140,8 @@ void refined_solve(struct dag *dag, const struct arguments *args)
         iterations = refine(&r, args->with.tf32);
     }
     if (args->e.storage)
-        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .row = iterations}, (struct view){0},
-                   args->e);
+        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .row = iterations},
+                   (struct view){0}, args->e);
     if (iterations < 0)
         solve_in_double(&r);
 }

@@ -28,8 +28,8 @@ static struct view sum_at(const struct dag *dag, struct view sums, int64_t way, 
     return subview(sums, way * (sums.rows / dag->plan->ways), 0, rows, sums.cols);
 }
 
-/* total += v^H c; or without a c, the upper triangle of v^H v. The first way adds straight to the
- * total, and each other way to its own sum, so that a long column is not one long chain. */
+/* total += v^H c; or without a c, the upper triangle of v^H v. The terms go to plan->ways partial
+ * sums, of which `total` is the first, so that they can run in parallel. */
 static void add_inner_product(struct dag *dag, struct view v, struct view c, struct view sums,
                               struct view total)
 {
@@ -55,7 +55,7 @@ void form_t(struct dag *dag, struct block_reflector h, struct view tau, struct v
     int64_t width = h.v.cols;
     struct view top = sum_at(dag, sums, 0, width);
     set_to_identity_times(dag, 1, top);
-    /* To a block one column along, the diagonal lies above its own. */
+    /* With .col = 1 the copy is strictly lower, which keeps the ones. */
     submit_add(dag, (struct parameters){.alpha = 1, .part = YOKE_LOWER, .col = 1},
                leading_square(h.v), top);
     submit_syrk(dag, true, 1, transpose(top), 0, transpose(h.t));
@@ -77,8 +77,8 @@ struct reflectors reflectors_from(struct dag *dag, struct view v, struct view ta
 }
 
 /* LAPACK's larfb, on columns that are one tile wide. */
-static void reflect_columns(struct dag *dag, struct block_reflector h, bool backward,
-                            struct view c, struct view sums)
+static void reflect_columns(struct dag *dag, struct block_reflector h, bool backward, struct view c,
+                            struct view sums)
 {
     int64_t width = h.v.cols;
     struct view v_top = leading_square(h.v), v_below = rows_from(h.v, width);
@@ -87,19 +87,20 @@ static void reflect_columns(struct dag *dag, struct block_reflector h, bool back
     copy_part(dag, YOKE_ALL, c_top, w);
     submit_trmm(dag, YOKE_UPPER, true, 1, adjoint(v_top), w);
     add_inner_product(dag, v_below, c_below, sums, w);
-    submit_trmm(dag, backward ? YOKE_LOWER : YOKE_UPPER, false, 1, backward ? adjoint(h.t) : h.t, w);
+    submit_trmm(dag, backward ? YOKE_LOWER : YOKE_UPPER, false, 1, backward ? adjoint(h.t) : h.t,
+                w);
     FOR_EACH_SPAN (rows, dag, v_below, c_below)
         submit_gemm(dag, -1, rows_in(v_below, rows), w, 1, rows_in(c_below, rows));
     submit_trmm(dag, YOKE_LOWER, true, 1, v_top, w);
     add_multiple(dag, -1, w, c_top);
 }
 
-void reflect(struct dag *dag, struct block_reflector h, struct span apart, bool backward,
+void reflect(struct dag *dag, struct block_reflector h, struct span distance, bool backward,
              struct view c, struct view sums)
 {
     FOR_EACH_SPAN (cols, dag, transpose(c)) {
-        rank_update_of(dag, (struct span){apart.first, apart.first + h.v.cols},
-                       apart.end + cols.first);
+        set_panel_priority(dag, (struct span){distance.first, distance.first + h.v.cols},
+                           distance.end + cols.first);
         reflect_columns(dag, h, backward, cols_in(c, cols), cols_in(sums, cols));
     }
 }

@@ -1,5 +1,4 @@
-/* Blocks of Householder reflectors: I - V T V^H, where V has ones on its diagonal and zeros above.
- */
+/* Blocks of Householder reflectors: I - V T V^H, where V is unit lower trapezoidal. */
 #ifndef YOKE_REFLECTORS_H
 #define YOKE_REFLECTORS_H
 
@@ -10,13 +9,13 @@ struct block_reflector {
     struct view v, t;
 };
 
-/* The product of a block for each step along v's diagonal. t has each one's T under its columns. */
+/* Q, as one block for each step along v's diagonal. Each block's T is in the same columns of t. */
 struct reflectors {
     struct view v, t;
     struct cuts steps;
 };
 
-/* With room for t. v is not wide. */
+/* Allocates t, but does not fill it. v is not wide. */
 struct reflectors reflectors_in(struct dag *dag, struct view v);
 
 /* From V and tau, as LAPACK keeps them. */
@@ -27,25 +26,24 @@ struct block_reflector block_at(struct reflectors q, int64_t step);
 /* Workspace for applying blocks of q to the columns of c. */
 struct view sums_for(struct dag *dag, struct reflectors q, struct view c);
 
-/* Makes h.t. `sums` are for h.v's own columns. */
+/* Computes h.t. `sums` is the workspace for h.v's columns. */
 void form_t(struct dag *dag, struct block_reflector h, struct view tau, struct view sums);
 
-/* c = H c, or H^H c if `backward`. For the ranks, `apart` runs from the block's first column to
- * c's. */
-void reflect(struct dag *dag, struct block_reflector h, struct span apart, bool backward,
+/* c = H c, or H^H c if `backward`. `distance`, from H's first column to c's, sets priorities. */
+void reflect(struct dag *dag, struct block_reflector h, struct span distance, bool backward,
              struct view c, struct view sums);
 
 /* c = Q c, or Q^H c if `backward`. */
 void apply_reflectors(struct dag *dag, struct reflectors q, bool backward, struct view c);
 
-/* Replaces h.v by H times `start` with zeros below. That is an upper triangle with its zeros, or
- * has no storage and stands for the identity. `work` is one tile, of its size. */
+/* h.v = H [start; 0]. `start` is upper triangular with explicit zeros, or the identity if it has no
+ * storage. `work` is one tile of the same size. */
 void expand(struct dag *dag, struct block_reflector h, struct view start, struct view work);
 
-/* qr.c: factors a, and gives its Q; or with `only_tau`, just what is on the diagonals of t. */
+/* qr.c: factors a and returns Q. With `only_tau`, only the diagonals of t are sure to be valid. */
 struct reflectors factor_qr(struct dag *dag, struct view a, bool only_tau);
 
-/* tall_qr.c: factors h.v and makes h.t, in parallel if the plan has several ways. */
+/* tall_qr.c: factors h.v and computes h.t, by TSQR if it is tall and plan->ways > 1. */
 void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, bool only_tau);
 
 #endif

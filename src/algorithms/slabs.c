@@ -1,9 +1,9 @@
-/* A slab stays on the GPU while the rest of a matrix passes, so that each tile that is uploaded
- * meets many others before it is evicted. */
+/* Out of core: a slab of columns stays on the GPU while the rest of the matrix streams through, so
+ * that each upload is reused many times. */
 #include "parts.h"
 #include "runtime/operation/plan.h"
 
-/* One row is computed on while one arrives and one leaves. */
+/* Three rows of tiles are in flight: one uploading, one in use and one downloading. */
 static bool triangle_fits(int64_t width, int64_t fit)
 {
     return width * (width + 1) / 2 + 3 * width <= fit;
@@ -35,8 +35,8 @@ struct span column_slab(const struct dag *dag, struct view a, int64_t first)
     return (struct span){first, smaller(a.cols, first + width)};
 }
 
-/* Each slab meets the panels before it, and is then factored. Those are only read, so less comes
- * back than if each slab updated the columns after it. */
+/* Left-looking: each slab is updated by the earlier panels, then factored. Those panels are only
+ * read, so this downloads less than right-looking would. */
 void factor_in_slabs(const struct panels *p)
 {
     struct dag *dag = p->dag;

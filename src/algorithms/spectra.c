@@ -20,9 +20,8 @@ static void normalize_by(struct dag *dag, struct view largest, bool backward, yo
                            largest, rows_in(cols_in(a, cols), rows));
 }
 
-/* The libraries may loop for ever on NaN, and square entries without care. So this fails the
- * operation unless a is finite, and scales it unless it is near 1. Returns its largest magnitude.
- */
+/* The libraries may loop for ever on NaN, or overflow when squaring. So this fails the operation
+ * unless a is finite, and scales it to near 1. Returns its largest magnitude. */
 static struct view normalize(struct dag *dag, yoke_uplo part, struct view a)
 {
     struct view largest = largest_fold(dag, FOLD_MAX, part, a);

@@ -1,6 +1,6 @@
-/* A tall panel is factored in leaves of rows side by side, and their R's are stacked and factored
- * again. Ordinary reflectors are then recovered from the columns of that Q by an LU factorization,
- * as Ballard, Demmel, Grigori, Jacquelin, Nguyen and Solomonik showed (IPDPS 2014). */
+/* TSQR: blocks of rows (leaves) are factored in parallel, and their R's are stacked and factored
+ * again. Householder reflectors are then recovered from that Q by an LU factorization, as in
+ * Ballard, Demmel, Grigori, Jacquelin, Nguyen and Solomonik (IPDPS 2014). */
 #include "reflectors.h"
 
 #include "codelets/tile/panels.h"

@@ -1,5 +1,4 @@
-/* trmm and trsm from the left, one row of tiles at a time, so that each row leaves when it is done.
- */
+/* trmm and trsm from the left, by rows of tiles, so that each row can download when done. */
 #include "algorithms.h"
 
 #include "codelets/tile/tile_blas.h"
@@ -10,8 +9,7 @@ struct system {
     yoke_uplo part;
 };
 
-/* With alpha = 0 the result is zero, whatever the operands hold, and there are no tiles to visit.
- */
+/* With alpha = 0 the result is zero, the operands are not read, and the system is empty. */
 static struct system system_of(struct dag *dag, const struct arguments *args)
 {
     if (args->with.alpha == 0) {
@@ -23,7 +21,7 @@ static struct system system_of(struct dag *dag, const struct arguments *args)
         {args->a, m, m}, {args->c, m, CUT_ROWS(dag, transpose(args->c))}, args->with.part};
 }
 
-/* Rows are counted from the triangle's tip, so that an upper one reads like a lower one. */
+/* Counts rows from the triangle's shortest, so that one loop serves upper and lower. */
 static int64_t from_tip(const struct system *s, int64_t i)
 {
     return s->part == YOKE_LOWER ? i : s->a.rows.count - 1 - i;
@@ -39,7 +37,7 @@ static struct view c_tile(const struct system *s, int64_t i, int64_t j)
     return tile(s->c, from_tip(s, i), j);
 }
 
-/* The rows of those tiles, which count from the tip. */
+/* The matrix rows of those tile rows, which are counted as in from_tip. */
 static struct span rows_of(const struct system *s, struct span tiles)
 {
     int64_t count = s->a.rows.count;
@@ -48,7 +46,7 @@ static struct span rows_of(const struct system *s, struct span tiles)
                                     : (struct span){count - tiles.end, count - tiles.first});
 }
 
-/* Of c's tiles: all of them, unless it must pass through the GPU a column at a time. */
+/* All of c's tile columns if they fit on the GPU with a; otherwise one. */
 static int64_t columns_at_once(const struct dag *dag, const struct system *s)
 {
     int64_t m = s->c.rows.count, n = s->c.cols.count;
@@ -68,7 +66,7 @@ static void apply_to_slab(struct dag *dag, const struct system *s, struct parame
     pin_nothing(dag);
 }
 
-/* The rows beyond the slab become alpha a slab + beta themselves. */
+/* c(beyond) = alpha a(beyond, slab) c(slab) + beta c(beyond) */
 static void update_beyond(struct dag *dag, const struct system *s, struct span slab,
                           yoke_scalar alpha, yoke_scalar beta)
 {
@@ -76,8 +74,8 @@ static void update_beyond(struct dag *dag, const struct system *s, struct span s
     if (length_of(far) > 0)
         general_product(
             dag, &(struct arguments){rows_in(cols_in(s->a.view, near), far),
-                                    rows_in(s->c.view, near), rows_in(s->c.view, far),
-                                    .with = {.alpha = alpha, .beta = beta, .part = s->part}});
+                                     rows_in(s->c.view, near), rows_in(s->c.view, far),
+                                     .with = {.alpha = alpha, .beta = beta, .part = s->part}});
 }
 
 static void multiply_block(struct dag *dag, const struct system *s, struct parameters with,
@@ -122,8 +120,7 @@ void triangular_solve(struct dag *dag, const struct arguments *args)
     struct system s = system_of(dag, args);
     struct parameters with = args->with;
     int64_t fit = TILES_THAT_FIT(dag, args->a, args->c);
-    for (struct span slab = {0}; slab.end < s.c.rows.count && !dag_stopped(dag);
-         with.alpha = 1) {
+    for (struct span slab = {0}; slab.end < s.c.rows.count && !dag_stopped(dag); with.alpha = 1) {
         slab = triangle_slab(slab.end, s.c.rows.count, fit);
         apply_to_slab(dag, &s, with, slab, solve_block);
         update_beyond(dag, &s, slab, -1, with.alpha);

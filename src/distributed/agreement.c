@@ -1,5 +1,5 @@
-/* Brings the ranks to one outcome. One reduction finds the gravest failure, and whether hashes of
- * the arguments are equal. */
+/* One allreduce (max) finds the most severe failure on any rank, and whether the hashes of the
+ * ranks' arguments are equal. */
 #include "agreement.h"
 
 #include "runtime/base/reserve.h"
@@ -11,23 +11,23 @@
 #include <string.h>
 
 enum { MOST_OPERANDS = 3 };
-enum fact {
+enum field {
     LEAVING,
     FUNCTION,
     FIRST_OPERAND,
     OPTIONS = FIRST_OPERAND + MOST_OPERANDS,
     ALPHA,
     BETA,
-    FACTS
+    FIELDS
 };
 
-/* The largest of a fact's complements is the complement of the smallest. */
-struct ballot {
-    int64_t gravity, facts[FACTS], complements[FACTS];
+/* max(~x) is ~min(x), so one reduction gives both bounds of each field. */
+struct summary {
+    int64_t severity, fields[FIELDS], complements[FIELDS];
 };
 
-/* A failure as it travels. The ranks that only listen give INT64_MIN throughout. */
-union notice {
+/* A failure, broadcast by allreduce (max): all ranks but the sender contribute INT64_MIN. */
+union report {
     struct {
         int64_t status, info;
         char reason[REASON_BYTES];
@@ -55,19 +55,19 @@ static int64_t hash_axis(int64_t so_far, const struct axis *axis)
 
 static int64_t hash_scalar(yoke_scalar value)
 {
-    const double parts[] = {creal(value) + 0.0, cimag(value) + 0.0}; /* which makes -0 plain 0 */
+    const double parts[] = {creal(value) + 0.0, cimag(value) + 0.0}; /* turns -0 into 0 */
     int64_t words[COUNT_OF(parts)];
     memcpy(words, parts, sizeof words);
     return hash(0, words, COUNT_OF(words));
 }
 
-/* The algorithm goes by nothing else. */
-static void describe_call(const struct request *request, int64_t facts[FACTS])
+/* Hashes everything that determines the task graph. */
+static void describe_call(const struct request *request, int64_t fields[FIELDS])
 {
     const struct arguments *all = &request->arguments;
     const struct view views[] = {all->a, all->b, all->c, all->d};
     for (const char *letter = request->function; *letter; letter++)
-        facts[FUNCTION] = HASH(facts[FUNCTION], *letter);
+        fields[FUNCTION] = HASH(fields[FUNCTION], *letter);
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
         const struct distribution *layout = &storage->distribution;
@@ -78,32 +78,33 @@ static void describe_call(const struct request *request, int64_t facts[FACTS])
             if (view.storage == storage)
                 sum = HASH(sum, view.stored_row, view.stored_col, view.rows, view.cols);
         }
-        facts[FIRST_OPERAND + i] = sum;
+        fields[FIRST_OPERAND + i] = sum;
     }
-    facts[OPTIONS] = HASH(0, all->with.part, all->with.unit, all->with.backward);
+    fields[OPTIONS] = HASH(0, all->with.part, all->with.unit, all->with.backward);
     for (int each = 0; each < COUNT_OF(views); each++)
-        facts[OPTIONS] = HASH(facts[OPTIONS], views[each].transposed, views[each].conjugated);
-    facts[ALPHA] = hash_scalar(all->with.alpha);
-    facts[BETA] = hash_scalar(all->with.beta);
+        fields[OPTIONS] = HASH(fields[OPTIONS], views[each].transposed, views[each].conjugated);
+    fields[ALPHA] = hash_scalar(all->with.alpha);
+    fields[BETA] = hash_scalar(all->with.beta);
 }
 
-static void count_votes(struct communicator *communicator, struct ballot *ballot)
+static void allreduce_summary(struct communicator *communicator, struct summary *summary)
 {
-    for (int i = 0; i < FACTS; i++)
-        ballot->complements[i] = ~ballot->facts[i];
-    communicator->take_largest(communicator, (int64_t *)ballot, sizeof *ballot / sizeof(int64_t));
+    for (int i = 0; i < FIELDS; i++)
+        summary->complements[i] = ~summary->fields[i];
+    communicator->take_largest(communicator, (int64_t *)summary, sizeof *summary / sizeof(int64_t));
 }
 
-static bool differs(const struct ballot *ballot, enum fact fact)
+static bool differs(const struct summary *summary, enum field field)
 {
-    return ballot->facts[fact] != ~ballot->complements[fact];
+    return summary->fields[field] != ~summary->complements[field];
 }
 
 enum { RANK_BITS = 24, INFO_BITS = 37, LAST_RANK = (1 << RANK_BITS) - 1 };
 
-/* A refusal goes first, since its future is ready already. Then a fault; then the finding that a
- * serial run would meet first, as ranks go on with numbers that another has found bad. */
-static int64_t gravity_of(const struct operation *op, const struct failure *failure)
+/* A refused call is the most severe, since its future is already complete. Next is a run-time
+ * failure. Last is the numerical error that a serial run would meet first, since other ranks go on
+ * computing with bad numbers. */
+static int64_t severity_of(const struct operation *op, const struct failure *failure)
 {
     const int64_t last_info = (INT64_C(1) << INFO_BITS) - 1;
     if (!failure)
@@ -114,64 +115,64 @@ static int64_t gravity_of(const struct operation *op, const struct failure *fail
            (LAST_RANK - op->request.communicator->rank);
 }
 
-static int rank_with(int64_t gravity)
+static int rank_with(int64_t severity)
 {
-    return LAST_RANK - (int)(gravity & LAST_RANK);
+    return LAST_RANK - (int)(severity & LAST_RANK);
 }
 
-static union notice notice_of(const struct operation *op, const struct failure *failure)
+static union report report_of(const struct operation *op, const struct failure *failure)
 {
-    union notice notice = {.status = failure->status, .info = failure->info};
+    union report report = {.status = failure->status, .info = failure->info};
     int rank = op->request.communicator->rank;
     if (op->skipped)
-        snprintf(notice.reason, REASON_BYTES, "skipped, because on rank %d %.40s failed: %.230s",
+        snprintf(report.reason, REASON_BYTES, "skipped, because on rank %d %.40s failed: %.230s",
                  rank, failure->function, failure->reason);
     else if (failure->info > 0) /* about the whole matrix */
-        snprintf(notice.reason, REASON_BYTES, "%s", failure->reason);
+        snprintf(report.reason, REASON_BYTES, "%s", failure->reason);
     else
-        snprintf(notice.reason, REASON_BYTES, "on rank %d, %.290s", rank, failure->reason);
-    return notice;
+        snprintf(report.reason, REASON_BYTES, "on rank %d, %.290s", rank, failure->reason);
+    return report;
 }
 
 /* `given` is NULL on all ranks but one. */
-static union notice spread_notice(struct communicator *communicator, const union notice *given)
+static union report broadcast_report(struct communicator *communicator, const union report *given)
 {
-    union notice notice;
-    for (int i = 0; i < COUNT_OF(notice.words); i++)
-        notice.words[i] = given ? given->words[i] : INT64_MIN;
-    communicator->take_largest(communicator, notice.words, COUNT_OF(notice.words));
-    return notice;
+    union report report;
+    for (int i = 0; i < COUNT_OF(report.words); i++)
+        report.words[i] = given ? given->words[i] : INT64_MIN;
+    communicator->take_largest(communicator, report.words, COUNT_OF(report.words));
+    return report;
 }
 
-static bool vote(struct operation *op, struct ballot *ballot)
+static bool agree_on_outcome(struct operation *op, struct summary *summary)
 {
     struct communicator *communicator = op->request.communicator;
     struct failure *mine = operation_outcome(op);
-    ballot->gravity = gravity_of(op, mine);
-    count_votes(communicator, ballot);
-    if (ballot->gravity) {
-        bool tells = mine && rank_with(ballot->gravity) == communicator->rank;
-        union notice notice = tells ? notice_of(op, mine) : (union notice){0};
-        notice = spread_notice(communicator, tells ? &notice : NULL);
-        if (!mine || mine->status != notice.status || mine->info != notice.info)
-            operation_adopt(op, failure_new((yoke_status)notice.status, notice.info,
-                                            op->request.function, "%s", notice.reason));
+    summary->severity = severity_of(op, mine);
+    allreduce_summary(communicator, summary);
+    if (summary->severity) {
+        bool is_sender = mine && rank_with(summary->severity) == communicator->rank;
+        union report report = is_sender ? report_of(op, mine) : (union report){0};
+        report = broadcast_report(communicator, is_sender ? &report : NULL);
+        if (!mine || mine->status != report.status || mine->info != report.info)
+            operation_adopt(op, failure_new((yoke_status)report.status, report.info,
+                                            op->request.function, "%s", report.reason));
     }
     failure_unref(mine);
-    return !ballot->gravity;
+    return !summary->severity;
 }
 
-static struct failure *difference_in(const struct request *request, enum fact fact)
+static struct failure *difference_in(const struct request *request, enum field field)
 {
-    static const char *const reasons[FACTS] = {
+    static const char *const reasons[FIELDS] = {
         [LEAVING] = "another rank has called MPI_Finalize instead",
         [FUNCTION] = "the ranks have called different operations",
         [OPTIONS] = "side, uplo, trans or diag differs between ranks",
         [ALPHA] = "alpha differs between ranks",
         [BETA] = "beta differs between ranks"};
-    if (reasons[fact])
-        return failure_new(YOKE_INVALID_ARGUMENT, 0, request->function, "%s", reasons[fact]);
-    const struct operand *operand = &request->operands[fact - FIRST_OPERAND];
+    if (reasons[field])
+        return failure_new(YOKE_INVALID_ARGUMENT, 0, request->function, "%s", reasons[field]);
+    const struct operand *operand = &request->operands[field - FIRST_OPERAND];
     return failure_new(
         YOKE_INVALID_ARGUMENT, -operand->position, request->function,
         "%s differs between ranks: in its type, size, blocks, tiles, grid or view, or in "
@@ -184,14 +185,14 @@ static struct failure *difference_in(const struct request *request, enum fact fa
 static bool copies_are_equal(struct operation *op, struct view mine)
 {
     struct communicator *communicator = op->request.communicator;
-    const struct storage *share = mine.storage;
-    const struct axis *rows = &share->distribution.rows;
+    const struct storage *local = mine.storage;
+    const struct axis *rows = &local->distribution.rows;
     int64_t sum = 0, *sums = reserve_calloc(2L * rows->lines, sizeof *sums);
     if (!sums)
         messages_give_up(op);
     for (int64_t i = mine.stored_row; i < mine.stored_row + mine.rows; i++)
-        sum = HASH(sum, share->type == YOKE_I32 ? ((const int32_t *)share->data)[i]
-                                                : ((const int64_t *)share->data)[i]);
+        sum = HASH(sum, local->type == YOKE_I32 ? ((const int32_t *)local->data)[i]
+                                                : ((const int64_t *)local->data)[i]);
     for (int i = 0; i < 2 * rows->lines; i++)
         sums[i] = i / 2 != line_of_rank(rows, communicator->rank) ? INT64_MIN : i % 2 ? ~sum : sum;
     communicator->take_largest(communicator, sums, 2 * rows->lines);
@@ -204,14 +205,14 @@ static bool copies_are_equal(struct operation *op, struct view mine)
 
 bool agree_to_begin(struct operation *op)
 {
-    struct ballot ballot = {0};
-    if (!op->failed) /* or its arguments may be anything */
-        describe_call(&op->request, ballot.facts);
-    if (!vote(op, &ballot))
+    struct summary summary = {0};
+    if (!op->failed) /* a failed call's arguments may be invalid */
+        describe_call(&op->request, summary.fields);
+    if (!agree_on_outcome(op, &summary))
         return false;
-    for (enum fact fact = LEAVING; fact < FACTS; fact++)
-        if (differs(&ballot, fact)) {
-            operation_fail(op, difference_in(&op->request, fact));
+    for (enum field field = LEAVING; field < FIELDS; field++)
+        if (differs(&summary, field)) {
+            operation_fail(op, difference_in(&op->request, field));
             return false;
         }
     const struct request *request = &op->request;
@@ -230,14 +231,14 @@ bool agree_to_begin(struct operation *op)
 bool agree_so_far(struct operation *op)
 {
     operation_wait_for_everything(op);
-    return vote(op, &(struct ballot){0});
+    return agree_on_outcome(op, &(struct summary){0});
 }
 
 bool agree_to_leave(struct communicator *communicator)
 {
-    struct ballot ballot = {.facts[LEAVING] = true};
-    count_votes(communicator, &ballot);
-    if (ballot.gravity)
-        spread_notice(communicator, NULL);
-    return !differs(&ballot, LEAVING);
+    struct summary summary = {.fields[LEAVING] = true};
+    allreduce_summary(communicator, &summary);
+    if (summary.severity)
+        broadcast_report(communicator, NULL);
+    return !differs(&summary, LEAVING);
 }

@@ -1,16 +1,16 @@
-/* Brings the ranks to one outcome. Both are collective, and give whether all is well. */
+/* Brings all ranks to the same outcome. These functions are collective. */
 #ifndef YOKE_AGREEMENT_H
 #define YOKE_AGREEMENT_H
 
 #include "runtime/operation/operation.h"
 
-/* Before anything is touched: no rank has failed, and all have made the same call. */
+/* Before any data is touched: true if no rank has failed, and all have made the same call. */
 bool agree_to_begin(struct operation *op);
 
-/* After the tasks and copies so far have ended: no rank has a failure or a finding. */
+/* Waits for the tasks and copies so far. True if no rank has a failure or a pending error. */
 bool agree_so_far(struct operation *op);
 
-/* Takes the place of agree_to_begin in MPI_Finalize. Gives whether every rank is there. */
+/* Matches agree_to_begin from within MPI_Finalize. True if every rank is finalizing. */
 bool agree_to_leave(struct communicator *communicator);
 
 #endif

@@ -1,6 +1,5 @@
-/* The SPMD executor. It runs an algorithm on proxies, and gives each task to the rank that holds
- * its output. Only what all ranks have agreed stops the algorithm. A rank that fails by itself
- * drops its tasks, but keeps sending and receiving. */
+/* The SPMD executor. The algorithm stops only when all ranks agree to. A rank that fails alone
+ * drops its tasks, but keeps sending and receiving, so that the others do not hang. */
 #include "collective.h"
 
 #include "agreement.h"
@@ -16,9 +15,9 @@
 #include <math.h>
 
 struct run {
-    struct dag global;                    /* what the algorithm is given */
-    struct dag *local;                    /* this rank's tasks and messages */
-    struct spread *spreads[MAX_OPERANDS]; /* for each operand */
+    struct dag global;                   /* what the algorithm is given */
+    struct dag *local;                   /* this rank's tasks and messages */
+    struct proxy *proxies[MAX_OPERANDS]; /* for each operand */
     struct swaps swaps[MAX_OPERANDS];
     struct view panel; /* with the rows of LU's matrix, and one tile wide */
 };
@@ -39,17 +38,17 @@ static int operands_in(const struct request *request, const struct storage *stor
     return count;
 }
 
-/* Copies each tile of the panel to where that rank factors it, or back. */
+/* Gathers the panel on the rank that factors it, or with `back` scatters it. */
 static void move_panel(struct run *run, struct view panel, struct view gathered, int rank,
                        bool back)
 {
     const struct parameters copy = {.alpha = 1, .part = YOKE_ALL};
     FOR_EACH_SPAN (rows, &run->global, panel, gathered) {
-        int holder = spread_holder(rows_in(panel, rows), rank);
-        struct view home = spread_share(rows_in(panel, rows)), away = rows_in(gathered, rows);
-        struct view from = back ? away : home, to = back ? home : away;
-        if (holder != rank)
-            message_pass(run->local, back ? rank : holder, from, back ? holder : rank, to);
+        int owner = proxy_owner(rows_in(panel, rows), rank);
+        struct view in_place = proxy_local(rows_in(panel, rows)), at_rank = rows_in(gathered, rows);
+        struct view from = back ? at_rank : in_place, to = back ? in_place : at_rank;
+        if (owner != rank)
+            message_pass(run->local, back ? rank : owner, from, back ? owner : rank, to);
         else if (is_me(run->local, rank))
             submit_add(run->local, copy, from, to);
     }
@@ -57,26 +56,26 @@ static void move_panel(struct run *run, struct view panel, struct view gathered,
 
 static void run_on_rank(struct run *run, int rank, const struct task_spec *spec)
 {
-    const struct arguments *step = spec->arguments;
-    const struct view c = step->c;
-    bool gathers = length_of(spread_tiles_down(c)) > 1 && distribution_of(c)->rows.lines > 1;
+    const struct arguments *args = spec->arguments;
+    const struct view c = args->c;
+    bool gathers = length_of(proxy_tile_rows(c)) > 1 && distribution_of(c)->rows.lines > 1;
     struct arguments local = {.c = gathers ? subview(run->panel, c.stored_row, 0, c.rows, c.cols)
-                                           : spread_share(c),
-                              .d = spread_share(step->d),
-                              .with = step->with};
-    local.a = spread_fetch(run->local, step->a, rank); /* in this order on every rank */
-    local.b = spread_fetch(run->local, step->b, rank);
+                                           : proxy_local(c),
+                              .d = proxy_local(args->d),
+                              .with = args->with};
+    local.a = proxy_fetch(run->local, args->a, rank); /* in this order on every rank */
+    local.b = proxy_fetch(run->local, args->b, rank);
     if (gathers)
         move_panel(run, c, local.c, rank, false);
     if (is_me(run->local, rank))
         task_submit(run->local, spec->codelet, &local, spec->flops, spec->replaces);
     if (gathers)
         move_panel(run, c, local.c, rank, true);
-    spread_note_write(c, rank);
-    spread_note_write(step->d, rank);
+    proxy_note_write(c, rank);
+    proxy_note_write(args->d, rank);
 }
 
-/* What is behind a gate must not begin on any rank if one of them has a numerical error. */
+/* Gated tasks must not begin on any rank if one rank has a numerical error. */
 static bool pass_gate(struct run *run)
 {
     if (run->global.gate.storage)
@@ -85,23 +84,23 @@ static bool pass_gate(struct run *run)
     return !run->global.is_halted;
 }
 
-static void run_step(struct dag *global, const struct task_spec *spec)
+static void submit_on_owner(struct dag *global, const struct task_spec *spec)
 {
     struct run *run = global->context;
-    const struct arguments *step = spec->arguments;
+    const struct arguments *args = spec->arguments;
     if (!pass_gate(run))
         return;
     set_priority(run->local, global->priority);
     if (spec->codelet->swaps) {
-        int operand = first_operand_in(run->local->request, spread_of(step->c)->share);
-        swaps_make(run->local, &run->swaps[operand], step);
+        int operand = first_operand_in(run->local->request, proxy_of(args->c)->local);
+        swaps_make(run->local, &run->swaps[operand], args);
         return;
     }
-    /* A check writes only scratch, and runs where its input is. Pivots are in several places. */
-    struct view anchor = spread_of(step->c)->writers ? step->a : step->c;
+    /* A check writes only scratch, so it runs where its input is. Pivots are replicated. */
+    struct view anchor = proxy_of(args->c)->writers ? args->a : args->c;
     const struct axis *cols = &distribution_of(anchor)->cols;
     for (int line = 0; line < (cols->everywhere ? cols->lines : 1); line++)
-        run_on_rank(run, spread_holder(anchor, line * cols->rank_step), spec);
+        run_on_rank(run, proxy_owner(anchor, line * cols->rank_step), spec);
 }
 
 static struct axis even_axis(int64_t length, int64_t tile)
@@ -115,20 +114,20 @@ static struct view new_scratch(struct dag *global, yoke_type type, struct shape 
 {
     const struct run *run = global->context;
     struct axis cols = like.storage ? distribution_of(like)->cols : even_axis(size.cols, tile.cols);
-    struct spread *spread =
-        spread_new_scratch(run->local, type, even_axis(size.rows, tile.rows), cols);
-    if (!spread)
+    struct proxy *proxy =
+        proxy_new_scratch(run->local, type, even_axis(size.rows, tile.rows), cols);
+    if (!proxy)
         messages_give_up(run->local->op);
     int64_t first = like.storage ? like.stored_col + like.cols - size.cols : 0;
-    return subview(whole(&spread->whole), 0, first, size.rows, size.cols);
+    return subview(whole(&proxy->whole), 0, first, size.rows, size.cols);
 }
 
-/* A step needs a row or a column of tiles, and there is room for three steps; but the windows take
- * no more than a third of what the average rank holds. */
-static int64_t slots_for(const struct request *request, const struct storage *share)
+/* The size of a matrix's cache of remote tiles: a row or column of tiles for each of three steps,
+ * but with all the caches limited to a third of the average rank's data. */
+static int64_t slots_for(const struct request *request, const struct storage *local)
 {
     enum { STEPS = 3, FEWEST = 6 };
-    const struct axis *rows = &share->distribution.rows, *cols = &share->distribution.cols;
+    const struct axis *rows = &local->distribution.rows, *cols = &local->distribution.cols;
     double elements = 0, matrices = 0;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
@@ -145,7 +144,7 @@ static int64_t slots_for(const struct request *request, const struct storage *sh
     return larger(FEWEST, (int64_t)fmin((double)(STEPS * line), allowed));
 }
 
-/* A few steps' tasks, since each takes some KiB. */
+/* Limits the tasks in flight to a few steps' worth, since each takes some KiB. */
 static int64_t window_for(const struct request *request)
 {
     enum { FEWEST = 512, FOR_EACH_TILE = 6 };
@@ -155,7 +154,7 @@ static int64_t window_for(const struct request *request)
     return larger(FEWEST, FOR_EACH_TILE * tiles);
 }
 
-/* All that is large is taken here, where a lack of memory can still be agreed on. */
+/* Makes all large allocations now, while the ranks can still agree on running out of memory. */
 static bool prepare(struct run *run)
 {
     struct dag *dag = run->local;
@@ -163,32 +162,32 @@ static bool prepare(struct run *run)
     dag->window = window_for(request);
     bool has_pivots = request->arguments.d.storage;
     for (int i = 0; i < request->operand_count; i++) {
-        struct storage *share = request->operands[i].view.storage;
-        int first = first_operand_in(request, share);
-        struct spread *spread =
-            first < i ? run->spreads[first] : spread_new(dag, share, slots_for(request, share));
-        if (!spread)
+        struct storage *local = request->operands[i].view.storage;
+        int first = first_operand_in(request, local);
+        struct proxy *proxy =
+            first < i ? run->proxies[first] : proxy_new(dag, local, slots_for(request, local));
+        if (!proxy)
             return false;
-        run->spreads[i] = spread;
-        if (first == i && has_pivots && !is_integer(share->type))
-            swaps_open(dag, &run->swaps[i], spread);
-        struct shape tile = spread->whole.grid->tile;
+        run->proxies[i] = proxy;
+        if (first == i && has_pivots && !is_integer(local->type))
+            swaps_open(dag, &run->swaps[i], proxy);
+        struct shape tile = proxy->whole.grid->tile;
         if (i == 0 && request->critical_path == LU_PANELS)
-            run->panel = scratch_matrix(dag, share->type,
-                                        (struct shape){spread->whole.rows, tile.cols}, tile);
+            run->panel = scratch_matrix(dag, local->type,
+                                        (struct shape){proxy->whole.rows, tile.cols}, tile);
     }
     return true;
 }
 
-static struct view proxy_for(const struct run *run, struct view view)
+static struct view proxy_view(const struct run *run, struct view view)
 {
     if (view.storage)
-        view.storage = &run->spreads[first_operand_in(run->local->request, view.storage)]->whole;
+        view.storage = &run->proxies[first_operand_in(run->local->request, view.storage)]->whole;
     return view;
 }
 
-/* The rectangle around an output's views, and the part of it that they use. The algorithms only
- * ever write a lower triangle, and then it is their first view of it. */
+/* The bounding rectangle of an output's views, and the triangle of it in use. Algorithms write only
+ * lower triangles, so the first view's transposition tells which is stored. */
 static struct view used_part(const struct request *request, const struct operand *output,
                              yoke_uplo *part)
 {
@@ -216,22 +215,22 @@ static void regroup_outputs(struct run *run, bool back)
     const struct request *request = run->local->request;
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
-        struct spread *spread = run->spreads[i];
-        if (!spread || !operand->writes || !is_regrouped(&spread->whole.distribution) ||
-            spread->is_in_pieces == back)
+        struct proxy *proxy = run->proxies[i];
+        if (!proxy || !operand->writes || !is_regrouped(&proxy->whole.distribution) ||
+            proxy->is_in_blocks == back)
             continue;
         yoke_uplo part;
-        struct view used = proxy_for(run, used_part(request, operand, &part));
+        struct view used = proxy_view(run, used_part(request, operand, &part));
         if (back || operand->reads || operand->partly || operand->is_view ||
-            spread->whole.distribution.top > 0)
+            proxy->whole.distribution.top > 0)
             regroup_in_place(run->local, used, part, back);
-        spread->is_in_pieces = back;
+        proxy->is_in_blocks = back;
     }
 }
 
 void collectively(struct dag *dag, const struct arguments *all)
 {
-    static const struct executor spmd = {run_step, new_scratch, .outlasts_failure = true};
+    static const struct executor spmd = {submit_on_owner, new_scratch, .outlasts_failure = true};
     const struct request *request = dag->request;
     struct run run = {dag_on_proxies(dag->op, &spmd, &run), .local = dag};
     /* Tags count from 0 again, since StarPU-MPI keeps a record of each. */
@@ -241,8 +240,8 @@ void collectively(struct dag *dag, const struct arguments *all)
         return;
     regroup_outputs(&run, false);
     request->across_ranks(&run.global,
-                          &(struct arguments){proxy_for(&run, all->a), proxy_for(&run, all->b),
-                                              proxy_for(&run, all->c), proxy_for(&run, all->d),
+                          &(struct arguments){proxy_view(&run, all->a), proxy_view(&run, all->b),
+                                              proxy_view(&run, all->c), proxy_view(&run, all->d),
                                               .with = all->with});
     if (run.global.is_out_of_memory)
         messages_give_up(dag->op);

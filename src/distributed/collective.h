@@ -1,14 +1,14 @@
-/* Operations on distributed matrices. Every rank runs the whole of the ordinary algorithm on
- * stand-ins. A step becomes a task on the rank that has its output, and messages for its inputs. */
+/* Operations on distributed matrices. Every rank runs the whole algorithm on proxies. Each task
+ * runs on the rank that owns its output, and its inputs are sent there. */
 #ifndef YOKE_COLLECTIVE_H
 #define YOKE_COLLECTIVE_H
 
 #include "runtime/operation/operation.h"
 
-/* The request's across_ranks, between two agreements. */
+/* Runs the request's across_ranks, with an agreement before and after. */
 algorithm collectively;
 
-/* Fails the other ranks' operations until each of them has come to this too. */
+/* For MPI_Finalize: fails the other ranks' operations until all of them finalize too. */
 algorithm take_leave;
 
 #endif

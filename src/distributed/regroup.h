@@ -1,14 +1,14 @@
-/* For a matrix whose tiles are larger than its blocks, and so each have a piece on every rank. */
+/* For a matrix whose tiles span several blocks, so that each tile has pieces on several ranks. */
 #ifndef YOKE_REGROUP_H
 #define YOKE_REGROUP_H
 
-#include "spread.h"
+#include "proxy.h"
 
-/* Puts that tile together on the rank, in `to`. */
+/* Assembles the tile on that rank, in `to`. */
 void regroup_tile(struct dag *dag, struct view tile, int rank, struct view to);
 
-/* Each rank's array gets its tiles in place of its blocks, or with `back` the reverse, in all the
- * rounds of tiles that meet that part of the view. */
+/* Overwrites each rank's blocks with its tiles, or with `back` the reverse, in every round of tiles
+ * that overlaps that part of the view. */
 void regroup_in_place(struct dag *dag, struct view view, yoke_uplo part, bool back);
 
 #endif

@@ -1,4 +1,4 @@
-/* Writes a program recipe by recipe, and takes back each that has no single right result. */
+/* Generates a program recipe by recipe, and drops any recipe whose result is not unique. */
 #include "draft.h"
 
 #include <stdlib.h>
@@ -103,7 +103,7 @@ void emit(struct author *author, struct step step, const struct window windows[]
     memcpy(step.windows, windows, count * sizeof *windows);
     step.window_count = count;
     if (step.action == PREFETCH &&
-        step.manner >= CANCELLED_HELD) /* a pure reader cannot be held back */
+        step.manner >= CANCELLED_HELD) /* an operation that only reads cannot be delayed */
         step.manner = RELEASED;
     program->steps[program->step_count] = step;
     model_step(&author->model, &program->steps[program->step_count], program->step_count);

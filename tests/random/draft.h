@@ -18,7 +18,7 @@ bool one_in(struct author *author, int chances);
 int some_length(struct author *author);
 double complex some_number(struct author *author);
 
-/* Anywhere, but mostly apart from this recipe's others. */
+/* A random window, which usually does not overlap this recipe's others. */
 struct window some_window(struct author *author, int rows, int cols);
 struct window some_column_of(struct author *author, int matrix, int rows);
 struct window whole_matrix(const struct author *author, int matrix);

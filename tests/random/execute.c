@@ -43,7 +43,7 @@ PRINTF_LIKE(3, 4) static void mismatch(struct run *run, int step, const char *fo
     va_end(values);
 }
 
-/* Of the future, or of the matrix's sticky error. */
+/* The first cause of a future's failure, or of a matrix's sticky error. */
 static struct cause first_cause(const struct sticky_errors *errors)
 {
     struct cause cause = errors->whole;
@@ -132,7 +132,7 @@ static yoke_future *ready_future(void)
     return yoke_all(NULL, 0);
 }
 
-/* Releases it. */
+/* Releases `future`. */
 static yoke_future *then(yoke_future *future, yoke_callback *callback, void *argument)
 {
     yoke_future *next = yoke_then(future, callback, argument);

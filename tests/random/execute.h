@@ -10,8 +10,8 @@ struct report {
     int faults_reported;
 };
 
-/* `under_faults` lets anything fail for want of memory or by a system error. What does not must
- * still be right. */
+/* With `under_faults`, any step may fail with out of memory or a system error. The steps that
+ * succeed must still be right. */
 struct report execute(struct program *program, bool under_faults);
 
 #endif

@@ -165,7 +165,7 @@ FAULTY(cublasCreate_v2, CUBLAS_STATUS_ALLOC_FAILED, (cublasHandle_t * handle), h
 FAULTY(cusolverDnCreate, CUSOLVER_STATUS_ALLOC_FAILED, (cusolverDnHandle_t * handle), handle)
 FAULTY(cusparseCreate, CUSPARSE_STATUS_ALLOC_FAILED, (cusparseHandle_t * handle), handle)
 
-/* A pool on the host is the way out when the GPU's own is empty, and so it never fails here. */
+/* A host pool is the fallback when the GPU's pool is empty, so it never fails here. */
 cudaError_t faulty_cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t pool,
                                            cudaStream_t stream)
 {

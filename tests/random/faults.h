@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* A site is a place in the engine that asks for memory or a thread, or else a kind of kernel. Until
- * faults_end, one use of a site fails that has not since faults_forget: its first four, and then
- * ever rarer ones. With `lasting`, so does every later request for memory. */
+/* A site is a place in the engine that asks for memory or a thread, or a kind of kernel. Until
+ * faults_end, one use of a site fails that has not failed since faults_forget. A site's first four
+ * uses are tried, then ever fewer. With `lasting`, all later allocations fail too. */
 void faults_begin(bool lasting);
 
 /* Instead, just that request for memory or a thread fails, counted from 1. */
@@ -19,7 +19,7 @@ void faults_only_in_cuda(void);
 bool faults_end(void);
 void faults_forget(void);
 
-/* That have ever failed. */
+/* The number of sites that have ever failed. */
 int faults_site_count(void);
 
 /* Tasks of that name no longer wait for the writer of their first operand, nor hold up the next. */

@@ -40,7 +40,8 @@ static void *run_in_turn(void *twice)
 {
     for (uint64_t seed; (seed = next_seed++) < end_seed && mismatches < 20;) {
         struct program *program = program_new(seed, false);
-        for (int i = 0; twice && i < program->step_count; i++) /* a change acts by timing */
+        for (int i = 0; twice && i < program->step_count;
+             i++) /* when a change takes effect depends on timing */
             program->steps[i].tile = seed % 2 ? program->steps[0].tile : 0;
         uint64_t bits = checked(execute(program, false)).bits;
         if (twice && checked(execute(program, false)).bits != bits && ++mismatches)
@@ -50,7 +51,7 @@ static void *run_in_turn(void *twice)
     return NULL;
 }
 
-/* A thread keeps its buffer of OpenBLAS's, so these last for the whole run. */
+/* Each thread keeps an OpenBLAS buffer, so these are reused for the whole run. */
 static pthread_t threads[3];
 
 static void start_threads(bool twice)
@@ -150,7 +151,7 @@ static struct footprint footprint_now(void)
                               entries_in("/proc/self/fd")};
 }
 
-/* The least that it held in that time: what is in flight comes and goes, but a leak stays. */
+/* The smallest footprint over that time: memory in flight comes and goes, but a leak stays. */
 static struct footprint least_footprint(double seconds)
 {
     struct footprint least = footprint_now();

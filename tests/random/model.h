@@ -4,8 +4,8 @@
 
 #include "serial.h"
 
-/* The twin gets a rounding error after each step. Where it strays, the program is too sensitive to
- * judge Yoke by. */
+/* The twin copy is perturbed by a rounding error after each step. If it diverges, the program is
+ * too ill-conditioned to test with. */
 enum { EXACT, TWIN, COPIES };
 
 /* In epsilons. Values stay near 1, so any real mistake is far beyond both. */

@@ -13,7 +13,7 @@
 enum { GENERAL_MATRICES = 4, REALS = GENERAL_MATRICES, PIVOTS, MATRICES };
 enum { MAX_ITEMS = 5, MAX_WINDOWS = 4, MAX_STEPS = 64, CROWD_THREADS = 3 };
 
-/* A view of a matrix, or with `given` an input of its own: column-major, item after item. */
+/* A view of a matrix, or with `given` a separate input: column-major, item after item. */
 struct window {
     int matrix, row, col, rows, cols;
     yoke_access access;
@@ -37,7 +37,7 @@ enum manner {
     WAITED, /* and then its outputs are compared */
     FROM_CALLBACK,
     FROM_THREAD,
-    FROM_CROWD,       /* of threads at once, which only a sum can be */
+    FROM_CROWD,       /* submitted by several threads at once; only for sums */
     CANCELLED_HELD,   /* before it can begin */
     CANCELLED_RACING, /* so either outcome is right */
     MANNERS

@@ -2,7 +2,8 @@
  * still depends on what was there. */
 #include "draft.h"
 
-/* QR's last tau jumps from 2 to 0 as its entry becomes real, so that diagonal is turned. */
+/* QR's last tau jumps from 2 to 0 as its entry becomes real, so TURNED_DIAGONAL keeps it
+ * complex. */
 enum pattern { HEAVY_DIAGONAL, TURNED_DIAGONAL, HEAVY_CYCLE, RISING_DIAGONAL };
 enum flaw { NO_FLAW, NEGATIVE_DIAGONAL, ZERO_COLUMN, INFINITE_DIAGONAL };
 
@@ -329,7 +330,7 @@ static void housekeeping(struct author *author)
         rewrite(author, matrix, !failed && one_in(author, 2) ? REWRITE_LATER : REWRITE);
 }
 
-/* Otherwise failures and unspecified values would soon cover everything. */
+/* Repairs a matrix, or failures and unspecified values would soon cover everything. */
 static void mend(struct author *author)
 {
     int matrix = random_below(&author->model, MATRICES);

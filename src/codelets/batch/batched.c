@@ -1,4 +1,4 @@
-/* Gives an algorithm proxies for its matrices, and passes its tasks to the cores or the GPU. */
+/* Runs an algorithm on proxies for a run of items, and executes each of its tasks at once. */
 #include "batched_parts.h"
 
 #include "runtime/base/reserve.h"
@@ -54,7 +54,7 @@ static void note_write(const struct run *run, struct view view, struct parameter
             dirty_add(run->call->chunk->dirty[i], dirty_part(view, with));
 }
 
-static void run_step(struct dag *dag, const struct task_spec *spec)
+static void run_task(struct dag *dag, const struct task_spec *spec)
 {
     struct run *run = dag->context;
     const struct codelet *codelet = spec->codelet;
@@ -93,7 +93,7 @@ static struct view new_scratch(struct dag *dag, yoke_type type, struct shape siz
         batched_fail(run, kernel_out_of_memory);
         return (struct view){.rows = rows, .cols = cols};
     }
-    if (dag->request->waits) /* it looks at what a halted item's steps have not written */
+    if (dag->request->waits) /* the algorithm may read it even if the item has halted */
         memset(first.data, 0, elements * element_bytes(type));
     *workspace = (struct workspace){run->workspaces, storage_strided(type, first, rows * cols, 1)};
     workspace->storage.grid = &one_tile;
@@ -170,7 +170,7 @@ static bool has_outputs(const struct run *run)
 
 void batched_run(struct run *run, struct span items)
 {
-    static const struct executor batched = {run_step, new_scratch,
+    static const struct executor batched = {run_task, new_scratch,
                                             .drop_pending_error = batched_drop_pending_error};
     struct operation *op = run->call->op;
     int64_t before = run->call->chunk->span.first;

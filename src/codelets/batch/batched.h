@@ -1,6 +1,6 @@
-/* The batched executor. It runs an algorithm on many items at once, within one task. The algorithm sees matrices
- * of one tile, and each step that it would submit is made at once, on all the items. So a batch has
- * every routine that a matrix has, with the same checks and the same results. */
+/* The batched executor. Within one task, it runs an algorithm on a run of items of equal size. The
+ * algorithm sees one-tile matrices, and each task that it submits is executed at once, as a step
+ * over all the items. So batches share every routine and check with single matrices. */
 #ifndef YOKE_BATCHED_H
 #define YOKE_BATCHED_H
 
@@ -16,18 +16,19 @@ struct run {
     struct storage operands[MAX_OPERANDS];
     struct workspace *workspaces;
 
-    /* On the cores, a step passes over the items that it must not touch. */
-    struct step pending_error; /* it has no codelet if there is none to publish */
+    /* For the CPU, where each step skips the items that have failed. */
+    struct item_infos pending_error; /* it has no codelet if there is none to publish */
     struct kernel_info infos[MAX_RUN_ON_CORES];
-    enum { GOOD, FOUND_BAD, HALTED } states[MAX_RUN_ON_CORES];
+    enum { GOOD, ERROR_PENDING, HALTED } states[MAX_RUN_ON_CORES];
 };
 
 void batched_begin(struct run *run, const struct kernel_call *call);
 
-/* The items are alike, and count from the chunk's first. An algorithm that waits gets just one. */
+/* The items have equal sizes, and count from the chunk's first. An algorithm that waits gets
+ * one. */
 void batched_run(struct run *run, struct span items);
 
-/* Publishes what the GPU's kernels found, when they have ended. */
+/* Records the errors that the GPU's kernels reported, once they have ended. */
 void batched_conclude(struct operation *op, void *unfinished);
 
 #endif

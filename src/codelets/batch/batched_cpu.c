@@ -1,4 +1,4 @@
-/* The cores make each step item by item, and pass over the items that it must not touch. */
+/* The batched executor on the CPU: each step loops over the items, and skips those that failed. */
 #include "batched_parts.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/operation/operation.h"
@@ -28,10 +28,10 @@ static void note_info(struct run *run, const struct codelet *codelet, const stru
     if (run->pending_error.codelet != codelet) {
         publish_pending(run);
         memset(run->infos, 0, length_of(run->items) * sizeof *run->infos);
-        run->pending_error = (struct step){codelet, *with, run->items, run->infos};
+        run->pending_error = (struct item_infos){codelet, *with, run->items, run->infos};
     }
     run->infos[i] = info;
-    run->states[i] = codelet->halts ? HALTED : FOUND_BAD;
+    run->states[i] = codelet->halts ? HALTED : ERROR_PENDING;
 }
 
 static bool is_listed(struct view view)

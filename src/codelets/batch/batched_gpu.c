@@ -1,5 +1,5 @@
-/* The GPU makes each step with one batched kernel, and cannot stop to look at the verdicts. It goes
- * on with failed items too, and then undoes a solve's work on them. */
+/* The batched executor on a GPU: each step is one batched kernel. The host does not wait for the
+ * infos, so failed items are computed too, and a solve then restores their right-hand sides. */
 #include "batched_parts.h"
 
 #include "codelets/common/sequence.h"
@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The steps of a chunk on the GPU that have verdicts. */
+/* A chunk's kernel infos, to be read once its kernels have ended. */
 struct unfinished {
     struct kernel_info *infos;
     int64_t infos_used, step_count;
-    struct step *steps;
+    struct item_infos *steps;
 };
 
 /* Zeroed, for the run's items; NULL without memory. A step with no codelet is not published. */
@@ -26,9 +26,9 @@ static struct kernel_info *infos_on_gpu(struct run *run, const struct codelet *c
     if (!all && (all = chunk->unfinished = reserve_calloc(1, sizeof *all)))
         all->infos = cuda_infos_borrow();
     int64_t count = length_of(run->items);
-    struct step *steps = all && all->infos && all->infos_used + count <= GPU_INFOS
-                             ? reallocarray(all->steps, all->step_count + 1, sizeof *steps)
-                             : NULL;
+    struct item_infos *steps = all && all->infos && all->infos_used + count <= GPU_INFOS
+                                   ? reallocarray(all->steps, all->step_count + 1, sizeof *steps)
+                                   : NULL;
     if (!steps) {
         batched_fail(run, kernel_out_of_memory);
         return NULL;
@@ -36,7 +36,7 @@ static struct kernel_info *infos_on_gpu(struct run *run, const struct codelet *c
     struct kernel_info *infos = all->infos + all->infos_used;
     all->infos_used += count;
     all->steps = steps;
-    steps[all->step_count++] = (struct step){codelet, with, run->items, infos};
+    steps[all->step_count++] = (struct item_infos){codelet, with, run->items, infos};
     return memset(infos, 0, count * sizeof *infos);
 }
 

@@ -1,4 +1,4 @@
-/* What batched.c and its two sides use of each other. */
+/* What batched.c, batched_cpu.c and batched_gpu.c share. */
 #ifndef YOKE_BATCHED_PARTS_H
 #define YOKE_BATCHED_PARTS_H
 
@@ -7,14 +7,14 @@
 /* Stops the run, unless the error is NULL. */
 void batched_fail(struct run *run, const char *error);
 
-/* Of the run's first item. */
+/* The view's block in the run's first item. */
 struct block batched_block(struct view view);
 
-/* With no blocks yet. */
+/* A kernel call for the run, with its blocks still unset. */
 struct kernel_call batched_call(const struct run *run);
 
-/* Each side runs the algorithm, and is then called for each of its steps. `any_failed` is for items
- * that had failed before. */
+/* batched_run_on_* runs the algorithm, which calls batched_step_on_* for each task. `any_failed`
+ * says that some items had failed in an earlier operation. */
 void batched_run_on_cores(struct run *run, const struct arguments *arguments, bool any_failed);
 void batched_step_on_cores(struct run *run, const struct codelet *codelet,
                            const struct arguments *views, const struct kernel_call *first);

@@ -1,12 +1,12 @@
-/* Cuts a chunk into runs of items that are alike. The cores first cut it into slices, which they
- * share, and which stay in the cache from one step of the algorithm to the next. */
+/* Cuts a chunk into runs of items of equal size. On the CPU it is first cut into slices, which the
+ * cores share, and which stay in cache between the algorithm's steps. */
 #include "chunk.h"
 
 #include "batched.h"
 #include "runtime/cost/batch_cost.h"
 #include "runtime/sched/work_group.h"
 
-static bool is_like(const struct kernel_call *call, int64_t one, int64_t other)
+static bool has_same_shape(const struct kernel_call *call, int64_t one, int64_t other)
 {
     for (int i = 0; i < call->op->request.operand_count; i++) {
         const struct item *list = call->chunk->operands[i].list;
@@ -17,7 +17,7 @@ static bool is_like(const struct kernel_call *call, int64_t one, int64_t other)
     return true;
 }
 
-/* Workspace is made for each item of a run, even from an input that they all share. */
+/* Bounds the workspace, which is allocated for each item even if they share an input. */
 static int64_t longest_run(const struct kernel_call *call, int64_t first)
 {
     const struct request *request = &call->op->request;
@@ -36,7 +36,7 @@ static const char *run_items(const struct kernel_call *call, struct span items)
     for (struct span alike = {.end = items.first}; alike.end < items.end && !run.error;) {
         alike = (struct span){alike.end, alike.end + 1};
         int64_t end = smaller(items.end, alike.first + longest_run(call, alike.first));
-        while (alike.end < end && is_like(call, alike.first, alike.end))
+        while (alike.end < end && has_same_shape(call, alike.first, alike.end))
             alike.end++;
         batched_run(&run, alike);
     }

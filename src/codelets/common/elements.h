@@ -119,8 +119,8 @@ ELEMENT_FUNCTION int64_t end_row(const struct elementwise *e, int64_t j)
     return e->part == YOKE_UPPER && j - e->diagonal < e->rows ? j - e->diagonal + 1 : e->rows;
 }
 
-/* The types come apart from `e`, so that a caller can pass constants. What has a zero factor is not
- * read. */
+/* The types are separate arguments so that callers can pass constants. An operand with a zero
+ * factor is not read. */
 ELEMENT_FUNCTION void update_element(const struct elementwise *e, yoke_type a_type,
                                      yoke_type c_type, int64_t i, int64_t j)
 {
@@ -190,14 +190,14 @@ ELEMENT_FUNCTION struct number entry_of_a(const struct elementwise *e, int64_t i
     return load_any(e->a_type, e->a, i * e->a_down + j * e->a_across);
 }
 
-/* Of MAP_NORMALIZE. What is this near 1 is left alone. */
+/* MAP_NORMALIZE skips a matrix whose largest magnitude is 0 or near 1. */
 ELEMENT_FUNCTION bool changes_nothing(const struct elementwise *e)
 {
     double largest = e->map == MAP_NORMALIZE ? entry_of_a(e, 0, 0).re : NAN;
     return largest == 0 || (largest >= 0x1p-10 && largest < 0x1p11);
 }
 
-/* What is not finite becomes zero, since a batch goes on with its failed items. */
+/* A matrix that is not finite becomes zero, since a batch goes on computing its failed items. */
 ELEMENT_FUNCTION struct number normalized(const struct elementwise *e, struct number x)
 {
     double largest = entry_of_a(e, 0, 0).re;
@@ -234,7 +234,7 @@ ELEMENT_FUNCTION bool has_flaw(const struct elementwise *e, int64_t i)
     return e->flaw == FLAW_NAN ? isnan(x.re) : is_zero(x);
 }
 
-/* The row that swap i, which is that of row e->row + i, goes to. */
+/* Swap i exchanges row e->row + i with this row. */
 ELEMENT_FUNCTION int64_t swap_partner(const struct elementwise *e, int64_t i)
 {
     return (int64_t)entry_of_a(e, i, 0).re - 1 - e->top;

@@ -1,16 +1,14 @@
-/* Each failed item gets a mark. Only the first also gets a sentence, since millions may fail. */
+/* Each failed item gets a sticky error. Only the first gets a message, since millions may fail. */
 #include "item_info.h"
 #include "runtime/base/failure.h"
-#include "runtime/future/item_errors.h"
-#include "runtime/operation/operation.h"
 
 void fail_item(struct operation *op, int64_t item, struct item_error cause)
 {
-    bool marked = item_errors_add(op->item_errors, item, cause);
+    bool recorded = item_errors_add(op->item_errors, item, cause);
     for (int i = 0; i < op->access_count; i++)
         if (op->accesses[i].writes)
-            marked &= item_errors_add(op->accesses[i].item_errors, item, cause);
-    if (!marked)
+            recorded &= item_errors_add(op->accesses[i].item_errors, item, cause);
+    if (!recorded)
         operation_fail(op, failure_out_of_memory());
 }
 
@@ -39,7 +37,7 @@ bool inherit_failures(struct operation *op, struct span items)
     return any;
 }
 
-void publish_infos(struct operation *op, const struct step *step)
+void publish_infos(struct operation *op, const struct item_infos *step)
 {
     bool is_first = true;
     for (int64_t item = step->items.first; item < step->items.end; item++) {

@@ -1,5 +1,5 @@
-/* How the failure of an item of a batch is recorded, and passed down a chain. Items are counted
- * from the batch's first, and only the task that holds one may use these on it. */
+/* Records the failures of a batch's items, and propagates them to later operations. Items count
+ * from the batch's first. Only the task that has an item may call these on it. */
 #ifndef YOKE_ITEM_INFO_H
 #define YOKE_ITEM_INFO_H
 
@@ -7,7 +7,7 @@
 #include "runtime/future/item_errors.h"
 #include "runtime/operation/operation.h"
 
-/* In the operation and its outputs. */
+/* Records the error in the operation and in its outputs. */
 void fail_item(struct operation *op, int64_t item, struct item_error cause);
 
 /* Passes on the failures that those items have in the inputs. False if they have none. */
@@ -18,15 +18,15 @@ static inline bool has_failed(const struct operation *op, int64_t item)
     return item_error_at(op->item_errors, item).info != 0;
 }
 
-/* A step of an algorithm, with a verdict on each of its items. */
-struct step {
+/* One kernel's info for each of some items. */
+struct item_infos {
     const struct codelet *codelet;
     struct parameters with;
     struct span items;
     struct kernel_info *infos;
 };
 
-/* An item's first failure stands. */
-void publish_infos(struct operation *op, const struct step *step);
+/* Fails each item whose info is not zero, unless it has failed already. */
+void publish_infos(struct operation *op, const struct item_infos *step);
 
 #endif

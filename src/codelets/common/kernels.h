@@ -21,7 +21,7 @@ struct kernels {
     kernel *spmm;         /* likewise, and a is sparse */
     kernel *potrf;
     kernel *add, *fill, *fold, *map; /* a: any flags */
-    kernel *scan;                    /* the column a; it lowers the verdict to the first flaw */
+    kernel *scan;                    /* sets the info to the first flaw in the column a */
 
     /* These three get a c that is not wide. */
     kernel *getrf;     /* d: the pivots, in I32 */
@@ -43,7 +43,7 @@ struct kernels {
     void (*describe)(FILE *text);
 };
 
-/* A set of kernels has a bit for each one's place there. */
+/* A kernel's bit in a codelet's `needs`. */
 #define KERNEL(name) (1U << offsetof(struct kernels, name) / sizeof(kernel *))
 
 extern const struct kernels cpu_kernels, cuda_kernels, cuda_batch_kernels, opencl_kernels,

@@ -1,4 +1,4 @@
-/* The steps that codelets and the GPU's larger kernels are put together from. */
+/* Workspace, copies and kernel calls: the building blocks of codelets and composite kernels. */
 #include "sequence.h"
 
 #include "runtime/base/types.h"
@@ -8,8 +8,8 @@
 
 const char *sequence_end(struct sequence *s)
 {
-    while (s->held_count > 0)
-        kernels_of(s->call)->release(s->call, s->held[--s->held_count]);
+    while (s->workspace_count > 0)
+        kernels_of(s->call)->release(s->call, s->workspaces[--s->workspace_count]);
     return s->error && s->has_put_back ? kernel_failed_midway : s->error;
 }
 
@@ -29,11 +29,11 @@ void sequence_run(struct sequence *s, kernel *run, struct blocks blocks, struct 
 
 void *sequence_memory(struct sequence *s, size_t bytes)
 {
-    void *memory = s->error || s->held_count == MAX_WORKSPACES
+    void *memory = s->error || s->workspace_count == MAX_WORKSPACES
                        ? NULL
                        : kernels_of(s->call)->allocate(s->call, bytes ? bytes : 1);
     if (memory)
-        s->held[s->held_count++] = memory;
+        s->workspaces[s->workspace_count++] = memory;
     else if (!s->error)
         s->error = kernel_out_of_memory;
     return memory;

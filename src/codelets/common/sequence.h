@@ -1,5 +1,4 @@
-/* Several kernels in a row, with their workspace. After an error, every further step does nothing.
- */
+/* Several kernels in a row, with their workspace. After an error, later steps do nothing. */
 #ifndef YOKE_SEQUENCE_H
 #define YOKE_SEQUENCE_H
 
@@ -12,8 +11,8 @@ struct sequence {
     const struct kernel_call *call;
     bool has_put_back;
     const char *error;
-    void *held[MAX_WORKSPACES];
-    int held_count;
+    void *workspaces[MAX_WORKSPACES];
+    int workspace_count;
 };
 
 struct blocks {
@@ -40,8 +39,8 @@ void sequence_add(struct sequence *s, struct parameters with, struct block from,
 void sequence_copy(struct sequence *s, yoke_uplo part, struct block from, struct block to);
 struct block sequence_copy_of(struct sequence *s, struct block block);
 
-/* The block itself if any kernel can take it; else workspace, which gets its values if `is_read`.
- * sequence_put_back copies them back in that case. Both pass over a block that is not used. */
+/* Returns the block if it is plain and contiguous; otherwise workspace, filled from it if
+ * `is_read`, which sequence_put_back copies back. Both ignore a block without data. */
 struct block sequence_in_one_piece(struct sequence *s, struct block block, bool is_read);
 void sequence_put_back(struct sequence *s, struct block piece, struct block block);
 

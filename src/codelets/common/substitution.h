@@ -44,7 +44,7 @@ ELEMENT_FUNCTION struct number divided(struct number x, struct number by)
     return number_of((x.re + x.im * ratio) / divisor, (x.im - x.re * ratio) / divisor);
 }
 
-/* The type comes apart from `s`, so that a caller can pass a constant. */
+/* The type is a separate argument so that callers can pass a constant. */
 ELEMENT_FUNCTION struct number coefficient(const struct substitution *s, yoke_type type,
                                            int64_t item, int i, int k)
 {
@@ -69,7 +69,7 @@ ELEMENT_FUNCTION void substitute_by_division(const struct substitution *s, yoke_
 }
 
 #ifndef __CUDACC__
-/* Of a leaf of trsm_through_gemm. */
+/* For a leaf call of trsm_through_gemm. */
 struct substitution substitution_of(const struct kernel_call *call);
 #endif
 

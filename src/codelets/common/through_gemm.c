@@ -1,4 +1,4 @@
-/* The products write their square operand or result out in full. The solve halves its triangle. */
+/* The products expand their triangle to a full square. The solve recurses on halves. */
 #include "through_gemm.h"
 
 #include "sequence.h"

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Where a is walked against its grain, this many rows at a time keep its lines in the cache. */
+/* When a is read with a stride, bands of this many rows keep its lines in cache. */
 enum { BAND = 64 };
 
 ELEMENT_FUNCTION void update_as(struct elementwise e, yoke_type a_type, yoke_type c_type)

@@ -4,7 +4,7 @@
 #include "runtime/base/base.h"
 
 #ifdef __x86_64__
-#define SUBMITTED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 8")
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): `element` is a type
@@ -16,7 +16,7 @@
         name##_vector sums[TILE_COLUMNS][TILE_VECTORS] = {0};                                      \
         const name##_vector *a = p.a;                                                              \
         const element *b[TILE_COLUMNS];                                                            \
-        SUBMITTED for (int j = 0; j < TILE_COLUMNS; j++)                                            \
+        UNROLLED for (int j = 0; j < TILE_COLUMNS; j++)                                            \
             b[j] = (const element *)p.b + smaller(j, p.columns - 1) * p.ldb;                       \
         const char *const *wanted = p.wanted;                                                      \
         for (; p.wanted_end - wanted > p.terms; wanted++)                                          \
@@ -25,15 +25,15 @@
         for (int64_t k = 0; k < p.terms; k++, a += vectors) {                                      \
             if ((k & every) == 0 && wanted < p.wanted_end)                                         \
                 __builtin_prefetch(*wanted++, 0, 2);                                               \
-            SUBMITTED for (int i = 0; i < vectors; i++)                                             \
+            UNROLLED for (int i = 0; i < vectors; i++)                                             \
                 __builtin_prefetch(a + 4L * vectors + i);                                          \
-            SUBMITTED for (int j = 0; j < TILE_COLUMNS; j++)                                        \
-                SUBMITTED for (int i = 0; i < vectors; i++)                                         \
+            UNROLLED for (int j = 0; j < TILE_COLUMNS; j++)                                        \
+                UNROLLED for (int i = 0; i < vectors; i++)                                         \
                     sums[j][i] += a[i] * b[j][k];                                                  \
         }                                                                                          \
-        SUBMITTED for (int j = 0; j < TILE_COLUMNS; j++) {                                          \
+        UNROLLED for (int j = 0; j < TILE_COLUMNS; j++) {                                          \
             name##_vector *c = (void *)((element *)p.c + j * p.ldc);                               \
-            SUBMITTED for (int i = 0; i < vectors; i++)                                             \
+            UNROLLED for (int i = 0; i < vectors; i++)                                             \
                 if (j < p.columns && p.beta == 0)                                                  \
                     c[i] = (element)p.alpha * sums[j][i];                                          \
                 else if (j < p.columns)                                                            \

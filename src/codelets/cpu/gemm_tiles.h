@@ -1,4 +1,4 @@
-/* The innermost loops of cpu/batch_gemm.c: a tile of the result, held in vector registers. */
+/* The microkernel of batch_gemm.c: it keeps a tile of the result in vector registers. */
 #ifndef YOKE_CPU_GEMM_TILES_H
 #define YOKE_CPU_GEMM_TILES_H
 
@@ -11,7 +11,7 @@ struct tile_product {
     int vectors, columns; /* of c */
     int64_t terms;
     const void *a; /* a column of that many vectors for each term */
-    const void *b; /* its terms are in one piece */
+    const void *b; /* each column is contiguous */
     void *c;
     int64_t ldb, ldc;
     double alpha, beta;

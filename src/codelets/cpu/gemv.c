@@ -1,5 +1,5 @@
-/* A matrix times a vector, on a team of cores. Slices take some of the outputs each; or, where
- * those are few, some of the terms, and their sums are added at the end. */
+/* gemv on a work-sharing group of cores. It splits the outputs or, if those are few, the terms,
+ * whose partial sums are added at the end. */
 #include "products.h"
 
 #include "codelets/common/elements.h"
@@ -29,7 +29,7 @@ static void multiply(yoke_scalar alpha, struct block a, struct block x, yoke_sca
                             : a.conjugated ? CblasConjNoTrans
                                            : CblasNoTrans;
     a = block_as_stored(a);
-    for (int64_t i = 0; beta == 0 && i < y.rows; i++) /* some of its kernels would keep NaN */
+    for (int64_t i = 0; beta == 0 && i < y.rows; i++) /* some OpenBLAS kernels would keep NaN */
         store(y.type, y.data, i * step_of(y), number_of(0, 0));
 #define GEMV(letter, alpha, beta)                                                                  \
     cblas_##letter##gemv(CblasColMajor, trans, (blasint)a.rows, (blasint)a.cols, alpha,            \

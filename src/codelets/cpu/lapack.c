@@ -71,7 +71,7 @@ static const char *qr_without_t(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-/* The recursive routine spends a small matrix's time on calls. */
+/* On a small matrix, the recursive geqrt3 is dominated by call overhead. */
 const char *cpu_geqrt(const struct kernel_call *call)
 {
     enum { SMALL = 100 };

@@ -1,4 +1,4 @@
-/* What goes with each copy of OpenBLAS: its threads, and the drivers that can use them. */
+/* Compiled once for each copy of OpenBLAS: its thread control, and the drivers that use threads. */
 #include "openblas_copy.h"
 
 #include "fortran.h"
@@ -8,7 +8,6 @@
 #include "runtime/machine/threads.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 #ifndef OPENBLAS_COPY
 #define OPENBLAS_COPY openblas_for_tiles
@@ -30,7 +29,7 @@ __attribute__((constructor(101))) static void keep_openblas_single_threaded(void
     blas_cpu_number = blas_num_threads = 1;
 }
 
-/* OpenBLAS's would print. The routine's info says the same. */
+/* Silences OpenBLAS's xerbla. The routine's info reports the same error. */
 void xerbla_(const char *routine, const int *position, size_t routine_length)
 {
     (void)routine, (void)position, (void)routine_length;
@@ -40,8 +39,8 @@ void xerbla_(const char *routine, const int *position, size_t routine_length)
  * the call, and later calls then go to the other copy. */
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* OpenBLAS prints or hangs if it cannot have a thread, so those are tried out first. Each keeps a
- * buffer. False if there is not even room for one. */
+/* OpenBLAS prints or hangs if it cannot create a thread, so probe first. Each thread needs a
+ * buffer. False if not even one can run, or the threads are in use. */
 static bool start_threads(int cores)
 {
     if (cores == 1)
@@ -76,8 +75,7 @@ driver sgesdd_, dgesdd_, cgesdd_, zgesdd_;
 
 enum { BLOCK = 128 };
 
-/* LAPACK's documented least sizes, and room to work in blocks. Its own queries round them in FP32.
- */
+/* LAPACK's documented minimum sizes, plus space for blocking. Its size queries round in FP32. */
 struct workspace {
     int64_t length, real_length, integer_length;
     void *numbers, *reals, *integers;
@@ -116,7 +114,7 @@ static void apply_reflectors(const struct block *a, const char *tau, const struc
     }
 }
 
-/* The steps of syevd. `columns` is room for two. */
+/* The steps of syevd. `columns` is workspace for two columns. */
 static void diagonalize(const struct kernel_call *call, const struct workspace *work, char *columns)
 {
     const struct block *a = &call->a, *z = &call->d;

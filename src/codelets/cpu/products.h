@@ -1,4 +1,4 @@
-/* The cores' products that memory sets the pace of. */
+/* The CPU's memory-bound products. */
 #ifndef YOKE_CPU_PRODUCTS_H
 #define YOKE_CPU_PRODUCTS_H
 

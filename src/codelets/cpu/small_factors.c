@@ -15,7 +15,7 @@ enum { STRIP = 8, LARGEST = 256, LINE = 64 };
 #define HAS_WIDE_VECTORS true
 #endif
 
-/* Its type is a constant wherever these are inlined. */
+/* The block's type is a constant wherever these are inlined. */
 ELEMENT_FUNCTION double get(struct block a, int64_t i, int64_t j)
 {
     return load(a.type, a.data, i + j * a.ld).re;
@@ -32,7 +32,7 @@ ELEMENT_FUNCTION struct block of_type(yoke_type type, struct block a)
     return a;
 }
 
-/* From a row down, column `to` of a loses a multiple of column `from` of b. */
+/* a(first:, to) -= multiple b(first:, from) */
 ELEMENT_FUNCTION void subtract(struct block a, int64_t to, double multiple, struct block b,
                                int64_t from, int64_t first)
 {
@@ -65,9 +65,9 @@ ELEMENT_FUNCTION void prefetch_next(struct block a, int64_t first, int64_t j)
 
 ELEMENT_FUNCTION void swap(struct block a, int64_t one, int64_t other, int64_t j)
 {
-    double held = get(a, one, j);
+    double saved = get(a, one, j);
     set(a, one, j, get(a, other, j));
-    set(a, other, j, held);
+    set(a, other, j, saved);
 }
 
 ELEMENT_FUNCTION void factor_strip(struct block a, struct span strip, int *pivots)
@@ -90,7 +90,7 @@ ELEMENT_FUNCTION void factor_strip(struct block a, struct span strip, int *pivot
     }
 }
 
-/* Column k's part of U, beside a whole strip. */
+/* Solves for column k of U in the rows of a full strip. */
 ELEMENT_FUNCTION void solve_beside(struct block a, int64_t first, int64_t k)
 {
     double u[STRIP];
@@ -122,11 +122,11 @@ ELEMENT_FUNCTION void lu(struct sequence *s, struct block a, int *pivots)
     }
 }
 
-/* Returns LAPACK's info. The product goes to workspace, since it would write above the diagonal. */
+/* Returns LAPACK's info. The gemm goes to workspace, or it would write above the diagonal. */
 ELEMENT_FUNCTION int cholesky(struct sequence *s, struct block a)
 {
-    double room[LARGEST * STRIP];
-    struct block sums = {(char *)room, a.rows, STRIP, a.rows, .type = a.type};
+    double work[LARGEST * STRIP];
+    struct block sums = {(char *)work, a.rows, STRIP, a.rows, .type = a.type};
     for (int64_t first = 0; first < a.cols; first += STRIP) {
         int64_t width = smaller(STRIP, a.cols - first);
         if (first > 0)

@@ -1,5 +1,5 @@
-/* A sparse matrix times a dense one, on a team of cores. Each slice owns some rows of the result,
- * and adds multiples of b's rows to them, so b is first packed by rows. */
+/* Sparse times dense, on a work-sharing group of cores. Each slice computes some rows of the result
+ * from multiples of b's rows, so b is first packed by rows. */
 #include "products.h"
 
 #include "codelets/common/elements.h"
@@ -8,8 +8,6 @@
 #include "runtime/machine/huge_pages.h"
 #include "runtime/sched/work_group.h"
 #include "runtime/task/chunks.h"
-
-#include <stdlib.h>
 
 enum { SLICE_WORK = 1 << 18, ENTRIES_AHEAD = 6, LINE = 64 };
 
@@ -80,7 +78,7 @@ static void accumulate(const struct product *p, struct span outputs, char *sums)
         accumulate_as(YOKE_CF64, p, outputs, sums);
 }
 
-/* Slices have about as many entries and rows together. */
+/* Balances the slices by nonzeros plus rows. */
 static int64_t first_output(const struct product *p, int64_t slice)
 {
     const struct sparse_rows *a = p->call->sparse;

@@ -7,13 +7,13 @@
 
 ELEMENT_FUNCTION void swap_elements(char *one, char *other, int64_t bytes)
 {
-    char held[sizeof(yoke_scalar)];
-    memcpy(held, one, bytes);
+    char saved[sizeof(yoke_scalar)];
+    memcpy(saved, one, bytes);
     memcpy(one, other, bytes);
-    memcpy(other, held, bytes);
+    memcpy(other, saved, bytes);
 }
 
-/* For a plain c. Finding a row takes divisions, so a run of swaps is looked up for all columns. */
+/* For a plain c in several tiles. Locating a row takes divisions, so all columns share it. */
 ELEMENT_FUNCTION void swap_rows_of_pieces(const struct kernel_call *call, int64_t bytes)
 {
     enum { RUN = 64 };

@@ -11,7 +11,6 @@
 
 #include <cblas.h>
 #include <complex.h>
-#include <stdlib.h>
 
 /* The arguments of a call, in the forms that CBLAS takes. */
 struct blas {

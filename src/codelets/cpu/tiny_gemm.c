@@ -1,12 +1,12 @@
-/* Real products whose columns fit in one vector. Each line of a later item is asked for as its
- * counterpart is used, which costs no bookkeeping and keeps the memory busy. */
+/* Batches of real products whose columns fit in one vector. Each access prefetches the same place
+ * in a later item, which keeps the memory busy with no bookkeeping. */
 #include "products.h"
 
 #ifdef __x86_64__
 #include <complex.h>
 #include <immintrin.h>
 
-#define SUBMITTED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 8")
 
 enum { COLUMNS_AT_ONCE = 8, MOST_ORDER = 16, BYTES_AHEAD = 2048 };
 
@@ -30,15 +30,15 @@ enum { COLUMNS_AT_ONCE = 8, MOST_ORDER = 16, BYTES_AHEAD = 2048 };
             for (int64_t left = 0; left < c.cols; left += COLUMNS_AT_ONCE) {                       \
                 vector sums[COLUMNS_AT_ONCE] = {0};                                                \
                 const element *columns[COLUMNS_AT_ONCE];                                           \
-                SUBMITTED for (int j = 0; j < COLUMNS_AT_ONCE; j++)                                 \
+                UNROLLED for (int j = 0; j < COLUMNS_AT_ONCE; j++)                                 \
                     columns[j] = y + smaller(left + j, c.cols - 1) * across;                       \
                 for (int64_t k = 0; k < a.cols; k++) {                                             \
                     __builtin_prefetch(x + ahead * a.stride + k * a.ld, 0, 2);                     \
                     vector column = _mm512_maskz_loadu_##suffix(rows, x + k * a.ld);               \
-                    SUBMITTED for (int j = 0; j < COLUMNS_AT_ONCE; j++)                             \
+                    UNROLLED for (int j = 0; j < COLUMNS_AT_ONCE; j++)                             \
                         sums[j] += column * columns[j][k * down];                                  \
                 }                                                                                  \
-                SUBMITTED for (int j = 0; j < COLUMNS_AT_ONCE; j++) {                               \
+                UNROLLED for (int j = 0; j < COLUMNS_AT_ONCE; j++) {                               \
                     if (left + j >= c.cols)                                                        \
                         break;                                                                     \
                     element *to = z + (left + j) * c.ld;                                           \

@@ -29,7 +29,7 @@ void *cuda_pointers_to(struct sequence *s, struct block block)
     return pointers;
 }
 
-static bool goes_alone(const struct kernel_call *call, int64_t order)
+static bool runs_item_by_item(const struct kernel_call *call, int64_t order)
 {
     return call->count == 1 || order > LARGEST_IN_BATCH;
 }
@@ -44,30 +44,30 @@ static const char *gemm(const struct kernel_call *call)
 
 static const char *symm(const struct kernel_call *call)
 {
-    return goes_alone(call, call->a.rows) ? cuda_each_item(cuda_kernels.symm, call)
-                                          : symm_through_gemm(call);
+    return runs_item_by_item(call, call->a.rows) ? cuda_each_item(cuda_kernels.symm, call)
+                                                 : symm_through_gemm(call);
 }
 
 static const char *rank_update(const struct kernel_call *call)
 {
-    return goes_alone(call, call->c.rows)
+    return runs_item_by_item(call, call->c.rows)
                ? cuda_each_item(call->b.data ? cuda_kernels.syr2k : cuda_kernels.syrk, call)
                : rank_update_through_gemm(call);
 }
 
 static const char *trmm(const struct kernel_call *call)
 {
-    return goes_alone(call, call->a.rows) ? cuda_each_item(cuda_kernels.trmm, call)
-                                          : trmm_through_gemm(call);
+    return runs_item_by_item(call, call->a.rows) ? cuda_each_item(cuda_kernels.trmm, call)
+                                                 : trmm_through_gemm(call);
 }
 
 static const char *potrf(const struct kernel_call *call)
 {
-    return goes_alone(call, call->c.rows / 2) ? cuda_each_item(cuda_kernels.potrf, call)
-                                              : cuda_potrf_batch(call);
+    return runs_item_by_item(call, call->c.rows / 2) ? cuda_each_item(cuda_kernels.potrf, call)
+                                                     : cuda_potrf_batch(call);
 }
 
-/* A thread block takes each of those that are not. */
+/* Smaller panels are factored by one thread block each. */
 static bool is_large_panel(const struct kernel_call *call)
 {
     return call->c.cols > LARGEST_IN_BATCH ||
@@ -86,7 +86,7 @@ static struct small_panels panels_of(const struct kernel_call *call)
 }
 
 /* cuBLAS takes only squares, and multiplies by each pivot's reciprocal, which turns a subnormal
- * pivot into NaN. So Yoke's own kernel does again each item whose pivots are extreme. */
+ * pivot into NaN. So Yoke's kernel refactors each item that has an extreme pivot. */
 static const char *getrf(const struct kernel_call *call)
 {
     if (is_large_panel(call))

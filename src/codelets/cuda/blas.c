@@ -2,7 +2,6 @@
 #include "blas.h"
 
 #include "runtime/device/cuda_api.h"
-#include "runtime/machine/gpu.h"
 
 #include <complex.h>
 

@@ -34,10 +34,10 @@ const char *blas_error(cublasStatus_t status);
                : call->c.type == YOKE_F64  ? cublasD##routine(x.handle, __VA_ARGS__)               \
                : call->c.type == YOKE_CF32 ? cublasC##routine(x.handle, __VA_ARGS__)               \
                                            : cublasZ##routine(x.handle, __VA_ARGS__))
-#define BY_TYPE_AND_SYMMETRY(symmetric, its_twin, ...)                                             \
+#define BY_TYPE_AND_SYMMETRY(symmetric, if_hermitian, ...)                                         \
     (!call->with.hermitian || !is_complex(call->c.type) ? BY_TYPE(symmetric, __VA_ARGS__)          \
-     : call->c.type == YOKE_CF32 ? blas_error(cublasC##its_twin(x.handle, __VA_ARGS__))            \
-                                 : blas_error(cublasZ##its_twin(x.handle, __VA_ARGS__)))
+     : call->c.type == YOKE_CF32 ? blas_error(cublasC##if_hermitian(x.handle, __VA_ARGS__))        \
+                                 : blas_error(cublasZ##if_hermitian(x.handle, __VA_ARGS__)))
 #define ALPHA ((const void *)&x.alpha)
 #define BETA ((const void *)&x.beta)
 

@@ -86,7 +86,7 @@ const char *cuda_getrf(const struct kernel_call *call)
     return sequence_end(&p.steps);
 }
 
-/* V and T have their zeros written out meanwhile, so that every product is one gemm. */
+/* V and T have explicit zeros here, so that every product is one gemm. */
 static void factor_qr(struct panel *p, struct span cols, bool only_tau)
 {
     if (length_of(cols) <= STRIP) {

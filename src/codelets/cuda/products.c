@@ -1,4 +1,4 @@
-/* The GPU's products that memory sets the pace of. Their dense operands lie in many tiles. */
+/* The GPU's memory-bound products. Their dense operands may span many tiles. */
 #include "table.h"
 
 #include "codelets/common/sequence.h"
@@ -66,7 +66,7 @@ static bool succeeds(struct sequence *s, cusparseStatus_t status)
     return !s->error;
 }
 
-/* Without one, cuSPARSE reports an error. */
+/* NULL if it cannot be created, which cuSPARSE then reports. */
 static cusparseHandle_t sparse_handle(const struct kernel_call *call)
 {
     static cusparseHandle_t handles[MAX_STREAMS]; /* made by the thread that has the stream */
@@ -100,7 +100,7 @@ static cusparseStatus_t describe_dense(cusparseDnMatDescr_t *description, struct
 /* c = a b, or a^T b. */
 static void multiply(struct sequence *s, struct block b, struct block c)
 {
-    static const cuFloatComplex single_one = {1, 0}; /* it relies on these types' alignment */
+    static const cuFloatComplex single_one = {1, 0}; /* cuSPARSE needs these types' alignment */
     static const cuDoubleComplex double_one = {1, 0}, zero = {0, 0};
     const struct kernel_call *call = s->call;
     const struct sparse_rows *a = call->sparse;
@@ -146,7 +146,7 @@ static struct block workspace_like(struct sequence *s, struct block like)
     return block_transpose(sequence_workspace(s, like.type, like.cols, like.rows));
 }
 
-/* The conjugate of a, times b, is the conjugate of a times that of b. */
+/* conj(a) b = conj(a conj(b)) */
 const char *cuda_spmm(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};

@@ -40,13 +40,13 @@ static struct solver solver_for(const struct kernel_call *call, yoke_type type)
                            .real = cuda_type_of(real_type(type))};
 }
 
-/* `sizing` is the call that gives the sizes. Some crash without a handle, so then it is not made.
- */
+/* `sizing` is the workspace query. It is skipped after an error, since some crash without a
+ * handle. */
 #define ALLOCATE(sizing) (!s.steps.error && allocate(&s, sizing))
 
 static bool allocate(struct solver *s, cusolverStatus_t status)
 {
-    /* Before the workspace, which they leave aligned. */
+    /* The infos come first, padded so that the workspace stays aligned. */
     const int64_t info_bytes = round_up((s->steps.call->count + 1) * (int64_t)sizeof *s->info, 256);
     if (!succeeds(s, status))
         return false;
@@ -117,7 +117,7 @@ const char *cuda_potrf(const struct kernel_call *call)
     return sequence_end(&s);
 }
 
-/* It destroys the other triangle, so it gets a copy. */
+/* potrfBatched overwrites the other triangle, so it gets a copy. */
 const char *cuda_potrf_batch(const struct kernel_call *call)
 {
     const struct block c = call->c, lower = call->with.part == YOKE_LOWER ? c : block_transpose(c);
@@ -147,7 +147,7 @@ static const char *syevd_of_some(const struct kernel_call *call)
     return solver_end(&s);
 }
 
-/* It takes over half a MiB of workspace for each item, however small. */
+/* syevBatched needs over half a MiB of workspace for each item, however small. */
 const char *cuda_syevd_batch(const struct kernel_call *call)
 {
     enum { AT_ONCE = 512 };

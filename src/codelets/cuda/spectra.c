@@ -1,7 +1,6 @@
 /* Eigenvalues and singular values on the GPU. In CUDA 13.0, cuSOLVER can report success with
  * vectors that are not orthonormal: syevd for a matrix of ones in FP32, and gesvdp for one of
- * zeros. So the vectors are always computed and checked, and if no method passes, LAPACK has the
- * last word. */
+ * zeros. So vectors are always computed and checked, with LAPACK as the fallback. */
 #include "table.h"
 
 #include "codelets/common/sequence.h"
@@ -10,7 +9,7 @@
 #include <cuda_runtime_api.h>
 #include <float.h>
 
-/* Gives a verdict unless U^H U is nearer the identity than LAPACK's tests want. */
+/* Sets the info unless U^H U is within LAPACK's test tolerance of the identity. */
 static const char *check_orthonormal(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};
@@ -43,7 +42,7 @@ static const char *sort(const struct kernel_call *call)
 }
 
 /* False if the method could not be run at all. It leaves nothing running. */
-static bool try_out(const struct kernel_call *call, kernel *method, struct blocks blocks)
+static bool run_and_check(const struct kernel_call *call, kernel *method, struct blocks blocks)
 {
     struct sequence s = {.call = call};
     sequence_run(&s, method, blocks, call->with);
@@ -54,15 +53,15 @@ static bool try_out(const struct kernel_call *call, kernel *method, struct block
     return cudaStreamSynchronize(call->stream) == cudaSuccess && !sequence_end(&s);
 }
 
-/* Leaves no verdict. */
+/* Resets the info, for the next method. */
 static bool passes(const struct kernel_call *call, kernel *method, struct blocks blocks)
 {
-    bool passed = try_out(call, method, blocks) && call->info->code == 0;
+    bool passed = run_and_check(call, method, blocks) && call->info->code == 0;
     *call->info = (struct kernel_info){0};
     return passed;
 }
 
-static void carry(struct sequence *s, struct block from, struct block to)
+static void copy_across(struct sequence *s, struct block from, struct block to)
 {
     int64_t bytes = element_bytes(from.type);
     if (s->error || !from.data)
@@ -76,7 +75,7 @@ static void carry(struct sequence *s, struct block from, struct block to)
         s->error = cudaGetErrorString(error);
 }
 
-static struct block twin_of(struct sequence *s, struct block block, bool wanted)
+static struct block workspace_if(struct sequence *s, struct block block, bool wanted)
 {
     return wanted ? sequence_workspace(s, block.type, block.rows, block.cols) : (struct block){0};
 }
@@ -87,22 +86,22 @@ static const char *redo_on_cores(const struct kernel_call *call, kernel *run, st
     on_cores.processor = CPU;
     on_cores.gpu = NULL;
     struct sequence s = {.call = &on_cores};
-    struct blocks host = {.a = twin_of(&s, device.a, true),
-                          .c = twin_of(&s, device.c, true),
-                          .d = twin_of(&s, device.d, call->d.data),
-                          .e = twin_of(&s, device.e, call->e.data)};
-    carry(&s, device.a, host.a);
+    struct blocks host = {.a = workspace_if(&s, device.a, true),
+                          .c = workspace_if(&s, device.c, true),
+                          .d = workspace_if(&s, device.d, call->d.data),
+                          .e = workspace_if(&s, device.e, call->e.data)};
+    copy_across(&s, device.a, host.a);
     sequence_run(&s, run, host, call->with);
-    carry(&s, host.c, device.c);
-    carry(&s, host.d, device.d);
-    carry(&s, host.e, device.e);
+    copy_across(&s, host.c, device.c);
+    copy_across(&s, host.d, device.d);
+    copy_across(&s, host.e, device.e);
     return sequence_end(&s);
 }
 
 const char *cuda_syev(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    struct blocks blocks = {.a = call->a, .c = call->c, .d = twin_of(&s, call->a, true)};
+    struct blocks blocks = {.a = call->a, .c = call->c, .d = workspace_if(&s, call->a, true)};
     if (!s.error && !passes(call, cuda_syevd, blocks))
         s.error = redo_on_cores(call, cpu_kernels.syev, blocks);
     if (call->d.data)
@@ -115,8 +114,8 @@ static struct blocks with_vectors(struct sequence *s)
     const struct kernel_call *call = s->call;
     return (struct blocks){.a = call->a,
                            .c = call->c,
-                           .d = call->d.data ? call->d : twin_of(s, call->a, true),
-                           .e = call->e.data ? call->e : twin_of(s, call->a, true)};
+                           .d = call->d.data ? call->d : workspace_if(s, call->a, true),
+                           .e = call->e.data ? call->e : workspace_if(s, call->a, true)};
 }
 
 /* The polar method is several times faster, but gives up on a matrix that is nearly singular. */
@@ -136,7 +135,7 @@ static void solve_batch(struct sequence *s, kernel *method, kernel *on_cores, st
     struct kernel_call all = *s->call;
     all.d = blocks.d;
     all.e = blocks.e;
-    bool tried = !s->error && try_out(&all, method, blocks);
+    bool tried = !s->error && run_and_check(&all, method, blocks);
     for (int64_t i = 0; i < all.count && !s->error; i++) {
         struct kernel_call item = item_of(&all, i);
         if (tried && item.info->code == 0)
@@ -153,7 +152,7 @@ const char *cuda_syev_batch(const struct kernel_call *call)
     if (call->a.rows > LARGEST)
         return cuda_each_item(cuda_syev, call);
     struct sequence s = {.call = call};
-    struct blocks blocks = {.a = call->a, .c = call->c, .d = twin_of(&s, call->a, true)};
+    struct blocks blocks = {.a = call->a, .c = call->c, .d = workspace_if(&s, call->a, true)};
     solve_batch(&s, cuda_syevd_batch, cpu_kernels.syev, blocks);
     if (call->d.data)
         sequence_copy(&s, YOKE_ALL, blocks.d, call->d);

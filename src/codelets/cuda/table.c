@@ -2,7 +2,6 @@
 #include "table.h"
 
 #include "blas.h"
-#include "codelets/common/sequence.h"
 #include "codelets/cuda/kernels/launches.h"
 #include "runtime/base/types.h"
 #include "runtime/device/cuda_api.h"
@@ -92,7 +91,7 @@ static const char *copy(const struct kernel_call *call)
                        call->stream);
 }
 
-/* A batch's earlier steps have overwritten its items, so it must not be refused. */
+/* A batch's earlier steps have overwritten its items, so it could not retry after a refusal. */
 void *cuda_allocate(const struct kernel_call *call, size_t bytes)
 {
     return cuda_scratch_allocate(call->stream_index, call->stream, bytes,

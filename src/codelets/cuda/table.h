@@ -31,7 +31,7 @@ kernel cuda_trsm;
 /* solver.c */
 kernel cuda_potrf, cuda_potrf_batch;
 
-/* Also there. They leave a alone, and always put vectors in workspace at d, and for an SVD at e. */
+/* solver.c. They keep a intact, and always write vectors to d, and for an SVD to e. */
 kernel cuda_syevd, cuda_svd_by_polar_factors, cuda_svd_by_qr_iteration;
 kernel cuda_syevd_batch, cuda_svd_batch;
 

@@ -12,7 +12,7 @@ static const char *substitute(const struct kernel_call *call)
     return (s.sides * s.count <= MOST_ALONE ? launch_trsv : launch_substitution)(s, call->stream);
 }
 
-/* Few right-hand sides wait for each launch. Many gain by leaving more of the work to gemm. */
+/* With few right-hand sides, launch latency dominates. With many, more work should go to gemm. */
 static int64_t leaf_order(const struct kernel_call *call)
 {
     enum { SMALL = 32 };

@@ -84,18 +84,14 @@ static const char *add_products(const struct kernel_call *call)
     const char *error = opencl_try_product(call, add_product);
     if (error || !must_take_items_singly(call))
         return error ? error : add_product(call);
-    struct kernel_call one = *call;
-    one.count = 1;
     for (int64_t i = 0; i < call->count && !error; i++) {
-        error = add_product(&one);
-        one.a.data += one.a.stride * element_bytes(one.a.type);
-        one.b.data += one.b.stride * element_bytes(one.b.type);
-        one.c.data += one.c.stride * element_bytes(one.c.type);
+        struct kernel_call item = item_of(call, i);
+        error = add_product(&item);
     }
     return error;
 }
 
-/* Not all of CLBlast's kernels leave c unread when beta is 0, so Yoke's own applies beta. */
+/* Some CLBlast kernels read c even if beta is 0, so Yoke's kernel applies beta. */
 const char *opencl_gemm(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};

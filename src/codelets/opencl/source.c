@@ -1,5 +1,4 @@
-/* Yoke's own OpenCL kernels, as text. They follow elements.h. REAL is double if the device has it.
- */
+/* Yoke's OpenCL kernels, as text. They follow elements.h. REAL is double if the device has it. */
 #include "source.h"
 
 // clang-format off

@@ -1,4 +1,4 @@
-/* All its kernels take the same arguments. */
+/* The source of Yoke's OpenCL kernels, which all take the same arguments. */
 #ifndef YOKE_OPENCL_SOURCE_H
 #define YOKE_OPENCL_SOURCE_H
 

@@ -5,7 +5,7 @@
 
 #include <clblast_c.h>
 
-/* CLBlast's multiplies by the inverses of blocks, which is not backward stable. */
+/* CLBlast's trsm multiplies by inverted blocks, which is not backward stable. */
 static const char *trsm(const struct kernel_call *call)
 {
     enum { SMALL = 32 };

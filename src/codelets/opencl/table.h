@@ -10,8 +10,7 @@ const char *opencl_kernel_error(int status);
 /* blas.c. The first takes batches too. */
 kernel opencl_gemm, opencl_gemv;
 
-/* CLBlast has another kernel from some m n k on, which depends on the device. Its tuner starts
- * here. */
+/* CLBlast switches kernels at an m n k that depends on the device, and is at least this. */
 enum { CLBLAST_SMALLEST_LARGE_VOLUME = 64 * 64 * 64 };
 
 /* trial.c. An error if the kernel, which adds alpha a b to c, cannot be trusted with the

@@ -1,5 +1,5 @@
-/* With the parameters that it has for some devices, CLBlast before 1.6.3 gets large products wrong,
- * and reports success. Where "large" begins is hidden, so each new largest size is tried first. */
+/* On some devices, CLBlast before 1.6.3 gets large products wrong and reports success. It does not
+ * tell where "large" begins, so each new largest size is tested first. */
 #include "table.h"
 
 #include "codelets/common/elements.h"
@@ -9,7 +9,7 @@
 static const char WRONG[] = "CLBlast got a trial product wrong on this device; install CLBlast "
                             "1.6.3 or later, or leave the device out with the setting gpus";
 
-/* Their products are exact in FP32, and tell one place from another. */
+/* Products of weights are exact in FP32, and vary with the position. */
 static double weight(int64_t i, int period)
 {
     return (double)(1 + i % period);

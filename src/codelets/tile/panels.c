@@ -7,11 +7,11 @@
 
 #include <inttypes.h>
 
-/* Keeps the call's other blocks. With `finds_zero`, a zero on the diagonal is the verdict. */
+/* Passes d on as it is. With `finds_zero`, the info gives the first zero on the diagonal. */
 static const char *run_on_panel(kernel *run, const struct kernel_call *call, bool finds_zero)
 {
     struct sequence s = {.call = call};
-    /* On a copy, a GPU's many steps leave the tiles intact if one of them fails. */
+    /* A GPU works on a copy, so that the tiles stay intact if one of its many launches fails. */
     bool wants_copy = call->processor == GPU && call->count == 0;
     struct block panel =
         wants_copy ? sequence_copy_of(&s, call->c) : sequence_in_one_piece(&s, call->c, true);
@@ -121,8 +121,8 @@ static struct failure *explain_not_finite(const struct request *request,
     return failure_new(YOKE_NOT_FINITE, 1, request->function, "A holds NaN or infinity");
 }
 
-/* A narrow panel is a kernel or two. */
-static bool needs_driving(struct view panel)
+/* A wide panel takes many launches, and a narrow one only a few. */
+static bool is_host_driven(struct view panel)
 {
     return panel.cols > 64;
 }
@@ -138,7 +138,7 @@ void submit_getrf(struct dag *dag, int64_t row, struct view panel, struct view p
     static const struct codelet getrf[] = {
         {"getrf", run_getrf, URGENT, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)},
         {"getrf", run_getrf, HOST_DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
-    task_submit(dag, &getrf[needs_driving(panel)],
+    task_submit(dag, &getrf[is_host_driven(panel)],
                 &(struct arguments){.c = panel, .d = pivots, .with = {.row = row}},
                 panel_flops(dag, panel, 0.5), false);
 }
@@ -166,7 +166,7 @@ void submit_geqrt(struct dag *dag, struct view panel, struct view t, bool only_t
     static const struct codelet geqrt[] = {
         {"geqrt", run_geqrt, URGENT, .workspace = 1, .needs = KERNEL(geqrt)},
         {"geqrt", run_geqrt, HOST_DRIVEN, .workspace = 1, .needs = KERNEL(geqrt)}};
-    task_submit(dag, &geqrt[needs_driving(panel)],
+    task_submit(dag, &geqrt[is_host_driven(panel)],
                 &(struct arguments){.c = panel, .d = t, .with = {.only_tau = only_tau}},
                 panel_flops(dag, panel, 1), false);
 }

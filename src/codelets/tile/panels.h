@@ -1,5 +1,4 @@
-/* The tile operations of LU and QR. A panel is a block that is not wide, and may span many tiles.
- */
+/* The tile operations of LU and QR. A panel has rows >= cols, and may span many tiles. */
 #ifndef YOKE_PANELS_H
 #define YOKE_PANELS_H
 
@@ -13,8 +12,9 @@ void submit_getrf(struct dag *dag, int64_t row, struct view panel, struct view p
  * c starts at row with.top of that matrix, and is one tile wide and any number high. */
 void submit_laswp(struct dag *dag, struct parameters with, struct view pivots, struct view c);
 
-/* The same for `above` followed by c. Both are plain, have one place across their tiles, and begin
- * at a tile's top. Those tiles are equally high, but for c's last. It runs even after a failure. */
+/* The same for `above` stacked on c. Both are plain, start at a tile's top, and have the same
+ * column offset in their tiles. All tiles but c's last are equally high. It runs even after a
+ * failure. */
 void submit_stacked_laswp(struct dag *dag, struct parameters with, struct view pivots,
                           struct view above, struct view c);
 
@@ -35,10 +35,9 @@ void submit_map(struct dag *dag, struct parameters with, struct view a, struct v
 void submit_get_diagonal(struct dag *dag, struct view square, struct view column);
 void submit_set_diagonal(struct dag *dag, struct view column, struct view square);
 
-/* These two add a finding, if there is cause. `row` is where the block starts in its matrix. The
- * token is a tile that they count as writing, for gate_tasks. */
-void submit_check_diagonal(struct dag *dag, int64_t row, struct view square,
-                           struct view token);
+/* These two raise a pending error if the check fails. `row` is where the block starts in its
+ * matrix. They count as writing `token`, for gate_tasks. */
+void submit_check_diagonal(struct dag *dag, int64_t row, struct view square, struct view token);
 void submit_check_pivots(struct dag *dag, int64_t row, int64_t limit, struct view pivots,
                          struct view token);
 

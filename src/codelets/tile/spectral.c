@@ -5,10 +5,10 @@
 #include "routines/table.h"
 #include "runtime/base/types.h"
 
-/* The libraries stray outside a block, so it must then be in workspace. cuSOLVER writes the padding
- * of its outputs. OpenBLAS's complex gemv reads one element past the end of a vector, which for the
- * rows that LAPACK gives it is a column past the matrix. */
-static struct block safe_piece(struct sequence *s, struct block output)
+/* Uses padded workspace where a library oversteps its block. cuSOLVER writes the padding of its
+ * outputs. OpenBLAS's complex gemv reads one element past a vector, which for a matrix row is one
+ * column past the matrix. */
+static struct block padded_output(struct sequence *s, struct block output)
 {
     if (!output.data || (s->call->processor == CPU && !is_complex(output.type)))
         return sequence_in_one_piece(s, output, false);
@@ -19,7 +19,7 @@ static const char *run_syev(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
     struct block a = sequence_workspace(&s, call->a.type, call->a.rows, call->a.cols);
-    struct block values = safe_piece(&s, call->c);
+    struct block values = padded_output(&s, call->c);
     sequence_copy(&s, YOKE_LOWER, call->a, a);
     if (is_complex(a.type)) /* the imaginary parts on the diagonal may hold anything */
         sequence_run(&s, kernels_of(call)->add, (struct blocks){.c = a},
@@ -31,11 +31,11 @@ static const char *run_syev(struct kernel_call *call)
 }
 
 /* The kernels compute both sets of vectors or neither. */
-static struct block room_for_vectors(struct sequence *s, struct block wanted)
+static struct block output_for_vectors(struct sequence *s, struct block wanted)
 {
     const struct kernel_call *call = s->call;
     if (wanted.data || !(call->d.data || call->e.data))
-        return safe_piece(s, wanted);
+        return padded_output(s, wanted);
     return sequence_workspace(s, call->a.type, call->a.rows, call->a.cols);
 }
 
@@ -43,8 +43,8 @@ static const char *run_gesvd(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
     struct block a = sequence_copy_of(&s, call->a);
-    struct block values = safe_piece(&s, call->c);
-    struct block u = room_for_vectors(&s, call->d), vt = room_for_vectors(&s, call->e);
+    struct block values = padded_output(&s, call->c);
+    struct block u = output_for_vectors(&s, call->d), vt = output_for_vectors(&s, call->e);
     sequence_run(&s, kernels_of(call)->gesvd, (struct blocks){.a = a, .c = values, .d = u, .e = vt},
                  call->with);
     sequence_put_back(&s, values, call->c);
@@ -75,8 +75,7 @@ void submit_syev(struct dag *dag, struct view a, struct view values, struct view
                 flops_of(dag->request->type, eigen_work((double)a.rows, vectors.storage)), true);
 }
 
-void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u,
-                  struct view vt)
+void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u, struct view vt)
 {
     static const struct codelet gesvd[] = {
         {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true, .in_steps = true},

@@ -7,8 +7,7 @@
 /* The order from which either gains from more than one core. */
 enum { SMALLEST_FOR_ALL_CORES = 384 };
 
-/* The lower triangle of a stands for all of it. `vectors` may lie where a does, or have no storage.
- */
+/* Only a's lower triangle is read. `vectors` may alias a, or have no storage. */
 void submit_syev(struct dag *dag, struct view a, struct view values, struct view vectors);
 
 /* a = u diag(values) vt. Either of u and vt may have no storage. */

@@ -72,7 +72,7 @@ static const char *run_gemv(struct kernel_call *call)
 static const char *run_symm(struct kernel_call *call)
 {
     transpose_equation(call);
-    if (call->a.transposed) { /* the matrix is its own mirror image */
+    if (call->a.transposed) { /* a symmetric or Hermitian matrix need not be transposed */
         call->a = conjugate_if(call->with.hermitian, block_transpose(call->a));
         call->with.part = flip(call->with.part);
     }
@@ -156,8 +156,8 @@ static double product_flops(const struct dag *dag, struct view c, int64_t inner,
     return flops_of(dag->request->type, element_count(c) * (double)inner * share);
 }
 
-void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
-                 yoke_scalar beta, struct view c)
+void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b, yoke_scalar beta,
+                 struct view c)
 {
     static const struct codelet gemm = {
         .name = "gemm", .run = run_gemm, .run_many = run_many_gemms};
@@ -165,8 +165,8 @@ void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view 
                 product_flops(dag, c, a.cols, 1), beta == 0);
 }
 
-void submit_gemv(struct dag *dag, yoke_scalar alpha, struct view a, struct view x,
-                 yoke_scalar beta, struct view y)
+void submit_gemv(struct dag *dag, yoke_scalar alpha, struct view a, struct view x, yoke_scalar beta,
+                 struct view y)
 {
     static const struct codelet gemv = {.name = "gemv", .run = run_gemv, .shares_work = true};
     task_submit(dag, &gemv, &(struct arguments){a, x, y, .with = {.alpha = alpha, .beta = beta}},
@@ -179,8 +179,8 @@ static struct parameters symmetric(bool hermitian, yoke_scalar alpha, yoke_scala
         .alpha = alpha, .beta = beta, .part = YOKE_LOWER, .hermitian = hermitian};
 }
 
-void submit_symm(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
-                 struct view b, yoke_scalar beta, struct view c)
+void submit_symm(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a, struct view b,
+                 yoke_scalar beta, struct view c)
 {
     static const struct codelet symm = {.name = "symm", .run = run_symm, .in_steps = true};
     task_submit(dag, &symm, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
@@ -197,12 +197,13 @@ void submit_syrk(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view
                 product_flops(dag, c, a.cols, 0.5), false);
 }
 
-void submit_syr2k(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
-                  struct view b, yoke_scalar beta, struct view c)
+void submit_syr2k(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a, struct view b,
+                  yoke_scalar beta, struct view c)
 {
     static const struct codelet syr2k = {
         .name = "syr2k", .run = run_rank_update, .triangular = true, .in_steps = true};
-    task_submit(dag, &syr2k, &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
+    task_submit(dag, &syr2k,
+                &(struct arguments){a, b, c, .with = symmetric(hermitian, alpha, beta)},
                 product_flops(dag, c, a.cols, 1), false);
 }
 

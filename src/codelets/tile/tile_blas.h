@@ -6,24 +6,24 @@
 #include "runtime/operation/operation.h"
 
 /* c = alpha a b + beta c */
-void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
-                 yoke_scalar beta, struct view c);
+void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b, yoke_scalar beta,
+                 struct view c);
 
 /* The same for columns x and y. Only here may the operands span many tiles. */
-void submit_gemv(struct dag *dag, yoke_scalar alpha, struct view a, struct view x,
-                 yoke_scalar beta, struct view y);
+void submit_gemv(struct dag *dag, yoke_scalar alpha, struct view a, struct view x, yoke_scalar beta,
+                 struct view y);
 
-/* submit_gemm, where the lower triangle of a stands for all of it. */
-void submit_symm(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
-                 struct view b, yoke_scalar beta, struct view c);
+/* submit_gemm, where a is symmetric and only its lower triangle is read. */
+void submit_symm(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a, struct view b,
+                 yoke_scalar beta, struct view c);
 
 /* The lower triangle of c = alpha a mirror(a) + beta c */
 void submit_syrk(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
                  yoke_scalar beta, struct view c);
 
 /* The lower triangle of c = alpha a mirror(b) + mirror(alpha a mirror(b)) + beta c */
-void submit_syr2k(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a,
-                  struct view b, yoke_scalar beta, struct view c);
+void submit_syr2k(struct dag *dag, bool hermitian, yoke_scalar alpha, struct view a, struct view b,
+                  yoke_scalar beta, struct view c);
 
 /* c = alpha a c, and c = alpha inverse(a) c */
 void submit_trmm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, struct view a,

@@ -1,16 +1,16 @@
-/* A kernel that does nothing, but for passing on the marks of a batch's items. */
+/* A kernel that only propagates the sticky errors of a batch's items. */
 #include "touch.h"
 
 #include "codelets/common/item_info.h"
 
-static const char *pass_marks_on(struct kernel_call *call)
+static const char *propagate_item_errors(struct kernel_call *call)
 {
     if (call->chunk)
         inherit_failures(call->op, call->chunk->span);
     return NULL;
 }
 
-static const struct codelet touch = {"prefetch", pass_marks_on, .kind = ORDINARY};
+static const struct codelet touch = {"prefetch", propagate_item_errors, .kind = ORDINARY};
 
 void submit_touch(struct dag *dag, struct view part)
 {

@@ -18,13 +18,13 @@ static void call_function(const struct kernel_call *call, yoke_task *task)
     fenv_t environment; /* a rounding mode must not reach the worker's next task */
     fegetenv(&environment);
     user_task_enter((struct task_context){call->op, call->op->request.function, operation_fail});
-    sigset_t own_signals;
-    pthread_sigmask(SIG_SETMASK, &work->signals, &own_signals);
+    sigset_t worker_signals;
+    pthread_sigmask(SIG_SETMASK, &work->signals, &worker_signals);
     if (call->processor == GPU)
         work->on_gpu(task, call->stream, work->argument);
     else
         work->on_cores(task, work->argument);
-    pthread_sigmask(SIG_SETMASK, &own_signals, NULL);
+    pthread_sigmask(SIG_SETMASK, &worker_signals, NULL);
     user_task_leave();
     fesetenv(&environment);
 }
@@ -37,7 +37,8 @@ static struct block item_block(const struct kernel_call *call, int i, int64_t it
                          &call->chunk->operands[i], item);
 }
 
-/* The run's next item. Its second sets the strides, so they must not matter if it is refused. */
+/* Adds the item to the run, if it fits the run's sizes and strides. The second item sets the
+ * strides, so they are stored only once every operand fits. */
 static bool extend_run(const struct kernel_call *call, yoke_task *run, int64_t item)
 {
     const struct request *request = &call->op->request;
@@ -62,7 +63,7 @@ static bool extend_run(const struct kernel_call *call, yoke_task *run, int64_t i
     return true;
 }
 
-/* `run` has the parts that are not cut. */
+/* `run` comes with the `entire` operands already set. */
 static void run_items(const struct kernel_call *call, yoke_task run, struct span items)
 {
     struct operation *op = call->op;
@@ -114,7 +115,7 @@ static const char *run_user_function(struct kernel_call *call)
     if (call->processor == CPU && !request->user_task->on_cores)
         return "it has only a CUDA version, and its matrices do not fit on the GPU";
     if (call->processor == GPU)
-        cuda_take_error(); /* which an earlier task on this thread has reported */
+        cuda_take_error(); /* clears one that an earlier task has reported */
     struct sequence s = {.call = call};
     yoke_task task = {call->op, .row = call->with.row, .col = call->with.col, .items = {0, 1}};
     for (int i = 0; i < request->operand_count; i++)
@@ -138,7 +139,8 @@ const struct codelet *user_codelet(struct dag *dag)
     const struct user_task *task = dag->request->user_task;
     struct codelet *codelet = scratch_memory(dag, sizeof *codelet);
     if (codelet)
-        *codelet = (struct codelet){task->name, run_user_function, HOST_DRIVEN, .shares_work = task->split == YOKE_EACH_CHUNK,
+        *codelet = (struct codelet){task->name, run_user_function, HOST_DRIVEN,
+                                    .shares_work = task->split == YOKE_EACH_CHUNK,
                                     .unbound = task->split == YOKE_ONCE};
     return codelet;
 }

@@ -113,7 +113,7 @@ const char *launch_scan(struct elementwise e, struct kernel_info *info, void *st
     return launch_error();
 }
 
-/* The verdicts are across the bus, and zero already. */
+/* The infos are in host memory and start as zero, so only errors are written. */
 static __global__ void pass_info(const int *solver_info, struct kernel_info *infos, int64_t count)
 {
     int64_t i = (int64_t)blockIdx.x * blockDim.x + threadIdx.x;

@@ -10,12 +10,12 @@ template <typename Stored> INLINE auto entry(const Stored *a, bool conjugate)
     return conjugate ? conjugated(widen(__ldcs(a))) : widen(__ldcs(a));
 }
 
-/* The outputs run along the memory: a thread for each. */
+/* Outputs are contiguous in a: a thread for each. */
 template <typename Stored>
 static __global__ void __launch_bounds__(THREADS)
     sum_columns(const __grid_constant__ gemv_terms all)
 {
-    using Value = decltype(widen(Stored()));
+    using Value = Wide<Stored>;
     __shared__ Value x[GEMV_TERMS_ACROSS];
     const gemv_piece &piece = all.of[blockIdx.y];
     const unsigned blocks_down = (piece.outputs + THREADS - 1) / THREADS;
@@ -37,11 +37,11 @@ static __global__ void __launch_bounds__(THREADS)
     ((Value *)all.sums)[piece.sums_at + part * all.outputs + i] = sum;
 }
 
-/* The terms run along the memory: a warp for each output. */
+/* Terms are contiguous in a: a warp for each output. */
 template <typename Stored>
 static __global__ void __launch_bounds__(THREADS) sum_rows(const __grid_constant__ gemv_terms all)
 {
-    using Value = decltype(widen(Stored()));
+    using Value = Wide<Stored>;
     const gemv_piece &piece = all.of[blockIdx.y];
     const unsigned blocks_down = (piece.outputs + WARPS - 1) / WARPS, lane = threadIdx.x % WARP;
     const int64_t part = blockIdx.x / blocks_down, first = part * GEMV_TERMS_ALONG;

@@ -1,4 +1,4 @@
-/* Yoke's own CUDA kernels. Each queues its work and returns NULL, or CUDA's words for an error. */
+/* Yoke's CUDA kernels. Each launch is asynchronous, and returns NULL or CUDA's error string. */
 #ifndef YOKE_LAUNCHES_H
 #define YOKE_LAUNCHES_H
 
@@ -35,7 +35,7 @@ struct row_address {
     int64_t step;
 };
 
-/* n swaps come to 2 n moves that can all be made at once. */
+/* n sequential swaps equal 2 n independent moves. */
 struct move {
     struct row_address from, to;
 };
@@ -55,7 +55,7 @@ struct pieces {
 const char *launch_find_moves(struct elementwise pivots, bool backward, const struct pieces *pieces,
                               struct move *moves, void *stream);
 
-/* `teams` blocks each take `band` columns at a time, and hold them in their part of `held`. */
+/* `teams` thread blocks each move `band` columns at a time, through their part of `held`. */
 struct moves {
     const struct move *list;
     int64_t count, cols, element_bytes;
@@ -76,16 +76,16 @@ struct strip {
     int64_t ld;
     int rows, cols; /* of the panel */
     int first, width;
-    void *board; /* workspace */
+    void *board; /* device memory through which the thread blocks communicate */
 
     int *pivots;    /* for LU: the panel's. Without them it is signed_lu. */
-    int solved_end; /* of the columns after it that get their part of U */
+    int solved_end; /* later columns up to here get their rows of U */
 
     void *r, *t; /* for QR: squares as wide as the panel */
     int64_t ldr, ldt;
 };
 
-/* A panel's strips go in order, with one board. */
+/* A panel's strips are launched in order, and share one `board`. */
 typedef const char *strip_launch(struct strip strip, void *stream);
 
 /* It makes its swaps in the rest of the panel too. */

@@ -1,9 +1,9 @@
-/* LU of a strip, with partial pivoting. A thread holds a row, and shifts it left at each step, so
- * that the pivot's column is always its first register. Rows change places only at the end: until
- * then a thread just notes where its own would be. */
+/* LU of a strip, with partial pivoting. A thread keeps a row in registers, and shifts it left at
+ * each step, so that the pivot column is always its first. Rows are swapped only at the end: until
+ * then each thread tracks its row's position. */
 #include "strip.cuh"
 
-/* Sizes compare as their bits do, and integers can be compared across a warp in one step. */
+/* Magnitudes order as their bit patterns do, and a warp reduces integers in one instruction. */
 struct candidate {
     uint32_t high, low;
     uint32_t earliness; /* as in LAPACK, the first of equals wins; 0 if there is no candidate */
@@ -30,36 +30,36 @@ INLINE bool beats(candidate a, candidate b)
 INLINE int best_lane(candidate c)
 {
     bool leads = c.high == warp_max(c.high);
-    unsigned leaders = __ballot_sync(MAX_STREAMS, leads);
+    unsigned leaders = __ballot_sync(ALL_LANES, leads);
     if (__popc(leaders) > 1) {
         leads &= c.low == warp_max(leads ? c.low : 0);
         leads &= c.earliness == warp_max(leads ? c.earliness : 0);
-        leaders = __ballot_sync(MAX_STREAMS, leads);
+        leaders = __ballot_sync(ALL_LANES, leads);
     }
     return __ffs((int)leaders) - 1;
 }
 
 template <typename Value>
-INLINE const finding<Value, candidate> &best_of(const finding<Value, candidate> *table)
+INLINE const partial<Value, candidate> &best_of(const partial<Value, candidate> *table)
 {
     return table[best_lane(my_lane() < warps_in_block() ? table[my_lane()].note : candidate{})];
 }
 
 template <typename Value>
-INLINE lane_finding<Value, candidate> pooled(const finding<Value, candidate> *table)
+INLINE lane_partial<Value, candidate> reduced(const partial<Value, candidate> *table)
 {
-    const finding<Value, candidate> &best = best_of(table);
+    const partial<Value, candidate> &best = best_of(table);
     return {best.row[my_lane()], best.note};
 }
 
 template <typename Value>
-INLINE lane_finding<Value, candidate> merged(lane_finding<Value, candidate> a,
-                                             lane_finding<Value, candidate> b)
+INLINE lane_partial<Value, candidate> merged(lane_partial<Value, candidate> a,
+                                             lane_partial<Value, candidate> b)
 {
     return beats(b.note, a.note) ? b : a;
 }
 
-/* Where the values come from that the first `count` swaps leave in a row. */
+/* The original row that the first `count` swaps move to `row`. */
 INLINE int source_of(int row, const int *partners, int count)
 {
 #pragma unroll 8
@@ -76,7 +76,7 @@ INLINE bool is_among(int row, const int *partners, int count)
     return found;
 }
 
-/* A lane's part in all the strip's swaps at once: the two rows of one of them. */
+/* All the strip's swaps are made at once, with each lane moving the two rows of one. */
 struct lane_swap {
     int partner, for_top, for_partner;
 
@@ -99,12 +99,12 @@ struct lane_swap {
     }
 };
 
-template <typename Stored, bool SPILLS> struct held_row {
+template <typename Stored, bool SPILLS> struct register_row {
     using Value = Wide<Stored>;
     Value entries[STRIP];
     int place; /* where the swaps so far have put it; negative if it is a pivot row, or no row */
 
-    __device__ explicit held_row(const in_memory<Stored> &a)
+    __device__ explicit register_row(const in_memory<Stored> &a)
     {
         place = my_thread_in_grid() < a.rows ? my_thread_in_grid() : -1;
 #pragma unroll
@@ -112,12 +112,13 @@ template <typename Stored, bool SPILLS> struct held_row {
             entries[k] = a.or_zero(my_thread_in_grid(), k);
     }
 
-    /* Without pivoting, only the diagonal's row stands, and it gets its sign. */
-    __device__ void offer(const in_memory<Stored> &a, int j, bool pivoting, const int *partners,
-                          finding<Value, candidate> &to) const
+    /* Without pivoting, the diagonal is the only candidate, and is shifted as in
+     * submit_signed_lu. */
+    __device__ void propose_pivot(const in_memory<Stored> &a, int j, bool pivoting,
+                                  const int *partners, partial<Value, candidate> &to) const
     {
-        const bool stands = pivoting ? place >= 0 : place == j;
-        candidate best = stands ? candidate_of(entries[0], place) : candidate{};
+        const bool is_candidate = pivoting ? place >= 0 : place == j;
+        candidate best = is_candidate ? candidate_of(entries[0], place) : candidate{};
         bool is_spilled = false;
         for_each_spilled<SPILLS>(a.rows, [&](int i) {
             const candidate other = candidate_of(widen(a.at(i, j)), i);
@@ -136,10 +137,10 @@ template <typename Stored, bool SPILLS> struct held_row {
             to.row[0] = entries[0] - copysign(1.0, -re(entries[0]));
     }
 
-    /* The pivot row's warp stores what is left of it, which is U's. */
+    /* The warp that has the pivot row stores the rest of it, as a row of U. */
     __device__ void swap(const in_memory<Stored> &a, int j, int partner, const Value *pivot_row)
     {
-        const unsigned holder = __ballot_sync(MAX_STREAMS, place == partner);
+        const unsigned holder = __ballot_sync(ALL_LANES, place == partner);
         if (holder && j + my_lane() < a.width)
             put(a.at(my_thread_in_grid() - my_lane() + __ffs((int)holder) - 1, j + my_lane()),
                 pivot_row[my_lane()]);
@@ -169,16 +170,16 @@ template <typename Stored, bool SPILLS>
 static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(struct strip strip)
 {
     using Value = Wide<Stored>;
-    __shared__ int partners_of_warp[MOST_WARPS<Value>][STRIP]; /* copies, to spare a barrier */
+    __shared__ int partners_of_warp[MOST_WARPS<Value>][STRIP]; /* per warp, to save a barrier */
     int *partners = partners_of_warp[my_warp()];
     const in_memory<Stored> a(strip);
-    held_row<Stored, SPILLS> row(a);
+    register_row<Stored, SPILLS> row(a);
 #pragma unroll 1
     for (int j = 0; j < a.width; j++) {
-        const meeting<Value, candidate> all(strip, j);
-        row.offer(a, j, strip.pivots, partners, all.mine());
+        const reduction<Value, candidate> all(strip, j);
+        row.propose_pivot(a, j, strip.pivots, partners, all.mine());
         all.open();
-        const finding<Value, candidate> &pivot = best_of(all.close());
+        const partial<Value, candidate> &pivot = best_of(all.close());
         if (my_lane() == 0)
             partners[j] = row_of(pivot.note);
         __syncwarp();

@@ -6,7 +6,17 @@
 
 #define INLINE static __device__ __forceinline__
 
-static const unsigned MAX_STREAMS = 0xffffffff;
+static const unsigned ALL_LANES = 0xffffffff;
+
+INLINE int my_lane()
+{
+    return (int)threadIdx.x % WARP;
+}
+
+INLINE int my_warp()
+{
+    return (int)threadIdx.x / WARP;
+}
 
 INLINE double widen(float x)
 {
@@ -24,6 +34,8 @@ INLINE double2 widen(double2 x)
 {
     return x;
 }
+template <typename Stored> using Wide = decltype(widen(Stored()));
+
 INLINE void put(float &to, double x)
 {
     to = (float)x;
@@ -156,7 +168,7 @@ INLINE double2 operator/(double2 a, double2 b)
 
 INLINE double from_lane(double x, int lane)
 {
-    return __shfl_sync(MAX_STREAMS, x, lane);
+    return __shfl_sync(ALL_LANES, x, lane);
 }
 INLINE double2 from_lane(double2 x, int lane)
 {
@@ -164,7 +176,7 @@ INLINE double2 from_lane(double2 x, int lane)
 }
 INLINE float from_lane(float x, int lane)
 {
-    return __shfl_sync(MAX_STREAMS, x, lane);
+    return __shfl_sync(ALL_LANES, x, lane);
 }
 INLINE float2 from_lane(float2 x, int lane)
 {

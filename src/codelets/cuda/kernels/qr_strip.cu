@@ -7,16 +7,16 @@
 
 #include <float.h>
 
-/* The note on x^H times every column. */
+/* How a partial result, x^H times every column, was scaled. */
 struct scaling {
-    int16_t level;  /* the exponent that x was divided by, over ALL_ZERO */
+    int16_t level;  /* the exponent that x was divided by, minus ALL_ZERO */
     int16_t column; /* j, whose product has that factor twice */
 };
 
 enum { LEAST_EXPONENT = DBL_MIN_EXP - 1, ALL_ZERO = LEAST_EXPONENT - 1 };
 
-/* Entries come to about one over the root of their count, as v's do, so that their products with
- * another column overflow no sooner than its norm. */
+/* Scales entries to about 1 / sqrt(count), like v's, so that their products with another column
+ * overflow only if its norm does. */
 template <typename Value> INLINE int level_of(Value x, int count)
 {
     const int exponent = (__double2hiint(largest_part(x)) >> 20 & 0x7ff) - (DBL_MAX_EXP - 1);
@@ -37,15 +37,15 @@ template <typename Value> INLINE Value at_level(Value product, scaling note, int
 }
 
 template <typename Value>
-INLINE lane_finding<Value, scaling> merged(lane_finding<Value, scaling> a,
-                                           lane_finding<Value, scaling> b)
+INLINE lane_partial<Value, scaling> merged(lane_partial<Value, scaling> a,
+                                           lane_partial<Value, scaling> b)
 {
     const scaling note = a.note.level > b.note.level ? a.note : b.note;
     return {at_level(a.entry, a.note, note.level) + at_level(b.entry, b.note, note.level), note};
 }
 
 template <typename Value>
-INLINE lane_finding<Value, scaling> pooled(const finding<Value, scaling> *table)
+INLINE lane_partial<Value, scaling> reduced(const partial<Value, scaling> *table)
 {
     const int level = warp_max((int)table[min(my_lane(), warps_in_block() - 1)].note.level);
     Value sum = {};
@@ -57,17 +57,17 @@ INLINE lane_finding<Value, scaling> pooled(const finding<Value, scaling> *table)
     return {sum, {(int16_t)level, table[0].note.column}};
 }
 
-/* v = (x * scale) * factor. The rest is about the lane's column. */
+/* v = (x * scale) * factor. The other fields are for the lane's column. */
 template <typename Value> struct reflector {
     double scale;
     Value factor;
-    Value multiple; /* of v, that it loses */
+    Value multiple; /* of v, to subtract from it */
     Value for_r;    /* in row j */
     Value for_t;    /* in column j, before finish_t: V^H v, and then tau */
 };
 
 template <typename Value>
-INLINE reflector<Value> reflector_for(lane_finding<Value, scaling> of_x, Value in_row, int j,
+INLINE reflector<Value> reflector_for(lane_partial<Value, scaling> of_x, Value in_row, int j,
                                       int rows)
 {
     const Value alpha = from_lane(in_row, j);
@@ -88,14 +88,14 @@ INLINE reflector<Value> reflector_for(lane_finding<Value, scaling> of_x, Value i
             my_lane() < j ? conjugated(product) : Value{}};
 }
 
-template <typename Stored, bool SPILLS> struct held_square {
+template <typename Stored, bool SPILLS> struct register_square {
     using Value = Wide<Stored>;
     Value entries[STRIP]; /* of the lane's column; v, once that is known */
     Value x;              /* in the lane's row */
     Value *passing;       /* a column or a row, for all lanes to read */
     int top, end;
 
-    __device__ held_square(const in_memory<Stored> &a, Value *shared) : passing(shared)
+    __device__ register_square(const in_memory<Stored> &a, Value *shared) : passing(shared)
     {
         top = my_thread_in_grid() - my_lane();
         end = min(top + STRIP, a.rows);
@@ -104,8 +104,8 @@ template <typename Stored, bool SPILLS> struct held_square {
             entries[i] = a.or_zero(top + i, my_lane());
     }
 
-    /* The first square sheds a row at each step, so that it is always below the diagonal. */
-    __device__ Value shed_row()
+    /* The first square drops its top row at each step, so that it stays below the diagonal. */
+    __device__ Value pop_row()
     {
         const Value first = entries[0];
 #pragma unroll
@@ -134,7 +134,7 @@ template <typename Stored, bool SPILLS> struct held_square {
         x = top + my_lane() < end ? passing[my_lane()] : Value{};
     }
 
-    __device__ void multiply(const in_memory<Stored> &a, int j, finding<Value, scaling> &to) const
+    __device__ void multiply(const in_memory<Stored> &a, int j, partial<Value, scaling> &to) const
     {
         enum { CHAINS = 4 };
         int level = level_of(x, a.rows);
@@ -224,7 +224,8 @@ template <typename Stored> INLINE void move_r_above(const struct strip &strip)
     }
 }
 
-/* While the first warp of a block posts its finding, two others have chores. */
+/* While a block's first warp posts its partial result, these finish T and fetch the diagonal
+ * row. */
 enum { T_WARP = 1, DIAGONAL_WARP = 2 };
 
 template <typename Stored, bool SPILLS>
@@ -238,21 +239,21 @@ static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(stru
     const bool has_diagonal = my_thread_in_grid() < WARP;
     const bool makes_t = my_thread_in_grid() / WARP == T_WARP;
     move_r_above<Stored>(strip);
-    held_square<Stored, SPILLS> square(a, passing[my_warp()]);
+    register_square<Stored, SPILLS> square(a, passing[my_warp()]);
 #pragma unroll 1
     for (int j = 0; j < a.width; j++) {
-        const meeting<Value, scaling> all(strip, j);
+        const reduction<Value, scaling> all(strip, j);
         Value &in_row = diagonal_rows[j % 2][lane];
         if (has_diagonal)
-            all.shared_board->diagonal_row.post(lane, in_row = square.shed_row(), all.stamp);
+            all.shared_board->diagonal_row.post(lane, in_row = square.pop_row(), all.stamp);
         square.take_x(j);
         square.multiply(a, j, all.mine());
         all.open();
         if (makes_t && j > 0)
             finish_t<Stored>(strip, j - 1, t);
-        for (bool due = blockIdx.x > 0 && my_warp() == DIAGONAL_WARP; __any_sync(MAX_STREAMS, due);)
+        for (bool due = blockIdx.x > 0 && my_warp() == DIAGONAL_WARP; __any_sync(ALL_LANES, due);)
             due = !all.shared_board->diagonal_row.read(lane, &in_row, all.stamp);
-        const lane_finding<Value, scaling> of_x = pooled(all.close());
+        const lane_partial<Value, scaling> of_x = reduced(all.close());
         const reflector<Value> h = reflector_for(of_x, in_row, j, a.rows);
         square.reflect(a, j, h);
         if (has_diagonal)

@@ -17,16 +17,6 @@ template <typename Stored> struct matrix {
     __device__ Stored &operator()(int i, int j) const { return data[i + j * ld]; }
 };
 
-INLINE int own_lane()
-{
-    return (int)threadIdx.x % WARP;
-}
-
-INLINE int own_warp()
-{
-    return (int)threadIdx.x / WARP;
-}
-
 /* Whether a pivot's square is out of range, so that dividing by it needs care. */
 template <typename Stored> INLINE bool has_extreme_pivot(matrix<Stored> a, int order)
 {
@@ -39,19 +29,19 @@ template <typename Stored> INLINE bool has_extreme_pivot(matrix<Stored> a, int o
     return __syncthreads_or(extreme);
 }
 
-/* By one warp. The first of the largest. */
+/* By one warp: the pivot row, which is the first with the largest magnitude. */
 template <typename Stored> INLINE int best_row(matrix<Stored> a, int rows, int j)
 {
     double size = -1;
     int row = j;
-    for (int i = j + own_lane(); i < rows; i += WARP) {
+    for (int i = j + my_lane(); i < rows; i += WARP) {
         double each = pivot_size(widen(a(i, j)));
         row = each > size ? i : row;
         size = fmax(size, each);
     }
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
-        double other_size = __shfl_xor_sync(MAX_STREAMS, size, distance);
-        int other = __shfl_xor_sync(MAX_STREAMS, row, distance);
+        double other_size = __shfl_xor_sync(ALL_LANES, size, distance);
+        int other = __shfl_xor_sync(ALL_LANES, row, distance);
         row = other_size > size || (other_size == size && other < row) ? other : row;
         size = fmax(size, other_size);
     }
@@ -66,28 +56,28 @@ static __global__ void __launch_bounds__(THREADS) lu(struct small_panels p)
     __shared__ int partner;
     if (p.original.data && !has_extreme_pivot(a, p.cols))
         return;
-    for (int j = own_warp(); p.original.data && j < p.cols; j += WARPS)
-        for (int i = own_lane(); i < p.rows; i += WARP)
+    for (int j = my_warp(); p.original.data && j < p.cols; j += WARPS)
+        for (int i = my_lane(); i < p.rows; i += WARP)
             a(i, j) = original(i, j);
     for (int j = 0; j < p.cols; j++) {
         __syncthreads();
-        int row = own_warp() == 0 ? best_row(a, p.rows, j) : 0;
+        int row = my_warp() == 0 ? best_row(a, p.rows, j) : 0;
         if (threadIdx.x == 0)
             pivots(j, 0) = (partner = row) + 1;
         __syncthreads();
         for (int k = (int)threadIdx.x; k < p.cols; k += THREADS) {
-            Stored held = a(j, k);
+            Stored saved = a(j, k);
             a(j, k) = a(partner, k);
-            a(partner, k) = held;
+            a(partner, k) = saved;
         }
         __syncthreads();
         const auto pivot = widen(a(j, j));
         for (int i = j + 1 + (int)threadIdx.x; pivot_size(pivot) != 0 && i < p.rows; i += THREADS)
             put(a(i, j), widen(a(i, j)) / pivot);
         __syncthreads();
-        for (int k = j + 1 + own_warp(); k < p.cols; k += WARPS) {
+        for (int k = j + 1 + my_warp(); k < p.cols; k += WARPS) {
             const auto above = widen(a(j, k));
-            for (int i = j + 1 + own_lane(); i < p.rows; i += WARP)
+            for (int i = j + 1 + my_lane(); i < p.rows; i += WARP)
                 put(a(i, k), widen(a(i, k)) - widen(a(i, j)) * above);
         }
     }
@@ -97,24 +87,24 @@ static __global__ void __launch_bounds__(THREADS) lu(struct small_panels p)
 template <typename Stored>
 INLINE void make_reflector(matrix<Stored> a, int rows, int j, Stored &tau)
 {
-    using Value = decltype(widen(Stored()));
+    using Value = Wide<Stored>;
     const Value alpha = widen(a(j, j));
     double largest = 0, squares = 0;
-    for (int i = j + 1 + own_lane(); i < rows; i += WARP)
+    for (int i = j + 1 + my_lane(); i < rows; i += WARP)
         largest = fmax(largest, largest_part(widen(a(i, j))));
     for (int distance = WARP / 2; distance > 0; distance /= 2)
-        largest = fmax(largest, __shfl_xor_sync(MAX_STREAMS, largest, distance));
+        largest = fmax(largest, __shfl_xor_sync(ALL_LANES, largest, distance));
     const int exponent = ilogb(fmax(fmax(largest, largest_part(alpha)), DBL_MIN));
     const double scale = ldexp(1.0, -max(-MOST_EXPONENT, min(exponent, MOST_EXPONENT)));
-    for (int i = j + 1 + own_lane(); i < rows; i += WARP)
+    for (int i = j + 1 + my_lane(); i < rows; i += WARP)
         squares += squared(widen(a(i, j)) * scale);
-    squares = warp_sum(squares, own_lane());
+    squares = warp_sum(squares, my_lane());
     const bool needed = largest != 0 || squares != 0 || im(alpha) != 0; /* NaN is not 0 */
     const double beta = -copysign(sqrt(squared(alpha * scale) + squares), re(alpha));
     const Value gap = alpha * scale - beta, factor = conjugated(gap) / squared(gap);
-    for (int i = j + 1 + own_lane(); needed && i < rows; i += WARP)
+    for (int i = j + 1 + my_lane(); needed && i < rows; i += WARP)
         put(a(i, j), widen(a(i, j)) * scale * factor);
-    if (own_lane() > 0)
+    if (my_lane() > 0)
         return;
     put(tau, needed ? gap / -beta : Value{});
     if (needed)
@@ -124,25 +114,25 @@ INLINE void make_reflector(matrix<Stored> a, int rows, int j, Stored &tau)
 template <typename Stored>
 static __global__ void __launch_bounds__(THREADS) qr(struct small_panels p)
 {
-    using Value = decltype(widen(Stored()));
+    using Value = Wide<Stored>;
     const matrix<Stored> a(p.panel), t(p.result);
     __shared__ Value products[MOST_SMALL_COLUMNS]; /* of the earlier reflectors with this one */
     for (int j = 0; j < p.cols; j++) {
-        if (own_warp() == 0)
+        if (my_warp() == 0)
             make_reflector(a, p.rows, j, t(j, j));
         __syncthreads();
         const Value tau = widen(t(j, j));
-        for (int k = own_warp(); k < p.cols; k += WARPS) {
-            Value sum = own_lane() == 0 ? widen(a(j, k)) : Value{};
-            for (int i = j + 1 + own_lane(); i < p.rows; i += WARP)
+        for (int k = my_warp(); k < p.cols; k += WARPS) {
+            Value sum = my_lane() == 0 ? widen(a(j, k)) : Value{};
+            for (int i = j + 1 + my_lane(); i < p.rows; i += WARP)
                 sum = sum + conjugated(widen(a(i, j))) * widen(a(i, k));
-            sum = warp_sum(sum, own_lane());
-            if (own_lane() == 0)
+            sum = warp_sum(sum, my_lane());
+            if (my_lane() == 0)
                 products[k] = conjugated(sum);
             if (k <= j || pivot_size(tau) == 0)
                 continue;
             sum = conjugated(tau) * sum;
-            for (int i = j + own_lane(); i < p.rows; i += WARP)
+            for (int i = j + my_lane(); i < p.rows; i += WARP)
                 put(a(i, k), widen(a(i, k)) - (i == j ? sum : widen(a(i, j)) * sum));
         }
         __syncthreads();
@@ -189,9 +179,9 @@ static __global__ void swap_rows(struct item_swaps s)
         if (other < 0 || other >= s.rows)
             continue;
         int64_t here = column + (e.row + i) * s.down, there = column + other * s.down;
-        struct number held = load(e.c_type, e.c, here);
+        struct number saved = load(e.c_type, e.c, here);
         store(e.c_type, e.c, here, load(e.c_type, e.c, there));
-        store(e.c_type, e.c, there, held);
+        store(e.c_type, e.c, there, saved);
     }
 }
 

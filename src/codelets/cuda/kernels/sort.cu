@@ -26,7 +26,7 @@ struct spectrum {
         return !__syncthreads_or(descends);
     }
 
-    /* Of the values from `first` on. It keeps `first` among equals. */
+    /* The index of the least value from `first` on. It prefers `first` among equals. */
     __device__ int least(int first) const
     {
         __shared__ int bests[MOST_SORTERS];
@@ -49,9 +49,9 @@ struct spectrum {
 
     __device__ void swap(yoke_type type, const struct strided &part, int64_t i, int64_t j) const
     {
-        const struct number held = load(type, part.data, at(part, i));
+        const struct number saved = load(type, part.data, at(part, i));
         store(type, part.data, at(part, i), load(type, part.data, at(part, j)));
-        store(type, part.data, at(part, j), held);
+        store(type, part.data, at(part, j), saved);
     }
 
     __device__ void exchange(int i, int j) const

@@ -1,7 +1,6 @@
-/* What the LU and QR strips share. One grid factors a strip, which it holds in its registers: each
- * warp has a square of it, and any rows beyond those stay in memory. For each column the warps pool
- * what they have found, and each works out the same result from that. Nothing they wait on depends
- * on the numbers, so no matrix can make them hang. */
+/* What the LU and QR strips share. One grid factors a strip in its registers: each warp has a
+ * square of it, and any further rows spill to memory. Each column needs one all-reduce across the
+ * warps. No wait depends on the values, so no matrix can make them hang. */
 #ifndef YOKE_CUDA_STRIP_CUH
 #define YOKE_CUDA_STRIP_CUH
 
@@ -13,21 +12,9 @@
 enum { LEAST_THREADS = 128, MAX_BLOCKS = 256, READS_AT_ONCE = 4 };
 static_assert(int(STRIP) == int(WARP), "a lane stands for a row or a column of a square");
 
-template <typename Stored> using Wide = decltype(widen(Stored()));
-
 /* Their squares take half of a multiprocessor's registers. */
 template <typename Value> constexpr int MOST_THREADS = 4096 / sizeof(Value);
 template <typename Value> constexpr int MOST_WARPS = MOST_THREADS<Value> / WARP;
-
-INLINE int my_lane()
-{
-    return (int)threadIdx.x % WARP;
-}
-
-INLINE int my_warp()
-{
-    return (int)threadIdx.x / WARP;
-}
 
 INLINE int warps_in_block()
 {
@@ -74,7 +61,7 @@ template <typename Stored> struct in_memory {
         return i < rows && k < width ? widen(at(i, k)) : Wide<Stored>{};
     }
 
-    /* Row i gets `factor` in column j, and loses that times `row` in those after it. */
+    /* a(i, j) = factor, and a(i, j+1:) -= factor row(1:) */
     __device__ void eliminate(int i, int j, Wide<Stored> factor, const Wide<Stored> *row) const
     {
         enum { AT_ONCE = 4 }; /* loads, so that they overlap */
@@ -101,23 +88,23 @@ template <bool SPILLS, typename Visit> INLINE void for_each_spilled(int rows, Vi
         visit((int)i);
 }
 
-/* ---- Pooling. A finding is a row of numbers and a note. Each kind of note has `merged`, for two
- * findings, and `pooled`, for those of a block's warps. A zeroed one counts for nothing. ---- */
+/* ---- The all-reduce. A partial result is a row of numbers and a note. Each type of note defines
+ * `merged`, for two partials, and `reduced`, for a block's. Zero is the identity. ---- */
 
-template <typename Value, typename Note> struct alignas(16) finding {
+template <typename Value, typename Note> struct alignas(16) partial {
     Value row[STRIP];
     Note note;
 };
 
-/* A finding as one lane holds it. */
-template <typename Value, typename Note> struct lane_finding {
+/* One lane's share of a partial result. */
+template <typename Value, typename Note> struct lane_partial {
     Value entry;
     Note note;
 };
 
-/* Values that pass between blocks. Each word bears the stamp of its column, so a reader can tell
- * when it has arrived, with neither a fence nor a barrier of the grid. */
-template <typename Posted, int COUNT> struct notices {
+/* Passes values between blocks. Each word is stamped with its column, so a reader can tell that it
+ * has arrived without a fence or a grid barrier. */
+template <typename Posted, int COUNT> struct mailbox {
     enum { WORDS = sizeof(Posted) / sizeof(uint32_t) };
     volatile uint64_t words[WORDS][COUNT];
 
@@ -145,21 +132,21 @@ template <typename Posted, int COUNT> struct notices {
 };
 
 template <typename Value, typename Note> struct board {
-    notices<Value, STRIP> diagonal_row, rows[MAX_BLOCKS];
-    struct alignas(128) : notices<Note, 1> {
+    mailbox<Value, STRIP> diagonal_row, rows[MAX_BLOCKS];
+    struct alignas(128) : mailbox<Note, 1> {
     } notes[MAX_BLOCKS];
 };
 
-/* The pooling for one column. Columns take turns at two boards and two tables, since a fast warp
- * may write for one while a slow one still reads for the last. */
-template <typename Value, typename Note> struct meeting {
-    using table = finding<Value, Note>[MOST_WARPS<Value>];
+/* The all-reduce for one column. Boards and tables are double-buffered, since a fast warp may write
+ * for one column while a slow one still reads for the previous. */
+template <typename Value, typename Note> struct reduction {
+    using table = partial<Value, Note>[MOST_WARPS<Value>];
     board<Value, Note> *shared_board;
-    finding<Value, Note> *of_warps, *of_blocks;
+    partial<Value, Note> *of_warps, *of_blocks;
     uint32_t stamp;
     static_assert(2 * sizeof *shared_board <= STRIP_BOARD_BYTES, "both boards fit");
 
-    __device__ meeting(const struct strip &strip, int j)
+    __device__ reduction(const struct strip &strip, int j)
     {
         __shared__ table tables[3];
         stamp = strip.first + j + 1;
@@ -168,26 +155,26 @@ template <typename Value, typename Note> struct meeting {
         of_blocks = tables[2];
     }
 
-    __device__ finding<Value, Note> &mine() const { return of_warps[my_warp()]; }
+    __device__ partial<Value, Note> &mine() const { return of_warps[my_warp()]; }
 
-    /* Once each warp has filled in its finding. */
+    /* Posts the block's result, once each warp has filled in mine(). */
     __device__ void open() const
     {
         __syncthreads();
         if (gridDim.x == 1 || my_warp() > 0)
             return;
-        const lane_finding<Value, Note> of_block = pooled(of_warps);
+        const lane_partial<Value, Note> of_block = reduced(of_warps);
         shared_board->rows[blockIdx.x].post(my_lane(), of_block.entry, stamp);
         if (my_lane() == 0)
             shared_board->notes[blockIdx.x].post(0, of_block.note, stamp);
     }
 
-    /* Returns a table whose findings, pooled, are the whole grid's. */
-    __device__ const finding<Value, Note> *close() const
+    /* Waits for the other blocks. Reducing the returned table gives the whole grid's result. */
+    __device__ const partial<Value, Note> *close() const
     {
         if (gridDim.x == 1)
             return of_warps;
-        lane_finding<Value, Note> total = {};
+        lane_partial<Value, Note> total = {};
 #pragma unroll 1
         for (int block = my_warp(); block < (int)gridDim.x;
              block += READS_AT_ONCE * warps_in_block())
@@ -199,8 +186,8 @@ template <typename Value, typename Note> struct meeting {
         return of_blocks;
     }
 
-    __device__ lane_finding<Value, Note> with_blocks_from(int first,
-                                                          lane_finding<Value, Note> total) const
+    __device__ lane_partial<Value, Note> with_blocks_from(int first,
+                                                          lane_partial<Value, Note> total) const
     {
         auto exists = [&](int each) { return first + each * warps_in_block() < (int)gridDim.x; };
         auto block = [&](int each) {
@@ -208,7 +195,7 @@ template <typename Value, typename Note> struct meeting {
         };
         Value entries[READS_AT_ONCE];
         Note note; /* each lane reads one */
-        for (bool arrived = false; !__all_sync(MAX_STREAMS, arrived);) {
+        for (bool arrived = false; !__all_sync(ALL_LANES, arrived);) {
             arrived = shared_board->notes[block(my_lane() % READS_AT_ONCE)].read(0, &note, stamp);
 #pragma unroll
             for (int each = 0; each < READS_AT_ONCE; each++)
@@ -216,7 +203,7 @@ template <typename Value, typename Note> struct meeting {
         }
 #pragma unroll
         for (int each = 0; each < READS_AT_ONCE; each++) {
-            const lane_finding<Value, Note> posted = {entries[each], this_warp().shfl(note, each)};
+            const lane_partial<Value, Note> posted = {entries[each], this_warp().shfl(note, each)};
             total = exists(each) ? merged(total, posted) : total;
         }
         return total;
@@ -227,7 +214,7 @@ template <typename Value, typename Note> struct meeting {
 
 typedef void strip_kernel(struct strip);
 
-/* Small blocks end a column soonest, but few must read each other's findings. */
+/* Small blocks finish a column sooner, but every block must read every other's result. */
 template <typename Stored>
 static const char *launch_strip(strip_kernel *whole, strip_kernel *spilling, struct strip strip,
                                 void *stream)
@@ -242,7 +229,7 @@ static const char *launch_strip(strip_kernel *whole, strip_kernel *spilling, str
     cudaGetDevice(&device);
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
     const int blocks = min((int)blocks_for(rows, threads), min(multiprocessors, (int)MAX_BLOCKS));
-    if (strip.first == 0 && blocks > 1) /* a later strip of the panel has blocks only if this has */
+    if (strip.first == 0 && blocks > 1) /* later strips of the panel have no more blocks */
         cudaMemsetAsync(strip.board, 0, STRIP_BOARD_BYTES, (cudaStream_t)stream);
     void *arguments[] = {&strip};
     cudaLaunchCooperativeKernel((const void *)(rows > blocks * threads ? spilling : whole), blocks,

@@ -64,7 +64,7 @@ template <typename Value, yoke_type TYPE, int ORDER, int SIDES> struct solver {
                 s.conjugated ? conjugated(ahead[i]) : ahead[i];
     }
 
-    /* The unknowns in that lane of that group leave the rows below. */
+    /* Eliminates the unknowns of lane k of that group from the rows below. */
     __device__ void eliminate(int group, int k, const Value *column, Value reciprocal)
     {
 #pragma unroll
@@ -108,7 +108,7 @@ static __global__ void __launch_bounds__(ORDER)
 {
     solver<Value, TYPE, ORDER, SIDES> mine{s};
     __shared__ Value reciprocals[ORDER], band[mine.BAND][ORDER + 1];
-    const struct number pivot = own_pivot<TYPE>(s);
+    const struct number pivot = my_pivot<TYPE>(s);
     mine.fetch_band(0);
     mine.load_sides();
     reciprocals[threadIdx.x] = reciprocal_of<Value, TYPE>(pivot);

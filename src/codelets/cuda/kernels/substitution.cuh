@@ -40,8 +40,8 @@ template <typename Value, yoke_type TYPE> INLINE Value scaled(struct number alph
     return alpha.re == 1 && alpha.im == 0 ? x : value_of<Value, TYPE>(alpha) * x;
 }
 
-/* That of the thread's row, in the block's item. */
-template <yoke_type TYPE> INLINE struct number own_pivot(const struct substitution &s)
+/* The diagonal entry of the thread's row, in the block's item. */
+template <yoke_type TYPE> INLINE struct number my_pivot(const struct substitution &s)
 {
     const int row = (int)threadIdx.x;
     return row < s.order && !s.unit ? coefficient(&s, TYPE, blockIdx.y, row, row) : number_of(1, 0);

@@ -47,8 +47,9 @@ template <typename Value> struct equation {
         return x * reciprocal;
     }
 
-    /* Lanes that differ in that bit pool their terms, and each keeps the sums of half the rows. */
-    template <int HALF> __device__ void pool()
+    /* A butterfly step: lanes that differ in that bit add their terms, and each keeps half the
+     * rows. */
+    template <int HALF> __device__ void reduce()
     {
         const bool upper = lane & HALF;
 #pragma unroll
@@ -64,7 +65,7 @@ template <typename Value> struct equation {
 #pragma unroll
             for (int i = 0; i < WARP; i++)
                 square[i] = less_product(Value{}, square[i], known[lane]);
-            pool<16>(), pool<8>(), pool<4>(), pool<2>(), pool<1>();
+            reduce<16>(), reduce<8>(), reduce<4>(), reduce<2>(), reduce<1>();
             x = x + square[0];
             return;
         }
@@ -86,7 +87,7 @@ static __global__ void __launch_bounds__(ORDER)
     equation<Value> mine{s};
     const int row = (int)threadIdx.x;
     Value *c = (Value *)s.c + blockIdx.y * s.c_stride + blockIdx.x * s.c_across + row * s.c_down;
-    const struct number pivot = own_pivot<TYPE>(s);
+    const struct number pivot = my_pivot<TYPE>(s);
     const Value given = row < s.order ? *c : Value{};
     mine.fetch(mine.warp);
     mine.pack(triangles[mine.warp]);

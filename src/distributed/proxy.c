@@ -1,0 +1,226 @@
+/* Sends tiles into the cache slots of the ranks that need them. A slot is an ordinary tile, so a
+ * receive waits for the readers of its previous contents. That bounds both the memory and how far
+ * messages run ahead. */
+#include "proxy.h"
+
+#include "regroup.h"
+#include "runtime/task/messages.h"
+
+struct copy {
+    int rank, forwards;
+    int64_t slot;
+    struct copy **list, *next; /* of the same tile; NULL if the slot is empty */
+    TAILQ_ENTRY(copy) in_lru;
+};
+TAILQ_HEAD(copies, copy);
+
+static struct view row_of_tiles(struct dag *dag, const struct proxy *proxy, int64_t count)
+{
+    struct shape tile = proxy->whole.grid->tile;
+    return scratch_matrix(dag, proxy->whole.type, (struct shape){tile.rows, count * tile.cols},
+                          tile);
+}
+
+static bool open_caches(struct dag *dag, struct proxy *proxy, int64_t slots)
+{
+    const struct grid *grid = proxy->whole.grid;
+    int ranks = dag->request->communicator->size;
+    struct copy *all = scratch_memory(dag, ranks * slots * sizeof *all);
+    proxy->copies =
+        scratch_memory(dag, grid->count.rows * grid->count.cols * sizeof(struct copy *));
+    proxy->lru_lists = scratch_memory(dag, ranks * sizeof *proxy->lru_lists);
+    proxy->slots = row_of_tiles(dag, proxy, slots);
+    proxy->pack_buffers = row_of_tiles(dag, proxy, proxy->is_in_blocks ? PACK_BUFFERS : 0);
+    if (!all || !proxy->copies || !proxy->lru_lists || !proxy->slots.storage ||
+        !proxy->pack_buffers.storage)
+        return false;
+    for (int rank = 0; rank < ranks; rank++) {
+        TAILQ_INIT(&proxy->lru_lists[rank]);
+        for (int64_t slot = 0; slot < slots; slot++, all++) {
+            *all = (struct copy){.rank = rank, .slot = slot};
+            TAILQ_INSERT_TAIL(&proxy->lru_lists[rank], all, in_lru);
+        }
+    }
+    return true;
+}
+
+static struct proxy *proxy_with(struct dag *dag, struct storage *local,
+                                const struct distribution *layout, int64_t slots)
+{
+    struct proxy *proxy = scratch_memory(dag, sizeof *proxy);
+    struct grid *grid = scratch_memory(dag, sizeof *grid); /* geometry only, with no handles */
+    if (!proxy || !grid)
+        return NULL;
+    const struct axis *rows = &layout->rows, *cols = &layout->cols;
+    grid->is_block_cyclic = true;
+    grid->tile = (struct shape){rows->tile, cols->tile};
+    grid->count = (struct shape){tile_count(rows), tile_count(cols)};
+    proxy->is_in_blocks = is_regrouped(layout);
+    proxy->whole = (struct storage){.type = local->type,
+                                    .rows = rows->length,
+                                    .cols = cols->length,
+                                    .distribution = *layout,
+                                    .grid = grid};
+    proxy->local = local;
+    return open_caches(dag, proxy, slots) ? proxy : NULL;
+}
+
+struct proxy *proxy_new(struct dag *dag, struct storage *local, int64_t slots)
+{
+    return proxy_with(dag, local, &local->distribution, slots);
+}
+
+struct proxy *proxy_new_scratch(struct dag *dag, yoke_type type, struct axis rows, struct axis cols)
+{
+    enum { SLOTS = 8 };
+    const struct shape count = {tile_count(&rows), tile_count(&cols)};
+    struct storage *local =
+        scratch_matrix(dag, type, (struct shape){count.rows * rows.tile, count.cols * cols.tile},
+                       (struct shape){rows.tile, cols.tile})
+            .storage;
+    if (!local)
+        return NULL;
+    rows.everywhere = cols.everywhere = true;
+    struct proxy *proxy = proxy_with(
+        dag, local, &(struct distribution){dag->request->communicator, .rows = rows, .cols = cols},
+        SLOTS);
+    if (proxy)
+        proxy->writers = scratch_memory(dag, count.rows * count.cols * sizeof(int));
+    return proxy && proxy->writers ? proxy : NULL;
+}
+
+struct view proxy_tile(struct proxy *proxy, struct shape tile)
+{
+    const struct distribution *layout = &proxy->whole.distribution;
+    return rows_in(cols_in(whole(&proxy->whole), tile_span(&layout->cols, tile.cols)),
+                   tile_span(&layout->rows, tile.rows));
+}
+
+struct span proxy_tile_rows(struct view view)
+{
+    const struct axis *axis = &distribution_of(view)->rows;
+    view = as_stored(view);
+    return (struct span){tile_holding(axis, view.stored_row),
+                         tile_holding(axis, view.stored_row + view.rows - 1) + 1};
+}
+
+static struct shape first_tile_of(struct view view)
+{
+    const struct distribution *layout = distribution_of(view);
+    return (struct shape){tile_holding(&layout->rows, view.stored_row),
+                          tile_holding(&layout->cols, view.stored_col)};
+}
+
+static int64_t number_of_tile(const struct proxy *proxy, struct shape tile)
+{
+    return tile.rows + tile.cols * proxy->whole.grid->count.rows;
+}
+
+int proxy_owner(struct view view, int near)
+{
+    const struct proxy *proxy = proxy_of(view);
+    const struct axis *rows = &proxy->whole.distribution.rows,
+                      *cols = &proxy->whole.distribution.cols;
+    struct shape tile = first_tile_of(view);
+    if (proxy->writers)
+        return proxy->writers[number_of_tile(proxy, tile)];
+    return rank_part(rows, tile.rows) +
+           rank_part(cols, cols->everywhere ? turn_of_rank(cols, near) : tile.cols);
+}
+
+/* Scratch has gaps after its short tiles, but no view of it crosses a tile's edge. */
+struct view proxy_local(struct view view)
+{
+    if (!view.storage)
+        return view;
+    const struct distribution *layout = distribution_of(view);
+    struct view local = share_by(in_tiles_before, layout, layout->communicator->rank, view);
+    local.storage = proxy_of(view)->local;
+    return proxy_of(view)->writers ? subview(local, 0, 0, view.rows, view.cols) : local;
+}
+
+static struct view in_slot(struct view view, struct view tile, int64_t slot)
+{
+    view.stored_row -= tile.stored_row;
+    view.stored_col += slot * view.storage->grid->tile.cols - tile.stored_col;
+    view.storage = proxy_of(view)->slots.storage;
+    return view;
+}
+
+static void move_to_list(struct copy *copy, struct copy **list)
+{
+    if (copy->list) {
+        struct copy **place = copy->list;
+        while (*place != copy)
+            place = &(*place)->next;
+        *place = copy->next;
+    }
+    copy->forwards = 0;
+    copy->list = list;
+    copy->next = *list;
+    *list = copy;
+}
+
+/* Broadcasts by a binary tree, so that a panel's few owners need not send to everyone. With few
+ * ranks, assembling a tile from its blocks sends less. */
+static struct copy *source_among(struct copy *newest, const struct proxy *proxy)
+{
+    enum { FEW_RANKS = 4 };
+    if (proxy->is_in_blocks && proxy->whole.distribution.communicator->size <= FEW_RANKS)
+        return NULL;
+    struct copy *oldest = NULL;
+    for (struct copy *copy = newest; copy; copy = copy->next)
+        oldest = copy->forwards < 2 ? copy : oldest;
+    return oldest;
+}
+
+static void deliver(struct dag *dag, struct view tile, const struct copy *copy)
+{
+    struct proxy *proxy = proxy_of(tile);
+    struct view slot = in_slot(tile, tile, copy->slot);
+    struct copy *source = source_among(copy->next, proxy);
+    if (source) {
+        source->forwards++;
+        message_pass(dag, source->rank, in_slot(tile, tile, source->slot), copy->rank, slot);
+    } else if (proxy->is_in_blocks) {
+        regroup_tile(dag, tile, copy->rank, slot);
+    } else {
+        message_pass(dag, proxy_owner(tile, copy->rank), proxy_local(tile), copy->rank, slot);
+    }
+}
+
+struct view proxy_fetch(struct dag *dag, struct view view, int rank)
+{
+    struct proxy *proxy = proxy_of(view);
+    if (!proxy || (!proxy->is_in_blocks && proxy_owner(view, rank) == rank))
+        return proxy_local(view);
+    const struct shape place = first_tile_of(view);
+    const struct view tile = proxy_tile(proxy, place);
+    struct copies *lru = &proxy->lru_lists[rank];
+    struct copy **list = &proxy->copies[number_of_tile(proxy, place)], *copy = *list;
+    while (copy && copy->rank != rank)
+        copy = copy->next;
+    if (!copy) {
+        copy = TAILQ_FIRST(lru);
+        move_to_list(copy, list);
+        deliver(dag, tile, copy);
+    }
+    TAILQ_REMOVE(lru, copy, in_lru);
+    TAILQ_INSERT_TAIL(lru, copy, in_lru);
+    return in_slot(view, tile, copy->slot);
+}
+
+void proxy_note_write(struct view view, int rank)
+{
+    struct proxy *proxy = proxy_of(view);
+    if (!proxy)
+        return;
+    int64_t first = number_of_tile(proxy, first_tile_of(view));
+    for (int64_t tile = first, end = first + length_of(proxy_tile_rows(view)); tile < end; tile++) {
+        for (struct copy *copy = proxy->copies[tile]; copy; copy = copy->next)
+            copy->list = NULL;
+        proxy->copies[tile] = NULL;
+        if (proxy->writers)
+            proxy->writers[tile] = rank;
+    }
+}

@@ -1,0 +1,67 @@
+/* A proxy for a distributed matrix, which tracks the copies of its tiles on every rank. */
+#ifndef YOKE_SPREAD_H
+#define YOKE_SPREAD_H
+
+#include "runtime/matrix/cyclic_tiles.h"
+#include "runtime/matrix/storage.h"
+#include "runtime/operation/request.h"
+#include "runtime/task/scratch.h"
+
+enum { PACK_BUFFERS = 3 };
+
+struct proxy {
+    struct storage whole;  /* what the algorithm sees; first, for proxy_of */
+    struct storage *local; /* this rank's part */
+    int *writers;          /* for scratch, which every rank allocates: each tile's last writer */
+
+    /* Each rank has an LRU cache of remote tiles. Every rank simulates all the caches, so a sender
+     * knows what to send without being asked. */
+    struct view slots;
+    struct copy **copies;     /* of each tile */
+    struct copies *lru_lists; /* each rank's slots, least recently used first */
+
+    /* See regroup.h. An output is regrouped in place, but an input's array must not be written. */
+    bool is_in_blocks;
+    struct view pack_buffers;
+    int64_t packs;
+};
+
+static inline struct proxy *proxy_of(struct view view)
+{
+    return (struct proxy *)view.storage;
+}
+
+static inline const struct distribution *distribution_of(struct view view)
+{
+    return &view.storage->distribution;
+}
+
+static inline bool is_me(const struct dag *dag, int rank)
+{
+    return rank == dag->request->communicator->rank;
+}
+
+/* Both last as long as the operation. Out of memory, they fail it and return NULL. */
+struct proxy *proxy_new(struct dag *dag, struct storage *local, int64_t slots);
+struct proxy *proxy_new_scratch(struct dag *dag, yoke_type type, struct axis rows,
+                                struct axis cols);
+
+struct view proxy_tile(struct proxy *proxy, struct shape tile);
+
+/* The tile rows of its storage that the view overlaps. */
+struct span proxy_tile_rows(struct view view);
+
+/* The owner of the view's first element; if it is replicated, the one in `near`'s grid column. */
+int proxy_owner(struct view view, int near);
+
+/* This rank's part of the view, in the tiled layout. A view without storage passes through. */
+struct view proxy_local(struct view view);
+
+/* Sends a view that lies within a tile to that rank, and returns its place there. The slot stays
+ * valid through at least one more call. */
+struct view proxy_fetch(struct dag *dag, struct view view, int rank);
+
+/* Invalidates the cached copies of the view's tiles. It is one tile wide. */
+void proxy_note_write(struct view view, int rank);
+
+#endif

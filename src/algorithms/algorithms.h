@@ -1,6 +1,5 @@
 /* The tile algorithms. Each takes the few cases that the API reduces its variants to. */
-#ifndef YOKE_ALGORITHMS_H
-#define YOKE_ALGORITHMS_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -87,5 +86,3 @@ algorithm user_tasks;
 
 /* Uploads a to the GPU, whether it is dense, sparse or a batch. */
 algorithm prefetch;
-
-#endif

@@ -1,6 +1,5 @@
 /* What the algorithms use of each other. */
-#ifndef YOKE_ALGORITHM_PARTS_H
-#define YOKE_ALGORITHM_PARTS_H
+#pragma once
 
 #include "runtime/operation/request.h"
 #include "runtime/task/tiling.h"
@@ -91,5 +90,3 @@ void swap_rows(struct dag *dag, struct view pivots, bool backward, struct view c
 
 /* c = inverse(A) c, with no check of the pivots. */
 void solve_with_lu(struct dag *dag, struct view factors, struct view pivots, struct view c);
-
-#endif

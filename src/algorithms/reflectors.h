@@ -1,6 +1,5 @@
 /* Blocks of Householder reflectors: I - V T V^H, where V is unit lower trapezoidal. */
-#ifndef YOKE_REFLECTORS_H
-#define YOKE_REFLECTORS_H
+#pragma once
 
 #include "parts.h"
 
@@ -45,5 +44,3 @@ struct reflectors factor_qr(struct dag *dag, struct view a, bool only_tau);
 
 /* tall_qr.c: factors h.v and computes h.t, by TSQR if it is tall and plan->ways > 1. */
 void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, bool only_tau);
-
-#endif

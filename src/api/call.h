@@ -8,8 +8,7 @@
  *     }
  *     return call_submit(&call);
  */
-#ifndef YOKE_CALL_H
-#define YOKE_CALL_H
+#pragma once
 
 #include "routines/table.h"
 #include "runtime/base/types.h"
@@ -108,5 +107,3 @@ yoke_future *call_submit(struct request *call);
  * its algorithm and its services. */
 struct request call_begin_unlisted(const char *function);
 yoke_future *call_submit_unlisted(struct request *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* The engine's communicators, from the first grid until MPI_Finalize. */
-#ifndef YOKE_COMMUNICATORS_H
-#define YOKE_COMMUNICATORS_H
+#pragma once
 
 #include "runtime/matrix/communicator.h"
 
@@ -12,5 +11,3 @@ const char *communicators_start(void);
 /* Collective: takes a reference to the engine's communicator for the program's. NULL on every rank
  * if any has no memory. */
 struct communicator *communicators_take(MPI_Comm ranks);
-
-#endif

@@ -1,6 +1,5 @@
 /* What libyoke_mpi calls in libyoke. The two are built together, and no program may use these. */
-#ifndef YOKE_DISTRIBUTED_H
-#define YOKE_DISTRIBUTED_H
+#pragma once
 
 #include "runtime/matrix/distribution.h"
 
@@ -30,4 +29,3 @@ yoke_matrix *yoke_private_wrap_pivots(const yoke_matrix *A, yoke_type type, void
 yoke_status yoke_private_report(yoke_status status, const char *function, const char *reason);
 
 #pragma GCC visibility pop
-#endif

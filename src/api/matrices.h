@@ -1,6 +1,5 @@
 /* What the constructors share. */
-#ifndef YOKE_MATRICES_H
-#define YOKE_MATRICES_H
+#pragma once
 
 #include "call.h"
 
@@ -18,5 +17,3 @@ yoke_matrix *matrix_on_ranks(yoke_matrix *matrix, struct communicator *communica
 /* Like matrix_wrapped, for a matrix of zeros that Yoke allocates. */
 yoke_matrix *matrix_of_zeros(struct request *call, yoke_type type, int64_t m, int64_t n,
                              int64_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which back ends can serve which operations. */
-#ifndef YOKE_ROUTES_H
-#define YOKE_ROUTES_H
+#pragma once
 
 #include "codelets/common/kernels.h"
 #include "routines/table.h"
@@ -27,5 +26,3 @@ struct service service_for(const struct needs *needs, yoke_type type, bool batch
 void routes_look_up(struct request *call);
 void routes_of_user_task(struct request *call, bool on_cores, bool on_gpu);
 void routes_of_copy(struct request *call);
-
-#endif

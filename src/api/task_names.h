@@ -1,6 +1,5 @@
 /* The names of the user's tasks. Failures and traces refer to them long after the call. */
-#ifndef YOKE_TASK_NAMES_H
-#define YOKE_TASK_NAMES_H
+#pragma once
 
 enum { TASK_NAME_BYTES = 32 };
 
@@ -11,5 +10,3 @@ struct task_name {
 
 /* It lasts for ever. Past a limit on their number, and for NULL or "", it is "task". */
 const struct task_name *task_name_for(const char *text);
-
-#endif

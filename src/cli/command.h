@@ -1,6 +1,5 @@
 /* The commands, and what they share. Each takes its own name first, and returns the exit status. */
-#ifndef YOKE_CLI_COMMAND_H
-#define YOKE_CLI_COMMAND_H
+#pragma once
 
 enum { EXIT_USAGE = 2 };
 
@@ -11,5 +10,3 @@ int tune(int argc, char **argv);
 
 /* Prints to stderr, and returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-#endif

@@ -1,6 +1,5 @@
 /* yoke run. */
-#ifndef YOKE_CLI_PRELOAD_H
-#define YOKE_CLI_PRELOAD_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -15,5 +14,3 @@ bool put_first(const char *variable, const char *entry);
 
 /* The program and its arguments, ending with NULL. It returns only if that cannot be started. */
 int run_program(char **words, bool with_dropin);
-
-#endif

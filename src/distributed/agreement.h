@@ -1,6 +1,5 @@
 /* Brings all ranks to the same outcome. These functions are collective. */
-#ifndef YOKE_AGREEMENT_H
-#define YOKE_AGREEMENT_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -12,5 +11,3 @@ bool agree_so_far(struct operation *op);
 
 /* Matches agree_to_begin from within MPI_Finalize. True if every rank is finalizing. */
 bool agree_to_leave(struct communicator *communicator);
-
-#endif

@@ -1,7 +1,6 @@
 /* Operations on distributed matrices. Every rank runs the whole algorithm on proxies. Each task
  * runs on the rank that owns its output, and its inputs are sent there. */
-#ifndef YOKE_COLLECTIVE_H
-#define YOKE_COLLECTIVE_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -10,5 +9,3 @@ algorithm collectively;
 
 /* For MPI_Finalize: fails the other ranks' operations until all of them finalize too. */
 algorithm take_leave;
-
-#endif

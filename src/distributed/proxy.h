@@ -1,6 +1,5 @@
 /* A proxy for a distributed matrix, which tracks the copies of its tiles on every rank. */
-#ifndef YOKE_SPREAD_H
-#define YOKE_SPREAD_H
+#pragma once
 
 #include "runtime/matrix/cyclic_tiles.h"
 #include "runtime/matrix/storage.h"
@@ -63,5 +62,3 @@ struct view proxy_fetch(struct dag *dag, struct view view, int rank);
 
 /* Invalidates the cached copies of the view's tiles. It is one tile wide. */
 void proxy_note_write(struct view view, int rank);
-
-#endif

@@ -1,6 +1,5 @@
 /* Row swaps in a column of tiles that spans several ranks. */
-#ifndef YOKE_SWAPS_H
-#define YOKE_SWAPS_H
+#pragma once
 
 #include "proxy.h"
 
@@ -22,5 +21,3 @@ void swaps_open(struct dag *dag, struct swaps *swaps, struct proxy *matrix);
 
 /* Carries out submit_laswp on proxies. */
 void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *step);
-
-#endif

@@ -1,6 +1,5 @@
 /* cblas_?gemm_batch and cblas_?gemm_batch_strided, with the arguments of MKL and OpenBLAS. */
-#ifndef YOKE_DROPIN_BATCH_H
-#define YOKE_DROPIN_BATCH_H
+#pragma once
 
 #include "dropin/binding/program_blas.h"
 
@@ -11,5 +10,3 @@ struct batch_symbol {
 };
 
 void dispatch_batch(const struct batch_symbol *symbol, uintptr_t caller, const struct frame *frame);
-
-#endif

@@ -1,7 +1,6 @@
 /* A call, decoded. Routines read their arguments in order, and each reader makes the reference's
  * check, so the first bad position is the one that it would report. */
-#ifndef YOKE_DROPIN_CALL_H
-#define YOKE_DROPIN_CALL_H
+#pragma once
 
 #include "dropin/binding/symbol.h"
 #include "routines/table.h"
@@ -96,5 +95,3 @@ static inline yoke_type index_type(const struct call *call)
 {
     return call->width == 8 ? YOKE_I64 : YOKE_I32;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Which side would answer a call sooner. Estimates lean towards the program's own BLAS, and give
  * way to the times that calls of the same kind and size have taken. */
-#ifndef YOKE_DROPIN_COSTS_H
-#define YOKE_DROPIN_COSTS_H
+#pragma once
 
 #include "call.h"
 #include "runtime/trace/forwarded_calls.h"
@@ -32,5 +31,3 @@ enum side costs_choose(const struct call *call, const struct circumstances *now,
 
 void costs_note(const struct call *call, const struct circumstances *now, enum side side,
                 double seconds);
-
-#endif

@@ -1,6 +1,5 @@
 /* Every call that is not plainly small comes here. */
-#ifndef YOKE_DROPIN_DISPATCH_H
-#define YOKE_DROPIN_DISPATCH_H
+#pragma once
 
 #include "call.h"
 #include "dropin/binding/program_blas.h"
@@ -11,5 +10,3 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
 /* For a call with valid arguments. If the program's routine is single-threaded, the engine may beat
  * it without a GPU. */
 void dispatch_checked(struct call *call, any_routine *blas, bool blas_has_threads);
-
-#endif

@@ -1,10 +1,7 @@
 /* Whether the engine could find a GPU, as far as can be told without starting it. */
-#ifndef YOKE_DROPIN_DRIVERS_H
-#define YOKE_DROPIN_DRIVERS_H
+#pragma once
 
 #include <stdbool.h>
 
 /* It looks only once. */
 bool gpu_driver_is_present(void);
-
-#endif

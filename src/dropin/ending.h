@@ -1,6 +1,5 @@
 /* What becomes of the calls that the engine has when the program exits. */
-#ifndef YOKE_DROPIN_ENDING_H
-#define YOKE_DROPIN_ENDING_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -24,5 +23,3 @@ bool ending_drops_call(void);
 
 /* For a call that exit has left without a result. It returns only to the thread that exits. */
 void ending_stop_thread(void);
-
-#endif

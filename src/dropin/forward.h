@@ -1,6 +1,5 @@
 /* Passing a call on to the program's own BLAS, and keeping account of why. */
-#ifndef YOKE_DROPIN_FORWARD_H
-#define YOKE_DROPIN_FORWARD_H
+#pragma once
 
 #include "call.h"
 #include "minimums.h"
@@ -11,5 +10,3 @@ void forward(const struct call *call, any_routine *blas, enum reason reason,
 
 /* Whether that library is making this call itself, in the course of another. */
 bool is_within_forwarded(const struct call *call);
-
-#endif

@@ -1,7 +1,6 @@
 /* The arguments of a batch of products, seen as groups of ordinary CBLAS calls. A strided batch is
  * one group. */
-#ifndef YOKE_DROPIN_GROUPS_H
-#define YOKE_DROPIN_GROUPS_H
+#pragma once
 
 #include "batch.h"
 #include "call.h"
@@ -39,5 +38,3 @@ bool groups_have_device_memory(const struct groups *groups);
 
 /* The batch's arguments for just these groups. */
 struct frame groups_frame(const struct groups *groups);
-
-#endif

@@ -1,6 +1,5 @@
 /* Giving a call to the engine. */
-#ifndef YOKE_DROPIN_HAND_OVER_H
-#define YOKE_DROPIN_HAND_OVER_H
+#pragma once
 
 #include "call.h"
 
@@ -14,5 +13,3 @@ enum entitlement {
 /* Returns the seconds that the run took, less any start, or a negative number if the call is still
  * to be answered. */
 double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement);
-
-#endif

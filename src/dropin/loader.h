@@ -1,6 +1,5 @@
 /* The engine, which is loaded at the first call that needs it. */
-#ifndef YOKE_DROPIN_LOADER_H
-#define YOKE_DROPIN_LOADER_H
+#pragma once
 
 #include "runtime/base/private_symbols.h"
 
@@ -38,5 +37,3 @@ bool loader_may_have_gpu(void);
 
 /* A function of an engine that is in the process already, else NULL. */
 void *loader_peek(const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* The settings that the drop-in acts on. */
-#ifndef YOKE_DROPIN_MINIMUMS_H
-#define YOKE_DROPIN_MINIMUMS_H
+#pragma once
 
 #include "runtime/base/parse.h"
 
@@ -25,5 +24,3 @@ extern __attribute__((visibility("hidden"))) _Atomic uint64_t always_forwarded_b
 /* For each call that has been looked at, and for one that has an array in device memory. */
 void minimums_note_call(void);
 void minimums_note_device_memory(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a call gives back beside its matrices: info, the lengths of workspaces, and errors. */
-#ifndef YOKE_DROPIN_REPLIES_H
-#define YOKE_DROPIN_REPLIES_H
+#pragma once
 
 #include "call.h"
 
@@ -15,5 +14,3 @@ bool reply_with_outcome(const struct call *call, yoke_status status, int64_t inf
 
 /* BLAS has no way to fail, so a result that cannot be had becomes NaN, and is reported. */
 void reply_with_loss(const struct call *call, const char *why);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether the process's limits leave room for the engine beside the program. */
-#ifndef YOKE_DROPIN_ROOM_H
-#define YOKE_DROPIN_ROOM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,5 +10,3 @@ bool room_to_start(bool with_gpu);
 
 /* In memory, for workspace as large as the operands, and on the calling thread's stack. */
 bool room_for_call(int64_t operand_bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The routines: how each reads its arguments, hands them to the engine, and what it costs. */
-#ifndef YOKE_DROPIN_ROUTINES_H
-#define YOKE_DROPIN_ROUTINES_H
+#pragma once
 
 #include "call.h"
 #include "loader.h"
@@ -36,5 +35,3 @@ static inline double volume(int64_t m, int64_t n, int64_t k)
 {
     return (double)m * (double)n * (double)k;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Waiting for the engine on a thread whose signal handlers may return, exit or jump away. They are
  * blocked while it runs the engine's code, and run between its waits, when it holds no lock. */
-#ifndef YOKE_DROPIN_WAITING_H
-#define YOKE_DROPIN_WAITING_H
+#pragma once
 
 #include "loader.h"
 
@@ -14,5 +13,3 @@ yoke_status wait_for_result(const struct api *yoke, yoke_future *future);
 
 /* Like yoke_wait_for, and it never cancels. It gives up when the process exits. */
 yoke_status wait_for_start(const struct api *yoke, yoke_future *trial, double seconds);
-
-#endif

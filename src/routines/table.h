@@ -1,6 +1,5 @@
 /* What every user of the table of routines needs: their IDs, their options and their flops. */
-#ifndef YOKE_ROUTINES_TABLE_H
-#define YOKE_ROUTINES_TABLE_H
+#pragma once
 
 #include <math.h>
 #include <yoke.h>
@@ -66,5 +65,3 @@ static inline double multiply_adds_of(enum routine_id routine, struct sizes size
         return 0;
     }
 }
-
-#endif

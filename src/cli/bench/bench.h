@@ -1,6 +1,5 @@
 /* yoke bench: its options, contenders and results. */
-#ifndef YOKE_CLI_BENCH_H
-#define YOKE_CLI_BENCH_H
+#pragma once
 
 #include "cli/command.h"
 #include "job.h"
@@ -110,5 +109,3 @@ double seconds_now(void);
 
 /* It sorts them. */
 double median_of(double *values, int count);
-
-#endif

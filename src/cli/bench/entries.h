@@ -1,6 +1,5 @@
 /* The entries of a job's matrices: as generated, and as they stand in memory. */
-#ifndef YOKE_CLI_ENTRIES_H
-#define YOKE_CLI_ENTRIES_H
+#pragma once
 
 #include "job.h"
 
@@ -50,5 +49,3 @@ static inline double complex current_entry(const struct job *job, int which, int
     return load_element(matrix->type, matrix->data,
                         job->row_major ? i * matrix->cols + j : i + j * matrix->rows);
 }
-
-#endif

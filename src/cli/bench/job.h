@@ -1,6 +1,5 @@
 /* What the benchmark computes: a few steps over up to three matrices and a column. */
-#ifndef YOKE_CLI_JOB_H
-#define YOKE_CLI_JOB_H
+#pragma once
 
 #include "routines/table.h"
 #include "runtime/base/types.h"
@@ -89,5 +88,3 @@ static inline bool is_mixed(const struct job *job)
 {
     return job->routine == GESV_MIXED || job->routine == POSV_MIXED;
 }
-
-#endif

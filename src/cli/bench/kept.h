@@ -1,7 +1,6 @@
 /* The jobs of many products with one kept matrix: each result is the next one's input, as in an
  * iterative solver. The first input is in B, and the last result goes to C. */
-#ifndef YOKE_CLI_KEPT_H
-#define YOKE_CLI_KEPT_H
+#pragma once
 
 #include "bench.h"
 
@@ -25,5 +24,3 @@ const struct pattern *kept_pattern(const struct job *job);
 void kept_forget(void);
 
 runner run_kept, run_kept_resident;
-
-#endif

@@ -1,6 +1,5 @@
 /* The few shapes that a timeline is made of. Any text may be given, and stays text. */
-#ifndef YOKE_CLI_SVG_H
-#define YOKE_CLI_SVG_H
+#pragma once
 
 #include <stdio.h>
 
@@ -22,5 +21,3 @@ void svg_text_in(FILE *svg, struct box box, const char *text);
 
 /* An estimate, on the wide side. */
 double svg_width_of(const char *text);
-
-#endif

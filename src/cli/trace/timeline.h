@@ -1,6 +1,5 @@
 /* Reading a timeline that Yoke wrote, and drawing it. */
-#ifndef YOKE_CLI_TIMELINE_H
-#define YOKE_CLI_TIMELINE_H
+#pragma once
 
 #include "runtime/trace/event.h"
 
@@ -20,5 +19,3 @@ void timeline_visit(FILE *file, void (*visit)(const struct item *item, void *con
 
 /* As SVG, with the tasks and copies between two times. Returns NULL, or what is wrong. */
 const char *draw_timeline(const char *path, double from, double to, FILE *svg);
-
-#endif

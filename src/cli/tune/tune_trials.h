@@ -1,6 +1,5 @@
 /* The measurements of yoke tune. */
-#ifndef YOKE_CLI_TUNE_TRIALS_H
-#define YOKE_CLI_TUNE_TRIALS_H
+#pragma once
 
 #include "runtime/base/tune_file.h"
 
@@ -8,5 +7,3 @@
  * the deadline, a time from seconds_now. Returns NULL, or why it failed. */
 typedef const char *tune_stage(struct tune_file *results, double deadline);
 tune_stage tune_kernels, tune_copies, tune_tiles, tune_crossovers;
-
-#endif

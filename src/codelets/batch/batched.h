@@ -1,8 +1,7 @@
 /* The batched executor. Within one task, it runs an algorithm on a run of items of equal size. The
  * algorithm sees one-tile matrices, and each task that it submits is executed at once, as a step
  * over all the items. So batches share every routine and check with single matrices. */
-#ifndef YOKE_BATCHED_H
-#define YOKE_BATCHED_H
+#pragma once
 
 #include "codelets/common/item_info.h"
 
@@ -30,5 +29,3 @@ void batched_run(struct run *run, struct span items);
 
 /* Records the errors that the GPU's kernels reported, once they have ended. */
 void batched_conclude(struct operation *op, void *unfinished);
-
-#endif

@@ -1,6 +1,5 @@
 /* What batched.c, batched_cpu.c and batched_gpu.c share. */
-#ifndef YOKE_BATCHED_PARTS_H
-#define YOKE_BATCHED_PARTS_H
+#pragma once
 
 #include "batched.h"
 
@@ -22,5 +21,3 @@ bool batched_drop_pending_error(struct dag *dag);
 
 void batched_run_on_gpu(struct run *run, const struct arguments *arguments, bool any_failed);
 void batched_step_on_gpu(struct run *run, const struct codelet *codelet, struct kernel_call *call);
-
-#endif

@@ -1,7 +1,6 @@
 /* The arithmetic of the element-wise kernels, compiled for the cores and for CUDA alike. It is done
  * in FP64 whatever the type. */
-#ifndef YOKE_ELEMENTS_H
-#define YOKE_ELEMENTS_H
+#pragma once
 
 #include "runtime/matrix/parameters.h"
 
@@ -244,6 +243,4 @@ ELEMENT_FUNCTION int64_t swap_partner(const struct elementwise *e, int64_t i)
 struct kernel_call;
 struct elementwise elementwise_of(const struct kernel_call *call);
 struct elementwise elementwise_over_a(const struct kernel_call *call);
-#endif
-
 #endif

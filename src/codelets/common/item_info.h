@@ -1,7 +1,6 @@
 /* Records the failures of a batch's items, and propagates them to later operations. Items count
  * from the batch's first. Only the task that has an item may call these on it. */
-#ifndef YOKE_ITEM_INFO_H
-#define YOKE_ITEM_INFO_H
+#pragma once
 
 #include "kernels.h"
 #include "runtime/future/item_errors.h"
@@ -28,5 +27,3 @@ struct item_infos {
 
 /* Fails each item whose info is not zero, unless it has failed already. */
 void publish_infos(struct operation *op, const struct item_infos *step);
-
-#endif

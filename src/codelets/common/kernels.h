@@ -1,6 +1,5 @@
 /* One table of kernels for each back end. Only these know the element types. */
-#ifndef YOKE_KERNELS_H
-#define YOKE_KERNELS_H
+#pragma once
 
 #include "runtime/task/codelet.h"
 #include "runtime/task/dag.h"
@@ -83,5 +82,3 @@ static inline struct kernel_call item_of(const struct kernel_call *call, int64_t
     item.count = 0;
     return item;
 }
-
-#endif

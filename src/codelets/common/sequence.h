@@ -1,6 +1,5 @@
 /* Several kernels in a row, with their workspace. After an error, later steps do nothing. */
-#ifndef YOKE_SEQUENCE_H
-#define YOKE_SEQUENCE_H
+#pragma once
 
 #include "kernels.h"
 
@@ -52,5 +51,3 @@ void sequence_gemm(struct sequence *s, yoke_scalar alpha, struct block a, struct
                    yoke_scalar beta, struct block c);
 
 void sequence_scan(struct sequence *s, enum flaw flaw, struct block column);
-
-#endif

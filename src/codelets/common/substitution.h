@@ -1,7 +1,6 @@
 /* Substitution that is right for every pivot, compiled for the cores and for CUDA alike. The fast
  * kernels multiply by a pivot's reciprocal, and leave extreme pivots to this. */
-#ifndef YOKE_SUBSTITUTION_H
-#define YOKE_SUBSTITUTION_H
+#pragma once
 
 #include "elements.h"
 
@@ -71,6 +70,4 @@ ELEMENT_FUNCTION void substitute_by_division(const struct substitution *s, yoke_
 #ifndef __CUDACC__
 /* For a leaf call of trsm_through_gemm. */
 struct substitution substitution_of(const struct kernel_call *call);
-#endif
-
 #endif

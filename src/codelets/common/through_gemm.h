@@ -1,6 +1,5 @@
 /* Level 3 kernels that are made of gemm, add and fill. */
-#ifndef YOKE_THROUGH_GEMM_H
-#define YOKE_THROUGH_GEMM_H
+#pragma once
 
 #include "kernels.h"
 
@@ -10,5 +9,3 @@ kernel symm_through_gemm, rank_update_through_gemm, trmm_through_gemm;
 /* `leaf` solves from the left with triangles of up to that order. Its a and c have any flags, and
  * its with.part names a's triangle as it is seen. */
 const char *trsm_through_gemm(const struct kernel_call *call, kernel *leaf, int64_t order);
-
-#endif

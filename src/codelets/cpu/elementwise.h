@@ -1,6 +1,5 @@
 /* The cores' kernels that go element by element, with no library. */
-#ifndef YOKE_CPU_ELEMENTWISE_H
-#define YOKE_CPU_ELEMENTWISE_H
+#pragma once
 
 #include "codelets/common/kernels.h"
 
@@ -8,5 +7,3 @@ kernel cpu_add, cpu_fill, cpu_fold, cpu_map, cpu_scan;
 
 /* swaps.c */
 kernel cpu_laswp;
-
-#endif

@@ -1,6 +1,5 @@
 /* Calling LAPACK through its Fortran symbols. */
-#ifndef YOKE_FORTRAN_H
-#define YOKE_FORTRAN_H
+#pragma once
 
 #include <yoke.h>
 
@@ -15,5 +14,3 @@
 
 /* The hidden length of a string, which follows the other arguments. */
 #define LETTER ((size_t)1)
-
-#endif

@@ -1,6 +1,5 @@
 /* The microkernel of batch_gemm.c: it keeps a tile of the result in vector registers. */
-#ifndef YOKE_CPU_GEMM_TILES_H
-#define YOKE_CPU_GEMM_TILES_H
+#pragma once
 
 #include <yoke.h>
 
@@ -22,5 +21,3 @@ typedef void tile_kernel(const struct tile_product *p);
 
 /* For this processor; NULL if there is none. */
 tile_kernel *tile_kernel_for(yoke_type type);
-
-#endif

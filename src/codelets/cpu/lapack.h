@@ -1,6 +1,5 @@
 /* The cores' kernels that come from LAPACK. */
-#ifndef YOKE_CPU_LAPACK_H
-#define YOKE_CPU_LAPACK_H
+#pragma once
 
 #include "codelets/common/kernels.h"
 
@@ -9,5 +8,3 @@ kernel cpu_potrf, cpu_getrf, cpu_signed_lu, cpu_geqrt, cpu_syev, cpu_gesvd;
 /* small_factors.c: faster than LAPACK if cpu_is_small_factor. Its potrf takes a lower triangle. */
 bool cpu_is_small_factor(struct block a);
 kernel cpu_small_getrf, cpu_small_potrf;
-
-#endif

@@ -1,8 +1,7 @@
 /* Yoke has two private copies of OpenBLAS, since each has one count of threads for all its callers.
  * The first is single-threaded and serves every tile. The second lends all the cores to one task at
  * a time: the Makefile links openblas_copy.c with it, and hides every other symbol. */
-#ifndef YOKE_OPENBLAS_COPY_H
-#define YOKE_OPENBLAS_COPY_H
+#pragma once
 
 #include "runtime/task/codelet.h"
 
@@ -13,5 +12,3 @@ struct openblas_copy {
 };
 
 extern const struct openblas_copy openblas_for_tiles, openblas_threaded;
-
-#endif

@@ -1,6 +1,5 @@
 /* The CPU's memory-bound products. */
-#ifndef YOKE_CPU_PRODUCTS_H
-#define YOKE_CPU_PRODUCTS_H
+#pragma once
 
 #include "codelets/common/kernels.h"
 
@@ -9,5 +8,3 @@ kernel cpu_gemv, cpu_spmm;
 /* gemm on call->count items. False, with nothing done, where a library does as well. */
 bool cpu_tiny_gemm(const struct kernel_call *call);
 bool cpu_batch_gemm(const struct kernel_call *call);
-
-#endif

@@ -1,6 +1,5 @@
 /* Calling cuBLAS for a kernel call. */
-#ifndef YOKE_CUDA_BLAS_H
-#define YOKE_CUDA_BLAS_H
+#pragma once
 
 #include "codelets/common/kernels.h"
 
@@ -40,5 +39,3 @@ const char *blas_error(cublasStatus_t status);
                                  : blas_error(cublasZ##if_hermitian(x.handle, __VA_ARGS__)))
 #define ALPHA ((const void *)&x.alpha)
 #define BETA ((const void *)&x.beta)
-
-#endif

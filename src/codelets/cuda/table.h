@@ -1,6 +1,5 @@
 /* The GPU's kernels that have files of their own. */
-#ifndef YOKE_CUDA_TABLE_H
-#define YOKE_CUDA_TABLE_H
+#pragma once
 
 #include "codelets/common/sequence.h"
 
@@ -40,5 +39,3 @@ kernel cuda_syev, cuda_gesvd, cuda_syev_batch, cuda_gesvd_batch;
 
 /* panels.c */
 kernel cuda_getrf, cuda_geqrt, cuda_laswp;
-
-#endif

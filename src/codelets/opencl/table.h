@@ -1,6 +1,5 @@
 /* The OpenCL kernels that have files of their own. */
-#ifndef YOKE_OPENCL_TABLE_H
-#define YOKE_OPENCL_TABLE_H
+#pragma once
 
 #include "codelets/common/sequence.h"
 #include "runtime/device/opencl_api.h"
@@ -25,5 +24,3 @@ kernel opencl_substitute;
 
 /* laswp on a c that is in one piece. */
 kernel opencl_swap_rows;
-
-#endif

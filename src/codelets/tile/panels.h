@@ -1,6 +1,5 @@
 /* The tile operations of LU and QR. A panel has rows >= cols, and may span many tiles. */
-#ifndef YOKE_PANELS_H
-#define YOKE_PANELS_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -43,5 +42,3 @@ void submit_check_pivots(struct dag *dag, int64_t row, int64_t limit, struct vie
 
 /* Halts the operation unless the 1 x 1 matrix is finite. It counts as writing it. */
 void submit_check_finite(struct dag *dag, struct view number);
-
-#endif

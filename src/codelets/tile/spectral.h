@@ -1,6 +1,5 @@
 /* Eigenvalues and singular values, each as one task over all of a finite, square matrix. */
-#ifndef YOKE_SPECTRAL_H
-#define YOKE_SPECTRAL_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -13,5 +12,3 @@ void submit_syev(struct dag *dag, struct view a, struct view values, struct view
 /* a = u diag(values) vt. Either of u and vt may have no storage. */
 void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u,
                   struct view vt);
-
-#endif

@@ -1,7 +1,6 @@
 /* The operations on single tiles. Each operand lies within one tile, and any input may
  * be transposed or conjugated. Triangular and symmetric operands multiply from the left. */
-#ifndef YOKE_TILE_BLAS_H
-#define YOKE_TILE_BLAS_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -49,5 +48,3 @@ void submit_add_on_host(struct dag *dag, struct parameters with, struct view a, 
 /* Folds the magnitudes in each row of a into the same row of c, a column in FP64. Here with.part,
  * with.row, with.col and with.hermitian describe a. */
 void submit_fold(struct dag *dag, struct parameters with, struct view a, struct view c);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tasks that only read their operand, which brings it to where they run. */
-#ifndef YOKE_TOUCH_H
-#define YOKE_TOUCH_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -9,5 +8,3 @@ void submit_touch(struct dag *dag, struct view part);
 
 /* For each chunk of the operation's batch. */
 void submit_touch_chunks(struct dag *dag);
-
-#endif

@@ -1,6 +1,5 @@
 /* The user's function gets each matrix in one piece, wherever its tiles or chunks are. */
-#ifndef YOKE_USER_OPERANDS_H
-#define YOKE_USER_OPERANDS_H
+#pragma once
 
 #include "codelets/common/sequence.h"
 #include "user_task.h"
@@ -11,5 +10,3 @@ struct block block_in_item(struct view view, const struct items *items, int64_t 
 /* Operand i of the call, which is not cut into chunks. A GPU may have to gather it. */
 struct part part_in_one_piece(struct sequence *s, int i);
 void part_put_back(struct sequence *s, int i, struct part part);
-
-#endif

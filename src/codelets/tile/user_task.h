@@ -1,6 +1,5 @@
 /* Tasks that call the user's function. */
-#ifndef YOKE_TILE_USER_TASK_H
-#define YOKE_TILE_USER_TASK_H
+#pragma once
 
 #include "codelets/common/kernels.h"
 
@@ -20,5 +19,3 @@ struct yoke_task {
 
 /* NULL without memory. */
 const struct codelet *user_codelet(struct dag *dag);
-
-#endif

@@ -1,7 +1,6 @@
 /* Keeps fork away from the drop-in's use of the dynamic loader. glibc does not: a child would
  * inherit a lock that nobody releases, or a library that is half loaded. */
-#ifndef YOKE_DROPIN_FORK_GATE_H
-#define YOKE_DROPIN_FORK_GATE_H
+#pragma once
 
 /* Any number of threads may be between these, and they nest. */
 void hold_forks(void);
@@ -16,5 +15,3 @@ void allow_forks_entirely(void);
 
 /* After the engine has added fork handlers, so that forks wait here before they take its locks. */
 void fork_gate_go_first(void);
-
-#endif

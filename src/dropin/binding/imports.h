@@ -1,6 +1,5 @@
 /* Points the imports of each module that dlopen loads at stubs, before any of its code runs. */
-#ifndef YOKE_DROPIN_IMPORTS_H
-#define YOKE_DROPIN_IMPORTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -8,5 +7,3 @@
 /* Whether it is in a library that was loaded with the program, or by the time that the drop-in
  * was. */
 bool is_from_startup(uintptr_t address);
-
-#endif

@@ -1,6 +1,5 @@
 /* The libraries in the process. Callers hold forks. */
-#ifndef YOKE_DROPIN_LIBRARIES_H
-#define YOKE_DROPIN_LIBRARIES_H
+#pragma once
 
 #include <limits.h>
 #include <link.h>
@@ -43,5 +42,3 @@ struct census {
 };
 
 struct census library_census(void);
-
-#endif

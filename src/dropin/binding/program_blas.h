@@ -1,6 +1,5 @@
 /* The program's own BLAS: the routine that a caller would have reached without the drop-in. */
-#ifndef YOKE_PROGRAM_BLAS_H
-#define YOKE_PROGRAM_BLAS_H
+#pragma once
 
 #include "program_threads.h"
 #include "symbol.h"
@@ -59,5 +58,3 @@ void program_reserve_buffer(const struct program_routine *blas);
 
 /* The xerbla that the program's own BLAS would call, if it is one that all libraries can see. */
 any_routine *visible_xerbla(const struct symbol *symbol);
-
-#endif

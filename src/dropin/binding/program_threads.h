@@ -1,6 +1,5 @@
 /* The count of threads that the program's own BLAS has at present. */
-#ifndef YOKE_PROGRAM_THREADS_H
-#define YOKE_PROGRAM_THREADS_H
+#pragma once
 
 typedef int thread_counter(int mkl_domain);
 
@@ -9,5 +8,3 @@ thread_counter *thread_counter_for(const void *routine);
 
 /* For the calling thread. 0, which is no limit, without a counter. */
 int thread_count(thread_counter *counter);
-
-#endif

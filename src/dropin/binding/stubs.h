@@ -1,7 +1,6 @@
 /* An address of its own for each module's import of each symbol. A call through it tells who
  * imported it, which after a tail call the return address does not. */
-#ifndef YOKE_DROPIN_STUBS_H
-#define YOKE_DROPIN_STUBS_H
+#pragma once
 
 #include "program_blas.h"
 
@@ -16,5 +15,3 @@ struct export
 /* For the module that has just been loaded at that address. NULL if none is left. Callers hold the
  * dynamic loader's lock. */
 void *stub_for(uintptr_t module, const struct export *symbol);
-
-#endif

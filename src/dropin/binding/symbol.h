@@ -1,6 +1,5 @@
 /* What an exported symbol stands for, and the arguments that it was called with. */
-#ifndef YOKE_DROPIN_SYMBOL_H
-#define YOKE_DROPIN_SYMBOL_H
+#pragma once
 
 #include <yoke.h>
 
@@ -65,5 +64,3 @@ static inline void call_with_frame(any_routine *routine, const struct frame *fra
 #define FROM_FRAME(i) frame->words[i]
     routine(WORDS(FROM_FRAME), frame->reals[0].whole, frame->reals[1].whole);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Small helpers that every layer uses. */
-#ifndef YOKE_BASE_H
-#define YOKE_BASE_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -48,5 +47,3 @@ static inline void spin_pause(void)
     __builtin_ia32_pause();
 #endif
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The environment as the engine's threads see it. The program's setenv can free the real one under
  * a reader, so they read a copy, which is taken on the program's thread. */
-#ifndef YOKE_ENVIRONMENT_H
-#define YOKE_ENVIRONMENT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -18,5 +17,3 @@ struct variable {
 /* For options that StarPU takes from nowhere else. The list ends with a NULL name, lasts for ever,
  * and replaces any earlier one. */
 void environment_override(const struct variable *variables);
-
-#endif

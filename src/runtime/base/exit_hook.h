@@ -1,6 +1,5 @@
 /* A hook that runs at exit, before every exit handler. */
-#ifndef YOKE_EXIT_HOOK_H
-#define YOKE_EXIT_HOOK_H
+#pragma once
 
 #include <stddef.h>
 #include <unistd.h>
@@ -24,5 +23,3 @@ static inline void before_exit_handlers(void (*hook)(void *unused))
     if (gettid() == getpid())
         as_this_thread_ends(hook);
 }
-
-#endif

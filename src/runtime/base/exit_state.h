@@ -1,6 +1,5 @@
 /* What every layer may need to know of the process's exit. engine/exit.c does the stopping. */
-#ifndef YOKE_EXIT_STATE_H
-#define YOKE_EXIT_STATE_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -30,5 +29,3 @@ void exit_unwatch_thread(void);
  * with a status of its own. So it waits, but not for long, since an exit handler may be joining it.
  */
 void exit_hold_back(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The cause of a failure, shared by the futures and matrices that it reaches. */
-#ifndef YOKE_FAILURE_H
-#define YOKE_FAILURE_H
+#pragma once
 
 #include "base.h"
 
@@ -47,5 +46,3 @@ struct failure *failure_first(struct failure *a, struct failure *b);
 yoke_status report(yoke_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #define HOW_MARKS_END "stays marked as failed until yoke_clear, or until all of it is overwritten"
-
-#endif

@@ -1,7 +1,6 @@
 /* The child of a fork has none of the engine's threads, and cannot use its StarPU or its GPUs. So
  * each part forgets what was under way, and the child computes with workers of its own. */
-#ifndef YOKE_FORK_H
-#define YOKE_FORK_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -52,5 +51,3 @@ void fork_allow(void);
         (mutex) = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;                                      \
     }                                                                                              \
     extern int ends_with_a_semicolon
-
-#endif

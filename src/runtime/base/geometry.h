@@ -1,6 +1,5 @@
 /* Ranges of indices, and sizes. */
-#ifndef YOKE_GEOMETRY_H
-#define YOKE_GEOMETRY_H
+#pragma once
 
 #include <stdint.h>
 
@@ -28,5 +27,3 @@ static inline struct span span_at(struct cuts cuts, int64_t i)
 {
     return (struct span){cuts.at[i], cuts.at[i + 1]};
 }
-
-#endif

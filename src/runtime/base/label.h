@@ -1,6 +1,5 @@
 /* The user's text, made fit for any output. */
-#ifndef YOKE_LABEL_H
-#define YOKE_LABEL_H
+#pragma once
 
 enum { LABEL_BYTES = 101, SENTENCE_BYTES = 251 };
 
@@ -18,5 +17,3 @@ struct sentence {
 };
 
 struct sentence sentence_from(const char *text);
-
-#endif

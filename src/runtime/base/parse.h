@@ -1,6 +1,5 @@
 /* Values as people type them. Each parser takes trimmed text, and says whether all of it fits. */
-#ifndef YOKE_PARSE_H
-#define YOKE_PARSE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ bool parse_size(const char *text, int64_t *bytes);
 
 /* The index of a word in a list that ends with NULL, in any letter case. */
 bool parse_choice(const char *text, const char *const *choices, int64_t *index);
-
-#endif

@@ -1,6 +1,5 @@
 /* The symbols that pass between the engine and the drop-in. */
-#ifndef YOKE_PRIVATE_SYMBOLS_H
-#define YOKE_PRIVATE_SYMBOLS_H
+#pragma once
 
 #include <yoke.h>
 
@@ -13,5 +12,3 @@ __attribute__((visibility("default"))) bool yoke_private_waits_for_user(void);
 void yoke_private_settings_changed(__typeof__(yoke_get) *get);
 
 struct forwarded_calls *yoke_private_forwarded_calls(void);
-
-#endif

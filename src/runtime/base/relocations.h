@@ -1,6 +1,5 @@
 /* Reads a loaded library's dynamic section, and rewrites the addresses that it has imported. */
-#ifndef YOKE_RELOCATIONS_H
-#define YOKE_RELOCATIONS_H
+#pragma once
 
 #include <link.h>
 #include <stdbool.h>
@@ -29,5 +28,3 @@ uintptr_t import_address(const struct import *import);
 
 /* It does nothing if the word cannot be made writable. */
 void import_redirect(const struct import *import, void *to);
-
-#endif

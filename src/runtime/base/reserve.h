@@ -1,8 +1,7 @@
 /* Address space that is set aside before an operation's first write. Under a limit on memory, an
  * operation is then refused with its operands intact, or else has what it needs to end. The reserve
  * has no pages: it is unmapped, piece by piece, when an allocation fails. */
-#ifndef YOKE_RESERVE_H
-#define YOKE_RESERVE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -31,5 +30,3 @@ bool reserve_is_drawn_on(void);
 void *reserve_malloc(size_t bytes);
 void *reserve_calloc(size_t count, size_t each);
 void reserve_free(void *memory);
-
-#endif

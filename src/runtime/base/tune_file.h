@@ -1,7 +1,6 @@
 /* The tune cache's files, whose format is in docs/profiling.md. The engine and the drop-in read
  * them, and yoke tune writes them. */
-#ifndef YOKE_TUNE_FILE_H
-#define YOKE_TUNE_FILE_H
+#pragma once
 
 #include "base.h"
 
@@ -40,5 +39,3 @@ bool tune_entry_is_valid(const struct tune_entry *entry);
 
 /* 0 if there is no entry of that name. */
 int64_t tune_value(const struct tune_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
-
-#endif

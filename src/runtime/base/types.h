@@ -1,6 +1,5 @@
 /* Facts about the element types. */
-#ifndef YOKE_TYPES_H
-#define YOKE_TYPES_H
+#pragma once
 
 #include <yoke.h>
 
@@ -40,5 +39,3 @@ static inline double flops_of(yoke_type type, double multiply_adds)
 {
     return multiply_adds * (is_complex(type) ? 8 : 2);
 }
-
-#endif

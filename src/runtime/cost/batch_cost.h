@@ -1,6 +1,5 @@
 /* The costs of operations on batches. */
-#ifndef YOKE_BATCH_COST_H
-#define YOKE_BATCH_COST_H
+#pragma once
 
 #include "rates.h"
 #include "runtime/base/geometry.h"
@@ -31,5 +30,3 @@ void cost_of_batch(const struct operation *op, struct moved_bytes copies, double
                    struct estimate *estimate);
 
 bool batch_is_staged(const struct storage *storage);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which GPUs an operation may use. */
-#ifndef YOKE_DEVICE_SET_H
-#define YOKE_DEVICE_SET_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -18,5 +17,3 @@ struct device_set device_set_for(const struct request *request, struct obstacle 
 /* A set to choose tiles by, which depends on neither the request nor the free memory. It is
  * empty. */
 struct device_set device_set_for_any_tiles(const struct settings *settings);
-
-#endif

@@ -1,6 +1,5 @@
 /* Bounds the memory that an operation takes. */
-#ifndef YOKE_MEMORY_NEEDS_H
-#define YOKE_MEMORY_NEEDS_H
+#pragma once
 
 #include "runtime/base/reserve.h"
 #include "runtime/operation/operation.h"
@@ -13,5 +12,3 @@ double gpu_bytes_of_user_task(const struct request *request);
 
 /* What a view takes once it is in one piece. */
 double bytes_gathered(struct view view);
-
-#endif

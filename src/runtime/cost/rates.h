@@ -1,6 +1,5 @@
 /* This machine's rates, and the times of single tasks and copies on it. */
-#ifndef YOKE_RATES_H
-#define YOKE_RATES_H
+#pragma once
 
 #include "runtime/machine/gpu.h"
 #include "runtime/model/estimate.h"
@@ -29,5 +28,3 @@ double cost_of_task(const struct gpu *gpu, yoke_type type, double flops, double 
 
 /* Of the rate that all the staging threads reach together. */
 double cost_share_of_staging(int threads);
-
-#endif

@@ -1,6 +1,5 @@
 /* Describes an operation's work to the cost model, and chooses the cores, the GPUs or both. */
-#ifndef YOKE_ROUTE_H
-#define YOKE_ROUTE_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -12,5 +11,3 @@ struct decision {
 
 /* Its operands have their tiles, and its plan has its devices and its chunks. */
 struct decision cost_choose_route(const struct operation *op);
-
-#endif

@@ -1,6 +1,5 @@
 /* The shape of a matrix's tiles. `devices.available` is 0 for the cores alone. */
-#ifndef YOKE_TILE_SHAPE_H
-#define YOKE_TILE_SHAPE_H
+#pragma once
 
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/operation.h"
@@ -16,5 +15,3 @@ double memory_for_tiles(struct shape tile, yoke_type type);
 
 /* The device memory that is left once every stream has its tiles. Negative if those do not fit. */
 int64_t memory_beside_tiles(struct shape tile, yoke_type type, int64_t available);
-
-#endif

@@ -1,6 +1,5 @@
 /* What yoke tune has measured on this machine, and its effect on the engine's choices. */
-#ifndef YOKE_TUNING_H
-#define YOKE_TUNING_H
+#pragma once
 
 #include "runtime/operation/plan.h"
 
@@ -21,5 +20,3 @@ int64_t tuning_tile(enum processor where, yoke_type type, bool factors, int64_t 
 /* After the start. NULL if the environment names no cache directory. */
 const char *tuning_path(void);
 void tuning_describe(FILE *text);
-
-#endif

@@ -1,7 +1,6 @@
 /* What only CUDA has, as the rest of Yoke sees it. The files in cuda/ provide this; a build without
  * the toolkit has cuda_none.c instead. Streams are cudaStream_t. */
-#ifndef YOKE_CUDA_API_H
-#define YOKE_CUDA_API_H
+#pragma once
 
 #include "runtime/machine/gpu.h"
 #include "runtime/matrix/parameters.h"
@@ -76,5 +75,3 @@ const char *cuda_await_point(struct cuda_point point);
  * off. */
 struct cuda_timer *cuda_timer_begin(const struct gpu *gpu, void *stream);
 void cuda_timer_end(struct cuda_timer *timer, void *stream, struct event event);
-
-#endif

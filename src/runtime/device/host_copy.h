@@ -1,6 +1,5 @@
 /* Keeps host buffers that the cores will not read again out of their caches. */
-#ifndef YOKE_HOST_COPY_H
-#define YOKE_HOST_COPY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,5 +15,3 @@ void host_flush(char *start, int64_t bytes);
 
 /* Makes this thread's copies visible to other cores and to devices. */
 void host_copy_fence(void);
-
-#endif

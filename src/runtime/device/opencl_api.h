@@ -1,6 +1,5 @@
 /* What only OpenCL has, as the rest of Yoke sees it. */
-#ifndef YOKE_OPENCL_API_H
-#define YOKE_OPENCL_API_H
+#pragma once
 
 #include "runtime/trace/event.h"
 #include "staging.h"
@@ -32,5 +31,3 @@ bool opencl_transfer(const struct gpu *gpu, const struct transfer *transfer, cl_
  * off. */
 struct opencl_timer *opencl_timer_begin(cl_command_queue queue);
 void opencl_timer_end(struct opencl_timer *timer, cl_command_queue queue, struct event event);
-
-#endif

@@ -5,8 +5,7 @@
  * only on the other's count. Neither ever calls the other, so neither can hold a lock that the
  * other needs.
  */
-#ifndef YOKE_STAGING_H
-#define YOKE_STAGING_H
+#pragma once
 
 #include "transfer.h"
 
@@ -62,5 +61,3 @@ void staging_flush(struct staging *s, const struct transfer *transfer);
 
 /* Abandons all flushes. Once it returns, their memory may be unmapped. */
 void staging_end_flushes(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* How a tile moves between the host and a GPU, and between GPUs. */
-#ifndef YOKE_TILE_COPIES_H
-#define YOKE_TILE_COPIES_H
+#pragma once
 
 #include "staging.h"
 #include "tile_data.h"
@@ -13,5 +12,3 @@ struct transfer tile_transfer(enum direction direction, const struct tile_data *
 
 /* Between a copy on that GPU and the host's, outside StarPU's records. It waits. */
 void tile_copy_now(enum direction direction, const struct gpu *gpu, const struct tile_data *device);
-
-#endif

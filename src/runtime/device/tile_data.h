@@ -1,7 +1,6 @@
 /* A tile as StarPU data. Its home is the matrix's own memory. A host matrix's tile is packed on a
  * device, and a device matrix's tile goes to that matrix's shadow on the host. */
-#ifndef YOKE_TILE_DATA_H
-#define YOKE_TILE_DATA_H
+#pragma once
 
 #include "runtime/machine/gpu.h"
 #include "runtime/matrix/items.h"
@@ -33,5 +32,3 @@ static inline int64_t tile_data_bytes(const struct tile_data *copy)
 {
     return gpu_leading_dimension(copy->rows) * copy->cols * copy->element_bytes;
 }
-
-#endif

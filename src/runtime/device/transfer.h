@@ -1,6 +1,5 @@
 /* One copy between the host and a device. */
-#ifndef YOKE_TRANSFER_H
-#define YOKE_TRANSFER_H
+#pragma once
 
 #include "runtime/machine/gpu.h"
 #include "runtime/matrix/dirty.h"
@@ -42,5 +41,3 @@ struct transfer transfer_rectangle(const struct transfer *transfer);
 typedef void stretch_visitor(char *host, int64_t image_at, int64_t bytes, const void *context);
 void transfer_visit(const struct transfer *transfer, struct span image, stretch_visitor *visit,
                     const void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* Makes each operation's plan. */
-#ifndef YOKE_ADMISSION_H
-#define YOKE_ADMISSION_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -19,5 +18,3 @@ void plan_conclude(struct operation *op);
 
 /* Likewise: no admitted operation computes on one. */
 bool plan_gpus_are_idle(void);
-
-#endif

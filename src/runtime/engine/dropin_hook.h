@@ -1,6 +1,5 @@
 /* Reaches the drop-ins in the process. */
-#ifndef YOKE_DROPIN_HOOK_H
-#define YOKE_DROPIN_HOOK_H
+#pragma once
 
 #include "runtime/trace/forwarded_calls.h"
 
@@ -10,5 +9,3 @@ void dropin_tell_of_settings(void);
 
 /* NULL if that one is not loaded. */
 struct forwarded_calls *dropin_forwarded_calls(int dropin);
-
-#endif

@@ -1,7 +1,6 @@
 /* Starts the engine: finds the cores and GPUs, and starts or joins StarPU. */
 #include "engine.h"
 
-#include "exit.h"
 #include "residents.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/fork.h"

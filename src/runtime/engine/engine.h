@@ -1,6 +1,5 @@
-/* Starting the engine. What it finds is in machine/resources.h. */
-#ifndef YOKE_ENGINE_H
-#define YOKE_ENGINE_H
+/* Starting and stopping the engine. What it finds is in machine/resources.h. */
+#pragma once
 
 #include "runtime/base/exit_state.h"
 #include "runtime/machine/gpus.h"
@@ -23,4 +22,5 @@ bool engine_has_started(void);
 /* At exit, under order_lock. False if a start is still under way at the deadline. */
 bool engine_await_start(int64_t deadline);
 
-#endif
+/* Before the engine starts: readies exit.c to stop it. */
+void exit_watch(void);

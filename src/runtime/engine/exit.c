@@ -3,7 +3,6 @@
  *
  * A signal handler may have interrupted malloc, or a call of Yoke's that holds a lock. So a thread
  * of its own, the keeper, does the stopping, and the one that exits waits only so long. */
-#include "exit.h"
 
 #include "engine.h"
 #include "planner.h"

@@ -1,6 +1,5 @@
 /* The threads that plan operations and submit their task graphs. */
-#ifndef YOKE_PLANNER_H
-#define YOKE_PLANNER_H
+#pragma once
 
 #include "runtime/operation/request.h"
 
@@ -13,5 +12,3 @@ void planner_trim(void);
 /* At exit, under order_lock: waits for the grid being freed, and frees no more that are on the GPU.
  * False if the deadline came first. */
 bool planner_leave_gpu(int64_t deadline);
-
-#endif

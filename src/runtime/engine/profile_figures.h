@@ -1,6 +1,5 @@
 /* The profile's totals, which yoke_profile_value gives by name, and what follows from them. */
-#ifndef YOKE_PROFILE_FIGURES_H
-#define YOKE_PROFILE_FIGURES_H
+#pragma once
 
 #include "runtime/trace/forwarded_calls.h"
 #include "runtime/trace/profile.h"
@@ -39,5 +38,3 @@ void print_bottleneck(const struct figures *figures, const char *reason_for_none
 
 /* If it is on, and anything was called. */
 void profile_print_at_exit(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The matrices that may have tiles on a GPU. Only the thread that plans changes the list. */
-#ifndef YOKE_RESIDENTS_H
-#define YOKE_RESIDENTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ bool residents_evict(const struct gpu *gpu, int64_t bytes);
 
 /* Brings home those that no operation is using, and gives the system the memory that is free. */
 void residents_send_home(void);
-
-#endif

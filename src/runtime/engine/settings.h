@@ -1,6 +1,5 @@
 /* Settings: from the environment, yoke_set and yoke_set_local. */
-#ifndef YOKE_SETTINGS_H
-#define YOKE_SETTINGS_H
+#pragma once
 
 #include "runtime/base/failure.h"
 #include "runtime/base/parse.h"
@@ -16,5 +15,3 @@ struct failure *settings_take(struct settings *settings, const char *function);
 void settings_read_environment(void);
 
 void settings_describe(FILE *text);
-
-#endif

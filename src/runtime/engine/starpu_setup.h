@@ -1,6 +1,5 @@
 /* Starts StarPU so that it behaves as a guest. */
-#ifndef YOKE_STARPU_SETUP_H
-#define YOKE_STARPU_SETUP_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -12,5 +11,3 @@ const char *starpu_setup_and_start(const struct resources *planned);
 /* Waits for a start that the program has begun, and keeps its starpu_shutdown from stopping the
  * workers under Yoke's tasks and tiles. */
 bool starpu_setup_join(const struct resources *planned);
-
-#endif

@@ -1,11 +1,8 @@
 /* Ends the process where the engine's presence would keep it alive. */
-#ifndef YOKE_WATCHDOG_H
-#define YOKE_WATCHDOG_H
+#pragma once
 
 void watchdog_start(void);
 
 /* From the thread that exits. Both can be called in a signal handler. */
 void watchdog_note_exit(void);
 void watchdog_note_status(int status);
-
-#endif

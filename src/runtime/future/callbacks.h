@@ -1,7 +1,6 @@
 /* The threads that run the program's callbacks. All is under order_lock, unless it says otherwise.
  */
-#ifndef YOKE_CALLBACKS_H
-#define YOKE_CALLBACKS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ void callbacks_retry(bool may_run);
 
 /* None is due or running. */
 bool callbacks_are_idle(void);
-
-#endif

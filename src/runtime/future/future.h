@@ -1,6 +1,5 @@
 /* Futures. */
-#ifndef YOKE_FUTURE_H
-#define YOKE_FUTURE_H
+#pragma once
 
 #include "item_errors.h"
 #include "order.h"
@@ -81,5 +80,3 @@ static inline struct outcome outcome_of(struct failure *failure)
 {
     return (struct outcome){.function = failure->function, .failure = failure};
 }
-
-#endif

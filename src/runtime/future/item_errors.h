@@ -1,8 +1,7 @@
 /* Which items of a batch have failed. The array is allocated when the first does. An item's error
  * is used only by the task that has its chunk, or once the operations on it have committed their
  * status. */
-#ifndef YOKE_ITEM_ERRORS_H
-#define YOKE_ITEM_ERRORS_H
+#pragma once
 
 #include <stdatomic.h>
 #include <yoke.h>
@@ -34,5 +33,3 @@ static inline struct item_error item_error_at(const struct item_errors *errors, 
 
 /* The earlier cause stands, as in failure_first. False without memory. */
 bool item_errors_add(struct item_errors *errors, int64_t item, struct item_error error);
-
-#endif

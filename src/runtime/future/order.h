@@ -1,13 +1,12 @@
 /* The lock that guards futures and the order of operations, and waiting under it. */
-#ifndef YOKE_ORDER_H
-#define YOKE_ORDER_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Never held across a call into StarPU or CUDA, or into the user's code. docs/architecture.md has
+/* Never held while waiting for StarPU or a GPU, or in the user's code. docs/architecture.md has
  * the order of all the locks. */
 extern pthread_mutex_t order_lock;
 
@@ -36,5 +35,3 @@ bool order_wait_as_caller(struct wakeup *wakeup, int64_t deadline);
 /* Set while the process exits from a signal handler that has interrupted the holder of a lock.
  * Calls from its exit handlers must then return without taking order_lock. */
 extern atomic_bool order_is_stuck;
-
-#endif

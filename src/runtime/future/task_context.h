@@ -1,6 +1,5 @@
 /* Whether the calling thread is inside one of the user's tasks. */
-#ifndef YOKE_TASK_CONTEXT_H
-#define YOKE_TASK_CONTEXT_H
+#pragma once
 
 #include "runtime/base/failure.h"
 
@@ -20,5 +19,3 @@ void user_task_leave(void);
 
 /* In a task, and without order_lock: fails it because `function` would wait, and reports that. */
 yoke_status user_task_refuse_wait(const char *function);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a core's worker keeps to its core. */
-#ifndef YOKE_BINDING_H
-#define YOKE_BINDING_H
+#pragma once
 
 /* A thread of the program's begins to wait (1), stops waiting (-1), or submits an operation (0). */
 void binding_note_caller(int change_in_waiters);
@@ -10,5 +9,3 @@ void binding_follow_program(int index);
 
 /* Lets the calling worker, and threads that it starts, run anywhere until its next piece. */
 void binding_loosen(void);
-
-#endif

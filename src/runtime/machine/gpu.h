@@ -1,6 +1,5 @@
 /* A GPU, whichever back end drives it. The folders cuda and opencl each provide a driver. */
-#ifndef YOKE_GPU_H
-#define YOKE_GPU_H
+#pragma once
 
 #include "runtime/base/base.h"
 
@@ -84,5 +83,3 @@ static inline int64_t gpu_leading_dimension(int64_t rows)
 {
     return rows > 64 ? round_up(rows, 16) : rows;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The setting gpus. */
-#ifndef YOKE_GPU_CHOICE_H
-#define YOKE_GPU_CHOICE_H
+#pragma once
 
 #include "gpu.h"
 
@@ -19,5 +18,3 @@ bool gpu_choice_includes(const struct gpu *gpu);
 
 /* Its devices that are named by number, with a bit for each. */
 uint64_t gpu_choice_numbers(enum back_end_id back_end);
-
-#endif

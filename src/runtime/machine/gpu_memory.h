@@ -1,6 +1,5 @@
 /* The device memory that tiles take, within a limit for each GPU. */
-#ifndef YOKE_GPU_MEMORY_H
-#define YOKE_GPU_MEMORY_H
+#pragma once
 
 #include "gpu.h"
 
@@ -34,5 +33,3 @@ extern bool (*gpu_memory_evict)(const struct gpu *gpu, int64_t bytes);
 
 /* Gives the system all that no tile or kernel has. */
 void gpu_memory_trim(const struct gpu *gpu);
-
-#endif

@@ -1,6 +1,5 @@
 /* The machine's GPUs: which there are, and which are in use. */
-#ifndef YOKE_GPUS_H
-#define YOKE_GPUS_H
+#pragma once
 
 #include "gpu.h"
 #include "local_ranks.h"
@@ -69,5 +68,3 @@ const char *gpus_fault(void);
 void gpus_note_fault(const char *error);
 
 void gpus_flush_events(void);
-
-#endif

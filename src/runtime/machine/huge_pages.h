@@ -1,6 +1,5 @@
 /* Host memory that is quick to page-lock. */
-#ifndef YOKE_HUGE_PAGES_H
-#define YOKE_HUGE_PAGES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -8,5 +7,3 @@
  * it in. NULL if there is not enough. */
 void *huge_pages_map(size_t bytes, int threads);
 void huge_pages_unmap(void *memory, size_t bytes);
-
-#endif

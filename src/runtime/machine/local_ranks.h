@@ -1,6 +1,5 @@
 /* The ranks of one job on this machine, as their launcher describes them. No MPI is needed. */
-#ifndef YOKE_LOCAL_RANKS_H
-#define YOKE_LOCAL_RANKS_H
+#pragma once
 
 #include "runtime/base/geometry.h"
 
@@ -21,5 +20,3 @@ struct span local_ranks_part(struct local_ranks ranks, int things);
 
 /* How many ranks have that same part. */
 int local_ranks_sharing(struct local_ranks ranks, int things);
-
-#endif

@@ -1,6 +1,5 @@
 /* The work buffers of both copies of OpenBLAS. */
-#ifndef YOKE_OPENBLAS_BUFFERS_H
-#define YOKE_OPENBLAS_BUFFERS_H
+#pragma once
 
 /* What a thread maps for itself: its buffer, and malloc's arena. */
 enum { OPENBLAS_THREAD_BYTES = 200 << 20 };
@@ -11,5 +10,3 @@ int openblas_buffers_ensure(int wanted);
 
 /* The threads that a build has tables for, from what openblas_get_config says. */
 int openblas_most_threads(const char *configuration);
-
-#endif

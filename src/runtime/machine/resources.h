@@ -1,6 +1,5 @@
 /* The cores and GPUs that the engine has, and how many of the cores may be busy. */
-#ifndef YOKE_RESOURCES_H
-#define YOKE_RESOURCES_H
+#pragma once
 
 #include "topology.h"
 
@@ -29,5 +28,3 @@ int allowed_staging_threads(void);
 
 /* The cores that compute while that many threads stage, and one more polls the GPU. */
 int cores_beside_staging(int staging_threads);
-
-#endif

@@ -1,6 +1,5 @@
 /* The engine's threads: Yoke's own, and those that its libraries start from them. */
-#ifndef YOKE_THREADS_H
-#define YOKE_THREADS_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -38,5 +37,3 @@ bool only_engine_threads_remain(void);
 
 /* How many threads, up to `wanted`, could start just now and each map that much memory. */
 int threads_available(int wanted, size_t bytes_each);
-
-#endif

@@ -1,6 +1,5 @@
 /* The processors that this process may use. */
-#ifndef YOKE_TOPOLOGY_H
-#define YOKE_TOPOLOGY_H
+#pragma once
 
 #include "local_ranks.h"
 #include <stdbool.h>
@@ -34,5 +33,3 @@ void topology_bind_thread_near(const char *pci_address);
 
 /* Lets the calling thread run on every usable processor. Does nothing before discovery. */
 void topology_unbind_thread(void);
-
-#endif

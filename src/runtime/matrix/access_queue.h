@@ -1,6 +1,5 @@
 /* The order of operations on one matrix: readers go together, a writer goes alone. */
-#ifndef YOKE_ACCESS_QUEUE_H
-#define YOKE_ACCESS_QUEUE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -60,5 +59,3 @@ static inline bool in_use(const struct access_queue *accesses)
     return writes_pending(accesses, FINISHED) ||
            accesses->passed[FINISHED].reads != accesses->issued.reads;
 }
-
-#endif

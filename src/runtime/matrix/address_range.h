@@ -1,6 +1,5 @@
 /* Strided ranges of addresses, and an index that finds those that share bytes. */
-#ifndef YOKE_ADDRESS_RANGE_H
-#define YOKE_ADDRESS_RANGE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -30,5 +29,3 @@ void range_remove(struct address_range **index, struct address_range *range);
 typedef bool range_test(const struct address_range *other, const void *context);
 struct address_range *range_find(struct address_range *index, const struct address_range *range,
                                  range_test *accept, const void *context);
-
-#endif

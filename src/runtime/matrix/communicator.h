@@ -1,6 +1,5 @@
 /* What the engine needs of MPI. libyoke_mpi provides it, so that libyoke need not link any. */
-#ifndef YOKE_COMMUNICATOR_H
-#define YOKE_COMMUNICATOR_H
+#pragma once
 
 #include <stdatomic.h>
 #include <yoke.h>
@@ -40,5 +39,3 @@ struct communicator {
     int64_t *tags; /* for each rank: the current operation's messages so far, either way */
     bool closed;   /* under order_lock */
 };
-
-#endif

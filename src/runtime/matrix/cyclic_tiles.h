@@ -2,8 +2,7 @@
  * blocks long. In each cycle, a grid row or column gets as many indices in tiles as it has in
  * blocks, so it can store its tiles in place of its blocks. That leaves the last cycle's tiles
  * uneven. */
-#ifndef YOKE_CYCLIC_TILES_H
-#define YOKE_CYCLIC_TILES_H
+#pragma once
 
 #include "distribution.h"
 
@@ -22,5 +21,3 @@ struct span tile_span(const struct axis *axis, int64_t tile);
 /* Like held_before, once the data is in tiles. On a replicated axis, each tile takes its full
  * size. */
 counter_of_indices in_tiles_before;
-
-#endif

@@ -1,7 +1,6 @@
 /* The part of a tile that tasks have written away from its home. Only that part is copied home,
  * since the rest, such as the other triangle, may belong to another thread. */
-#ifndef YOKE_DIRTY_H
-#define YOKE_DIRTY_H
+#pragma once
 
 #include "parameters.h"
 
@@ -29,5 +28,3 @@ void dirty_add(struct dirty *dirty, struct dirty more);
 struct span dirty_rows_in(const struct dirty *dirty, int64_t col);
 bool dirty_is_rectangle(const struct dirty *dirty);
 bool dirty_covers(const struct dirty *dirty, int64_t rows, int64_t cols);
-
-#endif

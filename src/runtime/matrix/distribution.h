@@ -1,6 +1,5 @@
 /* The 2-D block-cyclic layout: which rank has each block of a matrix, and where. */
-#ifndef YOKE_DISTRIBUTION_H
-#define YOKE_DISTRIBUTION_H
+#pragma once
 
 #include "communicator.h"
 #include "runtime/base/base.h"
@@ -75,5 +74,3 @@ static inline struct view share_of(const struct distribution *layout, struct vie
 {
     return share_by(held_before, layout, layout->communicator->rank, view);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The exact bytes that a matrix or a batch takes up. */
-#ifndef YOKE_FOOTPRINT_H
-#define YOKE_FOOTPRINT_H
+#pragma once
 
 #include "address_range.h"
 #include "items.h"
@@ -32,5 +31,3 @@ struct footprint footprint_of_item(struct item item, int64_t element_bytes);
 struct address_range footprint_bounds(const struct footprint *footprint);
 
 bool footprints_overlap(const struct footprint *a, const struct footprint *b);
-
-#endif

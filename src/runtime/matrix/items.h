@@ -1,6 +1,5 @@
 /* Where the items of a batch lie. Like all storage they are column-major. */
-#ifndef YOKE_ITEMS_H
-#define YOKE_ITEMS_H
+#pragma once
 
 #include "view.h"
 
@@ -38,5 +37,3 @@ int64_t items_packed_bytes(const struct items *items);
 
 /* How many of the first items end within that many bytes of the packed image. */
 int64_t items_within(const struct items *items, int64_t bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The operands and options of an operation, of one of its tasks, and of that task's kernel. */
-#ifndef YOKE_PARAMETERS_H
-#define YOKE_PARAMETERS_H
+#pragma once
 
 #include "view.h"
 
@@ -61,5 +60,3 @@ struct arguments {
     struct view a, b, c, d, e;
     struct parameters with;
 };
-
-#endif

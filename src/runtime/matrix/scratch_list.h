@@ -1,6 +1,5 @@
 /* A list of the memory and the matrices that an operation has taken for itself. */
-#ifndef YOKE_SCRATCH_LIST_H
-#define YOKE_SCRATCH_LIST_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ struct scratch *scratch_add(struct scratch **list, size_t bytes);
 
 /* Under order_lock, if any has a matrix. */
 void scratch_release(struct scratch *list);
-
-#endif

@@ -1,6 +1,5 @@
 /* The memory behind a matrix and its views, and what Yoke knows about it. */
-#ifndef YOKE_STORAGE_H
-#define YOKE_STORAGE_H
+#pragma once
 
 #include "access_queue.h"
 #include "distribution.h"
@@ -154,5 +153,3 @@ static inline struct view view_in_item(struct view view, int64_t item)
 }
 
 bool views_overlap(struct view a, struct view b);
-
-#endif

@@ -1,6 +1,5 @@
 /* A matrix's tiles while it is lent to the engine. They are used under submit_lock. */
-#ifndef YOKE_TILE_GRID_H
-#define YOKE_TILE_GRID_H
+#pragma once
 
 #include "access_queue.h"
 #include "dirty.h"
@@ -95,5 +94,3 @@ static inline struct shape grid_position(const struct grid *grid, const struct t
     int64_t index = tile - grid->tiles;
     return (struct shape){index % grid->count.rows, index / grid->count.rows};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Views: rectangles of a matrix, with transposing and conjugating as flags. */
-#ifndef YOKE_VIEW_H
-#define YOKE_VIEW_H
+#pragma once
 
 #include "runtime/base/geometry.h"
 #include <yoke.h>
@@ -119,5 +118,3 @@ static inline yoke_uplo flip(yoke_uplo part)
 {
     return part == YOKE_LOWER ? YOKE_UPPER : part == YOKE_UPPER ? YOKE_LOWER : part;
 }
-
-#endif

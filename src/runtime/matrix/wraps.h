@@ -1,6 +1,5 @@
 /* Every live wrap that is not empty, and which of them share elements. All under order_lock. */
-#ifndef YOKE_WRAPS_H
-#define YOKE_WRAPS_H
+#pragma once
 
 #include "storage.h"
 
@@ -20,5 +19,3 @@ bool wraps_is_shared(struct storage *storage);
 
 /* For one that is shared. */
 int64_t wraps_first_shared_item(const struct storage *storage);
-
-#endif

@@ -1,7 +1,6 @@
 /* The cost model: the time of some work, from its flops and bytes and a machine's rates. It is
  * analytic, so that it is right on the first call. The engine and the drop-in both use it. */
-#ifndef YOKE_ESTIMATE_H
-#define YOKE_ESTIMATE_H
+#pragma once
 
 #include <stdbool.h>
 #include <yoke.h>
@@ -40,5 +39,3 @@ double estimate_copy(const struct rates *rates, double bytes);
 
 /* The kernels and the copies, which overlap in all tasks but one. */
 double estimate_seconds(const struct rates *rates, enum processor where, const struct work *work);
-
-#endif

@@ -1,6 +1,5 @@
 /* Keeps StarPU-MPI's thread from taking a core while it waits for messages. */
-#ifndef YOKE_POLLING_H
-#define YOKE_POLLING_H
+#pragma once
 
 #include <stdint.h>
 
@@ -11,5 +10,3 @@ int64_t polling_pause_after(int64_t quiet);
 
 /* A message has been posted or has ended, so more is likely to follow. */
 void polling_note_activity(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Communicators for the engine, on StarPU-MPI. */
-#ifndef YOKE_TRANSPORT_H
-#define YOKE_TRANSPORT_H
+#pragma once
 
 #include "runtime/matrix/communicator.h"
 
@@ -17,5 +16,3 @@ struct communicator *transport_open(MPI_Comm ranks);
 
 /* Whether it has the same ranks, in the same order. */
 bool transport_serves(const struct communicator *communicator, MPI_Comm ranks);
-
-#endif

@@ -1,6 +1,5 @@
 /* The external dependency of a yoke_after: a future that is not ready. All under order_lock. */
-#ifndef YOKE_AFTER_H
-#define YOKE_AFTER_H
+#pragma once
 
 #include "operation.h"
 
@@ -12,5 +11,3 @@ void after_end(struct operation *op);
 
 /* Any operation that is waiting so, or NULL. */
 struct operation *after_any(void);
-
-#endif

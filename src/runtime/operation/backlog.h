@@ -1,6 +1,5 @@
 /* The count of unfinished operations, whose limit bounds their memory. All under order_lock. */
-#ifndef YOKE_BACKLOG_H
-#define YOKE_BACKLOG_H
+#pragma once
 
 #include "runtime/base/failure.h"
 
@@ -19,5 +18,3 @@ void backlog_note_finished(void);
 void backlog_note_rest(void);
 
 void backlog_wait_until_empty(int64_t deadline);
-
-#endif

@@ -1,7 +1,6 @@
 /* Sticky errors: a failed operation leaves its failure on its outputs, and those who read them fail
  * too. The manual calls such a matrix "marked as failed". All of this is under order_lock. */
-#ifndef YOKE_ERRORS_H
-#define YOKE_ERRORS_H
+#pragma once
 
 #include "operation.h"
 
@@ -24,5 +23,3 @@ void errors_keep_first(struct failure **kept, struct failure *other);
 
 /* For a failed call that has no operation. */
 void errors_set_out_of_turn(struct storage *storage, struct failure *failure, uint64_t order);
-
-#endif

@@ -1,6 +1,5 @@
 /* An operation: a request, from its submission until its future is ready. */
-#ifndef YOKE_OPERATION_H
-#define YOKE_OPERATION_H
+#pragma once
 
 #include "request.h"
 #include "runtime/matrix/scratch_list.h"
@@ -98,5 +97,3 @@ void operation_graph_submitted(struct operation *op);
  * of them. False if some had not ended by the deadline: nothing waits for those any more. With
  * `for_good`, later ones are cancelled too. */
 bool operations_stop(bool for_good, int64_t deadline);
-
-#endif

@@ -1,6 +1,5 @@
 /* The decisions on an operation: where it runs, and how urgently. */
-#ifndef YOKE_PLAN_H
-#define YOKE_PLAN_H
+#pragma once
 
 #include "runtime/base/reserve.h"
 #include "runtime/machine/gpu.h"
@@ -64,5 +63,3 @@ static inline bool plans_evictions(const struct plan *plan)
 {
     return plan->capacity && plan->route == ON_GPU;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A request: what a call asks for, as the API has checked and described it. */
-#ifndef YOKE_REQUEST_H
-#define YOKE_REQUEST_H
+#pragma once
 
 #include "plan.h"
 #include "runtime/base/failure.h"
@@ -134,5 +133,3 @@ static inline int64_t item_count(const struct request *request)
 {
     return request->operand_count > 0 ? request->operands[0].view.storage->count : 1;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What intake.c and the planner need of operation.c. All under order_lock. */
-#ifndef YOKE_STAGES_H
-#define YOKE_STAGES_H
+#pragma once
 
 #include "operation.h"
 
@@ -18,5 +17,3 @@ void stages_cancel(void *source);
 
 /* Frees or releases all that the request owns, but for its refusal. */
 void request_drop(const struct request *request);
-
-#endif

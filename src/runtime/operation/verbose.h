@@ -1,6 +1,5 @@
 /* The log that the setting verbose asks for: a line on stderr for each call. */
-#ifndef YOKE_VERBOSE_H
-#define YOKE_VERBOSE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -17,5 +16,3 @@ void verbose_note_fallback(const struct operation *op, const char *error);
 
 /* Only a failure, or a call that never had a plan, gets a line here. */
 void verbose_note_finished(const struct operation *op, const struct failure *failure);
-
-#endif

@@ -1,7 +1,6 @@
 /* Chunks that either side may run are not assigned by their estimates, which are a third off on
  * some hosts. They are offered in a queue, and each side takes one when it is ready for more. */
-#ifndef YOKE_CHUNK_QUEUE_H
-#define YOKE_CHUNK_QUEUE_H
+#pragma once
 
 #include "sched_task.h"
 
@@ -34,5 +33,3 @@ void chunk_queue_note_feeder(enum feeder feeder, bool at_work);
 /* Hints, unless under the lock. */
 bool chunk_queue_has_offer_for(const struct gpu *gpu);
 bool chunk_queue_gpu_is_done(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Tasks that the program submits itself, to the StarPU that Yoke started. They have no
  * sched_task. */
-#ifndef YOKE_FOREIGN_TASKS_H
-#define YOKE_FOREIGN_TASKS_H
+#pragma once
 
 #include <starpu.h>
 #include <stdbool.h>
@@ -14,5 +13,3 @@ void foreign_tasks_push(struct starpu_task *job);
 
 /* The oldest that the worker can run, or NULL. */
 struct starpu_task *foreign_tasks_take(int worker);
-
-#endif

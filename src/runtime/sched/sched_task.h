@@ -1,6 +1,5 @@
 /* The scheduling record of a task, and heaps of such records. */
-#ifndef YOKE_SCHED_TASK_H
-#define YOKE_SCHED_TASK_H
+#pragma once
 
 #include "runtime/cost/batch_cost.h"
 
@@ -45,5 +44,3 @@ bool sched_task_goes_before(const struct sched_task *a, const struct sched_task 
 /* A heap is its most urgent task, or NULL. Both return the new one. */
 struct sched_task *heap_with(struct sched_task *heap, struct sched_task *task);
 struct sched_task *heap_without_top(struct sched_task *heap);
-
-#endif

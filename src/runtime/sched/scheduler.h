@@ -1,6 +1,5 @@
 /* Yoke's scheduling policy inside StarPU. */
-#ifndef YOKE_SCHEDULER_H
-#define YOKE_SCHEDULER_H
+#pragma once
 
 #include "sched_task.h"
 
@@ -37,5 +36,3 @@ void scheduler_spare_gpu(void);
 
 /* The calling worker's number among the cores', or among its GPU's. */
 int scheduler_worker_index(void);
-
-#endif

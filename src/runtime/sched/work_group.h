@@ -1,7 +1,6 @@
 /* Work sharing: idle cores help with a task that comes in slices. A chunk can then be as large as a
  * GPU wants it, and the cores still end together. */
-#ifndef YOKE_WORK_GROUP_H
-#define YOKE_WORK_GROUP_H
+#pragma once
 
 #include "runtime/operation/operation.h"
 
@@ -18,5 +17,3 @@ void work_group_help(struct work_group *group);
 
 /* Without the lock, as a hint. */
 bool work_group_may_want_help(void);
-
-#endif

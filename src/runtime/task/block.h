@@ -1,6 +1,5 @@
 /* Blocks: views, resolved to memory on the processor that runs a kernel. */
-#ifndef YOKE_BLOCK_H
-#define YOKE_BLOCK_H
+#pragma once
 
 #include "runtime/base/types.h"
 #include "runtime/device/tile_data.h"
@@ -76,5 +75,3 @@ struct block block_piece(struct block block, int64_t row, int64_t col);
 /* These two are for a block in one piece. The diagonal comes as a column. */
 struct block block_part(struct block block, int64_t row, int64_t col, int64_t rows, int64_t cols);
 struct block block_diagonal(struct block block);
-
-#endif

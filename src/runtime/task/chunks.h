@@ -1,6 +1,5 @@
 /* The tiles of a batch are chunks of its items. Those of a sparse matrix are chunks of its rows. */
-#ifndef YOKE_CHUNKS_H
-#define YOKE_CHUNKS_H
+#pragma once
 
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/operation.h"
@@ -23,5 +22,3 @@ static inline int64_t index_at(yoke_type index_type, const void *indices, int64_
 {
     return index_type == YOKE_I32 ? ((const int32_t *)indices)[i] : ((const int64_t *)indices)[i];
 }
-
-#endif

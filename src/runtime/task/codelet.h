@@ -1,6 +1,5 @@
 /* Codelets: what a task does, and how its kernel is called. */
-#ifndef YOKE_CODELET_H
-#define YOKE_CODELET_H
+#pragma once
 
 #include "block.h"
 #include "runtime/cost/rates.h"
@@ -85,5 +84,3 @@ struct codelet {
     /* For a chunk: after its kernels have ended, and before any dependant is released. */
     void (*conclude)(struct operation *op, void *unfinished);
 };
-
-#endif

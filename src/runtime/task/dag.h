@@ -1,6 +1,5 @@
 /* An operation's task graph, while its algorithm submits it, and the executors that run tasks. */
-#ifndef YOKE_DAG_H
-#define YOKE_DAG_H
+#pragma once
 
 #include "codelet.h"
 #include "runtime/operation/operation.h"
@@ -85,5 +84,3 @@ void task_submit_parts(struct dag *dag, const struct codelet *codelet, const str
 
 /* A task for each of the plan's chunks. */
 void task_submit_chunks(struct dag *dag, const struct codelet *codelet);
-
-#endif

@@ -1,7 +1,6 @@
 /* The eviction plan of an out-of-core operation: which tiles each GPU will hold, task by task. All
  * but the first of these do nothing for any other operation, and need submit_lock. */
-#ifndef YOKE_EVICTION_H
-#define YOKE_EVICTION_H
+#pragma once
 
 #include "dag.h"
 #include "task.h"
@@ -19,7 +18,5 @@ void eviction_pin(struct dag *dag, struct view one, struct view other);
 void eviction_prepare(struct dag *dag, const struct gpu *gpu, const struct buffers *buffers,
                       int64_t workspace);
 
-/* Makes room for one of its tiles. Returns the tile whose eviction that waits for, or NULL. */
+/* Frees memory for one of its tiles. Returns the tile whose eviction that waits for, or NULL. */
 struct tile *eviction_admit(struct dag *dag, const struct gpu *gpu, const struct buffer *buffer);
-
-#endif

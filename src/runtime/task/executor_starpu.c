@@ -4,7 +4,6 @@
 #include "chunks.h"
 #include "eviction.h"
 #include "executors.h"
-#include "placement.h"
 #include "runtime/base/reserve.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/trace/fxt_trace.h"

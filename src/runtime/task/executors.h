@@ -1,6 +1,5 @@
 /* The executors that a plan can choose. Those for batches and for ranks run within one of these. */
-#ifndef YOKE_EXECUTORS_H
-#define YOKE_EXECUTORS_H
+#pragma once
 
 #include "dag.h"
 
@@ -18,5 +17,3 @@ const struct executor *direct_open(const struct operation *op);
 extern const struct executor forked_executor;
 int forked_workers_start(int wanted);
 int forked_worker_index(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Blocks that go to other ranks, in order with the tasks on their tiles. */
-#ifndef YOKE_MESSAGES_H
-#define YOKE_MESSAGES_H
+#pragma once
 
 #include "dag.h"
 
@@ -15,5 +14,3 @@ void message_pass_rows(struct dag *dag, int sender, struct view from, int receiv
 
 /* For when this rank can no longer keep in step with the others, which would wait for ever. */
 _Noreturn void messages_give_up(const struct operation *op);
-
-#endif

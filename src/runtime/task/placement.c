@@ -1,7 +1,7 @@
 /* Chooses each task's processor. Tiles are uploaded ahead, so a task's GPU is chosen as it is
  * submitted. The first task that writes a tile goes where it would end soonest, counting the
  * copies, and the operation's others follow. */
-#include "placement.h"
+#include "task.h"
 
 #include "runtime/machine/gpus.h"
 #include "runtime/operation/plan.h"

@@ -1,17 +1,15 @@
 /* Memory and matrices that last as long as an operation. Without memory, each of these fails the
  * operation, so that nothing more of it is submitted, and gives NULL or a view without storage. */
-#ifndef YOKE_SCRATCH_H
-#define YOKE_SCRATCH_H
+#pragma once
 
-#include "runtime/matrix/tile_grid.h"
 #include "dag.h"
+#include "runtime/matrix/tile_grid.h"
 
 /* Zeroed. */
 void *scratch_memory(struct dag *dag, size_t bytes);
 
 /* Its entries are unspecified until they are written. It takes memory only where it is used. */
-struct view scratch_matrix(struct dag *dag, yoke_type type, struct shape size,
-                           struct shape tile);
+struct view scratch_matrix(struct dag *dag, yoke_type type, struct shape size, struct shape tile);
 
 /* With the size, the layout and the tile edges of `like`. */
 struct view scratch_like(struct dag *dag, yoke_type type, struct view like);
@@ -21,6 +19,5 @@ struct view scratch_beside(struct dag *dag, yoke_type type, struct view like, in
                            int64_t count);
 
 /* As in struct executor, for those that run tasks on tiles. */
-struct view scratch_in_tiles(struct dag *dag, yoke_type type, struct shape size, struct shape tile, struct view like);
-
-#endif
+struct view scratch_in_tiles(struct dag *dag, yoke_type type, struct shape size, struct shape tile,
+                             struct view like);

@@ -1,6 +1,5 @@
 /* The way into StarPU for an operation's tasks and copies. */
-#ifndef YOKE_SUBMIT_H
-#define YOKE_SUBMIT_H
+#pragma once
 
 #include "dag.h"
 
@@ -27,5 +26,3 @@ void submit_task_added(struct operation *op, bool computes);
 void submit_task_ended(struct operation *op, bool computes);
 
 void fail_if_copies_did(struct operation *op);
-
-#endif

@@ -1,6 +1,5 @@
 /* A task between its submission and its end. */
-#ifndef YOKE_TASK_H
-#define YOKE_TASK_H
+#pragma once
 
 #include "codelet.h"
 #include "dag.h"
@@ -83,4 +82,24 @@ void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cu
 /* After the kernel has ended, and before any dependant is released. */
 void task_publish(void *argument);
 
-#endif
+/* Adds to its tiles' dirty regions, once its kernel has been run or queued. A batch's own steps
+ * note theirs: see struct chunk. */
+void task_note_writes(const struct task *task, void *buffers[], enum processor where);
+
+/* Queues the task on the call's GPU. If that fails, or there is a `why_not`, this thread computes
+ * it on the host and puts the results on the GPU, so that StarPU's records stay true. Returns NULL
+ * or the error, and says which side had the task last. */
+const char *task_run_with_fallback(struct task *task, void *buffers[],
+                                   const struct kernel_call *call, const char *why_not,
+                                   enum processor *where);
+
+/* For a task that does not run. StarPU uploads no tile that is only to be written, and would take
+ * what the GPU's memory happens to hold for its value. */
+void task_keep_outputs(const struct task *task, void *buffers[], const struct gpu *gpu);
+
+/* Under submit_lock: completes the task's scheduling record. A task for the GPUs alone gets its GPU
+ * now. */
+void placement_choose(struct task *task, const struct buffers *buffers);
+
+/* When it has ended, or will never be submitted. */
+void placement_note_ended(const struct sched_task *sched);

@@ -1,5 +1,5 @@
 /* Adds what a task has written to the dirty regions of its tiles. */
-#include "task_dirty.h"
+#include "task.h"
 
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/request.h"

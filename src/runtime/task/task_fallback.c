@@ -4,7 +4,6 @@
  * CUDA loads each function at its first launch, which can fail on a full GPU after earlier launches
  * have overwritten the output. So until a task like it has succeeded, one that works in steps has
  * its outputs saved on the host beforehand. */
-#include "task_fallback.h"
 
 #include "runtime/device/tile_copies.h"
 #include "runtime/machine/gpu_memory.h"
@@ -12,7 +11,7 @@
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/request.h"
 #include "runtime/operation/verbose.h"
-#include "task_dirty.h"
+#include "task.h"
 
 enum { REMEMBERED = 1 << 12 };
 

@@ -10,8 +10,6 @@
 #include "runtime/trace/counters.h"
 #include "runtime/trace/event.h"
 #include "runtime/trace/profile.h"
-#include "task_dirty.h"
-#include "task_fallback.h"
 
 #ifdef YOKE_WITH_OPENCL
 #include "runtime/device/opencl_api.h"

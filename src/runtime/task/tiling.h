@@ -1,6 +1,5 @@
 /* What a tile algorithm needs from the runtime. */
-#ifndef YOKE_TILING_H
-#define YOKE_TILING_H
+#pragma once
 
 #include "runtime/base/base.h"
 #include "runtime/operation/request.h"
@@ -93,5 +92,3 @@ static inline void allow_tf32(struct dag *dag, bool allowed)
 {
     dag->tf32 = allowed;
 }
-
-#endif

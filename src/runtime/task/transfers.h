@@ -1,9 +1,8 @@
 /* The copies that Yoke asks for ahead of need: inputs up, and results back to the caller. */
-#ifndef YOKE_TRANSFERS_H
-#define YOKE_TRANSFERS_H
+#pragma once
 
-#include "runtime/matrix/tile_grid.h"
 #include "dag.h"
+#include "runtime/matrix/tile_grid.h"
 
 struct starpu_task;
 
@@ -21,8 +20,7 @@ void transfers_before_use(struct dag *dag, struct tile *tile, struct arrival arr
                           struct starpu_task *user);
 
 /* `gpu` is NULL unless the task is sure to run there. */
-void transfers_note_write(struct dag *dag, struct tile *tile, const struct gpu *gpu,
-                          bool owned);
+void transfers_note_write(struct dag *dag, struct tile *tile, const struct gpu *gpu, bool owned);
 
 /* After the operation's last task on the tiles that it has written so far: each leaves as soon as
  * it is complete. */
@@ -30,5 +28,3 @@ void transfers_write_back(struct dag *dag);
 
 /* After the tasks so far, the tile goes home, and its memory on that GPU is freed. */
 void transfers_evict(struct dag *dag, struct tile *tile, const struct gpu *gpu);
-
-#endif

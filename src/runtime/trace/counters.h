@@ -1,6 +1,5 @@
 /* The totals that yoke_counter reads. */
-#ifndef YOKE_COUNTERS_H
-#define YOKE_COUNTERS_H
+#pragma once
 
 enum counter {
     CPU_FLOPS,
@@ -17,5 +16,3 @@ enum counter {
 };
 
 void counter_add(enum counter counter, double amount);
-
-#endif

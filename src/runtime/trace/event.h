@@ -1,6 +1,5 @@
 /* Tasks and copies that have ended, on their way to the trace and the profile. */
-#ifndef YOKE_EVENT_H
-#define YOKE_EVENT_H
+#pragma once
 
 #include "runtime/base/label.h"
 #include "runtime/machine/gpu.h"
@@ -41,5 +40,3 @@ bool events_are_wanted(void);
 
 /* Times are from nanoseconds_now. */
 void event_ended(const struct event *event, int64_t start, int64_t end);
-
-#endif

@@ -1,7 +1,6 @@
 /* The calls that a drop-in has forwarded while the profile was on. The drop-in fills it. The engine
  * reports it, or else the drop-in does, if there is no engine. */
-#ifndef YOKE_FORWARDED_CALLS_H
-#define YOKE_FORWARDED_CALLS_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -63,5 +62,3 @@ void forwarded_print(const struct forwarded_calls *forwarded, FILE *text);
 
 /* The profile's last words, if forwarded calls took the most of so many seconds. */
 void forwarded_print_bottleneck(const struct forwarded_sum *sum, double seconds, FILE *text);
-
-#endif

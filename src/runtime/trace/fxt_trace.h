@@ -1,6 +1,5 @@
 /* StarPU's own trace, in FxT's format. With a StarPU that lacks FxT, it is never on. */
-#ifndef YOKE_FXT_TRACE_H
-#define YOKE_FXT_TRACE_H
+#pragma once
 
 #include "runtime/base/label.h"
 
@@ -18,5 +17,3 @@ void fxt_trace_mark(const struct label *label, const char *words);
 
 /* At exit. StarPU would do it in starpu_shutdown, which Yoke never calls. */
 void fxt_trace_end(bool tasks_have_ended);
-
-#endif

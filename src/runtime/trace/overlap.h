@@ -1,6 +1,5 @@
 /* For how long some activities went on, alone and together, in bounded memory. */
-#ifndef YOKE_OVERLAP_H
-#define YOKE_OVERLAP_H
+#pragma once
 
 #include <stdint.h>
 
@@ -22,5 +21,3 @@ void overlap_add(struct overlap *overlap, int activity, int64_t start, int64_t e
 /* The time with any activity of the first set going on, and any of the second too. Intervals that
  * are added afterwards count only from the latest end so far, so ask a copy. */
 double overlap_seconds(struct overlap *overlap, unsigned set, unsigned other_set);
-
-#endif

@@ -1,6 +1,5 @@
 /* Adds up where the time goes, while the profile is on. Its lock is taken last of all. */
-#ifndef YOKE_PROFILE_H
-#define YOKE_PROFILE_H
+#pragma once
 
 #include "event.h"
 #include "overlap.h"
@@ -66,5 +65,3 @@ void profile_note_under_way(struct profiled_call *call);
 /* `cause` is its failure, unless that is an input's. */
 void profile_note_finished(struct profiled_call *call, double flops, bool failed,
                            const struct failure *cause, bool was_kept_from_gpu);
-
-#endif

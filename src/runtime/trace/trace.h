@@ -1,6 +1,5 @@
 /* The timeline in Chrome's trace format. */
-#ifndef YOKE_TRACE_H
-#define YOKE_TRACE_H
+#pragma once
 
 #include "event.h"
 
@@ -15,5 +14,3 @@ void trace_add(const struct event *event, int64_t start, int64_t end);
 /* A stretch of time that is on no lane. `kind` is a constant, and `operation` may be 0. */
 void trace_add_label(const char *kind, const struct label *label, uint64_t operation, int64_t start,
                      int64_t end);
-
-#endif

@@ -1,6 +1,5 @@
 /* The files that traces go to. No two processes get the same. */
-#ifndef YOKE_TRACE_FILE_H
-#define YOKE_TRACE_FILE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -18,5 +17,3 @@ bool trace_file_is_stream(const char *path);
 /* All the ranks of a job get one environment, so rank 2 makes run.json into run.2.json. It takes
  * NULL, and its result lasts until the next call. */
 const char *trace_path_for_rank(const char *path);
-
-#endif

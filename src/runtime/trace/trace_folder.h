@@ -1,7 +1,6 @@
 /* How yoke trace asks for traces. Each process that starts the engine makes a folder of its own
  * within the one that the variable names. All of this is private to one release. */
-#ifndef YOKE_TRACE_FOLDER_H
-#define YOKE_TRACE_FOLDER_H
+#pragma once
 
 #define TRACE_FOLDER_VARIABLE "YOKE_PRIVATE_TRACE_FOLDER"
 #define PROCESS_FOLDER_PREFIX "process-"
@@ -10,5 +9,3 @@
 
 /* As the engine starts. */
 void trace_folder_open(void);
-
-#endif

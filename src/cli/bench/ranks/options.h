@@ -1,6 +1,5 @@
 /* The command line of yoke bench ranks. */
-#ifndef YOKE_CLI_RANKS_OPTIONS_H
-#define YOKE_CLI_RANKS_OPTIONS_H
+#pragma once
 
 #include "problem.h"
 
@@ -17,5 +16,3 @@ struct choices {
 
 /* Returns -1, or the status to exit with. Only rank 0 prints. */
 int read_choices(int argc, char **argv, struct choices *choices);
-
-#endif

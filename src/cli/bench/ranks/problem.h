@@ -1,6 +1,5 @@
 /* The benchmark's distributed problems, in FP64: making them, and checking their results. */
-#ifndef YOKE_CLI_PROBLEM_H
-#define YOKE_CLI_PROBLEM_H
+#pragma once
 
 #include <yoke_mpi.h>
 
@@ -27,5 +26,3 @@ void problem_fill(const struct problem *problem);
 /* How far the result, applied to a vector, is from what the inputs give: in roundings for each
  * term. */
 double problem_residual(const struct problem *problem);
-
-#endif

@@ -1,6 +1,5 @@
 /* ScaLAPACK, loaded when it is wanted, so that nothing needs it to build. */
-#ifndef YOKE_CLI_SCALAPACK_H
-#define YOKE_CLI_SCALAPACK_H
+#pragma once
 
 #include <yoke_mpi.h>
 
@@ -13,5 +12,3 @@ void scalapack_close_grid(int context);
 
 /* Such as pdgemm_, for "gemm". Only once a grid is open. */
 scalapack_routine *scalapack_find(yoke_type type, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Calling the vendor's routine for a type. */
-#ifndef YOKE_CLI_CUDA_TYPED_H
-#define YOKE_CLI_CUDA_TYPED_H
+#pragma once
 
 #include "cli/bench/job.h"
 
@@ -9,5 +8,3 @@
      : (type) == YOKE_F64  ? (int)library##D##real(__VA_ARGS__)                                    \
      : (type) == YOKE_CF32 ? (int)library##C##twin(__VA_ARGS__)                                    \
                            : (int)library##Z##twin(__VA_ARGS__))
-
-#endif

@@ -1,6 +1,5 @@
 /* One step of a job as a call of a Fortran symbol, made ready so that only the call is timed. */
-#ifndef YOKE_CLI_FORTRAN_CALL_H
-#define YOKE_CLI_FORTRAN_CALL_H
+#pragma once
 
 #include "cli/bench/job.h"
 
@@ -34,5 +33,3 @@ static inline void fortran_call_with(const struct fortran_call *call, const stru
     call->routine(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12],
                   x[13], x[14], x[15]);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A job's matrices, applied to vectors with no BLAS. */
-#ifndef YOKE_CLI_PROBE_H
-#define YOKE_CLI_PROBE_H
+#pragma once
 
 #include "cli/bench/entries.h"
 
@@ -46,5 +45,3 @@ double spectral_error(struct check *check, int original, int right, int how, giv
 
 /* In kept.c. */
 double kept_error(struct check *check, given x);
-
-#endif

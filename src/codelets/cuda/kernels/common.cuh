@@ -1,6 +1,5 @@
 /* What all of Yoke's CUDA files use. */
-#ifndef YOKE_CUDA_COMMON_CUH
-#define YOKE_CUDA_COMMON_CUH
+#pragma once
 
 #include "launches.h"
 
@@ -18,5 +17,3 @@ static inline const char *launch_error()
     cudaError_t error = cudaGetLastError();
     return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
 }
-
-#endif

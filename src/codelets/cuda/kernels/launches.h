@@ -1,6 +1,5 @@
 /* Yoke's CUDA kernels. Each launch is asynchronous, and returns NULL or CUDA's error string. */
-#ifndef YOKE_LAUNCHES_H
-#define YOKE_LAUNCHES_H
+#pragma once
 
 #include "codelets/common/substitution.h"
 
@@ -195,5 +194,4 @@ const char *launch_gemv_totals(const struct gemv_totals *all, void *stream);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

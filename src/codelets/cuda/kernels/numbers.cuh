@@ -1,6 +1,5 @@
 /* Real and complex numbers on the GPU, written alike. The factorizations widen them to FP64. */
-#ifndef YOKE_CUDA_NUMBERS_CUH
-#define YOKE_CUDA_NUMBERS_CUH
+#pragma once
 
 #include "common.cuh"
 
@@ -197,5 +196,3 @@ template <typename Value> INLINE double pivot_size(Value x)
     double size = fabs(re(x)) + fabs(im(x));
     return isnan(size) ? INFINITY : size;
 }
-
-#endif

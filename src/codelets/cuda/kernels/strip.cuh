@@ -1,8 +1,7 @@
 /* What the LU and QR strips share. One grid factors a strip in its registers: each warp has a
  * square of it, and any further rows spill to memory. Each column needs one all-reduce across the
  * warps. No wait depends on the values, so no matrix can make them hang. */
-#ifndef YOKE_CUDA_STRIP_CUH
-#define YOKE_CUDA_STRIP_CUH
+#pragma once
 
 #include "numbers.cuh"
 
@@ -236,5 +235,3 @@ static const char *launch_strip(strip_kernel *whole, strip_kernel *spilling, str
                                 threads, arguments, 0, (cudaStream_t)stream);
     return launch_error();
 }
-
-#endif

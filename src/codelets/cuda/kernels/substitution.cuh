@@ -1,6 +1,5 @@
 /* What the kernels of substitution share. They compute in the matrix's own precision. */
-#ifndef YOKE_CUDA_SUBSTITUTION_CUH
-#define YOKE_CUDA_SUBSTITUTION_CUH
+#pragma once
 
 #include "numbers.cuh"
 
@@ -51,5 +50,3 @@ template <typename Value, yoke_type TYPE> INLINE Value reciprocal_of(struct numb
 {
     return value_of<Value, TYPE>(divided(number_of(1, 0), pivot));
 }
-
-#endif

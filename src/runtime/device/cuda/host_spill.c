@@ -1,5 +1,5 @@
-/* Finds room for tiles when the GPU has none. Another process may fill a GPU after an operation was
- * planned for it. StarPU then evicts what it can, and asks again for ever. So tiles that it has
+/* Finds memory for tiles when the GPU has none. Another process may fill a GPU after an operation
+ * was planned for it. StarPU then evicts what it can, and asks again for ever. So tiles that it has
  * long waited for go to page-locked host memory, where kernels reach them over the bus. */
 #include "parts.h"
 

@@ -1,6 +1,5 @@
 /* What the files of this folder share. */
-#ifndef YOKE_CUDA_PARTS_H
-#define YOKE_CUDA_PARTS_H
+#pragma once
 
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/gpus.h"
@@ -51,5 +50,3 @@ cudaError_t launch_trial(cudaStream_t stream);
 
 /* Records an error for gpus_fault. */
 void note_fault(cudaError_t error);
-
-#endif

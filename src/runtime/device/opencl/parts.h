@@ -1,6 +1,5 @@
 /* What the files of this folder share. */
-#ifndef YOKE_OPENCL_PARTS_H
-#define YOKE_OPENCL_PARTS_H
+#pragma once
 
 #include "runtime/device/opencl_api.h"
 #include "runtime/machine/gpus.h"
@@ -15,5 +14,3 @@ cl_int opencl_bus_open(const struct gpu *gpu, cl_device_id device);
 bool opencl_bus_place(const struct gpu *gpu, cl_mem buffer);
 
 void opencl_timers_flush(void);
-
-#endif

@@ -3,7 +3,6 @@
 
 #include "algorithms/algorithms.h"
 #include "distributed/collective.h"
-#include "labels.h"
 #include "routes.h"
 #include "runtime/engine/planner.h"
 #include "runtime/engine/settings.h"

@@ -1,5 +1,5 @@
 /* Regions, and labels on futures. A label is traced when its region or future ends. */
-#include "labels.h"
+#include "call.h"
 
 #include "runtime/future/future.h"
 #include "runtime/trace/fxt_trace.h"

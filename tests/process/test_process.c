@@ -3,7 +3,7 @@
 
 #include "../support/children.h"
 #include "runtime/engine/engine.h"
-#include "runtime/machine/cgroup.h"
+#include "runtime/machine/topology.h"
 
 #include <fenv.h>
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #include "../support/support.h"
 
 #include "runtime/engine/engine.h"
-#include "runtime/engine/prefault.h"
+#include "runtime/engine/planner.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/operation/operation.h"
 

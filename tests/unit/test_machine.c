@@ -1,7 +1,7 @@
 /* runtime/machine: the CPU quota of a cgroup. */
 #include "../support/support.h"
 
-#include "runtime/machine/cgroup.h"
+#include "runtime/machine/topology.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -15,7 +15,6 @@
 #include "runtime/trace/profile.h"
 #include "runtime/trace/trace_folder.h"
 #include "settings.h"
-#include "starpu_setup.h"
 
 #include <starpu.h>
 #include <stdio.h>

@@ -24,3 +24,16 @@ bool engine_await_start(int64_t deadline);
 
 /* Before the engine starts: readies exit.c to stop it. */
 void exit_watch(void);
+
+/* The watchdog ends the process where the engine's presence would keep it alive. The thread that
+ * exits tells it so, which it can do in a signal handler. */
+void watchdog_start(void);
+void watchdog_note_exit(void);
+void watchdog_note_status(int status);
+
+/* Starts StarPU so that it behaves as a guest. Returns NULL, or why it could not. */
+const char *starpu_setup_and_start(const struct resources *planned);
+
+/* Waits for a start that the program has begun, and keeps its starpu_shutdown from stopping the
+ * workers under Yoke's tasks and tiles. */
+bool starpu_setup_join(const struct resources *planned);

@@ -15,7 +15,6 @@
 #include "runtime/operation/operation.h"
 #include "runtime/trace/fxt_trace.h"
 #include "runtime/trace/trace.h"
-#include "watchdog.h"
 
 #include <semaphore.h>
 #include <signal.h>

@@ -6,7 +6,6 @@
 
 #include "admission.h"
 #include "engine.h"
-#include "prefault.h"
 #include "residents.h"
 #include "runtime/base/fork.h"
 #include "runtime/device/staging.h"

@@ -1,6 +1,6 @@
 /* Touches a new output's pages early. Otherwise the staging threads would take each fault in the
  * middle of a download, and the uploads would wait for them. */
-#include "prefault.h"
+#include "planner.h"
 
 #include "runtime/base/types.h"
 #include "runtime/machine/resources.h"

@@ -2,7 +2,7 @@
  * measuring resets the GPU under the program. So it gets a private directory with figures that
  * match the machine, for the moment that it takes to start. They only steer its choice of a copy's
  * source. */
-#include "starpu_setup.h"
+#include "engine.h"
 
 #include "runtime/base/environment.h"
 #include "runtime/machine/gpu.h"

@@ -6,7 +6,7 @@
  * A signal handler that has interrupted malloc calls exit. The engine's threads make malloc take
  * its lock, and CUDA's destructors call it, so exit would wait for ever. This one then finishes it.
  */
-#include "watchdog.h"
+#include "engine.h"
 
 #include "runtime/base/base.h"
 #include "runtime/base/fork.h"

@@ -1,5 +1,4 @@
-/* The threads that run the program's callbacks. All is under order_lock, unless it says otherwise.
- */
+/* The threads that run the program's callbacks. Under order_lock, unless it says otherwise. */
 #pragma once
 
 #include <stdbool.h>

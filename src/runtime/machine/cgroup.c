@@ -1,5 +1,5 @@
 /* Reads the CPU quota of a control group, in either version of their files. */
-#include "cgroup.h"
+#include "topology.h"
 
 #include "runtime/base/base.h"
 

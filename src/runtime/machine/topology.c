@@ -1,7 +1,6 @@
 /* Counts and binds processors with hwloc, within the affinity mask and the cgroup's quota. */
 #include "topology.h"
 
-#include "cgroup.h"
 #include "runtime/base/base.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/fork.h"

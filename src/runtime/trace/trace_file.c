@@ -4,7 +4,6 @@
 #include "runtime/base/base.h"
 #include "runtime/base/parse.h"
 #include "runtime/machine/local_ranks.h"
-#include "trace_run.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -17,3 +17,7 @@ bool trace_file_is_stream(const char *path);
 /* All the ranks of a job get one environment, so rank 2 makes run.json into run.2.json. It takes
  * NULL, and its result lasts until the next call. */
 const char *trace_path_for_rank(const char *path);
+
+/* The same digits and dashes for all the processes that have inherited one YOKE_TRACE. */
+enum { RUN_NAME_BYTES = 48 };
+void trace_run_name(char name[RUN_NAME_BYTES]);

@@ -1,6 +1,6 @@
 /* A run is named for its first process: the furthest ancestor that was started with the same
  * YOKE_TRACE. So nothing has to be passed on in the environment. */
-#include "trace_run.h"
+#include "trace_file.h"
 
 #include <signal.h>
 #include <stdbool.h>

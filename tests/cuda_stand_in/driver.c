@@ -74,7 +74,14 @@ CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute *att
     ENTER_DRIVER;
     const struct range *range = range_at((void *)ptr, 1); // NOLINT(performance-no-int-to-ptr)
     for (unsigned i = 0; i < numAttributes; i++)
-        *(int *)data[i] = attribute_of(range, attributes[i]);
+        if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
+            *(CUdeviceptr *)data[i] = range ? ptr : 0;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+            *(CUdeviceptr *)data[i] = range ? (CUdeviceptr)range->start : 0;
+        else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+            *(size_t *)data[i] = range ? range->bytes : 0;
+        else
+            *(int *)data[i] = attribute_of(range, attributes[i]);
     return CUDA_SUCCESS;
 }
 

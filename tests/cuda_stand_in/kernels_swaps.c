@@ -1,5 +1,6 @@
 /* The kernels that swap rows or sort, on the host. */
 #include "kernels.h"
+#include "runtime/device/cuda/copy_kernel.h"
 
 static void locate(const struct pieces *pieces, int64_t row, struct row_address *address)
 {
@@ -89,7 +90,22 @@ static void sort(void *const *arguments)
     }
 }
 
+static void copy_triangle(void *const *arguments)
+{
+    const struct triangle_copy *c = arguments[0];
+    for (int64_t col = c->cols.first; col < c->cols.end; col++) {
+        const int64_t first = larger(c->rows.first, c->diagonals.first + col) * c->words;
+        const int64_t bytes = (smaller(c->rows.end, c->diagonals.end + col) * c->words - first) * 4;
+        if (bytes <= 0)
+            continue;
+        reach(c->from + col * c->from_ld + first, bytes);
+        reach(c->to + col * c->to_ld + first, bytes);
+        memcpy(c->to + col * c->to_ld + first, c->from + col * c->from_ld + first, bytes);
+    }
+}
+
 const struct host_kernel swap_kernels[] = {
+    {"copy_triangle", copy_triangle, {sizeof(struct triangle_copy)}},
     {"find_moves",
      find_moves,
      {sizeof(struct elementwise), sizeof(bool), sizeof(struct pieces), sizeof(void *)}},

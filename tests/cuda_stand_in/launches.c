@@ -24,7 +24,6 @@ static const char *mangled_name_of(const void *function)
     die("a kernel is launched that was never registered");
 }
 
-/* NULL for a kernel without parameters, which is taken to do nothing. */
 static const struct host_kernel *host_version_of(const char *mangled)
 {
     const struct host_kernel *const tables[] = {elementwise_kernels, factor_kernels,
@@ -35,9 +34,7 @@ static const struct host_kernel *host_version_of(const char *mangled)
         for (const struct host_kernel *kernel = tables[i]; kernel->name; kernel++)
             if (strlen(kernel->name) == length && strncmp(kernel->name, name, length) == 0)
                 return kernel;
-    if (strcmp(name + length, "v") != 0)
-        die("it lacks the kernel %s: see tests/cuda_stand_in/kernels.h", mangled);
-    return NULL;
+    die("it lacks the kernel %s: see tests/cuda_stand_in/kernels.h", mangled);
 }
 
 struct launch {
@@ -66,8 +63,6 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
                   gridDim.z > MOST_BLOCKS_ACROSS || !threads || threads > MOST_THREADS,
               cudaErrorInvalidConfiguration);
     struct launch launch = {.kernel = host_version_of(mangled)};
-    if (!launch.kernel)
-        return noted(queue(stream, (struct job){0}));
     for (int i = 0; i < MOST_PARAMETERS && launch.kernel->sizes[i]; i++)
         launch.arguments[i] = copy_of(args[i], launch.kernel->sizes[i]);
     struct job job = JOB(run, launch);

@@ -2,6 +2,8 @@
 #include "../support/dropin_support.h"
 #include "../support/residuals.h"
 
+#include "runtime/device/cuda_api.h"
+
 #include <unistd.h>
 
 enum { N = 96, TILE = 32 };
@@ -128,8 +130,40 @@ START_TEST(later_calls_follow_a_direct_one)
 }
 END_TEST
 
+/* A kernel writes it, unless a page in the middle is not locked. */
+START_TEST(a_triangle_returns_to_page_locked_memory_and_nothing_else_does)
+{
+    enum { ORDER = 301, LD = ORDER + 2 * FRAME, PAGE = 4096 };
+    const yoke_type type = (const yoke_type[]){YOKE_F32, YOKE_F64, YOKE_CF32, YOKE_CF64}[_i % 4];
+    const yoke_uplo uplo = _i / 4 % 2 ? YOKE_LOWER : YOKE_UPPER;
+    const int64_t bytes = round_up(element_bytes(type) * LD * LD, PAGE), hole = 20L * PAGE;
+    begin();
+    set_tile(uplo == YOKE_LOWER ? 128 : 512);
+    struct placed C = {.type = type,
+                       .layout = YOKE_COL_MAJOR,
+                       .rows = ORDER,
+                       .cols = ORDER,
+                       .ld = LD,
+                       .memory = yoke_malloc(bytes)};
+    if (_i >= 8) {
+        cuda_unlock_pages(C.memory);
+        ck_assert(cuda_lock_pages(C.memory, hole) &&
+                  cuda_lock_pages((char *)C.memory + hole + PAGE, bytes - hole - PAGE));
+    }
+    struct plain a = random_plain(type, ORDER, 8), c = random_plain(type, ORDER, ORDER);
+    memset(C.memory, 0xff, bytes); /* the frame must be NaN */
+    overwrite(C, c);
+    C.matrix = yoke_wrap(type, C.layout, ORDER, ORDER, first_of(C), LD);
+    assert_succeeds(
+        yoke_syrk(uplo, YOKE_NO_TRANS, 1, place(type, C.layout, a).matrix, 0, C.matrix));
+    ck_assert(went_directly());
+    assert_holds(C, merged(uplo, product_of(a, op_of(YOKE_TRANS, a)), c), 64);
+}
+END_TEST
+
 SUITE(direct, DEFAULT_MODE, ON_A_GPU(only_a_small_call_that_is_alone_is_dispatched_directly),
       TIMES_ON_A_GPU(a_failed_direct_solve_has_its_info_and_leaves_the_right_hand_side, 2),
       ON_A_GPU(no_row_is_swapped_by_a_bad_pivot),
       ON_A_GPU(a_solve_of_many_tiles_is_dispatched_directly),
+      TIMES_ON_A_GPU(a_triangle_returns_to_page_locked_memory_and_nothing_else_does, 16),
       ON_A_GPU(later_calls_follow_a_direct_one));

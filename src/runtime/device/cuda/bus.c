@@ -19,6 +19,7 @@ enum { SMALLEST_STAGED = 128 << 10 };
 /* Looked up at run time, so that the library loads where there is no driver. */
 typedef CUresult stream_operation(CUstream, CUdeviceptr, cuuint32_t, unsigned);
 static stream_operation *wait_value, *write_value;
+static CUresult (*pointer_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
 
 static struct bus {
     const struct gpu *gpu;
@@ -30,16 +31,15 @@ static struct bus {
     cudaEvent_t ring_end; /* recorded and waited for under the lock */
 } buses[MAX_GPUS];
 
-static bool find_operation(const char *name, stream_operation **operation)
+static bool find_operation(const char *name, void **operation)
 {
     enum { CUDA_12 = 12000 };
 #if CUDART_VERSION >= 12050
-    return cudaGetDriverEntryPointByVersion(name, (void **)operation, CUDA_12, cudaEnableDefault,
-                                            NULL) == cudaSuccess &&
+    return cudaGetDriverEntryPointByVersion(name, operation, CUDA_12, cudaEnableDefault, NULL) ==
+               cudaSuccess &&
            *operation;
 #else
-    return cudaGetDriverEntryPoint(name, (void **)operation, cudaEnableDefault, NULL) ==
-               cudaSuccess &&
+    return cudaGetDriverEntryPoint(name, operation, cudaEnableDefault, NULL) == cudaSuccess &&
            *operation;
 #endif
 }
@@ -60,8 +60,9 @@ static bool try_rings(struct bus *bus)
 static void open_rings(struct bus *bus, int threads, const char *near)
 {
     const size_t bytes = DIRECTIONS * sizeof *bus->rings;
-    if (!find_operation("cuStreamWaitValue32", &wait_value) ||
-        !find_operation("cuStreamWriteValue32", &write_value))
+    if (!find_operation("cuStreamWaitValue32", (void **)&wait_value) ||
+        !find_operation("cuStreamWriteValue32", (void **)&write_value) ||
+        !find_operation("cuPointerGetAttributes", (void **)&pointer_attributes))
         return;
     bus->rings = huge_pages_map(bytes, near ? 1 : threads);
     if (!bus->rings)
@@ -236,8 +237,32 @@ void bus_expect(const struct gpu *gpu, struct address_range range)
         flush(&buses[gpu->index], &all);
 }
 
+/* Staging would add a quarter to a small call. A large call's kernels would hold this one up. A
+ * kernel that meets a page that is not locked ends the context, so one lock must cover all. */
+static bool copy_by_kernel(const struct bus *bus, const struct transfer *t, cudaStream_t stream)
+{
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                                   CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    uintptr_t host = (uintptr_t)t->host, mapped = 0, start = 0, size = 0;
+    if (!t->is_brief || t->direction != DOWN || t->scattered || !transfer_is_ragged(t) ||
+        !bus->staging || host % 4 != 0 ||
+        pointer_attributes(3, asked, (void *[]){&mapped, &start, &size}, host) != CUDA_SUCCESS ||
+        mapped != host || host + (t->runs - 1) * t->host_pitch + t->run_bytes > start + size)
+        return false;
+    struct triangle_copy copy = {(uint32_t *)t->host, (uint32_t *)t->device, t->host_pitch / 4,
+                                 t->device_pitch / 4, t->element_bytes / 4,  t->part.rows,
+                                 t->part.cols,        t->part.diagonals};
+    struct cuda_timer *timer = cuda_timer_begin(bus->gpu, stream);
+    cudaError_t error = launch_triangle_copy(copy, stream);
+    cuda_timer_end(timer, stream, event_of_copy(bus->gpu, DOWN, t->run_bytes * t->runs, "direct"));
+    return error == cudaSuccess;
+}
+
 static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
 {
+    if (copy_by_kernel(bus, transfer, stream))
+        return;
     bool staged_first = is_worth_staging(transfer);
     if (staged_first && copy_staged(bus, transfer, stream))
         return;

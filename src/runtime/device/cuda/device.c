@@ -122,13 +122,14 @@ static void let_read(struct gpu *owner, const struct gpu *reader)
     owner->peers |= can && device_memory_share(owner, reader) ? bit_of(reader) : 0;
 }
 
+/* It copies nothing. A GPU that cannot run it can run none of this build's kernels. */
 static cudaError_t try_kernel(void)
 {
     cudaStream_t stream;
     cudaError_t error = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     if (error != cudaSuccess)
         return error;
-    error = launch_trial(stream);
+    error = launch_triangle_copy((struct triangle_copy){.cols.end = 1}, stream);
     error = error ? error : cudaStreamSynchronize(stream);
     cudaStreamDestroy(stream);
     return error;

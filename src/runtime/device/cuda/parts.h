@@ -1,11 +1,10 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "copy_kernel.h"
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/matrix/address_range.h"
-
-#include <cuda_runtime_api.h>
 
 /* StarPU's thread for the GPU feeds the streams below this index. The others are lent to
  * workers. */
@@ -45,8 +44,6 @@ void device_leave(const struct gpu *gpu, int previous);
 
 /* With a device current that is in use. It does nothing on a thread of the program's. */
 void ignore_captures(void);
-
-cudaError_t launch_trial(cudaStream_t stream);
 
 /* Records an error for gpus_fault. */
 void note_fault(cudaError_t error);

@@ -10,3 +10,7 @@ int tune(int argc, char **argv);
 
 /* Prints to stderr, and returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Converts the engine's files for yoke trace. It changes the working directory, and tells the user
+ * of each result, with the folder's `name`. Returns the number of processes that left a trace. */
+int finish_traces(const char *folder, const char *name);

@@ -1,2 +1,2 @@
-libengine_la_SOURCES += %D%/agreement.c %D%/agreement.h %D%/collective.c %D%/collective.h %D%/regroup.c \
-	%D%/regroup.h %D%/proxy.c %D%/proxy.h %D%/swaps.c %D%/swaps.h
+libengine_la_SOURCES += %D%/agreement.c %D%/collective.c %D%/collective.h %D%/regroup.c \
+	%D%/proxy.c %D%/proxy.h %D%/swaps.c %D%/swaps.h

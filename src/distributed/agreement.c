@@ -1,6 +1,6 @@
 /* One allreduce (max) finds the most severe failure on any rank, and whether the hashes of the
  * ranks' arguments are equal. */
-#include "agreement.h"
+#include "collective.h"
 
 #include "runtime/base/reserve.h"
 #include "runtime/task/messages.h"

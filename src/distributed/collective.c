@@ -2,9 +2,8 @@
  * drops its tasks, but keeps sending and receiving, so that the others do not hang. */
 #include "collective.h"
 
-#include "agreement.h"
 #include "codelets/tile/tile_blas.h"
-#include "regroup.h"
+#include "proxy.h"
 #include "runtime/task/codelet.h"
 #include "runtime/task/messages.h"
 #include "runtime/task/submit.h"

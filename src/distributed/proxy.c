@@ -3,7 +3,6 @@
  * messages run ahead. */
 #include "proxy.h"
 
-#include "regroup.h"
 #include "runtime/task/messages.h"
 
 struct copy {

@@ -19,7 +19,7 @@ struct proxy {
     struct copy **copies;     /* of each tile */
     struct copies *lru_lists; /* each rank's slots, least recently used first */
 
-    /* See regroup.h. An output is regrouped in place, but an input's array must not be written. */
+    /* See regroup.c. An output is regrouped in place, but an input's array must not be written. */
     bool is_in_blocks;
     struct view pack_buffers;
     int64_t packs;
@@ -62,3 +62,10 @@ struct view proxy_fetch(struct dag *dag, struct view view, int rank);
 
 /* Invalidates the cached copies of the view's tiles. It is one tile wide. */
 void proxy_note_write(struct view view, int rank);
+
+/* regroup.c: assembles a tile that spans several ranks' blocks on that rank, in `to`. */
+void regroup_tile(struct dag *dag, struct view tile, int rank, struct view to);
+
+/* Overwrites each rank's blocks with its tiles, or with `back` the reverse, in every round of tiles
+ * that overlaps that part of the view. */
+void regroup_in_place(struct dag *dag, struct view view, yoke_uplo part, bool back);

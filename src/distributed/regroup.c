@@ -1,7 +1,7 @@
 /* Redistributes between the caller's blocks and Yoke's larger tiles. Each rank's piece of a tile
  * lands in a pack buffer, in block-cyclic order, and a task interleaves the pieces. The tasks run
  * even after a failure, so the caller's array always gets its layout back. */
-#include "regroup.h"
+#include "proxy.h"
 
 #include "runtime/matrix/storage.h"
 #include "runtime/operation/request.h"

@@ -2,7 +2,6 @@
 #include "circumstances.h"
 
 #include "dropin/binding/program_blas.h"
-#include "latest_tuning.h"
 #include "loader.h"
 
 #include <math.h>

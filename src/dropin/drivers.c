@@ -1,5 +1,5 @@
 /* Looks for a GPU's driver in the environment and the system's files, without loading any. */
-#include "drivers.h"
+#include "loader.h"
 
 #include "runtime/machine/gpu_presence.h"
 

@@ -5,7 +5,6 @@
 #include "dropin/binding/program_blas.h"
 #include "ending.h"
 #include "replies.h"
-#include "room.h"
 #include "routines.h"
 #include "waiting.h"
 

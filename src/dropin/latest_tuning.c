@@ -1,6 +1,6 @@
 /* Reads the tune cache. The engine's key is unknown until it starts, so this takes the host's
  * newest file. That only sets first estimates, which measured times replace. */
-#include "latest_tuning.h"
+#include "circumstances.h"
 
 #include <dirent.h>
 #include <fcntl.h>

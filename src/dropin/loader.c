@@ -2,7 +2,6 @@
  * lock can leave a caller stuck. Threads that race each load it, and the first to finish wins. */
 #include "loader.h"
 
-#include "drivers.h"
 #include "dropin/binding/fork_gate.h"
 #include "ending.h"
 #include "waiting.h"

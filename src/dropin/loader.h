@@ -37,3 +37,6 @@ bool loader_may_have_gpu(void);
 
 /* A function of an engine that is in the process already, else NULL. */
 void *loader_peek(const char *name);
+
+/* Whether the engine could find a GPU, judged once and without starting it. */
+bool gpu_driver_is_present(void);

@@ -1,2 +1,2 @@
 yoke_SOURCES += %D%/draw.c %D%/picture.c %D%/svg.c %D%/svg.h %D%/timeline.c %D%/timeline.h %D%/trace.c \
-	%D%/trace_files.c %D%/trace_files.h
+	%D%/trace_files.c

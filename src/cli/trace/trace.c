@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/preload.h"
 #include "runtime/trace/trace_folder.h"
-#include "trace_files.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,5 +1,4 @@
 /* Completes each process's timeline, draws it, and has StarPU's tool convert its own trace. */
-#include "trace_files.h"
 
 #include "cli/command.h"
 #include "cli/preload.h"

@@ -1,6 +1,6 @@
 /* Batches of small real products. At these sizes loading the operands takes as long as the
  * arithmetic, and a library does one after the other. This overlaps them by prefetching. */
-#include "products.h"
+#include "memory_bound.h"
 
 #include "codelets/common/elements.h"
 #include "gemm_tiles.h"

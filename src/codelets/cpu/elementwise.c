@@ -1,5 +1,5 @@
 /* The element-wise kernels on a core. */
-#include "elementwise.h"
+#include "memory_bound.h"
 
 #include "codelets/common/elements.h"
 #include "runtime/base/types.h"

@@ -1,6 +1,6 @@
 /* gemv on a work-sharing group of cores. It splits the outputs or, if those are few, the terms,
  * whose partial sums are added at the end. */
-#include "products.h"
+#include "memory_bound.h"
 
 #include "codelets/common/elements.h"
 #include "codelets/common/sequence.h"

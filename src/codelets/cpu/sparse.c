@@ -1,6 +1,6 @@
 /* Sparse times dense, on a work-sharing group of cores. Each slice computes some rows of the result
  * from multiples of b's rows, so b is first packed by rows. */
-#include "products.h"
+#include "memory_bound.h"
 
 #include "codelets/common/elements.h"
 #include "codelets/common/sequence.h"

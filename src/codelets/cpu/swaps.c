@@ -1,5 +1,5 @@
 /* Row swaps on a core. */
-#include "elementwise.h"
+#include "memory_bound.h"
 
 #include "codelets/common/elements.h"
 

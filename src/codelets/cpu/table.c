@@ -3,9 +3,8 @@
 #include "codelets/common/kernels.h"
 #include "codelets/common/substitution.h"
 #include "codelets/common/through_gemm.h"
-#include "elementwise.h"
 #include "lapack.h"
-#include "products.h"
+#include "memory_bound.h"
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
 

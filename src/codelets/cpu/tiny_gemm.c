@@ -1,6 +1,6 @@
 /* Batches of real products whose columns fit in one vector. Each access prefetches the same place
  * in a later item, which keeps the memory busy with no bookkeeping. */
-#include "products.h"
+#include "memory_bound.h"
 
 #ifdef __x86_64__
 #include <complex.h>

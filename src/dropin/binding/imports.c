@@ -1,6 +1,6 @@
 /* Rewrites the words that the dynamic loader has filled, or would fill at a first call, with the
  * drop-in's symbols. */
-#include "imports.h"
+#include "program_blas.h"
 
 #include "fork_gate.h"
 #include "libraries.h"

@@ -3,7 +3,6 @@
 #include "program_blas.h"
 
 #include "fork_gate.h"
-#include "imports.h"
 #include "libraries.h"
 #include "runtime/base/base.h"
 #include "runtime/base/private_symbols.h"

@@ -58,3 +58,7 @@ void program_reserve_buffer(const struct program_routine *blas);
 
 /* The xerbla that the program's own BLAS would call, if it is one that all libraries can see. */
 any_routine *visible_xerbla(const struct symbol *symbol);
+
+/* Whether it is in a library that was loaded with the program, or by the time that the drop-in
+ * was. */
+bool is_from_startup(uintptr_t address);

@@ -1,7 +1,7 @@
 /* Paces StarPU-MPI's thread. The thread polls as long as any message is awaited, which is all
  * through an operation. The StarPU that scripts/build-starpu makes calls a hook when a round has
  * found nothing to do. */
-#include "polling.h"
+#include "transport.h"
 
 #include "runtime/base/base.h"
 

@@ -1,7 +1,6 @@
 /* StarPU-MPI moves each message as a matrix of its own, on a thread that it starts. */
 #include "transport.h"
 
-#include "polling.h"
 #include "runtime/base/base.h"
 #include "runtime/machine/interpose.h"
 

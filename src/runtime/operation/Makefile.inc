@@ -1,2 +1,2 @@
-libengine_la_SOURCES += %D%/after.c %D%/after.h %D%/backlog.c %D%/backlog.h %D%/errors.c %D%/errors.h %D%/intake.c \
+libengine_la_SOURCES += %D%/after.c %D%/backlog.c %D%/backlog.h %D%/errors.c %D%/errors.h %D%/intake.c \
 	%D%/operation.c %D%/operation.h %D%/plan.h %D%/request.h %D%/stages.h %D%/verbose.c %D%/verbose.h

@@ -1,6 +1,6 @@
 /* Keeps an operation waiting until a future is ready. A listener cannot be removed from its future,
  * so a dependency that ends early outlives its operation. */
-#include "after.h"
+#include "operation.h"
 
 #include "runtime/base/fork.h"
 #include "runtime/future/task_context.h"

@@ -1,7 +1,7 @@
 /* Makes a request an operation: numbers it, refuses it if need be, and notes what it accesses. */
-#include "after.h"
 #include "backlog.h"
 #include "errors.h"
+#include "operation.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/types.h"
 #include "runtime/machine/binding.h"

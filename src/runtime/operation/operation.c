@@ -1,7 +1,6 @@
 /* Moves each operation through its stages, in the order that its matrices dictate. */
 #include "operation.h"
 
-#include "after.h"
 #include "backlog.h"
 #include "errors.h"
 #include "runtime/base/fork.h"

@@ -97,3 +97,13 @@ void operation_graph_submitted(struct operation *op);
  * of them. False if some had not ended by the deadline: nothing waits for those any more. With
  * `for_good`, later ones are cancelled too. */
 bool operations_stop(bool for_good, int64_t deadline);
+
+/* after.c, all under order_lock: sets op->dependency until the future of a yoke_after is ready.
+ * False without memory. */
+bool after_begin(struct operation *op);
+
+/* Stops waiting for the future, and lets the operation proceed. */
+void after_end(struct operation *op);
+
+/* Any operation that is waiting so, or NULL. */
+struct operation *after_any(void);

@@ -1,5 +1,5 @@
 /* One queue of the program's StarPU tasks, for all the workers. */
-#include "foreign_tasks.h"
+#include "sched_task.h"
 
 #include "scheduler.h"
 

@@ -44,3 +44,13 @@ bool sched_task_goes_before(const struct sched_task *a, const struct sched_task 
 /* A heap is its most urgent task, or NULL. Both return the new one. */
 struct sched_task *heap_with(struct sched_task *heap, struct sched_task *task);
 struct sched_task *heap_without_top(struct sched_task *heap);
+
+/* Foreign tasks are those that the program submits itself, to Yoke's StarPU. They have no
+ * sched_task. From the first on, StarPU may have work that the policy never hears of. */
+bool foreign_tasks_exist(void);
+void foreign_tasks_expect(void);
+
+void foreign_tasks_push(struct starpu_task *job);
+
+/* The oldest that the worker can run, or NULL. */
+struct starpu_task *foreign_tasks_take(int worker);

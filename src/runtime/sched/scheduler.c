@@ -4,13 +4,13 @@
 #include "scheduler.h"
 
 #include "chunk_queue.h"
-#include "foreign_tasks.h"
 #include "runtime/base/exit_state.h"
 #include "runtime/machine/binding.h"
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/machine/resources.h"
 #include "runtime/trace/fxt_trace.h"
+#include "sched_task.h"
 #include "work_group.h"
 
 #include <math.h>

@@ -1,8 +1,14 @@
-/* The CPU's memory-bound products. */
+/* The cores' memory-bound kernels. */
 #pragma once
 
 #include "codelets/common/kernels.h"
 
+kernel cpu_add, cpu_fill, cpu_fold, cpu_map, cpu_scan;
+
+/* swaps.c */
+kernel cpu_laswp;
+
+/* gemv.c and sparse.c */
 kernel cpu_gemv, cpu_spmm;
 
 /* gemm on call->count items. False, with nothing done, where a library does as well. */

@@ -1,0 +1,3 @@
+
+/* The source of Yoke's OpenCL kernels, which all take the same arguments. */
+extern const char opencl_source[];

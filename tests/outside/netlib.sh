@@ -69,7 +69,9 @@ group_lapack() {
             linear_input "$folder/${type}test.in" '^(QR|LS)$' >"$work/$name.qr"
             spectral_input "$folder/sep.in" 4 >"$work/$name.sep"
             spectral_input "$folder/svd.in" 5 >"$work/$name.svd"
-            start "$name-ge-po-tr" "$tile" 'getrf getrs gesv getri potrf potrs posv potri trtri' \
+            # On OpenBLAS 0.3.21, slatrs3 fails its tests with or without Yoke.
+            LD_LIBRARY_PATH=$netlib/blas${width/32/}:${LD_LIBRARY_PATH-} start "$name-ge-po-tr" "$tile" \
+                'getrf getrs gesv getri potrf potrs posv potri trtri' \
                 tester "$folder/xlintst$type" "$work/$name.ge" 10 passed
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed

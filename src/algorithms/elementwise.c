@@ -44,8 +44,9 @@ void copy_part(struct dag *dag, yoke_uplo part, struct view from, struct view to
 
 void add_multiple(struct dag *dag, double factor, struct view from, struct view to)
 {
-    scaled_add(dag, &(struct arguments){
-                       .a = from, .c = to, .with = {.alpha = factor, .beta = 1, .part = YOKE_ALL}});
+    scaled_add(dag, &(struct arguments){.a = from,
+                                        .c = to,
+                                        .with = {.alpha = factor, .beta = 1, .part = YOKE_ALL}});
 }
 
 void set_to_identity_times(struct dag *dag, double diagonal, struct view c)

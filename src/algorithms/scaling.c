@@ -13,7 +13,8 @@ void scale(struct dag *dag, int exponent, yoke_uplo part, struct view a)
     const int most = (is_single(type_of(a)) ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
     for (int step; exponent != 0; exponent -= step) {
         step = (int)larger(-most, smaller(exponent, most));
-        scaled_add(dag, &(struct arguments){.c = a, .with = {.beta = ldexp(1, step), .part = part}});
+        scaled_add(dag,
+                   &(struct arguments){.c = a, .with = {.beta = ldexp(1, step), .part = part}});
     }
 }
 

@@ -20,4 +20,4 @@ struct swaps {
 void swaps_open(struct dag *dag, struct swaps *swaps, struct proxy *matrix);
 
 /* Carries out submit_laswp on proxies. */
-void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *step);
+void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *args);

@@ -114,7 +114,7 @@ START_TEST(a_thread_whose_wait_is_cancelled_does_not_change_the_status)
         begin_endless_task();
         pthread_create(&waiter, NULL, wait_for_the_task, NULL);
         pthread_create(&(pthread_t){0}, NULL, leave_soon, NULL);
-        exit(_i == 1 ? yoke_unwrap(yoke_view(output, 0, 0, 1, 1)) : yoke_wait(endless));
+        exit((int)(_i == 1 ? yoke_unwrap(yoke_view(output, 0, 0, 1, 1)) : yoke_wait(endless)));
     }
     ck_assert_int_eq(status_within(child, PATIENCE), STATUS);
 }
@@ -130,8 +130,9 @@ START_TEST(a_handler_may_exit_from_a_loop_of_small_calls)
             yoke_gpu_count();
             signal(SIGALRM, leave_on_signal);
             ualarm(10000 + 3000 * run, 0);
-            for (yoke_future *done; _i < 2; yoke_release(done))
-                yoke_wait_for(done = multiply(a, a, c), _i);
+            if (_i < 2)
+                for (yoke_future *done;; yoke_release(done))
+                    yoke_wait_for(done = multiply(a, a, c), _i);
             for (void *volatile memory;; free(memory))
                 memory = calloc(1, 4096);
         }

@@ -5,6 +5,7 @@
 #include "runtime/engine/engine.h"
 #include "runtime/machine/topology.h"
 
+#include <fcntl.h>
 #include <fenv.h>
 #include <jansson.h>
 #include <pthread.h>
@@ -13,6 +14,7 @@
 #include <starpu.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -314,6 +316,37 @@ START_TEST(the_program_may_set_variables_while_the_engine_starts)
 }
 END_TEST
 
+static atomic_bool start_may_go_on;
+
+static void *close_later(void *pipe)
+{
+    nap(200000);
+    start_may_go_on = true;
+    close(*(int *)pipe);
+    return NULL;
+}
+
+/* A driver that is being loaded reads the real environment. Here a pipe holds the start up. */
+START_TEST(a_change_of_the_environment_waits_for_the_start)
+{
+    char path[64], entry[] = "MINE=1";
+    snprintf(path, sizeof path, "/tmp/yoke-test-pipe-%d", getpid());
+    ck_assert_int_eq(mkfifo(path, 0600), 0);
+    setenv("HWLOC_XMLFILE", path, 1);
+    yoke_future *first = yoke_laset(YOKE_ALL, 0, 1, yoke_new(YOKE_F64, 9, 9));
+    int pipe = open(path, O_WRONLY);
+    unlink(path);
+    pthread_t closer;
+    ck_assert_int_eq(pthread_create(&closer, NULL, close_later, &pipe), 0);
+    ck_assert_int_eq(_i ? putenv(entry) : setenv("MINE", "1", 1), 0);
+    ck_assert(start_may_go_on);
+    ck_assert_str_eq(getenv("MINE"), "1");
+    unsetenv("MINE");
+    pthread_join(closer, NULL);
+    yoke_wait(first);
+}
+END_TEST
+
 START_TEST(the_trace_has_an_event_for_each_task_and_copy)
 {
     char path[] = "/tmp/yoke-test-\"trace\"-XXXXXX";
@@ -353,4 +386,5 @@ SUITE(process, DEFAULT_MODE, TIMES(starting_prints_nothing_and_leaves_the_proces
       ONCE(a_long_chain_of_tasks_is_dropped_without_recursion),
       ONCE(the_first_callers_rounding_mode_does_not_stick),
       TIMES(the_program_may_set_variables_while_the_engine_starts, 8),
+      TIMES(a_change_of_the_environment_waits_for_the_start, 2),
       ONCE(the_trace_has_an_event_for_each_task_and_copy));

@@ -39,16 +39,18 @@ void xerbla_(const char *routine, const int *position, size_t routine_length)
  * the call, and later calls then go to the other copy. */
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* OpenBLAS prints or hangs if it cannot create a thread, so probe first. Each thread needs a
- * buffer. False if not even one can run, or the threads are in use. */
+/* OpenBLAS prints or hangs if it cannot create a thread, so probe first. Each thread keeps a
+ * buffer, and in 0.3.29 the caller needs a second. False if not even two can run, or the threads
+ * are in use. */
 static bool start_threads(int cores)
 {
     if (cores == 1)
         return true;
     int size =
         (int)smaller(smaller(cores, MAX_THREADS), openblas_most_threads(openblas_get_config()));
-    size = threads_available((int)smaller(size, openblas_buffers_ensure(size)), THREAD_BYTES);
-    if (size == 0 || pthread_mutex_trylock(&threads_lock) != 0)
+    size =
+        threads_available((int)smaller(size, openblas_buffers_ensure(size + 1) - 1), THREAD_BYTES);
+    if (size <= 1 || pthread_mutex_trylock(&threads_lock) != 0)
         return false;
     blas_thread_shutdown_(); /* at first it counts as started, with no thread */
     blas_cpu_number = blas_num_threads = size;

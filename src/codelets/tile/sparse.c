@@ -12,8 +12,8 @@ static const char *run_spmm(struct kernel_call *call)
     return kernels_of(call)->spmm(call);
 }
 
-void submit_spmm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b,
-                 yoke_scalar beta, struct view c)
+void submit_spmm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b, yoke_scalar beta,
+                 struct view c)
 {
     static const struct codelet spmm[] = {{"spmm", run_spmm, .workspace = 2, .shares_work = true},
                                           {"spmm", run_spmm, ON_CORES, .shares_work = true}};

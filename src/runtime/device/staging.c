@@ -46,11 +46,10 @@ static struct staging {
     pthread_mutex_t lock;
     pthread_cond_t job_added, limit_raised, flushes_ended;
     int threads_begun, most_threads, allowed_threads;
-    struct way ways[DIRECTIONS];
     bool can_flush, others_unwoken;
+    struct way ways[DIRECTIONS];
     struct line flushes;
-    int threads_flushing,
-        threads_ending; /* no flush is added while any thread waits for them to end */
+    int threads_flushing, threads_ending; /* no flush is added while a thread is ending them */
     char near[PCI_ADDRESS_BYTES];
 } stagings[MAX_GPUS];
 static int staging_count;

@@ -31,7 +31,8 @@ static const char *why_not_started;
 
 IN_FORKED_CHILD(forget_start)
 {
-    started = starting = has_environment = false;
+    started = starting = false;
+    has_environment = false;
 }
 
 static const char *join_starpu(void)
@@ -122,6 +123,7 @@ static void *start(void *unused)
     starpu_get_version(&resources.version_of_starpu[0], &resources.version_of_starpu[1],
                        &resources.version_of_starpu[2]);
     const char *why_not = NO_ROOM;
+    pthread_rwlock_wrlock(&environ_lock);
     if (has_environment && reserve_claim(for_starpu)) {
         if (openblas_buffers_ensure(1) > 0)
             why_not = process_is_forked() ? start_in_child() : start_in_full();
@@ -129,6 +131,7 @@ static void *start(void *unused)
         reserve_relax();
     }
     tuning_load();
+    pthread_rwlock_unlock(&environ_lock);
     profile_add_cost(STARTUP, began, 0);
 
     pthread_mutex_lock(&order_lock);
@@ -148,6 +151,7 @@ void engine_prepare(void)
     settings_read_environment();
     fork_note_engine();
     exit_watch();
+    interpose_on_program();
     pthread_mutex_lock(&order_lock);
     if (!starting && !started)
         has_environment = environment_copy() || has_environment;

@@ -13,6 +13,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <hwloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,8 @@ struct redirection {
 static struct {
     __typeof__(getenv) *getenv, *secure_getenv;
     __typeof__(pthread_create) *pthread_create;
+    __typeof__(setenv) *setenv;
+    __typeof__(putenv) *putenv;
     __typeof__(malloc) *malloc;
     __typeof__(calloc) *calloc;
     __typeof__(realloc) *realloc;
@@ -163,6 +166,36 @@ static const struct redirection for_starpu[] = {{"getenv", get_variable},
                                                 {"cudaDeviceReset", reset_device},
                                                 {0}};
 
+/* ---- For the program ---- */
+
+pthread_rwlock_t environ_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+IN_FORKED_CHILD(free_environ_lock)
+{
+    environ_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
+/* It gives up waiting, since the caller may hold what the start needs, such as the loader's lock.
+ */
+#define OUTSIDE_START(change)                                                                      \
+    const struct timespec end = {time(NULL) + 10, 0};                                              \
+    bool locked = !is_engine_thread() && pthread_rwlock_timedrdlock(&environ_lock, &end) == 0;     \
+    int result = (change);                                                                         \
+    return locked ? (pthread_rwlock_unlock(&environ_lock), result) : result
+
+static int set_variable(const char *name, const char *value, int overwrite)
+{
+    OUTSIDE_START(real.setenv(name, value, overwrite));
+}
+
+static int put_variable(char *entry)
+{
+    OUTSIDE_START(real.putenv(entry));
+}
+
+static const struct redirection for_program[] = {
+    {"setenv", set_variable}, {"putenv", put_variable}, {0}};
+
 /* ---- Finding them ---- */
 
 /* OpenMP is among them since a user's task may start a pool of threads that never ends. */
@@ -183,15 +216,22 @@ static const struct redirection *redirections_for(const char *path)
     return NULL;
 }
 
+/* An import with a value is the function's address for the whole process, and so in `real` too. */
 static void redirect(const struct import *import, const void *list)
 {
-    for (const struct redirection *each = list; import->symbol->st_shndx == SHN_UNDEF && each->name;
-         each++)
+    bool is_import = import->symbol->st_shndx == SHN_UNDEF && !import->symbol->st_value;
+    for (const struct redirection *each = list; is_import && each->name; each++)
         if (strcmp(import->name, each->name) == 0)
             import_redirect(import, each->to);
 }
 
+static void note_setter(const struct import *import, const void *sets)
+{
+    *(bool *)sets |= strcmp(import->name, "setenv") == 0 || strcmp(import->name, "putenv") == 0;
+}
+
 struct found {
+    bool of_program;
     int count;
     struct dl_phdr_info libraries[64];
 };
@@ -200,7 +240,11 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *argumen
 {
     (void)size;
     struct found *found = argument;
-    if (redirections_for(library->dlpi_name))
+    bool is_engines = redirections_for(library->dlpi_name),
+         is_wanted = is_engines && !found->of_program;
+    if (found->of_program && !is_engines)
+        for_each_import(library, note_setter, &is_wanted);
+    if (is_wanted)
         found->libraries[found->count++] = *library;
     return found->count == COUNT_OF(found->libraries);
 }
@@ -210,27 +254,43 @@ static void find_real_functions(void)
 #define FIND(name) real.name = dlsym(RTLD_DEFAULT, #name)
     FIND(getenv), FIND(secure_getenv), FIND(pthread_create), FIND(__cxa_atexit);
     FIND(malloc), FIND(calloc), FIND(realloc), FIND(posix_memalign);
-    FIND(clGetPlatformIDs), FIND(cudaDeviceReset);
+    FIND(clGetPlatformIDs), FIND(cudaDeviceReset), FIND(setenv), FIND(putenv);
 }
 
-/* To open one waits until another thread has finished loading it, and then keeps it loaded. */
-void interpose_on_libraries(void)
+/* To open one waits until another thread has finished loading it. The engine's stay open. */
+static void interpose(bool on_program)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_once(&once, find_real_functions);
-    struct found found = {0};
+    struct found found = {.of_program = on_program};
     dl_iterate_phdr(note_library, &found);
     for (const struct dl_phdr_info *each = found.libraries; each < found.libraries + found.count;
          each++) {
-        if (!dlopen(each->dlpi_name, RTLD_LAZY | RTLD_NOLOAD))
+        void *library = dlopen(each->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
+        if (!library)
             continue;
         pthread_mutex_lock(&lock);
-        for_each_import(each, redirect, redirections_for(each->dlpi_name));
+        for_each_import(each, redirect,
+                        on_program ? for_program : redirections_for(each->dlpi_name));
         pthread_mutex_unlock(&lock);
+        if (on_program)
+            dlclose(library);
     }
     dlerror();
+}
+
+void interpose_on_libraries(void)
+{
+    interpose(false);
     exit_go_first();
+}
+
+void interpose_on_program(void)
+{
+    static atomic_bool has_begun;
+    if (!atomic_exchange(&has_begun, true) && !process_is_forked())
+        interpose(true);
 }
 
 int yoke_private_as_engine(int (*body)(void))

@@ -2,8 +2,16 @@
  * their calls, and changes what those do on its own threads only. */
 #pragma once
 
+#include <pthread.h>
+
 /* Covers those that are loaded now. Call it again after loading more. */
 void interpose_on_libraries(void);
+
+/* setenv frees the array that getenv walks, and a driver runs code before it can be covered. So the
+ * start holds this lock for writing, and the program's setenv and putenv are made to wait for it.
+ */
+extern pthread_rwlock_t environ_lock;
+void interpose_on_program(void);
 
 /* For libyoke_mpi: runs StarPU-MPI's start on the calling thread, as if that were one of Yoke's. */
 __attribute__((visibility("default"))) int yoke_private_as_engine(int (*body)(void));

@@ -293,14 +293,19 @@ static bool rest(pthread_cond_t *until)
     return false;
 }
 
+static bool wait_until_allowed(int index)
+{
+    while (index >= allowed_workers())
+        if (!rest(&limit_changed))
+            return false;
+    return true;
+}
+
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
  * help a work group. */
 static struct sched_task *wait_on_core(int index)
 {
-    for (;;) {
-        while (index >= allowed_workers())
-            if (!rest(&limit_changed))
-                return NULL;
+    while (wait_until_allowed(index)) {
         bool computes = chunk_queue_leaves_free(index);
         struct sched_task *task = computes ? chunk_queue_take(NULL, cores.top, false) : NULL;
         task = task ? task : take_top(&cores);
@@ -321,8 +326,9 @@ static struct sched_task *wait_on_core(int index)
         if (!computes) /* the signal that woke it may have been meant for an offer */
             pthread_cond_signal(&cores.wake);
         if (!rest(computes ? &cores.wake : &wake_feeders))
-            return NULL;
+            break;
     }
+    return NULL;
 }
 
 /* StarPU's trace shows a worker as sleeping only after it has once been given nothing. */

@@ -179,7 +179,7 @@ struct task *task_new(struct dag *dag, const struct task_spec *spec, struct buff
     struct task *task = reserve_malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
     *buffers = (struct buffers){++tasks_so_far,
                                 .of = task ? reserve_malloc(tiles * sizeof *buffers->of) : NULL};
-    if (!buffers->of) {
+    if (!task || !buffers->of) {
         free(task);
         dag_fail_for_memory(dag);
         return NULL;

@@ -18,7 +18,7 @@ enum { REMEMBERED = 1 << 12 };
 static _Atomic uint64_t succeeded[REMEMBERED];
 
 #define FOR_EACH_BUFFER(task, i, k)                                                                \
-    for (int i = 0; (i) < MAX_OPERANDS; (i)++)                                                     \
+    for (int i = 0; (i) < MAX_OPERANDS; (i)++) /* NOLINT(bugprone-macro-parentheses) */            \
         for (int64_t k = 0; (k) < (task)->operands[i].tiles; (k)++)
 
 static uint64_t mixed(uint64_t hash, uint64_t value)

@@ -124,6 +124,7 @@ static void *start(void *unused)
                        &resources.version_of_starpu[2]);
     const char *why_not = NO_ROOM;
     pthread_rwlock_wrlock(&environ_lock);
+    pthread_setname_np(pthread_self(), DRIVER_THREAD);
     if (has_environment && reserve_claim(for_starpu)) {
         if (openblas_buffers_ensure(1) > 0)
             why_not = process_is_forked() ? start_in_child() : start_in_full();
@@ -131,6 +132,7 @@ static void *start(void *unused)
         reserve_relax();
     }
     tuning_load();
+    pthread_setname_np(pthread_self(), "yoke-start");
     pthread_rwlock_unlock(&environ_lock);
     profile_add_cost(STARTUP, began, 0);
 

@@ -41,7 +41,7 @@ static struct sigaction programs_actions[NSIG];
 
 static void stop_faulting_thread(int number)
 {
-    while (is_engine_thread() && gettid() != keeper.exiting_thread)
+    while ((is_engine_thread() || has_drivers_name()) && gettid() != keeper.exiting_thread)
         pause();
     sigaction(number, &programs_actions[number], NULL);
     raise(number);

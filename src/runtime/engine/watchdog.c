@@ -13,6 +13,7 @@
 #include "runtime/base/geometry.h"
 #include "runtime/future/callbacks.h"
 #include "runtime/future/order.h"
+#include "runtime/machine/interpose.h"
 #include "runtime/machine/threads.h"
 #include "runtime/operation/backlog.h"
 
@@ -76,9 +77,14 @@ static void wait_for_exit(void)
             sem_clockwait(&watchdog.called, CLOCK_MONOTONIC, &until);
         else
             sem_wait(&watchdog.called);
+        if (pthread_rwlock_tryrdlock(&environ_lock) !=
+            0) /* the start would count as a driver too */
+            continue;
         /* Twice, since the program's last thread may submit work, and a callback start a thread. */
-        if (!watchdog.exiting_thread && only_engine_threads_remain() && is_all_done() &&
-            only_engine_threads_remain())
+        bool is_over =
+            only_engine_threads_remain() && is_all_done() && only_engine_threads_remain();
+        pthread_rwlock_unlock(&environ_lock);
+        if (is_over && !watchdog.exiting_thread)
             exit(0);
     }
 }

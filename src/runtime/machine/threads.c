@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 static _Thread_local bool belongs_to_engine;
@@ -31,6 +33,12 @@ bool is_engine_thread(void)
     return belongs_to_engine;
 }
 
+bool has_drivers_name(void)
+{
+    char name[16] = "";
+    return prctl(PR_GET_NAME, name) == 0 && strcmp(name, DRIVER_THREAD) == 0;
+}
+
 static void count_end(void *unused)
 {
     (void)unused;
@@ -42,9 +50,10 @@ static void *begin(void *handed_over)
     struct thread_work work = *(struct thread_work *)handed_over;
     free(handed_over);
     belongs_to_engine = true;
+    if (work.name || has_drivers_name()) /* or it would be counted twice */
+        pthread_setname_np(pthread_self(), work.name ? work.name : "yoke-library");
     threads_begun++;
     if (work.name) {
-        pthread_setname_np(pthread_self(), work.name);
         fesetenv(FE_DFL_ENV); /* not the rounding or the traps of whoever called first */
         topology_unbind_thread();
     }
@@ -147,6 +156,22 @@ int thread_lend(int (*body)(void))
     return result;
 }
 
+static long driver_threads(void)
+{
+    glob_t names = {0};
+    long count = 0;
+    glob("/proc/self/task/*/comm", GLOB_NOSORT, NULL, &names);
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        char name[32];
+        FILE *file = fopen(names.gl_pathv[i], "re");
+        count += file && fgets(name, sizeof name, file) && strcmp(name, DRIVER_THREAD "\n") == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&names);
+    return count;
+}
+
 /* The main thread stays on as a zombie. */
 bool only_engine_threads_remain(void)
 {
@@ -160,7 +185,7 @@ bool only_engine_threads_remain(void)
             threads = strtol(line + strlen("Threads:"), NULL, 10);
     if (status)
         fclose(status);
-    return state == 'Z' && threads - 1 == begun - threads_ended;
+    return state == 'Z' && threads - 1 - driver_threads() == begun - threads_ended;
 }
 
 static void *pass_lock(void *lock)

@@ -29,6 +29,10 @@ int thread_create(__typeof__(pthread_create) *create, pthread_t *thread,
 
 bool is_engine_thread(void);
 
+/* A thread that a driver starts as it loads is known only by this name, which it inherits. */
+#define DRIVER_THREAD "yoke-driver"
+bool has_drivers_name(void); /* the calling thread */
+
 /* The caller passes for one of them while it runs the body. */
 int thread_lend(int (*body)(void));
 

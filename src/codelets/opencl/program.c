@@ -1,7 +1,7 @@
 /* Builds and launches the kernels of source.c. */
 #include "table.h"
 
-#include "program.h"
+#include "source.h"
 
 #include <complex.h>
 

@@ -1,5 +1,5 @@
 /* Yoke's OpenCL kernels, as text. They follow elements.h. REAL is double if the device has it. */
-#include "program.h"
+#include "source.h"
 
 // clang-format off
 #define TEXT(...) #__VA_ARGS__

@@ -6,6 +6,7 @@
 #include "runtime/base/base.h"
 #include "runtime/future/order.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -141,6 +142,28 @@ START_TEST(a_handler_may_exit_from_a_loop_of_small_calls)
 }
 END_TEST
 
+static void use_malloc(void)
+{
+    mallinfo2(); /* it takes the lock, and spends nearly all its time so */
+}
+
+/* With one arena, no thread can allocate once the handler has interrupted malloc. */
+START_TEST(exit_ends_though_no_thread_can_allocate)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        mallopt(M_ARENA_MAX, 1);
+        atexit(use_malloc);
+        yoke_gpu_count();
+        signal(SIGALRM, leave_on_signal);
+        ualarm(10000, 0);
+        for (;;)
+            use_malloc();
+    }
+    ck_assert_int_eq(status_within(child, PATIENCE), STATUS);
+}
+END_TEST
+
 static void *hold_a_stream(void *unused)
 {
     flockfile(stdout);
@@ -238,6 +261,7 @@ END_TEST
 SUITE(endings, DEFAULT_MODE, TIMES(exit_does_not_wait_for_a_long_task, WAYS),
       TIMES(a_thread_whose_wait_is_cancelled_does_not_change_the_status, 3),
       TIMES(a_handler_may_exit_from_a_loop_of_small_calls, 3),
+      TIMES(exit_ends_though_no_thread_can_allocate, 3),
       TIMES(after_pthread_exit_the_process_ends_with_the_last_of_its_work, 4),
       ONCE(an_exit_handler_may_wait_for_a_stream),
       ONCE(after_pthread_exit_a_busy_process_still_takes_signals));

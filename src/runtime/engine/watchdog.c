@@ -64,6 +64,17 @@ static bool is_all_done(void)
     return is_idle;
 }
 
+/* Not during the engine's start, whose thread would count as a driver's too. It looks twice, since
+ * the program's last thread may submit work, and a callback start a thread. */
+static bool program_has_ended(void)
+{
+    if (pthread_rwlock_tryrdlock(&environ_lock) != 0)
+        return false;
+    bool has_ended = only_engine_threads_remain() && is_all_done() && only_engine_threads_remain();
+    pthread_rwlock_unlock(&environ_lock);
+    return has_ended && !watchdog.exiting_thread;
+}
+
 /* If the library was loaded by another thread, only looking can tell whether main has ended. */
 static void wait_for_exit(void)
 {
@@ -77,14 +88,8 @@ static void wait_for_exit(void)
             sem_clockwait(&watchdog.called, CLOCK_MONOTONIC, &until);
         else
             sem_wait(&watchdog.called);
-        if (pthread_rwlock_tryrdlock(&environ_lock) !=
-            0) /* the start would count as a driver too */
-            continue;
-        /* Twice, since the program's last thread may submit work, and a callback start a thread. */
-        bool is_over =
-            only_engine_threads_remain() && is_all_done() && only_engine_threads_remain();
-        pthread_rwlock_unlock(&environ_lock);
-        if (is_over && !watchdog.exiting_thread)
+        /* Looking allocates, and the exiting thread may hold malloc's lock. */
+        if (!watchdog.exiting_thread && program_has_ended())
             exit(0);
     }
 }

@@ -23,6 +23,7 @@
 const char NO_ROOM[] = "the limits on memory or threads leave no room for a worker";
 const char NO_THREAD[] = "no thread could be started";
 
+static const char START_THREAD[] = "yoke-start";
 static struct wakeup start_ended;
 static bool starting;
 static uint64_t attempts_ended;
@@ -132,7 +133,7 @@ static void *start(void *unused)
         reserve_relax();
     }
     tuning_load();
-    pthread_setname_np(pthread_self(), "yoke-start");
+    pthread_setname_np(pthread_self(), START_THREAD);
     pthread_rwlock_unlock(&environ_lock);
     profile_add_cost(STARTUP, began, 0);
 
@@ -175,7 +176,7 @@ const char *engine_start_as_prepared(void)
     pthread_mutex_lock(&order_lock);
     uint64_t before = attempts_ended;
     if (!starting && !started)
-        starting = thread_start("yoke-start", start, NULL);
+        starting = thread_start(START_THREAD, start, NULL);
     while (starting && attempts_ended == before)
         order_wait_for(&start_ended, FOREVER);
     const char *why_not = started ? NULL : attempts_ended == before ? NO_THREAD : why_not_started;

@@ -175,22 +175,29 @@ IN_FORKED_CHILD(free_environ_lock)
     environ_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
-/* It gives up waiting, since the caller may hold what the start needs, such as the loader's lock.
- */
-#define OUTSIDE_START(change)                                                                      \
-    const struct timespec end = {time(NULL) + 10, 0};                                              \
-    bool locked = !is_engine_thread() && pthread_rwlock_timedrdlock(&environ_lock, &end) == 0;     \
-    int result = (change);                                                                         \
-    return locked ? (pthread_rwlock_unlock(&environ_lock), result) : result
+/* It gives up in the end, since the caller may hold what the start needs: the loader's lock. */
+static bool lock_environ(void)
+{
+    const struct timespec end = {time(NULL) + 10, 0};
+    return !is_engine_thread() && pthread_rwlock_timedrdlock(&environ_lock, &end) == 0;
+}
 
 static int set_variable(const char *name, const char *value, int overwrite)
 {
-    OUTSIDE_START(real.setenv(name, value, overwrite));
+    bool locked = lock_environ();
+    int result = real.setenv(name, value, overwrite);
+    if (locked)
+        pthread_rwlock_unlock(&environ_lock);
+    return result;
 }
 
 static int put_variable(char *entry)
 {
-    OUTSIDE_START(real.putenv(entry));
+    bool locked = lock_environ();
+    int result = real.putenv(entry);
+    if (locked)
+        pthread_rwlock_unlock(&environ_lock);
+    return result;
 }
 
 static const struct redirection for_program[] = {
@@ -227,7 +234,8 @@ static void redirect(const struct import *import, const void *list)
 
 static void note_setter(const struct import *import, const void *sets)
 {
-    *(bool *)sets |= strcmp(import->name, "setenv") == 0 || strcmp(import->name, "putenv") == 0;
+    for (const struct redirection *each = for_program; each->name; each++)
+        *(bool *)sets |= strcmp(import->name, each->name) == 0;
 }
 
 struct found {

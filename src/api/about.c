@@ -11,7 +11,6 @@
 #include <hwloc.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 const char *yoke_version(void)
 {

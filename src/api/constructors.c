@@ -15,12 +15,6 @@ static void check_type(struct request *call, yoke_type type)
                  (int)type);
 }
 
-static void check_layout(struct request *call, yoke_layout layout)
-{
-    call_require(call, layout == YOKE_ROW_MAJOR || layout == YOKE_COL_MAJOR, 2,
-                 "layout is %d, but must be YOKE_COL_MAJOR or YOKE_ROW_MAJOR", (int)layout);
-}
-
 static void check_size(struct request *call, int64_t m, int64_t n)
 {
     call_require(call, m >= 0 && n >= 0, 0, "the size is " SIZE ", but cannot be negative", m, n);
@@ -30,6 +24,14 @@ static void check_count(struct request *call, int64_t count)
 {
     call_require(call, count >= 0 && count <= INT_MAX, 0,
                  "count is %" PRId64 ", but must be from 0 to %d", count, INT_MAX);
+}
+
+static void check_batch(struct request *call, yoke_type type, yoke_layout layout, int64_t count)
+{
+    check_type(call, type);
+    call_require(call, layout == YOKE_ROW_MAJOR || layout == YOKE_COL_MAJOR, 2,
+                 "layout is %d, but must be YOKE_COL_MAJOR or YOKE_ROW_MAJOR", (int)layout);
+    check_count(call, count);
 }
 
 /* An item is never cut into tiles, and kernels count in 32 bits. */
@@ -81,9 +83,7 @@ static yoke_matrix *wrap_strided(const char *function, yoke_type type, yoke_layo
 {
     struct request call = {.function = function};
     bool by_rows = layout == YOKE_ROW_MAJOR;
-    check_type(&call, type);
-    check_layout(&call, layout);
-    check_count(&call, count);
+    check_batch(&call, type, layout, count);
     struct item first = checked_item(&call, type, by_rows, m, n, data, ld, count > 0);
     call_require(&call, stride >= 0, 7, "stride is %" PRId64 ", but cannot be negative", stride);
     if (count != 1)
@@ -137,9 +137,7 @@ yoke_matrix *yoke_wrap_pointers(yoke_type type, yoke_layout layout, const int64_
 {
     struct request call = {.function = __func__};
     bool by_rows = layout == YOKE_ROW_MAJOR;
-    check_type(&call, type);
-    check_layout(&call, layout);
-    check_count(&call, count);
+    check_batch(&call, type, layout, count);
     call_require(&call, count == 0 || (m && n && data && ld), 0, "%s is NULL",
                  !m      ? "m"
                  : !n    ? "n"

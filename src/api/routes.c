@@ -42,13 +42,6 @@ unsigned kernels_needed(const struct needs *needs, bool batch)
            ~(batch ? KERNEL(gemv) | KERNEL(signed_lu) : 0);
 }
 
-/* The kernels that run on the cores if a GPU lacks them. None does for a batch, whose chunk is one
- * task on one device. */
-static unsigned kernels_left_to_cores(const struct needs *needs, bool batch)
-{
-    return batch ? 0 : PANELS | (SURVEYING & ~needs->kernels);
-}
-
 static unsigned kernels_in(const struct kernels *table)
 {
     kernel *const *entries = (kernel *const *)table;
@@ -63,7 +56,9 @@ struct service service_for(const struct needs *needs, yoke_type type, bool batch
 {
     const struct back_end *back_end = &back_ends[id];
     unsigned present = kernels_in(batch ? back_end->batch_kernels : back_end->kernels);
-    unsigned spared = id == CPU_BACK_END ? 0 : kernels_left_to_cores(needs, batch);
+    /* These run on the cores if a GPU lacks them. None does for a batch, whose chunk is one task on
+     * one device. */
+    unsigned spared = id == CPU_BACK_END || batch ? 0 : PANELS | (SURVEYING & ~needs->kernels);
     return (struct service){back_end_names[id], back_end->libraries[needs->library],
                             (back_end->types >> type & 1) &&
                                 !(kernels_needed(needs, batch) & ~present & ~spared),

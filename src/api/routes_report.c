@@ -5,8 +5,6 @@
 #include "runtime/engine/engine.h"
 #include "runtime/operation/plan.h"
 
-#include <stdlib.h>
-
 static bool has_fp64(enum back_end_id id)
 {
     FOR_EACH_GPU (gpu, gpus_of(id))

@@ -10,11 +10,6 @@
 enum { SPLIT = 2, FUNCTIONS, ARGUMENT = 5, BYTES, COUNT, MATRICES, ACCESS };
 enum { MOST_ARGUMENT_BYTES = 1 << 16 };
 
-static bool is_triangle(yoke_split split)
-{
-    return split == YOKE_EACH_LOWER_TILE || split == YOKE_EACH_UPPER_TILE;
-}
-
 static void check_cut(struct request *call, yoke_split split, const struct operand *operand)
 {
     const struct storage *storage = operand->view.storage;
@@ -54,10 +49,10 @@ static void add_matrix(struct request *call, yoke_split split, int i, yoke_matri
                  names[i], (int)access);
     /* A bad access may have been meant to write, so that matrix gets the error too. */
     bool writes = access != YOKE_READ && access != YOKE_READ_WHOLE;
-    struct operand *operand =
-        call_any_matrix(call, MATRICES, names[i], matrix,
-                        (access == YOKE_WRITE ? 0 : READS) | (writes ? WRITES : 0) |
-                            (is_triangle(split) ? TRIANGLE : 0));
+    bool is_triangle = split == YOKE_EACH_LOWER_TILE || split == YOKE_EACH_UPPER_TILE;
+    struct operand *operand = call_any_matrix(
+        call, MATRICES, names[i], matrix,
+        (access == YOKE_WRITE ? 0 : READS) | (writes ? WRITES : 0) | (is_triangle ? TRIANGLE : 0));
     if (!operand)
         return;
     operand->view = matrix->view; /* with all its items */

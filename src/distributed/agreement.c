@@ -115,11 +115,6 @@ static int64_t severity_of(const struct operation *op, const struct failure *fai
            (LAST_RANK - op->request.communicator->rank);
 }
 
-static int rank_with(int64_t severity)
-{
-    return LAST_RANK - (int)(severity & LAST_RANK);
-}
-
 static union report report_of(const struct operation *op, const struct failure *failure)
 {
     union report report = {.status = failure->status, .info = failure->info};
@@ -148,10 +143,10 @@ static bool agree_on_outcome(struct operation *op, struct summary *summary)
 {
     struct communicator *communicator = op->request.communicator;
     struct failure *mine = operation_outcome(op);
-    summary->severity = severity_of(op, mine);
+    const int64_t my_severity = summary->severity = severity_of(op, mine);
     allreduce_summary(communicator, summary);
     if (summary->severity) {
-        bool is_sender = mine && rank_with(summary->severity) == communicator->rank;
+        bool is_sender = mine && summary->severity == my_severity; /* no two ranks have the same */
         union report report = is_sender ? report_of(op, mine) : (union report){0};
         report = broadcast_report(communicator, is_sender ? &report : NULL);
         if (!mine || mine->status != report.status || mine->info != report.info)

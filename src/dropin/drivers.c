@@ -8,17 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool cuda_driver_is_present(void)
-{
-#ifdef YOKE_WITH_CUDA
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    bool hidden = visible && (!*visible || *visible == '-');
-    return !hidden && (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
-#else
-    return false;
-#endif
-}
-
 static bool look_for_driver(void)
 {
 #ifdef YOKE_WITH_OPENCL
@@ -26,7 +15,13 @@ static bool look_for_driver(void)
     if ((chosen && strcasestr(chosen, "opencl")) || other_vendors_gpu_is_present())
         return true;
 #endif
-    return cuda_driver_is_present();
+#ifdef YOKE_WITH_CUDA
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    bool hidden = visible && (!*visible || *visible == '-');
+    return !hidden && (access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0);
+#else
+    return false;
+#endif
 }
 
 bool gpu_driver_is_present(void)

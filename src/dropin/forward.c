@@ -1,11 +1,10 @@
 /* Forwards calls, and counts and logs them. */
 #include "forward.h"
 
+#include "runtime/base/fork.h"
 #include "runtime/base/private_symbols.h"
-#include "runtime/trace/forwarded_calls.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <unistd.h>
 
 /* The frame of a forwarded call. What that library calls in turn is forwarded too. It is an address
@@ -53,13 +52,8 @@ __attribute__((visibility("default"))) struct forwarded_calls *yoke_private_forw
     return &forwarded;
 }
 
-static void forget_parents_calls(void)
+IN_FORKED_CHILD(forget_parents_calls)
 {
     if (forwarded.first)
         forwarded_clear(&forwarded);
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_parents_calls);
 }

@@ -4,11 +4,11 @@
 
 #include "dropin/binding/fork_gate.h"
 #include "ending.h"
+#include "runtime/base/fork.h"
 #include "waiting.h"
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,14 +28,9 @@ static struct engine {
 static atomic_bool touched, started, closed, impatient, has_gpu;
 
 /* The child has none of the engine's threads. */
-static void after_fork_in_child(void)
+IN_FORKED_CHILD(close_if_touched)
 {
     closed = closed || touched;
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
 /* The program's, or the one beside this library, or else one that the loader can find. */

@@ -5,9 +5,7 @@
 #include "ending.h"
 #include "loader.h"
 #include "runtime/base/base.h"
-#include "runtime/base/parse.h"
 #include "runtime/base/private_symbols.h"
-#include "runtime/trace/forwarded_calls.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -82,3 +82,14 @@ static inline struct kernel_call item_of(const struct kernel_call *call, int64_t
     item.count = 0;
     return item;
 }
+
+/* Runs an ordinary kernel on each item in turn. */
+static inline const char *each_item(kernel *run, const struct kernel_call *call)
+{
+    const char *error = NULL;
+    for (int64_t i = 0; i < call->count && !error; i++) {
+        struct kernel_call item = item_of(call, i);
+        error = run(&item);
+    }
+    return error;
+}

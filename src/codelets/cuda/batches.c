@@ -10,16 +10,6 @@
 
 enum { LARGEST_IN_BATCH = MOST_SMALL_COLUMNS };
 
-const char *cuda_each_item(kernel *run, const struct kernel_call *call)
-{
-    const char *error = NULL;
-    for (int64_t i = 0; i < call->count && !error; i++) {
-        struct kernel_call item = item_of(call, i);
-        error = run(&item);
-    }
-    return error;
-}
-
 void *cuda_pointers_to(struct sequence *s, struct block block)
 {
     void **pointers = sequence_memory(s, s->call->count * sizeof *pointers);
@@ -44,26 +34,26 @@ static const char *gemm(const struct kernel_call *call)
 
 static const char *symm(const struct kernel_call *call)
 {
-    return runs_item_by_item(call, call->a.rows) ? cuda_each_item(cuda_kernels.symm, call)
+    return runs_item_by_item(call, call->a.rows) ? each_item(cuda_kernels.symm, call)
                                                  : symm_through_gemm(call);
 }
 
 static const char *rank_update(const struct kernel_call *call)
 {
     return runs_item_by_item(call, call->c.rows)
-               ? cuda_each_item(call->b.data ? cuda_kernels.syr2k : cuda_kernels.syrk, call)
+               ? each_item(call->b.data ? cuda_kernels.syr2k : cuda_kernels.syrk, call)
                : rank_update_through_gemm(call);
 }
 
 static const char *trmm(const struct kernel_call *call)
 {
-    return runs_item_by_item(call, call->a.rows) ? cuda_each_item(cuda_kernels.trmm, call)
+    return runs_item_by_item(call, call->a.rows) ? each_item(cuda_kernels.trmm, call)
                                                  : trmm_through_gemm(call);
 }
 
 static const char *potrf(const struct kernel_call *call)
 {
-    return runs_item_by_item(call, call->c.rows / 2) ? cuda_each_item(cuda_kernels.potrf, call)
+    return runs_item_by_item(call, call->c.rows / 2) ? each_item(cuda_kernels.potrf, call)
                                                      : cuda_potrf_batch(call);
 }
 
@@ -90,7 +80,7 @@ static struct small_panels panels_of(const struct kernel_call *call)
 static const char *getrf(const struct kernel_call *call)
 {
     if (is_large_panel(call))
-        return cuda_each_item(cuda_kernels.getrf, call);
+        return each_item(cuda_kernels.getrf, call);
     struct sequence s = {.call = call};
     struct small_panels panels = panels_of(call);
     if (panels.rows == panels.cols && call->d.stride == panels.cols) {
@@ -111,7 +101,7 @@ static const char *getrf(const struct kernel_call *call)
  * are 1e-4 from orthogonal. */
 static const char *geqrt(const struct kernel_call *call)
 {
-    return is_large_panel(call) ? cuda_each_item(cuda_kernels.geqrt, call)
+    return is_large_panel(call) ? each_item(cuda_kernels.geqrt, call)
                                 : launch_small_qr(panels_of(call), call->stream);
 }
 
@@ -140,8 +130,8 @@ const struct kernels cuda_batch_kernels = {
     .getrf = getrf,
     .geqrt = geqrt,
     .laswp = laswp,
-    .syev = cuda_syev_batch,
-    .gesvd = cuda_gesvd_batch,
+    .syev = cuda_syev,
+    .gesvd = cuda_gesvd,
     .allocate = cuda_allocate,
     .release = cuda_release,
 };

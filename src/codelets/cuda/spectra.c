@@ -98,37 +98,6 @@ static const char *redo_on_cores(const struct kernel_call *call, kernel *run, st
     return sequence_end(&s);
 }
 
-const char *cuda_syev(const struct kernel_call *call)
-{
-    struct sequence s = {.call = call};
-    struct blocks blocks = {.a = call->a, .c = call->c, .d = workspace_if(&s, call->a, true)};
-    if (!s.error && !passes(call, cuda_syevd, blocks))
-        s.error = redo_on_cores(call, cpu_kernels.syev, blocks);
-    if (call->d.data)
-        sequence_copy(&s, YOKE_ALL, blocks.d, call->d);
-    return sequence_end(&s);
-}
-
-static struct blocks with_vectors(struct sequence *s)
-{
-    const struct kernel_call *call = s->call;
-    return (struct blocks){.a = call->a,
-                           .c = call->c,
-                           .d = call->d.data ? call->d : workspace_if(s, call->a, true),
-                           .e = call->e.data ? call->e : workspace_if(s, call->a, true)};
-}
-
-/* The polar method is several times faster, but gives up on a matrix that is nearly singular. */
-const char *cuda_gesvd(const struct kernel_call *call)
-{
-    struct sequence s = {.call = call};
-    struct blocks blocks = with_vectors(&s);
-    if (!s.error && !passes(call, cuda_svd_by_polar_factors, blocks) &&
-        !passes(call, cuda_svd_by_qr_iteration, blocks))
-        s.error = redo_on_cores(call, cpu_kernels.gesvd, blocks);
-    return sequence_end(&s);
-}
-
 /* Each item that does not pass is done again on the cores. */
 static void solve_batch(struct sequence *s, kernel *method, kernel *on_cores, struct blocks blocks)
 {
@@ -146,25 +115,37 @@ static void solve_batch(struct sequence *s, kernel *method, kernel *on_cores, st
     }
 }
 
-const char *cuda_syev_batch(const struct kernel_call *call)
+const char *cuda_syev(const struct kernel_call *call)
 {
-    enum { LARGEST = 512 };
-    if (call->a.rows > LARGEST)
-        return cuda_each_item(cuda_syev, call);
+    enum { LARGEST_IN_BATCH = 512 };
+    if (call->count > 0 && call->a.rows > LARGEST_IN_BATCH)
+        return each_item(cuda_syev, call);
     struct sequence s = {.call = call};
     struct blocks blocks = {.a = call->a, .c = call->c, .d = workspace_if(&s, call->a, true)};
-    solve_batch(&s, cuda_syevd_batch, cpu_kernels.syev, blocks);
+    if (call->count > 0)
+        solve_batch(&s, cuda_syevd_batch, cpu_kernels.syev, blocks);
+    else if (!s.error && !passes(call, cuda_syevd, blocks))
+        s.error = redo_on_cores(call, cpu_kernels.syev, blocks);
     if (call->d.data)
         sequence_copy(&s, YOKE_ALL, blocks.d, call->d);
     return sequence_end(&s);
 }
 
-const char *cuda_gesvd_batch(const struct kernel_call *call)
+/* The polar method is several times faster, but gives up on a matrix that is nearly singular. */
+const char *cuda_gesvd(const struct kernel_call *call)
 {
-    enum { LARGEST = 32 }; /* that cuSOLVER takes in a batch */
-    if (call->a.rows > LARGEST)
-        return cuda_each_item(cuda_gesvd, call);
+    enum { LARGEST_IN_BATCH = 32 }; /* that cuSOLVER takes */
+    if (call->count > 0 && call->a.rows > LARGEST_IN_BATCH)
+        return each_item(cuda_gesvd, call);
     struct sequence s = {.call = call};
-    solve_batch(&s, cuda_svd_batch, cpu_kernels.gesvd, with_vectors(&s));
+    struct blocks blocks = {.a = call->a,
+                            .c = call->c,
+                            .d = call->d.data ? call->d : workspace_if(&s, call->a, true),
+                            .e = call->e.data ? call->e : workspace_if(&s, call->a, true)};
+    if (call->count > 0)
+        solve_batch(&s, cuda_svd_batch, cpu_kernels.gesvd, blocks);
+    else if (!s.error && !passes(call, cuda_svd_by_polar_factors, blocks) &&
+             !passes(call, cuda_svd_by_qr_iteration, blocks))
+        s.error = redo_on_cores(call, cpu_kernels.gesvd, blocks);
     return sequence_end(&s);
 }

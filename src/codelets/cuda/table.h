@@ -17,8 +17,7 @@ kernel cuda_add, cuda_fill, cuda_fold, cuda_map, cuda_scan;
 void *cuda_allocate(const struct kernel_call *call, size_t bytes);
 void cuda_release(const struct kernel_call *call, void *memory);
 
-/* batches.c: an ordinary kernel on each item in turn, and a list of a block's items. */
-const char *cuda_each_item(kernel *run, const struct kernel_call *call);
+/* batches.c: a list of a block's items. */
 void *cuda_pointers_to(struct sequence *s, struct block block);
 
 /* products.c */
@@ -34,8 +33,8 @@ kernel cuda_potrf, cuda_potrf_batch;
 kernel cuda_syevd, cuda_svd_by_polar_factors, cuda_svd_by_qr_iteration;
 kernel cuda_syevd_batch, cuda_svd_batch;
 
-/* spectra.c */
-kernel cuda_syev, cuda_gesvd, cuda_syev_batch, cuda_gesvd_batch;
+/* spectra.c. They serve batches too. */
+kernel cuda_syev, cuda_gesvd;
 
 /* panels.c */
 kernel cuda_getrf, cuda_geqrt, cuda_laswp;

@@ -82,13 +82,9 @@ static bool must_take_items_singly(const struct kernel_call *call)
 static const char *add_products(const struct kernel_call *call)
 {
     const char *error = opencl_try_product(call, add_product);
-    if (error || !must_take_items_singly(call))
-        return error ? error : add_product(call);
-    for (int64_t i = 0; i < call->count && !error; i++) {
-        struct kernel_call item = item_of(call, i);
-        error = add_product(&item);
-    }
-    return error;
+    if (error)
+        return error;
+    return must_take_items_singly(call) ? each_item(add_product, call) : add_product(call);
 }
 
 /* Some CLBlast kernels read c even if beta is 0, so Yoke's kernel applies beta. */

@@ -68,21 +68,13 @@ static const char *run_map(struct kernel_call *call)
     return kernels_of(call)->map(call);
 }
 
-static const char *run_copy(const struct kernel_call *call, struct block from, struct block to)
+/* Of a and c, one is a square and the other a column. */
+static const char *run_copy_diagonal(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    sequence_copy(&s, YOKE_ALL, from, to);
+    sequence_copy(&s, YOKE_ALL, call->a.cols > 1 ? block_diagonal(call->a) : call->a,
+                  call->c.cols > 1 ? block_diagonal(call->c) : call->c);
     return sequence_end(&s);
-}
-
-static const char *run_get_diagonal(struct kernel_call *call)
-{
-    return run_copy(call, block_diagonal(call->a), call->c);
-}
-
-static const char *run_set_diagonal(struct kernel_call *call)
-{
-    return run_copy(call, call->a, block_diagonal(call->c));
 }
 
 static const char *run_check(struct kernel_call *call)
@@ -195,13 +187,13 @@ void submit_map(struct dag *dag, struct parameters with, struct view a, struct v
 
 void submit_get_diagonal(struct dag *dag, struct view square, struct view column)
 {
-    static const struct codelet get = {.name = "diagonal", .run = run_get_diagonal};
+    static const struct codelet get = {.name = "diagonal", .run = run_copy_diagonal};
     task_submit(dag, &get, &(struct arguments){.a = square, .c = column}, 0, true);
 }
 
 void submit_set_diagonal(struct dag *dag, struct view column, struct view square)
 {
-    static const struct codelet set = {.name = "diagonal", .run = run_set_diagonal};
+    static const struct codelet set = {.name = "diagonal", .run = run_copy_diagonal};
     task_submit(dag, &set, &(struct arguments){.a = column, .c = square}, 0, false);
 }
 

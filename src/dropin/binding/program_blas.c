@@ -6,7 +6,6 @@
 #include "libraries.h"
 #include "runtime/base/base.h"
 #include "runtime/base/private_symbols.h"
-#include "runtime/trace/forwarded_calls.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

@@ -7,45 +7,23 @@
 
 static _Thread_local char last_message[MESSAGE_BYTES];
 
-struct failure *failure_out_of_memory(void)
-{
-    static struct failure shared = {.references = 1,
-                                    .status = YOKE_OUT_OF_MEMORY,
-                                    .function = "yoke",
-                                    .reason = "there is not enough host memory"};
-    return failure_ref(&shared);
-}
+/* Defines a function that gives one failure, which its own reference keeps from being freed. */
+#define STATIC_FAILURE(name, cause, ...)                                                           \
+    struct failure *name(void)                                                                     \
+    {                                                                                              \
+        static struct failure shared = {                                                           \
+            .references = 1, .status = (cause), .function = "yoke", .reason = __VA_ARGS__};        \
+        return failure_ref(&shared);                                                               \
+    }
 
-struct failure *failure_in_mid_call(void)
-{
-    static struct failure shared = {
-        .references = 1,
-        .status = YOKE_SYSTEM_ERROR,
-        .function = "yoke",
-        .reason =
-            "memory ran out after the call's first write, and what it had set aside was taken too"};
-    return failure_ref(&shared);
-}
-
-struct failure *failure_by_fork(void)
-{
-    static struct failure shared = {
-        .references = 1,
-        .status = YOKE_SYSTEM_ERROR,
-        .function = "yoke",
-        .reason = "the result was unfinished, or on a GPU, when this process was forked, "
-                  "and only the parent has it"};
-    return failure_ref(&shared);
-}
-
-struct failure *failure_by_exit(void)
-{
-    static struct failure shared = {.references = 1,
-                                    .status = YOKE_CANCELLED,
-                                    .function = "yoke",
-                                    .reason = "the process is exiting"};
-    return failure_ref(&shared);
-}
+STATIC_FAILURE(failure_out_of_memory, YOKE_OUT_OF_MEMORY, "there is not enough host memory")
+STATIC_FAILURE(
+    failure_in_mid_call, YOKE_SYSTEM_ERROR,
+    "memory ran out after the call's first write, and what it had set aside was taken too")
+STATIC_FAILURE(failure_by_fork, YOKE_SYSTEM_ERROR,
+               "the result was unfinished, or on a GPU, when this process was forked, "
+               "and only the parent has it")
+STATIC_FAILURE(failure_by_exit, YOKE_CANCELLED, "the process is exiting")
 
 struct failure *failure_new_from_list(yoke_status status, int64_t info, const char *function,
                                       const char *format, va_list values)

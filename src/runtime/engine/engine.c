@@ -17,8 +17,6 @@
 #include "settings.h"
 
 #include <starpu.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 const char NO_ROOM[] = "the limits on memory or threads leave no room for a worker";
 const char NO_THREAD[] = "no thread could be started";

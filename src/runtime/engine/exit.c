@@ -18,7 +18,6 @@
 
 #include <semaphore.h>
 #include <signal.h>
-#include <stdlib.h>
 
 /* In nanoseconds: for running tasks, for them again after the exit handlers, and for the keeper. */
 enum { PATIENCE = 500000000, LAST_PATIENCE = 100000000, GRACE = 150000000 };

@@ -17,8 +17,6 @@
 #include "runtime/task/submit.h"
 
 #include <math.h>
-#include <starpu.h>
-#include <string.h>
 
 enum {
     MAX_THREADS = 16,              /* in a pool */
@@ -39,7 +37,8 @@ struct thread_pool {
 static struct thread_pool for_long_ones, for_short_ones;
 static struct queue to_plan;
 static int planners;
-static bool planning, freeing_grid, left_gpu;
+static bool planning, left_gpu;
+static bool in_driver; /* the planner may be calling a GPU's driver, so exit waits for it */
 static uint64_t trims_asked, trims_done;
 
 /* Under order_lock. Small operations do not put off the return of what a large one has left. */
@@ -51,7 +50,7 @@ IN_FORKED_CHILD(forget_planners)
     for_long_ones = for_short_ones = (struct thread_pool){0};
     to_plan = (struct queue){0};
     planners = 0;
-    planning = freeing_grid = left_gpu = false;
+    planning = in_driver = left_gpu = false;
     trims_done = trims_asked;
     spare_memory_due = FOREVER;
 }
@@ -153,6 +152,32 @@ static void note_gpu_use(double bytes)
         pthread_cond_signal(&work_for_planner);
 }
 
+static bool spare_memory_is_due(void)
+{
+    return spare_memory_due != FOREVER && !left_gpu && plan_gpus_are_idle() &&
+           nanoseconds_now() >= spare_memory_due;
+}
+
+enum chore { FREE_GRID, SEND_RESIDENTS_HOME, RETURN_SPARE_MEMORY };
+
+/* It lets go of order_lock meanwhile. */
+static void call_driver(enum chore chore, struct grid *grid)
+{
+    in_driver = !left_gpu || chore == FREE_GRID;
+    pthread_mutex_unlock(&order_lock);
+    if (chore == FREE_GRID)
+        grid_free(grid);
+    else if (chore == SEND_RESIDENTS_HOME)
+        residents_send_home();
+    else
+        FOR_EACH_GPU (gpu, ALL_GPUS)
+            gpu_memory_trim(gpu);
+    pthread_mutex_lock(&order_lock);
+    in_driver = false;
+    if (left_gpu || chore == SEND_RESIDENTS_HOME) /* for exit, or yoke_trim */
+        wake_all(&order_progress);
+}
+
 static void free_retired_grid(void)
 {
     struct grid *grid = retired_grids;
@@ -161,44 +186,7 @@ static void free_retired_grid(void)
         return; /* CUDA may be gone, and the process is about to be */
     if (grid->has_met_gpu && spare_memory_due == FOREVER) /* a kept matrix may go much later */
         note_gpu_use(0);
-    freeing_grid = true;
-    pthread_mutex_unlock(&order_lock);
-    grid_free(grid);
-    pthread_mutex_lock(&order_lock);
-    freeing_grid = false;
-    if (left_gpu)
-        wake_all(&order_progress);
-}
-
-static void trim(void)
-{
-    uint64_t asked = trims_asked;
-    freeing_grid = !left_gpu;
-    pthread_mutex_unlock(&order_lock);
-    residents_send_home();
-    pthread_mutex_lock(&order_lock);
-    freeing_grid = false;
-    trims_done = asked;
-    wake_all(&order_progress);
-}
-
-static bool spare_memory_is_due(void)
-{
-    return spare_memory_due != FOREVER && !left_gpu && plan_gpus_are_idle() &&
-           nanoseconds_now() >= spare_memory_due;
-}
-
-static void give_spare_memory_back(void)
-{
-    spare_memory_due = FOREVER;
-    most_bytes_on_gpu = 0;
-    freeing_grid = true;
-    pthread_mutex_unlock(&order_lock);
-    FOR_EACH_GPU (gpu, ALL_GPUS)
-        gpu_memory_trim(gpu);
-    pthread_mutex_lock(&order_lock);
-    freeing_grid = false;
-    wake_all(&order_progress);
+    call_driver(FREE_GRID, grid);
 }
 
 static bool needs_planner(void)
@@ -216,22 +204,23 @@ static void call_planner(void)
 /* Returns what plan_and_submit does, or NULL. */
 static struct operation *do_next_chore(void)
 {
+    struct operation *direct = NULL;
     if (retired_grids) { /* first, so that the next operation reuses the device memory */
         free_retired_grid();
-        return NULL;
+    } else if (trims_done < trims_asked) {
+        uint64_t asked = trims_asked;
+        call_driver(SEND_RESIDENTS_HOME, NULL);
+        trims_done = asked;
+    } else if (spare_memory_is_due()) {
+        spare_memory_due = FOREVER;
+        most_bytes_on_gpu = 0;
+        call_driver(RETURN_SPARE_MEMORY, NULL);
+    } else {
+        struct operation *op = queue_take(&to_plan);
+        pthread_mutex_unlock(&order_lock);
+        direct = plan_and_submit(op);
+        pthread_mutex_lock(&order_lock);
     }
-    if (trims_done < trims_asked) {
-        trim();
-        return NULL;
-    }
-    if (spare_memory_is_due()) {
-        give_spare_memory_back();
-        return NULL;
-    }
-    struct operation *op = queue_take(&to_plan);
-    pthread_mutex_unlock(&order_lock);
-    struct operation *direct = plan_and_submit(op);
-    pthread_mutex_lock(&order_lock);
     return direct;
 }
 
@@ -300,7 +289,7 @@ void planner_trim(void)
 bool planner_leave_gpu(int64_t deadline)
 {
     left_gpu = true;
-    while (freeing_grid && order_wait_for(&order_progress, deadline))
+    while (in_driver && order_wait_for(&order_progress, deadline))
         continue;
-    return !freeing_grid;
+    return !in_driver;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "runtime/base/failure.h"
-#include "runtime/base/parse.h"
 #include "runtime/operation/request.h"
 
 #include <stdio.h>

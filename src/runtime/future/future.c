@@ -6,7 +6,6 @@
 #include "runtime/base/fork.h"
 #include "task_context.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

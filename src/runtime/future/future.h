@@ -5,8 +5,6 @@
 #include "order.h"
 #include "runtime/base/failure.h"
 
-#include <pthread.h>
-
 struct outcome {
     const char *function;    /* the call that the message is about */
     struct failure *failure; /* NULL after success */

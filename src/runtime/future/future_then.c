@@ -17,23 +17,18 @@ struct continuation {
     bool begun;
 };
 
-static void call(const struct continuation *continuation)
-{
-    sigset_t own;
-    pthread_mutex_unlock(&order_lock);
-    pthread_sigmask(SIG_SETMASK, &continuation->signals, &own);
-    continuation->callback(continuation->after, continuation->argument);
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
-    pthread_mutex_lock(&order_lock);
-}
-
 static void run(struct callback *in_line)
 {
     struct continuation *continuation =
         (struct continuation *)((char *)in_line - offsetof(struct continuation, in_line));
     if (continuation->future) {
+        sigset_t own;
         continuation->begun = true;
-        call(continuation);
+        pthread_mutex_unlock(&order_lock);
+        pthread_sigmask(SIG_SETMASK, &continuation->signals, &own);
+        continuation->callback(continuation->after, continuation->argument);
+        pthread_sigmask(SIG_SETMASK, &own, NULL);
+        pthread_mutex_lock(&order_lock);
         future_complete(continuation->future, outcome_copy(continuation->after->outcome));
     }
     yoke_release(continuation->after);

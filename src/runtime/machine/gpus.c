@@ -7,7 +7,6 @@
 #include "runtime/base/fork.h"
 
 #include <starpu.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 

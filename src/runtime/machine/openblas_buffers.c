@@ -67,18 +67,13 @@ int openblas_buffers_ensure(int wanted)
     return size;
 }
 
-static bool take(struct buffer *buffer)
-{
-    return !buffer->is_taken && !atomic_exchange(&buffer->is_taken, true);
-}
-
 void *__wrap_blas_memory_alloc(int position)
 {
     (void)position;
     for (;;) {
         const int size = pool_size;
         for (int i = 0; i < size; i++, favourite = (favourite + 1) % size)
-            if (take(&pool[favourite]))
+            if (!pool[favourite].is_taken && !atomic_exchange(&pool[favourite].is_taken, true))
                 return pool[favourite].memory;
         if (openblas_buffers_ensure(size + 1) == size)
             nap(100);

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fenv.h>
 #include <glob.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>

@@ -7,7 +7,6 @@
 #include "storage.h"
 
 #include <starpu.h>
-#include <stdlib.h>
 
 int64_t grid_tile_count(const struct storage *storage, struct shape tile)
 {

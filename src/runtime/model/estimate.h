@@ -2,7 +2,6 @@
  * analytic, so that it is right on the first call. The engine and the drop-in both use it. */
 #pragma once
 
-#include <stdbool.h>
 #include <yoke.h>
 
 enum processor { CPU, GPU, PROCESSOR_KINDS };

@@ -90,21 +90,15 @@ void errors_set_late(struct operation *op)
     }
 }
 
-static bool has_output(const struct operation *op)
-{
-    bool writes = false;
-    for (int i = 0; i < op->access_count; i++)
-        writes |= op->accesses[i].writes;
-    return writes;
-}
-
 struct outcome errors_outcome(const struct operation *op)
 {
-    bool by_item = !op->failure && op->item_failure;
+    bool by_item = !op->failure && op->item_failure, has_output = false;
+    for (int i = 0; i < op->access_count; i++)
+        has_output |= op->accesses[i].writes;
     return (struct outcome){op->request.function,
                             by_item ? op->item_failure : op->failure,
                             by_item ? op->item_failure->order != op->order : op->skipped,
-                            .marked = has_output(op),
+                            .marked = has_output,
                             .counted = true,
                             .count = op->future ? item_count(&op->request) : 0,
                             .item_errors = by_item ? op->item_errors : NULL};

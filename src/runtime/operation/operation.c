@@ -4,8 +4,6 @@
 #include "backlog.h"
 #include "errors.h"
 #include "runtime/base/fork.h"
-#include "runtime/base/parse.h"
-#include "runtime/trace/profile.h"
 #include "stages.h"
 #include "verbose.h"
 

@@ -115,7 +115,7 @@ yoke_measure_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(CUDA_
 yoke_measure_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fno-math-errno
 yoke_measure_LDFLAGS = $(CUDA_RPATH)
 yoke_measure_LDADD = libyoke.la $(JANSSON_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) -ldl -lm
-yoke_measure_SOURCES = src/runtime/base/parse.c src/runtime/base/tune_file.c
+yoke_measure_SOURCES = src/runtime/base/parse.c src/runtime/base/relocations.c src/runtime/base/tune_file.c
 
 if WITH_MPI
 bin_PROGRAMS += yoke-ranks
@@ -123,6 +123,10 @@ yoke_ranks_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
 yoke_ranks_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS) -ldl -lm
 yoke_ranks_SOURCES = src/runtime/base/parse.c
 endif
+
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE docs quickstart scripts \
+	src/layers.txt src/libyoke.map src/dropin/libyoke_blas.map
+CLEANFILES =
 
 # Each folder lists its own files.
 include src/algorithms/Makefile.inc
@@ -173,13 +177,10 @@ examples_gaussian_process_CPPFLAGS += -DWITH_CUDA
 examples_gaussian_process_LDFLAGS = $(CUDA_RPATH)
 examples_gaussian_process_LDADD += examples/gaussian_process_gpu.lo -L$(CUDA_LIBDIR) -lcudart
 examples/gaussian_process_gpu.lo: examples/gaussian_process.h include/yoke.h examples/$(am__dirstamp)
-CLEANFILES = examples/gaussian_process_gpu.lo
+CLEANFILES += examples/gaussian_process_gpu.lo
 endif
 examples_saturate_LDADD = libyoke.la
 examples_solve_LDADD = libyoke.la -lm
-
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE docs quickstart scripts \
-	src/layers.txt src/libyoke.map src/dropin/libyoke_blas.map
 
 MOSTLYCLEANFILES =
 include tests/Makefile.inc

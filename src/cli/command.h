@@ -7,6 +7,7 @@ int bench(int argc, char **argv);
 int trace(int argc, char **argv);
 int draw(int argc, char **argv);
 int tune(int argc, char **argv);
+int first_call_sample(int argc, char **argv); /* for the processes of yoke bench first-call */
 
 /* Prints to stderr, and returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));

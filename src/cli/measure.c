@@ -10,6 +10,8 @@ int main(int argc, char **argv)
         return bench(argc - 1, argv + 1);
     if (strcmp(command, "tune") == 0)
         return tune(argc - 1, argv + 1);
+    if (strcmp(command, "first-call-sample") == 0)
+        return first_call_sample(argc - 1, argv + 1);
     complain("this program is run by yoke bench and yoke tune");
     return EXIT_USAGE;
 }

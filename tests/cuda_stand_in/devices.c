@@ -137,6 +137,8 @@ static int attribute(enum cudaDeviceAttr which)
         return KILOHERTZ;
     case cudaDevAttrMultiProcessorCount:
         return MULTIPROCESSORS;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+        return 227 * 1024;
     case cudaDevAttrComputeCapabilityMajor:
         return GENERATION;
     case cudaDevAttrSingleToDoublePrecisionPerfRatio:

@@ -78,7 +78,7 @@ cudaError_t handle_queue(const void *handle, struct job job, bool waits)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
-#define LIBRARY(name, PREFIX, Status, Handle, Create, Destroy, SetStream, bytes)                   \
+#define LIBRARY(name, PREFIX, Status, Handle, Create, Destroy, SetStream, GetStream, bytes)        \
     Status name##_status(cudaError_t error)                                                        \
     {                                                                                              \
         return error == cudaSuccess                       ? PREFIX##_STATUS_SUCCESS                \
@@ -98,14 +98,20 @@ cudaError_t handle_queue(const void *handle, struct job job, bool waits)
     Status SetStream(Handle handle, cudaStream_t stream)                                           \
     {                                                                                              \
         return name##_status(set_stream(__func__, handle, stream));                                \
+    }                                                                                              \
+    Status GetStream(Handle handle, cudaStream_t *stream)                                          \
+    {                                                                                              \
+        cudaError_t error = handle_check(__func__, handle);                                        \
+        *stream = error ? NULL : ((const struct handle *)handle)->stream;                          \
+        return name##_status(error);                                                               \
     }
 
 LIBRARY(blas, CUBLAS, cublasStatus_t, cublasHandle_t, cublasCreate, cublasDestroy, cublasSetStream,
-        32 * MIB)
+        cublasGetStream, 32 * MIB)
 LIBRARY(solver, CUSOLVER, cusolverStatus_t, cusolverDnHandle_t, cusolverDnCreate, cusolverDnDestroy,
-        cusolverDnSetStream, 32 * MIB)
+        cusolverDnSetStream, cusolverDnGetStream, 32 * MIB)
 LIBRARY(sparse, CUSPARSE, cusparseStatus_t, cusparseHandle_t, cusparseCreate, cusparseDestroy,
-        cusparseSetStream, 2 * MIB)
+        cusparseSetStream, cusparseGetStream, 2 * MIB)
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 
 /* TF32 is only ever allowed, so it is right not to use it. */

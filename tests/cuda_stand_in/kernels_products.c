@@ -1,4 +1,4 @@
-/* gemv.cu, substitution.cu and trsv.cu on the host. */
+/* gemv.cu, substitution.cu, trsv.cu and the benchmark's cuda_delay.cu on the host. */
 #include "kernels.h"
 
 static yoke_type widened(yoke_type type)
@@ -64,6 +64,12 @@ static void substitute(void *const *arguments)
     }
 }
 
+static void delay(void *const *arguments)
+{
+    const int64_t second = 1000000000, nanoseconds = ARGUMENT(0, int64_t);
+    nanosleep(&(struct timespec){nanoseconds / second, nanoseconds % second}, NULL);
+}
+
 const struct host_kernel product_kernels[] = {
     {"sum_columns", sum_terms, {sizeof(struct gemv_terms)}},
     {"sum_rows", sum_terms, {sizeof(struct gemv_terms)}},
@@ -71,4 +77,5 @@ const struct host_kernel product_kernels[] = {
     {"substitute", substitute, {sizeof(struct substitution)}},
     {"substitute_by_rows", substitute, {sizeof(struct substitution)}},
     {"substitute_tiny", substitute, {sizeof(struct substitution)}},
+    {"delay", delay, {sizeof(int64_t)}},
     {0}};

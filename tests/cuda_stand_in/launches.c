@@ -85,6 +85,13 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
     return cudaSuccess;
 }
 
+cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value)
+{
+    (void)func, (void)attr, (void)value;
+    ENTER(CONTEXT | CODE);
+    return cudaSuccess;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc's names. Unused trailing parameters are left out.
 void **__cudaRegisterFatBinary(void)
 {

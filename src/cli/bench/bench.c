@@ -5,9 +5,11 @@
 #include "runtime/base/base.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { LARGEST_FOR_OPENBLAS = 8192 };
@@ -16,6 +18,21 @@ enum { RUNS_TO_LEARN = 5 }; /* so that the timing history has seen each route tw
 double seconds_now(void)
 {
     return 1e-9 * (double)nanoseconds_now();
+}
+
+double cpu_seconds_now(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+int core_count(void)
+{
+    cpu_set_t allowed[8]; /* as many as Linux supports */
+    return sched_getaffinity(0, sizeof allowed, allowed) == 0 ? CPU_COUNT_S(sizeof allowed, allowed)
+                                                              : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 static int ascending(const void *a, const void *b)
@@ -69,10 +86,33 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
         result->residual = residual;
     if (!result->ran || run->seconds < result->seconds) {
         result->seconds = run->seconds;
+        result->cpu_seconds = run->cpu_seconds;
+        result->sweep_rate = run->sweep_rate;
         result->tile = run->tile;
     }
     result->ran = true;
     return true;
+}
+
+const char *time_auxiliary(enum routine_id routine, int64_t order, enum contender who, runner *go,
+                           int count, double seconds[])
+{
+    struct options options = {.job = {.routine = routine, .type = YOKE_F64, .n = order}};
+    struct matrix *matrices = options.job.matrices;
+    struct result result = {.error = job_describe(&options.job)};
+    for (int i = 0; i < MATRICES && !result.error; i++)
+        if (!(matrices[i].data = allocate(&options, matrix_size(&options.job, i))))
+            result.error = "there is not enough memory";
+    if (!result.error)
+        job_fill(&options.job, false, true);
+    struct run run = {0};
+    for (int i = 0; i < count && !result.error; i++) {
+        run_once(&options, who, go, &run, &result);
+        seconds[i] = run.seconds;
+    }
+    for (int i = 0; i < MATRICES; i++)
+        release(&options, matrices[i].data);
+    return result.error || result.residual < RESIDUAL_LIMIT ? result.error : "a result is wrong";
 }
 
 /* These take turns with Yoke's own runs, since a host's load drifts by more than they differ. Their
@@ -101,25 +141,41 @@ static runner *runner_for(const struct options *options)
     return options->through_dropin ? run_dropin : is_kept(&options->job) ? run_kept : run_yoke;
 }
 
-static void time_yoke(struct options *options, struct results *results)
+/* The loop runs alone just before, for about as long, since a host's load drifts. */
+static void time_beside_loop(struct options *options, struct results *results)
 {
-    struct result *result = &results->of[YOKE];
+    const double longest = 0.5; /* seconds */
+    double alone = loop_alone(fmin(results->of[YOKE].seconds, longest));
+    results->sweep_rate_alone = fmax(results->sweep_rate_alone, alone);
+    if (!run_once(options, YOKE, run_yoke, &(struct run){.beside_loop = true}, &results->beside))
+        results->of[YOKE].error = results->beside.error;
+}
+
+/* The first call is reported by itself, and a batch's next few choose its route. */
+static bool warm_up(struct options *options, struct results *results, runner *go)
+{
     struct run run = {0};
-    runner *go = runner_for(options);
-    if (!run_once(options, YOKE, go, &run, result))
-        return;
+    if (!run_once(options, YOKE, go, &run, &results->of[YOKE]))
+        return false;
     results->first_call = run.seconds;
+    results->of[YOKE].ran = false;
     for (int i = 0; options->batch && yoke_gpu_count() > 0 && i < RUNS_TO_LEARN; i++) {
         job_fill(&options->job, options->row_major, false);
         usleep(UNTIL_OPENMP_RESTS);
         go(&run);
     }
-    result->ran = false; /* the first call is reported by itself */
+    return true;
+}
+
+static void time_yoke(struct options *options, struct results *results, int repeats)
+{
+    struct result *result = &results->of[YOKE];
+    struct run run = {0};
     static double times[MAX_REPEATS];
-    for (int i = 0; i < options->repeats; i++) {
+    for (int i = 0; i < repeats && !result->error; i++) {
         double on_cpu = yoke_counter("cpu_flops"), on_gpu = yoke_counter("gpu_flops");
         double up = yoke_counter("uploaded_bytes"), down = yoke_counter("downloaded_bytes");
-        if (!run_once(options, YOKE, go, &run, result))
+        if (!run_once(options, YOKE, runner_for(options), &run, result))
             return;
         on_cpu = yoke_counter("cpu_flops") - on_cpu;
         on_gpu = yoke_counter("gpu_flops") - on_gpu;
@@ -130,9 +186,27 @@ static void time_yoke(struct options *options, struct results *results)
         results->slowest_submit = fmax(results->slowest_submit, run.slowest_submit);
         times[i] = run.seconds;
         time_other_settings(options, results, i);
+        if (options->beside_loop)
+            time_beside_loop(options, results);
     }
-    results->median = median_of(times, options->repeats);
-    results->slowest = times[options->repeats - 1];
+    results->median = median_of(times, repeats);
+    results->slowest = times[repeats - 1];
+}
+
+/* Yoke must find the GPU's rate within one call, so the first is the one that counts. */
+static void time_with_slow_gpu(struct options *options, struct results *results)
+{
+    const char **error = &results->of[YOKE].error;
+#ifdef YOKE_WITH_CUDA
+    *error = slow_the_gpu(options, &results->gemm_rates);
+#else
+    *error = "--slow-gpu needs a build of Yoke with CUDA";
+#endif
+    time_yoke(options, results, 1);
+    results->first_call = results->of[YOKE].seconds;
+    for (int i = 1; i < options->repeats && !*error; i++)
+        if (!run_once(options, YOKE, run_yoke, &(struct run){0}, &results->later))
+            *error = results->later.error;
 }
 
 /* One run more than Yoke's timed ones, as the first of each is a warm-up. */
@@ -211,6 +285,10 @@ static void time_baselines(struct options *options, struct results *results)
     if (yoke_gpu_count() > 0 && strcasecmp(yoke_get("device_memory"), "auto") != 0 &&
         !is_kept(job) && !options->through_dropin)
         time_baseline(options, results, UNCAPPED, run_uncapped, 0);
+    if (options->sides && !options->batch) {
+        run_once(options, CORES_ALONE, run_on_cores, &(struct run){0}, &results->of[CORES_ALONE]);
+        run_once(options, GPU_ALONE, run_on_gpu, &(struct run){0}, &results->of[GPU_ALONE]);
+    }
     time_baseline(options, results, CLBLAST, run_clblast, 0);
     if (job->count) {
         time_batch_baselines(options, results);
@@ -228,13 +306,20 @@ static void time_baselines(struct options *options, struct results *results)
         time_baseline(options, results, OPENBLAS, run_openblas, 0);
 }
 
+static int check_residual(const char *name, const struct result *result)
+{
+    return result->residual < RESIDUAL_LIMIT
+               ? EXIT_SUCCESS
+               : complain("the result of %s is wrong: its scaled residual is %g", name,
+                          result->residual);
+}
+
 static int check_residuals(const struct results *results)
 {
-    int status = EXIT_SUCCESS;
+    int status = check_residual("a later call", &results->later);
+    status |= check_residual("the call beside the loop", &results->beside);
     for (int who = 0; who < CONTENDERS; who++)
-        if (!(results->of[who].residual < RESIDUAL_LIMIT))
-            status = complain("the result of %s is wrong: its scaled residual is %g",
-                              contender_names[who], results->of[who].residual);
+        status |= check_residual(contender_names[who], &results->of[who]);
     return status;
 }
 
@@ -242,7 +327,10 @@ static int compare(struct options *options, printer *print)
 {
     struct results results = {0};
     job_fill(&options->job, options->row_major, true);
-    time_yoke(options, &results);
+    if (options->slow_gpu > 0)
+        time_with_slow_gpu(options, &results);
+    else if (warm_up(options, &results, runner_for(options)))
+        time_yoke(options, &results, options->repeats);
     if (results.of[YOKE].error)
         return complain("%s", results.of[YOKE].error);
     time_baselines(options, &results);
@@ -287,5 +375,7 @@ int bench(int argc, char **argv)
         return sweep(&options);
     if (options.small_chain)
         return small_chain(&options);
+    if (options.first_call)
+        return first_call(&options);
     return bench_job(&options, options.json ? print_json : print_table);
 }

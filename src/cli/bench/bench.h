@@ -12,7 +12,7 @@ enum { UNTIL_OPENMP_RESTS = 30000, UNTIL_OPENBLAS_RESTS = 150000 }; /* microseco
 /* Yoke, then its baselines, then the copy limit, which is a bound rather than a run. */
 enum contender {
     YOKE,
-    CORES_ALONE, /* these two are Yoke on a batch, with YOKE_DEVICES set */
+    CORES_ALONE, /* these two are Yoke with YOKE_DEVICES set: for a batch, or as "sides" */
     GPU_ALONE,
     TRACED, /* these three are Yoke with other settings too, and run only if they are named */
     REPRODUCIBLE,
@@ -39,17 +39,19 @@ struct options {
     struct job job;
     enum memory memory;
     bool row_major, json;
-    bool through_dropin, sweep, small_chain, batch;
-    int64_t count; /* 0 for the default */
+    bool through_dropin, sweep, small_chain, first_call, batch, beside_loop;
+    double slow_gpu; /* the GPU's rate over the cores', or 0 to leave it alone */
+    int64_t count;   /* 0 for the default */
     int repeats;
-    bool wanted[CONTENDERS];
+    bool wanted[CONTENDERS], sides, all_baselines;
 };
 
 struct result {
     bool ran;
-    double seconds;  /* the best */
-    double residual; /* the worst */
-    int tile;        /* cuBLASXt's best */
+    double seconds;                 /* the best */
+    double cpu_seconds, sweep_rate; /* of that run */
+    double residual;                /* the worst */
+    int tile;                       /* cuBLASXt's best */
     const char *error;
 };
 
@@ -62,6 +64,16 @@ struct results {
     int64_t iterations;                     /* of a mixed solver */
     double gpu_share, uploaded, downloaded; /* in Yoke's last run */
     double copy_rates[COPY_KINDS];          /* bytes/s */
+
+    /* With --slow-gpu, where Yoke's own result is its first call. */
+    struct result later;
+    struct gemm_rates {
+        double cores, gpu, slowed; /* flop/s */
+    } gemm_rates;
+
+    /* With --beside-loop. */
+    struct result beside;
+    double sweep_rate_alone;
 };
 
 /* One run of the job, from its matrices in host memory to its results there. */
@@ -69,6 +81,9 @@ struct run {
     const struct job *job;
     int tile;
     double seconds, slowest_submit;
+    double cpu_seconds; /* of all the process's threads, or 0 if the runner does not measure it */
+    bool beside_loop;   /* compute until the future is ready, rather than wait */
+    double sweep_rate;  /* of that loop, a second */
     int64_t iterations;
 };
 
@@ -91,11 +106,29 @@ void *open_dropin(void);
 const char *measure_yoke_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 const char *measure_cuda_copies(void *buffer, size_t bytes, double rates[COPY_KINDS]);
 
+/* Runs an FP64 job other than the one on the command line, `count` times, and verifies each run.
+ * Returns NULL, or why it failed. */
+const char *time_auxiliary(enum routine_id routine, int64_t order, enum contender who, runner *go,
+                           int count, double seconds[]);
+
+/* Measures the cores, slows the GPU for the rest of the process, and warms Yoke up on a tiny job.
+ * Returns NULL, or why not. */
+const char *slow_the_gpu(const struct options *options, struct gemm_rates *rates);
+
+/* The program's own OpenMP loop, until the future is ready or for some time. In sweeps a second. */
+double loop_until_ready(yoke_future *future);
+double loop_alone(double seconds);
+
+int first_call(const struct options *options);
 int sweep(const struct options *options);
 int small_chain(const struct options *options);
 
 /* Returns -1 to go on, or else the exit status. */
 int parse_options(int argc, char **argv, struct options *options);
+
+/* With --beside-loop, what each keeps of its rate alone. */
+double kept_by_yoke(const struct results *results);
+double kept_by_loop(const struct results *results);
 
 /* False if it could not write. */
 typedef bool printer(const struct options *options, const struct results *results);
@@ -106,6 +139,10 @@ int bench_job(struct options *options, printer *print);
 int bench_list(void);
 
 double seconds_now(void);
+double cpu_seconds_now(void);
+
+/* Those that the process may run on, as taskset leaves them. */
+int core_count(void);
 
 /* It sorts them. */
 double median_of(double *values, int count);

@@ -32,13 +32,17 @@ static bool print_line(const struct options *options, const struct results *resu
     char shape[64];
     snprintf(shape, sizeof shape, "%lldx%lldx%lld", (long long)job->m, (long long)job->n,
              (long long)job->k);
-    printf("%-6s %-4s %-11s %s %-18s %9.3f ms %7.3f TF/s %3.0f%% GPU", job_names[job->routine],
-           type_names[job->type - YOKE_F32], memory_names[options->memory],
-           options->row_major ? "row" : "col", shape, 1e3 * results->of[YOKE].seconds,
-           job->flops / results->of[YOKE].seconds / 1e12, 100 * results->gpu_share);
+    printf("%-6s %-4s %-11s %s %-18s %3d cores %9.3f ms %9.3f CPU ms %7.3f TF/s %3.0f%% GPU",
+           job_names[job->routine], type_names[job->type - YOKE_F32], memory_names[options->memory],
+           options->row_major ? "row" : "col", shape, core_count(), 1e3 * results->of[YOKE].seconds,
+           1e3 * results->of[YOKE].cpu_seconds, job->flops / results->of[YOKE].seconds / 1e12,
+           100 * results->gpu_share);
     print_ratio(results, best_rival(results));
     for (enum contender who = CORES_ALONE; who <= RESIDENT; who++)
         print_ratio(results, who);
+    if (options->beside_loop)
+        printf("  beside the loop %.0f%%, the loop %.0f%%", 100 * kept_by_yoke(results),
+               100 * kept_by_loop(results));
     return putchar('\n') != EOF;
 }
 
@@ -60,8 +64,8 @@ static int run_line(char *line)
     int status = parse_options(count, words, &options);
     if (status >= 0)
         return status;
-    if (options.sweep || options.small_chain)
-        return complain("a list takes neither sweep nor small-chain");
+    if (options.sweep || options.small_chain || options.first_call || options.slow_gpu > 0)
+        return complain("a list takes neither sweep, small-chain, first-call nor --slow-gpu");
     return bench_job(&options, options.json ? print_json : print_line);
 }
 

@@ -6,6 +6,7 @@
 
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -21,13 +22,15 @@ static const char help[] =
     "usage: yoke bench OPERATION [N] [OPTION]...\n"
     "       yoke bench sweep [N] [--type T] [--json]\n"
     "       yoke bench small-chain [N] [--k K] [--repeats R] [--json]\n"
+    "       yoke bench first-call [N] [--repeats R] [--json]\n"
     "       yoke bench list         a job on each line of standard input, and a line for each\n"
     "       yoke bench ranks ...    under mpirun; it has its own help\n"
     "\n"
     "Times an operation of order N (default 4096) from host memory to host memory, verifies every\n"
     "result, and times its baselines in the same run. The sweep compares the drop-in with\n"
     "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is K\n"
-    "(default 100,000) dependent products of order N (default 32, at most 128).\n"
+    "(default 100,000) dependent products of order N (default 32, at most 128). first-call\n"
+    "compares the extra time of a process's first gemm on the GPU with a bare CUDA program's.\n"
     "\n"
     "OPERATION is one of these:";
 
@@ -56,6 +59,11 @@ static const char help_after_jobs[] =
     "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop;\n"
     "                    and only by name: traced (with a timeline and a profile), untuned,\n"
     "                    reproducible, clblast (a real gemm, resident on OpenCL's first device)\n"
+    "                    and sides (one run on the cores alone, and one on the GPU alone)\n"
+    "  --slow-gpu FACTOR slow a CUDA GPU to FACTOR times the cores' rate of FP64 gemm. Yoke's\n"
+    "                    first call counts, and the only baseline is sides\n"
+    "  --beside-loop     also time the call while an OpenMP loop computes on all the cores.\n"
+    "                    Baselines run only by name. With either option, R is 1 unless given\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"
     "  --json            print JSON rather than a table\n";
 
@@ -97,19 +105,35 @@ static bool count(const char *what, const char *text, int most, int64_t *number)
     return false;
 }
 
+static bool take_factor(const char *text, double *factor)
+{
+    char *end;
+    *factor = strtod(text, &end);
+    if (!*end && isfinite(*factor) && *factor >= 0.01)
+        return true;
+    complain("--slow-gpu is \"%s\", but must be a number of at least 0.01", text);
+    return false;
+}
+
 static bool choose_baselines(char *list, struct options *options)
 {
-    bool all = strcasecmp(list, "all") == 0;
+    const char *names[CONTENDERS + 1];
+    memcpy(names, contender_names, sizeof names);
+    names[YOKE] = "sides";
+    bool all = options->all_baselines = strcasecmp(list, "all") == 0;
+    options->sides = false;
     for (int i = YOKE + 1; i < CONTENDERS; i++)
         options->wanted[i] = all && (i < TRACED || i > UNTUNED) && i != CLBLAST;
     if (all || strcasecmp(list, "none") == 0)
         return true;
     for (char *name; (name = strsep(&list, ", "));) {
         int64_t index;
-        if (*name && !choose("a baseline", name, contender_names + 1, &index))
+        if (*name && !choose("a baseline", name, names, &index))
             return false;
-        if (*name)
-            options->wanted[index + 1] = true;
+        if (*name && index == YOKE)
+            options->sides = true;
+        else if (*name)
+            options->wanted[index] = true;
     }
     return true;
 }
@@ -132,6 +156,11 @@ static bool take_option(int option, char *text, struct options *options)
         return count("--smallest", text, INT_MAX, &options->job.smallest);
     case 'b':
         return choose_baselines(text, options);
+    case 'S':
+        return take_factor(text, &options->slow_gpu);
+    case 'L':
+        options->beside_loop = true;
+        break;
     case 't':
         good = choose("--type", text, type_names, &index);
         options->job.type = YOKE_F32 + index;
@@ -167,11 +196,28 @@ static bool take_option(int option, char *text, struct options *options)
     return good;
 }
 
+static bool shares_the_node(const struct options *options)
+{
+    return options->slow_gpu > 0 || options->beside_loop || options->sides;
+}
+
+static bool has_default_form(const struct options *options)
+{
+    return options->job.type == YOKE_F64 && !options->job.m && !options->batch &&
+           !options->through_dropin && !options->row_major && options->memory == MALLOC &&
+           !shares_the_node(options);
+}
+
+static const char *complaint_about_first_call(const struct options *options)
+{
+    return options->job.k || !has_default_form(options)
+               ? "first-call takes only N, --repeats and --json"
+               : NULL;
+}
+
 static const char *complaint_about_small_chain(const struct options *options)
 {
-    const struct job *job = &options->job;
-    return job->n > 128 || job->type != YOKE_F64 || job->m || options->batch ||
-                   options->through_dropin || options->row_major || options->memory != MALLOC
+    return options->job.n > 128 || !has_default_form(options)
                ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
                : NULL;
 }
@@ -187,12 +233,34 @@ static bool suits_device_memory(const struct options *options)
            !is_kept(&options->job) && !is_mixed(&options->job) && !wants_other_settings(options);
 }
 
+/* These jobs are long, so they run only the baselines that their figures need. */
+static const char *complaint_about_sharing(struct options *options)
+{
+    const struct job *job = &options->job;
+    if (options->through_dropin || options->sweep || options->batch || is_kept(job) ||
+        options->memory == DEVICE)
+        return "--slow-gpu, --beside-loop and sides take no batch, sweep, --drop-in, gemv, spmm or "
+               "--memory device";
+    if (options->all_baselines) {
+        memset(options->wanted, 0, sizeof options->wanted);
+        options->sides = options->slow_gpu > 0;
+    }
+    if (options->slow_gpu == 0)
+        return NULL;
+    if (options->beside_loop || memchr(options->wanted, true, sizeof options->wanted))
+        return "--slow-gpu takes neither --beside-loop nor any baseline but sides";
+    return job->type != YOKE_F64 || is_mixed(job) || job->routine == HEEV || job->routine == GESVD
+               ? "--slow-gpu takes only f64, and neither syev, gesvd nor a mixed solver"
+               : NULL;
+}
+
 /* Returns NULL, or what is wrong with the options together. */
 static const char *describe_job(struct options *options)
 {
     struct job *job = &options->job;
-    if (options->small_chain)
-        return complaint_about_small_chain(options);
+    const char *complaint = shares_the_node(options) ? complaint_about_sharing(options) : NULL;
+    if (complaint)
+        return complaint;
     if (job->smallest && (!options->batch || job->m || job->k))
         return "--smallest needs --batch, and takes neither --m nor --k";
     if (options->through_dropin && (options->row_major || is_mixed(job)))
@@ -209,7 +277,7 @@ static const char *describe_job(struct options *options)
         options->wanted[who] &= who == RESIDENT;
     if (options->sweep && job->n < 4)
         return "the sweep starts at 4, so N must be at least that";
-    const char *complaint = job_describe(job);
+    complaint = job_describe(job);
     if (!complaint && options->batch)
         return job_make_batch(job, options->count);
     job->flops *= is_kept(job) ? PRODUCTS : 1;
@@ -230,11 +298,13 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {"precision", required_argument, NULL, 'p'},
                                           {"random", no_argument, NULL, 'R'},
                                           {"drop-in", no_argument, NULL, 'd'},
+                                          {"slow-gpu", required_argument, NULL, 'S'},
+                                          {"beside-loop", no_argument, NULL, 'L'},
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    *options = (struct options){
-        .job = {.type = YOKE_F64, .n = 4096, .precision = YOKE_FACTOR_IN_TF32}, .repeats = 3};
+    *options =
+        (struct options){.job = {.type = YOKE_F64, .n = 4096, .precision = YOKE_FACTOR_IN_TF32}};
     choose_baselines((char[]){"all"}, options);
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (option == 'h')
@@ -250,13 +320,18 @@ int parse_options(int argc, char **argv, struct options *options)
     }
     options->sweep = strcasecmp(argv[optind], "sweep") == 0;
     options->small_chain = strcasecmp(argv[optind], "small-chain") == 0;
+    options->first_call = strcasecmp(argv[optind], "first-call") == 0;
+    if (!options->repeats)
+        options->repeats = options->slow_gpu > 0 || options->beside_loop ? 1 : 3;
     options->job.n = options->small_chain ? 32 : options->job.n;
-    if ((!options->sweep && !options->small_chain &&
+    if ((!options->sweep && !options->small_chain && !options->first_call &&
          !choose("the operation", argv[optind], operations, &chosen)) ||
         (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routines[chosen];
-    const char *complaint = describe_job(options);
+    const char *complaint = options->small_chain  ? complaint_about_small_chain(options)
+                            : options->first_call ? complaint_about_first_call(options)
+                                                  : describe_job(options);
     if (complaint)
         complain("%s", complaint);
     return complaint ? EXIT_USAGE : -1;

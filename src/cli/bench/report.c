@@ -16,6 +16,51 @@ static const char *unit_of(const struct job *job)
     return job->flops > 0 ? "TF/s" : "GB/s";
 }
 
+double kept_by_yoke(const struct results *results)
+{
+    return results->of[YOKE].seconds / results->beside.seconds;
+}
+
+double kept_by_loop(const struct results *results)
+{
+    return results->beside.sweep_rate / results->sweep_rate_alone;
+}
+
+static bool has_sides(const struct options *options, const struct results *results)
+{
+    return options->sides && results->of[CORES_ALONE].ran && results->of[GPU_ALONE].ran;
+}
+
+/* A run's rate over the sum of the two sides' rates alone. */
+static double share_of_sides(const struct results *results, const struct result *result)
+{
+    return 1 / result->seconds /
+           (1 / results->of[CORES_ALONE].seconds + 1 / results->of[GPU_ALONE].seconds);
+}
+
+static void print_sharing(const struct options *options, const struct results *results)
+{
+    const struct job *job = &options->job;
+    const struct gemm_rates *rates = &results->gemm_rates;
+    const struct result *later = &results->later, *beside = &results->beside;
+    if (options->slow_gpu > 0)
+        printf("gemm: %.3f TF/s on the cores, so the GPU is slowed from %.3f to %.3f\n",
+               rates->cores / 1e12, rates->gpu / 1e12, rates->slowed / 1e12);
+    if (later->ran)
+        printf("best later call: %.5f s, %.3f %s, residual %.2g\n", later->seconds,
+               rate_of(job, later), unit_of(job), later->residual);
+    if (has_sides(options, results))
+        printf("yoke has %.1f%% of the sum of the sides' rates\n",
+               100 * share_of_sides(results, &results->of[YOKE]));
+    if (has_sides(options, results) && later->ran)
+        printf("its best later call has %.1f%%\n", 100 * share_of_sides(results, later));
+    if (beside->ran)
+        printf("beside the loop: %.5f s, %.3f %s, residual %.2g\n"
+               "yoke keeps %.1f%% of its rate, and the loop %.1f%% of its %.0f sweeps a second\n",
+               beside->seconds, rate_of(job, beside), unit_of(job), beside->residual,
+               100 * kept_by_yoke(results), 100 * kept_by_loop(results), results->sweep_rate_alone);
+}
+
 static void print_row(const struct job *job, const struct results *results, enum contender who)
 {
     const struct result *result = &results->of[who];
@@ -56,12 +101,21 @@ bool print_table(const struct options *options, const struct results *results)
     for (int who = 0; who < CONTENDERS; who++)
         print_row(job, results, who);
     printf("first call %.3f s (%s)", results->first_call,
-           options->memory == PAGE_LOCKED ? "yoke_malloc had started the engine" : "with start-up");
+           options->slow_gpu > 0            ? "after a tiny one"
+           : options->memory == PAGE_LOCKED ? "yoke_malloc had started the engine"
+                                            : "with start-up");
     if (!options->through_dropin)
         printf("; slowest submit %.0f us", 1e6 * results->slowest_submit);
     printf("\n%.0f%% of the flops on the GPU; %.2f GB up, %.2f GB down\n", 100 * results->gpu_share,
            results->uploaded / 1e9, results->downloaded / 1e9);
-    if (options->repeats > 3)
+    const struct result *yoke = &results->of[YOKE];
+    printf("cores: %d", core_count());
+    if (yoke->cpu_seconds > 0)
+        printf("; yoke took %.3f CPU seconds, which is %.2f busy cores", yoke->cpu_seconds,
+               yoke->cpu_seconds / yoke->seconds);
+    putchar('\n');
+    print_sharing(options, results);
+    if (options->repeats > 3 && options->slow_gpu == 0)
         printf("median %.5f s, slowest %.5f s\n", results->median, results->slowest);
     if (is_mixed(job))
         printf("factored in %s; iterations: %" PRId64 "%s\n",
@@ -71,9 +125,8 @@ bool print_table(const struct options *options, const struct results *results)
 }
 
 static json_t *result_as_json(const struct job *job, const struct results *results,
-                              enum contender who)
+                              const struct result *result)
 {
-    const struct result *result = &results->of[who];
     const double *rates = results->copy_rates;
     if (!result->ran)
         return json_pack("{s:s}", "error", result->error);
@@ -81,7 +134,7 @@ static json_t *result_as_json(const struct job *job, const struct results *resul
         json_pack("{s:f, s:f, s:f}", "seconds", result->seconds, "rate", rate_of(job, result),
                   "yoke_speedup", result->seconds / results->of[YOKE].seconds);
     json_object_update_new(object,
-                           who == COPY_LIMIT
+                           result == &results->of[COPY_LIMIT]
                                ? json_pack("{s:f, s:f, s:f}", "up_bytes_per_second", rates[COPY_UP],
                                            "down_bytes_per_second", rates[COPY_DOWN],
                                            "both_bytes_per_second", rates[COPY_BOTH])
@@ -92,6 +145,25 @@ static json_t *result_as_json(const struct job *job, const struct results *resul
     return object;
 }
 
+static void add_sharing(json_t *all, const struct options *options, const struct results *results)
+{
+    const struct gemm_rates *rates = &results->gemm_rates;
+    if (options->slow_gpu > 0)
+        json_object_set_new(all, "gemm_flops_a_second",
+                            json_pack("{s:f, s:f, s:f}", "cores", rates->cores, "gpu", rates->gpu,
+                                      "slowed", rates->slowed));
+    if (results->later.ran)
+        json_object_set_new(all, "later", result_as_json(&options->job, results, &results->later));
+    if (has_sides(options, results))
+        json_object_set_new(all, "share_of_sides",
+                            json_real(share_of_sides(results, &results->of[YOKE])));
+    if (results->beside.ran)
+        json_object_update_new(
+            all, json_pack("{s:o, s:f, s:f}", "beside_loop",
+                           result_as_json(&options->job, results, &results->beside), "kept_by_yoke",
+                           kept_by_yoke(results), "kept_by_loop", kept_by_loop(results)));
+}
+
 bool print_json(const struct options *options, const struct results *results)
 {
     const struct job *job = &options->job;
@@ -99,7 +171,7 @@ bool print_json(const struct options *options, const struct results *results)
     for (int who = 0; who < CONTENDERS; who++)
         if (results->of[who].ran || results->of[who].error)
             json_object_set_new(contenders, contender_names[who],
-                                result_as_json(job, results, who));
+                                result_as_json(job, results, &results->of[who]));
     json_t *all = json_pack(
         "{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:s, s:f, s:f, s:f, s:f, s:f, s:o}", "operation",
         job_names[job->routine], "type", type_names[job->type - YOKE_F32], "memory",
@@ -108,6 +180,10 @@ bool print_json(const struct options *options, const struct results *results)
         unit_of(job), "first_call_seconds", results->first_call, "slowest_submit_seconds",
         results->slowest_submit, "gpu_share", results->gpu_share, "uploaded_bytes",
         results->uploaded, "downloaded_bytes", results->downloaded, "results", contenders);
+    json_object_set_new(all, "cores", json_integer(core_count()));
+    if (results->of[YOKE].cpu_seconds > 0)
+        json_object_set_new(all, "cpu_seconds", json_real(results->of[YOKE].cpu_seconds));
+    add_sharing(all, options, results);
     if (job->count)
         json_object_set_new(all, "count", json_integer(job->count));
     if (job->smallest)

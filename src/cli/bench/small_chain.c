@@ -64,14 +64,15 @@ static int compare(const struct options *options, struct chain chain)
         return complain("%s", error);
     double for_longer = peak_mebibytes() - before;
     if (!options->json)
-        return printf("%d dependent products of order %d, verified\n"
+        return printf("%d dependent products of order %d, verified; cores: %d\n"
                       "  yoke        %9.0f a second, %.2f x one-by-one\n"
                       "  one-by-one  %9.0f a second\n"
                       "  memory      %9.0f MiB more at most, and %.0f for %d times as many\n",
-                      (int)length, (int)chain.n, best, best / one_by_one, one_by_one, memory,
-                      for_longer, LONGER) < 0;
-    json_t *all = json_pack("{s:f, s:f, s:f, s:f}", "operations_a_second", best, "one_by_one",
-                            one_by_one, "mebibytes", memory, "mebibytes_for_longer", for_longer);
+                      (int)length, (int)chain.n, core_count(), best, best / one_by_one, one_by_one,
+                      memory, for_longer, LONGER) < 0;
+    json_t *all = json_pack("{s:i, s:f, s:f, s:f, s:f}", "cores", core_count(),
+                            "operations_a_second", best, "one_by_one", one_by_one, "mebibytes",
+                            memory, "mebibytes_for_longer", for_longer);
     bool written = json_dumpf(all, stdout, JSON_INDENT(2)) == 0;
     json_decref(all);
     return written ? EXIT_SUCCESS : complain("the results could not be written");

@@ -178,8 +178,9 @@ int sweep(const struct options *options)
     FILE *table = options->json ? stderr : stdout;
     json_t *cells = json_array();
     double worst = INFINITY, total[SIDES] = {0};
-    fprintf(table, "%s: the drop-in is x OpenBLAS alone; * where the engine answered\n%5s",
-            type_names[options->job.type - YOKE_F32], "size");
+    fprintf(table,
+            "%s: the drop-in is x OpenBLAS alone; * where the engine answered; cores: %d\n%5s",
+            type_names[options->job.type - YOKE_F32], core_count(), "size");
     for (int i = 0; i < SHAPES; i++)
         fprintf(table, "%6s ", shapes[i].name);
     for (int64_t size = 4; size <= options->job.n; size = next_size(size)) {

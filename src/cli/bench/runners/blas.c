@@ -24,18 +24,19 @@ void *open_dropin(void)
 static const char *run_in(void *library, struct run *run)
 {
     const char *error = NULL;
-    run->seconds = 0;
+    run->seconds = run->cpu_seconds = 0;
     for (int i = 0; i < run->job->step_count && !error; i++) {
         struct fortran_call call;
         error = fortran_call_prepare(&call, library, run->job, run->job->steps[i]);
         if (error)
             break;
-        double start = seconds_now();
+        double cpu_start = cpu_seconds_now(), start = seconds_now();
         if (run->job->routine == LANGE)
             fortran_call_lange(&call);
         else
             fortran_call_with(&call, &call.arguments);
         run->seconds += seconds_now() - start;
+        run->cpu_seconds += cpu_seconds_now() - cpu_start;
         error = fortran_call_end(&call);
     }
     return error;

@@ -202,7 +202,8 @@ static int ask_workspace(enum routine_id routine, struct operands x, int lengths
 static bool prepare(const struct job *job, void *device[], struct workspace *work)
 {
     int lengths[2] = {0};
-    if ((!blas && cublasCreate(&blas)) || (!solver && cusolverDnCreate(&solver)))
+    if ((!blas && cublasCreate(&blas)) ||
+        (!solver && !is_level3(job->routine) && cusolverDnCreate(&solver)))
         return false;
     for (int i = 0; i < MATRICES; i++)
         if (cudaMalloc(&device[i], matrix_size(job, i)))

@@ -76,18 +76,21 @@ static const char *run_steps(struct run *run, const struct step *steps, int coun
     for (int i = 0; i < MATRICES; i++)
         matrices[i] = wrap_matrix(job, i);
     const char *error = NULL;
-    double start = seconds_now();
+    double cpu_start = cpu_seconds_now(), start = seconds_now();
     run->slowest_submit = 0;
     for (int i = 0; i < count && !error; i++) {
         double before = seconds_now();
         yoke_future *future = submit(job, steps[i], matrices);
         run->slowest_submit = fmax(run->slowest_submit, seconds_now() - before);
+        if (run->beside_loop && i == count - 1)
+            run->sweep_rate = loop_until_ready(future);
         if (wait_each || i == count - 1)
             error = await(future);
         else
             yoke_release(future);
     }
     run->seconds = seconds_now() - start;
+    run->cpu_seconds = cpu_seconds_now() - cpu_start;
     for (int i = 0; i <= ITERATIONS; i++)
         yoke_unwrap(matrices[i]);
     return error;

@@ -41,7 +41,8 @@ $(CUDA_OBJECTS): $(filter %.cuh,$(libengine_la_SOURCES)) src/codelets/cuda/kerne
 	src/runtime/base/types.h include/yoke.h
 
 # The second copy of OpenBLAS: see openblas_copy.h. It is rebuilt whenever the first one's source is.
-# It loses its destructor and its fork handler, and gets its buffers and threads from openblas_buffers.c.
+# It loses its destructor and its fork handler, and gets its buffers from openblas_buffers.c and its
+# threads from openblas_threads.c.
 .DELETE_ON_ERROR:
 THREADED_OBJECT = .libs/openblas_threaded.o
 openblas_threaded.lo: src/codelets/cpu/libengine_la-openblas_copy.lo

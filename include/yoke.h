@@ -589,9 +589,10 @@ const char *yoke_get(const char *name);
  * returns the future, so it can wrap a call. NULL for either is ignored. */
 yoke_future *yoke_label(yoke_future *future, const char *label);
 
-/* A region is a stretch of the calling thread's time, shown in the traces once it has ended. The
- * operations submitted in it bear its label there and in the profile. Regions nest, up to 16 deep,
- * and an operation is in the innermost. End each one, even if its beginning was refused. */
+/* A region is a stretch of the calling thread's time. The operations submitted in it bear its label
+ * in the traces and the profile, and its bar in the timeline covers their execution. Regions nest,
+ * up to 16 deep, and an operation is in the innermost. End each one, even if its beginning was
+ * refused. */
 yoke_status yoke_region_begin(const char *label);
 yoke_status yoke_region_end(void);
 
@@ -606,6 +607,7 @@ char *yoke_profile(void);
  *   calls, failed_calls, no_route_calls      that have finished
  *   forwarded_calls, forwarded_seconds       that the drop-in left to the program's own BLAS
  *   startup_seconds, allocation_seconds
+ *   locking_seconds, unlocking_seconds       of the caller's pages, for all threads together
  *   cpu_seconds, staging_seconds             of work, for the average core or staging thread
  *   gpu_seconds                              with a kernel on the GPU
  *   upload_seconds, download_seconds, copy_seconds   with a copy under way: up, down, or either

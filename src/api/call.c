@@ -6,6 +6,7 @@
 #include "routes.h"
 #include "runtime/engine/planner.h"
 #include "runtime/engine/settings.h"
+#include "runtime/trace/regions.h"
 
 struct request call_begin_unlisted(const char *function)
 {

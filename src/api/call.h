@@ -107,6 +107,3 @@ yoke_future *call_submit(struct request *call);
  * its algorithm and its services. */
 struct request call_begin_unlisted(const char *function);
 yoke_future *call_submit_unlisted(struct request *call);
-
-/* The innermost of the user's regions that the calling thread is in, or an empty label. */
-struct label current_region(void);

@@ -17,7 +17,7 @@ static int usage(FILE *stream, int status)
           "       yoke routes                   which back end can run each operation\n"
           "       yoke run PROGRAM [ARG]...     run it with Yoke as its BLAS and LAPACK\n"
           "       yoke trace PROGRAM [ARG]...   the same, for a profile, traces and a picture\n"
-          "       yoke draw FILE [FROM TO]      draw a timeline, or some seconds of it, as SVG\n"
+          "       yoke draw FILE [PART]         draw a timeline, or a part of it, as SVG\n"
           "       yoke tune                     measure this machine, and cache the results\n"
           "       yoke bench OPERATION [N] ...  time an operation against its baselines\n"
           "       yoke --version\n"

@@ -1,8 +1,13 @@
-/* Labels and regions, in the trace and the log. */
+/* Labels, regions and the cores' lanes, in the trace and the log. */
 #include "../support/dropin_support.h"
+
+#include "runtime/machine/resources.h"
+#include "runtime/trace/profile.h"
+#include "runtime/trace/stretches.h"
 
 #include <jansson.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -125,6 +130,169 @@ START_TEST(an_operation_is_in_its_threads_innermost_region)
               time_of(label_in(events, "b", "region", "inner")));
     ck_assert(time_of(label_in(events, "e", "region", "inner")) <
               time_of(label_in(events, "e", "region", "outer")));
+}
+END_TEST
+
+static double number_in(json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+START_TEST(a_regions_bar_covers_its_operations_execution)
+{
+    yoke_set("devices", "cpu");
+    yoke_matrix *a = yoke_new(YOKE_F64, 1, 1);
+    begin_trace();
+    yoke_release(hold_back(a));
+    yoke_region_begin("outer");
+    yoke_region_begin("inner");
+    yoke_release(yoke_laset(YOKE_ALL, 1, 1, a));
+    yoke_future *second = yoke_laset(YOKE_ALL, 2, 2, a);
+    yoke_region_end();
+    yoke_region_end();
+    yoke_region_begin("still held");
+    yoke_region_end();
+    let_go();
+    assert_succeeds(second);
+    json_t *events = end_trace(), *event;
+    ck_assert_int_eq(tasks_in_region(events, "inner"), 2);
+    for (const char *const *name = (const char *[]){"outer", "inner", NULL}; *name; name++) {
+        const double begins = time_of(label_in(events, "b", "region", *name));
+        const double ends = time_of(label_in(events, "e", "region", *name));
+        ck_assert_double_ge(begins, time_of(label_in(events, "e", "region", "still held")));
+        size_t i;
+        json_array_foreach (events, i, event) {
+            const double task_ends = time_of(event) + number_in(event, "dur");
+            ck_assert(!has_text(event, "name", "fill") ||
+                      (begins <= task_ends && task_ends <= ends));
+        }
+    }
+}
+END_TEST
+
+struct on_cores {
+    int events, lanes;
+    int64_t nanoseconds;
+    double bytes;
+};
+
+static struct on_cores on_cores(json_t *events, const char *category)
+{
+    struct on_cores sum = {0};
+    bool is_used[LANE_LIMIT] = {0};
+    size_t i;
+    json_t *event;
+    json_array_foreach (events, i, event) {
+        json_t *args = json_object_get(event, "args");
+        const int lane = (int)number_in(event, "tid");
+        if (!has_text(event, "cat", category) || lane < CORE_LANES)
+            continue;
+        ck_assert_int_lt(lane, CORE_LANES + resources.cpu_workers);
+        sum.events++;
+        sum.lanes += !is_used[lane];
+        is_used[lane] = true;
+        sum.nanoseconds += llround(1e3 * (json_object_get(args, "busy") ? number_in(args, "busy")
+                                                                        : number_in(event, "dur")));
+        sum.bytes += number_in(args, "bytes");
+    }
+    return sum;
+}
+
+static void begin_trace_and_profile(const char *devices)
+{
+    yoke_gpu_count();
+    yoke_set("devices", devices);
+    begin_trace();
+    yoke_set("profile", "1");
+}
+
+static json_t *end_trace_and_profile(void)
+{
+    yoke_set("profile", "0");
+    return end_trace();
+}
+
+static void assert_as_in_profile(struct on_cores traced, enum cost cost)
+{
+    const struct profile *profile = profile_copy();
+    ck_assert_int_gt(traced.nanoseconds, 0);
+    ck_assert_int_eq(traced.nanoseconds, profile->spent[cost].nanoseconds);
+    ck_assert(cost == CORES_COMPUTING || traced.bytes == profile->spent[cost].amount);
+}
+
+START_TEST(pieces_are_joined_across_short_pauses)
+{
+    const int64_t start = nanoseconds_now(), microsecond = 1000;
+    yoke_gpu_count();
+    begin_trace();
+    for (int64_t piece = 0; piece < 100; piece++)
+        stretches_add(0, FEED_STAGING, start + 100 * piece * microsecond,
+                      start + (100 * piece + 40) * microsecond, 256);
+    stretches_add(0, FEED_LOCKING, start, start + microsecond, 1);
+    stretches_add(0, FEED_LOCKING, start + 900 * microsecond, start + 902 * microsecond, 1);
+    json_t *events = end_trace();
+    const struct on_cores staged = on_cores(events, "staging"),
+                          locked = on_cores(events, "locking");
+    ck_assert(staged.events == 2 && staged.nanoseconds == 4000 * microsecond &&
+              staged.bytes == 25600);
+    ck_assert(locked.events == 2 && locked.nanoseconds == 3 * microsecond);
+}
+END_TEST
+
+START_TEST(feeding_is_on_the_lane_of_its_core_and_in_the_profile)
+{
+    cpu_set_t allowed, one;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    begin_trace_and_profile("cpu");
+    for (int processor = 0; processor < CPU_SETSIZE; processor++) {
+        if (!CPU_ISSET(processor, &allowed))
+            continue;
+        CPU_ZERO(&one);
+        CPU_SET(processor, &one);
+        ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
+        const int64_t since = event_clock();
+        nap(100);
+        event_fed(_i, since, 4096);
+    }
+    const struct on_cores traced = on_cores(end_trace_and_profile(), feeding_names[_i]);
+    ck_assert_int_eq(traced.lanes, resources.cpu_workers);
+    ck_assert(traced.bytes == 4096.0 * CPU_COUNT(&allowed));
+    assert_as_in_profile(traced, (enum cost[]){STAGING, LOCKING, UNLOCKING}[_i]);
+    char name[32];
+    snprintf(name, sizeof name, "%s_seconds", feeding_names[_i]);
+    ck_assert_double_gt(yoke_profile_value(name), 0);
+}
+END_TEST
+
+START_TEST(the_threads_inside_a_task_are_on_other_lanes_and_in_the_profile)
+{
+    enum { ORDER = 1000 };
+    yoke_matrix *a = yoke_new(YOKE_F64, ORDER, ORDER), *values = yoke_new(YOKE_F64, ORDER, 1);
+    begin_trace_and_profile("cpu");
+    assert_succeeds(yoke_syev(YOKE_VECTORS, YOKE_LOWER, a, values));
+    json_t *events = end_trace_and_profile(), *event;
+    const struct on_cores traced = on_cores(events, "yoke_syev");
+    assert_as_in_profile(traced, CORES_COMPUTING);
+    int helpers = 0;
+    size_t i;
+    json_array_foreach (events, i, event)
+        helpers += has_text(event, "name", "help");
+    ck_assert_int_eq(helpers > 0, allowed_workers() > 1);
+    ck_assert_int_gt(traced.lanes, helpers);
+}
+END_TEST
+
+START_TEST(the_trace_has_all_the_staging_that_the_profile_has)
+{
+    const int64_t n = 1024;
+    double *x = lasting(2 * n * n * sizeof *x);
+    yoke_matrix *a = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, n, n, x, n);
+    yoke_matrix *c = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, n, n, x + n * n, n);
+    begin_trace_and_profile("gpu");
+    assert_succeeds(multiply(a, a, c));
+    const struct on_cores staged = on_cores(end_trace_and_profile(), "staging");
+    ck_assert(staged.bytes == yoke_counter("staged_bytes"));
+    assert_as_in_profile(staged, STAGING);
 }
 END_TEST
 
@@ -254,6 +422,11 @@ END_TEST
 SUITE(labels, DEFAULT_MODE, ONCE(a_program_that_closes_the_trace_keeps_its_own_files),
       TIMES(any_label_stays_text, COUNT_OF(labels)),
       ONCE(an_operation_is_in_its_threads_innermost_region),
+      ONCE(a_regions_bar_covers_its_operations_execution),
+      ONCE(pieces_are_joined_across_short_pauses),
+      TIMES(feeding_is_on_the_lane_of_its_core_and_in_the_profile, FEEDINGS),
+      ONCE(the_threads_inside_a_task_are_on_other_lanes_and_in_the_profile),
+      WITH_DEVICE_MEMORY(the_trace_has_all_the_staging_that_the_profile_has, 1),
       ONCE(misused_regions_are_reported_and_stay_paired),
       ONCE(a_future_can_be_labelled_before_or_after_it_is_ready),
       ONCE(the_log_has_each_calls_shape_route_and_tiles),

@@ -78,7 +78,11 @@ static bool run_once(struct options *options, enum contender who, runner *go, st
     run->job = &options->job;
     job_fill(&options->job, options->row_major && who <= UNCAPPED, false);
     wait_for_quiet(options, who);
+    if (who == YOKE) /* so that yoke draw can find the run */
+        yoke_region_begin(job_names[options->job.routine]);
     result->error = go(run);
+    if (who == YOKE)
+        yoke_region_end();
     if (result->error)
         return false;
     double residual = job_residual(&options->job);

@@ -1,5 +1,5 @@
-/* Draws a timeline, in a size that does not grow with it. Events that are wide enough get a box
- * each. The others are summed in columns, as high as the lane was busy. */
+/* Draws a timeline, in a size that does not grow with it. Events that are wide enough, and have no
+ * pauses, get a box each. The others are summed in columns, as high as the lane was busy. */
 #include "svg.h"
 #include "timeline.h"
 
@@ -16,7 +16,9 @@ enum { TOP = 56, PITCH = 20, HEIGHT = 17, NARROWEST_BOX = 4, LABEL_ROWS = 6, NAM
 static const char *const palette[] = {"#6baed6", "#fd9e4b", "#74c476", "#f4777f", "#b39ddb",
                                       "#e5c93f", "#5cc8c0", "#e89ad0", "#c49c7d", "#b5cf5a",
                                       "#9fb0f5", "#d6616b", "#888888"};
-enum { STAGED = sizeof palette / sizeof *palette, DIRECT, COLOURS };
+enum { STAGED = sizeof palette / sizeof *palette, DIRECT, FEEDING, COLOURS = FEEDING + FEEDINGS };
+static const char *const further_colours[COLOURS - STAGED] = {"#9aa5b1", "#cbd2d9", "#52606d",
+                                                              "#8c510a", "#bf9b54"};
 
 struct lane {
     char name[NAME_BYTES];
@@ -25,9 +27,10 @@ struct lane {
 };
 
 struct picture {
-    double from, to;    /* as asked */
+    struct part part;
     double first, last; /* as found */
     long tasks, copies;
+    double computing, feeding[FEEDINGS]; /* seconds, of all the cores together */
     struct lane *lanes[LANE_LIMIT];
     char legend[COLOURS][NAME_BYTES];
     double labels_y;
@@ -39,13 +42,23 @@ struct picture {
 
 static const char *colour_named(int colour)
 {
-    return colour == STAGED ? "#9aa5b1" : colour == DIRECT ? "#cbd2d9" : palette[colour];
+    return colour < STAGED ? palette[colour] : further_colours[colour - STAGED];
+}
+
+/* FEEDINGS for a task or a copy. */
+static enum feeding feeding_of(const struct item *item)
+{
+    enum feeding kind = 0;
+    while (kind < FEEDINGS && strcmp(item->category, feeding_names[kind]) != 0)
+        kind++;
+    return kind;
 }
 
 static int colour_for(struct picture *p, const struct item *item)
 {
     const char *name = item->category + (strncmp(item->category, "yoke_", 5) == 0 ? 5 : 0);
     int colour = !is_copy_lane(item->lane) ? 0 : strcmp(name, "staged") == 0 ? STAGED : DIRECT;
+    colour = feeding_of(item) < FEEDINGS ? FEEDING + (int)feeding_of(item) : colour;
     while (colour < STAGED - 1 && *p->legend[colour] && strcmp(p->legend[colour], name) != 0)
         colour++;
     bool is_named = colour != STAGED - 1 && strlen(name) < NAME_BYTES;
@@ -55,7 +68,14 @@ static int colour_for(struct picture *p, const struct item *item)
 
 static bool is_in_view(const struct picture *p, const struct item *item)
 {
-    return item->end >= p->from && item->start <= p->to;
+    return item->end >= p->part.from && item->start <= p->part.to;
+}
+
+static void find_label(const struct item *item, void *context)
+{
+    struct part *part = context;
+    if (item->kind == LABEL && strcmp(item->name, part->label) == 0)
+        *part = (struct part){item->start, item->end, part->label};
 }
 
 static void survey(const struct item *item, void *context)
@@ -70,9 +90,9 @@ static void survey(const struct item *item, void *context)
         snprintf((*lane)->name, NAME_BYTES, "%s", item->name);
     if (item->kind == LANE_NAME || !is_in_view(p, item))
         return;
-    p->first = fmin(p->first, fmax(item->start, p->from));
-    p->last = fmax(p->last, fmin(item->end, p->to));
-    *(is_copy_lane(item->lane) ? &p->copies : &p->tasks) += 1;
+    p->first = fmin(p->first, fmax(item->start, p->part.from));
+    p->last = fmax(p->last, fmin(item->end, p->part.to));
+    *(is_copy_lane(item->lane) ? &p->copies : &p->tasks) += feeding_of(item) == FEEDINGS;
 }
 
 static double column_at(const struct picture *p, double time)
@@ -80,21 +100,37 @@ static double column_at(const struct picture *p, double time)
     return fmax(0, fmin(COLUMNS, (time - p->first) / (p->last - p->first) * COLUMNS));
 }
 
+/* A core's events are added up, as the profile does. Copies on several streams overlap. */
+static void count_busy(struct picture *p, const struct item *item, double left, double right,
+                       double density)
+{
+    struct lane *lane = p->lanes[item->lane];
+    if (item->lane >= CORE_LANES) {
+        const enum feeding kind = feeding_of(item);
+        const double columns = density * (right - left);
+        lane->busy_columns += columns;
+        *(kind < FEEDINGS ? &p->feeding[kind] : &p->computing) +=
+            columns / COLUMNS * (p->last - p->first);
+        return;
+    }
+    lane->busy_columns += right - fmax(left, fmin(lane->busy_until, right));
+    lane->busy_until = fmax(lane->busy_until, right);
+}
+
 static void draw_event(struct picture *p, const struct item *item, double left, double right)
 {
     struct lane *lane = p->lanes[item->lane];
     int colour = colour_for(p, item);
-    /* Copies on several streams overlap. */
-    double uncovered = fmax(left, fmin(lane->busy_until, right));
-    lane->busy_columns += right - uncovered;
-    lane->busy_until = fmax(lane->busy_until, right);
-    if (right - left < NARROWEST_BOX) {
+    const double seconds = item->end - item->start,
+                 density = seconds > 0 ? item->busy / seconds : 1;
+    count_busy(p, item, left, right, density);
+    if (right - left < NARROWEST_BOX || density < 0.95 || colour >= FEEDING) {
         for (int column = (int)left; column < right; column++)
-            lane->narrow[column][colour] += (float)(fmin(column + 1, right) - fmax(column, left));
+            lane->narrow[column][colour] +=
+                (float)(density * (fmin(column + 1, right) - fmax(column, left)));
         return;
     }
     char tip[128];
-    double seconds = item->end - item->start;
     snprintf(tip, sizeof tip, "%.*s (%s): %.3f ms, %.1f %s", NAME_BYTES, item->name,
              p->legend[colour], 1e3 * seconds, 1e-9 * (item->flops + item->bytes) / seconds,
              item->bytes > 0 ? "GB/s" : "Gflop/s");
@@ -148,10 +184,14 @@ static struct bar bar_of(const float busy[COLOURS])
 static void draw_lane(FILE *svg, const struct lane *lane)
 {
     char share[16];
-    snprintf(share, sizeof share, "%.0f%%", 100 * lane->busy_columns / COLUMNS);
+    snprintf(share, sizeof share, "%.0f%%", 100 * fmin(1, lane->busy_columns / COLUMNS));
     svg_text(svg, LEFT - 8, lane->y + HEIGHT / 2.0, "end", lane->name);
     svg_text(svg, WIDTH - 8, lane->y + HEIGHT / 2.0, "end", share);
     svg_box(svg, (struct box){LEFT, lane->y, COLUMNS, HEIGHT}, "#f4f4f4", NULL);
+}
+
+static void draw_columns(FILE *svg, const struct lane *lane)
+{
     for (int first = 0, end = 1; first < COLUMNS; first = end++) {
         struct bar bar = bar_of(lane->narrow[first]);
         for (; end < COLUMNS; end++) {
@@ -199,6 +239,20 @@ static void draw_heading(FILE *svg, const struct picture *p)
         }
 }
 
+static void draw_footing(FILE *svg, const struct picture *p, double y)
+{
+    int cores = 0;
+    for (int i = CORE_LANES; i < LANE_LIMIT; i++)
+        cores += p->lanes[i] != NULL;
+    if (cores == 0)
+        return;
+    char text[160];
+    snprintf(text, sizeof text, AVERAGE_CORE, p->computing / cores,
+             p->feeding[FEED_STAGING] / cores,
+             (p->feeding[FEED_LOCKING] + p->feeding[FEED_UNLOCKING]) / cores);
+    svg_text(svg, LEFT, y, "start", text);
+}
+
 static void place_lanes(struct picture *p)
 {
     double y = TOP;
@@ -216,10 +270,14 @@ static void place_lanes(struct picture *p)
 /* The boxes come first, since the labels decide the height. */
 static const char *draw_from(FILE *file, struct picture *p, FILE *svg)
 {
+    if (p->part.label)
+        timeline_visit(file, find_label, &p->part);
+    if (p->part.label && !isfinite(p->part.from))
+        return "it has no such label";
     timeline_visit(file, survey, p);
     if (!(p->last > p->first) || !isfinite(p->last - p->first))
-        return isfinite(p->from) ? "it has no task or copy between those times"
-                                 : "it has no task or copy, as Yoke writes them";
+        return isfinite(p->part.from) ? "it has no task or copy between those times"
+                                      : "it has no task or copy, as Yoke writes them";
     place_lanes(p);
     char *body;
     size_t length;
@@ -229,7 +287,7 @@ static const char *draw_from(FILE *file, struct picture *p, FILE *svg)
     if (!p->body || fclose(p->body) != 0)
         return "there is not enough memory";
     double bottom = p->labels_y + p->label_rows * PITCH;
-    svg_begin(svg, WIDTH, (int)bottom + 4);
+    svg_begin(svg, WIDTH, (int)bottom + PITCH);
     draw_heading(svg, p);
     draw_axis(svg, p, bottom - 4);
     for (int i = 0; i < LANE_LIMIT; i++)
@@ -239,11 +297,15 @@ static const char *draw_from(FILE *file, struct picture *p, FILE *svg)
         svg_text(svg, LEFT - 8, p->labels_y + HEIGHT / 2.0, "end", "labels");
     fputs(body, svg);
     free(body);
+    for (int i = 0; i < LANE_LIMIT; i++) /* over the boxes, since a core may stage during a task */
+        if (p->lanes[i])
+            draw_columns(svg, p->lanes[i]);
+    draw_footing(svg, p, bottom + PITCH / 2.0);
     svg_end(svg);
     return NULL;
 }
 
-const char *draw_timeline(const char *path, double from, double to, FILE *svg)
+const char *draw_timeline(const char *path, struct part part, FILE *svg)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -251,7 +313,7 @@ const char *draw_timeline(const char *path, double from, double to, FILE *svg)
     FILE *file = fopen(path, "re");
     if (!file)
         return strerror(errno);
-    struct picture picture = {from, to, .first = INFINITY, .last = -INFINITY};
+    struct picture picture = {part, .first = INFINITY, .last = -INFINITY};
     const char *error = draw_from(file, &picture, svg);
     fclose(file);
     for (int i = 0; i < LANE_LIMIT; i++)

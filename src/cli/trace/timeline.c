@@ -11,17 +11,18 @@ static const double MICROSECOND = 1e-6;
 static bool decode(json_t *event, double *label_start, struct item *item)
 {
     const char *phase, *lane_name = NULL;
-    double time = 0, length = 0;
+    double time = 0, length = 0, busy = -1;
     *item = (struct item){.category = ""};
-    if (json_unpack(event, "{s:s, s:s, s?s, s?i, s?F, s?F, s?{s?s, s?F, s?F}}", "ph", &phase,
+    if (json_unpack(event, "{s:s, s:s, s?s, s?i, s?F, s?F, s?{s?s, s?F, s?F, s?F}}", "ph", &phase,
                     "name", &item->name, "cat", &item->category, "tid", &item->lane, "ts", &time,
                     "dur", &length, "args", "name", &lane_name, "flops", &item->flops, "bytes",
-                    &item->bytes) != 0 ||
+                    &item->bytes, "busy", &busy) != 0 ||
         item->lane < 0 || item->lane >= LANE_LIMIT || length < 0)
         return false;
     item->kind = *phase == 'X' ? TASK_OR_COPY : *phase == 'e' ? LABEL : LANE_NAME;
     item->start = item->kind == LABEL ? *label_start : time * MICROSECOND;
     item->end = (time + length) * MICROSECOND;
+    item->busy = (busy < 0 ? length : busy) * MICROSECOND;
     *label_start = item->start;
     if (item->kind != LANE_NAME)
         return true;

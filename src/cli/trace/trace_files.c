@@ -48,7 +48,8 @@ static void make_picture(const char *name)
 {
     FILE *picture = fopen(PICTURE_FILE, "we");
     const char *error =
-        picture ? draw_timeline(TIMELINE_FILE, -INFINITY, INFINITY, picture) : strerror(errno);
+        picture ? draw_timeline(TIMELINE_FILE, (struct part){-INFINITY, INFINITY, NULL}, picture)
+                : strerror(errno);
     if (picture && fclose(picture) != 0 && !error)
         error = strerror(errno);
     if (error) {

@@ -89,6 +89,8 @@ static const char *run_driver(const struct kernel_call *call, bool is_svd)
 {
     struct kernel_call on_one_core = *call;
     on_one_core.cores = 1;
+    if (call->cores > 1)
+        openblas_lead_threads(call->op);
     bool done =
         call->cores > 1 && (is_svd ? openblas_threaded.gesvd : openblas_threaded.syev)(call);
     if (!done && !(is_svd ? openblas_for_tiles.gesvd : openblas_for_tiles.syev)(&on_one_core))

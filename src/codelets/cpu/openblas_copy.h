@@ -12,3 +12,7 @@ struct openblas_copy {
 };
 
 extern const struct openblas_copy openblas_for_tiles, openblas_threaded;
+
+/* Before a call of the second: the operation that its threads work for, in the trace and the
+ * profile. */
+void openblas_lead_threads(const struct operation *op);

@@ -8,7 +8,7 @@
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/threads.h"
 #include "runtime/machine/topology.h"
-#include "runtime/trace/profile.h"
+#include "runtime/trace/event.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -188,9 +188,9 @@ static void *stage(void *argument)
         if (take_piece(&s->ways[first], &piece) ||
             take_piece(&s->ways[first == UP ? DOWN : UP], &piece)) {
             pthread_mutex_unlock(&s->lock);
-            int64_t start = profile_clock();
+            int64_t start = event_clock();
             work_through(&piece, copy_stretch);
-            profile_add_cost(STAGING, start, (double)piece.bytes);
+            event_fed(FEED_STAGING, start, piece.bytes);
             pthread_mutex_lock(&s->lock);
             finish_piece(&piece);
             tries = 0;

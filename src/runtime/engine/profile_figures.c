@@ -18,6 +18,8 @@ static const char *const names[FIGURES + 1] = {
     [STARTUP_SECONDS] = "startup_seconds",
     [ALLOCATION_SECONDS] = "allocation_seconds",
     [STAGING_SECONDS] = "staging_seconds",
+    [LOCKING_SECONDS] = "locking_seconds",
+    [UNLOCKING_SECONDS] = "unlocking_seconds",
     [UPLOAD_SECONDS] = "upload_seconds",
     [DOWNLOAD_SECONDS] = "download_seconds",
     [COPY_SECONDS] = "copy_seconds",
@@ -64,6 +66,8 @@ struct figures profile_figures(void)
     of[STARTUP_SECONDS] = seconds_on(profile, STARTUP, 1);
     of[ALLOCATION_SECONDS] = seconds_on(profile, ALLOCATION, 1);
     of[STAGING_SECONDS] = seconds_on(profile, STAGING, resources.staging_threads);
+    of[LOCKING_SECONDS] = seconds_on(profile, LOCKING, 1);
+    of[UNLOCKING_SECONDS] = seconds_on(profile, UNLOCKING, 1);
     of[CPU_SECONDS] = seconds_on(profile, CORES_COMPUTING, resources.cpu_workers);
     of[UPLOAD_SECONDS] = overlap_seconds(&profile->gpu, up, up);
     of[DOWNLOAD_SECONDS] = overlap_seconds(&profile->gpu, down, down);

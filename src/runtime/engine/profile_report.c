@@ -37,32 +37,43 @@ static void print_rows(FILE *text, const char *title, struct profile_row *rows, 
                     ratio(row->flops, (double)row->nanoseconds), row->failed);
 }
 
+static double of_average_core(const struct profile *profile, enum cost cost)
+{
+    return 1e-9 * (double)profile->spent[cost].nanoseconds /
+           (double)larger(1, resources.cpu_workers);
+}
+
+/* `feeding` is time that is neither arithmetic nor idle. */
 static void print_device(FILE *text, const char *name, const struct figures *figures, double flops,
-                         double seconds)
+                         double seconds, double feeding)
 {
     const struct profile *profile = figures->profile;
-    double all = figures->of[SECONDS];
+    double all = figures->of[SECONDS], idle = fmax(0, all - seconds - feeding);
     fprintf(text, "  %-28s%9.0f%%%10.4f%10.1f%10.4f%5.0f%%\n", name,
             percent(flops,
                     profile->spent[CORES_COMPUTING].amount + profile->spent[GPU_COMPUTING].amount),
-            seconds, 1e-9 * ratio(flops, seconds), fmax(0, all - seconds),
-            percent(all - seconds, all));
+            seconds, 1e-9 * ratio(flops, seconds), idle, percent(idle, all));
 }
 
 static void print_devices(FILE *text, const struct figures *figures)
 {
+    const double staging = of_average_core(figures->profile, STAGING);
+    const double locking =
+        of_average_core(figures->profile, LOCKING) + of_average_core(figures->profile, UNLOCKING);
     char cores[32];
     snprintf(cores, sizeof cores, "%d core%s", resources.cpu_workers,
              resources.cpu_workers == 1 ? "" : "s");
     fprintf(text, "\n%-30s%10s%10s%10s%10s\n", "Compute", "share", "seconds", "Gflop/s", "idle");
     print_device(text, cores, figures, figures->profile->spent[CORES_COMPUTING].amount,
-                 figures->of[CPU_SECONDS]);
+                 figures->of[CPU_SECONDS], staging + locking);
     const unsigned computing = 1 << COMPUTING;
     FOR_EACH_GPU (gpu, ALL_GPUS)
         print_device(
             text, gpus.count > 1 ? gpu->label : "GPU", figures,
             figures->profile->each_gpu[gpu->index].flops,
-            overlap_seconds(&figures->profile->each_gpu[gpu->index].busy, computing, computing));
+            overlap_seconds(&figures->profile->each_gpu[gpu->index].busy, computing, computing), 0);
+    if (staging + locking > 0)
+        fprintf(text, "  " AVERAGE_CORE "\n", figures->of[CPU_SECONDS], staging, locking);
 }
 
 static void print_overheads(FILE *text, const struct figures *figures)
@@ -73,6 +84,8 @@ static void print_overheads(FILE *text, const struct figures *figures)
     } rows[] = {[STARTUP] = {"start-up", STARTUP_SECONDS},
                 [ALLOCATION] = {"allocation", ALLOCATION_SECONDS},
                 [STAGING] = {"staging", STAGING_SECONDS},
+                [LOCKING] = {"locking", LOCKING_SECONDS},
+                [UNLOCKING] = {"unlocking", UNLOCKING_SECONDS},
                 [UPLOAD] = {"upload", UPLOAD_SECONDS},
                 [DOWNLOAD] = {"download", DOWNLOAD_SECONDS}};
     const double *of = figures->of;
@@ -122,12 +135,11 @@ static char *report_of(struct figures figures, const char *if_no_calls)
 {
     char *report = NULL;
     size_t length;
-    FILE *text = figures.profile && (if_no_calls || has_calls(&figures))
-                     ? open_memstream(&report, &length)
-                     : NULL;
-    if (text && has_calls(&figures))
+    const bool any = figures.profile && has_calls(&figures);
+    FILE *text = any || (figures.profile && if_no_calls) ? open_memstream(&report, &length) : NULL;
+    if (text && any)
         print_profile(text, &figures);
-    else if (text)
+    else if (text && if_no_calls)
         fputs(if_no_calls, text);
     free(figures.profile);
     return text && fclose(text) == 0 ? report : NULL;

@@ -7,7 +7,6 @@
 #include "gpu.h"
 #include "runtime/base/base.h"
 #include "runtime/base/fork.h"
-#include "threads.h"
 
 #include <cblas.h>
 #include <stdatomic.h>
@@ -86,14 +85,6 @@ void __wrap_blas_memory_free(void *memory)
     while (buffer->memory != memory)
         buffer++;
     atomic_store_explicit(&buffer->is_taken, false, memory_order_release);
-}
-
-/* The second copy's threads get a stack that is large enough, and count as the engine's. */
-int openblas_create_thread(pthread_t *thread, const pthread_attr_t *attributes,
-                           void *(*body)(void *), void *argument)
-{
-    return thread_create(pthread_create, thread, attributes,
-                         (struct thread_work){.body = body, argument});
 }
 
 /* Its handler would end its threads in the middle of a call. */

@@ -21,6 +21,7 @@ static hwloc_topology_t machine;
 static hwloc_cpuset_t usable;
 static atomic_bool discovered;
 static bool leaves_choice_open;
+static short core_of_processor[8192]; /* as many as Linux supports */
 
 static int core_depth(void)
 {
@@ -38,6 +39,16 @@ static int count_usable_cores(void)
     for (hwloc_obj_t core = next_usable_core(NULL); core; core = next_usable_core(core))
         cores++;
     return cores;
+}
+
+static void number_usable_cores(void)
+{
+    short index = 0;
+    for (hwloc_obj_t core = NULL; (core = next_usable_core(core)); index++)
+        for (int processor = hwloc_bitmap_first(core->cpuset);
+             processor >= 0 && processor < COUNT_OF(core_of_processor);
+             processor = hwloc_bitmap_next(core->cpuset, processor))
+            core_of_processor[processor] = index;
 }
 
 /* The number of affinity masks, each as large as this process's, that the launcher's mask holds. */
@@ -129,6 +140,7 @@ bool topology_discover(struct topology *topology, void (*on_plug_ins_loaded)(voi
             : ranks.count > 1
                 ? "they are outside the affinity mask, which the launcher may have set"
                 : "they are outside the process's affinity mask";
+    number_usable_cores();
     discovered = true;
     return true;
 }
@@ -168,6 +180,13 @@ void topology_bind_thread(int index)
     if (place && hwloc_bitmap_and(place, core->cpuset, usable) == 0)
         hwloc_set_cpubind(machine, place, HWLOC_CPUBIND_THREAD);
     hwloc_bitmap_free(place);
+}
+
+int topology_current_core(void)
+{
+    const int processor = discovered ? sched_getcpu() : -1;
+    return processor >= 0 && processor < COUNT_OF(core_of_processor) ? core_of_processor[processor]
+                                                                     : 0;
 }
 
 /* As hwloc's own helper for CUDA does, since discovering the devices would take far longer. */

@@ -27,6 +27,9 @@ int topology_duplicate(struct hwloc_topology **copy);
  * choice open. */
 void topology_bind_thread(int index);
 
+/* Which of those the calling thread is on just now; 0 if none, or before discovery. */
+int topology_current_core(void);
+
 /* Binds it to the usable processors nearest a device such as "0000:3B:00.0", if there are any. */
 enum { PCI_ADDRESS_BYTES = 32 };
 void topology_bind_thread_near(const char *pci_address);

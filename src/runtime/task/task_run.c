@@ -196,7 +196,6 @@ void task_run_on_cpu(void *buffers[], void *argument)
         struct event event =
             event_for(task, CORE_LANES + (process_is_forked() ? forked_worker_index()
                                                               : scheduler_worker_index()));
-        event.further_cores = takes_all_cores(task) ? allowed_workers() - 1 : 0;
         event_ended(&event, start, nanoseconds_now());
     }
 }

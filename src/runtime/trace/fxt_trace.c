@@ -92,3 +92,12 @@ void fxt_trace_end(bool tasks_have_ended)
     (void)tasks_have_ended;
 }
 #endif
+
+void fxt_trace_mark_end(const struct label *label, const char *kind, int64_t nanoseconds)
+{
+    if (!fxt_trace_is_on())
+        return;
+    char words[64];
+    snprintf(words, sizeof words, "(%s) ends after %lld us", kind, (long long)nanoseconds / 1000);
+    fxt_trace_mark(label, words);
+}

@@ -1,6 +1,7 @@
 /* The profile's sums. They take the same memory however long the run is. */
 #include "profile.h"
 
+#include "regions.h"
 #include "runtime/base/fork.h"
 #include "runtime/machine/gpus.h"
 
@@ -93,14 +94,19 @@ static void spend(enum cost cost, int64_t nanoseconds, double amount)
 
 void profile_add_cost(enum cost cost, int64_t since, double bytes)
 {
-    if (!since || !profile_is_on())
+    if (since)
+        profile_add_span(cost, since, nanoseconds_now(), bytes);
+}
+
+void profile_add_span(enum cost cost, int64_t start, int64_t end, double bytes)
+{
+    if (!profile_is_on())
         return;
-    int64_t now = nanoseconds_now();
     pthread_mutex_lock(&lock);
-    spend(cost, now - since, bytes);
-    reach(sums, since, now);
+    spend(cost, end - start, bytes);
+    reach(sums, start, end);
     if (sums->all.under_way == 0) /* as in yoke_malloc: the time is Yoke's all the same */
-        sums->all.nanoseconds += now - since;
+        sums->all.nanoseconds += end - start;
     pthread_mutex_unlock(&lock);
 }
 
@@ -108,7 +114,7 @@ void profile_add_event(const struct event *event, int64_t start, int64_t end)
 {
     pthread_mutex_lock(&lock);
     if (event->lane >= CORE_LANES) {
-        spend(CORES_COMPUTING, (end - start) * (1 + event->further_cores), event->flops);
+        spend(CORES_COMPUTING, event->busy ? event->busy : end - start, event->flops);
     } else if (!is_copy_lane(event->lane)) {
         sums->each_gpu[event->lane / LANES_A_GPU].flops += event->flops;
         overlap_add(&sums->each_gpu[event->lane / LANES_A_GPU].busy, COMPUTING, start, end);
@@ -147,6 +153,7 @@ static bool lock_for(const struct profiled_call *call)
 void profile_note_submitted(struct profiled_call *call, const char *routine, const char *type,
                             const struct label *region)
 {
+    call->bar = region_bar_join();
     if (!profile_is_on())
         return;
     struct label name;
@@ -164,6 +171,7 @@ void profile_note_submitted(struct profiled_call *call, const char *routine, con
 
 void profile_note_under_way(struct profiled_call *call)
 {
+    region_bar_note_under_way(call->bar);
     if (call->under_way || !lock_for(call))
         return;
     int64_t now = nanoseconds_now();
@@ -185,6 +193,7 @@ static void count(struct profile_row *row, double flops, bool failed)
 void profile_note_finished(struct profiled_call *call, double flops, bool failed,
                            const struct failure *cause, bool was_kept_from_gpu)
 {
+    region_bar_leave(call->bar);
     if (!lock_for(call))
         return;
     int64_t now = nanoseconds_now();

@@ -5,7 +5,18 @@
 #include "overlap.h"
 #include "runtime/base/failure.h"
 
-enum cost { STARTUP, ALLOCATION, STAGING, UPLOAD, DOWNLOAD, CORES_COMPUTING, GPU_COMPUTING, COSTS };
+enum cost {
+    STARTUP,
+    ALLOCATION,
+    STAGING, /* these three are in the order of enum feeding */
+    LOCKING,
+    UNLOCKING,
+    UPLOAD,
+    DOWNLOAD,
+    CORES_COMPUTING,
+    GPU_COMPUTING,
+    COSTS
+};
 
 /* What the GPU does at once, as activities of a struct overlap. */
 enum { UPLOADING, DOWNLOADING, COMPUTING };
@@ -46,16 +57,19 @@ struct profile *profile_copy(void);
 /* The time, or 0 if it is off; and then the cost of what was done since. */
 int64_t profile_clock(void);
 void profile_add_cost(enum cost cost, int64_t since, double bytes);
+void profile_add_span(enum cost cost, int64_t start, int64_t end, double bytes);
 
 void profile_add_event(const struct event *event, int64_t start, int64_t end);
 
-/* The profile's part of an operation. */
+/* An operation's part in the profile, and in its region's bar in the trace. */
 struct profiled_call {
     unsigned round; /* 0 if the profile was off */
     atomic_bool under_way;
     struct profile_row *rows[2]; /* its routine's, and any region's */
+    struct region_bar *bar;      /* or NULL */
 };
 
+/* On the thread that made the call. */
 void profile_note_submitted(struct profiled_call *call, const char *routine, const char *type,
                             const struct label *region);
 

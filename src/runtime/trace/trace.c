@@ -6,6 +6,7 @@
 #include "runtime/machine/gpu.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/machine/resources.h"
+#include "stretches.h"
 #include "trace_file.h"
 
 #include <errno.h>
@@ -78,6 +79,7 @@ static void complete_file(void)
     if (!trace_is_on())
         return;
     gpus_flush_events();
+    stretches_end();
     pthread_mutex_lock(&lock);
     put("\n]}\n");
     int completed = atomic_exchange(&file, NONE);
@@ -148,16 +150,19 @@ static struct quoted quote(const struct label *label)
 
 void trace_add(const struct event *event, int64_t start, int64_t end)
 {
+    char busy[48] = "";
+    if (event->busy)
+        snprintf(busy, sizeof busy, ",\"busy\":" TIME, TIME_OF(event->busy));
     lock_for_event();
     if (!lane_is_named[CORE_LANES])
         name_usual_lanes();
     name_lane(event->lane);
     put(",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"name\":\"%s\",\"cat\":\"%s\",\"ts\":" TIME
         ",\"dur\":" TIME ",\"args\":{\"operation\":%" PRIu64
-        ",\"tile\":[%d,%d],\"flops\":%.0f,\"bytes\":%.0f,\"region\":\"%s\"}}",
+        ",\"tile\":[%d,%d],\"flops\":%.0f,\"bytes\":%.0f,\"region\":\"%s\"%s}}",
         event->lane, event->name, event->category, TIME_OF(larger(0, start - loaded_at)),
         TIME_OF(larger(0, end - start)), event->operation, event->row, event->col, event->flops,
-        event->bytes, quote(&event->region).text);
+        event->bytes, quote(&event->region).text, busy);
     pthread_mutex_unlock(&lock);
 }
 

@@ -1,20 +1,15 @@
 /* gemv.cu, substitution.cu, trsv.cu and the benchmark's cuda_delay.cu on the host. */
 #include "kernels.h"
 
-static yoke_type widened(yoke_type type)
-{
-    return is_complex(type) ? YOKE_CF64 : YOKE_F64;
-}
-
 static void sum_piece(const struct gemv_terms *all, const struct gemv_piece *p)
 {
     const int64_t in_a_sum = gemv_terms_in_a_sum(all->transposed);
-    const yoke_type wide = widened(all->type);
     const struct matrix a = reached(all->type, p->a, p->outputs, p->terms,
                                     all->transposed ? p->ld : 1, all->transposed ? 1 : p->ld);
     const struct matrix x = reached(all->type, p->x, p->terms, 1, p->x_step, 0);
-    const struct matrix sums = reached(wide, (char *)all->sums + p->sums_at * element_bytes(wide),
-                                       a.rows, divide_up(a.cols, in_a_sum), 1, all->outputs);
+    const struct matrix sums =
+        reached(all->type, (char *)all->sums + p->sums_at * element_bytes(all->type), a.rows,
+                divide_up(a.cols, in_a_sum), 1, all->outputs);
     for (int64_t part = 0; part < sums.cols; part++)
         for (int64_t i = 0; i < a.rows; i++) {
             double complex sum = 0;
@@ -35,7 +30,7 @@ static void add_sums(void *const *arguments)
 {
     const struct gemv_totals *all = arguments[0];
     const struct matrix sums =
-        reached(widened(all->type), all->sums, all->outputs, all->parts, 1, all->outputs);
+        reached(all->type, all->sums, all->outputs, all->parts, 1, all->outputs);
     for (const struct gemv_output *p = all->of; p < all->of + all->count; p++) {
         const struct matrix y = reached(all->type, p->y, p->count, 1, p->step, 0);
         for (int64_t i = 0; i < y.rows; i++) {

@@ -350,6 +350,37 @@ START_TEST(qr_of_hard_items_is_orthogonal)
 }
 END_TEST
 
+/* The entries are at the edge of underflow, or the columns' norms are near overflow. */
+START_TEST(items_at_the_ends_of_the_range_are_factored)
+{
+    const double ends[] = {is_single(TYPE) ? 0x1p-125 : 0x1p-1021,
+                           is_single(TYPE) ? 0x1p120 : 0x1p1016};
+    FOR_EACH_HARD_SHAPE (m, n) {
+        const int64_t k = smaller(m, n);
+        struct plain a[2];
+        for (int i = 0; i < 2; i++) {
+            struct plain random = random_plain(TYPE, m, n);
+            a[i] = rounded(TYPE, sum_of(ends[i], random, 0, random));
+        }
+        struct batch LU = place_batch(TYPE, a, 2),
+                     P = place_batch(YOKE_I32, copies_of(constant(k, 1, 0), 2), 2);
+        struct batch QR = place_batch(TYPE, a, 2),
+                     tau = place_batch(TYPE, copies_of(constant(k, 1, 0), 2), 2);
+        struct batch Q = place_batch(TYPE, copies_of(identity(m), 2), 2);
+        assert_succeeds(yoke_getrf(LU.matrix, P.matrix));
+        yoke_release(yoke_geqrf(QR.matrix, tau.matrix));
+        assert_succeeds(yoke_unmqr(YOKE_LEFT, YOKE_NO_TRANS, QR.matrix, tau.matrix, Q.matrix));
+        for (int i = 0; i < 2; i++) {
+            assert_is_lu(TYPE, item_in(LU, i), item_in(P, i), a[i]);
+            assert_orthonormal(TYPE, item_in(Q, i));
+            assert_product(TYPE, item_in(Q, i), triangle_of(YOKE_UPPER, item_in(QR, i)), a[i]);
+        }
+        give_back_batch(LU, YOKE_OK), give_back_batch(P, YOKE_OK), give_back_batch(Q, YOKE_OK);
+        give_back_batch(QR, YOKE_OK), give_back_batch(tau, YOKE_OK);
+    }
+}
+END_TEST
+
 static void assert_sorted(struct plain values, int sign)
 {
     for (int64_t i = 1; i < values.rows; i++)
@@ -514,6 +545,7 @@ SUITE(batches, EVERY_MODE, EACH_TYPE(each_item_gets_what_it_would_get_alone),
       EACH_TYPE(items_may_differ_in_size_and_be_empty), {&large_items_work_too, 4, true},
       TIMES(products_with_every_kind_of_edge_are_right, 2),
       EACH_TYPE(lu_of_hard_items_has_small_residuals), EACH_TYPE(qr_of_hard_items_is_orthogonal),
+      EACH_TYPE(items_at_the_ends_of_the_range_are_factored),
       EACH_TYPE(eigenvectors_of_hard_items_are_orthonormal),
       EACH_TYPE(singular_vectors_of_hard_items_are_orthonormal),
       EACH_TYPE(what_is_not_referenced_may_hold_nan), EACH_TYPE(a_stride_of_zero_repeats_one_input),

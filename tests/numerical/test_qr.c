@@ -82,6 +82,19 @@ START_TEST(entries_at_the_edge_of_underflow_keep_their_accuracy)
 }
 END_TEST
 
+/* The first column has a few bits only. Unless it is scaled up in full, so have its products with
+ * the others. */
+START_TEST(a_subnormal_column_does_not_spoil_tiny_ones)
+{
+    struct plain a = random_plain(TYPE, 600, 20),
+                 sizes = constant(20, 1, is_single(TYPE) ? 0x1p-120 : 0x1p-1016);
+    AT(sizes, 0, 0) = is_single(TYPE) ? 0x1p-146 : 0x1p-1071;
+    a = rounded(TYPE, times_diagonal(a, sizes));
+    set_tile(a.rows);
+    factor_and_check(place(TYPE, YOKE_COL_MAJOR, a), a);
+}
+END_TEST
+
 /* R's first entry has the sign opposite to A's, and a column with nothing to do has tau = 0. */
 START_TEST(the_reflectors_are_lapacks)
 {
@@ -282,7 +295,7 @@ SUITE(qr, EVERY_MODE, EACH_TYPE(the_ends_of_the_range_are_solved),
       EACH_TYPE(any_matrix_is_factored), EACH_TYPE(long_panels_are_factored),
       TIMES_ON_A_GPU(panels_may_outgrow_a_gpus_registers, 4),
       EACH_TYPE(entries_at_the_edge_of_underflow_keep_their_accuracy),
-      EACH_TYPE(the_reflectors_are_lapacks),
+      EACH_TYPE(a_subnormal_column_does_not_spoil_tiny_ones), EACH_TYPE(the_reflectors_are_lapacks),
       EACH_TYPE(leaves_give_the_same_reflectors_as_one_panel),
       EACH_TYPE(q_is_formed_from_any_number_of_reflectors),
       EACH_TYPE(q_is_applied_from_either_side),

@@ -16,14 +16,18 @@ struct substitution {
     int64_t count, a_stride, c_stride; /* of the items */
 };
 
+ELEMENT_FUNCTION double extreme_size(yoke_type type)
+{
+    return type == YOKE_F32    ? 0x1p120
+           : type == YOKE_F64  ? 0x1p1000
+           : type == YOKE_CF32 ? 0x1p60
+                               : 0x1p500;
+}
+
 /* Whether its reciprocal, or if it is complex its squared modulus, is near the end of the range. */
 ELEMENT_FUNCTION bool is_extreme(yoke_type type, struct number pivot)
 {
-    const double most = type == YOKE_F32    ? 0x1p120
-                        : type == YOKE_F64  ? 0x1p1000
-                        : type == YOKE_CF32 ? 0x1p60
-                                            : 0x1p500;
-    const double size = fabs(pivot.re) + fabs(pivot.im);
+    const double most = extreme_size(type), size = fabs(pivot.re) + fabs(pivot.im);
     return size < 1 / most || size > most;
 }
 

@@ -44,7 +44,7 @@ const char *cuda_gemv(const struct kernel_call *call)
         a.type, {creal(alpha), cimag(alpha)}, {creal(beta), cimag(beta)}, .outputs = a.rows};
     for (int64_t k = 0; k < a.cols; k += terms_from(call, k))
         all.parts += divide_up(terms_from(call, k), gemv_terms_in_a_sum(a.transposed));
-    all.sums = sequence_memory(&s, all.parts * a.rows * sizeof(double) * (1 + is_complex(a.type)));
+    all.sums = sequence_memory(&s, all.parts * a.rows * element_bytes(a.type));
     sum_terms(&s, all.sums);
     for (int64_t i = 0; i < a.rows && !s.error;) {
         struct block y = block_piece(call->c, i, 0);

@@ -7,14 +7,24 @@
 
 enum routine { UPDATE, SUBSTITUTE, SWAP_ROWS, ROUTINES };
 
-/* Made on first use, by the one thread that drives the GPU. */
-static cl_kernel routines[MAX_GPUS][ROUTINES];
+/* In FP64 and in FP32. Made on first use, by the one thread that drives the GPU. */
+static cl_kernel routines[MAX_GPUS][2][ROUTINES];
 
-static cl_int build(const struct kernel_call *call)
+/* OpenCL lets FP32 flush subnormals and round quotients loosely. FP64 is then the safer choice. */
+static bool has_ieee_fp32(const struct kernel_call *call)
+{
+    const cl_device_fp_config wanted = CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    cl_device_fp_config offered = 0;
+    cl_device_id device;
+    if (!clGetCommandQueueInfo(call->stream, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL))
+        clGetDeviceInfo(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof offered, &offered, NULL);
+    return (offered & wanted) == wanted;
+}
+
+static cl_int build(const struct kernel_call *call, bool single)
 {
     static const char *const names[] = {"update", "substitute", "swap_rows"};
     const char *texts[] = {"#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n", opencl_source};
-    bool single = call->gpu->lacks_fp64;
     cl_context context;
     cl_int status =
         clGetCommandQueueInfo(call->stream, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
@@ -23,12 +33,14 @@ static cl_int build(const struct kernel_call *call)
                : clCreateProgramWithSource(context, 2 - single, texts + single, NULL, &status);
     if (!program)
         return status;
-    status = clBuildProgram(program, 0, NULL,
-                            single ? "-w -DREAL=float -DREAL_PAIR=float2"
-                                   : "-w -DREAL=double -DREAL_PAIR=double2",
-                            NULL, NULL);
+    const char *options =
+        !single ? "-w -DREAL=double -DREAL_PAIR=double2"
+        : has_ieee_fp32(call)
+            ? "-w -DREAL=float -DREAL_PAIR=float2 -cl-fp32-correctly-rounded-divide-sqrt"
+            : "-w -DREAL=float -DREAL_PAIR=float2";
+    status = clBuildProgram(program, 0, NULL, options, NULL, NULL);
     for (int i = 0; i < ROUTINES && status == CL_SUCCESS; i++)
-        routines[call->gpu->index][i] = clCreateKernel(program, names[i], &status);
+        routines[call->gpu->index][single][i] = clCreateKernel(program, names[i], &status);
     clReleaseProgram(program);
     return status;
 }
@@ -57,11 +69,12 @@ static const char *launch(const struct kernel_call *call, enum routine which, cl
                           struct shape threads)
 {
     enum { GROUP = 64 };
-    cl_kernel *routine = &routines[call->gpu->index][which];
-    cl_int status = *routine ? CL_SUCCESS : build(call);
+    const bool single = call->gpu->lacks_fp64 ||
+                        (which == SUBSTITUTE && is_single(call->c.type) && has_ieee_fp32(call));
+    cl_kernel *routine = &routines[call->gpu->index][single][which];
+    cl_int status = *routine ? CL_SUCCESS : build(call, single);
     if (status != CL_SUCCESS || threads.rows == 0 || threads.cols == 0)
         return opencl_kernel_error(status);
-    bool single = call->gpu->lacks_fp64;
     if (set_block(*routine, 0, call->a, call->c) || set_block(*routine, 2, call->c, call->c) ||
         clSetKernelArg(*routine, 4, sizeof with, &with) ||
         set_scalar(*routine, 5, call->with.alpha, single) ||

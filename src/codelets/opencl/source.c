@@ -1,4 +1,4 @@
-/* Yoke's OpenCL kernels, as text. They follow elements.h. REAL is double if the device has it. */
+/* Yoke's OpenCL kernels, as text. They follow elements.h. program.c chooses REAL. */
 #include "source.h"
 
 // clang-format off

@@ -5,17 +5,16 @@
 
 enum { WARPS = 8, THREADS = WARPS * WARP };
 
-template <typename Stored> INLINE auto entry(const Stored *a, bool conjugate)
+template <typename Value> INLINE Value entry(const Value *a, bool conjugate)
 {
-    return conjugate ? conjugated(widen(__ldcs(a))) : widen(__ldcs(a));
+    return conjugate ? conjugated(__ldcs(a)) : __ldcs(a);
 }
 
 /* Outputs are contiguous in a: a thread for each. */
-template <typename Stored>
+template <typename Value>
 static __global__ void __launch_bounds__(THREADS)
     sum_columns(const __grid_constant__ gemv_terms all)
 {
-    using Value = Wide<Stored>;
     __shared__ Value x[GEMV_TERMS_ACROSS];
     const gemv_piece &piece = all.of[blockIdx.y];
     const unsigned blocks_down = (piece.outputs + THREADS - 1) / THREADS;
@@ -25,11 +24,11 @@ static __global__ void __launch_bounds__(THREADS)
     if (count <= 0)
         return;
     if ((int)threadIdx.x < count)
-        x[threadIdx.x] = widen(((const Stored *)piece.x)[(first + threadIdx.x) * piece.x_step]);
+        x[threadIdx.x] = ((const Value *)piece.x)[(first + threadIdx.x) * piece.x_step];
     __syncthreads();
     if (i >= piece.outputs)
         return;
-    const Stored *a = (const Stored *)piece.a + i + first * piece.ld;
+    const Value *a = (const Value *)piece.a + i + first * piece.ld;
     Value sum = {};
 #pragma unroll 8
     for (int k = 0; k < count; k++)
@@ -38,10 +37,9 @@ static __global__ void __launch_bounds__(THREADS)
 }
 
 /* Terms are contiguous in a: a warp for each output. */
-template <typename Stored>
+template <typename Value>
 static __global__ void __launch_bounds__(THREADS) sum_rows(const __grid_constant__ gemv_terms all)
 {
-    using Value = Wide<Stored>;
     const gemv_piece &piece = all.of[blockIdx.y];
     const unsigned blocks_down = (piece.outputs + WARPS - 1) / WARPS, lane = threadIdx.x % WARP;
     const int64_t part = blockIdx.x / blocks_down, first = part * GEMV_TERMS_ALONG;
@@ -49,12 +47,12 @@ static __global__ void __launch_bounds__(THREADS) sum_rows(const __grid_constant
     const int count = (int)min((int64_t)GEMV_TERMS_ALONG, piece.terms - first);
     if (count <= 0 || i >= piece.outputs)
         return;
-    const Stored *a = (const Stored *)piece.a + first + i * piece.ld;
-    const Stored *x = (const Stored *)piece.x + first * piece.x_step;
+    const Value *a = (const Value *)piece.a + first + i * piece.ld;
+    const Value *x = (const Value *)piece.x + first * piece.x_step;
     Value sum = {};
 #pragma unroll 8
     for (int k = (int)lane; k < count; k += WARP)
-        sum = sum + entry(a + k, all.conjugated) * widen(x[k * piece.x_step]);
+        sum = sum + entry(a + k, all.conjugated) * x[k * piece.x_step];
     sum = warp_sum(sum, (int)lane);
     if (lane == 0)
         ((Value *)all.sums)[piece.sums_at + part * all.outputs + i] = sum;
@@ -75,36 +73,38 @@ const char *launch_gemv_terms(const struct gemv_terms *all, void *stream)
     return launch_error();
 }
 
+/* alpha and beta are applied as in the element-wise kernels, once for each output. */
+template <typename Value>
 static __global__ void __launch_bounds__(THREADS) add_sums(const __grid_constant__ gemv_totals all)
 {
-    __shared__ struct number of_warp[WARPS][WARP];
+    __shared__ Value of_warp[WARPS][WARP];
     const gemv_output &piece = all.of[blockIdx.y];
-    const yoke_type wide = all.type == YOKE_F32 || all.type == YOKE_F64 ? YOKE_F64 : YOKE_CF64;
     const int64_t i = (int64_t)blockIdx.x * WARP + threadIdx.x;
-    struct number sum = {};
+    Value sum = {};
 #pragma unroll 4
-    for (int64_t part = threadIdx.y; i < piece.count && part < all.parts; part += WARPS) {
-        struct number each = load(wide, all.sums, part * all.outputs + piece.first + i);
-        sum = number_of(sum.re + each.re, sum.im + each.im);
-    }
+    for (int64_t part = threadIdx.y; i < piece.count && part < all.parts; part += WARPS)
+        sum = sum + ((const Value *)all.sums)[part * all.outputs + piece.first + i];
     of_warp[threadIdx.y][threadIdx.x] = sum;
     __syncthreads();
     if (threadIdx.y > 0 || i >= piece.count)
         return;
     for (int warp = 1; warp < WARPS; warp++)
-        sum = number_of(sum.re + of_warp[warp][threadIdx.x].re,
-                        sum.im + of_warp[warp][threadIdx.x].im);
-    sum = times(all.alpha, sum);
+        sum = sum + of_warp[warp][threadIdx.x];
+    const struct number product = times(all.alpha, number_of(re(sum), im(sum)));
     struct number old =
         is_zero(all.beta) ? all.beta : times(all.beta, load(all.type, piece.y, i * piece.step));
-    store(all.type, piece.y, i * piece.step, number_of(sum.re + old.re, sum.im + old.im));
+    store(all.type, piece.y, i * piece.step, number_of(product.re + old.re, product.im + old.im));
 }
 
 const char *launch_gemv_totals(const struct gemv_totals *all, void *stream)
 {
+    void (*const by_type[])(gemv_totals) = {add_sums<float>, add_sums<double>, add_sums<float2>,
+                                            add_sums<double2>};
     unsigned blocks = 0;
     for (int i = 0; i < all->count; i++)
         blocks = max(blocks, blocks_for(all->of[i].count, WARP));
-    add_sums<<<dim3(blocks, all->count), dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(*all);
+    by_type[all->type -
+            YOKE_F32]<<<dim3(blocks, all->count), dim3(WARP, WARPS), 0, (cudaStream_t)stream>>>(
+        *all);
     return launch_error();
 }

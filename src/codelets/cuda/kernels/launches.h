@@ -165,7 +165,7 @@ struct gemv_piece {
     int outputs, terms;
 };
 
-/* `sums` has a column of outputs for each part of the terms, in FP64. */
+/* `sums` has a column of outputs for each part of the terms. */
 struct gemv_terms {
     yoke_type type;
     bool transposed, conjugated;

@@ -11,8 +11,9 @@ struct candidate {
 
 template <typename Value> INLINE candidate candidate_of(Value entry, int row)
 {
-    const double size = pivot_size(entry);
-    return {(uint32_t)__double2hiint(size), (uint32_t)__double2loint(size), ~(uint32_t)row};
+    const Real<Value> size = pivot_size(entry);
+    const uint32_t low = IS_SINGLE<Value> ? 0 : (uint32_t)__double2loint(size);
+    return {(uint32_t)high_word(size), low, ~(uint32_t)row};
 }
 
 INLINE int row_of(candidate c)
@@ -89,9 +90,9 @@ struct lane_swap {
     }
 
     /* Returns the value for the lane's row at the top, which it leaves to the caller to store. */
-    template <typename Stored> __device__ Stored make(Stored *column, int width) const
+    template <typename Value> __device__ Value make(Value *column, int width) const
     {
-        const Stored top = column[for_top], below = column[for_partner];
+        const Value top = column[for_top], below = column[for_partner];
         __syncwarp();
         if (partner >= width)
             column[partner] = below;
@@ -99,12 +100,11 @@ struct lane_swap {
     }
 };
 
-template <typename Stored, bool SPILLS> struct register_row {
-    using Value = Wide<Stored>;
+template <typename Value, bool SPILLS> struct register_row {
     Value entries[STRIP];
     int place; /* where the swaps so far have put it; negative if it is a pivot row, or no row */
 
-    __device__ explicit register_row(const in_memory<Stored> &a)
+    __device__ explicit register_row(const in_memory<Value> &a)
     {
         place = my_thread_in_grid() < a.rows ? my_thread_in_grid() : -1;
 #pragma unroll
@@ -114,14 +114,14 @@ template <typename Stored, bool SPILLS> struct register_row {
 
     /* Without pivoting, the diagonal is the only candidate, and is shifted as in
      * submit_signed_lu. */
-    __device__ void propose_pivot(const in_memory<Stored> &a, int j, bool pivoting,
+    __device__ void propose_pivot(const in_memory<Value> &a, int j, bool pivoting,
                                   const int *partners, partial<Value, candidate> &to) const
     {
         const bool is_candidate = pivoting ? place >= 0 : place == j;
         candidate best = is_candidate ? candidate_of(entries[0], place) : candidate{};
         bool is_spilled = false;
         for_each_spilled<SPILLS>(a.rows, [&](int i) {
-            const candidate other = candidate_of(widen(a.at(i, j)), i);
+            const candidate other = candidate_of(a.at(i, j), i);
             if (pivoting && beats(other, best) && !is_among(i, partners, j))
                 best = other, is_spilled = true;
         });
@@ -132,48 +132,47 @@ template <typename Stored, bool SPILLS> struct register_row {
         for (int k = 0; k < STRIP; k++)
             to.row[k] = entries[k];
         for (int k = j; is_spilled && k < a.width; k++)
-            to.row[k - j] = widen(a.at(row_of(best), k));
+            to.row[k - j] = a.at(row_of(best), k);
         if (!pivoting)
-            to.row[0] = entries[0] - copysign(1.0, -re(entries[0]));
+            to.row[0] = entries[0] - copysign(Real<Value>(1), -re(entries[0]));
     }
 
     /* The warp that has the pivot row stores the rest of it, as a row of U. */
-    __device__ void swap(const in_memory<Stored> &a, int j, int partner, const Value *pivot_row)
+    __device__ void swap(const in_memory<Value> &a, int j, int partner, const Value *pivot_row)
     {
         const unsigned holder = __ballot_sync(ALL_LANES, place == partner);
         if (holder && j + my_lane() < a.width)
-            put(a.at(my_thread_in_grid() - my_lane() + __ffs((int)holder) - 1, j + my_lane()),
-                pivot_row[my_lane()]);
+            a.at(my_thread_in_grid() - my_lane() + __ffs((int)holder) - 1, j + my_lane()) =
+                pivot_row[my_lane()];
         place = place == partner ? -1 : place == j ? partner : place;
     }
 
-    __device__ void eliminate(const in_memory<Stored> &a, int j, const int *partners,
+    __device__ void eliminate(const in_memory<Value> &a, int j, const int *partners,
                               const Value *pivot_row)
     {
         const Value pivot = pivot_row[0];
         auto multiplier_of = [&](Value x) { return pivot_size(pivot) != 0 ? x / pivot : x; };
         if (place >= 0) {
             const Value multiplier = multiplier_of(entries[0]);
-            put(a.at(my_thread_in_grid(), j), multiplier);
+            a.at(my_thread_in_grid(), j) = multiplier;
 #pragma unroll
             for (int k = 1; k < STRIP; k++)
                 entries[k - 1] = entries[k] - multiplier * pivot_row[k];
         }
         for_each_spilled<SPILLS>(a.rows, [&](int i) {
             if (!is_among(i, partners, j + 1))
-                a.eliminate(i, j, multiplier_of(widen(a.at(i, j))), pivot_row);
+                a.eliminate(i, j, multiplier_of(a.at(i, j)), pivot_row);
         });
     }
 };
 
-template <typename Stored, bool SPILLS>
-static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(struct strip strip)
+template <typename Value, bool SPILLS>
+static __global__ void __launch_bounds__(MOST_THREADS<Value>) factor(struct strip strip)
 {
-    using Value = Wide<Stored>;
     __shared__ int partners_of_warp[MOST_WARPS<Value>][STRIP]; /* per warp, to save a barrier */
     int *partners = partners_of_warp[my_warp()];
-    const in_memory<Stored> a(strip);
-    register_row<Stored, SPILLS> row(a);
+    const in_memory<Value> a(strip);
+    register_row<Value, SPILLS> row(a);
 #pragma unroll 1
     for (int j = 0; j < a.width; j++) {
         const reduction<Value, candidate> all(strip, j);
@@ -193,7 +192,7 @@ static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(stru
     const lane_swap swap(partners, a.width);
     cooperative_groups::this_grid().sync();
     for (int k = my_thread_in_grid() / WARP; k < a.width; k += threads_in_grid() / WARP) {
-        const Stored top = swap.make(&a.at(0, k), a.width);
+        const Value top = swap.make(&a.at(0, k), a.width);
         if (my_lane() < a.width)
             a.at(my_lane(), k) = top;
     }
@@ -202,12 +201,12 @@ static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(stru
 enum { FOLLOWERS = 256 };
 
 /* A warp takes one of the panel's other columns. */
-template <typename Stored>
+template <typename Value>
 static __global__ void __launch_bounds__(FOLLOWERS) follow(struct strip strip)
 {
-    __shared__ Wide<Stored> lower[STRIP][STRIP];
+    __shared__ Value lower[STRIP][STRIP];
     __shared__ int partners[STRIP];
-    const in_memory<Stored> a(strip);
+    const in_memory<Value> a(strip);
     const int lane = my_lane(), other = my_thread_in_grid() / WARP;
     if ((int)threadIdx.x < a.width)
         partners[lane] = strip.pivots ? strip.pivots[strip.first + lane] - strip.first - 1 : lane;
@@ -218,25 +217,25 @@ static __global__ void __launch_bounds__(FOLLOWERS) follow(struct strip strip)
     const int k = other - strip.first + (other < strip.first ? 0 : a.width);
     if (strip.first + k >= strip.cols)
         return;
-    Wide<Stored> x = widen(lane_swap(partners, a.width).make(&a.at(0, k), a.width));
+    Value x = lane_swap(partners, a.width).make(&a.at(0, k), a.width);
     const int steps = k > 0 && strip.first + k < strip.solved_end ? a.width - 1 : 0;
 #pragma unroll 4
     for (int j = 0; j < steps; j++) {
-        const Wide<Stored> known = from_lane(x, j);
+        const Value known = from_lane(x, j);
         x = lane > j ? x - lower[j][lane] * known : x;
     }
     if (lane < a.width)
-        put(a.at(lane, k), x);
+        a.at(lane, k) = x;
 }
 
-template <typename Stored> static const char *launch(struct strip strip, void *stream)
+template <typename Value> static const char *launch(struct strip strip, void *stream)
 {
     const char *error =
-        launch_strip<Stored>(factor<Stored, false>, factor<Stored, true>, strip, stream);
+        launch_strip<Value>(factor<Value, false>, factor<Value, true>, strip, stream);
     const int others = strip.cols - strip.width;
     if (error || others == 0)
         return error;
-    follow<Stored>
+    follow<Value>
         <<<blocks_for(others, FOLLOWERS / WARP), FOLLOWERS, 0, (cudaStream_t)stream>>>(strip);
     return launch_error();
 }

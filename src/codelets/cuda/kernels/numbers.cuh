@@ -1,7 +1,12 @@
-/* Real and complex numbers on the GPU, written alike. The factorizations widen them to FP64. */
+/* Real and complex numbers on the GPU, written alike. A Value is a float, a double, or a pair of
+ * either. Arithmetic stays in its precision, since most cards are far slower in FP64. It relies on
+ * nvcc's defaults: subnormals are kept, and quotients are correctly rounded. */
 #pragma once
 
 #include "common.cuh"
+
+#include <limits>
+#include <type_traits>
 
 #define INLINE static __device__ __forceinline__
 
@@ -17,169 +22,121 @@ INLINE int my_warp()
     return (int)threadIdx.x / WARP;
 }
 
-INLINE double widen(float x)
-{
-    return x;
-}
-INLINE double widen(double x)
-{
-    return x;
-}
-INLINE double2 widen(float2 x)
-{
-    return {x.x, x.y};
-}
-INLINE double2 widen(double2 x)
-{
-    return x;
-}
-template <typename Stored> using Wide = decltype(widen(Stored()));
+template <typename Value> constexpr bool IS_COMPLEX = !std::is_floating_point_v<Value>;
+template <typename Value>
+constexpr bool IS_SINGLE = std::is_same_v<Value, float> || std::is_same_v<Value, float2>;
+template <typename Value> using Real = std::conditional_t<IS_SINGLE<Value>, float, double>;
 
-INLINE void put(float &to, double x)
+/* Normal numbers have exponents from 1 - MOST_EXPONENT to MOST_EXPONENT. */
+template <typename Value>
+constexpr int MOST_EXPONENT = std::numeric_limits<Real<Value>>::max_exponent - 1;
+template <typename Value>
+constexpr int FRACTION_BITS = std::numeric_limits<Real<Value>>::digits - 1;
+
+template <typename Value> INLINE Value value_of(Real<Value> re, Real<Value> im = 0)
 {
-    to = (float)x;
-}
-INLINE void put(double &to, double x)
-{
-    to = x;
-}
-INLINE void put(float2 &to, double2 x)
-{
-    to = {(float)x.x, (float)x.y};
-}
-INLINE void put(double2 &to, double2 x)
-{
-    to = x;
-}
-INLINE void put(float2 &to, double x)
-{
-    to = {(float)x, 0};
-}
-INLINE void put(double2 &to, double x)
-{
-    to = {x, 0};
+    if constexpr (IS_COMPLEX<Value>)
+        return {re, im};
+    else
+        return re;
 }
 
-template <typename Value> INLINE Value from_real(double x)
+template <typename Value> INLINE Real<Value> re(Value x)
 {
-    Value value;
-    put(value, x);
-    return value;
+    if constexpr (IS_COMPLEX<Value>)
+        return x.x;
+    else
+        return x;
 }
 
-INLINE double2 operator+(double2 a, double2 b)
+template <typename Value> INLINE Real<Value> im(Value x)
+{
+    if constexpr (IS_COMPLEX<Value>)
+        return x.y;
+    else
+        return 0;
+}
+
+/* A template for float2 and double2 only. */
+#define FOR_PAIRS template <typename Pair, typename = decltype(Pair::y)> INLINE
+
+FOR_PAIRS Pair operator+(Pair a, Pair b)
 {
     return {a.x + b.x, a.y + b.y};
 }
-INLINE double2 operator-(double2 a, double2 b)
+FOR_PAIRS Pair operator-(Pair a, Pair b)
 {
     return {a.x - b.x, a.y - b.y};
 }
-INLINE double2 operator-(double2 a, double b)
+FOR_PAIRS Pair operator-(Pair a, Real<Pair> b)
 {
     return {a.x - b, a.y};
 }
-INLINE double2 operator*(double2 a, double b)
+FOR_PAIRS Pair operator*(Pair a, Real<Pair> b)
 {
     return {a.x * b, a.y * b};
 }
-INLINE double2 operator*(double2 a, double2 b)
+FOR_PAIRS Pair operator*(Pair a, Pair b)
 {
     return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
 }
-INLINE float2 operator+(float2 a, float2 b)
-{
-    return {a.x + b.x, a.y + b.y};
-}
-INLINE float2 operator*(float2 a, float2 b)
-{
-    return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
-}
-INLINE double2 operator/(double2 a, double b)
+FOR_PAIRS Pair operator/(Pair a, Real<Pair> b)
 {
     return {a.x / b, a.y / b};
 }
 
-INLINE double re(double x)
+template <typename Value> INLINE Value conjugated(Value x)
 {
-    return x;
+    return value_of<Value>(re(x), -im(x));
 }
-INLINE double re(double2 x)
+
+template <typename Value> INLINE Real<Value> squared(Value x)
 {
-    return x.x;
+    return IS_COMPLEX<Value> ? re(x) * re(x) + im(x) * im(x) : re(x) * re(x);
 }
-INLINE double im(double)
+
+template <typename Value> INLINE Real<Value> largest_part(Value x)
 {
-    return 0;
+    return IS_COMPLEX<Value> ? fmax(fabs(re(x)), fabs(im(x))) : fabs(re(x));
 }
-INLINE double im(double2 x)
+
+/* The 32 bits that hold the sign and the exponent, and how many of them are fraction. */
+template <typename Value> constexpr int HIGH_FRACTION_BITS = FRACTION_BITS<Value> % 32;
+
+template <typename Part> INLINE int high_word(Part x)
 {
-    return x.y;
+    return IS_SINGLE<Part> ? __float_as_int((float)x) : __double2hiint(x);
 }
-INLINE double conjugated(double x)
+
+/* It is 0 below the normal numbers. */
+template <typename Value> INLINE Real<Value> power_of_two(int exponent)
 {
-    return x;
-}
-INLINE double2 conjugated(double2 x)
-{
-    return {x.x, -x.y};
-}
-INLINE float conjugated(float x)
-{
-    return x;
-}
-INLINE float2 conjugated(float2 x)
-{
-    return {x.x, -x.y};
-}
-INLINE double squared(double x)
-{
-    return x * x;
-}
-INLINE double squared(double2 x)
-{
-    return x.x * x.x + x.y * x.y;
-}
-INLINE double largest_part(double x)
-{
-    return fabs(x);
-}
-INLINE double largest_part(double2 x)
-{
-    return fmax(fabs(x.x), fabs(x.y));
+    const int high = max(0, exponent + MOST_EXPONENT<Value>) << HIGH_FRACTION_BITS<Value>;
+    return IS_SINGLE<Value> ? __int_as_float(high) : (Real<Value>)__hiloint2double(high, 0);
 }
 
 /* A power of two that brings x between a half and 1, or as near as one can. It takes no division,
  * which a step of LU would wait for. */
-template <typename Value> INLINE double scale_for(Value x)
+template <typename Value> INLINE Real<Value> scale_for(Value x)
 {
-    enum { FRACTION_BITS = 20, EXPONENTS = 0x7ff }; /* in the high word */
-    const int exponent = __double2hiint(largest_part(x)) >> FRACTION_BITS & EXPONENTS;
-    return __hiloint2double(max(1, EXPONENTS - 2 - exponent) << FRACTION_BITS, 0);
+    constexpr int most = MOST_EXPONENT<Value>;
+    const int biased = high_word(largest_part(x)) >> HIGH_FRACTION_BITS<Value> & (2 * most + 1);
+    return power_of_two<Value>(max(1 - most, most - 1 - biased));
 }
 
 /* Scaled first, since the square of a tiny or a huge b is out of range. */
-INLINE double2 operator/(double2 a, double2 b)
+FOR_PAIRS Pair operator/(Pair a, Pair b)
 {
-    const double scale = scale_for(b);
+    const Real<Pair> scale = scale_for(b);
     return a * scale * conjugated(b * scale) / squared(b * scale);
 }
 
-INLINE double from_lane(double x, int lane)
+template <typename Value> INLINE Value from_lane(Value x, int lane)
 {
-    return __shfl_sync(ALL_LANES, x, lane);
-}
-INLINE double2 from_lane(double2 x, int lane)
-{
-    return {from_lane(x.x, lane), from_lane(x.y, lane)};
-}
-INLINE float from_lane(float x, int lane)
-{
-    return __shfl_sync(ALL_LANES, x, lane);
-}
-INLINE float2 from_lane(float2 x, int lane)
-{
-    return {from_lane(x.x, lane), from_lane(x.y, lane)};
+    if constexpr (IS_COMPLEX<Value>)
+        return {from_lane(x.x, lane), from_lane(x.y, lane)};
+    else
+        return __shfl_sync(ALL_LANES, x, lane);
 }
 
 /* Every lane gets the same sum. */
@@ -191,8 +148,8 @@ template <typename Value> INLINE Value warp_sum(Value x, int lane)
 }
 
 /* A NaN wins, so that it spreads rather than hides under a zero pivot. */
-template <typename Value> INLINE double pivot_size(Value x)
+template <typename Value> INLINE Real<Value> pivot_size(Value x)
 {
-    double size = fabs(re(x)) + fabs(im(x));
+    const Real<Value> size = fabs(re(x)) + fabs(im(x));
     return isnan(size) ? INFINITY : size;
 }

@@ -5,35 +5,38 @@
  * squared: first each warp's by itself, then all alike. */
 #include "strip.cuh"
 
-#include <float.h>
-
 /* How a partial result, x^H times every column, was scaled. */
 struct scaling {
     int16_t level;  /* the exponent that x was divided by, minus ALL_ZERO */
     int16_t column; /* j, whose product has that factor twice */
 };
 
-enum { LEAST_EXPONENT = DBL_MIN_EXP - 1, ALL_ZERO = LEAST_EXPONENT - 1 };
+/* The exponent below that of the least subnormal number. */
+template <typename Value> constexpr int ALL_ZERO = -MOST_EXPONENT<Value> - FRACTION_BITS<Value>;
 
 /* Scales entries to about 1 / sqrt(count), like v's, so that their products with another column
- * overflow only if its norm does. */
+ * overflow only if its norm does. Subnormal ones are raised as far, or their products with a tiny
+ * column would underflow. */
 template <typename Value> INLINE int level_of(Value x, int count)
 {
-    const int exponent = (__double2hiint(largest_part(x)) >> 20 & 0x7ff) - (DBL_MAX_EXP - 1);
+    const int exponent =
+        max(ALL_ZERO<Value> + 1, min(ilogb(largest_part(x)), MOST_EXPONENT<Value>));
     const bool is_zero = re(x) == 0 && im(x) == 0; /* which NaN is not */
-    return is_zero ? 0 : max((int)LEAST_EXPONENT, exponent) + (32 - __clz(count)) / 2 - ALL_ZERO;
+    return is_zero ? 0 : exponent + (32 - __clz(count)) / 2 - ALL_ZERO<Value>;
 }
 
-INLINE double scale_at(int level)
+/* In two steps, since the whole factor may be out of range. */
+template <typename Value> INLINE Value scaled(Value x, int level)
 {
-    return ldexp(1.0, -(level + ALL_ZERO));
+    const int exponent = -(level + ALL_ZERO<Value>), half = exponent >> 1;
+    return x * power_of_two<Value>(half) * power_of_two<Value>(exponent - half);
 }
 
 /* A lane's product, as if x had been scaled for that higher level. */
 template <typename Value> INLINE Value at_level(Value product, scaling note, int level)
 {
     const int exponent = (note.level - level) * (my_lane() == note.column ? 2 : 1);
-    return product * __hiloint2double(max(0, exponent + DBL_MAX_EXP - 1) << 20, 0);
+    return product * power_of_two<Value>(exponent);
 }
 
 template <typename Value>
@@ -57,9 +60,9 @@ INLINE lane_partial<Value, scaling> reduced(const partial<Value, scaling> *table
     return {sum, {(int16_t)level, table[0].note.column}};
 }
 
-/* v = (x * scale) * factor. The other fields are for the lane's column. */
+/* v = scaled(x, level) * factor. The other fields are for the lane's column. */
 template <typename Value> struct reflector {
-    double scale;
+    int level;
     Value factor;
     Value multiple; /* of v, to subtract from it */
     Value for_r;    /* in row j */
@@ -73,29 +76,28 @@ INLINE reflector<Value> reflector_for(lane_partial<Value, scaling> of_x, Value i
     const Value alpha = from_lane(in_row, j);
     const int level = max((int)of_x.note.level, level_of(alpha, rows));
     const Value sum = at_level(of_x.entry, of_x.note, level);
-    const double scale = scale_at(level), squares = re(from_lane(sum, j));
+    const Real<Value> squares = re(from_lane(sum, j));
     if (of_x.note.level == 0 && im(alpha) == 0)
-        return {scale, {}, {}, in_row, my_lane() < j ? conjugated(in_row) : Value{}};
-    const double beta = -copysign(sqrt(squared(alpha * scale) + squares), re(alpha));
-    const Value gap = alpha * scale - beta, tau = gap / -beta;
+        return {level, {}, {}, in_row, my_lane() < j ? conjugated(in_row) : Value{}};
+    const Real<Value> beta = -copysign(sqrt(squared(scaled(alpha, level)) + squares), re(alpha));
+    const Value gap = scaled(alpha, level) - beta, tau = gap / -beta;
     const Value factor = conjugated(gap) / squared(gap);
     const Value product = in_row + conjugated(factor) * sum; /* v^H times the column */
     const Value multiple = conjugated(tau) * product;
     if (my_lane() == j)
-        return {scale, factor, from_real<Value>(-1),
-                from_real<Value>(ldexp(beta, level + ALL_ZERO)), tau};
-    return {scale, factor, multiple, in_row - multiple,
+        return {level, factor, value_of<Value>(-1),
+                value_of<Value>(ldexp(beta, level + ALL_ZERO<Value>)), tau};
+    return {level, factor, multiple, in_row - multiple,
             my_lane() < j ? conjugated(product) : Value{}};
 }
 
-template <typename Stored, bool SPILLS> struct register_square {
-    using Value = Wide<Stored>;
+template <typename Value, bool SPILLS> struct register_square {
     Value entries[STRIP]; /* of the lane's column; v, once that is known */
     Value x;              /* in the lane's row */
     Value *passing;       /* a column or a row, for all lanes to read */
     int top, end;
 
-    __device__ register_square(const in_memory<Stored> &a, Value *shared) : passing(shared)
+    __device__ register_square(const in_memory<Value> &a, Value *shared) : passing(shared)
     {
         top = my_thread_in_grid() - my_lane();
         end = min(top + STRIP, a.rows);
@@ -134,27 +136,26 @@ template <typename Stored, bool SPILLS> struct register_square {
         x = top + my_lane() < end ? passing[my_lane()] : Value{};
     }
 
-    __device__ void multiply(const in_memory<Stored> &a, int j, partial<Value, scaling> &to) const
+    __device__ void multiply(const in_memory<Value> &a, int j, partial<Value, scaling> &to) const
     {
         enum { CHAINS = 4 };
         int level = level_of(x, a.rows);
-        for_each_spilled<SPILLS>(
-            a.rows, [&](int i) { level = max(level, level_of(widen(a.at(i, j)), a.rows)); });
+        for_each_spilled<SPILLS>(a.rows,
+                                 [&](int i) { level = max(level, level_of(a.at(i, j), a.rows)); });
         level = warp_max(level);
-        const double scale = scale_at(level);
-        pass(conjugated(x * scale));
-        const double squares = warp_sum(squared(x * scale), my_lane());
+        pass(conjugated(scaled(x, level)));
+        const Real<Value> squares = warp_sum(squared(scaled(x, level)), my_lane());
         Value sums[CHAINS] = {};
 #pragma unroll
         for (int i = 0; i < STRIP; i++)
             sums[i % CHAINS] = sums[i % CHAINS] + passing[i] * entries[i];
         Value sum =
-            my_lane() == j ? from_real<Value>(squares) : sums[0] + sums[1] + (sums[2] + sums[3]);
+            my_lane() == j ? value_of<Value>(squares) : sums[0] + sums[1] + (sums[2] + sums[3]);
         for (int k = 0; SPILLS && k < a.width; k++) {
             Value spilled = {};
             for_each_spilled<SPILLS>(a.rows, [&](int i) {
-                spilled = spilled + conjugated(widen(a.at(i, j)) * scale) *
-                                        (widen(a.at(i, k)) * (k == j ? scale : 1));
+                const Value of_x = scaled(a.at(i, j), level);
+                spilled = spilled + conjugated(of_x) * (k == j ? of_x : a.at(i, k));
             });
             spilled = warp_sum(spilled, my_lane());
             sum = my_lane() == k ? sum + spilled : sum;
@@ -164,12 +165,12 @@ template <typename Stored, bool SPILLS> struct register_square {
             to.note = {(int16_t)level, (int16_t)j};
     }
 
-    __device__ void reflect(const in_memory<Stored> &a, int j, const reflector<Value> &h)
+    __device__ void reflect(const in_memory<Value> &a, int j, const reflector<Value> &h)
     {
-        const Value v = x * h.scale * h.factor;
+        const Value v = scaled(x, h.level) * h.factor;
         pass(v);
         if (top + my_lane() < end)
-            put(a.at(top + my_lane(), j), v);
+            a.at(top + my_lane(), j) = v;
         if (my_lane() >= j) {
 #pragma unroll
             for (int i = 0; i < STRIP; i++)
@@ -179,17 +180,17 @@ template <typename Stored, bool SPILLS> struct register_square {
             return;
         pass(h.multiple);
         for_each_spilled<SPILLS>(a.rows, [&](int i) {
-            a.eliminate(i, j, widen(a.at(i, j)) * h.scale * h.factor, passing + j);
+            a.eliminate(i, j, scaled(a.at(i, j), h.level) * h.factor, passing + j);
         });
     }
 };
 
 /* By one warp, a lane for each row: T(0:j, j) = -tau T(0:j, 0:j) V^H v */
-template <typename Stored>
-INLINE void finish_t(const struct strip &strip, int j, Wide<Stored> (*t)[STRIP + 1])
+template <typename Value>
+INLINE void finish_t(const struct strip &strip, int j, Value (*t)[STRIP + 1])
 {
     const int i = my_lane();
-    Wide<Stored> sum = {};
+    Value sum = {};
 #pragma unroll 4
     for (int k = 0; k < j; k++)
         sum = sum - t[i][k] * t[k][j];
@@ -197,30 +198,30 @@ INLINE void finish_t(const struct strip &strip, int j, Wide<Stored> (*t)[STRIP +
     if (i < j)
         t[i][j] = sum * t[j][j];
     if (i <= j)
-        put(((Stored *)strip.t)[strip.first + i + (strip.first + j) * strip.ldt], t[i][j]);
+        ((Value *)strip.t)[strip.first + i + (strip.first + j) * strip.ldt] = t[i][j];
     __syncwarp();
 }
 
-template <typename Stored> INLINE Stored &in_r(const struct strip &strip, int i, int k)
+template <typename Value> INLINE Value &in_r(const struct strip &strip, int i, int k)
 {
-    return ((Stored *)strip.r)[strip.first + i + (strip.first + k) * strip.ldr];
+    return ((Value *)strip.r)[strip.first + i + (strip.first + k) * strip.ldr];
 }
 
-template <typename Stored> INLINE void move_r_above(const struct strip &strip)
+template <typename Value> INLINE void move_r_above(const struct strip &strip)
 {
     enum { AT_ONCE = 8, BANDS = STRIP / AT_ONCE };
-    const in_memory<Stored> a(strip);
+    const in_memory<Value> a(strip);
 #pragma unroll 1
     for (int part = my_thread_in_grid(); part < strip.first * BANDS; part += threads_in_grid()) {
         const int i = part % strip.first - strip.first, left = part / strip.first * AT_ONCE;
-        Stored row[AT_ONCE];
+        Value row[AT_ONCE];
 #pragma unroll
         for (int k = 0; k < AT_ONCE; k++)
             row[k] = a.at(i, min(left + k, a.width - 1));
 #pragma unroll
         for (int k = 0; k < AT_ONCE; k++)
             if (left + k < a.width)
-                in_r<Stored>(strip, i, left + k) = row[k], put(a.at(i, left + k), 0.0);
+                in_r<Value>(strip, i, left + k) = row[k], a.at(i, left + k) = Value{};
     }
 }
 
@@ -228,18 +229,17 @@ template <typename Stored> INLINE void move_r_above(const struct strip &strip)
  * row. */
 enum { T_WARP = 1, DIAGONAL_WARP = 2 };
 
-template <typename Stored, bool SPILLS>
-static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(struct strip strip)
+template <typename Value, bool SPILLS>
+static __global__ void __launch_bounds__(MOST_THREADS<Value>) factor(struct strip strip)
 {
-    using Value = Wide<Stored>;
     __shared__ __align__(16) Value passing[MOST_WARPS<Value>][STRIP];
     __shared__ Value diagonal_rows[2][STRIP], t[STRIP][STRIP + 1];
-    const in_memory<Stored> a(strip);
+    const in_memory<Value> a(strip);
     const int lane = my_lane();
     const bool has_diagonal = my_thread_in_grid() < WARP;
     const bool makes_t = my_thread_in_grid() / WARP == T_WARP;
-    move_r_above<Stored>(strip);
-    register_square<Stored, SPILLS> square(a, passing[my_warp()]);
+    move_r_above<Value>(strip);
+    register_square<Value, SPILLS> square(a, passing[my_warp()]);
 #pragma unroll 1
     for (int j = 0; j < a.width; j++) {
         const reduction<Value, scaling> all(strip, j);
@@ -250,7 +250,7 @@ static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(stru
         square.multiply(a, j, all.mine());
         all.open();
         if (makes_t && j > 0)
-            finish_t<Stored>(strip, j - 1, t);
+            finish_t<Value>(strip, j - 1, t);
         for (bool due = blockIdx.x > 0 && my_warp() == DIAGONAL_WARP; __any_sync(ALL_LANES, due);)
             due = !all.shared_board->diagonal_row.read(lane, &in_row, all.stamp);
         const lane_partial<Value, scaling> of_x = reduced(all.close());
@@ -259,18 +259,18 @@ static __global__ void __launch_bounds__(MOST_THREADS<Wide<Stored>>) factor(stru
         if (has_diagonal)
             t[lane][j] = h.for_t;
         if (has_diagonal && lane >= j && lane < a.width) {
-            put(in_r<Stored>(strip, j, lane), h.for_r);
-            put(a.at(j, lane), lane == j ? 1.0 : 0.0);
+            in_r<Value>(strip, j, lane) = h.for_r;
+            a.at(j, lane) = value_of<Value>(lane == j ? 1 : 0);
         }
     }
     __syncthreads();
     if (makes_t)
-        finish_t<Stored>(strip, a.width - 1, t);
+        finish_t<Value>(strip, a.width - 1, t);
 }
 
-template <typename Stored> static const char *launch(struct strip strip, void *stream)
+template <typename Value> static const char *launch(struct strip strip, void *stream)
 {
-    return launch_strip<Stored>(factor<Stored, false>, factor<Stored, true>, strip, stream);
+    return launch_strip<Value>(factor<Value, false>, factor<Value, true>, strip, stream);
 }
 
 const char *launch_qr_strip(struct strip strip, void *stream)

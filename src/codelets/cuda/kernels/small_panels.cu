@@ -2,45 +2,43 @@
  * time, and its warps share the columns to be updated. */
 #include "numbers.cuh"
 
-#include <float.h>
+enum { WARPS = 8, THREADS = WARPS * WARP };
 
-enum { WARPS = 8, THREADS = WARPS * WARP, MOST_EXPONENT = 1000 };
-
-template <typename Stored> struct matrix {
-    Stored *data;
+template <typename Value> struct matrix {
+    Value *data;
     int64_t ld;
 
     __device__ matrix(struct strided all)
-        : data((Stored *)all.data + blockIdx.x * all.stride), ld(all.ld)
+        : data((Value *)all.data + blockIdx.x * all.stride), ld(all.ld)
     {
     }
-    __device__ Stored &operator()(int i, int j) const { return data[i + j * ld]; }
+    __device__ Value &operator()(int i, int j) const { return data[i + j * ld]; }
 };
 
 /* Whether a pivot's square is out of range, so that dividing by it needs care. */
-template <typename Stored> INLINE bool has_extreme_pivot(matrix<Stored> a, int order)
+template <typename Value> INLINE bool has_extreme_pivot(matrix<Value> a, int order)
 {
-    const double least = sizeof(a(0, 0)) < sizeof(widen(a(0, 0))) ? 1e-18 : 1e-150;
+    constexpr Real<Value> least = IS_SINGLE<Value> ? 1e-18 : 1e-150;
     bool extreme = false;
     for (int j = (int)threadIdx.x; j < order; j += THREADS) {
-        double size = pivot_size(widen(a(j, j)));
+        Real<Value> size = pivot_size(a(j, j));
         extreme |= size < least || size > 1 / least;
     }
     return __syncthreads_or(extreme);
 }
 
 /* By one warp: the pivot row, which is the first with the largest magnitude. */
-template <typename Stored> INLINE int best_row(matrix<Stored> a, int rows, int j)
+template <typename Value> INLINE int best_row(matrix<Value> a, int rows, int j)
 {
-    double size = -1;
+    Real<Value> size = -1;
     int row = j;
     for (int i = j + my_lane(); i < rows; i += WARP) {
-        double each = pivot_size(widen(a(i, j)));
+        Real<Value> each = pivot_size(a(i, j));
         row = each > size ? i : row;
         size = fmax(size, each);
     }
     for (int distance = WARP / 2; distance > 0; distance /= 2) {
-        double other_size = __shfl_xor_sync(ALL_LANES, size, distance);
+        Real<Value> other_size = __shfl_xor_sync(ALL_LANES, size, distance);
         int other = __shfl_xor_sync(ALL_LANES, row, distance);
         row = other_size > size || (other_size == size && other < row) ? other : row;
         size = fmax(size, other_size);
@@ -48,10 +46,10 @@ template <typename Stored> INLINE int best_row(matrix<Stored> a, int rows, int j
     return row;
 }
 
-template <typename Stored>
+template <typename Value>
 static __global__ void __launch_bounds__(THREADS) lu(struct small_panels p)
 {
-    const matrix<Stored> a(p.panel), original(p.original);
+    const matrix<Value> a(p.panel), original(p.original);
     const matrix<int> pivots(p.result);
     __shared__ int partner;
     if (p.original.data && !has_extreme_pivot(a, p.cols))
@@ -66,66 +64,64 @@ static __global__ void __launch_bounds__(THREADS) lu(struct small_panels p)
             pivots(j, 0) = (partner = row) + 1;
         __syncthreads();
         for (int k = (int)threadIdx.x; k < p.cols; k += THREADS) {
-            Stored saved = a(j, k);
+            Value saved = a(j, k);
             a(j, k) = a(partner, k);
             a(partner, k) = saved;
         }
         __syncthreads();
-        const auto pivot = widen(a(j, j));
+        const Value pivot = a(j, j);
         for (int i = j + 1 + (int)threadIdx.x; pivot_size(pivot) != 0 && i < p.rows; i += THREADS)
-            put(a(i, j), widen(a(i, j)) / pivot);
+            a(i, j) = a(i, j) / pivot;
         __syncthreads();
         for (int k = j + 1 + my_warp(); k < p.cols; k += WARPS) {
-            const auto above = widen(a(j, k));
+            const Value above = a(j, k);
             for (int i = j + 1 + my_lane(); i < p.rows; i += WARP)
-                put(a(i, k), widen(a(i, k)) - widen(a(i, j)) * above);
+                a(i, k) = a(i, k) - a(i, j) * above;
         }
     }
 }
 
 /* By one warp: LAPACK's larfg on column j, scaled by a power of two before it is squared. */
-template <typename Stored>
-INLINE void make_reflector(matrix<Stored> a, int rows, int j, Stored &tau)
+template <typename Value> INLINE void make_reflector(matrix<Value> a, int rows, int j, Value &tau)
 {
-    using Value = Wide<Stored>;
-    const Value alpha = widen(a(j, j));
-    double largest = 0, squares = 0;
+    const Value alpha = a(j, j);
+    Real<Value> largest = 0, squares = 0;
     for (int i = j + 1 + my_lane(); i < rows; i += WARP)
-        largest = fmax(largest, largest_part(widen(a(i, j))));
+        largest = fmax(largest, largest_part(a(i, j)));
     for (int distance = WARP / 2; distance > 0; distance /= 2)
         largest = fmax(largest, __shfl_xor_sync(ALL_LANES, largest, distance));
-    const int exponent = ilogb(fmax(fmax(largest, largest_part(alpha)), DBL_MIN));
-    const double scale = ldexp(1.0, -max(-MOST_EXPONENT, min(exponent, MOST_EXPONENT)));
+    constexpr int most = MOST_EXPONENT<Value> - 23; /* so that the scale is in range */
+    const int exponent = ilogb(fmax(largest, largest_part(alpha)));
+    const Real<Value> scale = power_of_two<Value>(-max(-most, min(exponent, most)));
     for (int i = j + 1 + my_lane(); i < rows; i += WARP)
-        squares += squared(widen(a(i, j)) * scale);
+        squares += squared(a(i, j) * scale);
     squares = warp_sum(squares, my_lane());
     const bool needed = largest != 0 || squares != 0 || im(alpha) != 0; /* NaN is not 0 */
-    const double beta = -copysign(sqrt(squared(alpha * scale) + squares), re(alpha));
+    const Real<Value> beta = -copysign(sqrt(squared(alpha * scale) + squares), re(alpha));
     const Value gap = alpha * scale - beta, factor = conjugated(gap) / squared(gap);
     for (int i = j + 1 + my_lane(); needed && i < rows; i += WARP)
-        put(a(i, j), widen(a(i, j)) * scale * factor);
+        a(i, j) = a(i, j) * scale * factor;
     if (my_lane() > 0)
         return;
-    put(tau, needed ? gap / -beta : Value{});
+    tau = needed ? gap / -beta : Value{};
     if (needed)
-        put(a(j, j), beta / scale);
+        a(j, j) = value_of<Value>(beta / scale);
 }
 
-template <typename Stored>
+template <typename Value>
 static __global__ void __launch_bounds__(THREADS) qr(struct small_panels p)
 {
-    using Value = Wide<Stored>;
-    const matrix<Stored> a(p.panel), t(p.result);
+    const matrix<Value> a(p.panel), t(p.result);
     __shared__ Value products[MOST_SMALL_COLUMNS]; /* of the earlier reflectors with this one */
     for (int j = 0; j < p.cols; j++) {
         if (my_warp() == 0)
             make_reflector(a, p.rows, j, t(j, j));
         __syncthreads();
-        const Value tau = widen(t(j, j));
+        const Value tau = t(j, j);
         for (int k = my_warp(); k < p.cols; k += WARPS) {
-            Value sum = my_lane() == 0 ? widen(a(j, k)) : Value{};
+            Value sum = my_lane() == 0 ? a(j, k) : Value{};
             for (int i = j + 1 + my_lane(); i < p.rows; i += WARP)
-                sum = sum + conjugated(widen(a(i, j))) * widen(a(i, k));
+                sum = sum + conjugated(a(i, j)) * a(i, k);
             sum = warp_sum(sum, my_lane());
             if (my_lane() == 0)
                 products[k] = conjugated(sum);
@@ -133,15 +129,15 @@ static __global__ void __launch_bounds__(THREADS) qr(struct small_panels p)
                 continue;
             sum = conjugated(tau) * sum;
             for (int i = j + my_lane(); i < p.rows; i += WARP)
-                put(a(i, k), widen(a(i, k)) - (i == j ? sum : widen(a(i, j)) * sum));
+                a(i, k) = a(i, k) - (i == j ? sum : a(i, j) * sum);
         }
         __syncthreads();
         for (int i = (int)threadIdx.x; i < p.cols; i += THREADS) {
             Value sum = {};
             for (int k = i; k < j; k++)
-                sum = sum - widen(t(i, k)) * products[k];
+                sum = sum - t(i, k) * products[k];
             if (i != j)
-                put(t(i, j), i < j ? sum * tau : Value{});
+                t(i, j) = i < j ? sum * tau : Value{};
         }
     }
 }

@@ -11,8 +11,8 @@
 enum { LEAST_THREADS = 128, MAX_BLOCKS = 256, READS_AT_ONCE = 4 };
 static_assert(int(STRIP) == int(WARP), "a lane stands for a row or a column of a square");
 
-/* Their squares take half of a multiprocessor's registers. */
-template <typename Value> constexpr int MOST_THREADS = 4096 / sizeof(Value);
+/* Their squares take at most half of a multiprocessor's registers, and leave a thread 64 others. */
+template <typename Value> constexpr int MOST_THREADS = sizeof(Value) > sizeof(double) ? 256 : 512;
 template <typename Value> constexpr int MOST_WARPS = MOST_THREADS<Value> / WARP;
 
 INLINE int warps_in_block()
@@ -42,38 +42,38 @@ template <typename Integer> INLINE Integer warp_max(Integer x)
 
 /* ---- The strip in memory. Rows and columns count from its first diagonal entry. ---- */
 
-template <typename Stored> struct in_memory {
-    Stored *data;
+template <typename Value> struct in_memory {
+    Value *data;
     int64_t ld;
     int rows, width;
 
     __device__ explicit in_memory(const struct strip &strip)
-        : data((Stored *)strip.panel + strip.first + strip.first * strip.ld), ld(strip.ld),
+        : data((Value *)strip.panel + strip.first + strip.first * strip.ld), ld(strip.ld),
           rows(strip.rows - strip.first), width(strip.width)
     {
     }
 
-    __device__ Stored &at(int64_t i, int k) const { return data[i + k * ld]; }
+    __device__ Value &at(int64_t i, int k) const { return data[i + k * ld]; }
 
-    __device__ Wide<Stored> or_zero(int i, int k) const
+    __device__ Value or_zero(int i, int k) const
     {
-        return i < rows && k < width ? widen(at(i, k)) : Wide<Stored>{};
+        return i < rows && k < width ? at(i, k) : Value{};
     }
 
     /* a(i, j) = factor, and a(i, j+1:) -= factor row(1:) */
-    __device__ void eliminate(int i, int j, Wide<Stored> factor, const Wide<Stored> *row) const
+    __device__ void eliminate(int i, int j, Value factor, const Value *row) const
     {
         enum { AT_ONCE = 4 }; /* loads, so that they overlap */
-        put(at(i, j), factor);
+        at(i, j) = factor;
         for (int k = j + 1; k < width; k += AT_ONCE) {
-            Stored old[AT_ONCE];
+            Value old[AT_ONCE];
 #pragma unroll
             for (int each = 0; each < AT_ONCE; each++)
                 old[each] = at(i, min(k + each, width - 1));
 #pragma unroll
             for (int each = 0; each < AT_ONCE; each++)
                 if (k + each < width)
-                    put(at(i, k + each), widen(old[each]) - factor * row[k + each - j]);
+                    at(i, k + each) = old[each] - factor * row[k + each - j];
         }
     }
 };
@@ -214,14 +214,14 @@ template <typename Value, typename Note> struct reduction {
 typedef void strip_kernel(struct strip);
 
 /* Small blocks finish a column sooner, but every block must read every other's result. */
-template <typename Stored>
+template <typename Value>
 static const char *launch_strip(strip_kernel *whole, strip_kernel *spilling, struct strip strip,
                                 void *stream)
 {
     enum { MOST_ROWS_ALONE = 256 };
     const int rows = strip.rows - strip.first;
     int threads = LEAST_THREADS, device = 0, multiprocessors = 0;
-    while (threads < MOST_THREADS<Wide<Stored>> && threads < rows &&
+    while (threads < MOST_THREADS<Value> && threads < rows &&
            (rows <= MOST_ROWS_ALONE ||
             (int)blocks_for(rows, threads) > READS_AT_ONCE * threads / WARP))
         threads *= 2;

@@ -4,7 +4,7 @@
 #include "substitution.cuh"
 
 /* Row i is with lane i % WARP of every warp. A block has ORDER threads. */
-template <typename Value, yoke_type TYPE, int ORDER, int SIDES> struct solver {
+template <typename Value, int ORDER, int SIDES> struct solver {
     static constexpr int GROUPS = ORDER / WARP, BAND = 128 / sizeof(Value);
     const struct substitution &s;
     const int warp = (int)threadIdx.x / WARP, lane = (int)threadIdx.x % WARP;
@@ -29,8 +29,7 @@ template <typename Value, yoke_type TYPE, int ORDER, int SIDES> struct solver {
         for (int group = 0; group < GROUPS; group++)
 #pragma unroll
             for (int j = 0; j < SIDES; j++)
-                x[group][j] =
-                    scaled<Value, TYPE>(s.alpha, holds(group, j) ? place(group, j) : Value{});
+                x[group][j] = scaled(s.alpha, holds(group, j) ? place(group, j) : Value{});
     }
 
     /* Each warp brings one group's rows of a band, until those are solved. Its lanes read along
@@ -106,13 +105,13 @@ template <typename Value, yoke_type TYPE, int ORDER, int SIDES>
 static __global__ void __launch_bounds__(ORDER)
     substitute(const __grid_constant__ struct substitution s)
 {
-    solver<Value, TYPE, ORDER, SIDES> mine{s};
+    solver<Value, ORDER, SIDES> mine{s};
     __shared__ Value reciprocals[ORDER], band[mine.BAND][ORDER + 1];
-    const struct number pivot = my_pivot<TYPE>(s);
+    const Value pivot = my_pivot<Value>(s);
     mine.fetch_band(0);
     mine.load_sides();
-    reciprocals[threadIdx.x] = reciprocal_of<Value, TYPE>(pivot);
-    if (__syncthreads_or(is_extreme(TYPE, pivot))) {
+    reciprocals[threadIdx.x] = quotient(value_of<Value>(1), pivot);
+    if (any_is_extreme<TYPE>(pivot)) {
         if (mine.lane < SIDES && mine.first_side + mine.lane < s.sides)
             substitute_by_division(&s, TYPE, blockIdx.y, mine.first_side + mine.lane);
         return;
@@ -131,7 +130,7 @@ static __global__ void __launch_bounds__(ORDER)
 enum { TINY = 16, TINY_THREADS = 128 };
 
 /* A tiny triangle would leave most of a warp idle, so here a thread takes a right-hand side. */
-template <typename Value, yoke_type TYPE>
+template <typename Value>
 static __global__ void __launch_bounds__(TINY_THREADS)
     substitute_tiny(const __grid_constant__ struct substitution s)
 {
@@ -142,15 +141,14 @@ static __global__ void __launch_bounds__(TINY_THREADS)
     Value *c = (Value *)s.c + item * s.c_stride + index % s.sides * s.c_across, x[TINY];
 #pragma unroll
     for (int i = 0; i < TINY && i < s.order; i++) {
-        x[i] = scaled<Value, TYPE>(s.alpha, c[i * s.c_down]);
+        x[i] = scaled(s.alpha, c[i * s.c_down]);
 #pragma unroll
         for (int k = 0; k < i; k++) {
             const Value entry = a[i * s.a_down + k * s.a_across];
             x[i] = less_product(x[i], s.conjugated ? conjugated(entry) : entry, x[k]);
         }
         if (!s.unit)
-            x[i] = value_of<Value, TYPE>(divided(number_of(re(widen(x[i])), im(widen(x[i]))),
-                                                 coefficient(&s, TYPE, item, i, i)));
+            x[i] = quotient(x[i], pivot_at<Value>(s, item, i));
     }
 #pragma unroll
     for (int i = 0; i < TINY && i < s.order; i++)
@@ -170,7 +168,7 @@ static void launch_of_type(const struct substitution &s, cudaStream_t stream)
     enum { HALF = MOST_SUBSTITUTED / 2, SEVERAL = 4 };
     const bool few = has_few_sides(s.sides, s.count);
     if (s.order <= TINY)
-        substitute_tiny<Value, TYPE>
+        substitute_tiny<Value>
             <<<blocks_for(s.sides * s.count, TINY_THREADS), TINY_THREADS, 0, stream>>>(s);
     else if (s.order <= WARP)
         (few ? launch<Value, TYPE, WARP, 1> : launch<Value, TYPE, WARP, SEVERAL>)(s, stream);

@@ -87,13 +87,13 @@ static __global__ void __launch_bounds__(ORDER)
     equation<Value> mine{s};
     const int row = (int)threadIdx.x;
     Value *c = (Value *)s.c + blockIdx.y * s.c_stride + blockIdx.x * s.c_across + row * s.c_down;
-    const struct number pivot = my_pivot<TYPE>(s);
+    const Value pivot = my_pivot<Value>(s);
     const Value given = row < s.order ? *c : Value{};
     mine.fetch(mine.warp);
     mine.pack(triangles[mine.warp]);
-    mine.x = scaled<Value, TYPE>(s.alpha, given);
-    const Value reciprocal = reciprocal_of<Value, TYPE>(pivot);
-    if (__syncthreads_or(is_extreme(TYPE, pivot))) {
+    mine.x = scaled(s.alpha, given);
+    const Value reciprocal = quotient(value_of<Value>(1), pivot);
+    if (any_is_extreme<TYPE>(pivot)) {
         if (row == 0)
             substitute_by_division(&s, TYPE, blockIdx.y, (int)blockIdx.x);
         return;

@@ -144,15 +144,20 @@ START_TEST(a_product_ends_though_the_gpu_is_filled_under_it)
 }
 END_TEST
 
+/* An idle engine gives the memory back by itself after 1.5 s, and on a busy machine checking the
+ * product can take that long. So that comes last. */
 START_TEST(a_calls_device_memory_serves_the_next_until_it_is_trimmed)
 {
     struct placed A = place_f64(twos()), C = place_f64(twos());
     yoke_set("devices", "gpu");
     set_tile(N);
-    assert_squares(A, C);
+    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+    yoke_set("devices", "cpu"); /* the product's tiles are freed before the next call is planned */
+    assert_succeeds(yoke_laset(YOKE_ALL, 0, 1, yoke_new(YOKE_F64, 1, 1)));
     size_t between_calls = free_device_bytes();
     yoke_trim();
     ck_assert_uint_ge(free_device_bytes(), between_calls + 2 * sizeof(double) * N * N);
+    assert_holds(C, with_diagonal(identity(N), 4), 0);
 }
 END_TEST
 

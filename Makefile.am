@@ -156,6 +156,7 @@ include src/runtime/base/Makefile.inc
 include src/runtime/cost/Makefile.inc
 include src/runtime/device/Makefile.inc
 include src/runtime/device/cuda/Makefile.inc
+include src/runtime/device/locks/Makefile.inc
 include src/runtime/device/opencl/Makefile.inc
 include src/runtime/engine/Makefile.inc
 include src/runtime/future/Makefile.inc

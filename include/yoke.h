@@ -6,6 +6,7 @@
  *  - An operation returns a future at once, never NULL. Release every future.
  *  - Operations behave as if run one after another, in the order submitted.
  *  - A matrix is lent to Yoke while an unfinished operation uses it. Otherwise its memory is yours.
+ *    While it is lent it may be page-locked, so give CUDA no address inside it but its first.
  *  - A failure follows the data: a failed operation marks its outputs, and an operation that reads
  *    a marked matrix fails with the first cause.
  *  - Exit cancels what is unfinished.
@@ -636,7 +637,8 @@ const char *yoke_tune_file(void);
 
 /* A total since the process started: "cpu_flops", "gpu_flops", "cpu_tasks", "gpu_tasks",
  * "uploaded_bytes", "downloaded_bytes", "staged_bytes" (the part of those two that the cores
- * carried through page-locked memory), "peer_bytes" (copied from one GPU straight to another),
+ * carried through page-locked memory), "locked_bytes" (of matrices that were page-locked in place),
+ * "peer_bytes" (copied from one GPU straight to another),
  * "evicted_bytes" (of tiles that left a GPU to make room), or "sent_bytes" (of tiles that went to
  * other ranks: see yoke_mpi.h). -1 if the name is unknown. */
 double yoke_counter(const char *name);

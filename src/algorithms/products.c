@@ -50,6 +50,37 @@ static void sweep_in_shells(const struct product *p)
         add_shell(p, s, 0, terms);
 }
 
+/* A block of c, one k at a time. Its lines are the columns of its storage. */
+static void add_block(const struct product *p, struct span lines, struct span along)
+{
+    const bool by_rows = p->c.view.transposed;
+    for (int64_t k = 0; k < p->a.cols.count; k++)
+        for (int64_t line = lines.first; line < lines.end; line++)
+            for (int64_t at = along.first; at < along.end; at++) {
+                int64_t i = by_rows ? line : at, j = by_rows ? at : line;
+                if (!p->lower_only || j <= i)
+                    add_terms(p, i, j, k, k + 1);
+            }
+}
+
+/* A page lock covers whole stored columns. So this finishes c column by column, and each can be
+ * unlocked while the next is computed. The first few go together, since all of the other factor has
+ * to arrive meanwhile. If uploads wait for their locks, those are fewer and go at their full
+ * height. */
+static void sweep_in_columns(const struct product *p, bool waits_for_locks)
+{
+    enum { WIDTH_TO_LOCK_FIRST = 8192 };
+    const struct cuts lines = p->c.view.transposed ? p->c.rows : p->c.cols;
+    const int64_t length = (p->c.view.transposed ? p->c.cols : p->c.rows).count;
+    struct span first = {0, smaller(CORNER, lines.count)};
+    while (waits_for_locks && first.end > 1 && lines.at[first.end - 1] >= WIDTH_TO_LOCK_FIRST)
+        first.end--;
+    for (int64_t top = 0, band = waits_for_locks ? length : CORNER; top < length; top += band)
+        add_block(p, first, (struct span){top, smaller(top + band, length)});
+    for (int64_t line = first.end; line < lines.count; line++)
+        add_block(p, (struct span){line, line + 1}, (struct span){0, length});
+}
+
 /* syr2k and her2k pin blocks of both a and b. */
 static int64_t pinned_factors(const struct product *p)
 {
@@ -152,6 +183,8 @@ static void sweep(const struct product *p)
     int64_t fit = TILES_THAT_FIT(p->dag, p->a.view, p->b.view, p->c.view);
     if (is_distributed(p->dag))
         sweep_by_terms(p);
+    else if (tiles <= fit && (dag_waits_for_locks(p->dag) || dag_may_lock_later(p->dag)))
+        sweep_in_columns(p, dag_waits_for_locks(p->dag));
     else if (tiles <= fit)
         sweep_in_shells(p);
     else

@@ -42,5 +42,5 @@ void expand(struct dag *dag, struct block_reflector h, struct view start, struct
 /* qr.c: factors a and returns Q. With `only_tau`, only the diagonals of t are sure to be valid. */
 struct reflectors factor_qr(struct dag *dag, struct view a, bool only_tau);
 
-/* tall_qr.c: factors h.v and computes h.t, by TSQR if it is tall and plan->ways > 1. */
+/* tall_qr.c: factors h.v and computes h.t, by TSQR if it is tall and plan->leaves > 1. */
 void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, bool only_tau);

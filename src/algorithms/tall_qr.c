@@ -75,7 +75,7 @@ static void recover_tau_and_r(struct dag *dag, struct view top, struct view r, s
 void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, bool only_tau)
 {
     struct view panel = h.v;
-    struct tree tree = {panel, CUT_ROWS(dag, panel), .leaves = dag->plan->ways};
+    struct tree tree = {panel, CUT_ROWS(dag, panel), .leaves = dag->plan->leaves};
     tree.leaves = smaller(tree.leaves, tree.tiles.count / LEAST_TILES_IN_LEAF);
     tree.leaves = smaller(tree.leaves, panel.rows / (LEAST_WIDTHS * panel.cols));
     if (tree.leaves < 2) {

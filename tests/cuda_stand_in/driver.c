@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define ENTER_DRIVER                                                                               \
@@ -64,12 +65,25 @@ static int attribute_of(const struct range *range, CUpointer_attribute which)
     }
 }
 
-/* Before the runtime's first call the driver has not started, and this does not start it. */
+static bool is_inherited;
+
+static void note_fork(void)
+{
+    is_inherited = device_count > 0;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+/* Before the runtime's first call the driver has not started, and this does not start it. A child
+ * of a process in which it had started gets the same answer, whoever held the lock. */
 // NOLINTNEXTLINE(readability-non-const-parameter)
 CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute *attributes,
                                 void **data, CUdeviceptr ptr)
 {
-    if (device_count == 0)
+    if (device_count == 0 || is_inherited)
         return CUDA_ERROR_NOT_INITIALIZED;
     ENTER_DRIVER;
     const struct range *range = range_at((void *)ptr, 1); // NOLINT(performance-no-int-to-ptr)
@@ -105,11 +119,62 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active)
     return CUDA_SUCCESS;
 }
 
+/* A second context has nothing of its own here, except that unlocking in it waits for no copy. */
+static _Thread_local bool in_own_context;
+
+static CUresult create_context(CUcontext *context, const void *affinities, int count,
+                               unsigned flags, CUdevice device)
+{
+    (void)affinities, (void)count, (void)flags;
+    LOCKED;
+    cudaError_t refusal = admit("cuCtxCreate", UNSAFE);
+    *context = (CUcontext)&devices[device];
+    in_own_context = !refusal;
+    return (CUresult)refusal;
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+{
+    (void)limit, (void)value;
+    if (!in_own_context)
+        die("%s would change the program's context", __func__);
+    return CUDA_SUCCESS;
+}
+
+/* As the kernel does, it refuses pages that cannot be written. */
+static CUresult lock_pages(void *start, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    LOCKED;
+    cudaError_t refusal = admit("cuMemHostRegister", UNSAFE);
+    if (refusal || range_at(start, bytes))
+        return refusal ? (CUresult)refusal : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    size_t within_page = (uintptr_t)start % getpagesize();
+    if (madvise((char *)start - within_page, within_page + bytes, MADV_POPULATE_WRITE) != 0)
+        return CUDA_ERROR_INVALID_VALUE;
+    range_add((struct range){start, bytes, REGISTERED, .device = current_device});
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemHostUnregister(void *p)
+{
+    ENTER_DRIVER;
+    struct range *range = range_at(p, 1);
+    if (!range || range->start != p || range->kind != REGISTERED)
+        die("%s: no lock begins at %p", __func__, p);
+    if (!in_own_context)
+        wait_for_device(range->device);
+    range_remove(range);
+    return CUDA_SUCCESS;
+}
+
 static cudaError_t find(const char *symbol, void **function,
                         enum cudaDriverEntryPointQueryResult *result)
 {
     *function = strcmp(symbol, "cuStreamWaitValue32") == 0    ? (void *)cuStreamWaitValue32
                 : strcmp(symbol, "cuStreamWriteValue32") == 0 ? (void *)cuStreamWriteValue32
+                : strcmp(symbol, "cuCtxCreate") == 0          ? (void *)create_context
+                : strcmp(symbol, "cuMemHostRegister") == 0    ? (void *)lock_pages
                                                               : dlsym(RTLD_DEFAULT, symbol);
     if (!*function)
         die("it lacks %s: add it to %s", symbol, __FILE__);

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: programs [--both | --gpu] [--only-cuda] [--without-dependency TASK] MODE "
+    "usage: programs [--both | --gpu | --locked] [--only-cuda] [--without-dependency TASK] MODE "
     "FIRST_SEED COUNT\n"
     "  run      that many programs, three at a time\n"
     "  print    list them; print-short lists those of faults and start\n"
@@ -223,6 +223,8 @@ int main(int argc, char **argv)
             bias_the_costs = level_the_devices;
         else if (strcmp(argv[i], "--gpu") == 0)
             bias_the_costs = favour_the_gpus;
+        else if (strcmp(argv[i], "--locked") == 0)
+            bias_the_costs = lock_in_place;
         else if (strcmp(argv[i], "--only-cuda") == 0)
             faults_only_in_cuda();
         else if (strcmp(argv[i], "--without-dependency") == 0)
@@ -234,7 +236,7 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return 2;
     }
-    printf("%ld mismatches; %.0f tasks on the cores, %.0f on GPUs\n", mismatches,
-           yoke_counter("cpu_tasks"), yoke_counter("gpu_tasks"));
+    printf("%ld mismatches; %.0f tasks on the cores, %.0f on GPUs; %.0f bytes locked\n", mismatches,
+           yoke_counter("cpu_tasks"), yoke_counter("gpu_tasks"), yoke_counter("locked_bytes"));
     return mismatches > 0;
 }

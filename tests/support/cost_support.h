@@ -12,4 +12,7 @@ void favour_the_gpus(void);
 /* Gives even small calls to StarPU. */
 void disable_direct_dispatch(void);
 
+/* Also sends calls to the GPUs, where even small matrices are then page-locked in place. */
+void lock_in_place(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include "codelets/common/sequence.h"
 #include "codelets/cuda/kernels/launches.h"
 #include "runtime/base/types.h"
+#include "runtime/device/cuda/waits.h"
 #include "runtime/machine/gpu.h"
 
 #include <cuda_runtime_api.h>
@@ -69,7 +70,7 @@ static void pass_info(struct solver *s, cusolverStatus_t status)
 
 static void wait_for_stream(struct solver *s)
 {
-    if (cudaStreamSynchronize(s->steps.call->stream) != cudaSuccess)
+    if (cuda_await_stream(s->steps.call->stream) != cudaSuccess)
         succeeds(s, CUSOLVER_STATUS_EXECUTION_FAILED);
 }
 

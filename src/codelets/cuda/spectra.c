@@ -5,6 +5,7 @@
 
 #include "codelets/common/sequence.h"
 #include "codelets/cuda/kernels/launches.h"
+#include "runtime/device/cuda/waits.h"
 
 #include <cuda_runtime_api.h>
 #include <float.h>
@@ -50,7 +51,7 @@ static bool run_and_check(const struct kernel_call *call, kernel *method, struct
     sequence_run(&s, check_orthonormal, (struct blocks){.a = blocks.d}, call->with);
     if (blocks.e.data)
         sequence_run(&s, check_orthonormal, (struct blocks){.a = blocks.e}, call->with);
-    return cudaStreamSynchronize(call->stream) == cudaSuccess && !sequence_end(&s);
+    return cuda_await_stream(call->stream) == cudaSuccess && !sequence_end(&s);
 }
 
 /* Resets the info, for the next method. */
@@ -70,7 +71,7 @@ static void copy_across(struct sequence *s, struct block from, struct block to)
         cudaMemcpy2DAsync(to.data, to.ld * bytes, from.data, from.ld * bytes, from.rows * bytes,
                           from.cols, cudaMemcpyDefault, s->call->stream);
     if (error == cudaSuccess)
-        error = cudaStreamSynchronize(s->call->stream);
+        error = cuda_await_stream(s->call->stream);
     if (error != cudaSuccess)
         s->error = cudaGetErrorString(error);
 }

@@ -36,6 +36,13 @@ static inline int64_t nanoseconds_now(void)
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+static inline int64_t thread_nanoseconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
 static inline void nap(long microseconds)
 {
     nanosleep(&(struct timespec){.tv_nsec = microseconds * 1000}, NULL);

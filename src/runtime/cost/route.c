@@ -102,7 +102,7 @@ static double order_of(const struct request *request)
 }
 
 /* A matrix this tall has too few panels to keep the processors busy with one after another. */
-static int64_t ways_for(const struct request *request, enum route route)
+static int64_t leaves_for(const struct request *request, enum route route)
 {
     enum { TALL = 8, GPU_TILES_EACH = 16, MOST_ON_GPU = 16 };
     struct view a = request->panelled;
@@ -113,7 +113,7 @@ static int64_t ways_for(const struct request *request, enum route route)
     return larger(1, smaller(a.rows / grid_tile_seen(a).rows / GPU_TILES_EACH, MOST_ON_GPU));
 }
 
-/* Each panel has one core, or one for each way, and runs at about half its rate. */
+/* Each panel has one core, or one for each leaf, and runs at about half its rate. */
 static double panels_on_cores(const struct request *request)
 {
     struct view a = request->panelled;
@@ -122,7 +122,7 @@ static double panels_on_cores(const struct request *request)
     double shorter = (double)shorter_side(a), width = fmin((double)grid_tile_seen(a).cols, shorter);
     double work = ((double)a.rows - shorter / 2) * shorter * width;
     int64_t leaves =
-        smaller(ways_for(request, ON_CPU), a.rows / grid_tile_seen(a).rows / LEAST_TILES_IN_LEAF);
+        smaller(leaves_for(request, ON_CPU), a.rows / grid_tile_seen(a).rows / LEAST_TILES_IN_LEAF);
     work /=
         request->critical_path == LU_PANELS ? 2 : fmax(1, fmin((double)leaves, cost_model.cores));
     return 2 * flops_of(request->type, work) / cost_rate(CPU, request->type);
@@ -195,6 +195,9 @@ static void cost_on_tiles(const struct operation *op, struct moved_bytes copies,
         can_be_shared(request) && fmax(ratio, 1 / ratio) < NOT_WORTH_SHARING)
         seconds[ON_BOTH] = seconds[ON_CPU] / (1 + ratio);
 
+    estimate->copied_bytes = copies.up + copies.down + again;
+    estimate->kernel_seconds = kernels;
+
     const double least_to_pack =
         1e9; /* bytes: a smaller matrix's columns are close, and move fast */
     double unevenness = again > 0 ? 1.25 : 1; /* uploads bunch where one block follows another */
@@ -240,6 +243,8 @@ struct decision cost_choose_route(const struct operation *op)
     enum route route = best_route(request, seconds, estimate.kind);
     estimate.seconds = seconds[route];
     estimate.packs &= route == ON_GPU;
-    return (struct decision){route, request->for_each_item ? 1 : ways_for(request, route),
-                             estimate};
+    int64_t leaves = request->for_each_item ? 1 : leaves_for(request, route);
+    /* Beside a GPU the cores have few columns, and one sum for each would leave most idle. */
+    int64_t ways = route == ON_BOTH && !request->for_each_item ? divide_up(cost_model.cores, 4) : 1;
+    return (struct decision){route, leaves, larger(leaves, ways), estimate};
 }

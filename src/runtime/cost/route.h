@@ -5,7 +5,7 @@
 
 struct decision {
     enum route route;
-    int64_t ways; /* as in the plan */
+    int64_t leaves, ways; /* as in the plan */
     struct estimate estimate;
 };
 

@@ -66,25 +66,34 @@ static int64_t order_for_cores(const struct request *request, int64_t length)
     return larger(is_even ? FULL_RATE_ON_CORE : 128, round_up(divide_up(length, parts), 32));
 }
 
-/* The order of square tiles on a GPU, from that length of the matrix's longer side on. 2048 runs a
- * strong GPU at full rate, and still lets the first kernel start within two milliseconds. Powers of
- * two keep the tiles of different matrices aligned. */
+/* The order of square tiles on a GPU, from that length of the matrix's longer side on, and that
+ * breadth of all the operands. 2048 runs a strong GPU at full rate, and still lets the first kernel
+ * start within two milliseconds. Powers of two keep the tiles of different matrices aligned. */
 static const struct gpu_tiles {
-    int64_t length, on_weak_gpu, on_strong_gpu, for_real_product;
+    int64_t length, breadth, on_weak_gpu, on_strong_gpu, for_real_product;
 } gpu_tiles[] = {
-    {8192, 1024, 2048, 2048},
-    {2048, 1024, 1024, 1024},
-    {0, 512, 512, 1024}, /* launch latency exceeds the copy time of a real tile of order 512 */
+    {32768, 16384, 1024, 2048, 4096}, /* so that the GPU's thread may be late by milliseconds */
+    {8192, 0, 1024, 2048, 2048},
+    {2048, 0, 1024, 1024, 1024},
+    {0, 0, 512, 512, 1024}, /* launch latency exceeds the copy time of a real tile of order 512 */
 };
 
-static int64_t order_for_gpu(int64_t length, yoke_type type, bool is_real_product)
+static int64_t order_for_gpu(int64_t length, int64_t breadth, yoke_type type, bool is_real_product)
 {
     const struct gpu_tiles *row = gpu_tiles;
-    while (length < row->length)
+    while (length < row->length || breadth < row->breadth)
         row++;
     return is_real_product               ? row->for_real_product
            : cost_gpu_dwarfs_cores(type) ? row->on_strong_gpu
                                          : row->on_weak_gpu;
+}
+
+static int64_t shortest_side(const struct request *request)
+{
+    int64_t side = INT64_MAX;
+    for (int i = 0; i < request->operand_count; i++)
+        side = smaller(side, shorter_side(request->operands[i].view));
+    return side;
 }
 
 static bool is_one_strong_gpu(struct device_set devices, yoke_type type)
@@ -114,7 +123,7 @@ static bool wants_long_runs(const struct request *request, struct device_set dev
     return is_general_product(request) && is_one_strong_gpu(devices, request->type) &&
            !is_out_of_core(request, devices.available / 2) &&
            COPIES_OVER_KERNELS * request->flops / cost_rate(GPU, request->type) <
-               cost_of_transfer(bytes_of_operands(request));
+               bytes_of_operands(request) / fmax(cost_model.bus_rate, cost_model.strided_rate);
 }
 
 /* Not if four cores would finish before the copies do: then it keeps four tiles, one for each. */
@@ -158,7 +167,7 @@ static struct shape square_shape(const struct request *request, const struct sto
     int64_t length = larger(rows, cols), available = devices.available;
     int64_t order = tuning_tile(available > 0 ? GPU : CPU, storage->type, request->factors, length);
     if (!order)
-        order = available > 0 ? order_for_gpu(length, storage->type,
+        order = available > 0 ? order_for_gpu(length, shortest_side(request), storage->type,
                                               is_real_product_for_one_gpu(request, devices))
                               : order_for_cores(request, length);
     if (request->factors && devices.lacks_panels) /* one core factors each diagonal tile */
@@ -198,8 +207,8 @@ static struct shape panel_shape(const struct request *request, struct device_set
     if (wants_few_updates(request, devices, tile))
         return tile;
     if (available > 0) {
-        int64_t order = within_memory(order_for_gpu(larger(a.rows, a.cols), type, false), request,
-                                      type, available);
+        int64_t order = within_memory(order_for_gpu(larger(a.rows, a.cols), 0, type, false),
+                                      request, type, available);
         int64_t width = larger(shorter_side(a) / 16, smaller(shorter_side(a) / 8, 1024));
         tile.cols = power_of_two_within(width, smaller(512, order), order);
         if (devices.lacks_panels)

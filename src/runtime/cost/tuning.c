@@ -1,6 +1,7 @@
 /* Measured figures replace the analytic ones, one by one. */
 #include "tuning.h"
 
+#include "gpu_rate.h"
 #include "rates.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/tune_file.h"
@@ -70,6 +71,7 @@ static double relative_rate_of_all(yoke_type type)
 void tuning_apply(int cores)
 {
     cost_set_up(cores_applied = cores);
+    gpu_rate_forget();
     applied = wanted;
     if (!applied)
         return;

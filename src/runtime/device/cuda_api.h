@@ -17,6 +17,9 @@ const char *cuda_take_error(void);
 /* The most that tiles and workspace have ever taken together. */
 int64_t cuda_memory_peak(const struct gpu *gpu);
 
+/* Has that much ready for tiles, if it can. */
+void cuda_grow_pool(const struct gpu *gpu, int64_t bytes);
+
 /* Workspace for the work queued on a stream between the two calls. On a full GPU, tiles are evicted
  * for it if the stream's thread can wait; and `anywhere` lets it be in host memory. */
 void *cuda_scratch_allocate(int stream_index, void *stream, size_t bytes, bool anywhere);
@@ -25,6 +28,13 @@ void cuda_scratch_free(void *scratch, void *stream);
 /* Only while a CUDA device is in use. */
 bool cuda_lock_pages(void *memory, size_t bytes);
 void cuda_unlock_pages(void *memory);
+
+/* For the locker's thread, which opens the context first. Unlocking waits for the piece's copies.
+ */
+struct lock_piece;
+void cuda_open_lock_context(void);
+bool cuda_lock_piece(const struct lock_piece *piece);
+void cuda_unlock_piece(struct lock_piece *piece);
 
 /* False unless a CUDA device is in use. */
 bool cuda_is_page_locked(const void *address);
@@ -60,6 +70,9 @@ void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream);
  * it back waits for its work. */
 struct cuda_stream cuda_stream_borrow(const struct gpu *gpu);
 void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info *info);
+
+/* In flop/s, of a small product in FP32 or FP64. 0 if it cannot be run within those seconds. */
+double cuda_measure_rate(const struct gpu *gpu, bool single, double patience);
 
 /* A point in a stream of the caller's. Each returns NULL, or why it failed. A point has no event if
  * the stream is idle. The default stream is device 0's. Waiting destroys the point. */

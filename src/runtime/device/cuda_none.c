@@ -14,6 +14,11 @@ int64_t cuda_memory_peak(const struct gpu *gpu)
     return 0;
 }
 
+void cuda_grow_pool(const struct gpu *gpu, int64_t bytes)
+{
+    (void)gpu, (void)bytes;
+}
+
 bool cuda_lock_pages(void *memory, size_t bytes)
 {
     (void)memory, (void)bytes;
@@ -23,6 +28,21 @@ bool cuda_lock_pages(void *memory, size_t bytes)
 void cuda_unlock_pages(void *memory)
 {
     (void)memory;
+}
+
+void cuda_open_lock_context(void)
+{
+}
+
+bool cuda_lock_piece(const struct lock_piece *piece)
+{
+    (void)piece;
+    return false;
+}
+
+void cuda_unlock_piece(struct lock_piece *piece)
+{
+    (void)piece;
 }
 
 bool cuda_is_page_locked(const void *address)
@@ -39,6 +59,12 @@ struct kernel_info *cuda_infos_borrow(void)
 void cuda_infos_give_back(struct kernel_info *borrowed)
 {
     (void)borrowed;
+}
+
+double cuda_measure_rate(const struct gpu *gpu, bool single, double patience)
+{
+    (void)gpu, (void)single, (void)patience;
+    return 0;
 }
 
 const char *cuda_point_in_stream(void *stream, struct cuda_point *point)

@@ -5,7 +5,10 @@
 #include "host_copy.h"
 #include "runtime/base/base.h"
 #include "runtime/base/fork.h"
+#include "runtime/base/moving_rate.h"
+#include "runtime/base/reserve.h"
 #include "runtime/machine/gpu.h"
+#include "runtime/machine/resources.h"
 #include "runtime/machine/threads.h"
 #include "runtime/machine/topology.h"
 #include "runtime/trace/event.h"
@@ -33,6 +36,7 @@ struct piece {
     struct transfer transfer;
     uint32_t chunk;
     int64_t offset, bytes;
+    bool is_for_few_cores;
 };
 
 struct way {
@@ -45,12 +49,14 @@ struct way {
 static struct staging {
     pthread_mutex_t lock;
     pthread_cond_t job_added, limit_raised, flushes_ended;
-    int threads_begun, most_threads, allowed_threads;
-    bool can_flush, others_unwoken;
+    int threads, threads_begun, most_threads, allowed_threads;
+    bool can_flush, others_unwoken, yields;
     struct way ways[DIRECTIONS];
     struct line flushes;
     int threads_flushing, threads_ending; /* no flush is added while a thread is ending them */
     char near[PCI_ADDRESS_BYTES];
+
+    struct moving_rate by_clock, by_cpu_time; /* of one thread */
 } stagings[MAX_GPUS];
 static int staging_count;
 
@@ -61,7 +67,7 @@ IN_FORKED_CHILD(forget_stagings)
 
 static bool add_job(struct line *line, const struct transfer *transfer)
 {
-    struct job *job = malloc(sizeof *job);
+    struct job *job = reserve_malloc(sizeof *job);
     if (!job)
         return false;
     *job = (struct job){.transfer = *transfer};
@@ -103,6 +109,7 @@ static bool take_piece(struct way *way, struct piece *piece)
     }
     *piece = cut_piece(&way->jobs);
     piece->way = way;
+    piece->is_for_few_cores = cores_are_scarce();
     piece->chunk = way->chunks_begun - 1;
     return true;
 }
@@ -113,10 +120,11 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
     const struct transfer *transfer = &piece->transfer;
     char *staged = ring_slot(piece->way->ring, piece->chunk) + packed_at % SLOT_BYTES;
     /* memcpy leaves a long upload's slots in the shared cache, where the bus reads them faster. A
-     * short one would stay in the cores' own caches, so it uses streaming stores. */
+     * short one would stay in the cores' own caches, so it uses streaming stores. So does one that
+     * waits for the cores and not for the bus. */
     if (transfer->direction == DOWN)
         host_copy(host, staged, bytes, transfer->runs > 1 ? transfer->device_pitch : bytes);
-    else if (transfer->is_brief)
+    else if (transfer->is_brief || piece->is_for_few_cores)
         host_copy(staged, host, bytes, transfer->runs > 1 ? transfer->host_pitch : bytes);
     else
         memcpy(staged, host, bytes);
@@ -163,11 +171,38 @@ static void flush_a_piece(struct staging *s)
 /* The bus cannot wake a thread, so its count is polled. */
 static void wait_for_bus(int tries)
 {
-    if (tries > TRIES_BEFORE_NAPPING)
+    if (cores_are_scarce())
+        nap(smaller(20L * tries, 400));
+    else if (tries > TRIES_BEFORE_NAPPING)
         nap(10);
     else
         for (int64_t until = nanoseconds_now() + 3000; nanoseconds_now() < until;)
             spin_pause();
+}
+
+/* Under the lock, which it lets go meanwhile. A small call's bytes come from the caches, so they
+ * say nothing of the rate. */
+static void copy_a_piece(struct staging *s, const struct piece *piece)
+{
+    const bool is_timed = !piece->transfer.is_brief;
+    pthread_mutex_unlock(&s->lock);
+    int64_t start = nanoseconds_now(), cpu_time = is_timed ? thread_nanoseconds() : 0;
+    work_through(piece, copy_stretch);
+    cpu_time = is_timed ? thread_nanoseconds() - cpu_time : 0;
+    int64_t elapsed = nanoseconds_now() - start;
+    event_fed(FEED_STAGING, events_are_wanted() ? start : 0, piece->bytes);
+    pthread_mutex_lock(&s->lock);
+    finish_piece(piece);
+    if (is_timed) {
+        moving_rate_add(&s->by_clock, piece->bytes, elapsed);
+        moving_rate_add(&s->by_cpu_time, piece->bytes, cpu_time);
+    }
+}
+
+static int64_t working_threads(const struct staging *s)
+{
+    int64_t allowed = smaller(s->threads, s->allowed_threads);
+    return smaller(s->most_threads, s->yields ? divide_up(allowed, YIELDING) : allowed);
 }
 
 static void *stage(void *argument)
@@ -180,19 +215,14 @@ static void *stage(void *argument)
     const int number = s->threads_begun++;
     for (;;) {
         struct piece piece;
-        while (number >= smaller(s->most_threads, s->allowed_threads))
+        while (number >= working_threads(s))
             pthread_cond_wait(&s->limit_raised, &s->lock);
         /* Uploads come first, since kernels wait for them; but downloads must never starve. While
          * the cores compute too, a backlog of results would be left when they end. */
         enum direction first = number == 1 || s->most_threads < INT_MAX ? DOWN : UP;
         if (take_piece(&s->ways[first], &piece) ||
             take_piece(&s->ways[first == UP ? DOWN : UP], &piece)) {
-            pthread_mutex_unlock(&s->lock);
-            int64_t start = event_clock();
-            work_through(&piece, copy_stretch);
-            event_fed(FEED_STAGING, start, piece.bytes);
-            pthread_mutex_lock(&s->lock);
-            finish_piece(&piece);
+            copy_a_piece(s, &piece);
             tries = 0;
         } else if (s->flushes.first) {
             flush_a_piece(s);
@@ -207,8 +237,26 @@ static void *stage(void *argument)
     return NULL;
 }
 
+/* A thread that loses its core slows its own copy, and holds up the others in the ring too. So the
+ * total is scaled by the share once more. */
+struct staging_rates staging_rates(void)
+{
+    struct staging_rates rates = {0};
+    for (struct staging *s = stagings; s < stagings + staging_count; s++) {
+        pthread_mutex_lock(&s->lock);
+        double each = moving_rate_of(s->by_clock);
+        rates.of_a_core = moving_rate_of(s->by_cpu_time);
+        rates.share_of_cores = each / rates.of_a_core;
+        rates.of_all +=
+            (double)smaller(s->threads, s->allowed_threads) * each * rates.share_of_cores;
+        pthread_mutex_unlock(&s->lock);
+    }
+    return rates;
+}
+
 struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const char *near)
 {
+    const struct moving_rate guess = MOVING_RATE_FROM(4e9);
     struct staging *s = &stagings[staging_count];
     *s = (struct staging){PTHREAD_MUTEX_INITIALIZER,
                           PTHREAD_COND_INITIALIZER,
@@ -217,6 +265,9 @@ struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const 
                           .most_threads = INT_MAX,
                           .allowed_threads = INT_MAX,
                           .can_flush = host_can_flush(),
+                          .threads = threads,
+                          .by_clock = guess,
+                          .by_cpu_time = guess,
                           .ways = {[UP].ring = &rings[UP], [DOWN].ring = &rings[DOWN]}};
     snprintf(s->near, sizeof s->near, "%s", near ? near : "");
     bool any = false;
@@ -245,6 +296,19 @@ void staging_allow_threads(int most)
         s->allowed_threads = (int)divide_up(most, staging_count);
         pthread_cond_broadcast(&s->limit_raised);
         pthread_cond_broadcast(&s->job_added); /* those beyond it must not take a wake-up */
+        pthread_mutex_unlock(&s->lock);
+    }
+}
+
+void staging_yield_to_program(bool yields)
+{
+    for (struct staging *s = stagings; s < stagings + staging_count; s++) {
+        pthread_mutex_lock(&s->lock);
+        if (yields != s->yields) {
+            pthread_cond_broadcast(&s->limit_raised);
+            pthread_cond_broadcast(&s->job_added);
+        }
+        s->yields = yields;
         pthread_mutex_unlock(&s->lock);
     }
 }

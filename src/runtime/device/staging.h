@@ -51,6 +51,17 @@ void staging_limit_threads(int most);
 /* Likewise, for the setting cores. The lower of the two holds. */
 void staging_allow_threads(int most);
 
+/* While it holds, only one in that many of the allowed threads works. The rates still count all. */
+enum { YIELDING = 2 };
+void staging_yield_to_program(bool yields);
+
+/* In bytes a second, as last measured. The first is what all GPUs' threads together can do. */
+struct staging_rates {
+    double of_all, of_a_core;
+    double share_of_cores; /* of the time that a thread has work, how much it has a core */
+};
+struct staging_rates staging_rates(void);
+
 /* Queues the cores' work, and gives the number of its first chunk. False without memory. The bus
  * must be given its half in the same order. */
 bool staging_add(struct staging *s, const struct transfer *transfer, uint32_t *first_chunk);

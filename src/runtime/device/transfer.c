@@ -27,6 +27,22 @@ struct transfer transfer_of_items(enum direction direction, const struct items *
         bytes / runs, bytes / runs, runs,  .wants_packing = runs > 1 && bytes / runs < SHORT_RUN};
 }
 
+struct transfer transfer_part(const struct transfer *transfer, int64_t done, int64_t extent)
+{
+    struct transfer part = *transfer;
+    int64_t run = done / part.run_bytes, within = done % part.run_bytes;
+    part.host += run * part.host_pitch + within;
+    part.device += run * part.device_pitch + within;
+    part.runs -= run;
+    if (within > 0 || extent < part.run_bytes) {
+        part.run_bytes = part.device_pitch = smaller(part.run_bytes - within, extent);
+        part.runs = 1;
+    } else if (part.runs > 1) {
+        part.runs = smaller(part.runs, (extent - part.run_bytes) / part.host_pitch + 1);
+    }
+    return part;
+}
+
 bool transfer_is_ragged(const struct transfer *transfer)
 {
     return transfer->scattered || (transfer->is_partial && !dirty_is_rectangle(&transfer->part));

@@ -31,6 +31,16 @@ static inline int64_t transfer_image_bytes(const struct transfer *transfer)
     return transfer->device_pitch * transfer->runs;
 }
 
+/* From its first byte on the host to its last. It is not scattered. */
+static inline int64_t transfer_host_extent(const struct transfer *transfer)
+{
+    return (transfer->runs - 1) * transfer->host_pitch + transfer->run_bytes;
+}
+
+/* The largest rectangle that follows the first `done` bytes, and has at most that extent. It is
+ * whole runs, or a part of one. The transfer is neither scattered nor partial. */
+struct transfer transfer_part(const struct transfer *transfer, int64_t done, int64_t extent);
+
 /* Whether it takes a copy for each stretch. If not, transfer_rectangle describes it. */
 bool transfer_is_ragged(const struct transfer *transfer);
 

@@ -7,6 +7,7 @@
 #include "runtime/base/parse.h"
 #include "runtime/base/types.h"
 #include "runtime/cost/device_set.h"
+#include "runtime/cost/gpu_rate.h"
 #include "runtime/cost/memory_needs.h"
 #include "runtime/cost/route.h"
 #include "runtime/cost/tile_shape.h"
@@ -30,8 +31,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Under order_lock. */
-static long admitted, admitted_with_gpu, routed_to_gpu;
+/* Changed under order_lock. */
+static atomic_long admitted;
+static long admitted_with_gpu, routed_to_gpu;
 static double virtual_now, latest_deadline, latest_upload_deadline;
 
 IN_FORKED_CHILD(forget_admissions)
@@ -173,6 +175,12 @@ static void note_whereabouts(struct operation *op)
     }
 }
 
+/* A shared batch leaves cores free for its copies. */
+static bool shares_tiles(const struct operation *op)
+{
+    return op->plan.route == ON_BOTH && !op->request.for_each_item;
+}
+
 static void admit(struct operation *op)
 {
     struct plan *plan = &op->plan;
@@ -182,6 +190,7 @@ static void admit(struct operation *op)
     plan->overlap_before = overlap_until(plan->admitted_at);
     admitted++;
     routed_to_gpu += plan->route != ON_CPU;
+    cores_note_shared_call(shares_tiles(op));
     set_deadline(op);
     if (op->blockers[FINISHED] == 0)
         profile_note_under_way(&op->profiled);
@@ -263,6 +272,7 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
 
     struct decision decision = cost_choose_route(op);
     plan->route = decision.route;
+    plan->leaves = decision.leaves;
     plan->ways = decision.ways;
     plan->estimate = decision.estimate;
     plan->uploads_ahead = plan->route == ON_GPU;
@@ -306,6 +316,8 @@ static void follow_settings(const struct settings *settings)
 bool plan_make(struct operation *op)
 {
     follow_settings(&op->request.settings);
+    if (admitted == 0) /* and only this thread admits */
+        gpu_rate_check(&op->request);
     op->plan.waits = op->request.waits;
     bool was_tiled[COUNT_OF(op->accesses)] = {0};
     bool any_was = false;
@@ -352,6 +364,7 @@ void plan_conclude(struct operation *op)
     if (backlog_length() == 1)
         reserve_relax();
     routed_to_gpu -= plan->route != ON_CPU;
+    cores_note_shared_call(-shares_tiles(op));
     if (!plan->involves_gpu)
         return;
     scheduler_spare_gpu();

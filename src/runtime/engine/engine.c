@@ -10,6 +10,7 @@
 #include "runtime/machine/interpose.h"
 #include "runtime/machine/openblas_buffers.h"
 #include "runtime/machine/threads.h"
+#include "runtime/sched/gpu_polling.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/task/executors.h"
 #include "runtime/trace/profile.h"
@@ -87,6 +88,8 @@ static const char *start_starpu(void)
     if (!scheduler_is_in_use())
         return join_starpu();
     gpus_connect();
+    if (gpus.count > 0)
+        gpu_polling_install();
     interpose_on_libraries(); /* on those that the drivers have loaded */
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "dropin_hook.h"
 #include "runtime/base/fork.h"
 #include "runtime/cost/tuning.h"
+#include "runtime/device/locks/lease.h"
 #include "runtime/machine/gpu_choice.h"
 #include "runtime/operation/verbose.h"
 #include "runtime/trace/profile.h"
@@ -24,6 +25,7 @@ enum {
     DEVICE_MEMORY,
     CORES,
     GPUS,
+    PAGE_LOCKS,
     TRACE,
     PROFILE,
     VERBOSE,
@@ -73,6 +75,8 @@ static const struct setting {
                .in_dropin = true},
     [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set,
               .empty_is_auto = true},
+    [PAGE_LOCKS] = {"page_locks", "YOKE_PAGE_LOCKS", SWITCH_EXPECTED, .turn = page_locks_switch,
+                    .on_by_default = true},
     [TRACE] = {"trace", "YOKE_TRACE", "a file that can be written", .apply = trace_to,
                .adapt = trace_path_for_rank, .if_bad = ONLY_WARNS},
     [PROFILE] = {"profile", "YOKE_PROFILE", SWITCH_EXPECTED, .turn = profile_switch,

@@ -4,6 +4,7 @@
 #include "callbacks.h"
 #include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
+#include "runtime/machine/resources.h"
 #include "task_context.h"
 
 #include <inttypes.h>
@@ -197,7 +198,8 @@ static int64_t wait_until(yoke_future *const *futures, int64_t count, int64_t de
     int64_t nearest = sleep_until(AT_LEAST_ANNOUNCED, futures, count, deadline);
     if (nearest < 0 || futures[nearest]->ready)
         return nearest;
-    int64_t until = smaller(deadline, nanoseconds_now() + SPIN_NANOSECONDS);
+    int64_t until =
+        smaller(deadline, nanoseconds_now() + (cores_are_scarce() ? 0 : SPIN_NANOSECONDS));
     while (first_that_is(READY, futures, count) < 0 && nanoseconds_now() < until)
         spin_pause();
     return sleep_until(READY, futures, count, deadline);

@@ -8,7 +8,6 @@
 #include "topology.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum {
     BUSY_AFTER = 1000000,  /* nanoseconds in which the program neither waits nor submits */
@@ -25,6 +24,11 @@ void binding_note_caller(int change_in_waiters)
     waiters += change_in_waiters;
 }
 
+bool binding_program_computes(void)
+{
+    return waiters == 0 && nanoseconds_now() - last_seen > BUSY_AFTER;
+}
+
 void binding_loosen(void)
 {
     topology_unbind_thread();
@@ -34,7 +38,7 @@ void binding_loosen(void)
 void binding_follow_program(int index)
 {
     int64_t now = nanoseconds_now();
-    if (waiters == 0 && now - last_seen > BUSY_AFTER && loose_until - now < LOOSE_FOR / 2)
+    if (binding_program_computes() && loose_until - now < LOOSE_FOR / 2)
         loose_until = now + LOOSE_FOR;
     /* Under a limit, every process would crowd onto the first cores. */
     bool should_be_bound = now >= loose_until && allowed_workers() == resources.cpu_workers;

@@ -3,6 +3,7 @@
 
 #include "gpu_choice.h"
 #include "gpu_presence.h"
+#include "resources.h"
 #include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 
@@ -139,8 +140,10 @@ void gpus_open(const struct gpu_driver *const built[BACK_ENDS], int hardware_thr
     for (struct gpu *gpu = gpus.found; gpu < end; gpu++)
         wanted += !(gpu->why_unused = why_unwanted(gpu, wanted));
     wanted = leave_gpus_to(ranks, wanted);
-    /* One processor is for each thread that drives a GPU, and one for the program. */
-    int64_t each = (hardware_threads - 1 - wanted) / larger(1, wanted);
+    /* One processor is for each thread that drives a GPU, and one for the program. Among few those
+     * threads mostly sleep, and share one with the locker. */
+    int64_t each =
+        (hardware_threads - 1 - (hardware_threads > FEW_CORES ? wanted : 0)) / larger(1, wanted);
     each = larger(1, smaller(each, MAX_STAGING_THREADS));
     for (struct gpu *gpu = gpus.found; gpu < end; gpu++) {
         gpu->index = gpus.count;

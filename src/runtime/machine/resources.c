@@ -1,8 +1,10 @@
 /* The engine's resources, and the limit on cores. Workers and staging threads beyond it sleep. */
 #include "resources.h"
 
+#include "binding.h"
 #include "gpus.h"
 #include "runtime/base/exit_state.h"
+#include "runtime/base/fork.h"
 
 #include <limits.h>
 
@@ -40,10 +42,31 @@ int allowed_workers(void)
     return (int)smaller(resources.cpu_workers, limit);
 }
 
+int allowed_threads(void)
+{
+    return (int)smaller(resources.topology.hardware_threads, limit);
+}
+
+static atomic_int shared_calls;
+
+IN_FORKED_CHILD(forget_shared_calls)
+{
+    shared_calls = 0;
+}
+
+void cores_note_shared_call(int change)
+{
+    shared_calls += change;
+}
+
+bool cores_are_scarce(void)
+{
+    return allowed_threads() <= FEW_CORES || shared_calls > 0 || binding_program_computes();
+}
+
 int cores_beside_staging(int staging_threads)
 {
-    return (int)larger(1,
-                       smaller(resources.topology.hardware_threads, limit) - 1 - staging_threads);
+    return (int)larger(1, allowed_threads() - 1 - staging_threads);
 }
 
 /* The thread that polls the GPU counts too. */

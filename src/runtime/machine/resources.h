@@ -26,5 +26,15 @@ bool core_limit_set(int64_t cores, bool may_lower);
 int allowed_workers(void);
 int allowed_staging_threads(void);
 
+/* The processors that may be busy, of all kinds of thread. */
+int allowed_threads(void);
+
+/* There are few, or they have other work. Then no thread spins while it waits for a GPU. */
+enum { FEW_CORES = 8 };
+bool cores_are_scarce(void);
+
+/* An operation that computes on all the cores beside a GPU begins (1) or ends (-1). */
+void cores_note_shared_call(int change);
+
 /* The cores that compute while that many threads stage, and one more polls the GPU. */
 int cores_beside_staging(int staging_threads);

@@ -15,6 +15,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static _Thread_local bool belongs_to_engine;
 
@@ -153,6 +155,23 @@ int thread_lend(int (*body)(void))
     belongs_to_engine = belonged;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return result;
+}
+
+/* As in sched_setattr(2), which glibc lacks. Before Linux 6.12 the slice is ignored. */
+void thread_ask_for_short_turns(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } attributes;
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.slice = 500000; /* nanoseconds */
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 static long driver_threads(void)

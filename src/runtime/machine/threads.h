@@ -33,6 +33,10 @@ bool is_engine_thread(void);
 #define DRIVER_THREAD "yoke-driver"
 bool has_drivers_name(void); /* the calling thread */
 
+/* For a thread that wakes often and briefly, so that it need not wait for a busy one's turn to end.
+ */
+void thread_ask_for_short_turns(void);
+
 /* The caller passes for one of them while it runs the body. */
 int thread_lend(int (*body)(void));
 

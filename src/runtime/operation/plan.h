@@ -30,7 +30,8 @@ enum { SHORT_OPERATION = 64 };
 /* What the cost model expects of an operation, on the route that it has chosen. */
 struct estimate {
     double seconds, tasks;
-    double bytes;  /* of the operands' tiles */
+    double bytes;                        /* of the operands' tiles */
+    double copied_bytes, kernel_seconds; /* if it is tiled and goes to the GPU */
     bool packs;    /* page-locked inputs are staged too, or the GPU would wait for them */
     int stagers;   /* threads that feed the GPU while it shares a batch with the cores */
     uint64_t kind; /* for history.h; 0 if its route was not open to choice */
@@ -43,7 +44,8 @@ struct plan {
     const struct executor *executor;
     bool is_direct;     /* that is the one that skips StarPU */
     bool waits;         /* for results of its own tasks */
-    int64_t ways;       /* parts in which to take a tall matrix's rows side by side */
+    int64_t leaves;     /* into which QR cuts a tall panel */
+    int64_t ways;       /* partial sums of a product over a matrix's rows */
     struct cuts chunks; /* of a batch's items */
 
     struct device_set devices;

@@ -3,6 +3,8 @@
 
 #include "runtime/cost/batch_cost.h"
 
+#include <sys/queue.h>
+
 /* Lower goes first among an operation's ready tasks. */
 struct priority {
     int64_t step;   /* how early the task comes on the critical path */
@@ -33,9 +35,10 @@ struct sched_task {
     /* The policy's own. */
     struct starpu_task *job;
     enum processor processor;
-    double backlog_share;
-    double seconds[PROCESSOR_KINDS]; /* these two are of one that is offered */
-    int64_t bytes;
+    int64_t queued_nanoseconds;      /* as gpu_polling.c was told */
+    double seconds[PROCESSOR_KINDS]; /* of one that either side may run */
+    int64_t bytes;                   /* of one that is offered */
+    TAILQ_ENTRY(sched_task) in_shared;
     struct sched_task *child, *sibling; /* in a heap; sibling also in the line of those held back */
 };
 

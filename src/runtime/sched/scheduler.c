@@ -4,6 +4,7 @@
 #include "scheduler.h"
 
 #include "chunk_queue.h"
+#include "gpu_polling.h"
 #include "runtime/base/exit_state.h"
 #include "runtime/machine/binding.h"
 #include "runtime/machine/gpu.h"
@@ -11,6 +12,7 @@
 #include "runtime/machine/resources.h"
 #include "runtime/trace/fxt_trace.h"
 #include "sched_task.h"
+#include "shared_queue.h"
 #include "work_group.h"
 
 #include <math.h>
@@ -20,7 +22,6 @@
 pthread_mutex_t scheduler_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct queue {
     struct sched_task *_Atomic top; /* of a pairing heap; read without the lock only as a hint */
-    double backlog;                 /* seconds of work queued or running */
     pthread_cond_t wake;
 
     /* Tasks that hold many tiles each could wait for each other's memory for ever, and two that
@@ -48,42 +49,6 @@ static struct sched_task *held_back; /* most urgent first */
 static struct queue *queue_of(const struct gpu *gpu)
 {
     return gpu ? &on_gpus[gpu->index] : &cores;
-}
-
-static double seconds_on(const struct gpu *gpu, const struct sched_task *task)
-{
-    const struct starpu_task *job = task->job;
-    unsigned node = gpu ? gpu->node : STARPU_MAIN_RAM;
-    double bytes = 0, moving = 0;
-    for (int i = 0; i < job->nbuffers; i++) {
-        starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(job, i);
-        double size = (double)starpu_data_get_size(handle);
-        bytes += size;
-        if ((STARPU_TASK_GET_MODE(job, i) & STARPU_R) && !starpu_data_is_on_node(handle, node))
-            moving += cost_of_transfer(size);
-    }
-    return moving + cost_of_task(gpu, task->type, task->flops, bytes);
-}
-
-/* A task that either side may run goes where it would end first. */
-static void share_out(struct sched_task *task)
-{
-    double on_cores = seconds_on(NULL, task), on_gpu[MAX_GPUS] = {0};
-    FOR_EACH_GPU (gpu, task->gpus)
-        on_gpu[gpu->index] = seconds_on(gpu, task);
-    pthread_mutex_lock(&scheduler_lock);
-    double soonest = cores.backlog + on_cores;
-    task->backlog_share = on_cores / cost_model.cores;
-    FOR_EACH_GPU (gpu, task->gpus) {
-        double end = queue_of(gpu)->backlog + on_gpu[gpu->index];
-        if (end >= soonest)
-            continue;
-        soonest = end;
-        task->gpu = gpu;
-        task->backlog_share = on_gpu[gpu->index];
-    }
-    queue_of(task->gpu)->backlog += task->backlog_share;
-    pthread_mutex_unlock(&scheduler_lock);
 }
 
 static long memory_needed(const struct sched_task *task)
@@ -123,6 +88,8 @@ static void wake(struct queue *queue)
     pthread_cond_signal(&queue->wake);
     if (queue == &cores)
         pthread_cond_signal(&wake_feeders);
+    else
+        gpu_polling_note_activity();
 }
 
 void scheduler_wake_cores(int64_t count)
@@ -151,6 +118,22 @@ static void offer(struct sched_task *task)
     starpu_push_task_end(task->job);
     pthread_mutex_unlock(&scheduler_lock);
     scheduler_wake_cores(1);
+    gpu_polling_note_activity();
+}
+
+static bool is_shared(const struct sched_task *task)
+{
+    return task->route == ON_BOTH && !task->offered;
+}
+
+static void share(struct sched_task *task)
+{
+    pthread_mutex_lock(&scheduler_lock);
+    shared_queue_add(task);
+    starpu_push_task_end(task->job);
+    pthread_mutex_unlock(&scheduler_lock);
+    wake(&cores);
+    gpu_polling_note_activity();
 }
 
 static int push(struct starpu_task *job)
@@ -165,8 +148,10 @@ static int push(struct starpu_task *job)
         offer(task);
         return 0;
     }
-    if (task->route == ON_BOTH)
-        share_out(task);
+    if (is_shared(task)) {
+        share(task);
+        return 0;
+    }
     task->processor = task->gpu ? GPU : CPU;
     if (task->gpu && task->prefetches && task->memory_share == 0)
         starpu_prefetch_task_input_on_node_prio(job, task->gpu->node, job->priority);
@@ -208,14 +193,18 @@ static void offered_task_ended(const struct sched_task *task)
 
 void scheduler_task_ended(const struct sched_task *task)
 {
+    if (task->queued_nanoseconds)
+        gpu_polling_note_queued(task->gpu, -task->queued_nanoseconds);
     if (task->offered)
         offered_task_ended(task);
     bool claimed = task->alone || memory_needed(task) > 0;
-    if (task->backlog_share == 0 && !claimed)
+    bool was_shared = is_shared(task) && task->gpu;
+    if (!was_shared && !claimed)
         return;
     pthread_mutex_lock(&scheduler_lock);
     struct queue *queue = queue_of(task->gpu);
-    queue->backlog -= task->backlog_share;
+    if (was_shared)
+        shared_queue_ended_on_gpu(task);
     queue->memory_claimed -= memory_needed(task);
     queue->taken_alone &= !task->alone;
     if (claimed)
@@ -242,6 +231,8 @@ bool scheduler_has_task_for_cores(void)
 static void linger(void)
 {
     const int64_t until = nanoseconds_now() + 20000;
+    if (gpu_needs > 0 && cores_are_scarce())
+        return;
     while (!cores.top && !work_group_may_want_help() && nanoseconds_now() < until)
         spin_pause();
 }
@@ -273,11 +264,13 @@ static void take_offers_ahead(const struct gpu *gpu)
 }
 
 /* The GPU's thread also serves every copy, and must return while any could be asked for. */
-static struct sched_task *wait_on_gpu(struct queue *queue)
+static struct sched_task *wait_on_gpu(const struct gpu *gpu)
 {
+    struct queue *queue = queue_of(gpu);
     while (!queue->top && gpu_needs == 0)
         pthread_cond_wait(&queue->wake, &scheduler_lock);
-    return take_top(queue);
+    struct sched_task *shared = shared_queue_take_for_gpu(gpu, queue->top, claim);
+    return shared ? shared : take_top(queue);
 }
 
 /* False if the worker should go back to StarPU, which may have a task of the program's for it. */
@@ -301,13 +294,22 @@ static bool wait_until_allowed(int index)
     return true;
 }
 
+/* A chunk or a tile task that a GPU could have too, unless the cores' own queue goes first. */
+static struct sched_task *take_from_either_side(void)
+{
+    struct sched_task *task = chunk_queue_take(NULL, cores.top, false);
+    if (!task && (task = shared_queue_take_for_core(cores.top)))
+        pthread_cond_signal(&cores.wake); /* there may be one for another core */
+    return task;
+}
+
 /* StarPU asks a CPU worker for a task only when it has nothing else to do, so it may sleep here, or
  * help a work group. */
 static struct sched_task *wait_on_core(int index)
 {
     while (wait_until_allowed(index)) {
         bool computes = chunk_queue_leaves_free(index);
-        struct sched_task *task = computes ? chunk_queue_take(NULL, cores.top, false) : NULL;
+        struct sched_task *task = computes ? take_from_either_side() : NULL;
         task = task ? task : take_top(&cores);
         struct work_group *group =
             task ? NULL : work_group_join(computes ? 0 : chunk_queue_computing_cores());
@@ -356,6 +358,8 @@ static struct sched_task *pop_for_core(void)
     struct sched_task *task = wait_on_core(index);
     pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
+    if (task && gpu_needs > 0) /* it may need tiles */
+        gpu_polling_note_activity();
     if (task &&
         task->host_driven) /* it would wake on its core while the GPU's thread polls there */
         binding_loosen();
@@ -370,16 +374,21 @@ static struct sched_task *pop_for_gpu(const struct gpu *gpu)
     while (exit_state.has_left_work) /* StarPU would abort once CUDA is torn down */
         pause();
     take_offers_ahead(gpu);
-    if (gpu_needs > 0 && !queue->top) {
+    if (gpu_needs > 0 && !queue->top && !shared_queue_has_tasks()) {
         if (gpu->is_processor) /* polling would take a core from its copies */
             sched_yield();
         return NULL;
     }
     starpu_worker_relax_on();
     pthread_mutex_lock(&scheduler_lock);
-    struct sched_task *task = wait_on_gpu(queue);
+    struct sched_task *task = wait_on_gpu(gpu);
     pthread_mutex_unlock(&scheduler_lock);
     starpu_worker_relax_off();
+    if (task) {
+        task->queued_nanoseconds =
+            1 + (int64_t)(1e9 * cost_of_task(gpu, task->type, task->flops, 0));
+        gpu_polling_note_queued(gpu, task->queued_nanoseconds);
+    }
     return task;
 }
 
@@ -388,10 +397,12 @@ static struct starpu_task *pop(unsigned context)
 {
     (void)context;
     int worker = starpu_worker_get_id();
+    enum starpu_worker_archtype kind = starpu_worker_get_type(worker);
+    if (kind == STARPU_CPU_WORKER)
+        gpu_polling_note_task_for_core();
     struct starpu_task *foreign = foreign_tasks_exist() ? foreign_tasks_take(worker) : NULL;
     if (foreign)
         return foreign;
-    enum starpu_worker_archtype kind = starpu_worker_get_type(worker);
     const struct gpu *gpu =
         kind == STARPU_CPU_WORKER
             ? NULL

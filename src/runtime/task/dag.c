@@ -4,6 +4,7 @@
 #include "eviction.h"
 #include "executors.h"
 #include "runtime/base/failure.h"
+#include "runtime/device/locks/lease.h"
 #include "runtime/operation/operation.h"
 #include "runtime/operation/plan.h"
 
@@ -14,9 +15,11 @@ void dag_submit(struct operation *op)
     struct dag dag = {executor, NULL, op, &op->request, &op->plan, .scratch = op->scratch};
     if (plans_evictions(&op->plan))
         eviction_open(&dag);
+    dag.lease = lease_open(op);
     op->request.algorithm(&dag, &op->request.arguments);
     if (executor->finish)
         executor->finish(&dag);
+    lease_close(dag.lease);
     op->scratch = dag.scratch;
 }
 
@@ -24,6 +27,17 @@ struct dag dag_on_proxies(struct operation *op, const struct executor *executor,
 {
     static const struct plan plain = {.ways = 1};
     return (struct dag){executor, context, op, &op->request, .plan = &plain};
+}
+
+bool dag_waits_for_locks(const struct dag *dag)
+{
+    return lease_has_gates(dag->lease);
+}
+
+bool dag_may_lock_later(const struct dag *dag)
+{
+    const struct estimate *estimate = &dag->plan->estimate;
+    return dag->lease && estimate->kernel_seconds > cost_of_transfer(estimate->copied_bytes);
 }
 
 void dag_fail_for_memory(struct dag *dag)

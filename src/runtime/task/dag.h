@@ -52,6 +52,7 @@ struct dag {
     int64_t tasks_submitted;
     int64_t window; /* of a collective operation's tasks in flight */
     struct tile *first_written, *last_written;
+    struct lease *lease;            /* on page locks, or NULL */
     struct eviction_plan *eviction; /* if it is out of core */
 };
 
@@ -67,6 +68,13 @@ static inline bool dag_stopped(const struct dag *dag)
     return dag->is_halted || dag->is_out_of_memory ||
            (!dag->executor->outlasts_failure && operation_stopped(dag->op));
 }
+
+/* Its uploads wait until their columns are page-locked. */
+bool dag_waits_for_locks(const struct dag *dag);
+
+/* It may come to lock them, and the kernels are expected to leave time for an order that suits
+ * that. */
+bool dag_may_lock_later(const struct dag *dag);
 
 void dag_fail_for_memory(struct dag *dag);
 

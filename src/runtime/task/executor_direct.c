@@ -177,7 +177,7 @@ static void note_results(struct direct *direct, const struct buffers *buffers)
 static void publish_infos(struct direct *direct)
 {
     if (direct->unpublished_count > 0)
-        note_fault(cudaStreamSynchronize(direct->stream.handle));
+        note_fault(cuda_await_stream(direct->stream.handle));
     for (int i = 0; i < direct->unpublished_count; i++) {
         task_publish(direct->unpublished[i]);
         free(direct->unpublished[i]);
@@ -227,14 +227,14 @@ static void finish(struct dag *dag)
     struct copy *copy;
     TAILQ_FOREACH (copy, &direct->copies, in_list)
         if (copy->complete && !op->failed) {
-            note_fault(cudaEventSynchronize(copy->complete));
+            note_fault(cuda_await_event(copy->complete));
             move(direct, DOWN, copy);
         }
     future_announce(op->future);
     publish_infos(direct);
-    note_fault(cudaStreamSynchronize(direct->stream.handle));
+    note_fault(cuda_await_stream(direct->stream.handle));
     for (int i = 0; i < DIRECTIONS; i++)
-        note_fault(cudaStreamSynchronize(direct->copy_streams[i]));
+        note_fault(cuda_await_stream(direct->copy_streams[i]));
     TAILQ_FOREACH (copy, &direct->copies, in_list)
         if (copy->has_own_memory)
             device_memory_free(direct->stream.gpu, copy->on_device.data);

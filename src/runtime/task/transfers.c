@@ -4,10 +4,12 @@
 #include "transfers.h"
 
 #include "runtime/base/reserve.h"
+#include "runtime/device/locks/lease.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/operation/operation.h"
 #include "runtime/operation/plan.h"
+#include "runtime/sched/gpu_polling.h"
 #include "submit.h"
 
 #include <stdlib.h>
@@ -31,6 +33,7 @@ struct fetch {
     struct starpu_task *job;
     unsigned long writes; /* the tile's, when the fetch was submitted */
     struct fetch *next_upload;
+    struct lease *lease; /* that counts it, or NULL */
 };
 
 static struct starpu_codelet *fetch_to(const struct gpu *gpu)
@@ -46,6 +49,8 @@ static void conclude(void *argument)
 {
     struct fetch *fetch = argument;
     struct operation *op = fetch->op;
+    lease_remove_copy(fetch->lease, fetch->tile);
+    gpu_polling_note_activity();
     free(fetch);
     submit_task_ended(op, false);
 }
@@ -87,6 +92,21 @@ static void note_arrival(void *argument)
     pthread_mutex_unlock(&upload_lock);
 }
 
+static void wake_gpu(void *unused)
+{
+    (void)unused;
+    gpu_polling_note_activity();
+}
+
+/* An empty task that the job waits for, until the locker submits it. */
+static struct starpu_task *gate_for(struct starpu_task *job)
+{
+    struct starpu_task *gate = starpu_task_create();
+    gate->name = "lock";
+    starpu_task_declare_deps(job, 1, gate);
+    return gate;
+}
+
 static void upload(struct dag *dag, struct tile *tile, struct arrival arrival)
 {
     struct fetch *fetch =
@@ -105,10 +125,20 @@ static void upload(struct dag *dag, struct tile *tile, struct arrival arrival)
     fetch->next_upload = tile->uploads;
     tile->uploads = fetch;
     pthread_mutex_unlock(&upload_lock);
-    if (submit_job(dag->op, job, false))
+    fetch->lease = arrival.is_read ? dag->lease : NULL;
+    lease_add_copy(fetch->lease, tile, UP);
+    struct starpu_task *gate = lease_has_gates(fetch->lease) ? gate_for(job) : NULL;
+    job->prologue_callback_func = wake_gpu;
+    if (submit_job(dag->op, job, false)) {
+        if (gate)
+            lease_add_gate(gate);
         return;
+    }
+    if (gate)
+        submit_discard(gate);
+    lease_remove_copy(fetch->lease, tile);
     pthread_mutex_lock(&upload_lock);
-    forget_upload(fetch);
+    tile->uploads = fetch->next_upload; /* it is still the latest, under submit_lock */
     pthread_mutex_unlock(&upload_lock);
     free(fetch);
 }
@@ -142,6 +172,7 @@ void transfers_note_write(struct dag *dag, struct tile *tile, const struct gpu *
         return;
     tile->last_writer = dag->op->order;
     tile->next_written = NULL;
+    lease_add_copy(dag->lease, tile, DOWN);
     *(dag->first_written ? &dag->last_written->next_written : &dag->first_written) = tile;
     dag->last_written = tile;
 }
@@ -153,6 +184,7 @@ static void skip_if_superseded(void *argument)
     struct fetch *fetch = argument;
     if (fetch->tile->writes != fetch->writes)
         fetch->job->cl = &fetch_nothing;
+    gpu_polling_note_activity();
 }
 
 void transfers_write_back(struct dag *dag)
@@ -163,11 +195,14 @@ void transfers_write_back(struct dag *dag)
         struct fetch *fetch = fetch_new(
             dag, tile, tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory()) : &fetch_to_host,
             STARPU_R);
-        if (!fetch)
-            return;
-        fetch->job->prologue_callback_func = skip_if_superseded;
-        if (!submit_job(dag->op, fetch->job, false))
+        if (fetch) {
+            fetch->lease = dag->lease;
+            fetch->job->prologue_callback_func = skip_if_superseded;
+        }
+        if (!fetch || !submit_job(dag->op, fetch->job, false)) {
+            lease_remove_copy(dag->lease, tile);
             free(fetch);
+        }
     }
 }
 

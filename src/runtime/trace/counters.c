@@ -10,8 +10,9 @@ static const char *const names[COUNTER_COUNT + 1] = {
     [CPU_FLOPS] = "cpu_flops",           [GPU_FLOPS] = "gpu_flops",
     [CPU_TASKS] = "cpu_tasks",           [GPU_TASKS] = "gpu_tasks",
     [UPLOADED_BYTES] = "uploaded_bytes", [DOWNLOADED_BYTES] = "downloaded_bytes",
-    [STAGED_BYTES] = "staged_bytes",     [PEER_BYTES] = "peer_bytes",
-    [EVICTED_BYTES] = "evicted_bytes",   [SENT_BYTES] = "sent_bytes",
+    [STAGED_BYTES] = "staged_bytes",     [LOCKED_BYTES] = "locked_bytes",
+    [PEER_BYTES] = "peer_bytes",         [EVICTED_BYTES] = "evicted_bytes",
+    [SENT_BYTES] = "sent_bytes",
 };
 
 /* Doubles, because four days of flops overflow 64 bits. */

@@ -4,6 +4,7 @@
  * channel cannot deadlock. */
 #include "parts.h"
 
+#include "runtime/device/locks/table.h"
 #include "runtime/machine/huge_pages.h"
 #include "runtime/machine/topology.h"
 #include "runtime/trace/counters.h"
@@ -16,7 +17,6 @@
 /* Below this, the driver's own staging ends before the cores have woken. */
 enum { SMALLEST_STAGED = 128 << 10 };
 
-/* Looked up at run time, so that the library loads where there is no driver. */
 typedef CUresult stream_operation(CUstream, CUdeviceptr, cuuint32_t, unsigned);
 static stream_operation *wait_value, *write_value;
 static CUresult (*pointer_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
@@ -27,22 +27,9 @@ static struct bus {
     struct staging *staging; /* NULL if there is none */
     struct ring *rings;
     char *rings_on_device;
-    cudaStream_t ring_streams[DIRECTIONS], blocking_stream;
-    cudaEvent_t ring_end; /* recorded and waited for under the lock */
+    cudaStream_t ring_streams[DIRECTIONS], in_place_streams[DIRECTIONS], blocking_stream;
+    cudaEvent_t copy_end; /* recorded and waited for under the lock */
 } buses[MAX_GPUS];
-
-static bool find_operation(const char *name, void **operation)
-{
-    enum { CUDA_12 = 12000 };
-#if CUDART_VERSION >= 12050
-    return cudaGetDriverEntryPointByVersion(name, operation, CUDA_12, cudaEnableDefault, NULL) ==
-               cudaSuccess &&
-           *operation;
-#else
-    return cudaGetDriverEntryPoint(name, operation, cudaEnableDefault, NULL) == cudaSuccess &&
-           *operation;
-#endif
-}
 
 static CUdeviceptr address_of(const struct bus *bus, const _Atomic uint32_t *count)
 {
@@ -60,9 +47,8 @@ static bool try_rings(struct bus *bus)
 static void open_rings(struct bus *bus, int threads, const char *near)
 {
     const size_t bytes = DIRECTIONS * sizeof *bus->rings;
-    if (!find_operation("cuStreamWaitValue32", (void **)&wait_value) ||
-        !find_operation("cuStreamWriteValue32", (void **)&write_value) ||
-        !find_operation("cuPointerGetAttributes", (void **)&pointer_attributes))
+    if (!driver_function("cuStreamWaitValue32", (void **)&wait_value) ||
+        !driver_function("cuStreamWriteValue32", (void **)&write_value))
         return;
     bus->rings = huge_pages_map(bytes, near ? 1 : threads);
     if (!bus->rings)
@@ -86,10 +72,13 @@ cudaError_t bus_open(struct gpu *gpu, int staging_threads, bool near_it)
     cudaError_t error = cudaStreamCreateWithFlags(&bus->blocking_stream, cudaStreamNonBlocking);
     for (int i = 0; i < DIRECTIONS && error == cudaSuccess; i++)
         error = cudaStreamCreateWithFlags(&bus->ring_streams[i], cudaStreamNonBlocking);
+    for (int i = 0; i < DIRECTIONS && error == cudaSuccess; i++)
+        error = cudaStreamCreateWithFlags(&bus->in_place_streams[i], cudaStreamNonBlocking);
     if (error == cudaSuccess)
-        error = cudaEventCreateWithFlags(&bus->ring_end, cudaEventDisableTiming);
+        error = cudaEventCreateWithFlags(&bus->copy_end, cudaEventDisableTiming);
     if (error != cudaSuccess)
         return error;
+    driver_function("cuPointerGetAttributes", (void **)&pointer_attributes);
     if (near_it)
         topology_bind_thread_near(place);
     open_rings(bus, staging_threads, near_it ? place : NULL);
@@ -142,8 +131,8 @@ static bool copy_staged(struct bus *bus, const struct transfer *transfer, cudaSt
                    event_of_copy(bus->gpu, transfer->direction,
                                  transfer->run_bytes * transfer->runs, "staged"));
     /* CUDA cannot see an order that only a count imposes, so cuda.h asks for an event too. */
-    note_fault(cudaEventRecord(bus->ring_end, ring_stream));
-    note_fault(cudaStreamWaitEvent(stream, bus->ring_end, 0));
+    note_fault(cudaEventRecord(bus->copy_end, ring_stream));
+    note_fault(cudaStreamWaitEvent(stream, bus->copy_end, 0));
     if (direction == DOWN)
         wait_for_cores(bus, stream, ring, chunk);
     counter_add(STAGED_BYTES, (double)(transfer->run_bytes * transfer->runs));
@@ -162,6 +151,22 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
                         copy->stream));
 }
 
+static cudaError_t copy_rectangle(const struct transfer *t, cudaStream_t stream)
+{
+    cudaError_t error = cudaSuccess;
+    if (t->runs == 1 || larger(t->host_pitch, t->device_pitch) > INT_MAX) /* a 2-D copy's limit */
+        for (int64_t run = 0; run < t->runs && error == cudaSuccess; run++)
+            error = copy_run(t->direction, t->host + run * t->host_pitch,
+                             t->device + run * t->device_pitch, t->run_bytes, stream);
+    else if (t->direction == UP)
+        error = cudaMemcpy2DAsync(t->device, t->device_pitch, t->host, t->host_pitch, t->run_bytes,
+                                  t->runs, cudaMemcpyDefault, stream);
+    else
+        error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
+                                  t->runs, cudaMemcpyDefault, stream);
+    return error;
+}
+
 static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfer,
                                  cudaStream_t stream)
 {
@@ -172,17 +177,8 @@ static cudaError_t copy_directly(struct bus *bus, const struct transfer *transfe
     if (is_ragged)
         transfer_visit(t, (struct span){0, transfer_image_bytes(t)}, copy_stretch,
                        &(struct queued){t, stream});
-    else if (t->runs == 1 ||
-             larger(t->host_pitch, t->device_pitch) > INT_MAX) /* a 2-D copy's limit */
-        for (int64_t run = 0; run < t->runs && error == cudaSuccess; run++)
-            error = copy_run(t->direction, t->host + run * t->host_pitch,
-                             t->device + run * t->device_pitch, t->run_bytes, stream);
-    else if (t->direction == UP)
-        error = cudaMemcpy2DAsync(t->device, t->device_pitch, t->host, t->host_pitch, t->run_bytes,
-                                  t->runs, cudaMemcpyDefault, stream);
     else
-        error = cudaMemcpy2DAsync(t->host, t->host_pitch, t->device, t->device_pitch, t->run_bytes,
-                                  t->runs, cudaMemcpyDefault, stream);
+        error = copy_rectangle(t, stream);
     cuda_timer_end(timer, stream,
                    event_of_copy(bus->gpu, t->direction, t->run_bytes * t->runs, "direct"));
     return error;
@@ -215,7 +211,7 @@ static bool is_worth_staging(const struct transfer *t)
 {
     if (transfer_is_ragged(t))
         return t->run_bytes > 0;
-    const char *last = t->host + (t->runs - 1) * t->host_pitch + t->run_bytes - 1;
+    const char *last = t->host + transfer_host_extent(t) - 1;
     return is_worth_waking_cores(t) &&
            (t->wants_packing || !is_page_locked(t->host) || !is_page_locked(last));
 }
@@ -246,9 +242,9 @@ static bool copy_by_kernel(const struct bus *bus, const struct transfer *t, cuda
                                    CU_POINTER_ATTRIBUTE_RANGE_SIZE};
     uintptr_t host = (uintptr_t)t->host, mapped = 0, start = 0, size = 0;
     if (!t->is_brief || t->direction != DOWN || t->scattered || !transfer_is_ragged(t) ||
-        !bus->staging || host % 4 != 0 ||
+        !pointer_attributes || host % 4 != 0 ||
         pointer_attributes(3, asked, (void *[]){&mapped, &start, &size}, host) != CUDA_SUCCESS ||
-        mapped != host || host + (t->runs - 1) * t->host_pitch + t->run_bytes > start + size)
+        mapped != host || host + transfer_host_extent(t) > start + size)
         return false;
     struct triangle_copy copy = {(uint32_t *)t->host, (uint32_t *)t->device, t->host_pitch / 4,
                                  t->device_pitch / 4, t->element_bytes / 4,  t->part.rows,
@@ -259,8 +255,59 @@ static bool copy_by_kernel(const struct bus *bus, const struct transfer *t, cuda
     return error == cudaSuccess;
 }
 
+/* It leaves an event on the piece, which is not unlocked before that. */
+static bool copy_locked_part(const struct bus *bus, const struct transfer *part,
+                             struct lock_piece *piece)
+{
+    cudaStream_t stream = bus->in_place_streams[part->direction];
+    cudaEvent_t *end = (cudaEvent_t *)&piece->last_copy[bus->gpu->index][part->direction], made;
+    if (!*end && cudaEventCreateWithFlags(&made, cudaEventDisableTiming) == cudaSuccess)
+        *end = made;
+    bool is_queued = *end && copy_rectangle(part, stream) == cudaSuccess;
+    if (*end)
+        note_fault(cudaEventRecord(*end, stream));
+    if (!is_queued)
+        cudaGetLastError();
+    return is_queued;
+}
+
+/* For memory that the locker may lock or unlock at any moment. So what it has not locked is staged,
+ * however small. A copy cannot cross from one lock into the next. */
+static void copy_in_parts(struct bus *bus, const struct transfer *all, cudaStream_t stream)
+{
+    cudaStream_t in_place = bus->in_place_streams[all->direction];
+    struct cuda_timer *timer = NULL;
+    int64_t bytes_in_place = 0;
+    for (int64_t done = 0; done < all->runs * all->run_bytes;) {
+        struct transfer part = *all;
+        struct lock_piece *piece = NULL;
+        if (!all->is_partial) {
+            int64_t extent;
+            piece = lock_table_find(transfer_part(all, done, 1).host, &extent);
+            part = transfer_part(all, done, extent);
+        }
+        done += part.runs * part.run_bytes;
+        if (piece && !timer)
+            timer = cuda_timer_begin(bus->gpu, in_place);
+        if (piece && copy_locked_part(bus, &part, piece))
+            bytes_in_place += part.runs * part.run_bytes;
+        else if (!copy_staged(bus, &part, stream))
+            note_fault(cudaErrorMemoryAllocation);
+    }
+    cuda_timer_end(timer, in_place,
+                   event_of_copy(bus->gpu, all->direction, bytes_in_place, "in place"));
+    if (bytes_in_place == 0)
+        return;
+    note_fault(cudaEventRecord(bus->copy_end, in_place));
+    note_fault(cudaStreamWaitEvent(stream, bus->copy_end, 0));
+}
+
 static void copy(struct bus *bus, const struct transfer *transfer, cudaStream_t stream)
 {
+    if (!transfer->scattered && lock_table_meets(transfer->host, transfer_host_extent(transfer))) {
+        copy_in_parts(bus, transfer, stream);
+        return;
+    }
     if (copy_by_kernel(bus, transfer, stream))
         return;
     bool staged_first = is_worth_staging(transfer);
@@ -282,10 +329,12 @@ void cuda_transfer(const struct gpu *gpu, const struct transfer *transfer, void 
     struct bus *bus = &buses[gpu->index];
     int previous = device_enter(gpu);
     pthread_mutex_lock(&bus->lock);
+    pthread_rwlock_rdlock(&lock_table_lock);
     copy(bus, transfer, stream ? stream : bus->blocking_stream);
+    pthread_rwlock_unlock(&lock_table_lock);
     pthread_mutex_unlock(&bus->lock);
     if (!stream)
-        note_fault(cudaStreamSynchronize(bus->blocking_stream));
+        note_fault(cuda_await_stream(bus->blocking_stream));
     device_leave(gpu, previous);
 }
 
@@ -302,6 +351,6 @@ void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *
                    : cudaMemcpyPeerAsync(target, to->number, source, from->number, bytes, used));
     cuda_timer_end(timer, used, event_of_copy(to, UP, bytes, "peer"));
     if (!stream)
-        note_fault(cudaStreamSynchronize(used));
+        note_fault(cuda_await_stream(used));
     device_leave(to, previous);
 }

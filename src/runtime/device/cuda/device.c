@@ -54,6 +54,19 @@ void device_leave(const struct gpu *gpu, int previous)
             cudaSetDevice(previous);
 }
 
+bool driver_function(const char *name, void **function)
+{
+    enum { CUDA_12 = 12000 };
+#if CUDART_VERSION >= 12050
+    return cudaGetDriverEntryPointByVersion(name, function, CUDA_12, cudaEnableDefault, NULL) ==
+               cudaSuccess &&
+           *function;
+#else
+    return cudaGetDriverEntryPoint(name, function, cudaEnableDefault, NULL) == cudaSuccess &&
+           *function;
+#endif
+}
+
 static int attribute(const struct gpu *gpu, enum cudaDeviceAttr which)
 {
     int value = 0;

@@ -71,7 +71,7 @@ int64_t cuda_memory_peak(const struct gpu *gpu)
     return pool_figure(pools[gpu->index], cudaMemPoolAttrUsedMemHigh);
 }
 
-static void *from_pool(const struct gpu *gpu, size_t bytes, void *stream)
+void *device_memory_on_stream(const struct gpu *gpu, size_t bytes, void *stream)
 {
     void *memory;
     int64_t start = profile_clock();
@@ -83,18 +83,31 @@ static void *from_pool(const struct gpu *gpu, size_t bytes, void *stream)
     return memory;
 }
 
+/* Only a pool that is small: this must not take what another operation is counting on. */
+void cuda_grow_pool(const struct gpu *gpu, int64_t bytes)
+{
+    int previous = device_enter(gpu);
+    cudaMemPool_t pool = pools[gpu->index];
+    void *memory = pool_figure(pool, cudaMemPoolAttrReservedMemCurrent) < bytes / 2
+                       ? device_memory_on_stream(gpu, bytes, pool_streams[gpu->index])
+                       : NULL;
+    if (memory)
+        cuda_scratch_free(memory, pool_streams[gpu->index]);
+    device_leave(gpu, previous);
+}
+
 void *cuda_scratch_allocate(int stream_index, void *stream, size_t bytes, bool anywhere)
 {
     enum { ROUNDS = 4 }; /* uploads may take what has been freed */
     const struct gpu *gpu = gpus.used[stream_index / MAX_STREAMS_A_GPU];
-    void *memory = from_pool(gpu, bytes, stream);
+    void *memory = device_memory_on_stream(gpu, bytes, stream);
     bool may_wait = stream_index % MAX_STREAMS_A_GPU >= FIRST_LENT_STREAM;
     for (int i = 0; !memory && may_wait && i < ROUNDS; i++) {
         if (i > 0 && !gpu_memory_evict(gpu, (int64_t)bytes))
             break;
         cudaStreamSynchronize(stream);
         device_memory_trim(gpu, 0); /* the pool's free pieces may each be too small */
-        memory = from_pool(gpu, bytes, stream);
+        memory = device_memory_on_stream(gpu, bytes, stream);
     }
     return memory || !anywhere ? memory : host_spill_allocate_now(gpu, (int64_t)bytes, stream);
 }
@@ -108,7 +121,7 @@ void *device_memory_allocate(const struct gpu *gpu, int64_t bytes)
 {
     int previous = device_enter(gpu);
     cudaStream_t stream = pool_streams[gpu->index];
-    void *tile = from_pool(gpu, bytes, stream);
+    void *tile = device_memory_on_stream(gpu, bytes, stream);
     tile = tile ? tile : host_spill_allocate(gpu, bytes, stream);
     if (tile) {
         host_spill_note_allocation(gpu);

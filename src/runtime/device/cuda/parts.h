@@ -5,6 +5,7 @@
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/matrix/address_range.h"
+#include "waits.h"
 
 /* StarPU's thread for the GPU feeds the streams below this index. The others are lent to
  * workers. */
@@ -26,6 +27,9 @@ void device_memory_free(const struct gpu *gpu, void *memory);
 void device_memory_trim(const struct gpu *gpu, int64_t bytes);
 void timers_flush(void);
 
+/* For work that is queued on that stream, with the GPU current. NULL if the pool has none. */
+void *device_memory_on_stream(const struct gpu *gpu, size_t bytes, void *stream);
+
 /* False if that peer cannot be given direct access. */
 bool device_memory_share(const struct gpu *gpu, const struct gpu *peer);
 
@@ -44,6 +48,10 @@ void device_leave(const struct gpu *gpu, int previous);
 
 /* With a device current that is in use. It does nothing on a thread of the program's. */
 void ignore_captures(void);
+
+/* Looks up a function of the driver's, as CUDA 12.0 has it, so that the library loads where there
+ * is no driver. */
+bool driver_function(const char *name, void **function);
 
 /* Records an error for gpus_fault. */
 void note_fault(cudaError_t error);

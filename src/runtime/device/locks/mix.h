@@ -1,0 +1,16 @@
+/* Which pieces are page-locked in place, and which are left to be staged. */
+#pragma once
+
+#include "table.h"
+
+/* In bytes a second, as measured, so that they reflect what else the cores are doing. */
+struct feed_rates {
+    double locking, unlocking; /* by one thread: the driver lets no more work at once */
+    double staging, staging_on_a_core;
+    bool has_one_core; /* so locking and staging cannot overlap */
+};
+
+/* Of the pieces that should be locked and are not, the one to do next, and its region.
+ * NULL if none. */
+struct lock_piece *lock_mix_next(const struct feed_rates *rates, bool uploads_wait,
+                                 struct lock_region **its_region);

@@ -1,17 +1,18 @@
 /* A program's own work, for --beside-loop: sweeps of an OpenMP loop, with a barrier after each. A
- * thread's points need no memory, and take a few milliseconds. */
+ * sweep needs no memory, and takes about 40 ms. The schedule is dynamic, since with a static one
+ * any other busy thread in the process halves the rate. */
 #include "bench.h"
 
 #include <omp.h>
 
-enum { POINTS_A_THREAD = 4096, STEPS = 1024, TOGETHER = 4 };
+enum { POINTS_A_THREAD = 32768, STEPS = 1024, TOGETHER = 4 };
 
 static void sweep_once(void)
 {
     static volatile double kept; /* so that the compiler keeps the loop */
     const int points = POINTS_A_THREAD * omp_get_max_threads();
     double sum = 0;
-#pragma omp parallel for reduction(+ : sum)
+#pragma omp parallel for reduction(+ : sum) schedule(dynamic, 64)
     for (int i = 0; i < points; i += TOGETHER) {
         double x[TOGETHER];
         for (int j = 0; j < TOGETHER; j++)

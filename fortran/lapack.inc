@@ -7,8 +7,8 @@ module yoke_impl_lapack
     ! BEGIN GENERATED without_scalars, by Yoke's scripts/generate
     public :: yoke_potrf, yoke_potrs, yoke_posv, yoke_potri, yoke_getrf, yoke_getrs, yoke_gesv, &
             yoke_getri, yoke_trtri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, &
-            yoke_ungqr, yoke_ormqr, yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_gesvd, &
-            yoke_lacpy, yoke_lange
+            yoke_ungqr, yoke_ormqr, yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_sygst, &
+            yoke_hegst, yoke_sygv, yoke_hegv, yoke_gesvd, yoke_lacpy, yoke_lange
 
     interface
         type(c_ptr) function c_potrf(uplo, A) &
@@ -118,6 +118,30 @@ module yoke_impl_lapack
             import
             integer(c_int), value :: jobz, uplo
             type(c_ptr), value :: A, W
+        end function
+        type(c_ptr) function c_sygst(itype, uplo, A, B) &
+                bind(C, name='yoke_sygst')
+            import
+            integer(c_int), value :: itype, uplo
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_hegst(itype, uplo, A, B) &
+                bind(C, name='yoke_hegst')
+            import
+            integer(c_int), value :: itype, uplo
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_sygv(itype, jobz, uplo, A, B, W) &
+                bind(C, name='yoke_sygv')
+            import
+            integer(c_int), value :: itype, jobz, uplo
+            type(c_ptr), value :: A, B, W
+        end function
+        type(c_ptr) function c_hegv(itype, jobz, uplo, A, B, W) &
+                bind(C, name='yoke_hegv')
+            import
+            integer(c_int), value :: itype, jobz, uplo
+            type(c_ptr), value :: A, B, W
         end function
         type(c_ptr) function c_gesvd(jobu, jobvt, A, S, U, VT) &
                 bind(C, name='yoke_gesvd')
@@ -252,6 +276,30 @@ contains
         integer(c_int), intent(in) :: jobz, uplo
         type(yoke_matrix), intent(in) :: A, W
         future%handle = c_heev(jobz, uplo, A%handle, W%handle)
+    end function
+
+    type(yoke_future) function yoke_sygst(itype, uplo, A, B) result(future)
+        integer(c_int), intent(in) :: itype, uplo
+        type(yoke_matrix), intent(in) :: A, B
+        future%handle = c_sygst(itype, uplo, A%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_hegst(itype, uplo, A, B) result(future)
+        integer(c_int), intent(in) :: itype, uplo
+        type(yoke_matrix), intent(in) :: A, B
+        future%handle = c_hegst(itype, uplo, A%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_sygv(itype, jobz, uplo, A, B, W) result(future)
+        integer(c_int), intent(in) :: itype, jobz, uplo
+        type(yoke_matrix), intent(in) :: A, B, W
+        future%handle = c_sygv(itype, jobz, uplo, A%handle, B%handle, W%handle)
+    end function
+
+    type(yoke_future) function yoke_hegv(itype, jobz, uplo, A, B, W) result(future)
+        integer(c_int), intent(in) :: itype, jobz, uplo
+        type(yoke_matrix), intent(in) :: A, B, W
+        future%handle = c_hegv(itype, jobz, uplo, A%handle, B%handle, W%handle)
     end function
 
     type(yoke_future) function yoke_gesvd(jobu, jobvt, A, S, U, VT) result(future)

@@ -413,9 +413,25 @@ yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B);
 
 /* The eigenvalues W, ascending, of a real symmetric or a Hermitian A of order up to 32,000, given
  * by one triangle. The eigenvectors replace all of A, one in each column; without them, the
- * triangle is left unspecified. yoke_syev refuses complex types. */
+ * triangle is left unspecified. The names with sy refuse complex types. */
 yoke_future *yoke_syev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W);
 yoke_future *yoke_heev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W);
+
+/* The generalized problem for such an A and a positive definite B, both given by the same triangle:
+ * A x = w B x for an itype of 1, A B x = w x for 2, and B A x = w x for 3. The results are as
+ * above, but the vectors have X^H B X = I, or X^H inverse(B) X = I for 3. B is replaced by its
+ * Cholesky factor. If that fails, yoke_info is A's order plus the minor's, and A keeps its values.
+ */
+yoke_future *yoke_sygv(int itype, yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                       yoke_matrix *W);
+yoke_future *yoke_hegv(int itype, yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                       yoke_matrix *W);
+
+/* Its first step, for a B that yoke_potrf has factored as L L^H or U^H U, where L = U^H. A's
+ * triangle is replaced by that of inverse(L) A inverse(L^H) for an itype of 1, and of L^H A L
+ * otherwise. */
+yoke_future *yoke_sygst(int itype, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
+yoke_future *yoke_hegst(int itype, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
 
 /* A = U diag(S) VT, with S descending. A is m x n, its shorter side k is up to 20,000, and it is
  * left unspecified. U is m x k for YOKE_VECTORS and m x m for YOKE_ALL_VECTORS; VT is k x n or

@@ -802,6 +802,26 @@ inline future heev(yoke_job jobz, yoke_uplo uplo, output A, output W)
     return future(yoke_heev(jobz, uplo, A, W));
 }
 
+inline future sygst(int itype, yoke_uplo uplo, output A, input B)
+{
+    return future(yoke_sygst(itype, uplo, A, B));
+}
+
+inline future hegst(int itype, yoke_uplo uplo, output A, input B)
+{
+    return future(yoke_hegst(itype, uplo, A, B));
+}
+
+inline future sygv(int itype, yoke_job jobz, yoke_uplo uplo, output A, output B, output W)
+{
+    return future(yoke_sygv(itype, jobz, uplo, A, B, W));
+}
+
+inline future hegv(int itype, yoke_job jobz, yoke_uplo uplo, output A, output B, output W)
+{
+    return future(yoke_hegv(itype, jobz, uplo, A, B, W));
+}
+
 inline future gesvd(yoke_job jobu, yoke_job jobvt, output A, output S, output U = nullptr,
         output VT = nullptr)
 {

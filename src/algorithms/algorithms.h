@@ -66,6 +66,13 @@ algorithm least_squares;
 /* d gets the eigenvalues of with.part of c. If with.vectors, the eigenvectors replace c. */
 algorithm eigenvalues;
 
+/* The lower triangle of c = inverse(a) c inverse(a^H) if with.itype is 1, or else a^H c a, where a
+ * is lower triangular. */
+algorithm standard_form;
+
+/* eigenvalues, for the pencil of c and with.part of a, which is factored. */
+algorithm generalized_eigenvalues;
+
 /* a = d diag(c) e, where a is not wide. Either of d and e may have no storage. */
 algorithm singular_values;
 

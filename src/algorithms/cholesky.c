@@ -12,7 +12,7 @@ static void set_step_priority(struct dag *dag, int64_t k, int64_t j)
 
 /* Tiles upload in submission order, and row by row makes the most work ready soonest. Priorities
  * decide the order in which the tasks run. */
-static void factor_slab(struct dag *dag, struct tiled a, struct span slab)
+static void factor_slab(struct dag *dag, struct tiled a, struct span slab, int info_offset)
 {
     for (int64_t i = slab.first; i < a.rows.count; i++)
         for (int64_t j = slab.first; j <= i && j < slab.end && !dag_stopped(dag); j++) {
@@ -25,7 +25,7 @@ static void factor_slab(struct dag *dag, struct tiled a, struct span slab)
             }
             set_step_priority(dag, j, j);
             if (j == i)
-                submit_potrf(dag, a.rows.at[i], tile(a, i, i));
+                submit_potrf(dag, a.rows.at[i], info_offset, tile(a, i, i));
             else /* X L^H = A, transposed */
                 submit_trsm(dag, YOKE_LOWER, false, 1, conjugate(tile(a, j, j)),
                             transpose(tile(a, i, j)));
@@ -41,7 +41,7 @@ void cholesky(struct dag *dag, const struct arguments *args)
         struct span cols = span_over(n, slab);
         struct view below = rows_from(a, cols.end);
         pin_on_gpu(dag, diagonal_block(a, cols));
-        factor_slab(dag, (struct tiled){a, n, n}, slab);
+        factor_slab(dag, (struct tiled){a, n, n}, slab, args->with.info_offset);
         pin_nothing(dag);
         if (slab.end < n.count)
             rank_update(dag,

@@ -5,17 +5,6 @@
 #include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
-/* Scratch for a copy of each diagonal block. */
-static struct view scratch_for_diagonal(struct dag *dag, struct view square)
-{
-    return scratch_beside(dag, type_of(square), square, widest_panel(square), 1);
-}
-
-static struct view slot_for(struct view scratch, struct span span)
-{
-    return top_rows(cols_in(scratch, span), length_of(span));
-}
-
 static void multiply_by_upper(struct dag *dag, bool unit, double alpha, struct view a,
                               struct view c)
 {

@@ -14,6 +14,17 @@ static inline void set_panel_priority(struct dag *dag, struct span panel, int64_
                                    .critical = block == panel.end && dag->request->critical_path});
 }
 
+/* Scratch for a copy of each diagonal block. */
+static inline struct view scratch_for_diagonal(struct dag *dag, struct view square)
+{
+    return scratch_beside(dag, type_of(square), square, widest_panel(square), 1);
+}
+
+static inline struct view slot_for(struct view scratch, struct span span)
+{
+    return top_rows(cols_in(scratch, span), length_of(span));
+}
+
 /* ---- slabs.c: out of core. A matrix that fits on the GPU is a single slab. ---- */
 
 /* The most tile columns from `first` on whose diagonal triangle can stay on the GPU while rows of
@@ -51,7 +62,8 @@ void set_to_identity_times(struct dag *dag, double diagonal, struct view c);
 
 /* ---- triangular.c ---- */
 
-/* c = inverse(a) c */
+/* c = a c, and c = inverse(a) c */
+void multiply_by(struct dag *dag, yoke_uplo part, struct view a, struct view c);
 void divide_by(struct dag *dag, yoke_uplo part, bool unit, struct view a, struct view c);
 
 /* ---- norm.c ---- */

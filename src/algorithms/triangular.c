@@ -127,6 +127,12 @@ void triangular_solve(struct dag *dag, const struct arguments *args)
     }
 }
 
+void multiply_by(struct dag *dag, yoke_uplo part, struct view a, struct view c)
+{
+    triangular_product(dag,
+                       &(struct arguments){.a = a, .c = c, .with = {.alpha = 1, .part = part}});
+}
+
 void divide_by(struct dag *dag, yoke_uplo part, bool unit, struct view a, struct view c)
 {
     triangular_solve(

@@ -24,6 +24,7 @@ struct routine_options {
     yoke_norm norm;
     yoke_job jobz, jobu, jobvt;
     yoke_factor_precision precision;
+    int itype;
     yoke_scalar alpha, beta;
 };
 
@@ -33,7 +34,7 @@ struct sizes {
     bool vectors; /* eigenvectors or singular vectors are wanted */
 };
 
-/* These three count multiply-adds. */
+/* These count multiply-adds. */
 static inline double qr_work(double m, double n)
 {
     double k = fmin(m, n);
@@ -49,6 +50,11 @@ static inline double reflection_work(double m, double n, double k)
 static inline double eigen_work(double n, bool vectors)
 {
     return (vectors ? 7.0 / 3 : 2.0 / 3) * n * n * n;
+}
+
+static inline double generalized_work(double n, bool vectors)
+{
+    return eigen_work(n, vectors) + (vectors ? 7.0 / 6 : 2.0 / 3) * n * n * n;
 }
 
 /* flops_of turns them into flops. */

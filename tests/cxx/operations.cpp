@@ -102,5 +102,9 @@ TEST(factorizations_agree_with_c)
     SAME(gels, YOKE_TRANS, m.A, m.B);
     SAME(syev, YOKE_VECTORS, YOKE_UPPER, m.A, m.x);
     SAME(heev, YOKE_VECTORS, YOKE_UPPER, m.A, m.x);
+    SAME(sygst, 1, YOKE_UPPER, m.A, m.B);
+    SAME(hegst, 2, YOKE_UPPER, m.A, m.B);
+    SAME(sygv, 1, YOKE_VECTORS, YOKE_UPPER, m.A, m.B, m.x);
+    SAME(hegv, 3, YOKE_VECTORS, YOKE_UPPER, m.A, m.B, m.x);
     SAME(gesvd, YOKE_VECTORS, YOKE_NO_VECTORS, m.A, m.x, m.C, m.D);
 }

@@ -301,6 +301,35 @@ START_TEST(syevd_and_gesdd_reach_the_engine)
 }
 END_TEST
 
+/* The other triangle of B holds NaN, and must keep it. */
+START_TEST(sygvd_leaves_the_factor_in_b_or_says_where_it_failed)
+{
+    hand_everything_over();
+    for (int round = 0; round < 4; round++) {
+        const yoke_uplo uplo = round % 2 ? YOKE_UPPER : YOKE_LOWER;
+        const bool fails = round >= 2;
+        struct plain a = positive_definite(TYPE, N), b = positive_definite(TYPE, N);
+        struct placed A = in_columns(TYPE, a), W = in_columns(real_type(TYPE), constant(N, 1, 0));
+        struct placed B = in_columns(TYPE, only(uplo, fails ? with_entry(b, 2, 2, -1) : b));
+        int64_t info = 1;
+        routine(TYPE, "sygvd", "hegvd")(INT(1), "V", round % 2 ? "u" : "L", INT(N), WITH_LD(A),
+                                        WITH_LD(B), first_of(W), WORKSPACE, INT(WORK), WORKSPACE,
+                                        INT(WORK), is_complex(TYPE) ? WORKSPACE : (void *)&info,
+                                        INT(WORK), &info);
+        ck_assert(written(info) == (fails ? N + 3 : 0) && engine_answered());
+        assert_holds(B, only(uplo, contents(B)), 0);
+        if (fails) {
+            assert_holds(A, a, 0);
+            continue;
+        }
+        struct plain l = triangle_of(YOKE_LOWER, round % 2 ? adjoint_of(contents(B)) : contents(B));
+        assert_product(TYPE, l, adjoint_of(l), b);
+        assert_product(TYPE, b, times_diagonal(contents(A), contents(W)),
+                       product_of(a, contents(A)));
+    }
+}
+END_TEST
+
 START_TEST(nothing_is_remembered_of_the_callers_memory)
 {
     hand_everything_over();
@@ -346,5 +375,6 @@ SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
       EACH_TYPE(spectra_of_nan_and_infinity_are_errors),
       EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
       EACH_TYPE(syevd_and_gesdd_reach_the_engine),
+      EACH_TYPE(sygvd_leaves_the_factor_in_b_or_says_where_it_failed),
       EACH_TYPE(nothing_is_remembered_of_the_callers_memory),
       ONCE(an_output_in_the_unused_triangle_is_forwarded));

@@ -206,6 +206,13 @@ contains
         call finish(yoke_syev(YOKE_VECTORS, YOKE_UPPER, S, W))
         call check('syev', all(near(matmul(symmetric*spread(values, 1, N), transpose(symmetric)), &
                                     real(hermitian))))
+        call reset(hermitian)
+        b = hermitian
+        call finish(yoke_hegv(2, YOKE_VECTORS, YOKE_LOWER, MA, MB, W))
+        call same('hegv', matmul(hermitian, matmul(hermitian, a)), a*spread(values, 1, N))
+        a = hermitian
+        call finish(yoke_hegst(1, YOKE_LOWER, MA, MB))
+        call same('hegst', merge(a, adjoint(a), lower), eye)
         call reset(a0)
         call finish(yoke_gesvd(YOKE_VECTORS, YOKE_ALL_VECTORS, MA, W, MB, MC))
         call same('gesvd', matmul(b*spread(values, 1, N), c), a0)

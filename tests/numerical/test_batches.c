@@ -40,6 +40,8 @@ static const struct routine {
     {"ormqr", {"woo", "go1", "gmn"}},
     {"gels", {"wmn", "glk"}},
     {"heev", {"pnn", "rn1"}},
+    {"hegst", {"pnn", "tnn"}},
+    {"hegv", {"pnn", "pnn", "rn1"}},
     {"gesvd", {"wmn", "rs1"}},
     {"lacpy", {"gmn", "gmn"}},
     {"laset", {"gmn"}},
@@ -89,6 +91,8 @@ static yoke_future *call_lapack(const char *name, struct options o, yoke_matrix 
     CALL(ormqr, o.side, o.a, x[0], x[1], x[2]);
     CALL(gels, o.a, x[0], x[1]);
     CALL(heev, YOKE_NO_VECTORS, o.uplo, x[0], x[1]);
+    CALL(hegst, o.side == YOKE_LEFT ? 1 : 2, o.uplo, x[0], x[1]);
+    CALL(hegv, o.side == YOKE_LEFT ? 1 : 3, YOKE_NO_VECTORS, o.uplo, x[0], x[1], x[2]);
     CALL(gesvd, YOKE_NO_VECTORS, YOKE_NO_VECTORS, x[0], x[1], NULL, NULL);
     CALL(gesv_mixed, YOKE_FACTOR_IN_FP32, x[0], x[1], x[2], x[3], NULL);
     CALL(posv_mixed, YOKE_FACTOR_IN_FP32, o.uplo, x[0], x[1], x[2], NULL);

@@ -52,7 +52,7 @@ linear_input() {
         NR <= 16 || substr($1, 2) ~ paths' "$1"
 }
 
-# The line that counts the block sizes is the fourth for SEP, and the fifth for SVD.
+# The line that counts the block sizes is the fourth for SEP and the generalized problem, and the fifth for SVD.
 spectral_input() {
     awk -v few="${SIZES-}" -v line="$2" 'few && NR == line { $0 = 1 } 1' "$1"
 }
@@ -68,6 +68,7 @@ group_lapack() {
             linear_input "$folder/${type}test.in" '^(GE|PO|TR)$' >"$work/$name.ge"
             linear_input "$folder/${type}test.in" '^(QR|LS)$' >"$work/$name.qr"
             spectral_input "$folder/sep.in" 4 >"$work/$name.sep"
+            spectral_input "$folder/${type}sg.in" 4 >"$work/$name.sg"
             spectral_input "$folder/svd.in" 5 >"$work/$name.svd"
             # On OpenBLAS 0.3.21, slatrs3 fails its tests with or without Yoke.
             LD_LIBRARY_PATH=$netlib/blas${width/32/}:${LD_LIBRARY_PATH-} start "$name-ge-po-tr" "$tile" \
@@ -76,6 +77,7 @@ group_lapack() {
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed
             start "$name-sep" 8 heev tester "$folder/xeigtst$type" "$work/$name.sep" $((2 * rounds)) threshold
+            start "$name-sg" 5 'hegv hegst' tester "$folder/xeigtst$type" "$work/$name.sg" $((rounds > 1 ? 3 : 1)) threshold
             start "$name-svd" 16 gesvd tester "$folder/xeigtst$type" "$work/$name.svd" $((2 * rounds)) threshold
         done
     done

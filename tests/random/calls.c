@@ -54,6 +54,7 @@ yoke_future *call_yoke(const struct program *program, const struct step *s, yoke
     const struct routine_options *options =
         &(struct routine_options){.side = s->side,
                                   .uplo = s->uplo,
+                                  .itype = s->itype,
                                   .trans = s->trans,
                                   .transa = s->trans,
                                   .transb = s->trans_b,

@@ -65,6 +65,7 @@ struct step {
     yoke_diag diag;
     yoke_norm norm;
     yoke_job job;
+    int itype;
     yoke_split split;
     double complex alpha, beta;
     bool task_fails;

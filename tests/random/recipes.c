@@ -163,12 +163,15 @@ static void cholesky(struct author *author)
         return;
     }
     emit(author, step, (struct window[]){UPDATED(a), b}, step.action == POSV ? 2 : 1);
-    struct step next = draft(author, one_in(author, 3) ? POTRI : POTRS);
+    struct step next = draft(author, one_in(author, 3) ? POTRI : one_in(author, 3) ? HEGST : POTRS);
     next.uplo = step.uplo;
+    next.itype = 1 + random_below(&author->model, 3);
     if (one_in(author, 3))
         apply_triangle(author, a, step.uplo);
     if (next.action == POTRS)
         EMIT(author, next, a, b);
+    else if (next.action == HEGST)
+        EMIT(author, next, UPDATED(some_window(author, n, n)), a);
     else
         EMIT(author, next, UPDATED(a));
 }

@@ -13,6 +13,7 @@ void zpotrf_(char *, int *, number *, int *, int *, size_t);
 void zpotrs_(char *, int *, int *, number *, int *, number *, int *, int *, size_t);
 void zpotri_(char *, int *, number *, int *, int *, size_t);
 void ztrtri_(char *, char *, int *, number *, int *, int *, size_t, size_t);
+void zhegst_(const int *, char *, int *, number *, int *, number *, int *, int *, size_t);
 void zgetrf2_(int *, int *, number *, int *, int *, int *);
 void zgetrs_(char *, int *, int *, number *, int *, int *, number *, int *, int *, size_t);
 void zgetri_(int *, number *, int *, int *, number *, int *, int *);
@@ -34,6 +35,7 @@ enum { LARGEST_ORDER = 512, WORKSPACE = 16 * LARGEST_ORDER };
 struct call {
     struct dense a, b, c, d;
     char uplo, trans, side, diag, job;
+    int itype;
     int info, pivots[LARGEST_ORDER], workspace;
     double values[LARGEST_ORDER], real_work[WORKSPACE];
     number work[WORKSPACE];
@@ -227,6 +229,9 @@ static struct serial_result run(const struct step *s, struct call *x)
     case POTRI:
         zpotri_(&x->uplo, &a.rows, a.at, &a.ld, &x->info, 1);
         break;
+    case HEGST:
+        zhegst_(&x->itype, &x->uplo, &a.rows, a.at, &a.ld, b.at, &b.ld, &x->info, 1);
+        break;
     case GETRF:
         return lu(x);
     case GETRS:
@@ -274,6 +279,7 @@ struct serial_result serial_step(const struct step *step, const struct dense ope
     x->side = "LR"[step->side - YOKE_LEFT];
     x->diag = "NU"[step->diag - YOKE_NON_UNIT];
     x->job = step->job == YOKE_NO_VECTORS ? 'N' : 'V';
+    x->itype = step->itype;
     x->info = 0;
     x->workspace = WORKSPACE / 2; /* OpenBLAS's zgemv reads past what LAPACK uses */
     struct serial_result result = run(step, x);

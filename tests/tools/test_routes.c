@@ -64,7 +64,7 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
 static yoke_future *call(enum routine_id routine, yoke_type type)
 {
     const char *name = routine_needs[routine].operation;
-    bool twin = is_among(name, " hemm herk her2k unmqr heev ");
+    bool twin = is_among(name, " hemm herk her2k unmqr heev hegst hegv ");
     const struct routine_options *options =
         &(struct routine_options){.side = twin ? YOKE_RIGHT : YOKE_LEFT,
                                   .uplo = is_among(name, " lacpy laset ") ? YOKE_ALL
@@ -79,6 +79,7 @@ static yoke_future *call(enum routine_id routine, yoke_type type)
                                   .jobu = YOKE_VECTORS,
                                   .jobvt = YOKE_VECTORS,
                                   .precision = YOKE_FACTOR_IN_FP32,
+                                  .itype = twin ? 3 : 1,
                                   .alpha = 1,
                                   .beta = routine == SPMM ? 2 : 1};
     switch (routine) {
@@ -139,7 +140,7 @@ END_TEST
 
 START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
 {
-    static const char lacking[] = "spmm syev heev gesvd lange";
+    static const char lacking[] = "spmm syev heev sygv hegv gesvd lange";
     static const char batched[] =
         "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
     const unsigned products =

@@ -146,8 +146,9 @@ static struct failure *explain_potrf(const struct request *request, const struct
                                      struct kernel_info info)
 {
     int64_t order = with->row + info.code;
-    return failure_new(YOKE_NOT_POSITIVE_DEFINITE, order, request->function,
-                       "the leading minor of order %" PRId64 " is not positive definite", order);
+    return failure_new(YOKE_NOT_POSITIVE_DEFINITE, with->info_offset + order, request->function,
+                       "%s leading minor of order %" PRId64 " is not positive definite",
+                       with->info_offset ? "B's" : "the", order);
 }
 
 /* The flops of a product with this inner dimension, over that share of c. */
@@ -231,7 +232,7 @@ void submit_trsm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, 
     submit_triangular(dag, &trsm, part, unit, alpha, a, c);
 }
 
-void submit_potrf(struct dag *dag, int64_t row, struct view c)
+void submit_potrf(struct dag *dag, int64_t row, int info_offset, struct view c)
 {
     static const struct codelet potrf = {.name = "potrf",
                                          .run = run_potrf,
@@ -241,9 +242,12 @@ void submit_potrf(struct dag *dag, int64_t row, struct view c)
                                          .triangular = true,
                                          .in_steps = true,
                                          .needs = KERNEL(potrf) | KERNEL(scan)};
-    task_submit(dag, &potrf,
-                &(struct arguments){.c = c, .with = {.part = YOKE_LOWER, .row = row, .col = row}},
-                product_flops(dag, c, c.cols, 1.0 / 6), false);
+    task_submit(
+        dag, &potrf,
+        &(struct arguments){
+            .c = c,
+            .with = {.part = YOKE_LOWER, .info_offset = info_offset, .row = row, .col = row}},
+        product_flops(dag, c, c.cols, 1.0 / 6), false);
 }
 
 void submit_add(struct dag *dag, struct parameters with, struct view a, struct view c)

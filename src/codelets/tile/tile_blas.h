@@ -31,7 +31,7 @@ void submit_trsm(struct dag *dag, yoke_uplo part, bool unit, yoke_scalar alpha, 
                  struct view c);
 
 /* The lower Cholesky factor of the diagonal block that starts at that row of the matrix. */
-void submit_potrf(struct dag *dag, int64_t row, struct view c);
+void submit_potrf(struct dag *dag, int64_t row, int info_offset, struct view c);
 
 /* These two work on the elements of c that lie in with.part of a matrix, where c starts at
  * (with.row, with.col). */

@@ -1,15 +1,39 @@
-/* LAPACK's symmetric eigenvalues and SVD. The engine works on a copy of A, which stays on the GPU,
- * so that after a failure the program's own LAPACK can still be asked. */
+/* LAPACK's symmetric eigenvalues and SVD. The engine works on copies of A and B, which stay on the
+ * GPU, so that after a failure the program's own LAPACK can still be asked. */
 #include "dropin/routines.h"
 #include "dropin/waiting.h"
 
+static void read_itype(struct call *call)
+{
+    int64_t itype = read_size(call);
+    require(call, itype >= 1 && itype <= 3);
+    call->options.itype = (int)itype;
+}
+
+static void read_sygst(struct call *call)
+{
+    read_itype(call);
+    call->options.uplo = read_uplo(call);
+    int64_t n = read_size(call);
+    set_sizes(call, n, n, n, (struct sizes){.n = n});
+    read_matrix(call, n, n, UPDATES | TRIANGLE);
+    read_matrix(call, n, n, READS | TRIANGLE);
+    read_info(call);
+}
+
+/* A generalized driver has the workspaces of the standard one. */
 static void read_eigenproblem(struct call *call)
 {
+    const bool has_b = call->symbol->routine->id == HEGV;
+    if (has_b)
+        read_itype(call);
     call->left_job = read_letter(call, "NV");
     call->options.uplo = read_uplo(call);
     int64_t n = read_size(call);
     set_sizes(call, n, n, n, (struct sizes){.n = n, .vectors = call->left_job == 'V'});
     read_matrix(call, n, n, READS);
+    if (has_b)
+        read_matrix(call, n, n, READS | TRIANGLE);
     read_column(call, real_type(call->type), n, WRITES);
 }
 
@@ -91,33 +115,30 @@ static void read_gesdd(struct call *call)
     read_info(call);
 }
 
-static yoke_matrix *copy_of_a(const struct api *yoke, struct call *call, yoke_matrix *A)
+static yoke_uplo part_of(const struct call *call, int array)
+{
+    return call->arrays[array].use & TRIANGLE ? call->options.uplo : YOKE_ALL;
+}
+
+static yoke_matrix *copy_of(const struct api *yoke, struct call *call, int array)
 {
     yoke_matrix *copy = keep_until_done(call, yoke->new (call->type, call->m, call->n));
-    yoke->release(yoke->lacpy(YOKE_ALL, A, copy));
+    yoke->release(yoke->lacpy(part_of(call, array), call->matrices[array], copy));
     return copy;
 }
 
-/* Copies the vectors into A. It waits first, since a queued copy could run before a failure is
- * known. */
-static yoke_future *then_replace_a(const struct api *yoke, struct call *call, yoke_future *done,
-                                   yoke_matrix *vectors, yoke_matrix *A)
+/* Copies a result into that array. It waits first, since a queued copy could run before a failure
+ * is known. */
+static yoke_future *then_replace(const struct api *yoke, struct call *call, yoke_future *done,
+                                 yoke_matrix *result, int array)
 {
     if (wait_for_result(yoke, done) != YOKE_OK)
         return done;
     yoke->release(done);
-    call->arrays[0].use = UPDATES;
-    yoke_matrix *part = yoke->view(A, 0, 0, yoke->rows(vectors), yoke->cols(vectors));
-    return yoke->lacpy(YOKE_ALL, vectors, keep_until_done(call, part));
-}
-
-static yoke_future *submit_syev(const struct api *yoke, struct call *call, yoke_matrix *const x[])
-{
-    bool vectors = call->left_job == 'V';
-    yoke_matrix *copy = copy_of_a(yoke, call, x[0]);
-    yoke_future *done =
-        yoke->heev(vectors ? YOKE_VECTORS : YOKE_NO_VECTORS, call->options.uplo, copy, x[1]);
-    return vectors ? then_replace_a(yoke, call, done, copy, x[0]) : done;
+    call->arrays[array].use |= UPDATES;
+    yoke_matrix *part =
+        yoke->view(call->matrices[array], 0, 0, yoke->rows(result), yoke->cols(result));
+    return yoke->lacpy(part_of(call, array), result, keep_until_done(call, part));
 }
 
 static yoke_job job_of(char letter)
@@ -125,21 +146,40 @@ static yoke_job job_of(char letter)
     return letter == 'A' ? YOKE_ALL_VECTORS : letter == 'N' ? YOKE_NO_VECTORS : YOKE_VECTORS;
 }
 
+static yoke_future *submit_syev(const struct api *yoke, struct call *call, yoke_matrix *const x[])
+{
+    yoke_matrix *a = copy_of(yoke, call, 0);
+    yoke_future *done = yoke->heev(job_of(call->left_job), call->options.uplo, a, x[1]);
+    return call->left_job == 'V' ? then_replace(yoke, call, done, a, 0) : done;
+}
+
+static yoke_future *submit_sygv(const struct api *yoke, struct call *call, yoke_matrix *const x[])
+{
+    yoke_matrix *a = copy_of(yoke, call, 0), *b = copy_of(yoke, call, 1);
+    yoke_future *done =
+        yoke->hegv(call->options.itype, job_of(call->left_job), call->options.uplo, a, b, x[2]);
+    done = then_replace(yoke, call, done, b, 1);
+    return call->left_job == 'V' ? then_replace(yoke, call, done, a, 0) : done;
+}
+
 static yoke_future *submit_gesvd(const struct api *yoke, struct call *call, yoke_matrix *const x[])
 {
     bool u_in_a = call->left_job == 'O', vt_in_a = call->right_job == 'O';
-    yoke_matrix *copy = copy_of_a(yoke, call, x[0]), *for_a = NULL;
+    yoke_matrix *copy = copy_of(yoke, call, 0), *for_a = NULL;
     if (u_in_a || vt_in_a)
         for_a = keep_until_done(
             call, yoke->new (call->type, u_in_a ? call->m : call->k, u_in_a ? call->k : call->n));
     yoke_future *done = yoke->gesvd(job_of(call->left_job), job_of(call->right_job), copy, x[1],
                                     u_in_a ? for_a : x[2], vt_in_a ? for_a : x[3]);
-    return for_a ? then_replace_a(yoke, call, done, for_a, x[0]) : done;
+    return for_a ? then_replace(yoke, call, done, for_a, 0) : done;
 }
 
 const struct routine
     syev_routine = {read_syev, HEEV, {0.15, 0.1, 16e-6}, submit_syev, .info_if_not_finite = 1},
     syevd_routine = {read_syevd, HEEV, {0.25, 0.1, 16e-6}, submit_syev, .info_if_not_finite = 1},
+    sygst_routine = {read_sygst, HEGST, .pace = {0.5, 0.5, 4e-6}},
+    sygv_routine = {read_syev, HEGV, {0.2, 0.13, 20e-6}, submit_sygv, .info_if_not_finite = 1},
+    sygvd_routine = {read_syevd, HEGV, {0.3, 0.13, 20e-6}, submit_sygv, .info_if_not_finite = 1},
     gesvd_routine = {read_gesvd, GESVD, {0.1, 0.08, 50e-6}, submit_gesvd, .info_if_not_finite = 1},
     gesdd_routine = {
         read_gesdd, GESVD, {0.15, 0.08, 50e-6}, submit_gesvd, .info_if_not_finite = -4};

@@ -35,6 +35,8 @@ struct parameters {
     bool vectors;     /* as well as eigenvalues */
     bool only_tau;    /* of T, which is on its diagonal */
     bool only_failed; /* of the items that a kernel takes at once: those whose info is not 0 */
+    int itype;        /* of a generalized eigenproblem, as in LAPACK */
+    int info_offset;  /* added to the order of a minor that is not definite */
     yoke_norm norm;
     enum fold fold;
     enum map map;

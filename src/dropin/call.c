@@ -123,9 +123,9 @@ void read_workspace(struct call *call, yoke_type type, int64_t least)
         (struct workspace){type, data, larger(length, least)};
 }
 
-void skip_workspace(struct call *call)
+void *skip_argument(struct call *call)
 {
-    next_word(call);
+    return next_word(call);
 }
 
 void read_info(struct call *call)

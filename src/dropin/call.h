@@ -8,7 +8,7 @@
 #include "runtime/base/types.h"
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
-enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 3 };
+enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 8 };
 
 struct array {
     yoke_type type;
@@ -21,6 +21,14 @@ struct workspace {
     yoke_type type;
     void *data;
     int64_t length; /* as given, or the least if that is more */
+};
+
+/* The eigenvalues that an expert driver asks for, and where it wants to hear of them. */
+struct selection {
+    char range; /* LAPACK's letter */
+    double above, up_to;
+    int64_t first, count;              /* from 0. For an interval, the engine's answer sets them. */
+    void *found, *supports, *failures; /* M, ISUPPZ and IFAIL, or NULL */
 };
 
 struct call {
@@ -44,6 +52,7 @@ struct call {
     struct workspace workspaces[MAX_WORKSPACES];
     int array_count, workspace_count;
     void *info;
+    struct selection selection;
     const struct groups *groups; /* if it is a batch; then its arrays only tell how much it moves */
 
     int64_t m, n, k; /* to compare with YOKE_MIN_M and the like */
@@ -53,6 +62,7 @@ struct call {
     int blas_threads;                    /* 0 if it cannot tell */
     yoke_matrix *matrices[MAX_MATRICES]; /* the arrays, wrapped, and then any temporaries */
     int matrix_count;
+    void *scratch; /* freed after them */
 };
 
 /* Unless this holds, the argument that was read last is bad. */
@@ -81,8 +91,8 @@ void read_column(struct call *call, yoke_type type, int64_t length, int use);
 /* An array and its length. */
 void read_workspace(struct call *call, yoke_type type, int64_t least);
 
-/* An array whose length is not given. */
-void skip_workspace(struct call *call);
+/* The address of an argument that is not read now, such as an array whose length is not given. */
+void *skip_argument(struct call *call);
 
 void read_info(struct call *call);
 

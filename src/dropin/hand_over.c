@@ -12,6 +12,7 @@
 #include <fenv.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* What must be undone when the call is answered or abandoned. */
@@ -55,6 +56,8 @@ static void clean_up(void *argument)
     const struct cleanup *cleanup = argument;
     while (cleanup->call->matrix_count > 0)
         cleanup->yoke->unwrap(cleanup->call->matrices[--cleanup->call->matrix_count]);
+    free(cleanup->call->scratch);
+    cleanup->call->scratch = NULL;
     if (cleanup->overrides_cores)
         restore_cores(cleanup->yoke);
     ending_leave_call();

@@ -40,12 +40,32 @@ static void store_info(const struct call *call, int64_t info)
         store_integer(index_type(call), call->info, info);
 }
 
+/* The supports have room only if all vectors are asked for. These ones take every row. */
+static void store_selection(const struct call *call, bool has_succeeded)
+{
+    const struct selection *selection = &call->selection;
+    const yoke_type type = index_type(call);
+    const int64_t count = has_succeeded ? selection->count : 0;
+    const bool is_all = selection->range != 'V' && count == call->n;
+    if (selection->found && !call->is_query)
+        store_integer(type, selection->found, count);
+    for (int64_t i = 0; call->left_job == 'V' && !call->is_query && i < count; i++) {
+        if (selection->failures)
+            store_integer(type, (char *)selection->failures + i * call->width, 0);
+        if (selection->supports && is_all) {
+            store_integer(type, (char *)selection->supports + 2 * i * call->width, 1);
+            store_integer(type, (char *)selection->supports + (2 * i + 1) * call->width, call->n);
+        }
+    }
+}
+
 void reply_with_info(const struct call *call, int64_t info)
 {
     for (int i = 0; i < call->workspace_count; i++)
         if (!call->on_device ||
             !is_on_device(&(struct array){.rows = 1, .cols = 1, .data = call->workspaces[i].data}))
             store_length(&call->workspaces[i]);
+    store_selection(call, info == 0);
     store_info(call, info);
 }
 
@@ -96,6 +116,7 @@ static void fail_with(const struct call *call, int64_t info)
         groups_visit(call->groups, fill_outputs, NULL);
     else
         fill_outputs(call, 0, NULL);
+    store_selection(call, false);
     store_info(call, info);
 }
 

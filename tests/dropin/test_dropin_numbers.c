@@ -330,6 +330,45 @@ START_TEST(sygvd_leaves_the_factor_in_b_or_says_where_it_failed)
 }
 END_TEST
 
+/* The values are 1 to N. What the range leaves unused is a null pointer, and so are the supports of
+ * a part, as in SciPy. */
+START_TEST(syevr_writes_only_the_part_that_is_asked_for)
+{
+    static const struct {
+        const char *range;
+        double from, to;
+        int first, count;
+    } cases[] = {
+        {"A", 0, 0, 0, N}, {"i", 3, 5, 2, 3}, {"V", 7.5, 99, 7, N - 7}, {"V", -2, 0.5, 0, 0}};
+    hand_everything_over();
+    struct plain a = constant(N, N, 0);
+    for (int i = 0; i < N; i++)
+        AT(a, i, i) = (4 * i) % N + 1;
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const char range = *cases[i].range;
+        const int count = cases[i].count;
+        struct placed A = in_columns(TYPE, a), Z = in_columns(TYPE, constant(N, N, 9));
+        struct placed W = in_columns(real_type(TYPE), constant(N, 1, 9));
+        const void *vl = scalar(real_type(TYPE), cases[i].from),
+                   *vu = scalar(real_type(TYPE), cases[i].to);
+        int64_t info = 1, found = 99, il = (int64_t)cases[i].from, iu = (int64_t)cases[i].to;
+        routine(TYPE, "syevr", "heevr")(
+            "V", cases[i].range, "U", INT(N), WITH_LD(A), range == 'V' ? vl : NULL,
+            range == 'V' ? vu : NULL, range == 'i' ? &il : NULL, range == 'i' ? &iu : NULL, ZERO,
+            &found, first_of(W), WITH_LD(Z), range == 'A' ? WORKSPACE : NULL, WORKSPACE, INT(WORK),
+            WORKSPACE, INT(WORK), is_complex(TYPE) ? WORKSPACE : (void *)&info, INT(WORK), &info);
+        ck_assert(written(info) == 0 && written(found) == count && engine_answered());
+        struct plain w = constant(N, 1, 9), z = rectangle_of(contents(Z), 0, 0, N, count);
+        for (int k = 0; k < count; k++)
+            AT(w, k, 0) = cases[i].first + k + 1;
+        assert_holds(W, w, N);
+        assert_holds(Z, with_rectangle(constant(N, N, 9), 0, 0, z), 0);
+        assert_orthonormal(TYPE, z);
+        assert_product(TYPE, a, z, times_diagonal(z, rectangle_of(w, 0, 0, count, 1)));
+    }
+}
+END_TEST
+
 START_TEST(nothing_is_remembered_of_the_callers_memory)
 {
     hand_everything_over();
@@ -376,5 +415,6 @@ SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
       EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
       EACH_TYPE(syevd_and_gesdd_reach_the_engine),
       EACH_TYPE(sygvd_leaves_the_factor_in_b_or_says_where_it_failed),
+      EACH_TYPE(syevr_writes_only_the_part_that_is_asked_for),
       EACH_TYPE(nothing_is_remembered_of_the_callers_memory),
       ONCE(an_output_in_the_unused_triangle_is_forwarded));

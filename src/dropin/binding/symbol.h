@@ -38,10 +38,11 @@ _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 typedef void *word;
 #define WORDS(each)                                                                                \
     each(0), each(1), each(2), each(3), each(4), each(5), each(6), each(7), each(8), each(9),      \
-        each(10), each(11), each(12), each(13), each(14), each(15), each(16), each(17)
+        each(10), each(11), each(12), each(13), each(14), each(15), each(16), each(17), each(18),  \
+        each(19), each(20), each(21), each(22), each(23), each(24), each(25), each(26)
 #define WORD_PARAMETER(i) word word##i
 #define PARAMETERS WORDS(WORD_PARAMETER), double real0, double real1
-enum { WORD_COUNT = 18 };
+enum { WORD_COUNT = 27 }; /* zhegvx has 24, and the lengths of three strings */
 
 /* An integer that was passed by value. Above a narrow one, the word may hold anything. */
 static inline int64_t integer_in_word(word value, int width)

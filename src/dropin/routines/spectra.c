@@ -1,9 +1,10 @@
 /* LAPACK's symmetric eigenvalues and SVD. The engine works on copies of A and B, which stay on the
  * GPU, so that after a failure the program's own LAPACK can still be asked. */
-#include "dropin/routines.h"
+#include "spectra.h"
+
 #include "dropin/waiting.h"
 
-static void read_itype(struct call *call)
+void read_itype(struct call *call)
 {
     int64_t itype = read_size(call);
     require(call, itype >= 1 && itype <= 3);
@@ -42,7 +43,7 @@ static void read_syev(struct call *call)
     read_eigenproblem(call);
     read_workspace(call, call->type, (is_complex(call->type) ? 2 : 3) * call->n - 1);
     if (is_complex(call->type))
-        skip_workspace(call);
+        skip_argument(call);
     read_info(call);
 }
 
@@ -96,7 +97,7 @@ static void read_gesvd(struct call *call)
     read_svd_arrays(call, m, n);
     read_workspace(call, call->type, (is_complex(call->type) ? 3 : 5) * call->k);
     if (is_complex(call->type))
-        skip_workspace(call);
+        skip_argument(call);
     read_info(call);
 }
 
@@ -110,8 +111,8 @@ static void read_gesdd(struct call *call)
     int64_t k = call->k, if_real = job == 'N' ? 8 * k : 3 * square_of(k) + 7 * k;
     read_workspace(call, call->type, is_complex(call->type) ? 3 * k : if_real);
     if (is_complex(call->type))
-        skip_workspace(call);
-    skip_workspace(call);
+        skip_argument(call);
+    skip_argument(call);
     read_info(call);
 }
 
@@ -120,28 +121,26 @@ static yoke_uplo part_of(const struct call *call, int array)
     return call->arrays[array].use & TRIANGLE ? call->options.uplo : YOKE_ALL;
 }
 
-static yoke_matrix *copy_of(const struct api *yoke, struct call *call, int array)
+yoke_matrix *copy_of(const struct api *yoke, struct call *call, int array)
 {
     yoke_matrix *copy = keep_until_done(call, yoke->new (call->type, call->m, call->n));
     yoke->release(yoke->lacpy(part_of(call, array), call->matrices[array], copy));
     return copy;
 }
 
-/* Copies a result into that array. It waits first, since a queued copy could run before a failure
- * is known. */
-static yoke_future *then_replace(const struct api *yoke, struct call *call, yoke_future *done,
-                                 yoke_matrix *result, int array)
+yoke_future *then_replace(const struct api *yoke, struct call *call, yoke_future *done,
+                          yoke_matrix *result, int array)
 {
     if (wait_for_result(yoke, done) != YOKE_OK)
         return done;
     yoke->release(done);
-    call->arrays[array].use |= UPDATES;
+    call->arrays[array].use |= WRITES;
     yoke_matrix *part =
         yoke->view(call->matrices[array], 0, 0, yoke->rows(result), yoke->cols(result));
     return yoke->lacpy(part_of(call, array), result, keep_until_done(call, part));
 }
 
-static yoke_job job_of(char letter)
+yoke_job job_of(char letter)
 {
     return letter == 'A' ? YOKE_ALL_VECTORS : letter == 'N' ? YOKE_NO_VECTORS : YOKE_VECTORS;
 }

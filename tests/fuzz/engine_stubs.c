@@ -1,5 +1,6 @@
 /* Stands in for the parts of the engine that the settings act on. */
 #include "runtime/cost/tuning.h"
+#include "runtime/device/locks/lease.h"
 #include "runtime/engine/dropin_hook.h"
 #include "runtime/machine/gpu.h"
 #include "runtime/operation/verbose.h"
@@ -29,6 +30,7 @@ const char *trace_path_for_rank(const char *path)
         (void)on;                                                                                  \
         return true;                                                                               \
     }
+SWITCH(page_locks_switch)
 SWITCH(profile_switch)
 SWITCH(tuning_switch)
 SWITCH(verbose_switch)

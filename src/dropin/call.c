@@ -141,6 +141,14 @@ void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, struct sizes 
     call->multiply_adds = multiply_adds_of(call->symbol->routine->id, sizes);
 }
 
+bool overwrites_inputs(const struct call *call)
+{
+    for (int i = 0; i < call->array_count; i++)
+        if ((call->arrays[i].use & UPDATES) == UPDATES)
+            return true;
+    return false;
+}
+
 bool is_on_device(const struct array *x)
 {
     if (x->rows <= 0 || x->cols <= 0)

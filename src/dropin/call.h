@@ -8,6 +8,7 @@
 #include "runtime/base/types.h"
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
+/* sygvx takes all of these matrices, for the vectors in an interval. */
 enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 8 };
 
 struct array {
@@ -43,7 +44,8 @@ struct call {
     bool is_query;      /* for the lengths of the workspaces */
     bool is_extension;  /* it is valid only in some libraries */
     bool changes_nothing;
-    bool on_device; /* an array is in device memory, so only the engine can take it */
+    bool has_replaced_input; /* with a result, so the call can no longer be forwarded */
+    bool on_device;          /* an array is in device memory, so only the engine can take it */
 
     yoke_layout layout;
     struct routine_options options;
@@ -99,6 +101,7 @@ void read_info(struct call *call);
 /* m, n and k are compared with the minimums, and `sizes` gives the multiply-adds. */
 void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, struct sizes sizes);
 
+bool overwrites_inputs(const struct call *call);
 bool is_on_device(const struct array *x);
 
 static inline yoke_type index_type(const struct call *call)

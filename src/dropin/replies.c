@@ -117,6 +117,8 @@ static void fail_with(const struct call *call, int64_t info)
     else
         fill_outputs(call, 0, NULL);
     store_selection(call, false);
+    if (call->selection.failures && call->left_job == 'V' && info > 0) /* callers look there next */
+        store_integer(index_type(call), call->selection.failures, 1);
     store_info(call, info);
 }
 
@@ -127,14 +129,6 @@ void reply_with_loss(const struct call *call, const char *why)
     fail_with(call, YOKE_INFO_NOT_COMPUTED);
 }
 
-static bool overwrites_inputs(const struct call *call)
-{
-    for (int i = 0; i < call->array_count; i++)
-        if ((call->arrays[i].use & UPDATES) == UPDATES)
-            return true;
-    return false;
-}
-
 bool reply_with_outcome(const struct call *call, yoke_status status, int64_t info,
                         const char *message)
 {
@@ -142,8 +136,9 @@ bool reply_with_outcome(const struct call *call, yoke_status status, int64_t inf
         reply_with_info(call, info);
     else if (status == YOKE_NOT_FINITE) /* not forwarded, since other libraries may hang on NaN */
         fail_with(call, call->symbol->routine->info_if_not_finite);
-    else if (!call->on_device && (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
-                                  status == YOKE_OUT_OF_MEMORY || !overwrites_inputs(call)))
+    else if (!call->on_device && !call->has_replaced_input &&
+             (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
+              status == YOKE_OUT_OF_MEMORY || !overwrites_inputs(call)))
         return false;
     else
         reply_with_loss(call, message);

@@ -18,6 +18,9 @@
 
 #define WORD(i) word##i
 #define ARGUMENTS WORDS(WORD), real0, real1
+/* What lies beyond a routine's last argument may be the end of a coroutine's stack. */
+#define IF_GIVEN(i) ((i) < WORDS_GIVEN ? word##i : NULL)
+#define FRAME (&(struct frame){{WORDS(IF_GIVEN)}, {{real0}, {real1}}})
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -52,12 +55,13 @@ union passed {
 
 /* With no branch, gcc makes this a jump that leaves the arguments where they are. With one, it
  * copies them all twice, which a 4 x 4 product would notice. */
-#define DEFINE(name, spelling, stem, cblas, is_lapack, type, routine, a, b, c, d)                  \
+#define DEFINE(name, spelling, stem, cblas, is_lapack, type, routine, words, a, b, c, d)           \
     static void consider_##name(BOUND_PARAMETERS)                                                  \
     {                                                                                              \
+        enum { WORDS_GIVEN = (words) };                                                            \
         dispatch(&(struct symbol){spelling, #stem, cblas, type, &routine##_routine, is_lapack,     \
                                   SIZE(SIZE_##cblas, a, b, c, d) < NEVER_WORTH_A_TRIP},            \
-                 BOUND, CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});               \
+                 BOUND, CALLER, FRAME);                                                            \
     }                                                                                              \
     ENTRY(void, name)                                                                              \
     {                                                                                              \
@@ -92,6 +96,7 @@ union passed {
 #define DEFINE_BATCH(name, spelling, letter, stem, type, strided)                                  \
     ENTRY(void, name)                                                                              \
     {                                                                                              \
+        enum { WORDS_GIVEN = (strided) ? 18 : 16 };                                                \
         dispatch_batch(                                                                            \
             &(struct batch_symbol){                                                                \
                 {spelling, #letter #stem, true, type, &gemm_batch_routine, !(strided), false},     \
@@ -99,7 +104,7 @@ union passed {
                 BOUND,                                                                             \
                 BOUND + 1,                                                                         \
                 strided},                                                                          \
-            CALLER, &(struct frame){{WORDS(WORD)}, {{real0}, {real1}}});                           \
+            CALLER, FRAME);                                                                        \
     }                                                                                              \
     static struct binding bindings_##name[2];                                                      \
     EXPORT(void, name, bindings_##name, NULL)

@@ -2,6 +2,10 @@
  * (tests/outside). */
 #include "../support/dropin_support.h"
 
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
 enum { N = 11, WORK = 4000 };
 
 #define ONE scalar(TYPE, 1)
@@ -369,6 +373,35 @@ START_TEST(syevr_writes_only_the_part_that_is_asked_for)
 }
 END_TEST
 
+static blas_routine *potrf_to_call;
+static double square = 4;
+static int64_t potrf_info = 1;
+
+static void factor_one_number(void)
+{
+    static const int64_t one = 1;
+    potrf_to_call("L", &one, &square, &one, &potrf_info, LENGTH);
+    ck_assert_int_eq(written(potrf_info), 0);
+}
+
+/* The page above the stack cannot be read. */
+START_TEST(a_call_reads_nothing_beyond_its_arguments)
+{
+    const size_t page = getpagesize(), bytes = 4 * MIB;
+    char *stack =
+        mmap(NULL, bytes + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert(stack != MAP_FAILED && mprotect(stack + bytes, page, PROT_NONE) == 0);
+    potrf_to_call = routine(YOKE_F64, "potrf", "potrf");
+    ucontext_t caller, coroutine;
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = bytes};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, factor_one_number, 0);
+    swapcontext(&caller, &coroutine);
+    ck_assert_double_eq(square, 2);
+}
+END_TEST
+
 START_TEST(nothing_is_remembered_of_the_callers_memory)
 {
     hand_everything_over();
@@ -416,5 +449,6 @@ SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
       EACH_TYPE(syevd_and_gesdd_reach_the_engine),
       EACH_TYPE(sygvd_leaves_the_factor_in_b_or_says_where_it_failed),
       EACH_TYPE(syevr_writes_only_the_part_that_is_asked_for),
+      ONCE(a_call_reads_nothing_beyond_its_arguments),
       EACH_TYPE(nothing_is_remembered_of_the_callers_memory),
       ONCE(an_output_in_the_unused_triangle_is_forwarded));

@@ -31,8 +31,7 @@ struct symbol {
 
 /* One signature serves every routine, in either width. The ABIs of x86-64 and AArch64 give each
  * pointer or integer a word of its own, with the low half first, and pass real numbers apart from
- * them. Words beyond a routine's last, or a C caller's missing string lengths, are passed on and
- * never used. */
+ * them. A C caller's missing string lengths are passed on, and never used. */
 _Static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "the drop-in needs a 64-bit, little-endian machine");
 typedef void *word;

@@ -134,6 +134,7 @@ yoke_future *then_replace(const struct api *yoke, struct call *call, yoke_future
     if (wait_for_result(yoke, done) != YOKE_OK)
         return done;
     yoke->release(done);
+    call->has_replaced_input = overwrites_inputs(call); /* then `done` was such a copy */
     call->arrays[array].use |= WRITES;
     yoke_matrix *part =
         yoke->view(call->matrices[array], 0, 0, yoke->rows(result), yoke->cols(result));

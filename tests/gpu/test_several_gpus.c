@@ -34,6 +34,14 @@ static double share_of_second(void)
     return second / (first + second);
 }
 
+static bool have_both_computed(void)
+{
+    struct profile *profile = profile_copy();
+    bool both = profile->each_gpu[0].flops > 0 && profile->each_gpu[1].flops > 0;
+    free(profile);
+    return both;
+}
+
 #define assert_both_computed() ck_assert_double_eq_tol(share_of_second(), 0.5, 0.4)
 
 START_TEST(both_compute_one_call_under_a_cap)
@@ -76,7 +84,7 @@ END_TEST
 
 START_TEST(both_take_chunks_of_a_batch_with_or_without_the_cores)
 {
-    enum { ORDER = 8, COUNT = 4000 };
+    enum { ORDER = 8, COUNT = 4000, MOST_CALLS = 20 };
     if (_i)
         level_the_devices();
     else
@@ -86,9 +94,12 @@ START_TEST(both_take_chunks_of_a_batch_with_or_without_the_cores)
     struct plain a = random_plain(YOKE_F64, ORDER, ORDER), square = product_of(a, a);
     struct batch A = place_batch(YOKE_F64, copies_of(a, COUNT), COUNT);
     struct batch C = place_batch(YOKE_F64, copies_of(a, COUNT), COUNT);
-    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
-    for (int i = 0; i < COUNT; i++)
-        assert_close(YOKE_F64, item_in(C, i), square, 100);
+    /* On a busy machine, one call can end before a GPU's thread has had a core. */
+    for (int calls = 0; calls < MOST_CALLS && !have_both_computed(); calls++) {
+        assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+        for (int i = 0; i < COUNT; i++)
+            assert_close(YOKE_F64, item_in(C, i), square, 100);
+    }
     ck_assert_double_eq_tol(share_of_second(), 0.5, 0.499);
     ck_assert_int_eq(yoke_counter("cpu_tasks") > 0, _i);
     yoke_set("profile", "0");

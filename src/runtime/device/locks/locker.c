@@ -156,7 +156,8 @@ static bool take_a_step(void)
     struct lock_piece *piece = next_to_unlock(true, &region);
     if (!piece) {
         piece = next_to_lock(&region);
-        if (open_gates_before(piece ? piece->needed_at : INT64_MAX))
+        /* Copies that are added while the gates open have not been considered. */
+        if (open_gates_before(smaller(piece ? piece->needed_at : INT64_MAX, locker.copies_added)))
             return true;
         if (piece) {
             lock_piece(region, piece);

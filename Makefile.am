@@ -145,6 +145,7 @@ include src/codelets/common/Makefile.inc
 include src/codelets/cpu/Makefile.inc
 include src/codelets/cuda/Makefile.inc
 include src/codelets/cuda/kernels/Makefile.inc
+include src/codelets/host/Makefile.inc
 include src/codelets/opencl/Makefile.inc
 include src/codelets/tile/Makefile.inc
 include src/distributed/Makefile.inc

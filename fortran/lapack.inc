@@ -5,10 +5,11 @@ module yoke_impl_lapack
     implicit none
     private
     ! BEGIN GENERATED without_scalars, by Yoke's scripts/generate
-    public :: yoke_potrf, yoke_potrs, yoke_posv, yoke_potri, yoke_getrf, yoke_getrs, yoke_gesv, &
-            yoke_getri, yoke_trtri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, &
-            yoke_ungqr, yoke_ormqr, yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_sygst, &
-            yoke_hegst, yoke_sygv, yoke_hegv, yoke_gesvd, yoke_lacpy, yoke_lange
+    public :: yoke_potrf, yoke_potrs, yoke_posv, yoke_potri, yoke_lauum, yoke_getrf, yoke_getrs, &
+            yoke_gesv, yoke_getri, yoke_trtri, yoke_trtrs, yoke_gecon, yoke_pocon, yoke_trcon, &
+            yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, yoke_ungqr, yoke_ormqr, &
+            yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_sygst, yoke_hegst, yoke_sygv, &
+            yoke_hegv, yoke_gesvd, yoke_lacpy, yoke_lange, yoke_lantr
 
     interface
         type(c_ptr) function c_potrf(uplo, A) &
@@ -31,6 +32,12 @@ module yoke_impl_lapack
         end function
         type(c_ptr) function c_potri(uplo, A) &
                 bind(C, name='yoke_potri')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A
+        end function
+        type(c_ptr) function c_lauum(uplo, A) &
+                bind(C, name='yoke_lauum')
             import
             integer(c_int), value :: uplo
             type(c_ptr), value :: A
@@ -61,6 +68,30 @@ module yoke_impl_lapack
             import
             integer(c_int), value :: uplo, diag
             type(c_ptr), value :: A
+        end function
+        type(c_ptr) function c_trtrs(uplo, trans, diag, A, B) &
+                bind(C, name='yoke_trtrs')
+            import
+            integer(c_int), value :: uplo, trans, diag
+            type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_gecon(norm, A, anorm, rcond) &
+                bind(C, name='yoke_gecon')
+            import
+            integer(c_int), value :: norm
+            type(c_ptr), value :: A, anorm, rcond
+        end function
+        type(c_ptr) function c_pocon(uplo, A, anorm, rcond) &
+                bind(C, name='yoke_pocon')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, anorm, rcond
+        end function
+        type(c_ptr) function c_trcon(norm, uplo, diag, A, rcond) &
+                bind(C, name='yoke_trcon')
+            import
+            integer(c_int), value :: norm, uplo, diag
+            type(c_ptr), value :: A, rcond
         end function
         type(c_ptr) function c_gesv_mixed(precision, A, pivots, B, X, iterations) &
                 bind(C, name='yoke_gesv_mixed')
@@ -161,6 +192,12 @@ module yoke_impl_lapack
             integer(c_int), value :: norm
             type(c_ptr), value :: A, result
         end function
+        type(c_ptr) function c_lantr(norm, uplo, diag, A, result) &
+                bind(C, name='yoke_lantr')
+            import
+            integer(c_int), value :: norm, uplo, diag
+            type(c_ptr), value :: A, result
+        end function
     end interface
 
 contains
@@ -189,6 +226,12 @@ contains
         future%handle = c_potri(uplo, A%handle)
     end function
 
+    type(yoke_future) function yoke_lauum(uplo, A) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A
+        future%handle = c_lauum(uplo, A%handle)
+    end function
+
     type(yoke_future) function yoke_getrf(A, pivots) result(future)
         type(yoke_matrix), intent(in) :: A, pivots
         future%handle = c_getrf(A%handle, pivots%handle)
@@ -214,6 +257,30 @@ contains
         integer(c_int), intent(in) :: uplo, diag
         type(yoke_matrix), intent(in) :: A
         future%handle = c_trtri(uplo, diag, A%handle)
+    end function
+
+    type(yoke_future) function yoke_trtrs(uplo, trans, diag, A, B) result(future)
+        integer(c_int), intent(in) :: uplo, trans, diag
+        type(yoke_matrix), intent(in) :: A, B
+        future%handle = c_trtrs(uplo, trans, diag, A%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_gecon(norm, A, anorm, rcond) result(future)
+        integer(c_int), intent(in) :: norm
+        type(yoke_matrix), intent(in) :: A, anorm, rcond
+        future%handle = c_gecon(norm, A%handle, anorm%handle, rcond%handle)
+    end function
+
+    type(yoke_future) function yoke_pocon(uplo, A, anorm, rcond) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, anorm, rcond
+        future%handle = c_pocon(uplo, A%handle, anorm%handle, rcond%handle)
+    end function
+
+    type(yoke_future) function yoke_trcon(norm, uplo, diag, A, rcond) result(future)
+        integer(c_int), intent(in) :: norm, uplo, diag
+        type(yoke_matrix), intent(in) :: A, rcond
+        future%handle = c_trcon(norm, uplo, diag, A%handle, rcond%handle)
     end function
 
     type(yoke_future) function yoke_gesv_mixed(precision, A, pivots, B, X, &
@@ -320,6 +387,12 @@ contains
         integer(c_int), intent(in) :: norm
         type(yoke_matrix), intent(in) :: A, result
         future%handle = c_lange(norm, A%handle, result%handle)
+    end function
+
+    type(yoke_future) function yoke_lantr(norm, uplo, diag, A, result) result(future)
+        integer(c_int), intent(in) :: norm, uplo, diag
+        type(yoke_matrix), intent(in) :: A, result
+        future%handle = c_lantr(norm, uplo, diag, A%handle, result%handle)
     end function
     ! END GENERATED
 

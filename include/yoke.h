@@ -103,7 +103,7 @@ typedef enum {
     YOKE_NO_ROUTE = 6,      /* none of the devices allowed can run it: nothing was touched */
     YOKE_SYSTEM_ERROR = 7,  /* from the operating system, StarPU or a GPU's libraries */
     YOKE_SINGULAR = 8,      /* a triangular factor has an exact zero on its diagonal */
-    YOKE_NOT_FINITE = 9,    /* NaN or infinity was given to an eigenvalue or SVD routine */
+    YOKE_NOT_FINITE = 9,    /* NaN or infinity was given to a routine that refuses them */
     YOKE_NOT_CONVERGED = 10,
     YOKE_TASK_FAILED = 11,   /* a task of your own said so, or tried to wait */
     YOKE_BROKEN_PROMISE = 12 /* a promise failed, or was released before it had succeeded */
@@ -342,6 +342,9 @@ yoke_future *yoke_posv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
 /* Replaces the factor from yoke_potrf by the same triangle of the inverse of A. */
 yoke_future *yoke_potri(yoke_uplo uplo, yoke_matrix *A);
 
+/* Replaces a triangle, L or U, by the same triangle of L^H L or U U^H. */
+yoke_future *yoke_lauum(yoke_uplo uplo, yoke_matrix *A);
+
 /* ---- LU ------------------------------------------------------------------------------------- */
 
 /* From here on, a matrix to be factored has fewer than 2^31 rows and columns.
@@ -367,6 +370,23 @@ yoke_future *yoke_getri(yoke_matrix *A, yoke_matrix *pivots);
 /* Replaces a triangular A by its inverse. Like yoke_getri and yoke_potri, it leaves a singular A as
  * it was. */
 yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A);
+
+/* Solves op(A) X = B for a triangular A. X replaces B. Unlike in yoke_trsm, a zero on the diagonal
+ * gives YOKE_SINGULAR, and B keeps its values. */
+yoke_future *yoke_trtrs(yoke_uplo uplo, yoke_trans trans, yoke_diag diag, yoke_matrix *A,
+                        yoke_matrix *B);
+
+/* ---- Condition numbers ---------------------------------------------------------------------- */
+
+/* `rcond` gets LAPACK's estimate of 1 / (norm(A) norm(inverse(A))), in YOKE_ONE_NORM or
+ * YOKE_INF_NORM; it is 0 for a singular A. yoke_gecon takes the factors from yoke_getrf and
+ * yoke_pocon that from yoke_potrf, with the norm that A had before in `anorm`. Both numbers are
+ * like yoke_lange's result. If NaN or infinity spoils the estimate, the status is YOKE_NOT_FINITE.
+ */
+yoke_future *yoke_gecon(yoke_norm norm, yoke_matrix *A, yoke_matrix *anorm, yoke_matrix *rcond);
+yoke_future *yoke_pocon(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *anorm, yoke_matrix *rcond);
+yoke_future *yoke_trcon(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, yoke_matrix *A,
+                        yoke_matrix *rcond);
 
 /* ---- Mixed precision ------------------------------------------------------------------------ */
 
@@ -453,6 +473,10 @@ yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yok
 
 /* Stores a norm of A in `result`: 1 x 1, real, of A's precision. NaN in A gives NaN. */
 yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
+
+/* The same for a square, triangular A. */
+yoke_future *yoke_lantr(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, yoke_matrix *A,
+                        yoke_matrix *result);
 
 /* ---- Your own tasks ------------------------------------------------------------------------- */
 

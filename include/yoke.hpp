@@ -725,6 +725,11 @@ inline future potri(yoke_uplo uplo, output A)
     return future(yoke_potri(uplo, A));
 }
 
+inline future lauum(yoke_uplo uplo, output A)
+{
+    return future(yoke_lauum(uplo, A));
+}
+
 inline future getrf(output A, output pivots)
 {
     return future(yoke_getrf(A, pivots));
@@ -748,6 +753,26 @@ inline future getri(output A, input pivots)
 inline future trtri(yoke_uplo uplo, yoke_diag diag, output A)
 {
     return future(yoke_trtri(uplo, diag, A));
+}
+
+inline future trtrs(yoke_uplo uplo, yoke_trans trans, yoke_diag diag, input A, output B)
+{
+    return future(yoke_trtrs(uplo, trans, diag, A, B));
+}
+
+inline future gecon(yoke_norm norm, input A, input anorm, output rcond)
+{
+    return future(yoke_gecon(norm, A, anorm, rcond));
+}
+
+inline future pocon(yoke_uplo uplo, input A, input anorm, output rcond)
+{
+    return future(yoke_pocon(uplo, A, anorm, rcond));
+}
+
+inline future trcon(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, input A, output rcond)
+{
+    return future(yoke_trcon(norm, uplo, diag, A, rcond));
 }
 
 inline future gesv_mixed(yoke_factor_precision precision, output A, output pivots, input B,
@@ -846,6 +871,11 @@ inline future geadd(yoke_trans trans, scalar alpha, input A, scalar beta, output
 inline future lange(yoke_norm norm, input A, output result)
 {
     return future(yoke_lange(norm, A, result));
+}
+
+inline future lantr(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, input A, output result)
+{
+    return future(yoke_lantr(norm, uplo, diag, A, result));
 }
 
 /* END GENERATED */

@@ -18,6 +18,9 @@ algorithm rank_update;
 /* c = alpha a c, and c = alpha inverse(a) c, where with.part of a is triangular. */
 algorithm triangular_product, triangular_solve;
 
+/* triangular_solve, unless a has a zero on its diagonal. */
+algorithm checked_triangular_solve;
+
 /* The lower triangle of c = L L^H is replaced by L. */
 algorithm cholesky;
 
@@ -29,6 +32,9 @@ algorithm cholesky_and_solve;
 
 /* The lower triangle of c = L is replaced by that of inverse(L L^H). */
 algorithm cholesky_inverse;
+
+/* The lower triangle of c = L is replaced by that of L^H L. */
+algorithm triangular_gram;
 
 /* P c = L U, with the pivots in d. */
 algorithm lu;
@@ -45,6 +51,10 @@ algorithm lu_inverse;
 
 /* The upper triangle of c is replaced by its inverse. */
 algorithm triangular_inverse;
+
+/* c gets the reciprocal of a condition number in with.norm. a has the factors of LU, or Cholesky's
+ * L, and b their matrix's norm; or with.part of a is the matrix. */
+algorithm lu_condition, cholesky_condition, triangular_condition;
 
 /* c = inverse(a) b, by mixed-precision refinement. It uses LU with the pivots in d, or Cholesky on
  * a's lower triangle if with.hermitian. e gets the iteration count. */
@@ -82,7 +92,7 @@ algorithm scaled_add;
 /* with.part of c becomes alpha, and beta on the diagonal. */
 algorithm fill;
 
-/* c = with.norm of a */
+/* c = with.norm of with.part of a, which has zeros elsewhere. */
 algorithm matrix_norm;
 
 /* The request's for_each_item, on every item of its batches. */

@@ -62,12 +62,10 @@ void lu_inverse(struct dag *dag, const struct arguments *args)
     swap_rows(dag, args->d, true, transpose(a));
 }
 
-/* With L inverted, each block of rows of L^H L needs only the rows from there down. */
-void cholesky_inverse(struct dag *dag, const struct arguments *args)
+/* Each block of rows of L^H L needs only the rows from there down. */
+void triangular_gram(struct dag *dag, const struct arguments *args)
 {
-    struct view l = args->c;
-    triangular_inverse(dag, &(struct arguments){.c = transpose(l)});
-    struct view triangles = scratch_for_diagonal(dag, l);
+    struct view l = args->c, triangles = scratch_for_diagonal(dag, l);
     FOR_EACH_SPAN (span, dag, l, transpose(l)) {
         struct view block = diagonal_block(l, span), triangle = slot_for(triangles, span);
         struct view left = left_cols(l, span.first), below = cols_in(rows_from(l, span.end), span);
@@ -78,4 +76,10 @@ void cholesky_inverse(struct dag *dag, const struct arguments *args)
         FOR_EACH_SPAN (rows, dag, below)
             submit_syrk(dag, true, 1, adjoint(rows_in(below, rows)), 1, block);
     }
+}
+
+void cholesky_inverse(struct dag *dag, const struct arguments *args)
+{
+    triangular_inverse(dag, &(struct arguments){.c = transpose(args->c)});
+    triangular_gram(dag, args);
 }

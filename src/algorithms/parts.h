@@ -20,6 +20,16 @@ static inline struct view scratch_for_diagonal(struct dag *dag, struct view squa
     return scratch_beside(dag, type_of(square), square, widest_panel(square), 1);
 }
 
+/* Scratch by columns, whose rows are cut like those of `like`. */
+static inline struct view scratch_columns(struct dag *dag, yoke_type type, struct view like,
+                                          int64_t cols)
+{
+    const int64_t height = like.storage ? grid_tile_seen(like).rows : 1;
+    const int64_t above = like.storage ? height - grid_rows_to_edge(like, 0) : 0;
+    struct shape size = {above + like.rows, cols}, tile = {height, widest_panel(like)};
+    return rows_from(scratch_matrix(dag, type, size, tile), above);
+}
+
 static inline struct view slot_for(struct view scratch, struct span span)
 {
     return top_rows(cols_in(scratch, span), length_of(span));
@@ -74,6 +84,9 @@ struct view fold_rows(struct dag *dag, enum fold fold, yoke_uplo part, struct vi
 
 /* 1 x 1: the largest of those. */
 struct view largest_fold(struct dag *dag, enum fold fold, yoke_uplo part, struct view a);
+
+/* 1 x 1, in FP64. a is not empty, and counts as zero outside the part. */
+struct view norm_of_part(struct dag *dag, yoke_norm norm, yoke_uplo part, bool unit, struct view a);
 
 /* A host copy of the column. It is valid after dag_wait, unless the graph has stopped. */
 const double *bring_to_host(struct dag *dag, struct view column);

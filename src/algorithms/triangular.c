@@ -127,6 +127,13 @@ void triangular_solve(struct dag *dag, const struct arguments *args)
     }
 }
 
+void checked_triangular_solve(struct dag *dag, const struct arguments *args)
+{
+    if (!args->with.unit)
+        require_nonzero_diagonal(dag, args->a);
+    triangular_solve(dag, args);
+}
+
 void multiply_by(struct dag *dag, yoke_uplo part, struct view a, struct view c)
 {
     triangular_product(dag,

@@ -62,6 +62,14 @@ void call_require_one_size(struct request *call, int position, const char *a_nam
 struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use, int64_t length);
 
+/* call_matrix for one real number. */
+struct view call_number(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use);
+
+/* The square A, at that position, of which uplo and diag name a triangle. They come just before. */
+struct arguments call_triangle(struct request *call, int position, yoke_uplo uplo, yoke_diag diag,
+                               yoke_matrix *A);
+
 /* The right-hand sides B, which the solution replaces unless they are only read. */
 struct view call_right_hand_sides(struct request *call, int position, yoke_matrix *B, int use,
                                   struct view a);

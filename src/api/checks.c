@@ -155,6 +155,25 @@ struct view call_column(struct request *call, int position, const char *name, yo
     return column;
 }
 
+struct view call_number(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use)
+{
+    struct view number = call_matrix(call, position, name, matrix, use | REAL);
+    call_require(call, number.rows == 1 && number.cols == 1, position,
+                 "%s is " SIZE ", but must be 1 x 1", name, SIZE_OF(number));
+    return number;
+}
+
+struct arguments call_triangle(struct request *call, int position, yoke_uplo uplo, yoke_diag diag,
+                               yoke_matrix *A)
+{
+    call_uplo(call, position - 2, uplo, false);
+    call_diag(call, position - 1, diag);
+    struct view a = call_matrix(call, position, "A", A, READS | TRIANGLE);
+    call_require_square(call, position, "A", a);
+    return (struct arguments){.a = a, .with = {.part = uplo, .unit = diag == YOKE_UNIT}};
+}
+
 struct view call_right_hand_sides(struct request *call, int position, yoke_matrix *B, int use,
                                   struct view a)
 {

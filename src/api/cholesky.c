@@ -1,4 +1,4 @@
-/* The routines for a positive definite matrix, and the inverse of a triangle. */
+/* The routines for a positive definite matrix, and for a triangular one. */
 #include "algorithms/algorithms.h"
 #include "call.h"
 
@@ -86,6 +86,18 @@ yoke_future *yoke_potri(yoke_uplo uplo, yoke_matrix *A)
     return call_submit(&call);
 }
 
+yoke_future *yoke_lauum(yoke_uplo uplo, yoke_matrix *A)
+{
+    struct request call = call_begin(LAUUM);
+    while (call_next_shape(&call)) {
+        struct view a = take_triangle(&call, 1, uplo, A, READS | WRITES);
+        call.solves = true;
+        call_describe(&call, triangular_gram, (struct arguments){.c = to_factor(uplo, a)},
+                      (struct sizes){.n = a.rows});
+    }
+    return call_submit(&call);
+}
+
 yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A)
 {
     struct request call = call_begin(TRTRI);
@@ -99,6 +111,29 @@ yoke_future *yoke_trtri(yoke_uplo uplo, yoke_diag diag, yoke_matrix *A)
                       (struct arguments){.c = uplo == YOKE_UPPER ? a : transpose(a),
                                          .with = {.unit = diag == YOKE_UNIT}},
                       (struct sizes){.n = a.rows});
+    }
+    return call_submit(&call);
+}
+
+yoke_future *yoke_trtrs(yoke_uplo uplo, yoke_trans trans, yoke_diag diag, yoke_matrix *A,
+                        yoke_matrix *B)
+{
+    struct request call = call_begin(TRTRS);
+    while (call_next_shape(&call)) {
+        call_uplo(&call, 1, uplo, false);
+        call_trans(&call, 2, "trans", trans, (struct view){0});
+        call_diag(&call, 3, diag);
+        struct view a = call_matrix(&call, 4, "A", A, READS | TRIANGLE);
+        call_require_square(&call, 4, "A", a);
+        struct view b = call_right_hand_sides(&call, 5, B, READS | WRITES, a);
+        struct parameters with = {.alpha = 1,
+                                  .part = trans == YOKE_NO_TRANS ? uplo : flip(uplo),
+                                  .unit = diag == YOKE_UNIT};
+        call.factors = !with.unit;
+        call_describe(
+            &call, checked_triangular_solve,
+            (struct arguments){.a = call_trans(&call, 2, "trans", trans, a), .c = b, .with = with},
+            (struct sizes){.n = a.rows, .nrhs = b.cols});
     }
     return call_submit(&call);
 }

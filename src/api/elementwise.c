@@ -52,24 +52,41 @@ yoke_future *yoke_geadd(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yok
     return call_submit(&call);
 }
 
+static void check_norm(struct request *call, yoke_norm norm)
+{
+    call_require(call,
+                 norm == YOKE_ONE_NORM || norm == YOKE_INF_NORM || norm == YOKE_MAX_NORM ||
+                     norm == YOKE_FROBENIUS_NORM,
+                 1,
+                 "norm is %d, but must be YOKE_ONE_NORM, YOKE_INF_NORM, YOKE_MAX_NORM or "
+                 "YOKE_FROBENIUS_NORM",
+                 (int)norm);
+}
+
 yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result)
 {
     struct request call = call_begin(LANGE);
     while (call_next_shape(&call)) {
-        call_require(&call,
-                     norm == YOKE_ONE_NORM || norm == YOKE_INF_NORM || norm == YOKE_MAX_NORM ||
-                         norm == YOKE_FROBENIUS_NORM,
-                     1,
-                     "norm is %d, but must be YOKE_ONE_NORM, YOKE_INF_NORM, YOKE_MAX_NORM or "
-                     "YOKE_FROBENIUS_NORM",
-                     (int)norm);
+        check_norm(&call, norm);
         struct view a = call_matrix(&call, 2, "A", A, READS);
-        struct view c = call_matrix(&call, 3, "result", result, WRITES | REAL);
-        call_require(&call, c.rows == 1 && c.cols == 1, 3, "result is " SIZE ", but must be 1 x 1",
-                     SIZE_OF(c));
+        struct view c = call_number(&call, 3, "result", result, WRITES);
         call_describe(&call, matrix_norm,
-                      (struct arguments){.a = a, .c = c, .with = {.norm = norm}},
+                      (struct arguments){.a = a, .c = c, .with = {.part = YOKE_ALL, .norm = norm}},
                       (struct sizes){0});
+    }
+    return call_submit(&call);
+}
+
+yoke_future *yoke_lantr(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, yoke_matrix *A,
+                        yoke_matrix *result)
+{
+    struct request call = call_begin(LANTR);
+    while (call_next_shape(&call)) {
+        check_norm(&call, norm);
+        struct arguments all = call_triangle(&call, 4, uplo, diag, A);
+        all.c = call_number(&call, 5, "result", result, WRITES);
+        all.with.norm = norm;
+        call_describe(&call, matrix_norm, all, (struct sizes){0});
     }
     return call_submit(&call);
 }

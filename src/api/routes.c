@@ -13,6 +13,7 @@ enum {
     RANK_2 = PRODUCT | KERNEL(syr2k),
     MULTIPLYING = PRODUCT | KERNEL(trmm),
     SOLVING = PRODUCT | KERNEL(trsm),
+    ESTIMATING = SOLVING | KERNEL(gemv),
     CHOLESKY = SOLVING | RANK | KERNEL(potrf),
     SWAPPING = SOLVING | KERNEL(laswp),
     LU = SWAPPING | KERNEL(getrf),

@@ -32,7 +32,7 @@ char read_letter(struct call *call, const char *letters)
     char letter = *(const char *)next_word(call);
     if (letter >= 'a' && letter <= 'z') /* whatever the locale */
         letter += 'A' - 'a';
-    bool known = letter >= 'A' && strchr(letters, letter);
+    bool known = letter >= '0' && strchr(letters, letter);
     require(call, known);
     /* OpenBLAS takes it for a conjugate that is not transposed. */
     call->is_extension |= letter == 'R' && strcmp(letters, "NTC") == 0;

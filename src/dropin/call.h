@@ -44,6 +44,7 @@ struct call {
     bool is_query;      /* for the lengths of the workspaces */
     bool is_extension;  /* it is valid only in some libraries */
     bool changes_nothing;
+    bool is_left_out;        /* a case that the program's LAPACK does better */
     bool has_replaced_input; /* with a result, so the call can no longer be forwarded */
     bool on_device;          /* an array is in device memory, so only the engine can take it */
 

@@ -71,8 +71,8 @@ static double estimate_for_engine(const struct call *call, const struct circumst
 /* A measured crossover settles the first calls that are wholly on one side of it. */
 static double estimate_for_own(const struct call *call, const struct circumstances *now)
 {
-    double rate =
-        fmin(now->own_rate, now->own_threads ? costs_rate_of_cores(now->own_threads) : INFINITY);
+    const int threads = call->symbol->routine->own_is_serial ? 1 : now->own_threads;
+    double rate = fmin(now->own_rate, threads ? costs_rate_of_cores(threads) : INFINITY);
     struct rates rates = {.of[CPU] = {rate, 2 * rate, .memory_rate = OWN_MEMORY_RATE}};
     struct work work = work_of(call, call->symbol->routine->pace.own_share);
     work.bytes = bytes_moved(call);

@@ -143,6 +143,8 @@ void dispatch(const struct symbol *symbol, struct binding *binding, uintptr_t ca
         answer_alone(&call);
     else if (call.bad_position || call.short_position)
         forward(&call, blas, NOT_TO_COMPUTE, &least);
+    else if (call.is_left_out && !call.on_device)
+        forward(&call, blas, NOT_TAKEN, &least);
     else if (call.changes_nothing)
         reply_with_info(&call, 0);
     else

@@ -17,6 +17,7 @@ struct routine {
     /* If not NULL, it is called instead of that routine. x has the call's arrays, wrapped. */
     yoke_future *(*submit)(const struct api *yoke, struct call *call, yoke_matrix *const x[]);
     int info_if_not_finite;
+    bool own_is_serial; /* LAPACK does it on one core, and own_share is of that core's rate */
     /* If not NULL, it wraps that array instead. */
     yoke_matrix *(*wrap)(const struct api *yoke, const struct call *call, int array);
 };

@@ -8,9 +8,9 @@ enum { N = 5 };
 
 /* Every matrix differs from the others, so that two arguments cannot change places unseen. */
 struct operands {
-    std::vector<double> reals = std::vector<double>(size_t{7} * N * N);
+    std::vector<double> reals = std::vector<double>(size_t{8} * N * N);
     std::vector<int> indices{2, 3, 4, 5, 5, 0};
-    yoke::matrix<double> A, B, C, D, x, y, one;
+    yoke::matrix<double> A, B, C, D, x, y, one, other;
     yoke::matrix<int> pivots = yoke::wrap(YOKE_COL_MAJOR, N, 1, indices),
                       iterations = yoke::wrap(YOKE_COL_MAJOR, 1, 1, &indices[N]);
 
@@ -20,10 +20,11 @@ struct operands {
         for (double &value : reals)
             value = std::generate_canonical<double, 30>(random);
         double *next = reals.data();
-        for (auto *matrix : {&A, &B, &C, &D, &x, &y, &one}) {
+        for (auto *matrix : {&A, &B, &C, &D, &x, &y, &one, &other}) {
             for (size_t i = 0; i < N; i++)
                 next[i * (N + 1)] += N;
-            int rows = matrix == &one ? 1 : N, cols = next < &reals[size_t{4} * N * N] ? N : 1;
+            int rows = matrix == &one || matrix == &other ? 1 : N,
+                cols = next < &reals[size_t{4} * N * N] ? N : 1;
             *matrix = yoke::wrap(YOKE_COL_MAJOR, rows, cols, next);
             next += size_t{N} * N;
         }
@@ -79,6 +80,7 @@ TEST(products_agree_with_c)
     SAME(laset, YOKE_UPPER, 2., 3., m.A);
     SAME(geadd, YOKE_TRANS, 2., m.A, 3., m.B);
     SAME(lange, YOKE_INF_NORM, m.A, m.one);
+    SAME(lantr, YOKE_INF_NORM, YOKE_UPPER, YOKE_UNIT, m.A, m.one);
 }
 
 TEST(factorizations_agree_with_c)
@@ -92,6 +94,11 @@ TEST(factorizations_agree_with_c)
     SAME(gesv, m.A, m.pivots, m.B);
     SAME(getri, m.A, m.pivots);
     SAME(trtri, YOKE_UPPER, YOKE_UNIT, m.A);
+    SAME(lauum, YOKE_UPPER, m.A);
+    SAME(trtrs, YOKE_UPPER, YOKE_TRANS, YOKE_NON_UNIT, m.A, m.B);
+    SAME(gecon, YOKE_INF_NORM, m.A, m.other, m.one);
+    SAME(pocon, YOKE_UPPER, m.A, m.other, m.one);
+    SAME(trcon, YOKE_INF_NORM, YOKE_UPPER, YOKE_UNIT, m.A, m.one);
     SAME(gesv_mixed, YOKE_FACTOR_IN_FP32, m.A, m.pivots, m.B, m.C, m.iterations);
     SAME(posv_mixed, YOKE_FACTOR_IN_FP32, YOKE_UPPER, m.A, m.B, m.C, nullptr);
     SAME(geqrf, m.A, m.x);

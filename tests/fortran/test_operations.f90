@@ -167,6 +167,11 @@ contains
         call reset(triangle)
         call finish(yoke_trtri(YOKE_LOWER, YOKE_NON_UNIT, MA))
         call same('trtri', matmul(a, triangle), eye)
+        call reset(triangle)
+        call finish(yoke_trtrs(YOKE_LOWER, YOKE_NO_TRANS, YOKE_NON_UNIT, MA, MB))
+        call same('trtrs', matmul(triangle, b), b0)
+        call finish(yoke_lauum(YOKE_LOWER, MA))
+        call same('lauum', merge(a, adjoint(a), lower), matmul(adjoint(triangle), triangle))
         call yoke_unwrap(pivots)
     end subroutine
 

@@ -12,8 +12,8 @@ struct options {
 };
 
 /* An operand is a kind and two sizes. Kinds: g general, A and B the same but shaped by that option,
- * p positive definite, w well conditioned, i indices, r real. Sizes: m, n, k, 1, s the shorter and
- * l the longer of m and n, and o the order that the side asks for. */
+ * p positive definite, w well conditioned, i indices, r real, u real ones. Sizes: m, n, k, 1, s the
+ * shorter and l the longer of m and n, and o the order that the side asks for. */
 static const struct routine {
     const char *name, *operands[MOST];
 } routines[] = {
@@ -31,6 +31,12 @@ static const struct routine {
     {"posv", {"pnn", "gnk"}},
     {"potri", {"pnn"}},
     {"trtri", {"tnn"}},
+    {"lauum", {"gnn"}},
+    {"trtrs", {"tnn", "gnk"}},
+    {"gecon", {"tnn", "u11", "r11"}},
+    {"pocon", {"tnn", "u11", "r11"}},
+    {"trcon", {"tnn", "r11"}},
+    {"lantr", {"gnn", "r11"}},
     {"getrf", {"wmn", "is1"}},
     {"getrs", {"wnn", "in1", "gnk"}},
     {"gesv", {"wnn", "in1", "gnk"}},
@@ -76,6 +82,18 @@ static yoke_future *call_blas(const char *name, struct options o, yoke_matrix **
     return NULL;
 }
 
+static yoke_future *call_on_triangles(const char *name, struct options o, yoke_matrix **x)
+{
+    const yoke_norm norm = o.side == YOKE_LEFT ? YOKE_ONE_NORM : YOKE_INF_NORM;
+    CALL(lauum, o.uplo, x[0]);
+    CALL(trtrs, o.uplo, o.a, o.diag, x[0], x[1]);
+    CALL(gecon, norm, x[0], x[1], x[2]);
+    CALL(pocon, o.uplo, x[0], x[1], x[2]);
+    CALL(trcon, norm, o.uplo, o.diag, x[0], x[1]);
+    CALL(lantr, norm, o.uplo, o.diag, x[0], x[1]);
+    return call_blas(name, o, x);
+}
+
 static yoke_future *call_lapack(const char *name, struct options o, yoke_matrix **x)
 {
     CALL(potrs, o.uplo, x[0], x[1]);
@@ -96,7 +114,7 @@ static yoke_future *call_lapack(const char *name, struct options o, yoke_matrix 
     CALL(gesvd, YOKE_NO_VECTORS, YOKE_NO_VECTORS, x[0], x[1], NULL, NULL);
     CALL(gesv_mixed, YOKE_FACTOR_IN_FP32, x[0], x[1], x[2], x[3], NULL);
     CALL(posv_mixed, YOKE_FACTOR_IN_FP32, o.uplo, x[0], x[1], x[2], NULL);
-    return call_blas(name, o, x);
+    return call_on_triangles(name, o, x);
 }
 
 /* With the factorization that it needs, and no wait between. */
@@ -127,8 +145,8 @@ static struct plain operand_for(const char *code, yoke_type type, struct options
     int64_t rows = size_named(code[1 + turned], o, sizes),
             cols = size_named(code[2 - turned], o, sizes);
     struct plain a = random_plain(type, rows, cols);
-    if (*code == 'i' || *code == 'r')
-        return constant(rows, cols, 0);
+    if (strchr("iru", *code))
+        return constant(rows, cols, *code == 'u');
     if (*code == 'p')
         return positive_definite(type, rows);
     if (*code == 't')
@@ -144,7 +162,7 @@ static struct plain operand_for(const char *code, yoke_type type, struct options
 
 static yoke_type type_for(const char *code, yoke_type type)
 {
-    return *code == 'i' ? YOKE_I32 + random_below(2) : *code == 'r' ? real_type(type) : type;
+    return *code == 'i' ? YOKE_I32 + random_below(2) : strchr("ru", *code) ? real_type(type) : type;
 }
 
 static struct options some_options(yoke_type type)

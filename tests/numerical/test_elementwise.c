@@ -77,6 +77,26 @@ START_TEST(norms_survive_extreme_entries)
 }
 END_TEST
 
-SUITE(elementwise, EVERY_MODE, EACH_TYPE(lacpy_and_laset_touch_only_their_part),
-      EACH_TYPE(geadd_matches_the_reference), EACH_TYPE(norms_match_the_reference),
-      EACH_TYPE(norms_survive_extreme_entries));
+START_TEST(the_norm_of_a_triangle_leaves_the_rest_unread)
+{
+    for (struct variant v = {0}; next_variant(&v);) {
+        yoke_norm norm = norms[choose(&v, COUNT_OF(norms))];
+        yoke_uplo uplo = choose_uplo(&v);
+        bool unit = choose(&v, 2);
+        int64_t n = some_size(&v);
+        struct plain a = triangle_of(uplo, random_plain(TYPE, n, n));
+        struct placed A =
+            place_variant(&v, TYPE, only(uplo, unit ? with_diagonal(a, NOT_A_NUMBER) : a));
+        struct placed result = place(real_type(TYPE), YOKE_COL_MAJOR, constant(1, 1, NAN));
+        assert_succeeds(
+            yoke_lantr(norm, uplo, unit ? YOKE_UNIT : YOKE_NON_UNIT, A.matrix, result.matrix));
+        double expected = norm_of(norm, unit ? with_diagonal(a, 1) : a);
+        assert_holds(result, constant(1, 1, expected), 2 * expected * (double)n);
+        give_back(A), give_back(result);
+    }
+}
+END_TEST
+
+SUITE(elementwise, EVERY_MODE, EACH_TYPE(the_norm_of_a_triangle_leaves_the_rest_unread),
+      EACH_TYPE(lacpy_and_laset_touch_only_their_part), EACH_TYPE(geadd_matches_the_reference),
+      EACH_TYPE(norms_match_the_reference), EACH_TYPE(norms_survive_extreme_entries));

@@ -1,4 +1,4 @@
-/* getri, trtri and potri. */
+/* getri, trtri, potri, lauum and trtrs. */
 #include "../support/residuals.h"
 
 static void assert_inverse(yoke_type type, struct plain found, struct plain a)
@@ -83,7 +83,53 @@ START_TEST(a_singular_factor_is_left_as_it_was)
 }
 END_TEST
 
+START_TEST(a_triangle_is_multiplied_by_its_adjoint_in_place)
+{
+    for (struct variant v = {0}; next_variant(&v);) {
+        yoke_uplo uplo = choose_uplo(&v);
+        choose(&v, 3);
+        int64_t n = some_size(&v);
+        struct plain t = triangle_of(uplo, random_plain(TYPE, n, n));
+        struct placed A = place_variant(&v, TYPE, only(uplo, t));
+        assert_succeeds(yoke_lauum(uplo, A.matrix));
+        t = uplo == YOKE_LOWER ? adjoint_of(t) : t;
+        assert_holds(A, only(uplo, product_of(t, adjoint_of(t))), 8 * (double)n);
+        give_back(A);
+    }
+}
+END_TEST
+
+START_TEST(a_triangular_system_is_solved_unless_it_is_singular)
+{
+    for (struct variant v = {0}; next_variant(&v);) {
+        yoke_uplo uplo = choose_uplo(&v);
+        yoke_trans trans = choose_trans(&v);
+        bool unit = choose(&v, 2), has_zero = choose(&v, 2);
+        int64_t n = some_size(&v), zero = random_below(n);
+        struct plain a = positive_definite(TYPE, n), b = random_plain(TYPE, n, some_size(&v));
+        a = triangle_of(uplo, unit ? with_diagonal(sum_of(0.125, a, 0, a), 1) : a);
+        struct plain stored =
+            has_zero ? with_entry(with_entry(a, zero, zero, 0), n - 1, n - 1, 0) : a;
+        struct placed A = place_variant(&v, TYPE, only(uplo, stored));
+        struct placed B = place_output(TYPE, b.rows, b.cols);
+        overwrite(B, b);
+        yoke_future *future =
+            yoke_trtrs(uplo, trans, unit ? YOKE_UNIT : YOKE_NON_UNIT, A.matrix, B.matrix);
+        yoke_status status = has_zero && !unit ? YOKE_SINGULAR : YOKE_OK;
+        ck_assert_int_eq(yoke_info(future), status ? zero + 1 : 0);
+        assert_ends(future, status, "");
+        if (status)
+            assert_holds(B, b, 0);
+        else
+            assert_solves(TYPE, op_of(trans, a), contents(B), b);
+        give_back(A), give_back_failed(B, status);
+    }
+}
+END_TEST
+
 SUITE(inverse, EVERY_MODE, EACH_TYPE(general_matrices_are_inverted),
       EACH_TYPE(triangles_are_inverted_in_place),
       EACH_TYPE(definite_matrices_are_inverted_in_their_triangle),
-      EACH_TYPE(a_singular_factor_is_left_as_it_was));
+      EACH_TYPE(a_singular_factor_is_left_as_it_was),
+      EACH_TYPE(a_triangle_is_multiplied_by_its_adjoint_in_place),
+      EACH_TYPE(a_triangular_system_is_solved_unless_it_is_singular));

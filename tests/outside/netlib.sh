@@ -72,7 +72,7 @@ group_lapack() {
             spectral_input "$folder/svd.in" 5 >"$work/$name.svd"
             # On OpenBLAS 0.3.21, slatrs3 fails its tests with or without Yoke.
             LD_LIBRARY_PATH=$netlib/blas${width/32/}:${LD_LIBRARY_PATH-} start "$name-ge-po-tr" "$tile" \
-                'getrf getrs gesv getri potrf potrs posv potri trtri' \
+                'getrf getrs gesv getri potrf potrs posv potri trtri trtrs gecon pocon trcon' \
                 tester "$folder/xlintst$type" "$work/$name.ge" 10 passed
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed

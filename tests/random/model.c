@@ -104,7 +104,8 @@ static void fail_outputs(struct model *model, const struct step *step, bool refu
 static void leave_outputs_unspecified(struct model *model, const struct step *step, int item,
                                       struct cause cause)
 {
-    bool solves = step->action == POTRS || step->action == GETRS || step->action == TRSM;
+    bool solves = step->action == POTRS || step->action == GETRS || step->action == TRSM ||
+                  step->action == TRTRS;
     if (solves && (cause.status == YOKE_NOT_POSITIVE_DEFINITE || cause.status == YOKE_SINGULAR))
         return;
     for (int i = 0; i < step->window_count; i++)

@@ -137,10 +137,14 @@ static void apply_triangle(struct author *author, struct window a, yoke_uplo upl
 static void triangular(struct author *author)
 {
     int n = some_length(author);
-    bool inverts = one_in(author, 3);
-    struct window a = primed(author, n, n, HEAVY_DIAGONAL, inverts ? ZERO_COLUMN : NO_FLAW);
-    struct step step = draft(author, TRTRI);
-    if (inverts)
+    bool checks = one_in(author, 2);
+    struct window a = primed(author, n, n, HEAVY_DIAGONAL, checks ? ZERO_COLUMN : NO_FLAW);
+    struct step step = draft(author, one_in(author, 3) ? TRTRS : TRTRI);
+    if (checks && step.action == TRTRS) {
+        EMIT(author, step, a, some_right_hand_sides(author, YOKE_LEFT, n));
+        return;
+    }
+    if (checks)
         EMIT(author, step, UPDATED(a));
     apply_triangle(author, a, step.uplo);
 }
@@ -163,7 +167,9 @@ static void cholesky(struct author *author)
         return;
     }
     emit(author, step, (struct window[]){UPDATED(a), b}, step.action == POSV ? 2 : 1);
-    struct step next = draft(author, one_in(author, 3) ? POTRI : one_in(author, 3) ? HEGST : POTRS);
+    struct step next = draft(author, one_in(author, 3)   ? one_in(author, 3) ? LAUUM : POTRI
+                                     : one_in(author, 3) ? HEGST
+                                                         : POTRS);
     next.uplo = step.uplo;
     next.itype = 1 + random_below(&author->model, 3);
     if (one_in(author, 3))
@@ -270,7 +276,7 @@ static void spectrum(struct author *author)
 
 static void elementwise(struct author *author)
 {
-    int m = some_length(author), n = some_length(author);
+    int m = some_length(author), n = one_in(author, 4) ? m : some_length(author);
     static const int actions[] = {LACPY, LASET, GEADD, PREFETCH};
     struct step step =
         draft_product(author, actions[random_below(&author->model, COUNT_OF(actions))], 1);
@@ -289,7 +295,7 @@ static void elementwise(struct author *author)
     } else if (one_in(author, 3)) {
         EMIT(author, step, b);
     } else {
-        step.action = LANGE;
+        step.action = m == n && b.partly ? LANTR : LANGE;
         EMIT(author, step, b, WRITTEN(some_column_of(author, REALS, 1)));
     }
 }

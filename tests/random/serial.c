@@ -13,6 +13,8 @@ void zpotrf_(char *, int *, number *, int *, int *, size_t);
 void zpotrs_(char *, int *, int *, number *, int *, number *, int *, int *, size_t);
 void zpotri_(char *, int *, number *, int *, int *, size_t);
 void ztrtri_(char *, char *, int *, number *, int *, int *, size_t, size_t);
+void zlauum_(char *, int *, number *, int *, int *, size_t);
+double zlantr_(char *, char *, char *, int *, int *, number *, int *, double *, size_t, size_t, size_t);
 void zhegst_(const int *, char *, int *, number *, int *, number *, int *, int *, size_t);
 void zgetrf2_(int *, int *, number *, int *, int *, int *);
 void zgetrs_(char *, int *, int *, number *, int *, int *, number *, int *, int *, size_t);
@@ -89,6 +91,21 @@ static void add(const struct step *s, struct dense a, struct dense b)
 static struct serial_result result_of(int info, yoke_status status)
 {
     return (struct serial_result){info ? status : YOKE_OK, info, .close_call = info < 0};
+}
+
+static struct serial_result solve_by_triangle(const struct step *s, struct dense a, struct dense b)
+{
+    for (int i = 0; i < a.rows && s->diag == YOKE_NON_UNIT; i++)
+        if (AT(a, i, i) == 0)
+            return result_of(i + 1, YOKE_SINGULAR);
+    product(&(struct step){.action = TRSM,
+                           .side = YOKE_LEFT,
+                           .uplo = s->uplo,
+                           .trans = s->trans,
+                           .diag = s->diag,
+                           .alpha = 1},
+            a, b, b);
+    return result_of(0, YOKE_OK);
 }
 
 static struct serial_result cholesky(struct call *x)
@@ -213,6 +230,10 @@ static struct serial_result run(const struct step *s, struct call *x)
         *b.at = zlange_(&(char){"O..FI.M"[s->norm - YOKE_ONE_NORM]}, &a.rows, &a.cols, a.at, &a.ld,
                         x->real_work, 1);
         break;
+    case LANTR:
+        *b.at = zlantr_(&(char){"O..FI.M"[s->norm - YOKE_ONE_NORM]}, &x->uplo, &x->diag, &a.rows,
+                        &a.cols, a.at, &a.ld, x->real_work, 1, 1, 1);
+        break;
     case USER_TASK:
         FOR_EACH (b, i, j)
             AT(b, i, j) = user_task_result(AT(a, i, j), AT(b, i, j), i, j);
@@ -247,6 +268,11 @@ static struct serial_result run(const struct step *s, struct call *x)
     case TRTRI:
         ztrtri_(&x->uplo, &x->diag, &a.rows, a.at, &a.ld, &x->info, 1, 1);
         break;
+    case LAUUM:
+        zlauum_(&x->uplo, &a.rows, a.at, &a.ld, &x->info, 1);
+        break;
+    case TRTRS:
+        return solve_by_triangle(s, a, b);
     case GEQRF:
         zgeqrf_(&a.rows, &a.cols, a.at, &a.ld, b.at, x->work, &x->workspace, &x->info);
         break;

@@ -52,8 +52,8 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
         return no_swaps();
     if (is_among(name, " x y tau "))
         return some(type, N, 1);
-    if (is_among(name, " W S result "))
-        return some(real_type(type), routine == LANGE ? 1 : N, 1);
+    if (is_among(name, " W S result anorm rcond "))
+        return some(real_type(type), is_among(name, " W S ") ? N : 1, 1);
     if (is_among(name, " iterations "))
         return NULL;
     tall = routine == UNMQR ? is_among(name, " C ") : tall && !is_among(name, " VT ");
@@ -140,7 +140,7 @@ END_TEST
 
 START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
 {
-    static const char lacking[] = "spmm syev heev sygv hegv gesvd lange";
+    static const char lacking[] = "spmm syev heev sygv hegv gesvd lange lantr";
     static const char batched[] =
         "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
     const unsigned products =

@@ -257,7 +257,7 @@ static void time_gpu_baselines(struct options *options, struct results *results)
     }
     if (options->wanted[COPY_LIMIT])
         find_copy_limit(options, results);
-    if (job->flops == 0)
+    if (!cuda_has_job(job))
         return;
     time_baseline(options, results, RESIDENT, run_resident, 0);
     time_baseline(options, results, COPY_COMPUTE_COPY, run_copy_compute_copy, 0);

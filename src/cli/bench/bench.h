@@ -94,6 +94,9 @@ runner run_on_cores, run_on_gpu, run_traced, run_reproducible, run_untuned, run_
 runner run_clblast;
 runner run_in_device_memory, run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
 
+/* Whether run_resident and run_copy_compute_copy can do it. */
+bool cuda_has_job(const struct job *job);
+
 /* For Yoke's runners. `await` releases the future, and returns NULL or its message. */
 yoke_matrix *wrap_matrix(const struct job *job, int which);
 const char *await(yoke_future *future);

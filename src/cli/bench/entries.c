@@ -18,6 +18,10 @@ static void store_element(yoke_type type, void *data, int64_t at, double complex
 static void fill_matrix(const struct job job, int which)
 {
     const struct matrix *matrix = &job.matrices[which];
+    if (matrix->is_one) {
+        store_element(matrix->type, matrix->data, 0, 1);
+        return;
+    }
     if (matrix->type != job.type) {
         memset(matrix->data, 0, matrix_size(&job, which));
         return;

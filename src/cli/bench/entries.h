@@ -29,6 +29,8 @@ static inline double complex original_entry(const struct job *job, int which, in
     double complex entry = matrix->definite && i < j
                                ? conj(noise(with_imaginary, matrix->like, j, i))
                                : noise(with_imaginary, matrix->like, i, j);
+    if (matrix->lower_exponent && i > j)
+        entry /= 1 << -matrix->lower_exponent;
     /* Fill all mantissa bits: a GPU draws less power, and so runs faster, on numbers that have
      * few. */
     return is_single(job->type) ? entry : entry * (1 - 0x1p-10 / 3);

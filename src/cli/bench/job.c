@@ -55,6 +55,18 @@ static struct matrix real(struct matrix matrix)
     return matrix;
 }
 
+static struct matrix number_one(int which)
+{
+    return (struct matrix){which, 1, 1, .read = true, .real = true, .is_one = true, .like = which};
+}
+
+/* A unit triangle is well conditioned only if its other entries are small. */
+static struct matrix lu_factors(struct matrix matrix)
+{
+    matrix.lower_exponent = -1 - ilogb(sqrt((double)matrix.rows));
+    return definite(matrix);
+}
+
 /* The list ends at the first that has no rows. A mixed solver's iterations come after it. */
 static void set_matrices(struct job *job, const struct matrix list[MATRICES])
 {
@@ -87,7 +99,7 @@ static void describe_matrices(struct job *job, struct sizes sizes)
 static void choose_sizes(struct job *job)
 {
     bool solves = job->routine == POTRS || job->routine == POSV || job->routine == CHAIN ||
-                  job->routine == GESV || is_mixed(job);
+                  job->routine == GESV || job->routine == TRTRS || is_mixed(job);
     if (!job->m)
         job->m = solves ? 256 : job->n;
     if (!job->k)

@@ -24,6 +24,8 @@ struct matrix {
     bool read, written;
     bool real;            /* of the job's precision, even if the job is complex */
     bool pivoting_system; /* well conditioned by one heavy entry a column, far off the diagonal */
+    int lower_exponent;   /* the entries below the diagonal are scaled by 2 to that power */
+    bool is_one;          /* a real 1 x 1 */
     int64_t like;         /* the matrix whose entries it starts with */
     yoke_type type;
     void *data;

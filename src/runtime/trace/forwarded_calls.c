@@ -30,6 +30,8 @@ const struct reason_words reason_words[REASONS] = {
                        "Link the program with libyoke_blas or libyoke_blas64 in place of that."},
     [WAITS_FOR_USER] = {"a task of yoke_submit was running, or a yoke_after waiting",
                         "Submit it as an operation of its own, through yoke.h."},
+    [NOT_TAKEN] = {"Yoke does not take it",
+                   "No setting changes that. docs/dropin.md lists what Yoke takes."},
 };
 
 static struct forwarded_row *row_for(struct forwarded_calls *forwarded, const char *routine)

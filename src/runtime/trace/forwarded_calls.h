@@ -20,6 +20,7 @@ enum reason {
     NOT_TO_COMPUTE,
     WIDTH_UNKNOWN,
     WAITS_FOR_USER,
+    NOT_TAKEN,
     REASONS
 };
 

@@ -1,6 +1,7 @@
 /* The baselines on the GPU: cuBLAS and cuSOLVER, with or without the copies, and cuBLASXt. */
 #include "cli/bench/bench.h"
 #include "cuda_typed.h"
+#include "runtime/base/base.h"
 
 #include <cublasXt.h>
 #include <cublas_v2.h>
@@ -100,6 +101,16 @@ static cudaDataType data_type(yoke_type type)
 {
     static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
     return types[type - YOKE_F32];
+}
+
+bool cuda_has_job(const struct job *job)
+{
+    static const enum routine_id known[] = {POTRF, POTRS, POTRI, TRTRI, GETRF,
+                                            GEQRF, GELS,  HEEV,  GESVD};
+    bool has = is_level3(job->steps[0].routine);
+    for (int i = 0; i < COUNT_OF(known); i++)
+        has |= job->steps[0].routine == known[i];
+    return has;
 }
 
 static int on_device(enum routine_id routine, struct operands x, const struct workspace *work)

@@ -13,7 +13,7 @@ static yoke_future *submit(const struct job *job, struct step step, yoke_matrix 
         .transa = YOKE_NO_TRANS,
         .transb = step.adjoint_b ? YOKE_CONJ_TRANS : YOKE_NO_TRANS,
         .diag = YOKE_NON_UNIT,
-        .norm = YOKE_FROBENIUS_NORM,
+        .norm = step.routine == LANGE ? YOKE_FROBENIUS_NORM : YOKE_ONE_NORM,
         .jobz = YOKE_VECTORS,
         .jobu = YOKE_VECTORS,
         .jobvt = YOKE_VECTORS,

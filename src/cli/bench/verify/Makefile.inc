@@ -1,1 +1,1 @@
-yoke_measure_SOURCES += %D%/probe.c %D%/probe.h %D%/verify.c %D%/verify_factors.c
+yoke_measure_SOURCES += %D%/probe.c %D%/probe.h %D%/verify.c %D%/verify_estimates.c %D%/verify_factors.c

@@ -43,5 +43,8 @@ double qr_error(struct check *check, given x);
 double solution_error(struct check *check, given x);
 double spectral_error(struct check *check, int original, int right, int how, given x);
 
+/* From verify_estimates.c: 0 if the condition estimate is plausible, or else NaN. */
+double estimate_error(struct check *check);
+
 /* In kept.c. */
 double kept_error(struct check *check, given x);

@@ -85,6 +85,7 @@ static double relative_error(struct check *c, given x)
     case TRMM:
         return distance(c, product(c, C, RESULT, x), product(c, A, LOWER, product(c, C, 0, x)));
     case TRSM:
+    case TRTRS:
         return distance(c, product(c, A, LOWER, product(c, C, RESULT, x)), product(c, C, 0, x));
     case POTRF:
         return distance(c, factor_product(c, C, RESULT, x), product(c, C, 0, x));
@@ -97,6 +98,13 @@ static double relative_error(struct check *c, given x)
         return distance(c, factor_product(c, C, 0, symmetric_product(c, C, RESULT, ADJOINT, x)), x);
     case TRTRI:
         return distance(c, product(c, C, LOWER, product(c, C, RESULT | LOWER, x)), x);
+    case LAUUM:
+        return distance(c, symmetric_product(c, C, RESULT, ADJOINT, x),
+                        product(c, C, LOWER | ADJOINT, product(c, C, LOWER, x)));
+    case GECON:
+    case POCON:
+    case TRCON:
+        return estimate_error(c);
     case GETRF:
         return lu_error(c, x);
     case GEQRF:

@@ -1,0 +1,1 @@
+libengine_la_SOURCES += %D%/entries.h %D%/estimator.c %D%/estimator.h

@@ -25,6 +25,8 @@ function read_table(    i, field) {
             read_routine(++routines, field[3], row[i])
         if (field[1] == "DROPIN")
             symbols[field[2]] = joined(symbols[field[2]], field[4] (field[5] == field[4] ? "" : ", " field[5]))
+        if (field[1] == "WATCHED")
+            watched = joined(watched, field[2] (field[3] == field[2] ? "" : ", " field[3]))
         if (field[1] == "JOB")
             jobs = jobs " " field[3]
     }
@@ -183,7 +185,8 @@ function write_dropin() {
     print "\n| Kind | Routines, in all four types |\n| --- | --- |"
     print "| Level 3, Fortran and CBLAS | " symbols["BLAS"] " |"
     print "| Batches, CBLAS only | gemm_batch, gemm_batch_strided |"
-    print "| LAPACK | " symbols["LAPACK"] " |\n"
+    print "| LAPACK | " symbols["LAPACK"] " |"
+    print "| Only passed on, and timed for [the profile](profiling.md#the-profile) | " watched " |\n"
 }
 
 function write_part(part) {

@@ -30,7 +30,7 @@ __attribute__((destructor)) static void print_profile(void)
     else
         fprintf(text,
                 "The bottleneck is the program's own code between calls, at %.0f%% of the "
-                "time.\n" OWN_CODE_INCLUDES "; perf can tell.\n",
+                "time.\n" ADVICE_ON_OWN_CODE "\n",
                 100 * (1 - sum.seconds / seconds));
     if (fclose(text) == 0)
         (void)!write(STDERR_FILENO, report, length);

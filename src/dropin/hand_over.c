@@ -4,6 +4,7 @@
 #include "dropin/binding/fork_gate.h"
 #include "dropin/binding/program_blas.h"
 #include "ending.h"
+#include "forward.h"
 #include "replies.h"
 #include "routines.h"
 #include "waiting.h"
@@ -120,6 +121,7 @@ double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement
     if (ending_is_inside_call()) /* a signal handler has interrupted another */
         return -1;
     const int programs_errno = errno;
+    const int64_t entered = nanoseconds_now();
     struct cleanup cleanup = {.call = call};
     fenv_t environment;
     feholdexcept(&environment);
@@ -139,6 +141,8 @@ double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement
     if (yoke)
         yoke->release(done);
     int64_t end = nanoseconds_now();
+    if (yoke)
+        note_time_in_engine(end - entered);
     fesetenv(&environment);
     waiting_end();
     errno = programs_errno;

@@ -1,8 +1,9 @@
-/* The exported symbols: each DROPIN row of the table of routines, in each of its types and
- * spellings. A small call costs two comparisons and a jump. */
+/* The exported symbols: each DROPIN and WATCHED row of the table of routines, in each of its types
+ * and spellings. A small call costs two comparisons and a jump. */
 #include "batch.h"
 #include "dispatch.h"
 #include "dropin/binding/stubs.h"
+#include "forward.h"
 #include "minimums.h"
 #include "routines.h"
 
@@ -90,7 +91,31 @@ union passed {
     SPELLINGS(library, d##name, YOKE_F64, name, __VA_ARGS__)                                       \
     COMPLEX_TYPES(library, name, complex_name, __VA_ARGS__)
 
+/* Unless every call is being looked at, it is only a jump. */
+#define DEFINE_WATCHED(name, spelling, stem, words, lwork)                                         \
+    static void consider_##name(BOUND_PARAMETERS)                                                  \
+    {                                                                                              \
+        enum { WORDS_GIVEN = (words) };                                                            \
+        forward_watched(&(struct symbol){spelling, #stem, .needs_width = true}, BOUND, CALLER,     \
+                        FRAME, lwork);                                                             \
+    }                                                                                              \
+    ENTRY(void, name)                                                                              \
+    {                                                                                              \
+        const struct program_routine *blas = PEEK(BOUND->latest);                                  \
+        GO(void, blas->ways[serves(blas, CALLER) & (0 < PEEK(always_forwarded_below))]);           \
+    }                                                                                              \
+    static struct binding binding_##name = BINDING(binding_##name, consider_##name);               \
+    EXPORT(void, name, &binding_##name, consider_##name)
+#define WATCH(prefix, fortran, cblas, width, stem, ...)                                            \
+    DEFINE_WATCHED(prefix##stem##fortran, SPELLING(prefix, fortran, cblas, width), stem,           \
+                   __VA_ARGS__)
+
 #define DROPIN(library, types, ...) types(library, __VA_ARGS__)
+#define WATCHED(name, complex_name, words, lwork, complex_lwork)                                   \
+    SPELLINGS(WATCH, s##name, words, lwork)                                                        \
+    SPELLINGS(WATCH, d##name, words, lwork)                                                        \
+    SPELLINGS(WATCH, c##complex_name, words, complex_lwork)                                        \
+    SPELLINGS(WATCH, z##complex_name, words, complex_lwork)
 #include "routines/table.def"
 
 #define DEFINE_BATCH(name, spelling, letter, stem, type, strided)                                  \

@@ -13,6 +13,7 @@
 void dgemm_(const char *, ...);
 void dpotrf_(const char *, ...);
 void dsyev_(const char *, ...);
+void dgeev_(const char *, ...) __attribute__((weak));
 void dgesv_(const integer *, ...);
 void dgeqrf_(const integer *, ...);
 void cblas_dgemm_batch_strided(int, ...) __attribute__((weak));
@@ -92,6 +93,17 @@ static void diagonalize(void)
     printf("info %d: %g %g\n", (int)info, values[0], values[1]);
 }
 
+static void find_eigenvalues(void)
+{
+    double a[] = {2, 1, 1, 2}, values[2], imaginary[2], vectors[4], work[512];
+    integer info = 1;
+    for (int query = 1; query >= 0; query--)
+        dgeev_("N", "V", INT(2), a, INT(2), values, imaginary, NULL, INT(1), vectors, INT(2), work,
+               INT(query ? -1 : 512), &info, (size_t)1, (size_t)1);
+    printf("info %d: %g %g\n", (int)info, values[values[0] > values[1]],
+           values[values[0] < values[1]]);
+}
+
 static void multiply_batch(void)
 {
     enum { BY_COLUMNS = 102, PLAIN = 111 };
@@ -112,6 +124,8 @@ void act(const char *word)
         factor();
     else if (strcmp(word, "diagonalize") == 0)
         diagonalize();
+    else if (strcmp(word, "eigenvalues") == 0)
+        find_eigenvalues();
     else if (strcmp(word, "batch") == 0)
         multiply_batch();
     else if (strcmp(word, "query") == 0)

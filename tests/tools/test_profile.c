@@ -211,8 +211,8 @@ START_TEST(the_largest_share_is_named_with_its_remedy)
         static struct profile profile = {.all.calls = 1, .spent[UPLOAD].amount = 1};
         profile.spent[STAGING].amount = cases[i].staged;
         profile.kept_from_gpu = cases[i].kept_from_gpu;
-        struct figures figures = {&profile,
-                                  .forwarded = {1, 8, {[NO_GPU] = 1, [START_UNPAID] = 7}}};
+        struct figures figures = {
+            &profile, .forwarded = {1, 8, .seconds_for = {[NO_GPU] = 1, [START_UNPAID] = 7}}};
         memcpy(figures.of, cases[i].of, sizeof figures.of);
         figures.of[SECONDS] = 10;
         char words[1000] = "";
@@ -220,6 +220,58 @@ START_TEST(the_largest_share_is_named_with_its_remedy)
         print_bottleneck(&figures, cases[i].why_no_gpu, text);
         fclose(text);
         ck_assert_msg(strstr(words, cases[i].name) && strstr(words, cases[i].remedy), "%d: %s", i,
+                      words);
+    }
+}
+END_TEST
+
+static const char *advice_on(struct figures figures)
+{
+    static char words[1000];
+    figures.of[SECONDS] = 10;
+    FILE *text = fmemopen(words, sizeof words, "w");
+    print_bottleneck(&figures, NULL, text);
+    fclose(text);
+    return words;
+}
+
+START_TEST(a_program_on_the_drop_in_is_not_told_to_use_the_header)
+{
+    static const enum figure chiefs[] = {SECONDS,      STARTUP_SECONDS, ALLOCATION_SECONDS,
+                                         COPY_SECONDS, CPU_SECONDS,     BUSY_SECONDS};
+    static struct profile profile = {.all.calls = 1, .spent[STAGING].amount = 1};
+    for (int i = 0; i < 2 * COUNT_OF(chiefs); i++) {
+        struct figures figures = {&profile, .forwarded.has_used_engine = i % 2};
+        figures.of[BUSY_SECONDS] = chiefs[i / 2] == SECONDS ? 1 : 10;
+        figures.of[chiefs[i / 2]] = 9;
+        const char *words = advice_on(figures);
+        ck_assert_msg((strstr(words, "yoke_") || strstr(words, "ubmit")) == (i % 2 == 0), "%s",
+                      words);
+    }
+}
+END_TEST
+
+START_TEST(batches_and_tiles_are_mentioned_only_where_they_fit)
+{
+    yoke_set("profile", "1");
+    set_tile(0);
+    assert_succeeds(square(YOKE_F32, 2));
+    const char *words = advice_on((struct figures){profile_copy(), .of[BUSY_SECONDS] = 10});
+    ck_assert_msg(strstr(words, "one batch") && !strstr(words, "tile"), "%s", words);
+    set_tile(2);
+    assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, yoke_new_batch(YOKE_F32, 2, 2, 3)));
+    yoke_set("profile", "0");
+    words = advice_on((struct figures){profile_copy(), .of[BUSY_SECONDS] = 10});
+    ck_assert_msg(!strstr(words, "batch") && strstr(words, "setting tile"), "%s", words);
+
+    static const char *const routines[] = {"dgetrf", "sgemm", "sgemm_batch"};
+    static struct forwarded_calls forwarded;
+    for (int64_t i = 0; i < COUNT_OF(routines); i++) {
+        forwarded_end(&forwarded, routines[i], TOO_SMALL, forwarded_begin(&forwarded, 1), 2 + i);
+        struct figures figures = {profile_copy(), .of[FORWARDED_SECONDS] = 9};
+        forwarded_add_up(&forwarded, &figures.forwarded);
+        words = advice_on(figures);
+        ck_assert_msg(strstr(words, routines[i]) && !strstr(words, "one batch") == (i != 1), "%s",
                       words);
     }
 }
@@ -255,4 +307,6 @@ SUITE(profile, DEFAULT_MODE, ONCE(calls_are_counted_by_operation_type_and_region
       ONCE(forwarded_calls_of_several_threads_count_their_time_once),
       ONCE(a_copy_is_hidden_while_any_stream_computes),
       ONCE(the_largest_share_is_named_with_its_remedy),
+      ONCE(a_program_on_the_drop_in_is_not_told_to_use_the_header),
+      ONCE(batches_and_tiles_are_mentioned_only_where_they_fit),
       ON_A_GPU(the_gpus_copies_and_kernels_are_all_there));

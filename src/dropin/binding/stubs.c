@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define STUBS 4096
+#define STUBS 8192
 #define STUB_BYTES 32
 
 /* Each has two, since a batch needs gemm's as well as its own. */

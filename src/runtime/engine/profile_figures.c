@@ -33,9 +33,10 @@ static void add_forwarded(struct figures *figures)
     struct profile *profile = figures->profile;
     for (int i = 0; i < DROPINS; i++) {
         const struct forwarded_calls *forwarded = dropin_forwarded_calls(i);
+        if (forwarded)
+            forwarded_add_up(forwarded, &figures->forwarded);
         if (!forwarded || !forwarded->first)
             continue;
-        forwarded_add_up(forwarded, &figures->forwarded);
         profile->first =
             profile->first ? smaller(profile->first, forwarded->first) : forwarded->first;
         profile->last = larger(profile->last, forwarded->last);

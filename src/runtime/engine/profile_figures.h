@@ -34,7 +34,7 @@ struct figures {
 
 struct figures profile_figures(void);
 
-/* Two sentences: what took the most time, and what would help. The reason is NULL if a GPU is in
+/* What took the most time, and what would help. The reason is NULL if a GPU is in
  * use. */
 void print_bottleneck(const struct figures *figures, const char *reason_for_none, FILE *text);
 

@@ -118,7 +118,9 @@ static void finish(struct operation *op)
     verbose_note_finished(op, outcome.failure);
     profile_note_finished(&op->profiled, op->failure ? 0 : op->request.flops, outcome.failure,
                           op->skipped ? NULL : op->failure,
-                          op->request.settings.devices == DEVICES_CPU);
+                          (struct call_traits){op->request.settings.devices == DEVICES_CPU,
+                                               op->request.for_each_item != NULL,
+                                               op->request.settings.tile != 0});
     pass(op, FINISHED);
     for (int i = 0; i < op->access_count; i++) {
         op->accesses[i].storage->borrowers -= op->request.algorithm != NULL;

@@ -8,8 +8,7 @@
 #include <string.h>
 
 const struct reason_words reason_words[REASONS] = {
-    [TOO_SMALL] = {"too small to repay a trip to the GPU",
-                   "Larger calls would help, or many small ones as a batch (cblas_dgemm_batch)."},
+    [TOO_SMALL] = {"too small to repay a trip to the GPU", "Larger calls would help."},
     [BELOW_MINIMUM] = {"below the minimum size that was set",
                        "Lower YOKE_MIN_SIZE and its kin, or unset them."},
     [NO_GPU] = {"no GPU is in use", "A GPU would help; yoke info says why there is none."},
@@ -76,7 +75,7 @@ void forwarded_end(struct forwarded_calls *forwarded, const char *routine, enum 
 void forwarded_clear(struct forwarded_calls *forwarded)
 {
     forwarded->first = forwarded->last = forwarded->covered = 0;
-    forwarded->reported = false;
+    forwarded->reported = forwarded->has_used_engine = false;
     for (struct forwarded_row *row = forwarded->rows;
          row < forwarded->rows + FORWARDED_ROWS && row->routine; row++)
         for (int reason = 0; reason < REASONS; reason++)
@@ -86,11 +85,18 @@ void forwarded_clear(struct forwarded_calls *forwarded)
 void forwarded_add_up(const struct forwarded_calls *forwarded, struct forwarded_sum *sum)
 {
     sum->seconds += 1e-9 * (double)forwarded->covered;
+    sum->has_used_engine |= forwarded->has_used_engine;
     for (const struct forwarded_row *row = forwarded->rows; row < forwarded->rows + FORWARDED_ROWS;
          row++)
         for (int reason = 0; reason < REASONS; reason++) {
+            if (row->calls[reason] == 0)
+                continue;
+            const double seconds = 1e-9 * (double)row->nanoseconds[reason];
             sum->calls += (double)row->calls[reason];
-            sum->seconds_for[reason] += 1e-9 * (double)row->nanoseconds[reason];
+            sum->seconds_for[reason] += seconds;
+            sum->has_batches |= strstr(row->routine, "_batch") != NULL;
+            if (seconds >= sum->longest_for[reason].seconds)
+                sum->longest_for[reason] = (struct longest){row->routine, seconds};
         }
 }
 
@@ -112,9 +118,14 @@ void forwarded_print_bottleneck(const struct forwarded_sum *sum, double seconds,
     int chief = 0;
     for (int reason = 0; reason < REASONS; reason++)
         chief = sum->seconds_for[reason] > sum->seconds_for[chief] ? reason : chief;
-    fprintf(text,
-            "The bottleneck is the program's own BLAS, at %.0f%% of the time, mostly for this "
-            "reason: %s.\n%s\n",
-            100 * fmin(1, sum->seconds / seconds), reason_words[chief].why,
-            reason_words[chief].advice);
+    const char *routine =
+        sum->longest_for[chief].routine ? sum->longest_for[chief].routine : "calls";
+    fprintf(
+        text,
+        "The bottleneck is the program's own BLAS, at %.0f%% of the time, above all %s: %s.\n%s",
+        100 * fmin(1, sum->seconds / seconds), routine, reason_words[chief].why,
+        reason_words[chief].advice);
+    if (chief == TOO_SMALL && strcmp(routine + 1, "gemm") == 0 && !sum->has_batches)
+        fprintf(text, " So would many as one batch (cblas_%s_batch).", routine);
+    fputc('\n', text);
 }

@@ -29,12 +29,12 @@ extern const struct reason_words {
 } reason_words[REASONS];
 
 /* There are fewer routines. It has no lock, so neither threads nor a fork can hold a call up. */
-enum { FORWARDED_ROWS = 256 };
+enum { FORWARDED_ROWS = 512 };
 
 struct forwarded_calls {
     _Atomic int64_t first, last; /* times */
     _Atomic int64_t covered;     /* with any of the calls under way */
-    atomic_bool reported;
+    atomic_bool reported, has_used_engine;
     struct forwarded_row {
         const char *_Atomic routine; /* such as "dgemm" */
         _Atomic int64_t calls[REASONS], nanoseconds[REASONS];
@@ -53,13 +53,20 @@ void forwarded_clear(struct forwarded_calls *forwarded);
 /* Of one or more tallies. It starts as zeros. */
 struct forwarded_sum {
     double calls, seconds, seconds_for[REASONS]; /* the last count each thread's */
+    struct longest {
+        const char *routine;
+        double seconds;
+    } longest_for[REASONS];
+    bool has_batches, has_used_engine;
 };
 
 void forwarded_add_up(const struct forwarded_calls *forwarded, struct forwarded_sum *sum);
 void forwarded_print(const struct forwarded_calls *forwarded, FILE *text);
 
-#define OWN_CODE_INCLUDES                                                                          \
-    "That includes routines that Yoke does not take, such as dgeev and Level 1 BLAS"
+/* For a program that reaches Yoke only through the drop-in. */
+#define ADVICE_ON_OWN_CODE                                                                         \
+    "That is all but the calls above: its own loops and copies, and any other BLAS or LAPACK. "    \
+    "perf can tell which."
 
 /* The profile's last words, if forwarded calls took the most of so many seconds. */
 void forwarded_print_bottleneck(const struct forwarded_sum *sum, double seconds, FILE *text);

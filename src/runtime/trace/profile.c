@@ -191,7 +191,7 @@ static void count(struct profile_row *row, double flops, bool failed)
 }
 
 void profile_note_finished(struct profiled_call *call, double flops, bool failed,
-                           const struct failure *cause, bool was_kept_from_gpu)
+                           const struct failure *cause, struct call_traits traits)
 {
     region_bar_leave(call->bar);
     if (!lock_for(call))
@@ -205,7 +205,9 @@ void profile_note_finished(struct profiled_call *call, double flops, bool failed
     count(&sums->all, flops, failed);
     leave(&sums->all, now);
     reach(sums, now, now);
-    sums->kept_from_gpu += was_kept_from_gpu;
+    sums->kept_from_gpu += traits.is_kept_from_gpu;
+    sums->batches += traits.is_batch;
+    sums->with_tile_set += traits.has_tile_set;
     if (cause && cause->status == YOKE_NO_ROUTE && sums->no_route++ == 0)
         snprintf(sums->first_no_route, sizeof sums->first_no_route, "%s: %s", cause->function,
                  cause->reason);

@@ -42,7 +42,7 @@ struct profile {
         struct overlap busy;
         double flops;
     } each_gpu[MAX_GPUS];
-    int64_t no_route, kept_from_gpu; /* calls */
+    int64_t no_route, kept_from_gpu, batches, with_tile_set; /* calls */
     char first_no_route[MESSAGE_BYTES];
 };
 
@@ -76,6 +76,11 @@ void profile_note_submitted(struct profiled_call *call, const char *routine, con
 /* Once it has been planned with nothing to wait for, or once one of its tasks has started. */
 void profile_note_under_way(struct profiled_call *call);
 
+/* What the advice must know of a call. */
+struct call_traits {
+    bool is_kept_from_gpu, is_batch, has_tile_set;
+};
+
 /* `cause` is its failure, unless that is an input's. */
 void profile_note_finished(struct profiled_call *call, double flops, bool failed,
-                           const struct failure *cause, bool was_kept_from_gpu);
+                           const struct failure *cause, struct call_traits traits);

@@ -141,6 +141,28 @@ void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, struct sizes 
     call->multiply_adds = multiply_adds_of(call->symbol->routine->id, sizes);
 }
 
+int64_t run_count(const struct call *call, const struct array *x)
+{
+    return call->layout == YOKE_ROW_MAJOR ? x->rows : x->cols;
+}
+
+struct span elements_of_run(const struct call *call, const struct array *x, int64_t run)
+{
+    const bool by_rows = call->layout == YOKE_ROW_MAJOR, is_triangle = x->use & TRIANGLE;
+    const bool ends_at_diagonal = (call->options.uplo == YOKE_UPPER) != by_rows;
+    const int64_t length = by_rows ? x->cols : x->rows, start = run * x->ld;
+    return (struct span){start + (is_triangle && !ends_at_diagonal ? run : 0),
+                         start + (is_triangle && ends_at_diagonal ? run + 1 : length)};
+}
+
+int64_t operand_bytes(const struct call *call)
+{
+    double bytes = 0;
+    for (const struct array *x = call->arrays; x < call->arrays + call->array_count; x++)
+        bytes += volume(x->rows, x->cols, element_bytes(x->type));
+    return (int64_t)fmin(bytes, 0x1p60);
+}
+
 bool overwrites_inputs(const struct call *call)
 {
     for (int i = 0; i < call->array_count; i++)

@@ -5,6 +5,7 @@
 #include "dropin/binding/symbol.h"
 #include "routines/table.h"
 #include "runtime/base/base.h"
+#include "runtime/base/geometry.h"
 #include "runtime/base/types.h"
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
@@ -66,6 +67,11 @@ struct call {
     yoke_matrix *matrices[MAX_MATRICES]; /* the arrays, wrapped, and then any temporaries */
     int matrix_count;
     void *scratch; /* freed after them */
+    union {
+        float in_single;
+        double in_double;
+    } largest_result;    /* see overflow.h */
+    bool was_not_finite; /* so the engine refused it */
 };
 
 /* Unless this holds, the argument that was read last is bad. */
@@ -102,6 +108,12 @@ void read_info(struct call *call);
 /* m, n and k are compared with the minimums, and `sizes` gives the multiply-adds. */
 void set_sizes(struct call *call, int64_t m, int64_t n, int64_t k, struct sizes sizes);
 
+/* An array is runs of elements: its columns, or its rows. These count from the array's first, and
+ * leave out a triangle that is not used. */
+int64_t run_count(const struct call *call, const struct array *x);
+struct span elements_of_run(const struct call *call, const struct array *x, int64_t run);
+
+int64_t operand_bytes(const struct call *call);
 bool overwrites_inputs(const struct call *call);
 bool is_on_device(const struct array *x);
 

@@ -10,8 +10,10 @@
 #include <fenv.h>
 
 /* Why the engine did not take the call. */
-static enum reason after_hand_over(bool needs_gpu)
+static enum reason after_hand_over(const struct call *call, bool needs_gpu)
 {
+    if (call->was_not_finite)
+        return NOT_FINITE_INPUT;
     if (loader_waits_for_user())
         return WAITS_FOR_USER;
     return loader_is_closed() || !loader_has_started() ? ENGINE_CLOSED
@@ -37,11 +39,12 @@ static void answer_by_cost(struct call *call, any_routine *blas, const struct mi
     double seconds = side == ENGINE ? hand_over(call, needs_gpu, entitlement_by(settings)) : -1;
     if (seconds < 0) {
         int64_t start = nanoseconds_now();
-        forward(call, blas, side == ENGINE ? after_hand_over(needs_gpu) : reason, settings);
+        forward(call, blas, side == ENGINE ? after_hand_over(call, needs_gpu) : reason, settings);
         seconds = 1e-9 * (double)(nanoseconds_now() - start);
         side = OWN;
     }
-    if (!call->info || *(const int32_t *)call->info == 0) /* a failed call may have stopped early */
+    /* Otherwise it may have stopped early. */
+    if (!call->was_not_finite && (!call->info || *(const int32_t *)call->info == 0))
         costs_note(call, &now, side, seconds);
 }
 
@@ -84,7 +87,7 @@ static void answer(struct call *call, any_routine *blas, struct minimums least, 
     else if (!least.m)
         answer_by_cost(call, blas, &least, needs_gpu);
     else if (hand_over(call, false, entitlement_by(&least)) < 0)
-        forward(call, blas, after_hand_over(false), &least);
+        forward(call, blas, after_hand_over(call, false), &least);
 }
 
 void dispatch_checked(struct call *call, any_routine *blas, bool blas_has_threads)

@@ -5,13 +5,13 @@
 #include "dropin/binding/program_blas.h"
 #include "ending.h"
 #include "forward.h"
+#include "overflow.h"
 #include "replies.h"
 #include "routines.h"
 #include "waiting.h"
 
 #include <errno.h>
 #include <fenv.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,14 +92,6 @@ static yoke_future *submit(const struct api *yoke, struct call *call)
     return routine->submit ? routine->submit(yoke, call, call->matrices) : call_routine(yoke, call);
 }
 
-static int64_t operand_bytes(const struct call *call)
-{
-    double bytes = 0;
-    for (const struct array *x = call->arrays; x < call->arrays + call->array_count; x++)
-        bytes += volume(x->rows, x->cols, element_bytes(x->type));
-    return (int64_t)fmin(bytes, 0x1p60);
-}
-
 static const struct api *engine_for(const struct call *call, bool needs_gpu,
                                     enum entitlement entitlement)
 {
@@ -133,11 +125,13 @@ double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement
     if (yoke) {
         limit_cores(&cleanup);
         done = submit(yoke, call);
+        overflow_survey(yoke, call, done);
         wait_for_result(yoke, done);
     }
     clean_up(&cleanup);
     bool answered =
         yoke && reply_with_outcome(call, yoke->wait(done), yoke->info(done), yoke->message(done));
+    const int flags = answered && yoke->wait(done) == YOKE_OK ? overflow_flags(call) : 0;
     if (yoke)
         yoke->release(done);
     int64_t end = nanoseconds_now();
@@ -146,5 +140,7 @@ double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement
     fesetenv(&environment);
     waiting_end();
     errno = programs_errno;
+    if (flags)
+        feraiseexcept(flags);
     return answered ? 1e-9 * (double)(end - start) : -1;
 }

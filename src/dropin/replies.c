@@ -4,6 +4,7 @@
 
 #include "dropin/binding/program_blas.h"
 #include "groups.h"
+#include "overflow.h"
 #include "routines.h"
 
 #include <math.h>
@@ -90,15 +91,11 @@ void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
 /* All bits set is a NaN in both precisions. Pivots are left alone, and so is the other triangle. */
 static void fill_with_nan(const struct call *call, const struct array *x)
 {
-    bool by_rows = call->layout == YOKE_ROW_MAJOR,
-         ends_at_diagonal = (call->options.uplo == YOKE_UPPER) != by_rows;
-    int64_t runs = by_rows ? x->rows : x->cols, length = by_rows ? x->cols : x->rows;
-    int64_t bytes = element_bytes(x->type);
-    for (int64_t run = 0; (x->use & WRITES) && !is_integer(x->type) && length && run < runs;
-         run++) {
-        int64_t first = (x->use & TRIANGLE) && !ends_at_diagonal ? run : 0;
-        int64_t end = (x->use & TRIANGLE) && ends_at_diagonal ? run + 1 : length;
-        memset((char *)x->data + (run * x->ld + first) * bytes, 0xff, (end - first) * bytes);
+    const int64_t bytes = element_bytes(x->type);
+    const bool is_filled = (x->use & WRITES) && !is_integer(x->type) && x->rows > 0 && x->cols > 0;
+    for (int64_t run = 0; is_filled && run < run_count(call, x); run++) {
+        struct span used = elements_of_run(call, x, run);
+        memset((char *)x->data + used.first * bytes, 0xff, length_of(used) * bytes);
     }
 }
 
@@ -129,16 +126,28 @@ void reply_with_loss(const struct call *call, const char *why)
     fail_with(call, YOKE_INFO_NOT_COMPUTED);
 }
 
-bool reply_with_outcome(const struct call *call, yoke_status status, int64_t info,
-                        const char *message)
+/* Given NaN, LAPACK's QR iteration for singular vectors ends with a positive info, or never. */
+static bool could_hang_lapack(const struct call *call)
 {
+    const bool iterates = call->symbol->routine == &gesvd_routine &&
+                          (call->left_job != 'N' || call->right_job != 'N');
+    return iterates && holds_nan(call, &call->arrays[0]);
+}
+
+/* Libraries and their versions differ on NaN and infinity, so the program's own answers if it can.
+ */
+bool reply_with_outcome(struct call *call, yoke_status status, int64_t info, const char *message)
+{
+    const bool may_forward = !call->on_device && !call->has_replaced_input;
+    const bool is_refused = status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
+                            status == YOKE_OUT_OF_MEMORY || status == YOKE_NOT_FINITE;
+    call->was_not_finite = status == YOKE_NOT_FINITE;
     if (status == YOKE_OK || status == YOKE_SINGULAR || status == YOKE_NOT_POSITIVE_DEFINITE)
         reply_with_info(call, info);
-    else if (status == YOKE_NOT_FINITE) /* not forwarded, since other libraries may hang on NaN */
+    else if (call->was_not_finite &&
+             (!may_forward || !call->blas->ways[FORWARD] || could_hang_lapack(call)))
         fail_with(call, call->symbol->routine->info_if_not_finite);
-    else if (!call->on_device && !call->has_replaced_input &&
-             (status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
-              status == YOKE_OUT_OF_MEMORY || !overwrites_inputs(call)))
+    else if (may_forward && (is_refused || !overwrites_inputs(call)))
         return false;
     else
         reply_with_loss(call, message);

@@ -16,8 +16,8 @@ struct routine {
     struct pace pace;
     /* If not NULL, it is called instead of that routine. x has the call's arrays, wrapped. */
     yoke_future *(*submit)(const struct api *yoke, struct call *call, yoke_matrix *const x[]);
-    int info_if_not_finite;
-    bool own_is_serial; /* LAPACK does it on one core, and own_share is of that core's rate */
+    int info_if_not_finite; /* where the call cannot be forwarded */
+    bool own_is_serial;     /* LAPACK does it on one core, and own_share is of that core's rate */
     /* If not NULL, it wraps that array instead. */
     yoke_matrix *(*wrap)(const struct api *yoke, const struct call *call, int array);
 };

@@ -6,6 +6,7 @@
 #include "integer.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,9 +86,9 @@ static void factor(void)
     printf("info %d: %g %g %g %g\n", (int)info, a[0], a[1], a[2], a[3]);
 }
 
-static void diagonalize(void)
+static void diagonalize(double corner)
 {
-    double a[] = {2, 1, 1, 2}, values[2], work[5];
+    double a[] = {corner, 1, 1, 2}, values[2], work[5];
     integer info = 1;
     dsyev_("V", "L", INT(2), a, INT(2), values, work, INT(5), &info);
     printf("info %d: %g %g\n", (int)info, values[0], values[1]);
@@ -123,7 +124,9 @@ void act(const char *word)
     else if (strcmp(word, "factor") == 0)
         factor();
     else if (strcmp(word, "diagonalize") == 0)
-        diagonalize();
+        diagonalize(2);
+    else if (strcmp(word, "diagonalize-nan") == 0)
+        diagonalize(NAN);
     else if (strcmp(word, "eigenvalues") == 0)
         find_eigenvalues();
     else if (strcmp(word, "batch") == 0)

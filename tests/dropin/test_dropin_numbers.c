@@ -226,30 +226,6 @@ START_TEST(inverses_name_their_first_bad_argument)
 }
 END_TEST
 
-START_TEST(spectra_of_nan_and_infinity_are_errors)
-{
-    hand_everything_over();
-    for (int round = 0; round < 6; round++) {
-        struct plain a = with_entry(identity(N), 7, 2, round % 2 ? INFINITY : NAN);
-        struct placed A = in_columns(TYPE, a), S = in_columns(real_type(TYPE), constant(N, 1, 0));
-        int64_t info = 0;
-        void *reals_or_info = is_complex(TYPE) ? WORKSPACE : (void *)&info;
-        if (round < 2)
-            routine(TYPE, "syev", "heev")("V", "L", INT(N), WITH_LD(A), first_of(S), WORKSPACE,
-                                          INT(WORK), reals_or_info, &info);
-        else if (round < 4)
-            BLAS(TYPE, gesvd, "O", "N", INT(N), INT(N), WITH_LD(A), first_of(S), NULL, INT(1), NULL,
-                 INT(1), WORKSPACE, INT(WORK), reals_or_info, &info);
-        else
-            BLAS(TYPE, gesdd, "N", INT(N), INT(N), WITH_LD(A), first_of(S), NULL, INT(1), NULL,
-                 INT(1), WORKSPACE, INT(WORK), WORKSPACE, reals_or_info, &info);
-        ck_assert_int_eq(written(info), round < 4 ? 1 : -4);
-        assert_holds(S, constant(N, 1, NAN), 0);
-        assert_holds(A, a, 0);
-    }
-}
-END_TEST
-
 START_TEST(a_queried_workspace_is_enough_for_either_side)
 {
     setenv("YOKE_MIN_SIZE", "20", 1);
@@ -444,7 +420,6 @@ SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
       EACH_TYPE(inverses_touch_only_their_triangle),
       EACH_TYPE(a_singular_triangle_gives_its_first_zero_and_stays),
       EACH_TYPE(inverses_name_their_first_bad_argument),
-      EACH_TYPE(spectra_of_nan_and_infinity_are_errors),
       EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
       EACH_TYPE(syevd_and_gesdd_reach_the_engine),
       EACH_TYPE(sygvd_leaves_the_factor_in_b_or_says_where_it_failed),

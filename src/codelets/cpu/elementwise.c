@@ -64,12 +64,28 @@ const char *cpu_fill(const struct kernel_call *call)
     return NULL;
 }
 
+/* For a contiguous row. Most entries are passed over by a cheap bound on their magnitude. */
+ELEMENT_FUNCTION double largest_in_row(const struct elementwise *e, yoke_type type, int64_t i,
+                                       double largest)
+{
+    const int64_t first = e->part == YOKE_UPPER ? larger(0, i + e->diagonal) : 0;
+    const int64_t end = e->part == YOKE_LOWER ? smaller(e->cols, i + e->diagonal + 1) : e->cols;
+    for (int64_t j = first; j < end; j++) {
+        struct number x = load(type, e->a, i * e->a_down + j);
+        if (!((is_complex(type) ? fabs(x.re) + fabs(x.im) : fabs(x.re)) <= largest))
+            largest = fold_two(FOLD_MAX, largest, magnitude(type, entry_to_fold(e, type, i, j)));
+    }
+    return largest;
+}
+
 ELEMENT_FUNCTION void fold_as(struct elementwise e, yoke_type type)
 {
     double *totals = e.c;
     if (e.a_across == 1) {
         for (int64_t i = 0; i < e.rows; i++)
-            totals[i] = fold_two(e.fold, totals[i], fold_row(&e, type, i, 0, 1));
+            totals[i] = e.fold == FOLD_MAX
+                            ? largest_in_row(&e, type, i, totals[i])
+                            : fold_two(e.fold, totals[i], fold_row(&e, type, i, 0, 1));
         return;
     }
     for (int64_t j = 0; j < e.cols; j++)
@@ -82,8 +98,12 @@ const char *cpu_fold(const struct kernel_call *call)
     struct elementwise e = elementwise_over_a(call);
     if (e.a_type == YOKE_F64)
         fold_as(e, YOKE_F64);
+    else if (e.a_type == YOKE_F32)
+        fold_as(e, YOKE_F32);
+    else if (e.a_type == YOKE_CF32)
+        fold_as(e, YOKE_CF32);
     else
-        fold_as(e, e.a_type);
+        fold_as(e, YOKE_CF64);
     return NULL;
 }
 

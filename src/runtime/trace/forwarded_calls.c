@@ -31,6 +31,7 @@ const struct reason_words reason_words[REASONS] = {
                         "Submit it as an operation of its own, through yoke.h."},
     [NOT_TAKEN] = {"Yoke does not take it",
                    "No setting changes that. docs/dropin.md lists what Yoke takes."},
+    [NOT_FINITE_INPUT] = {"its input holds NaN or infinity", "Find where those come from."},
 };
 
 static struct forwarded_row *row_for(struct forwarded_calls *forwarded, const char *routine)

@@ -21,6 +21,7 @@ enum reason {
     WIDTH_UNKNOWN,
     WAITS_FOR_USER,
     NOT_TAKEN,
+    NOT_FINITE_INPUT,
     REASONS
 };
 

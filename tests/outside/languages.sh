@@ -4,15 +4,15 @@
 python=${PYTHON:-$packages/python/bin/python}
 
 install_python() {
-    [[ -n ${PYTHON-} || -e $packages/python/complete ]] && return
+    [[ -n ${PYTHON-} || -e $packages/python/has-scikit-learn ]] && return
     "$root/scripts/install-packages" python3-venv || exit
-    step outside-python "Installing NumPy and SciPy" install_wheels
+    step outside-python "Installing NumPy, SciPy and scikit-learn" install_wheels
 }
 
 install_wheels() {
     /usr/bin/python3 -m venv "$packages/python"
-    "$python" -m pip install --only-binary :all: 'numpy==2.4.*' 'scipy==1.17.*' pytest hypothesis
-    touch "$packages/python/complete"
+    "$python" -m pip install --only-binary :all: 'numpy==2.4.*' 'scipy==1.17.*' scikit-learn pytest hypothesis
+    touch "$packages/python/has-scikit-learn"
 }
 
 pytest() {
@@ -37,8 +37,15 @@ group_scipy() {
     local too_tight='test_solve[float32-bdim2] or test_lu_solve[float32-bdim2]'
     install_python
     start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs getrf getrs gesv
-        getri geqrf orgqr ormqr gels heev gesvd' pytest scipy.linalg "not ($too_tight)"
+        getri geqrf orgqr ormqr gels heev gesvd trtrs lauum gecon pocon trcon' pytest scipy.linalg "not ($too_tight)"
     skip scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
+}
+
+# The benchmark's calls, small. It verifies each result.
+group_everyday() {
+    install_python
+    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev hegv gesvd trtrs pocon' \
+        "$yoke" run "$python" "$root/scripts/benchmark_everyday.py" --child 0.02
 }
 
 # has_package NAME

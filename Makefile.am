@@ -131,6 +131,7 @@ CLEANFILES =
 
 # Each folder lists its own files.
 include src/algorithms/Makefile.inc
+include src/algorithms/spectra/Makefile.inc
 include src/api/Makefile.inc
 include src/cli/Makefile.inc
 include src/cli/bench/Makefile.inc
@@ -147,6 +148,8 @@ include src/codelets/cuda/Makefile.inc
 include src/codelets/cuda/kernels/Makefile.inc
 include src/codelets/host/Makefile.inc
 include src/codelets/opencl/Makefile.inc
+include src/codelets/spectral/Makefile.inc
+include src/codelets/spectral/simd/Makefile.inc
 include src/codelets/tile/Makefile.inc
 include src/distributed/Makefile.inc
 include src/dropin/Makefile.inc

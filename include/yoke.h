@@ -71,6 +71,17 @@ typedef enum {
     YOKE_ALL_VECTORS = 203 /* a square matrix of them; the same, but for yoke_gesvd */
 } yoke_job;
 
+/* Which eigenvalues are wanted: those from number `first` on, counted from 0 and the lowest; or
+ * with by_value, those with above < w <= up_to. A subset of all zeros gives the lowest. */
+typedef struct {
+    int64_t first;
+    bool by_value;
+    double above, up_to;
+} yoke_subset;
+
+/* Whether the B of a generalized eigenproblem is given as yoke_potrf has left it. */
+typedef enum { YOKE_NOT_FACTORED = 205, YOKE_FACTORED = 206 } yoke_fact;
+
 /* What a mixed-precision solver factors in. TF32 is FP32 whose products keep 11 bits of their
  * factors: several times faster on a GPU with tensor cores, and plain FP32 elsewhere. */
 typedef enum { YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212 } yoke_factor_precision;
@@ -431,11 +442,22 @@ yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B);
 
 /* The values go to a real column of A's precision. NaN or infinity in A gives YOKE_NOT_FINITE. */
 
-/* The eigenvalues W, ascending, of a real symmetric or a Hermitian A of order up to 32,000, given
+/* The eigenvalues W, ascending, of a real symmetric or a Hermitian A, given
  * by one triangle. The eigenvectors replace all of A, one in each column; without them, the
  * triangle is left unspecified. The names with sy refuse complex types. */
 yoke_future *yoke_syev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W);
 yoke_future *yoke_heev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W);
+
+/* A subset of them, at a cost that follows its size. W has a row and Z a column for each that is
+ * wanted. Z may be NULL, for values alone. A's triangle is left unspecified.
+ *
+ * By value, `found` gets the number in the interval. If that is more than W's rows, the lowest are
+ * given; if less, the rest of W and Z keep their values. It is 1 x 1, holds indices, and may be
+ * NULL if the subset is by index. */
+yoke_future *yoke_syevx(yoke_uplo uplo, yoke_matrix *A, yoke_subset subset, yoke_matrix *W,
+                        yoke_matrix *Z, yoke_matrix *found);
+yoke_future *yoke_heevx(yoke_uplo uplo, yoke_matrix *A, yoke_subset subset, yoke_matrix *W,
+                        yoke_matrix *Z, yoke_matrix *found);
 
 /* The generalized problem for such an A and a positive definite B, both given by the same triangle:
  * A x = w B x for an itype of 1, A B x = w x for 2, and B A x = w x for 3. The results are as
@@ -447,13 +469,20 @@ yoke_future *yoke_sygv(int itype, yoke_job jobz, yoke_uplo uplo, yoke_matrix *A,
 yoke_future *yoke_hegv(int itype, yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
                        yoke_matrix *W);
 
-/* Its first step, for a B that yoke_potrf has factored as L L^H or U^H U, where L = U^H. A's
+/* A subset of those, as for yoke_syevx. With YOKE_FACTORED, B is only read, so an iteration can
+ * factor it once. */
+yoke_future *yoke_sygvx(int itype, yoke_fact fact, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                        yoke_subset subset, yoke_matrix *W, yoke_matrix *Z, yoke_matrix *found);
+yoke_future *yoke_hegvx(int itype, yoke_fact fact, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                        yoke_subset subset, yoke_matrix *W, yoke_matrix *Z, yoke_matrix *found);
+
+/* Their first step, for a B that yoke_potrf has factored as L L^H or U^H U, where L = U^H. A's
  * triangle is replaced by that of inverse(L) A inverse(L^H) for an itype of 1, and of L^H A L
  * otherwise. */
 yoke_future *yoke_sygst(int itype, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
 yoke_future *yoke_hegst(int itype, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
 
-/* A = U diag(S) VT, with S descending. A is m x n, its shorter side k is up to 20,000, and it is
+/* A = U diag(S) VT, with S descending. A is m x n with a shorter side k, and it is
  * left unspecified. U is m x k for YOKE_VECTORS and m x m for YOKE_ALL_VECTORS; VT is k x n or
  * n x n. With YOKE_NO_VECTORS that matrix is not used, and may be NULL. */
 yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matrix *S,

@@ -1,4 +1,4 @@
 libengine_la_SOURCES += %D%/algorithms.h %D%/batch.c %D%/checks.c %D%/cholesky.c %D%/condition.c \
-	%D%/elementwise.c %D%/generalized.c %D%/inverse.c %D%/light_products.c %D%/lu.c %D%/norm.c %D%/parts.h \
+	%D%/elementwise.c %D%/inverse.c %D%/light_products.c %D%/lu.c %D%/norm.c %D%/parts.h \
 	%D%/prefetch.c %D%/products.c %D%/qr.c %D%/refinement.c %D%/reflectors.c %D%/reflectors.h %D%/scaling.c \
-	%D%/slabs.c %D%/spectra.c %D%/tall_qr.c %D%/triangular.c %D%/user_task.c
+	%D%/slabs.c %D%/tall_qr.c %D%/triangular.c %D%/user_task.c

@@ -73,14 +73,15 @@ algorithm multiply_by_q;
  * solution with b, or with.backward the shortest solution with b^H. */
 algorithm least_squares;
 
-/* d gets the eigenvalues of with.part of c. If with.vectors, the eigenvectors replace c. */
+/* d gets with.subset of the eigenvalues of with.part of c, e their vectors, and b their count. e
+ * may be c, and either of e and b may have no storage. */
 algorithm eigenvalues;
 
 /* The lower triangle of c = inverse(a) c inverse(a^H) if with.itype is 1, or else a^H c a, where a
  * is lower triangular. */
 algorithm standard_form;
 
-/* eigenvalues, for the pencil of c and with.part of a, which is factored. */
+/* eigenvalues, for the pencil of c and with.part of a, which it factors unless with.factored. */
 algorithm generalized_eigenvalues;
 
 /* a = d diag(c) e, where a is not wide. Either of d and e may have no storage. */

@@ -20,6 +20,8 @@ enum {
     REFLECTING = SOLVING | MULTIPLYING | RANK,
     REDUCING = SOLVING | MULTIPLYING | SYMMETRIC | RANK_2,
     QR = REFLECTING | KERNEL(geqrt) | KERNEL(signed_lu),
+    EIGEN = QR | SYMMETRIC | RANK_2 | KERNEL(syev),
+    DRIVERS = KERNEL(syev) | KERNEL(gesvd),
 };
 
 /* The properties that a row of the table can have. */
@@ -60,7 +62,8 @@ struct service service_for(const struct needs *needs, yoke_type type, bool batch
     unsigned present = kernels_in(batch ? back_end->batch_kernels : back_end->kernels);
     /* These run on the cores if a GPU lacks them. None does for a batch, whose chunk is one task on
      * one device. */
-    unsigned spared = id == CPU_BACK_END || batch ? 0 : PANELS | (SURVEYING & ~needs->kernels);
+    unsigned spared =
+        id == CPU_BACK_END || batch ? 0 : PANELS | DRIVERS | (SURVEYING & ~needs->kernels);
     return (struct service){back_end_names[id], back_end->libraries[needs->library],
                             (back_end->types >> type & 1) &&
                                 !(kernels_needed(needs, batch) & ~present & ~spared),

@@ -1,9 +1,7 @@
 /* Eigenvalues and singular values. */
 #include "algorithms/algorithms.h"
 #include "call.h"
-
-/* Beyond these, LAPACK's workspace has more than 2^31 entries. */
-enum { MOST_EIGENVALUES = 32000, MOST_SINGULAR_VALUES = 20000 };
+#include "runtime/cost/spectral_cost.h"
 
 static bool wants_vectors(struct request *call, int position, const char *name, yoke_job job)
 {
@@ -13,11 +11,13 @@ static bool wants_vectors(struct request *call, int position, const char *name, 
     return job != YOKE_NO_VECTORS;
 }
 
-/* `position` is A's. */
-static void require_order_within(struct request *call, int position, struct view a, int most)
+/* `position` is A's. An item of a batch is always one call of a library. */
+static void require_order_within(struct request *call, int position, struct view a,
+                                 int most_in_batch)
 {
-    call_require(call, shorter_side(a) <= most, position,
-                 "A is " SIZE ", but its shorter side can be no more than %d", SIZE_OF(a), most);
+    call_require(call, item_count(call) == 1 || shorter_side(a) <= most_in_batch, position,
+                 "A is " SIZE ", but in a batch its shorter side can be no more than %d",
+                 SIZE_OF(a), most_in_batch);
     call_require_countable(call, position, a);
     call->factors = call->solves = true; /* too long a task to begin on a failed input */
 }
@@ -49,13 +49,15 @@ static yoke_future *diagonalize(enum routine_id routine, yoke_job jobz, yoke_upl
         bool vectors = wants_vectors(&call, 1, "jobz", jobz);
         struct view a =
             take_hermitian(&call, 2, uplo, A, READS | WRITES, routine == SYEV ? "yoke_heev" : NULL);
-        require_order_within(&call, 3, a, MOST_EIGENVALUES);
+        require_order_within(&call, 3, a, MOST_FOR_LIBRARY_EIGENVALUES);
         struct view w = take_values(&call, 4, "W", W, a);
         call.critical_path = EIGENVALUES;
-        call_describe(
-            &call, eigenvalues,
-            (struct arguments){.c = a, .d = w, .with = {.part = uplo, .vectors = vectors}},
-            (struct sizes){.n = a.rows, .vectors = vectors});
+        call_describe(&call, eigenvalues,
+                      (struct arguments){.c = a,
+                                         .d = w,
+                                         .e = vectors ? a : (struct view){0},
+                                         .with = {.part = uplo, .vectors = vectors}},
+                      (struct sizes){.n = a.rows, .vectors = vectors});
     }
     return call_submit(&call);
 }
@@ -68,6 +70,69 @@ yoke_future *yoke_syev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matri
 yoke_future *yoke_heev(yoke_job jobz, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *W)
 {
     return diagonalize(HEEV, jobz, uplo, A, W);
+}
+
+/* The arguments from `subset` on, which is at that position. */
+static struct arguments take_subset(struct request *call, int position, struct view a,
+                                    yoke_subset subset, yoke_matrix *W, yoke_matrix *Z,
+                                    yoke_matrix *found)
+{
+    const int use = subset.by_value ? READS | WRITES : WRITES;
+    call_require(call, !subset.by_value || subset.above < subset.up_to, position,
+                 "the subset is above %g and up to %g, but the first must be less", subset.above,
+                 subset.up_to);
+    call_require(call, subset.by_value ? subset.first == 0 : subset.first >= 0, position,
+                 "the subset's first is %" PRId64 ", but must be 0%s", subset.first,
+                 subset.by_value ? " if it is by value" : " or more");
+    call_require(call, subset.by_value || (subset.above == 0 && subset.up_to == 0), position,
+                 "the subset has an interval, but by_value is not set");
+    struct arguments all = {.c = a, .with = {.subset = subset, .vectors = Z}};
+    const struct view w = all.d = call_matrix(call, position + 1, "W", W, use | REAL);
+    call_require_size(call, position + 1, "W", w, w.rows, 1);
+    call_require(call, subset.by_value || subset.first <= a.rows - w.rows, position + 1,
+                 "A is " SIZE ", but W asks for %" PRId64 " eigenvalues from number %" PRId64 " on",
+                 SIZE_OF(a), w.rows, subset.first);
+    if (Z) {
+        all.e = call_matrix(call, position + 2, "Z", Z, use);
+        call_require(call, all.e.rows == a.rows && all.e.cols == w.rows, position + 2,
+                     "Z is " SIZE ", but must be " SIZE
+                     ", with A's rows and a column for each row of W",
+                     SIZE_OF(all.e), a.rows, w.rows);
+    }
+    if (found || subset.by_value)
+        all.b = call_column(call, position + 3, "found", found, WRITES | INDICES, 1);
+    call->critical_path = EIGENVALUES;
+    call->waits = subset.by_value;
+    return all;
+}
+
+static yoke_future *find_subset(enum routine_id routine, yoke_uplo uplo, yoke_matrix *A,
+                                yoke_subset subset, yoke_matrix *W, yoke_matrix *Z,
+                                yoke_matrix *found)
+{
+    struct request call = call_begin(routine);
+    while (call_next_shape(&call)) {
+        struct view a = take_hermitian(&call, 1, uplo, A, READS | WRITES | TRIANGLE,
+                                       routine == SYEVX ? "yoke_heevx" : NULL);
+        require_order_within(&call, 2, a, MOST_FOR_LIBRARY_EIGENVALUES);
+        struct arguments all = take_subset(&call, 3, a, subset, W, Z, found);
+        all.with.part = uplo;
+        call_describe(&call, eigenvalues, all,
+                      (struct sizes){.n = a.rows, .k = smaller(a.rows, all.e.cols)});
+    }
+    return call_submit(&call);
+}
+
+yoke_future *yoke_syevx(yoke_uplo uplo, yoke_matrix *A, yoke_subset subset, yoke_matrix *W,
+                        yoke_matrix *Z, yoke_matrix *found)
+{
+    return find_subset(SYEVX, uplo, A, subset, W, Z, found);
+}
+
+yoke_future *yoke_heevx(yoke_uplo uplo, yoke_matrix *A, yoke_subset subset, yoke_matrix *W,
+                        yoke_matrix *Z, yoke_matrix *found)
+{
+    return find_subset(HEEVX, uplo, A, subset, W, Z, found);
 }
 
 static void check_itype(struct request *call, int itype)
@@ -123,14 +188,17 @@ static yoke_future *diagonalize_pencil(enum routine_id routine, int itype, yoke_
         bool vectors = wants_vectors(&call, 2, "jobz", jobz);
         struct view a =
             take_hermitian(&call, 3, uplo, A, READS | WRITES, routine == SYGV ? "yoke_hegv" : NULL);
-        require_order_within(&call, 4, a, MOST_EIGENVALUES);
+        require_order_within(&call, 4, a, MOST_FOR_LIBRARY_EIGENVALUES);
         struct view b = take_b(&call, 5, B, READS | WRITES, a),
                     w = take_values(&call, 6, "W", W, a);
         call.critical_path = EIGENVALUES;
         call_describe(
             &call, generalized_eigenvalues,
-            (struct arguments){
-                .a = b, .c = a, .d = w, .with = {.part = uplo, .vectors = vectors, .itype = itype}},
+            (struct arguments){.a = b,
+                               .c = a,
+                               .d = w,
+                               .e = vectors ? a : (struct view){0},
+                               .with = {.part = uplo, .vectors = vectors, .itype = itype}},
             (struct sizes){.n = a.rows, .vectors = vectors});
     }
     return call_submit(&call);
@@ -148,6 +216,43 @@ yoke_future *yoke_hegv(int itype, yoke_job jobz, yoke_uplo uplo, yoke_matrix *A,
     return diagonalize_pencil(HEGV, itype, jobz, uplo, A, B, W);
 }
 
+static yoke_future *find_subset_of_pencil(enum routine_id routine, int itype, yoke_fact fact,
+                                          yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                                          yoke_subset subset, yoke_matrix *W, yoke_matrix *Z,
+                                          yoke_matrix *found)
+{
+    struct request call = call_begin(routine);
+    while (call_next_shape(&call)) {
+        check_itype(&call, itype);
+        call_require(&call, fact == YOKE_FACTORED || fact == YOKE_NOT_FACTORED, 2,
+                     "fact is %d, but must be YOKE_FACTORED or YOKE_NOT_FACTORED", (int)fact);
+        struct view a = take_hermitian(&call, 3, uplo, A, READS | WRITES | TRIANGLE,
+                                       routine == SYGVX ? "yoke_hegvx" : NULL);
+        require_order_within(&call, 4, a, MOST_FOR_LIBRARY_EIGENVALUES);
+        struct view b = take_b(&call, 5, B, fact == YOKE_FACTORED ? READS : READS | WRITES, a);
+        struct arguments all = take_subset(&call, 6, a, subset, W, Z, found);
+        all.a = b;
+        all.with.part = uplo;
+        all.with.itype = itype;
+        all.with.factored = fact == YOKE_FACTORED;
+        call_describe(&call, generalized_eigenvalues, all,
+                      (struct sizes){.n = a.rows, .k = smaller(a.rows, all.e.cols)});
+    }
+    return call_submit(&call);
+}
+
+yoke_future *yoke_sygvx(int itype, yoke_fact fact, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                        yoke_subset subset, yoke_matrix *W, yoke_matrix *Z, yoke_matrix *found)
+{
+    return find_subset_of_pencil(SYGVX, itype, fact, uplo, A, B, subset, W, Z, found);
+}
+
+yoke_future *yoke_hegvx(int itype, yoke_fact fact, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B,
+                        yoke_subset subset, yoke_matrix *W, yoke_matrix *Z, yoke_matrix *found)
+{
+    return find_subset_of_pencil(HEGVX, itype, fact, uplo, A, B, subset, W, Z, found);
+}
+
 /* A wide A is transposed, and then U and VT change places. */
 yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matrix *S,
                         yoke_matrix *U, yoke_matrix *VT)
@@ -157,7 +262,7 @@ yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matr
         bool left = wants_vectors(&call, 1, "jobu", jobu),
              right = wants_vectors(&call, 2, "jobvt", jobvt);
         struct view a = call_matrix(&call, 3, "A", A, READS | WRITES), u = {0}, vt = {0};
-        require_order_within(&call, 3, a, MOST_SINGULAR_VALUES);
+        require_order_within(&call, 3, a, MOST_FOR_LIBRARY_SVD);
         struct view s = take_values(&call, 4, "S", S, a);
         int64_t count = shorter_side(a);
         if (left) {

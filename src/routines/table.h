@@ -24,6 +24,8 @@ struct routine_options {
     yoke_norm norm;
     yoke_job jobz, jobu, jobvt;
     yoke_factor_precision precision;
+    yoke_fact fact;
+    yoke_subset subset;
     int itype;
     yoke_scalar alpha, beta;
 };
@@ -47,14 +49,15 @@ static inline double reflection_work(double m, double n, double k)
     return (2 * m - k) * k * n;
 }
 
-static inline double eigen_work(double n, bool vectors)
+/* With k vectors. */
+static inline double eigen_work(double n, double k)
 {
-    return (vectors ? 7.0 / 3 : 2.0 / 3) * n * n * n;
+    return (2 * n + 5 * k) / 3 * n * n;
 }
 
-static inline double generalized_work(double n, bool vectors)
+static inline double generalized_work(double n, double k)
 {
-    return eigen_work(n, vectors) + (vectors ? 7.0 / 6 : 2.0 / 3) * n * n * n;
+    return eigen_work(n, k) + (2 * n / 3 + k / 2) * n * n;
 }
 
 /* flops_of turns them into flops. */

@@ -1,7 +1,7 @@
 /* syev, heev and gesvd. */
 #include "../support/batches.h"
 
-#include "codelets/tile/spectral.h"
+#include "codelets/spectral/library.h"
 #include "runtime/engine/engine.h"
 
 #include <glob.h>

@@ -240,6 +240,13 @@ ELEMENT_FUNCTION int64_t swap_partner(const struct elementwise *e, int64_t i)
 }
 
 #ifndef __CUDACC__
+/* Calls an ELEMENT_FUNCTION with the type as a constant, so that its loops have no branch on it. */
+#define WITH_CONSTANT_TYPE(type, function, ...)                                                    \
+    ((type) == YOKE_F32    ? function(YOKE_F32, __VA_ARGS__)                                       \
+     : (type) == YOKE_F64  ? function(YOKE_F64, __VA_ARGS__)                                       \
+     : (type) == YOKE_CF32 ? function(YOKE_CF32, __VA_ARGS__)                                      \
+                           : function(YOKE_CF64, __VA_ARGS__))
+
 struct kernel_call;
 struct elementwise elementwise_of(const struct kernel_call *call);
 struct elementwise elementwise_over_a(const struct kernel_call *call);

@@ -122,6 +122,18 @@ void sequence_gemm(struct sequence *s, yoke_scalar alpha, struct block a, struct
                  (struct parameters){.alpha = alpha, .beta = beta});
 }
 
+/* With tau in D and the products in S, T = D inverse(I + S D), even where tau is 0. */
+void sequence_larft(struct sequence *s, struct block t)
+{
+    struct block scaled = sequence_workspace(s, t.type, t.rows, t.cols);
+    sequence_run(s, kernels_of(s->call)->map, (struct blocks){.a = t, .c = scaled},
+                 (struct parameters){.map = MAP_TIMES_DIAGONAL, .part = YOKE_UPPER});
+    sequence_clear(s, YOKE_UPPER, false, t);
+    sequence_clear(s, YOKE_LOWER, false, t);
+    sequence_run(s, kernels_of(s->call)->trsm, (struct blocks){.a = scaled, .c = t},
+                 (struct parameters){.alpha = 1, .part = YOKE_UPPER, .unit = true, .right = true});
+}
+
 void sequence_scan(struct sequence *s, enum flaw flaw, struct block column)
 {
     sequence_run(s, kernels_of(s->call)->scan, (struct blocks){.a = column},

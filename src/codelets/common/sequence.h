@@ -30,7 +30,7 @@ void sequence_run(struct sequence *s, kernel *run, struct blocks blocks, struct 
 
 void *sequence_memory(struct sequence *s, size_t bytes);
 
-/* For each of the call's items. Outside a batch it has a spare column: see spectral.c. */
+/* For each of the call's items. Outside a batch it has a spare column: see spectral/library.c. */
 struct block sequence_workspace(struct sequence *s, yoke_type type, int64_t rows, int64_t cols);
 
 /* with.part of to = alpha from + beta to. Either may be in pieces, or transposed. */
@@ -49,5 +49,8 @@ void sequence_clear(struct sequence *s, yoke_uplo part, bool diagonal_too, struc
 /* c = alpha a b + beta c */
 void sequence_gemm(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
                    yoke_scalar beta, struct block c);
+
+/* Makes a block reflector's T, from tau on the diagonal of t and V^H V above it. */
+void sequence_larft(struct sequence *s, struct block t);
 
 void sequence_scan(struct sequence *s, enum flaw flaw, struct block column);

@@ -42,17 +42,10 @@ static const char *run_laswp(struct kernel_call *call)
     return kernels_of(call)->laswp(call);
 }
 
-/* With tau in D and the products in S, T = D inverse(I + S D), even where tau is 0. */
 static const char *run_larft(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    struct block t = call->c, scaled = sequence_workspace(&s, t.type, t.rows, t.cols);
-    sequence_run(&s, kernels_of(call)->map, (struct blocks){.a = t, .c = scaled},
-                 (struct parameters){.map = MAP_TIMES_DIAGONAL, .part = YOKE_UPPER});
-    sequence_clear(&s, YOKE_UPPER, false, t);
-    sequence_clear(&s, YOKE_LOWER, false, t);
-    sequence_run(&s, kernels_of(call)->trsm, (struct blocks){.a = scaled, .c = t},
-                 (struct parameters){.alpha = 1, .part = YOKE_UPPER, .unit = true, .right = true});
+    sequence_larft(&s, call->c);
     return sequence_end(&s);
 }
 

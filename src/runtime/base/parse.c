@@ -49,6 +49,13 @@ bool parse_devices(const char *text, int64_t *devices)
     return parse_choice(text, device_choices, devices);
 }
 
+const char *const eigensolver_choices[] = {"auto", "tiled", "library", NULL};
+
+bool parse_eigensolver(const char *text, int64_t *eigensolver)
+{
+    return parse_choice(text, eigensolver_choices, eigensolver);
+}
+
 bool parse_switch(const char *text, bool *on)
 {
     static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true", NULL};

@@ -19,6 +19,10 @@ enum devices { DEVICES_AUTO, DEVICES_CPU, DEVICES_GPU };
 extern const char *const device_choices[];
 bool parse_devices(const char *text, int64_t *devices);
 
+enum eigensolver { EIGENSOLVER_AUTO, EIGENSOLVER_TILED, EIGENSOLVER_LIBRARY };
+extern const char *const eigensolver_choices[];
+bool parse_eigensolver(const char *text, int64_t *eigensolver);
+
 /* 1, on, yes or true; or 0, off, no or false. */
 bool parse_switch(const char *text, bool *on);
 #define SWITCH_EXPECTED "1 or 0"

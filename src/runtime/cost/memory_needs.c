@@ -4,6 +4,7 @@
 #include "runtime/base/types.h"
 #include "runtime/machine/resources.h"
 #include "runtime/matrix/tile_grid.h"
+#include "spectral_cost.h"
 
 #include <math.h>
 
@@ -58,8 +59,9 @@ static double workspace_of(const struct request *request, struct view view)
 }
 
 /* Of the tasks that take many tiles, of which few run at once. */
-static double wide_workspace_of(const struct request *request)
+static double wide_workspace_of(const struct operation *op)
 {
+    const struct request *request = &op->request;
     struct view first = request->operands[0].view, panelled = request->panelled;
     double order = (double)shorter_side(first), bytes = 0;
     if (first.storage->form == SPARSE)
@@ -71,7 +73,12 @@ static double wide_workspace_of(const struct request *request)
         bytes += bytes_of(panelled.storage,
                           2 * (double)panelled.rows *
                               (double)smaller(panelled.cols, grid_tile_seen(panelled).cols));
-    return bytes + bytes_of(first.storage, spectral_copies(request) * order * order);
+    /* In two stages, each core takes a slice of the vectors, which Golub and Kahan's matrix
+     * doubles. */
+    double columns = op->plan.is_two_stage
+                         ? fmin((double)vectors_wanted(request), 512.0 * allowed_workers()) + 1024
+                         : spectral_copies(request) * order;
+    return bytes + bytes_of(first.storage, columns * order);
 }
 
 struct claim host_needs_of(const struct operation *op)
@@ -89,11 +96,21 @@ struct claim host_needs_of(const struct operation *op)
                                           : (double)storage->count * sizeof(struct item_error);
         each += workspace_of(request, view);
     }
+    if (op->plan.is_two_stage) {
+        const struct view a = request->operands[0].view;
+        const double bytes = two_stage_scratch(request, op->plan.route);
+        scratch +=
+            bytes +
+            (request->panelled.storage ? bytes_of(a.storage, pow((double)shorter_side(a), 2)) : 0);
+        tiles += 64 + bytes / bytes_of(a.storage, (double)a.storage->grid->tile.rows *
+                                                      (double)a.storage->grid->tile.cols);
+    }
     /* A GPU's task that falls back to the host takes one core. */
     double cores = op->plan.route == ON_GPU ? 1 : allowed_workers();
     cores = request->for_each_item ? cores : fmin(cores, op->plan.estimate.tasks);
-    double wide = wide_workspace_of(request);
-    bool fits_on_gpu = op->plan.route == ON_GPU && 2 * wide < (double)op->plan.spare_bytes;
+    double wide = wide_workspace_of(op);
+    bool fits_on_gpu = op->plan.route == ON_GPU && !op->plan.is_two_stage &&
+                       2 * wide < (double)op->plan.spare_bytes;
     const double most = 0x1p56;
     return (struct claim){
         (int64_t)fmin(most, records_for(tiles) + scratch),

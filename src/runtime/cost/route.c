@@ -7,6 +7,7 @@
 #include "runtime/base/types.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/model/history.h"
+#include "spectral_cost.h"
 
 #include <math.h>
 
@@ -14,11 +15,13 @@
 static const struct pace {
     double efficiency[PROCESSOR_KINDS];
     double steps_a_column; /* each as long as one of LU's */
-} paces[] = {
-    [NO_CRITICAL_PATH] = {{1, 1}, 0},      [LU_PANELS] = {{1, 1}, 1},
-    [QR_PANELS] = {{1, 1}, 1.5},           [EIGENVALUES] = {{0.25, 0.07}, 2},
-    [SINGULAR_VALUES] = {{0.25, 0.07}, 6},
-};
+} paces[] =
+    {
+        [NO_CRITICAL_PATH] = {{1, 1}, 0},      [LU_PANELS] = {{1, 1}, 1},
+        [QR_PANELS] = {{1, 1}, 1.5},           [EIGENVALUES] = {{0.25, 0.07}, 2},
+        [SINGULAR_VALUES] = {{0.25, 0.07}, 6},
+},
+  two_stage_pace = {{0.45, 0.25}, 3};
 
 static double tiles_of(const struct operand *operand)
 {
@@ -128,9 +131,11 @@ static double panels_on_cores(const struct request *request)
     return 2 * flops_of(request->type, work) / cost_rate(CPU, request->type);
 }
 
-static struct work work_on(enum processor where, const struct request *request, struct work work)
+static struct work work_on(enum processor where, const struct operation *op, struct work work)
 {
-    const struct pace *pace = &paces[request->critical_path];
+    const struct request *request = &op->request;
+    const struct pace *pace =
+        takes_two_stages(op, where) ? &two_stage_pace : &paces[request->critical_path];
     work.efficiency = pace->efficiency[where];
     work.serial_seconds =
         pace->steps_a_column * order_of(request) * cost_model.of[where].column_latency;
@@ -138,10 +143,11 @@ static struct work work_on(enum processor where, const struct request *request, 
 }
 
 /* Light and spectral tasks share their work among the cores, as far as that pays. */
-static double seconds_on_cores(const struct request *request, struct work all, double copied)
+static double seconds_on_cores(const struct operation *op, struct work all, double copied)
 {
+    const struct request *request = &op->request;
     const double order_for_each = 300;
-    struct work work = work_on(CPU, request, all);
+    struct work work = work_on(CPU, op, all);
     work.processors = request->traffic > 0   ? 1 + request->traffic / (double)MIB
                       : is_spectral(request) ? fmax(1, order_of(request) / order_for_each)
                       : request->user_task && request->user_task->split == YOKE_ONCE
@@ -162,9 +168,11 @@ static double bytes_uploaded_again(const struct request *request, double bytes, 
 }
 
 /* A core's task on the critical path would hold up a strong GPU for longer than it saves. */
-static bool can_be_shared(const struct request *request)
+static bool can_be_shared(const struct operation *op)
 {
-    return is_heavy_routine(request) && !request->settings.reproducible && !is_spectral(request) &&
+    const struct request *request = &op->request;
+    return is_heavy_routine(request) && !request->settings.reproducible &&
+           (!is_spectral(request) || takes_two_stages(op, GPU)) &&
            !(request->critical_path && cost_gpu_dwarfs_cores(request->type));
 }
 
@@ -175,24 +183,25 @@ static void cost_on_tiles(const struct operation *op, struct moved_bytes copies,
     const struct device_set *devices = &op->plan.devices;
     const struct work all = work_of(request, estimate->bytes);
     estimate->tasks = all.tasks;
-    seconds[ON_CPU] = seconds_on_cores(request, all, devices->members ? copies.home : 0);
+    seconds[ON_CPU] = seconds_on_cores(op, all, devices->members ? copies.home : 0);
     if (!devices->members)
         return;
     double count = __builtin_popcount(devices->members);
     double again = bytes_uploaded_again(request, estimate->bytes, devices->available);
-    struct work work = work_on(GPU, request, all);
+    struct work work = work_on(GPU, op, all);
     work.bytes /= request->traffic > 0 ? 4 : 1; /* those kernels stream at the memory's full rate */
     work.processors = fmin(count, all.processors);
     work.efficiency *= devices->relative_rate / count;
     work.serial_seconds = devices->lacks_panels ? panels_on_cores(request) : work.serial_seconds;
+    work.serial_seconds += takes_two_stages(op, GPU) ? two_stage_seconds_on_cores(request) : 0;
     work.copied_bytes = (copies.up + copies.down + again) / sqrt(work.processors);
     seconds[ON_GPU] = estimate_seconds(&cost_model, GPU, &work);
 
     /* When the bus is the limit, the cores are needed for staging and have no time to share. */
     double kernels = estimate_kernels(&cost_model, GPU, &work),
            ratio = seconds[ON_CPU] / seconds[ON_GPU];
-    if (all.processors > 1 && kernels > cost_of_transfer(work.copied_bytes) &&
-        can_be_shared(request) && fmax(ratio, 1 / ratio) < NOT_WORTH_SHARING)
+    if (all.processors > 1 && kernels > cost_of_transfer(work.copied_bytes) && can_be_shared(op) &&
+        fmax(ratio, 1 / ratio) < NOT_WORTH_SHARING)
         seconds[ON_BOTH] = seconds[ON_CPU] / (1 + ratio);
 
     estimate->copied_bytes = copies.up + copies.down + again;
@@ -231,6 +240,18 @@ static enum route best_route(const struct request *request, const double seconds
     return seconds[ON_BOTH] < seconds[alone] ? ON_BOTH : alone;
 }
 
+/* Their scratch takes room on the GPU, and their many small tasks a thread to submit them. Few
+ * vectors make few columns of tiles, which then need several sums each to keep the cores busy. */
+static void allow_for_two_stages(const struct request *request, struct decision *decision)
+{
+    const int64_t columns =
+        divide_up(vectors_wanted(request), grid_tile_seen(request->operands[0].view).cols);
+    decision->estimate.bytes += two_stage_scratch(request, decision->route);
+    decision->estimate.tasks = fmax(decision->estimate.tasks, SHORT_OPERATION + order_of(request));
+    if (decision->route == ON_CPU && columns > 0)
+        decision->ways = larger(decision->ways, cost_model.cores / columns);
+}
+
 struct decision cost_choose_route(const struct operation *op)
 {
     const struct request *request = &op->request;
@@ -246,5 +267,9 @@ struct decision cost_choose_route(const struct operation *op)
     int64_t leaves = request->for_each_item ? 1 : leaves_for(request, route);
     /* Beside a GPU the cores have few columns, and one sum for each would leave most idle. */
     int64_t ways = route == ON_BOTH && !request->for_each_item ? divide_up(cost_model.cores, 4) : 1;
-    return (struct decision){route, leaves, larger(leaves, ways), estimate};
+    struct decision decision = {route, leaves, larger(leaves, ways), estimate,
+                                takes_two_stages(op, route == ON_CPU ? CPU : GPU)};
+    if (decision.is_two_stage)
+        allow_for_two_stages(request, &decision);
+    return decision;
 }

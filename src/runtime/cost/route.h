@@ -7,6 +7,7 @@ struct decision {
     enum route route;
     int64_t leaves, ways; /* as in the plan */
     struct estimate estimate;
+    bool is_two_stage;
 };
 
 /* Its operands have their tiles, and its plan has its devices and its chunks. */

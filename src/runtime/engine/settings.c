@@ -24,6 +24,7 @@ enum {
     DEVICES,
     DEVICE_MEMORY,
     CORES,
+    EIGENSOLVER,
     GPUS,
     PAGE_LOCKS,
     TRACE,
@@ -73,6 +74,8 @@ static const struct setting {
                        "auto or a positive size, such as 256M or 8 GiB", .parse = parse_size},
     [CORES] = {"cores", "YOKE_CORES", "auto or a positive whole number", .parse = parse_count,
                .in_dropin = true},
+    [EIGENSOLVER] = {"eigensolver", "YOKE_EIGENSOLVER", "auto, tiled or library",
+                     .parse = parse_eigensolver, .choices = eigensolver_choices},
     [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set,
               .empty_is_auto = true},
     [PAGE_LOCKS] = {"page_locks", "YOKE_PAGE_LOCKS", SWITCH_EXPECTED, .turn = page_locks_switch,
@@ -287,6 +290,7 @@ struct failure *settings_take(struct settings *settings, const char *function)
     *settings = (struct settings){.tile = number_of(TILE),
                                   .devices = number_of(DEVICES),
                                   .device_memory = number_of(DEVICE_MEMORY),
+                                  .eigensolver = number_of(EIGENSOLVER),
                                   .cores = number_of(CORES) ? number_of(CORES) : openmp_threads,
                                   .reproducible = reproducible};
     for (int i = 0; i < SETTING_COUNT && !failure; i++)

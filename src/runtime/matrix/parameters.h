@@ -26,17 +26,19 @@ struct kernel_info {
 /* Each routine uses those that it needs; the rest stay zero. */
 struct parameters {
     yoke_scalar alpha, beta;
-    yoke_uplo part;   /* of the triangular or symmetric operand, or of the output */
-    bool unit;        /* the triangular operand has ones on its diagonal */
-    bool hermitian;   /* rather than symmetric */
-    bool right;       /* the triangular or symmetric operand multiplies from the right */
-    bool backward;    /* swaps or reflectors are undone */
-    bool tf32;        /* products may round their factors to it */
-    bool vectors;     /* as well as eigenvalues */
-    bool only_tau;    /* of T, which is on its diagonal */
-    bool only_failed; /* of the items that a kernel takes at once: those whose info is not 0 */
-    int itype;        /* of a generalized eigenproblem, as in LAPACK */
-    int info_offset;  /* added to the order of a minor that is not definite */
+    yoke_uplo part;     /* of the triangular or symmetric operand, or of the output */
+    bool unit;          /* the triangular operand has ones on its diagonal */
+    bool hermitian;     /* rather than symmetric */
+    bool right;         /* the triangular or symmetric operand multiplies from the right */
+    bool backward;      /* swaps or reflectors are undone */
+    bool tf32;          /* products may round their factors to it */
+    bool vectors;       /* as well as eigenvalues */
+    bool only_tau;      /* of T, which is on its diagonal */
+    bool only_failed;   /* of the items that a kernel takes at once: those whose info is not 0 */
+    bool factored;      /* B of a generalized eigenproblem is its Cholesky factor already */
+    yoke_subset subset; /* of the eigenvalues */
+    int itype;          /* of a generalized eigenproblem, as in LAPACK */
+    int info_offset;    /* added to the order of a minor that is not definite */
     yoke_norm norm;
     enum fold fold;
     enum map map;

@@ -44,6 +44,7 @@ struct plan {
     const struct executor *executor;
     bool is_direct;     /* that is the one that skips StarPU */
     bool waits;         /* for results of its own tasks */
+    bool is_two_stage;  /* eigenvalues or an SVD by tasks on tiles, rather than by a library */
     int64_t leaves;     /* into which QR cuts a tall panel */
     int64_t ways;       /* partial sums of a product over a matrix's rows */
     struct cuts chunks; /* of a batch's items */

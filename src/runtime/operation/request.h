@@ -42,6 +42,7 @@ struct settings {
     int64_t tile;
     int64_t devices;
     int64_t device_memory;
+    int64_t eigensolver;
     int64_t cores;     /* with auto, from OMP_NUM_THREADS if that is set */
     bool reproducible; /* then no choice may depend on timing, or on what ran before */
 };

@@ -55,6 +55,15 @@ struct view scratch_like(struct dag *dag, yoke_type type, struct view like)
     return like.transposed ? transpose(matrix) : matrix;
 }
 
+struct view scratch_with_rows(struct dag *dag, yoke_type type, struct view like, struct shape size,
+                              int64_t width)
+{
+    const int64_t row = rows_skipped(like);
+    size.rows += row;
+    return rows_from(
+        scratch_matrix(dag, type, size, (struct shape){grid_tile_seen(like).rows, width}), row);
+}
+
 struct view scratch_beside(struct dag *dag, yoke_type type, struct view like, int64_t height,
                            int64_t count)
 {

@@ -18,6 +18,10 @@ struct view scratch_like(struct dag *dag, yoke_type type, struct view like);
 struct view scratch_beside(struct dag *dag, yoke_type type, struct view like, int64_t height,
                            int64_t count);
 
+/* Column-major, with the rows of `like`'s tiles, and columns of tiles that are `width` wide. */
+struct view scratch_with_rows(struct dag *dag, yoke_type type, struct view like, struct shape size,
+                              int64_t width);
+
 /* As in struct executor, for those that run tasks on tiles. */
 struct view scratch_in_tiles(struct dag *dag, yoke_type type, struct shape size, struct shape tile,
                              struct view like);

@@ -1,5 +1,5 @@
 /* Gathers the matrix into one piece for LAPACK or cuSOLVER, and scatters the results. */
-#include "spectral.h"
+#include "library.h"
 
 #include "codelets/common/sequence.h"
 #include "routines/table.h"
@@ -68,18 +68,22 @@ static bool is_large(struct view a)
 
 void submit_syev(struct dag *dag, struct view a, struct view values, struct view vectors)
 {
-    static const struct codelet syev[] = {
-        {"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true, .in_steps = true},
-        {"syev", run_syev, ALONE, 6, explain, .halts = true, .in_steps = true}};
+    static const struct codelet syev[] = {{"syev", run_syev, HOST_DRIVEN, 6, explain, .halts = true,
+                                           .in_steps = true, .needs = KERNEL(syev)},
+                                          {"syev", run_syev, ALONE, 6, explain, .halts = true,
+                                           .in_steps = true, .needs = KERNEL(syev)}};
     task_submit(dag, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
-                flops_of(dag->request->type, eigen_work((double)a.rows, vectors.storage)), true);
+                flops_of(dag->request->type, eigen_work((double)a.rows, (double)vectors.cols)),
+                true);
 }
 
 void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u, struct view vt)
 {
-    static const struct codelet gesvd[] = {
-        {"gesvd", run_gesvd, HOST_DRIVEN, 10, explain, .halts = true, .in_steps = true},
-        {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true, .in_steps = true}};
+    static const struct codelet gesvd[] = {{"gesvd", run_gesvd, HOST_DRIVEN, 10, explain,
+                                            .halts = true, .in_steps = true,
+                                            .needs = KERNEL(gesvd)},
+                                           {"gesvd", run_gesvd, ALONE, 10, explain, .halts = true,
+                                            .in_steps = true, .needs = KERNEL(gesvd)}};
     task_submit(
         dag, &gesvd[is_large(a)], &(struct arguments){.a = a, .c = values, .d = u, .e = vt},
         flops_of(dag->request->type,

@@ -1,9 +1,9 @@
 /* The generalized Hermitian eigenproblem, by way of a standard one. The reductions go a block at a
  * time as LAPACK's do, which takes half the flops of two whole solves. */
-#include "algorithms.h"
+#include "two_stage.h"
 
+#include "algorithms/algorithms.h"
 #include "codelets/tile/tile_blas.h"
-#include "parts.h"
 
 /* Applies l from both sides to a diagonal block of a, on a copy that has both triangles. */
 static void transform_block(struct dag *dag, bool inverts, struct view l, struct view block,
@@ -87,15 +87,19 @@ void generalized_eigenvalues(struct dag *dag, const struct arguments *args)
 {
     const bool is_lower = args->with.part == YOKE_LOWER;
     struct view a = args->c, factor = is_lower ? args->a : transpose(args->a);
-    cholesky(dag, &(struct arguments){.c = factor, .with = {.info_offset = (int)a.rows}});
-    gate_on_last_pivot(dag, factor); /* so that a stays intact unless every pivot is positive */
+    if (!args->with.factored) {
+        cholesky(dag, &(struct arguments){.c = factor, .with = {.info_offset = (int)a.rows}});
+        gate_on_last_pivot(dag, factor); /* so that a stays intact unless every pivot is positive */
+    }
     standard_form(dag, &(struct arguments){
                            .a = factor, .c = is_lower ? a : transpose(a), .with = args->with});
-    eigenvalues(dag, args);
+    struct view vectors = find_eigenpairs(dag, args);
+    if (is_empty(vectors))
+        return;
 
     struct view l = is_lower ? factor : conjugate(factor);
-    if (args->with.vectors && args->with.itype == 3)
-        multiply_by(dag, YOKE_LOWER, l, a);
-    else if (args->with.vectors)
-        divide_by(dag, YOKE_UPPER, false, adjoint(l), a);
+    if (args->with.itype == 3)
+        multiply_by(dag, YOKE_LOWER, l, vectors);
+    else
+        divide_by(dag, YOKE_UPPER, false, adjoint(l), vectors);
 }

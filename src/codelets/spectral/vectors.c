@@ -1,0 +1,282 @@
+/* The tridiagonal matrix's eigenvectors, on the cores. A merge changes only the rows that it has
+ * kept, so deflation saves work. Its matrix is formed a block at a time, and never stored. */
+#include "tridiagonal.h"
+
+#include "codelets/common/elements.h"
+#include "codelets/common/sequence.h"
+#include "runtime/cost/rates.h"
+#include "runtime/sched/work_group.h"
+#include "simd/simd.h"
+
+#include <string.h>
+
+/* Loops over x take a few columns at a time, which suits both layouts. */
+enum { BLOCK = 256, FEW = 8 };
+#define FOR_EACH_ENTRY(i, count, j, x)                                                             \
+    for (int64_t left = 0; left < (x).cols; left += FEW)                                           \
+        for (int64_t i = 0; (i) < (count); (i)++) /* NOLINT(bugprone-macro-parentheses) */         \
+            for (int64_t j = left; (j) < smaller(left + FEW, (x).cols); (j)++)
+
+/* Some columns, with the rows of one node. They are real, whatever x's type. */
+struct columns {
+    const struct tridiagonal *t;
+    struct block x;
+    int64_t top; /* the place of x's first row */
+    struct sequence steps;
+    struct block gathered, factor, product;
+};
+
+ELEMENT_FUNCTION int64_t entry_at(const struct columns *c, int64_t place, int64_t j)
+{
+    return (place - c->top) * block_step_down(c->x) + j * block_step_across(c->x);
+}
+
+/* The vectors often decay, and subnormal numbers would slow the products down. */
+ELEMENT_FUNCTION struct number flushed(yoke_type type, double x)
+{
+    return number_of(fabs(x) < (is_single(type) ? 1e-18 : 1e-150) ? 0 : x, 0);
+}
+
+/* Between a block of reals and the rows at those places. */
+ELEMENT_FUNCTION void move_rows(yoke_type type, struct columns c, const int *places,
+                                struct block block, bool gathers)
+{
+    if (gathers)
+        FOR_EACH_ENTRY (i, block.rows, j, c.x)
+            store(real_type(type), block.data, i + j * block.ld,
+                  load(type, c.x.data, entry_at(&c, places[i], j)));
+    else
+        FOR_EACH_ENTRY (i, block.rows, j, c.x)
+            store(type, c.x.data, entry_at(&c, places[i], j),
+                  flushed(type, load(real_type(type), block.data, i + j * block.ld).re));
+}
+
+ELEMENT_FUNCTION void undo_rotations(yoke_type type, struct columns c, const struct merge *m)
+{
+    FOR_EACH_ENTRY (i, m->rotation_count, j, c.x) {
+        const struct rotation r = m->rotations[m->rotation_count - 1 - i];
+        const int64_t at_one = entry_at(&c, r.one, j), at_other = entry_at(&c, r.other, j);
+        const double one = load(type, c.x.data, at_one).re,
+                     other = load(type, c.x.data, at_other).re;
+        store(type, c.x.data, at_one, flushed(type, r.cosine * one - r.sine * other));
+        store(type, c.x.data, at_other, flushed(type, r.sine * one + r.cosine * other));
+    }
+}
+
+static void gather(const struct columns *c, const int *places, struct block to)
+{
+    WITH_CONSTANT_TYPE(c->x.type, move_rows, *c, places, to, true);
+}
+
+static void scatter(const struct columns *c, struct block from, const int *places)
+{
+    WITH_CONSTANT_TYPE(c->x.type, move_rows, *c, places, from, false);
+}
+
+/* Column j of `to` gets the vector of that root, from its entry `first` on. */
+static void form_vector(const struct merge *m, int64_t root, int64_t first, struct block to,
+                        int64_t j)
+{
+    double entries[BLOCK];
+    void *column = block_part(to, 0, j, to.rows, 1).data;
+    simd->secular_vector(to.rows, m->poles + first, m->z + first, m->origins[root],
+                         m->offsets[root], m->factors[root], is_single(to.type) ? entries : column);
+    if (is_single(to.type))
+#pragma omp simd
+        for (int64_t i = 0; i < to.rows; i++)
+            ((float *)column)[i] = (float)entries[i];
+}
+
+static void apply_merge(struct columns *c, const struct merge *m)
+{
+    const int64_t cols = c->x.cols, kept = m->kept;
+    gather(c, m->places, block_part(c->gathered, 0, 0, kept, cols));
+    for (int64_t i = 0; i < kept; i += BLOCK) {
+        struct block product = block_part(c->product, 0, 0, smaller(BLOCK, kept - i), cols);
+        for (int64_t k = 0; k < kept; k += BLOCK) {
+            struct block factor =
+                block_part(c->factor, 0, 0, product.rows, smaller(BLOCK, kept - k));
+            for (int64_t j = 0; j < factor.cols; j++)
+                form_vector(m, k + j, i, factor, j);
+            sequence_gemm(&c->steps, 1, factor, block_part(c->gathered, k, 0, factor.cols, cols),
+                          k > 0, product);
+        }
+        scatter(c, product, m->places + i);
+    }
+    WITH_CONSTANT_TYPE(c->x.type, undo_rotations, *c, m);
+}
+
+static struct block explicit_vectors_of(const struct tridiagonal *t, struct span rows)
+{
+    const yoke_type type = real_type(t->band->type);
+    return (struct block){t->explicit_vectors + rows.first * LARGEST_EXPLICIT * element_bytes(type),
+                          length_of(rows), length_of(rows), LARGEST_EXPLICIT, .type = type};
+}
+
+static void apply_explicit(struct columns *c, struct span rows)
+{
+    int places[LARGEST_EXPLICIT];
+    for (int64_t i = 0; i < length_of(rows); i++)
+        places[i] = (int)(rows.first + i);
+    struct block gathered = block_part(c->gathered, 0, 0, length_of(rows), c->x.cols);
+    struct block product = block_part(c->product, 0, 0, length_of(rows), c->x.cols);
+    gather(c, places, gathered);
+    sequence_gemm(&c->steps, 1, explicit_vectors_of(c->t, rows), gathered, 0, product);
+    scatter(c, product, places);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the tree
+static void apply_children(struct columns *c, struct node parent)
+{
+    for (int i = 0; i < 2; i++) {
+        const struct node node = {parent.level + 1, 2 * parent.index + i};
+        const struct span rows = rows_of_node(c->t, node);
+        if (length_of(rows) < 2)
+            continue;
+        if (node.level == c->t->explicit_level) {
+            apply_explicit(c, rows);
+            continue;
+        }
+        apply_merge(c, merge_of(c->t, node));
+        apply_children(c, node);
+    }
+}
+
+/* The node's own matrix times columns of the identity needs no product. `root_at` has room for a
+ * number for each of its rows. */
+static void select_columns(struct columns *c, struct node node, const int *places, int *root_at)
+{
+    const struct merge *m = merge_of(c->t, node);
+    struct block stored = block_as_stored(c->x);
+    for (int64_t j = 0; j < stored.cols; j++)
+        memset(block_part(stored, 0, j, 1, 1).data, 0, stored.rows * element_bytes(stored.type));
+    memset(root_at, -1, c->x.rows * sizeof *root_at);
+    for (int i = 0; i < m->kept; i++)
+        root_at[m->places[i] - c->top] = i;
+    for (int64_t i = 0; i < m->kept; i += BLOCK) {
+        struct block product = block_part(c->product, 0, 0, smaller(BLOCK, m->kept - i), c->x.cols);
+        sequence_clear(&c->steps, YOKE_ALL, true, product);
+        for (int64_t j = 0; j < c->x.cols; j++)
+            if (root_at[places[j] - c->top] >= 0)
+                form_vector(m, root_at[places[j] - c->top], i, product, j);
+        scatter(c, product, m->places + i);
+    }
+    for (int64_t j = 0; j < c->x.cols; j++)
+        if (root_at[places[j] - c->top] < 0)
+            store(c->x.type, c->x.data, entry_at(c, places[j], j), number_of(1, 0));
+    WITH_CONSTANT_TYPE(c->x.type, undo_rotations, *c, m);
+}
+
+/* False without memory. `by_value` orders the columns as the result's values, not by place. */
+static bool form_columns(const struct tridiagonal *t, struct node_columns which, bool by_value,
+                         struct block x)
+{
+    const struct kernel_call on_core = {.processor = CPU, .cores = 1};
+    const yoke_type type = real_type(x.type);
+    struct columns c = {t, x, rows_of_node(t, which.node).first, .steps = {.call = &on_core}};
+    int *places = sequence_memory(&c.steps, (x.cols + x.rows) * sizeof *places);
+    c.product = sequence_workspace(&c.steps, type, smaller(BLOCK, x.rows), x.cols);
+    if (which.to_leaves) {
+        c.gathered = sequence_workspace(&c.steps, type, divide_up(x.rows, 2), x.cols);
+        c.factor = sequence_workspace(&c.steps, type, c.product.rows, c.product.rows);
+    }
+    if (c.steps.error)
+        return !sequence_end(&c.steps);
+    for (int64_t j = 0; j < x.cols; j++)
+        places[j] = by_value ? place_of_value(t, which.first + j) : (int)(c.top + which.first + j);
+    select_columns(&c, which.node, places, places + x.cols);
+    if (which.to_leaves)
+        apply_children(&c, which.node);
+    return !sequence_end(&c.steps);
+}
+
+struct slices {
+    const struct tridiagonal *t;
+    struct node_columns which;
+    struct block x;
+    int64_t count;
+    atomic_bool lacks_memory;
+};
+
+static void form_slice(void *context, int64_t slice)
+{
+    struct slices *s = context;
+    const int64_t first = slice * s->x.cols / s->count, end = (slice + 1) * s->x.cols / s->count;
+    struct node_columns which = s->which;
+    which.first += first;
+    if (!form_columns(s->t, which, which.node.level == 0,
+                      block_part(s->x, 0, first, s->x.rows, end - first)))
+        s->lacks_memory = true;
+}
+
+/* Each slice forms the merges' matrices again, so they are as wide as the cores allow. */
+static const char *run_node_columns(struct kernel_call *call)
+{
+    enum { NARROWEST = 16, WIDEST = 512 };
+    const struct parameters *with = &call->with;
+    const struct node_columns which = {
+        {(int)with->top, with->row}, with->col, .to_leaves = with->vectors};
+    const int64_t width = larger(NARROWEST, smaller(with->rows, WIDEST));
+    struct slices s = {with->state, which, call->c, .count = divide_up(call->c.cols, width)};
+    work_group_run(call->op, call->cores, s.count, form_slice, &s);
+    return s.lacks_memory ? kernel_out_of_memory : NULL;
+}
+
+void submit_node_columns(struct dag *dag, struct tridiagonal *t, struct node_columns which,
+                         struct view x)
+{
+    static const struct codelet codelet = {
+        .name = "vectors", .run = run_node_columns, .kind = ON_CORES, .shares_work = true};
+    const struct parameters with = {.top = which.node.level,
+                                    .row = which.node.index,
+                                    .col = which.first,
+                                    .rows = divide_up(which.vectors, cost_model.cores),
+                                    .vectors = which.to_leaves,
+                                    .state = t};
+    task_submit(dag, &codelet, &(struct arguments){.a = t->band->token, .c = x, .with = with},
+                which.to_leaves ? 2 * element_count(x) * (double)x.rows : 0, true);
+}
+
+static void form_explicit(void *context, int64_t index)
+{
+    struct slices *s = context;
+    const struct node node = {s->t->explicit_level, index};
+    if (!form_columns(s->t, (struct node_columns){node, .to_leaves = true}, false,
+                      explicit_vectors_of(s->t, rows_of_node(s->t, node))))
+        s->lacks_memory = true;
+}
+
+static const char *run_explicit(struct kernel_call *call)
+{
+    struct slices s = {.t = call->with.state};
+    work_group_run(call->op, call->cores, INT64_C(1) << s.t->explicit_level, form_explicit, &s);
+    return s.lacks_memory ? kernel_out_of_memory : NULL;
+}
+
+void submit_explicit_vectors(struct dag *dag, struct tridiagonal *t)
+{
+    static const struct codelet codelet = {
+        .name = "vectors", .run = run_explicit, .kind = ON_CORES, .shares_work = true};
+    if (t->explicit_level > 0)
+        task_submit(dag, &codelet, &(struct arguments){.c = t->band->token, .with = {.state = t}},
+                    0, false);
+}
+
+static const char *run_deal_rows(struct kernel_call *call)
+{
+    const struct block x = call->a, halves[] = {call->d, call->e};
+    for (int half = 0; half < COUNT_OF(halves); half++) {
+        const struct block to = halves[half];
+        for (int64_t j = 0; to.data && j < to.cols; j++)
+            for (int64_t i = 0; i < to.rows; i++)
+                store(to.type, to.data, i + j * to.ld,
+                      load(x.type, x.data, 2 * i + half + j * x.ld));
+    }
+    return NULL;
+}
+
+void submit_deal_rows(struct dag *dag, struct view x, struct view u, struct view v)
+{
+    static const struct codelet codelet = {.name = "deal", .run = run_deal_rows, .kind = ON_CORES};
+    task_submit(dag, &codelet, &(struct arguments){.a = x, .d = u, .e = v}, 0, false);
+}

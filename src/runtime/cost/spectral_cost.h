@@ -1,0 +1,20 @@
+/* The choice between the two-stage solvers and one task that calls a library, and what each needs.
+ */
+#pragma once
+
+#include "runtime/operation/operation.h"
+
+/* Beyond these orders, LAPACK's workspace has more than 2^31 entries. */
+enum { MOST_FOR_LIBRARY_EIGENVALUES = 32000, MOST_FOR_LIBRARY_SVD = 20000 };
+
+/* On that side. Its plan has its devices and its spare bytes. */
+bool takes_two_stages(const struct operation *op, enum processor where);
+
+/* The two stages' scratch matrices, in bytes. */
+double two_stage_scratch(const struct request *request, enum route route);
+
+/* Their work that only the cores can do: the chase and the merges. */
+double two_stage_seconds_on_cores(const struct request *request);
+
+/* The columns of each matrix of vectors, or 0. */
+int64_t vectors_wanted(const struct request *request);

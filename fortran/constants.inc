@@ -1,7 +1,9 @@
-! The constants of yoke.h.
+! The constants of yoke.h, and its one struct.
 module yoke_impl_constants
+    use, intrinsic :: iso_c_binding, only: c_bool, c_double, c_int64_t
     implicit none
     public
+    private :: c_bool, c_double, c_int64_t
 
     enum, bind(C)
         enumerator :: YOKE_F32 = 1, YOKE_F64 = 2, YOKE_CF32 = 3, YOKE_CF64 = 4
@@ -14,6 +16,7 @@ module yoke_impl_constants
         enumerator :: YOKE_ONE_NORM = 171, YOKE_FROBENIUS_NORM = 174
         enumerator :: YOKE_INF_NORM = 175, YOKE_MAX_NORM = 177
         enumerator :: YOKE_NO_VECTORS = 201, YOKE_VECTORS = 202, YOKE_ALL_VECTORS = 203
+        enumerator :: YOKE_NOT_FACTORED = 205, YOKE_FACTORED = 206
         enumerator :: YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212
         enumerator :: YOKE_READ = 221, YOKE_WRITE = 222
         enumerator :: YOKE_READ_WRITE = 223, YOKE_READ_WHOLE = 224
@@ -28,4 +31,10 @@ module yoke_impl_constants
 
         enumerator :: YOKE_INFO_NOT_COMPUTED = -1010, YOKE_INFO_NO_SUCH_ITEM = -1020
     end enum
+
+    type, bind(C) :: yoke_subset
+        integer(c_int64_t) :: first = 0
+        logical(c_bool) :: by_value = .false.
+        real(c_double) :: above = 0, up_to = 0
+    end type
 end module yoke_impl_constants

@@ -1,6 +1,7 @@
 ! The operations that take no scalars: factorizations, solvers, spectra, copies and norms.
 module yoke_impl_lapack
     use, intrinsic :: iso_c_binding
+    use yoke_impl_constants, only: yoke_subset
     use yoke_impl_handles
     implicit none
     private
@@ -8,8 +9,9 @@ module yoke_impl_lapack
     public :: yoke_potrf, yoke_potrs, yoke_posv, yoke_potri, yoke_lauum, yoke_getrf, yoke_getrs, &
             yoke_gesv, yoke_getri, yoke_trtri, yoke_trtrs, yoke_gecon, yoke_pocon, yoke_trcon, &
             yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, yoke_ungqr, yoke_ormqr, &
-            yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_sygst, yoke_hegst, yoke_sygv, &
-            yoke_hegv, yoke_gesvd, yoke_lacpy, yoke_lange, yoke_lantr
+            yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_syevx, yoke_heevx, yoke_sygst, &
+            yoke_hegst, yoke_sygv, yoke_hegv, yoke_sygvx, yoke_hegvx, yoke_gesvd, yoke_lacpy, &
+            yoke_lange, yoke_lantr
 
     interface
         type(c_ptr) function c_potrf(uplo, A) &
@@ -150,6 +152,20 @@ module yoke_impl_lapack
             integer(c_int), value :: jobz, uplo
             type(c_ptr), value :: A, W
         end function
+        type(c_ptr) function c_syevx(uplo, A, subset, W, Z, found) &
+                bind(C, name='yoke_syevx')
+            import
+            integer(c_int), value :: uplo
+            type(yoke_subset), value :: subset
+            type(c_ptr), value :: A, W, Z, found
+        end function
+        type(c_ptr) function c_heevx(uplo, A, subset, W, Z, found) &
+                bind(C, name='yoke_heevx')
+            import
+            integer(c_int), value :: uplo
+            type(yoke_subset), value :: subset
+            type(c_ptr), value :: A, W, Z, found
+        end function
         type(c_ptr) function c_sygst(itype, uplo, A, B) &
                 bind(C, name='yoke_sygst')
             import
@@ -173,6 +189,20 @@ module yoke_impl_lapack
             import
             integer(c_int), value :: itype, jobz, uplo
             type(c_ptr), value :: A, B, W
+        end function
+        type(c_ptr) function c_sygvx(itype, fact, uplo, A, B, subset, W, Z, found) &
+                bind(C, name='yoke_sygvx')
+            import
+            integer(c_int), value :: itype, fact, uplo
+            type(yoke_subset), value :: subset
+            type(c_ptr), value :: A, B, W, Z, found
+        end function
+        type(c_ptr) function c_hegvx(itype, fact, uplo, A, B, subset, W, Z, found) &
+                bind(C, name='yoke_hegvx')
+            import
+            integer(c_int), value :: itype, fact, uplo
+            type(yoke_subset), value :: subset
+            type(c_ptr), value :: A, B, W, Z, found
         end function
         type(c_ptr) function c_gesvd(jobu, jobvt, A, S, U, VT) &
                 bind(C, name='yoke_gesvd')
@@ -345,6 +375,24 @@ contains
         future%handle = c_heev(jobz, uplo, A%handle, W%handle)
     end function
 
+    type(yoke_future) function yoke_syevx(uplo, A, subset, W, Z, found) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_subset), intent(in) :: subset
+        type(yoke_matrix), intent(in) :: A, W
+        type(yoke_matrix), intent(in), optional :: Z, found
+        future%handle = c_syevx(uplo, A%handle, subset, W%handle, handle_or_null(Z), &
+                handle_or_null(found))
+    end function
+
+    type(yoke_future) function yoke_heevx(uplo, A, subset, W, Z, found) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_subset), intent(in) :: subset
+        type(yoke_matrix), intent(in) :: A, W
+        type(yoke_matrix), intent(in), optional :: Z, found
+        future%handle = c_heevx(uplo, A%handle, subset, W%handle, handle_or_null(Z), &
+                handle_or_null(found))
+    end function
+
     type(yoke_future) function yoke_sygst(itype, uplo, A, B) result(future)
         integer(c_int), intent(in) :: itype, uplo
         type(yoke_matrix), intent(in) :: A, B
@@ -367,6 +415,26 @@ contains
         integer(c_int), intent(in) :: itype, jobz, uplo
         type(yoke_matrix), intent(in) :: A, B, W
         future%handle = c_hegv(itype, jobz, uplo, A%handle, B%handle, W%handle)
+    end function
+
+    type(yoke_future) function yoke_sygvx(itype, fact, uplo, A, B, subset, W, Z, &
+            found) result(future)
+        integer(c_int), intent(in) :: itype, fact, uplo
+        type(yoke_subset), intent(in) :: subset
+        type(yoke_matrix), intent(in) :: A, B, W
+        type(yoke_matrix), intent(in), optional :: Z, found
+        future%handle = c_sygvx(itype, fact, uplo, A%handle, B%handle, subset, W%handle, &
+                handle_or_null(Z), handle_or_null(found))
+    end function
+
+    type(yoke_future) function yoke_hegvx(itype, fact, uplo, A, B, subset, W, Z, &
+            found) result(future)
+        integer(c_int), intent(in) :: itype, fact, uplo
+        type(yoke_subset), intent(in) :: subset
+        type(yoke_matrix), intent(in) :: A, B, W
+        type(yoke_matrix), intent(in), optional :: Z, found
+        future%handle = c_hegvx(itype, fact, uplo, A%handle, B%handle, subset, W%handle, &
+                handle_or_null(Z), handle_or_null(found))
     end function
 
     type(yoke_future) function yoke_gesvd(jobu, jobvt, A, S, U, VT) result(future)

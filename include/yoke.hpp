@@ -827,6 +827,18 @@ inline future heev(yoke_job jobz, yoke_uplo uplo, output A, output W)
     return future(yoke_heev(jobz, uplo, A, W));
 }
 
+inline future syevx(yoke_uplo uplo, output A, yoke_subset subset, output W, output Z = nullptr,
+        output found = nullptr)
+{
+    return future(yoke_syevx(uplo, A, subset, W, Z, found));
+}
+
+inline future heevx(yoke_uplo uplo, output A, yoke_subset subset, output W, output Z = nullptr,
+        output found = nullptr)
+{
+    return future(yoke_heevx(uplo, A, subset, W, Z, found));
+}
+
 inline future sygst(int itype, yoke_uplo uplo, output A, input B)
 {
     return future(yoke_sygst(itype, uplo, A, B));
@@ -845,6 +857,18 @@ inline future sygv(int itype, yoke_job jobz, yoke_uplo uplo, output A, output B,
 inline future hegv(int itype, yoke_job jobz, yoke_uplo uplo, output A, output B, output W)
 {
     return future(yoke_hegv(itype, jobz, uplo, A, B, W));
+}
+
+inline future sygvx(int itype, yoke_fact fact, yoke_uplo uplo, output A, output B,
+        yoke_subset subset, output W, output Z = nullptr, output found = nullptr)
+{
+    return future(yoke_sygvx(itype, fact, uplo, A, B, subset, W, Z, found));
+}
+
+inline future hegvx(int itype, yoke_fact fact, yoke_uplo uplo, output A, output B,
+        yoke_subset subset, output W, output Z = nullptr, output found = nullptr)
+{
+    return future(yoke_hegvx(itype, fact, uplo, A, B, subset, W, Z, found));
 }
 
 inline future gesvd(yoke_job jobu, yoke_job jobvt, output A, output S, output U = nullptr,

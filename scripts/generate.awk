@@ -2,7 +2,7 @@
 # Prints FILE, with the lines between "BEGIN GENERATED part" and "END GENERATED" written anew.
 #
 # Routine r has name[r] and count[r] arguments. Its argument i has argument[r, i], its C type in
-# type[r, i], and kind[r, i]: OPTION, SCALAR, IN, OUT or OPTIONAL.
+# type[r, i], and kind[r, i]: OPTION, SCALAR, SUBSET, IN, OUT or OPTIONAL.
 
 FNR == 1 && ++input == 3 { read_table() }
 input == 1 { header = header " " $0; next }
@@ -45,7 +45,7 @@ function read_routine(r, routine, text,    parameters, i, field, word, matrices)
         match(text, /(ARG|IN|OUT|OPTIONAL)\([^)]*/)
         split(substr(text, RSTART, RLENGTH), field, /[(, ]+/)
         text = substr(text, RSTART + RLENGTH)
-        kind[r, i] = field[1] != "ARG" ? field[1] : word[1] == "yoke_scalar" ? "SCALAR" : "OPTION"
+        kind[r, i] = field[1] != "ARG" ? field[1] : word[1] == "yoke_scalar" ? "SCALAR" : word[1] == "yoke_subset" ? "SUBSET" : "OPTION"
         if (field[1] == "ARG" ? field[2] != word[2] : field[2] != matrices++ || field[3] != word[2])
             fail("the table has the wrong name or number for " word[2] " of yoke_" routine)
     }
@@ -75,7 +75,7 @@ function formatted(r, form,    i, item, list) {
 }
 
 function set_forms(form, option, scalar, read, written, optional) {
-    form["OPTION"] = option; form["SCALAR"] = scalar
+    form["OPTION"] = form["SUBSET"] = option; form["SCALAR"] = scalar
     form["IN"] = read; form["OUT"] = written; form["OPTIONAL"] = optional
 }
 
@@ -121,6 +121,7 @@ function write_interface(r) {
     print "            import"
     declare(r, "OPTION", "            integer(c_int), value")
     declare(r, "SCALAR", "            complex(c_double_complex), value")
+    declare(r, "SUBSET", "            type(yoke_subset), value")
     declare(r, "IN|OUT|OPTIONAL", "            type(c_ptr), value")
     print "        end function"
 }
@@ -130,6 +131,7 @@ function write_wrapper(r,    passed, call) {
     put("    type(yoke_future) function yoke_" name[r] "(" arguments(r, ".*") ") result(future)", " &")
     declare(r, "OPTION", "        integer(c_int), intent(in)")
     declare(r, "SCALAR", "        class(*), intent(in)")
+    declare(r, "SUBSET", "        type(yoke_subset), intent(in)")
     declare(r, "IN|OUT", "        type(yoke_matrix), intent(in)")
     declare(r, "OPTIONAL", "        type(yoke_matrix), intent(in), optional")
     set_forms(passed, "@", "scalar(@)", "@%handle", "@%handle", "handle_or_null(@)")

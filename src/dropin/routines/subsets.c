@@ -1,16 +1,14 @@
-/* LAPACK's drivers for a part of the spectrum. The engine computes all of it, and only that part is
- * copied out. */
+/* LAPACK's drivers for a part of the spectrum. */
 #include "spectra.h"
 
 #include "dropin/binding/fork_gate.h"
 #include "dropin/waiting.h"
 
 #include <complex.h>
-#include <stdlib.h>
 
 static bool has_b(const struct call *call)
 {
-    return call->symbol->routine->id == HEGV;
+    return call->symbol->routine->id == HEGVX;
 }
 
 /* The bounds that the range does not use may be null pointers. */
@@ -50,8 +48,8 @@ static void read_subset(struct call *call)
     if (has_b(call))
         read_matrix(call, n, n, READS | TRIANGLE);
     read_bounds(call, n);
-    set_sizes(call, n, n, n,
-              (struct sizes){.n = n, .vectors = vectors && 2 * call->selection.count > n});
+    const int64_t expected = call->selection.range == 'V' ? n / 4 : call->selection.count;
+    set_sizes(call, n, n, n, (struct sizes){.n = n, .k = vectors ? expected : 0});
     skip_argument(call); /* the tolerance: the engine's values are always backward stable */
     call->selection.found = skip_argument(call);
     read_column(call, real_type(call->type), n, WRITES);
@@ -81,17 +79,6 @@ static void read_syevx(struct call *call)
     read_info(call);
 }
 
-static void select_interval(struct call *call)
-{
-    struct selection *selection = &call->selection;
-    for (int64_t i = 0; i < call->n; i++) {
-        double value = is_single(call->type) ? ((const float *)call->scratch)[i]
-                                             : ((const double *)call->scratch)[i];
-        selection->first += value <= selection->above;
-        selection->count += value > selection->above && value <= selection->up_to;
-    }
-}
-
 static yoke_matrix *wrap_columns(const struct api *yoke, struct call *call, struct array x)
 {
     hold_forks(); /* a wrap looks for CUDA's driver among the libraries */
@@ -100,39 +87,36 @@ static yoke_matrix *wrap_columns(const struct api *yoke, struct call *call, stru
     return keep_until_done(call, matrix);
 }
 
-/* B is replaced last, so that the program's own LAPACK can be asked after any failure before.
- * Without memory for the values, their wrap is refused, which is such a failure. */
+/* Z's size is not known for an interval, so the vectors come by way of a matrix of the engine's. B
+ * is replaced last, so that the program's own LAPACK can be asked after any failure before. */
 static yoke_future *submit_subset(const struct api *yoke, struct call *call, yoke_matrix *const x[])
 {
-    const struct selection *selection = &call->selection;
+    struct selection *selection = &call->selection;
     const int w = call->array_count - 2, z = w + 1;
-    const yoke_job job = job_of(call->left_job);
-    struct array all = call->arrays[w];
-    all.data = call->scratch = malloc(call->n * element_bytes(all.type));
-    yoke_matrix *values = wrap_columns(yoke, call, all), *a = copy_of(yoke, call, 0);
-    yoke_matrix *b = has_b(call) ? copy_of(yoke, call, 1) : NULL;
-    yoke_future *done = b ? yoke->hegv(call->options.itype, job, call->options.uplo, a, b, values)
-                          : yoke->heev(job, call->options.uplo, a, values);
-    if (wait_for_result(yoke, done) != YOKE_OK)
-        return done;
-    if (selection->range == 'V')
-        select_interval(call);
-    yoke_matrix *chosen =
-        keep_until_done(call, yoke->view(values, selection->first, 0, selection->count, 1));
-    done = then_replace(yoke, call, done, chosen, w);
-    if (job == YOKE_VECTORS && wait_for_result(yoke, done) == YOKE_OK) {
+    const bool by_value = selection->range == 'V';
+    const yoke_subset subset = {selection->first, by_value, selection->above, selection->up_to};
+    yoke_matrix *values = x[w], *vectors = call->left_job == 'V' ? x[z] : NULL, *found = NULL;
+    if (by_value) {
+        found =
+            wrap_columns(yoke, call, (struct array){YOKE_I64, 1, 1, 1, .data = &selection->count});
+        vectors = vectors ? keep_until_done(call, yoke->new (call->type, call->n, call->n)) : NULL;
+    } else {
+        values = keep_until_done(call, yoke->view(x[w], 0, 0, selection->count, 1));
+    }
+    yoke_matrix *a = copy_of(yoke, call, 0), *b = has_b(call) ? copy_of(yoke, call, 1) : NULL;
+    yoke_future *done = b ? yoke->hegvx(call->options.itype, YOKE_NOT_FACTORED, call->options.uplo,
+                                        a, b, subset, values, vectors, found)
+                          : yoke->heevx(call->options.uplo, a, subset, values, vectors, found);
+    if (by_value && vectors && wait_for_result(yoke, done) == YOKE_OK) {
         call->arrays[z].cols = selection->count;
-        yoke_matrix *to =
-            selection->range == 'V' ? wrap_columns(yoke, call, call->arrays[z]) : x[z];
-        chosen =
-            keep_until_done(call, yoke->view(a, 0, selection->first, call->n, selection->count));
+        vectors = keep_until_done(call, yoke->view(vectors, 0, 0, call->n, selection->count));
         yoke->release(done);
-        done = yoke->lacpy(YOKE_ALL, chosen, to);
+        done = yoke->lacpy(YOKE_ALL, vectors, wrap_columns(yoke, call, call->arrays[z]));
     }
     return b ? then_replace(yoke, call, done, b, 1) : done;
 }
 
 const struct routine
-    syevr_routine = {read_syevr, HEEV, {0.15, 0.1, 16e-6}, submit_subset, .info_if_not_finite = 1},
-    syevx_routine = {read_syevx, HEEV, {0.15, 0.1, 16e-6}, submit_subset, .info_if_not_finite = 1},
-    sygvx_routine = {read_syevx, HEGV, {0.2, 0.13, 20e-6}, submit_subset, .info_if_not_finite = 1};
+    syevr_routine = {read_syevr, HEEVX, {0.15, 0.1, 16e-6}, submit_subset, .info_if_not_finite = 1},
+    syevx_routine = {read_syevx, HEEVX, {0.15, 0.1, 16e-6}, submit_subset, .info_if_not_finite = 1},
+    sygvx_routine = {read_syevx, HEGVX, {0.2, 0.13, 20e-6}, submit_subset, .info_if_not_finite = 1};

@@ -184,6 +184,7 @@ START_TEST(on_the_cores_a_large_problem_has_a_thread_for_each)
     struct placed A = place_f64(hermitian_of(RANDOM, YOKE_F64, N)),
                   W = place_output(YOKE_F64, N, 1);
     yoke_set("devices", "cpu");
+    yoke_set("eigensolver", "library");
     yoke_gpu_count();
     int with_team = resources.cpu_workers + (int)smaller(resources.cpu_workers, 64) - 1, seen = 0;
     yoke_future *future =

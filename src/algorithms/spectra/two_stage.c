@@ -4,24 +4,16 @@
 #include "codelets/spectral/simd/simd.h"
 #include "runtime/base/types.h"
 
-#include <stdlib.h>
-#define ENV(name, x) (getenv(name) ? atoi(getenv(name)) : (x))
-
-/* A wider band makes the first stage faster, and the chase slower. */
+/* A wider band makes the first stage faster, and the chase slower. A GPU's updates need a rank of
+ * 512 for their full rate. */
 static const struct block_sizes {
     int64_t panel, update, reflectors;
 } on_cores = {64, 64, 384}, on_gpu = {64, 512, 1024};
 
-static struct block_sizes block_sizes_for(const struct dag *dag)
-{
-    struct block_sizes x = dag->plan->route == ON_CPU ? on_cores : on_gpu;
-    return (struct block_sizes){ENV("P", x.panel), ENV("U", x.update), ENV("R", x.reflectors)};
-}
-
 static struct two_stage two_stage_for(struct dag *dag, struct view a)
 {
     enum { MOST_SWEEPS_IN_TASK = 1024 };
-    const struct block_sizes most = block_sizes_for(dag);
+    const struct block_sizes most = dag->plan->route == ON_CPU ? on_cores : on_gpu;
     struct two_stage s = {dag, a, .side = widest_panel(a)};
     s.panel = smaller(most.panel, s.side);
     s.update = smaller(most.update, s.side) / s.panel * s.panel;

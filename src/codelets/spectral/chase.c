@@ -83,16 +83,11 @@ ELEMENT_FUNCTION void store_as(yoke_type type, char *to, int64_t width, const st
     store(type, to, 0, number_of(h->tau_re, sign * h->tau_im));
 }
 
-/* Without h, an identity. `sign` is that of the imaginary parts. */
+/* `sign` is that of the imaginary parts. */
 static void keep(struct block all, int64_t column, const struct reflector *h, double sign)
 {
-    if (!all.data)
-        return;
-    char *to = block_part(all, 0, column, all.rows, 1).data;
-    if (h)
-        WITH_CONSTANT_TYPE(all.type, store_as, to, all.rows, h, sign);
-    else
-        memset(to, 0, all.rows * element_bytes(all.type));
+    if (all.data)
+        WITH_CONSTANT_TYPE(all.type, store_as, block_part(all, 0, column, all.rows, 1).data, all.rows, h, sign);
 }
 
 /* The core ahead may have lost its processor to another thread. */
@@ -123,18 +118,13 @@ static void chase_bundle(void *context, int64_t bundle)
         for (int64_t i = larger(0, wave - steps + 1); i < smaller(count, wave + 1); i++) {
             const int64_t index = bundle * count + i, sweep = chase->sweeps.first + index;
             const int64_t t = wave - i, row = sweep + 1 + t * band->width;
-            const bool exists = row < band->order;
-            if (exists)
-                step((struct square){band_entry(band, row, row), band->ld, band->to_im,
-                                     (int)band->width},
-                     t == 0, &left[i], &right[i]);
+            if (row >= band->order)
+                continue;
+            step((struct square){band_entry(band, row, row), band->ld, band->to_im, (int)band->width},
+                 t == 0, &left[i], &right[i]);
             const int64_t column = t * length_of(chase->sweeps) + index;
-            keep(chase->left, column,
-                 !exists              ? NULL
-                 : band->is_hermitian ? &right[i]
-                                      : &left[i],
-                 1);
-            keep(chase->right, column, exists ? &right[i] : NULL, -1);
+            keep(chase->left, column, band->is_hermitian ? &right[i] : &left[i], 1);
+            keep(chase->right, column, &right[i], -1);
         }
         chase->progress[bundle].steps = wave - count + 2;
     }

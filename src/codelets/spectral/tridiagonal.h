@@ -51,7 +51,7 @@ struct tridiagonal {
     char *explicit_vectors;
 };
 
-enum { LARGEST_EXPLICIT = 128 };
+enum { LARGEST_EXPLICIT = 256 };
 
 static inline struct span rows_of_node(const struct tridiagonal *t, struct node node)
 {

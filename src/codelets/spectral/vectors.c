@@ -1,17 +1,16 @@
 /* The tridiagonal matrix's eigenvectors, on the cores. A merge changes only the rows that it has
- * kept, so deflation saves work. Its matrix is formed a block at a time, and never stored. */
-#include "tridiagonal.h"
+ * kept, so deflation saves work. */
+#include "secular_product.h"
 
 #include "codelets/common/elements.h"
 #include "codelets/common/sequence.h"
 #include "runtime/cost/rates.h"
 #include "runtime/sched/work_group.h"
-#include "simd/simd.h"
 
 #include <string.h>
 
 /* Loops over x take a few columns at a time, which suits both layouts. */
-enum { BLOCK = 256, FEW = 8 };
+enum { FEW = 8 };
 #define FOR_EACH_ENTRY(i, count, j, x)                                                             \
     for (int64_t left = 0; left < (x).cols; left += FEW)                                           \
         for (int64_t i = 0; (i) < (count); (i)++) /* NOLINT(bugprone-macro-parentheses) */         \
@@ -23,7 +22,8 @@ struct columns {
     struct block x;
     int64_t top; /* the place of x's first row */
     struct sequence steps;
-    struct block gathered, factor, product;
+    struct block gathered, product;
+    struct secular_workspace workspace;
 };
 
 ELEMENT_FUNCTION int64_t entry_at(const struct columns *c, int64_t place, int64_t j)
@@ -73,35 +73,17 @@ static void scatter(const struct columns *c, struct block from, const int *place
     WITH_CONSTANT_TYPE(c->x.type, move_rows, *c, places, from, false);
 }
 
-/* Column j of `to` gets the vector of that root, from its entry `first` on. */
-static void form_vector(const struct merge *m, int64_t root, int64_t first, struct block to,
-                        int64_t j)
-{
-    double entries[BLOCK];
-    void *column = block_part(to, 0, j, to.rows, 1).data;
-    simd->secular_vector(to.rows, m->poles + first, m->z + first, m->origins[root],
-                         m->offsets[root], m->factors[root], is_single(to.type) ? entries : column);
-    if (is_single(to.type))
-#pragma omp simd
-        for (int64_t i = 0; i < to.rows; i++)
-            ((float *)column)[i] = (float)entries[i];
-}
-
 static void apply_merge(struct columns *c, const struct merge *m)
 {
-    const int64_t cols = c->x.cols, kept = m->kept;
-    gather(c, m->places, block_part(c->gathered, 0, 0, kept, cols));
-    for (int64_t i = 0; i < kept; i += BLOCK) {
-        struct block product = block_part(c->product, 0, 0, smaller(BLOCK, kept - i), cols);
-        for (int64_t k = 0; k < kept; k += BLOCK) {
-            struct block factor =
-                block_part(c->factor, 0, 0, product.rows, smaller(BLOCK, kept - k));
-            for (int64_t j = 0; j < factor.cols; j++)
-                form_vector(m, k + j, i, factor, j);
-            sequence_gemm(&c->steps, 1, factor, block_part(c->gathered, k, 0, factor.cols, cols),
-                          k > 0, product);
-        }
-        scatter(c, product, m->places + i);
+    const struct block gathered = block_part(c->gathered, 0, 0, m->kept, c->x.cols);
+    gather(c, m->places, gathered);
+    const struct secular_product product =
+        secular_product_begin(&c->steps, m, gathered, c->workspace);
+    for (int64_t i = 0; i < m->kept; i += SECULAR_ROWS) {
+        struct block rows =
+            block_part(c->product, 0, 0, smaller(SECULAR_ROWS, m->kept - i), c->x.cols);
+        secular_product_rows(&product, i, rows);
+        scatter(c, rows, m->places + i);
     }
     WITH_CONSTANT_TYPE(c->x.type, undo_rotations, *c, m);
 }
@@ -153,12 +135,13 @@ static void select_columns(struct columns *c, struct node node, const int *place
     memset(root_at, -1, c->x.rows * sizeof *root_at);
     for (int i = 0; i < m->kept; i++)
         root_at[m->places[i] - c->top] = i;
-    for (int64_t i = 0; i < m->kept; i += BLOCK) {
-        struct block product = block_part(c->product, 0, 0, smaller(BLOCK, m->kept - i), c->x.cols);
+    for (int64_t i = 0; i < m->kept; i += SECULAR_ROWS) {
+        struct block product =
+            block_part(c->product, 0, 0, smaller(SECULAR_ROWS, m->kept - i), c->x.cols);
         sequence_clear(&c->steps, YOKE_ALL, true, product);
         for (int64_t j = 0; j < c->x.cols; j++)
             if (root_at[places[j] - c->top] >= 0)
-                form_vector(m, root_at[places[j] - c->top], i, product, j);
+                form_secular_vector(m, root_at[places[j] - c->top], i, product, j);
         scatter(c, product, m->places + i);
     }
     for (int64_t j = 0; j < c->x.cols; j++)
@@ -175,10 +158,10 @@ static bool form_columns(const struct tridiagonal *t, struct node_columns which,
     const yoke_type type = real_type(x.type);
     struct columns c = {t, x, rows_of_node(t, which.node).first, .steps = {.call = &on_core}};
     int *places = sequence_memory(&c.steps, (x.cols + x.rows) * sizeof *places);
-    c.product = sequence_workspace(&c.steps, type, smaller(BLOCK, x.rows), x.cols);
+    c.product = sequence_workspace(&c.steps, type, smaller(LARGEST_EXPLICIT, x.rows), x.cols);
     if (which.to_leaves) {
         c.gathered = sequence_workspace(&c.steps, type, divide_up(x.rows, 2), x.cols);
-        c.factor = sequence_workspace(&c.steps, type, c.product.rows, c.product.rows);
+        c.workspace = secular_workspace_for(&c.steps, c.gathered);
     }
     if (c.steps.error)
         return !sequence_end(&c.steps);
@@ -209,7 +192,8 @@ static void form_slice(void *context, int64_t slice)
         s->lacks_memory = true;
 }
 
-/* Each slice forms the merges' matrices again, so they are as wide as the cores allow. */
+/* Each slice forms the merges' matrices again, so they are as wide as the cores allow. But each has
+ * workspace, so no more than half of the columns are at work at once. */
 static const char *run_node_columns(struct kernel_call *call)
 {
     enum { NARROWEST = 16, WIDEST = 512 };
@@ -230,7 +214,7 @@ void submit_node_columns(struct dag *dag, struct tridiagonal *t, struct node_col
     const struct parameters with = {.top = which.node.level,
                                     .row = which.node.index,
                                     .col = which.first,
-                                    .rows = divide_up(which.vectors, cost_model.cores),
+                                    .rows = divide_up(smaller(which.vectors, t->band->order / 2), cost_model.cores),
                                     .vectors = which.to_leaves,
                                     .state = t};
     task_submit(dag, &codelet, &(struct arguments){.a = t->band->token, .c = x, .with = with},

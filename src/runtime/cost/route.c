@@ -21,7 +21,7 @@ static const struct pace {
         [QR_PANELS] = {{1, 1}, 1.5},           [EIGENVALUES] = {{0.25, 0.07}, 2},
         [SINGULAR_VALUES] = {{0.25, 0.07}, 6},
 },
-  two_stage_pace = {{0.45, 0.25}, 3};
+  two_stage_pace = {{0.55, 0.25}, 3};
 
 static double tiles_of(const struct operand *operand)
 {

@@ -39,9 +39,12 @@ static bool library_fits_on_gpu(const struct operation *op)
            bytes_of(request, copies * order * order) <= (double)op->plan.spare_bytes;
 }
 
+/* From which two stages beat LAPACK on the cores: for few vectors, for most eigenvectors, and for
+ * singular vectors. */
+static const double smallest_orders[] = {512, 1536, 3072};
+
 bool takes_two_stages(const struct operation *op, enum processor where)
 {
-    enum { SMALLEST = 384 };
     const struct request *request = &op->request;
     if (!is_spectral(request) || request->for_each_item)
         return false;
@@ -50,7 +53,10 @@ bool takes_two_stages(const struct operation *op, enum processor where)
         return true;
     if (request->settings.eigensolver != EIGENSOLVER_AUTO)
         return request->settings.eigensolver == EIGENSOLVER_TILED;
-    return order >= SMALLEST && (where == CPU || !library_fits_on_gpu(op));
+    if (where == GPU)
+        return order >= smallest_orders[0] && !library_fits_on_gpu(op);
+    const double vectors = (double)vectors_wanted(request);
+    return order >= smallest_orders[vectors <= order / 2 ? 0 : is_svd(request) ? 2 : 1];
 }
 
 /* For each side, the first stage's reflectors have a square and the chase's a triangle. A GPU needs

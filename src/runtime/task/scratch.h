@@ -8,7 +8,8 @@
 /* Zeroed. */
 void *scratch_memory(struct dag *dag, size_t bytes);
 
-/* Its entries are unspecified until they are written. It takes memory only where it is used. */
+/* Its entries are unspecified until they are written, but a task on the cores that is the first to
+ * use a tile finds zeros, outside a batch. It takes memory only where it is used. */
 struct view scratch_matrix(struct dag *dag, yoke_type type, struct shape size, struct shape tile);
 
 /* With the size, the layout and the tile edges of `like`. */

@@ -622,6 +622,10 @@ yoke_status yoke_trim(void);
  *   device_memory  auto, or a cap on the tiles held by each GPU, such as 256M or 8 GiB
  *   cores          auto, or the most cores that an operation keeps busy. auto follows
  *                  OMP_NUM_THREADS, and in the drop-in the threads of the program's own BLAS.
+ *   eigensolver    auto, tiled or library: whether eigenvalues and the SVD take two stages of tile
+ *                  tasks, or one task that calls cuSOLVER or LAPACK
+ *   page_locks     1 (the default) or 0, for the whole process: whether matrices may be page-locked
+ *                  while they are lent
  *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke
  *                  info names them. It is for the whole process, and fixed once the engine starts.
  *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is

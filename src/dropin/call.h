@@ -66,7 +66,6 @@ struct call {
     int blas_threads;                    /* 0 if it cannot tell */
     yoke_matrix *matrices[MAX_MATRICES]; /* the arrays, wrapped, and then any temporaries */
     int matrix_count;
-    void *scratch; /* freed after them */
     union {
         float in_single;
         double in_double;

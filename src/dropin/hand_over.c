@@ -57,8 +57,6 @@ static void clean_up(void *argument)
     const struct cleanup *cleanup = argument;
     while (cleanup->call->matrix_count > 0)
         cleanup->yoke->unwrap(cleanup->call->matrices[--cleanup->call->matrix_count]);
-    free(cleanup->call->scratch);
-    cleanup->call->scratch = NULL;
     if (cleanup->overrides_cores)
         restore_cores(cleanup->yoke);
     ending_leave_call();

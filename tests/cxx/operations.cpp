@@ -109,6 +109,10 @@ TEST(factorizations_agree_with_c)
     SAME(gels, YOKE_TRANS, m.A, m.B);
     SAME(syev, YOKE_VECTORS, YOKE_UPPER, m.A, m.x);
     SAME(heev, YOKE_VECTORS, YOKE_UPPER, m.A, m.x);
+    SAME(syevx, YOKE_UPPER, m.A, yoke_subset{}, m.x, m.C, m.iterations);
+    SAME(heevx, YOKE_UPPER, m.A, (yoke_subset{0, true, 5, 6}), m.x, m.C, m.iterations);
+    SAME(sygvx, 1, YOKE_NOT_FACTORED, YOKE_UPPER, m.A, m.B, yoke_subset{}, m.x, m.C, m.iterations);
+    SAME(hegvx, 2, YOKE_FACTORED, YOKE_UPPER, m.A, m.B, yoke_subset{}, m.x, m.C, m.iterations);
     SAME(sygst, 1, YOKE_UPPER, m.A, m.B);
     SAME(hegst, 2, YOKE_UPPER, m.A, m.B);
     SAME(sygv, 1, YOKE_VECTORS, YOKE_UPPER, m.A, m.B, m.x);

@@ -197,6 +197,26 @@ contains
         call same('gels', matmul(a0, b), b0)
     end subroutine
 
+    subroutine subsets(all_values)
+        real(dp), intent(in) :: all_values(N)
+        real(dp), target :: values(2)
+        integer, target :: found(1)
+        type(yoke_matrix) :: W, counted
+        W = yoke_wrap(values)
+        counted = yoke_wrap(found)
+        call reset(hermitian)
+        call finish(yoke_heevx(YOKE_LOWER, MA, yoke_subset(first=1), W))
+        call check('heevx', all(near(values, all_values(2:3))))
+        call reset(hermitian)
+        b = 2*eye
+        call finish(yoke_hegvx(1, YOKE_FACTORED, YOKE_LOWER, MA, MB, &
+                               yoke_subset(by_value=.true., above=sum(all_values(1:2))/8, up_to=huge(1.0_dp)), &
+                               W, found=counted))
+        call check('hegvx', found(1) == N - 1 .and. all(near(4*values, all_values(2:3))))
+        call yoke_unwrap(W)
+        call yoke_unwrap(counted)
+    end subroutine
+
     subroutine spectra()
         real(dp), target :: values(N), symmetric(N, N)
         real(dp) :: singular(N)
@@ -206,6 +226,7 @@ contains
         call finish(yoke_heev(YOKE_VECTORS, YOKE_LOWER, MA, W))
         call same('heev', matmul(hermitian, a), a*spread(values, 1, N))
         singular = sqrt(values(N:1:-1))
+        call subsets(values)
         symmetric = real(hermitian)
         S = yoke_wrap(symmetric)
         call finish(yoke_syev(YOKE_VECTORS, YOKE_UPPER, S, W))

@@ -44,7 +44,7 @@ group_scipy() {
 # The benchmark's calls, small. It verifies each result.
 group_everyday() {
     install_python
-    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev hegv gesvd trtrs pocon' \
+    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev heevx hegv hegvx gesvd trtrs pocon' \
         "$yoke" run "$python" "$root/scripts/benchmark_everyday.py" --child 0.02
 }
 

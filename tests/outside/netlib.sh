@@ -58,7 +58,7 @@ spectral_input() {
 }
 
 group_lapack() {
-    local width type folder name tile=16 rounds=5
+    local width type folder name method tile=16 rounds=5
     install_netlib
     [[ ${SIZES-} ]] && tile=6 rounds=1
     for width in ${WIDTHS:-32 64}; do
@@ -76,9 +76,14 @@ group_lapack() {
                 tester "$folder/xlintst$type" "$work/$name.ge" 10 passed
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed
-            start "$name-sep" 8 heev tester "$folder/xeigtst$type" "$work/$name.sep" $((2 * rounds)) threshold
-            start "$name-sg" 5 'hegv hegst' tester "$folder/xeigtst$type" "$work/$name.sg" $((rounds > 1 ? 3 : 1)) threshold
-            start "$name-svd" 16 gesvd tester "$folder/xeigtst$type" "$work/$name.svd" $((2 * rounds)) threshold
+            for method in library tiled; do
+                YOKE_EIGENSOLVER=$method start "$name-sep-$method" 8 'heev heevx' \
+                    tester "$folder/xeigtst$type" "$work/$name.sep" $((2 * rounds)) threshold
+                YOKE_EIGENSOLVER=$method start "$name-sg-$method" 5 'hegv hegvx hegst' \
+                    tester "$folder/xeigtst$type" "$work/$name.sg" $((rounds > 1 ? 3 : 1)) threshold
+                YOKE_EIGENSOLVER=$method start "$name-svd-$method" 16 gesvd \
+                    tester "$folder/xeigtst$type" "$work/$name.svd" $((2 * rounds)) threshold
+            done
         done
     done
 }

@@ -44,6 +44,7 @@ START_TEST(spellings_give_one_value_or_a_message)
         {"profile", "", "0"},
         {"reproducible", " On", "1"},
         {"reproducible", "", "0"},
+        {"eigensolver", " Tiled", "tiled"},
         {"page_locks", "Off ", "0"},
         {"page_locks", "", "1"},
         {"tuning", "no", "0"},

@@ -51,6 +51,7 @@ yoke_future *call_yoke(const struct program *program, const struct step *s, yoke
     set_number("tile", s->tile);
     set_number("device_memory", program->device_memory);
     yoke_set_local("devices", s->on_cores ? "cpu" : NULL);
+    yoke_set_local("eigensolver", s->tile % 2 ? "tiled" : NULL);
     const struct routine_options *options =
         &(struct routine_options){.side = s->side,
                                   .uplo = s->uplo,

@@ -464,7 +464,9 @@ START_TEST(calls_past_a_limit_are_refused_at_once)
     const int64_t past = _i, side = INT_MAX + past, order = 32000 + past, rank = 20000 + past;
     const yoke_job no = YOKE_NO_VECTORS;
     yoke_matrix *tall = empty(side, 0), *wide = empty(0, side), *column = empty(0, 1);
-    yoke_matrix *square = wrap_f32(order, order, untouched(order * order * 4));
+    yoke_matrix *square =
+        yoke_wrap_batch(YOKE_F32, YOKE_COL_MAJOR, order, order, untouched(2 * order * order * 4),
+                        order, order * order, 2);
     yoke_matrix *part = yoke_view(square, 0, 0, order, rank), *pivots = yoke_new(YOKE_I64, 0, 1);
     yoke_matrix *held[] = {tall, wide, square, column, column, column, column, column, column};
     yoke_access reads[COUNT_OF(held)];
@@ -486,8 +488,10 @@ START_TEST(calls_past_a_limit_are_refused_at_once)
         {yoke_ormqr(YOKE_LEFT, PLAIN, tall, column, empty(side, 0)), too_long},
         {yoke_gels(PLAIN, wide, tall), too_long},
         {yoke_gesvd(no, no, tall, column, NULL, NULL), too_long},
-        {yoke_syev(no, YOKE_LOWER, square, yoke_new(YOKE_F32, order, 1)), "no more than 32000"},
-        {yoke_gesvd(no, no, part, yoke_new(YOKE_F32, rank, 1), NULL, NULL), "no more than 20000"},
+        {yoke_syev(no, YOKE_LOWER, square, yoke_new_batch(YOKE_F32, order, 1, 2)),
+         "no more than 32000"},
+        {yoke_gesvd(no, no, part, yoke_new_batch(YOKE_F32, rank, 1, 2), NULL, NULL),
+         "no more than 20000"},
         {yoke_submit("", YOKE_ONCE, do_nothing, NULL, NULL, 0, 8 + _i, held, reads), "count is 9"},
         {yoke_submit("", YOKE_ONCE, do_nothing, NULL, lasting(65 * KIB), 64 * KIB + past, 1, held,
                      reads),

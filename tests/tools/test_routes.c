@@ -54,7 +54,7 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
         return some(type, N, 1);
     if (is_among(name, " W S result anorm rcond "))
         return some(real_type(type), is_among(name, " W S ") ? N : 1, 1);
-    if (is_among(name, " iterations "))
+    if (is_among(name, " iterations found "))
         return NULL;
     tall = routine == UNMQR ? is_among(name, " C ") : tall && !is_among(name, " VT ");
     return some(type, tall ? TALL : N, N);
@@ -64,7 +64,7 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
 static yoke_future *call(enum routine_id routine, yoke_type type)
 {
     const char *name = routine_needs[routine].operation;
-    bool twin = is_among(name, " hemm herk her2k unmqr heev hegst hegv ");
+    bool twin = is_among(name, " hemm herk her2k unmqr heev heevx hegst hegv hegvx ");
     const struct routine_options *options =
         &(struct routine_options){.side = twin ? YOKE_RIGHT : YOKE_LEFT,
                                   .uplo = is_among(name, " lacpy laset ") ? YOKE_ALL
@@ -79,6 +79,7 @@ static yoke_future *call(enum routine_id routine, yoke_type type)
                                   .jobu = YOKE_VECTORS,
                                   .jobvt = YOKE_VECTORS,
                                   .precision = YOKE_FACTOR_IN_FP32,
+                                  .fact = twin ? YOKE_FACTORED : YOKE_NOT_FACTORED,
                                   .itype = twin ? 3 : 1,
                                   .alpha = 1,
                                   .beta = routine == SPMM ? 2 : 1};
@@ -107,6 +108,7 @@ static void leave_only(unsigned wanted)
 START_TEST(each_operation_runs_on_the_kernels_and_types_that_its_row_names)
 {
     yoke_set("devices", "cpu");
+    yoke_set("eigensolver", _i % 2 ? "tiled" : "library");
     set_tile(4);
     for (count = 1; count <= 2; count++)
         for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
@@ -140,7 +142,7 @@ END_TEST
 
 START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
 {
-    static const char lacking[] = "spmm syev heev sygv hegv gesvd lange lantr";
+    static const char lacking[] = "spmm lange lantr";
     static const char batched[] =
         "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
     const unsigned products =

@@ -84,6 +84,7 @@ static void set_matrices(struct job *job, const struct matrix list[MATRICES])
 static void describe_matrices(struct job *job, struct sizes sizes)
 {
     const int64_t m = sizes.m, n = sizes.n, k = sizes.k, nrhs = sizes.nrhs;
+    const bool vectors = sizes.vectors;
     switch (job->routine) {
 #define JOB(ID, name, fortran_arguments, ...)                                                      \
     case ID:                                                                                       \
@@ -103,22 +104,24 @@ static void choose_sizes(struct job *job)
     if (!job->m)
         job->m = solves ? 256 : job->n;
     if (!job->k)
-        job->k = job->routine == CHAIN  ? (job->n + 7) / 8
-                 : job->routine == GELS ? 1
-                 : job->routine == SPMM ? 64
-                                        : job->n;
+        job->k = job->routine == CHAIN   ? (job->n + 7) / 8
+                 : job->routine == HEGVX ? (job->n + 4) / 5
+                 : job->routine == GELS  ? 1
+                 : job->routine == SPMM  ? 64
+                                         : job->n;
 }
 
 /* What --m, N and --k mean for the routine. */
 static struct sizes sizes_of(const struct job *job)
 {
-    struct sizes sizes = {job->m, job->n, job->k, job->routine == GELS ? job->k : job->m, true};
+    struct sizes sizes = {job->m, job->n, job->k, job->routine == GELS ? job->k : job->m,
+                          !job->values_alone};
     if (job->routine == SPMM)
         return (struct sizes){.m = job->n, .n = job->k, .k = NONZEROS_IN_A_ROW * job->n};
     if (job->routine == GEMV || job->routine == GESV || is_mixed(job) || job->routine == CHAIN)
         sizes.m = job->n;
     if (job->routine == GESVD)
-        sizes.k = job->n;
+        sizes.k = job->values_alone ? 0 : job->n;
     return sizes;
 }
 
@@ -158,6 +161,10 @@ const char *job_describe(struct job *job)
     if (routine == SPMM && (job->n < NONZEROS_IN_A_ROW || job->matrices[A].rows > INT32_MAX))
         return "spmm has 10 nonzeros in a row and 32-bit indices, so N must be from 10 to "
                "214748364";
+    if (job->values_alone && routine != HEEV && routine != GESVD)
+        return "only syev and gesvd take --values";
+    if (routine == HEGVX && job->k > job->n)
+        return "--k counts sygvx's eigenpairs, so it must be at most N";
     return (routine == GELS || routine == GESVD) && job->m < job->n
                ? "--m must be at least N, since cuSOLVER takes no wide matrix"
                : NULL;

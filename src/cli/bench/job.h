@@ -44,6 +44,7 @@ struct job {
     yoke_type type;
     int64_t m, n, k;
     yoke_factor_precision precision; /* of the mixed solvers */
+    bool values_alone;               /* of syev and gesvd */
     bool random_system; /* rather than a well-conditioned one, for gesv; or a stencil, for spmm */
     struct matrix matrices[MATRICES];
     struct step whole;    /* the job as one call, unless it is the chain */
@@ -84,6 +85,11 @@ static inline size_t matrix_size(const struct job *job, int which)
         return job->offsets[job->count][which];
     return (job->count ? job->count : 1) * job->matrices[which].rows * job->matrices[which].cols *
            element_bytes(job->matrices[which].type);
+}
+
+static inline bool is_spectral(enum routine_id routine)
+{
+    return routine == HEEV || routine == HEGVX || routine == GESVD;
 }
 
 static inline bool is_mixed(const struct job *job)

@@ -35,7 +35,8 @@ static const char help[] =
     "OPERATION is one of these:";
 
 static const char help_after_jobs[] =
-    "\nsyev and gesvd compute vectors. chain is gemm, potrf and potrs, waited for once. gemv and\n"
+    "\nsygvx finds the lowest K eigenpairs (default N/5).\n"
+    "chain is gemm, potrf and potrs, waited for once. gemv and\n"
     "spmm are 100 products in a row with one kept matrix. The sparse one has 10 nonzeros in a\n"
     "row, and multiplies K columns (default 64).\n"
     "\n"
@@ -48,6 +49,7 @@ static const char help_after_jobs[] =
     "  --precision P     what the mixed solvers factor in: tf32 (default) or fp32\n"
     "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one;\n"
     "                    for spmm, columns at random and not a stencil\n"
+    "  --values          syev and gesvd compute no vectors\n"
     "  --type T          f32, f64 (default), cf32 or cf64\n"
     "  --memory KIND     malloc (default), page-locked or device\n"
     "  --layout L        col (default) or row; the baselines always get col\n"
@@ -184,6 +186,9 @@ static bool take_option(int option, char *text, struct options *options)
     case 'R':
         options->job.random_system = true;
         break;
+    case 'V':
+        options->job.values_alone = true;
+        break;
     case 'd':
         options->through_dropin = true;
         break;
@@ -204,8 +209,8 @@ static bool shares_the_node(const struct options *options)
 static bool has_default_form(const struct options *options)
 {
     return options->job.type == YOKE_F64 && !options->job.m && !options->batch &&
-           !options->through_dropin && !options->row_major && options->memory == MALLOC &&
-           !shares_the_node(options);
+           !options->job.values_alone && !options->through_dropin && !options->row_major &&
+           options->memory == MALLOC && !shares_the_node(options);
 }
 
 static const char *complaint_about_first_call(const struct options *options)
@@ -249,8 +254,8 @@ static const char *complaint_about_sharing(struct options *options)
         return NULL;
     if (options->beside_loop || memchr(options->wanted, true, sizeof options->wanted))
         return "--slow-gpu takes neither --beside-loop nor any baseline but sides";
-    return job->type != YOKE_F64 || is_mixed(job) || job->routine == HEEV || job->routine == GESVD
-               ? "--slow-gpu takes only f64, and neither syev, gesvd nor a mixed solver"
+    return job->type != YOKE_F64 || is_mixed(job) || is_spectral(job->routine)
+               ? "--slow-gpu takes only f64, and neither syev, sygvx, gesvd nor a mixed solver"
                : NULL;
 }
 
@@ -263,6 +268,8 @@ static const char *describe_job(struct options *options)
         return complaint;
     if (job->smallest && (!options->batch || job->m || job->k))
         return "--smallest needs --batch, and takes neither --m nor --k";
+    if (options->batch && (job->values_alone || job->routine == HEGVX))
+        return "--batch takes neither --values nor sygvx";
     if (options->through_dropin && (options->row_major || is_mixed(job)))
         return "--drop-in takes neither --layout row nor a mixed solver";
     if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))
@@ -297,6 +304,7 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {"baselines", required_argument, NULL, 'b'},
                                           {"precision", required_argument, NULL, 'p'},
                                           {"random", no_argument, NULL, 'R'},
+                                          {"values", no_argument, NULL, 'V'},
                                           {"drop-in", no_argument, NULL, 'd'},
                                           {"slow-gpu", required_argument, NULL, 'S'},
                                           {"beside-loop", no_argument, NULL, 'L'},

@@ -26,13 +26,14 @@ struct operands {
     void *a, *b, *c, *column;
     int m, n, k, ldb;
     cublasOperation_t transb;
+    cusolverEigMode_t vectors;
 };
 
 struct workspace {
     int *info;
     void *memory, *on_host;
     int length; /* in elements */
-    size_t host_bytes;
+    size_t bytes, host_bytes;
 };
 
 static struct operands operands_of(const struct job *job, struct step step, void *const data[])
@@ -50,7 +51,9 @@ static struct operands operands_of(const struct job *job, struct step step, void
                              (int)x[step.c].cols,
                              (int)x[step.a].cols,
                              (int)x[step.b].rows,
-                             step.adjoint_b ? CUBLAS_OP_C : N};
+                             step.adjoint_b ? CUBLAS_OP_C : N,
+                             job->values_alone ? CUSOLVER_EIG_MODE_NOVECTOR
+                                               : CUSOLVER_EIG_MODE_VECTOR};
 }
 
 #define TYPED(...) FOR_TYPE(x.type, __VA_ARGS__)
@@ -91,6 +94,12 @@ static int level3(enum routine_id routine, struct operands x, bool on_host)
 
 #define SOLVER(real, twin, ...) TYPED(cusolverDn, real, twin, solver, __VA_ARGS__)
 #define WORKSPACE work->memory, work->length
+#define EIGENPROBLEM                                                                               \
+    solver, NULL, x.vectors, LOWER, x.n, data_type(x.type), x.c, x.n,                              \
+        data_type(real_type(x.type)), x.column, data_type(x.type)
+#define PENCIL                                                                                     \
+    CUSOLVER_EIG_TYPE_1, x.vectors, CUSOLVER_EIG_RANGE_I, LOWER, x.m, x.a, x.m, x.b, x.m, 0, 0, 1, \
+        x.n, &(int){0}, x.column
 
 static cublasOperation_t adjoint_for(yoke_type type)
 {
@@ -106,11 +115,11 @@ static cudaDataType data_type(yoke_type type)
 bool cuda_has_job(const struct job *job)
 {
     static const enum routine_id known[] = {POTRF, POTRS, POTRI, TRTRI, GETRF,
-                                            GEQRF, GELS,  HEEV,  GESVD};
+                                            GEQRF, GELS,  HEEV,  HEGVX, GESVD};
     bool has = is_level3(job->steps[0].routine);
     for (int i = 0; i < COUNT_OF(known); i++)
         has |= job->steps[0].routine == known[i];
-    return has;
+    return has && !(job->routine == GESVD && job->values_alone);
 }
 
 static int on_device(enum routine_id routine, struct operands x, const struct workspace *work)
@@ -124,8 +133,8 @@ static int on_device(enum routine_id routine, struct operands x, const struct wo
         return SOLVER(potri, potri, LOWER, x.n, x.c, x.n, WORKSPACE, work->info);
     case TRTRI:
         return cusolverDnXtrtri(solver, LOWER, NON_UNIT, x.n, data_type(x.type), x.c, x.n,
-                                work->memory, work->length * element_bytes(x.type), work->on_host,
-                                work->host_bytes, work->info);
+                                work->memory, work->bytes, work->on_host, work->host_bytes,
+                                work->info);
     case GETRF:
         return SOLVER(getrf, getrf, x.m, x.n, x.c, x.m, work->memory, x.column, work->info);
     case GETRS:
@@ -139,8 +148,12 @@ static int on_device(enum routine_id routine, struct operands x, const struct wo
                TYPED(cublas, trsm, trsm, blas, LEFT, CUBLAS_FILL_MODE_UPPER, N, NON_UNIT, x.k, x.n,
                      x.one, x.a, x.m, x.c, x.m);
     case HEEV:
-        return SOLVER(syevd, heevd, CUSOLVER_EIG_MODE_VECTOR, LOWER, x.n, x.c, x.n, x.column,
-                      WORKSPACE, work->info);
+        return cusolverDnXsyevd(EIGENPROBLEM, work->memory, work->bytes, work->on_host,
+                                work->host_bytes, work->info);
+    case HEGVX: /* which leaves the vectors in A */
+        return SOLVER(sygvdx, hegvdx, PENCIL, WORKSPACE, work->info) ||
+               cudaMemcpyAsync(x.c, x.a, element_bytes(x.type) * x.m * x.n,
+                               cudaMemcpyDeviceToDevice, NULL);
     case GESVD:
         return SOLVER(gesvd, gesvd, 'S', 'S', x.m, x.n, x.a, x.m, x.column, x.c, x.m, x.b, x.n,
                       WORKSPACE, NULL, work->info);
@@ -178,7 +191,7 @@ static bool list_items(const struct job *job, char *c, struct workspace *work)
 
 /* Returns the library's status. gels has two lengths. */
 static int ask_workspace(enum routine_id routine, struct operands x, int lengths[2],
-                         size_t *host_bytes)
+                         struct workspace *work)
 {
     switch (routine) {
     case POTRF:
@@ -188,8 +201,8 @@ static int ask_workspace(enum routine_id routine, struct operands x, int lengths
     case TRTRI: {
         size_t bytes = 0;
         int status = cusolverDnXtrtri_bufferSize(solver, LOWER, NON_UNIT, x.n, data_type(x.type),
-                                                 x.c, x.n, &bytes, host_bytes);
-        *lengths = (int)fmin((double)bytes, INT32_MAX); /* enough, be it bytes or elements */
+                                                 x.c, x.n, &bytes, &work->host_bytes);
+        work->bytes = bytes * element_bytes(x.type); /* enough, be it bytes or elements */
         return status;
     }
     case GETRF:
@@ -201,8 +214,9 @@ static int ask_workspace(enum routine_id routine, struct operands x, int lengths
                 SOLVER(ormqr_bufferSize, unmqr_bufferSize, LEFT, adjoint_for(x.type), x.m, x.n, x.k,
                        x.a, x.m, x.column, x.c, x.m, lengths + 1));
     case HEEV:
-        return SOLVER(syevd_bufferSize, heevd_bufferSize, CUSOLVER_EIG_MODE_VECTOR, LOWER, x.n, x.c,
-                      x.n, x.column, lengths);
+        return cusolverDnXsyevd_bufferSize(EIGENPROBLEM, &work->bytes, &work->host_bytes);
+    case HEGVX:
+        return SOLVER(sygvdx_bufferSize, hegvdx_bufferSize, PENCIL, lengths);
     case GESVD:
         return SOLVER(gesvd_bufferSize, gesvd_bufferSize, x.m, x.n, lengths);
     default:
@@ -223,12 +237,12 @@ static bool prepare(const struct job *job, void *device[], struct workspace *wor
         return list_items(job, device[C], work);
     /* At most one step of a job needs a workspace. */
     for (const struct step *step = job->steps; step < job->steps + job->step_count; step++)
-        if (ask_workspace(step->routine, operands_of(job, *step, device), lengths,
-                          &work->host_bytes))
+        if (ask_workspace(step->routine, operands_of(job, *step, device), lengths, work))
             return false;
     work->length = lengths[0] > lengths[1] ? lengths[0] : lengths[1];
+    work->bytes += work->length * element_bytes(job->type);
     return (work->on_host = malloc(work->host_bytes + 1)) &&
-           !cudaMalloc(&work->memory, work->length * element_bytes(job->type)) &&
+           !cudaMalloc(&work->memory, work->bytes) &&
            !cudaMalloc((void **)&work->info, sizeof *work->info);
 }
 
@@ -236,7 +250,8 @@ static bool copy_matrices(const struct job *job, void *const device[], enum cuda
 {
     for (int i = 0; i < MATRICES; i++) {
         void *host = job->matrices[i].data;
-        if (job->routine == GESVD && i == A && kind == cudaMemcpyDeviceToHost)
+        if (is_spectral(job->routine) && (i == A || (job->values_alone && i == C)) &&
+            kind == cudaMemcpyDeviceToHost)
             continue; /* it is overwritten, but with nothing of use */
         if (kind == cudaMemcpyHostToDevice
                 ? job->matrices[i].read && cudaMemcpy(device[i], host, matrix_size(job, i), kind)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* In a JOB row these stand for the workspaces. A real routine takes neither of the last two. */
-static const char work[1], iwork[1], rwork[1], lrwork[1];
+static const char work[1], iwork[1], failures[1], rwork[1], lrwork[1];
 
 static const char *name_of(const struct job *job, enum routine_id routine)
 {
@@ -18,6 +18,8 @@ static const char *name_of(const struct job *job, enum routine_id routine)
     };
     if (routine == HEEV || routine == GESVD)
         return routine == GESVD ? "gesdd" : is_complex(job->type) ? "heevd" : "syevd";
+    if (routine == HEGVX)
+        return names[is_complex(job->type) ? HEGVX : SYGVX];
     bool hermitian = routine == HEMM || routine == HERK || routine == HER2K;
     return names[hermitian && !is_complex(job->type) ? routine - 1 : routine];
 }
@@ -38,13 +40,15 @@ void fortran_call_lange(const struct fortran_call *call)
 static struct pointers listed_arguments(struct fortran_call *call, struct step step)
 {
     static const float single_one[2] = {1};
-    static const double double_one[2] = {1};
+    static const double double_one[2] = {1}, zero[1];
     const struct matrix *x = call->job->matrices;
     const void *one = is_single(call->job->type) ? (const void *)single_one : double_one;
     void *a = x[step.a].data, *b = x[step.b].data, *c = x[step.c].data, *column = x[COLUMN].data;
     int *m = &call->m, *n = &call->n, *k = &call->k, *nrhs = &call->nrhs, *info = &call->info;
     int *lda = &call->lda, *ldb = &call->ldb, *ldc = &call->ldc, *lwork = &call->lwork;
     const char *transb = step.adjoint_b ? "C" : "N";
+    const char *job = !step.sizes.vectors ? "N" : step.routine == GESVD ? "S" : "V";
+    int *found = &call->found;
     static const int increment[] = {1};
 #define POINTERS(...) ((struct pointers){{__VA_ARGS__}})
     switch (step.routine) {
@@ -59,7 +63,7 @@ static struct pointers listed_arguments(struct fortran_call *call, struct step s
 
 static const void *resolved(const struct fortran_call *call, const void *argument, size_t part)
 {
-    const char *const workspaces[] = {work, iwork, rwork};
+    const char *const workspaces[] = {work, iwork, rwork, failures};
     for (int i = 0; i < COUNT_OF(workspaces); i++)
         if (argument == workspaces[i])
             return call->workspace + i * part;
@@ -79,7 +83,7 @@ static bool set_arguments(struct fortran_call *call, struct step step)
     const void **next = call->arguments.to;
     for (int i = 0; i < COUNT_OF(listed.to) && listed.to[i]; i++) {
         const void *x = listed.to[i];
-        if (x == work && !(call->workspace = malloc(3 * part)))
+        if (x == work && !(call->workspace = malloc(4 * part)))
             return false;
         if (is_complex(call->job->type) || (x != rwork && x != lrwork))
             *next++ = resolved(call, x, part);
@@ -102,8 +106,8 @@ const char *fortran_call_prepare(struct fortran_call *call, void *library, const
                                   .k = (int)step.sizes.k,
                                   .nrhs = (int)step.sizes.nrhs,
                                   .lda = (int)x[step.a].rows,
-                                  .ldb = (int)x[step.b].rows,
-                                  .ldc = (int)x[step.c].rows,
+                                  .ldb = (int)larger(1, x[step.b].rows),
+                                  .ldc = (int)larger(1, x[step.c].rows),
                                   .job = job};
     if (!call->routine)
         return "the library is missing, or lacks the routine";

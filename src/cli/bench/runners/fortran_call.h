@@ -8,9 +8,9 @@ typedef void routine_of_pointers(const void *, ...);
 struct fortran_call {
     routine_of_pointers *routine;
     struct pointers {
-        const void *to[16];
+        const void *to[27];
     } arguments; /* some point to the fields below, so the call must not move */
-    int m, n, k, nrhs, lda, ldb, ldc, lwork, info;
+    int m, n, k, nrhs, lda, ldb, ldc, lwork, found, info;
     const struct job *job;
     char *workspace;
 };
@@ -31,5 +31,6 @@ static inline void fortran_call_with(const struct fortran_call *call, const stru
 {
     const void *const *x = all->to;
     call->routine(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11], x[12],
-                  x[13], x[14], x[15]);
+                  x[13], x[14], x[15], x[16], x[17], x[18], x[19], x[20], x[21], x[22], x[23],
+                  x[24], x[25], x[26]);
 }

@@ -6,6 +6,7 @@
 
 static yoke_future *submit(const struct job *job, struct step step, yoke_matrix *const wrapped[])
 {
+    const yoke_job vectors = job->values_alone ? YOKE_NO_VECTORS : YOKE_VECTORS;
     const struct routine_options *options = &(struct routine_options){
         .side = YOKE_LEFT,
         .uplo = step.routine == LACPY || step.routine == LASET ? YOKE_ALL : YOKE_LOWER,
@@ -14,9 +15,11 @@ static yoke_future *submit(const struct job *job, struct step step, yoke_matrix 
         .transb = step.adjoint_b ? YOKE_CONJ_TRANS : YOKE_NO_TRANS,
         .diag = YOKE_NON_UNIT,
         .norm = step.routine == LANGE ? YOKE_FROBENIUS_NORM : YOKE_ONE_NORM,
-        .jobz = YOKE_VECTORS,
-        .jobu = YOKE_VECTORS,
-        .jobvt = YOKE_VECTORS,
+        .jobz = vectors,
+        .jobu = vectors,
+        .jobvt = vectors,
+        .itype = 1,
+        .fact = YOKE_NOT_FACTORED,
         .precision = job->precision,
         .alpha = 1,
         .beta = 1};
@@ -54,7 +57,9 @@ yoke_matrix *wrap_matrix(const struct job *job, int which)
     yoke_layout layout = job->row_major ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR;
     if (job->offsets)
         return wrap_mixed(job, which, layout);
-    return yoke_wrap_batch(x->type, layout, x->rows, x->cols, x->data,
+    /* The baselines need room for all the eigenvalues. */
+    const int64_t rows = job->routine == HEGVX && which == COLUMN ? job->k : x->rows;
+    return yoke_wrap_batch(x->type, layout, rows, x->cols, x->data,
                            job->row_major ? x->cols : x->rows, x->rows * x->cols,
                            job->count ? job->count : 1);
 }

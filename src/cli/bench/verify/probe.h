@@ -43,6 +43,9 @@ double qr_error(struct check *check, given x);
 double solution_error(struct check *check, given x);
 double spectral_error(struct check *check, int original, int right, int how, given x);
 
+double pencil_error(struct check *check, given x);
+double values_error(const struct job *job);
+
 /* From verify_estimates.c: 0 if the condition estimate is plausible, or else NaN. */
 double estimate_error(struct check *check);
 

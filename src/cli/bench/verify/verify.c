@@ -115,9 +115,12 @@ static double relative_error(struct check *c, given x)
     case GELS:
         return solution_error(c, x);
     case HEEV:
-        return spectral_error(c, C, C, RESULT | ADJOINT, x);
+        return c->job->values_alone ? values_error(c->job)
+                                    : spectral_error(c, C, C, RESULT | ADJOINT, x);
     case GESVD:
-        return spectral_error(c, A, B, RESULT, x);
+        return c->job->values_alone ? values_error(c->job) : spectral_error(c, A, B, RESULT, x);
+    case HEGVX:
+        return pencil_error(c, x);
     case LACPY:
         return distance(c, product(c, C, RESULT, x), product(c, A, 0, x));
     case LASET:

@@ -95,3 +95,41 @@ double spectral_error(struct check *check, int original, int right, int how, giv
            orthogonality_error(check, C, x) +
            (right == C ? 0 : orthogonality_error(check, right, x));
 }
+
+/* A Z = B Z diag(w), and Z^H B Z = I. */
+double pencil_error(struct check *check, given x)
+{
+    vector y = first_entries(check, x, check->job->k), z = product(check, C, RESULT, y);
+    double error = distance(check, product(check, C, RESULT | ADJOINT, product(check, B, 0, z)), y);
+    for (int64_t i = 0; i < check->job->k; i++)
+        y[i] *= column_entry(check, i);
+    return error + distance(check, product(check, B, 0, product(check, C, RESULT, y)),
+                            product(check, A, 0, z));
+}
+
+/* With no vectors to check them by: the values are in order, and their squares add up to those of
+ * the entries. Eigenvalues also add up to the trace. */
+double values_error(const struct job *job)
+{
+    const int which = job->routine == HEEV ? C : A;
+    long double squares = 0, trace = 0;
+#pragma omp parallel for reduction(+ : squares, trace)
+    for (int64_t j = 0; j < job->n; j++) {
+        for (int64_t i = 0; i < job->matrices[which].rows; i++) {
+            double complex entry = original_entry(job, which, i, j);
+            squares += creal(entry * conj(entry));
+        }
+        trace += creal(original_entry(job, which, j, j));
+    }
+    long double of_squares = 0, of_values = 0;
+    for (int64_t i = 0; i < job->n; i++) {
+        double value = creal(current_entry(job, COLUMN, i, 0)),
+               before = creal(current_entry(job, COLUMN, i - (i > 0), 0));
+        if (job->routine == HEEV ? value < before : value > before)
+            return NAN;
+        of_squares += value * value;
+        of_values += value;
+    }
+    return (double)(fabsl(of_squares / squares - 1) +
+                    (job->routine == HEEV ? fabsl(of_values / trace - 1) : 0));
+}

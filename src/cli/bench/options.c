@@ -259,17 +259,24 @@ static const char *complaint_about_sharing(struct options *options)
                : NULL;
 }
 
+static const char *complaint_about_batch(const struct options *options)
+{
+    const struct job *job = &options->job;
+    if (job->smallest && (!options->batch || job->m || job->k))
+        return "--smallest needs --batch, and takes neither --m nor --k";
+    return options->batch && (job->values_alone || job->routine == HEGVX)
+               ? "--batch takes neither --values nor sygvx"
+               : NULL;
+}
+
 /* Returns NULL, or what is wrong with the options together. */
 static const char *describe_job(struct options *options)
 {
     struct job *job = &options->job;
     const char *complaint = shares_the_node(options) ? complaint_about_sharing(options) : NULL;
+    complaint = complaint ? complaint : complaint_about_batch(options);
     if (complaint)
         return complaint;
-    if (job->smallest && (!options->batch || job->m || job->k))
-        return "--smallest needs --batch, and takes neither --m nor --k";
-    if (options->batch && (job->values_alone || job->routine == HEGVX))
-        return "--batch takes neither --values nor sygvx";
     if (options->through_dropin && (options->row_major || is_mixed(job)))
         return "--drop-in takes neither --layout row nor a mixed solver";
     if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))

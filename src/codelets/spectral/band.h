@@ -37,7 +37,8 @@ static inline int64_t steps_in_sweep(const struct band *band, int64_t sweep)
 
 /* Runs those sweeps, which are a multiple of the band's width and may go past the last. `left` and
  * `right` get their reflectors, unless they have no storage: a column for each, step by step, with
- * tau in place of the leading 1. The right ones are conjugated, and a Hermitian band has none. Both are new scratch, whose zeros stand for the steps past the end. */
+ * tau in place of the leading 1. The right ones are conjugated, and a Hermitian band has none. Both
+ * are new scratch, whose zeros stand for the steps past the end. */
 void submit_chase(struct dag *dag, struct band *band, struct span sweeps, struct view left,
                   struct view right);
 

@@ -7,9 +7,9 @@
 
 #include "codelets/common/elements.h"
 #include "codelets/common/sequence.h"
+#include "codelets/spectral/simd/simd.h"
 #include "runtime/sched/work_group.h"
 #include "runtime/task/scratch.h"
-#include "simd/simd.h"
 
 #include <sched.h>
 #include <string.h>
@@ -87,7 +87,8 @@ ELEMENT_FUNCTION void store_as(yoke_type type, char *to, int64_t width, const st
 static void keep(struct block all, int64_t column, const struct reflector *h, double sign)
 {
     if (all.data)
-        WITH_CONSTANT_TYPE(all.type, store_as, block_part(all, 0, column, all.rows, 1).data, all.rows, h, sign);
+        WITH_CONSTANT_TYPE(all.type, store_as, block_part(all, 0, column, all.rows, 1).data,
+                           all.rows, h, sign);
 }
 
 /* The core ahead may have lost its processor to another thread. */
@@ -120,7 +121,8 @@ static void chase_bundle(void *context, int64_t bundle)
             const int64_t t = wave - i, row = sweep + 1 + t * band->width;
             if (row >= band->order)
                 continue;
-            step((struct square){band_entry(band, row, row), band->ld, band->to_im, (int)band->width},
+            step((struct square){band_entry(band, row, row), band->ld, band->to_im,
+                                 (int)band->width},
                  t == 0, &left[i], &right[i]);
             const int64_t column = t * length_of(chase->sweeps) + index;
             keep(chase->left, column, band->is_hermitian ? &right[i] : &left[i], 1);

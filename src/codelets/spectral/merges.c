@@ -2,10 +2,10 @@
 #include "secular.h"
 
 #include "codelets/common/elements.h"
+#include "codelets/spectral/simd/simd.h"
 #include "runtime/base/failure.h"
 #include "runtime/sched/work_group.h"
 #include "runtime/task/scratch.h"
-#include "simd/simd.h"
 
 #include <float.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static struct merge merge_at(const struct tridiagonal *t, struct node node)
 {
     const int64_t n = t->order, first = rows_of_node(t, node).first;
     struct rotation *rotations =
-        (void *)(t->arrays + t->has_vectors * node.level * n * BYTES_A_ROW);
+        (void *)(t->arrays + (t->has_vectors ? node.level : 0) * n * BYTES_A_ROW);
     double *reals = (double *)(rotations + n) + first;
     return (struct merge){.rotations = rotations + first,
                           .poles = reals,

@@ -3,7 +3,7 @@
  * Working Note 89). LAPACK's laed4 does not use vectors, and takes several times as long. */
 #include "secular.h"
 
-#include "simd/simd.h"
+#include "codelets/spectral/simd/simd.h"
 
 #include <float.h>
 #include <math.h>

@@ -7,7 +7,7 @@
 #include "secular_product.h"
 
 #include "codelets/common/elements.h"
-#include "simd/simd.h"
+#include "codelets/spectral/simd/simd.h"
 
 enum { CLUSTER = 128, MOST_TERMS = 2 * CLUSTER };
 static const double FAR = 0.75;

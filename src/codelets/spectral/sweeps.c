@@ -4,9 +4,9 @@
 
 #include "codelets/common/elements.h"
 #include "codelets/common/sequence.h"
+#include "codelets/spectral/simd/simd.h"
 #include "runtime/base/reserve.h"
 #include "runtime/sched/work_group.h"
-#include "simd/simd.h"
 
 #include <string.h>
 

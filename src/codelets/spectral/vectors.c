@@ -211,12 +211,13 @@ void submit_node_columns(struct dag *dag, struct tridiagonal *t, struct node_col
 {
     static const struct codelet codelet = {
         .name = "vectors", .run = run_node_columns, .kind = ON_CORES, .shares_work = true};
-    const struct parameters with = {.top = which.node.level,
-                                    .row = which.node.index,
-                                    .col = which.first,
-                                    .rows = divide_up(smaller(which.vectors, t->band->order / 2), cost_model.cores),
-                                    .vectors = which.to_leaves,
-                                    .state = t};
+    const struct parameters with = {
+        .top = which.node.level,
+        .row = which.node.index,
+        .col = which.first,
+        .rows = divide_up(smaller(which.vectors, t->band->order / 2), cost_model.cores),
+        .vectors = which.to_leaves,
+        .state = t};
     task_submit(dag, &codelet, &(struct arguments){.a = t->band->token, .c = x, .with = with},
                 which.to_leaves ? 2 * element_count(x) * (double)x.rows : 0, true);
 }

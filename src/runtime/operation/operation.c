@@ -318,6 +318,7 @@ void operation_task_ended(struct operation *op, bool computes)
 {
     if (computes && --op->computing == 0)
         reach(op, &op->computed);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): this task is still pending, which keeps op alive
     bool is_watched = op->request.communicator;
     long left = --op->pending;
     if (left == 0)

@@ -1,16 +1,17 @@
-! The operations that take scalars: products, triangular solves, fills and sums.
+! The operations that take scalars: products, triangular solves, fills, sums and any with an rcond.
 module yoke_impl_blas
     use, intrinsic :: iso_c_binding
     use yoke_impl_constants, only: YOKE_ALL
     use yoke_impl_conversions
     use yoke_impl_handles
-    use yoke_impl_lapack, only: yoke_lacpy
+    use yoke_impl_lapack, only: handle_or_null, yoke_lacpy
     use yoke_impl_matrices, only: yoke_invalid_matrix, yoke_unwrap
     implicit none
     private
     ! BEGIN GENERATED with_scalars, by Yoke's scripts/generate
     public :: yoke_gemm, yoke_symm, yoke_hemm, yoke_syrk, yoke_herk, yoke_syr2k, yoke_her2k, &
-            yoke_trmm, yoke_trsm, yoke_gemv, yoke_spmm, yoke_laset, yoke_geadd
+            yoke_trmm, yoke_trsm, yoke_gemv, yoke_spmm, yoke_gelsd, yoke_gelss, yoke_gelsy, &
+            yoke_laset, yoke_geadd
 
     interface
         type(c_ptr) function c_gemm(transa, transb, alpha, A, B, beta, C) &
@@ -89,6 +90,24 @@ module yoke_impl_blas
             integer(c_int), value :: trans
             complex(c_double_complex), value :: alpha, beta
             type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_gelsd(A, B, S, rcond, rank) &
+                bind(C, name='yoke_gelsd')
+            import
+            complex(c_double_complex), value :: rcond
+            type(c_ptr), value :: A, B, S, rank
+        end function
+        type(c_ptr) function c_gelss(A, B, S, rcond, rank) &
+                bind(C, name='yoke_gelss')
+            import
+            complex(c_double_complex), value :: rcond
+            type(c_ptr), value :: A, B, S, rank
+        end function
+        type(c_ptr) function c_gelsy(A, B, columns, rcond, rank) &
+                bind(C, name='yoke_gelsy')
+            import
+            complex(c_double_complex), value :: rcond
+            type(c_ptr), value :: A, B, columns, rank
         end function
         type(c_ptr) function c_laset(uplo, alpha, beta, A) &
                 bind(C, name='yoke_laset')
@@ -216,6 +235,51 @@ contains
         type(c_ptr) :: input
         input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_spmm(trans, scalar(alpha), input, B%handle, scalar(beta), C%handle)
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_gelsd(A, B, S, rcond, rank) result(future)
+        class(*), intent(in) :: rcond
+        type(yoke_matrix), intent(in) :: A, B, S
+        type(yoke_matrix), intent(in), optional :: rank
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(rcond))
+        if (is_scalar(rcond)) then
+            future%handle = c_gelsd(A%handle, B%handle, S%handle, scalar(rcond), &
+                    handle_or_null(rank))
+        else
+            future = yoke_lacpy(YOKE_ALL, yoke_matrix(input), A)
+        end if
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_gelss(A, B, S, rcond, rank) result(future)
+        class(*), intent(in) :: rcond
+        type(yoke_matrix), intent(in) :: A, B, S
+        type(yoke_matrix), intent(in), optional :: rank
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(rcond))
+        if (is_scalar(rcond)) then
+            future%handle = c_gelss(A%handle, B%handle, S%handle, scalar(rcond), &
+                    handle_or_null(rank))
+        else
+            future = yoke_lacpy(YOKE_ALL, yoke_matrix(input), A)
+        end if
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_gelsy(A, B, columns, rcond, rank) result(future)
+        class(*), intent(in) :: rcond
+        type(yoke_matrix), intent(in) :: A, B, columns
+        type(yoke_matrix), intent(in), optional :: rank
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(rcond))
+        if (is_scalar(rcond)) then
+            future%handle = c_gelsy(A%handle, B%handle, columns%handle, scalar(rcond), &
+                    handle_or_null(rank))
+        else
+            future = yoke_lacpy(YOKE_ALL, yoke_matrix(input), A)
+        end if
         call drop_substitute(input, A)
     end function
 

@@ -5,13 +5,15 @@ module yoke_impl_lapack
     use yoke_impl_handles
     implicit none
     private
+    public :: handle_or_null
     ! BEGIN GENERATED without_scalars, by Yoke's scripts/generate
     public :: yoke_potrf, yoke_potrs, yoke_posv, yoke_potri, yoke_lauum, yoke_getrf, yoke_getrs, &
             yoke_gesv, yoke_getri, yoke_trtri, yoke_trtrs, yoke_gecon, yoke_pocon, yoke_trcon, &
-            yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, yoke_ungqr, yoke_ormqr, &
-            yoke_unmqr, yoke_gels, yoke_syev, yoke_heev, yoke_syevx, yoke_heevx, yoke_sygst, &
-            yoke_hegst, yoke_sygv, yoke_hegv, yoke_sygvx, yoke_hegvx, yoke_gesvd, yoke_lacpy, &
-            yoke_lange, yoke_lantr
+            yoke_sytrf, yoke_hetrf, yoke_sytrs, yoke_hetrs, yoke_sysv, yoke_hesv, yoke_sytri, &
+            yoke_hetri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, yoke_ungqr, &
+            yoke_ormqr, yoke_unmqr, yoke_geqrt, yoke_gemqrt, yoke_gels, yoke_geqp3, yoke_syev, &
+            yoke_heev, yoke_syevx, yoke_heevx, yoke_sygst, yoke_hegst, yoke_sygv, yoke_hegv, &
+            yoke_sygvx, yoke_hegvx, yoke_gesvd, yoke_lacpy, yoke_lange, yoke_lantr
 
     interface
         type(c_ptr) function c_potrf(uplo, A) &
@@ -95,6 +97,54 @@ module yoke_impl_lapack
             integer(c_int), value :: norm, uplo, diag
             type(c_ptr), value :: A, rcond
         end function
+        type(c_ptr) function c_sytrf(uplo, A, pivots) &
+                bind(C, name='yoke_sytrf')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots
+        end function
+        type(c_ptr) function c_hetrf(uplo, A, pivots) &
+                bind(C, name='yoke_hetrf')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots
+        end function
+        type(c_ptr) function c_sytrs(uplo, A, pivots, B) &
+                bind(C, name='yoke_sytrs')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots, B
+        end function
+        type(c_ptr) function c_hetrs(uplo, A, pivots, B) &
+                bind(C, name='yoke_hetrs')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots, B
+        end function
+        type(c_ptr) function c_sysv(uplo, A, pivots, B) &
+                bind(C, name='yoke_sysv')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots, B
+        end function
+        type(c_ptr) function c_hesv(uplo, A, pivots, B) &
+                bind(C, name='yoke_hesv')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots, B
+        end function
+        type(c_ptr) function c_sytri(uplo, A, pivots) &
+                bind(C, name='yoke_sytri')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots
+        end function
+        type(c_ptr) function c_hetri(uplo, A, pivots) &
+                bind(C, name='yoke_hetri')
+            import
+            integer(c_int), value :: uplo
+            type(c_ptr), value :: A, pivots
+        end function
         type(c_ptr) function c_gesv_mixed(precision, A, pivots, B, X, iterations) &
                 bind(C, name='yoke_gesv_mixed')
             import
@@ -134,11 +184,27 @@ module yoke_impl_lapack
             integer(c_int), value :: side, trans
             type(c_ptr), value :: A, tau, C
         end function
+        type(c_ptr) function c_geqrt(A, T) &
+                bind(C, name='yoke_geqrt')
+            import
+            type(c_ptr), value :: A, T
+        end function
+        type(c_ptr) function c_gemqrt(side, trans, A, T, C) &
+                bind(C, name='yoke_gemqrt')
+            import
+            integer(c_int), value :: side, trans
+            type(c_ptr), value :: A, T, C
+        end function
         type(c_ptr) function c_gels(trans, A, B) &
                 bind(C, name='yoke_gels')
             import
             integer(c_int), value :: trans
             type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_geqp3(A, columns, tau) &
+                bind(C, name='yoke_geqp3')
+            import
+            type(c_ptr), value :: A, columns, tau
         end function
         type(c_ptr) function c_syev(jobz, uplo, A, W) &
                 bind(C, name='yoke_syev')
@@ -313,6 +379,54 @@ contains
         future%handle = c_trcon(norm, uplo, diag, A%handle, rcond%handle)
     end function
 
+    type(yoke_future) function yoke_sytrf(uplo, A, pivots) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots
+        future%handle = c_sytrf(uplo, A%handle, pivots%handle)
+    end function
+
+    type(yoke_future) function yoke_hetrf(uplo, A, pivots) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots
+        future%handle = c_hetrf(uplo, A%handle, pivots%handle)
+    end function
+
+    type(yoke_future) function yoke_sytrs(uplo, A, pivots, B) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots, B
+        future%handle = c_sytrs(uplo, A%handle, pivots%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_hetrs(uplo, A, pivots, B) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots, B
+        future%handle = c_hetrs(uplo, A%handle, pivots%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_sysv(uplo, A, pivots, B) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots, B
+        future%handle = c_sysv(uplo, A%handle, pivots%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_hesv(uplo, A, pivots, B) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots, B
+        future%handle = c_hesv(uplo, A%handle, pivots%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_sytri(uplo, A, pivots) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots
+        future%handle = c_sytri(uplo, A%handle, pivots%handle)
+    end function
+
+    type(yoke_future) function yoke_hetri(uplo, A, pivots) result(future)
+        integer(c_int), intent(in) :: uplo
+        type(yoke_matrix), intent(in) :: A, pivots
+        future%handle = c_hetri(uplo, A%handle, pivots%handle)
+    end function
+
     type(yoke_future) function yoke_gesv_mixed(precision, A, pivots, B, X, &
             iterations) result(future)
         integer(c_int), intent(in) :: precision
@@ -357,10 +471,26 @@ contains
         future%handle = c_unmqr(side, trans, A%handle, tau%handle, C%handle)
     end function
 
+    type(yoke_future) function yoke_geqrt(A, T) result(future)
+        type(yoke_matrix), intent(in) :: A, T
+        future%handle = c_geqrt(A%handle, T%handle)
+    end function
+
+    type(yoke_future) function yoke_gemqrt(side, trans, A, T, C) result(future)
+        integer(c_int), intent(in) :: side, trans
+        type(yoke_matrix), intent(in) :: A, T, C
+        future%handle = c_gemqrt(side, trans, A%handle, T%handle, C%handle)
+    end function
+
     type(yoke_future) function yoke_gels(trans, A, B) result(future)
         integer(c_int), intent(in) :: trans
         type(yoke_matrix), intent(in) :: A, B
         future%handle = c_gels(trans, A%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_geqp3(A, columns, tau) result(future)
+        type(yoke_matrix), intent(in) :: A, columns, tau
+        future%handle = c_geqp3(A%handle, columns%handle, tau%handle)
     end function
 
     type(yoke_future) function yoke_syev(jobz, uplo, A, W) result(future)

@@ -47,5 +47,5 @@ module yoke
     use yoke_impl_csr_cf64
     implicit none
     public
-    private :: copy_for
+    private :: copy_for, handle_or_null
 end module yoke

@@ -399,6 +399,26 @@ yoke_future *yoke_pocon(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *anorm, yoke
 yoke_future *yoke_trcon(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, yoke_matrix *A,
                         yoke_matrix *rcond);
 
+/* ---- Symmetric and Hermitian indefinite systems --------------------------------------------- */
+
+/* A is given by one triangle. The names with sy take it as symmetric, also if it is complex, and
+ * those with he as Hermitian. `pivots` is a column as for LU, with LAPACK's meaning: two equal
+ * negative entries mark a 2 x 2 block. */
+
+/* Replaces the triangle by the factors of L D L^T or U D U^T (^H for he), with Bunch and Kaufman's
+ * pivoting. A singular A is factored to the end, and gives YOKE_SINGULAR. NaN or infinity in A
+ * gives YOKE_NOT_FINITE. */
+yoke_future *yoke_sytrf(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots);
+yoke_future *yoke_hetrf(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots);
+
+/* With those factors, these do what yoke_getrs, yoke_gesv and yoke_getri do with LU's. */
+yoke_future *yoke_sytrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B);
+yoke_future *yoke_hetrs(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B);
+yoke_future *yoke_sysv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B);
+yoke_future *yoke_hesv(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *B);
+yoke_future *yoke_sytri(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots);
+yoke_future *yoke_hetri(yoke_uplo uplo, yoke_matrix *A, yoke_matrix *pivots);
+
 /* ---- Mixed precision ------------------------------------------------------------------------ */
 
 /* These solve A X = B in YOKE_F64 or YOKE_CF64, as LAPACK's dsgesv and dsposv do. They factor a
@@ -431,12 +451,43 @@ yoke_future *yoke_ormqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_m
 yoke_future *yoke_unmqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *tau,
                         yoke_matrix *C);
 
+/* yoke_geqrf and yoke_ormqr, for reflectors in blocks I - V T V^H. `T` has k columns, and holds the
+ * blocks' upper triangles side by side. Its count of rows is the size of a block. */
+yoke_future *yoke_geqrt(yoke_matrix *A, yoke_matrix *T);
+yoke_future *yoke_gemqrt(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *T,
+                         yoke_matrix *C);
+
 /* Solves op(A) X = B for an A of full rank: by least squares if op(A) is tall, and for the shortest
  * X if it is wide. B has as many rows as A's longer side: the right-hand sides come in its first
  * rows, and X leaves there. After least squares, the rest of each column has the residual's length.
  * A is replaced by its QR factorization, or LQ if it is wide. An exact zero on that factor's
  * diagonal gives YOKE_SINGULAR, and B keeps its values; but an A of zeros gives an X of zeros. */
 yoke_future *yoke_gels(yoke_trans trans, yoke_matrix *A, yoke_matrix *B);
+
+/* ---- Matrices of any rank ------------------------------------------------------------------- */
+
+/* NaN or infinity in A gives YOKE_NOT_FINITE, and nothing is touched. */
+
+/* yoke_geqrf for A P, where each step takes the column with the largest remainder. `columns` has an
+ * index for each of A's. Those whose entry is not 0 are moved to the front and stay there. Then
+ * column j of A P was column columns[j] of A, counted from 1. */
+yoke_future *yoke_geqp3(yoke_matrix *A, yoke_matrix *columns, yoke_matrix *tau);
+
+/* These find the shortest X that minimizes A X - B, where B is as for yoke_gels. `rank` is NULL, or
+ * 1 x 1 of YOKE_I32 or YOKE_I64.
+ *
+ * For the first two, S gets the singular values, and those up to rcond times the largest count as
+ * zero. A negative rcond stands for the rounding unit; for yoke_gelsd, so do 0 and all from 1 up.
+ * yoke_gelss leaves VT in A's first rows. Otherwise A is left unspecified. */
+yoke_future *yoke_gelsd(yoke_matrix *A, yoke_matrix *B, yoke_matrix *S, yoke_scalar rcond,
+                        yoke_matrix *rank);
+yoke_future *yoke_gelss(yoke_matrix *A, yoke_matrix *B, yoke_matrix *S, yoke_scalar rcond,
+                        yoke_matrix *rank);
+
+/* By yoke_geqp3. The rank is the order of R's largest leading triangle whose estimated condition
+ * number is at most 1 / rcond. A is left with the complete orthogonal factorization. */
+yoke_future *yoke_gelsy(yoke_matrix *A, yoke_matrix *B, yoke_matrix *columns, yoke_scalar rcond,
+                        yoke_matrix *rank);
 
 /* ---- Eigenvalues and singular values -------------------------------------------------------- */
 

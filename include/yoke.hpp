@@ -775,6 +775,46 @@ inline future trcon(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, input A, out
     return future(yoke_trcon(norm, uplo, diag, A, rcond));
 }
 
+inline future sytrf(yoke_uplo uplo, output A, output pivots)
+{
+    return future(yoke_sytrf(uplo, A, pivots));
+}
+
+inline future hetrf(yoke_uplo uplo, output A, output pivots)
+{
+    return future(yoke_hetrf(uplo, A, pivots));
+}
+
+inline future sytrs(yoke_uplo uplo, input A, input pivots, output B)
+{
+    return future(yoke_sytrs(uplo, A, pivots, B));
+}
+
+inline future hetrs(yoke_uplo uplo, input A, input pivots, output B)
+{
+    return future(yoke_hetrs(uplo, A, pivots, B));
+}
+
+inline future sysv(yoke_uplo uplo, output A, output pivots, output B)
+{
+    return future(yoke_sysv(uplo, A, pivots, B));
+}
+
+inline future hesv(yoke_uplo uplo, output A, output pivots, output B)
+{
+    return future(yoke_hesv(uplo, A, pivots, B));
+}
+
+inline future sytri(yoke_uplo uplo, output A, input pivots)
+{
+    return future(yoke_sytri(uplo, A, pivots));
+}
+
+inline future hetri(yoke_uplo uplo, output A, input pivots)
+{
+    return future(yoke_hetri(uplo, A, pivots));
+}
+
 inline future gesv_mixed(yoke_factor_precision precision, output A, output pivots, input B,
         output X, output iterations = nullptr)
 {
@@ -812,9 +852,39 @@ inline future unmqr(yoke_side side, yoke_trans trans, input A, input tau, output
     return future(yoke_unmqr(side, trans, A, tau, C));
 }
 
+inline future geqrt(output A, output T)
+{
+    return future(yoke_geqrt(A, T));
+}
+
+inline future gemqrt(yoke_side side, yoke_trans trans, input A, input T, output C)
+{
+    return future(yoke_gemqrt(side, trans, A, T, C));
+}
+
 inline future gels(yoke_trans trans, output A, output B)
 {
     return future(yoke_gels(trans, A, B));
+}
+
+inline future geqp3(output A, output columns, output tau)
+{
+    return future(yoke_geqp3(A, columns, tau));
+}
+
+inline future gelsd(output A, output B, output S, scalar rcond, output rank = nullptr)
+{
+    return future(yoke_gelsd(A, B, S, detail::to_c(rcond), rank));
+}
+
+inline future gelss(output A, output B, output S, scalar rcond, output rank = nullptr)
+{
+    return future(yoke_gelss(A, B, S, detail::to_c(rcond), rank));
+}
+
+inline future gelsy(output A, output B, output columns, scalar rcond, output rank = nullptr)
+{
+    return future(yoke_gelsy(A, B, columns, detail::to_c(rcond), rank));
 }
 
 inline future syev(yoke_job jobz, yoke_uplo uplo, output A, output W)

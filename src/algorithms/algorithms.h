@@ -56,6 +56,13 @@ algorithm triangular_inverse;
  * L, and b their matrix's norm; or with.part of a is the matrix. */
 algorithm lu_condition, cholesky_condition, triangular_condition;
 
+/* with.part of a, which is symmetric or with.hermitian, is replaced by L and D as LAPACK keeps
+ * them. The pivots go to d. */
+algorithm ldl;
+
+/* c = inverse(A) c, for those factors of A; the same after ldl; and a = inverse(A). */
+algorithm ldl_solve, ldl_and_solve, ldl_inverse;
+
 /* c = inverse(a) b, by mixed-precision refinement. It uses LU with the pivots in d, or Cholesky on
  * a's lower triangle if with.hermitian. e gets the iteration count. */
 algorithm refined_solve;
@@ -69,9 +76,23 @@ algorithm form_q;
 /* c = Q c, or Q^H c with.backward, for the reflectors in a and tau in d. */
 algorithm multiply_by_q;
 
+/* qr and multiply_by_q, where d has the blocks' triangles T instead of tau. */
+algorithm qr_in_blocks, multiply_by_blocks;
+
+/* c P = Q R, with tau in d, and the columns' marks and then their order in e. */
+algorithm pivoted_qr;
+
 /* a, which is not wide, is factored. b is a, or its conjugate. Then c gets the least-squares
  * solution with b, or with.backward the shortest solution with b^H. */
 algorithm least_squares;
+
+/* Likewise for an a of any rank, which goes to e if that has storage. with.alpha is rcond. The
+ * singular values go to d, and with.vectors the right vectors replace the first rows of b, or of
+ * b^H if with.backward. */
+algorithm least_squares_by_svd;
+
+/* Likewise, but a has any shape and there is no b. d is as pivoted_qr's e. */
+algorithm least_squares_by_pivoting;
 
 /* d gets with.subset of the eigenvalues of with.part of c, e their vectors, and b their count. e
  * may be c, and either of e and b may have no storage. */

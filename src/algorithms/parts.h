@@ -99,6 +99,9 @@ void scale(struct dag *dag, int exponent, yoke_uplo part, struct view a);
 /* Waits for the largest magnitude in that part of a. It is 0 if the operation is stopped. */
 double wait_for_largest(struct dag *dag, yoke_uplo part, struct view a);
 
+/* Likewise for all of a, and the operation fails unless it is finite. */
+double wait_for_finite_largest(struct dag *dag, struct view a);
+
 /* The power of two that scales `largest` to near 1. It is 0 if `largest` is within 2^slack of 1,
  * zero or not finite. */
 int exponent_for(double largest, int slack);

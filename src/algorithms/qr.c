@@ -1,7 +1,9 @@
 /* The QR factorization, its Q, and least squares. */
 #include "algorithms.h"
 
+#include "codelets/host/block_factors.h"
 #include "codelets/tile/panels.h"
+#include "codelets/tile/tile_blas.h"
 #include "reflectors.h"
 #include "runtime/base/types.h"
 
@@ -36,14 +38,44 @@ struct reflectors factor_qr(struct dag *dag, struct view a, bool only_tau)
     return q;
 }
 
+void factor_leading_columns(struct dag *dag, struct view a, struct reflectors q, struct view sums)
+{
+    factor_in_slabs(&(struct panels){dag, a, q.steps, factor_panel_at, update_with_panel,
+                                     &(struct factorization){q, sums, true}});
+}
+
+void store_tau(struct dag *dag, struct reflectors q, struct view tau)
+{
+    for (int64_t k = 0; k < q.steps.count; k++) {
+        struct view part = rows_in(tau, span_at(q.steps, k));
+        FOR_EACH_SPAN (span, dag, part)
+            submit_get_diagonal(dag, diagonal_block(block_at(q, k).t, span), rows_in(part, span));
+    }
+}
+
 void qr(struct dag *dag, const struct arguments *args)
 {
-    struct reflectors q = factor_qr(dag, args->c, true);
-    for (int64_t k = 0; k < q.steps.count; k++) {
-        struct view tau = rows_in(args->d, span_at(q.steps, k));
-        FOR_EACH_SPAN (span, dag, tau)
-            submit_get_diagonal(dag, diagonal_block(block_at(q, k).t, span), rows_in(tau, span));
+    store_tau(dag, factor_qr(dag, args->c, true), args->d);
+}
+
+/* The caller's blocks need not be the tiles, so the cores form each T anew as its columns arrive.
+ * Each goes to a tile of its own first, so that they can be formed side by side. */
+void qr_in_blocks(struct dag *dag, const struct arguments *args)
+{
+    const struct view a = args->c,
+                      tau = scratch_columns(dag, type_of(a), transpose(leading_square(a)), 1);
+    const int64_t size = args->d.rows;
+    const struct view t =
+        scratch_matrix(dag, type_of(a), (struct shape){size, tau.rows}, (struct shape){size, size});
+    qr(dag, &(struct arguments){.c = a, .d = tau});
+    for (int64_t first = 0; first < tau.rows && !dag_stopped(dag); first += size) {
+        const struct span block = {first, smaller(first + size, tau.rows)};
+        submit_block_factor(dag, rows_from(cols_in(a, block), first), rows_in(tau, block),
+                            cols_in(t, block));
     }
+    FOR_EACH_SPAN (cols, dag, transpose(args->d))
+        submit_add_on_host(dag, (struct parameters){.alpha = 1, .part = YOKE_ALL}, cols_in(t, cols),
+                           cols_in(args->d, cols));
 }
 
 /* From the last block to the first, so that each is applied only to the part that it changes. */
@@ -69,6 +101,16 @@ void multiply_by_q(struct dag *dag, const struct arguments *args)
 {
     apply_reflectors(dag, reflectors_from(dag, left_cols(args->a, args->d.rows), args->d),
                      args->with.backward, args->c);
+}
+
+void multiply_by_blocks(struct dag *dag, const struct arguments *args)
+{
+    struct arguments all = *args;
+    if (is_empty(args->d))
+        return;
+    all.d = scratch_columns(dag, type_of(all.a), transpose(left_cols(all.a, args->d.cols)), 1);
+    submit_tau_from_blocks(dag, args->d, all.d);
+    multiply_by_q(dag, &all);
 }
 
 /* As in LAPACK, operands near overflow or underflow are rescaled, and a = 0 gives a zero

@@ -42,5 +42,16 @@ void expand(struct dag *dag, struct block_reflector h, struct view start, struct
 /* qr.c: factors a and returns Q. With `only_tau`, only the diagonals of t are sure to be valid. */
 struct reflectors factor_qr(struct dag *dag, struct view a, bool only_tau);
 
+/* qr.c: factors the columns of a that are q.v, and updates the others. */
+void factor_leading_columns(struct dag *dag, struct view a, struct reflectors q, struct view sums);
+
+/* qr.c: from the diagonals of q.t. */
+void store_tau(struct dag *dag, struct reflectors q, struct view tau);
+
+/* pivoted_qr.c: as pivoted_qr, for an a that is finite, and not tiny. Returns the place that each
+ * column came from, counted from 0; NULL without memory or columns. */
+const int32_t *factor_with_pivoting(struct dag *dag, struct view a, struct view tau,
+                                    struct view columns);
+
 /* tall_qr.c: factors h.v and computes h.t, by TSQR if it is tall and plan->leaves > 1. */
 void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, bool only_tau);

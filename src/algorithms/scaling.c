@@ -1,6 +1,7 @@
 /* Scaling by powers of two, which is exact, to keep clear of overflow and underflow. */
 #include "algorithms.h"
 
+#include "codelets/tile/panels.h"
 #include "parts.h"
 #include "runtime/base/types.h"
 
@@ -25,6 +26,16 @@ double wait_for_largest(struct dag *dag, yoke_uplo part, struct view a)
     const double *largest = bring_to_host(dag, largest_fold(dag, FOLD_MAX, part, a));
     dag_wait(dag);
     return dag_stopped(dag) ? 0 : *largest;
+}
+
+double wait_for_finite_largest(struct dag *dag, struct view a)
+{
+    const double largest = wait_for_largest(dag, YOKE_ALL, a);
+    if (isfinite(largest))
+        return largest;
+    submit_check_finite(dag, largest_fold(dag, FOLD_MAX, YOKE_ALL, a));
+    dag_wait(dag);
+    return 0;
 }
 
 int exponent_for(double largest, int slack)

@@ -31,6 +31,32 @@ yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau)
     return call_submit(&call);
 }
 
+static struct view take_t(struct request *call, int position, yoke_matrix *T, int use,
+                          struct view a)
+{
+    struct view t = call_matrix(call, position, "T", T, use);
+    const bool fits = use == READS ? t.cols <= shorter_side(a) : t.cols == shorter_side(a);
+    call_require(call, fits && (t.rows > 0 || t.cols == 0), position,
+                 "A is " SIZE " and T is " SIZE ", but T must have a row or more, and %s%" PRId64
+                 " columns",
+                 SIZE_OF(a), SIZE_OF(t), use == READS ? "at most " : "", shorter_side(a));
+    call->waits = true; /* which keeps it from the executors that run every task on a GPU */
+    return t;
+}
+
+yoke_future *yoke_geqrt(yoke_matrix *A, yoke_matrix *T)
+{
+    struct request call = call_begin(GEQRT);
+    while (call_next_shape(&call)) {
+        struct view a = take_panels(&call, 1, A, READS | WRITES),
+                    t = take_t(&call, 2, T, WRITES, a);
+        call.critical_path = QR_PANELS;
+        call_describe(&call, qr_in_blocks, (struct arguments){.c = a, .d = t},
+                      (struct sizes){.m = a.rows, .n = a.cols});
+    }
+    return call_submit(&call);
+}
+
 static yoke_future *generate(enum routine_id routine, yoke_matrix *A, yoke_matrix *tau)
 {
     struct request call = call_begin(routine);
@@ -59,11 +85,15 @@ yoke_future *yoke_ungqr(yoke_matrix *A, yoke_matrix *tau)
 static yoke_future *multiply(enum routine_id routine, yoke_side side, yoke_trans trans,
                              yoke_matrix *A, yoke_matrix *tau, yoke_matrix *C)
 {
+    const bool in_blocks = routine == GEMQRT; /* then tau is T */
     struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         call_side(&call, 1, side);
         struct view form = call_trans(&call, 2, "trans", trans, (struct view){0});
-        struct view a = take_panels(&call, 3, A, READS), column = take_tau(&call, 4, tau, a);
+        struct view a = take_panels(&call, 3, A, READS);
+        struct view factors =
+            in_blocks ? take_t(&call, 4, tau, READS, a) : take_tau(&call, 4, tau, a);
+        const int64_t count = in_blocks ? factors.cols : factors.rows;
         struct view given = call_matrix(&call, 5, "C", C, READS | WRITES), c = given;
         if (side == YOKE_RIGHT) {
             c = transpose(c);
@@ -72,12 +102,12 @@ static yoke_future *multiply(enum routine_id routine, yoke_side side, yoke_trans
         call_require(&call, a.rows == c.rows, 5,
                      "A is " SIZE " and C is " SIZE ", but A's rows must match C's %s", SIZE_OF(a),
                      SIZE_OF(given), side == YOKE_RIGHT ? "columns" : "rows");
-        a.conjugated = column.conjugated = form.conjugated != form.transposed;
-        call.panelled = left_cols(a, column.rows);
+        a.conjugated = factors.conjugated = form.conjugated != form.transposed;
+        call.panelled = left_cols(a, count);
         call_describe(
-            &call, multiply_by_q,
-            (struct arguments){.a = a, .c = c, .d = column, .with = {.backward = form.transposed}},
-            (struct sizes){.m = c.rows, .n = c.cols, .k = column.rows});
+            &call, in_blocks ? multiply_by_blocks : multiply_by_q,
+            (struct arguments){.a = a, .c = c, .d = factors, .with = {.backward = form.transposed}},
+            (struct sizes){.m = c.rows, .n = c.cols, .k = count});
     }
     return call_submit(&call);
 }
@@ -92,6 +122,12 @@ yoke_future *yoke_unmqr(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_m
                         yoke_matrix *C)
 {
     return multiply(UNMQR, side, trans, A, tau, C);
+}
+
+yoke_future *yoke_gemqrt(yoke_side side, yoke_trans trans, yoke_matrix *A, yoke_matrix *T,
+                         yoke_matrix *C)
+{
+    return multiply(GEMQRT, side, trans, A, T, C);
 }
 
 /* The QR factorization of A^T, seen untransposed, is LAPACK's LQ of A. */

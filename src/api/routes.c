@@ -20,6 +20,7 @@ enum {
     REFLECTING = SOLVING | MULTIPLYING | RANK,
     REDUCING = SOLVING | MULTIPLYING | SYMMETRIC | RANK_2,
     QR = REFLECTING | KERNEL(geqrt) | KERNEL(signed_lu),
+    PIVOTED_QR = QR | KERNEL(laswp),
     EIGEN = QR | SYMMETRIC | RANK_2 | KERNEL(syev),
     DRIVERS = KERNEL(syev) | KERNEL(gesvd),
 };
@@ -27,6 +28,8 @@ enum {
 /* The properties that a row of the table can have. */
 #define DISTRIBUTED .distributes = true
 #define BRANCHES .branches = true
+#define ONLY_CORES .is_for_cores = true
+#define PIVOTS_ON_CORES .pivots_on_cores = true
 #define DOUBLE_ONLY .types_refused = (1 << YOKE_F32 | 1 << YOKE_CF32)
 #define REAL_ONLY .types_refused = (1 << YOKE_CF32 | 1 << YOKE_CF64)
 #define YOKE_LIBRARY YOKE_KERNELS

@@ -21,11 +21,12 @@ static const char *cell(const struct needs *needs, yoke_type type, bool batch, e
     struct service service = service_for(needs, type, batch, id);
     if (!service.has_kernels || !(batch || is_single(type) || has_fp64(id)))
         return "no";
-    if (batch && needs->branches && id != CPU_BACK_END)
+    if (((batch && needs->branches) || needs->is_for_cores) && id != CPU_BACK_END)
         return back_end_names[CPU_BACK_END];
     if (why_unused)
         return "off";
-    return !batch && (needs->kernels & ~service.kernels) ? "part" : "yes";
+    const bool has_help = needs->pivots_on_cores && id != CPU_BACK_END;
+    return !batch && (has_help || (needs->kernels & ~service.kernels)) ? "part" : "yes";
 }
 
 static void print_row(FILE *text, const struct needs *needs, const char *const why_unused[])
@@ -62,8 +63,8 @@ char *yoke_routes(void)
         print_row(text, needs, why_unused);
     fputs("\nyes: it runs there    off: it would, if the device were in use    no: there is no "
           "kernel\n"
-          "part: the cores take its panels    cpu: it runs on the cores instead    -: the "
-          "operation does not take that\n",
+          "part: the cores take its panels or pivots    cpu: it runs on the cores instead\n"
+          "-: the operation does not take that\n",
           text);
     fputs("These take distributed matrices:", text);
     for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT; needs++)

@@ -27,7 +27,7 @@ struct routine_options {
     yoke_fact fact;
     yoke_subset subset;
     int itype;
-    yoke_scalar alpha, beta;
+    yoke_scalar alpha, beta, rcond;
 };
 
 /* As BLAS and LAPACK name them, with A on the left. For the right side, exchange m and n. */
@@ -47,6 +47,17 @@ static inline double qr_work(double m, double n)
 static inline double reflection_work(double m, double n, double k)
 {
     return (2 * m - k) * k * n;
+}
+
+static inline double least_squares_work(double m, double n, double nrhs)
+{
+    return qr_work(m, n) + reflection_work(fmax(m, n), nrhs, fmin(m, n));
+}
+
+/* Pivoted QR goes by way of the Gram matrix, unless that would be this much larger than A. */
+static inline bool is_too_wide_for_gram(int64_t m, int64_t n)
+{
+    return n / 4 > m;
 }
 
 /* With k vectors. */

@@ -161,6 +161,13 @@ contains
         call reset(a0)
         call finish(yoke_gesv(MA, pivots, MB))
         call same('gesv', matmul(a0, b), b0)
+        call reset(hermitian)
+        call finish(yoke_hesv(YOKE_UPPER, MA, pivots, MB))
+        call same('hesv', matmul(hermitian, b), b0)
+        call reset(a0)
+        swaps = 0
+        call finish(yoke_gelsy(MA, MB, pivots, 1e-6))
+        call same('gelsy', matmul(a0, b), b0)
         call reset(a0)
         call finish(yoke_gesv_mixed(YOKE_FACTOR_IN_TF32, MA, pivots, MB, MC))
         call same('gesv_mixed', matmul(a0, c), b0)

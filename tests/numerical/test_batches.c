@@ -12,8 +12,9 @@ struct options {
 };
 
 /* An operand is a kind and two sizes. Kinds: g general, A and B the same but shaped by that option,
- * p positive definite, w well conditioned, i indices, r real, u real ones. Sizes: m, n, k, 1, s the
- * shorter and l the longer of m and n, and o the order that the side asks for. */
+ * p positive definite, w well conditioned, d with a rising diagonal, i indices, r real, u real
+ * ones. Sizes: m, n, k, 1, 3, s the shorter and l the longer of m and n, and o the order that the
+ * side asks for. */
 static const struct routine {
     const char *name, *operands[MOST];
 } routines[] = {
@@ -45,6 +46,13 @@ static const struct routine {
     {"orgqr", {"wls", "gs1"}},
     {"ormqr", {"woo", "go1", "gmn"}},
     {"gels", {"wmn", "glk"}},
+    {"geqrt", {"wmn", "g3s"}},
+    {"gemqrt", {"woo", "g3o", "gmn"}},
+    {"geqp3", {"dmn", "in1", "gs1"}},
+    {"gelsd", {"wmn", "glk", "rs1"}},
+    {"gelsy", {"dmn", "glk", "in1"}},
+    {"hesv", {"pnn", "in1", "gnk"}},
+    {"sytri", {"pnn", "in1"}},
     {"heev", {"pnn", "rn1"}},
     {"hegst", {"pnn", "tnn"}},
     {"hegv", {"pnn", "pnn", "rn1"}},
@@ -94,6 +102,18 @@ static yoke_future *call_on_triangles(const char *name, struct options o, yoke_m
     return call_blas(name, o, x);
 }
 
+static yoke_future *call_with_pivots_or_blocks(const char *name, struct options o, yoke_matrix **x)
+{
+    CALL(geqrt, x[0], x[1]);
+    CALL(gemqrt, o.side, o.a, x[0], x[1], x[2]);
+    CALL(geqp3, x[0], x[1], x[2]);
+    CALL(gelsd, x[0], x[1], x[2], -1, NULL);
+    CALL(gelsy, x[0], x[1], x[2], 1e-6, NULL);
+    CALL(hesv, o.uplo, x[0], x[1], x[2]);
+    CALL(sytri, o.uplo, x[0], x[1]);
+    return call_on_triangles(name, o, x);
+}
+
 static yoke_future *call_lapack(const char *name, struct options o, yoke_matrix **x)
 {
     CALL(potrs, o.uplo, x[0], x[1]);
@@ -114,7 +134,7 @@ static yoke_future *call_lapack(const char *name, struct options o, yoke_matrix 
     CALL(gesvd, YOKE_NO_VECTORS, YOKE_NO_VECTORS, x[0], x[1], NULL, NULL);
     CALL(gesv_mixed, YOKE_FACTOR_IN_FP32, x[0], x[1], x[2], x[3], NULL);
     CALL(posv_mixed, YOKE_FACTOR_IN_FP32, o.uplo, x[0], x[1], x[2], NULL);
-    return call_on_triangles(name, o, x);
+    return call_with_pivots_or_blocks(name, o, x);
 }
 
 /* With the factorization that it needs, and no wait between. */
@@ -126,6 +146,10 @@ static yoke_future *call(const char *name, struct options o, yoke_matrix **x)
         yoke_release(yoke_getrf(x[0], x[1]));
     if (strncmp(name, "or", 2) == 0)
         yoke_release(yoke_geqrf(x[0], x[1]));
+    if (strcmp(name, "gemqrt") == 0)
+        yoke_release(yoke_geqrt(x[0], x[1]));
+    if (strcmp(name, "sytri") == 0)
+        yoke_release(yoke_sytrf(o.uplo, x[0], x[1]));
     return call_lapack(name, o, x);
 }
 
@@ -133,8 +157,8 @@ static int64_t size_named(char name, struct options o, const int64_t sizes[3])
 {
     int64_t m = sizes[0], n = sizes[1];
     const int64_t all[] = {
-        m, n, sizes[2], 1, smaller(m, n), larger(m, n), o.side == YOKE_LEFT ? m : n};
-    const char *names = "mnk1slo";
+        m, n, sizes[2], 1, smaller(m, n), larger(m, n), o.side == YOKE_LEFT ? m : n, 3};
+    const char *names = "mnk1slo3";
     return all[strchr(names, name) - names];
 }
 
@@ -151,6 +175,8 @@ static struct plain operand_for(const char *code, yoke_type type, struct options
         return positive_definite(type, rows);
     if (*code == 't')
         return with_diagonal(sum_of(exp2(-ceil(log2((double)rows + 1))), a, 0, a), 2);
+    for (int64_t i = 0; *code == 'd' && i < smaller(rows, cols); i++) /* so no pivot is in doubt */
+        AT(a, i, i) = (double)(larger(rows, cols) + 4 + 2 * i);
     for (int64_t i = 0; *code == 'w' && i < smaller(rows, cols);
          i++) /* heavy, and off the diagonal */
         AT(a, (i + 1) % smaller(rows, cols), i) = ceil(4 * sqrt((double)larger(rows, cols)));

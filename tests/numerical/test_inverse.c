@@ -111,8 +111,7 @@ START_TEST(a_triangular_system_is_solved_unless_it_is_singular)
         struct plain stored =
             has_zero ? with_entry(with_entry(a, zero, zero, 0), n - 1, n - 1, 0) : a;
         struct placed A = place_variant(&v, TYPE, only(uplo, stored));
-        struct placed B = place_output(TYPE, b.rows, b.cols);
-        overwrite(B, b);
+        struct placed B = place_copy(TYPE, b);
         yoke_future *future =
             yoke_trtrs(uplo, trans, unit ? YOKE_UNIT : YOKE_NON_UNIT, A.matrix, B.matrix);
         yoke_status status = has_zero && !unit ? YOKE_SINGULAR : YOKE_OK;

@@ -290,7 +290,47 @@ START_TEST(bad_arguments_are_named_and_empty_ones_succeed)
 }
 END_TEST
 
-SUITE(qr, EVERY_MODE, EACH_TYPE(the_ends_of_the_range_are_solved),
+/* The product of the blocks I - V T V^H. */
+static struct plain q_of_blocks(struct plain factors, struct plain t)
+{
+    struct plain q = identity(factors.rows),
+                 all = with_diagonal(triangle_of(YOKE_LOWER, factors), 1);
+    for (int64_t first = 0; first < t.cols; first += t.rows) {
+        const int64_t size = smaller(t.rows, t.cols - first);
+        struct plain v = rectangle_of(all, 0, first, all.rows, size);
+        struct plain qvt = product_of(product_of(q, v), rectangle_of(t, 0, first, size, size));
+        q = sum_of(1, q, -1, product_of(qvt, adjoint_of(v)));
+    }
+    return q;
+}
+
+START_TEST(blocks_of_any_size_are_formed_and_applied)
+{
+    for (struct variant v = {0}; next_variant(&v);) {
+        const yoke_side side = YOKE_LEFT + choose(&v, 2);
+        const yoke_trans trans = choose_trans(&v);
+        const int64_t m = some_size(&v), n = some_size(&v), k = smaller(m, n);
+        struct plain a = random_plain(TYPE, m, n), c = random_plain(TYPE, m, 1 + random_below(20));
+        c = side == YOKE_LEFT ? c : adjoint_of(c);
+        struct placed A = place_variant(&v, TYPE, a), C = place_copy(TYPE, c);
+        struct placed T =
+            place_output(TYPE, 1 + k / 8 + random_below(random_below(2) ? k + 1 : 4), k);
+        yoke_release(yoke_geqrt(A.matrix, T.matrix));
+        assert_succeeds(yoke_gemqrt(side, trans, A.matrix, T.matrix, C.matrix));
+        struct plain q = q_of_blocks(contents(A), contents(T));
+        assert_product(TYPE, q, triangle_of(YOKE_UPPER, contents(A)), a);
+        assert_orthonormal(TYPE, q);
+        q = op_of(trans, q);
+        assert_product(TYPE, side == YOKE_LEFT ? q : c, side == YOKE_LEFT ? c : q, contents(C));
+        give_back(A), give_back(T), give_back(C);
+    }
+    assert_ends(yoke_geqrt(yoke_new(TYPE, 4, 3), yoke_new(TYPE, 0, 3)), YOKE_INVALID_ARGUMENT,
+                "T must have a row or more, and 3 columns");
+}
+END_TEST
+
+SUITE(qr, EVERY_MODE, EACH_TYPE(blocks_of_any_size_are_formed_and_applied),
+      EACH_TYPE(the_ends_of_the_range_are_solved),
       EACH_TYPE(a_column_whose_norm_is_in_range_does_not_overflow),
       EACH_TYPE(any_matrix_is_factored), EACH_TYPE(long_panels_are_factored),
       TIMES_ON_A_GPU(panels_may_outgrow_a_gpus_registers, 4),

@@ -157,6 +157,13 @@ struct placed place_output(yoke_type type, int64_t rows, int64_t cols)
                                                      constant(rows, cols, NOT_A_NUMBER));
 }
 
+struct placed place_copy(yoke_type type, struct plain values)
+{
+    struct placed placed = place_output(type, values.rows, values.cols);
+    overwrite(placed, values);
+    return placed;
+}
+
 void give_back_failed(struct placed placed, yoke_status status)
 {
     ck_assert_int_eq(yoke_unwrap(placed.matrix), status);

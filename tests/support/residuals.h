@@ -68,6 +68,9 @@ void set_index(struct indices indices, int64_t i, int64_t value);
 /* NaN, in a random layout: for an output. */
 struct placed place_output(yoke_type type, int64_t rows, int64_t cols);
 
+/* Likewise, with those values. */
+struct placed place_copy(yoke_type type, struct plain values);
+
 /* Checks its mark and unwraps it. */
 void give_back_failed(struct placed placed, yoke_status status);
 

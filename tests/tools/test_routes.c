@@ -45,16 +45,21 @@ static bool is_among(const char *name, const char *list)
 /* An argument, by its name in yoke.h. It is square unless the routine does more with a tall one. */
 static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_type type)
 {
-    bool tall = is_among(routine_needs[routine].operation, " getrf geqrf orgqr ormqr gels gesvd ");
+    bool tall = is_among(routine_needs[routine].operation,
+                         " getrf geqrf orgqr ormqr gels gesvd geqrt geqp3 gelsd gelsy ");
     if (routine == SPMM && is_among(name, " A "))
         return sparse(type);
     if (is_among(name, " pivots "))
         return no_swaps();
+    if (is_among(name, " columns "))
+        return yoke_new_batch(YOKE_I32, N, 1, count);
+    if (is_among(name, " T "))
+        return some(type, 4, N);
     if (is_among(name, " x y tau "))
         return some(type, N, 1);
     if (is_among(name, " W S result anorm rcond "))
         return some(real_type(type), is_among(name, " W S ") ? N : 1, 1);
-    if (is_among(name, " iterations found "))
+    if (is_among(name, " iterations found rank "))
         return NULL;
     tall = routine == UNMQR ? is_among(name, " C ") : tall && !is_among(name, " VT ");
     return some(type, tall ? TALL : N, N);
@@ -64,7 +69,8 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
 static yoke_future *call(enum routine_id routine, yoke_type type)
 {
     const char *name = routine_needs[routine].operation;
-    bool twin = is_among(name, " hemm herk her2k unmqr heev heevx hegst hegv hegvx ");
+    bool twin = is_among(
+        name, " hemm herk her2k unmqr heev heevx hegst hegv hegvx hetrf hetrs hesv hetri ");
     const struct routine_options *options =
         &(struct routine_options){.side = twin ? YOKE_RIGHT : YOKE_LEFT,
                                   .uplo = is_among(name, " lacpy laset ") ? YOKE_ALL
@@ -142,7 +148,7 @@ END_TEST
 
 START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
 {
-    static const char lacking[] = "spmm lange lantr";
+    static const char lacking[] = " spmm lange lantr ";
     static const char batched[] =
         "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
     const unsigned products =
@@ -150,8 +156,8 @@ START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
     bool built = back_ends[OPENCL_BACK_END].kernels;
     for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
          needs++) {
-        const char *name = needs->operation, *found = strstr(lacking, name);
-        bool lacks = found && (found[strlen(name)] == ' ' || !found[strlen(name)]);
+        const char *name = needs->operation;
+        bool lacks = is_among(name, lacking);
         ck_assert_msg(service_for(needs, TYPE, false, OPENCL_BACK_END).has_kernels ==
                           (built && !lacks),
                       "%s", name);

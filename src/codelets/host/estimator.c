@@ -16,7 +16,7 @@ struct estimator {
 
     /* lacn2's own */
     int kase, saved[3];
-    double estimate; /* in the matrix's precision */
+    struct typed_scalar estimate;
     int *signs;
     void *best;
 };
@@ -53,7 +53,7 @@ static void advance(struct estimator *e, struct block x, double anorm)
                e->saved);
     e->wish = (enum wish)e->kase;
     if (e->kase == 0)
-        e->rcond = scale / anorm / load(real_type(x.type), &e->estimate, 0).re;
+        e->rcond = scale / anorm / creal(value_of(real_type(x.type), &e->estimate));
     for (int64_t i = 0; i < x.rows; i++)
         set_entry(x, i, 0, scale * entry_at(x, i, 0));
 }

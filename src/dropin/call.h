@@ -61,6 +61,7 @@ struct call {
 
     int64_t m, n, k; /* to compare with YOKE_MIN_M and the like */
     double multiply_adds;
+    double multiply_adds_on_cores; /* what the engine does without the GPU, at LAPACK's pace */
 
     const struct program_routine *blas;  /* in the program's BLAS */
     int blas_threads;                    /* 0 if it cannot tell */

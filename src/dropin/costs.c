@@ -54,6 +54,14 @@ static struct work work_of(const struct call *call, double efficiency)
                          efficiency};
 }
 
+static double rate_of_own(const struct call *call, const struct circumstances *now)
+{
+    const int most = call->symbol->routine->own_threads_of_use;
+    const int threads =
+        most && (!now->own_threads || most < now->own_threads) ? most : now->own_threads;
+    return fmin(now->own_rate, threads ? costs_rate_of_cores(threads) : INFINITY);
+}
+
 static double estimate_for_engine(const struct call *call, const struct circumstances *now)
 {
     const struct pace *pace = &call->symbol->routine->pace;
@@ -65,14 +73,16 @@ static double estimate_for_engine(const struct call *call, const struct circumst
     struct work work = work_of(call, pace->gpu_share);
     work.serial_seconds = (double)call->k * pace->column_seconds;
     work.copied_bytes = bytes_moved(call);
-    return estimate_seconds(&rates, GPU, &work);
+    /* What the engine does on the cores is taken to be no faster there. */
+    const double on_cores = flops_of(call->type, call->multiply_adds_on_cores) / pace->own_share /
+                            rate_of_own(call, now) / (is_single(call->type) ? 2 : 1);
+    return estimate_seconds(&rates, GPU, &work) + on_cores;
 }
 
 /* A measured crossover settles the first calls that are wholly on one side of it. */
 static double estimate_for_own(const struct call *call, const struct circumstances *now)
 {
-    const int threads = call->symbol->routine->own_is_serial ? 1 : now->own_threads;
-    double rate = fmin(now->own_rate, threads ? costs_rate_of_cores(threads) : INFINITY);
+    const double rate = rate_of_own(call, now);
     struct rates rates = {.of[CPU] = {rate, 2 * rate, .memory_rate = OWN_MEMORY_RATE}};
     struct work work = work_of(call, call->symbol->routine->pace.own_share);
     work.bytes = bytes_moved(call);

@@ -65,6 +65,8 @@ static enum reason first_objection(const struct call *call, const struct minimum
         return TOO_SMALL;
     if (needs_gpu && least->devices == DEVICES_CPU)
         return CORES_ASKED_FOR;
+    if (2 * call->multiply_adds_on_cores > call->multiply_adds)
+        return MOSTLY_ON_CORES;
     return needs_gpu && !loader_may_have_gpu() ? NO_GPU : REASONS;
 }
 

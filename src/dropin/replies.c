@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define NAME_LENGTH 6
-
 static void store_integer(yoke_type type, void *place, int64_t value)
 {
     if (type == YOKE_I64)
@@ -73,7 +71,7 @@ void reply_with_info(const struct call *call, int64_t info)
 void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
 {
     int64_t position = call->bad_position ? call->bad_position : call->short_position;
-    char name[NAME_LENGTH + 1] = "      ";
+    char name[16] = "      "; /* the reference pads its names to six letters */
     for (int i = 0; call->symbol->stem[i]; i++) {
         char letter = call->symbol->stem[i];
         name[i] = (char)(letter >= 'a' ? letter - 'a' + 'A' : letter);
@@ -82,7 +80,8 @@ void reply_with_bad_argument(const struct call *call, any_routine *xerbla)
     if (!xerbla)
         xerbla = visible_xerbla(call->symbol);
     if (xerbla)
-        call_with_frame(xerbla, &(struct frame){.words = {name, &position, (word)NAME_LENGTH}});
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a length, passed by value
+        call_with_frame(xerbla, &(struct frame){.words = {name, &position, (word)strlen(name)}});
     else
         fprintf(stderr, "yoke: argument %d of %s%s has an illegal value\n", (int)position,
                 call->symbol->cblas ? "cblas_" : "", call->symbol->stem);
@@ -129,8 +128,10 @@ void reply_with_loss(const struct call *call, const char *why)
 /* Given NaN, LAPACK's QR iteration for singular vectors ends with a positive info, or never. */
 static bool could_hang_lapack(const struct call *call)
 {
-    const bool iterates = call->symbol->routine == &gesvd_routine &&
-                          (call->left_job != 'N' || call->right_job != 'N');
+    const struct routine *routine = call->symbol->routine;
+    const bool iterates =
+        routine == &gelsd_routine || routine == &gelss_routine ||
+        (routine == &gesvd_routine && (call->left_job != 'N' || call->right_job != 'N'));
     return iterates && holds_nan(call, &call->arrays[0]);
 }
 
@@ -149,6 +150,8 @@ bool reply_with_outcome(struct call *call, yoke_status status, int64_t info, con
         fail_with(call, call->symbol->routine->info_if_not_finite);
     else if (may_forward && (is_refused || !overwrites_inputs(call)))
         return false;
+    else if (status == YOKE_NOT_CONVERGED)
+        fail_with(call, info);
     else
         reply_with_loss(call, message);
     return true;

@@ -17,7 +17,8 @@ struct routine {
     /* If not NULL, it is called instead of that routine. x has the call's arrays, wrapped. */
     yoke_future *(*submit)(const struct api *yoke, struct call *call, yoke_matrix *const x[]);
     int info_if_not_finite; /* where the call cannot be forwarded */
-    bool own_is_serial;     /* LAPACK does it on one core, and own_share is of that core's rate */
+    int own_threads_of_use; /* if not 0, LAPACK gains from no more, and own_share is of their rate
+                             */
     /* If not NULL, it wraps that array instead. */
     yoke_matrix *(*wrap)(const struct api *yoke, const struct call *call, int array);
 };

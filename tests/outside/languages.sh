@@ -37,14 +37,15 @@ group_scipy() {
     local too_tight='test_solve[float32-bdim2] or test_lu_solve[float32-bdim2]'
     install_python
     start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs getrf getrs gesv
-        getri geqrf orgqr ormqr gels heev gesvd trtrs lauum gecon pocon trcon' pytest scipy.linalg "not ($too_tight)"
+        getri geqrf orgqr ormqr gels heev gesvd trtrs lauum gecon pocon trcon
+        geqrt gemqrt geqp3 gelsd gelss gelsy sytrs sysv sytri hetrs hesv hetri' pytest scipy.linalg "not ($too_tight)"
     skip scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
 }
 
 # The benchmark's calls, small. It verifies each result.
 group_everyday() {
     install_python
-    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev heevx hegv hegvx gesvd trtrs pocon' \
+    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev heevx hegv hegvx gesvd trtrs pocon gelsd geqp3 sytrs' \
         "$yoke" run "$python" "$root/scripts/benchmark_everyday.py" --child 0.02
 }
 

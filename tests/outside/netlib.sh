@@ -58,7 +58,7 @@ spectral_input() {
 }
 
 group_lapack() {
-    local width type folder name method tile=16 rounds=5
+    local width type folder name method indefinite passes tile=16 rounds=5
     install_netlib
     [[ ${SIZES-} ]] && tile=6 rounds=1
     for width in ${WIDTHS:-32 64}; do
@@ -67,6 +67,8 @@ group_lapack() {
             name=lapack$width-$type
             linear_input "$folder/${type}test.in" '^(GE|PO|TR)$' >"$work/$name.ge"
             linear_input "$folder/${type}test.in" '^(QR|LS)$' >"$work/$name.qr"
+            linear_input "$folder/${type}test.in" '^(QP|QT|TS|HH)$' >"$work/$name.qp"
+            linear_input "$folder/${type}test.in" '^(SY|HE)$' >"$work/$name.sy"
             spectral_input "$folder/sep.in" 4 >"$work/$name.sep"
             spectral_input "$folder/${type}sg.in" 4 >"$work/$name.sg"
             spectral_input "$folder/svd.in" 5 >"$work/$name.svd"
@@ -74,8 +76,15 @@ group_lapack() {
             LD_LIBRARY_PATH=$netlib/blas${width/32/}:${LD_LIBRARY_PATH-} start "$name-ge-po-tr" "$tile" \
                 'getrf getrs gesv getri potrf potrs posv potri trtri trtrs gecon pocon trcon' \
                 tester "$folder/xlintst$type" "$work/$name.ge" 10 passed
-            start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels' \
+            start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels gelsd gelss gelsy' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed
+            start "$name-qp-qt" "$tile" 'geqp3 geqrt gemqrt' tester "$folder/xlintst$type" "$work/$name.qp" 7 passed
+            # sytrf has no task for a GPU. The tester reaches sytri only with a block as large as A.
+            indefinite='sytrs sysv' passes=4
+            [[ ${YOKE_DEVICES-} == gpu ]] || indefinite+=' sytrf'
+            [[ ${SIZES-} ]] || indefinite+=' sytri'
+            [[ $type == [cz] ]] && indefinite+=" ${indefinite//sy/he}" passes=8
+            start "$name-sy-he" "$tile" "$indefinite" tester "$folder/xlintst$type" "$work/$name.sy" "$passes" passed
             for method in library tiled; do
                 YOKE_EIGENSOLVER=$method start "$name-sep-$method" 8 'heev heevx' \
                     tester "$folder/xeigtst$type" "$work/$name.sep" $((2 * rounds)) threshold

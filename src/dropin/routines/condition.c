@@ -38,7 +38,7 @@ static void read_estimate(struct call *call)
 }
 
 /* LAPACK reads A at one core's pace, and the engine waits for each block of each solve. */
-#define ESTIMATE .pace = {0.1, 0.01, 4e-6}, .info_if_not_finite = 1, .own_is_serial = true
+#define ESTIMATE .pace = {0.1, 0.01, 4e-6}, .info_if_not_finite = 1, .own_threads_of_use = 1
 const struct routine gecon_routine = {read_estimate, GECON, ESTIMATE},
                      pocon_routine = {read_estimate, POCON, ESTIMATE},
                      trcon_routine = {read_estimate, TRCON, ESTIMATE};

@@ -32,6 +32,8 @@ const struct reason_words reason_words[REASONS] = {
     [NOT_TAKEN] = {"Yoke does not take it",
                    "No setting changes that. docs/dropin.md lists what Yoke takes."},
     [NOT_FINITE_INPUT] = {"its input holds NaN or infinity", "Find where those come from."},
+    [MOSTLY_ON_CORES] = {"the engine would do most of it on the cores too",
+                         "A GPU cannot help with this call."},
 };
 
 static struct forwarded_row *row_for(struct forwarded_calls *forwarded, const char *routine)

@@ -22,6 +22,7 @@ enum reason {
     WAITS_FOR_USER,
     NOT_TAKEN,
     NOT_FINITE_INPUT,
+    MOSTLY_ON_CORES,
     REASONS
 };
 

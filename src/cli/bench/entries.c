@@ -24,6 +24,8 @@ static void fill_matrix(const struct job job, int which)
     }
     if (matrix->type != job.type) {
         memset(matrix->data, 0, matrix_size(&job, which));
+        for (int32_t i = 0; matrix->counts_up && i < matrix->rows; i++)
+            ((int32_t *)matrix->data)[i] = i + 1;
         return;
     }
     int64_t runs = job.row_major ? matrix->rows : matrix->cols;

@@ -67,7 +67,30 @@ static struct matrix lu_factors(struct matrix matrix)
     return definite(matrix);
 }
 
-/* The list ends at the first that has no rows. A mixed solver's iterations come after it. */
+static struct matrix indefinite(struct matrix matrix)
+{
+    matrix.triangle = true;
+    return matrix;
+}
+
+static struct matrix no_swaps(int64_t count)
+{
+    return (struct matrix){COLUMN, count, 1, .read = true, .counts_up = true, .type = YOKE_I32};
+}
+
+static struct matrix free_columns(int64_t count)
+{
+    return (struct matrix){B, count, 1, .read = true, .written = true, .type = YOKE_I32};
+}
+
+/* Julia's blocks have 36 reflectors. */
+static struct matrix blocks_of_t(int64_t count)
+{
+    return output(B, smaller(count, 36), count);
+}
+
+/* The list ends at the first that has no rows. A mixed solver's iterations, or a rank, come after
+ * it. */
 static void set_matrices(struct job *job, const struct matrix list[MATRICES])
 {
     int count = 0;
@@ -100,21 +123,22 @@ static void describe_matrices(struct job *job, struct sizes sizes)
 static void choose_sizes(struct job *job)
 {
     bool solves = job->routine == POTRS || job->routine == POSV || job->routine == CHAIN ||
-                  job->routine == GESV || job->routine == TRTRS || is_mixed(job);
+                  job->routine == GESV || job->routine == TRTRS || job->routine == SYTRS ||
+                  job->routine == SYSV || is_mixed(job);
     if (!job->m)
         job->m = solves ? 256 : job->n;
     if (!job->k)
-        job->k = job->routine == CHAIN   ? (job->n + 7) / 8
-                 : job->routine == HEGVX ? (job->n + 4) / 5
-                 : job->routine == GELS  ? 1
-                 : job->routine == SPMM  ? 64
-                                         : job->n;
+        job->k = job->routine == CHAIN            ? (job->n + 7) / 8
+                 : job->routine == HEGVX          ? (job->n + 4) / 5
+                 : is_least_squares(job->routine) ? 1
+                 : job->routine == SPMM           ? 64
+                                                  : job->n;
 }
 
 /* What --m, N and --k mean for the routine. */
 static struct sizes sizes_of(const struct job *job)
 {
-    struct sizes sizes = {job->m, job->n, job->k, job->routine == GELS ? job->k : job->m,
+    struct sizes sizes = {job->m, job->n, job->k, is_least_squares(job->routine) ? job->k : job->m,
                           !job->values_alone};
     if (job->routine == SPMM)
         return (struct sizes){.m = job->n, .n = job->k, .k = NONZEROS_IN_A_ROW * job->n};
@@ -165,7 +189,7 @@ const char *job_describe(struct job *job)
         return "only syev and gesvd take --values";
     if (routine == HEGVX && job->k > job->n)
         return "--k counts sygvx's eigenpairs, so it must be at most N";
-    return (routine == GELS || routine == GESVD) && job->m < job->n
+    return (is_least_squares(routine) || routine == GESVD) && job->m < job->n
                ? "--m must be at least N, since cuSOLVER takes no wide matrix"
                : NULL;
 }

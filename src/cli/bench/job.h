@@ -26,6 +26,7 @@ struct matrix {
     bool pivoting_system; /* well conditioned by one heavy entry a column, far off the diagonal */
     int lower_exponent;   /* the entries below the diagonal are scaled by 2 to that power */
     bool is_one;          /* a real 1 x 1 */
+    bool counts_up;       /* from 1: pivots that swap nothing */
     int64_t like;         /* the matrix whose entries it starts with */
     yoke_type type;
     void *data;
@@ -96,3 +97,11 @@ static inline bool is_mixed(const struct job *job)
 {
     return job->routine == GESV_MIXED || job->routine == POSV_MIXED;
 }
+
+static inline bool is_least_squares(enum routine_id routine)
+{
+    return routine == GELS || routine == GELSD || routine == GELSY;
+}
+
+/* So small that a job's matrix has full rank. */
+#define JOB_RCOND 0x1p-40

@@ -50,6 +50,9 @@ static struct pointers listed_arguments(struct fortran_call *call, struct step s
     const char *job = !step.sizes.vectors ? "N" : step.routine == GESVD ? "S" : "V";
     int *found = &call->found;
     static const int increment[] = {1};
+    static const float single_rcond = JOB_RCOND;
+    static const double double_rcond = JOB_RCOND;
+    const void *rcond = is_single(call->job->type) ? (const void *)&single_rcond : &double_rcond;
 #define POINTERS(...) ((struct pointers){{__VA_ARGS__}})
     switch (step.routine) {
 #define JOB(ID, name, arguments, ...)                                                              \
@@ -76,8 +79,9 @@ static bool set_arguments(struct fortran_call *call, struct step step)
 {
     const double n = call->n,
                  square = step.routine == HEEV || step.routine == GESVD ? 5 * n * n : 0;
-    const double sides = step.routine == GELS ? call->nrhs : n;
-    call->lwork = (int)fmin(square + 256 * (n + sides) + 8192, INT32_MAX);
+    const double for_tree = step.routine == GELSD ? 16 * n * call->nrhs + 256 * n : 0;
+    const double sides = is_least_squares(step.routine) ? call->nrhs : n;
+    call->lwork = (int)fmin(square + for_tree + 256 * (n + sides) + 8192, INT32_MAX);
     const size_t part = call->lwork * sizeof(double complex);
     const struct pointers listed = listed_arguments(call, step);
     const void **next = call->arguments.to;

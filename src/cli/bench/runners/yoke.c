@@ -22,6 +22,7 @@ static yoke_future *submit(const struct job *job, struct step step, yoke_matrix 
         .fact = YOKE_NOT_FACTORED,
         .precision = job->precision,
         .alpha = 1,
+        .rcond = JOB_RCOND,
         .beta = 1};
     yoke_matrix *matrices[MATRICES + 1];
     for (int i = 0; i <= MATRICES; i++)

@@ -40,6 +40,9 @@ double distance(const struct check *check, given found, given expected);
 /* Relative errors along x, from verify_factors.c. */
 double lu_error(struct check *check, given x);
 double qr_error(struct check *check, given x);
+double block_qr_error(struct check *check, given x);
+double pivoted_qr_error(struct check *check, given x);
+double singular_values_error(const struct check *check);
 double solution_error(struct check *check, given x);
 double spectral_error(struct check *check, int original, int right, int how, given x);
 

@@ -11,6 +11,15 @@ static vector factor_product(struct check *check, int which, int how, given x)
     return product(check, which, how | LOWER, product(check, which, how | LOWER | ADJOINT, x));
 }
 
+/* L D L^T x, for factors with no swap or block. */
+static vector ldl_product(struct check *check, int which, given x)
+{
+    vector y = product(check, which, LOWER | STRICT | TRANSPOSED, x), z = new_vector(check);
+    for (int64_t i = 0; i < check->job->n; i++)
+        z[i] = y[i] = (y[i] + x[i]) * original_entry(check->job, which, i, i);
+    return add_product(check, z, which, LOWER | STRICT, y);
+}
+
 static double rank_update_error(struct check *check, given x)
 {
     enum routine_id routine = check->job->routine;
@@ -113,7 +122,19 @@ static double relative_error(struct check *c, given x)
     case GESV_MIXED:
     case POSV_MIXED:
     case GELS:
+    case GELSY:
+    case SYSV:
         return solution_error(c, x);
+    case GELSD:
+        return solution_error(c, x) + singular_values_error(c);
+    case GEQRT:
+        return block_qr_error(c, x);
+    case GEQP3:
+        return pivoted_qr_error(c, x);
+    case SYTRS:
+        return distance(c, ldl_product(c, A, product(c, C, RESULT, x)), product(c, C, 0, x));
+    case SYTRI:
+        return distance(c, ldl_product(c, C, symmetric_product(c, C, RESULT, TRANSPOSED, x)), x);
     case HEEV:
         return c->job->values_alone ? values_error(c->job)
                                     : spectral_error(c, C, C, RESULT | ADJOINT, x);

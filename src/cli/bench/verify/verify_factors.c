@@ -37,8 +37,8 @@ double lu_error(struct check *check, given x)
            sqrt((double)check->length);
 }
 
-/* Q must also keep the length of what it is applied to. */
-double qr_error(struct check *check, given x)
+/* Q R x against A original. Q must also keep the length of what it is applied to. */
+static double reflection_error(struct check *check, given x, given original)
 {
     const struct job job = *check->job;
     vector y = product(check, C, RESULT | UPPER, x);
@@ -54,16 +54,85 @@ double qr_error(struct check *check, given x)
         for (int64_t i = k + 1; i < job.m; i++)
             y[i] -= current_entry(&job, C, i, k) * multiple;
     }
-    return distance(check, y, product(check, C, 0, x)) + fabs(norm_of(check, y, NULL) / before - 1);
+    return distance(check, y, product(check, C, 0, original)) +
+           fabs(norm_of(check, y, NULL) / before - 1);
+}
+
+double qr_error(struct check *check, given x)
+{
+    return reflection_error(check, x, x);
+}
+
+/* R's diagonal must not grow either, beyond what pivots between near equals explain. */
+double pivoted_qr_error(struct check *check, given x)
+{
+    const struct job *job = check->job;
+    vector original = new_vector(check);
+    for (int64_t j = 0; j < job->n; j++) {
+        const int64_t from = (int64_t)creal(current_entry(job, B, j, 0)) - 1;
+        const bool grows =
+            j > 0 && j < job->m &&
+            cabs(current_entry(job, C, j, j)) > 1.001 * cabs(current_entry(job, C, j - 1, j - 1));
+        if (from < 0 || from >= job->n || grows)
+            return NAN;
+        original[from] = x[j];
+    }
+    return reflection_error(check, x, original);
+}
+
+static double complex reflector_entry(const struct job *job, int64_t i, int64_t j)
+{
+    return i == j ? 1 : current_entry(job, C, i, j);
+}
+
+/* y -= V T V^H y, for each block from the last. */
+double block_qr_error(struct check *check, given x)
+{
+    const struct job *job = check->job;
+    const int64_t size = job->matrices[B].rows, count = job->matrices[B].cols;
+    vector y = product(check, C, RESULT | UPPER, x), w = new_vector(check);
+    for (int64_t first = (count - 1) / size * size; first >= 0; first -= size) {
+        const int64_t end = first + size < count ? first + size : count;
+        for (int64_t j = first; j < end; j++)
+            for (int64_t i = j; i < job->m; i++)
+                w[j] += conj(reflector_entry(job, i, j)) * y[i];
+        for (int64_t j = first; j < end; j++) {
+            double complex multiple = 0;
+            for (int64_t k = j; k < end; k++)
+                multiple += current_entry(job, B, j - first, k) * w[k];
+            for (int64_t i = j; i < job->m; i++)
+                y[i] -= reflector_entry(job, i, j) * multiple;
+        }
+    }
+    return distance(check, y, product(check, C, 0, x));
+}
+
+/* Their squares add up to those of A's entries. */
+double singular_values_error(const struct check *check)
+{
+    const struct job *job = check->job;
+    double of_values = 0, of_entries = 0;
+#pragma omp parallel for reduction(+ : of_values, of_entries)
+    for (int64_t j = 0; j < job->n; j++) {
+        double in_column = 0;
+        for (int64_t i = 0; i < job->m; i++)
+            in_column += pow(cabs(original_entry(job, A, i, j)), 2);
+        of_entries += in_column;
+        of_values += pow(creal(column_entry(check, j)), 2);
+    }
+    return fabs(of_values / of_entries - 1);
 }
 
 /* The backward error. For least squares, the residual must be orthogonal to A's columns. */
 double solution_error(struct check *check, given x)
 {
     const struct matrix *a = &check->job->matrices[A];
-    bool fits = check->job->routine == GELS;
+    bool fits = is_least_squares(check->job->routine);
     vector solution = first_entries(check, product(check, C, RESULT, x), a->cols);
-    vector found = product(check, A, 0, solution), wanted = product(check, C, 0, x);
+    vector found = check->job->routine == SYSV
+                       ? symmetric_product(check, A, 0, TRANSPOSED, solution)
+                       : product(check, A, 0, solution);
+    vector wanted = product(check, C, 0, x);
     /* A close estimate of A's 2-norm for least squares, and of its infinity norm otherwise. */
     double size = fits ? 0.6 * sqrt((double)a->rows) : (double)a->cols / 4 + sqrt((double)a->cols);
     double scale = size * norm_of(check, solution, NULL) + norm_of(check, wanted, NULL);

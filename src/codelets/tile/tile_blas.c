@@ -275,3 +275,40 @@ void submit_fold(struct dag *dag, struct parameters with, struct view a, struct 
     static const struct codelet fold = {.name = "fold", .run = run_fold, .needs = KERNEL(fold)};
     task_submit(dag, &fold, &(struct arguments){.a = a, .c = c, .with = with}, 0, false);
 }
+
+static void run_step(struct sequence *s, const char *(*run)(struct kernel_call *call),
+                     struct blocks blocks, struct parameters with)
+{
+    struct kernel_call call = *s->call;
+    call.a = blocks.a;
+    call.b = blocks.b;
+    call.c = blocks.c;
+    call.with = with;
+    s->error = s->error ? s->error : run(&call);
+}
+
+void sequence_product(struct sequence *s, double alpha, struct block a, struct block b, double beta,
+                      struct block c)
+{
+    int64_t rows = 0, cols = 0, terms = 0;
+    for (int64_t k = 0; k < a.cols && c.rows > 0; k += terms) {
+        terms = smaller(block_piece(a, 0, k).cols, block_piece(b, k, 0).rows);
+        for (int64_t j = 0; j < c.cols; j += cols)
+            for (int64_t i = 0; i < c.rows; i += rows) {
+                const struct block left = block_piece(a, i, k), right = block_piece(b, k, j),
+                                   sum = block_piece(c, i, j);
+                rows = smaller(left.rows, sum.rows);
+                cols = smaller(right.cols, sum.cols);
+                run_step(s, run_gemm,
+                         (struct blocks){block_part(left, 0, 0, rows, terms),
+                                         block_part(right, 0, 0, terms, cols),
+                                         .c = block_part(sum, 0, 0, rows, cols)},
+                         (struct parameters){.alpha = alpha, .beta = k > 0 ? 1 : beta});
+            }
+    }
+}
+
+void sequence_hemm(struct sequence *s, struct block a, struct block b, struct block c)
+{
+    run_step(s, run_symm, (struct blocks){a, b, .c = c}, symmetric(true, 1, 0));
+}

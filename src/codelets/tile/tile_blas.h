@@ -2,7 +2,7 @@
  * be transposed or conjugated. Triangular and symmetric operands multiply from the left. */
 #pragma once
 
-#include "runtime/operation/operation.h"
+#include "codelets/common/sequence.h"
 
 /* c = alpha a b + beta c */
 void submit_gemm(struct dag *dag, yoke_scalar alpha, struct view a, struct view b, yoke_scalar beta,
@@ -48,3 +48,12 @@ void submit_add_on_host(struct dag *dag, struct parameters with, struct view a, 
 /* Folds the magnitudes in each row of a into the same row of c, a column in FP64. Here with.part,
  * with.row, with.col and with.hermitian describe a. */
 void submit_fold(struct dag *dag, struct parameters with, struct view a, struct view c);
+
+/* ---- As steps of another codelet, on blocks with any flags */
+
+/* c = alpha a b + beta c. Each may be in pieces. With no terms it does nothing. */
+void sequence_product(struct sequence *s, double alpha, struct block a, struct block b, double beta,
+                      struct block c);
+
+/* c = a b, where a is Hermitian and only its lower triangle is read. */
+void sequence_hemm(struct sequence *s, struct block a, struct block b, struct block c);

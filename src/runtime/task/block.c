@@ -28,6 +28,18 @@ struct block block_part(struct block block, int64_t row, int64_t col, int64_t ro
     return block;
 }
 
+struct block block_window(struct block block, int64_t row, int64_t col, int64_t rows, int64_t cols,
+                          struct multi_tile *room)
+{
+    if (!block.multi)
+        return block_part(block, row, col, rows, cols);
+    *room = *block.multi;
+    room->row += block.transposed ? col : row;
+    room->col += block.transposed ? row : col;
+    block.multi = room;
+    return block_part(block, 0, 0, rows, cols);
+}
+
 struct block block_diagonal(struct block block)
 {
     block.rows = smaller(block.rows, block.cols);

@@ -72,6 +72,12 @@ struct block block_like(struct view view);
 /* The largest piece that starts at (row, col). */
 struct block block_piece(struct block block, int64_t row, int64_t col);
 
+/* A part of any block. It lasts until the end of the enclosing braces. */
+#define WINDOW(block, row, col, rows, cols)                                                        \
+    block_window(block, row, col, rows, cols, &(struct multi_tile){0})
+struct block block_window(struct block block, int64_t row, int64_t col, int64_t rows, int64_t cols,
+                          struct multi_tile *room);
+
 /* These two are for a block in one piece. The diagonal comes as a column. */
 struct block block_part(struct block block, int64_t row, int64_t col, int64_t rows, int64_t cols);
 struct block block_diagonal(struct block block);

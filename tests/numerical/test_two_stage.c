@@ -90,6 +90,33 @@ START_TEST(every_width_of_vectors_gives_the_same_answers)
 }
 END_TEST
 
+/* A GPU's kernels get a band of full width, in two tasks, with more steps than one launch takes. */
+START_TEST(a_long_band_is_chased_and_undone)
+{
+    use_two_stages();
+    set_tile(_i ? 70 : 136);
+    const yoke_type type = _i ? YOKE_CF64 : YOKE_F64;
+    check_eigenproblem(type, _i ? YOKE_UPPER : YOKE_LOWER,
+                       hermitian_of(RANDOM, type, _i ? 333 : 650));
+}
+END_TEST
+
+START_TEST(a_diagonal_matrix_has_exact_values)
+{
+    const double diagonal[] = {3, -1e-30, 0, 1, 0.1F, -7, 1, 0},
+                 sorted[] = {-7, -1e-30, 0, 0, 0.1F, 1, 1, 3};
+    const int n = COUNT_OF(diagonal);
+    use_two_stages();
+    struct plain a = constant(n, n, 0), values = constant(n, 1, 0);
+    for (int i = 0; i < n; i++)
+        AT(a, i, i) = diagonal[i], AT(values, i, 0) = sorted[i];
+    struct placed A = place(TYPE, YOKE_COL_MAJOR, rounded(TYPE, a)),
+                  W = place_output(real_type(TYPE), n, 1);
+    assert_succeeds(yoke_heev(YOKE_NO_VECTORS, YOKE_LOWER, A.matrix, W.matrix));
+    assert_close(TYPE, contents(W), rounded(TYPE, values), 0);
+}
+END_TEST
+
 /* Deep enough a tree for merges of several blocks, most of which deflate. */
 START_TEST(clusters_keep_their_vectors_orthogonal)
 {
@@ -159,6 +186,7 @@ END_TEST
 SUITE(two_stage, EVERY_MODE, EACH_TYPE(hard_matrices_are_rebuilt_from_their_eigenpairs),
       EACH_TYPE(hard_matrices_are_rebuilt_from_their_singular_vectors),
       EACH_TYPE(every_width_of_vectors_gives_the_same_answers),
+      TIMES(a_long_band_is_chased_and_undone, 2), EACH_TYPE(a_diagonal_matrix_has_exact_values),
       TIMES(clusters_keep_their_vectors_orthogonal, 4),
       ONCE(a_huge_block_takes_no_accuracy_from_a_small_one),
       EACH_TYPE(nan_and_infinity_are_an_error), ONCE(a_cancel_ends_it_between_tasks));

@@ -69,9 +69,7 @@ struct view find_eigenpairs(struct dag *dag, const struct arguments *args)
         values = scratch_with_rows(dag, real_type(type_of(a)), a, (struct shape){a.rows, 1}, 1);
     struct two_stage stages = {0};
     if (dag->plan->is_two_stage) {
-        stages = reduce_hermitian(dag, part, a, z.storage);
-        if (stages.tree)
-            submit_values(dag, stages.tree, values);
+        stages = reduce_hermitian(dag, part, a, values, z.storage);
     } else {
         vectors = z.storage && !takes_all ? scratch_like(dag, type_of(a), a) : z;
         submit_syev(dag, part == YOKE_LOWER ? a : adjoint(a), values, vectors);
@@ -103,9 +101,7 @@ static void decompose_square(struct dag *dag, struct view a, struct view values,
         submit_gesvd(dag, a, values, u, vt);
         return;
     }
-    struct two_stage stages = reduce_general(dag, a, u.storage, vt.storage);
-    if (stages.tree)
-        submit_values(dag, stages.tree, values);
+    struct two_stage stages = reduce_general(dag, a, values, u.storage, vt.storage);
     form_singular_vectors(&stages, u, transpose(vt));
 }
 

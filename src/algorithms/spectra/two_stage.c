@@ -7,15 +7,15 @@
 /* A wider band makes the first stage faster, and the chase slower. A GPU's updates need a rank of
  * 512 for their full rate. */
 static const struct block_sizes {
-    int64_t panel, update, reflectors;
-} on_cores = {64, 64, 384}, on_gpu = {64, 512, 1024};
+    int64_t panel, complex_panel, update, reflectors;
+} on_cores = {64, 64, 64, 384}, on_gpu = {REAL_ROWS_IN_BAND, REAL_ROWS_IN_BAND / 2, 512, 1024};
 
 static struct two_stage two_stage_for(struct dag *dag, struct view a)
 {
     enum { MOST_SWEEPS_IN_TASK = 1024 };
     const struct block_sizes most = dag->plan->route == ON_CPU ? on_cores : on_gpu;
     struct two_stage s = {dag, a, .side = widest_panel(a)};
-    s.panel = smaller(most.panel, s.side);
+    s.panel = smaller(is_complex(type_of(a)) ? most.complex_panel : most.panel, s.side);
     s.update = smaller(most.update, s.side) / s.panel * s.panel;
     for (s.reflectors = s.side; s.reflectors > most.reflectors && s.reflectors % 2 == 0;)
         s.reflectors /= 2;
@@ -57,7 +57,7 @@ static struct view room_for_sweeps(const struct two_stage *s, const struct band 
                (struct shape){rows, s->side * s->side / rows});
 }
 
-static void finish_from_band(struct two_stage *s, bool is_hermitian)
+static void finish_from_band(struct two_stage *s, bool is_hermitian, struct view values)
 {
     struct dag *dag = s->dag;
     const int64_t n = s->a.rows;
@@ -70,20 +70,25 @@ static void finish_from_band(struct two_stage *s, bool is_hermitian)
         submit_chase(dag, band, (struct span){first, first + s->sweeps_in_task},
                      room_for_sweeps(s, band, &s->left, first),
                      room_for_sweeps(s, band, &s->right, first));
-    s->tree = submit_merges(dag, band, s->left.sweeps || s->right.sweeps);
+    if (!s->left.sweeps && !s->right.sweeps)
+        submit_values_alone(dag, band, values);
+    else if ((s->tree = submit_merges(dag, band)))
+        submit_values(dag, s->tree, values);
 }
 
-struct two_stage reduce_hermitian(struct dag *dag, yoke_uplo part, struct view a, bool vectors)
+struct two_stage reduce_hermitian(struct dag *dag, yoke_uplo part, struct view a,
+                                  struct view values, bool vectors)
 {
     struct two_stage s = two_stage_for(dag, a);
     if (vectors)
         s.left = transform_from(&s, a, s.panel);
     reduce_to_hermitian_band(&s, part);
-    finish_from_band(&s, true);
+    finish_from_band(&s, true, values);
     return s;
 }
 
-struct two_stage reduce_general(struct dag *dag, struct view a, bool left, bool right)
+struct two_stage reduce_general(struct dag *dag, struct view a, struct view values, bool left,
+                                bool right)
 {
     if (!a.storage) /* scratch, so the operation has failed already */
         return (struct two_stage){0};
@@ -93,6 +98,6 @@ struct two_stage reduce_general(struct dag *dag, struct view a, bool left, bool 
     if (right)
         s.right = transform_from(&s, transpose(a), 0);
     reduce_to_lower_band(&s);
-    finish_from_band(&s, false);
+    finish_from_band(&s, false, values);
     return s;
 }

@@ -26,20 +26,22 @@ struct two_stage {
 
     struct transform left, right; /* a Hermitian matrix has only the first */
     struct view blocks;           /* the band, for submit_load_band */
-    struct tridiagonal *tree;     /* NULL if the graph has stopped */
+    struct tridiagonal *tree;     /* NULL without vectors, or if the graph has stopped */
 };
 
 /* ---- drivers.c: the algorithm `eigenvalues`. Returns the columns of e that it fills. */
 
 struct view find_eigenpairs(struct dag *dag, const struct arguments *args);
 
-/* ---- two_stage.c. Both go as far as the values, which submit_values then gives. */
+/* ---- two_stage.c. Both go as far as the values. */
 
 /* Only that part of a is used. */
-struct two_stage reduce_hermitian(struct dag *dag, yoke_uplo part, struct view a, bool vectors);
+struct two_stage reduce_hermitian(struct dag *dag, yoke_uplo part, struct view a,
+                                  struct view values, bool vectors);
 
 /* a = left bidiagonal right^T */
-struct two_stage reduce_general(struct dag *dag, struct view a, bool left, bool right);
+struct two_stage reduce_general(struct dag *dag, struct view a, struct view values, bool left,
+                                bool right);
 
 /* ---- band_reduction.c */
 

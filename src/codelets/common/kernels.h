@@ -32,6 +32,11 @@ struct kernels {
     kernel *syev;  /* a: its lower triangle. d: for the vectors, in any form, if they are wanted */
     kernel *gesvd; /* d and e: for U and VT, both or neither */
 
+    /* A device's only, for the second stage in codelets/spectral. */
+    kernel *chase;  /* with.state: a Hermitian band_matrix. The rest is as for submit_chase */
+    kernel *bisect; /* a: a tridiagonal matrix's two diagonals, as rows. c: for its eigenvalues */
+    kernel *sweeps; /* in FP64. a: reflectors with no gaps. c: vectors, and zeros for a step more */
+
     kernel *copy; /* a device's only: c = a, bit for bit, in `count` items of any type */
 
     /* Workspace for the kernels called in between. */

@@ -38,3 +38,6 @@ kernel cuda_syev, cuda_gesvd;
 
 /* panels.c */
 kernel cuda_getrf, cuda_geqrt, cuda_laswp;
+
+/* band.c */
+kernel cuda_chase, cuda_bisect, cuda_sweeps;

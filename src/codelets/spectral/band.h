@@ -1,28 +1,27 @@
-/* A band matrix in host memory, which bulge chasing reduces to two or three diagonals. */
+/* A band matrix, which bulge chasing reduces to two or three diagonals. */
 #pragma once
 
+#include "codelets/common/band_matrix.h"
 #include "runtime/task/dag.h"
 
 struct band {
     yoke_type type;
-    int64_t order;
-    int64_t width;     /* the diagonals below the main one, and the length of each reflector */
-    bool is_hermitian; /* or else it is lower triangular */
-    struct view token; /* which orders its tasks */
-
-    /* In FP64, with room for the bulges, and zeros past the end. */
-    double *entries;
-    int64_t ld, to_im;
+    int64_t order, width;
+    bool is_hermitian;   /* or else it is lower triangular */
+    struct view entries; /* one tile, which also orders the tasks that follow the chase */
 };
 
 /* It lasts as long as the graph. `width` is rounded up. NULL without memory. */
 struct band *band_new(struct dag *dag, yoke_type type, int64_t order, int64_t width,
                       bool is_hermitian);
 
-static inline double *band_entry(const struct band *band, int64_t i, int64_t j)
+static inline int64_t real_rows_in(yoke_type type, int64_t rows)
 {
-    return band->entries + i + j * band->ld;
+    return is_complex(type) ? 2 * rows : rows;
 }
+
+/* Where a task has it. */
+struct band_matrix band_in(const struct band *band, struct block entries);
 
 /* `blocks` has 2 b rows, for a band of b. Each b of its columns have the matrix's diagonal block,
  * and the block below that. */
@@ -37,8 +36,8 @@ static inline int64_t steps_in_sweep(const struct band *band, int64_t sweep)
 
 /* Runs those sweeps, which are a multiple of the band's width and may go past the last. `left` and
  * `right` get their reflectors, unless they have no storage: a column for each, step by step, with
- * tau in place of the leading 1. The right ones are conjugated, and a Hermitian band has none. Both
- * are new scratch, whose zeros stand for the steps past the end. */
+ * tau in place of the leading 1. The right ones are conjugated, and a Hermitian band has none.
+ * Both are new scratch, and have zeros for the steps past the end. */
 void submit_chase(struct dag *dag, struct band *band, struct span sweeps, struct view left,
                   struct view right);
 

@@ -1,4 +1,4 @@
-/* Bulge chasing on the cores. Reflecting a block fills the one below it. The sweep's next step
+/* Bulge chasing. Reflecting a block fills the one below it. The sweep's next step
  * clears only the first column of that bulge, and leaves the rest to the sweeps that follow.
  *
  * A step touches only its own rows. So a sweep may take step t once the sweep before it has taken
@@ -17,31 +17,36 @@
 /* A core takes up to this many sweeps together, so that they find the band in its cache. */
 enum { MOST_IN_BUNDLE = 8 };
 
+/* The cores' vectors reach above the diagonal. */
+static int64_t rows_above(const struct band *band)
+{
+    return band->is_hermitian ? BAND_UNIT : band->width;
+}
+
+struct band_matrix band_in(const struct band *band, struct block entries)
+{
+    const int64_t ld = 2 * band->width + rows_above(band);
+    return (struct band_matrix){band->type,  band->order,
+                                band->width, (double *)entries.data + rows_above(band),
+                                ld,          (band->order + band->width) * (ld + 1)};
+}
+
 struct band *band_new(struct dag *dag, yoke_type type, int64_t order, int64_t width,
                       bool is_hermitian)
 {
-    width = round_up(width, BAND_UNIT);
-    const int64_t above = is_hermitian ? BAND_UNIT : width, ld = 2 * width + above;
-    const int64_t plane = (order + width) * (ld + 1);
-    struct band *band =
-        scratch_memory(dag, sizeof *band + plane * (is_complex(type) ? 2 : 1) * sizeof(double));
+    struct band *band = scratch_memory(dag, sizeof *band);
     if (!band)
         return NULL;
-    const struct shape one = {1, 1};
-    *band = (struct band){type,
-                          order,
-                          width,
-                          is_hermitian,
-                          scratch_matrix(dag, YOKE_F64, one, one),
-                          (double *)(band + 1) + above,
-                          ld,
-                          plane};
+    *band = (struct band){type, order, round_up(width, BAND_UNIT), .is_hermitian = is_hermitian};
+    const int64_t plane = (order + band->width) * (2 * band->width + rows_above(band) + 1);
+    const struct shape size = {plane * (is_complex(type) ? 2 : 1), 1};
+    band->entries = scratch_matrix(dag, YOKE_F64, size, size);
     return band;
 }
 
 static const char *run_load(struct kernel_call *call)
 {
-    const struct band *band = call->with.state;
+    const struct band_matrix in_task = band_in(call->with.state, call->c), *band = &in_task;
     const struct block blocks = call->a;
     const int64_t width = blocks.rows / 2;
     for (int64_t j = 0; j < band->order; j++)
@@ -58,12 +63,13 @@ void submit_load_band(struct dag *dag, struct band *band, struct view blocks)
 {
     static const struct codelet codelet = {.name = "band", .run = run_load, .kind = ON_CORES};
     task_submit(dag, &codelet,
-                &(struct arguments){.a = blocks, .c = band->token, .with = {.state = band}}, 0,
+                &(struct arguments){.a = blocks, .c = band->entries, .with = {.state = band}}, 0,
                 false);
 }
 
 struct chase {
     const struct band *band;
+    struct band_matrix matrix;
     struct span sweeps;
     struct block left, right;
     int64_t in_bundle;
@@ -109,6 +115,7 @@ static void chase_bundle(void *context, int64_t bundle)
 {
     const struct chase *chase = context;
     const struct band *band = chase->band;
+    const struct band_matrix *matrix = &chase->matrix;
     chase_step *step =
         (band->is_hermitian ? simd->hermitian_step : simd->general_step)[is_complex(band->type)];
     const int64_t steps = steps_in_sweep(band, chase->sweeps.first), count = chase->in_bundle;
@@ -121,7 +128,7 @@ static void chase_bundle(void *context, int64_t bundle)
             const int64_t t = wave - i, row = sweep + 1 + t * band->width;
             if (row >= band->order)
                 continue;
-            step((struct square){band_entry(band, row, row), band->ld, band->to_im,
+            step((struct square){band_entry(matrix, row, row), matrix->ld, matrix->to_im,
                                  (int)band->width},
                  t == 0, &left[i], &right[i]);
             const int64_t column = t * length_of(chase->sweeps) + index;
@@ -135,10 +142,15 @@ static void chase_bundle(void *context, int64_t bundle)
 static const char *run_chase(struct kernel_call *call)
 {
     struct chase chase = {call->with.state,
+                          band_in(call->with.state, call->c),
                           {call->with.row, call->with.row + call->with.rows},
                           call->d,
                           call->e,
                           .in_bundle = MOST_IN_BUNDLE};
+    if (call->processor == GPU) {
+        call->with.state = &chase.matrix;
+        return kernels_of(call)->chase(call);
+    }
     /* Each core stays a bundle and a step behind the next, and all should fit along the band. */
     const int64_t steps = steps_in_sweep(chase.band, chase.sweeps.first);
     while (chase.in_bundle > 1 && 2 * (chase.in_bundle + 1) * (call->cores - 1) > steps)
@@ -156,13 +168,16 @@ static const char *run_chase(struct kernel_call *call)
 void submit_chase(struct dag *dag, struct band *band, struct span sweeps, struct view left,
                   struct view right)
 {
-    static const struct codelet codelet = {
-        .name = "chase", .run = run_chase, .kind = ON_CORES, .shares_work = true};
+    static const struct codelet codelets[] = {{"chase", run_chase, ON_CORES, .shares_work = true},
+                                              {"chase", run_chase, HOST_DRIVEN, .workspace = 1,
+                                               .shares_work = true, .needs = KERNEL(chase)}};
+    const bool suits_gpu =
+        band->is_hermitian && real_rows_in(band->type, band->width) <= REAL_ROWS_IN_BAND;
     const double steps = (double)(steps_in_sweep(band, sweeps.first) * length_of(sweeps));
     const double each = (band->is_hermitian ? 6 : 8) * (double)(band->width * band->width);
-    task_submit(dag, &codelet,
+    task_submit(dag, &codelets[suits_gpu],
                 &(struct arguments){
-                    .c = band->token,
+                    .c = band->entries,
                     left,
                     right,
                     .with = {.row = sweeps.first, .rows = length_of(sweeps), .state = band}},

@@ -1,7 +1,8 @@
-/* The merges of divide and conquer, a task for each level. The cores share each of its phases. */
+/* The merges of divide and conquer, level by level. The cores share each of its phases. */
 #include "secular.h"
 
 #include "codelets/common/elements.h"
+#include "codelets/common/kernels.h"
 #include "codelets/spectral/simd/simd.h"
 #include "runtime/base/failure.h"
 #include "runtime/sched/work_group.h"
@@ -222,15 +223,14 @@ static const char *run_merges(struct kernel_call *call)
 
 /* Splits the matrix where an entry is negligible beside its neighbours, and then tears it
  * everywhere: each entry e off the diagonal takes |e| from the two beside it. */
-static const char *run_tear(struct kernel_call *call)
+static void tear(const struct tridiagonal *t, struct block entries)
 {
-    const struct tridiagonal *t = call->with.state;
+    const struct band_matrix band = band_in(t->band, entries);
     const bool is_hermitian = t->band->is_hermitian;
     double *d = t->values, *e = t->off_diagonal;
     for (int64_t i = 0; i < t->order; i++) {
-        d[i] = is_hermitian ? *band_entry(t->band, i, i) : 0;
-        e[i] = is_hermitian ? *band_entry(t->band, i + 1, i)
-                            : *band_entry(t->band, (i + 1) / 2, i / 2);
+        d[i] = is_hermitian ? *band_entry(&band, i, i) : 0;
+        e[i] = is_hermitian ? *band_entry(&band, i + 1, i) : *band_entry(&band, (i + 1) / 2, i / 2);
         t->first_row[i] = t->last_row[i] = 1;
         t->ascending[i] = (int)i;
     }
@@ -241,6 +241,11 @@ static const char *run_tear(struct kernel_call *call)
         d[i] -= fabs(e[i]);
         d[i + 1] -= fabs(e[i]);
     }
+}
+
+static const char *run_tear(struct kernel_call *call)
+{
+    tear(call->with.state, call->c);
     return NULL;
 }
 
@@ -276,16 +281,16 @@ static struct failure *explain(const struct request *request, const struct param
                        "the iteration for the values of A did not converge");
 }
 
-struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool has_vectors)
+struct tridiagonal *submit_merges(struct dag *dag, const struct band *band)
 {
-    static const struct codelet tear = {.name = "tear", .run = run_tear, .kind = ON_CORES};
+    static const struct codelet tearing = {.name = "tear", .run = run_tear, .kind = ON_CORES};
     static const struct codelet merge = {
         "merge", run_merges, ON_CORES, .explain = explain, .halts = true, .shares_work = true};
-    struct tridiagonal *t = tridiagonal_new(dag, band, has_vectors);
+    struct tridiagonal *t = tridiagonal_new(dag, band, true);
     if (!t)
         return NULL;
-    struct arguments all = {.c = band->token, .with = {.state = t}};
-    task_submit(dag, &tear, &all, 0, false);
+    struct arguments all = {.c = band->entries, .with = {.state = t}};
+    task_submit(dag, &tearing, &all, 0, false);
     for (all.with.row = t->depth - 1; all.with.row >= 0; all.with.row--)
         task_submit(dag, &merge, &all, 0, false);
     return t;
@@ -307,6 +312,36 @@ void submit_values(struct dag *dag, struct tridiagonal *t, struct view column)
 {
     static const struct codelet codelet = {.name = "values", .run = run_values, .kind = ON_CORES};
     task_submit(dag, &codelet,
-                &(struct arguments){.a = t->band->token, .c = column, .with = {.state = t}}, 0,
+                &(struct arguments){.a = t->band->entries, .c = column, .with = {.state = t}}, 0,
                 true);
+}
+
+static const char *run_values_alone(struct kernel_call *call)
+{
+    const struct tridiagonal *t = call->with.state;
+    if (call->processor == GPU) {
+        const struct band_matrix band = band_in(t->band, call->a);
+        call->a =
+            (struct block){(char *)band.entries, 2, band.order, band.ld + 1, .type = YOKE_F64};
+        return kernels_of(call)->bisect(call);
+    }
+    tear(t, call->a);
+    for (call->with.row = t->depth - 1; call->with.row >= 0 && !call->info->code; call->with.row--)
+        run_merges(call);
+    return run_values(call);
+}
+
+void submit_values_alone(struct dag *dag, const struct band *band, struct view column)
+{
+    static const struct codelet codelets[] = {
+        {"values", run_values_alone, ON_CORES, .explain = explain, .halts = true,
+         .shares_work = true},
+        {"values", run_values_alone, HOST_DRIVEN, .explain = explain, .halts = true,
+         .shares_work = true, .needs = KERNEL(bisect)}};
+    const bool bisects = band->is_hermitian && cost_gpu_dwarfs_cores(YOKE_F64);
+    struct tridiagonal *t = tridiagonal_new(dag, band, false);
+    if (t)
+        task_submit(dag, &codelets[bisects],
+                    &(struct arguments){.a = band->entries, .c = column, .with = {.state = t}}, 0,
+                    true);
 }

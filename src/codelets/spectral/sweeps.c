@@ -103,8 +103,9 @@ static const char *run_on_cores(const struct kernel_call *call)
     return s.lacks_memory ? kernel_out_of_memory : NULL;
 }
 
-/* ---- On a GPU: as many sweeps as the band is wide make a block reflector I - Y V^H, where V is a
- * parallelogram in twice as many rows. The blocks are the items of batched kernels. */
+/* ---- On a GPU whose own kernel does not suit: as many sweeps as the band is wide make a block
+ * reflector I - Y V^H, where V is a parallelogram in twice as many rows. The blocks are the items
+ * of batched kernels. */
 
 /* Each item's V and Y, from the reflectors in one piece. */
 static void form_blocks(struct sequence *s, struct block reflectors, struct block v, struct block y)
@@ -161,20 +162,32 @@ static const char *reflect_in_waves(const struct kernel_call *call, const struct
     return sequence_end(&s);
 }
 
+/* That of a CUDA device is for FP64 tensor cores, which are as fast as its FP32 units. */
+static bool suits_own_kernel(const struct gpu *gpu, yoke_type type, int64_t width)
+{
+    return !is_single(type) && real_rows_in(type, width) == REAL_ROWS_IN_BAND &&
+           gpu->double_peak >= gpu->single_peak;
+}
+
 /* On a copy that has zeros below the vectors, where the last blocks reach. */
 static const char *run_on_gpu(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};
     struct sweeps all = sweeps_of(call);
     const struct block c = call->c;
+    const bool own = suits_own_kernel(call->gpu, c.type, all.width);
     all.reflectors = sequence_copy_of(&s, call->a);
-    all.x = sequence_workspace(&s, c.type, (all.steps + 1) * all.width, c.cols);
+    all.x = sequence_workspace(&s, c.type, (all.steps + 1) * all.width,
+                               round_up(c.cols, own ? VECTORS_IN_BLOCK : 1));
     if (s.error)
         return sequence_end(&s);
     const struct block vectors = block_part(all.x, 0, 0, c.rows, c.cols);
     sequence_clear(&s, YOKE_ALL, true, block_part(all.x, c.rows, 0, all.x.rows - c.rows, c.cols));
     sequence_copy(&s, YOKE_ALL, c, vectors);
-    if (!s.error)
+    if (own)
+        sequence_run(&s, kernels_of(call)->sweeps, (struct blocks){all.reflectors, .c = all.x},
+                     call->with);
+    else if (!s.error)
         s.error = reflect_in_waves(call, &all);
     sequence_put_back(&s, vectors, c);
     return sequence_end(&s);
@@ -189,7 +202,7 @@ void submit_sweeps(struct dag *dag, struct view reflectors, int64_t vectors, str
 {
     static const struct codelet codelet = {
         "sweeps",       run_sweeps,          HOST_DRIVEN,
-        .workspace = 8, .shares_work = true, .needs = KERNEL(map)};
+        .workspace = 8, .shares_work = true, .needs = KERNEL(sweeps)};
     task_submit(
         dag, &codelet, &(struct arguments){.a = reflectors, .c = x, .with = {.rows = vectors}},
         flops_of(dag->request->type, 2 * element_count(reflectors) * (double)x.cols), false);

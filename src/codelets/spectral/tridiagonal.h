@@ -75,10 +75,13 @@ static inline int level_for_size(const struct tridiagonal *t, int64_t rows)
 
 /* Submits the merges for a band that has been chased. A bidiagonal matrix gives that of Golub and
  * Kahan, whose eigenvalues are its singular values with both signs. NULL without memory. */
-struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool has_vectors);
+struct tridiagonal *submit_merges(struct dag *dag, const struct band *band);
 
 /* The column gets the eigenvalues, ascending; or the singular values, descending. */
 void submit_values(struct dag *dag, struct tridiagonal *t, struct view column);
+
+/* Both in one task, which keeps nothing for vectors. A GPU with fast FP64 uses bisection. */
+void submit_values_alone(struct dag *dag, const struct band *band, struct view column);
 
 /* x gets columns of the node's matrix, from `first` on; at the root they count as the values do.
  * With `to_leaves`, it is multiplied by those of all the nodes below, which gives the eigenvectors.

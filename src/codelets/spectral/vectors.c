@@ -218,7 +218,7 @@ void submit_node_columns(struct dag *dag, struct tridiagonal *t, struct node_col
         .rows = divide_up(smaller(which.vectors, t->band->order / 2), cost_model.cores),
         .vectors = which.to_leaves,
         .state = t};
-    task_submit(dag, &codelet, &(struct arguments){.a = t->band->token, .c = x, .with = with},
+    task_submit(dag, &codelet, &(struct arguments){.a = t->band->entries, .c = x, .with = with},
                 which.to_leaves ? 2 * element_count(x) * (double)x.rows : 0, true);
 }
 
@@ -243,7 +243,7 @@ void submit_explicit_vectors(struct dag *dag, struct tridiagonal *t)
     static const struct codelet codelet = {
         .name = "vectors", .run = run_explicit, .kind = ON_CORES, .shares_work = true};
     if (t->explicit_level > 0)
-        task_submit(dag, &codelet, &(struct arguments){.c = t->band->token, .with = {.state = t}},
+        task_submit(dag, &codelet, &(struct arguments){.c = t->band->entries, .with = {.state = t}},
                     0, false);
 }
 

@@ -1,6 +1,7 @@
 /* Yoke's CUDA kernels. Each launch is asynchronous, and returns NULL or CUDA's error string. */
 #pragma once
 
+#include "codelets/common/band_matrix.h"
 #include "codelets/common/substitution.h"
 
 #ifdef __cplusplus
@@ -149,6 +150,58 @@ struct spectra {
 };
 
 const char *launch_sort(struct spectra all, void *stream);
+
+/* ---- chase.cu ---- */
+
+enum { COUNTERS_APART = 32 };
+
+struct chase {
+    struct band_matrix band;
+    int64_t first; /* of the sweeps */
+    int count;
+    void *reflectors; /* as for submit_chase, or NULL */
+    int64_t ld;
+    int *counters; /* zeros: of the sweeps begun, and of each one's steps */
+};
+
+const char *launch_chase(struct chase all, void *stream);
+
+/* ---- bisection.cu ---- */
+
+struct bisection {
+    yoke_type type; /* of the values */
+    int order;
+    const double *diagonals; /* each entry of the main one, and that below it */
+    void *values;
+};
+
+const char *launch_bisection(struct bisection all, void *stream);
+
+/* ---- sweeps.cu ---- */
+
+/* A bundle has V in column-major squares, and then Y by rows. */
+enum {
+    BUNDLE_SIDE = 8,
+    BUNDLE_ROWS = REAL_ROWS_IN_BAND + BUNDLE_SIDE,
+    BUNDLE_SIZE = 2 * BUNDLE_ROWS * BUNDLE_SIDE,
+    STEPS_IN_RUN = 8,
+};
+
+struct sweeps {
+    yoke_type type;
+    int steps, groups, vectors;
+    const void *reflectors; /* with no gaps */
+    double *bundles, *x;
+    int64_t ld; /* of x, in doubles */
+};
+
+/* Groups that can go side by side. Each takes the run after that of the group before it. */
+struct wave {
+    int first_group, first_run, groups;
+};
+
+const char *launch_form_bundles(struct sweeps all, void *stream);
+const char *launch_apply_bundles(struct sweeps all, struct wave wave, void *stream);
 
 /* ---- gemv.cu ---- */
 

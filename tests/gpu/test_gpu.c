@@ -1,6 +1,8 @@
 /* What moves over the bus, and who computes. These need a GPU. */
 #include "../support/batches.h"
 
+#include "api/call.h"
+#include "codelets/spectral/band.h"
 #include "runtime/cost/rates.h"
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/gpus.h"
@@ -384,6 +386,39 @@ START_TEST(tf32_is_used_only_when_asked_for)
 }
 END_TEST
 
+static void apply_sweeps(struct dag *dag, const struct arguments *args)
+{
+    submit_sweeps(dag, args->a, args->c.cols, args->c);
+}
+
+/* As many blocks as a complex eigenproblem of order 65,536 has in one task. With a tau of 2 and no
+ * other entry, a reflector negates its first row. */
+START_TEST(sweeps_may_have_more_blocks_than_one_launch_takes)
+{
+    enum { WIDTH = 8, STEPS = 512, SWEEPS = 1024, ROWS = WIDTH * STEPS, COLS = STEPS * SWEEPS };
+    ck_assert_int_eq(yoke_set("devices", "gpu"), YOKE_OK);
+    set_tile(ROWS);
+    static float reflectors[COLS][WIDTH];
+    struct plain x = random_plain(YOKE_F32, ROWS, 1);
+    struct placed X = place(YOKE_F32, YOKE_COL_MAJOR, x);
+    for (int step = 0; step < STEPS; step++)
+        for (int sweep = 0, row = step * WIDTH; sweep < SWEEPS && row < ROWS; sweep++, row++)
+            if (random_below(2))
+                reflectors[step * SWEEPS + sweep][0] = 2, AT(x, row, 0) *= -1;
+    yoke_matrix *H = yoke_wrap(YOKE_F32, YOKE_COL_MAJOR, WIDTH, COLS, reflectors, WIDTH);
+    struct request call = call_begin(GEMM);
+    while (call_next_shape(&call)) {
+        struct arguments all = {.a = call_matrix(&call, 1, "H", H, READS)};
+        all.c = call_matrix(&call, 2, "X", X.matrix, READS | WRITES);
+        call_describe(&call, apply_sweeps, all, (struct sizes){.m = ROWS, .n = 1, .k = SWEEPS});
+    }
+    assert_succeeds(call_submit(&call));
+    assert_holds(X, x, 0);
+    ck_assert(yoke_counter("cpu_tasks") == 0 && yoke_counter("gpu_tasks") == 1);
+    ck_assert_int_eq(yoke_unwrap(H), YOKE_OK);
+}
+END_TEST
+
 SUITE(gpu, DEFAULT_MODE, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
       TIMES_ON_A_GPU(the_cores_and_the_gpu_share_a_batch, 2),
       TIMES_ON_A_GPU(gemv_and_spmm_run_where_their_matrix_is, 2),
@@ -400,4 +435,5 @@ SUITE(gpu, DEFAULT_MODE, ON_A_GPU(a_shared_input_is_not_copied_for_every_item),
       ON_A_GPU(matrices_may_exceed_the_cap_on_device_memory),
       ON_A_GPU(after_a_failed_copy_nothing_from_the_gpu_is_trusted),
       ON_A_GPU(small_work_stays_on_the_cores_and_large_work_goes_to_the_gpu),
+      WITH_DEVICE_MEMORY(sweeps_may_have_more_blocks_than_one_launch_takes, 1),
       ON_A_GPU(devices_of_like_speed_share_one_operation));

@@ -7,6 +7,7 @@
 #include "codelets/spectral/simd/simd.h"
 #include "runtime/base/reserve.h"
 #include "runtime/sched/work_group.h"
+#include "runtime/task/chunks.h"
 
 #include <string.h>
 
@@ -107,32 +108,34 @@ static const char *run_on_cores(const struct kernel_call *call)
  * reflector I - Y V^H, where V is a parallelogram in twice as many rows. The blocks are the items
  * of batched kernels. */
 
-/* Each item's V and Y, from the reflectors in one piece. */
-static void form_blocks(struct sequence *s, struct block reflectors, struct block v, struct block y)
-{
-    const int64_t width = v.cols;
-    struct block packed = reflectors, slanted = v;
-    packed.cols = slanted.rows = width;
-    packed.stride = width * packed.ld;
-    slanted.ld++;
-    struct block t = sequence_workspace(s, v.type, width, width);
-    sequence_clear(s, YOKE_ALL, true, v);
-    sequence_copy(s, YOKE_ALL, packed, slanted);
-    sequence_run(s, kernels_of(s->call)->fill,
-                 (struct blocks){.c = block_part(slanted, 0, 0, 1, width)},
-                 (struct parameters){.alpha = 1, .beta = 1, .part = YOKE_ALL});
-    sequence_gemm(s, 1, block_adjoint(v), v, 0, t);
-    sequence_copy(s, YOKE_ALL, block_transpose(block_part(packed, 0, 0, 1, width)),
-                  block_diagonal(t));
-    sequence_larft(s, t);
-    sequence_gemm(s, 1, v, t, 0, y);
-}
-
 static struct block items_from(struct block block, int64_t first, int64_t step)
 {
     block.data += first * block.stride * element_bytes(block.type);
     block.stride *= step;
     return block;
+}
+
+/* Each item's V and Y, from its square of reflectors. */
+static const char *form_blocks(const struct kernel_call *batch, struct block packed, struct block v,
+                               struct block y)
+{
+    struct sequence s = {.call = batch};
+    const int64_t width = v.cols;
+    struct block slanted = v;
+    slanted.rows = width;
+    slanted.ld++;
+    struct block t = sequence_workspace(&s, v.type, width, width);
+    sequence_clear(&s, YOKE_ALL, true, v);
+    sequence_copy(&s, YOKE_ALL, packed, slanted);
+    sequence_run(&s, kernels_of(batch)->fill,
+                 (struct blocks){.c = block_part(slanted, 0, 0, 1, width)},
+                 (struct parameters){.alpha = 1, .beta = 1, .part = YOKE_ALL});
+    sequence_gemm(&s, 1, block_adjoint(v), v, 0, t);
+    sequence_copy(&s, YOKE_ALL, block_transpose(block_part(packed, 0, 0, 1, width)),
+                  block_diagonal(t));
+    sequence_larft(&s, t);
+    sequence_gemm(&s, 1, v, t, 0, y);
+    return sequence_end(&s);
 }
 
 /* Step t of a group shares no row with step t + 1 of the next, so such blocks make a wave. */
@@ -141,11 +144,16 @@ static const char *reflect_in_waves(const struct kernel_call *call, const struct
     const int64_t width = all->width, groups = all->count / width;
     struct kernel_call batch = *call;
     struct sequence s = {.call = &batch};
-    batch.count = all->steps * groups;
+    const int64_t blocks = batch.count = all->steps * groups;
     struct block v = sequence_workspace(&s, all->x.type, 2 * width, width);
     struct block y = sequence_workspace(&s, all->x.type, 2 * width, width);
-    if (!s.error)
-        form_blocks(&s, all->reflectors, v, y);
+    struct block squares = block_part(all->reflectors, 0, 0, width, width);
+    squares.stride = width * squares.ld;
+    for (int64_t first = 0; first < blocks && !s.error; first += MAX_CHUNK_ITEMS) {
+        batch.count = smaller(MAX_CHUNK_ITEMS, blocks - first); /* a grid holds only so many */
+        s.error = form_blocks(&batch, items_from(squares, first, 1), items_from(v, first, 1),
+                              items_from(y, first, 1));
+    }
     batch.count = groups;
     struct block sums = sequence_workspace(&s, all->x.type, width, all->x.cols);
     for (int64_t lag = groups - 1; lag > -all->steps && !s.error; lag--) { /* group - step */

@@ -11,7 +11,8 @@ module yoke_impl_blas
     ! BEGIN GENERATED with_scalars, by Yoke's scripts/generate
     public :: yoke_gemm, yoke_symm, yoke_hemm, yoke_syrk, yoke_herk, yoke_syr2k, yoke_her2k, &
             yoke_trmm, yoke_trsm, yoke_gemv, yoke_spmm, yoke_gelsd, yoke_gelss, yoke_gelsy, &
-            yoke_laset, yoke_geadd
+            yoke_laset, yoke_geadd, yoke_scal, yoke_ger, yoke_set_diagonal, yoke_gemm_by, &
+            yoke_gemv_by, yoke_geadd_by, yoke_ger_by
 
     interface
         type(c_ptr) function c_gemm(transa, transb, alpha, A, B, beta, C) &
@@ -122,6 +123,54 @@ module yoke_impl_blas
             integer(c_int), value :: trans
             complex(c_double_complex), value :: alpha, beta
             type(c_ptr), value :: A, B
+        end function
+        type(c_ptr) function c_scal(alpha, A) &
+                bind(C, name='yoke_scal')
+            import
+            complex(c_double_complex), value :: alpha
+            type(c_ptr), value :: A
+        end function
+        type(c_ptr) function c_ger(trans, alpha, x, y, A) &
+                bind(C, name='yoke_ger')
+            import
+            integer(c_int), value :: trans
+            complex(c_double_complex), value :: alpha
+            type(c_ptr), value :: x, y, A
+        end function
+        type(c_ptr) function c_set_diagonal(alpha, x, beta, A) &
+                bind(C, name='yoke_set_diagonal')
+            import
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: x, A
+        end function
+        type(c_ptr) function c_gemm_by(transa, transb, alpha, alpha_factor, A, B, beta, &
+                beta_factor, C) &
+                bind(C, name='yoke_gemm_by')
+            import
+            integer(c_int), value :: transa, transb
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: alpha_factor, A, B, beta_factor, C
+        end function
+        type(c_ptr) function c_gemv_by(trans, alpha, alpha_factor, A, x, beta, beta_factor, y) &
+                bind(C, name='yoke_gemv_by')
+            import
+            integer(c_int), value :: trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: alpha_factor, A, x, beta_factor, y
+        end function
+        type(c_ptr) function c_geadd_by(trans, alpha, alpha_factor, A, beta, beta_factor, B) &
+                bind(C, name='yoke_geadd_by')
+            import
+            integer(c_int), value :: trans
+            complex(c_double_complex), value :: alpha, beta
+            type(c_ptr), value :: alpha_factor, A, beta_factor, B
+        end function
+        type(c_ptr) function c_ger_by(trans, alpha, alpha_factor, x, y, A) &
+                bind(C, name='yoke_ger_by')
+            import
+            integer(c_int), value :: trans
+            complex(c_double_complex), value :: alpha
+            type(c_ptr), value :: alpha_factor, x, y, A
         end function
     end interface
 
@@ -305,6 +354,94 @@ contains
         input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
         future%handle = c_geadd(trans, scalar(alpha), input, scalar(beta), B%handle)
         call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_scal(alpha, A) result(future)
+        class(*), intent(in) :: alpha
+        type(yoke_matrix), intent(in) :: A
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(alpha))
+        if (is_scalar(alpha)) then
+            future%handle = c_scal(scalar(alpha), A%handle)
+        else
+            future = yoke_lacpy(YOKE_ALL, yoke_matrix(input), A)
+        end if
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_ger(trans, alpha, x, y, A) result(future)
+        integer(c_int), intent(in) :: trans
+        class(*), intent(in) :: alpha
+        type(yoke_matrix), intent(in) :: x, y, A
+        type(c_ptr) :: input
+        input = screened(x, is_scalar(alpha))
+        future%handle = c_ger(trans, scalar(alpha), input, y%handle, A%handle)
+        call drop_substitute(input, x)
+    end function
+
+    type(yoke_future) function yoke_set_diagonal(alpha, x, beta, A) result(future)
+        class(*), intent(in) :: alpha, beta
+        type(yoke_matrix), intent(in) :: A
+        type(yoke_matrix), intent(in), optional :: x
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
+        if (is_scalar(alpha) .and. is_scalar(beta)) then
+            future%handle = c_set_diagonal(scalar(alpha), handle_or_null(x), scalar(beta), A%handle)
+        else
+            future = yoke_lacpy(YOKE_ALL, yoke_matrix(input), A)
+        end if
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_gemm_by(transa, transb, alpha, alpha_factor, A, B, beta, &
+            beta_factor, C) result(future)
+        integer(c_int), intent(in) :: transa, transb
+        class(*), intent(in) :: alpha, beta
+        type(yoke_matrix), intent(in) :: A, B, C
+        type(yoke_matrix), intent(in), optional :: alpha_factor, beta_factor
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
+        future%handle = c_gemm_by(transa, transb, scalar(alpha), handle_or_null(alpha_factor), &
+                input, B%handle, scalar(beta), handle_or_null(beta_factor), C%handle)
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_gemv_by(trans, alpha, alpha_factor, A, x, beta, beta_factor, &
+            y) result(future)
+        integer(c_int), intent(in) :: trans
+        class(*), intent(in) :: alpha, beta
+        type(yoke_matrix), intent(in) :: A, x, y
+        type(yoke_matrix), intent(in), optional :: alpha_factor, beta_factor
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
+        future%handle = c_gemv_by(trans, scalar(alpha), handle_or_null(alpha_factor), input, &
+                x%handle, scalar(beta), handle_or_null(beta_factor), y%handle)
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_geadd_by(trans, alpha, alpha_factor, A, beta, beta_factor, &
+            B) result(future)
+        integer(c_int), intent(in) :: trans
+        class(*), intent(in) :: alpha, beta
+        type(yoke_matrix), intent(in) :: A, B
+        type(yoke_matrix), intent(in), optional :: alpha_factor, beta_factor
+        type(c_ptr) :: input
+        input = screened(A, is_scalar(alpha) .and. is_scalar(beta))
+        future%handle = c_geadd_by(trans, scalar(alpha), handle_or_null(alpha_factor), input, &
+                scalar(beta), handle_or_null(beta_factor), B%handle)
+        call drop_substitute(input, A)
+    end function
+
+    type(yoke_future) function yoke_ger_by(trans, alpha, alpha_factor, x, y, A) result(future)
+        integer(c_int), intent(in) :: trans
+        class(*), intent(in) :: alpha
+        type(yoke_matrix), intent(in) :: x, y, A
+        type(yoke_matrix), intent(in), optional :: alpha_factor
+        type(c_ptr) :: input
+        input = screened(x, is_scalar(alpha))
+        future%handle = c_ger_by(trans, scalar(alpha), handle_or_null(alpha_factor), input, &
+                y%handle, A%handle)
+        call drop_substitute(input, x)
     end function
     ! END GENERATED
 

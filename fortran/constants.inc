@@ -19,7 +19,7 @@ module yoke_impl_constants
         enumerator :: YOKE_NOT_FACTORED = 205, YOKE_FACTORED = 206
         enumerator :: YOKE_FACTOR_IN_FP32 = 211, YOKE_FACTOR_IN_TF32 = 212
         enumerator :: YOKE_READ = 221, YOKE_WRITE = 222
-        enumerator :: YOKE_READ_WRITE = 223, YOKE_READ_WHOLE = 224
+        enumerator :: YOKE_READ_WRITE = 223, YOKE_READ_WHOLE = 224, YOKE_SUM = 225
         enumerator :: YOKE_ONCE = 231, YOKE_EACH_TILE = 232, YOKE_EACH_LOWER_TILE = 233
         enumerator :: YOKE_EACH_UPPER_TILE = 234, YOKE_EACH_CHUNK = 235
 

@@ -8,7 +8,7 @@ module yoke_impl_futures
     public :: yoke_wait, yoke_wait_for, yoke_test, yoke_wait_any, yoke_all_of, yoke_after
     public :: yoke_cancel, yoke_release, yoke_info, yoke_info_at, yoke_message, yoke_last_message
     public :: yoke_promise_new, yoke_promise_future, yoke_promise_succeed, yoke_promise_fail
-    public :: yoke_promise_release
+    public :: yoke_promise_release, yoke_submitted
 
     interface yoke_wait_for
         module procedure wait_for_float, wait_for_double
@@ -49,6 +49,9 @@ module yoke_impl_futures
             import
             type(c_ptr), intent(in) :: futures(*)
             integer(c_int64_t), value :: count
+        end function
+        type(c_ptr) function c_submitted() bind(C, name='yoke_submitted')
+            import
         end function
         type(c_ptr) function c_after(future, A) bind(C, name='yoke_after')
             import
@@ -121,6 +124,10 @@ contains
     type(yoke_future) function yoke_all_of(futures) result(future)
         type(yoke_future), intent(in) :: futures(:)
         future%handle = c_all(handles_of(futures), size(futures, kind=c_int64_t))
+    end function
+
+    type(yoke_future) function yoke_submitted() result(future)
+        future%handle = c_submitted()
     end function
 
     function handles_of(futures) result(handles)

@@ -13,7 +13,9 @@ module yoke_impl_lapack
             yoke_hetri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, yoke_ungqr, &
             yoke_ormqr, yoke_unmqr, yoke_geqrt, yoke_gemqrt, yoke_gels, yoke_geqp3, yoke_syev, &
             yoke_heev, yoke_syevx, yoke_heevx, yoke_sygst, yoke_hegst, yoke_sygv, yoke_hegv, &
-            yoke_sygvx, yoke_hegvx, yoke_gesvd, yoke_lacpy, yoke_lange, yoke_lantr
+            yoke_sygvx, yoke_hegvx, yoke_gesvd, yoke_lacpy, yoke_lange, yoke_lantr, yoke_dot, &
+            yoke_column_dots, yoke_column_norms, yoke_trace, yoke_logdet, yoke_hadamard_product, &
+            yoke_hadamard_quotient, yoke_get_diagonal, yoke_mirror, yoke_gather, yoke_convert
 
     interface
         type(c_ptr) function c_potrf(uplo, A) &
@@ -293,6 +295,66 @@ module yoke_impl_lapack
             import
             integer(c_int), value :: norm, uplo, diag
             type(c_ptr), value :: A, result
+        end function
+        type(c_ptr) function c_dot(A, B, result) &
+                bind(C, name='yoke_dot')
+            import
+            type(c_ptr), value :: A, B, result
+        end function
+        type(c_ptr) function c_column_dots(A, B, x) &
+                bind(C, name='yoke_column_dots')
+            import
+            type(c_ptr), value :: A, B, x
+        end function
+        type(c_ptr) function c_column_norms(norm, A, x) &
+                bind(C, name='yoke_column_norms')
+            import
+            integer(c_int), value :: norm
+            type(c_ptr), value :: A, x
+        end function
+        type(c_ptr) function c_trace(A, result) &
+                bind(C, name='yoke_trace')
+            import
+            type(c_ptr), value :: A, result
+        end function
+        type(c_ptr) function c_logdet(A, pivots, logarithm, sign) &
+                bind(C, name='yoke_logdet')
+            import
+            type(c_ptr), value :: A, pivots, logarithm, sign
+        end function
+        type(c_ptr) function c_hadamard_product(trans, A, B, C) &
+                bind(C, name='yoke_hadamard_product')
+            import
+            integer(c_int), value :: trans
+            type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_hadamard_quotient(trans, A, B, C) &
+                bind(C, name='yoke_hadamard_quotient')
+            import
+            integer(c_int), value :: trans
+            type(c_ptr), value :: A, B, C
+        end function
+        type(c_ptr) function c_get_diagonal(A, x) &
+                bind(C, name='yoke_get_diagonal')
+            import
+            type(c_ptr), value :: A, x
+        end function
+        type(c_ptr) function c_mirror(uplo, trans, A) &
+                bind(C, name='yoke_mirror')
+            import
+            integer(c_int), value :: uplo, trans
+            type(c_ptr), value :: A
+        end function
+        type(c_ptr) function c_gather(side, A, indices, B) &
+                bind(C, name='yoke_gather')
+            import
+            integer(c_int), value :: side
+            type(c_ptr), value :: A, indices, B
+        end function
+        type(c_ptr) function c_convert(A, B) &
+                bind(C, name='yoke_convert')
+            import
+            type(c_ptr), value :: A, B
         end function
     end interface
 
@@ -591,6 +653,68 @@ contains
         integer(c_int), intent(in) :: norm, uplo, diag
         type(yoke_matrix), intent(in) :: A, result
         future%handle = c_lantr(norm, uplo, diag, A%handle, result%handle)
+    end function
+
+    type(yoke_future) function yoke_dot(A, B, result) result(future)
+        type(yoke_matrix), intent(in) :: A, B, result
+        future%handle = c_dot(A%handle, B%handle, result%handle)
+    end function
+
+    type(yoke_future) function yoke_column_dots(A, B, x) result(future)
+        type(yoke_matrix), intent(in) :: A, B, x
+        future%handle = c_column_dots(A%handle, B%handle, x%handle)
+    end function
+
+    type(yoke_future) function yoke_column_norms(norm, A, x) result(future)
+        integer(c_int), intent(in) :: norm
+        type(yoke_matrix), intent(in) :: A, x
+        future%handle = c_column_norms(norm, A%handle, x%handle)
+    end function
+
+    type(yoke_future) function yoke_trace(A, result) result(future)
+        type(yoke_matrix), intent(in) :: A, result
+        future%handle = c_trace(A%handle, result%handle)
+    end function
+
+    type(yoke_future) function yoke_logdet(A, pivots, logarithm, sign) result(future)
+        type(yoke_matrix), intent(in) :: A, logarithm
+        type(yoke_matrix), intent(in), optional :: pivots, sign
+        future%handle = c_logdet(A%handle, handle_or_null(pivots), logarithm%handle, &
+                handle_or_null(sign))
+    end function
+
+    type(yoke_future) function yoke_hadamard_product(trans, A, B, C) result(future)
+        integer(c_int), intent(in) :: trans
+        type(yoke_matrix), intent(in) :: A, B, C
+        future%handle = c_hadamard_product(trans, A%handle, B%handle, C%handle)
+    end function
+
+    type(yoke_future) function yoke_hadamard_quotient(trans, A, B, C) result(future)
+        integer(c_int), intent(in) :: trans
+        type(yoke_matrix), intent(in) :: A, B, C
+        future%handle = c_hadamard_quotient(trans, A%handle, B%handle, C%handle)
+    end function
+
+    type(yoke_future) function yoke_get_diagonal(A, x) result(future)
+        type(yoke_matrix), intent(in) :: A, x
+        future%handle = c_get_diagonal(A%handle, x%handle)
+    end function
+
+    type(yoke_future) function yoke_mirror(uplo, trans, A) result(future)
+        integer(c_int), intent(in) :: uplo, trans
+        type(yoke_matrix), intent(in) :: A
+        future%handle = c_mirror(uplo, trans, A%handle)
+    end function
+
+    type(yoke_future) function yoke_gather(side, A, indices, B) result(future)
+        integer(c_int), intent(in) :: side
+        type(yoke_matrix), intent(in) :: A, indices, B
+        future%handle = c_gather(side, A%handle, indices%handle, B%handle)
+    end function
+
+    type(yoke_future) function yoke_convert(A, B) result(future)
+        type(yoke_matrix), intent(in) :: A, B
+        future%handle = c_convert(A%handle, B%handle)
     end function
     ! END GENERATED
 

@@ -6,7 +6,7 @@ module yoke_impl_matrices
     implicit none
     private
     public :: yoke_wrap, yoke_wrap_batch, yoke_wrap_pointers, yoke_wrap_csr
-    public :: yoke_new, yoke_new_batch, yoke_view, yoke_invalid_matrix
+    public :: yoke_new, yoke_new_batch, yoke_view, yoke_as_column, yoke_invalid_matrix, yoke_drop
     public :: yoke_unwrap, yoke_keep, yoke_clear, yoke_rows, yoke_cols, yoke_count, yoke_type_of
 
     ! arrays.inc adds the forms that take arrays.
@@ -83,6 +83,14 @@ module yoke_impl_matrices
             type(c_ptr), value :: A
             integer(c_int64_t), value :: row, col, m, n
         end function
+        type(c_ptr) function c_as_column(A) bind(C, name='yoke_as_column')
+            import
+            type(c_ptr), value :: A
+        end function
+        subroutine c_drop(A) bind(C, name='yoke_drop')
+            import
+            type(c_ptr), value :: A
+        end subroutine
         type(c_ptr) function c_invalid_matrix(reason) bind(C, name='yoke_invalid_matrix')
             import
             character(kind=c_char), intent(in) :: reason(*)
@@ -197,6 +205,16 @@ contains
         character(*), intent(in) :: reason
         A%handle = c_invalid_matrix(c_string(reason))
     end function
+
+    type(yoke_matrix) function yoke_as_column(A) result(column)
+        type(yoke_matrix), intent(in) :: A
+        column%handle = c_as_column(A%handle)
+    end function
+
+    impure elemental subroutine yoke_drop(A)
+        type(yoke_matrix), intent(in) :: A
+        call c_drop(A%handle)
+    end subroutine
 
     impure elemental subroutine yoke_unwrap(A, status)
         type(yoke_matrix), intent(in) :: A

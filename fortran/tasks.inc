@@ -141,7 +141,8 @@ contains
         end if
         work%matrices = min(size(matrices), MOST_MATRICES) ! C refuses more
         work%is_output(:work%matrices) = access(:work%matrices) == YOKE_WRITE .or. &
-                                         access(:work%matrices) == YOKE_READ_WRITE
+                                         access(:work%matrices) == YOKE_READ_WRITE .or. &
+                                         access(:work%matrices) == YOKE_SUM
         future = submit(name, split, work, matrices, access)
         if (present(argument)) call free_after(future, work%sent)
     end function

@@ -91,7 +91,8 @@ typedef enum {
     YOKE_READ = 221,
     YOKE_WRITE = 222, /* every element that it is given, whose old values are unspecified */
     YOKE_READ_WRITE = 223,
-    YOKE_READ_WHOLE = 224 /* each call is given all of this matrix, however the others are cut */
+    YOKE_READ_WHOLE = 224, /* each call is given all of this matrix, however the others are cut */
+    YOKE_SUM = 225 /* each call on a tile adds to a matrix of this size, and this gets their sum */
 } yoke_access;
 
 /* What its function is called for. */
@@ -123,7 +124,7 @@ typedef enum {
 /* ---- Matrices ------------------------------------------------------------------------------- */
 
 /* No constructor returns NULL. Bad arguments give a matrix that fails every operation with the
- * constructor's message. Pass every matrix to yoke_unwrap once, whichever constructor made it. */
+ * constructor's message. Pass every matrix once to yoke_unwrap or yoke_drop. */
 
 /* Names m x n elements of your memory, without copying them. ld is the distance in elements
  * between columns (rows, if row-major). data may be NULL if the matrix is empty, and may be in
@@ -153,6 +154,12 @@ yoke_matrix *yoke_invalid_matrix(const char *reason);
  * and keeps the handle. */
 yoke_status yoke_unwrap(yoke_matrix *A);
 
+/* Drops the handle without waiting, and so without telling of a failure. The operations so far go
+ * on, and Yoke's own memory is freed after them. Yours stays lent until then: wait for their
+ * futures, or for yoke_submitted. A write to another wrap of those elements first waits for them.
+ * Views that outlive their matrix fail every later operation. NULL is ignored. */
+void yoke_drop(yoke_matrix *A);
+
 /* With true, you promise not to write A's memory yourself, so that its tiles can stay on the GPU
  * between operations. Results still come back. With false, the promise ends. A view is refused. */
 yoke_status yoke_keep(yoke_matrix *A, bool keep);
@@ -180,8 +187,9 @@ yoke_status yoke_free(void *memory);
 /* ---- Batches -------------------------------------------------------------------------------- */
 
 /* A batch is a matrix with a count. Every operation but yoke_spmm takes batches, and does to each
- * item what it would do to a matrix. Give all of a call's matrices the same count, pivots and
- * values too. A batch of one is an ordinary matrix. Items are counted from 0.
+ * item what it would do to a matrix. Give all of a call's batches the same count, pivots and
+ * values too. An input may be an ordinary matrix instead, which all the items share. A batch of one
+ * is an ordinary matrix. Items are counted from 0.
  *
  * An item whose numbers make it fail is marked by itself, and the other items stay good. It fails
  * in later operations too, where its outputs are unspecified, except that a solve leaves them as
@@ -206,6 +214,10 @@ yoke_matrix *yoke_wrap_pointers(yoke_type type, yoke_layout layout, const int64_
 /* Like yoke_new. */
 yoke_matrix *yoke_new_batch(yoke_type type, int64_t m, int64_t n, int64_t count);
 
+/* A view of a batch of 1 x 1 items as a column with a row for each, for operations on ordinary
+ * matrices. One that reads it fails if any item has. */
+yoke_matrix *yoke_as_column(yoke_matrix *A);
+
 /* ---- Futures -------------------------------------------------------------------------------- */
 
 /* Waits and returns the status, as often as you like. By then the operations that this one depends
@@ -228,6 +240,10 @@ int64_t yoke_wait_any(yoke_future *const *futures, int64_t count);
  * failed. NULL entries are passed over. You still release each of them. */
 yoke_future *yoke_all(yoke_future *const *futures, int64_t count);
 
+/* A future that is ready when every operation that this thread has submitted so far has finished.
+ * It has the outcome of the first that failed, among those since the thread's last such call. */
+yoke_future *yoke_submitted(void);
+
 /* Calls callback(future, argument) once the future is ready, failed or not, on a thread that is
  * neither yours nor a worker, with the signal mask that you have now. It may submit and wait, and
  * holds up no other callback: a few threads share them, and more start while none returns. If the
@@ -240,9 +256,9 @@ typedef void yoke_callback(yoke_future *ready, void *argument);
 yoke_future *yoke_then(yoke_future *future, yoke_callback *callback, void *argument);
 
 /* Drops what has not begun of this one operation or callback, without waiting. If anything was
- * dropped, the future ends as YOKE_CANCELLED. So does, at once, a future of yoke_all, a promise or
- * a stream that is not yet ready. What the future waits for is never affected, nor is an operation
- * on distributed matrices. */
+ * dropped, the future ends as YOKE_CANCELLED. So does, at once, a future of yoke_all,
+ * yoke_submitted, a promise or a stream that is not yet ready. What the future waits for is never
+ * affected, nor is an operation on distributed matrices. */
 void yoke_cancel(yoke_future *future);
 
 /* Drops the handle. The work goes on. NULL is ignored. */
@@ -558,6 +574,79 @@ yoke_future *yoke_lange(yoke_norm norm, yoke_matrix *A, yoke_matrix *result);
 yoke_future *yoke_lantr(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, yoke_matrix *A,
                         yoke_matrix *result);
 
+/* ---- Reductions ----------------------------------------------------------------------------- */
+
+/* These add up in FP64. A result is 1 x 1, and x has a row for each column of A. */
+
+/* The sum of conj(a) b, over all the elements of A and B, or down each column. */
+yoke_future *yoke_dot(yoke_matrix *A, yoke_matrix *B, yoke_matrix *result);
+yoke_future *yoke_column_dots(yoke_matrix *A, yoke_matrix *B, yoke_matrix *x);
+
+/* yoke_lange of each column, into a real x. YOKE_FROBENIUS_NORM is the Euclidean length. */
+yoke_future *yoke_column_norms(yoke_norm norm, yoke_matrix *A, yoke_matrix *x);
+
+/* The sum of a square A's diagonal. */
+yoke_future *yoke_trace(yoke_matrix *A, yoke_matrix *result);
+
+/* The determinant is sign exp(logarithm), for the matrix whose factors are in A: those of
+ * yoke_getrf with its pivots, or of yoke_potrf if pivots is NULL. logarithm is real. sign may be
+ * NULL, and has the magnitude 1; or 0, where the logarithm is minus infinity. */
+yoke_future *yoke_logdet(yoke_matrix *A, yoke_matrix *pivots, yoke_matrix *logarithm,
+                         yoke_matrix *sign);
+
+/* ---- Element-wise steps --------------------------------------------------------------------- */
+
+/* A = alpha A. With alpha = 0 the old A is not read. */
+yoke_future *yoke_scal(yoke_scalar alpha, yoke_matrix *A);
+
+/* Each element of C is A's times op(B)'s, or over it. If op(B) has one row or one column, that is
+ * repeated: so a column B scales A's rows, and with YOKE_TRANS its columns. B may be real. C may be
+ * A itself, or with YOKE_NO_TRANS B itself. */
+yoke_future *yoke_hadamard_product(yoke_trans trans, yoke_matrix *A, yoke_matrix *B,
+                                   yoke_matrix *C);
+yoke_future *yoke_hadamard_quotient(yoke_trans trans, yoke_matrix *A, yoke_matrix *B,
+                                    yoke_matrix *C);
+
+/* A = A + alpha x op(y), for columns x and y. trans is YOKE_TRANS or YOKE_CONJ_TRANS. */
+yoke_future *yoke_ger(yoke_trans trans, yoke_scalar alpha, yoke_matrix *x, yoke_matrix *y,
+                      yoke_matrix *A);
+
+/* Copies A's diagonal to the column x. */
+yoke_future *yoke_get_diagonal(yoke_matrix *A, yoke_matrix *x);
+
+/* A's diagonal becomes alpha x + beta times itself. x is a column, or 1 x 1 for every entry, and
+ * may be real. NULL stands for 1, so that with beta = 1 it is a shift by alpha. */
+yoke_future *yoke_set_diagonal(yoke_scalar alpha, yoke_matrix *x, yoke_scalar beta, yoke_matrix *A);
+
+/* Copies that triangle of a square A to the other: symmetric for YOKE_TRANS, and Hermitian, with a
+ * real diagonal, for YOKE_CONJ_TRANS. */
+yoke_future *yoke_mirror(yoke_uplo uplo, yoke_trans trans, yoke_matrix *A);
+
+/* Row i of B is row indices[i] of A, or with YOKE_RIGHT likewise for columns. Indices count from 1,
+ * as pivots do, and may repeat. One outside A fails the operation with YOKE_INVALID_ARGUMENT. */
+yoke_future *yoke_gather(yoke_side side, yoke_matrix *A, yoke_matrix *indices, yoke_matrix *B);
+
+/* Copies A to a B of any floating-point type. A real B gets the real parts. */
+yoke_future *yoke_convert(yoke_matrix *A, yoke_matrix *B);
+
+/* ---- Scalars from matrices ------------------------------------------------------------------ */
+
+/* As without _by, but each scalar is multiplied by its factor, unless that is NULL. A factor is a
+ * 1 x 1 matrix, or a batch of those, and may be real. So a scalar can be the result of an earlier
+ * operation, with no wait. Where the product is 0, what it multiplies may hold NaN, though its
+ * failure marks count. */
+yoke_future *yoke_gemm_by(yoke_trans transa, yoke_trans transb, yoke_scalar alpha,
+                          yoke_matrix *alpha_factor, yoke_matrix *A, yoke_matrix *B,
+                          yoke_scalar beta, yoke_matrix *beta_factor, yoke_matrix *C);
+yoke_future *yoke_gemv_by(yoke_trans trans, yoke_scalar alpha, yoke_matrix *alpha_factor,
+                          yoke_matrix *A, yoke_matrix *x, yoke_scalar beta,
+                          yoke_matrix *beta_factor, yoke_matrix *y);
+yoke_future *yoke_geadd_by(yoke_trans trans, yoke_scalar alpha, yoke_matrix *alpha_factor,
+                           yoke_matrix *A, yoke_scalar beta, yoke_matrix *beta_factor,
+                           yoke_matrix *B);
+yoke_future *yoke_ger_by(yoke_trans trans, yoke_scalar alpha, yoke_matrix *alpha_factor,
+                         yoke_matrix *x, yoke_matrix *y, yoke_matrix *A);
+
 /* ---- Your own tasks ------------------------------------------------------------------------- */
 
 /* A function runs on one of Yoke's workers, and several calls of it may run at once. It must
@@ -569,7 +658,8 @@ typedef void yoke_task_function(yoke_task *task, void *argument);
 typedef void yoke_cuda_function(yoke_task *task, void *stream, void *argument);
 
 /* Runs your function as an operation on `count` dense matrices of any types, up to 8. It is
- * ordered with the others by access[i], and never called if a matrix that it reads has failed.
+ * ordered with the others by access[i], and never called on elements that a failed operation was to
+ * write, or once a matrix that it reads is marked. Tasks on disjoint views run side by side.
  * Either version may be NULL. `name` is for messages and traces: up to 31 ASCII letters, digits and
  * underscores are kept, and other bytes become underscores.
  *
@@ -577,9 +667,10 @@ typedef void yoke_cuda_function(yoke_task *task, void *stream, void *argument);
  * is ready. Otherwise they share a copy of that many bytes, up to 64 KiB, made at once.
  *
  * Unless split is YOKE_ONCE, the first matrix is cut, and so are the others that are not
- * YOKE_READ_WHOLE. For tiles these have one size, and for chunks one count. Yoke chooses the cuts.
- * Items that have failed are left out of the chunks, but fail a task that is called once. Such a
- * task may have no matrix at all, and takes no batch whose items differ in size or spacing. */
+ * YOKE_READ_WHOLE or YOKE_SUM. For tiles these have one size, and for chunks one count. Yoke
+ * chooses the cuts. Items that have failed are left out of the chunks, but fail a task that is
+ * called once. Such a task may have no matrix at all, and takes no batch whose items differ in size
+ * or spacing. */
 yoke_future *yoke_submit(const char *name, yoke_split split, yoke_task_function *on_cores,
                          yoke_cuda_function *on_gpu, void *argument, size_t argument_bytes,
                          int count, yoke_matrix *const *matrices, const yoke_access *access);

@@ -1,7 +1,7 @@
 /* Yoke in C++17. yoke.h is the reference: its rules hold here, and so do its constants. A function
  * has its C name without the prefix, and is a member if it acts on a handle. What differs:
  *
- *  - Destructors unwrap, release and end. That of a matrix waits for its operations.
+ *  - Destructors unwrap, release and end. Only that of a wrap of your memory waits.
  *  - future::get throws yoke::error, and so does a function that returns a status in C, except for
  *    wait and wait_for. Operations and constructors report through futures, as in C.
  *  - Types are deduced. What would write to const elements or dangle at once does not compile.
@@ -123,30 +123,31 @@ template <class Element> constexpr yoke_type type_for()
     }
 }
 
-/* Unwrapping a view waits for its whole matrix. So a handle keeps those of its views, one for each
- * rectangle, and lets go of them only when it has itself been unwrapped. */
+/* The caller's memory must outlast the operations on it, so a wrap waits for them. */
 class matrix_handle
 {
 public:
-    void adopt(yoke_matrix *handle) noexcept { handle_.reset(handle); }
-    yoke_matrix *get() const noexcept { return handle_.get(); }
-    yoke_matrix *release() noexcept { return handle_.release(); }
+    explicit matrix_handle(bool waits) noexcept : waits_(waits) {}
+    matrix_handle(const matrix_handle &) = delete;
+    matrix_handle &operator=(const matrix_handle &) = delete;
+    ~matrix_handle() { waits_ ? void(yoke_unwrap(handle_)) : yoke_drop(handle_); }
 
-    std::shared_ptr<matrix_handle> view(int64_t row, int64_t col, int64_t m, int64_t n)
+    /* It takes over the handle, even if it throws. */
+    static std::shared_ptr<matrix_handle> of(yoke_matrix *handle, bool waits)
     {
-        std::lock_guard<std::mutex> guard(lock_);
-        std::shared_ptr<matrix_handle> &known = views_[{row, col, m, n}];
-        if (!known) {
-            known = std::make_shared<matrix_handle>();
-            known->adopt(yoke_view(get(), row, col, m, n));
-        }
-        return known;
+        matrix_handle guard(waits);
+        guard.handle_ = handle;
+        auto shared = std::make_shared<matrix_handle>(waits);
+        shared->handle_ = guard.release();
+        return shared;
     }
 
+    yoke_matrix *get() const noexcept { return handle_; }
+    yoke_matrix *release() noexcept { return std::exchange(handle_, nullptr); }
+
 private:
-    std::mutex lock_;
-    std::map<std::array<int64_t, 4>, std::shared_ptr<matrix_handle>> views_;
-    owned<yoke_matrix, yoke_unwrap> handle_; /* last, so that it goes first */
+    yoke_matrix *handle_ = nullptr;
+    bool waits_;
 };
 
 /* The members that matrices and views share. */
@@ -170,7 +171,15 @@ protected:
     {
         matrix_view<Element> result;
         if (handle_)
-            result.handle_ = handle_->view(row, col, m, n);
+            result.handle_ = matrix_handle::of(yoke_view(handle_->get(), row, col, m, n), false);
+        return result;
+    }
+
+    template <class Element> matrix_view<Element> column() const
+    {
+        matrix_view<Element> result;
+        if (handle_)
+            result.handle_ = matrix_handle::of(yoke_as_column(handle_->get()), false);
         return result;
     }
 
@@ -181,9 +190,8 @@ protected:
 
 } // namespace detail
 
-/* A rectangle of a matrix. It may be copied or be a temporary, and dropping it never waits. Its
- * matrix keeps a small record of each different rectangle. Once that matrix is gone, the view fails
- * every operation. */
+/* A rectangle of a matrix. It may be copied or be a temporary, and dropping it never waits. Once
+ * its matrix is gone, it fails every later operation. */
 template <class T> class matrix_view : public detail::matrix_base<T>
 {
 public:
@@ -191,11 +199,12 @@ public:
     {
         return this->template cut<T>(row, col, m, n);
     }
+    matrix_view as_column() const { return this->template column<T>(); }
 };
 
-/* A matrix, a batch or a sparse matrix. Destroying it or assigning to it waits for its operations,
- * so declare it after the memory that it wraps. One that is empty, as after a move, fails every
- * operation. */
+/* A matrix, a batch or a sparse matrix. Destroying a wrap or assigning to it waits for its
+ * operations, so declare it after the memory that it wraps. One of Yoke's own never waits. One that
+ * is empty, as after a move, fails every operation. */
 template <class T> class matrix : public detail::matrix_base<T>
 {
 public:
@@ -204,18 +213,20 @@ public:
     matrix &operator=(matrix &&) noexcept = default;
 
     /* Zeros that Yoke owns. */
-    explicit matrix(int64_t m, int64_t n) : matrix(yoke_new(detail::type_for<T>(), m, n)) {}
-    explicit matrix(int64_t m, int64_t n, int64_t count)
-        : matrix(yoke_new_batch(detail::type_for<T>(), m, n, count))
+    explicit matrix(int64_t m, int64_t n)
     {
+        this->handle_ = detail::matrix_handle::of(yoke_new(detail::type_for<T>(), m, n), false);
+    }
+    explicit matrix(int64_t m, int64_t n, int64_t count)
+    {
+        this->handle_ =
+            detail::matrix_handle::of(yoke_new_batch(detail::type_for<T>(), m, n, count), false);
     }
 
-    /* Takes over a handle from C. That its type is T's is not checked here. */
+    /* Takes over a handle from C, as a wrap. That its type is T's is not checked here. */
     explicit matrix(yoke_matrix *handle)
     {
-        detail::owned<yoke_matrix, yoke_unwrap> guard(handle);
-        this->handle_ = std::make_shared<detail::matrix_handle>();
-        this->handle_->adopt(guard.release());
+        this->handle_ = detail::matrix_handle::of(handle, true);
     }
 
     matrix_view<T> view(int64_t row, int64_t col, int64_t m, int64_t n) &
@@ -228,9 +239,13 @@ public:
     }
     void view(int64_t, int64_t, int64_t, int64_t) const && = delete; /* it would dangle */
 
+    matrix_view<T> as_column() & { return this->template column<T>(); }
+    matrix_view<const T> as_column() const & { return this->template column<const T>(); }
+    void as_column() const && = delete;
+
     void keep(bool keep = true) const { detail::check(yoke_keep(this->native_handle(), keep)); }
 
-    /* What the destructor does, but a failure mark is thrown. Either way it leaves this empty. */
+    /* Waits for its operations, and throws a failure mark. Either way it leaves this empty. */
     void unwrap()
     {
         if (auto handle = std::move(this->handle_))
@@ -238,7 +253,7 @@ public:
     }
 };
 
-/* What operations take: a view, or a matrix that has a name. The destructor of a temporary matrix
+/* What operations take: a view, or a matrix that has a name. The destructor of a temporary wrap
  * would wait at once. These only borrow, so they are for parameters. */
 class input
 {
@@ -256,7 +271,15 @@ private:
     yoke_matrix *handle_ = nullptr;
 };
 
-/* The same, but not const. nullptr is for the results that C lets you leave out. */
+/* nullptr is for the inputs that C lets you leave out. */
+class optional_input : public input
+{
+public:
+    using input::input;
+    optional_input(std::nullptr_t) noexcept {}
+};
+
+/* An input, but not const. nullptr is for the results that C lets you leave out. */
 class output : public input
 {
 public:
@@ -606,6 +629,11 @@ template <class Callback> future future::then(Callback &&callback) const
 inline future all(const std::vector<future> &futures)
 {
     return future(yoke_all(detail::handles_of(futures).data(), int64_t(futures.size())));
+}
+
+inline future submitted() noexcept
+{
+    return future(yoke_submitted());
 }
 
 inline int64_t wait_any(const std::vector<future> &futures)
@@ -972,6 +1000,104 @@ inline future lantr(yoke_norm norm, yoke_uplo uplo, yoke_diag diag, input A, out
     return future(yoke_lantr(norm, uplo, diag, A, result));
 }
 
+inline future dot(input A, input B, output result)
+{
+    return future(yoke_dot(A, B, result));
+}
+
+inline future column_dots(input A, input B, output x)
+{
+    return future(yoke_column_dots(A, B, x));
+}
+
+inline future column_norms(yoke_norm norm, input A, output x)
+{
+    return future(yoke_column_norms(norm, A, x));
+}
+
+inline future trace(input A, output result)
+{
+    return future(yoke_trace(A, result));
+}
+
+inline future logdet(input A, optional_input pivots, output logarithm, output sign = nullptr)
+{
+    return future(yoke_logdet(A, pivots, logarithm, sign));
+}
+
+inline future scal(scalar alpha, output A)
+{
+    return future(yoke_scal(detail::to_c(alpha), A));
+}
+
+inline future hadamard_product(yoke_trans trans, input A, input B, output C)
+{
+    return future(yoke_hadamard_product(trans, A, B, C));
+}
+
+inline future hadamard_quotient(yoke_trans trans, input A, input B, output C)
+{
+    return future(yoke_hadamard_quotient(trans, A, B, C));
+}
+
+inline future ger(yoke_trans trans, scalar alpha, input x, input y, output A)
+{
+    return future(yoke_ger(trans, detail::to_c(alpha), x, y, A));
+}
+
+inline future get_diagonal(input A, output x)
+{
+    return future(yoke_get_diagonal(A, x));
+}
+
+inline future set_diagonal(scalar alpha, optional_input x, scalar beta, output A)
+{
+    return future(yoke_set_diagonal(detail::to_c(alpha), x, detail::to_c(beta), A));
+}
+
+inline future mirror(yoke_uplo uplo, yoke_trans trans, output A)
+{
+    return future(yoke_mirror(uplo, trans, A));
+}
+
+inline future gather(yoke_side side, input A, input indices, output B)
+{
+    return future(yoke_gather(side, A, indices, B));
+}
+
+inline future convert(input A, output B)
+{
+    return future(yoke_convert(A, B));
+}
+
+inline future gemm_by(yoke_trans transa, yoke_trans transb, scalar alpha,
+        optional_input alpha_factor, input A, input B, scalar beta, optional_input beta_factor,
+        output C)
+{
+    return future(yoke_gemm_by(transa, transb, detail::to_c(alpha), alpha_factor, A, B,
+            detail::to_c(beta), beta_factor, C));
+}
+
+inline future gemv_by(yoke_trans trans, scalar alpha, optional_input alpha_factor, input A, input x,
+        scalar beta, optional_input beta_factor, output y)
+{
+    return future(yoke_gemv_by(trans, detail::to_c(alpha), alpha_factor, A, x, detail::to_c(beta),
+            beta_factor, y));
+}
+
+inline future geadd_by(yoke_trans trans, scalar alpha, optional_input alpha_factor, input A,
+        scalar beta, optional_input beta_factor, output B)
+{
+    return future(yoke_geadd_by(trans, detail::to_c(alpha), alpha_factor, A, detail::to_c(beta),
+            beta_factor, B));
+}
+
+inline future ger_by(yoke_trans trans, scalar alpha, optional_input alpha_factor, input x, input y,
+        output A)
+{
+    return future(yoke_ger_by(trans, detail::to_c(alpha), alpha_factor, x, y, A));
+}
+
 /* END GENERATED */
 // clang-format on
 
@@ -1139,6 +1265,11 @@ template <class Matrix> detail::read_operand<Matrix> read_whole(Matrix &&A) noex
 template <class Matrix> detail::written_operand<Matrix> write(Matrix &&A) noexcept
 {
     return {A.native_handle(), YOKE_WRITE};
+}
+
+template <class Matrix> detail::written_operand<Matrix> sum(Matrix &&A) noexcept
+{
+    return {A.native_handle(), YOKE_SUM};
 }
 
 template <class Matrix> detail::written_operand<Matrix> read_write(Matrix &&A) noexcept

@@ -2,7 +2,7 @@
 # Prints FILE, with the lines between "BEGIN GENERATED part" and "END GENERATED" written anew.
 #
 # Routine r has name[r] and count[r] arguments. Its argument i has argument[r, i], its C type in
-# type[r, i], and kind[r, i]: OPTION, SCALAR, SUBSET, IN, OUT or OPTIONAL.
+# type[r, i], and kind[r, i]: OPTION, SCALAR, SUBSET, IN, MAYBE, OUT or OPTIONAL.
 
 FNR == 1 && ++input == 3 { read_table() }
 input == 1 { header = header " " $0; next }
@@ -42,7 +42,7 @@ function read_routine(r, routine, text,    parameters, i, field, word, matrices)
         split(parameters[i + 1], word, /[ *]+/)
         type[r, i] = word[1]
         argument[r, i] = word[2]
-        match(text, /(ARG|IN|OUT|OPTIONAL)\([^)]*/)
+        match(text, /(ARG|IN|MAYBE|OUT|OPTIONAL)\([^)]*/)
         split(substr(text, RSTART, RLENGTH), field, /[(, ]+/)
         text = substr(text, RSTART + RLENGTH)
         kind[r, i] = field[1] != "ARG" ? field[1] : word[1] == "yoke_scalar" ? "SCALAR" : word[1] == "yoke_subset" ? "SUBSET" : "OPTION"
@@ -76,7 +76,7 @@ function formatted(r, form,    i, item, list) {
 
 function set_forms(form, option, scalar, read, written, optional) {
     form["OPTION"] = form["SUBSET"] = option; form["SCALAR"] = scalar
-    form["IN"] = read; form["OUT"] = written; form["OPTIONAL"] = optional
+    form["IN"] = read; form["OUT"] = written; form["MAYBE"] = form["OPTIONAL"] = optional
 }
 
 # Breaks a line after commas, at 100 columns. Each part but the last ends with `continuation`.
@@ -97,6 +97,7 @@ function put(line, continuation,    indent, at) {
 
 function write_cxx(    r, declared, passed) {
     set_forms(declared, "# @", "scalar @", "input @", "output @", "output @ = nullptr")
+    declared["MAYBE"] = "optional_input @"
     set_forms(passed, "@", "detail::to_c(@)", "@", "@", "@")
     for (r = 1; r <= routines; r++) {
         print ""
@@ -122,7 +123,7 @@ function write_interface(r) {
     declare(r, "OPTION", "            integer(c_int), value")
     declare(r, "SCALAR", "            complex(c_double_complex), value")
     declare(r, "SUBSET", "            type(yoke_subset), value")
-    declare(r, "IN|OUT|OPTIONAL", "            type(c_ptr), value")
+    declare(r, "IN|MAYBE|OUT|OPTIONAL", "            type(c_ptr), value")
     print "        end function"
 }
 
@@ -133,7 +134,7 @@ function write_wrapper(r,    passed, call) {
     declare(r, "SCALAR", "        class(*), intent(in)")
     declare(r, "SUBSET", "        type(yoke_subset), intent(in)")
     declare(r, "IN|OUT", "        type(yoke_matrix), intent(in)")
-    declare(r, "OPTIONAL", "        type(yoke_matrix), intent(in), optional")
+    declare(r, "MAYBE|OPTIONAL", "        type(yoke_matrix), intent(in), optional")
     set_forms(passed, "@", "scalar(@)", "@%handle", "@%handle", "handle_or_null(@)")
     call = "future%handle = c_" name[r] "(" formatted(r, passed) ")"
     if (arguments(r, "SCALAR") == "")

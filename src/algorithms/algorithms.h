@@ -117,6 +117,36 @@ algorithm fill;
 /* c = with.norm of with.part of a, which has zeros elsewhere. */
 algorithm matrix_norm;
 
+/* c = with.norm of each of a's columns. */
+algorithm norms_by_column;
+
+/* c = alpha d join(a, b) + beta e c, as for submit_combine. */
+algorithm combination;
+
+/* c = alpha d a b + beta e c, where d and e are 1 x 1, or have no storage. */
+algorithm general_product_with_factors, vector_product_with_factors;
+
+/* c = the diagonal of a. */
+algorithm read_diagonal;
+
+/* The diagonal of c = alpha a + beta times itself, where a is as for submit_combine. */
+algorithm update_diagonal;
+
+/* c = the rows of a at the indices in b. */
+algorithm gathering;
+
+/* c = the sum of conj(a) b, over all elements or down each column. */
+algorithm dot_product, dots_by_column;
+
+/* c = the sum of a's diagonal. */
+algorithm trace;
+
+/* c = log |det| and d its sign, from LU's factors a with the pivots b; or with no b, Cholesky's. */
+algorithm log_determinant;
+
+/* The request's on_columns, with a copy for each operand that is a batch seen as a column. */
+algorithm through_columns;
+
 /* The request's for_each_item, on every item of its batches. */
 algorithm in_chunks;
 

@@ -20,10 +20,10 @@ void require_nonzero_diagonal(struct dag *dag, struct view square)
     gate_tasks(dag, token);
 }
 
-void require_valid_pivots(struct dag *dag, struct view pivots)
+void require_valid_indices(struct dag *dag, struct view indices, int64_t most)
 {
     struct view token = token_of(dag);
-    FOR_EACH_SPAN (span, dag, pivots)
-        submit_check_pivots(dag, span.first, pivots.rows, rows_in(pivots, span), token);
+    FOR_EACH_SPAN (span, dag, indices)
+        submit_check_pivots(dag, span.first, most, rows_in(indices, span), token);
     gate_tasks(dag, token);
 }

@@ -45,7 +45,7 @@ void triangular_inverse(struct dag *dag, const struct arguments *args)
 void lu_inverse(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->c;
-    require_valid_pivots(dag, args->d);
+    require_valid_indices(dag, args->d, args->d.rows);
     triangular_inverse(dag, &(struct arguments){.c = a});
     struct view moved =
         transpose(scratch_beside(dag, type_of(a), transpose(a), widest_panel(a), 1));

@@ -26,7 +26,7 @@ void vector_product(struct dag *dag, const struct arguments *args)
 }
 
 /* The result is cached in the grid, so a matrix is checked once while Yoke has it. */
-static void require_valid_indices(struct dag *dag, struct grid *grid)
+static void require_valid_rows(struct dag *dag, struct grid *grid)
 {
     if (!dag->plan->waits)
         return;
@@ -41,7 +41,7 @@ void sparse_product(struct dag *dag, const struct arguments *args)
 {
     struct view a = args->a;
     struct grid *grid = a.storage->grid;
-    require_valid_indices(dag, grid);
+    require_valid_rows(dag, grid);
     if (only_scaled(dag, args, YOKE_ALL))
         return;
     FOR_EACH_SPAN (cols, dag, transpose(args->c), transpose(args->b))

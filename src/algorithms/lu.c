@@ -110,7 +110,7 @@ void solve_with_lu(struct dag *dag, struct view factors, struct view pivots, str
 
 void lu_solve(struct dag *dag, const struct arguments *args)
 {
-    require_valid_pivots(dag, args->d);
+    require_valid_indices(dag, args->d, args->d.rows);
     if (!args->with.backward) {
         solve_with_lu(dag, args->a, args->d, args->c);
         return;

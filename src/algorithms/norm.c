@@ -66,12 +66,16 @@ struct view largest_fold(struct dag *dag, enum fold fold, yoke_uplo part, struct
     return fold_all(dag, folding(fold, part), a);
 }
 
+static enum fold fold_for(yoke_norm norm)
+{
+    return norm == YOKE_FROBENIUS_NORM ? FOLD_ROOT_SUM_SQUARES
+           : norm == YOKE_MAX_NORM     ? FOLD_MAX
+                                       : FOLD_SUM;
+}
+
 struct view norm_of_part(struct dag *dag, yoke_norm norm, yoke_uplo part, bool unit, struct view a)
 {
-    struct parameters what = {.part = part, .unit = unit};
-    what.fold = norm == YOKE_FROBENIUS_NORM ? FOLD_ROOT_SUM_SQUARES
-                : norm == YOKE_MAX_NORM     ? FOLD_MAX
-                                            : FOLD_SUM;
+    struct parameters what = {.part = part, .unit = unit, .fold = fold_for(norm)};
     return norm == YOKE_ONE_NORM ? fold_all(dag, transposed_place(what), transpose(a))
                                  : fold_all(dag, what, a);
 }
@@ -94,4 +98,13 @@ void matrix_norm(struct dag *dag, const struct arguments *args)
     else
         copy_part(dag, YOKE_ALL, norm_of_part(dag, with->norm, with->part, with->unit, args->a),
                   args->c);
+}
+
+void norms_by_column(struct dag *dag, const struct arguments *args)
+{
+    const enum fold fold = args->with.norm == YOKE_INF_NORM ? FOLD_MAX : fold_for(args->with.norm);
+    if (is_empty(args->a))
+        set_to_identity_times(dag, 0, args->c);
+    else
+        copy_part(dag, YOKE_ALL, fold_rows(dag, fold, YOKE_ALL, transpose(args->a)), args->c);
 }

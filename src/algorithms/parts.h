@@ -109,7 +109,7 @@ int exponent_for(double largest, int slack);
 /* ---- checks.c. The tasks that follow are dropped unless the check passes. ---- */
 
 void require_nonzero_diagonal(struct dag *dag, struct view square);
-void require_valid_pivots(struct dag *dag, struct view pivots);
+void require_valid_indices(struct dag *dag, struct view indices, int64_t most);
 
 /* ---- lu.c ---- */
 

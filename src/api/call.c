@@ -97,9 +97,15 @@ yoke_future *call_submit(struct request *call)
     /* With empty outputs there is nothing to compute, but it is still ordered and passes errors
      * on. */
     bool computes = false;
-    for (int i = 0; i < call->operand_count; i++)
-        computes |= call->operands[i].writes && !is_empty(call->operands[i].view);
-    int64_t count = item_count(call);
+    const int64_t count = item_count(call);
+    for (struct operand *each = call->operands; each < call->operands + call->operand_count;
+         each++) {
+        computes |= each->writes && !is_empty(each->view);
+        each->entire = each->column.storage || count_of(each) != count;
+        call->on_columns = each->column.storage ? call->algorithm : call->on_columns;
+        call->scratch_bytes += element_count(each->column) * (double)sizeof(double _Complex);
+    }
+    call->algorithm = call->on_columns ? through_columns : call->algorithm;
     if (count != 1) { /* its tasks also pass on the items' errors */
         call->for_each_item = call->algorithm;
         call->algorithm = in_chunks;

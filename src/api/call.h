@@ -27,6 +27,9 @@ enum use {
     REAL = 8,     /* of the real type that goes with the other matrices' */
     INDICES = 16, /* of I32 or I64; never the call's first matrix */
     CSR = 32,
+    MAY_BE_REAL = 64,    /* of the other matrices' type, or of the real one that goes with it */
+    ANY_PRECISION = 128, /* and real or complex */
+    IN_PLACE = 256,      /* an output that may be the very same view as an input */
 };
 
 struct request call_begin(enum routine_id routine);
@@ -46,7 +49,7 @@ struct operand *call_any_matrix(struct request *call, int position, const char *
                                 yoke_matrix *matrix, int use);
 
 /* An output must overlap neither itself nor an earlier operand. */
-void call_require_apart(struct request *call, const struct operand *operand);
+void call_require_apart(struct request *call, struct operand *operand, bool in_place);
 
 void call_require(struct request *call, bool holds, int position, const char *format, ...)
     PRINTF_LIKE(4, 5);
@@ -61,6 +64,14 @@ void call_require_one_size(struct request *call, int position, const char *a_nam
 /* call_matrix for a column that goes with the call's first matrix. */
 struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use, int64_t length);
+
+/* call_matrix for a 1 x 1 matrix. */
+struct view call_one_by_one(struct request *call, int position, const char *name,
+                            yoke_matrix *matrix, int use);
+
+/* The factors of alpha and beta, as d and e. Each comes just after its scalar, and may be NULL. */
+void call_factors(struct request *call, struct arguments *all, int position_of_alpha,
+                  yoke_matrix *alpha_factor, int position_of_beta, yoke_matrix *beta_factor);
 
 /* call_matrix for one real number. */
 struct view call_number(struct request *call, int position, const char *name, yoke_matrix *matrix,

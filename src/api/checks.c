@@ -27,13 +27,18 @@ void call_require_square(struct request *call, int position, const char *name, s
                  SIZE_OF(view));
 }
 
+static struct view view_in_call(const struct operand *operand)
+{
+    return operand->column.storage ? operand->column : operand->view;
+}
+
 void call_require_size(struct request *call, int position, const char *name, struct view view,
                        int64_t rows, int64_t cols)
 {
     const struct operand *first = call->operands;
     call_require(call, view.rows == rows && view.cols == cols, position,
                  "%s is " SIZE " and %s is " SIZE ", but %s must be " SIZE, first->name,
-                 SIZE_OF(first->view), name, SIZE_OF(view), name, rows, cols);
+                 SIZE_OF(view_in_call(first)), name, SIZE_OF(view), name, rows, cols);
 }
 
 void call_require_one_size(struct request *call, int position, const char *a_name, struct view a,
@@ -66,32 +71,61 @@ static void check_type(struct request *call, const struct operand *operand, int 
         call->type = type;
         return;
     }
-    if (call->refusal) /* then it may have no type */
+    if (call->refusal || (use & ANY_PRECISION)) /* after a refusal it may have no type */
         return;
     yoke_type expected = use & REAL ? real_type(call->type) : call->type;
-    call_require(call, type == expected, operand->position,
-                 "%s holds %s and %s holds %s, but %s must hold %s", call->operands[0].name,
-                 type_name(call->type), operand->name, type_name(type), operand->name,
-                 type_name(expected));
+    call_require(call, type == expected || ((use & MAY_BE_REAL) && type == real_type(expected)),
+                 operand->position, "%s holds %s and %s holds %s, but %s must hold %s",
+                 call->operands[0].name, type_name(call->type), operand->name, type_name(type),
+                 operand->name, type_name(expected));
+}
+
+/* An input that is a plain matrix is shared by all the items of a batch. */
+static void check_counts(struct request *call)
+{
+    const int64_t count = item_count(call);
+    const struct operand *first = call->operands, *end = first + call->operand_count;
+    while (count_of(first) != count)
+        first++;
+    for (const struct operand *each = call->operands; each < end && count != 1; each++) {
+        const struct operand *earlier = each < first ? each : first,
+                             *later = each < first ? first : each;
+        call_require(
+            call, count_of(each) == count || (each->view.storage->form == DENSE && !each->writes),
+            later->position,
+            "%s has a count of %" PRId64 " and %s of %" PRId64
+            ", but they must have as many items%s",
+            earlier->name, count_of(earlier), later->name, count_of(later),
+            count_of(each) == 1 ? "; only an input that is an ordinary matrix is shared" : "");
+    }
 }
 
 static void check_form(struct request *call, const struct operand *operand, int use)
 {
-    const struct storage *storage = operand->view.storage;
-    const char *name = operand->name, *first = call->operands[0].name;
-    int64_t count = item_count(call);
-    call_require(call, (storage->form == SPARSE) == !!(use & CSR), operand->position,
+    call_require(call, (operand->view.storage->form == SPARSE) == !!(use & CSR), operand->position,
                  use & CSR ? "%s is dense, but must come from yoke_wrap_csr"
                            : "%s is sparse, but must be dense",
-                 name);
-    call_require(
-        call, storage->count == count, operand->position,
-        "%s has a count of %" PRId64 " and %s of %" PRId64 ", but they must have as many items%s",
-        first, count, name, storage->count,
-        count == 1 || storage->count == 1 ? "; a batch of stride 0 repeats one input" : "");
+                 operand->name);
+    check_counts(call);
 }
 
-void call_require_apart(struct request *call, const struct operand *operand)
+static bool share_elements(const struct operand *one, const struct operand *other)
+{
+    struct view rows = one->column, other_rows = other->column;
+    rows.stored_col = other_rows.stored_col = 0;
+    return views_overlap(one->view, other->view) &&
+           (!rows.storage || !other_rows.storage || views_overlap(rows, other_rows));
+}
+
+static bool are_one_view(const struct operand *one, const struct operand *other)
+{
+    const struct view a = one->view, b = other->view;
+    return a.stored_row == b.stored_row && a.stored_col == b.stored_col && a.rows == b.rows &&
+           a.cols == b.cols && one->column.stored_row == other->column.stored_row &&
+           one->column.rows == other->column.rows;
+}
+
+void call_require_apart(struct request *call, struct operand *operand, bool in_place)
 {
     const struct storage *storage = operand->view.storage;
     const char *name = operand->name;
@@ -103,12 +137,14 @@ void call_require_apart(struct request *call, const struct operand *operand)
                  "item %" PRId64 " and item %" PRId64
                  " of %s share elements%s, but outputs must not overlap",
                  clash.one, clash.other, name, is_repeated(storage) ? ", as its stride is 0" : "");
-    for (const struct operand *other = call->operands; other < operand; other++)
-        call_require(
-            call, !(operand->writes || other->writes) || !views_overlap(operand->view, other->view),
-            operand->position,
-            "%s and %s share elements, but an output must not overlap another argument",
-            other->name, operand->name);
+    for (const struct operand *other = call->operands; other < operand; other++) {
+        const bool clashes = (operand->writes || other->writes) && share_elements(operand, other);
+        operand->reads |= clashes && in_place;
+        call_require(call, !clashes || (in_place && are_one_view(operand, other)),
+                     operand->position,
+                     "%s and %s share elements, but an output must not overlap another argument",
+                     other->name, operand->name);
+    }
 }
 
 struct operand *call_any_matrix(struct request *call, int position, const char *name,
@@ -124,7 +160,7 @@ struct operand *call_any_matrix(struct request *call, int position, const char *
                                     matrix->defect->function, matrix->defect->reason);
     if (matrix->defect && !(matrix->meant_for && (use & WRITES)))
         return NULL;
-    struct view view = matrix->defect ? whole(matrix->meant_for) : matrix->view;
+    struct view view = matrix->defect ? whole(matrix->meant_for) : view_of_items(matrix);
     struct operand *operand = &call->operands[call->operand_count++];
     *operand = (struct operand){.name = name,
                                 .position = position,
@@ -132,19 +168,23 @@ struct operand *call_any_matrix(struct request *call, int position, const char *
                                 .reads = use & READS,
                                 .writes = use & WRITES,
                                 .partly = use & TRIANGLE};
+    if (matrix->in_items.storage) {
+        operand->column = matrix->view;
+        operand->column.stored_col = operand - call->operands;
+    }
     return matrix->defect ? NULL : operand;
 }
 
 struct view call_matrix(struct request *call, int position, const char *name, yoke_matrix *matrix,
                         int use)
 {
-    const struct operand *operand = call_any_matrix(call, position, name, matrix, use);
+    struct operand *operand = call_any_matrix(call, position, name, matrix, use);
     if (!operand)
         return (struct view){0};
     check_form(call, operand, use);
     check_type(call, operand, use);
-    call_require_apart(call, operand);
-    return operand->view;
+    call_require_apart(call, operand, use & IN_PLACE);
+    return view_in_call(operand);
 }
 
 struct view call_column(struct request *call, int position, const char *name, yoke_matrix *matrix,
@@ -155,13 +195,30 @@ struct view call_column(struct request *call, int position, const char *name, yo
     return column;
 }
 
-struct view call_number(struct request *call, int position, const char *name, yoke_matrix *matrix,
-                        int use)
+struct view call_one_by_one(struct request *call, int position, const char *name,
+                            yoke_matrix *matrix, int use)
 {
-    struct view number = call_matrix(call, position, name, matrix, use | REAL);
+    struct view number = call_matrix(call, position, name, matrix, use);
     call_require(call, number.rows == 1 && number.cols == 1, position,
                  "%s is " SIZE ", but must be 1 x 1", name, SIZE_OF(number));
     return number;
+}
+
+struct view call_number(struct request *call, int position, const char *name, yoke_matrix *matrix,
+                        int use)
+{
+    return call_one_by_one(call, position, name, matrix, use | REAL);
+}
+
+void call_factors(struct request *call, struct arguments *all, int position_of_alpha,
+                  yoke_matrix *alpha_factor, int position_of_beta, yoke_matrix *beta_factor)
+{
+    if (alpha_factor)
+        all->d = call_one_by_one(call, position_of_alpha + 1, "alpha_factor", alpha_factor,
+                                 READS | MAY_BE_REAL);
+    if (beta_factor)
+        all->e = call_one_by_one(call, position_of_beta + 1, "beta_factor", beta_factor,
+                                 READS | MAY_BE_REAL);
 }
 
 struct arguments call_triangle(struct request *call, int position, yoke_uplo uplo, yoke_diag diag,

@@ -11,36 +11,81 @@ static struct sizes product_sizes(struct parameters with, int64_t m, int64_t n, 
     return with.alpha == 0 ? (struct sizes){0} : (struct sizes){.m = m, .n = n, .k = k};
 }
 
+struct scalars {
+    yoke_scalar alpha, beta;
+    yoke_matrix *alpha_factor, *beta_factor;
+    int between; /* 1 if the call has an argument for each factor */
+};
+
 /* C = alpha a b + beta C. The five come in that order, from that position on. */
 static struct arguments take_product(struct request *call, int position, const char *a_name,
                                      struct view a, const char *b_name, struct view b,
-                                     const char *c_name, yoke_matrix *C, yoke_scalar alpha,
-                                     yoke_scalar beta)
+                                     const char *c_name, yoke_matrix *C, struct scalars scalars)
 {
-    struct view c = call_matrix(call, position + 4, c_name, C, WRITES);
-    struct parameters with = call_alpha_and_beta(call, position, alpha, position + 3, beta);
-    call_require(call, a.cols == b.rows, position + 2,
+    const int of_beta = position + 3 + scalars.between, of_c = of_beta + 1 + scalars.between;
+    struct view c = call_matrix(call, of_c, c_name, C, WRITES);
+    struct arguments all = {
+        a, b, c, .with = call_alpha_and_beta(call, position, scalars.alpha, of_beta, scalars.beta)};
+    call_factors(call, &all, position, scalars.alpha_factor, of_beta, scalars.beta_factor);
+    if (all.d.storage && item_count(call) == 1)
+        call->scratch_bytes = element_count(c) * (double)element_bytes(call->type);
+    call_require(call, a.cols == b.rows, of_beta - 1,
                  "%s is " SIZE " and %s is " SIZE ", but %s's columns must match %s's rows", a_name,
                  SIZE_OF(a), b_name, SIZE_OF(b), a_name, b_name);
-    call_require(call, c.rows == a.rows && c.cols == b.cols, position + 4,
+    call_require(call, c.rows == a.rows && c.cols == b.cols, of_c,
                  "%s is " SIZE ", but the product of %s and %s is " SIZE, c_name, SIZE_OF(c),
                  a_name, b_name, a.rows, b.cols);
-    return (struct arguments){a, b, c, .with = with};
+    return all;
+}
+
+static yoke_future *gemm(enum routine_id routine, yoke_trans transa, yoke_trans transb,
+                         struct scalars scalars, yoke_matrix *A, yoke_matrix *B, yoke_matrix *C)
+{
+    struct request call = call_begin(routine);
+    while (call_next_shape(&call)) {
+        struct view a = call_trans(&call, 1, "transa", transa,
+                                   call_matrix(&call, 4 + scalars.between, "A", A, READS));
+        struct view b = call_trans(&call, 2, "transb", transb,
+                                   call_matrix(&call, 5 + scalars.between, "B", B, READS));
+        struct arguments all = take_product(&call, 3, NAME_WITH(transa, A), a, NAME_WITH(transb, B),
+                                            b, "C", C, scalars);
+        call.overlaps = !is_complex(call.type);
+        call_describe(&call, general_product_with_factors, all,
+                      product_sizes(all.with, a.rows, b.cols, a.cols));
+    }
+    return call_submit(&call);
 }
 
 yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, yoke_matrix *A,
                        yoke_matrix *B, yoke_scalar beta, yoke_matrix *C)
 {
-    struct request call = call_begin(GEMM);
+    return gemm(GEMM, transa, transb, (struct scalars){alpha, .beta = beta}, A, B, C);
+}
+
+yoke_future *yoke_gemm_by(yoke_trans transa, yoke_trans transb, yoke_scalar alpha,
+                          yoke_matrix *alpha_factor, yoke_matrix *A, yoke_matrix *B,
+                          yoke_scalar beta, yoke_matrix *beta_factor, yoke_matrix *C)
+{
+    return gemm(GEMM_BY, transa, transb,
+                (struct scalars){alpha, beta, alpha_factor, beta_factor, 1}, A, B, C);
+}
+
+static yoke_future *gemv(enum routine_id routine, yoke_trans trans, struct scalars scalars,
+                         yoke_matrix *A, yoke_matrix *x, yoke_matrix *y)
+{
+    const int of_x = 4 + scalars.between;
+    struct request call = call_begin(routine);
     while (call_next_shape(&call)) {
         struct view a =
-            call_trans(&call, 1, "transa", transa, call_matrix(&call, 4, "A", A, READS));
-        struct view b =
-            call_trans(&call, 2, "transb", transb, call_matrix(&call, 5, "B", B, READS));
-        struct arguments all = take_product(&call, 3, NAME_WITH(transa, A), a, NAME_WITH(transb, B),
-                                            b, "C", C, alpha, beta);
-        call.overlaps = !is_complex(call.type);
-        call_describe(&call, general_product, all, product_sizes(all.with, a.rows, b.cols, a.cols));
+            call_trans(&call, 1, "trans", trans, call_matrix(&call, of_x - 1, "A", A, READS));
+        struct view b = call_matrix(&call, of_x, "x", x, READS);
+        call_require(&call, b.cols == 1, of_x, "x is " SIZE ", but must be a column", SIZE_OF(b));
+        struct arguments all =
+            take_product(&call, 2, NAME_WITH(trans, A), a, "x", b, "y", y, scalars);
+        call.traffic =
+            all.with.alpha == 0 ? 0 : element_count(a) * (double)element_bytes(call.type);
+        call_describe(&call, vector_product_with_factors, all,
+                      product_sizes(all.with, a.rows, a.cols, 0));
     }
     return call_submit(&call);
 }
@@ -48,18 +93,15 @@ yoke_future *yoke_gemm(yoke_trans transa, yoke_trans transb, yoke_scalar alpha, 
 yoke_future *yoke_gemv(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *x,
                        yoke_scalar beta, yoke_matrix *y)
 {
-    struct request call = call_begin(GEMV);
-    while (call_next_shape(&call)) {
-        struct view a = call_trans(&call, 1, "trans", trans, call_matrix(&call, 3, "A", A, READS));
-        struct view b = call_matrix(&call, 4, "x", x, READS);
-        call_require(&call, b.cols == 1, 4, "x is " SIZE ", but must be a column", SIZE_OF(b));
-        struct arguments all =
-            take_product(&call, 2, NAME_WITH(trans, A), a, "x", b, "y", y, alpha, beta);
-        call.traffic =
-            all.with.alpha == 0 ? 0 : element_count(a) * (double)element_bytes(call.type);
-        call_describe(&call, vector_product, all, product_sizes(all.with, a.rows, a.cols, 0));
-    }
-    return call_submit(&call);
+    return gemv(GEMV, trans, (struct scalars){alpha, .beta = beta}, A, x, y);
+}
+
+yoke_future *yoke_gemv_by(yoke_trans trans, yoke_scalar alpha, yoke_matrix *alpha_factor,
+                          yoke_matrix *A, yoke_matrix *x, yoke_scalar beta,
+                          yoke_matrix *beta_factor, yoke_matrix *y)
+{
+    return gemv(GEMV_BY, trans, (struct scalars){alpha, beta, alpha_factor, beta_factor, 1}, A, x,
+                y);
 }
 
 yoke_future *yoke_spmm(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke_matrix *B,
@@ -69,8 +111,8 @@ yoke_future *yoke_spmm(yoke_trans trans, yoke_scalar alpha, yoke_matrix *A, yoke
     struct view a =
         call_trans(&call, 1, "trans", trans, call_matrix(&call, 3, "A", A, READS | CSR));
     struct view b = call_matrix(&call, 4, "B", B, READS);
-    struct arguments all =
-        take_product(&call, 2, NAME_WITH(trans, A), a, "B", b, "C", C, alpha, beta);
+    struct arguments all = take_product(&call, 2, NAME_WITH(trans, A), a, "B", b, "C", C,
+                                        (struct scalars){alpha, .beta = beta});
     int64_t nonzeros = a.storage ? a.storage->nonzeros : 0;
     call.traffic = ((double)nonzeros * (double)(b.cols + 2) + 2 * element_count(b) +
                     2 * element_count(all.c)) *

@@ -153,11 +153,53 @@ yoke_matrix *yoke_view(yoke_matrix *A, int64_t row, int64_t col, int64_t m, int6
         n, row, col, SIZE_OF(parent));
     yoke_matrix *matrix = malloc(sizeof *matrix);
     struct communicator *communicator = A ? A->communicator : NULL;
-    if (!matrix || call.refusal)
+    if (!matrix || !A || call.refusal)
         return matrix_on_ranks(failed_view(matrix, A, call.refusal), communicator);
     storage_ref(parent.storage);
-    *matrix = (yoke_matrix){.view = subview(parent, row, col, m, n), .is_view = true};
+    *matrix = (yoke_matrix){
+        .view = subview(parent, row, col, m, n), .is_view = true, .in_items = A->in_items};
     return matrix_on_ranks(matrix, communicator);
+}
+
+yoke_matrix *yoke_as_column(yoke_matrix *A)
+{
+    struct request call = {.function = __func__, .refusal = A ? failure_ref(A->defect) : NULL};
+    const struct view each = A ? A->view : (struct view){0};
+    call_require(&call, A, 1, "A is NULL");
+    call_require(&call, !each.storage || !each.storage->mixed, 1,
+                 "the items of A differ in size, but must all be 1 x 1");
+    call_require(&call, each.rows == 1 && each.cols == 1, 1, "A is " SIZE ", but must be 1 x 1",
+                 SIZE_OF(each));
+    if (call.refusal)
+        return matrix_on_ranks(failed_view(malloc(sizeof *A), A, call.refusal),
+                               A ? A->communicator : NULL);
+    yoke_matrix *column = yoke_view(A, 0, 0, 1, 1);
+    if (!column->defect && each.storage && yoke_count(column) != 1) {
+        column->in_items = as_stored(each);
+        column->view = (struct view){each.storage, .rows = each.storage->count, .cols = 1};
+    }
+    return column;
+}
+
+static void free_handle(yoke_matrix *A)
+{
+    if (A == &without_memory)
+        return;
+    failure_unref(A->defect);
+    if (!A->defect || A->meant_for)
+        storage_unref(A->defect ? A->meant_for : A->view.storage);
+    if (A->communicator)
+        A->communicator->users--;
+    free(A);
+}
+
+void yoke_drop(yoke_matrix *A)
+{
+    if (!A)
+        return;
+    if (!A->defect && !A->is_view)
+        storage_drop(A->view.storage);
+    free_handle(A);
 }
 
 yoke_status yoke_unwrap(yoke_matrix *A)
@@ -173,14 +215,7 @@ yoke_status yoke_unwrap(yoke_matrix *A)
                      __func__, failure->function, failure->reason)
             : YOKE_OK;
     failure_unref(failure);
-    if (A == &without_memory)
-        return status;
-    failure_unref(A->defect);
-    if (!A->defect || A->meant_for)
-        storage_unref(A->defect ? A->meant_for : A->view.storage);
-    if (A->communicator)
-        A->communicator->users--;
-    free(A);
+    free_handle(A);
     return status;
 }
 
@@ -233,7 +268,7 @@ int64_t yoke_cols(const yoke_matrix *A)
 
 int64_t yoke_count(const yoke_matrix *A)
 {
-    return A && !A->defect ? A->view.storage->count : 0;
+    return !A || A->defect ? 0 : A->in_items.storage ? 1 : A->view.storage->count;
 }
 
 yoke_type yoke_type_of(const yoke_matrix *A)

@@ -76,8 +76,14 @@ struct service service_for(const struct needs *needs, yoke_type type, bool batch
 void routes_look_up(struct request *call)
 {
     call->distributes = call->needs->distributes;
-    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++)
+    bool gathers = false; /* a matrix that a batch's items share */
+    for (int i = 0; i < call->operand_count; i++)
+        gathers |= call->for_each_item && call->operands[i].entire;
+    for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++) {
         call->services[id] = service_for(call->needs, call->type, item_count(call) != 1, id);
+        call->services[id].has_kernels &=
+            !gathers || id == CPU_BACK_END || (kernels_in(back_ends[id].kernels) & KERNEL(copy));
+    }
 }
 
 static void set_service(struct request *call, enum back_end_id id, const char *with, bool has_it)

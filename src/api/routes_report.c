@@ -31,7 +31,7 @@ static const char *cell(const struct needs *needs, yoke_type type, bool batch, e
 
 static void print_row(FILE *text, const struct needs *needs, const char *const why_unused[])
 {
-    fprintf(text, "%-12s", needs ? needs->operation : "operation");
+    fprintf(text, "%-18s", needs ? needs->operation : "operation");
     for (enum back_end_id id = CPU_BACK_END; id < BACK_ENDS; id++) {
         fputs("| ", text);
         for (yoke_type type = YOKE_F32; type <= YOKE_CF64; type++)
@@ -56,7 +56,7 @@ char *yoke_routes(void)
     FILE *text = open_memstream(&table, &length);
     if (!text)
         return NULL;
-    fprintf(text, "%-12s| %-41s| %-41s| %s\n", "", back_end_names[CPU_BACK_END],
+    fprintf(text, "%-18s| %-41s| %-41s| %s\n", "", back_end_names[CPU_BACK_END],
             back_end_names[CUDA_BACK_END], back_end_names[OPENCL_BACK_END]);
     print_row(text, NULL, why_unused);
     for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT; needs++)

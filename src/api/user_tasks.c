@@ -16,13 +16,21 @@ static void check_cut(struct request *call, yoke_split split, const struct opera
     const struct operand *first = call->operands;
     const char *name = operand->name;
     call_require(call, storage->form != SPARSE, MATRICES, "%s is sparse, but must be dense", name);
+    call_require(call, !operand->column.storage, MATRICES,
+                 "%s is a batch that is seen as a column; give a task the batch itself", name);
+    call_require(call,
+                 !operand->sums ||
+                     (split != YOKE_ONCE && split != YOKE_EACH_CHUNK && !is_integer(storage->type)),
+                 ACCESS, "%s is YOKE_SUM, which is for floating-point numbers and tasks on tiles",
+                 name);
     if (split == YOKE_ONCE) {
         call_require(call, !storage->items.list, MATRICES,
                      "the items of %s differ in size or spacing, so they need YOKE_EACH_CHUNK",
                      name);
     } else if (operand->entire) {
         call_require(call, operand != first, ACCESS,
-                     "the 1st matrix is YOKE_READ_WHOLE, but must be one that is cut");
+                     "the 1st matrix is %s, but must be one that is cut",
+                     operand->sums ? "YOKE_SUM" : "YOKE_READ_WHOLE");
         call_require(call, storage->count == 1, MATRICES,
                      "%s is a batch, so only a task that is called once can take it whole", name);
     } else if (split == YOKE_EACH_CHUNK) {
@@ -43,22 +51,25 @@ static void add_matrix(struct request *call, yoke_split split, int i, yoke_matri
     static const char *const names[MAX_OPERANDS] = {
         "the 1st matrix", "the 2nd matrix", "the 3rd matrix", "the 4th matrix",
         "the 5th matrix", "the 6th matrix", "the 7th matrix", "the 8th matrix"};
-    call_require(call, access >= YOKE_READ && access <= YOKE_READ_WHOLE, ACCESS,
-                 "the access to %s is %d, but must be YOKE_READ, YOKE_WRITE, YOKE_READ_WRITE or "
-                 "YOKE_READ_WHOLE",
+    call_require(call, access >= YOKE_READ && access <= YOKE_SUM, ACCESS,
+                 "the access to %s is %d, but must be YOKE_READ, YOKE_WRITE, YOKE_READ_WRITE, "
+                 "YOKE_READ_WHOLE or YOKE_SUM",
                  names[i], (int)access);
     /* A bad access may have been meant to write, so that matrix gets the error too. */
     bool writes = access != YOKE_READ && access != YOKE_READ_WHOLE;
-    bool is_triangle = split == YOKE_EACH_LOWER_TILE || split == YOKE_EACH_UPPER_TILE;
-    struct operand *operand = call_any_matrix(
-        call, MATRICES, names[i], matrix,
-        (access == YOKE_WRITE ? 0 : READS) | (writes ? WRITES : 0) | (is_triangle ? TRIANGLE : 0));
+    bool sums = access == YOKE_SUM;
+    bool is_triangle = !sums && (split == YOKE_EACH_LOWER_TILE || split == YOKE_EACH_UPPER_TILE);
+    struct operand *operand =
+        call_any_matrix(call, MATRICES, names[i], matrix,
+                        (access == YOKE_WRITE || sums ? 0 : READS) | (writes ? WRITES : 0) |
+                            (is_triangle ? TRIANGLE : 0));
     if (!operand)
         return;
-    operand->view = matrix->view; /* with all its items */
-    operand->entire = split == YOKE_ONCE || access == YOKE_READ_WHOLE;
+    operand->view = view_of_items(matrix);
+    operand->sums = sums;
+    operand->entire = split == YOKE_ONCE || access == YOKE_READ_WHOLE || sums;
     check_cut(call, split, operand);
-    call_require_apart(call, operand);
+    call_require_apart(call, operand, false);
 }
 
 static void keep_work(struct request *call, const struct user_task *work, size_t argument_bytes)
@@ -83,7 +94,8 @@ static void describe(struct request *call, yoke_split split)
     if (split == YOKE_EACH_CHUNK && item_count(call) != 1)
         call->for_each_item = user_tasks;
     bool nothing_to_cut = split == YOKE_EACH_CHUNK ? item_count(call) == 0 : is_empty(first->view);
-    if (split != YOKE_ONCE && nothing_to_cut)
+    call->scratch_bytes = bytes_summed(call) * (double)ways_to_sum(call);
+    if (split != YOKE_ONCE && nothing_to_cut && call->scratch_bytes == 0)
         call->algorithm = NULL;
 }
 

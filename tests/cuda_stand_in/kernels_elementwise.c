@@ -99,7 +99,58 @@ static void list_pointers(void *const *arguments)
         list[i] = ARGUMENT(1, char *) + i * step;
 }
 
+static void reach_all(const struct stepped *x, int64_t rows, int64_t cols)
+{
+    if (x->data)
+        reached(x->type, x->data, rows, cols, x->down, x->across);
+}
+
+static struct combination reached_item(struct combination all, int64_t item)
+{
+    struct stepped factors[] = {all.alpha_factor, all.beta_factor};
+    for (int i = 0; i < COUNT_OF(factors); i++) {
+        move_to_item_of(&factors[i], item);
+        reach_all(&factors[i], 1, 1);
+    }
+    const struct combination e = for_item(all, item);
+    if (!e.c.data)
+        die("%s is given NULL for its output", running_for);
+    reach_all(&e.a, e.join == JOIN_PICK_ROWS ? e.length : e.rows,
+              e.join == JOIN_PICK_COLS ? e.length : e.cols);
+    reach_all(&e.b, e.rows, e.cols);
+    return e;
+}
+
+static void combine(void *const *arguments)
+{
+    const struct combination *all = arguments[0];
+    for (int64_t item = 0; item < all->count; item++) {
+        const struct combination e = reached_item(*all, item);
+        reach_all(&e.c, e.rows, e.cols);
+        for (int64_t j = 0; j < e.cols; j++)
+            for (int64_t i = 0; i < e.rows; i++)
+                combine_element(&e, i, j);
+    }
+}
+
+static void add_up(void *const *arguments)
+{
+    const struct combination *all = arguments[0];
+    for (int64_t item = 0; item < all->count; item++) {
+        const struct combination e = reached_item(*all, item);
+        reach_all(&e.c, e.cols, 1);
+        for (int64_t j = 0; j < e.cols; j++) {
+            struct number sum = {0};
+            for (int64_t i = 0; i < e.rows; i++)
+                sum = plus(sum, term_of(&e, i, j));
+            put_in_c(&e, e.c.type, j, 0, sum);
+        }
+    }
+}
+
 const struct host_kernel elementwise_kernels[] = {
+    {"combine", combine, {sizeof(struct combination)}},
+    {"add_up", add_up, {sizeof(struct combination)}},
     {"update", update, {sizeof(struct elementwise)}},
     {"map", map, {sizeof(struct elementwise)}},
     {"copy_words", copy_words, {sizeof(struct word_copy)}},

@@ -246,8 +246,8 @@ START_TEST(counts_and_sizes_that_differ_are_refused)
                 "A has a count of 3 and B of 4");
     assert_ends(yoke_lacpy(YOKE_ALL, mixed, four), YOKE_INVALID_ARGUMENT,
                 "A has a count of 3 and B of 4");
-    assert_ends(yoke_lacpy(YOKE_ALL, yoke_new(YOKE_F64, 2, 2), four), YOKE_INVALID_ARGUMENT,
-                "a batch of stride 0");
+    assert_ends(yoke_lacpy(YOKE_ALL, three, yoke_new(YOKE_F64, 2, 2)), YOKE_INVALID_ARGUMENT,
+                "only an input that is an ordinary matrix is shared");
     assert_ends(yoke_lacpy(YOKE_ALL, three, mixed), YOKE_INVALID_ARGUMENT,
                 "item 2: A is 2 x 2 and B is 3 x 3");
     ck_assert_int_eq(yoke_rows(mixed), 3);

@@ -49,15 +49,18 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
                          " getrf geqrf orgqr ormqr gels gesvd geqrt geqp3 gelsd gelsy ");
     if (routine == SPMM && is_among(name, " A "))
         return sparse(type);
-    if (is_among(name, " pivots "))
+    if (is_among(name, " pivots indices "))
         return no_swaps();
     if (is_among(name, " columns "))
         return yoke_new_batch(YOKE_I32, N, 1, count);
     if (is_among(name, " T "))
         return some(type, 4, N);
     if (is_among(name, " x y tau "))
-        return some(type, N, 1);
-    if (is_among(name, " W S result anorm rcond "))
+        return some(routine == COLUMN_NORMS ? real_type(type) : type, N, 1);
+    if (is_among(name, " alpha_factor beta_factor sign ") ||
+        (routine >= DOT && is_among(name, " result ")))
+        return some(type, 1, 1);
+    if (is_among(name, " W S result anorm rcond logarithm "))
         return some(real_type(type), is_among(name, " W S ") ? N : 1, 1);
     if (is_among(name, " iterations found rank "))
         return NULL;
@@ -71,24 +74,24 @@ static yoke_future *call(enum routine_id routine, yoke_type type)
     const char *name = routine_needs[routine].operation;
     bool twin = is_among(
         name, " hemm herk her2k unmqr heev heevx hegst hegv hegvx hetrf hetrs hesv hetri ");
-    const struct routine_options *options =
-        &(struct routine_options){.side = twin ? YOKE_RIGHT : YOKE_LEFT,
-                                  .uplo = is_among(name, " lacpy laset ") ? YOKE_ALL
-                                          : twin && routine != HEMM       ? YOKE_UPPER
-                                                                          : YOKE_LOWER,
-                                  .trans = YOKE_NO_TRANS,
-                                  .transa = YOKE_NO_TRANS,
-                                  .transb = YOKE_NO_TRANS,
-                                  .diag = is_level3(routine) ? YOKE_UNIT : YOKE_NON_UNIT,
-                                  .norm = YOKE_ONE_NORM,
-                                  .jobz = twin ? YOKE_NO_VECTORS : YOKE_VECTORS,
-                                  .jobu = YOKE_VECTORS,
-                                  .jobvt = YOKE_VECTORS,
-                                  .precision = YOKE_FACTOR_IN_FP32,
-                                  .fact = twin ? YOKE_FACTORED : YOKE_NOT_FACTORED,
-                                  .itype = twin ? 3 : 1,
-                                  .alpha = 1,
-                                  .beta = routine == SPMM ? 2 : 1};
+    const struct routine_options *options = &(struct routine_options){
+        .side = twin ? YOKE_RIGHT : YOKE_LEFT,
+        .uplo = is_among(name, " lacpy laset ") ? YOKE_ALL
+                : twin && routine != HEMM       ? YOKE_UPPER
+                                                : YOKE_LOWER,
+        .trans = is_among(name, " ger ger_by mirror ") ? YOKE_TRANS : YOKE_NO_TRANS,
+        .transa = YOKE_NO_TRANS,
+        .transb = YOKE_NO_TRANS,
+        .diag = is_level3(routine) ? YOKE_UNIT : YOKE_NON_UNIT,
+        .norm = YOKE_ONE_NORM,
+        .jobz = twin ? YOKE_NO_VECTORS : YOKE_VECTORS,
+        .jobu = YOKE_VECTORS,
+        .jobvt = YOKE_VECTORS,
+        .precision = YOKE_FACTOR_IN_FP32,
+        .fact = twin ? YOKE_FACTORED : YOKE_NOT_FACTORED,
+        .itype = twin ? 3 : 1,
+        .alpha = 1,
+        .beta = routine == SPMM ? 2 : 1};
     switch (routine) {
 #define MATRIX(index, name) argument(routine, #name, type)
 #define ROUTINE(ID, name, arguments, ...)                                                          \
@@ -148,21 +151,21 @@ END_TEST
 
 START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
 {
-    static const char lacking[] = " spmm lange lantr ";
+    static const char lacking[] = " spmm lange lantr column_norms ";
     static const char batched[] =
-        "gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd";
+        " gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd ";
     const unsigned products =
         KERNEL(gemm) | KERNEL(symm) | KERNEL(syrk) | KERNEL(syr2k) | KERNEL(trmm);
     bool built = back_ends[OPENCL_BACK_END].kernels;
     for (const struct needs *needs = routine_needs; needs < routine_needs + ROUTINE_COUNT;
          needs++) {
         const char *name = needs->operation;
-        bool lacks = is_among(name, lacking);
+        bool lacks = is_among(name, lacking) || (needs->kernels & (KERNEL(combine) | KERNEL(sum)));
         ck_assert_msg(service_for(needs, TYPE, false, OPENCL_BACK_END).has_kernels ==
                           (built && !lacks),
                       "%s", name);
         ck_assert_msg(service_for(needs, TYPE, true, OPENCL_BACK_END).has_kernels ==
-                          (built && (strstr(batched, name) || !(needs->kernels & ~products))),
+                          (built && (is_among(name, batched) || !(needs->kernels & ~products))),
                       "%s of a batch", name);
     }
 }
@@ -176,9 +179,9 @@ START_TEST(a_missing_kernel_shows_in_the_table_the_call_and_the_profile)
     leave_only(~KERNEL(gesvd));
     back_ends[CPU_BACK_END].types &= ~(1U << YOKE_CF32);
     char *table = yoke_routes();
-    ck_assert(strstr(table, "\ngesvd       | no   no   no   no   no    OpenBLAS "));
-    ck_assert(strstr(table, "\nsyev        | yes  yes  -    -    yes   OpenBLAS "));
-    ck_assert(strstr(table, "\ngemm        | yes  yes  no   yes  yes   OpenBLAS "));
+    ck_assert(strstr(table, "\ngesvd             | no   no   no   no   no    OpenBLAS "));
+    ck_assert(strstr(table, "\nsyev              | yes  yes  -    -    yes   OpenBLAS "));
+    ck_assert(strstr(table, "\ngemm              | yes  yes  no   yes  yes   OpenBLAS "));
 
     struct placed A = place_f64(identity(N));
     yoke_matrix *values = yoke_new(YOKE_F64, N, 1);

@@ -67,8 +67,10 @@ static void run_task(struct dag *dag, const struct task_spec *spec)
     call.e = batched_block(views->e);
     call.with = views->with;
     note_write(run, views->c, codelet->triangular ? views->with : (struct parameters){0});
-    note_write(run, views->d, (struct parameters){0});
-    note_write(run, views->e, (struct parameters){0});
+    if (!codelet->writes_only_c) {
+        note_write(run, views->d, (struct parameters){0});
+        note_write(run, views->e, (struct parameters){0});
+    }
     if (call.processor == CPU)
         batched_step_on_cores(run, codelet, views, &call);
     else
@@ -122,7 +124,11 @@ void batched_begin(struct run *run, const struct kernel_call *call)
 static void proxy_for_operand(struct run *run, int operand, int64_t first)
 {
     const struct storage *batch = run->call->op->request.operands[operand].view.storage;
-    const struct items *items = &run->call->chunk->operands[operand];
+    const struct block *shared = &run->shared[operand];
+    const struct items *items = batch->form == BATCH
+                                    ? &run->call->chunk->operands[operand]
+                                    : &(struct items){1, element_bytes(batch->type),
+                                                      .first = {shared->data, .ld = shared->ld}};
     struct item item = item_at(items, is_repeated(batch) ? 0 : first);
     struct storage *storage = &run->operands[operand];
     storage->type = batch->type;
@@ -136,13 +142,29 @@ static void proxy_for_operand(struct run *run, int operand, int64_t first)
                                                                 : items->stride;
 }
 
+static bool lies_within(struct view view, struct view all)
+{
+    view = as_stored(view), all = as_stored(all);
+    return view.storage == all.storage && view.stored_row >= all.stored_row &&
+           view.stored_row + view.rows <= all.stored_row + all.rows &&
+           view.stored_col >= all.stored_col &&
+           view.stored_col + view.cols <= all.stored_col + all.cols;
+}
+
+/* A shared matrix's proxy has only the operand's part of it. */
 static struct view proxy_for_view(struct run *run, struct view view)
 {
     const struct request *request = &run->call->op->request;
     view = view_in_item(view, run->items.first);
-    for (int i = 0; i < request->operand_count; i++)
-        if (view.storage == request->operands[i].view.storage)
-            view.storage = &run->operands[i];
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct operand *operand = &request->operands[i];
+        if (operand->entire ? !lies_within(view, operand->view)
+                            : view.storage != operand->view.storage)
+            continue;
+        view.storage = &run->operands[i];
+        view.stored_row -= operand->entire ? operand->view.stored_row : 0;
+        view.stored_col -= operand->entire ? operand->view.stored_col : 0;
+    }
     return view;
 }
 

@@ -13,6 +13,7 @@ struct run {
     const char *error;
     struct span items; /* counted from the batch's first */
     struct storage operands[MAX_OPERANDS];
+    struct block shared[MAX_OPERANDS]; /* the operands that are matrices, each in one piece */
     struct workspace *workspaces;
 
     /* For the CPU, where each step skips the items that have failed. */

@@ -3,6 +3,7 @@
 #include "chunk.h"
 
 #include "batched.h"
+#include "codelets/tile/user_operands.h"
 #include "runtime/cost/batch_cost.h"
 #include "runtime/sched/work_group.h"
 
@@ -32,7 +33,12 @@ static int64_t longest_run(const struct kernel_call *call, int64_t first)
 static const char *run_items(const struct kernel_call *call, struct span items)
 {
     struct run run;
+    struct sequence gathered = {.call = call};
     batched_begin(&run, call);
+    for (int i = 0; i < call->op->request.operand_count; i++)
+        if (call->op->request.operands[i].entire)
+            run.shared[i] = part_in_one_piece(&gathered, i).block;
+    run.error = gathered.error;
     for (struct span alike = {.end = items.first}; alike.end < items.end && !run.error;) {
         alike = (struct span){alike.end, alike.end + 1};
         int64_t end = smaller(items.end, alike.first + longest_run(call, alike.first));
@@ -40,6 +46,7 @@ static const char *run_items(const struct kernel_call *call, struct span items)
             alike.end++;
         batched_run(&run, alike);
     }
+    sequence_end(&gathered);
     return run.error;
 }
 

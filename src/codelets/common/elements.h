@@ -206,6 +206,20 @@ ELEMENT_FUNCTION struct number normalized(const struct elementwise *e, struct nu
     return number_of(ldexp(x.re, exponent), ldexp(x.im, exponent));
 }
 
+ELEMENT_FUNCTION struct number logarithm_of(struct number x)
+{
+    const double half_turns = x.im == 0 ? x.re < 0 : atan2(x.im, x.re) / M_PI;
+    return number_of(log(fold_two(FOLD_ROOT_SUM_SQUARES, x.re, x.im)), half_turns);
+}
+
+ELEMENT_FUNCTION struct number sign_of(double logarithm, double half_turns)
+{
+    if (isnan(logarithm) || logarithm == -INFINITY)
+        return number_of(isnan(logarithm) ? logarithm : 0, 0);
+    const double angle = remainder(half_turns, 2.0);
+    return number_of(cos(angle * M_PI), fabs(angle) == 1 ? 0 : sin(angle * M_PI));
+}
+
 ELEMENT_FUNCTION void map_element(const struct elementwise *e, int64_t i, int64_t j)
 {
     struct number value;
@@ -215,6 +229,13 @@ ELEMENT_FUNCTION void map_element(const struct elementwise *e, int64_t i, int64_
         value = times(entry_of_a(e, j, j), entry_of_a(e, i, j));
     else if (e->map == MAP_NORMALIZE)
         value = normalized(e, load(e->c_type, e->c, i + j * e->ldc));
+    else if (e->map == MAP_LOGARITHM)
+        value = logarithm_of(entry_of_a(e, i, j));
+    else if (e->map == MAP_COUNT_SWAPS) {
+        value = load(e->c_type, e->c, i + j * e->ldc);
+        value.im += entry_of_a(e, i, j).re != (double)(e->row + i + 1);
+    } else if (e->map == MAP_SIGN)
+        value = sign_of(entry_of_a(e, i, j).re, e->alpha.re * entry_of_a(e, i, j).im);
     else
         value = times(number_of(e->alpha.re * copysign(1.0, entry_of_a(e, i, i).re), 0),
                       load(e->c_type, e->c, i + j * e->ldc));

@@ -20,6 +20,7 @@ struct kernels {
     kernel *spmm;         /* likewise, and a is sparse */
     kernel *potrf;
     kernel *add, *fill, *fold, *map; /* a: any flags */
+    kernel *combine, *sum;           /* see struct combination */
     kernel *scan;                    /* sets the info to the first flaw in the column a */
 
     /* These three get a c that is not wide. */

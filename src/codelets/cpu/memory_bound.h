@@ -5,6 +5,9 @@
 
 kernel cpu_add, cpu_fill, cpu_fold, cpu_map, cpu_scan;
 
+/* combine.c */
+kernel cpu_combine, cpu_sum;
+
 /* swaps.c */
 kernel cpu_laswp;
 

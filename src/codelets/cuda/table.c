@@ -76,6 +76,16 @@ const char *cuda_map(const struct kernel_call *call)
     return launch_map(elementwise_of(call), call->stream);
 }
 
+const char *cuda_combine(const struct kernel_call *call)
+{
+    return launch_combine(combination_of(call), call->stream);
+}
+
+const char *cuda_sum(const struct kernel_call *call)
+{
+    return launch_sum(combination_over_a(call), call->stream);
+}
+
 const char *cuda_scan(const struct kernel_call *call)
 {
     return launch_scan(elementwise_over_a(call), call->info, call->stream);
@@ -138,6 +148,8 @@ const struct kernels cuda_kernels = {
     .fill = cuda_fill,
     .fold = cuda_fold,
     .map = cuda_map,
+    .combine = cuda_combine,
+    .sum = cuda_sum,
     .scan = cuda_scan,
     .getrf = cuda_getrf,
     .signed_lu = cuda_getrf, /* which is then given no pivots */

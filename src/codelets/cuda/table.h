@@ -13,7 +13,7 @@ static inline cudaDataType cuda_type_of(yoke_type type)
 }
 
 /* table.c. These serve batches too. */
-kernel cuda_add, cuda_fill, cuda_fold, cuda_map, cuda_scan;
+kernel cuda_add, cuda_fill, cuda_fold, cuda_map, cuda_combine, cuda_sum, cuda_scan;
 void *cuda_allocate(const struct kernel_call *call, size_t bytes);
 void cuda_release(const struct kernel_call *call, void *memory);
 

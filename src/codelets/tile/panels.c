@@ -95,8 +95,8 @@ static struct failure *explain_pivot(const struct request *request, const struct
     while (!is_integer(pivots->view.storage->type))
         pivots++;
     return failure_new(YOKE_INVALID_ARGUMENT, -pivots->position, request->function,
-                       "entry %" PRId64 " of pivots is %.15g, but must be from 1 to %" PRId64,
-                       with->row + info.code, info.value, with->rows);
+                       "entry %" PRId64 " of %s is %.15g, but must be from 1 to %" PRId64,
+                       with->row + info.code, pivots->name, info.value, with->rows);
 }
 
 static struct failure *explain_not_finite(const struct request *request,
@@ -175,7 +175,7 @@ void submit_map(struct dag *dag, struct parameters with, struct view a, struct v
     static const struct codelet map = {
         .name = "map", .run = run_map, .triangular = true, .needs = KERNEL(map)};
     task_submit(dag, &map, &(struct arguments){.a = a, .c = c, .with = with}, 0,
-                with.map == MAP_ADD_ROW);
+                with.map == MAP_ADD_ROW || with.map == MAP_SIGN);
 }
 
 void submit_get_diagonal(struct dag *dag, struct view square, struct view column)

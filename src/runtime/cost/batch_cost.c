@@ -17,7 +17,8 @@ enum { LARGEST_PANEL_IN_BATCH = 256, LARGEST_SVD_IN_BATCH = 32 };
 
 static double bytes_in(const struct storage *storage, struct span items)
 {
-    struct items part = is_repeated(storage) ? storage->items : items_in(storage->items, items);
+    const bool is_shared = is_repeated(storage) || storage->form == DENSE;
+    struct items part = is_shared ? storage->items : items_in(storage->items, items);
     return (double)items_packed_bytes(&part);
 }
 

@@ -255,7 +255,7 @@ static void allow_for_two_stages(const struct request *request, struct decision 
 struct decision cost_choose_route(const struct operation *op)
 {
     const struct request *request = &op->request;
-    struct estimate estimate = {0};
+    struct estimate estimate = {.bytes = request->scratch_bytes};
     for (int i = 0; i < request->operand_count; i++)
         estimate.bytes += bytes_of(&request->operands[i]);
     double seconds[ROUTES] = {INFINITY, INFINITY, INFINITY};

@@ -51,6 +51,9 @@ void cuda_transfer(const struct gpu *gpu, const struct transfer *transfer, void 
 void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *to, void *target,
                   int64_t bytes, void *stream);
 
+/* Queues zeros for its memory. */
+void cuda_clear(const struct gpu *gpu, void *memory, int64_t bytes, void *stream);
+
 struct cuda_stream {
     const struct gpu *gpu;
     int index; /* below MAX_STREAMS_A_GPU */

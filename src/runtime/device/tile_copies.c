@@ -106,12 +106,20 @@ static void copy_with_cuda(enum direction direction, const struct gpu *gpu,
         copy_in_place(gpu, transfer, device->data, stream);
 }
 
+/* A new matrix that is written only in part would otherwise send its zeros over the bus. */
+static bool is_still_zeros(const struct tile_data *device)
+{
+    return !device->is_absent && device->tile->is_zeros_at_home && is_clean(&device->tile->dirty);
+}
+
 static int with_cuda(void *from, unsigned from_node, void *to, unsigned to_node,
                      cudaStream_t stream)
 {
     const struct gpu *source = gpu_at_node(from_node), *target = gpu_at_node(to_node);
     const struct tile_data *original = from, *copy = to;
-    if (!source || !target) {
+    if (!source && stream && is_still_zeros(copy)) {
+        cuda_clear(target, copy->data, tile_data_bytes(copy), stream);
+    } else if (!source || !target) {
         copy_with_cuda(target ? UP : DOWN, target ? target : source, target ? copy : original,
                        stream);
     } else if (original->is_absent || copy->is_absent) {

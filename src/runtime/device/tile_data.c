@@ -148,6 +148,7 @@ struct placement grid_place(struct view view, int64_t down, int64_t across)
         home.ld = home.cols == 1 ? home.rows : storage->ld;
         home.on_device = address_on_device(storage, home.data);
         home.may_be_cached = may_be_cached(storage);
+        tile->is_zeros_at_home = grid->began_as_zeros;
         tile_data_register(tile, storage, &home, i, j);
     }
     bool covers_tile = view.stored_row <= top && view.stored_row + view.rows >= top + home.rows &&

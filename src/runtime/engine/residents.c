@@ -33,9 +33,11 @@ void grid_free(struct grid *grid)
     /* A prefetch that StarPU has cancelled holds its tile until the GPU's thread discards it. */
     if (grid->has_met_gpu)
         scheduler_need_gpu();
-    for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++)
+    for (int64_t i = 0; i < grid->count.rows * grid->count.cols; i++) {
         if (grid->tiles[i].handle)
             tile_data_unregister(&grid->tiles[i]);
+        free(grid->tiles[i].sharers);
+    }
     if (grid->has_met_gpu)
         scheduler_spare_gpu();
     storage_unref(grid->storage);

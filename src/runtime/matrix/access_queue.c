@@ -7,6 +7,8 @@ void access_queue_join(struct access_queue *accesses, struct access *access)
 {
     access->before = accesses->issued;
     access->next = NULL;
+    access->writer_before = accesses->last_writer;
+    accesses->last_writer = access->writes ? access : accesses->last_writer;
     access_counts_add(&accesses->issued, access->writes);
     if (accesses->last)
         accesses->last->next = access;

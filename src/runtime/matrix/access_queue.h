@@ -35,11 +35,13 @@ struct access {
     struct item_errors *item_errors; /* of a batch: a reference, from when the operation begins */
     struct access_counts before;
     struct access *next;
+    const struct access *writer_before; /* valid only until that has committed */
 };
 
 struct access_queue {
     struct access_counts issued, passed[STAGE_COUNT];
     struct access *last;
+    const struct access *last_writer; /* likewise */
     struct access *first_waiting[STAGE_COUNT];
 };
 

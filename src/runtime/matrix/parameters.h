@@ -12,7 +12,13 @@ enum map {
     MAP_TIMES_DIAGONAL, /* each column of c is a's, times its entry on the diagonal */
     MAP_SIGN_ROWS,      /* each row of c is multiplied by alpha, and by the sign on a's diagonal */
     MAP_NORMALIZE, /* c is scaled by what brings the 1 x 1 a near 1, or with.backward scaled back */
+    MAP_LOGARITHM, /* c = the complex logarithm of a, with its angle in half turns */
+    MAP_COUNT_SWAPS, /* that angle grows by one where the pivot in a, at with.row, makes a swap */
+    MAP_SIGN,        /* c has alpha times that angle of a, and the magnitude 1 or 0 */
 };
+
+/* What an element-wise step makes of its inputs a and b. The last two take indices from b. */
+enum join { JOIN_NONE, JOIN_TIMES, JOIN_OVER, JOIN_PICK_ROWS, JOIN_PICK_COLS };
 
 /* What makes an entry bad. */
 enum flaw { FLAW_ZERO, FLAW_NAN, FLAW_NOT_FINITE, FLAW_NOT_BELOW_ONE, FLAW_OUTSIDE_ROWS };
@@ -36,12 +42,16 @@ struct parameters {
     bool only_tau;      /* of T, which is on its diagonal */
     bool only_failed;   /* of the items that a kernel takes at once: those whose info is not 0 */
     bool factored;      /* B of a generalized eigenproblem is its Cholesky factor already */
+    bool on_diagonal;   /* of the output */
+    bool by_column;     /* a sum has a total for each */
+    bool repeated;      /* all of a batch's items are one */
     yoke_subset subset; /* of the eigenvalues */
     int itype;          /* of a generalized eigenproblem, as in LAPACK */
     int info_offset;    /* added to the order of a minor that is not definite */
     yoke_norm norm;
     enum fold fold;
     enum map map;
+    enum join join;
     enum flaw flaw;
     int64_t row, col;  /* where a task's output lies in the operation's */
     int64_t top, rows; /* of the matrix that pivots refer to: the rows above c, and all its rows */

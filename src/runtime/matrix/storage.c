@@ -75,8 +75,11 @@ struct storage *storage_of_zeros(yoke_type type, int64_t rows, int64_t cols, int
 {
     /* The pages of a large calloc cost nothing until a core or a copy writes them. */
     char *data = calloc(larger(1, rows * cols * count), element_bytes(type));
-    return storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, count,
-                          false);
+    struct storage *storage =
+        storage_owning(type, (struct item){.data = data, .rows = rows, .cols = cols}, count, false);
+    if (storage)
+        storage->is_zeros = true;
+    return storage;
 }
 
 struct storage *storage_for_scratch(yoke_type type, int64_t rows, int64_t cols, bool zeroed)
@@ -188,6 +191,32 @@ void storage_after_use(struct storage *storage)
     bool resident = (storage->kept || storage->owned) && !storage->unwrapped;
     if (!resident && storage->borrowers == 0)
         retire_tiles(storage);
+    if (storage->unwrapped && !in_use(&storage->accesses))
+        wraps_remove(storage);
+}
+
+void storage_drop(struct storage *storage)
+{
+    if (order_is_stuck) {
+        storage_ref(storage); /* it stays among the wraps */
+        return;
+    }
+    pthread_mutex_lock(&order_lock);
+    storage->unwrapped = true;
+    storage_after_use(storage);
+    pthread_mutex_unlock(&order_lock);
+}
+
+void storage_outlast_dropped(const struct storage *storage)
+{
+    for (struct storage *dropped;
+         (dropped = wraps_find_unwrapped(storage)) && !dropped->is_abandoned;) {
+        if (in_use(&dropped->accesses))
+            wait_for_change(storage_ref(dropped));
+        else /* in the child of a fork */
+            wraps_remove(storage_ref(dropped));
+        storage_unref(dropped);
+    }
 }
 
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **error)

@@ -23,6 +23,7 @@ struct storage {
     char *data;
     bool owned;      /* by Yoke: never copied back, and freed with the storage */
     bool is_scratch; /* an operation's own */
+    bool is_zeros;   /* as yoke_new has made it, until its first tiles take that over */
 
     /* The caller's device memory. `data` and `items` are then a shadow of it for the cores, with
      * the same layout, whose pages exist only once they are used. */
@@ -72,8 +73,16 @@ struct yoke_matrix {
     struct storage
         *meant_for; /* a reference, in a view with a defect: writing that gives this an error */
     bool is_view;
+    struct view
+        in_items; /* from yoke_as_column: the 1 x 1 of each item. `view` has a row for each. */
     struct communicator *communicator; /* if it is distributed, or was meant to be */
 };
+
+/* With all its items, if it is a batch or was made from one. */
+static inline struct view view_of_items(const yoke_matrix *matrix)
+{
+    return matrix->in_items.storage ? matrix->in_items : matrix->view;
+}
 
 /* Describes `count` items, the stride apart. With a count of 1 it is a dense matrix. */
 struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count);
@@ -94,6 +103,12 @@ void storage_unref(struct storage *storage);
 /* Waits for the operations on it, and gives a reference to its sticky error. With `unwrap`, no more
  * may follow. False, with nothing done, where a task would have to wait. */
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **error);
+
+/* No more operations may follow. It stays among the wraps until those so far have finished. */
+void storage_drop(struct storage *storage);
+
+/* Under order_lock, before a write: waits until no dropped wrap shares its elements. */
+void storage_outlast_dropped(const struct storage *storage);
 
 /* Waits until no wrap of that memory is lent, and has later operations on them refused. False, with
  * nothing done, where a task would have to wait. */

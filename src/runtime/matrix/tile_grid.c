@@ -21,6 +21,8 @@ struct grid *grid_new(struct storage *storage, struct shape tile)
         return NULL;
     grid->storage = storage_ref(storage);
     grid->generation = fork_generation();
+    grid->began_as_zeros = storage->is_zeros && !storage->distribution.communicator;
+    storage->is_zeros = false;
     grid->tile = tile;
     grid->count =
         (struct shape){divide_up(storage->rows, tile.rows), divide_up(storage->cols, tile.cols)};

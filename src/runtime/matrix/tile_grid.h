@@ -28,10 +28,12 @@ struct tile {
     const struct storage *storage;     /* this and the next two are set on first use */
     struct _starpu_data_state *handle; /* NULL in the child of a fork */
     struct tile_data on_host;
-    struct dirty dirty; /* it only grows, and only under a task that writes the tile */
-    bool is_saved;      /* see task_fallback.c */
+    struct dirty dirty;           /* it only grows, and only under a task that writes the tile */
+    atomic_bool is_zeros_at_home; /* and so on a GPU too, unless it is dirty */
+    bool is_saved;                /* see task_fallback.c */
     struct access_counts issued, passed; /* see executor_forked.c */
     struct fetch *uploads;               /* that are on their way; see transfers.c */
+    struct sharers *sharers;             /* owned, or NULL; see tile_sharing.h */
     bool at_home_on_gpu;
     uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
     uint8_t owner;       /* the GPU that writes it, for the operation numbered below */
@@ -54,8 +56,9 @@ struct grid {
     atomic_bool checked;  /* its indices have been found good */
     struct grid *next_to_retire;
     LIST_ENTRY(grid) among_residents;
-    bool blank;         /* what has not been written is never used, so need not be uploaded */
-    bool wants_packing; /* for the tiles registered from now on; see struct transfer */
+    bool blank;          /* what has not been written is never used, so need not be uploaded */
+    bool began_as_zeros; /* so a GPU need not upload what has not been written */
+    bool wants_packing;  /* for the tiles registered from now on; see struct transfer */
 
     /* What the operations planned so far will have led to. */
     bool has_met_gpu, mostly_on_gpu, mostly_not_on_host;

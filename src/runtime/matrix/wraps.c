@@ -84,9 +84,10 @@ static struct failure *error_within(const struct storage *storage, const struct 
     return NULL;
 }
 
+/* One that has been dropped may be gone at any moment, so its error counts for nothing. */
 static bool has_error_within(const struct storage *other, const struct footprint *bytes)
 {
-    struct failure *error = error_within(other, bytes);
+    struct failure *error = other->unwrapped ? NULL : error_within(other, bytes);
     bool has_error = error;
     failure_unref(error);
     return has_error;
@@ -101,6 +102,19 @@ static bool is_being_written(const struct storage *other, const struct footprint
 struct storage *wraps_find_written(const struct storage *newcomer)
 {
     return find_in(ACTIVE, (struct search){&newcomer->footprint, .test = is_being_written});
+}
+
+static bool is_unwrapped(const struct storage *other, const struct footprint *bytes)
+{
+    (void)bytes;
+    return other->unwrapped;
+}
+
+struct storage *wraps_find_unwrapped(const struct storage *storage)
+{
+    return storage->index && !storage->known_unshared
+               ? find((struct search){&storage->footprint, storage, is_unwrapped})
+               : NULL;
 }
 
 static bool is_lent(const struct storage *other, const struct footprint *bytes)

@@ -19,3 +19,6 @@ bool wraps_is_shared(struct storage *storage);
 
 /* For one that is shared. */
 int64_t wraps_first_shared_item(const struct storage *storage);
+
+/* One that shares elements with it, and has lost its handle but not yet all its operations. */
+struct storage *wraps_find_unwrapped(const struct storage *storage);

@@ -15,7 +15,8 @@ struct failure *errors_read_inputs(struct operation *op)
         const struct storage *storage = op->accesses[i].storage;
         if (!op->accesses[i].reads)
             continue;
-        bool takes_all_items = op->request.user_task && op->request.user_task->split == YOKE_ONCE;
+        bool takes_all_items = op->request.user_task ? op->request.user_task->split == YOKE_ONCE
+                                                     : op->request.on_columns != NULL;
         struct failure *error = storage_error(storage, op->order);
         error = error || !takes_all_items ? error : storage->item_error;
         if (error && (!first || error->order < first->order))
@@ -24,6 +25,39 @@ struct failure *errors_read_inputs(struct operation *op)
             errors_keep_first(&op->item_failure, storage->item_error);
     }
     return first;
+}
+
+static bool writes_into(const struct request *writer, const struct request *other)
+{
+    for (int i = 0; i < writer->operand_count; i++)
+        for (int k = 0; k < other->operand_count; k++)
+            if (writer->operands[i].writes &&
+                views_overlap(writer->operands[i].view, other->operands[k].view))
+                return true;
+    return false;
+}
+
+bool errors_may_ignore_writers(const struct operation *op, struct operation **to_wait_for)
+{
+    enum { MOST_IGNORED = 256 };
+    for (const struct access *access = op->accesses; access < op->accesses + op->access_count;
+         access++) {
+        const struct storage *storage = access->storage;
+        const uint64_t writers = access->before.writes - storage->accesses.passed[COMMITTED].writes;
+        const struct access *earlier = access;
+        for (uint64_t i = 0; i < writers; i++) {
+            earlier = earlier->writer_before;
+            struct operation *writer = earlier->operation;
+            if (i == MOST_IGNORED || storage->form != DENSE || writer->failure ||
+                !writer->request.algorithm || writes_into(&writer->request, &op->request)) {
+                *to_wait_for = writer;
+                return false;
+            }
+        }
+        if (access->reads && (storage_error(storage, op->order) || storage->item_error))
+            return false;
+    }
+    return true;
 }
 
 void errors_set_outputs(struct operation *op)

@@ -23,3 +23,7 @@ void errors_keep_first(struct failure **kept, struct failure *other);
 
 /* For a failed call that has no operation. */
 void errors_set_out_of_turn(struct storage *storage, struct failure *failure, uint64_t order);
+
+/* Whether none of the operation's matrices has an error, and no writer that has yet to commit has
+ * failed or touches its elements. If not, `to_wait_for` may get such a writer. */
+bool errors_may_ignore_writers(const struct operation *op, struct operation **to_wait_for);

@@ -8,6 +8,7 @@
 #include "runtime/matrix/wraps.h"
 #include "runtime/trace/profile.h"
 #include "stages.h"
+#include "submitted.h"
 
 #include <stdlib.h>
 
@@ -64,6 +65,8 @@ static void add_access(struct operation *op, const struct operand *operand, bool
     bool is_whole = storage->distribution.communicator
                         ? !operand->is_view
                         : stored.rows == storage->rows && stored.cols == storage->cols;
+    is_whole &=
+        !operand->column.storage || element_count(operand->column) == (double)storage->count;
     access->replaces |=
         operand->writes && !operand->reads && !operand->partly && !refused && is_whole;
 }
@@ -80,7 +83,9 @@ static yoke_future *fail_out_of_turn(const struct request *request, struct failu
     }
     failure_unref(request->refusal);
     request_drop(request);
-    return future_failed((struct outcome){request->function, failure, .marked = true});
+    const struct outcome outcome = {request->function, failure, .marked = true};
+    epoch_leave(epoch_join(), last_order, outcome);
+    return future_failed(outcome);
 }
 
 static struct failure *first_refusal(struct operation *op, struct failure *no_room)
@@ -115,6 +120,7 @@ static void enter(struct operation *op, struct failure *no_room)
     const struct request *request = &op->request;
     yoke_future *future = op->future;
     op->order = future->operation = ++last_order;
+    op->epoch = epoch_join();
     if (is_a_call(request))
         profile_note_submitted(&op->profiled, without_prefix(request->function),
                                request->type ? type_name(request->type) : "", &request->region);
@@ -156,6 +162,9 @@ yoke_future *operation_submit(const struct request *request, const struct operat
     }
     pthread_mutex_lock(&order_lock);
     struct failure *no_room = backlog_wait_for_room(request->function);
+    for (int i = 0; i < request->operand_count && request->algorithm && !yoke_in_task(); i++)
+        if (request->operands[i].writes && !request->refusal)
+            storage_outlast_dropped(request->operands[i].view.storage);
     struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();
     if (future && !no_place) {
         enter(op, no_room);

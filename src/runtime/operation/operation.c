@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "runtime/base/fork.h"
 #include "stages.h"
+#include "submitted.h"
 #include "verbose.h"
 
 #include <stdlib.h>
@@ -130,6 +131,7 @@ static void finish(struct operation *op)
     }
     if (op->future)
         future_complete(op->future, outcome_copy(outcome));
+    epoch_leave(op->epoch, op->order, outcome);
     failure_unref(op->failure);
     failure_unref(op->item_failure);
     item_errors_unref(op->item_errors);
@@ -150,11 +152,36 @@ static void report_partial_writes(struct operation *op)
     set_failure(op, failure);
 }
 
-static bool may_begin(const struct operation *op)
+/* The user's task need not wait for the writers of other elements than its own. Should one of those
+ * fail, the task learns of it when it commits. */
+static bool may_run_ahead(struct operation *op)
+{
+    if (!op->request.user_task || op->is_held)
+        return false;
+    struct operation *writer = NULL;
+    if (errors_may_ignore_writers(op, &writer))
+        return true;
+    if (writer) {
+        op->is_held = true;
+        op->next_held = writer->first_held;
+        writer->first_held = op;
+    }
+    return false;
+}
+
+static void release_held(struct operation *writer)
+{
+    for (struct operation *op = writer->first_held; op; op = op->next_held) {
+        op->is_held = false;
+        put_on_agenda(op);
+    }
+}
+
+static bool may_begin(struct operation *op)
 {
     if (op->request.awaited)
         return !op->dependency && op->blockers[FINISHED] == 0;
-    return op->blockers[SUBMITTED] == 0 && (!op->gated || op->has_read_errors);
+    return op->blockers[SUBMITTED] == 0 && (!op->gated || op->has_read_errors || may_run_ahead(op));
 }
 
 static void advance(struct operation *op)
@@ -170,6 +197,7 @@ static void advance(struct operation *op)
         op->failed_at_commit = op->failure;
         errors_set_outputs(op);
         pass(op, COMMITTED);
+        release_held(op);
     }
     if (op->stages_passed == FINISHED && op->blockers[FINISHED] == 0 && op->drained)
         finish(op);
@@ -356,6 +384,7 @@ static void abandon(struct operation *op)
         op->accesses[i].storage->is_abandoned = true;
     if (op->future)
         future_cut_short(op->future, failure_by_exit());
+    epoch_abandon(op->epoch);
 }
 
 bool operations_stop(bool for_good, int64_t deadline)

@@ -21,6 +21,7 @@ struct operation {
     };
     uint64_t order;
     yoke_future *future;
+    struct epoch *epoch; /* see submitted.h */
 
     /* Under order_lock. */
     struct access accesses[MAX_OPERANDS + 1]; /* the last is for a communicator's token */
@@ -31,6 +32,8 @@ struct operation {
     struct dependency *dependency;
     bool was_kept; /* a yoke_after's matrix, at the call: a later yoke_keep does not count */
     bool gated;    /* it begins only once its inputs are known to be good */
+    bool is_held;  /* among the held ones of an earlier writer */
+    struct operation *first_held, *next_held;
     bool has_read_errors, computed, drained, on_agenda;
     struct failure *failure;
     struct failure *pending_error;   /* numerical: it becomes the failure if there is no other */

@@ -21,7 +21,13 @@ struct operand {
     bool partly;  /* only a triangle of it is used */
     bool is_view; /* of a distributed matrix: it is a part, even if it has all of this rank's share
                    */
-    bool entire;  /* each call of the user's function gets all of it */
+    bool entire;  /* each call of the user's function gets all of it, or each chunk's task */
+    bool sums;    /* each call of the user's function adds to it */
+
+    /* Of a batch that is seen as a column, whose `view` is then the 1 x 1 of each item. This is the
+     * column as the arguments have it: its rows are items, and its stored_col is the operand's
+     * number. */
+    struct view column;
 };
 
 struct dag;
@@ -69,6 +75,8 @@ struct request {
     double flops;
     double traffic;           /* the bytes that its kernels move, if that is what takes the time */
     algorithm *for_each_item; /* if the operands are batches */
+    algorithm *on_columns;    /* if any is a batch that is seen as a column */
+    double scratch_bytes;     /* of scratch matrices that are as large as an operand */
     struct mixture *mixture;  /* owned */
     struct user_task *user_task;          /* owned; NULL unless it is the user's task */
     yoke_future *awaited;                 /* a reference; NULL unless it is a yoke_after */
@@ -130,7 +138,33 @@ static inline bool is_bound_for_gpu(const struct request *request)
            takes_device_memory(request);
 }
 
+/* Of the matrices that the user's task adds to. */
+static inline double bytes_summed(const struct request *request)
+{
+    double bytes = 0;
+    for (const struct operand *each = request->operands;
+         each < request->operands + request->operand_count; each++)
+        if (each->sums)
+            bytes += element_count(each->view) * (double)each->view.storage->items.element_bytes;
+    return bytes;
+}
+
+/* The copies of those that its calls add to. */
+static inline int64_t ways_to_sum(const struct request *request)
+{
+    return larger(1, smaller(64, (int64_t)((double)(64 * MIB) / (1 + bytes_summed(request)))));
+}
+
+static inline int64_t count_of(const struct operand *operand)
+{
+    return operand->column.storage ? 1 : operand->view.storage->count;
+}
+
+/* In Yoke's own routines, matrices among batches are shared by all the items. */
 static inline int64_t item_count(const struct request *request)
 {
-    return request->operand_count > 0 ? request->operands[0].view.storage->count : 1;
+    int64_t count = 1;
+    for (int i = 0; i < request->operand_count && count == 1 && (i == 0 || request->needs); i++)
+        count = count_of(&request->operands[i]);
+    return count;
 }

@@ -164,7 +164,7 @@ struct cuts chunks_for_batches(struct operation *op, int64_t available)
 bool chunks_for_entire(struct operation *op, const struct operand *batch, int64_t available)
 {
     struct request alone = {.type = batch->view.storage->type, .settings = op->request.settings};
-    alone.operands[alone.operand_count++] = *batch;
+    alone.operands[alone.operand_count++] = (struct operand){.view = batch->view};
     return cut_alike(op, &alone, available).at;
 }
 

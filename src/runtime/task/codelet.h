@@ -28,7 +28,7 @@ struct kernel_call {
     int64_t count;       /* of the items in each block, with an info each; 0 outside a batch */
     bool in_batch;       /* it is a step of a chunk's task, on however many items */
     struct chunk *chunk; /* in a chunk's task, instead of the blocks */
-    const struct block *parts;        /* in the user's task: the request's operands, likewise */
+    const struct block *parts;        /* in the user's task, or a chunk's: the request's operands */
     const struct sparse_rows *sparse; /* the entries of a, if that is sparse */
     struct operation *op;
     struct parameters with;
@@ -67,13 +67,14 @@ struct codelet {
     /* Turns a positive info into the operation's pending error. */
     struct failure *(*explain)(const struct request *request, const struct parameters *with,
                                struct kernel_info info);
-    bool halts;       /* the rest of the operation is of no use after it */
-    bool shares_work; /* on a core, it may ask the others for help: see work_group.h */
-    bool unbound;     /* it may start threads, which should have all the cores */
-    bool persists;    /* it runs even once the operation has failed */
-    bool swaps;       /* rows of c, by the pivots in a */
-    bool triangular;  /* it writes only with.part of c */
-    bool in_steps;    /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */
+    bool halts;         /* the rest of the operation is of no use after it */
+    bool shares_work;   /* on a core, it may ask the others for help: see work_group.h */
+    bool unbound;       /* it may start threads, which should have all the cores */
+    bool persists;      /* it runs even once the operation has failed */
+    bool swaps;         /* rows of c, by the pivots in a */
+    bool triangular;    /* it writes only with.part of c */
+    bool writes_only_c; /* and d and e are inputs */
+    bool in_steps;      /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */
     bool stacks; /* b is written too, and the kernel gets it as the first rows of c, in pieces */
 
     unsigned needs; /* kernels that a GPU may lack, and then it runs elsewhere: see kernels.h */

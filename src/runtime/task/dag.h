@@ -15,6 +15,11 @@ struct task_spec {
     struct span items;        /* of the operands, if they are batches */
 };
 
+static inline bool is_on_operands(const struct task_spec *spec)
+{
+    return spec->parts || !spec->arguments;
+}
+
 /* Runs a graph's tasks, as if in the order that they are submitted. */
 struct executor {
     void (*submit)(struct dag *dag, const struct task_spec *spec);

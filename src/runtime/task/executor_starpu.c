@@ -9,6 +9,7 @@
 #include "runtime/trace/fxt_trace.h"
 #include "scratch.h"
 #include "submit.h"
+#include "tile_sharing.h"
 #include "transfers.h"
 
 #include <stdlib.h>
@@ -92,7 +93,8 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     }
     for (int i = 0; i < buffers->count; i++) {
         (many ? job->dyn_handles : job->handles)[i] = buffers->of[i].tile->handle;
-        (many ? job->dyn_modes : job->modes)[i] = buffers->of[i].mode;
+        (many ? job->dyn_modes : job->modes)[i] =
+            buffers->of[i].is_shared ? STARPU_R : buffers->of[i].mode;
     }
     return job;
 }
@@ -150,6 +152,8 @@ static void submit(struct dag *dag, const struct task_spec *spec)
     submit_lock();
     struct buffers buffers;
     struct task *task = task_new(dag, spec, &buffers);
+    for (int i = 0; task && i < buffers.count; i++)
+        buffers.of[i].is_shared = tile_sharing_admit(dag, spec, &buffers.of[i]);
     if (task)
         hand_over(dag, task, &buffers);
     if (length_of(spec->items) > 0 && completes_outputs(dag->request, spec->items))

@@ -16,6 +16,7 @@ struct task {
     const struct codelet *codelet;
     struct parameters with;
     bool gated;
+    bool on_operands;    /* the request's, rather than on a to e */
     bool writes_operand; /* rather than only scratch */
     struct task_operand {
         struct block block;      /* with no data yet, and the storage's ld */
@@ -45,6 +46,8 @@ struct buffers {
         int64_t bytes;
         enum starpu_data_access_mode mode;
         bool owned;
+        bool is_partial; /* no operand covers it */
+        bool is_shared;  /* see tile_sharing.h */
     } * of, *first_output;
 };
 
@@ -61,8 +64,14 @@ static inline struct tile_data *task_buffer(const struct task *task, void *buffe
 
 static inline bool task_writes(const struct task *task, int i)
 {
-    const struct request *request = &task->op->request;
-    return request->user_task || length_of(task->items) > 0 ? request->operands[i].writes : i >= C;
+    return task->on_operands ? task->op->request.operands[i].writes
+                             : i == C || (i > C && !task->codelet->writes_only_c);
+}
+
+/* NULL unless this task calls the user's function. */
+static inline const struct user_task *user_task_of(const struct task *task)
+{
+    return task->on_operands ? task->op->request.user_task : NULL;
 }
 
 /* Runs its kernel with the processor, stream and info of `call`. NULL, or the error. */

@@ -8,7 +8,7 @@ static struct dirty written_part(const struct task *task, int i)
 {
     const struct task_operand *operand = &task->operands[i];
     const struct request *request = &task->op->request;
-    if (operand->in_chunks)
+    if (operand->in_chunks && task->on_operands)
         return dirty_part(request->operands[i].view, (struct parameters){0});
     const struct view view = {.stored_row = operand->multi.row,
                               .stored_col = operand->multi.col,
@@ -24,12 +24,14 @@ void task_note_writes(const struct task *task, void *buffers[], enum processor w
     for (int i = 0; i < MAX_OPERANDS; i++) {
         const struct task_operand *operand = &task->operands[i];
         const struct multi_tile *multi = &operand->multi;
-        if (!task_writes(task, i) || (operand->in_chunks && !task->op->request.user_task))
+        if (!task_writes(task, i) || (length_of(task->items) > 0 && !user_task_of(task)))
             continue;
         for (int64_t k = 0; k < operand->tiles; k++) {
             const struct tile_data *copy = copy_for(where, task_buffer(task, buffers, i, k));
-            if (copy->is_home)
+            if (copy->is_home) {
+                copy->tile->is_zeros_at_home = false;
                 continue;
+            }
             struct dirty part = written_part(task, i);
             if (!operand->in_chunks)
                 part =

@@ -121,7 +121,7 @@ void task_keep_outputs(const struct task *task, void *buffers[], const struct gp
 /* The user's function must not be called twice. */
 static bool may_run_again(const struct task *task, const char *error, bool is_saved)
 {
-    const struct user_task *user_task = task->op->request.user_task;
+    const struct user_task *user_task = user_task_of(task);
     if (user_task)
         return error == kernel_out_of_memory;
     bool is_chunk = length_of(task->items) > 0;
@@ -144,7 +144,7 @@ const char *task_run_with_fallback(struct task *task, void *buffers[],
             *record = signature;
         is_intact = may_run_again(task, error, is_saved);
     }
-    const struct user_task *user_task = task->op->request.user_task;
+    const struct user_task *user_task = user_task_of(task);
     *where = error && is_intact && (!user_task || user_task->on_cores) ? CPU : GPU;
     if (*where == CPU) {
         verbose_note_fallback(task->op, error);

@@ -16,8 +16,9 @@ static int add_tile(struct buffers *buffers, struct view view, struct placement 
     if (tile->last_task != buffers->task_number) {
         tile->last_task = buffers->task_number;
         tile->buffer = buffers->count++;
-        buffers->of[tile->buffer] = (struct buffer){tile, view.storage->grid, place.bytes,
-                                                    STARPU_NONE, view.storage->owned};
+        buffers->of[tile->buffer] =
+            (struct buffer){tile,        view.storage->grid,  place.bytes,
+                            STARPU_NONE, view.storage->owned, .is_partial = true};
         buffers->has_fp64 |= view.storage->type == YOKE_F64 || view.storage->type == YOKE_CF64;
         buffers->bytes += (double)place.bytes;
     }
@@ -27,6 +28,7 @@ static int add_tile(struct buffers *buffers, struct view view, struct placement 
     if ((mode & STARPU_W) && tile->writes == 0 && view.storage->grid->blank)
         mode = STARPU_W;
     buffers->of[tile->buffer].mode |= mode;
+    buffers->of[tile->buffer].is_partial &= !place.covers_tile;
     if ((mode & STARPU_W) && !buffers->first_output)
         buffers->first_output = &buffers->of[tile->buffer];
     return tile->buffer;
@@ -55,7 +57,10 @@ static struct task_operand add_all_chunks(struct buffers *buffers, struct view v
     for (int64_t i = 0; i < chunks.count; i++)
         add_chunk(buffers, view, span_at(chunks, i), mode, &buffer_of[i]);
     return (struct task_operand){
-        block_like(view), {.buffer_of = buffer_of}, chunks.count, .in_chunks = true};
+        block_like(view),
+        {.buffer_of = buffer_of, .row = view.stored_row, .col = view.stored_col},
+        chunks.count,
+        .in_chunks = true};
 }
 
 static struct task_operand add_operand(struct buffers *buffers, struct view view,
@@ -64,6 +69,8 @@ static struct task_operand add_operand(struct buffers *buffers, struct view view
     if (!view.storage)
         return (struct task_operand){0};
     const struct storage *storage = view.storage;
+    if (storage->form == BATCH)
+        return add_all_chunks(buffers, view, mode, buffer_of);
     if (storage->form == SPARSE)
         return add_chunk(buffers, view, (struct span){view.stored_row, view.stored_row}, mode,
                          buffer_of);
@@ -101,7 +108,8 @@ static int *add_blocks(struct task *task, const struct view views[], bool replac
     for (int i = 0; i < OPERANDS; i++) {
         /* If it is dropped at the gate, its outputs must keep their values. */
         bool only_written = i >= C && (i > C || replaces) && !task->gated;
-        bool only_read = i == A || (i == B && !task->codelet->stacks);
+        bool only_read =
+            i == A || (i == B && !task->codelet->stacks) || (i > C && task->codelet->writes_only_c);
         enum starpu_data_access_mode mode = only_read      ? STARPU_R
                                             : only_written ? STARPU_W
                                                            : STARPU_RW;
@@ -121,13 +129,13 @@ static int *add_requested(struct task *task, const struct view parts[], struct b
     for (int i = 0; i < request->operand_count; i++) {
         const struct operand *operand = &request->operands[i];
         /* A solve leaves a failed item as it was. */
-        bool read = operand->reads || (!request->user_task && (operand->partly || request->solves));
+        bool read = operand->reads || operand->sums ||
+                    (!request->user_task && (operand->partly || request->solves));
         enum starpu_data_access_mode mode =
             (read ? STARPU_R : 0) | (operand->writes ? STARPU_W : 0);
         struct view view = parts ? parts[i] : operand->view;
-        task->operands[i] = view.storage->form == DENSE ? add_operand(buffers, view, mode, numbers)
-                            : operand->entire
-                                ? add_all_chunks(buffers, view, mode, numbers)
+        task->operands[i] = view.storage->form == DENSE || operand->entire
+                                ? add_operand(buffers, view, mode, numbers)
                                 : add_chunk(buffers, view, task->items, mode, numbers);
         numbers += task->operands[i].tiles;
         buffers->bytes += task->operands[i].tiles > 1 ? bytes_gathered(view) : 0;
@@ -143,7 +151,8 @@ static int64_t count_tiles(const struct request *request, const struct view view
     for (int i = 0; i < (are_operands ? request->operand_count : OPERANDS); i++) {
         struct view view = views ? views[i] : request->operands[i].view;
         if (view.storage)
-            tiles += view.storage->form == DENSE || (are_operands && request->operands[i].entire)
+            tiles += view.storage->form == DENSE || (are_operands ? request->operands[i].entire
+                                                                  : view.storage->form == BATCH)
                          ? grid_tiles_under(view)
                          : 1;
     }
@@ -173,7 +182,7 @@ struct task *task_new(struct dag *dag, const struct task_spec *spec, struct buff
     static uint64_t tasks_so_far;
     const struct arguments *all = spec->arguments ? spec->arguments : &(struct arguments){0};
     const struct view blocks[OPERANDS] = {all->a, all->b, all->c, all->d, all->e};
-    const bool on_operands = spec->parts || !spec->arguments;
+    const bool on_operands = is_on_operands(spec);
     const int64_t tiles =
         count_tiles(dag->request, on_operands ? spec->parts : blocks, on_operands);
     struct task *task = reserve_malloc(sizeof *task + 2 * tiles * sizeof *task->numbers);
@@ -184,9 +193,13 @@ struct task *task_new(struct dag *dag, const struct task_spec *spec, struct buff
         dag_fail_for_memory(dag);
         return NULL;
     }
-    *task = (struct task){
-        sched_for(dag, spec), dag->op, spec->codelet, all->with, .gated = dag->gate.storage,
-        .items = spec->items};
+    *task = (struct task){sched_for(dag, spec),
+                          dag->op,
+                          spec->codelet,
+                          all->with,
+                          .gated = dag->gate.storage,
+                          .on_operands = on_operands,
+                          .items = spec->items};
     task->with.tf32 = dag->tf32;
     buffers->nodes = on_operands ? add_requested(task, spec->parts, buffers)
                                  : add_blocks(task, blocks, spec->replaces, dag->gate, buffers);

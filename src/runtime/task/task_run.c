@@ -118,9 +118,9 @@ const char *task_run_kernel(struct task *task, void *buffers[], struct kernel_ca
     struct sparse_rows sparse;
     struct block parts[MAX_OPERANDS];
     const struct request *request = &task->op->request;
-    for (int i = 0; request->user_task && i < request->operand_count; i++)
+    for (int i = 0; task->on_operands && i < request->operand_count; i++)
         parts[i] = resolve(&task->operands[i], buffers, call.processor);
-    call.parts = request->user_task ? parts : NULL;
+    call.parts = task->on_operands ? parts : NULL;
     if (length_of(task->items) > 0) {
         chunk = resolve_chunk(task, buffers, call.processor);
         call.chunk = &chunk;

@@ -224,3 +224,16 @@ void transfers_evict(struct dag *dag, struct tile *tile, const struct gpu *gpu)
     if (!submit_job(dag->op, fetch->job, false))
         free(fetch);
 }
+
+bool transfers_barrier(struct dag *dag, struct tile *tile)
+{
+    struct fetch *fetch = fetch_new(dag, tile, &fetch_to_host, STARPU_RW);
+    if (!fetch)
+        return false;
+    fetch->job->prologue_callback_func = wake_gpu;
+    tile->expected_on = 0;
+    const bool is_submitted = submit_job(dag->op, fetch->job, false);
+    if (!is_submitted)
+        free(fetch);
+    return is_submitted;
+}

@@ -28,3 +28,7 @@ void transfers_write_back(struct dag *dag);
 
 /* After the tasks so far, the tile goes home, and its memory on that GPU is freed. */
 void transfers_evict(struct dag *dag, struct tile *tile, const struct gpu *gpu);
+
+/* Later tasks on the tile wait for the earlier ones, and only the host keeps a copy. False if the
+ * operation has failed instead. */
+bool transfers_barrier(struct dag *dag, struct tile *tile);

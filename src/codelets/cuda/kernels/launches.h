@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codelets/common/band_matrix.h"
+#include "codelets/common/combination.h"
 #include "codelets/common/substitution.h"
 
 #ifdef __cplusplus
@@ -26,6 +27,11 @@ struct word_copy {
 };
 
 const char *launch_copy(struct word_copy copy, void *stream);
+
+/* ---- combine.cu ---- */
+
+const char *launch_combine(struct combination all, void *stream);
+const char *launch_sum(struct combination all, void *stream);
 
 /* ---- swaps.cu ---- */
 

@@ -338,6 +338,13 @@ void cuda_transfer(const struct gpu *gpu, const struct transfer *transfer, void 
     device_leave(gpu, previous);
 }
 
+void cuda_clear(const struct gpu *gpu, void *memory, int64_t bytes, void *stream)
+{
+    int previous = device_enter(gpu);
+    note_fault(cudaMemsetAsync(memory, 0, bytes, stream));
+    device_leave(gpu, previous);
+}
+
 /* The stream is the target's, since StarPU lets that side serve the copy whenever it can. */
 void cuda_pass_on(const struct gpu *from, const void *source, const struct gpu *to, void *target,
                   int64_t bytes, void *stream)

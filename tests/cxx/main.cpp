@@ -2,6 +2,7 @@
 #include "harness.hpp"
 
 #include <cstdio>
+#include <map>
 #include <sys/wait.h>
 #include <unistd.h>
 

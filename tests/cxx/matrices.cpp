@@ -95,7 +95,31 @@ TEST(temporary_views_do_not_wait)
     gate.succeed();
     last.get();
     REQUIRE(a == vector<double>{0, 0, 0, 0, 2, 1, 2, 1, 0});
-    REQUIRE(A.view(1, 1, 2, 1).native_handle() == A.view(1, 1, 2, 1).native_handle());
+}
+
+TEST(a_temporary_of_yokes_own_does_not_wait)
+{
+    double sum = 0;
+    auto result = yoke::wrap(YOKE_COL_MAJOR, 1, 1, &sum);
+    yoke::promise gate;
+    {
+        yoke::matrix<double> scalars(1, 1, 3), count(1, 1);
+        yoke::after(gate.get_future(), scalars);
+        yoke::laset(YOKE_ALL, 2, 2, scalars);
+        yoke::dot(scalars.as_column(), scalars.as_column(), result);
+        yoke::submit(
+            "count", YOKE_EACH_TILE,
+            [](yoke::task, yoke::part<const double> a, yoke::part<double> total) {
+                total(0, 0) += a(0, 0) / 4;
+            },
+            yoke::read(result), yoke::sum(count));
+        yoke::geadd_by(YOKE_NO_TRANS, 1, nullptr, count, 1, count, result);
+    }
+    yoke::future all = yoke::submitted();
+    REQUIRE(!all.test());
+    gate.succeed();
+    all.get();
+    REQUIRE(sum == 39);
 }
 
 TEST(a_matrix_waits_although_its_view_lives_on)

@@ -37,6 +37,7 @@ contains
         call lu()
         call qr()
         call spectra()
+        call steps()
         call yoke_unwrap([MA, MB, MC, tau])
     end subroutine
 
@@ -57,6 +58,27 @@ contains
         character(*), intent(in) :: name
         complex(dp), intent(in) :: found(:, :), expected(:, :)
         call check(name, all(near(found, expected)))
+    end subroutine
+
+    subroutine steps()
+        type(yoke_matrix) :: factor, column
+        integer :: status
+        type(yoke_future) :: all_so_far
+        call reset(a0)
+        all_so_far = yoke_submitted()
+        call yoke_wait(all_so_far, status) ! earlier tests have failed on purpose
+        call yoke_release(all_so_far)
+        factor = yoke_new(YOKE_CF64, 1, 1)
+        call yoke_release(yoke_dot(MA, MB, factor))
+        column = yoke_as_column(factor)
+        call yoke_release(yoke_geadd_by(YOKE_NO_TRANS, ALPHA, column, MA, 1, B=MC))
+        call yoke_release(yoke_hadamard_product(YOKE_TRANS, MC, MB, MC))
+        call yoke_release(yoke_set_diagonal(2, beta=1, A=MC))
+        call yoke_drop([column, factor])
+        all_so_far = yoke_submitted()
+        call yoke_wait(all_so_far)
+        call yoke_release(all_so_far)
+        call same('steps', c, (ALPHA*sum(conjg(a0)*b0)*a0 + c0)*transpose(b0) + 2*eye)
     end subroutine
 
     subroutine products()

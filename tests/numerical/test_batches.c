@@ -61,6 +61,20 @@ static const struct routine {
     {"laset", {"gmn"}},
     {"geadd", {"Amn", "gmn"}},
     {"lange", {"gmn", "r11"}},
+    {"dot", {"gmn", "gmn", "g11"}},
+    {"column_dots", {"gmn", "gmn", "gn1"}},
+    {"column_norms", {"gmn", "rn1"}},
+    {"trace", {"gnn", "g11"}},
+    {"logdet", {"wnn", "in1", "r11", "g11"}},
+    {"hadamard_product", {"gmn", "Am1", "gmn"}},
+    {"ger", {"gm1", "gn1", "gmn"}},
+    {"get_diagonal", {"gmn", "gs1"}},
+    {"set_diagonal", {"gs1", "gmn"}},
+    {"mirror", {"gnn"}},
+    {"gather", {"wnn", "in1", "gnn"}},
+    {"convert", {"gmn", "rmn"}},
+    {"gemv_by", {"g11", "Amn", "gn1", "gm1"}},
+    {"geadd_by", {"g11", "Amn", "u11", "gmn"}},
     {"gesv_mixed", {"wnn", "in1", "gnk", "gnk"}},
     {"posv_mixed", {"pnn", "gnk", "gnk"}},
 };
@@ -90,6 +104,26 @@ static yoke_future *call_blas(const char *name, struct options o, yoke_matrix **
     return NULL;
 }
 
+static yoke_future *call_step(const char *name, struct options o, yoke_matrix **x)
+{
+    const yoke_trans turned = o.a == YOKE_NO_TRANS ? YOKE_TRANS : o.a;
+    CALL(dot, x[0], x[1], x[2]);
+    CALL(column_dots, x[0], x[1], x[2]);
+    CALL(column_norms, YOKE_FROBENIUS_NORM, x[0], x[1]);
+    CALL(trace, x[0], x[1]);
+    CALL(logdet, x[0], x[1], x[2], x[3]);
+    CALL(hadamard_product, o.a, x[0], x[1], x[2]);
+    CALL(ger, turned, o.alpha, x[0], x[1], x[2]);
+    CALL(get_diagonal, x[0], x[1]);
+    CALL(set_diagonal, o.alpha, x[0], o.beta, x[1]);
+    CALL(mirror, o.uplo, turned, x[0]);
+    CALL(gather, o.side, x[0], x[1], x[2]);
+    CALL(convert, x[0], x[1]);
+    CALL(gemv_by, o.a, o.alpha, x[0], x[1], x[2], o.beta, x[0], x[3]);
+    CALL(geadd_by, o.a, o.alpha, x[0], x[1], o.beta, x[2], x[3]);
+    return call_blas(name, o, x);
+}
+
 static yoke_future *call_on_triangles(const char *name, struct options o, yoke_matrix **x)
 {
     const yoke_norm norm = o.side == YOKE_LEFT ? YOKE_ONE_NORM : YOKE_INF_NORM;
@@ -99,7 +133,7 @@ static yoke_future *call_on_triangles(const char *name, struct options o, yoke_m
     CALL(pocon, o.uplo, x[0], x[1], x[2]);
     CALL(trcon, norm, o.uplo, o.diag, x[0], x[1]);
     CALL(lantr, norm, o.uplo, o.diag, x[0], x[1]);
-    return call_blas(name, o, x);
+    return call_step(name, o, x);
 }
 
 static yoke_future *call_with_pivots_or_blocks(const char *name, struct options o, yoke_matrix **x)
@@ -142,7 +176,8 @@ static yoke_future *call(const char *name, struct options o, yoke_matrix **x)
 {
     if (strncmp(name, "potr", 4) == 0)
         yoke_release(yoke_potrf(o.uplo, x[0]));
-    if (strcmp(name, "getrs") == 0 || strcmp(name, "getri") == 0)
+    if (strcmp(name, "getrs") == 0 || strcmp(name, "getri") == 0 || strcmp(name, "logdet") == 0 ||
+        strcmp(name, "gather") == 0)
         yoke_release(yoke_getrf(x[0], x[1]));
     if (strncmp(name, "or", 2) == 0)
         yoke_release(yoke_geqrf(x[0], x[1]));

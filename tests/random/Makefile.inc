@@ -26,8 +26,10 @@ tests_random_programs_SOURCES = \
 	tests/random/program.c \
 	tests/random/program.h \
 	tests/random/recipes.c \
+	tests/random/recipes_of_iterations.c \
 	tests/random/serial.c \
-	tests/random/serial.h
+	tests/random/serial.h \
+	tests/random/serial_steps.c
 
 # The linker's --wrap would catch OpenBLAS's calls too.
 FAULTY = aligned_alloc calloc malloc mmap pthread_create reallocarray starpu_task_submit \

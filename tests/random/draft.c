@@ -53,6 +53,12 @@ struct window some_window(struct author *author, int rows, int cols)
     return author->taken[author->taken_count++] = window;
 }
 
+struct window some_window_for(struct author *author, yoke_trans trans, int rows, int cols)
+{
+    return some_window(author, trans == YOKE_NO_TRANS ? rows : cols,
+                       trans == YOKE_NO_TRANS ? cols : rows);
+}
+
 struct window whole_matrix(const struct author *author, int matrix)
 {
     int order = author->model.program->order;

@@ -20,6 +20,7 @@ double complex some_number(struct author *author);
 
 /* A random window, which usually does not overlap this recipe's others. */
 struct window some_window(struct author *author, int rows, int cols);
+struct window some_window_for(struct author *author, yoke_trans trans, int rows, int cols);
 struct window some_column_of(struct author *author, int matrix, int rows);
 struct window whole_matrix(const struct author *author, int matrix);
 
@@ -46,5 +47,6 @@ void emit(struct author *author, struct step step, const struct window windows[]
 
 /* Emits a few steps that belong together. */
 void some_recipe(struct author *author);
+void step_of_iteration(struct author *author);
 
 #endif

@@ -213,6 +213,12 @@ static void operate(struct submission *submission)
     } else {
         submit(submission);
     }
+    for (int i = 0; i < step->window_count && step->patience % 2; i++)
+        if (!step->windows[i].given &&
+            submission->handles[i] != submission->run->placed[step->windows[i].matrix].matrix) {
+            yoke_drop(submission->handles[i]);
+            submission->handles[i] = NULL;
+        }
     if (step->manner == CANCELLED_RACING) {
         yoke_wait_for(submission->future, 1e-6 * step->patience);
         yoke_cancel(submission->future);

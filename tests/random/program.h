@@ -11,7 +11,7 @@
 
 /* The first matrices have the program's type. One is real, and one holds pivots. */
 enum { GENERAL_MATRICES = 4, REALS = GENERAL_MATRICES, PIVOTS, MATRICES };
-enum { MAX_ITEMS = 5, MAX_WINDOWS = 4, MAX_STEPS = 64, CROWD_THREADS = 3 };
+enum { MAX_ITEMS = 5, MAX_WINDOWS = 5, MAX_STEPS = 64, CROWD_THREADS = 3 };
 
 /* A view of a matrix, or with `given` a separate input: column-major, item after item. */
 struct window {

@@ -23,12 +23,6 @@ static struct window scaled_by(struct step step, struct window window, bool part
     return step.beta == 0 ? WRITTEN(window) : UPDATED(window);
 }
 
-static struct window some_window_for(struct author *author, yoke_trans trans, int rows, int cols)
-{
-    return some_window(author, trans == YOKE_NO_TRANS ? rows : cols,
-                       trans == YOKE_NO_TRANS ? cols : rows);
-}
-
 static yoke_trans or_else(yoke_trans trans, yoke_trans only_other)
 {
     return trans == YOKE_NO_TRANS ? trans : only_other;
@@ -367,6 +361,9 @@ void some_recipe(struct author *author)
                                                        spectrum,
                                                        elementwise,
                                                        elementwise,
+                                                       step_of_iteration,
+                                                       step_of_iteration,
+                                                       step_of_iteration,
                                                        user_task,
                                                        housekeeping,
                                                        housekeeping};

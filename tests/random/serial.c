@@ -298,6 +298,8 @@ static struct serial_result run(const struct step *s, struct call *x)
 
 struct serial_result serial_step(const struct step *step, const struct dense operands[])
 {
+    if (step->action >= DOT && step->action <= GER_BY)
+        return serial_step_of_iteration(step, operands);
     struct call *x = memory_or_abort(sizeof *x);
     x->a = operands[0], x->b = operands[1], x->c = operands[2], x->d = operands[3];
     x->uplo = "ULA"[step->uplo - YOKE_UPPER];

@@ -23,6 +23,8 @@ struct serial_result {
 /* What Yoke leaves unspecified becomes NaN. */
 struct serial_result serial_step(const struct step *step, const struct dense operands[]);
 
+struct serial_result serial_step_of_iteration(const struct step *s, const struct dense x[]);
+
 void leave_unspecified(struct dense dense);
 
 #endif

@@ -106,7 +106,7 @@ static void on_gpu(yoke_task *task, void *stream, void *argument)
     body_calls++;
     job->run(task, parts);
     for (int i = 0; i < job->count; i++) {
-        if (job->access[i] == YOKE_WRITE || job->access[i] == YOKE_READ_WRITE)
+        if (job->access[i] != YOKE_READ && job->access[i] != YOKE_READ_WHOLE)
             move(part_of(task, i), parts[i], true, stream);
         free(parts[i].data);
     }

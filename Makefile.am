@@ -173,7 +173,8 @@ include src/runtime/sched/Makefile.inc
 include src/runtime/task/Makefile.inc
 include src/runtime/trace/Makefile.inc
 
-noinst_PROGRAMS = examples/first examples/gaussian_process examples/saturate examples/solve
+noinst_PROGRAMS = examples/cg examples/first examples/gaussian_process examples/saturate examples/solve
+examples_cg_LDADD = libyoke.la -lm
 examples_first_LDADD = libyoke.la
 examples_gaussian_process_SOURCES = examples/gaussian_process.c examples/gaussian_process.h
 examples_gaussian_process_CPPFLAGS = $(AM_CPPFLAGS)

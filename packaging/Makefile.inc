@@ -8,6 +8,7 @@ dist_man1_MANS = docs/yoke.1
 examplesourcedir = $(pkgdatadir)/examples
 dist_examplesource_DATA = \
 	examples/CMakeLists.txt \
+	examples/cg.c \
 	examples/cluster.c \
 	examples/cluster_fortran.f90 \
 	examples/first.c \
@@ -17,6 +18,7 @@ dist_examplesource_DATA = \
 	examples/monte_carlo.f90 \
 	examples/numpy_script.py \
 	examples/saturate.c \
+	examples/scf.cpp \
 	examples/solve.c \
 	examples/subspace.cpp
 

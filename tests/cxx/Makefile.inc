@@ -5,7 +5,9 @@ AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra -Wpedantic $(WERROR)
 EXTRA_DIST += tests/cxx/refusals.cpp tests/cxx/run
 
 if WITH_CXX
-noinst_PROGRAMS += examples/subspace
+noinst_PROGRAMS += examples/scf examples/subspace
+examples_scf_SOURCES = examples/scf.cpp
+examples_scf_LDADD = libyoke.la
 examples_subspace_SOURCES = examples/subspace.cpp
 examples_subspace_LDADD = libyoke.la
 

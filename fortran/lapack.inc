@@ -13,9 +13,10 @@ module yoke_impl_lapack
             yoke_hetri, yoke_gesv_mixed, yoke_posv_mixed, yoke_geqrf, yoke_orgqr, yoke_ungqr, &
             yoke_ormqr, yoke_unmqr, yoke_geqrt, yoke_gemqrt, yoke_gels, yoke_geqp3, yoke_syev, &
             yoke_heev, yoke_syevx, yoke_heevx, yoke_sygst, yoke_hegst, yoke_sygv, yoke_hegv, &
-            yoke_sygvx, yoke_hegvx, yoke_gesvd, yoke_lacpy, yoke_lange, yoke_lantr, yoke_dot, &
-            yoke_column_dots, yoke_column_norms, yoke_trace, yoke_logdet, yoke_hadamard_product, &
-            yoke_hadamard_quotient, yoke_get_diagonal, yoke_mirror, yoke_gather, yoke_convert
+            yoke_sygvx, yoke_hegvx, yoke_geev, yoke_gebal, yoke_gesvd, yoke_lacpy, yoke_lange, &
+            yoke_lantr, yoke_dot, yoke_column_dots, yoke_column_norms, yoke_trace, yoke_logdet, &
+            yoke_hadamard_product, yoke_hadamard_quotient, yoke_get_diagonal, yoke_mirror, &
+            yoke_gather, yoke_convert
 
     interface
         type(c_ptr) function c_potrf(uplo, A) &
@@ -271,6 +272,17 @@ module yoke_impl_lapack
             integer(c_int), value :: itype, fact, uplo
             type(yoke_subset), value :: subset
             type(c_ptr), value :: A, B, W, Z, found
+        end function
+        type(c_ptr) function c_geev(jobvl, jobvr, A, W, VL, VR) &
+                bind(C, name='yoke_geev')
+            import
+            integer(c_int), value :: jobvl, jobvr
+            type(c_ptr), value :: A, W, VL, VR
+        end function
+        type(c_ptr) function c_gebal(A, ilo, ihi, scale) &
+                bind(C, name='yoke_gebal')
+            import
+            type(c_ptr), value :: A, ilo, ihi, scale
         end function
         type(c_ptr) function c_gesvd(jobu, jobvt, A, S, U, VT) &
                 bind(C, name='yoke_gesvd')
@@ -627,6 +639,19 @@ contains
         type(yoke_matrix), intent(in), optional :: Z, found
         future%handle = c_hegvx(itype, fact, uplo, A%handle, B%handle, subset, W%handle, &
                 handle_or_null(Z), handle_or_null(found))
+    end function
+
+    type(yoke_future) function yoke_geev(jobvl, jobvr, A, W, VL, VR) result(future)
+        integer(c_int), intent(in) :: jobvl, jobvr
+        type(yoke_matrix), intent(in) :: A, W
+        type(yoke_matrix), intent(in), optional :: VL, VR
+        future%handle = c_geev(jobvl, jobvr, A%handle, W%handle, handle_or_null(VL), &
+                handle_or_null(VR))
+    end function
+
+    type(yoke_future) function yoke_gebal(A, ilo, ihi, scale) result(future)
+        type(yoke_matrix), intent(in) :: A, ilo, ihi, scale
+        future%handle = c_gebal(A%handle, ilo%handle, ihi%handle, scale%handle)
     end function
 
     type(yoke_future) function yoke_gesvd(jobu, jobvt, A, S, U, VT) result(future)

@@ -507,7 +507,8 @@ yoke_future *yoke_gelsy(yoke_matrix *A, yoke_matrix *B, yoke_matrix *columns, yo
 
 /* ---- Eigenvalues and singular values -------------------------------------------------------- */
 
-/* The values go to a real column of A's precision. NaN or infinity in A gives YOKE_NOT_FINITE. */
+/* NaN or infinity in A gives YOKE_NOT_FINITE. Except for yoke_geev, the values go to a real column
+ * of A's precision. */
 
 /* The eigenvalues W, ascending, of a real symmetric or a Hermitian A, given
  * by one triangle. The eigenvectors replace all of A, one in each column; without them, the
@@ -548,6 +549,21 @@ yoke_future *yoke_hegvx(int itype, yoke_fact fact, yoke_uplo uplo, yoke_matrix *
  * otherwise. */
 yoke_future *yoke_sygst(int itype, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
 yoke_future *yoke_hegst(int itype, yoke_uplo uplo, yoke_matrix *A, yoke_matrix *B);
+
+/* The eigenvalues of any square A, in no order, and A is left unspecified. For a complex A, W is a
+ * column. For a real one it is n x 2, with the real and the imaginary parts; a conjugate pair is in
+ * neighbouring rows, and the positive imaginary part comes first.
+ *
+ * VL and VR are n x n, and get the left and right eigenvectors. Each has length 1, and its largest
+ * entry is real. Of a real A's pair, the two columns hold the real and imaginary parts of the first
+ * vector. With YOKE_NO_VECTORS that matrix is not used, and may be NULL. */
+yoke_future *yoke_geev(yoke_job jobvl, yoke_job jobvr, yoke_matrix *A, yoke_matrix *W,
+                       yoke_matrix *VL, yoke_matrix *VR);
+
+/* Permutes and scales A's rows and columns alike, as yoke_geev does first, and as LAPACK's gebal
+ * does with job 'B'. `ilo` and `ihi` are 1 x 1 of YOKE_I32 or YOKE_I64, and count from 1. The real
+ * column `scale` gets the factors from ilo to ihi, and the swaps outside. */
+yoke_future *yoke_gebal(yoke_matrix *A, yoke_matrix *ilo, yoke_matrix *ihi, yoke_matrix *scale);
 
 /* A = U diag(S) VT, with S descending. A is m x n with a shorter side k, and it is
  * left unspecified. U is m x k for YOKE_VECTORS and m x m for YOKE_ALL_VECTORS; VT is k x n or

@@ -969,6 +969,17 @@ inline future hegvx(int itype, yoke_fact fact, yoke_uplo uplo, output A, output 
     return future(yoke_hegvx(itype, fact, uplo, A, B, subset, W, Z, found));
 }
 
+inline future geev(yoke_job jobvl, yoke_job jobvr, output A, output W, output VL = nullptr,
+        output VR = nullptr)
+{
+    return future(yoke_geev(jobvl, jobvr, A, W, VL, VR));
+}
+
+inline future gebal(output A, output ilo, output ihi, output scale)
+{
+    return future(yoke_gebal(A, ilo, ihi, scale));
+}
+
 inline future gesvd(yoke_job jobu, yoke_job jobvt, output A, output S, output U = nullptr,
         output VT = nullptr)
 {

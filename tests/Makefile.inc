@@ -14,7 +14,7 @@ check-local:
 	@echo "The tests need Check (the package check): install it and configure again." >&2; exit 1
 endif
 
-# Other projects' tests, on the drop-in. They install packages, and take about 25 minutes.
+# Other projects' tests, on the drop-in. They install packages, and take most of an hour.
 .PHONY: check-outside
 check-outside: all
 	@$(srcdir)/tests/outside/run all

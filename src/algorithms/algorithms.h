@@ -98,6 +98,13 @@ algorithm least_squares_by_pivoting;
  * may be c, and either of e and b may have no storage. */
 algorithm eigenvalues;
 
+/* c gets the eigenvalues of a, as for yoke_geev. d and e get the left and right vectors, if they
+ * have storage. */
+algorithm nonsymmetric_eigenvalues;
+
+/* c is balanced, as for yoke_gebal. a and b get ilo and ihi, and d the factors and swaps. */
+algorithm balanced_form;
+
 /* The lower triangle of c = inverse(a) c inverse(a^H) if with.itype is 1, or else a^H c a, where a
  * is lower triangular. */
 algorithm standard_form;

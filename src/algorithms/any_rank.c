@@ -32,12 +32,6 @@ static void scale_back(struct dag *dag, struct exponents e, struct view b, int64
     scale(dag, -e.of_b, YOKE_ALL, rows_from(b, unknowns));
 }
 
-static void store_rank(struct dag *dag, int64_t rank, struct view to)
-{
-    if (to.storage)
-        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .row = rank}, (struct view){0}, to);
-}
-
 /* ---- By the SVD of QR's triangle */
 
 struct triangle {
@@ -105,7 +99,7 @@ void least_squares_by_svd(struct dag *dag, const struct arguments *args)
     if (largest == 0) {
         set_to_identity_times(dag, 0, b);
         set_to_identity_times(dag, 0, args->d);
-        store_rank(dag, 0, args->e);
+        store_integer(dag, 0, args->e);
         return;
     }
     const yoke_type type = type_of(a);
@@ -127,7 +121,7 @@ void least_squares_by_svd(struct dag *dag, const struct arguments *args)
     q.t.conjugated = args->b.conjugated;
     if (!is_wide)
         apply_reflectors(dag, q, true, b);
-    store_rank(dag, divide_by_triangle(dag, &t, args->with.vectors, top), args->e);
+    store_integer(dag, divide_by_triangle(dag, &t, args->with.vectors, top), args->e);
     if (is_wide) {
         set_to_identity_times(dag, 0, rows_from(b, top.rows));
         apply_reflectors(dag, q, false, b);
@@ -180,7 +174,7 @@ void least_squares_by_pivoting(struct dag *dag, const struct arguments *args)
     const int32_t *order = factor_with_pivoting(dag, a, tau, args->d);
     const int64_t rank =
         largest == 0 ? 0 : estimate_rank(dag, leading_square(a), creal(args->with.alpha));
-    store_rank(dag, rank, args->e);
+    store_integer(dag, rank, args->e);
     if (rank == 0) {
         set_to_identity_times(dag, 0, b);
     } else {

@@ -1,6 +1,7 @@
 /* Scaled add and fill, over all of a matrix or one of its triangles. */
 #include "algorithms.h"
 
+#include "codelets/tile/panels.h"
 #include "codelets/tile/tile_blas.h"
 #include "parts.h"
 
@@ -58,4 +59,11 @@ void copy_with_zeros(struct dag *dag, yoke_uplo part, struct view from, struct v
 {
     set_to_identity_times(dag, 0, to);
     copy_part(dag, part, from, to);
+}
+
+void store_integer(struct dag *dag, int64_t value, struct view to)
+{
+    if (to.storage)
+        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .row = value}, (struct view){0},
+                   to);
 }

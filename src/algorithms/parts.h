@@ -70,6 +70,9 @@ void copy_with_zeros(struct dag *dag, yoke_uplo part, struct view from, struct v
 void add_multiple(struct dag *dag, double factor, struct view from, struct view to);
 void set_to_identity_times(struct dag *dag, double diagonal, struct view c);
 
+/* Into a 1 x 1 of indices, if that has storage. */
+void store_integer(struct dag *dag, int64_t value, struct view to);
+
 /* ---- triangular.c ---- */
 
 /* c = a c, and c = inverse(a) c */

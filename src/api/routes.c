@@ -22,7 +22,7 @@ enum {
     QR = REFLECTING | KERNEL(geqrt) | KERNEL(signed_lu),
     PIVOTED_QR = QR | KERNEL(laswp),
     EIGEN = QR | SYMMETRIC | RANK_2 | KERNEL(syev),
-    DRIVERS = KERNEL(syev) | KERNEL(gesvd),
+    DRIVERS = KERNEL(syev) | KERNEL(gesvd) | KERNEL(geev),
 };
 
 /* The properties that a row of the table can have. */
@@ -40,13 +40,14 @@ const struct needs routine_needs[ROUTINE_COUNT] = {
 #include "routines/table.def"
 };
 
-/* In a batch, gemv runs as gemm, and QR is never the tall kind that needs signed_lu. */
+/* In a batch, gemv runs as gemm, geev stays on the cores, and QR is never the tall kind that needs
+ * signed_lu. */
 unsigned kernels_needed(const struct needs *needs, bool batch)
 {
     bool only_products =
         !(needs->kernels & ~(SYMMETRIC | RANK | RANK_2 | MULTIPLYING | KERNEL(gemv)));
     return (needs->kernels | COPYING | (only_products ? 0 : SURVEYING)) &
-           ~(batch ? KERNEL(gemv) | KERNEL(signed_lu) : 0);
+           ~(batch ? KERNEL(gemv) | KERNEL(geev) | KERNEL(signed_lu) : 0);
 }
 
 static unsigned kernels_in(const struct kernels *table)

@@ -253,6 +253,57 @@ yoke_future *yoke_hegvx(int itype, yoke_fact fact, yoke_uplo uplo, yoke_matrix *
     return find_subset_of_pencil(HEGVX, itype, fact, uplo, A, B, subset, W, Z, found);
 }
 
+static struct view take_square(struct request *call, int position, yoke_matrix *A)
+{
+    struct view a = call_matrix(call, position, "A", A, READS | WRITES);
+    call_require_square(call, position, "A", a);
+    call_require_countable(call, position, a);
+    call->factors = call->waits = true;
+    return a;
+}
+
+static struct view take_eigenvectors(struct request *call, int position, const char *name,
+                                     yoke_matrix *V, struct view a)
+{
+    struct view v = call_matrix(call, position, name, V, WRITES);
+    call_require_one_size(call, position, "A", a, name, v);
+    return v;
+}
+
+yoke_future *yoke_geev(yoke_job jobvl, yoke_job jobvr, yoke_matrix *A, yoke_matrix *W,
+                       yoke_matrix *VL, yoke_matrix *VR)
+{
+    struct request call = call_begin(GEEV);
+    while (call_next_shape(&call)) {
+        bool left = wants_vectors(&call, 1, "jobvl", jobvl),
+             right = wants_vectors(&call, 2, "jobvr", jobvr);
+        struct arguments all = {.a = take_square(&call, 3, A)};
+        all.c = call_matrix(&call, 4, "W", W, WRITES);
+        call_require_size(&call, 4, "W", all.c, all.a.rows, is_complex(call.type) ? 1 : 2);
+        if (left)
+            all.d = take_eigenvectors(&call, 5, "VL", VL, all.a);
+        if (right)
+            all.e = take_eigenvectors(&call, 6, "VR", VR, all.a);
+        call.critical_path = SCHUR_FORM;
+        call_describe(&call, nonsymmetric_eigenvalues, all,
+                      (struct sizes){.n = all.a.rows, .vectors = left || right});
+    }
+    return call_submit(&call);
+}
+
+yoke_future *yoke_gebal(yoke_matrix *A, yoke_matrix *ilo, yoke_matrix *ihi, yoke_matrix *scale)
+{
+    struct request call = call_begin(GEBAL);
+    while (call_next_shape(&call)) {
+        struct arguments all = {.c = take_square(&call, 1, A)};
+        all.a = call_column(&call, 2, "ilo", ilo, WRITES | INDICES, 1);
+        all.b = call_column(&call, 3, "ihi", ihi, WRITES | INDICES, 1);
+        all.d = take_values(&call, 4, "scale", scale, all.c);
+        call_describe(&call, balanced_form, all, (struct sizes){.n = all.c.rows});
+    }
+    return call_submit(&call);
+}
+
 /* A wide A is transposed, and then U and VT change places. */
 yoke_future *yoke_gesvd(yoke_job jobu, yoke_job jobvt, yoke_matrix *A, yoke_matrix *S,
                         yoke_matrix *U, yoke_matrix *VT)

@@ -9,8 +9,8 @@
 #include "runtime/base/types.h"
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
-/* sygvx takes all of these matrices, for the vectors in an interval. */
-enum { MAX_ARRAYS = 4, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 8 };
+/* The real geevx takes all of these arrays, and nearly all of these matrices. */
+enum { MAX_ARRAYS = 9, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 8 };
 
 struct array {
     yoke_type type;
@@ -46,6 +46,8 @@ struct call {
     bool is_extension;  /* it is valid only in some libraries */
     bool changes_nothing;
     bool is_left_out;        /* a case that the program's LAPACK does better */
+    bool is_beyond_engine;   /* such a case that the engine cannot do at all */
+    bool gains_on_cores;     /* at this shape the engine beats OpenBLAS even without a GPU */
     bool has_replaced_input; /* with a result, so the call can no longer be forwarded */
     bool on_device;          /* an array is in device memory, so only the engine can take it */
 

@@ -77,16 +77,27 @@ static void answer_in_device_memory(struct call *call)
         reply_with_loss(call, "it has an array in device memory, and the engine could not take it");
 }
 
+/* Other libraries have not been measured. The call must be long enough to repay the start. */
+static bool is_worth_it_without_gpu(const struct call *call)
+{
+    const double least_work = 0x1p32;
+    return call->gains_on_cores && call->multiply_adds >= least_work && call->blas->is_openblas &&
+           thread_count(call->blas->threads) > 1;
+}
+
 static void answer(struct call *call, any_routine *blas, struct minimums least, bool needs_gpu)
 {
     enum reason objection = first_objection(call, &least, needs_gpu);
+    const bool takes_cores =
+        (objection == NO_GPU || objection == CORES_ASKED_FOR) && is_worth_it_without_gpu(call);
+    objection = takes_cores ? REASONS : objection;
     if (objection == REASONS || call->on_device)
         call->blas_threads = thread_count(call->blas->threads);
     if (call->on_device)
         answer_in_device_memory(call);
     else if (objection != REASONS)
         forward(call, blas, objection, &least);
-    else if (!least.m)
+    else if (!least.m && !takes_cores)
         answer_by_cost(call, blas, &least, needs_gpu);
     else if (hand_over(call, false, entitlement_by(&least)) < 0)
         forward(call, blas, after_hand_over(call, false), &least);

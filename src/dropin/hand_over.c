@@ -108,7 +108,8 @@ static const struct api *engine_for(const struct call *call, bool needs_gpu,
 /* Loading CUDA must neither trip the program's floating-point traps nor leave it flags. */
 double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement)
 {
-    if (ending_is_inside_call()) /* a signal handler has interrupted another */
+    /* The second holds if a signal handler has interrupted another call. */
+    if (call->is_beyond_engine || ending_is_inside_call())
         return -1;
     const int programs_errno = errno;
     const int64_t entered = nanoseconds_now();

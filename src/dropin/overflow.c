@@ -71,11 +71,6 @@ static struct survey survey_of(const struct call *call, const struct array *x)
     return found;
 }
 
-bool holds_nan(const struct call *call, const struct array *x)
-{
-    return survey_of(call, x).has_nan;
-}
-
 int overflow_flags(const struct call *call)
 {
     const bool single = is_single(call->type);

@@ -11,6 +11,3 @@ void overflow_survey(const struct api *yoke, struct call *call, yoke_future *pro
 
 /* After a call that succeeded: FE_OVERFLOW, FE_INVALID, both or 0. */
 int overflow_flags(const struct call *call);
-
-/* For an array in host memory. */
-bool holds_nan(const struct call *call, const struct array *x);

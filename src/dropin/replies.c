@@ -4,7 +4,6 @@
 
 #include "dropin/binding/program_blas.h"
 #include "groups.h"
-#include "overflow.h"
 #include "routines.h"
 
 #include <math.h>
@@ -125,14 +124,13 @@ void reply_with_loss(const struct call *call, const char *why)
     fail_with(call, YOKE_INFO_NOT_COMPUTED);
 }
 
-/* Given NaN, LAPACK's QR iteration for singular vectors ends with a positive info, or never. */
+/* Given NaN, LAPACK's QR iteration for singular vectors may never end. Scaling turns an infinity
+ * into NaN. */
 static bool could_hang_lapack(const struct call *call)
 {
-    const struct routine *routine = call->symbol->routine;
-    const bool iterates =
-        routine == &gelsd_routine || routine == &gelss_routine ||
-        (routine == &gesvd_routine && (call->left_job != 'N' || call->right_job != 'N'));
-    return iterates && holds_nan(call, &call->arrays[0]);
+    const enum routine_id id = call->symbol->routine->id;
+    return id == GELSD || id == GELSS ||
+           (id == GESVD && (call->left_job != 'N' || call->right_job != 'N'));
 }
 
 /* Libraries and their versions differ on NaN and infinity, so the program's own answers if it can.

@@ -33,6 +33,12 @@ static inline yoke_matrix *keep_until_done(struct call *call, yoke_matrix *matri
     return call->matrices[call->matrix_count++] = matrix;
 }
 
+/* LAPACK's QR streams such a matrix from memory for each column, and the engine's has leaves. */
+static inline bool is_very_tall(int64_t m, int64_t n)
+{
+    return n >= 64 && m / 256 >= n;
+}
+
 static inline double volume(int64_t m, int64_t n, int64_t k)
 {
     return (double)m * (double)n * (double)k;

@@ -22,7 +22,7 @@ struct routine_options {
     yoke_trans trans, transa, transb;
     yoke_diag diag;
     yoke_norm norm;
-    yoke_job jobz, jobu, jobvt;
+    yoke_job jobz, jobu, jobvt, jobvl, jobvr;
     yoke_factor_precision precision;
     yoke_fact fact;
     yoke_subset subset;

@@ -38,6 +38,11 @@ struct stand_in {
     struct stand_in_device (*device)(int number);
     int64_t (*page_locked_bytes)(void);
     bool (*is_page_locked)(const void *address);
+
+    /* From now on Xgeev's eigenpairs come in reverse order. These also make them wrong: "info" is
+     * positive; one "vector" is a little off, or has a "nan"; all are "zeros"; the last is a
+     * "repeat" of the first; or each pair has its "conjugate" first. */
+    void (*alter_xgeev)(const char *how);
 };
 
 /* NULL unless it is preloaded. */

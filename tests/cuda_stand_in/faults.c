@@ -140,5 +140,6 @@ static bool look_for_page_locked(const void *address)
     return is_page_locked(address);
 }
 
-const struct stand_in cuda_stand_in = {fail,  fill,    recover,           pause_streams,
-                                       calls, look_at, count_page_locked, look_for_page_locked};
+const struct stand_in cuda_stand_in = {fail,       fill,    recover,           pause_streams,
+                                       calls,      look_at, count_page_locked, look_for_page_locked,
+                                       alter_xgeev};

@@ -170,4 +170,7 @@ bool is_page_locked(const void *address);
 /* For queued work, so it takes the lock itself: dies unless the device can use these bytes. */
 void reach(const void *address, size_t bytes);
 
+/* solver.c: see control.h. */
+void alter_xgeev(const char *how);
+
 #endif

@@ -5,6 +5,7 @@ DECLARE(potrf);
 DECLARE(potri);
 DECLARE(trtri);
 DECLARE(gesvd);
+DECLARE(geev);
 fortran ssyevd_, dsyevd_, cheevd_, zheevd_;
 
 struct call {
@@ -136,6 +137,83 @@ static void gesvd(void *data)
     room_free(r);
 }
 
+/* In these, v has a vector in each row. */
+static void swap_eigenpairs(struct matrix w, struct matrix v, int64_t one, int64_t other)
+{
+    swap_rows(w, one, other);
+    swap_rows(v, one, other);
+}
+
+static void reverse_eigenpairs(struct matrix w, struct matrix v)
+{
+    for (int64_t j = 0; j < w.rows / 2; j++)
+        swap_eigenpairs(w, v, j, w.rows - 1 - j);
+    for (int64_t j = 0; w.cols == 2 && j < w.rows; j++)
+        if (creal(get(w, j, 1)) < 0) {
+            swap_eigenpairs(w, v, j, j + 1);
+            j++;
+        }
+}
+
+static void conjugate_pairs(struct matrix w, struct matrix v)
+{
+    for (int64_t j = 0; w.cols == 2 && j < w.rows; j++) {
+        for (int64_t i = 0; creal(get(w, j, 1)) < 0 && i < v.cols; i++)
+            put(v, j, i, -get(v, j, i));
+        put(w, j, 1, -get(w, j, 1));
+    }
+}
+
+static void repeat_first_row(struct matrix x)
+{
+    for (int64_t j = 0; j < x.cols; j++)
+        put(x, x.rows - 1, j, get(x, 0, j));
+}
+
+static const char *_Atomic alteration;
+
+void alter_xgeev(const char *how)
+{
+    alteration = how;
+}
+
+static void alter_eigenpairs(const char *how, struct matrix w, struct matrix v, int *info)
+{
+    reverse_eigenpairs(w, v);
+    if (strcmp(how, "info") == 0)
+        *info = 1;
+    if (strcmp(how, "vector") == 0 || strcmp(how, "nan") == 0)
+        put(v, 0, 0, *how == 'n' ? NAN : get(v, 0, 0) + 0.01);
+    for (int64_t i = 0; strcmp(how, "zeros") == 0 && i < v.rows * v.cols; i++)
+        put(v, i / v.cols, i % v.cols, 0);
+    if (strcmp(how, "repeat") == 0)
+        repeat_first_row(w), repeat_first_row(v);
+    if (strcmp(how, "conjugate") == 0)
+        conjugate_pairs(w, v);
+}
+
+/* A real matrix's values are their real parts, and then the imaginary. */
+__attribute__((unused)) static void geev(void *data)
+{
+    struct call *x = data;
+    const int n = x->n, one = 1;
+    struct room r = room_for(n);
+    reach_the_rest(x);
+    const struct matrix w = reached(x->type, x->values, n, is_complex(x->type) ? 1 : 2, 1, n),
+                        v = reached(x->type, x->v, n, n, x->ldv, 1);
+    reached(x->type, x->a, n, n, 1, x->lda);
+#define VECTORS NULL, &one, x->v, &x->ldv, r.work, &r.length
+    if (is_complex(x->type))
+        ROUTINE(x->type, geev)
+    ("N", "V", &n, x->a, &x->lda, w.data, VECTORS, r.reals, x->info, 1L, 1L);
+    else ROUTINE(x->type, geev)("N", "V", &n, x->a, &x->lda, w.data,
+                                (char *)w.data + n * element_bytes(x->type), VECTORS, x->info, 1L,
+                                1L);
+    room_free(r);
+    if (alteration)
+        alter_eigenpairs(alteration, w, v, x->info);
+}
+
 /* The rest only has cuSOLVER's signatures. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-*-parameter*,misc-unused-parameters)
@@ -206,6 +284,18 @@ cusolverStatus_t cusolverDnCreateGesvdjInfo(gesvdjInfo_t *options)
 }
 
 cusolverStatus_t cusolverDnDestroyGesvdjInfo(gesvdjInfo_t options)
+{
+    free(options);
+    return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t *options)
+{
+    *options = zeroed(1);
+    return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t options)
 {
     free(options);
     return CUSOLVER_STATUS_SUCCESS;
@@ -286,4 +376,30 @@ cusolverStatus_t cusolverDnXgesvdp(cusolverDnHandle_t handle, cusolverDnParams_t
     *perturbation = 0;
     SUBMIT(gesvd, type_of(type), FACTORS, .job = "NV"[job], .count = 1, .gives_v = true);
 }
+
+#if CUSOLVER_VERSION >= 11701
+#define GEEV(Data)                                                                                 \
+    cusolverDnHandle_t handle, cusolverDnParams_t options, cusolverEigMode_t left,                 \
+        cusolverEigMode_t right, int64_t n, cudaDataType type, Data *a, int64_t lda,               \
+        cudaDataType w_type, Data *w, cudaDataType u_type, Data *u, int64_t ldu,                   \
+        cudaDataType v_type, Data *v, int64_t ldv, cudaDataType computed
+
+cusolverStatus_t cusolverDnXgeev_bufferSize(GEEV(const void), ASKED)
+{
+    *device_bytes = workspace_for(n) * element_bytes(type_of(type));
+    *host_bytes = n; /* it computes on the host too */
+    return solver_status(handle_check(__func__, handle));
+}
+
+cusolverStatus_t cusolverDnXgeev(GEEV(void), GIVEN)
+{
+    if (left != CUSOLVER_EIG_MODE_NOVECTOR) /* as in cuSOLVER */
+        return CUSOLVER_STATUS_NOT_SUPPORTED;
+    if (right != CUSOLVER_EIG_MODE_VECTOR || w_type != type || v_type != type || computed != type)
+        die("%s takes only one type here, with the right vectors", __func__);
+    memset(host_work, 0, n);
+    SUBMIT(geev, type_of(type), .values = w, .v = v, .ldv = (int)ldv, .count = 1,
+           .workspace = work);
+}
+#endif
 // NOLINTEND(bugprone-macro-parentheses,readability-*-parameter*,misc-unused-parameters)

@@ -8,11 +8,13 @@ enum { N = 5 };
 
 /* Every matrix differs from the others, so that two arguments cannot change places unseen. */
 struct operands {
-    std::vector<double> reals = std::vector<double>(size_t{8} * N * N);
-    std::vector<int> indices{2, 3, 4, 5, 5, 0};
+    std::vector<double> reals = std::vector<double>(size_t{9} * N * N);
+    std::vector<int> indices{2, 3, 4, 5, 5, 0, 0};
     yoke::matrix<double> A, B, C, D, x, y, one, other;
+    yoke::matrix<double> pairs = yoke::wrap(YOKE_COL_MAJOR, N, 2, &reals[size_t{8} * N * N]);
     yoke::matrix<int> pivots = yoke::wrap(YOKE_COL_MAJOR, N, 1, indices),
-                      iterations = yoke::wrap(YOKE_COL_MAJOR, 1, 1, &indices[N]);
+                      iterations = yoke::wrap(YOKE_COL_MAJOR, 1, 1, &indices[N]),
+                      first = yoke::wrap(YOKE_COL_MAJOR, 1, 1, &indices[N + 1]);
 
     operands()
     {
@@ -107,6 +109,8 @@ TEST(factorizations_agree_with_c)
     SAME(ormqr, YOKE_RIGHT, YOKE_TRANS, m.A, m.x, m.C);
     SAME(unmqr, YOKE_RIGHT, YOKE_CONJ_TRANS, m.A, m.x, m.C);
     SAME(gels, YOKE_TRANS, m.A, m.B);
+    SAME(geev, YOKE_VECTORS, YOKE_VECTORS, m.A, m.pairs, m.B, m.C);
+    SAME(gebal, m.A, m.first, m.iterations, m.x);
     SAME(geqrt, m.A, m.B);
     SAME(gemqrt, YOKE_RIGHT, YOKE_TRANS, m.A, m.B, m.C);
     SAME(geqp3, m.A, m.pivots, m.x);

@@ -14,7 +14,7 @@
 void dgemm_(const char *, ...);
 void dpotrf_(const char *, ...);
 void dsyev_(const char *, ...);
-void dgeev_(const char *, ...) __attribute__((weak));
+void dgees_(const char *, ...) __attribute__((weak));
 void dgesv_(const integer *, ...);
 void dgeqrf_(const integer *, ...);
 void cblas_dgemm_batch_strided(int, ...) __attribute__((weak));
@@ -99,8 +99,8 @@ static void find_eigenvalues(void)
     double a[] = {2, 1, 1, 2}, values[2], imaginary[2], vectors[4], work[512];
     integer info = 1;
     for (int query = 1; query >= 0; query--)
-        dgeev_("N", "V", INT(2), a, INT(2), values, imaginary, NULL, INT(1), vectors, INT(2), work,
-               INT(query ? -1 : 512), &info, (size_t)1, (size_t)1);
+        dgees_("V", "N", NULL, INT(2), a, INT(2), INT(0), values, imaginary, vectors, INT(2), work,
+               INT(query ? -1 : 512), NULL, &info, (size_t)1, (size_t)1);
     printf("info %d: %g %g\n", (int)info, values[values[0] > values[1]],
            values[values[0] < values[1]]);
 }

@@ -14,7 +14,19 @@ static void set_minimum(const char *size)
     ck_assert(((__typeof__(yoke_set) *)dlsym(engine, "yoke_set"))("min_size", size) == YOKE_OK);
 }
 
-enum refuser { SYEV, GESVD, GESDD, GECON, REFUSERS, GESVD_WITH_VECTORS };
+enum refuser {
+    SYEV,
+    GESVD,
+    GESDD,
+    GECON,
+    GEQP3,
+    SYTRF,
+    GEEV,
+    REFUSERS,
+    GESVD_WITH_VECTORS,
+    GESDD_WITH_VECTORS,
+    GELSS
+};
 
 struct outcome {
     int info;
@@ -32,9 +44,24 @@ static struct outcome outcome_of(enum refuser refuser, yoke_type type, struct pl
     else if (refuser == GESVD || refuser == GESVD_WITH_VECTORS)
         BLAS(type, gesvd, refuser == GESVD ? "N" : "O", "N", INT(N), INT(N), WITH_LD(A),
              first_of(S), NULL, INT(1), NULL, INT(1), WORKSPACE, INT(WORK), reals_or_info, &info);
-    else if (refuser == GESDD)
-        BLAS(type, gesdd, "N", INT(N), INT(N), WITH_LD(A), first_of(S), NULL, INT(1), NULL, INT(1),
-             WORKSPACE, INT(WORK), WORKSPACE, reals_or_info, &info);
+    else if (refuser == GESDD || refuser == GESDD_WITH_VECTORS)
+        BLAS(type, gesdd, refuser == GESDD ? "N" : "S", INT(N), INT(N), WITH_LD(A), first_of(S),
+             WORKSPACE, INT(N), WORKSPACE, INT(N), WORKSPACE, INT(WORK), WORKSPACE, reals_or_info,
+             &info);
+    else if (refuser == GEQP3)
+        BLAS(type, geqp3, INT(N), INT(N), WITH_LD(A), WORKSPACE, WORKSPACE, WORKSPACE, INT(WORK),
+             reals_or_info, &info);
+    else if (refuser == SYTRF)
+        BLAS(type, sytrf, "L", INT(N), WITH_LD(A), WORKSPACE, WORKSPACE, INT(WORK), &info);
+    else if (refuser == GEEV && is_complex(type))
+        BLAS(type, geev, "N", "N", INT(N), WITH_LD(A), WORKSPACE, NULL, INT(1), NULL, INT(1),
+             WORKSPACE, INT(WORK), WORKSPACE, &info);
+    else if (refuser == GEEV)
+        BLAS(type, geev, "N", "N", INT(N), WITH_LD(A), first_of(S), WORKSPACE, NULL, INT(1), NULL,
+             INT(1), WORKSPACE, INT(WORK), &info);
+    else if (refuser == GELSS)
+        BLAS(type, gelss, INT(N), INT(N), INT(1), WITH_LD(A), WORKSPACE, INT(N), first_of(S),
+             scalar(real_type(type), -1), INT(0), WORKSPACE, INT(WORK), reals_or_info, &info);
     else
         BLAS(type, gecon, "1", INT(N), WITH_LD(A), scalar(real_type(type), 1), first_of(S),
              WORKSPACE, WORKSPACE, &info);
@@ -64,15 +91,20 @@ START_TEST(what_the_engine_refuses_gets_the_programs_own_answer)
 }
 END_TEST
 
-/* On this matrix, LAPACK's own never returns. */
-START_TEST(gesvd_with_vectors_reports_nan_itself)
+/* On some such matrices, LAPACK's own never return. */
+START_TEST(what_could_hang_is_reported_without_lapack)
 {
     hand_everything_over();
-    struct plain a = with_entry(identity(N), 7, 2, NAN);
-    struct outcome outcome = outcome_of(GESVD_WITH_VECTORS, TYPE, a);
-    ck_assert_int_eq(outcome.info, 1);
-    assert_close(TYPE, outcome.values, constant(N, 1, NAN), 0);
-    assert_close(TYPE, outcome.a, a, 0);
+    for (int round = 0; round < 6; round++) {
+        const enum refuser refuser = GESVD_WITH_VECTORS + round / 2;
+        snprintf(case_name, sizeof case_name, "round %d", round);
+        struct plain a = with_entry(identity(N), 7, 2, round % 2 ? INFINITY : NAN);
+        struct outcome outcome = outcome_of(refuser, TYPE, a);
+        ck_assert_int_eq(outcome.info, refuser == GESDD_WITH_VECTORS ? -4 : 1);
+        assert_close(TYPE, outcome.values, constant(N, 1, NAN), 0);
+        if (refuser != GELSS)
+            assert_close(TYPE, outcome.a, a, 0);
+    }
 }
 END_TEST
 
@@ -144,6 +176,6 @@ END_TEST
 
 SUITE(dropin_exceptions, DEFAULT_MODE,
       TIMES(what_the_engine_refuses_gets_the_programs_own_answer, 2),
-      EACH_TYPE(gesvd_with_vectors_reports_nan_itself),
+      EACH_TYPE(what_could_hang_is_reported_without_lapack),
       EACH_TYPE(only_an_overflow_raises_the_overflow_flag),
       ONCE(a_very_large_product_raises_it_too));

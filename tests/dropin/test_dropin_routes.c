@@ -1,6 +1,7 @@
 /* Which calls the drop-in hands to the engine. */
 #include "../support/dropin_support.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 START_TEST(without_a_gpu_nothing_is_loaded_or_printed)
@@ -16,6 +17,28 @@ START_TEST(without_a_gpu_nothing_is_loaded_or_printed)
                                             INT(n), x, INT(n), &(double){1}, x + n * n, INT(n));
     ck_assert(x[n * n] == 27 && !engine_is_loaded());
     ck_assert_str_eq(printed(), "");
+}
+END_TEST
+
+/* B is A's first column, and A is the identity over and over. */
+static void fit_tall_system(int64_t m, int64_t n)
+{
+    float *a = lasting(m * (n + 2) * sizeof *a), *b = a + m * n, *work = b + m;
+    for (int64_t i = 0; i < m; i++)
+        a[i + i % n * m] = 1, b[i] = i % n ? 0.0F : 1.0F;
+    int64_t info = 1;
+    BLAS(YOKE_F32, gels, "N", INT(m), INT(n), INT(1), a, INT(m), b, INT(m), work, INT(m), &info);
+    ck_assert(written(info) == 0 && fabsf(b[0] - 1) < 1e-3 && fabsf(b[1]) < 1e-3);
+}
+
+START_TEST(without_a_gpu_a_very_tall_system_is_taken_from_threaded_openblas)
+{
+    setenv("YOKE_DEVICES", "cpu", 1);
+    fit_tall_system(20000, 64);
+    ck_assert(!engine_is_loaded());
+    fit_tall_system(66000, 256);
+    int (*threads)(void) = dlsym(dlopen("libopenblas.so.0", RTLD_NOW), "openblas_get_num_threads");
+    ck_assert(engine_answered() == (threads() > 1));
 }
 END_TEST
 
@@ -181,6 +204,7 @@ START_TEST(page_locked_and_pageable_memory_mix_under_a_small_cap)
 END_TEST
 
 SUITE(dropin_routes, DEFAULT_MODE, TIMES(without_a_gpu_nothing_is_loaded_or_printed, 2),
+      ONCE(without_a_gpu_a_very_tall_system_is_taken_from_threaded_openblas),
       TIMES(each_size_must_reach_its_minimum, 6),
       TIMES(a_bad_setting_is_named_once_and_the_answer_is_right, 2),
       ONCE(an_engine_that_cannot_run_is_passed_over), TIMES(yoke_set_reaches_the_dropin, 2),

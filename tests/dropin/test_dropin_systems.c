@@ -1,4 +1,4 @@
-/* Triangular systems and condition numbers through the drop-in. */
+/* Triangular systems, condition numbers and nonsymmetric eigenvalues through the drop-in. */
 #include "../support/dropin_support.h"
 
 enum { N = 11, WORK = 4000 };
@@ -77,6 +77,61 @@ START_TEST(each_norm_has_its_own_condition_number)
 }
 END_TEST
 
-SUITE(dropin_systems, DEFAULT_MODE, EACH_TYPE(trtrs_solves_or_gives_the_first_zero),
+struct expert_answer {
+    int first, last;
+    struct plain values, vectors, scale, norm, conditions;
+};
+
+/* A real matrix's values come as two columns. */
+static struct expert_answer call_geevx(yoke_type type, const char *balancing, const char *sense,
+                                       struct plain a)
+{
+    const yoke_type real = real_type(type);
+    struct placed A = in_columns(type, a), V = in_columns(type, constant(N, N, 7));
+    struct placed W = in_columns(type, constant(N, 1, 7)), WI = in_columns(type, constant(N, 1, 0));
+    struct placed scale = in_columns(real, constant(N, 1, 7)),
+                  norm = in_columns(real, constant(1, 1, 7));
+    struct placed conditions = in_columns(real, constant(N, 1, -1));
+    int64_t first = 0, last = 0, info = 99;
+#define JOBS balancing, "N", "V", sense, INT(N), WITH_LD(A), first_of(W)
+#define REST                                                                                       \
+    NULL, INT(1), WITH_LD(V), &first, &last, first_of(scale), first_of(norm), WORKSPACE,           \
+        first_of(conditions), WORKSPACE, INT(WORK), WORKSPACE, &info, 1L, 1L, 1L, 1L
+    if (is_complex(type))
+        BLAS(type, geevx, JOBS, REST);
+    else
+        BLAS(type, geevx, JOBS, first_of(WI), REST);
+    ck_assert_int_eq(written(info), 0);
+    return (struct expert_answer){
+        written(first),      written(last),   sum_of(1, contents(W), I, contents(WI)),
+        contents(V),         contents(scale), contents(norm),
+        contents(conditions)};
+}
+
+/* With condition numbers, the program's LAPACK answers. These types are sure to have one. */
+START_TEST(geevx_balances_as_lapack_does_and_forwards_the_rest)
+{
+    const yoke_type type = _i ? YOKE_CF32 : YOKE_F32;
+    hand_everything_over();
+    struct plain a = random_plain(type, N, N);
+    FOR_EACH (a, i, j)
+        AT(a, i, j) *= i != j && (i == 2 || j == 5) ? 0 : ldexp(1, (int)(i - j));
+    const struct expert_answer found = call_geevx(type, "B", "N", a);
+    ck_assert(engine_answered());
+    const struct expert_answer own = call_geevx(type, "B", "V", a);
+    ck_assert(creal(AT(own.conditions, 0, 0)) > 0 && own.first == 2 && own.last == N - 1);
+    ck_assert(found.first == own.first && found.last == own.last);
+    assert_close(type, found.scale, own.scale, 0);
+    assert_close(type, found.norm, own.norm, 100);
+    assert_close(YOKE_CF32, found.values, own.values, 1000);
+    FOR_EACH (own.vectors, i, j) /* their signs are free */
+        ck_assert(fabs(cabs(AT(found.vectors, i, j)) - cabs(AT(own.vectors, i, j))) < 1e-4);
+    assert_close(type, call_geevx(type, "P", "N", a).norm,
+                 constant(1, 1, norm_of(YOKE_ONE_NORM, a)), 1e4);
+}
+END_TEST
+
+SUITE(dropin_systems, DEFAULT_MODE, TIMES(geevx_balances_as_lapack_does_and_forwards_the_rest, 2),
+      EACH_TYPE(trtrs_solves_or_gives_the_first_zero),
       ONCE(trtrs_finds_a_zero_even_with_no_right_hand_side), EACH_TYPE(lauum_keeps_to_its_triangle),
       EACH_TYPE(each_norm_has_its_own_condition_number));

@@ -13,8 +13,8 @@ struct options {
 
 /* An operand is a kind and two sizes. Kinds: g general, A and B the same but shaped by that option,
  * p positive definite, w well conditioned, d with a rising diagonal, i indices, r real, u real
- * ones. Sizes: m, n, k, 1, 3, s the shorter and l the longer of m and n, and o the order that the
- * side asks for. */
+ * ones. Sizes: m, n, k, 1, 3, s the shorter and l the longer of m and n, o the order that the
+ * side asks for, and w the columns of geev's values. */
 static const struct routine {
     const char *name, *operands[MOST];
 } routines[] = {
@@ -57,6 +57,7 @@ static const struct routine {
     {"hegst", {"pnn", "tnn"}},
     {"hegv", {"pnn", "pnn", "rn1"}},
     {"gesvd", {"wmn", "rs1"}},
+    {"geev", {"dnn", "gnw", "gnn"}},
     {"lacpy", {"gmn", "gmn"}},
     {"laset", {"gmn"}},
     {"geadd", {"Amn", "gmn"}},
@@ -144,6 +145,7 @@ static yoke_future *call_with_pivots_or_blocks(const char *name, struct options 
     CALL(gelsd, x[0], x[1], x[2], -1, NULL);
     CALL(gelsy, x[0], x[1], x[2], 1e-6, NULL);
     CALL(hesv, o.uplo, x[0], x[1], x[2]);
+    CALL(geev, YOKE_NO_VECTORS, YOKE_VECTORS, x[0], x[1], NULL, x[2]);
     CALL(sytri, o.uplo, x[0], x[1]);
     return call_on_triangles(name, o, x);
 }
@@ -202,7 +204,7 @@ static struct plain operand_for(const char *code, yoke_type type, struct options
 {
     bool turned = (*code == 'A' && o.a != YOKE_NO_TRANS) || (*code == 'B' && o.b != YOKE_NO_TRANS);
     int64_t rows = size_named(code[1 + turned], o, sizes),
-            cols = size_named(code[2 - turned], o, sizes);
+            cols = code[2] == 'w' ? 2 - is_complex(type) : size_named(code[2 - turned], o, sizes);
     struct plain a = random_plain(type, rows, cols);
     if (strchr("iru", *code))
         return constant(rows, cols, *code == 'u');

@@ -25,7 +25,7 @@ group_numpy() {
     # It wants rounding errors so large that a matrix of rank 3 seems to have rank 4.
     local wants_errors='TestLstsq and test_rcond'
     install_python
-    start numpy 4 'gemm gesv potrf geqrf orgqr heev gesvd' pytest numpy.linalg "not ($large or $wants_errors)"
+    start numpy 4 'gemm gesv potrf geqrf orgqr heev geev gesvd gelsd' pytest numpy.linalg "not ($large or $wants_errors)"
     skip numpy-rcond "one test of lstsq, which depends on the order of rounding"
     [[ ${SIZES-} ]] && return
     start numpy-large 256 gesvd pytest numpy.linalg "$large"
@@ -37,15 +37,15 @@ group_scipy() {
     local too_tight='test_solve[float32-bdim2] or test_lu_solve[float32-bdim2]'
     install_python
     start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs getrf getrs gesv
-        getri geqrf orgqr ormqr gels heev gesvd trtrs lauum gecon pocon trcon
-        geqrt gemqrt geqp3 gelsd gelss gelsy sytrs sysv sytri hetrs hesv hetri' pytest scipy.linalg "not ($too_tight)"
+        getri geqrf orgqr ormqr gels heev gesvd trtrs gecon pocon trcon
+        geev geqrt gemqrt geqp3 gelsd gelss gelsy sytrs sytri hetrs hetri' pytest scipy.linalg "not ($too_tight)"
     skip scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
 }
 
 # The benchmark's calls, small. It verifies each result.
 group_everyday() {
     install_python
-    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev heevx hegv hegvx gesvd trtrs pocon gelsd geqp3 sytrs' \
+    start everyday 32 'gemm syrk potrf potri gesv geqrf orgqr heev heevx hegv hegvx gesvd trtrs pocon geev gelsd geqp3 sytrs' \
         "$yoke" run "$python" "$root/scripts/benchmark_everyday.py" --child 0.02
 }
 
@@ -59,18 +59,21 @@ has_package() {
 
 group_octave() {
     has_package octave || return
-    start octave 32 'gemm syrk potrf getrf getrs geqrf orgqr heev gesvd' env OCTAVE_HOME="$packages/octave" \
+    start octave 32 'gemm syrk potrf potri getrf getrs getri trtrs gecon geqrf orgqr geqp3 gelsd
+        heev geev gesvd' env OCTAVE_HOME="$packages/octave" \
         "$yoke" run "$packages/octave/bin/octave-cli" --norc "$here/script.m"
 }
 
 group_r() {
     has_package r-base || return
-    start r 32 'gemm syrk trsm potrf gesv getrf gesvd' "$yoke" run "$packages/r-base/bin/Rscript" "$here/script.R"
+    start r 32 'gemm syrk trsm potrf potri gesv getrf gecon geqp3 ormqr trtrs heevx geev gesvd' \
+        "$yoke" run "$packages/r-base/bin/Rscript" "$here/script.R"
 }
 
 group_julia() {
     has_package julia || return
-    start julia 32 'gemm syrk herk trsm potrf getrf getrs getri gels heev gesvd' \
+    start julia 32 'gemm syrk herk trsm potrf getrf getrs getri trtrs gels geqrt gemqrt geqp3
+        sytrs heev heevx geev gesvd' \
         env JULIA_DEPOT_PATH="$packages/julia/depot:" "$packages/julia/bin/julia" --startup-file=no \
         "$here/script.jl" "$(dirname "$("$yoke" info | tail -n 1 | xargs)")"
 }

@@ -57,6 +57,11 @@ spectral_input() {
     awk -v few="${SIZES-}" -v line="$2" 'few && NR == line { $0 = 1 } 1' "$1"
 }
 
+# geevx's part is of no use: it judges only calls with condition numbers, which are forwarded.
+geev_input() {
+    awk '/^[SDCZ][A-Z][A-Z] +Data/ { wanted = substr($1, 2) == "EV" } wanted' "$1"
+}
+
 group_lapack() {
     local width type folder name method indefinite passes tile=16 rounds=5
     install_netlib
@@ -69,6 +74,7 @@ group_lapack() {
             linear_input "$folder/${type}test.in" '^(QR|LS)$' >"$work/$name.qr"
             linear_input "$folder/${type}test.in" '^(QP|QT|TS|HH)$' >"$work/$name.qp"
             linear_input "$folder/${type}test.in" '^(SY|HE)$' >"$work/$name.sy"
+            geev_input "$folder/${type}ed.in" >"$work/$name.ev"
             spectral_input "$folder/sep.in" 4 >"$work/$name.sep"
             spectral_input "$folder/${type}sg.in" 4 >"$work/$name.sg"
             spectral_input "$folder/svd.in" 5 >"$work/$name.svd"
@@ -85,6 +91,10 @@ group_lapack() {
             [[ ${SIZES-} ]] || indefinite+=' sytri'
             [[ $type == [cz] ]] && indefinite+=" ${indefinite//sy/he}" passes=8
             start "$name-sy-he" "$tile" "$indefinite" tester "$folder/xlintst$type" "$work/$name.sy" "$passes" passed
+            # It wants the same bits with and without left vectors, which only the cores compute. On
+            # some processors OpenBLAS alone misses that, so the short run leaves it out too.
+            [[ ${YOKE_DEVICES-} == gpu || ${SIZES-} ]] ||
+                start "$name-ev" 4 geev tester "$folder/xeigtst$type" "$work/$name.ev" 1 threshold
             for method in library tiled; do
                 YOKE_EIGENSOLVER=$method start "$name-sep-$method" 8 'heev heevx' \
                     tester "$folder/xeigtst$type" "$work/$name.sep" $((2 * rounds)) threshold

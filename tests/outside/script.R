@@ -9,7 +9,20 @@ times <- function(M, v) colSums(t(M) * v)
 S <- crossprod(A) + diag(n)
 R <- chol(S)
 s <- svd(A)
+e <- eigen(S)
+g <- eigen(A)
+gz <- eigen(Z)
+tall <- rbind(A, B)
+y <- rnorm(2 * n)
+# lm and qr use LINPACK, unless they are told otherwise.
+fit <- qr.coef(qr(tall, LAPACK = TRUE), y)
 pairs <- list(
+  list(times(S, times(e$vectors, x)), times(e$vectors, e$values * x)),
+  list(times(A, times(g$vectors, x)), times(g$vectors, g$values * x)),
+  list(times(Z, times(gz$vectors, x)), times(gz$vectors, gz$values * x)),
+  list(times(A, times(solve(A), x)), x),
+  list(times(S, times(chol2inv(R), x)), x),
+  list(times(t(tall), times(tall, fit)), times(t(tall), y)),
   list(times(A %*% B, x), times(A, times(B, x))),
   list(times(Z %*% Z, x), times(Z, times(Z, x))),
   list(times(S, x), times(t(A), times(A, x)) + x),

@@ -20,6 +20,15 @@ results = @testset "Yoke" begin
         @test A * (LAPACK.gels!('N', copy(A), copy(B))[2] * x) ≈ B * x
         values, V = LAPACK.syevd!('V', 'U', Matrix(S))
         @test V * (values .* (V' * x)) ≈ S * x
+        values, V = eigen(S)
+        @test V * (values .* (V' * x)) ≈ S * x
+        values, V = eigen(B)
+        @test B * (V * x) ≈ V * (values .* x)
+        @test UpperTriangular(A) * (UpperTriangular(A) \ B * x) ≈ B * x
+        tall, Y = [A; B], randn(T, 2n, 3)
+        @test tall' * (tall * (tall \ Y)[:, 1]) ≈ tall' * Y[:, 1]
+        @test tall' * (tall * (qr(tall) \ Y)[:, 1]) ≈ tall' * Y[:, 1]
+        @test Symmetric(A) * (bunchkaufman(Symmetric(A)) \ B * x) ≈ B * x
         F = svd(B)
         @test F.U * (F.S .* (F.Vt * x)) ≈ B * x
         @test dot(x, x) ≈ sum(abs2, x)

@@ -53,6 +53,10 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
         return no_swaps();
     if (is_among(name, " columns "))
         return yoke_new_batch(YOKE_I32, N, 1, count);
+    if (is_among(name, " ilo ihi "))
+        return yoke_new_batch(YOKE_I32, 1, 1, count);
+    if (routine == GEEV && is_among(name, " W "))
+        return some(type, N, is_complex(type) ? 1 : 2);
     if (is_among(name, " T "))
         return some(type, 4, N);
     if (is_among(name, " x y tau "))
@@ -60,8 +64,8 @@ static yoke_matrix *argument(enum routine_id routine, const char *name, yoke_typ
     if (is_among(name, " alpha_factor beta_factor sign ") ||
         (routine >= DOT && is_among(name, " result ")))
         return some(type, 1, 1);
-    if (is_among(name, " W S result anorm rcond logarithm "))
-        return some(real_type(type), is_among(name, " W S ") ? N : 1, 1);
+    if (is_among(name, " W S scale result anorm rcond logarithm "))
+        return some(real_type(type), is_among(name, " W S scale ") ? N : 1, 1);
     if (is_among(name, " iterations found rank "))
         return NULL;
     tall = routine == UNMQR ? is_among(name, " C ") : tall && !is_among(name, " VT ");
@@ -87,6 +91,8 @@ static yoke_future *call(enum routine_id routine, yoke_type type)
         .jobz = twin ? YOKE_NO_VECTORS : YOKE_VECTORS,
         .jobu = YOKE_VECTORS,
         .jobvt = YOKE_VECTORS,
+        .jobvl = YOKE_VECTORS,
+        .jobvr = YOKE_VECTORS,
         .precision = YOKE_FACTOR_IN_FP32,
         .fact = twin ? YOKE_FACTORED : YOKE_NOT_FACTORED,
         .itype = twin ? 3 : 1,
@@ -124,8 +130,9 @@ START_TEST(each_operation_runs_on_the_kernels_and_types_that_its_row_names)
              needs++) {
             snprintf(case_name, sizeof case_name, "%s of %d", needs->operation, (int)count);
             mark_point();
-            /* The cores take the items of a gemv one at a time. */
-            leave_only(kernels_needed(needs, count > 1) | (needs->kernels & KERNEL(gemv)));
+            /* The cores take the items of a gemv or geev one at a time. */
+            leave_only(kernels_needed(needs, count > 1) |
+                       (needs->kernels & (KERNEL(gemv) | KERNEL(geev))));
             bool refused = (needs->types_refused >> TYPE & 1) ||
                            (count > 1 && needs->library == SPARSE_LIBRARY);
             assert_ends(call(needs->routine, TYPE), refused ? YOKE_INVALID_ARGUMENT : YOKE_OK, "");
@@ -141,17 +148,18 @@ START_TEST(every_back_end_of_this_build_is_complete)
              needs++)
             for (int batch = 0; batch <= (needs->library != SPARSE_LIBRARY); batch++) {
                 struct service service = service_for(needs, TYPE, batch, id);
-                ck_assert_msg(
-                    (service.has_kernels && !(kernels_needed(needs, batch) & ~service.kernels)) ==
-                        (back_ends[id].kernels != NULL),
-                    "%s on %s", needs->operation, back_end_names[id]);
+                /* Older releases of cuSOLVER lack geev. */
+                const unsigned present = service.kernels | (id == CUDA_BACK_END ? KERNEL(geev) : 0);
+                ck_assert_msg((service.has_kernels && !(kernels_needed(needs, batch) & ~present)) ==
+                                  (back_ends[id].kernels != NULL),
+                              "%s on %s", needs->operation, back_end_names[id]);
             }
 }
 END_TEST
 
 START_TEST(opencl_has_all_but_a_few_operations_and_of_batches_the_products)
 {
-    static const char lacking[] = " spmm lange lantr column_norms ";
+    static const char lacking[] = " spmm gebal lange lantr column_norms ";
     static const char batched[] =
         " gemm symm hemm syrk herk syr2k her2k trmm gemv lacpy laset geadd ";
     const unsigned products =

@@ -1,2 +1,2 @@
 libengine_la_SOURCES += %D%/back_transformation.c %D%/band_reduction.c %D%/drivers.c %D%/generalized.c \
-	%D%/two_stage.c %D%/two_stage.h
+	%D%/nonsymmetric.c %D%/two_stage.c %D%/two_stage.h

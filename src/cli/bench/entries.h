@@ -16,9 +16,21 @@ static inline double complex noise(bool with_imaginary, int64_t stream, int64_t 
     return __builtin_complex(re, with_imaginary ? im : 0.0);
 }
 
+/* A reflector has ones in every JOB_REFLECTORS-th row. Those of a block are then orthogonal, so
+ * that its T is diagonal. */
+static inline double reflector_or_tau(const struct job *job, int which, int64_t i, int64_t j)
+{
+    const int64_t ones = (job->m - j + JOB_REFLECTORS - 1) / JOB_REFLECTORS;
+    if (i % JOB_REFLECTORS != j % JOB_REFLECTORS)
+        return 0;
+    return which == B ? 2 / (double)ones : 1;
+}
+
 static inline double complex original_entry(const struct job *job, int which, int64_t i, int64_t j)
 {
     const struct matrix *matrix = &job->matrices[which];
+    if (matrix->has_reflectors)
+        return reflector_or_tau(job, which, i, j);
     bool with_imaginary = is_complex(job->type);
     /* The rest of such a matrix has a norm of 0.82 sqrt(n) at most, or very nearly. */
     bool heavy = matrix->pivoting_system

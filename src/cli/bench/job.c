@@ -83,10 +83,25 @@ static struct matrix free_columns(int64_t count)
     return (struct matrix){B, count, 1, .read = true, .written = true, .type = YOKE_I32};
 }
 
-/* Julia's blocks have 36 reflectors. */
 static struct matrix blocks_of_t(int64_t count)
 {
-    return output(B, smaller(count, 36), count);
+    return output(B, smaller(count, JOB_REFLECTORS), count);
+}
+
+static struct matrix reflectors(struct matrix matrix)
+{
+    matrix.has_reflectors = true;
+    return matrix;
+}
+
+static struct matrix their_blocks(int64_t count)
+{
+    return reflectors(input(B, smaller(count, JOB_REFLECTORS), count));
+}
+
+static struct matrix complex_values(const struct job *job, int64_t count)
+{
+    return output(COLUMN, count, is_complex(job->type) ? 1 : 2);
 }
 
 /* The list ends at the first that has no rows. A mixed solver's iterations, or a rank, come after
@@ -131,6 +146,7 @@ static void choose_sizes(struct job *job)
         job->k = job->routine == CHAIN            ? (job->n + 7) / 8
                  : job->routine == HEGVX          ? (job->n + 4) / 5
                  : is_least_squares(job->routine) ? 1
+                 : job->routine == GEMQRT         ? smaller(job->m, job->n)
                  : job->routine == SPMM           ? 64
                                                   : job->n;
 }
@@ -185,8 +201,10 @@ const char *job_describe(struct job *job)
     if (routine == SPMM && (job->n < NONZEROS_IN_A_ROW || job->matrices[A].rows > INT32_MAX))
         return "spmm has 10 nonzeros in a row and 32-bit indices, so N must be from 10 to "
                "214748364";
-    if (job->values_alone && routine != HEEV && routine != GESVD)
-        return "only syev and gesvd take --values";
+    if (job->values_alone && routine != HEEV && routine != GEEV && routine != GESVD)
+        return "only syev, geev and gesvd take --values";
+    if (routine == GEMQRT && job->k > job->m)
+        return "--k counts gemqrt's reflectors, so it must be at most --m";
     if (routine == HEGVX && job->k > job->n)
         return "--k counts sygvx's eigenpairs, so it must be at most N";
     return (is_least_squares(routine) || routine == GESVD) && job->m < job->n

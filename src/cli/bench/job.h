@@ -27,6 +27,7 @@ struct matrix {
     int lower_exponent;   /* the entries below the diagonal are scaled by 2 to that power */
     bool is_one;          /* a real 1 x 1 */
     bool counts_up;       /* from 1: pivots that swap nothing */
+    bool has_reflectors;  /* or, if it is B, their triangles T: see entries.h */
     int64_t like;         /* the matrix whose entries it starts with */
     yoke_type type;
     void *data;
@@ -45,7 +46,7 @@ struct job {
     yoke_type type;
     int64_t m, n, k;
     yoke_factor_precision precision; /* of the mixed solvers */
-    bool values_alone;               /* of syev and gesvd */
+    bool values_alone;               /* of syev, geev and gesvd */
     bool random_system; /* rather than a well-conditioned one, for gesv; or a stencil, for spmm */
     struct matrix matrices[MATRICES];
     struct step whole;    /* the job as one call, unless it is the chain */
@@ -90,7 +91,7 @@ static inline size_t matrix_size(const struct job *job, int which)
 
 static inline bool is_spectral(enum routine_id routine)
 {
-    return routine == HEEV || routine == HEGVX || routine == GESVD;
+    return routine == HEEV || routine == HEGVX || routine == GEEV || routine == GESVD;
 }
 
 static inline bool is_mixed(const struct job *job)
@@ -100,8 +101,11 @@ static inline bool is_mixed(const struct job *job)
 
 static inline bool is_least_squares(enum routine_id routine)
 {
-    return routine == GELS || routine == GELSD || routine == GELSY;
+    return routine == GELS || routine == GELSD || routine == GELSS || routine == GELSY;
 }
+
+/* In a block, as Julia has them. */
+enum { JOB_REFLECTORS = 36 };
 
 /* So small that a job's matrix has full rank. */
 #define JOB_RCOND 0x1p-40

@@ -35,7 +35,7 @@ static const char help[] =
     "OPERATION is one of these:";
 
 static const char help_after_jobs[] =
-    "\nsygvx finds the lowest K eigenpairs (default N/5).\n"
+    "\nsygvx finds the lowest K eigenpairs (default N/5). gemqrt applies K reflectors.\n"
     "chain is gemm, potrf and potrs, waited for once. gemv and\n"
     "spmm are 100 products in a row with one kept matrix. The sparse one has 10 nonzeros in a\n"
     "row, and multiplies K columns (default 64).\n"
@@ -49,7 +49,7 @@ static const char help_after_jobs[] =
     "  --precision P     what the mixed solvers factor in: tf32 (default) or fp32\n"
     "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one;\n"
     "                    for spmm, columns at random and not a stencil\n"
-    "  --values          syev and gesvd compute no vectors\n"
+    "  --values          syev, geev and gesvd compute no vectors\n"
     "  --type T          f32, f64 (default), cf32 or cf64\n"
     "  --memory KIND     malloc (default), page-locked or device\n"
     "  --layout L        col (default) or row; the baselines always get col\n"
@@ -255,7 +255,8 @@ static const char *complaint_about_sharing(struct options *options)
     if (options->beside_loop || memchr(options->wanted, true, sizeof options->wanted))
         return "--slow-gpu takes neither --beside-loop nor any baseline but sides";
     return job->type != YOKE_F64 || is_mixed(job) || is_spectral(job->routine)
-               ? "--slow-gpu takes only f64, and neither syev, sygvx, gesvd nor a mixed solver"
+               ? "--slow-gpu takes only f64, and neither syev, sygvx, geev, gesvd nor a mixed "
+                 "solver"
                : NULL;
 }
 

@@ -33,6 +33,10 @@ struct kernels {
     kernel *syev;  /* a: its lower triangle. d: for the vectors, in any form, if they are wanted */
     kernel *gesvd; /* d and e: for U and VT, both or neither */
 
+    /* Likewise, for a balanced a. A real one's c is one column: the real parts, and then the
+     * imaginary. d and e: for the left and right vectors, if they are wanted. No GPU takes a d. */
+    kernel *geev;
+
     /* A device's only, for the second stage in codelets/spectral. */
     kernel *chase;  /* with.state: a Hermitian band_matrix. The rest is as for submit_chase */
     kernel *bisect; /* a: a tridiagonal matrix's two diagonals, as rows. c: for its eigenvalues */

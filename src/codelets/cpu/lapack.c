@@ -85,22 +85,22 @@ const char *cpu_geqrt(const struct kernel_call *call)
     return NULL;
 }
 
-static const char *run_driver(const struct kernel_call *call, bool is_svd)
+static const char *run_driver(const struct kernel_call *call, spectral_driver *threaded,
+                              spectral_driver *serial)
 {
     struct kernel_call on_one_core = *call;
     on_one_core.cores = 1;
     if (call->cores > 1)
         openblas_lead_threads(call->op);
-    bool done =
-        call->cores > 1 && (is_svd ? openblas_threaded.gesvd : openblas_threaded.syev)(call);
-    if (!done && !(is_svd ? openblas_for_tiles.gesvd : openblas_for_tiles.syev)(&on_one_core))
+    bool done = call->cores > 1 && threaded(call);
+    if (!done && !serial(&on_one_core))
         return kernel_out_of_memory;
     return call->info->code < 0 ? "LAPACK refused an argument" : NULL;
 }
 
 static const char *syev_in_one_piece(const struct kernel_call *call)
 {
-    return run_driver(call, false);
+    return run_driver(call, openblas_threaded.syev, openblas_for_tiles.syev);
 }
 
 const char *cpu_syev(const struct kernel_call *call)
@@ -115,5 +115,10 @@ const char *cpu_syev(const struct kernel_call *call)
 
 const char *cpu_gesvd(const struct kernel_call *call)
 {
-    return run_driver(call, true);
+    return run_driver(call, openblas_threaded.gesvd, openblas_for_tiles.gesvd);
+}
+
+const char *cpu_geev(const struct kernel_call *call)
+{
+    return run_driver(call, openblas_threaded.geev, openblas_for_tiles.geev);
 }

@@ -73,7 +73,7 @@ static void end_threads(int cores)
 typedef void driver(const char *job, ...);
 driver ssytrd_, dsytrd_, chetrd_, zhetrd_, sstedc_, dstedc_, cstedc_, zstedc_;
 driver slarft_, dlarft_, clarft_, zlarft_, slarfb_, dlarfb_, clarfb_, zlarfb_;
-driver sgesdd_, dgesdd_, cgesdd_, zgesdd_;
+driver sgesdd_, dgesdd_, cgesdd_, zgesdd_, sgeevx_, dgeevx_, cgeevx_, zgeevx_;
 
 enum { BLOCK = 128 };
 
@@ -178,4 +178,34 @@ static bool gesvd(const struct kernel_call *call)
     return allocated;
 }
 
-const struct openblas_copy OPENBLAS_COPY = {syev, gesvd};
+/* Unlike geev, geevx can be told not to balance. What it says of the balancing is dropped. */
+static bool geev(const struct kernel_call *call)
+{
+    const struct block *a = &call->a, *left = &call->d, *right = &call->e;
+    const int64_t n = a->rows, real_bytes = element_bytes(real_type(a->type));
+    struct workspace work = {(BLOCK + 4) * n, 2 * n, .integer_length = 2 * n};
+    void *unused = reserve_malloc(n * real_bytes);
+    int first, last;
+    bool allocated = allocate(&work, a->type, n) && unused && start_threads(call->cores);
+#define MATRIX                                                                                     \
+    "N", left->data ? "V" : "N", right->data ? "V" : "N", "N", INT(n), a->data, INT(a->ld)
+#define VECTORS                                                                                    \
+    left->data, INT(larger(1, left->ld)), right->data, INT(larger(1, right->ld)), &first, &last,   \
+        unused, unused, unused, unused, work.numbers, INT(work.length)
+#define INFO &call->info->code, LETTER, LETTER, LETTER, LETTER
+    if (allocated && is_complex(a->type))
+        LAPACK(a->type, geevx, geevx, MATRIX, call->c.data, VECTORS, work.reals, INFO);
+    else if (allocated)
+        LAPACK(a->type, geevx, geevx, MATRIX, call->c.data, call->c.data + n * real_bytes, VECTORS,
+               work.integers, INFO);
+#undef MATRIX
+#undef VECTORS
+#undef INFO
+    if (allocated)
+        end_threads(call->cores);
+    release(&work);
+    reserve_free(unused);
+    return allocated;
+}
+
+const struct openblas_copy OPENBLAS_COPY = {syev, gesvd, geev};

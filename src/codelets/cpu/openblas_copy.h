@@ -6,9 +6,10 @@
 #include "runtime/task/codelet.h"
 
 /* As in struct kernels. False, with nothing touched, for want of memory or threads. */
+typedef bool spectral_driver(const struct kernel_call *call);
+
 struct openblas_copy {
-    bool (*syev)(const struct kernel_call *call);
-    bool (*gesvd)(const struct kernel_call *call);
+    spectral_driver *syev, *gesvd, *geev;
 };
 
 extern const struct openblas_copy openblas_for_tiles, openblas_threaded;

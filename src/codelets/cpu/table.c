@@ -213,6 +213,7 @@ const struct kernels cpu_kernels = {
     .laswp = cpu_laswp,
     .syev = cpu_syev,
     .gesvd = cpu_gesvd,
+    .geev = cpu_geev,
     .allocate = allocate,
     .release = release,
     .describe = describe,

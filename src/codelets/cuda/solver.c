@@ -231,3 +231,26 @@ const char *cuda_svd_by_qr_iteration(const struct kernel_call *call)
 #undef ARGUMENTS
     return solver_end(&s);
 }
+
+/* With a real type for W, it has the real parts and then the imaginary, as the kernel's c does. */
+const char *cuda_xgeev(const struct kernel_call *call)
+{
+    struct solver s = solver_for(call, call->a.type);
+#if CUSOLVER_VERSION >= 11701
+    struct block a = sequence_copy_of(&s.steps, call->a);
+    cusolverDnParams_t options = NULL;
+#define ARGUMENTS                                                                                  \
+    s.handle, options, CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR, a.rows, MATRIX(a),    \
+        s.type, call->c.data, s.type, NULL, 1, MATRIX(call->e), s.type
+    succeeds(&s, cusolverDnCreateParams(&options));
+    if (ALLOCATE(cusolverDnXgeev_bufferSize(ARGUMENTS, SIZES)))
+        pass_info(&s, cusolverDnXgeev(ARGUMENTS, WORKSPACE));
+#undef ARGUMENTS
+    wait_for_stream(&s);
+    if (options)
+        cusolverDnDestroyParams(options);
+#else
+    succeeds(&s, CUSOLVER_STATUS_NOT_SUPPORTED);
+#endif
+    return solver_end(&s);
+}

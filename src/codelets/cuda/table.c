@@ -157,6 +157,9 @@ const struct kernels cuda_kernels = {
     .laswp = cuda_laswp,
     .syev = cuda_syev,
     .gesvd = cuda_gesvd,
+#if CUSOLVER_VERSION >= 11701 /* CUDA 12.6.2 */
+    .geev = cuda_geev,
+#endif
     .chase = cuda_chase,
     .bisect = cuda_bisect,
     .sweeps = cuda_sweeps,

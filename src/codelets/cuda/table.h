@@ -33,8 +33,14 @@ kernel cuda_potrf, cuda_potrf_batch;
 kernel cuda_syevd, cuda_svd_by_polar_factors, cuda_svd_by_qr_iteration;
 kernel cuda_syevd_batch, cuda_svd_batch;
 
+/* solver.c. It keeps a intact too, and always writes the right vectors to e. */
+kernel cuda_xgeev;
+
 /* spectra.c. They serve batches too. */
 kernel cuda_syev, cuda_gesvd;
+
+/* spectra.c */
+kernel cuda_geev;
 
 /* panels.c */
 kernel cuda_getrf, cuda_geqrt, cuda_laswp;

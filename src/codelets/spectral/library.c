@@ -53,6 +53,21 @@ static const char *run_gesvd(struct kernel_call *call)
     return sequence_end(&s);
 }
 
+static const char *run_geev(struct kernel_call *call)
+{
+    const struct block w = call->c;
+    struct sequence s = {.call = call};
+    struct block a = sequence_copy_of(&s, call->a);
+    struct block values = sequence_workspace(&s, w.type, w.rows * w.cols, 1);
+    struct block left = padded_output(&s, call->d), right = padded_output(&s, call->e);
+    sequence_run(&s, kernels_of(call)->geev,
+                 (struct blocks){.a = a, .c = values, .d = left, .e = right}, call->with);
+    sequence_put_back(&s, (struct block){values.data, w.rows, w.cols, w.rows, .type = w.type}, w);
+    sequence_put_back(&s, left, call->d);
+    sequence_put_back(&s, right, call->e);
+    return sequence_end(&s);
+}
+
 static struct failure *explain(const struct request *request, const struct parameters *with,
                                struct kernel_info info)
 {
@@ -75,6 +90,24 @@ void submit_syev(struct dag *dag, struct view a, struct view values, struct view
     task_submit(dag, &syev[is_large(a)], &(struct arguments){.a = a, .c = values, .d = vectors},
                 flops_of(dag->request->type, eigen_work((double)a.rows, (double)vectors.cols)),
                 true);
+}
+
+/* cuSOLVER has no left vectors, so for those the task needs what no GPU has. */
+void submit_geev(struct dag *dag, struct view a, struct view values, struct view left,
+                 struct view right)
+{
+#define CODELET(kind, kernels)                                                                     \
+    {                                                                                              \
+        "geev", run_geev, kind, 8, explain, .halts = true, .in_steps = true, .needs = (kernels)    \
+    }
+    static const struct codelet geev[2][2] = {
+        {CODELET(HOST_DRIVEN, KERNEL(geev)), CODELET(ALONE, KERNEL(geev))},
+        {CODELET(HOST_DRIVEN, ~0U), CODELET(ALONE, ~0U)}};
+#undef CODELET
+    const struct sizes sizes = {.n = a.rows, .vectors = left.storage || right.storage};
+    task_submit(dag, &geev[left.storage != NULL][is_large(a)],
+                &(struct arguments){.a = a, .c = values, .d = left, .e = right},
+                flops_of(dag->request->type, multiply_adds_of(GEEV, sizes)), true);
 }
 
 void submit_gesvd(struct dag *dag, struct view a, struct view values, struct view u, struct view vt)

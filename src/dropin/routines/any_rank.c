@@ -38,6 +38,7 @@ static void read_system(struct call *call)
     int64_t m = read_size(call), n = read_size(call), nrhs = read_size(call), k = smaller(m, n);
     set_sizes(call, m, n, k, (struct sizes){.m = m, .n = n, .nrhs = nrhs});
     call->is_left_out = k == 0 || nrhs == 0;
+    call->gains_on_cores = !pivots && is_very_tall(m, n);
     if (pivots)
         note_search(call);
     read_matrix(call, m, n, UPDATES);

@@ -35,6 +35,7 @@ static void read_sytri(struct call *call)
 {
     read_factors(call, read_square(call), UPDATES, READS);
     note_solve(call, call->n, call->n / 2);
+    call->gains_on_cores = true;
     skip_argument(call);
     read_info(call);
 }
@@ -43,6 +44,7 @@ static void read_sytrs(struct call *call)
 {
     int64_t n = read_square(call), nrhs = read_size(call);
     set_sizes(call, n, nrhs, n, (struct sizes){.n = n, .nrhs = nrhs});
+    call->gains_on_cores = n >= 1024 && nrhs >= 256;
     read_factors(call, n, READS, READS);
     note_solve(call, n, nrhs);
     read_matrix(call, n, nrhs, UPDATES);

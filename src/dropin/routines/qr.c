@@ -82,6 +82,7 @@ static void read_gels(struct call *call)
     int64_t m = read_size(call), n = read_size(call), nrhs = read_size(call), k = smaller(m, n);
     set_sizes(call, m, n, k, (struct sizes){.m = m, .n = n, .nrhs = nrhs});
     call->changes_nothing = nrhs == 0;
+    call->gains_on_cores = is_very_tall(m, n);
     read_matrix(call, m, n, UPDATES);
     read_matrix(call, larger(m, n), nrhs, UPDATES);
     read_workspace(call, call->type, k + larger(k, nrhs));

@@ -29,6 +29,7 @@ static const struct item_pace {
     [NO_CRITICAL_PATH] = {1, 1.0 / 6, 0}, /* if it factors or solves */
     [LU_PANELS] = {0.5, 1.0 / 3, 0},        [QR_PANELS] = {0.4, 2, 0},
     [EIGENVALUES] = {0.3, 1.0 / 3, 120e-9}, [SINGULAR_VALUES] = {0.3, 1.0 / 3, 200e-9},
+    [SCHUR_FORM] = {0.2, 1.0 / 3, 300e-9},
 };
 
 /* Only Yoke's product fetches the next item while it computes: see cpu/batch_gemm.c. */

@@ -42,9 +42,9 @@ static double scratch_of(const struct operation *op, struct view view)
 /* LAPACK's workspace and the gathered operands, in copies of the matrix. */
 static double spectral_copies(const struct request *request)
 {
-    return request->critical_path == EIGENVALUES       ? 4
-           : request->critical_path == SINGULAR_VALUES ? 10
-                                                       : 0;
+    return request->critical_path == EIGENVALUES || request->critical_path == SCHUR_FORM ? 4
+           : request->critical_path == SINGULAR_VALUES                                   ? 10
+                                                                                         : 0;
 }
 
 /* Of one task on one core. It may copy operands that BLAS cannot take as they are. */

@@ -19,7 +19,7 @@ static const struct pace {
     {
         [NO_CRITICAL_PATH] = {{1, 1}, 0},      [LU_PANELS] = {{1, 1}, 1},
         [QR_PANELS] = {{1, 1}, 1.5},           [EIGENVALUES] = {{0.25, 0.07}, 2},
-        [SINGULAR_VALUES] = {{0.25, 0.07}, 6},
+        [SINGULAR_VALUES] = {{0.25, 0.07}, 6}, [SCHUR_FORM] = {{0.1, 0.03}, 30},
 },
   two_stage_pace = {{0.55, 0.25}, 3};
 

@@ -46,7 +46,7 @@ static const double smallest_orders[] = {512, 1536, 3072};
 bool takes_two_stages(const struct operation *op, enum processor where)
 {
     const struct request *request = &op->request;
-    if (!is_spectral(request) || request->for_each_item)
+    if (!is_spectral(request) || request->critical_path == SCHUR_FORM || request->for_each_item)
         return false;
     const double order = order_of(request);
     if (order > (is_svd(request) ? MOST_FOR_LIBRARY_SVD : MOST_FOR_LIBRARY_EIGENVALUES))

@@ -34,7 +34,14 @@ struct dag;
 typedef void algorithm(struct dag *dag, const struct arguments *arguments);
 
 /* The part of an operation that is a long chain of short steps. */
-enum critical_path { NO_CRITICAL_PATH, LU_PANELS, QR_PANELS, EIGENVALUES, SINGULAR_VALUES };
+enum critical_path {
+    NO_CRITICAL_PATH,
+    LU_PANELS,
+    QR_PANELS,
+    EIGENVALUES,
+    SINGULAR_VALUES,
+    SCHUR_FORM
+};
 
 /* A call on batches whose items differ in size. Its arguments' sizes are those of any item. */
 struct mixture {
@@ -114,7 +121,8 @@ static inline const char *without_prefix(const char *function)
 
 static inline bool is_spectral(const struct request *request)
 {
-    return request->critical_path == EIGENVALUES || request->critical_path == SINGULAR_VALUES;
+    return request->critical_path == EIGENVALUES || request->critical_path == SINGULAR_VALUES ||
+           request->critical_path == SCHUR_FORM;
 }
 
 /* One of Yoke's routines whose kernels are paced by their flops, unlike gemv or a copy. */

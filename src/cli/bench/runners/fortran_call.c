@@ -10,6 +10,9 @@
 /* In a JOB row these stand for the workspaces. A real routine takes neither of the last two. */
 static const char work[1], iwork[1], failures[1], rwork[1], lrwork[1];
 
+/* For an argument that this type lacks. */
+static const char omitted[1];
+
 static const char *name_of(const struct job *job, enum routine_id routine)
 {
     static const char *const names[] = {
@@ -49,6 +52,9 @@ static struct pointers listed_arguments(struct fortran_call *call, struct step s
     const char *transb = step.adjoint_b ? "C" : "N";
     const char *job = !step.sizes.vectors ? "N" : step.routine == GESVD ? "S" : "V";
     int *found = &call->found;
+    const void *imaginary = is_complex(call->job->type) || step.routine != GEEV
+                                ? omitted
+                                : (char *)column + call->n * element_bytes(call->job->type);
     static const int increment[] = {1};
     static const float single_rcond = JOB_RCOND;
     static const double double_rcond = JOB_RCOND;
@@ -89,7 +95,7 @@ static bool set_arguments(struct fortran_call *call, struct step step)
         const void *x = listed.to[i];
         if (x == work && !(call->workspace = malloc(4 * part)))
             return false;
-        if (is_complex(call->job->type) || (x != rwork && x != lrwork))
+        if (x != omitted && (is_complex(call->job->type) || (x != rwork && x != lrwork)))
             *next++ = resolved(call, x, part);
     }
     while (next < call->arguments.to + COUNT_OF(listed.to))
@@ -126,7 +132,8 @@ void fortran_call_each(struct fortran_call *call, int64_t count)
     size_t strides[MOST] = {0};
     for (int i = 0; i < MOST; i++)
         for (int which = 0; which < MATRICES; which++)
-            if (all.to[i] == call->job->matrices[which].data && matrix_size(call->job, which))
+            if ((uintptr_t)all.to[i] - (uintptr_t)call->job->matrices[which].data <
+                matrix_size(call->job, which))
                 strides[i] = matrix_size(call->job, which);
     for (; count > 0 && !call->info; count--) {
         fortran_call_with(call, &all);

@@ -18,6 +18,8 @@ static yoke_future *submit(const struct job *job, struct step step, yoke_matrix 
         .jobz = vectors,
         .jobu = vectors,
         .jobvt = vectors,
+        .jobvl = YOKE_NO_VECTORS,
+        .jobvr = vectors,
         .itype = 1,
         .fact = YOKE_NOT_FACTORED,
         .precision = job->precision,

@@ -126,9 +126,16 @@ static double relative_error(struct check *c, given x)
     case SYSV:
         return solution_error(c, x);
     case GELSD:
+    case GELSS:
         return solution_error(c, x) + singular_values_error(c);
     case GEQRT:
         return block_qr_error(c, x);
+    case GEMQRT:
+        return reflected_error(c, x);
+    case SYTRF:
+        return ldl_error(c, x);
+    case GEEV:
+        return nonsymmetric_error(c, x);
     case GEQP3:
         return pivoted_qr_error(c, x);
     case SYTRS:

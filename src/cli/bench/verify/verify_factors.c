@@ -107,6 +107,62 @@ double block_qr_error(struct check *check, given x)
     return distance(check, y, product(check, C, 0, x));
 }
 
+/* For the reflectors in entries.h, applied one by one from the last. */
+double reflected_error(struct check *check, given x)
+{
+    const struct job *job = check->job;
+    vector y = product(check, C, 0, x);
+    for (int64_t j = job->k - 1; j >= 0; j--) {
+        double complex sum = 0;
+        for (int64_t i = j; i < job->m; i += JOB_REFLECTORS)
+            sum += y[i];
+        for (int64_t i = j; i < job->m; i += JOB_REFLECTORS)
+            y[i] -= original_entry(job, B, j % JOB_REFLECTORS, j) * sum;
+    }
+    return distance(check, product(check, C, RESULT, x), y);
+}
+
+/* The swap of sytrf's step whose last index that is. False if it is out of range. */
+static bool swap_for_step(const struct check *check, int64_t last, vector y)
+{
+    const int64_t other = (int64_t)fabs(creal(column_entry(check, last))) - 1;
+    if (other < last || other >= check->job->n)
+        return false;
+    const double complex held = y[last];
+    y[last] = y[other];
+    y[other] = held;
+    return true;
+}
+
+/* L is a product of swaps and of steps with one or two columns. The error grows as LU's does. */
+double ldl_error(struct check *check, given x)
+{
+    const struct job *job = check->job;
+    vector y = first_entries(check, x, job->n);
+    for (int64_t first = 0, last; first < job->n; first = last + 1) {
+        last = first + (creal(column_entry(check, first)) < 0);
+        if (last == job->n || !swap_for_step(check, last, y))
+            return NAN;
+        for (int64_t j = first; j <= last; j++)
+            for (int64_t i = last + 1; i < job->n; i++)
+                y[j] += current_entry(job, C, i, j) * y[i];
+        const double complex upper = y[first], lower = y[last],
+                             beside = last > first ? current_entry(job, C, last, first) : 0;
+        y[first] = current_entry(job, C, first, first) * upper + beside * lower;
+        y[last] = current_entry(job, C, last, last) * lower + beside * upper;
+    }
+    for (int64_t last = job->n - 1, first; last >= 0; last = first - 1) {
+        first = last - (creal(column_entry(check, last)) < 0);
+        if (first < 0)
+            return NAN;
+        for (int64_t j = first; j <= last; j++)
+            for (int64_t i = last + 1; i < job->n; i++)
+                y[i] += current_entry(job, C, i, j) * y[j];
+        swap_for_step(check, last, y);
+    }
+    return distance(check, y, symmetric_product(check, C, 0, TRANSPOSED, x)) / sqrt((double)job->n);
+}
+
 /* Their squares add up to those of A's entries. */
 double singular_values_error(const struct check *check)
 {
@@ -201,4 +257,46 @@ double values_error(const struct job *job)
     }
     return (double)(fabsl(of_squares / squares - 1) +
                     (job->routine == HEEV ? fabsl(of_values / trace - 1) : 0));
+}
+
+static double imaginary_part(const struct job *job, int64_t j)
+{
+    return is_complex(job->type) ? 0 : creal(current_entry(job, COLUMN, j, 1));
+}
+
+/* The values add up to A's trace, and their squares to that of its square. */
+static double traces_error(const struct check *check)
+{
+    const struct job *job = check->job;
+    double complex first = 0, second = 0;
+    double squares = 0;
+#pragma omp parallel for reduction(+ : first, second, squares)
+    for (int64_t j = 0; j < job->n; j++) {
+        const double complex value = column_entry(check, j) + imaginary_part(job, j) * I;
+        double complex excess = -value * value;
+        for (int64_t i = 0; i < job->n; i++) {
+            const double complex entry = original_entry(job, A, i, j);
+            excess += entry * original_entry(job, A, j, i);
+            squares += creal(entry * conj(entry));
+        }
+        first += original_entry(job, A, j, j) - value;
+        second += excess;
+    }
+    return cabs(first) / sqrt(squares) + cabs(second) / squares;
+}
+
+/* A V = V L, where L has the values, with a 2 x 2 block for each pair of a real matrix's. */
+double nonsymmetric_error(struct check *check, given x)
+{
+    const struct job *job = check->job;
+    if (job->values_alone)
+        return traces_error(check);
+    vector y = times_values(check, first_entries(check, x, job->n));
+    for (int64_t j = 0; j + 1 < job->n; j++)
+        if (imaginary_part(job, j) > 0) {
+            y[j] += imaginary_part(job, j) * x[j + 1];
+            y[j + 1] -= imaginary_part(job, j) * x[j];
+        }
+    return traces_error(check) + distance(check, product(check, C, RESULT, y),
+                                          product(check, A, 0, product(check, C, RESULT, x)));
 }

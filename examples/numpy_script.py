@@ -1,6 +1,6 @@
 """Plain NumPy, with nothing of Yoke's in it: a ridge regression.
 
-    yoke run python3 numpy_script.py [N]
+Usage: yoke run python3 numpy_script.py [N]
 """
 
 import sys

@@ -10,7 +10,7 @@
 
 enum use { READS = 1, WRITES = 2, UPDATES = READS | WRITES, TRIANGLE = 4 };
 /* The real geevx takes all of these arrays, and nearly all of these matrices. */
-enum { MAX_ARRAYS = 9, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 8 };
+enum { MAX_ARRAYS = 9, MAX_WORKSPACES = 3, MAX_MATRICES = MAX_ARRAYS + 10 };
 
 struct array {
     yoke_type type;

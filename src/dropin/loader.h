@@ -7,6 +7,7 @@
 #define API(each) \
     each(wrap) each(wrap_batch) each(wrap_pointers) each(new) each(view) each(unwrap) each(rows) each(cols) \
     each(wait) each(wait_for) each(cancel) each(get) each(set_local) \
+    each(submit) each(task_data) each(task_type) each(task_rows) each(task_ld) each(task_fail) \
     each(release) each(info) each(message) each(gpu_count) each(in_task) each(private_waits_for_user)
 // clang-format on
 

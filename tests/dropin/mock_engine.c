@@ -51,6 +51,7 @@ int yoke_set_local(const char *name, const char *value)
 FAILS(wrap) FAILS(new) FAILS(view) FAILS(unwrap) FAILS(rows) FAILS(cols) FAILS(release)
 FAILS(cancel) GIVES(get, const char *, "auto")
 FAILS(wrap_batch) FAILS(wrap_pointers) GIVES(private_waits_for_user, _Bool, 0) GIVES(in_task, _Bool, 0)
+FAILS(submit) FAILS(task_data) FAILS(task_type) FAILS(task_rows) FAILS(task_ld) FAILS(task_fail)
 GIVES(info, int64_t, 0) GIVES(gpu_count, int, succeeded) GIVES(message, const char *, "it broke")
 
 int yoke_wait(const int *future) { return *future; }

@@ -79,7 +79,7 @@ END_TEST
 
 struct expert_answer {
     int first, last;
-    struct plain values, vectors, scale, norm, conditions;
+    struct plain values, vectors, scale, norm, conditions, schur;
 };
 
 /* A real matrix's values come as two columns. */
@@ -103,10 +103,58 @@ static struct expert_answer call_geevx(yoke_type type, const char *balancing, co
         BLAS(type, geevx, JOBS, first_of(WI), REST);
     ck_assert_int_eq(written(info), 0);
     return (struct expert_answer){
-        written(first),      written(last),   sum_of(1, contents(W), I, contents(WI)),
-        contents(V),         contents(scale), contents(norm),
-        contents(conditions)};
+        written(first),       written(last),   sum_of(1, contents(W), I, contents(WI)),
+        contents(V),          contents(scale), contents(norm),
+        contents(conditions), contents(A)};
 }
+
+/* Two Schur forms with their values in one order differ by a unitary matrix with the same blocks.
+ * So the blocks of each have the same norms. */
+static double norm_of_block(const struct expert_answer *x, bool has_pairs, int64_t i, int64_t j)
+{
+    const int64_t rows = 1 + (has_pairs && cimag(AT(x->values, i, 0)) > 0);
+    const int64_t cols = 1 + (has_pairs && cimag(AT(x->values, j, 0)) > 0);
+    return norm_of(YOKE_FROBENIUS_NORM, rectangle_of(x->schur, i, j, rows, cols));
+}
+
+static void assert_same_schur_form(const struct expert_answer *found,
+                                   const struct expert_answer *own, bool has_pairs)
+{
+    const struct plain t = found->schur;
+    FOR_EACH (t, i, j) {
+        const double complex value = AT(found->values, j, 0);
+        const bool starts_pair = has_pairs && cimag(value) > 0;
+        if (i == j)
+            ck_assert(AT(t, j, j) == (has_pairs ? creal(value) : value));
+        else if (i == j + 1 && starts_pair)
+            ck_assert(cabs(AT(t, i, j) * AT(t, j, i) / pow(cimag(value), 2) + 1) < 1e-5);
+        else if (i > j)
+            ck_assert(AT(t, i, j) == 0);
+        if (!has_pairs || (cimag(value) >= 0 && cimag(AT(found->values, i, 0)) >= 0))
+            ck_assert_double_eq_tol(norm_of_block(found, has_pairs, i, j),
+                                    norm_of_block(own, has_pairs, i, j),
+                                    1e-4 * creal(AT(own->norm, 0, 0)));
+    }
+}
+
+/* A Jordan block's vectors are all alike, and hold no Schur form. */
+START_TEST(geevx_gives_the_schur_form_of_a_defective_matrix_too)
+{
+    const yoke_type type = _i ? YOKE_CF32 : YOKE_F32;
+    hand_everything_over();
+    struct plain jordan = constant(N, N, 0), v = random_plain(type, N, 1);
+    for (int64_t j = 1; j < N; j++)
+        AT(jordan, j - 1, j) = 1;
+    const struct plain mirror = sum_of(1, identity(N), -2 / pow(norm_of(YOKE_FROBENIUS_NORM, v), 2),
+                                       product_of(v, adjoint_of(v)));
+    const struct plain a = product_of(mirror, product_of(jordan, mirror));
+    const struct expert_answer found = call_geevx(type, "B", "N", a);
+    const struct expert_answer own = call_geevx(type, "B", "V", a);
+    assert_same_schur_form(&found, &found, !_i);
+    ck_assert_double_eq_tol(norm_of(YOKE_FROBENIUS_NORM, found.schur),
+                            norm_of(YOKE_FROBENIUS_NORM, own.schur), 1e-4);
+}
+END_TEST
 
 /* With condition numbers, the program's LAPACK answers. These types are sure to have one. */
 START_TEST(geevx_balances_as_lapack_does_and_forwards_the_rest)
@@ -126,12 +174,14 @@ START_TEST(geevx_balances_as_lapack_does_and_forwards_the_rest)
     assert_close(YOKE_CF32, found.values, own.values, 1000);
     FOR_EACH (own.vectors, i, j) /* their signs are free */
         ck_assert(fabs(cabs(AT(found.vectors, i, j)) - cabs(AT(own.vectors, i, j))) < 1e-4);
+    assert_same_schur_form(&found, &own, !_i);
     assert_close(type, call_geevx(type, "P", "N", a).norm,
                  constant(1, 1, norm_of(YOKE_ONE_NORM, a)), 1e4);
 }
 END_TEST
 
 SUITE(dropin_systems, DEFAULT_MODE, TIMES(geevx_balances_as_lapack_does_and_forwards_the_rest, 2),
+      TIMES(geevx_gives_the_schur_form_of_a_defective_matrix_too, 2),
       EACH_TYPE(trtrs_solves_or_gives_the_first_zero),
       ONCE(trtrs_finds_a_zero_even_with_no_right_hand_side), EACH_TYPE(lauum_keeps_to_its_triangle),
       EACH_TYPE(each_norm_has_its_own_condition_number));

@@ -1,4 +1,4 @@
-/* What the drivers for whole spectra share with those for a part. */
+/* What the drivers for eigenvalues share. */
 #pragma once
 
 #include "dropin/routines.h"
@@ -13,3 +13,9 @@ yoke_matrix *copy_of(const struct api *yoke, struct call *call, int array);
  * copy could run before a failure is known. */
 yoke_future *then_replace(const struct api *yoke, struct call *call, yoke_future *done,
                           yoke_matrix *result, int array);
+
+/* Replaces geevx's balanced matrix by its Schur form, or fails. `vectors` are the right ones of the
+ * original, and `balancing` is ilo, ihi, scale and the norm. */
+yoke_future *reduce_to_schur_form(const struct api *yoke, struct call *call, yoke_matrix *balanced,
+                                  yoke_matrix *values, yoke_matrix *vectors,
+                                  yoke_matrix *const balancing[4]);

@@ -375,11 +375,13 @@ int bench(int argc, char **argv)
     int status = parse_options(argc, argv, &options);
     if (status >= 0)
         return status;
-    if (options.sweep)
-        return sweep(&options);
-    if (options.small_chain)
-        return small_chain(&options);
-    if (options.first_call)
-        return first_call(&options);
+    static int (*const mains[ONE_JOB])(const struct options *options) = {
+        [SWEEP] = sweep,
+        [SMALL_CHAIN] = small_chain,
+        [FIRST_CALL] = first_call,
+        [CG] = iterations,
+        [RESIDENT_CHAIN] = iterations};
+    if (options.command != ONE_JOB)
+        return mains[options.command](&options);
     return bench_job(&options, options.json ? print_json : print_table);
 }

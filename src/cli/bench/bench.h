@@ -35,11 +35,15 @@ extern const char *const contender_names[], *const type_names[], *const memory_n
 
 enum memory { MALLOC, PAGE_LOCKED, DEVICE };
 
+/* All but a job have a main function of their own. */
+enum command { SWEEP, SMALL_CHAIN, FIRST_CALL, CG, RESIDENT_CHAIN, ONE_JOB };
+
 struct options {
+    enum command command;
     struct job job;
     enum memory memory;
     bool row_major, json;
-    bool through_dropin, sweep, small_chain, first_call, batch, beside_loop;
+    bool through_dropin, batch, beside_loop;
     double slow_gpu; /* the GPU's rate over the cores', or 0 to leave it alone */
     int64_t count;   /* 0 for the default */
     int repeats;
@@ -125,6 +129,7 @@ double loop_alone(double seconds);
 int first_call(const struct options *options);
 int sweep(const struct options *options);
 int small_chain(const struct options *options);
+int iterations(const struct options *options);
 
 /* Returns -1 to go on, or else the exit status. */
 int parse_options(int argc, char **argv, struct options *options);

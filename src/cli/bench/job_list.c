@@ -64,8 +64,9 @@ static int run_line(char *line)
     int status = parse_options(count, words, &options);
     if (status >= 0)
         return status;
-    if (options.sweep || options.small_chain || options.first_call || options.slow_gpu > 0)
-        return complain("a list takes neither sweep, small-chain, first-call nor --slow-gpu");
+    if (options.command != ONE_JOB || options.slow_gpu > 0)
+        return complain("a list takes neither sweep, small-chain, first-call, cg, resident-chain "
+                        "nor --slow-gpu");
     return bench_job(&options, options.json ? print_json : print_line);
 }
 

@@ -18,11 +18,19 @@ const char *const contender_names[] = {
 const char *const memory_names[] = {"malloc", "page-locked", "device", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
+static const char *const commands[] = {"sweep", "small-chain",    "first-call",
+                                       "cg",    "resident-chain", NULL};
+static const int64_t default_orders[] = {
+    [SWEEP] = 4096, [SMALL_CHAIN] = 32,      [FIRST_CALL] = 4096,
+    [CG] = 8192,    [RESIDENT_CHAIN] = 1024, [ONE_JOB] = 4096};
+
 static const char help[] =
     "usage: yoke bench OPERATION [N] [OPTION]...\n"
     "       yoke bench sweep [N] [--type T] [--json]\n"
     "       yoke bench small-chain [N] [--k K] [--repeats R] [--json]\n"
     "       yoke bench first-call [N] [--repeats R] [--json]\n"
+    "       yoke bench cg [N] [--baselines none] [--repeats R] [--json]\n"
+    "       yoke bench resident-chain [N] [--k K] [--baselines none] [--repeats R] [--json]\n"
     "       yoke bench list         a job on each line of standard input, and a line for each\n"
     "       yoke bench ranks ...    under mpirun; it has its own help\n"
     "\n"
@@ -31,6 +39,8 @@ static const char help[] =
     "OpenBLAS alone, for many routines and shapes at orders from 4 to N. The small chain is K\n"
     "(default 100,000) dependent products of order N (default 32, at most 128). first-call\n"
     "compares the extra time of a process's first gemm on the GPU with a bare CUDA program's.\n"
+    "cg is 200 steps of conjugate gradients (default N 8192), and resident-chain is K (default\n"
+    "1000) dependent products (default N 1024). Both are compared with cuBLAS on resident data.\n"
     "\n"
     "OPERATION is one of these:";
 
@@ -213,20 +223,6 @@ static bool has_default_form(const struct options *options)
            options->memory == MALLOC && !shares_the_node(options);
 }
 
-static const char *complaint_about_first_call(const struct options *options)
-{
-    return options->job.k || !has_default_form(options)
-               ? "first-call takes only N, --repeats and --json"
-               : NULL;
-}
-
-static const char *complaint_about_small_chain(const struct options *options)
-{
-    return options->job.n > 128 || !has_default_form(options)
-               ? "small-chain takes an N of at most 128, and only --k, --repeats and --json"
-               : NULL;
-}
-
 static bool wants_other_settings(const struct options *options)
 {
     return options->wanted[TRACED] || options->wanted[REPRODUCIBLE] || options->wanted[UNTUNED];
@@ -234,7 +230,7 @@ static bool wants_other_settings(const struct options *options)
 
 static bool suits_device_memory(const struct options *options)
 {
-    return !options->through_dropin && !options->sweep && !options->batch &&
+    return !options->through_dropin && options->command != SWEEP && !options->batch &&
            !is_kept(&options->job) && !is_mixed(&options->job) && !wants_other_settings(options);
 }
 
@@ -242,7 +238,7 @@ static bool suits_device_memory(const struct options *options)
 static const char *complaint_about_sharing(struct options *options)
 {
     const struct job *job = &options->job;
-    if (options->through_dropin || options->sweep || options->batch || is_kept(job) ||
+    if (options->through_dropin || options->command == SWEEP || options->batch || is_kept(job) ||
         options->memory == DEVICE)
         return "--slow-gpu, --beside-loop and sides take no batch, sweep, --drop-in, gemv, spmm or "
                "--memory device";
@@ -280,7 +276,7 @@ static const char *describe_job(struct options *options)
         return complaint;
     if (options->through_dropin && (options->row_major || is_mixed(job)))
         return "--drop-in takes neither --layout row nor a mixed solver";
-    if ((options->through_dropin || options->sweep) && (options->batch || is_kept(job)))
+    if ((options->through_dropin || options->command == SWEEP) && (options->batch || is_kept(job)))
         return "--drop-in and sweep take neither --batch, gemv nor spmm";
     if (wants_other_settings(options) && (options->through_dropin || is_kept(job)))
         return "the baselines traced, reproducible and untuned take neither --drop-in, gemv nor "
@@ -290,13 +286,36 @@ static const char *describe_job(struct options *options)
                "traced, reproducible or untuned";
     for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)
         options->wanted[who] &= who == RESIDENT;
-    if (options->sweep && job->n < 4)
+    if (options->command == SWEEP && job->n < 4)
         return "the sweep starts at 4, so N must be at least that";
     complaint = job_describe(job);
     if (!complaint && options->batch)
         return job_make_batch(job, options->count);
     job->flops *= is_kept(job) ? PRODUCTS : 1;
     return complaint;
+}
+
+static const char *complaint_about_command(struct options *options)
+{
+    const struct job *job = &options->job;
+    const bool is_plain = has_default_form(options);
+    switch (options->command) {
+    case FIRST_CALL:
+        return is_plain && !job->k ? NULL : "first-call takes only N, --repeats and --json";
+    case SMALL_CHAIN:
+        return is_plain && job->n <= 128
+                   ? NULL
+                   : "small-chain takes an N of at most 128, and only --k, --repeats and --json";
+    case CG:
+        return is_plain && !job->k && job->n >= 100
+                   ? NULL
+                   : "cg takes an N of at least 100, and only --baselines, --repeats and --json";
+    case RESIDENT_CHAIN:
+        return is_plain ? NULL
+                        : "resident-chain takes only N, --k, --baselines, --repeats and --json";
+    default:
+        return describe_job(options);
+    }
 }
 
 int parse_options(int argc, char **argv, struct options *options)
@@ -319,8 +338,7 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    *options =
-        (struct options){.job = {.type = YOKE_F64, .n = 4096, .precision = YOKE_FACTOR_IN_TF32}};
+    *options = (struct options){.job = {.type = YOKE_F64, .precision = YOKE_FACTOR_IN_TF32}};
     choose_baselines((char[]){"all"}, options);
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         if (option == 'h')
@@ -334,20 +352,17 @@ int parse_options(int argc, char **argv, struct options *options)
         print_help(stderr);
         return EXIT_USAGE;
     }
-    options->sweep = strcasecmp(argv[optind], "sweep") == 0;
-    options->small_chain = strcasecmp(argv[optind], "small-chain") == 0;
-    options->first_call = strcasecmp(argv[optind], "first-call") == 0;
+    options->command = parse_choice(argv[optind], commands, &chosen) ? chosen : ONE_JOB;
     if (!options->repeats)
         options->repeats = options->slow_gpu > 0 || options->beside_loop ? 1 : 3;
-    options->job.n = options->small_chain ? 32 : options->job.n;
-    if ((!options->sweep && !options->small_chain && !options->first_call &&
+    options->job.n = default_orders[options->command];
+    chosen = 0;
+    if ((options->command == ONE_JOB &&
          !choose("the operation", argv[optind], operations, &chosen)) ||
         (words == 2 && !count("N", argv[optind + 1], INT_MAX, &options->job.n)))
         return EXIT_USAGE;
     options->job.routine = routines[chosen];
-    const char *complaint = options->small_chain  ? complaint_about_small_chain(options)
-                            : options->first_call ? complaint_about_first_call(options)
-                                                  : describe_job(options);
+    const char *complaint = complaint_about_command(options);
     if (complaint)
         complain("%s", complaint);
     return complaint ? EXIT_USAGE : -1;

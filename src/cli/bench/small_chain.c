@@ -1,6 +1,6 @@
 /* yoke bench small-chain: how many dependent products a second Yoke takes, and in how much memory.
- * Each moves a matrix's rows down by one, so the result is exact and counts them. */
-#include "bench.h"
+ */
+#include "iterations.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -13,10 +13,32 @@ struct chain {
     double *shift, *x, *y;
 };
 
+/* The row that comes round changes its sign. */
+void make_shift(int64_t n, double *shift)
+{
+    for (int64_t i = 0; i < n; i++)
+        shift[(i + 1) % n + i * n] = i + 1 < n ? 1 : -1;
+}
+
+void make_countable(int64_t n, double *x)
+{
+    for (int64_t i = 0; i < n * n; i++)
+        x[i] = (double)i;
+}
+
+bool is_shifted(int64_t n, const double *x, int64_t times)
+{
+    for (int64_t i = 0; i < n * n; i++) {
+        int64_t row = i % n, moved = (row + times) % n, turns = (row + times) / n;
+        if (x[i - row + moved] != (double)(turns % 2 ? -i : i))
+            return false;
+    }
+    return true;
+}
+
 static const char *run_chain(struct chain c, int64_t length, bool waits, double *rate)
 {
-    for (int64_t i = 0; i < c.n * c.n; i++)
-        c.x[i] = (double)i;
+    make_countable(c.n, c.x);
     yoke_matrix *shift = yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, c.n, c.n, c.shift, c.n);
     yoke_matrix *x[] = {yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, c.n, c.n, c.x, c.n),
                         yoke_wrap(YOKE_F64, YOKE_COL_MAJOR, c.n, c.n, c.y, c.n)};
@@ -32,12 +54,8 @@ static const char *run_chain(struct chain c, int64_t length, bool waits, double 
     }
     *rate = (double)length / (seconds_now() - began);
     yoke_unwrap(shift), yoke_unwrap(x[0]), yoke_unwrap(x[1]);
-    for (int64_t i = 0; i < c.n * c.n && !error; i++) {
-        int64_t row = i % c.n, moved = (row + length) % c.n, turns = (row + length) / c.n;
-        if ((length % 2 ? c.y : c.x)[i - row + moved] != (double)(turns % 2 ? -i : i))
-            error = "the chain's result is wrong";
-    }
-    return error;
+    return error || is_shifted(c.n, length % 2 ? c.y : c.x, length) ? error
+                                                                    : "the chain's result is wrong";
 }
 
 static double peak_mebibytes(void)
@@ -84,8 +102,7 @@ int small_chain(const struct options *options)
     double *memory = calloc(3 * n * n, sizeof *memory);
     if (!memory)
         return complain("there is not enough memory");
-    for (int64_t i = 0; i < n; i++) /* the row that comes round changes its sign */
-        memory[(i + 1) % n + i * n] = i + 1 < n ? 1 : -1;
+    make_shift(n, memory);
     int status = compare(options, (struct chain){n, memory, memory + n * n, memory + 2 * n * n});
     free(memory);
     return status;

@@ -10,10 +10,12 @@ tests_random_programs_LDFLAGS = $(ENGINE_LDFLAGS)
 tests_random_programs_LDADD = tests/random/faulty_engine.a $(ENGINE_LIBS)
 tests_random_programs_SOURCES = \
 	tests/support/cost_support.c \
+	tests/support/sample_call.c \
 	tests/random/calls.c \
 	tests/random/calls.h \
 	tests/random/draft.c \
 	tests/random/draft.h \
+	tests/random/each_routine.c \
 	tests/random/execute.c \
 	tests/random/execute.h \
 	tests/random/faults.c \

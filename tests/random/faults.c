@@ -14,7 +14,7 @@
 #include <cusparse.h>
 #endif
 
-enum { MAX_SITES = 256 };
+enum { MAX_SITES = 512 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct site {

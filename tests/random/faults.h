@@ -26,3 +26,6 @@ int faults_site_count(void);
 void faults_drop_dependency(const char *task_name);
 
 #endif
+
+/* each_routine.c. It prints each mismatch, and returns their number. */
+long each_routine_under_faults(int first, int end);

@@ -22,6 +22,7 @@ static const char usage[] =
     "  twice    run each twice, and compare the bits\n"
     "  faults   run short ones, with each request for memory and each kernel failing in turn\n"
     "  start    likewise for the requests of a process's first program\n"
+    "  routines likewise for a call of each routine; the seeds are places in their table\n"
     "  soak     run for COUNT seconds, and watch memory, threads and file descriptors\n";
 
 static _Atomic uint64_t next_seed;
@@ -205,6 +206,8 @@ static bool run_mode(const char *mode, uint64_t count)
         run_under_faults();
     } else if (strcmp(mode, "start") == 0) {
         start_under_faults();
+    } else if (strcmp(mode, "routines") == 0) {
+        mismatches += each_routine_under_faults((int)next_seed, (int)end_seed);
     } else if (strcmp(mode, "soak") == 0) {
         soak((double)count);
     } else {

@@ -91,7 +91,7 @@ struct two_stage reduce_general(struct dag *dag, struct view a, struct view valu
                                 bool right)
 {
     if (!a.storage) /* scratch, so the operation has failed already */
-        return (struct two_stage){0};
+        return (struct two_stage){.dag = dag};
     struct two_stage s = two_stage_for(dag, a);
     if (left)
         s.left = transform_from(&s, a, s.panel);

@@ -55,6 +55,17 @@ START_TEST(a_quotient_squares_nothing)
 }
 END_TEST
 
+START_TEST(an_infinite_scalar_stays_infinite)
+{
+    struct placed A = place_f64(constant(1, 1, 1)), two = place_f64(constant(1, 1, 2));
+    assert_succeeds(yoke_set_diagonal(INFINITY, NULL, 0, A.matrix));
+    ck_assert(AT(contents(A), 0, 0) == INFINITY);
+    assert_succeeds(
+        yoke_geadd_by(YOKE_NO_TRANS, 1, NULL, two.matrix, -INFINITY, two.matrix, A.matrix));
+    ck_assert(AT(contents(A), 0, 0) == -INFINITY);
+}
+END_TEST
+
 START_TEST(diagonals_are_read_set_and_shifted)
 {
     for (struct variant v = {0}; next_variant(&v);) {
@@ -375,7 +386,8 @@ START_TEST(what_does_not_match_is_refused_and_touches_nothing)
 END_TEST
 
 SUITE(steps, EVERY_MODE, EACH_TYPE(hadamard_steps_repeat_a_row_or_a_column_and_work_in_place),
-      ONCE(a_quotient_squares_nothing), EACH_TYPE(diagonals_are_read_set_and_shifted),
+      ONCE(a_quotient_squares_nothing), ONCE(an_infinite_scalar_stays_infinite),
+      EACH_TYPE(diagonals_are_read_set_and_shifted),
       EACH_TYPE(a_triangle_is_mirrored_scaled_and_converted),
       EACH_TYPE(rows_and_columns_are_gathered),
       EACH_TYPE(scalars_come_from_matrices_and_a_zero_ignores_nan),

@@ -35,12 +35,16 @@ ELEMENT_FUNCTION void move_to_item_of(struct stepped *x, int64_t item)
     x->data = x->data ? x->data + item * x->item_bytes : x->data;
 }
 
-/* A scalar of 0 leaves its factor unread. */
+/* A scalar of 0 leaves its factor unread. Real times real is real, even if one is infinite. */
 ELEMENT_FUNCTION struct number with_factor(struct number scalar, struct stepped factor,
                                            int64_t item)
 {
     move_to_item_of(&factor, item);
-    return is_zero(scalar) ? scalar : times(scalar, entry_as(factor.type, &factor, 0, 0));
+    if (is_zero(scalar) || !factor.data)
+        return scalar;
+    const struct number entry = entry_as(factor.type, &factor, 0, 0);
+    return scalar.im == 0 && entry.im == 0 ? number_of(scalar.re * entry.re, 0)
+                                           : times(scalar, entry);
 }
 
 /* With the factors multiplied into the scalars. */

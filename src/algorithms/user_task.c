@@ -14,7 +14,7 @@ static yoke_uplo part_wanted(yoke_split split)
 
 /* The calls add to these in turn, so that they can go in parallel and still have a fixed order. */
 struct totals {
-    struct view of[MAX_OPERANDS]; /* side by side */
+    struct view of[MAX_OPERANDS]; /* side by side, as their matrices are stored */
     int64_t ways, calls;
 };
 
@@ -23,7 +23,7 @@ static struct totals totals_for(struct dag *dag)
     const struct request *request = dag->request;
     struct totals totals = {.ways = ways_to_sum(request)};
     for (int i = 0; i < request->operand_count; i++) {
-        const struct view sum = request->operands[i].view;
+        const struct view sum = as_stored(request->operands[i].view);
         if (request->operands[i].sums)
             totals.of[i] =
                 scratch_matrix(dag, type_of(sum), (struct shape){sum.rows, sum.cols * totals.ways},
@@ -32,11 +32,13 @@ static struct totals totals_for(struct dag *dag)
     return totals;
 }
 
-static struct view total_at(const struct totals *totals, int operand, int64_t call)
+static struct view total_at(const struct dag *dag, const struct totals *totals, int operand,
+                            int64_t call)
 {
     const struct view all = totals->of[operand];
     const int64_t cols = all.cols / totals->ways;
-    return subview(all, 0, call % totals->ways * cols, all.rows, cols);
+    const struct view total = subview(all, 0, call % totals->ways * cols, all.rows, cols);
+    return dag->request->operands[operand].view.transposed ? transpose(total) : total;
 }
 
 static void add_totals(struct dag *dag, const struct totals *totals, int operand)
@@ -44,7 +46,7 @@ static void add_totals(struct dag *dag, const struct totals *totals, int operand
     const struct view sum = dag->request->operands[operand].view;
     set_to_identity_times(dag, 0, sum);
     for (int64_t way = 0; way < smaller(totals->calls, totals->ways); way++)
-        add_multiple(dag, 1, total_at(totals, operand, way), sum);
+        add_multiple(dag, 1, total_at(dag, totals, operand, way), sum);
 }
 
 static void on_tile(struct dag *dag, const struct codelet *codelet, struct totals *totals,
@@ -53,7 +55,7 @@ static void on_tile(struct dag *dag, const struct codelet *codelet, struct total
     struct view parts[MAX_OPERANDS];
     for (int i = 0; i < dag->request->operand_count; i++) {
         const struct operand *operand = &dag->request->operands[i];
-        parts[i] = operand->sums     ? total_at(totals, i, totals->calls)
+        parts[i] = operand->sums     ? total_at(dag, totals, i, totals->calls)
                    : operand->entire ? operand->view
                                      : rows_in(cols_in(operand->view, cols), rows);
         if (operand->sums && totals->calls < totals->ways)

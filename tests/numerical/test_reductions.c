@@ -123,6 +123,29 @@ START_TEST(a_task_over_tiles_adds_up)
 }
 END_TEST
 
+static void count_in_each_entry(yoke_task *task, const struct host_part *parts)
+{
+    if (yoke_task_layout(task, 1) != yoke_task_layout(task, 0))
+        yoke_task_fail(task, "the total has another layout than its matrix");
+    FOR_EACH (parts[1], i, j)
+        put(parts[1], 0, i, j,
+            get(parts[1], 0, i, j) + (double)(parts[0].rows * parts[0].cols * (i + 2 * j)));
+}
+
+START_TEST(a_running_total_has_the_layout_of_its_matrix)
+{
+    set_tile(4);
+    struct plain expected = constant(2, 3, 0);
+    FOR_EACH (expected, i, j)
+        AT(expected, i, j) = (double)(81 * (i + 2 * j));
+    struct placed A = place(YOKE_F64, YOKE_ROW_MAJOR + _i, constant(9, 9, 1));
+    struct placed sums = place(YOKE_F64, YOKE_ROW_MAJOR + _i, constant(2, 3, NAN));
+    assert_succeeds(submit_body(YOKE_EACH_TILE, count_in_each_entry,
+                                MATRICES(A.matrix, sums.matrix), ACCESS(YOKE_READ, YOKE_SUM)));
+    assert_holds(sums, expected, 0);
+}
+END_TEST
+
 START_TEST(sums_have_the_same_bits_in_every_run)
 {
     enum { ORDER = 200 };
@@ -149,4 +172,5 @@ END_TEST
 SUITE(reductions, EVERY_MODE, EACH_TYPE(dots_and_norms_match_the_reference),
       EACH_TYPE(the_trace_and_the_determinant_are_right),
       EACH_TYPE(a_zero_or_nan_on_the_diagonal_shows_in_the_determinant),
-      EACH_TYPE(a_task_over_tiles_adds_up), ONCE(sums_have_the_same_bits_in_every_run));
+      EACH_TYPE(a_task_over_tiles_adds_up), TIMES(a_running_total_has_the_layout_of_its_matrix, 2),
+      ONCE(sums_have_the_same_bits_in_every_run));

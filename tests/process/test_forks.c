@@ -62,6 +62,8 @@ START_TEST(inherited_work_fails_with_a_message_and_goes_on_in_the_parent)
         bool is_right = yoke_test(running) && ends_as(all, YOKE_SYSTEM_ERROR, "forked") &&
                         ends_as(then, YOKE_SYSTEM_ERROR, "forked") &&
                         ends_as(queued, YOKE_SYSTEM_ERROR, "forked") && callbacks == 0;
+        is_right &= ends_as(yoke_submitted(), YOKE_SYSTEM_ERROR, "forked") &&
+                    ends_as(yoke_submitted(), YOKE_OK, "");
         is_right &= ends_as(yoke_geadd(YOKE_NO_TRANS, 1, A.matrix, 1, C.matrix), YOKE_SYSTEM_ERROR,
                             "forked");
         is_right &= ends_as(multiply(A.matrix, A.matrix, C.matrix), YOKE_OK, "") &&

@@ -18,11 +18,15 @@ static pthread_key_t current;
 static bool has_key;
 static _Thread_local bool has_lost_count;
 
-/* The parent's operations never finish here. */
-IN_FORKED_CHILD(forget_epoch)
+/* The parent's operations never finish here, so they count as failed. */
+IN_FORKED_CHILD(fail_inherited_operations)
 {
-    if (has_key)
-        pthread_setspecific(current, NULL);
+    struct epoch *epoch = has_key ? pthread_getspecific(current) : NULL;
+    if (!epoch)
+        return;
+    if (epoch->open > 1 && !epoch->outcome.failure)
+        epoch->outcome = outcome_of(failure_by_fork());
+    epoch->open = 1;
 }
 
 static void count_down(struct epoch *epoch)

@@ -241,7 +241,8 @@ int64_t yoke_wait_any(yoke_future *const *futures, int64_t count);
 yoke_future *yoke_all(yoke_future *const *futures, int64_t count);
 
 /* A future that is ready when every operation that this thread has submitted so far has finished.
- * It has the outcome of the first that failed, among those since the thread's last such call. */
+ * It has the outcome of the first that failed, among those since the thread's last such call. Each
+ * callback, and each call of a task's function, counts as a thread of its own. */
 yoke_future *yoke_submitted(void);
 
 /* Calls callback(future, argument) once the future is ready, failed or not, on a thread that is

@@ -98,6 +98,32 @@ START_TEST(submitted_tells_of_this_threads_first_failure_once)
 }
 END_TEST
 
+static void ask_and_then_fail(yoke_future *ready, void *asked)
+{
+    (void)ready;
+    *(yoke_future **)asked = yoke_submitted();
+    yoke_release(yoke_potrf(YOKE_LOWER, NULL));
+}
+
+static void ask_in_a_task(yoke_task *task, void *asked)
+{
+    (void)task;
+    ask_and_then_fail(NULL, asked);
+}
+
+/* There are more rounds than threads, so some thread has had a failure before. */
+START_TEST(submitted_tells_a_callback_or_a_task_only_of_its_own_calls)
+{
+    yoke_future *ready = yoke_all(NULL, 0), *asked;
+    for (int round = 0; round < 1000; round++) {
+        assert_succeeds(
+            _i ? yoke_submit("ask", YOKE_ONCE, ask_in_a_task, NULL, &asked, 0, 0, NULL, NULL)
+               : yoke_then(ready, ask_and_then_fail, &asked));
+        assert_succeeds(asked);
+    }
+}
+END_TEST
+
 static _Atomic int arrived;
 
 /* Doubles its part once as many tasks have begun as the argument says. */
@@ -196,5 +222,6 @@ END_TEST
 SUITE(no_waits, BOTH_MODE, ONCE(dropping_waits_for_nothing_and_loses_nothing),
       ONCE(dropped_matrices_are_freed), ONCE(a_write_waits_for_a_dropped_wrap_of_its_memory),
       ONCE(submitted_tells_of_this_threads_first_failure_once),
+      TIMES(submitted_tells_a_callback_or_a_task_only_of_its_own_calls, 2),
       TIMES(tasks_on_disjoint_views_run_side_by_side, 2),
       ONCE(a_failure_beside_a_task_still_fails_it), ONCE(many_small_views_keep_their_order));

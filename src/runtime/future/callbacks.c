@@ -7,6 +7,7 @@
 #include "runtime/base/exit_state.h"
 #include "runtime/base/fork.h"
 #include "runtime/machine/threads.h"
+#include "task_context.h"
 
 enum { FEW_THREADS = 8 };
 
@@ -90,6 +91,7 @@ static void *serve(void *unused)
     pthread_mutex_lock(&order_lock);
     if (join()) {
         while (wait_for_due()) {
+            turn_on_thread++;
             run_first();
             lacking_since = 0; /* this one is free again */
         }

@@ -9,6 +9,7 @@
 
 static _Thread_local struct task_context running;
 static atomic_long in_users_hands;
+_Thread_local uint64_t turn_on_thread;
 
 IN_FORKED_CHILD(forget_tasks)
 {
@@ -29,6 +30,7 @@ bool yoke_private_waits_for_user(void)
 void user_task_enter(struct task_context context)
 {
     in_users_hands++;
+    turn_on_thread++;
     running = context;
 }
 

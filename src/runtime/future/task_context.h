@@ -8,6 +8,10 @@ struct operation;
 /* Counts the user's tasks that run and the yoke_afters that wait: see private_symbols.h. */
 void user_task_count(int change);
 
+/* Grows as this thread begins a task or a callback, each of which counts as a thread of its own for
+ * yoke_submitted. */
+extern _Thread_local uint64_t turn_on_thread;
+
 /* Around the user's function. `fail` is operation_fail. */
 struct task_context {
     struct operation *op;

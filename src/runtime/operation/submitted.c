@@ -2,13 +2,14 @@
 #include "submitted.h"
 
 #include "runtime/base/fork.h"
+#include "runtime/future/task_context.h"
 
 #include <stdlib.h>
 
 struct epoch {
     long open; /* one until it is closed, one for each operation, and one for the epoch before */
     struct outcome outcome;
-    uint64_t failed_at;
+    uint64_t failed_at, turn;
     bool is_abandoned;
     yoke_future *future;
     struct epoch *next;
@@ -58,7 +59,7 @@ static struct epoch *epoch_new(void)
     has_key = has_key || pthread_key_create(&current, close_at_thread_exit) == 0;
     struct epoch *epoch = has_key ? malloc(sizeof *epoch) : NULL;
     if (epoch && pthread_setspecific(current, epoch) == 0) {
-        *epoch = (struct epoch){.open = 1};
+        *epoch = (struct epoch){.open = 1, .turn = turn_on_thread};
         return epoch;
     }
     free(epoch);
@@ -68,7 +69,12 @@ static struct epoch *epoch_new(void)
 static struct epoch *current_epoch(void)
 {
     struct epoch *epoch = has_key ? pthread_getspecific(current) : NULL;
-    return epoch ? epoch : epoch_new();
+    if (epoch && epoch->turn == turn_on_thread)
+        return epoch;
+    struct epoch *fresh = epoch_new();
+    if (fresh)
+        count_down(epoch); /* an earlier task's or callback's */
+    return fresh;
 }
 
 struct epoch *epoch_join(void)

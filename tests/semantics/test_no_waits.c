@@ -2,6 +2,7 @@
 #include "../support/user_task_support.h"
 
 #include "runtime/machine/resources.h"
+#include "runtime/operation/backlog.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -50,6 +51,38 @@ START_TEST(dropped_matrices_are_freed)
     }
     ck_assert_uint_lt(mallinfo2().uordblks + mallinfo2().hblkhd,
                       before + sizeof(double) * ORDER * ORDER * ROUNDS / 4);
+}
+END_TEST
+
+START_TEST(a_call_waits_while_dropped_matrices_take_too_much_memory)
+{
+    most_dropped_bytes = 1000;
+    yoke_matrix *A = yoke_new(YOKE_F64, 10, 10), *B = yoke_new(YOKE_F64, 10, 10),
+                *other = yoke_new(YOKE_F64, 1, 1);
+    yoke_future *first = hold_back(A);
+    yoke_drop(A);
+    assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, other));
+    yoke_future *second = hold_back(B);
+    yoke_drop(B);
+    pthread_t thread;
+    pthread_create(&thread, NULL, let_go_later, NULL);
+    yoke_release(yoke_laset(YOKE_ALL, 1, 1, other));
+    ck_assert(yoke_test(first) || yoke_test(second));
+    pthread_join(thread, NULL);
+    assert_succeeds(yoke_submitted());
+}
+END_TEST
+
+START_TEST(a_call_does_not_wait_for_dropped_matrices_that_only_the_caller_can_free)
+{
+    most_dropped_bytes = 1;
+    yoke_promise *promise = yoke_promise_new();
+    yoke_matrix *A = yoke_new(YOKE_F64, 1, 1);
+    yoke_release(yoke_after(yoke_promise_future(promise), A));
+    yoke_drop(A);
+    assert_succeeds(yoke_laset(YOKE_ALL, 1, 1, yoke_new(YOKE_F64, 1, 1)));
+    yoke_promise_succeed(promise);
+    assert_succeeds(yoke_submitted());
 }
 END_TEST
 
@@ -220,7 +253,10 @@ START_TEST(many_small_views_keep_their_order)
 END_TEST
 
 SUITE(no_waits, BOTH_MODE, ONCE(dropping_waits_for_nothing_and_loses_nothing),
-      ONCE(dropped_matrices_are_freed), ONCE(a_write_waits_for_a_dropped_wrap_of_its_memory),
+      ONCE(dropped_matrices_are_freed),
+      ONCE(a_call_waits_while_dropped_matrices_take_too_much_memory),
+      ONCE(a_call_does_not_wait_for_dropped_matrices_that_only_the_caller_can_free),
+      ONCE(a_write_waits_for_a_dropped_wrap_of_its_memory),
       ONCE(submitted_tells_of_this_threads_first_failure_once),
       TIMES(submitted_tells_a_callback_or_a_task_only_of_its_own_calls, 2),
       TIMES(tasks_on_disjoint_views_run_side_by_side, 2),

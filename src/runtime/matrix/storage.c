@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+static int64_t dropped_bytes; /* under order_lock */
+
 struct storage storage_strided(yoke_type type, struct item first, int64_t stride, int64_t count)
 {
     first.ld = larger(1, first.ld);
@@ -191,8 +193,21 @@ void storage_after_use(struct storage *storage)
     bool resident = (storage->kept || storage->owned) && !storage->unwrapped;
     if (!resident && storage->borrowers == 0)
         retire_tiles(storage);
-    if (storage->unwrapped && !in_use(&storage->accesses))
-        wraps_remove(storage);
+    if (!storage->unwrapped || in_use(&storage->accesses))
+        return;
+    wraps_remove(storage);
+    storage_uncount_dropped(storage);
+}
+
+void storage_uncount_dropped(struct storage *storage)
+{
+    dropped_bytes -= storage->counts_as_dropped ? storage_extent(storage) : 0;
+    storage->counts_as_dropped = false;
+}
+
+int64_t storage_dropped_bytes(void)
+{
+    return dropped_bytes;
 }
 
 void storage_drop(struct storage *storage)
@@ -203,6 +218,8 @@ void storage_drop(struct storage *storage)
     }
     pthread_mutex_lock(&order_lock);
     storage->unwrapped = true;
+    storage->counts_as_dropped = storage->owned;
+    dropped_bytes += storage->owned ? storage_extent(storage) : 0;
     storage_after_use(storage);
     pthread_mutex_unlock(&order_lock);
 }

@@ -46,10 +46,11 @@ struct storage {
 
     /* The rest is under order_lock. */
     bool kept, unwrapped;
-    bool is_abandoned;   /* at exit, to operations that would not end in time */
-    bool freed;          /* by yoke_free, in part at least */
-    bool known_unshared; /* no other wrap has elements in common with it */
-    int borrowers;       /* unfinished operations that use the elements, not just the error */
+    bool counts_as_dropped; /* in storage_dropped_bytes */
+    bool is_abandoned;      /* at exit, to operations that would not end in time */
+    bool freed;             /* by yoke_free, in part at least */
+    bool known_unshared;    /* no other wrap has elements in common with it */
+    int borrowers;          /* unfinished operations that use the elements, not just the error */
     int waiters;
     struct address_range **index; /* the one of wraps.c that it is in, or NULL */
     struct access_queue accesses;
@@ -106,6 +107,12 @@ bool storage_wait(struct storage *storage, bool unwrap, struct failure **error);
 
 /* No more operations may follow. It stays among the wraps until those so far have finished. */
 void storage_drop(struct storage *storage);
+
+/* Under order_lock: of Yoke's own matrices that have been dropped, but still have operations. */
+int64_t storage_dropped_bytes(void);
+
+/* Likewise: it is left out of those from now on. */
+void storage_uncount_dropped(struct storage *storage);
 
 /* Under order_lock, before a write: waits until no dropped wrap shares its elements. */
 void storage_outlast_dropped(const struct storage *storage);

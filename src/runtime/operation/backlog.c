@@ -4,12 +4,16 @@
 
 #include "runtime/base/fork.h"
 #include "runtime/future/order.h"
+#include "runtime/matrix/storage.h"
+
+#include <unistd.h>
 
 enum { LIMIT = 65536, PATIENCE_NANOSECONDS = 1000000000 };
 
 static long unfinished, under_way, finished;
 static int64_t stuck_since; /* 0 unless a caller has found it full, with nothing under way */
 static struct wakeup changed;
+int64_t most_dropped_bytes;
 
 IN_FORKED_CHILD(forget_backlog)
 {
@@ -34,11 +38,23 @@ static void keep_pace(void)
     }
 }
 
+/* The operations that fill a loop's temporaries need not wait for each other, so without this all
+ * of those could be in memory at once. */
+static void let_dropped_matrices_go(void)
+{
+    enum { SHARE_OF_MEMORY = 8, PAUSE_NANOSECONDS = 1000000 };
+    if (storage_dropped_bytes() > 0 && !most_dropped_bytes)
+        most_dropped_bytes = sysconf(_SC_PHYS_PAGES) / SHARE_OF_MEMORY * getpagesize();
+    while (storage_dropped_bytes() > most_dropped_bytes && under_way > 0)
+        order_wait_as_caller(&changed, nanoseconds_now() + PAUSE_NANOSECONDS);
+}
+
 struct failure *backlog_wait_for_room(const char *function)
 {
     if (yoke_in_task())
         return NULL;
     keep_pace();
+    let_dropped_matrices_go();
     while (unfinished >= LIMIT) {
         if (under_way == 0 && !stuck_since)
             stuck_since = nanoseconds_now();

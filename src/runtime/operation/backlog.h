@@ -3,6 +3,9 @@
 
 #include "runtime/base/failure.h"
 
+/* Past this, callers wait. Tests may set it; 0 stands for the default. */
+extern int64_t most_dropped_bytes;
+
 /* Waits until the backlog is below its limit, and returns NULL. If it never will be, the call's
  * refusal. */
 struct failure *backlog_wait_for_room(const char *function);

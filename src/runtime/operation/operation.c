@@ -380,8 +380,10 @@ void operation_graph_submitted(struct operation *op)
 static void abandon(struct operation *op)
 {
     op->cancel_asked = !op->request.communicator;
-    for (int i = 0; i < op->access_count; i++)
+    for (int i = 0; i < op->access_count; i++) {
         op->accesses[i].storage->is_abandoned = true;
+        storage_uncount_dropped(op->accesses[i].storage);
+    }
     if (op->future)
         future_cut_short(op->future, failure_by_exit());
     epoch_abandon(op->epoch);
@@ -415,6 +417,7 @@ IN_FORKED_CHILD(forget_operations)
             storage->may_have_failed = storage->error;
             storage->accesses = (struct access_queue){0};
             storage->borrowers = 0;
+            storage_uncount_dropped(storage);
         }
     LIST_INIT(&unfinished);
     stopping = false;

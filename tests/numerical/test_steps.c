@@ -302,6 +302,15 @@ START_TEST(columns_of_indices_and_of_one_repeated_item_serve_too)
 }
 END_TEST
 
+/* Unlike one on empty matrices, it is planned, and so its matrices are cut into tiles. */
+START_TEST(a_factorization_takes_an_empty_column)
+{
+    set_tile(0);
+    yoke_matrix *tau = yoke_as_column(yoke_new_batch(YOKE_F64, 1, 1, 0));
+    assert_succeeds(yoke_geqrf(yoke_new(YOKE_F64, 0, 3), tau));
+}
+END_TEST
+
 START_TEST(a_failed_item_fails_the_column_until_that_is_overwritten)
 {
     double values[] = {4, -1, 9}, sum;
@@ -395,6 +404,7 @@ SUITE(steps, EVERY_MODE, EACH_TYPE(hadamard_steps_repeat_a_row_or_a_column_and_w
       EACH_TYPE(the_items_of_a_batch_share_factors_and_pivots),
       EACH_TYPE(a_batch_of_scalars_is_a_column),
       ONCE(columns_of_indices_and_of_one_repeated_item_serve_too),
+      ONCE(a_factorization_takes_an_empty_column),
       ONCE(a_failed_item_fails_the_column_until_that_is_overwritten),
       ONCE(a_new_matrix_keeps_what_either_side_has_written),
       ONCE(what_does_not_match_is_refused_and_touches_nothing));

@@ -193,7 +193,7 @@ static bool wants_few_updates(const struct request *request, struct device_set d
     const double most_in_a_panel = 4096 * (double)tile.cols;
     struct view a = request->panelled;
     tile.cols = smaller(tile.cols, a.cols);
-    return (double)a.rows * (double)tile.cols <= most_in_a_panel &&
+    return a.rows > 0 && (double)a.rows * (double)tile.cols <= most_in_a_panel &&
            is_one_strong_gpu(devices, a.storage->type) &&
            memory_beside_tiles(tile, a.storage->type, devices.available / 4) >= 0;
 }

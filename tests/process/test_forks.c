@@ -148,8 +148,39 @@ START_TEST(a_fork_may_come_at_any_moment_of_another_threads_first_calls)
 }
 END_TEST
 
+static void do_nothing(void)
+{
+}
+
+static void *keep_adding_exit_handlers(void *unused)
+{
+    for (int i = 0; i < 4000000 && !has_enough; i++)
+        atexit(do_nothing);
+    return unused;
+}
+
+/* So do the constructors of libraries that are being loaded, such as hwloc's plug-ins. The child
+ * then inherits the lock on those handlers. */
+START_TEST(a_fork_may_come_while_another_thread_adds_an_exit_handler)
+{
+    pthread_t thread;
+    yoke_set("devices", "cpu");
+    ck_assert(squares_three());
+    ck_assert_int_eq(pthread_create(&thread, NULL, keep_adding_exit_handlers, NULL), 0);
+    for (int i = 0; i < 10; i++) {
+        const pid_t child = fork();
+        if (child == 0)
+            _exit(!squares_three());
+        ck_assert_int_eq(status_within(child, PATIENCE), 0);
+    }
+    has_enough = true;
+    pthread_join(thread, NULL);
+}
+END_TEST
+
 SUITE(forks, DEFAULT_MODE, TIMES(a_child_computes_and_so_does_its_own_child, 2),
       TIMES(inherited_work_fails_with_a_message_and_goes_on_in_the_parent, 2),
       ONCE(a_matrix_of_yokes_is_whole_in_the_child_unless_it_was_on_a_gpu),
       ON_A_GPU(a_result_that_is_only_on_a_gpu_fails_in_the_child),
-      TIMES(a_fork_may_come_at_any_moment_of_another_threads_first_calls, 3));
+      TIMES(a_fork_may_come_at_any_moment_of_another_threads_first_calls, 3),
+      ONCE(a_fork_may_come_while_another_thread_adds_an_exit_handler));

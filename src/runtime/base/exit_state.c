@@ -11,12 +11,15 @@ struct exit_state exit_state;
 _Thread_local bool has_called_exit;
 static _Thread_local bool is_watched;
 
+/* A child makes do with its parent's handler. Any thread there may have held the lock on the list.
+ */
 void exit_go_first(void)
 {
-    if (exit_state.has_begun || exit_state.has_ended)
+    static bool has_handler;
+    if (exit_state.has_begun || exit_state.has_ended || (process_is_forked() && has_handler))
         return;
     fork_hold();
-    on_exit(exit_state.as_handler, NULL);
+    has_handler |= on_exit(exit_state.as_handler, NULL) == 0;
     fork_allow();
 }
 

@@ -175,7 +175,8 @@ static struct shape square_shape(const struct request *request, const struct sto
     if (available > 0)
         order = within_memory(order, request, storage->type, available);
     const int64_t shortest_to_cut = smaller(65536, order * order); /* a vector's steps are brief */
-    if (smaller(rows, cols) == 1 && length <= shortest_to_cut && !is_heavy_routine(request))
+    if (smaller(rows, cols) == 1 && length <= shortest_to_cut && !is_heavy_routine(request) &&
+        !request->user_task)
         return (struct shape){rows, cols};
     int64_t most = available > 0 ? MAX_THIN_TILES_ON_GPU : MAX_TILES_A_SIDE;
     struct shape tile = {stretched(order, order * order, rows, cols, most),

@@ -40,4 +40,7 @@ void topology_unbind_thread(void);
 /* The tightest CPU quota, in whole processors, on the way from a cgroup to the root; 0 if none.
  * `membership` has the form of /proc/self/cgroup, and `mount` that of /sys/fs/cgroup. */
 int cgroup_cpu_quota(const char *membership, const char *mount);
+
+/* In bytes: the machine's memory, or the cgroup's limit if that is less, as in a batch job. */
+int64_t memory_allowed(const char *membership, const char *mount);
 extern const char *cgroup_membership, *cgroup_mount; /* only tests change them */

@@ -4,9 +4,8 @@
 
 #include "runtime/base/fork.h"
 #include "runtime/future/order.h"
+#include "runtime/machine/topology.h"
 #include "runtime/matrix/storage.h"
-
-#include <unistd.h>
 
 enum { LIMIT = 65536, PATIENCE_NANOSECONDS = 1000000000 };
 
@@ -44,7 +43,7 @@ static void let_dropped_matrices_go(void)
 {
     enum { SHARE_OF_MEMORY = 8, PAUSE_NANOSECONDS = 1000000 };
     if (storage_dropped_bytes() > 0 && !most_dropped_bytes)
-        most_dropped_bytes = sysconf(_SC_PHYS_PAGES) / SHARE_OF_MEMORY * getpagesize();
+        most_dropped_bytes = memory_allowed(cgroup_membership, cgroup_mount) / SHARE_OF_MEMORY;
     while (storage_dropped_bytes() > most_dropped_bytes && under_way > 0)
         order_wait_as_caller(&changed, nanoseconds_now() + PAUSE_NANOSECONDS);
 }

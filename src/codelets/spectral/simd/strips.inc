@@ -51,21 +51,26 @@ INLINE void visit_row(bool is_complex, bool writes, const real *v, int64_t width
 {
     const int64_t vectors = is_complex ? COMPLEX_VECTORS : REAL_VECTORS;
     vector *row = x + i * (is_complex ? 2 : 1) * vectors;
-    struct number factors[SWEEPS_AT_ONCE];
-    UNROLLED for (int j = first; j <= last; j++)
-        factors[j] = starts && j == last ? (struct number){1, 0}
+    struct numbers entries[REAL_VECTORS];
+    UNROLLED for (int k = 0; k < vectors; k++)
+        entries[k] = (struct numbers){row[k], is_complex ? row[vectors + k] : (vector){0}};
+    /* One factor at a time: beside the sums and the row, AVX2 has a single register left. */
+    UNROLLED for (int j = first; j <= last; j++) {
+        const struct number factor = starts && j == last
+                                         ? (struct number){1, 0}
                                          : number_at(is_complex, v, j * (width - 1) + i);
-    UNROLLED for (int k = 0; k < vectors; k++) {
-        struct numbers entries = {row[k], is_complex ? row[vectors + k] : (vector){0}};
-        UNROLLED for (int j = first; j <= last; j++)
+        UNROLLED for (int k = 0; k < vectors; k++)
             if (writes)
-                ADD_PRODUCT(entries, factors[j], w[j][k]);
+                ADD_PRODUCT(entries[k], factor, w[j][k]);
             else
-                ADD_CONJUGATE_PRODUCT(w[j][k], factors[j], entries);
-        if (writes)
-            row[k] = entries.re;
-        if (writes && is_complex)
-            row[vectors + k] = entries.im;
+                ADD_CONJUGATE_PRODUCT(w[j][k], factor, entries[k]);
+    }
+    if (!writes)
+        return;
+    UNROLLED for (int k = 0; k < vectors; k++) {
+        row[k] = entries[k].re;
+        if (is_complex)
+            row[vectors + k] = entries[k].im;
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include "codelets/host/rank.h"
 #include "codelets/host/rows.h"
-#include "codelets/tile/panels.h"
 #include "reflectors.h"
 #include "runtime/base/types.h"
 
@@ -57,8 +56,7 @@ static int64_t decompose(struct dag *dag, const struct triangle *t, bool vectors
 /* The singular values reach at least as far as the diagonal does, at both ends. */
 static bool may_have_full_rank(struct dag *dag, const struct triangle *t)
 {
-    FOR_EACH_SPAN (span, dag, t->r, transpose(t->r), t->diagonal)
-        submit_get_diagonal(dag, diagonal_block(t->r, span), rows_in(t->diagonal, span));
+    read_diagonal(dag, &(struct arguments){.a = t->r, .c = t->diagonal});
     return count_significant(dag, t->diagonal, t->rcond) == t->r.rows;
 }
 

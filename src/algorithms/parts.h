@@ -24,10 +24,7 @@ static inline struct view scratch_for_diagonal(struct dag *dag, struct view squa
 static inline struct view scratch_columns(struct dag *dag, yoke_type type, struct view like,
                                           int64_t cols)
 {
-    const int64_t height = like.storage ? grid_tile_seen(like).rows : 1;
-    const int64_t above = like.storage ? height - grid_rows_to_edge(like, 0) : 0;
-    struct shape size = {above + like.rows, cols}, tile = {height, widest_panel(like)};
-    return rows_from(scratch_matrix(dag, type, size, tile), above);
+    return scratch_with_rows(dag, type, like, (struct shape){like.rows, cols}, widest_panel(like));
 }
 
 static inline struct view slot_for(struct view scratch, struct span span)

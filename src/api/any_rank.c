@@ -62,9 +62,7 @@ static yoke_future *solve_by_svd(enum routine_id routine, yoke_matrix *A, yoke_m
     while (call_next_shape(&call)) {
         struct arguments all = take_system(&call, A, B);
         const struct view a = all.a;
-        call_require(&call, item_count(&call) == 1 || shorter_side(a) <= MOST_FOR_LIBRARY_SVD, 1,
-                     "A is " SIZE ", but in a batch its shorter side can be no more than %d",
-                     SIZE_OF(a), MOST_FOR_LIBRARY_SVD);
+        call_require_batch_order(&call, 1, a, MOST_FOR_LIBRARY_SVD);
         all.d = call_column(&call, 3, "S", S, WRITES | REAL, shorter_side(a));
         take_rcond_and_rank(&call, &all, rcond, rank);
         all.with.alpha = threshold_for(routine, call.type, creal(all.with.alpha));

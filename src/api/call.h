@@ -88,6 +88,9 @@ struct view call_right_hand_sides(struct request *call, int position, yoke_matri
 /* Both sizes must fit in 32 bits, for kernels that take whole rows or columns. */
 void call_require_countable(struct request *call, int position, struct view a);
 
+/* For A's eigenvalues or SVD, since an item of a batch is always one call of a library. */
+void call_require_batch_order(struct request *call, int position, struct view a, int most_in_batch);
+
 /* The arguments that the mixed-precision solvers share, from B on. */
 struct arguments call_refinement(struct request *call, yoke_factor_precision precision,
                                  struct view a, int position, yoke_matrix *B, yoke_matrix *X,

@@ -312,3 +312,10 @@ void call_diag(struct request *call, int position, yoke_diag diag)
     call_require(call, diag == YOKE_NON_UNIT || diag == YOKE_UNIT, position,
                  "diag is %d, but must be YOKE_NON_UNIT or YOKE_UNIT", (int)diag);
 }
+
+void call_require_batch_order(struct request *call, int position, struct view a, int most_in_batch)
+{
+    call_require(call, item_count(call) == 1 || shorter_side(a) <= most_in_batch, position,
+                 "A is " SIZE ", but in a batch its shorter side can be no more than %d",
+                 SIZE_OF(a), most_in_batch);
+}

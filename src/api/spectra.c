@@ -11,13 +11,11 @@ static bool wants_vectors(struct request *call, int position, const char *name, 
     return job != YOKE_NO_VECTORS;
 }
 
-/* `position` is A's. An item of a batch is always one call of a library. */
+/* `position` is A's. */
 static void require_order_within(struct request *call, int position, struct view a,
                                  int most_in_batch)
 {
-    call_require(call, item_count(call) == 1 || shorter_side(a) <= most_in_batch, position,
-                 "A is " SIZE ", but in a batch its shorter side can be no more than %d",
-                 SIZE_OF(a), most_in_batch);
+    call_require_batch_order(call, position, a, most_in_batch);
     call_require_countable(call, position, a);
     call->factors = call->solves = true; /* too long a task to begin on a failed input */
 }

@@ -47,18 +47,11 @@ static struct span select_values(struct dag *dag, yoke_subset subset, struct vie
     return inside;
 }
 
-static void report_count(struct dag *dag, int64_t count, struct view found)
-{
-    if (found.storage)
-        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .row = count}, (struct view){0},
-                   found);
-}
-
 struct view find_eigenpairs(struct dag *dag, const struct arguments *args)
 {
     const struct view a = args->c, w = args->d, z = args->e;
     if (is_empty(a)) {
-        report_count(dag, 0, args->b);
+        store_integer(dag, 0, args->b);
         return z;
     }
     const yoke_uplo part = args->with.part;
@@ -77,7 +70,7 @@ struct view find_eigenpairs(struct dag *dag, const struct arguments *args)
     normalize_by(dag, largest, true, YOKE_ALL, values);
 
     struct span chosen = select_values(dag, args->with.subset, values, w.rows);
-    report_count(dag, length_of(chosen), args->b);
+    store_integer(dag, length_of(chosen), args->b);
     chosen.end = smaller(chosen.end, chosen.first + w.rows);
     const struct view found = left_cols(z, z.storage ? length_of(chosen) : 0);
     if (!takes_all)

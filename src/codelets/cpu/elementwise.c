@@ -78,7 +78,7 @@ ELEMENT_FUNCTION double largest_in_row(const struct elementwise *e, yoke_type ty
     return largest;
 }
 
-ELEMENT_FUNCTION void fold_as(struct elementwise e, yoke_type type)
+ELEMENT_FUNCTION void fold_as(yoke_type type, struct elementwise e)
 {
     double *totals = e.c;
     if (e.a_across == 1) {
@@ -96,14 +96,7 @@ ELEMENT_FUNCTION void fold_as(struct elementwise e, yoke_type type)
 const char *cpu_fold(const struct kernel_call *call)
 {
     struct elementwise e = elementwise_over_a(call);
-    if (e.a_type == YOKE_F64)
-        fold_as(e, YOKE_F64);
-    else if (e.a_type == YOKE_F32)
-        fold_as(e, YOKE_F32);
-    else if (e.a_type == YOKE_CF32)
-        fold_as(e, YOKE_CF32);
-    else
-        fold_as(e, YOKE_CF64);
+    WITH_CONSTANT_TYPE(e.a_type, fold_as, e);
     return NULL;
 }
 

@@ -12,7 +12,7 @@ static void add_gram(struct sequence *s, struct block v, double beta, struct blo
         (struct parameters){.alpha = 1, .beta = beta, .part = YOKE_UPPER, .hermitian = true});
 }
 
-/* With tau in D and V^H V in S, T = D inverse(I + S D). LAPACK's larft would take Level 2. */
+/* LAPACK's larft would take Level 2. */
 static const char *run_block_factor(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
@@ -29,14 +29,9 @@ static const char *run_block_factor(struct kernel_call *call)
             set_entry(t, i, j, entry_at(v, i, j));
     add_gram(&s, t, 0, sums);
     add_gram(&s, block_part(v, width, 0, v.rows - width, width), 1, sums);
-    for (int64_t j = 0; j < width; j++)
-        for (int64_t i = 0; i < width; i++) {
-            set_entry(t, i, j, i == j ? entry_at(tau, j, 0) : 0);
-            set_entry(sums, i, j,
-                      i < j ? product_of(entry_at(tau, j, 0), entry_at(sums, i, j)) : 0);
-        }
-    sequence_run(&s, cpu_kernels.trsm, (struct blocks){.a = sums, .c = t},
-                 (struct parameters){.alpha = 1, .part = YOKE_UPPER, .unit = true, .right = true});
+    sequence_copy(&s, YOKE_ALL, tau, block_diagonal(sums));
+    sequence_larft(&s, sums);
+    sequence_copy(&s, YOKE_ALL, sums, t);
     return sequence_end(&s);
 }
 

@@ -77,14 +77,7 @@ ELEMENT_FUNCTION void mirror_as(yoke_type type, bool hermitian, struct block fro
 /* Between columns, of which one is a transposed row. */
 static void copy_mirrored(bool hermitian, struct block from, struct block to)
 {
-    if (to.type == YOKE_F32)
-        mirror_as(YOKE_F32, false, from, to);
-    else if (to.type == YOKE_F64)
-        mirror_as(YOKE_F64, false, from, to);
-    else if (to.type == YOKE_CF32)
-        mirror_as(YOKE_CF32, hermitian, from, to);
-    else
-        mirror_as(YOKE_CF64, hermitian, from, to);
+    WITH_CONSTANT_TYPE(to.type, mirror_as, hermitian, from, to);
 }
 
 /* One side of the diagonal of a's column is stored as a row. */

@@ -99,11 +99,6 @@ static struct work work_of(const struct request *request, double bytes)
     return work;
 }
 
-static double order_of(const struct request *request)
-{
-    return (double)shorter_side(request->operands[0].view);
-}
-
 /* A matrix this tall has too few panels to keep the processors busy with one after another. */
 static int64_t leaves_for(const struct request *request, enum route route)
 {

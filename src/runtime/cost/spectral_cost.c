@@ -12,11 +12,6 @@ static bool is_svd(const struct request *request)
     return request->critical_path == SINGULAR_VALUES;
 }
 
-static double order_of(const struct request *request)
-{
-    return (double)shorter_side(request->operands[0].view);
-}
-
 static double bytes_of(const struct request *request, double elements)
 {
     return elements * (double)element_bytes(request->type);

@@ -7,6 +7,11 @@
 /* Beyond these orders, LAPACK's workspace has more than 2^31 entries. */
 enum { MOST_FOR_LIBRARY_EIGENVALUES = 32000, MOST_FOR_LIBRARY_SVD = 20000 };
 
+static inline double order_of(const struct request *request)
+{
+    return (double)shorter_side(request->operands[0].view);
+}
+
 /* On that side. Its plan has its devices and its spare bytes. */
 bool takes_two_stages(const struct operation *op, enum processor where);
 

@@ -58,10 +58,10 @@ struct view scratch_like(struct dag *dag, yoke_type type, struct view like)
 struct view scratch_with_rows(struct dag *dag, yoke_type type, struct view like, struct shape size,
                               int64_t width)
 {
-    const int64_t row = rows_skipped(like);
+    const int64_t height = like.storage ? grid_tile_seen(like).rows : 1;
+    const int64_t row = like.storage ? rows_skipped(like) : 0;
     size.rows += row;
-    return rows_from(
-        scratch_matrix(dag, type, size, (struct shape){grid_tile_seen(like).rows, width}), row);
+    return rows_from(scratch_matrix(dag, type, size, (struct shape){height, width}), row);
 }
 
 struct view scratch_beside(struct dag *dag, yoke_type type, struct view like, int64_t height,

@@ -45,7 +45,6 @@ double reflected_error(struct check *check, given x);
 double ldl_error(struct check *check, given x);
 double nonsymmetric_error(struct check *check, given x);
 double pivoted_qr_error(struct check *check, given x);
-double singular_values_error(const struct check *check);
 double solution_error(struct check *check, given x);
 double spectral_error(struct check *check, int original, int right, int how, given x);
 

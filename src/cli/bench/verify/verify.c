@@ -127,7 +127,7 @@ static double relative_error(struct check *c, given x)
         return solution_error(c, x);
     case GELSD:
     case GELSS:
-        return solution_error(c, x) + singular_values_error(c);
+        return solution_error(c, x) + values_error(c->job);
     case GEQRT:
         return block_qr_error(c, x);
     case GEMQRT:

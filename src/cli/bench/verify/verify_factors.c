@@ -163,22 +163,6 @@ double ldl_error(struct check *check, given x)
     return distance(check, y, symmetric_product(check, C, 0, TRANSPOSED, x)) / sqrt((double)job->n);
 }
 
-/* Their squares add up to those of A's entries. */
-double singular_values_error(const struct check *check)
-{
-    const struct job *job = check->job;
-    double of_values = 0, of_entries = 0;
-#pragma omp parallel for reduction(+ : of_values, of_entries)
-    for (int64_t j = 0; j < job->n; j++) {
-        double in_column = 0;
-        for (int64_t i = 0; i < job->m; i++)
-            in_column += pow(cabs(original_entry(job, A, i, j)), 2);
-        of_entries += in_column;
-        of_values += pow(creal(column_entry(check, j)), 2);
-    }
-    return fabs(of_values / of_entries - 1);
-}
-
 /* The backward error. For least squares, the residual must be orthogonal to A's columns. */
 double solution_error(struct check *check, given x)
 {

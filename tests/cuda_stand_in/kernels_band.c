@@ -1,20 +1,22 @@
-/* chase.cu, bisection.cu and sweeps.cu on the host. */
+/* chase.cu, merges.cu and sweeps.cu on the host. */
 #include "kernels.h"
+
+#include "codelets/common/secular.h"
 
 /* ---- The chase, one sweep after another */
 
-/* Either triangle. */
 static double complex in_band(const struct band_matrix *band, int64_t i, int64_t j)
 {
-    const double *at = band_entry(band, larger(i, j), smaller(i, j));
+    const bool mirrors = band->is_hermitian && i < j;
+    const double *at = mirrors ? band_entry(band, j, i) : band_entry(band, i, j);
     const double im = is_complex(band->type) ? at[band->to_im] : 0;
-    return __builtin_complex(*at, i < j ? -im : im);
+    return __builtin_complex(*at, mirrors ? -im : im);
 }
 
 static void add_to_band(const struct band_matrix *band, int64_t i, int64_t j, double complex x)
 {
     *band_entry(band, i, j) += creal(x);
-    if (is_complex(band->type) && i != j)
+    if (is_complex(band->type) && (i != j || !band->is_hermitian))
         band_entry(band, i, j)[band->to_im] += cimag(x);
 }
 
@@ -22,26 +24,62 @@ struct reflector {
     double complex v[REAL_ROWS_IN_BAND], tau;
 };
 
-/* Clears that column below that row. */
-static struct reflector clear_column(const struct band_matrix *band, int64_t row, int64_t col)
+/* Clears the entries below that one, or else those right of it. */
+static struct reflector clear(const struct band_matrix *band, int64_t row, int64_t col,
+                              bool downward)
 {
     struct reflector h = {.v = {1}};
-    const double complex first = in_band(band, row, col);
-    double rest = cimag(first) * cimag(first);
-    for (int i = 1; i < band->width; i++)
-        rest += creal(in_band(band, row + i, col) * in_band(band, col, row + i));
-    const double square = creal(first) * creal(first) + rest;
-    const bool reflects = rest > 0 && square > 1e-290;
-    const double beta = reflects ? -copysign(sqrt(square), creal(first)) : creal(first);
-    h.tau = reflects ? (beta - first) / beta : 0;
+    double complex x[REAL_ROWS_IN_BAND] = {0};
+    double rest = 0;
     for (int i = 0; i < band->width; i++) {
-        const double complex x = in_band(band, row + i, col);
-        if (i > 0 && reflects)
-            h.v[i] = quotient(x, first - beta);
-        add_to_band(band, row + i, col, -x);
+        const int64_t at_row = downward ? row + i : row, at_col = downward ? col : col + i;
+        x[i] = in_band(band, at_row, at_col);
+        add_to_band(band, at_row, at_col, -x[i]);
+        x[i] = downward ? x[i] : conj(x[i]);
+        rest += cimag(x[i]) * cimag(x[i]) + (i > 0 ? creal(x[i]) * creal(x[i]) : 0);
     }
+    const double square = creal(x[0]) * creal(x[0]) + rest;
+    const bool reflects = rest > 0 && square > 1e-290;
+    const double beta = reflects ? -copysign(sqrt(square), creal(x[0])) : creal(x[0]);
+    h.tau = reflects ? (beta - x[0]) / beta : 0;
+    for (int i = 1; reflects && i < band->width; i++)
+        h.v[i] = quotient(x[i], x[0] - beta);
     add_to_band(band, row, col, beta);
     return h;
+}
+
+/* A triangular band takes h from the left, and the reflector that this returns from the right. */
+static struct reflector reflect_in_turn(const struct band_matrix *band, int64_t row, int64_t first,
+                                        const struct reflector *h)
+{
+    const int64_t width = band->width;
+    for (int64_t j = first; j < row + width; j++) {
+        double complex sum = 0;
+        for (int64_t k = 0; k < width; k++)
+            sum += conj(h->tau * h->v[k]) * in_band(band, row + k, j);
+        for (int64_t k = 0; k < width; k++)
+            add_to_band(band, row + k, j, -h->v[k] * sum);
+    }
+    const struct reflector right = clear(band, row, row, false);
+    for (int64_t i = row + 1; i < smaller(row + 2 * width, band->order); i++) {
+        double complex sum = 0;
+        for (int64_t k = 0; k < width; k++)
+            sum += right.tau * in_band(band, i, row + k) * right.v[k];
+        for (int64_t k = 0; k < width; k++)
+            add_to_band(band, i, row + k, -sum * conj(right.v[k]));
+    }
+    return right;
+}
+
+static void keep(const struct band_matrix *band, struct kept_reflectors all, int64_t column,
+                 struct reflector h, bool conjugates)
+{
+    if (!all.data)
+        return;
+    const struct matrix kept = reached(band->type, all.data, band->width, column + 1, 1, all.ld);
+    h.v[0] = h.tau;
+    for (int64_t i = 0; i < band->width; i++)
+        put(kept, i, column, conjugates ? conj(h.v[i]) : h.v[i]);
 }
 
 /* H^H a H, for the rows and columns from `row` on, less the columns before `first`. */
@@ -82,36 +120,76 @@ static void chase_bulges(void *const *arguments)
     for (int64_t index = 0; index < all->count; index++)
         for (int64_t t = 0, row = all->first + index + 1; row < band->order; t++, row += width) {
             const int64_t col = row - (t > 0 ? width : 1);
-            const struct reflector h = clear_column(band, row, col);
-            reflect(band, row, col + 1, &h);
-            if (!all->reflectors)
-                continue;
-            const int64_t column = t * all->count + index;
-            const struct matrix kept =
-                reached(band->type, all->reflectors, width, column + 1, 1, all->ld);
-            for (int64_t i = 0; i < width; i++)
-                put(kept, i, column, i > 0 ? h.v[i] : h.tau);
+            const struct reflector h = clear(band, row, col, true);
+            keep(band, all->left, t * all->count + index, h, false);
+            if (band->is_hermitian)
+                reflect(band, row, col + 1, &h);
+            else
+                keep(band, all->right, t * all->count + index,
+                     reflect_in_turn(band, row, col + 1, &h), true);
         }
 }
 
-/* ---- Bisection, by LAPACK's QR iteration */
+/* ---- The merges, root by root */
 
-void dsterf_(const int *n, double *d, double *e, int *info);
-
-static void bisect(void *const *arguments)
+ELEMENT_FUNCTION struct pole_sum sum_over_poles(const struct merge *m, int first, int end,
+                                                double origin, double offset)
 {
-    const struct bisection *all = arguments[0];
-    const int n = all->order;
-    const struct matrix diagonals = reached(YOKE_F64, all->diagonals, 2, n, 1, 2);
-    const struct matrix values = reached(all->type, all->values, n, 1, 1, n);
-    double *d = calloc((unsigned)n, 2 * sizeof *d);
-    for (int i = 0; i < 2 * n; i++)
-        d[i] = creal(get(diagonals, i / n, i % n));
-    int info = 0;
-    dsterf_(&n, d, d + n, &info);
-    for (int i = 0; i < n; i++)
-        put(values, i, 0, d[i]);
-    free(d);
+    struct pole_sum sum = {0};
+    for (int i = first; i < end; i++) {
+        const double term = m->given_z[i] / ((m->poles[i] - origin) - offset);
+        sum.value += term * m->given_z[i];
+        sum.slope += term * term;
+    }
+    return sum;
+}
+
+ELEMENT_FUNCTION double product_over_roots(const struct merge *m, int first, int end, double pole)
+{
+    double product = 1;
+    for (int i = first; i < end; i++)
+        product *= ((m->origins[i] - pole) + m->offsets[i]) / (m->poles[i] - pole);
+    return product;
+}
+
+ELEMENT_FUNCTION void dots_with_vector(const struct merge *m, int root, double sums[3])
+{
+    for (int i = 0; i < m->kept; i++) {
+        const double entry = m->z[i] / ((m->poles[i] - m->origins[root]) - m->offsets[root]);
+        for (int k = 0; k < 3; k++)
+            sums[k] += entry * (k == 0 ? entry : m->given_ends[k - 1][i]);
+    }
+}
+
+static void reach_merge(const struct merge *m)
+{
+    reach(m->rotations, (char *)(m->by_value + m->kept) - (char *)m->rotations);
+}
+
+static void solve_merge(void *const *arguments)
+{
+    const struct merge *m = arguments[0];
+    reach_merge(m);
+    for (int j = 0; j < m->kept; j++)
+        if (!take_secular_phase(m, ARGUMENT(1, int), j))
+            ARGUMENT(2, struct kernel_info *)->code = 1;
+}
+
+static void form_merge(void *const *arguments)
+{
+    const struct merge_columns *all = arguments[0];
+    reach_merge(&all->merge);
+    reached(all->type, all->x, all->rows, all->cols, 1, all->ld);
+    for (int j = 0; j < all->cols; j++)
+        for (int i = 0; i < all->rows; i++)
+            form_merge_entry(all, i, j);
+}
+
+static void rotate_merge(void *const *arguments)
+{
+    const struct merge_columns *all = arguments[0];
+    for (int j = 0; j < all->cols; j++)
+        undo_merge_rotations(all, j);
 }
 
 /* ---- The sweeps, reflector by reflector. The bundles hold a copy of those. */
@@ -164,7 +242,9 @@ static void apply_bundles(void *const *arguments)
 
 const struct host_kernel band_kernels[] = {
     {"chase_bulges", chase_bulges, {sizeof(struct chase)}},
-    {"bisect", bisect, {sizeof(struct bisection)}},
+    {"solve_merge", solve_merge, {sizeof(struct merge), sizeof(int), sizeof(void *)}},
+    {"form_merge", form_merge, {sizeof(struct merge_columns)}},
+    {"rotate_merge", rotate_merge, {sizeof(struct merge_columns)}},
     {"form_bundles", form_bundles, {sizeof(struct sweeps)}},
     {"apply_bundles", apply_bundles, {sizeof(struct sweeps), sizeof(struct wave)}},
     {0}};

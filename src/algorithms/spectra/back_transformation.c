@@ -5,14 +5,15 @@
 #include "codelets/tile/panels.h"
 #include "runtime/base/types.h"
 
-/* For a GPU, the cores form each merge's matrix, so many columns at a time, in a ring of buffers.
- */
+/* For a GPU, each merge's matrix is formed so many columns at a time, in a ring of buffers. */
 enum { COLUMNS_FORMED = 512, RING = 6 };
 
 struct workspace {
     const struct two_stage *s;
     struct view x[2], ring[RING];
-    int64_t formed; /* the ring's buffers so far */
+    int64_t formed;     /* the ring's buffers so far */
+    int last;           /* the level whose nodes' whole vectors the cores form */
+    struct view leaves; /* those, one below the other */
 };
 
 static bool is_on_cores(const struct two_stage *s)
@@ -27,39 +28,53 @@ static struct view real_columns(const struct two_stage *s, int64_t rows, int64_t
                              in_tile);
 }
 
+static struct view leaf_of(const struct workspace *w, struct node node)
+{
+    const struct span rows = rows_of_node(w->s->tree, node);
+    return left_cols(rows_in(w->leaves, rows), length_of(rows));
+}
+
 static struct workspace workspace_for(const struct two_stage *s, int64_t most_cols)
 {
-    struct workspace w = {.s = s};
+    struct workspace w = {.s = s, .last = level_for_size(s->tree, s->leaf)};
     const int64_t rows = s->tree->order, width = smaller(COLUMNS_FORMED, s->side);
     submit_explicit_vectors(s->dag, s->tree);
-    for (int i = 0; i < RING && !is_on_cores(s); i++)
+    if (is_on_cores(s) || w.last == 0)
+        return w;
+    for (int i = 0; i < RING; i++)
         w.ring[i] = real_columns(s, rows, width, width);
-    for (int i = 0; i < COUNT_OF(w.x) && !is_on_cores(s); i++)
+    for (int i = 0; i < COUNT_OF(w.x); i++)
         w.x[i] = real_columns(s, rows, most_cols, s->side);
+    w.leaves = real_columns(s, rows, s->leaf, width);
+    for (struct node node = {w.last, 0}; node.index < INT64_C(1) << w.last; node.index++)
+        submit_node_columns(s->dag, s->tree, (struct node_columns){node, 0, rows, true},
+                            leaf_of(&w, node));
     return w;
 }
 
-static struct view form_in_ring(struct workspace *w, struct node_columns which)
+static struct view form_in_ring(struct workspace *w, struct node node, struct span cols)
 {
     struct view buffer = left_cols(
-        rows_in(w->ring[w->formed++ % RING], rows_of_node(w->s->tree, which.node)), which.vectors);
-    submit_node_columns(w->s->dag, w->s->tree, which, buffer);
+        rows_in(w->ring[w->formed++ % RING], rows_of_node(w->s->tree, node)), length_of(cols));
+    submit_node_columns(w->s->dag, w->s->tree,
+                        (struct node_columns){node, cols.first, buffer.cols, false}, buffer);
     return buffer;
 }
 
 /* to = the node's matrix times `from`, in the node's rows. */
-static void multiply_by_node(struct workspace *w, struct node node, bool to_leaves,
-                             struct view from, struct view to)
+static void multiply_by_node(struct workspace *w, struct node node, struct view from,
+                             struct view to)
 {
     const struct span rows = rows_of_node(w->s->tree, node);
     from = rows_in(from, rows);
     FOR_EACH_SPAN (terms, w->s->dag, from)
         for (int64_t k = terms.first; k < terms.end; k += w->ring->cols) {
-            const int64_t count = smaller(w->ring->cols, terms.end - k);
-            struct view factor = form_in_ring(w, (struct node_columns){node, k, count, to_leaves});
-            general_product(w->s->dag, &(struct arguments){
-                                           factor, subview(from, k, 0, count, from.cols),
-                                           rows_in(to, rows), .with = {.alpha = 1, .beta = k > 0}});
+            const struct span cols = {k, smaller(k + w->ring->cols, terms.end)};
+            const struct view factor = node.level == w->last ? cols_in(leaf_of(w, node), cols)
+                                                             : form_in_ring(w, node, cols);
+            general_product(w->s->dag,
+                            &(struct arguments){factor, rows_in(from, cols), rows_in(to, rows),
+                                                .with = {.alpha = 1, .beta = k > 0}});
         }
 }
 
@@ -70,26 +85,24 @@ static void tridiagonal_vectors(struct workspace *w, int64_t first, struct view 
     struct dag *dag = w->s->dag;
     struct tridiagonal *tree = w->s->tree;
     const struct node root = {0};
-    if (is_on_cores(w->s)) {
+    if (is_on_cores(w->s) || w->last == 0) {
         FOR_EACH_SPAN (cols, dag, transpose(x))
             submit_node_columns(dag, tree,
                                 (struct node_columns){root, first + cols.first, x.cols, true},
                                 cols_in(x, cols));
         return;
     }
-    const int last = level_for_size(tree, larger(2, w->ring->cols));
     const struct view sides[] = {left_cols(w->x[0], x.cols), left_cols(w->x[1], x.cols)};
     for (int64_t col = 0; col < x.cols && !dag_stopped(dag); col += w->ring->cols) {
         const int64_t count = smaller(w->ring->cols, x.cols - col);
         copy_part(dag, YOKE_ALL,
-                  form_in_ring(w, (struct node_columns){root, first + col, count, last == 0}),
+                  form_in_ring(w, root, (struct span){first + col, first + col + count}),
                   subview(sides[0], 0, col, x.rows, count));
     }
-    for (struct node node = {1, 0}; node.level <= last; node.level++)
+    for (struct node node = {1, 0}; node.level <= w->last; node.level++)
         for (node.index = 0; node.index < INT64_C(1) << node.level; node.index++)
-            multiply_by_node(w, node, node.level == last, sides[(node.level - 1) % 2],
-                             sides[node.level % 2]);
-    copy_part(dag, YOKE_ALL, sides[last % 2], x);
+            multiply_by_node(w, node, sides[(node.level - 1) % 2], sides[node.level % 2]);
+    copy_part(dag, YOKE_ALL, sides[w->last % 2], x);
 }
 
 /* A slab is on the GPU three times over. Its two copies in scratch take host memory unless they

@@ -11,6 +11,18 @@
 
 static const struct priority next_panel = {.step = -1, .result = -1, .critical = true};
 
+/* A narrow panel's product with one tile takes less time than its launch. So a GPU that has room
+ * works on a copy in a single tile, whose height leaves a row for tau in the panels' scratch. */
+static struct view working_copy(struct dag *dag, yoke_uplo part, struct view a)
+{
+    if (!dag->plan->reduces_one_tile)
+        return a;
+    const struct view copy = scratch_matrix(dag, type_of(a), (struct shape){a.rows, a.cols},
+                                            (struct shape){a.rows + 1, a.cols + 1});
+    copy_part(dag, part, a, copy);
+    return copy.storage ? copy : a;
+}
+
 /* Columns beside a, with one more row for tau. Their tiles are as tall as may be, and end where
  * some of a's do. */
 static struct view columns_for(const struct two_stage *s, struct view a, int64_t count)
@@ -51,7 +63,10 @@ static void pin_corner(struct dag *dag, struct view a, double share)
 static struct view room_for_product(const struct two_stage *s, struct view a)
 {
     enum { LEAST_HEIGHT = 128 };
-    const int64_t wanted = s->dag->plan->route == ON_CPU ? 2L * cost_model.cores : GPU_STREAMS;
+    const struct plan *plan = s->dag->plan;
+    const int64_t wanted = plan->route == ON_CPU    ? 2L * cost_model.cores
+                           : plan->reduces_one_tile ? 0
+                                                    : GPU_STREAMS;
     int64_t height = grid_tile_seen(a).rows;
     const int64_t skipped = height - grid_rows_to_edge(a, 0);
     while (height % 2 == 0 && height / 2 >= LEAST_HEIGHT && a.rows / height < wanted)
@@ -93,7 +108,8 @@ static struct pending pending_in(struct pending p, struct span rows)
 void reduce_to_hermitian_band(const struct two_stage *s, yoke_uplo part)
 {
     struct dag *dag = s->dag;
-    const struct view a = part == YOKE_LOWER ? s->a : transpose(s->a);
+    const struct view a =
+        working_copy(dag, YOKE_LOWER, part == YOKE_LOWER ? s->a : transpose(s->a));
     const int64_t n = a.rows, b = s->panel, half = s->update;
     const struct view buffers[] = {columns_for(s, a, 2 * half), columns_for(s, a, 2 * half)};
     const struct view u = columns_for(s, a, b), x = room_for_product(s, a);
@@ -179,10 +195,11 @@ static void eliminate(const struct one_sided *e, int64_t row, struct span cols, 
 /* In turn, a panel of rows from the diagonal on, and a panel of columns below the band. */
 void reduce_to_lower_band(const struct two_stage *s)
 {
-    const struct one_sided by_rows = one_sided(s, transpose(s->a), &s->right),
-                           by_cols = one_sided(s, s->a, &s->left);
-    const int64_t n = s->a.rows;
-    pin_corner(s->dag, s->a, 1);
+    const struct view a = working_copy(s->dag, YOKE_ALL, s->a);
+    const struct one_sided by_rows = one_sided(s, transpose(a), &s->right),
+                           by_cols = one_sided(s, a, &s->left);
+    const int64_t n = a.rows;
+    pin_corner(s->dag, a, 1);
     for (int64_t first = 0; first < n && !dag_stopped(s->dag); first += s->panel) {
         const struct span step = {first, smaller(first + s->panel, n)};
         const struct view blocks = cols_in(s->blocks, step);

@@ -12,7 +12,7 @@ static const struct block_sizes {
 
 static struct two_stage two_stage_for(struct dag *dag, struct view a)
 {
-    enum { MOST_SWEEPS_IN_TASK = 1024 };
+    enum { MOST_SWEEPS_IN_TASK = 1024, LARGEST_LEAF = 512 };
     const struct block_sizes most = dag->plan->route == ON_CPU ? on_cores : on_gpu;
     struct two_stage s = {dag, a, .side = widest_panel(a)};
     s.panel = smaller(is_complex(type_of(a)) ? most.complex_panel : most.panel, s.side);
@@ -21,6 +21,7 @@ static struct two_stage two_stage_for(struct dag *dag, struct view a)
         s.reflectors /= 2;
     s.sweeps_in_task =
         round_up(smaller(MOST_SWEEPS_IN_TASK, 3 * s.side), round_up(s.panel, BAND_UNIT));
+    s.leaf = larger(2, smaller(LARGEST_LEAF, s.side));
     s.blocks = scratch_matrix(dag, type_of(a), (struct shape){2 * s.panel, a.cols},
                               (struct shape){smaller(2 * s.panel, s.side), s.side});
     return s;
@@ -70,9 +71,8 @@ static void finish_from_band(struct two_stage *s, bool is_hermitian, struct view
         submit_chase(dag, band, (struct span){first, first + s->sweeps_in_task},
                      room_for_sweeps(s, band, &s->left, first),
                      room_for_sweeps(s, band, &s->right, first));
-    if (!s->left.sweeps && !s->right.sweeps)
-        submit_values_alone(dag, band, values);
-    else if ((s->tree = submit_merges(dag, band)))
+    s->tree = submit_merges(dag, band, s->left.sweeps || s->right.sweeps, s->leaf);
+    if (s->tree)
         submit_values(dag, s->tree, values);
 }
 

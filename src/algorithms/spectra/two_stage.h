@@ -13,7 +13,8 @@ struct transform {
     struct view *sweeps; /* Q2: the reflectors of each of the chase's tasks */
 };
 
-/* No scratch tile is larger than a's, so a GPU that holds enough of those holds these too. */
+/* Unless the plan has room for a copy of a in one tile, no scratch tile is larger than a's. So a
+ * GPU that holds enough of those holds these too. */
 struct two_stage {
     struct dag *dag;
     struct view a; /* square, and overwritten */
@@ -23,10 +24,11 @@ struct two_stage {
     int64_t update;     /* panels are gathered to this many columns, and applied together */
     int64_t reflectors; /* in a block, when they are applied to vectors */
     int64_t sweeps_in_task;
+    int64_t leaf; /* rows: merges up to this size stay on the cores */
 
     struct transform left, right; /* a Hermitian matrix has only the first */
     struct view blocks;           /* the band, for submit_load_band */
-    struct tridiagonal *tree;     /* NULL without vectors, or if the graph has stopped */
+    struct tridiagonal *tree;     /* NULL if the graph has stopped */
 };
 
 /* ---- drivers.c: the algorithm `eigenvalues`. Returns the columns of e that it fills. */

@@ -14,6 +14,7 @@ struct band_matrix {
     int64_t width; /* the diagonals below the main one, and the length of each reflector */
     double *entries;
     int64_t ld, to_im;
+    bool is_hermitian; /* or else it is lower triangular */
 };
 
 ELEMENT_FUNCTION double *band_entry(const struct band_matrix *band, int64_t i, int64_t j)

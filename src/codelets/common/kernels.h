@@ -38,8 +38,9 @@ struct kernels {
     kernel *geev;
 
     /* A device's only, for the second stage in codelets/spectral. */
-    kernel *chase;  /* with.state: a Hermitian band_matrix. The rest is as for submit_chase */
-    kernel *bisect; /* a: a tridiagonal matrix's two diagonals, as rows. c: for its eigenvalues */
+    kernel *chase;       /* with.state: a band_matrix. The rest is as for submit_chase */
+    kernel *solve_merge; /* with.state: a merge, whose secular equation it solves */
+    kernel *form_merge;  /* with.state: merge_columns */
     kernel *sweeps; /* in FP64. a: reflectors with no gaps. c: vectors, and zeros for a step more */
 
     kernel *copy; /* a device's only: c = a, bit for bit, in `count` items of any type */

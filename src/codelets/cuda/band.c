@@ -8,31 +8,34 @@ const char *cuda_chase(const struct kernel_call *call)
     struct sequence s = {.call = call};
     const struct block counters =
         sequence_workspace(&s, YOKE_F32, COUNTERS_APART, call->with.rows + 1);
-    const struct block reflectors = sequence_in_one_piece(&s, call->d, false);
+    const struct block kept[] = {sequence_in_one_piece(&s, call->d, false),
+                                 sequence_in_one_piece(&s, call->e, false)};
     sequence_clear(&s, YOKE_ALL, true, counters);
-    if (reflectors.data)
-        sequence_clear(&s, YOKE_ALL, true, reflectors);
+    for (int i = 0; i < COUNT_OF(kept); i++)
+        if (kept[i].data)
+            sequence_clear(&s, YOKE_ALL, true, kept[i]);
     if (!s.error)
         s.error = launch_chase((struct chase){*(const struct band_matrix *)call->with.state,
-                                              call->with.row, (int)call->with.rows, reflectors.data,
-                                              reflectors.ld, (int *)counters.data},
+                                              call->with.row,
+                                              (int)call->with.rows,
+                                              {kept[0].data, kept[0].ld},
+                                              {kept[1].data, kept[1].ld},
+                                              (int *)counters.data},
                                call->stream);
     s.has_put_back = !s.error; /* the band has changed */
-    sequence_put_back(&s, reflectors, call->d);
+    sequence_put_back(&s, kept[0], call->d);
+    sequence_put_back(&s, kept[1], call->e);
     return sequence_end(&s);
 }
 
-const char *cuda_bisect(const struct kernel_call *call)
+const char *cuda_solve_merge(const struct kernel_call *call)
 {
-    struct sequence s = {.call = call};
-    const struct block diagonals = sequence_copy_of(&s, call->a);
-    const struct block values = sequence_in_one_piece(&s, call->c, false);
-    if (!s.error)
-        s.error = launch_bisection((struct bisection){values.type, (int)values.rows,
-                                                      (const double *)diagonals.data, values.data},
-                                   call->stream);
-    sequence_put_back(&s, values, call->c);
-    return sequence_end(&s);
+    return launch_solve_merge(*(const struct merge *)call->with.state, call->info, call->stream);
+}
+
+const char *cuda_form_merge(const struct kernel_call *call)
+{
+    return launch_form_merge(*(const struct merge_columns *)call->with.state, call->stream);
 }
 
 /* A run of steps follows the run before it, and the same run of the next group. So the last group

@@ -161,7 +161,8 @@ const struct kernels cuda_kernels = {
     .geev = cuda_geev,
 #endif
     .chase = cuda_chase,
-    .bisect = cuda_bisect,
+    .solve_merge = cuda_solve_merge,
+    .form_merge = cuda_form_merge,
     .sweeps = cuda_sweeps,
     .copy = copy,
     .allocate = cuda_allocate,

@@ -46,4 +46,4 @@ kernel cuda_geev;
 kernel cuda_getrf, cuda_geqrt, cuda_laswp;
 
 /* band.c */
-kernel cuda_chase, cuda_bisect, cuda_sweeps;
+kernel cuda_chase, cuda_solve_merge, cuda_form_merge, cuda_sweeps;

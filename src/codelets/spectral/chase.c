@@ -26,9 +26,13 @@ static int64_t rows_above(const struct band *band)
 struct band_matrix band_in(const struct band *band, struct block entries)
 {
     const int64_t ld = 2 * band->width + rows_above(band);
-    return (struct band_matrix){band->type,  band->order,
-                                band->width, (double *)entries.data + rows_above(band),
-                                ld,          (band->order + band->width) * (ld + 1)};
+    return (struct band_matrix){band->type,
+                                band->order,
+                                band->width,
+                                (double *)entries.data + rows_above(band),
+                                ld,
+                                (band->order + band->width) * (ld + 1),
+                                band->is_hermitian};
 }
 
 struct band *band_new(struct dag *dag, yoke_type type, int64_t order, int64_t width,
@@ -171,8 +175,7 @@ void submit_chase(struct dag *dag, struct band *band, struct span sweeps, struct
     static const struct codelet codelets[] = {{"chase", run_chase, ON_CORES, .shares_work = true},
                                               {"chase", run_chase, HOST_DRIVEN, .workspace = 1,
                                                .shares_work = true, .needs = KERNEL(chase)}};
-    const bool suits_gpu =
-        band->is_hermitian && real_rows_in(band->type, band->width) <= REAL_ROWS_IN_BAND;
+    const bool suits_gpu = real_rows_in(band->type, band->width) <= REAL_ROWS_IN_BAND;
     const double steps = (double)(steps_in_sweep(band, sweeps.first) * length_of(sweeps));
     const double each = (band->is_hermitian ? 6 : 8) * (double)(band->width * band->width);
     task_submit(dag, &codelets[suits_gpu],

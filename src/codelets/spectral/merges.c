@@ -1,8 +1,10 @@
-/* The merges of divide and conquer, level by level. The cores share each of its phases. */
-#include "secular.h"
+/* The merges of divide and conquer, level by level. The cores deflate and sort. They share the
+ * secular equations too, unless a GPU takes those. */
+#include "tridiagonal.h"
 
 #include "codelets/common/elements.h"
 #include "codelets/common/kernels.h"
+#include "codelets/common/secular.h"
 #include "codelets/spectral/simd/simd.h"
 #include "runtime/base/failure.h"
 #include "runtime/sched/work_group.h"
@@ -11,22 +13,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { ROWS_IN_SLICE = 128, BYTES_A_ROW = sizeof(struct rotation) + 6 * sizeof(double) };
-
-static struct merge merge_at(const struct tridiagonal *t, struct node node)
-{
-    const int64_t n = t->order, first = rows_of_node(t, node).first;
-    struct rotation *rotations =
-        (void *)(t->arrays + (t->has_vectors ? node.level : 0) * n * BYTES_A_ROW);
-    double *reals = (double *)(rotations + n) + first;
-    return (struct merge){.rotations = rotations + first,
-                          .poles = reals,
-                          .z = reals + n,
-                          .origins = reals + 2 * n,
-                          .offsets = reals + 3 * n,
-                          .factors = reals + 4 * n,
-                          .places = (int *)(reals + 5 * n)};
-}
+enum { ROWS_IN_SLICE = 128 };
 
 static int64_t middle_of(const struct tridiagonal *t, struct node node)
 {
@@ -87,7 +74,7 @@ static void deflate(struct tridiagonal *t, struct node node, struct merge *m)
     const double negligible = 1e-290; /* beside a matrix that has been scaled to near 1 */
     const struct span rows = rows_of_node(t, node);
     const int64_t middle = middle_of(t, node), count = length_of(rows);
-    double *z = t->spare[0];
+    double *z = t->spare_z;
     int *sorted = t->spare_places + rows.first, deflated = 0;
     const double norm = fmax(couple_halves(t, rows, middle, z), negligible);
     const double rho = 2 * fabs(t->off_diagonal[middle - 1]);
@@ -108,64 +95,35 @@ static void deflate(struct tridiagonal *t, struct node node, struct merge *m)
     m->rho = rho / m->unit;
     for (int i = 0; i < m->kept; i++) {
         m->poles[i] = t->values[m->places[i]] / m->unit;
-        m->z[i] = z[m->places[i]];
+        m->given_z[i] = z[m->places[i]];
+        m->given_ends[0][i] = t->first_row[m->places[i]];
+        m->given_ends[1][i] = t->last_row[m->places[i]];
     }
 }
 
-struct level {
-    struct tridiagonal *t;
-    int number;
-
-    /* Works on that part of the node, counted from its first row. */
-    void (*phase)(struct level *level, struct node node, struct merge *m, struct span part);
-    atomic_bool has_failed;
-};
-
-static void begin_merge(struct level *level, struct node node, struct merge *m, struct span part)
+ELEMENT_FUNCTION struct pole_sum sum_over_poles(const struct merge *m, int first, int end,
+                                                double origin, double offset)
 {
-    if (part.first > 0)
-        return;
-    *m = merge_at(level->t, node);
-    deflate(level->t, node, m);
+    const struct secular_sum sum =
+        simd->secular_sum(end - first, m->poles + first, m->given_z + first, origin, offset);
+    return (struct pole_sum){sum.value, sum.slope};
 }
 
-static void find_roots(struct level *level, struct node node, struct merge *m, struct span part)
+ELEMENT_FUNCTION double product_over_roots(const struct merge *m, int first, int end, double pole)
 {
-    (void)node;
-    for (int64_t j = part.first; j < smaller(part.end, m->kept); j++)
-        if (!find_secular_root(m, (int)j))
-            level->has_failed = true;
+    return simd->ratio_product(end - first, m->poles + first, m->origins + first,
+                               m->offsets + first, pole);
 }
 
-/* The next phase overwrites the two rows, so it reads copies. */
-static void correct_z(struct level *level, struct node node, struct merge *m, struct span part)
-{
-    const struct tridiagonal *t = level->t;
-    const int64_t first = rows_of_node(t, node).first;
-    for (int64_t i = part.first; i < smaller(part.end, m->kept); i++) {
-        m->z[i] = z_for_roots(m, (int)i);
-        t->spare[0][first + i] = t->first_row[m->places[i]];
-        t->spare[1][first + i] = t->last_row[m->places[i]];
-    }
-}
-
-static void update_rows(struct level *level, struct node node, struct merge *m, struct span part)
+ELEMENT_FUNCTION void dots_with_vector(const struct merge *m, int root, double sums[3])
 {
     enum { PIECE = 512 };
-    const struct tridiagonal *t = level->t;
-    const int64_t first = rows_of_node(t, node).first;
-    for (int64_t j = part.first; j < smaller(part.end, m->kept); j++) {
-        double vector[PIECE], sums[3] = {0};
-        for (int64_t i = 0; i < m->kept; i += PIECE) {
-            const int64_t count = smaller(PIECE, m->kept - i);
-            simd->secular_vector(count, m->poles + i, m->z + i, m->origins[j], m->offsets[j], 1,
-                                 vector);
-            simd->three_dots(count, vector, t->spare[0] + first + i, t->spare[1] + first + i, sums);
-        }
-        m->factors[j] = 1 / sqrt(sums[0]);
-        t->first_row[m->places[j]] = m->factors[j] * sums[1];
-        t->last_row[m->places[j]] = m->factors[j] * sums[2];
-        t->values[m->places[j]] = (m->origins[j] + m->offsets[j]) * m->unit;
+    double vector[PIECE];
+    for (int64_t i = 0; i < m->kept; i += PIECE) {
+        const int64_t count = smaller(PIECE, m->kept - i);
+        simd->secular_vector(count, m->poles + i, m->z + i, m->origins[root], m->offsets[root], 1,
+                             vector);
+        simd->three_dots(count, vector, m->given_ends[0] + i, m->given_ends[1] + i, sums);
     }
 }
 
@@ -180,18 +138,53 @@ static void insertion_sort(const double *values, int *places, int64_t count)
     }
 }
 
-static void end_merge(struct level *level, struct node node, struct merge *m, struct span part)
+static void end_merge(const struct tridiagonal *t, struct node node, const struct merge *m)
 {
-    if (part.first > 0)
-        return;
-    const struct tridiagonal *t = level->t;
     const struct span rows = rows_of_node(t, node);
+    memset(m->root_at, -1, length_of(rows) * sizeof *m->root_at);
+    for (int j = 0; j < m->kept; j++) {
+        const int place = m->places[j];
+        m->root_at[place - rows.first] = j;
+        t->first_row[place] = m->ends[0][j];
+        t->last_row[place] = m->ends[1][j];
+        t->values[place] = (m->origins[j] + m->offsets[j]) * m->unit;
+    }
     const int64_t deflated = length_of(rows) - m->kept;
     int *places = t->spare_places + rows.first;
     memcpy(places + deflated, m->places, m->kept * sizeof *places);
     insertion_sort(t->values, places, deflated);
     insertion_sort(t->values, places + deflated, m->kept);
     interleave(t->values, places, deflated, length_of(rows), t->ascending + rows.first);
+    for (int64_t i = 0; node.level == 0 && i < rows.end; i++)
+        m->by_value[i] = place_of_value(t, i);
+}
+
+/* Between these lie the phases of the secular equation. */
+enum { DEFLATION = -1, SORTING = SECULAR_PHASES };
+
+struct level {
+    struct tridiagonal *t;
+    void *arrays;
+    int number, phase;
+    atomic_bool has_failed;
+};
+
+/* `part` is counted from the node's first row. */
+static void work_on_node(struct level *level, struct node node, struct span part)
+{
+    struct tridiagonal *t = level->t;
+    struct merge *m = merge_of(t, node);
+    if (level->phase != DEFLATION && level->phase != SORTING) {
+        for (int64_t j = part.first; j < smaller(part.end, m->kept); j++)
+            if (!take_secular_phase(m, level->phase, (int)j))
+                level->has_failed = true;
+    } else if (part.first == 0 && level->phase == DEFLATION) {
+        *m = merge_in_column((struct merge){.first = (int)rows_of_node(t, node).first},
+                             level->arrays, t->order);
+        deflate(t, node, m);
+    } else if (part.first == 0) {
+        end_merge(t, node, m);
+    }
 }
 
 /* A slice may have several nodes, or a part of one. */
@@ -203,20 +196,35 @@ static void run_slice(void *context, int64_t slice)
     struct node node = {level->number, (((first + 1) << level->number) - 1) / t->order};
     for (struct span rows; (rows = rows_of_node(t, node)).first < end; node.index++)
         if (length_of(rows) > 1)
-            level->phase(
-                level, node, merge_of(t, node),
+            work_on_node(
+                level, node,
                 (struct span){larger(0, first - rows.first), smaller(end, rows.end) - rows.first});
 }
 
-static const char *run_merges(struct kernel_call *call)
+static const char *solve_on_gpu(const struct kernel_call *call)
 {
-    struct level level = {call->with.state, .number = (int)call->with.row};
-    typeof(level.phase) phases[] = {begin_merge, find_roots, correct_z, update_rows, end_merge};
-    for (int i = 0; i < COUNT_OF(phases) && !level.has_failed; i++) {
-        level.phase = phases[i];
+    const struct tridiagonal *t = call->with.state;
+    const char *error = NULL;
+    for (struct node node = {(int)call->with.top, 0};
+         node.index < INT64_C(1) << node.level && !error; node.index++) {
+        struct merge m = merge_in_column(*merge_of(t, node), call->c.data, t->order);
+        struct kernel_call one = *call;
+        one.with.state = &m;
+        error = kernels_of(call)->solve_merge(&one);
+    }
+    return error;
+}
+
+/* Takes with.rows phases from with.row on, for level with.top. */
+static const char *run_phases(struct kernel_call *call)
+{
+    if (call->processor == GPU)
+        return solve_on_gpu(call);
+    struct level level = {call->with.state, call->c.data, (int)call->with.top,
+                          .phase = (int)call->with.row};
+    for (; level.phase < call->with.row + call->with.rows && !level.has_failed; level.phase++)
         work_group_run(call->op, call->cores, divide_up(level.t->order, ROWS_IN_SLICE), run_slice,
                        &level);
-    }
     call->info->code = level.has_failed;
     return NULL;
 }
@@ -260,9 +268,10 @@ static struct tridiagonal *tridiagonal_new(struct dag *dag, const struct band *b
     t->depth = level_for_size(t, 1);
     t->explicit_level = level_for_size(t, LARGEST_EXPLICIT);
     t->merges = scratch_memory(dag, sizeof *t->merges << (t->depth + 1));
-    t->arrays = scratch_memory(dag, (has_vectors ? t->depth : 1) * n * BYTES_A_ROW);
-    double **reals[] = {&t->values,       &t->first_row, &t->last_row,
-                        &t->off_diagonal, &t->spare[0],  &t->spare[1]};
+    const struct shape column = {n * MERGE_REALS_A_ROW, 1};
+    t->arrays = scratch_matrix(dag, YOKE_F64,
+                               (struct shape){column.rows, has_vectors ? t->depth + 1 : 1}, column);
+    double **reals[] = {&t->values, &t->first_row, &t->last_row, &t->off_diagonal, &t->spare_z};
     for (int i = 0; i < COUNT_OF(reals); i++)
         *reals[i] = scratch_memory(dag, n * sizeof(double));
     t->ascending = scratch_memory(dag, n * sizeof(int));
@@ -281,18 +290,40 @@ static struct failure *explain(const struct request *request, const struct param
                        "the iteration for the values of A did not converge");
 }
 
-struct tridiagonal *submit_merges(struct dag *dag, const struct band *band)
+/* The band's tile orders the cores' tasks. A GPU needs only the level's arrays. */
+static void submit_phases(struct dag *dag, struct tridiagonal *t, int level, struct span phases)
+{
+    static const struct codelet codelets[] = {
+        {"merge", run_phases, ON_CORES, .explain = explain, .halts = true, .shares_work = true},
+        {"secular", run_phases, URGENT, .explain = explain, .halts = true, .shares_work = true,
+         .needs = KERNEL(solve_merge)}};
+    const bool is_secular = phases.first > DEFLATION && phases.end <= SORTING;
+    task_submit(
+        dag, &codelets[is_secular],
+        &(struct arguments){
+            .c = arrays_of(t, level),
+            .d = is_secular ? (struct view){0} : t->band->entries,
+            .with = {.top = level, .row = phases.first, .rows = length_of(phases), .state = t}},
+        0, false);
+}
+
+struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool has_vectors,
+                                  int64_t small)
 {
     static const struct codelet tearing = {.name = "tear", .run = run_tear, .kind = ON_CORES};
-    static const struct codelet merge = {
-        "merge", run_merges, ON_CORES, .explain = explain, .halts = true, .shares_work = true};
-    struct tridiagonal *t = tridiagonal_new(dag, band, true);
+    struct tridiagonal *t = tridiagonal_new(dag, band, has_vectors);
     if (!t)
         return NULL;
-    struct arguments all = {.c = band->entries, .with = {.state = t}};
-    task_submit(dag, &tearing, &all, 0, false);
-    for (all.with.row = t->depth - 1; all.with.row >= 0; all.with.row--)
-        task_submit(dag, &merge, &all, 0, false);
+    task_submit(dag, &tearing, &(struct arguments){.c = band->entries, .with = {.state = t}}, 0,
+                false);
+    const int first_small = dag->plan->route == ON_CPU ? 0 : level_for_size(t, small);
+    for (int level = t->depth - 1; level >= first_small; level--)
+        submit_phases(dag, t, level, (struct span){DEFLATION, SORTING + 1});
+    for (int level = first_small - 1; level >= 0; level--) {
+        submit_phases(dag, t, level, (struct span){DEFLATION, 0});
+        submit_phases(dag, t, level, (struct span){0, SORTING});
+        submit_phases(dag, t, level, (struct span){SORTING, SORTING + 1});
+    }
     return t;
 }
 
@@ -314,34 +345,4 @@ void submit_values(struct dag *dag, struct tridiagonal *t, struct view column)
     task_submit(dag, &codelet,
                 &(struct arguments){.a = t->band->entries, .c = column, .with = {.state = t}}, 0,
                 true);
-}
-
-static const char *run_values_alone(struct kernel_call *call)
-{
-    const struct tridiagonal *t = call->with.state;
-    if (call->processor == GPU) {
-        const struct band_matrix band = band_in(t->band, call->a);
-        call->a =
-            (struct block){(char *)band.entries, 2, band.order, band.ld + 1, .type = YOKE_F64};
-        return kernels_of(call)->bisect(call);
-    }
-    tear(t, call->a);
-    for (call->with.row = t->depth - 1; call->with.row >= 0 && !call->info->code; call->with.row--)
-        run_merges(call);
-    return run_values(call);
-}
-
-void submit_values_alone(struct dag *dag, const struct band *band, struct view column)
-{
-    static const struct codelet codelets[] = {
-        {"values", run_values_alone, ON_CORES, .explain = explain, .halts = true,
-         .shares_work = true},
-        {"values", run_values_alone, HOST_DRIVEN, .explain = explain, .halts = true,
-         .shares_work = true, .needs = KERNEL(bisect)}};
-    const bool bisects = band->is_hermitian && cost_gpu_dwarfs_cores(YOKE_F64);
-    struct tridiagonal *t = tridiagonal_new(dag, band, false);
-    if (t)
-        task_submit(dag, &codelets[bisects],
-                    &(struct arguments){.a = band->entries, .c = column, .with = {.state = t}}, 0,
-                    true);
 }

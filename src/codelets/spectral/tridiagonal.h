@@ -1,4 +1,4 @@
-/* The eigenproblem of a real symmetric tridiagonal matrix, by divide and conquer on the cores.
+/* The eigenproblem of a real symmetric tridiagonal matrix, by divide and conquer.
  *
  * The matrix is torn in halves, down to single entries. Each node of that tree merges its halves by
  * a secular equation, which needs only the first and last rows of their eigenvectors. So the values
@@ -8,26 +8,12 @@
 
 #include "band.h"
 
+#include "codelets/common/merge.h"
+
 /* Node i of a level has the rows from i n / 2^level on. Its eigenpairs take those places too. */
 struct node {
     int level;
     int64_t index;
-};
-
-/* A plane rotation that deflation made, between two places. */
-struct rotation {
-    int one, other;
-    double cosine, sine;
-};
-
-/* A node's arrays start at its first row. */
-struct merge {
-    int kept, rotation_count; /* the others were deflated, and keep their vectors */
-    double rho, unit;         /* rho and the arrays are in multiples of the unit */
-    struct rotation *rotations;
-    int *places; /* of those kept, by ascending pole. Root j takes the place of pole j. */
-    double *poles, *z;
-    double *origins, *offsets, *factors; /* of the roots: see simd.h */
 };
 
 struct tridiagonal {
@@ -36,13 +22,13 @@ struct tridiagonal {
     int depth;
     struct merge *merges; /* as a binary heap */
     bool has_vectors;     /* otherwise each level reuses the arrays of the one below */
-    char *arrays;
+    struct view arrays;   /* a tile for each level: see merge_in_column */
 
     /* By place, for the level that was merged last. */
     double *values, *first_row, *last_row;
     int *ascending; /* the places of each node, by value */
 
-    double *off_diagonal, *spare[2];
+    double *off_diagonal, *spare_z;
     int *spare_places;
 
     /* The nodes of this level have their vectors formed once: their merges are too small for gemm.
@@ -64,6 +50,11 @@ static inline struct merge *merge_of(const struct tridiagonal *t, struct node no
     return &t->merges[(INT64_C(1) << node.level) + node.index];
 }
 
+static inline struct view arrays_of(const struct tridiagonal *t, int level)
+{
+    return subview(t->arrays, 0, t->has_vectors ? level : 0, t->arrays.rows, 1);
+}
+
 /* The first level whose nodes have at most that many rows. */
 static inline int level_for_size(const struct tridiagonal *t, int64_t rows)
 {
@@ -74,17 +65,17 @@ static inline int level_for_size(const struct tridiagonal *t, int64_t rows)
 }
 
 /* Submits the merges for a band that has been chased. A bidiagonal matrix gives that of Golub and
- * Kahan, whose eigenvalues are its singular values with both signs. NULL without memory. */
-struct tridiagonal *submit_merges(struct dag *dag, const struct band *band);
+ * Kahan, whose eigenvalues are its singular values with both signs. A GPU may solve the
+ * merges of over `small` rows. NULL without memory. */
+struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool has_vectors,
+                                  int64_t small);
 
 /* The column gets the eigenvalues, ascending; or the singular values, descending. */
 void submit_values(struct dag *dag, struct tridiagonal *t, struct view column);
 
-/* Both in one task, which keeps nothing for vectors. A GPU with fast FP64 uses bisection. */
-void submit_values_alone(struct dag *dag, const struct band *band, struct view column);
-
 /* x gets columns of the node's matrix, from `first` on; at the root they count as the values do.
- * With `to_leaves`, it is multiplied by those of all the nodes below, which gives the eigenvectors.
+ * With `to_leaves`, it is multiplied by those of all the nodes below, which gives the eigenvectors,
+ * and only the cores can do that.
  * `vectors` counts the columns of all such tasks. */
 struct node_columns {
     struct node node;

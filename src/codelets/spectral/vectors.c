@@ -1,4 +1,4 @@
-/* The tridiagonal matrix's eigenvectors, on the cores. A merge changes only the rows that it has
+/* The tridiagonal matrix's eigenvectors. On the cores, a merge changes only the rows that it has
  * kept, so deflation saves work. */
 #include "secular_product.h"
 
@@ -31,12 +31,6 @@ ELEMENT_FUNCTION int64_t entry_at(const struct columns *c, int64_t place, int64_
     return (place - c->top) * block_step_down(c->x) + j * block_step_across(c->x);
 }
 
-/* The vectors often decay, and subnormal numbers would slow the products down. */
-ELEMENT_FUNCTION struct number flushed(yoke_type type, double x)
-{
-    return number_of(fabs(x) < (is_single(type) ? 1e-18 : 1e-150) ? 0 : x, 0);
-}
-
 /* Between a block of reals and the rows at those places. */
 ELEMENT_FUNCTION void move_rows(yoke_type type, struct columns c, const int *places,
                                 struct block block, bool gathers)
@@ -55,11 +49,7 @@ ELEMENT_FUNCTION void undo_rotations(yoke_type type, struct columns c, const str
 {
     FOR_EACH_ENTRY (i, m->rotation_count, j, c.x) {
         const struct rotation r = m->rotations[m->rotation_count - 1 - i];
-        const int64_t at_one = entry_at(&c, r.one, j), at_other = entry_at(&c, r.other, j);
-        const double one = load(type, c.x.data, at_one).re,
-                     other = load(type, c.x.data, at_other).re;
-        store(type, c.x.data, at_one, flushed(type, r.cosine * one - r.sine * other));
-        store(type, c.x.data, at_other, flushed(type, r.sine * one + r.cosine * other));
+        undo_rotation(type, c.x.data, entry_at(&c, r.one, j), entry_at(&c, r.other, j), r);
     }
 }
 
@@ -124,28 +114,24 @@ static void apply_children(struct columns *c, struct node parent)
     }
 }
 
-/* The node's own matrix times columns of the identity needs no product. `root_at` has room for a
- * number for each of its rows. */
-static void select_columns(struct columns *c, struct node node, const int *places, int *root_at)
+/* The node's own matrix times columns of the identity needs no product. */
+static void select_columns(struct columns *c, struct node node, const int *places)
 {
     const struct merge *m = merge_of(c->t, node);
     struct block stored = block_as_stored(c->x);
     for (int64_t j = 0; j < stored.cols; j++)
         memset(block_part(stored, 0, j, 1, 1).data, 0, stored.rows * element_bytes(stored.type));
-    memset(root_at, -1, c->x.rows * sizeof *root_at);
-    for (int i = 0; i < m->kept; i++)
-        root_at[m->places[i] - c->top] = i;
     for (int64_t i = 0; i < m->kept; i += SECULAR_ROWS) {
         struct block product =
             block_part(c->product, 0, 0, smaller(SECULAR_ROWS, m->kept - i), c->x.cols);
         sequence_clear(&c->steps, YOKE_ALL, true, product);
         for (int64_t j = 0; j < c->x.cols; j++)
-            if (root_at[places[j] - c->top] >= 0)
-                form_secular_vector(m, root_at[places[j] - c->top], i, product, j);
+            if (m->root_at[places[j] - c->top] >= 0)
+                form_secular_vector(m, m->root_at[places[j] - c->top], i, product, j);
         scatter(c, product, m->places + i);
     }
     for (int64_t j = 0; j < c->x.cols; j++)
-        if (root_at[places[j] - c->top] < 0)
+        if (m->kept == 0 || m->root_at[places[j] - c->top] < 0)
             store(c->x.type, c->x.data, entry_at(c, places[j], j), number_of(1, 0));
     WITH_CONSTANT_TYPE(c->x.type, undo_rotations, *c, m);
 }
@@ -157,7 +143,7 @@ static bool form_columns(const struct tridiagonal *t, struct node_columns which,
     const struct kernel_call on_core = {.processor = CPU, .cores = 1};
     const yoke_type type = real_type(x.type);
     struct columns c = {t, x, rows_of_node(t, which.node).first, .steps = {.call = &on_core}};
-    int *places = sequence_memory(&c.steps, (x.cols + x.rows) * sizeof *places);
+    int *places = sequence_memory(&c.steps, x.cols * sizeof *places);
     c.product = sequence_workspace(&c.steps, type, smaller(LARGEST_EXPLICIT, x.rows), x.cols);
     if (which.to_leaves) {
         c.gathered = sequence_workspace(&c.steps, type, divide_up(x.rows, 2), x.cols);
@@ -167,7 +153,7 @@ static bool form_columns(const struct tridiagonal *t, struct node_columns which,
         return !sequence_end(&c.steps);
     for (int64_t j = 0; j < x.cols; j++)
         places[j] = by_value ? place_of_value(t, which.first + j) : (int)(c.top + which.first + j);
-    select_columns(&c, which.node, places, places + x.cols);
+    select_columns(&c, which.node, places);
     if (which.to_leaves)
         apply_children(&c, which.node);
     return !sequence_end(&c.steps);
@@ -192,6 +178,25 @@ static void form_slice(void *context, int64_t slice)
         s->lacks_memory = true;
 }
 
+static const char *form_on_gpu(const struct kernel_call *call, struct node_columns which)
+{
+    const struct tridiagonal *t = call->with.state;
+    struct sequence s = {.call = call};
+    const struct block x = sequence_in_one_piece(&s, call->c, false);
+    struct merge_columns all = {merge_in_column(*merge_of(t, which.node), call->a.data, t->order),
+                                which.node.level == 0,
+                                x.type,
+                                (int)which.first,
+                                (int)x.rows,
+                                (int)x.cols,
+                                x.data,
+                                x.ld};
+    sequence_run(&s, kernels_of(call)->form_merge, (struct blocks){0},
+                 (struct parameters){.state = &all});
+    sequence_put_back(&s, x, call->c);
+    return sequence_end(&s);
+}
+
 /* Each slice forms the merges' matrices again, so they are as wide as the cores allow. But each has
  * workspace, so no more than half of the columns are at work at once. */
 static const char *run_node_columns(struct kernel_call *call)
@@ -200,6 +205,8 @@ static const char *run_node_columns(struct kernel_call *call)
     const struct parameters *with = &call->with;
     const struct node_columns which = {
         {(int)with->top, with->row}, with->col, .to_leaves = with->vectors};
+    if (call->processor == GPU)
+        return form_on_gpu(call, which);
     const int64_t width = larger(NARROWEST, smaller(with->rows, WIDEST));
     struct slices s = {with->state, which, call->c, .count = divide_up(call->c.cols, width)};
     work_group_run(call->op, call->cores, s.count, form_slice, &s);
@@ -209,8 +216,11 @@ static const char *run_node_columns(struct kernel_call *call)
 void submit_node_columns(struct dag *dag, struct tridiagonal *t, struct node_columns which,
                          struct view x)
 {
-    static const struct codelet codelet = {
-        .name = "vectors", .run = run_node_columns, .kind = ON_CORES, .shares_work = true};
+    static const struct codelet codelets[] = {
+        {"vectors", run_node_columns, ORDINARY, .workspace = 1, .shares_work = true,
+         .needs = KERNEL(form_merge)},
+        {"vectors", run_node_columns, ON_CORES, .shares_work = true}};
+    const struct view source = which.to_leaves ? t->band->entries : arrays_of(t, which.node.level);
     const struct parameters with = {
         .top = which.node.level,
         .row = which.node.index,
@@ -218,7 +228,8 @@ void submit_node_columns(struct dag *dag, struct tridiagonal *t, struct node_col
         .rows = divide_up(smaller(which.vectors, t->band->order / 2), cost_model.cores),
         .vectors = which.to_leaves,
         .state = t};
-    task_submit(dag, &codelet, &(struct arguments){.a = t->band->entries, .c = x, .with = with},
+    task_submit(dag, &codelets[which.to_leaves],
+                &(struct arguments){.a = source, .c = x, .with = with},
                 which.to_leaves ? 2 * element_count(x) * (double)x.rows : 0, true);
 }
 

@@ -98,7 +98,8 @@ struct claim host_needs_of(const struct operation *op)
     }
     if (op->plan.is_two_stage) {
         const struct view a = request->operands[0].view;
-        const double bytes = two_stage_scratch(request, op->plan.route);
+        const double bytes = two_stage_scratch(request, op->plan.route) +
+                             (op->plan.reduces_one_tile ? bytes_of_square(request) : 0);
         scratch +=
             bytes +
             (request->panelled.storage ? bytes_of(a.storage, pow((double)shorter_side(a), 2)) : 0);

@@ -188,7 +188,9 @@ static void cost_on_tiles(const struct operation *op, struct moved_bytes copies,
     work.processors = fmin(count, all.processors);
     work.efficiency *= devices->relative_rate / count;
     work.serial_seconds = devices->lacks_panels ? panels_on_cores(request) : work.serial_seconds;
-    work.serial_seconds += takes_two_stages(op, GPU) ? two_stage_seconds_on_cores(request) : 0;
+    work.serial_seconds += takes_two_stages(op, GPU) && devices->lacks_panels
+                               ? two_stage_seconds_on_cores(request)
+                               : 0;
     work.copied_bytes = (copies.up + copies.down + again) / sqrt(work.processors);
     seconds[ON_GPU] = estimate_seconds(&cost_model, GPU, &work);
 
@@ -237,11 +239,15 @@ static enum route best_route(const struct request *request, const double seconds
 
 /* Their scratch takes room on the GPU, and their many small tasks a thread to submit them. Few
  * vectors make few columns of tiles, which then need several sums each to keep the cores busy. */
-static void allow_for_two_stages(const struct request *request, struct decision *decision)
+static void allow_for_two_stages(const struct operation *op, struct decision *decision)
 {
+    const struct request *request = &op->request;
     const int64_t columns =
         divide_up(vectors_wanted(request), grid_tile_seen(request->operands[0].view).cols);
     decision->estimate.bytes += two_stage_scratch(request, decision->route);
+    decision->reduces_one_tile =
+        decision->route == ON_GPU && has_room_for_one_tile(op, decision->estimate.bytes);
+    decision->estimate.bytes += decision->reduces_one_tile ? bytes_of_square(request) : 0;
     decision->estimate.tasks = fmax(decision->estimate.tasks, SHORT_OPERATION + order_of(request));
     if (decision->route == ON_CPU && columns > 0)
         decision->ways = larger(decision->ways, cost_model.cores / columns);
@@ -263,8 +269,8 @@ struct decision cost_choose_route(const struct operation *op)
     /* Beside a GPU the cores have few columns, and one sum for each would leave most idle. */
     int64_t ways = route == ON_BOTH && !request->for_each_item ? divide_up(cost_model.cores, 4) : 1;
     struct decision decision = {route, leaves, larger(leaves, ways), estimate,
-                                takes_two_stages(op, route == ON_CPU ? CPU : GPU)};
+                                .is_two_stage = takes_two_stages(op, route == ON_CPU ? CPU : GPU)};
     if (decision.is_two_stage)
-        allow_for_two_stages(request, &decision);
+        allow_for_two_stages(op, &decision);
     return decision;
 }

@@ -7,7 +7,7 @@ struct decision {
     enum route route;
     int64_t leaves, ways; /* as in the plan */
     struct estimate estimate;
-    bool is_two_stage;
+    bool is_two_stage, reduces_one_tile;
 };
 
 /* Its operands have their tiles, and its plan has its devices and its chunks. */

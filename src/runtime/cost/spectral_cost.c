@@ -25,18 +25,35 @@ int64_t vectors_wanted(const struct request *request)
                                               : 0;
 }
 
+double bytes_of_square(const struct request *request)
+{
+    return bytes_of(request, order_of(request) * order_of(request));
+}
+
 /* cuSOLVER's task holds its operands, and its workspace: see library.c. */
 static bool library_fits_on_gpu(const struct operation *op)
 {
-    const struct request *request = &op->request;
-    const double order = order_of(request), copies = is_svd(request) ? 13 : 8;
+    const double copies = is_svd(&op->request) ? 13 : 8;
     return !op->plan.devices.lacks_panels &&
-           bytes_of(request, copies * order * order) <= (double)op->plan.spare_bytes;
+           copies * bytes_of_square(&op->request) <= (double)op->plan.spare_bytes;
 }
 
-/* From which two stages beat LAPACK on the cores: for few vectors, for most eigenvectors, and for
- * singular vectors. */
-static const double smallest_orders[] = {512, 1536, 3072};
+/* Reproducible results must not depend on how much memory is free. */
+bool has_room_for_one_tile(const struct operation *op, double bytes)
+{
+    const struct device_set *devices = &op->plan.devices;
+    const double square = bytes_of_square(&op->request), spare = (double)op->plan.spare_bytes;
+    return __builtin_popcount(devices->members) == 1 && !devices->lacks_panels &&
+           !op->request.settings.reproducible && 4 * square < spare &&
+           bytes + square < 0.85 * spare;
+}
+
+/* The orders from which two stages beat a library, for eigenvalues and for the SVD. A GPU that is
+ * weak in FP64 would lose more by the extra flops for many vectors than it gains. */
+static const struct crossover {
+    double few_vectors, many_vectors;
+} for_cores[] = {{512, 1536}, {512, 3072}}, for_strong_gpu[] = {{4096, 6000}, {2048, 20000}},
+  for_weak_gpu[] = {{4096, INFINITY}, {2048, INFINITY}};
 
 bool takes_two_stages(const struct operation *op, enum processor where)
 {
@@ -48,10 +65,14 @@ bool takes_two_stages(const struct operation *op, enum processor where)
         return true;
     if (request->settings.eigensolver != EIGENSOLVER_AUTO)
         return request->settings.eigensolver == EIGENSOLVER_TILED;
-    if (where == GPU)
-        return order >= smallest_orders[0] && !library_fits_on_gpu(op);
-    const double vectors = (double)vectors_wanted(request);
-    return order >= smallest_orders[vectors <= order / 2 ? 0 : is_svd(request) ? 2 : 1];
+    if (where == GPU && !library_fits_on_gpu(op))
+        return order >= for_cores->few_vectors;
+    const struct crossover from =
+        (where == CPU                      ? for_cores
+         : cost_gpu_dwarfs_cores(YOKE_F64) ? for_strong_gpu
+                                           : for_weak_gpu)[is_svd(request)];
+    return order >=
+           (2 * (double)vectors_wanted(request) <= order ? from.few_vectors : from.many_vectors);
 }
 
 /* For each side, the first stage's reflectors have a square and the chase's a triangle. A GPU needs

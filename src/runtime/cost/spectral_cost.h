@@ -18,7 +18,13 @@ bool takes_two_stages(const struct operation *op, enum processor where);
 /* The two stages' scratch matrices, in bytes. */
 double two_stage_scratch(const struct request *request, enum route route);
 
-/* Their work that only the cores can do: the chase and the merges. */
+/* Of a square of its order. */
+double bytes_of_square(const struct request *request);
+
+/* Whether its one GPU could hold such a square in a single tile, beside that many bytes. */
+bool has_room_for_one_tile(const struct operation *op, double bytes);
+
+/* The chase and the merges, where a GPU leaves those to the cores. */
 double two_stage_seconds_on_cores(const struct request *request);
 
 /* The columns of each matrix of vectors, or 0. */

@@ -12,10 +12,9 @@
 
 enum { MAX_TILES_A_SIDE = 256, MAX_THIN_TILES_ON_GPU = 32, FULL_RATE_ON_CORE = 1024 };
 
-/* Each stream may hold three tiles while it waits for a fourth. */
 double memory_for_tiles(struct shape tile, yoke_type type)
 {
-    return (3 * GPU_STREAMS + 1) * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
+    return TILES_FOR_STREAMS * (double)gpu_leading_dimension(tile.rows) * (double)tile.cols *
            (double)element_bytes(type);
 }
 

@@ -4,6 +4,9 @@
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/operation.h"
 
+/* Each stream may hold three tiles while it waits for a fourth. */
+enum { TILES_FOR_STREAMS = 3 * GPU_STREAMS + 1 };
+
 struct shape tile_shape_for(const struct request *request, const struct storage *storage,
                             struct device_set devices);
 

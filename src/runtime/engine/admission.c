@@ -275,6 +275,7 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->leaves = decision.leaves;
     plan->ways = decision.ways;
     plan->is_two_stage = decision.is_two_stage;
+    plan->reduces_one_tile = decision.reduces_one_tile;
     plan->estimate = decision.estimate;
     plan->uploads_ahead = plan->route == ON_GPU;
     plan->capacity = capacity_for(plan, plan->estimate.bytes);

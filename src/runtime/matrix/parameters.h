@@ -57,7 +57,7 @@ struct parameters {
     int64_t top, rows; /* of the matrix that pivots refer to: the rows above c, and all its rows */
     const struct distribution *layout; /* for a task that moves elements between ranks' places */
     int64_t *counts;                   /* where it leaves the sizes of messages to come */
-    void *state;                       /* that a task in codelets/host shares with its algorithm */
+    void *state;                       /* that a task shares with its algorithm */
 };
 
 /* The same part and place, named from the transposed matrix. */

@@ -42,12 +42,13 @@ struct plan {
     enum route route;
     struct estimate estimate;
     const struct executor *executor;
-    bool is_direct;     /* that is the one that skips StarPU */
-    bool waits;         /* for results of its own tasks */
-    bool is_two_stage;  /* eigenvalues or an SVD by tasks on tiles, rather than by a library */
-    int64_t leaves;     /* into which QR cuts a tall panel */
-    int64_t ways;       /* partial sums of a product over a matrix's rows */
-    struct cuts chunks; /* of a batch's items */
+    bool is_direct;        /* that is the one that skips StarPU */
+    bool waits;            /* for results of its own tasks */
+    bool is_two_stage;     /* eigenvalues or an SVD by tasks on tiles, rather than by a library */
+    bool reduces_one_tile; /* their first stage works on a copy in a single tile */
+    int64_t leaves;        /* into which QR cuts a tall panel */
+    int64_t ways;          /* partial sums of a product over a matrix's rows */
+    struct cuts chunks;    /* of a batch's items */
 
     struct device_set devices;
     int64_t capacity;    /* the bytes of tiles that a GPU may hold, if it is out of core; or 0 */

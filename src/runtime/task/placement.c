@@ -3,6 +3,7 @@
  * copies, and the operation's others follow. */
 #include "task.h"
 
+#include "runtime/cost/tile_shape.h"
 #include "runtime/machine/gpus.h"
 #include "runtime/operation/plan.h"
 
@@ -64,6 +65,13 @@ static void book(struct task *task, const struct buffers *buffers)
     }
 }
 
+/* Scratch may have larger tiles than the operands, for which the streams' room is kept. */
+static bool has_few_tiles(const struct plan *plan, const struct buffers *buffers)
+{
+    const double tile = (double)(plan->devices.available - plan->spare_bytes) / TILES_FOR_STREAMS;
+    return buffers->count <= FEW_TILES && buffers->bytes <= FEW_TILES * tile;
+}
+
 /* A task that the device cannot hold goes to the cores, or StarPU would retry it for ever. */
 void placement_choose(struct task *task, const struct buffers *buffers)
 {
@@ -71,7 +79,7 @@ void placement_choose(struct task *task, const struct buffers *buffers)
     const struct plan *plan = &task->op->plan;
     struct sched_task *sched = &task->sched;
     bool host_driven = codelet->kind == HOST_DRIVEN || codelet->kind == ALONE;
-    if (buffers->count > FEW_TILES || host_driven)
+    if (!has_few_tiles(plan, buffers) || host_driven)
         sched->memory_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
                               (double)larger(1, plan->spare_bytes);
     bool may_leave_cores =

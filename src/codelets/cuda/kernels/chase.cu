@@ -1,4 +1,4 @@
-/* Bulge chasing in a Hermitian band, as in spectral/chase.c. A thread block takes a sweep, and
+/* Bulge chasing in a band, as in spectral/chase.c. A thread block takes a sweep, and
  * stays two steps behind the sweep before it.
  *
  * A step holds its two squares in registers. Each warp has some of their columns, and a lane has
@@ -53,8 +53,8 @@ template <typename Value> struct square {
     }
 
     /* From the L2 cache, since another multiprocessor has written it. */
-    __device__ square(const band_matrix &band, int64_t row, int64_t col, int count)
-        : corner(band_entry(&band, row, col)), cols(count), is_lower(row == col)
+    __device__ square(const band_matrix &band, int64_t row, int64_t col, int count, bool lower)
+        : corner(band_entry(&band, row, col)), cols(count), is_lower(lower)
     {
         FOR_COLS (c)
             FOR_ROWS (r) {
@@ -117,6 +117,17 @@ template <typename Value> struct square {
     static __device__ int lane_for(int c)
     {
         return c * (WARP / COLS<Value>);
+    }
+
+    /* = H^H a, where H = I - tau v v^H */
+    __device__ void reflect_from_left(const by_row<Value> &v, Value tau)
+    {
+        const Value multiple = conjugated(tau) * column_products(v);
+        FOR_COLS (c) {
+            const Value of_column = from_lane(multiple, lane_for(c));
+            FOR_ROWS (r)
+                of[r][c] = of[r][c] - v.of[r] * of_column;
+        }
     }
 
     /* += x y^H */
@@ -185,13 +196,35 @@ template <typename Value> INLINE void clear_bulge(square<Value> &a, reflector<Va
     }
     a.add(y, before);
     const double beta = h.make();
-    const Value multiple = conjugated(h.tau) * a.column_products(h.v);
-    FOR_COLS (c) {
-        const Value of_column = from_lane(multiple, a.lane_for(c));
-        FOR_ROWS (r)
-            a.of[r][c] = col_of<Value>(c) > 0 ? a.of[r][c] - h.v.of[r] * of_column
-                                              : value_of<Value>(row_of(r) == 0 ? beta : 0);
-    }
+    a.reflect_from_left(h.v, h.tau);
+    FOR_ROWS (r)
+        if (my_warp() == 0)
+            a.of[r][0] = value_of<Value>(row_of(r) == 0 ? beta : 0);
+}
+
+/* A triangular band's diagonal square takes h from the left. Then it takes a new h from the right,
+ * which clears its first row. */
+template <typename Value> INLINE void clear_first_row(square<Value> &a, reflector<Value> &h)
+{
+    __shared__ board<Value> shared;
+    a.reflect_from_left(h.v, h.tau);
+    FOR_COLS (c)
+        if (my_lane() == 0)
+            shared.column[col_of<Value>(c)] = conjugated(a.of[0][c]);
+    __syncthreads();
+    FOR_ROWS (r)
+        h.v.of[r] = shared.column[row_of(r)];
+    const double beta = h.make();
+    const by_col<Value> v(h.v);
+    a.post_product(v, shared.parts[my_warp()]);
+    __syncthreads();
+    by_row<Value> y;
+    FOR_ROWS (r)
+        y.of[r] = shared.total(r) * h.tau * -1.0;
+    a.add(y, v);
+    FOR_COLS (c)
+        if (my_lane() == 0)
+            a.of[0][c] = value_of<Value>(col_of<Value>(c) == 0 ? beta : 0);
 }
 
 /* H^H a H = a + w v^H + v w^H, where w = -tau a v + (|tau|^2 v^H a v / 2) v. */
@@ -217,18 +250,20 @@ template <typename Value> INLINE void reflect_diagonal(square<Value> &a, const r
     a.add(h.v, by_col<Value>(w));
 }
 
+/* `sign` is that of the imaginary parts. */
 template <typename Value>
-INLINE void keep(const chase &all, int64_t column, const reflector<Value> &h)
+INLINE void keep(const band_matrix &band, chase::kept_reflectors kept, int64_t column,
+                 const reflector<Value> &h, double sign)
 {
     FOR_ROWS (r) {
         const Value entry = row_of(r) > 0 ? h.v.of[r] : h.tau;
-        if (all.reflectors && my_warp() == WARPS - 1 && row_of(r) < all.band.width)
-            store(all.band.type, all.reflectors, row_of(r) + column * all.ld,
-                  number_of(re(entry), im(entry)));
+        if (kept.data && my_warp() == WARPS - 1 && row_of(r) < band.width)
+            store(band.type, kept.data, row_of(r) + column * kept.ld,
+                  number_of(re(entry), sign * im(entry)));
     }
 }
 
-template <typename Value> INLINE void run_sweep(const chase &all, int index)
+template <typename Value, bool is_hermitian> INLINE void run_sweep(const chase &all, int index)
 {
     const band_matrix &band = all.band;
     const int width = (int)band.width;
@@ -243,22 +278,29 @@ template <typename Value> INLINE void run_sweep(const chase &all, int index)
         }
         __syncthreads();
         const int before = t > 0 ? width : 1;
-        square<Value> left(band, row, row - before, before), diagonal(band, row, row, width);
+        square<Value> left(band, row, row - before, before, false),
+            diagonal(band, row, row, width, is_hermitian);
         clear_bulge(left, h);
         left.put_back(band);
-        reflect_diagonal(diagonal, h);
+        const reflector<Value> from_left = h;
+        if (is_hermitian)
+            reflect_diagonal(diagonal, h);
+        else
+            clear_first_row(diagonal, h);
         diagonal.put_back(band);
         __syncthreads();
         if (threadIdx.x == 0) {
             __threadfence();
             *steps_done = row + width < band.order ? t + 1 : FINISHED;
         }
-        keep(all, (int64_t)t * all.count + index, h);
+        const int64_t column = (int64_t)t * all.count + index;
+        keep(band, all.left, column, from_left, 1);
+        keep(band, all.right, column, h, -1);
     }
 }
 
 /* Sweeps are handed out in order, so the one ahead always has a block that is running. */
-template <typename Value>
+template <typename Value, bool is_hermitian>
 static __global__ void __launch_bounds__(WARPS *WARP, 2)
     chase_bulges(const __grid_constant__ struct chase all)
 {
@@ -270,7 +312,7 @@ static __global__ void __launch_bounds__(WARPS *WARP, 2)
         const int index = next;
         if (index >= all.count || all.first + index + 1 >= all.band.order)
             return;
-        run_sweep<Value>(all, index);
+        run_sweep<Value, is_hermitian>(all, index);
     }
 }
 
@@ -278,7 +320,10 @@ const char *launch_chase(struct chase all, void *stream)
 {
     const unsigned at_once = blocks_for(all.band.order - all.first, 2 * (int)all.band.width) + 1;
     const bool is_real = all.band.type == YOKE_F32 || all.band.type == YOKE_F64;
-    const auto kernel = is_real ? chase_bulges<double> : chase_bulges<double2>;
-    kernel<<<at_once, WARPS * WARP, 0, (cudaStream_t)stream>>>(all);
+    void (*const kernels[2][2])(chase) = {
+        {chase_bulges<double2, false>, chase_bulges<double2, true>},
+        {chase_bulges<double, false>, chase_bulges<double, true>}};
+    kernels[is_real][all.band.is_hermitian]<<<at_once, WARPS * WARP, 0, (cudaStream_t)stream>>>(
+        all);
     return launch_error();
 }

@@ -3,6 +3,7 @@
 
 #include "codelets/common/band_matrix.h"
 #include "codelets/common/combination.h"
+#include "codelets/common/merge.h"
 #include "codelets/common/substitution.h"
 
 #ifdef __cplusplus
@@ -165,23 +166,19 @@ struct chase {
     struct band_matrix band;
     int64_t first; /* of the sweeps */
     int count;
-    void *reflectors; /* as for submit_chase, or NULL */
-    int64_t ld;
+    struct kept_reflectors {
+        void *data; /* as for submit_chase, or NULL */
+        int64_t ld;
+    } left, right;
     int *counters; /* zeros: of the sweeps begun, and of each one's steps */
 };
 
 const char *launch_chase(struct chase all, void *stream);
 
-/* ---- bisection.cu ---- */
+/* ---- merges.cu ---- */
 
-struct bisection {
-    yoke_type type; /* of the values */
-    int order;
-    const double *diagonals; /* each entry of the main one, and that below it */
-    void *values;
-};
-
-const char *launch_bisection(struct bisection all, void *stream);
+const char *launch_solve_merge(struct merge m, struct kernel_info *info, void *stream);
+const char *launch_form_merge(struct merge_columns all, void *stream);
 
 /* ---- sweeps.cu ---- */
 

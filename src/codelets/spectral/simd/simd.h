@@ -43,8 +43,7 @@ enum { SWEEPS_AT_ONCE = 4, MOST_SWEEPS = 128 };
 typedef void strip_kernel(const void *reflectors, int64_t width, int sweeps, void *strips,
                           int64_t count, int64_t bytes_apart);
 
-/* ---- The secular equation. An eigenvalue is origin + offset, where the origin is the nearest
- * pole, so that its distance from any pole can be computed to full relative accuracy. */
+/* ---- The secular equation. An eigenvalue is origin + offset: see common/merge.h. */
 
 struct secular_sum {
     double value, slope;

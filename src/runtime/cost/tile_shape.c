@@ -159,6 +159,22 @@ static int64_t stretched(int64_t side, int64_t weight, int64_t length, int64_t b
     return side;
 }
 
+/* Small tiles let copies overlap with kernels. Matrices that stay on the GPU have none to hide, and
+ * the vendor's call is the fastest on all of a small one. */
+static int64_t order_for_resident(const struct request *request, const struct storage *storage,
+                                  struct device_set devices)
+{
+    enum { WHOLE = 4096, FULL_RATE = 1024 };
+    bool is_whole = true;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *other = request->operands[i].view.storage;
+        is_whole &= other->on_device && larger(other->rows, other->cols) <= WHOLE;
+    }
+    if (devices.available <= 0 || !is_one_strong_gpu(devices, storage->type) || request->user_task)
+        return 0;
+    return is_whole ? WHOLE : storage->owned || storage->on_device ? FULL_RATE : 0;
+}
+
 static struct shape square_shape(const struct request *request, const struct storage *storage,
                                  struct device_set devices)
 {
@@ -169,6 +185,7 @@ static struct shape square_shape(const struct request *request, const struct sto
         order = available > 0 ? order_for_gpu(length, shortest_side(request), storage->type,
                                               is_real_product_for_one_gpu(request, devices))
                               : order_for_cores(request, length);
+    order = larger(order, order_for_resident(request, storage, devices));
     if (request->factors && devices.lacks_panels) /* one core factors each diagonal tile */
         order = smaller(order, 1024);
     if (available > 0)

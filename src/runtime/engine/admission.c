@@ -26,6 +26,8 @@
 #include "runtime/sched/scheduler.h"
 #include "runtime/task/chunks.h"
 #include "runtime/task/executors.h"
+#include "runtime/task/fusion.h"
+#include "runtime/trace/fxt_trace.h"
 #include "runtime/trace/profile.h"
 
 #include <inttypes.h>
@@ -189,6 +191,7 @@ static void admit(struct operation *op)
     plan->admitted_at = nanoseconds_now();
     plan->overlap_before = overlap_until(plan->admitted_at);
     admitted++;
+    fusion_note_operation(plan, 1);
     routed_to_gpu += plan->route != ON_CPU;
     cores_note_shared_call(shares_tiles(op));
     set_deadline(op);
@@ -248,6 +251,18 @@ static int64_t capacity_for(const struct plan *plan, double bytes)
                : 0;
 }
 
+/* StarPU's own trace should show each task. */
+static bool is_brief(const struct operation *op)
+{
+    const double most_seconds = 2e-3;
+    const struct request *request = &op->request;
+    const struct plan *plan = &op->plan;
+    return plan->route == ON_GPU && !plan->devices.lacks_panels && !plan->capacity &&
+           !plan->waits && !is_long(op) && plan->estimate.kernel_seconds < most_seconds &&
+           !request->user_task && !request->for_each_item && !request->communicator &&
+           !fxt_trace_is_on();
+}
+
 static bool tile_and_route(struct operation *op, bool has_new_tiles)
 {
     const struct request *request = &op->request;
@@ -279,6 +294,7 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->estimate = decision.estimate;
     plan->uploads_ahead = plan->route == ON_GPU;
     plan->capacity = capacity_for(plan, plan->estimate.bytes);
+    plan->is_brief = is_brief(op);
     struct claim claim = host_needs_of(op);
     if (!reserve_claim(claim))
         return fail_for_memory(op);
@@ -360,6 +376,7 @@ void plan_conclude(struct operation *op)
     if (!plan->admitted)
         return;
     learn_from(plan, op->failure);
+    fusion_note_operation(plan, -1);
     virtual_now += plan->estimate.seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;

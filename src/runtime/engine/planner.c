@@ -14,6 +14,7 @@
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/operation.h"
 #include "runtime/operation/stages.h"
+#include "runtime/task/fusion.h"
 #include "runtime/task/submit.h"
 
 #include <math.h>
@@ -191,8 +192,8 @@ static void free_retired_grid(void)
 
 static bool needs_planner(void)
 {
-    return !planning &&
-           (retired_grids || trims_done < trims_asked || to_plan.first || spare_memory_is_due());
+    return !planning && (fusion_is_due() || retired_grids || trims_done < trims_asked ||
+                         to_plan.first || spare_memory_is_due());
 }
 
 static void call_planner(void)
@@ -205,7 +206,13 @@ static void call_planner(void)
 static struct operation *do_next_chore(void)
 {
     struct operation *direct = NULL;
-    if (retired_grids) { /* first, so that the next operation reuses the device memory */
+    if (fusion_is_due()) {
+        pthread_mutex_unlock(&order_lock);
+        submit_lock();
+        fusion_flush();
+        submit_unlock();
+        pthread_mutex_lock(&order_lock);
+    } else if (retired_grids) { /* early, so that the next operation reuses the device memory */
         free_retired_grid();
     } else if (trims_done < trims_asked) {
         uint64_t asked = trims_asked;

@@ -38,12 +38,14 @@ struct tile {
     uint8_t expected_on; /* the GPUs, once the tasks submitted so far have run */
     uint8_t owner;       /* the GPU that writes it, for the operation numbered below */
     uint64_t owned_for;
-    struct resident *residents; /* its entries in an eviction plan */
-    atomic_ulong writes;        /* tasks submitted so far that write it */
-    uint64_t last_task;         /* the number of the last one that uses it */
-    int buffer;                 /* its place among that task's tiles */
-    uint64_t last_writer;       /* the number of the operation that last wrote it */
-    struct tile *next_written;  /* by that operation */
+    struct resident *residents;           /* its entries in an eviction plan */
+    atomic_ulong writes;                  /* tasks submitted so far that write it */
+    uint64_t last_task;                   /* the number of the last one that uses it */
+    int buffer;                           /* its place among that task's tiles */
+    uint64_t used_in_job, written_in_job; /* see fusion.c */
+    int place_in_job;
+    uint64_t last_writer;      /* the number of the operation that last wrote it */
+    struct tile *next_written; /* by that operation */
 };
 
 struct grid {

@@ -43,6 +43,7 @@ struct plan {
     struct estimate estimate;
     const struct executor *executor;
     bool is_direct;        /* that is the one that skips StarPU */
+    bool is_brief;         /* a few short kernels on one CUDA GPU: see fusion.h */
     bool waits;            /* for results of its own tasks */
     bool is_two_stage;     /* eigenvalues or an SVD by tasks on tiles, rather than by a library */
     bool reduces_one_tile; /* their first stage works on a copy in a single tile */

@@ -222,9 +222,9 @@ void scheduler_submitting(bool at_work)
     pthread_mutex_unlock(&scheduler_lock);
 }
 
-bool scheduler_has_task_for_cores(void)
+bool scheduler_has_task_for(const struct gpu *gpu)
 {
-    return cores.top;
+    return queue_of(gpu)->top;
 }
 
 /* Waking a thread takes longer than many small tasks do. */

@@ -27,8 +27,9 @@ void scheduler_wake_all(void);
 /* The calling thread has chunks to submit, or no more. Meanwhile its core's worker rests. */
 void scheduler_submitting(bool at_work);
 
-/* A hint. */
-bool scheduler_has_task_for_cores(void);
+/* Whether one is ready for that GPU, or with NULL for the cores. Only a hint on other threads than
+ * the GPU's own. */
+bool scheduler_has_task_for(const struct gpu *gpu);
 
 /* The threads that drive the GPUs poll while anyone needs them, and sleep otherwise. */
 void scheduler_need_gpu(void);

@@ -50,7 +50,7 @@ bool work_group_may_want_help(void)
 void work_group_help(struct work_group *group)
 {
     int64_t start = events_are_wanted() ? nanoseconds_now() : 0;
-    while (run_one_slice(group) && !scheduler_has_task_for_cores()) {
+    while (run_one_slice(group) && !scheduler_has_task_for(NULL)) {
     }
     if (start)
         event_ended(&(struct event){.name = "help",

@@ -4,6 +4,7 @@
 #include "chunks.h"
 #include "eviction.h"
 #include "executors.h"
+#include "fusion.h"
 #include "runtime/base/reserve.h"
 #include "runtime/matrix/storage.h"
 #include "runtime/trace/fxt_trace.h"
@@ -20,6 +21,7 @@ static void conclude(void *argument)
     scheduler_task_ended(&task->sched);
     placement_note_ended(&task->sched);
     submit_task_ended(task->op, true);
+    fusion_note_ended(task);
 }
 
 static struct starpu_codelet any_kernel = {
@@ -64,7 +66,7 @@ static void name_for_trace(struct task *task, struct starpu_task *job)
 }
 
 /* The job owns the task from here on, even if that makes it NULL for want of memory. */
-static struct starpu_task *job_for(struct task *task, const struct buffers *buffers)
+static struct starpu_task *job_for(struct task *task, const struct buffers *buffers, int room)
 {
     struct starpu_task *job = starpu_task_create();
     job->cl = &any_kernel;
@@ -81,10 +83,10 @@ static struct starpu_task *job_for(struct task *task, const struct buffers *buff
     if (task->sched.host_driven) /* as the unused result, so that StarPU frees it with the job */
         job->cl_ret = job->cl = driving_codelet(task->sched.gpu, buffers->nodes, buffers->count);
     job->nbuffers = buffers->count;
-    bool many = buffers->count > STARPU_NMAXBUFS;
+    bool many = room > STARPU_NMAXBUFS;
     if (many) {
-        job->dyn_handles = reserve_calloc(buffers->count, sizeof(starpu_data_handle_t));
-        job->dyn_modes = reserve_calloc(buffers->count, sizeof *job->dyn_modes);
+        job->dyn_handles = reserve_calloc(room, sizeof(starpu_data_handle_t));
+        job->dyn_modes = reserve_calloc(room, sizeof *job->dyn_modes);
     }
     if (!job->cl || (many && !(job->dyn_handles && job->dyn_modes))) {
         placement_note_ended(&task->sched);
@@ -130,13 +132,20 @@ static bool completes_outputs(const struct request *request, struct span items)
 static void hand_over(struct dag *dag, struct task *task, const struct buffers *buffers)
 {
     placement_choose(task, buffers);
-    struct starpu_task *job = job_for(task, buffers);
-    if (!job) {
+    const enum fusion fusion = fusion_choose(task, buffers);
+    const uint64_t number = task->job_number;
+    struct starpu_task *job = NULL;
+    if (fusion != JOINS_JOB &&
+        !(job = job_for(task, buffers, fusion == OPENS_JOB ? MOST_FUSED_TILES : buffers->count))) {
         dag_fail_for_memory(dag);
+        fusion_note_job_gone(number);
         return;
     }
-    arrange_copies(dag, task, buffers, job);
-    submit_job(dag->op, job, true);
+    arrange_copies(dag, task, buffers, fusion == GOES_ALONE ? job : NULL);
+    if (fusion != GOES_ALONE)
+        fusion_add(task, buffers, job);
+    else if (!submit_job(dag->op, job, true))
+        fusion_note_job_gone(number);
 }
 
 static bool shares_chunks(const struct dag *dag)

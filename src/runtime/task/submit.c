@@ -1,6 +1,7 @@
 /* Submits jobs to StarPU, within a bounded window of tasks in flight. */
 #include "submit.h"
 
+#include "fusion.h"
 #include "runtime/base/failure.h"
 #include "runtime/base/fork.h"
 #include "runtime/base/reserve.h"
@@ -87,15 +88,21 @@ void submit_task_added(struct operation *op, bool computes)
     tasks_in_flight++;
 }
 
+void submit_fail_refused(struct operation *op, int error)
+{
+    operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
+                                   "StarPU refused a task: %s", strerror(-error)));
+}
+
 bool submit_job(struct operation *op, struct starpu_task *job, bool computes)
 {
+    fusion_flush();
     submit_task_added(op, computes);
     int error = starpu_task_submit(job);
     if (!error)
         return true;
     submit_discard(job);
-    operation_fail(op, failure_new(YOKE_SYSTEM_ERROR, 0, op->request.function,
-                                   "StarPU refused a task: %s", strerror(-error)));
+    submit_fail_refused(op, error);
     submit_task_ended(op, computes);
     return false;
 }

@@ -22,6 +22,7 @@ void submit_discard(struct starpu_task *job);
 /* Takes over the job. If StarPU refuses it, this fails `op` and returns false. Otherwise the job's
  * callback must end with submit_task_ended. */
 bool submit_job(struct operation *op, struct starpu_task *job, bool computes);
+void submit_fail_refused(struct operation *op, int error);
 void submit_task_added(struct operation *op, bool computes);
 void submit_task_ended(struct operation *op, bool computes);
 

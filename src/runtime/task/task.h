@@ -25,9 +25,11 @@ struct task {
         bool in_chunks; /* a batch, or a sparse matrix */
         bool in_pieces; /* even on the host */
     } operands[MAX_OPERANDS];
-    struct span items; /* of a chunk's task, whose operands are the request's */
-    int row, col;      /* of the first tile that it writes */
-    char name[80];     /* in StarPU's trace */
+    struct span items;       /* of a chunk's task, whose operands are the request's */
+    int row, col;            /* of the first tile that it writes */
+    char name[80];           /* in StarPU's trace */
+    struct task *next_fused; /* owned; in the same job: see fusion.h */
+    uint64_t job_number;     /* if tasks may be fused behind its job */
     void *unfinished;
     struct kernel_info *info, info_on_host;
     int numbers[]; /* for each buffer_of, and then for a host-driven task's nodes */

@@ -2,6 +2,7 @@
 #include "task.h"
 
 #include "executors.h"
+#include "fusion.h"
 #include "runtime/base/fork.h"
 #include "runtime/device/cuda_api.h"
 #include "runtime/machine/binding.h"
@@ -224,15 +225,16 @@ static void run_on_stream(struct task *task, void *buffers[], const struct cuda_
 
 void task_run_on_cuda(void *buffers[], void *argument)
 {
-    struct task *task = argument;
-    if (is_dropped_on_gpu(task, buffers))
-        return;
+    struct task *first = argument;
     int worker = scheduler_worker_index();
     struct cuda_stream stream = cuda_stream_enter(
-        task->sched.gpu, worker, task->codelet->kind == URGENT || task->sched.priority.critical,
+        first->sched.gpu, worker, first->codelet->kind == URGENT || first->sched.priority.critical,
         starpu_cuda_get_local_stream());
-    run_on_stream(task, buffers, &stream, worker);
+    for (struct task *task = first; task; task = task->next_fused)
+        if (!is_dropped_on_gpu(task, buffers))
+            run_on_stream(task, buffers, &stream, worker);
     cuda_stream_leave(&stream, starpu_cuda_get_local_stream());
+    fusion_note_launched(stream.gpu);
 }
 
 void task_run_on_lent_stream(struct task *task, void *buffers[], const struct cuda_stream *stream)

@@ -148,7 +148,7 @@ void transfers_before_use(struct dag *dag, struct tile *tile, struct arrival arr
 {
     bool is_due = !(tile->expected_on & bit_of(arrival.gpu)) && (arrival.is_read || arrival.after);
     tile->expected_on |= bit_of(arrival.gpu);
-    if (!dag->plan->uploads_ahead)
+    if (!dag->plan->uploads_ahead || !user)
         return;
     if (is_due)
         upload(dag, tile, arrival);

@@ -8,9 +8,9 @@ struct starpu_task;
 
 /* All under submit_lock. */
 
-/* For a task on that GPU: starts the tile's upload if it is due, and holds the task back till
- * then. A tile that is not read only gets its memory. Either waits for the eviction of `after`,
- * unless that is NULL. */
+/* For a task on that GPU: starts the tile's upload if it is due, and holds the task, if
+ * given, back till then. A tile that is not read only gets its memory. Either waits for the
+ * eviction of `after`, unless that is NULL. */
 struct arrival {
     const struct gpu *gpu;
     bool is_read;

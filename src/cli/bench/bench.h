@@ -142,6 +142,10 @@ double kept_by_loop(const struct results *results);
 typedef bool printer(const struct options *options, const struct results *results);
 printer print_table, print_json;
 
+/* Prints the value on standard output, and frees it. False if it could not write. */
+struct json_t;
+bool write_json(struct json_t *value);
+
 /* These two return the exit status. The second reads its jobs from standard input. */
 int bench_job(struct options *options, printer *print);
 int bench_list(void);

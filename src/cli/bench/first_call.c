@@ -98,8 +98,5 @@ int first_call(const struct options *options)
                       samples[BARE][count - 1], yoke - bare) < 0;
     json_t *all = json_pack("{s:i, s:f, s:f, s:f}", "cores", core_count(), "yoke_extra_seconds",
                             yoke, "cuda_extra_seconds", bare, "difference_seconds", yoke - bare);
-    bool written = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
-    json_decref(all);
-    return written && putchar('\n') != EOF ? EXIT_SUCCESS
-                                           : complain("the results could not be written");
+    return write_json(all) ? EXIT_SUCCESS : complain("the results could not be written");
 }

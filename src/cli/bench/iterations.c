@@ -128,9 +128,7 @@ static int compare(const struct options *options, struct iteration it)
     if (options->json) {
         json_t *all = json_pack("{s:i, s:f, s:o*}", "cores", core_count(), "yoke_seconds", yoke,
                                 "resident_seconds", json_real(cublas));
-        const bool written = json_dumpf(all, stdout, JSON_INDENT(2)) == 0 && putchar('\n') != EOF;
-        json_decref(all);
-        return written ? EXIT_SUCCESS : complain("the results could not be written");
+        return write_json(all) ? EXIT_SUCCESS : complain("the results could not be written");
     }
     printf("%d %s of order %d, verified; cores: %d\n  yoke      %9.4f s\n", (int)it.steps,
            is_cg ? "steps of conjugate gradients" : "dependent products", (int)it.n, core_count(),

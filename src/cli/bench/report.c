@@ -164,6 +164,13 @@ static void add_sharing(json_t *all, const struct options *options, const struct
                            kept_by_yoke(results), "kept_by_loop", kept_by_loop(results)));
 }
 
+bool write_json(json_t *value)
+{
+    bool written = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    json_decref(value);
+    return written && putchar('\n') != EOF;
+}
+
 bool print_json(const struct options *options, const struct results *results)
 {
     const struct job *job = &options->job;
@@ -190,7 +197,5 @@ bool print_json(const struct options *options, const struct results *results)
         json_object_set_new(all, "smallest", json_integer(job->smallest));
     if (is_mixed(job))
         json_object_set_new(all, "iterations", json_integer(results->iterations));
-    bool written = json_dumpf(all, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
-    json_decref(all);
-    return written && putchar('\n') != EOF;
+    return write_json(all);
 }

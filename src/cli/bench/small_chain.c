@@ -91,9 +91,7 @@ static int compare(const struct options *options, struct chain chain)
     json_t *all = json_pack("{s:i, s:f, s:f, s:f, s:f}", "cores", core_count(),
                             "operations_a_second", best, "one_by_one", one_by_one, "mebibytes",
                             memory, "mebibytes_for_longer", for_longer);
-    bool written = json_dumpf(all, stdout, JSON_INDENT(2)) == 0;
-    json_decref(all);
-    return written ? EXIT_SUCCESS : complain("the results could not be written");
+    return write_json(all) ? EXIT_SUCCESS : complain("the results could not be written");
 }
 
 int small_chain(const struct options *options)

@@ -204,7 +204,7 @@ int sweep(const struct options *options)
     fprintf(table,
             "\nworst %.2f; all calls, with start-up: %.2f s alone, %.2f s with the drop-in\n",
             worst, total[ALONE], total[BEHIND_DROPIN]);
-    bool written = !options->json || json_dumpf(cells, stdout, JSON_INDENT(2)) == 0;
+    bool written = !options->json || write_json(json_incref(cells));
     json_decref(cells);
     return written ? EXIT_SUCCESS : complain("the results could not be written");
 }

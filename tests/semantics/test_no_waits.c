@@ -86,20 +86,57 @@ START_TEST(a_call_does_not_wait_for_dropped_matrices_that_only_the_caller_can_fr
 }
 END_TEST
 
-/* Whether the old one is gone yet must make no difference. */
-START_TEST(a_write_waits_for_a_dropped_wrap_of_its_memory)
+static yoke_future *doubling;
+
+static void submit_doubling(yoke_task *task, void *matrix)
 {
-    double shared = 1, copy = 0;
-    yoke_matrix *old = column_at(&shared, 1), *to = column_at(&copy, 1);
+    (void)task;
+    doubling = yoke_scal(2, matrix);
+}
+
+/* Whether the old ones are gone yet must make no difference, even to a task, which cannot wait. */
+START_TEST(a_write_follows_the_dropped_wraps_of_its_memory)
+{
+    double shared[2] = {1, 3}, copies[2] = {0}, later = 0;
+    yoke_promise *promises[2];
+    for (int i = 0; i < 2; i++) {
+        yoke_matrix *old = column_at(&shared[i], 1), *to = column_at(&copies[i], 1);
+        promises[i] = yoke_promise_new();
+        yoke_release(yoke_after(yoke_promise_future(promises[i]), to));
+        yoke_release(yoke_lacpy(YOKE_ALL, old, to));
+        yoke_drop(old);
+    }
+    yoke_matrix *new = column_at(shared, 2);
+    yoke_set_local("devices", "cpu");
+    if (_i & 1)
+        assert_succeeds(yoke_submit("submit", YOKE_ONCE, submit_doubling, NULL, new, 0, 0, 0, 0));
+    yoke_set_local("devices", NULL);
+    if (!(_i & 1))
+        submit_doubling(NULL, new);
+    yoke_release(yoke_lacpy(YOKE_ALL, yoke_view(new, 1, 0, 1, 1), column_at(&later, 1)));
+    yoke_drop(new);
+    for (int i = 0; i < 2; i++) {
+        nap(50000);
+        ck_assert(!yoke_test(doubling));
+        yoke_promise_succeed(promises[i ^ (_i / 2)]);
+    }
+    assert_succeeds(doubling);
+    assert_succeeds(yoke_submitted());
+    ck_assert(copies[0] == 1 && copies[1] == 3 && shared[0] == 2 && shared[1] == 6 && later == 6);
+}
+END_TEST
+
+START_TEST(a_live_wrap_beside_a_dropped_one_still_refuses_a_write)
+{
+    double shared = 1;
+    yoke_matrix *old = column_at(&shared, 1), *to = yoke_new(YOKE_F64, 1, 1);
     yoke_release(hold_back(to));
     yoke_release(yoke_lacpy(YOKE_ALL, old, to));
     yoke_drop(old);
-    yoke_matrix *new = column_at(&shared, 1);
-    pthread_t thread;
-    pthread_create(&thread, NULL, let_go_later, NULL);
-    assert_succeeds(yoke_laset(YOKE_ALL, 2, 2, new));
-    pthread_join(thread, NULL);
-    ck_assert(copy == 1 && shared == 2);
+    yoke_matrix *live = column_at(&shared, 1), *new = column_at(&shared, 1);
+    assert_ends(yoke_laset(YOKE_ALL, 2, 2, new), YOKE_INVALID_ARGUMENT, "shares elements");
+    let_go();
+    ck_assert(yoke_unwrap(to) == YOKE_OK && yoke_unwrap(live) == YOKE_OK && shared == 1);
 }
 END_TEST
 
@@ -256,7 +293,8 @@ SUITE(no_waits, BOTH_MODE, ONCE(dropping_waits_for_nothing_and_loses_nothing),
       ONCE(dropped_matrices_are_freed),
       ONCE(a_call_waits_while_dropped_matrices_take_too_much_memory),
       ONCE(a_call_does_not_wait_for_dropped_matrices_that_only_the_caller_can_free),
-      ONCE(a_write_waits_for_a_dropped_wrap_of_its_memory),
+      TIMES(a_write_follows_the_dropped_wraps_of_its_memory, 4),
+      ONCE(a_live_wrap_beside_a_dropped_one_still_refuses_a_write),
       ONCE(submitted_tells_of_this_threads_first_failure_once),
       TIMES(submitted_tells_a_callback_or_a_task_only_of_its_own_calls, 2),
       TIMES(tasks_on_disjoint_views_run_side_by_side, 2),

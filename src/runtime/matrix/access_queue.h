@@ -43,6 +43,7 @@ struct access_queue {
     struct access *last;
     const struct access *last_writer; /* likewise */
     struct access *first_waiting[STAGE_COUNT];
+    struct operation *first_held; /* if it was dropped: writers of other wraps of its elements */
 };
 
 void access_queue_join(struct access_queue *accesses, struct access *access);

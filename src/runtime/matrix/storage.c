@@ -224,18 +224,6 @@ void storage_drop(struct storage *storage)
     pthread_mutex_unlock(&order_lock);
 }
 
-void storage_outlast_dropped(const struct storage *storage)
-{
-    for (struct storage *dropped;
-         (dropped = wraps_find_unwrapped(storage)) && !dropped->is_abandoned;) {
-        if (in_use(&dropped->accesses))
-            wait_for_change(storage_ref(dropped));
-        else /* in the child of a fork */
-            wraps_remove(storage_ref(dropped));
-        storage_unref(dropped);
-    }
-}
-
 bool storage_wait(struct storage *storage, bool unwrap, struct failure **error)
 {
     if (order_is_stuck) {

@@ -114,9 +114,6 @@ int64_t storage_dropped_bytes(void);
 /* Likewise: it is left out of those from now on. */
 void storage_uncount_dropped(struct storage *storage);
 
-/* Under order_lock, before a write: waits until no dropped wrap shares its elements. */
-void storage_outlast_dropped(const struct storage *storage);
-
 /* Waits until no wrap of that memory is lent, and has later operations on them refused. False, with
  * nothing done, where a task would have to wait. */
 bool storage_reclaim(void *memory, int64_t bytes);

@@ -104,16 +104,23 @@ struct storage *wraps_find_written(const struct storage *newcomer)
     return find_in(ACTIVE, (struct search){&newcomer->footprint, .test = is_being_written});
 }
 
-static bool is_unwrapped(const struct storage *other, const struct footprint *bytes)
+static bool is_leaving(const struct storage *other, const struct footprint *bytes)
 {
     (void)bytes;
-    return other->unwrapped;
+    return other->unwrapped && in_use(&other->accesses);
 }
 
-struct storage *wraps_find_unwrapped(const struct storage *storage)
+/* The operations on an abandoned one may never finish. */
+static bool is_staying(const struct storage *other, const struct footprint *bytes)
+{
+    (void)bytes;
+    return !other->unwrapped || other->is_abandoned;
+}
+
+struct storage *wraps_find_leaving(const struct storage *storage)
 {
     return storage->index && !storage->known_unshared
-               ? find((struct search){&storage->footprint, storage, is_unwrapped})
+               ? find((struct search){&storage->footprint, storage, is_leaving})
                : NULL;
 }
 
@@ -154,7 +161,8 @@ bool wraps_is_shared(struct storage *storage)
         return false;
     wraps_note_write(storage); /* only there does a newcomer find it, to correct the answer */
     storage->known_unshared = !find((struct search){&storage->footprint, .except = storage});
-    return !storage->known_unshared;
+    return !storage->known_unshared &&
+           find((struct search){&storage->footprint, storage, is_staying});
 }
 
 int64_t wraps_first_shared_item(const struct storage *storage)
@@ -162,7 +170,7 @@ int64_t wraps_first_shared_item(const struct storage *storage)
     int64_t item = 0;
     for (; item < storage->items.count - 1; item++) {
         struct footprint bytes = footprint_at(storage, item);
-        if (find((struct search){&bytes, .except = storage}))
+        if (find((struct search){&bytes, storage, is_staying}))
             break;
     }
     return item;

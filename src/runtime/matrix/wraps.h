@@ -15,10 +15,10 @@ void wraps_add(struct storage *storage);
 /* These three take any storage. */
 void wraps_remove(struct storage *storage);
 void wraps_note_write(struct storage *storage); /* whenever a write or an error is queued */
-bool wraps_is_shared(struct storage *storage);
+bool wraps_is_shared(struct storage *storage);  /* with a wrap that has not been dropped */
 
 /* For one that is shared. */
 int64_t wraps_first_shared_item(const struct storage *storage);
 
-/* One that shares elements with it, and has lost its handle but not yet all its operations. */
-struct storage *wraps_find_unwrapped(const struct storage *storage);
+/* Another that shares its elements and has been dropped, but still has operations; or NULL. */
+struct storage *wraps_find_leaving(const struct storage *storage);

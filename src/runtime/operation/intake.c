@@ -129,6 +129,7 @@ static void enter(struct operation *op, struct failure *no_room)
     struct failure *refusal = first_refusal(op, no_room);
     for (int i = 0; i < request->operand_count; i++)
         add_access(op, &request->operands[i], refusal);
+    op->may_follow_dropped = request->algorithm && !refusal;
     op->was_kept = request->awaited && request->operands[0].view.storage->kept;
     if (refusal) {
         stages_fail(op, refusal);
@@ -162,9 +163,6 @@ yoke_future *operation_submit(const struct request *request, const struct operat
     }
     pthread_mutex_lock(&order_lock);
     struct failure *no_room = backlog_wait_for_room(request->function);
-    for (int i = 0; i < request->operand_count && request->algorithm && !yoke_in_task(); i++)
-        if (request->operands[i].writes && !request->refusal)
-            storage_outlast_dropped(request->operands[i].view.storage);
     struct failure *no_place = future ? backlog_add(request->function) : failure_out_of_memory();
     if (future && !no_place) {
         enter(op, no_room);

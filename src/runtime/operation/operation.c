@@ -4,6 +4,7 @@
 #include "backlog.h"
 #include "errors.h"
 #include "runtime/base/fork.h"
+#include "runtime/matrix/wraps.h"
 #include "stages.h"
 #include "submitted.h"
 #include "verbose.h"
@@ -24,6 +25,22 @@ static void put_on_agenda(struct operation *op)
     op->on_agenda = true;
     op->next_on_agenda = agenda;
     agenda = op;
+}
+
+static void hold(struct operation *op, struct operation **first_held)
+{
+    op->is_held = true;
+    op->next_held = *first_held;
+    *first_held = op;
+}
+
+static void release_held(struct operation **first_held)
+{
+    for (struct operation *op = *first_held; op; op = op->next_held) {
+        op->is_held = false;
+        put_on_agenda(op);
+    }
+    *first_held = NULL;
 }
 
 static void unblock_accesses(struct storage *storage, enum stage stage)
@@ -125,6 +142,8 @@ static void finish(struct operation *op)
     pass(op, FINISHED);
     for (int i = 0; i < op->access_count; i++) {
         op->accesses[i].storage->borrowers -= op->request.algorithm != NULL;
+        if (!in_use(&op->accesses[i].storage->accesses))
+            release_held(&op->accesses[i].storage->accesses.first_held);
         storage_after_use(op->accesses[i].storage);
         storage_unref(op->accesses[i].storage);
         item_errors_unref(op->accesses[i].item_errors);
@@ -161,24 +180,29 @@ static bool may_run_ahead(struct operation *op)
     struct operation *writer = NULL;
     if (errors_may_ignore_writers(op, &writer))
         return true;
-    if (writer) {
-        op->is_held = true;
-        op->next_held = writer->first_held;
-        writer->first_held = op;
-    }
+    if (writer)
+        hold(op, &writer->first_held);
     return false;
 }
 
-static void release_held(struct operation *writer)
+/* A write begins after the operations on dropped wraps of its elements. Its caller may be a task,
+ * so the operation waits, and not the call. */
+static bool follows_dropped(struct operation *op)
 {
-    for (struct operation *op = writer->first_held; op; op = op->next_held) {
-        op->is_held = false;
-        put_on_agenda(op);
+    for (int i = 0; i < op->access_count && !op->is_held; i++) {
+        const struct access *access = &op->accesses[i];
+        struct storage *dropped = access->writes ? wraps_find_leaving(access->storage) : NULL;
+        if (dropped)
+            hold(op, &dropped->accesses.first_held);
     }
+    op->may_follow_dropped = op->is_held;
+    return op->is_held;
 }
 
 static bool may_begin(struct operation *op)
 {
+    if (op->may_follow_dropped && follows_dropped(op))
+        return false;
     if (op->request.awaited)
         return !op->dependency && op->blockers[FINISHED] == 0;
     return op->blockers[SUBMITTED] == 0 && (!op->gated || op->has_read_errors || may_run_ahead(op));
@@ -197,7 +221,7 @@ static void advance(struct operation *op)
         op->failed_at_commit = op->failure;
         errors_set_outputs(op);
         pass(op, COMMITTED);
-        release_held(op);
+        release_held(&op->first_held);
     }
     if (op->stages_passed == FINISHED && op->blockers[FINISHED] == 0 && op->drained)
         finish(op);

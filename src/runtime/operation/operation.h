@@ -32,7 +32,8 @@ struct operation {
     struct dependency *dependency;
     bool was_kept; /* a yoke_after's matrix, at the call: a later yoke_keep does not count */
     bool gated;    /* it begins only once its inputs are known to be good */
-    bool is_held;  /* among the held ones of an earlier writer */
+    bool is_held;  /* among the held ones of an earlier writer, or of a dropped wrap */
+    bool may_follow_dropped; /* until no dropped wrap is found to use its outputs' elements */
     struct operation *first_held, *next_held;
     bool has_read_errors, computed, drained, on_agenda;
     struct failure *failure;

@@ -5,7 +5,8 @@ check_PROGRAMS = tests/suite
 tests_suite_CPPFLAGS = $(ENGINE_CPPFLAGS) $(CHECK_CFLAGS) $(JANSSON_CFLAGS)
 tests_suite_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -fcx-limited-range -fopenmp-simd
 tests_suite_LDADD = libengine.la $(CHECK_LIBS) $(JANSSON_LIBS)
-tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding,--wrap=footprints_overlap,--wrap=thread_start
+tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding,--wrap=footprints_overlap,--wrap=thread_start \
+	-Wl,--wrap=topology_discover
 
 check-local: all $(check_PROGRAMS)
 	@srcdir=$(srcdir) CXX='$(CXX)' $(srcdir)/tests/run

@@ -3,6 +3,8 @@
 #include "../support/solves.h"
 
 #include "runtime/base/base.h"
+#include "runtime/machine/interpose.h"
+#include "runtime/machine/topology.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -159,8 +161,7 @@ static void *keep_adding_exit_handlers(void *unused)
     return unused;
 }
 
-/* So do the constructors of libraries that are being loaded, such as hwloc's plug-ins. The child
- * then inherits the lock on those handlers. */
+/* The child inherits the lock on those handlers, so it can compute but could not call exit. */
 START_TEST(a_fork_may_come_while_another_thread_adds_an_exit_handler)
 {
     pthread_t thread;
@@ -178,9 +179,42 @@ START_TEST(a_fork_may_come_while_another_thread_adds_an_exit_handler)
 }
 END_TEST
 
+static atomic_bool has_busy_plug_in, start_has_begun;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+__typeof__(topology_discover) __real_topology_discover, __wrap_topology_discover;
+
+/* Stands in for the constructors of the plug-ins and drivers that the start loads. */
+bool __wrap_topology_discover(struct topology *topology, void (*on_plug_ins_loaded)(void))
+{
+    start_has_begun = true;
+    for (int i = 0; i < 1000000 && has_busy_plug_in; i++)
+        atexit(do_nothing);
+    return __real_topology_discover(topology, on_plug_ins_loaded);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+START_TEST(a_child_can_exit_though_the_start_was_adding_exit_handlers)
+{
+    pid_t children[10];
+    has_busy_plug_in = fork_may_wait_for_start();
+    yoke_future *first = yoke_laset(YOKE_ALL, 1, 1, yoke_new(YOKE_F64, 1, 1));
+    while (!start_has_begun)
+        nap(100);
+    for (int i = 0; i < COUNT_OF(children); i++, nap(1000))
+        if ((children[i] = fork()) == 0)
+            (has_busy_plug_in ? exit : _exit)(i % 2 && !computes_everything());
+    for (int i = 0; i < COUNT_OF(children); i++)
+        ck_assert_int_eq(status_within(children[i], PATIENCE), 0);
+    assert_succeeds(first);
+    ck_assert(solves_rightly(BY_GESV, N));
+}
+END_TEST
+
 SUITE(forks, DEFAULT_MODE, TIMES(a_child_computes_and_so_does_its_own_child, 2),
       TIMES(inherited_work_fails_with_a_message_and_goes_on_in_the_parent, 2),
       ONCE(a_matrix_of_yokes_is_whole_in_the_child_unless_it_was_on_a_gpu),
       ON_A_GPU(a_result_that_is_only_on_a_gpu_fails_in_the_child),
       TIMES(a_fork_may_come_at_any_moment_of_another_threads_first_calls, 3),
-      ONCE(a_fork_may_come_while_another_thread_adds_an_exit_handler));
+      ONCE(a_fork_may_come_while_another_thread_adds_an_exit_handler),
+      ONCE(a_child_can_exit_though_the_start_was_adding_exit_handlers));

@@ -28,7 +28,8 @@ void fork_allow(void);
     static void name(void)
 
 /* A fork takes this mutex, so the child finds what it guards whole. They are taken in any order, so
- * none may be held while another is taken. */
+ * none may be held while another is taken. They are registered first, and so taken after the other
+ * handlers have done their waiting. */
 #define HELD_ACROSS_FORK(mutex)                                                                    \
     static void lock_for_fork(void)                                                                \
     {                                                                                              \
@@ -38,7 +39,7 @@ void fork_allow(void);
     {                                                                                              \
         pthread_mutex_unlock(&(mutex));                                                            \
     }                                                                                              \
-    __attribute__((constructor)) static void register_lock(void)                                   \
+    __attribute__((constructor(101))) static void register_lock(void)                              \
     {                                                                                              \
         pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);                       \
     }                                                                                              \

@@ -12,6 +12,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <hwloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -198,6 +199,31 @@ static int put_variable(char *entry)
     if (locked)
         pthread_rwlock_unlock(&environ_lock);
     return result;
+}
+
+static _Thread_local bool fork_has_lock;
+
+/* The start itself may wait for a driver's thread that forks. */
+static void before_fork(void)
+{
+    fork_has_lock = !has_drivers_name() && lock_environ();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (fork_has_lock)
+        pthread_rwlock_unlock(&environ_lock);
+}
+
+bool fork_may_wait_for_start(void)
+{
+    return strverscmp(gnu_get_libc_version(), "2.36") >= 0;
+}
+
+__attribute__((constructor)) static void make_forks_wait(void)
+{
+    if (fork_may_wait_for_start())
+        pthread_atfork(before_fork, after_fork_in_parent, NULL);
 }
 
 static const struct redirection for_program[] = {

@@ -185,6 +185,7 @@ static void ask_in_a_task(yoke_task *task, void *asked)
 START_TEST(submitted_tells_a_callback_or_a_task_only_of_its_own_calls)
 {
     yoke_future *ready = yoke_all(NULL, 0), *asked;
+    yoke_set_local("devices", "cpu");
     for (int round = 0; round < 1000; round++) {
         assert_succeeds(
             _i ? yoke_submit("ask", YOKE_ONCE, ask_in_a_task, NULL, &asked, 0, 0, NULL, NULL)
@@ -214,9 +215,11 @@ static yoke_future *double_rows(yoke_matrix *A, int64_t first, int64_t count, in
                                 bool fails)
 {
     yoke_matrix *view = yoke_view(A, first, 0, count, 1);
+    yoke_set_local("devices", "cpu");
     yoke_future *future =
         yoke_submit("double", YOKE_ONCE, meet_and_double, NULL, (int[]){together, fails},
                     2 * sizeof(int), MATRICES(view), ACCESS(YOKE_READ_WRITE));
+    yoke_set_local("devices", NULL);
     yoke_drop(view);
     return future;
 }

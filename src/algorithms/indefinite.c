@@ -2,9 +2,10 @@
  * Level 2. So the solves unpack a plain unit triangle first. */
 #include "algorithms.h"
 
-#include "codelets/host/bunch_kaufman.h"
+#include "codelets/host/elimination.h"
 #include "codelets/host/ldl_factors.h"
 #include "codelets/host/rows.h"
+#include "codelets/tile/panels.h"
 #include "parts.h"
 
 static struct view scratch_square(struct dag *dag, struct view a)
@@ -12,9 +13,25 @@ static struct view scratch_square(struct dag *dag, struct view a)
     return scratch_like(dag, type_of(a), as_stored(a));
 }
 
+/* Whether the factors can be solved with. If not, the operation has an error. */
+static bool factor(struct dag *dag, const struct arguments *args)
+{
+    if (is_empty(args->a))
+        return true;
+    const struct shape column = {args->a.rows, 1};
+    const struct view pivots = scratch_matrix(dag, YOKE_F64, column, column);
+    const struct elimination_progress *done = eliminate(dag, args->with, false, args->a, pivots);
+    if (!done || done->has_flaw)
+        return false;
+    FOR_EACH_SPAN (rows, dag, args->d)
+        submit_map(dag, (struct parameters){.map = MAP_ADD_ROW, .part = YOKE_ALL},
+                   rows_in(pivots, rows), rows_in(args->d, rows));
+    return !done->first_zero;
+}
+
 void ldl(struct dag *dag, const struct arguments *args)
 {
-    factor_by_bunch_kaufman(dag, args->with, args->a, args->d);
+    factor(dag, args);
 }
 
 /* NULL if the operation has failed. */
@@ -56,7 +73,7 @@ void ldl_solve(struct dag *dag, const struct arguments *args)
 void ldl_and_solve(struct dag *dag, const struct arguments *args)
 {
     struct view l = scratch_square(dag, args->a);
-    if (factor_by_bunch_kaufman(dag, args->with, args->a, args->d))
+    if (factor(dag, args))
         solve(dag, args, l);
 }
 

@@ -20,16 +20,16 @@ enum {
     REFLECTING = SOLVING | MULTIPLYING | RANK,
     REDUCING = SOLVING | MULTIPLYING | SYMMETRIC | RANK_2,
     QR = REFLECTING | KERNEL(geqrt) | KERNEL(signed_lu),
-    PIVOTED_QR = QR | KERNEL(laswp),
+    ELIMINATING = RANK_2 | KERNEL(eliminate),
+    PIVOTED_QR = QR | ELIMINATING | KERNEL(laswp),
     EIGEN = QR | SYMMETRIC | RANK_2 | KERNEL(syev),
-    DRIVERS = KERNEL(syev) | KERNEL(gesvd) | KERNEL(geev),
+    DRIVERS = KERNEL(syev) | KERNEL(gesvd) | KERNEL(geev) | KERNEL(eliminate),
 };
 
 /* The properties that a row of the table can have. */
 #define DISTRIBUTED .distributes = true
 #define BRANCHES .branches = true
 #define ONLY_CORES .is_for_cores = true
-#define PIVOTS_ON_CORES .pivots_on_cores = true
 #define DOUBLE_ONLY .types_refused = (1 << YOKE_F32 | 1 << YOKE_CF32)
 #define REAL_ONLY .types_refused = (1 << YOKE_CF32 | 1 << YOKE_CF64)
 #define YOKE_LIBRARY YOKE_KERNELS
@@ -40,14 +40,14 @@ const struct needs routine_needs[ROUTINE_COUNT] = {
 #include "routines/table.def"
 };
 
-/* In a batch, gemv runs as gemm, geev stays on the cores, and QR is never the tall kind that needs
- * signed_lu. */
+/* In a batch, gemv runs as gemm, geev and elimination stay on the cores, and QR is never the tall
+ * kind that needs signed_lu. */
 unsigned kernels_needed(const struct needs *needs, bool batch)
 {
     bool only_products =
         !(needs->kernels & ~(SYMMETRIC | RANK | RANK_2 | MULTIPLYING | KERNEL(gemv)));
     return (needs->kernels | COPYING | (only_products ? 0 : SURVEYING)) &
-           ~(batch ? KERNEL(gemv) | KERNEL(geev) | KERNEL(signed_lu) : 0);
+           ~(batch ? KERNEL(gemv) | KERNEL(geev) | KERNEL(eliminate) | KERNEL(signed_lu) : 0);
 }
 
 static unsigned kernels_in(const struct kernels *table)

@@ -11,8 +11,8 @@ struct needs {
     unsigned kernels; /* that its algorithm may call, besides the element-wise ones */
     enum library library;
     unsigned types_refused; /* a bit for each, at its value */
-    bool branches; /* or has tasks in codelets/host, so the cores take a batch item by item */
-    bool is_for_cores, pivots_on_cores; /* all of it, or a heavy part, whatever the route */
+    bool branches;     /* or has tasks in codelets/host, so the cores take a batch item by item */
+    bool is_for_cores; /* whatever the route */
     bool distributes;
 };
 

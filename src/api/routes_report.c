@@ -25,8 +25,7 @@ static const char *cell(const struct needs *needs, yoke_type type, bool batch, e
         return back_end_names[CPU_BACK_END];
     if (why_unused)
         return "off";
-    const bool has_help = needs->pivots_on_cores && id != CPU_BACK_END;
-    return !batch && (has_help || (needs->kernels & ~service.kernels)) ? "part" : "yes";
+    return !batch && (needs->kernels & ~service.kernels) ? "part" : "yes";
 }
 
 static void print_row(FILE *text, const struct needs *needs, const char *const why_unused[])

@@ -26,6 +26,7 @@ tests_cuda_stand_in_libcuda_la_SOURCES = \
 	tests/cuda_stand_in/kernels.h \
 	tests/cuda_stand_in/kernels_band.c \
 	tests/cuda_stand_in/kernels_elementwise.c \
+	tests/cuda_stand_in/kernels_elimination.c \
 	tests/cuda_stand_in/kernels_factors.c \
 	tests/cuda_stand_in/kernels_products.c \
 	tests/cuda_stand_in/kernels_swaps.c \

@@ -27,7 +27,7 @@ static inline struct elementwise item_with_input(struct elementwise all, int64_t
 }
 
 /* Each ends with an empty row. */
-extern const struct host_kernel band_kernels[], elementwise_kernels[], factor_kernels[],
-    product_kernels[], swap_kernels[];
+extern const struct host_kernel band_kernels[], elementwise_kernels[], elimination_kernels[],
+    factor_kernels[], product_kernels[], swap_kernels[];
 
 #endif

@@ -26,8 +26,9 @@ static const char *mangled_name_of(const void *function)
 
 static const struct host_kernel *host_version_of(const char *mangled)
 {
-    const struct host_kernel *const tables[] = {band_kernels, elementwise_kernels, factor_kernels,
-                                                product_kernels, swap_kernels};
+    const struct host_kernel *const tables[] = {band_kernels,        elementwise_kernels,
+                                                elimination_kernels, factor_kernels,
+                                                product_kernels,     swap_kernels};
     char *name;
     size_t length = strtoul(mangled + strcspn(mangled, "0123456789"), &name, 10);
     for (int i = 0; i < COUNT_OF(tables); i++)

@@ -48,6 +48,7 @@ END_TEST
 
 START_TEST(it_is_fixed_once_the_engine_starts)
 {
+    yoke_set("devices", "auto");
     setenv("YOKE_GPUS", "cuda:63", 1);
     ck_assert_int_eq(yoke_gpu_count(), 0);
     ck_assert(strstr(yoke_describe(), "the setting gpus names cuda:63, which is not there"));
@@ -94,6 +95,7 @@ static void trim_in_task(yoke_task *task, void *status)
 
 START_TEST(trimming_is_harmless_but_not_for_a_task)
 {
+    yoke_set("devices", "auto");
     ck_assert_int_eq(yoke_trim(), YOKE_OK);
     struct placed C = place_f64(identity(5));
     yoke_matrix *owned = yoke_new(YOKE_F64, 5, 5);

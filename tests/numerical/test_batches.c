@@ -261,6 +261,8 @@ static void assert_as_alone(const struct routine *routine, struct options o,
         double roundings = 50 *
                            (4 + sqrt((double)larger(inputs[0][item].rows, inputs[0][item].cols))) *
                            fmax(1, norm_of(YOKE_MAX_NORM, expected));
+        if (strcmp(routine->name, "logdet") == 0) /* its phase is a sum that grows with the order */
+            roundings *= sqrt((double)larger(1, inputs[0][item].rows));
         if (i > 0 || !spoils_a)
             assert_close(batches->type, item_in(batches[i], item), expected, roundings);
         give_back_batch(alone[i], YOKE_OK);

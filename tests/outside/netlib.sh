@@ -85,9 +85,8 @@ group_lapack() {
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels gelsd gelss gelsy' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed
             start "$name-qp-qt" "$tile" 'geqp3 geqrt gemqrt' tester "$folder/xlintst$type" "$work/$name.qp" 7 passed
-            # sytrf has no task for a GPU. The tester reaches sytri only with a block as large as A.
-            indefinite='sytrs sysv' passes=4
-            [[ ${YOKE_DEVICES-} == gpu ]] || indefinite+=' sytrf'
+            # The tester reaches sytri only with a block as large as A.
+            indefinite='sytrf sytrs sysv' passes=4
             [[ ${SIZES-} ]] || indefinite+=' sytri'
             [[ $type == [cz] ]] && indefinite+=" ${indefinite//sy/he}" passes=8
             start "$name-sy-he" "$tile" "$indefinite" tester "$folder/xlintst$type" "$work/$name.sy" "$passes" passed

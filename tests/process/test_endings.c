@@ -220,6 +220,7 @@ static void *outlive_main(void *unused)
 
 START_TEST(after_pthread_exit_the_process_ends_with_the_last_of_its_work)
 {
+    yoke_set("devices", "auto");
     witness = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t child = fork();
     if (child == 0) {

@@ -335,6 +335,7 @@ static void spawn_from_task(yoke_task *task, void *status)
 
 START_TEST(a_spawned_program_has_the_submitters_signal_mask)
 {
+    yoke_set("devices", "auto");
     sigset_t blocked;
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGUSR1);

@@ -30,9 +30,9 @@ START_TEST(each_operation_runs_on_the_kernels_and_types_that_its_row_names)
              needs++) {
             snprintf(case_name, sizeof case_name, "%s of %d", needs->operation, count);
             mark_point();
-            /* The cores take the items of a gemv or geev one at a time. */
+            /* The cores take the items of a gemv, a geev or an elimination one at a time. */
             leave_only(kernels_needed(needs, count > 1) |
-                       (needs->kernels & (KERNEL(gemv) | KERNEL(geev))));
+                       (needs->kernels & (KERNEL(gemv) | KERNEL(geev) | KERNEL(eliminate))));
             bool refused = (needs->types_refused >> TYPE & 1) ||
                            (count > 1 && needs->library == SPARSE_LIBRARY);
             struct sample sample = {.routine = needs->routine, .type = TYPE, .count = count};

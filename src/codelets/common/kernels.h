@@ -29,6 +29,8 @@ struct kernels {
     kernel *geqrt;     /* d: the upper triangle of T, where Q = I - V T V^H */
     kernel *laswp;     /* a: a column of pivots. c may be transposed, and in pieces down its rows */
 
+    kernel *eliminate; /* with.state: an elimination, whose next panel it takes and waits for */
+
     /* Both get a plain, square a to overwrite, and put the values in c. */
     kernel *syev;  /* a: its lower triangle. d: for the vectors, in any form, if they are wanted */
     kernel *gesvd; /* d and e: for U and VT, both or neither */

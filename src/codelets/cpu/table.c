@@ -211,6 +211,7 @@ const struct kernels cpu_kernels = {
     .signed_lu = cpu_signed_lu,
     .geqrt = cpu_geqrt,
     .laswp = cpu_laswp,
+    .eliminate = cpu_eliminate,
     .syev = cpu_syev,
     .gesvd = cpu_gesvd,
     .geev = cpu_geev,

@@ -7,6 +7,7 @@
 
 #include "codelets/common/sequence.h"
 #include "codelets/cuda/kernels/launches.h"
+#include "runtime/device/cuda/waits.h"
 
 struct panel {
     struct sequence steps;
@@ -166,4 +167,19 @@ const char *cuda_laswp(const struct kernel_call *call)
     if (!s.error)
         s.error = launch_moves(moves, call->stream);
     return sequence_end(&s);
+}
+
+const char *cuda_eliminate(const struct kernel_call *call)
+{
+    struct elimination *e = call->with.state;
+    const char *not_launched = launch_eliminate(*e, call->stream);
+    if (not_launched)
+        return not_launched;
+    cudaError_t error = cuda_await_stream(call->stream); /* the copy would spin */
+    if (error == cudaSuccess)
+        error = cudaMemcpyAsync(&e->progress, &e->board->progress, sizeof e->progress,
+                                cudaMemcpyDeviceToHost, call->stream);
+    if (error == cudaSuccess)
+        error = cuda_await_stream(call->stream);
+    return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }

@@ -155,6 +155,7 @@ const struct kernels cuda_kernels = {
     .signed_lu = cuda_getrf, /* which is then given no pivots */
     .geqrt = cuda_geqrt,
     .laswp = cuda_laswp,
+    .eliminate = cuda_eliminate,
     .syev = cuda_syev,
     .gesvd = cuda_gesvd,
 #if CUSOLVER_VERSION >= 11701 /* CUDA 12.6.2 */

@@ -43,7 +43,7 @@ kernel cuda_syev, cuda_gesvd;
 kernel cuda_geev;
 
 /* panels.c */
-kernel cuda_getrf, cuda_geqrt, cuda_laswp;
+kernel cuda_getrf, cuda_geqrt, cuda_laswp, cuda_eliminate;
 
 /* band.c */
 kernel cuda_chase, cuda_solve_merge, cuda_form_merge, cuda_sweeps;

@@ -1,6 +1,7 @@
 /* Chooses pivots by Cholesky with diagonal pivoting, and checks them against R. */
 #include "column_order.h"
 
+#include "codelets/common/sequence.h"
 #include "codelets/cpu/fortran.h"
 #include "elimination.h"
 #include "entries.h"
@@ -15,6 +16,7 @@ lapack_geqp3 sgeqp3_, dgeqp3_, cgeqp3_, zgeqp3_;
 
 struct column_order {
     int32_t *origins;
+    struct view pivots;    /* of the latest Gram matrix */
     double tolerance;      /* by which a squared remainder may exceed the pivot's */
     _Atomic int64_t count; /* the latest task's answer */
 };
@@ -26,6 +28,8 @@ struct column_order *column_order_new(struct dag *dag, struct view a)
     struct column_order *order = scratch_memory(dag, sizeof *order);
     if (!order || !(order->origins = scratch_memory(dag, a.cols * sizeof *order->origins)))
         return NULL;
+    const struct shape column = {a.cols, 1};
+    order->pivots = scratch_matrix(dag, YOKE_F64, column, column);
     order->tolerance = sqrt(epsilon) + epsilon * sqrt((double)a.rows);
     return order;
 }
@@ -68,65 +72,27 @@ int64_t column_order_begin(struct dag *dag, struct column_order *order, struct v
     return ask(dag, order, &begin, (struct arguments){.a = marks, .c = swaps}, 0);
 }
 
-/* A column's squared norm, now and when the Gram matrix was formed. */
-struct square {
-    double now, at_first;
-};
-
-/* The column with the largest remainder, or -1 if that is lost in the rounding of the squares. */
-static int64_t next_pivot(const struct elimination *e, const struct square *squares)
-{
-    const bool single = is_single(e->a.type);
-    int64_t best = e->rest.first;
-    double reference = 0;
-    for (int64_t i = e->rest.first; i < e->rest.end; i++) {
-        best = squares[i].now > squares[best].now ? i : best;
-        reference = squares[i].at_first > reference ? squares[i].at_first : reference;
-    }
-    const double least = fmax(reference * (single ? 0x1p-8 : 0x1p-20), single ? 0x1p-90 : 0x1p-900);
-    return e->rest.first == 0 || squares[best].now >= least ? best : -1;
-}
-
-static void eliminate(struct elimination *e, struct square *squares, int64_t pivot)
-{
-    const int64_t k = e->rest.first;
-    const double square = squares[pivot].now, reciprocal = 1 / square;
-    const struct block w = elimination_fetch(e, pivot, 0), l = slot_of(e, e->l, 0);
-    elimination_swap(e, k, pivot);
-    squares[pivot] = squares[k];
-    copy_rows(w, l, e->rest);
-    divide_rows_by(l, e->rest, square);
-    for (int64_t i = k + 1; i < e->rest.end; i++)
-        squares[i].now -= squared_magnitude(entry_at(w, i, 0)) * reciprocal;
-    elimination_advance(e, 1);
-}
-
 static const char *run_extend(struct kernel_call *call)
 {
     struct column_order *order = call->with.state;
-    const struct block gram = call->c, swaps = call->d;
-    struct sequence s = {.call = call};
-    struct elimination e = elimination_begin(&s, gram, YOKE_LOWER, is_complex(gram.type), false);
-    struct square *squares = sequence_memory(&s, gram.rows * sizeof *squares);
-    if (!squares)
-        return sequence_end(&s);
-    for (int64_t i = 0; i < gram.rows; i++)
-        squares[i].now = squares[i].at_first = creal(entry_at(gram, i, i));
-    for (int64_t pivot; e.rest.first < swaps.rows && !elimination_is_stopped(&e) &&
-                        (pivot = next_pivot(&e, squares)) >= 0;) {
-        note_swap(order, swaps, call->with.col, order->count++, pivot);
-        eliminate(&e, squares, pivot);
-    }
-    return sequence_end(&s);
+    for (; order->count < call->a.rows; order->count++)
+        note_swap(order, call->c, call->with.col, order->count,
+                  (int64_t)creal(entry_at(call->a, order->count, 0)) - 1);
+    return NULL;
 }
 
 int64_t column_order_extend(struct dag *dag, struct column_order *order, int64_t first,
                             struct view gram, struct view swaps)
 {
-    static const struct codelet extend = {"pstrf", run_extend, ON_CORES, .shares_work = true};
-    return ask(dag, order, &extend,
-               (struct arguments){.c = gram, .d = swaps, .with = {.col = first}},
-               flops_of(dag->request->type, element_count(gram) * (double)swaps.rows / 6));
+    static const struct codelet extend = {.name = "order", .run = run_extend, .kind = ON_CORES};
+    const struct view pivots = top_rows(order->pivots, swaps.rows);
+    const struct elimination_progress *done = eliminate(
+        dag, (struct parameters){.part = YOKE_LOWER, .hermitian = true}, true, gram, pivots);
+    return done ? ask(dag, order, &extend,
+                      (struct arguments){top_rows(pivots, done->first),
+                                         .c = top_rows(swaps, done->first), .with = {.col = first}},
+                      0)
+                : 0;
 }
 
 enum { COLUMNS_A_SLICE = 64 };

@@ -1,185 +1,168 @@
-/* The steps that Bunch and Kaufman's factorization shares with pivoted Cholesky. */
+/* Alternates the panels of a symmetric elimination with the updates of what is left. */
 #include "elimination.h"
 
-#include "codelets/common/substitution.h"
-#include "codelets/cpu/fortran.h"
-#include "entries.h"
+#include "codelets/common/sequence.h"
 #include "runtime/sched/work_group.h"
+#include "runtime/task/scratch.h"
 
-#include <string.h>
+#include <inttypes.h>
+#include <limits.h>
 
-typedef void blas_gemv(const char *trans, ...);
-typedef void blas_scal(const int *n, ...);
-typedef int blas_iamax(const int *n, const void *x, const int *step);
-blas_gemv sgemv_, dgemv_, cgemv_, zgemv_;
-blas_scal sscal_, dscal_, cscal_, zscal_;
-blas_iamax isamax_, idamax_, icamax_, izamax_;
-
-/* A wider panel makes the update faster, and each step slower. */
-enum { PANEL = 64, SLOTS = 2 };
-
-struct elimination elimination_begin(struct sequence *s, struct block a, yoke_uplo part,
-                                     bool hermitian, bool backward)
-{
-    struct elimination e = {s->call, a, part, hermitian, backward, .rest = {0, a.rows}};
-    e.l = sequence_workspace(s, a.type, a.rows, PANEL + SLOTS);
-    e.w = sequence_workspace(s, a.type, a.rows, PANEL + SLOTS);
-    /* A swap takes slots that are not filled. */
-    for (int j = 0; j < PANEL + SLOTS && !s->error; j++)
-        memset(slot_of(&e, e.w, j).data, 0, a.rows * element_bytes(a.type));
-    return e;
-}
+struct update {
+    const struct kernel_call *call;
+    struct block a, l, w; /* their rows that are left */
+    struct parameters with;
+    int64_t strip, strips;
+};
 
 static struct block rows_of(struct block block, struct span rows)
 {
     return block_part(block, rows.first, 0, length_of(rows), block.cols);
 }
 
-void copy_rows(struct block from, struct block to, struct span rows)
-{
-    if (length_of(rows) > 0)
-        memcpy(rows_of(to, rows).data, rows_of(from, rows).data,
-               length_of(rows) * element_bytes(to.type));
-}
-
-void divide_rows_by(struct block column, struct span rows, double complex divisor)
-{
-    if (is_extreme(column.type, number_of(creal(divisor), cimag(divisor)))) {
-        for (int64_t i = rows.first; i < rows.end; i++)
-            set_entry(column, i, 0, quotient_of(entry_at(column, i, 0), divisor));
-        return;
-    }
-    const struct typed_scalar factor = typed(column.type, quotient_of(1, divisor));
-    LAPACK(column.type, scal, scal, INT(length_of(rows)), &factor, rows_of(column, rows).data,
-           INT(1));
-}
-
-int64_t largest_row(struct block column, struct span rows)
-{
-    static blas_iamax *const by_type[] = {isamax_, idamax_, icamax_, izamax_};
-    if (length_of(rows) <= 0)
-        return -1;
-    const int found =
-        by_type[column.type - YOKE_F32](INT(length_of(rows)), rows_of(column, rows).data, INT(1));
-    /* It stays in range, whatever NaN does to the search. */
-    return rows.first + larger(0, smaller(found, length_of(rows)) - 1);
-}
-
-ELEMENT_FUNCTION void mirror_as(yoke_type type, bool hermitian, struct block from, struct block to)
-{
-    const int64_t from_step = block_step_down(from), to_step = block_step_down(to);
-    for (int64_t i = 0; i < to.rows; i++) {
-        struct number x = load(type, from.data, i * from_step);
-        store(type, to.data, i * to_step, number_of(x.re, hermitian ? -x.im : x.im));
-    }
-}
-
-/* Between columns, of which one is a transposed row. */
-static void copy_mirrored(bool hermitian, struct block from, struct block to)
-{
-    WITH_CONSTANT_TYPE(to.type, mirror_as, hermitian, from, to);
-}
-
-/* One side of the diagonal of a's column is stored as a row. */
-static void transfer(const struct elimination *e, struct block column, struct span rows,
-                     int64_t index, bool stores)
-{
-    const bool is_lower = e->part == YOKE_LOWER;
-    const int64_t cut = larger(rows.first, smaller(index + !is_lower, rows.end));
-    const struct span above = {rows.first, cut}, below = {cut, rows.end};
-    struct block in_column = block_part(e->a, 0, index, e->a.rows, 1);
-    struct block in_row = rows_of(block_transpose(block_part(e->a, index, 0, 1, e->a.cols)),
-                                  is_lower ? above : below);
-    struct block beside_row = rows_of(column, is_lower ? above : below);
-    copy_rows(stores ? column : in_column, stores ? in_column : column, is_lower ? below : above);
-    copy_mirrored(e->hermitian, stores ? beside_row : in_row, stores ? in_row : beside_row);
-}
-
-void elimination_store(const struct elimination *e, struct block column, struct span rows,
-                       int64_t index)
-{
-    transfer(e, column, rows, index, true);
-}
-
-struct block elimination_fetch(const struct elimination *e, int64_t index, int slot)
-{
-    const yoke_type type = e->a.type;
-    const struct typed_scalar one = typed(type, 1), minus_one = typed(type, -1);
-    /* With room for any type, and for OpenBLAS to read past the end. */
-    double complex factors[PANEL + 1];
-    struct block column = slot_of(e, e->w, slot);
-    transfer(e, column, e->rest, index, false);
-    if (e->hermitian) /* the imaginary part may hold anything */
-        set_entry(column, index, 0, creal(entry_at(column, index, 0)));
-    copy_mirrored(e->hermitian, block_transpose(block_part(e->w, index, 0, 1, e->width)),
-                  (struct block){(char *)factors, e->width, 1, PANEL, .type = type});
-    LAPACK(type, gemv, gemv, "N", INT(length_of(e->rest)), INT(e->width), &minus_one,
-           rows_of(e->l, e->rest).data, INT(e->l.ld), factors, INT(1), &one,
-           rows_of(column, e->rest).data, INT(1), LETTER);
-    if (e->hermitian)
-        set_entry(column, index, 0, creal(entry_at(column, index, 0)));
-    return column;
-}
-
-static void swap_rows_of(struct block panel, int64_t cols, int64_t one, int64_t other)
-{
-    for (int64_t j = 0; j < cols; j++) {
-        const double complex held = entry_at(panel, one, j);
-        set_entry(panel, one, j, entry_at(panel, other, j));
-        set_entry(panel, other, j, held);
-    }
-}
-
-/* In a, the column that leaves is only moved to the other's place, which w has taken over. */
-void elimination_swap(const struct elimination *e, int64_t leaving, int64_t other)
-{
-    if (leaving == other)
-        return;
-    struct block column = slot_of(e, e->l, 0);
-    transfer(e, column, e->rest, leaving, false);
-    set_entry(column, other, 0, entry_at(column, leaving, 0));
-    transfer(e, column, e->rest, other, true);
-    swap_rows_of(e->l, e->width, leaving, other);
-    swap_rows_of(e->w, e->width + SLOTS, leaving, other);
-}
-
-struct update {
-    const struct elimination *e;
-    int64_t strip, strips;
-};
-
 /* The longest strips go first. On the diagonal, L W^T is half of itself and its mirror. */
-static void update_strip(void *context, int64_t number)
+static const char *update_strip(const struct update *u, int64_t number)
 {
-    const struct update *u = context;
-    const struct elimination *e = u->e;
-    const bool is_lower = e->part == YOKE_LOWER;
-    const int64_t first = e->rest.first + u->strip * (is_lower ? number : u->strips - 1 - number);
-    const struct span cols = {first, smaller(first + u->strip, e->rest.end)};
+    const bool is_lower = u->with.part == YOKE_LOWER;
+    const int64_t first = u->strip * (is_lower ? number : u->strips - 1 - number);
+    const struct span cols = {first, smaller(first + u->strip, u->a.cols)};
     const struct span rows =
-        is_lower ? (struct span){cols.end, e->rest.end} : (struct span){e->rest.first, first};
-    const struct block l = block_part(e->l, 0, 0, e->l.rows, e->width);
-    const struct block w = block_part(e->w, first, 0, length_of(cols), e->width);
-    const struct block c = block_part(e->a, 0, first, e->a.rows, length_of(cols));
-    cpu_kernels.syr2k(&(struct kernel_call){
-        rows_of(l, cols), w, rows_of(c, cols),
-        .with = {.alpha = -0.5, .beta = 1, .part = e->part, .hermitian = e->hermitian}});
+        is_lower ? (struct span){cols.end, u->a.rows} : (struct span){0, first};
+    const struct block w = rows_of(u->w, cols),
+                       c = block_part(u->a, 0, first, u->a.rows, length_of(cols));
+    struct sequence s = {.call = u->call};
+    sequence_run(&s, kernels_of(u->call)->syr2k,
+                 (struct blocks){rows_of(u->l, cols), w, .c = rows_of(c, cols)}, u->with);
     if (length_of(rows) > 0)
-        cpu_kernels.gemm(&(struct kernel_call){rows_of(l, rows),
-                                               e->hermitian ? block_adjoint(w) : block_transpose(w),
-                                               rows_of(c, rows), .with = {.alpha = -1, .beta = 1}});
+        sequence_gemm(&s, -1, rows_of(u->l, rows),
+                      u->with.hermitian ? block_adjoint(w) : block_transpose(w), 1,
+                      rows_of(c, rows));
+    return sequence_end(&s);
 }
 
-void elimination_advance(struct elimination *e, int slots)
+/* The cores' BLAS cannot fail. */
+static void update_strip_on_core(void *context, int64_t number)
+{
+    update_strip(context, number);
+}
+
+static const char *update_rest(const struct kernel_call *call, const struct elimination *e)
 {
     enum { NARROWEST = 64, WIDEST = 256, STRIPS_A_CORE = 4 };
-    e->rest = indices_from(e, slots);
-    e->width += slots;
-    if (e->width < PANEL)
-        return;
-    const int64_t order = length_of(e->rest), even = order / STRIPS_A_CORE / e->call->cores;
-    struct update u = {e, .strip = round_up(larger(NARROWEST, smaller(even, WIDEST)), 16)};
+    const struct elimination_progress *at = &e->progress;
+    const int64_t order = at->end - at->first;
+    const struct block a = {e->a, e->order, e->order, e->lda, .type = e->type};
+    const struct block l = {e->l, e->order, at->width, e->ld, .type = e->type};
+    const struct block w = {e->w, e->order, at->width, e->ld, .type = e->type};
+    struct update u = {call,
+                       block_part(a, at->first, at->first, order, order),
+                       rows_of(l, (struct span){at->first, at->end}),
+                       rows_of(w, (struct span){at->first, at->end}),
+                       {.alpha = -0.5,
+                        .beta = 1,
+                        .part = e->is_lower ? YOKE_LOWER : YOKE_UPPER,
+                        .hermitian = e->hermitian},
+                       order,
+                       1};
+    if (call->processor == GPU)
+        return update_strip(&u, 0);
+    u.strip = round_up(larger(NARROWEST, smaller(order / STRIPS_A_CORE / call->cores, WIDEST)), 16);
     u.strips = divide_up(order, u.strip);
-    work_group_run(e->call->op, e->call->cores, u.strips, update_strip, &u);
-    e->width = 0;
+    work_group_run(call->op, call->cores, u.strips, update_strip_on_core, &u);
+    return NULL;
+}
+
+struct outcome_of_task {
+    bool is_gram, has_run;
+    struct elimination_progress progress;
+};
+
+/* A matrix by rows is factored as its transpose, whose factors are stored in the same places. A GPU
+ * works on a copy, so that the tiles stay intact if one of its many launches fails. */
+static const char *run_elimination(struct kernel_call *call)
+{
+    const struct parameters *with = &call->with;
+    struct outcome_of_task *outcome = with->state;
+    const yoke_uplo part = call->c.transposed ? flip(with->part) : with->part;
+    const struct block stored = block_as_stored(call->c);
+    const int64_t n = stored.rows;
+    struct sequence s = {.call = call};
+    struct block a = stored;
+    if (call->processor == GPU || stored.ld > INT_MAX) {
+        a = sequence_workspace(&s, a.type, n, n);
+        sequence_copy(&s, part, stored, a);
+    }
+    const struct block l = sequence_workspace(&s, a.type, n, ELIMINATION_PANEL + 1);
+    struct elimination e = {a.type,
+                            a.data,
+                            a.ld,
+                            (int)n,
+                            (int)call->d.rows,
+                            part == YOKE_LOWER,
+                            with->hermitian && is_complex(a.type),
+                            with->part == YOKE_UPPER,
+                            l.data,
+                            .ld = l.ld,
+                            .pivots = (double *)call->d.data,
+                            .progress = {.end = (int)n, .has_ended = n == 0}};
+    e.w = sequence_workspace(&s, a.type, n, l.cols).data;
+    e.fetched = sequence_workspace(&s, a.type, n, 2).data;
+    e.squares = outcome->is_gram ? sequence_memory(&s, n * sizeof *e.squares) : NULL;
+    e.board = call->processor == GPU ? sequence_memory(&s, sizeof *e.board) : NULL;
+    /* A long task should end soon after a cancel. */
+    while (!s.error && !e.progress.has_ended && !(call->op && operation_stopped(call->op))) {
+        sequence_run(&s, kernels_of(call)->eliminate, (struct blocks){0},
+                     (struct parameters){.state = &e});
+        if (!s.error && !e.progress.has_ended)
+            s.error = update_rest(call, &e);
+    }
+    if (a.data != stored.data && !outcome->is_gram && !e.progress.has_flaw && !s.error) {
+        sequence_copy(&s, part, a, stored);
+        s.has_put_back = true;
+    }
+    outcome->has_run = !s.error && e.progress.has_ended;
+    outcome->progress = e.progress;
+    *call->info = e.progress.has_flaw ? (struct kernel_info){1, NAN}
+                                      : (struct kernel_info){e.progress.first_zero, 0};
+    return sequence_end(&s);
+}
+
+struct failure *failure_for_zero_in_d(const struct request *request, int64_t place)
+{
+    return failure_new(YOKE_SINGULAR, place, request->function,
+                       "A is singular: entry %" PRId64 " on the diagonal of D is exactly zero",
+                       place);
+}
+
+static struct failure *explain(const struct request *request, const struct parameters *with,
+                               struct kernel_info info)
+{
+    (void)with;
+    return isnan(info.value)
+               ? failure_new(YOKE_NOT_FINITE, 1, request->function, "A holds NaN or infinity")
+               : failure_for_zero_in_d(request, info.code);
+}
+
+const struct elimination_progress *eliminate(struct dag *dag, struct parameters with, bool is_gram,
+                                             struct view a, struct view pivots)
+{
+    enum {
+        SMALLEST_FOR_GPU = 768
+    }; /* below it, a core's steps are shorter than a grid's barriers */
+#define CODELET(kind)                                                                              \
+    {                                                                                              \
+        "eliminate", run_elimination, kind, 2, explain, .shares_work = true, .triangular = true,   \
+                                                        .needs = KERNEL(eliminate)                 \
+    }
+    static const struct codelet codelets[] = {CODELET(ON_CORES), CODELET(HOST_DRIVEN)};
+#undef CODELET
+    struct outcome_of_task *outcome = with.state = scratch_memory(dag, sizeof *outcome);
+    if (!outcome)
+        return NULL;
+    outcome->is_gram = is_gram;
+    task_submit(dag, &codelets[a.rows >= SMALLEST_FOR_GPU || is_bound_for_gpu(dag->request)],
+                &(struct arguments){.c = a, .d = pivots, .with = with},
+                flops_of(dag->request->type, element_count(a) * (double)pivots.rows / 6), false);
+    dag_wait(dag);
+    return outcome->has_run && !dag_stopped(dag) ? &outcome->progress : NULL;
 }

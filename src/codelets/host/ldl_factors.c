@@ -2,8 +2,8 @@
  * index. */
 #include "ldl_factors.h"
 
-#include "bunch_kaufman.h"
 #include "codelets/common/sequence.h"
+#include "elimination.h"
 #include "entries.h"
 #include "runtime/task/tiling.h"
 
@@ -65,7 +65,7 @@ static double complex diagonal_at(const struct ldl_factors *f, struct block a, i
     return f->hermitian ? creal(d) : d;
 }
 
-/* Returns the first step with a zero pivot, or n. A block is scaled as in bunch_kaufman.c. */
+/* Returns the first step with a zero pivot, or n. A block is scaled as in prepare_pair. */
 static int64_t invert_d(struct ldl_factors *f, struct block a)
 {
     int64_t first_zero = f->n;

@@ -7,22 +7,11 @@ static void skip_real_workspace(struct call *call)
         skip_argument(call);
 }
 
-/* The search for pivots takes up to k steps on a Gram matrix of order n, at twice LAPACK's pace or
- * more. */
-static void note_search(struct call *call)
-{
-    const int64_t left = call->n - call->k;
-    call->is_left_out |= is_too_wide_for_gram(call->m, call->n);
-    call->multiply_adds_on_cores =
-        (volume(call->n, call->n, call->n) - volume(left, left, left)) / 12;
-}
-
 static void read_geqp3(struct call *call)
 {
     int64_t m = read_size(call), n = read_size(call), k = smaller(m, n);
     set_sizes(call, m, n, k, (struct sizes){.m = m, .n = n});
-    call->is_left_out = k == 0;
-    note_search(call);
+    call->is_left_out = k == 0 || is_too_wide_for_gram(m, n);
     read_matrix(call, m, n, UPDATES);
     read_column(call, index_type(call), n, UPDATES);
     read_column(call, call->type, k, WRITES);
@@ -37,10 +26,8 @@ static void read_system(struct call *call)
     const bool pivots = call->symbol->routine->id == GELSY;
     int64_t m = read_size(call), n = read_size(call), nrhs = read_size(call), k = smaller(m, n);
     set_sizes(call, m, n, k, (struct sizes){.m = m, .n = n, .nrhs = nrhs});
-    call->is_left_out = k == 0 || nrhs == 0;
+    call->is_left_out = k == 0 || nrhs == 0 || (pivots && is_too_wide_for_gram(m, n));
     call->gains_on_cores = !pivots && is_very_tall(m, n);
-    if (pivots)
-        note_search(call);
     read_matrix(call, m, n, UPDATES);
     read_matrix(call, larger(m, n), nrhs, UPDATES);
     if (pivots)

@@ -5,8 +5,6 @@ static void read_factors(struct call *call, int64_t n, int use, int use_of_pivot
 {
     read_matrix(call, n, n, use | TRIANGLE);
     read_column(call, index_type(call), n, use_of_pivots);
-    if (use_of_pivots == WRITES)
-        call->multiply_adds_on_cores = multiply_adds_of(SYTRF, (struct sizes){.n = n});
 }
 
 /* The cores unpack L, and go three times through the solution. Each entry costs as much as many
@@ -63,8 +61,8 @@ static void read_sysv(struct call *call)
 }
 
 /* LAPACK's sytrs and sytri are Level 2. Its sysv solves by Level 3. */
-#define FACTOR .pace = {0.6, 1, 0}, .info_if_not_finite = 1
-#define FACTOR_AND_SOLVE .pace = {0.7, 0.2, 20e-6}, .info_if_not_finite = 1
+#define FACTOR .pace = {0.2, 0.2, 15e-6}, .info_if_not_finite = 1
+#define FACTOR_AND_SOLVE .pace = {0.3, 0.2, 35e-6}, .info_if_not_finite = 1
 #define LEVEL_2 .pace = {0.45, 0.2, 20e-6}, .own_threads_of_use = 4
 const struct routine sytrf_routine = {read_sytrf, SYTRF, FACTOR},
                      hetrf_routine = {read_sytrf, HETRF, FACTOR},

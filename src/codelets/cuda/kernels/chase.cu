@@ -282,7 +282,9 @@ template <typename Value, bool is_hermitian> INLINE void run_sweep(const chase &
             diagonal(band, row, row, width, is_hermitian);
         clear_bulge(left, h);
         left.put_back(band);
-        const reflector<Value> from_left = h;
+        const int64_t column = (int64_t)t * all.count + index;
+        if (!is_hermitian)
+            keep(band, all.left, column, h, 1);
         if (is_hermitian)
             reflect_diagonal(diagonal, h);
         else
@@ -293,9 +295,7 @@ template <typename Value, bool is_hermitian> INLINE void run_sweep(const chase &
             __threadfence();
             *steps_done = row + width < band.order ? t + 1 : FINISHED;
         }
-        const int64_t column = (int64_t)t * all.count + index;
-        keep(band, all.left, column, from_left, 1);
-        keep(band, all.right, column, h, -1);
+        keep(band, is_hermitian ? all.left : all.right, column, h, is_hermitian ? 1 : -1);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "codelets/common/band_matrix.h"
 #include "codelets/common/combination.h"
+#include "codelets/common/elimination.h"
 #include "codelets/common/merge.h"
 #include "codelets/common/substitution.h"
 
@@ -157,6 +158,10 @@ struct spectra {
 };
 
 const char *launch_sort(struct spectra all, void *stream);
+
+/* ---- elimination.cu ---- */
+
+const char *launch_eliminate(struct elimination e, void *stream);
 
 /* ---- chase.cu ---- */
 

@@ -5,6 +5,7 @@ Usage: python3 scripts/benchmark_scf.py [the example] [orbitals, a multiple of 5
 The medians count, without the first iteration. Both sides must find the same energies.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -60,21 +61,28 @@ def iterations_in_cupy(n: int) -> Iterator[tuple[float, float]]:
         yield energy, time.perf_counter() - start
 
 
+def iterations_in_yoke(example: str, n: int, eigensolver: str) -> list[list[float]]:
+    settings = os.environ | {"YOKE_EIGENSOLVER": eigensolver}
+    lines = subprocess.check_output([example, str(n)], text=True, env=settings).splitlines()[1:-1]
+    return [[float(word) for word in line.split()] for line in lines[:ITERATIONS]]
+
+
 def main(example: str = "build/examples/scf", orbitals: str = "8000") -> None:
     n = int(orbitals)
-    lines = subprocess.check_output([example, str(n)], text=True).splitlines()[1:-1]
-    rows = [[float(word) for word in line.split()] for line in lines[:ITERATIONS]]
+    rows = iterations_in_yoke(example, n, "auto")
     in_cupy = list(islice(iterations_in_cupy(n), len(rows)))
     for row, (energy, _) in zip(rows, in_cupy, strict=True):
         if not abs(row[1] - energy) < ENERGY_LIMIT:
             sys.exit(f"iteration {row[0]:g} has the energy {row[1]}, but in CuPy {energy}")
     yoke = statistics.median(row[4] for row in rows[1:])
     cupy = statistics.median(seconds for _, seconds in in_cupy[1:])
-    moved = max(row[5] for row in rows[1:])
     print(f"an SCF iteration of order {n}, verified")
     print(f"  yoke  {yoke:8.3f} s, {cupy / yoke:.2f} x CuPy")
     print(f"  CuPy  {cupy:8.3f} s")
-    print(f"  moved {moved:8.3f} MB at most, {moved * 1e6 / (8 * n * n):.2%} of one matrix")
+    # The two stages pass their band through the host. cuSOLVER moves nothing.
+    for name, its_rows in ("in all", rows), ("with cuSOLVER", iterations_in_yoke(example, n, "library")):
+        moved = max(row[5] for row in its_rows[1:])
+        print(f"  moved {moved:8.3f} MB {name}, {moved * 1e6 / (8 * n * n):.2%} of one matrix")
 
 
 if __name__ == "__main__":

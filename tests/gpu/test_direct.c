@@ -70,6 +70,17 @@ START_TEST(a_failed_direct_solve_has_its_info_and_leaves_the_right_hand_side)
 }
 END_TEST
 
+START_TEST(a_direct_eigenproblem_leaves_a_matrix_that_is_not_finite_alone)
+{
+    begin();
+    const struct plain a = with_entry(random_plain(YOKE_F64, N, N), N - 1, 1, INFINITY);
+    struct placed A = place_f64(a), W = place_f64(random_plain(YOKE_F64, N, 1));
+    assert_ends(yoke_syev(YOKE_VECTORS, YOKE_LOWER, A.matrix, W.matrix), YOKE_NOT_FINITE, "");
+    ck_assert(went_directly());
+    assert_holds(A, a, 0);
+}
+END_TEST
+
 START_TEST(no_row_is_swapped_by_a_bad_pivot)
 {
     begin();
@@ -163,6 +174,7 @@ END_TEST
 
 SUITE(direct, DEFAULT_MODE, ON_A_GPU(only_a_small_call_that_is_alone_is_dispatched_directly),
       TIMES_ON_A_GPU(a_failed_direct_solve_has_its_info_and_leaves_the_right_hand_side, 2),
+      ON_A_GPU(a_direct_eigenproblem_leaves_a_matrix_that_is_not_finite_alone),
       ON_A_GPU(no_row_is_swapped_by_a_bad_pivot),
       ON_A_GPU(a_solve_of_many_tiles_is_dispatched_directly),
       TIMES_ON_A_GPU(a_triangle_returns_to_page_locked_memory_and_nothing_else_does, 16),

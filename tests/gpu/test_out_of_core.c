@@ -219,6 +219,7 @@ END_TEST
 
 START_TEST(a_cap_too_small_for_a_tile_is_explained_and_the_cores_work)
 {
+    yoke_set("devices", "auto");
     favour_the_gpus();
     yoke_set("device_memory", "100k");
     struct plain a = random_plain(type, 200, 200);

@@ -42,6 +42,11 @@ static struct plain with_imaginary_diagonal(struct plain a, double imaginary)
     return c;
 }
 
+static struct plain as_stored_in(yoke_type type, yoke_uplo uplo, bool hermitian, struct plain a)
+{
+    return only(uplo, hermitian && is_complex(type) ? with_imaginary_diagonal(a, NAN) : a);
+}
+
 START_TEST(symm_and_hemm_match_the_reference)
 {
     for (struct variant v = {0}; next_variant(&v);) {
@@ -54,7 +59,7 @@ START_TEST(symm_and_hemm_match_the_reference)
         a = hermitian ? with_imaginary_diagonal(a, 0) : a;
         struct plain c = random_plain(TYPE, m, n);
         double complex alpha = some_scalar(TYPE), beta = some_beta(TYPE, &c);
-        struct placed A = place_variant(&v, TYPE, only(uplo, given));
+        struct placed A = place_variant(&v, TYPE, as_stored_in(TYPE, uplo, hermitian, given));
         struct placed B = place_variant(&v, TYPE, b), C = place_variant(&v, TYPE, c);
         assert_succeeds((hermitian ? yoke_hemm : yoke_symm)(
             left ? YOKE_LEFT : YOKE_RIGHT, uplo, alpha, A.matrix, B.matrix, beta, C.matrix));
@@ -77,7 +82,7 @@ static void check_rank_update(struct variant *v, yoke_type type, bool has_b)
     double complex alpha = some_scalar(hermitian && !has_b ? YOKE_F64 : type);
     double complex beta = some_beta(hermitian ? YOKE_F64 : type, &c);
     struct placed A = place_variant(v, type, op_of(trans, a));
-    struct placed C = place_variant(v, type, only(uplo, c));
+    struct placed C = place_variant(v, type, as_stored_in(type, uplo, hermitian, c));
     struct plain term = sum_of(alpha, product_of(a, op_of(mirror, b)), 0, c);
     if (has_b) {
         struct placed B = place_variant(v, type, op_of(trans, b));

@@ -264,6 +264,7 @@ static void free_in_task(yoke_task *task, void *memory)
 
 START_TEST(a_task_may_free_only_what_is_not_lent)
 {
+    yoke_set("devices", "auto");
     double *lent = yoke_malloc(ALLOCATED), *idle = yoke_malloc(ALLOCATED);
     yoke_matrix *A = wrap_as(AS_DENSE, lent), *B = wrap_as(AS_KEPT, idle);
     const yoke_access reads = YOKE_READ;

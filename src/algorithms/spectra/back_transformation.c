@@ -13,7 +13,7 @@ struct workspace {
     struct view x[2], ring[RING];
     int64_t formed;     /* the ring's buffers so far */
     int last;           /* the level whose nodes' whole vectors the cores form */
-    struct view leaves; /* those, one below the other */
+    struct view leaves; /* those, each in a tile of its own */
 };
 
 static bool is_on_cores(const struct two_stage *s)
@@ -30,8 +30,8 @@ static struct view real_columns(const struct two_stage *s, int64_t rows, int64_t
 
 static struct view leaf_of(const struct workspace *w, struct node node)
 {
-    const struct span rows = rows_of_node(w->s->tree, node);
-    return left_cols(rows_in(w->leaves, rows), length_of(rows));
+    const int64_t order = length_of(rows_of_node(w->s->tree, node));
+    return subview(w->leaves, 0, node.index * w->leaves.rows, order, order);
 }
 
 static struct workspace workspace_for(const struct two_stage *s, int64_t most_cols)
@@ -45,7 +45,9 @@ static struct workspace workspace_for(const struct two_stage *s, int64_t most_co
         w.ring[i] = real_columns(s, rows, width, width);
     for (int i = 0; i < COUNT_OF(w.x); i++)
         w.x[i] = real_columns(s, rows, most_cols, s->side);
-    w.leaves = real_columns(s, rows, s->leaf, width);
+    const int64_t leaf = divide_up(rows, INT64_C(1) << w.last);
+    w.leaves = scratch_matrix(s->dag, real_type(type_of(s->a)),
+                              (struct shape){leaf, leaf << w.last}, (struct shape){leaf, leaf});
     for (struct node node = {w.last, 0}; node.index < INT64_C(1) << w.last; node.index++)
         submit_node_columns(s->dag, s->tree, (struct node_columns){node, 0, rows, true},
                             leaf_of(&w, node));

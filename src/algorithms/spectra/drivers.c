@@ -28,7 +28,10 @@ static struct view normalize(struct dag *dag, yoke_uplo part, struct view a)
 {
     struct view largest = largest_fold(dag, FOLD_MAX, part, a);
     submit_check_finite(dag, largest);
+    const struct view gate = dag->gate;
+    gate_tasks(dag, largest);
     normalize_by(dag, largest, false, part, a);
+    gate_tasks(dag, gate);
     return largest;
 }
 

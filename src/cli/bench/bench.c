@@ -213,13 +213,15 @@ static void time_with_slow_gpu(struct options *options, struct results *results)
             *error = results->later.error;
 }
 
-/* One run more than Yoke's timed ones, as the first of each is a warm-up. */
+/* One run more than Yoke's timed ones, as the first of each is a warm-up. A long one needs none. */
 static void time_baseline(struct options *options, struct results *results, enum contender who,
                           runner *go, int tile)
 {
+    const double long_seconds = 6;
     struct run run = {.tile = tile};
     for (int i = 0; options->wanted[who] && i <= options->repeats; i++) {
-        if (!run_once(options, who, go, &run, &results->of[who]))
+        if (!run_once(options, who, go, &run, &results->of[who]) ||
+            results->of[who].seconds > long_seconds)
             return;
         /* Only a batch's best baseline matters, so stop repeating one that is far slower. */
         if (options->batch && i > 0 && results->of[who].seconds > 4 * results->of[YOKE].seconds)

@@ -23,18 +23,36 @@ static const char *symm(const struct kernel_call *call)
                                 BETA, x.c, x.ldc);
 }
 
+/* BLAS ignores the imaginary parts on a Hermitian diagonal, but cuBLAS's cher2k spreads NaN from
+ * them. */
+static const char *clear_imaginary_diagonal(const struct kernel_call *call)
+{
+    const struct block c = call->c;
+    if (!call->with.hermitian || !is_complex(c.type) || call->with.beta == 0)
+        return NULL;
+    struct sequence s = {.call = call};
+    sequence_clear(&s, YOKE_ALL, true,
+                   (struct block){c.data + element_bytes(c.type) / 2, 1, c.cols, 2 * (c.ld + 1),
+                                  .type = real_type(c.type)});
+    return sequence_end(&s);
+}
+
 static const char *syrk(const struct kernel_call *call)
 {
     struct blas x = blas_of(call);
-    return BY_TYPE_AND_SYMMETRY(syrk, herk, x.uplo, x.trans_a, x.n, x.k, ALPHA, x.a, x.lda, BETA,
-                                x.c, x.ldc);
+    const char *error = clear_imaginary_diagonal(call);
+    return error ? error
+                 : BY_TYPE_AND_SYMMETRY(syrk, herk, x.uplo, x.trans_a, x.n, x.k, ALPHA, x.a, x.lda,
+                                        BETA, x.c, x.ldc);
 }
 
 static const char *syr2k(const struct kernel_call *call)
 {
     struct blas x = blas_of(call);
-    return BY_TYPE_AND_SYMMETRY(syr2k, her2k, x.uplo, x.trans_a, x.n, x.k, ALPHA, x.a, x.lda, x.b,
-                                x.ldb, BETA, x.c, x.ldc);
+    const char *error = clear_imaginary_diagonal(call);
+    return error ? error
+                 : BY_TYPE_AND_SYMMETRY(syr2k, her2k, x.uplo, x.trans_a, x.n, x.k, ALPHA, x.a,
+                                        x.lda, x.b, x.ldb, BETA, x.c, x.ldc);
 }
 
 /* c = alpha a b */

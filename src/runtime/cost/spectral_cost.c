@@ -52,8 +52,8 @@ bool has_room_for_one_tile(const struct operation *op, double bytes)
  * weak in FP64 would lose more by the extra flops for many vectors than it gains. */
 static const struct crossover {
     double few_vectors, many_vectors;
-} for_cores[] = {{512, 1536}, {512, 3072}}, for_strong_gpu[] = {{4096, 6000}, {2048, 20000}},
-  for_weak_gpu[] = {{4096, INFINITY}, {2048, INFINITY}};
+} for_cores[] = {{512, 1536}, {512, 3072}}, for_strong_gpu[] = {{3500, 4300}, {1600, 4000}},
+  for_weak_gpu[] = {{3500, INFINITY}, {1600, INFINITY}};
 
 bool takes_two_stages(const struct operation *op, enum processor where)
 {
@@ -67,12 +67,14 @@ bool takes_two_stages(const struct operation *op, enum processor where)
         return request->settings.eigensolver == EIGENSOLVER_TILED;
     if (where == GPU && !library_fits_on_gpu(op))
         return order >= for_cores->few_vectors;
+    /* In FP32 a GPU has no kernel of Yoke's for the chase's reflectors. */
+    const double later = where == GPU && is_single(request->type) ? 1.5 : 1;
     const struct crossover from =
         (where == CPU                      ? for_cores
          : cost_gpu_dwarfs_cores(YOKE_F64) ? for_strong_gpu
                                            : for_weak_gpu)[is_svd(request)];
-    return order >=
-           (2 * (double)vectors_wanted(request) <= order ? from.few_vectors : from.many_vectors);
+    return order >= (2 * (double)vectors_wanted(request) <= order ? from.few_vectors
+                                                                  : from.many_vectors * later);
 }
 
 /* For each side, the first stage's reflectors have a square and the chase's a triangle. A GPU needs

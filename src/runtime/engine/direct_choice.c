@@ -22,7 +22,7 @@ static bool is_alone(const struct operation *op)
     bool alone = backlog_length() == 1;
     for (int i = 0; i < op->access_count; i++) {
         const struct storage *storage = op->accesses[i].storage;
-        alone &= storage->form == DENSE && !storage->kept && !storage->owned && !storage->on_device;
+        alone &= storage->form == DENSE && !storage->kept && !storage->owned;
     }
     pthread_mutex_unlock(&order_lock);
     return alone;
@@ -31,7 +31,8 @@ static bool is_alone(const struct operation *op)
 /* Compute-bound routines, none of whose tasks needs the cores or waits for another's numbers. */
 static bool is_plain(const struct request *request)
 {
-    return is_heavy_routine(request) && !request->waits && !is_spectral(request);
+    return is_heavy_routine(request) && !request->waits &&
+           (!is_spectral(request) || request->critical_path == EIGENVALUES);
 }
 
 /* Not for reproducible runs, since being alone depends on timing; nor if StarPU's trace should show
@@ -39,7 +40,7 @@ static bool is_plain(const struct request *request)
 const struct executor *direct_if_it_suits(const struct operation *op)
 {
     const struct plan *plan = &op->plan;
-    bool suits = plan->route == ON_GPU && !plan->devices.lacks_panels &&
+    bool suits = plan->route == ON_GPU && !plan->is_two_stage && !plan->devices.lacks_panels &&
                  is_small(plan->estimate, plan->devices) && is_plain(&op->request) &&
                  !op->request.settings.reproducible && !fxt_trace_is_on() && is_alone(op);
 #ifdef YOKE_WITH_CUDA

@@ -127,14 +127,18 @@ static struct copy *copy_new(struct direct *direct, struct dag *dag, const struc
     if (!copy)
         return NULL;
     *copy = (struct copy){.tile = tile, .on_device = tile->on_host};
-    copy->on_device.is_home = false;
+    TAILQ_INSERT_HEAD(&direct->copies, copy, in_list);
+    copy->on_device.is_home = tile->at_home_on_gpu;
+    if (tile->at_home_on_gpu) {
+        copy->on_device.data = tile->on_host.on_device;
+        return copy;
+    }
     copy->on_device.ld = gpu_leading_dimension(copy->on_device.rows);
     int64_t bytes = tile_data_bytes(&copy->on_device);
     void *in_block = take_from_block(direct, bytes);
     copy->on_device.data = in_block ? in_block : allocate(direct->stream.gpu, bytes);
     copy->on_device.is_absent = !copy->on_device.data;
     copy->has_own_memory = !in_block && copy->on_device.data;
-    TAILQ_INSERT_HEAD(&direct->copies, copy, in_list);
     return copy;
 }
 
@@ -146,7 +150,7 @@ static void **bring_tiles(struct direct *direct, struct dag *dag, const struct b
     for (int i = 0; tiles && i < buffers->count; i++) {
         const struct buffer *buffer = &buffers->of[i];
         struct copy *copy = copy_of(direct, buffer->tile);
-        bool is_due = !copy && (buffer->mode & STARPU_R);
+        bool is_due = !copy && (buffer->mode & STARPU_R) && !buffer->tile->at_home_on_gpu;
         if (!copy && !(copy = copy_new(direct, dag, buffer->tile)))
             return NULL;
         if (is_due)
@@ -165,7 +169,7 @@ static void note_results(struct direct *direct, const struct buffers *buffers)
     for (const struct buffer *buffer = buffers->of; buffer < buffers->of + buffers->count;
          buffer++) {
         buffer->tile->writes += (buffer->mode & STARPU_W) != 0;
-        if (!(buffer->mode & STARPU_W) || buffer->owned)
+        if (!(buffer->mode & STARPU_W) || buffer->owned || buffer->tile->at_home_on_gpu)
             continue;
         struct copy *copy = copy_of(direct, buffer->tile);
         copy->complete = complete = complete ? complete : record_end_of_kernels(direct);
@@ -255,11 +259,15 @@ const struct executor *direct_open(const struct operation *op)
         cudaGetLastError();
         return NULL;
     }
+    bool copies = false;
     for (int i = 0; i < request->operand_count; i++)
-        bus_expect(gpu, range_under(request->operands[i].view));
+        if (!request->operands[i].view.storage->on_device) {
+            bus_expect(gpu, range_under(request->operands[i].view));
+            copies = true;
+        }
     TAILQ_INIT(&direct->copies);
     int64_t bytes = (int64_t)op->plan.estimate.bytes / 4 * 5; /* for padding and workspace */
-    direct->block = device_memory_allocate(gpu, bytes);
+    direct->block = copies ? device_memory_allocate(gpu, bytes) : NULL;
     direct->block_bytes = direct->block ? bytes : 0;
     direct->block_used = 0;
     return &executor;

@@ -8,7 +8,7 @@ extern const struct executor starpu_executor;
 
 /* Direct dispatch, for a small operation that is alone: StarPU's passing of each tile and task
  * between threads would take longer than the work. The submitting thread queues the copies and
- * kernels on a CUDA device itself. Tiles come from the host and go back there, so StarPU's record
+ * kernels on a CUDA device itself. Tiles come from their home and go back there, so StarPU's record
  * of them stays true. There is one at a time. NULL if CUDA refuses something. */
 const struct executor *direct_open(const struct operation *op);
 

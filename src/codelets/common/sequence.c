@@ -112,7 +112,8 @@ void sequence_clear(struct sequence *s, yoke_uplo part, bool diagonal_too, struc
     struct parameters with = {.part = part};
     with.row = part == YOKE_UPPER && !diagonal_too;
     with.col = part == YOKE_LOWER && !diagonal_too;
-    sequence_run(s, kernels_of(s->call)->fill, (struct blocks){.c = block}, with);
+    if (block.rows > 0 && block.cols > 0)
+        sequence_run(s, kernels_of(s->call)->fill, (struct blocks){.c = block}, with);
 }
 
 void sequence_gemm(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,

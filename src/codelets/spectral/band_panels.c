@@ -2,11 +2,64 @@
 #include "band_panels.h"
 
 #include "codelets/tile/tile_blas.h"
+#include "runtime/sched/work_group.h"
 
 static struct block conjugate_if(bool wanted, struct block block)
 {
     block.conjugated ^= wanted && is_complex(block.type);
     return block;
+}
+
+/* A panel's steps are on the critical path, so idle cores take slices of their rows. */
+enum { ROWS_IN_SLICE = 512 };
+
+struct tall_step {
+    struct kernel_call on_one_core;
+    double alpha, beta;
+    struct block a, b, c;
+    const char *_Atomic error;
+};
+
+static void run_rows(struct sequence *s, const struct tall_step *step, int64_t first, int64_t count)
+{
+    const struct block a = WINDOW(step->a, first, 0, count, step->a.cols),
+                       c = WINDOW(step->c, first, 0, count, step->c.cols);
+    if (step->b.data)
+        sequence_product(s, step->alpha, a, step->b, step->beta, c);
+    else
+        sequence_add(
+            s, (struct parameters){.alpha = step->alpha, .beta = step->beta, .part = YOKE_ALL}, a,
+            c);
+}
+
+static void run_slice(void *context, int64_t slice)
+{
+    struct tall_step *step = context;
+    struct sequence s = {.call = &step->on_one_core};
+    run_rows(&s, step, slice * ROWS_IN_SLICE,
+             smaller(ROWS_IN_SLICE, step->c.rows - slice * ROWS_IN_SLICE));
+    if (sequence_end(&s))
+        step->error = s.error;
+}
+
+/* c = alpha a b + beta c; or without a b, alpha a + beta c. */
+static void add_tall(struct sequence *s, double alpha, struct block a, struct block b, double beta,
+                     struct block c)
+{
+    struct tall_step step = {*s->call, alpha, beta, a, b, c, NULL};
+    if (s->call->processor == GPU) {
+        run_rows(s, &step, 0, c.rows);
+    } else if (!s->error) {
+        step.on_one_core.cores = 1;
+        work_group_run(s->call->op, s->call->cores, divide_up(c.rows, ROWS_IN_SLICE), run_slice,
+                       &step);
+        s->error = step.error;
+    }
+}
+
+static void copy_tall(struct sequence *s, struct block from, struct block to)
+{
+    add_tall(s, 1, from, (struct block){0}, 0, to);
 }
 
 /* Fills the workspace, whose rows past the matrix's become zero. */
@@ -15,15 +68,17 @@ static void bring_up_to_date(struct sequence *s, struct block panel)
     const struct kernel_call *call = s->call;
     const struct block pairs = call->b, rows = block_part(panel, 0, 0, call->a.rows, panel.cols);
     const int64_t count = call->with.col, half = pairs.cols / 2;
-    sequence_clear(s, YOKE_ALL, true, panel);
-    sequence_add(s,
-                 (struct parameters){.alpha = 1,
-                                     .part = call->with.hermitian ? YOKE_LOWER : YOKE_ALL,
-                                     .hermitian = call->with.hermitian},
-                 call->a, rows);
+    const int64_t top = call->with.hermitian ? panel.cols : 0, below = rows.rows - top;
+    sequence_clear(s, YOKE_ALL, true, block_part(panel, 0, 0, top, panel.cols));
+    sequence_clear(s, YOKE_ALL, true,
+                   block_part(panel, rows.rows, 0, panel.rows - rows.rows, panel.cols));
+    sequence_add(s, (struct parameters){.alpha = 1, .part = YOKE_LOWER, .hermitian = true}, call->a,
+                 block_part(rows, 0, 0, top, rows.cols));
+    copy_tall(s, WINDOW(call->a, top, 0, below, rows.cols),
+              block_part(rows, top, 0, below, rows.cols));
     for (int64_t side = 0; count > 0 && side <= half; side += half)
-        sequence_product(s, -1, WINDOW(pairs, 0, side, rows.rows, count),
-                         block_adjoint(WINDOW(pairs, 0, half - side, rows.cols, count)), 1, rows);
+        add_tall(s, -1, WINDOW(pairs, 0, side, rows.rows, count),
+                 block_adjoint(WINDOW(pairs, 0, half - side, rows.cols, count)), 1, rows);
 }
 
 static const char *run_panel(struct kernel_call *call)
@@ -52,8 +107,8 @@ static const char *run_panel(struct kernel_call *call)
                  (struct blocks){.c = block_part(v, 0, 0, count, width)},
                  (struct parameters){.beta = 1, .part = YOKE_UPPER});
     sequence_clear(&s, YOKE_LOWER, false, t);
-    sequence_product(&s, 1, v, t, 0, call->d);
-    sequence_copy(&s, YOKE_ALL, v, WINDOW(call->c, 0, 0, rows, width));
+    add_tall(&s, 1, v, t, 0, call->d);
+    copy_tall(&s, v, WINDOW(call->c, 0, 0, rows, width));
     sequence_copy(&s, YOKE_ALL, block_transpose(block_diagonal(t)),
                   WINDOW(call->c, rows, 0, 1, width));
     return sequence_end(&s);
@@ -61,8 +116,8 @@ static const char *run_panel(struct kernel_call *call)
 
 void submit_band_panel(struct dag *dag, const struct band_panel *p)
 {
-    static const struct codelet codelet = {"panel", run_panel, URGENT, .workspace = 2,
-                                           .needs = KERNEL(geqrt)};
+    static const struct codelet codelet = {
+        "panel", run_panel, URGENT, .workspace = 2, .shares_work = true, .needs = KERNEL(geqrt)};
     const struct parameters with = {.part = p->conjugates ? YOKE_UPPER : YOKE_LOWER,
                                     .hermitian = p->has_diagonal,
                                     .col = p->pending.count};
@@ -114,30 +169,31 @@ static const char *run_finish_w(struct kernel_call *call)
     const struct block u = call->a, pairs = call->c;
     const int64_t rows = u.rows, width = u.cols, count = call->with.col, half = pairs.cols / 2;
     const int64_t top = call->with.top;
-    const struct block x = sequence_copy_of(&s, WINDOW(call->b, 0, 0, rows, width));
+    const struct block x = sequence_workspace(&s, u.type, rows, width);
     const struct block room = sequence_workspace(&s, u.type, larger(count, width), width);
     if (s.error)
         return sequence_end(&s);
-    sequence_add(&s, (struct parameters){.alpha = 1, .beta = 1, .part = YOKE_ALL},
-                 WINDOW(call->b, top, width, rows - top, width),
-                 block_part(x, top, 0, rows - top, width));
+    copy_tall(&s, WINDOW(call->b, 0, 0, rows, width), x);
+    add_tall(&s, 1, WINDOW(call->b, top, width, rows - top, width), (struct block){0}, 1,
+             block_part(x, top, 0, rows - top, width));
     for (int64_t side = 0; count > 0 && side <= half; side += half) {
         const struct block sums = block_part(room, 0, 0, count, width);
         sequence_product(&s, 1, block_adjoint(WINDOW(pairs, 0, half - side, rows, count)), u, 0,
                          sums);
-        sequence_product(&s, -1, WINDOW(pairs, 0, side, rows, count), sums, 1, x);
+        add_tall(&s, -1, WINDOW(pairs, 0, side, rows, count), sums, 1, x);
     }
     const struct block square = block_part(room, 0, 0, width, width);
     sequence_product(&s, 1, block_adjoint(u), x, 0, square);
-    sequence_product(&s, -0.5, WINDOW(pairs, 0, count, rows, width), square, 1, x);
-    sequence_copy(&s, YOKE_ALL, x, WINDOW(pairs, 0, half + count, rows, width));
+    add_tall(&s, -0.5, WINDOW(pairs, 0, count, rows, width), square, 1, x);
+    copy_tall(&s, x, WINDOW(pairs, 0, half + count, rows, width));
     return sequence_end(&s);
 }
 
 void submit_finish_w(struct dag *dag, struct pending pending, struct view u, struct view x,
                      int64_t top)
 {
-    static const struct codelet codelet = {"finish_w", run_finish_w, URGENT, .workspace = 1};
+    static const struct codelet codelet = {"finish_w", run_finish_w, URGENT, .workspace = 1,
+                                           .shares_work = true};
     const double each = (double)(4 * pending.count + 2 * u.cols);
     task_submit(
         dag, &codelet,

@@ -8,6 +8,7 @@
 #include "runtime/device/tile_copies.h"
 #include "runtime/machine/gpu_memory.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/matrix/storage.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/operation/request.h"
 #include "runtime/operation/verbose.h"
@@ -81,8 +82,9 @@ static bool save_outputs(const struct task *task, void *buffers[], const struct 
         if (!task_writes(task, i) || copy->tile->is_saved)
             continue;
         bool is_there = !copy->is_home && is_clean(&copy->tile->dirty);
-        /* A matrix in device memory takes no host memory without need. */
-        if (!is_there && may_copy && (!copy->is_home || is_nearly_full(call->gpu))) {
+        /* Scratch, or a matrix in device memory, takes no host memory without need. */
+        const bool has_host_pages = !copy->is_home && !copy->tile->storage->is_scratch;
+        if (!is_there && may_copy && (has_host_pages || is_nearly_full(call->gpu))) {
             drain(call);
             tile_copy_now(DOWN, call->gpu, copy);
             is_there = true;

@@ -1,4 +1,5 @@
 /* Brief, dependent tasks that share one of StarPU's jobs. */
+#include "../cuda_stand_in/control.h"
 #include "../support/residuals.h"
 #include "../support/support.h"
 
@@ -101,6 +102,30 @@ START_TEST(a_failure_in_a_chain_reaches_only_the_calls_after_it)
 }
 END_TEST
 
+/* The job's first task has little memory to spare, and those behind it have many tiles. */
+START_TEST(a_fused_job_never_claims_more_than_there_is)
+{
+    enum { COUNT = 40, LARGE = 256 };
+    yoke_set("devices", "gpu");
+    yoke_matrix *small = yoke_new(YOKE_F64, N, N), *large[COUNT];
+    assert_succeeds(yoke_laset(YOKE_ALL, 0, 1, small));
+    for (int i = 0; i < COUNT; i++)
+        assert_succeeds(yoke_laset(YOKE_ALL, 0, 0, large[i] = yoke_new(YOKE_F64, LARGE, LARGE)));
+    stand_in()->pause(true);
+    yoke_release(yoke_scal(1.5, small));
+    yoke_set_local("device_memory", "4M");
+    yoke_release(yoke_scal(2, small));
+    yoke_set_local("device_memory", NULL);
+    for (int i = 0; i < COUNT; i++)
+        yoke_release(yoke_geadd(YOKE_NO_TRANS, 1, small, 1, yoke_view(large[i], 0, 0, N, N)));
+    nap(200000);
+    stand_in()->pause(false);
+    assert_close(YOKE_F64, values_of(yoke_view(large[COUNT - 1], 0, 0, N, N)),
+                 with_diagonal(identity(N), 3), 0);
+}
+END_TEST
+
 SUITE(fusion, DEFAULT_MODE, TIMES_ON_A_GPU(a_chain_of_brief_calls_is_fused, 2),
       ON_A_GPU(a_call_does_not_wait_for_what_only_a_later_one_needs),
+      ON_THE_STAND_IN(a_fused_job_never_claims_more_than_there_is, 1),
       ON_A_GPU(a_failure_in_a_chain_reaches_only_the_calls_after_it));

@@ -48,8 +48,8 @@ END_TEST
 
 START_TEST(it_is_fixed_once_the_engine_starts)
 {
-    yoke_set("devices", "auto");
     setenv("YOKE_GPUS", "cuda:63", 1);
+    yoke_set("devices", "auto");
     ck_assert_int_eq(yoke_gpu_count(), 0);
     ck_assert(strstr(yoke_describe(), "the setting gpus names cuda:63, which is not there"));
     ck_assert_int_eq(yoke_set("gpus", "63"), YOKE_OK);

@@ -165,14 +165,19 @@ static int64_t order_for_resident(const struct request *request, const struct st
                                   struct device_set devices)
 {
     enum { WHOLE = 4096, FULL_RATE = 1024 };
-    bool is_whole = true;
+    if (request->user_task || !(storage->owned || storage->on_device) ||
+        !is_one_strong_gpu(devices, storage->type))
+        return 1;
+    int64_t order = WHOLE;
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *other = request->operands[i].view.storage;
-        is_whole &= other->on_device && larger(other->rows, other->cols) <= WHOLE;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every operand has storage
+        order = other->on_device && larger(other->rows, other->cols) <= WHOLE ? order : FULL_RATE;
     }
-    if (devices.available <= 0 || !is_one_strong_gpu(devices, storage->type) || request->user_task)
-        return 0;
-    return is_whole ? WHOLE : storage->owned || storage->on_device ? FULL_RATE : 0;
+    return memory_beside_tiles((struct shape){order, order}, storage->type, devices.available / 4) <
+                   0
+               ? 1
+               : order;
 }
 
 static struct shape square_shape(const struct request *request, const struct storage *storage,

@@ -2,6 +2,7 @@
 #include "runtime/task/executors.h"
 
 #include "admission.h"
+#include "runtime/cost/spectral_cost.h"
 #include "runtime/operation/backlog.h"
 #include "runtime/trace/fxt_trace.h"
 
@@ -28,11 +29,14 @@ static bool is_alone(const struct operation *op)
     return alone;
 }
 
-/* Compute-bound routines, none of whose tasks needs the cores or waits for another's numbers. */
+/* Compute-bound routines, none of whose tasks needs the cores or waits for another's numbers. If
+ * cuSOLVER's eigenvectors fail their check, one core has to redo them. */
 static bool is_plain(const struct request *request)
 {
+    enum { MOST_FOR_ONE_CORE = 1024 };
     return is_heavy_routine(request) && !request->waits &&
-           (!is_spectral(request) || request->critical_path == EIGENVALUES);
+           (!is_spectral(request) ||
+            (request->critical_path == EIGENVALUES && order_of(request) <= MOST_FOR_ONE_CORE));
 }
 
 /* Not for reproducible runs, since being alone depends on timing; nor if StarPU's trace should show

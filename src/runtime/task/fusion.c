@@ -69,11 +69,14 @@ static double share_with(const struct task *task, double bytes)
            fmax(pending.largest_share, task->sched.memory_share);
 }
 
+/* Operations differ in what they count as spare, and the job claims its share as its first task. */
 static bool has_room(const struct task *task, const struct buffers *buffers)
 {
+    const struct task *first = pending.job ? pending.first : task;
+    const double bytes = pending.bytes + buffers->bytes;
     return (pending.job ? pending.job->nbuffers : 0) + buffers->count <= MOST_FUSED_TILES &&
-           share_with(task, pending.bytes + buffers->bytes) < 0.5 &&
-           (!pending.job || pending.first->sched.gpu == task->sched.gpu);
+           first->sched.gpu == task->sched.gpu &&
+           fmax(share_with(first, bytes), share_with(task, bytes)) < 0.5;
 }
 
 static void note_uses(const struct buffers *buffers, uint64_t job)

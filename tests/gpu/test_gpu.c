@@ -340,6 +340,7 @@ START_TEST(products_go_on_while_cusolver_blocks)
 {
     enum { ORDER = 8192 };
     yoke_set("devices", "gpu");
+    yoke_set("eigensolver", "library");
     struct placed unit = place_f64(identity(9)), C = place_output(YOKE_F64, 9, 9);
     assert_succeeds(multiply(unit.matrix, unit.matrix, C.matrix));
     double *a = lasting(sizeof *a * ORDER * ORDER);

@@ -32,6 +32,11 @@ static inline struct view slot_for(struct view scratch, struct span span)
     return top_rows(cols_in(scratch, span), length_of(span));
 }
 
+/* ---- residue_product.c: general_product on the INT8 units, for operands that are not empty ----
+ */
+
+void residue_product(struct dag *dag, const struct arguments *args);
+
 /* ---- slabs.c: out of core. A matrix that fits on the GPU is a single slab. ---- */
 
 /* The most tile columns from `first` on whose diagonal triangle can stay on the GPU while rows of

@@ -213,6 +213,10 @@ void general_product(struct dag *dag, const struct arguments *args)
     if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
+    if (dag->plan->residue_depth && !is_empty(c)) {
+        residue_product(dag, args);
+        return;
+    }
     struct cuts m = CUT_ROWS(dag, c, a), n = CUT_ROWS(dag, transpose(c), transpose(b));
     struct cuts k = CUT_ROWS(dag, b, transpose(a));
     sweep(&(struct product){dag, {a, m, k}, {b, k, n}, {c, m, n}, args->with, false, general_term});

@@ -1,6 +1,8 @@
 /* cuBLAS on OpenBLAS. */
 #include "libraries.h"
 
+#include "codelets/common/residues.h"
+
 DECLARE(gemm);
 DECLARE(symm);
 DECLARE(syrk);
@@ -204,3 +206,30 @@ SYRK(cublasZherk, YOKE_CF64, zherk_, cuDoubleComplex, double)
 SYR2K(cublasCher2k, YOKE_CF32, cher2k_, cuComplex, float)
 SYR2K(cublasZher2k, YOKE_CF64, zher2k_, cuDoubleComplex, double)
 // NOLINTEND(bugprone-macro-parentheses,readability-*-parameter*)
+
+static void integer_product(void *data)
+{
+    const struct call *x = data;
+    reach(x->a, (size_t)x->m * x->k);
+    reach(x->b, (size_t)x->n * x->k);
+    reach(x->c, sizeof(int32_t) * x->m * x->n);
+    multiply_planes_on_host((const int8_t *)x->a, (const int8_t *)x->b, x->m, x->n, x->k,
+                            (int32_t *)x->c);
+}
+
+/* Only as the products of residues call it. */
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
+                            cublasOperation_t transb, int m, int n, int k, const void *alpha,
+                            const void *A, cudaDataType Atype, int lda, const void *B,
+                            cudaDataType Btype, int ldb, const void *beta, void *C,
+                            cudaDataType Ctype, int ldc, cublasComputeType_t computeType,
+                            cublasGemmAlgo_t algo)
+{
+    if (transa != CUBLAS_OP_T || transb != CUBLAS_OP_N || Atype != CUDA_R_8I ||
+        Btype != CUDA_R_8I || Ctype != CUDA_R_32I || computeType != CUBLAS_COMPUTE_32I ||
+        algo != CUBLAS_GEMM_DEFAULT || *(const int *)alpha != 1 || *(const int *)beta != 0 ||
+        lda != k || ldb != k || ldc != m || m % 4 || k % 4)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    struct call x = {.m = m, .n = n, .k = k, .a = A, .b = B, .c = C};
+    return blas_status(handle_queue(handle, JOB(integer_product, x), false));
+}

@@ -65,7 +65,18 @@ static void delay(void *const *arguments)
     nanosleep(&(struct timespec){nanoseconds / second, nanoseconds % second}, NULL);
 }
 
+static void take_residue_step(void *const *arguments)
+{
+    const struct residue_work *w = arguments[0];
+    const int planes = 1 + w->basis.count * planes_a_modulus(w->type);
+    reach(w->a.data, (char *)plane_of(w->a, planes) - w->a.data);
+    if (w->step == CONVERT_VECTORS || w->step == REBUILD_ENTRIES)
+        reached(w->type, w->x, w->rows, w->cols, 1, w->ld);
+    take_residue_step_on_host(w);
+}
+
 const struct host_kernel product_kernels[] = {
+    {"take_residue_step", take_residue_step, {sizeof(struct residue_work)}},
     {"sum_columns", sum_terms, {sizeof(struct gemv_terms)}},
     {"sum_rows", sum_terms, {sizeof(struct gemv_terms)}},
     {"add_sums", add_sums, {sizeof(struct gemv_totals)}},

@@ -64,6 +64,7 @@ static bool same_effect(const struct state *a, const struct state *b)
     return a->taken.tile == b->taken.tile && a->taken.devices == b->taken.devices &&
            a->taken.device_memory == b->taken.device_memory && a->taken.cores == b->taken.cores &&
            a->taken.eigensolver == b->taken.eigensolver &&
+           a->taken.arithmetic == b->taken.arithmetic &&
            memcmp(&a->gpus, &b->gpus, sizeof a->gpus) == 0;
 }
 

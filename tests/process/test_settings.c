@@ -45,6 +45,7 @@ START_TEST(spellings_give_one_value_or_a_message)
         {"reproducible", " On", "1"},
         {"reproducible", "", "0"},
         {"eigensolver", " Tiled", "tiled"},
+        {"arithmetic", "INT8 ", "int8"},
         {"page_locks", "Off ", "0"},
         {"page_locks", "", "1"},
         {"tuning", "no", "0"},

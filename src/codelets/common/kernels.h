@@ -18,6 +18,7 @@ struct kernels {
     kernel *trmm, *trsm;  /* a: plain, transposed or adjoint */
     kernel *gemv;         /* a: any flags. Like b and c, it may be transposed and in pieces */
     kernel *spmm;         /* likewise, and a is sparse */
+    kernel *residues;     /* with.state: residue_work, whose step it takes */
     kernel *potrf;
     kernel *add, *fill, *fold, *map; /* a: any flags */
     kernel *combine, *sum;           /* see struct combination */

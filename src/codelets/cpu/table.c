@@ -1,6 +1,7 @@
 /* The cores' kernels, on a private, single-threaded copy of OpenBLAS. It is linked statically and
  * hidden, so the program's own BLAS keeps its threads and its symbols. */
 #include "codelets/common/kernels.h"
+#include "codelets/common/residues.h"
 #include "codelets/common/substitution.h"
 #include "codelets/common/through_gemm.h"
 #include "lapack.h"
@@ -190,6 +191,12 @@ static void describe(FILE *text)
     fprintf(text, "  %-20s%s\n", "OpenBLAS kernel", openblas_get_corename());
 }
 
+static const char *residues(const struct kernel_call *call)
+{
+    take_residue_step_on_host(call->with.state);
+    return NULL;
+}
+
 const struct kernels cpu_kernels = {
     .gemm = gemm,
     .symm = symm,
@@ -199,6 +206,7 @@ const struct kernels cpu_kernels = {
     .trsm = trsm,
     .gemv = cpu_gemv,
     .spmm = cpu_spmm,
+    .residues = residues,
     .potrf = cpu_potrf,
     .add = cpu_add,
     .fill = cpu_fill,

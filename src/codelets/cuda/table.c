@@ -4,6 +4,7 @@
 #include "blas.h"
 #include "codelets/cuda/kernels/launches.h"
 #include "runtime/base/types.h"
+#include "runtime/device/cuda/waits.h"
 #include "runtime/device/cuda_api.h"
 
 #include <cusolverDn.h>
@@ -70,6 +71,22 @@ static const char *trmm(const struct kernel_call *call)
     sequence_run(&s, trmm_from_b,
                  (struct blocks){call->a, sequence_copy_of(&s, call->c), .c = call->c}, call->with);
     return sequence_end(&s);
+}
+
+static const char *residues(const struct kernel_call *call)
+{
+    const struct residue_work *w = call->with.state;
+    const int32_t one = 1, zero = 0;
+    const int rows = (int)w->a.vectors, depth = (int)w->a.depth;
+    if (w->step == MULTIPLY_PLANES)
+        return blas_error(cublasGemmEx(
+            blas_of(call).handle, CUBLAS_OP_T, CUBLAS_OP_N, rows, (int)w->b.vectors, depth, &one,
+            plane_of(w->a, w->plane), CUDA_R_8I, depth, plane_of(w->b, w->plane), CUDA_R_8I, depth,
+            &zero, w->sums, CUDA_R_32I, rows, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+    const char *not_launched = launch_residue_step(w, call->stream);
+    const cudaError_t error =
+        w->step == GUARD_ENTRIES ? cuda_await_stream(call->stream) : cudaSuccess;
+    return error == cudaSuccess ? not_launched : cudaGetErrorString(error);
 }
 
 const char *cuda_add(const struct kernel_call *call)
@@ -161,6 +178,7 @@ const struct kernels cuda_kernels = {
     .trsm = cuda_trsm,
     .gemv = cuda_gemv,
     .spmm = cuda_spmm,
+    .residues = residues,
     .potrf = cuda_potrf,
     .add = cuda_add,
     .fill = cuda_fill,

@@ -287,8 +287,8 @@ static void run_step(struct sequence *s, const char *(*run)(struct kernel_call *
     s->error = s->error ? s->error : run(&call);
 }
 
-void sequence_product(struct sequence *s, double alpha, struct block a, struct block b, double beta,
-                      struct block c)
+void sequence_product(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
+                      yoke_scalar beta, struct block c)
 {
     int64_t rows = 0, cols = 0, terms = 0;
     for (int64_t k = 0; k < a.cols && c.rows > 0; k += terms) {

@@ -56,6 +56,13 @@ bool parse_eigensolver(const char *text, int64_t *eigensolver)
     return parse_choice(text, eigensolver_choices, eigensolver);
 }
 
+const char *const arithmetic_choices[] = {"auto", "native", "int8", NULL};
+
+bool parse_arithmetic(const char *text, int64_t *arithmetic)
+{
+    return parse_choice(text, arithmetic_choices, arithmetic);
+}
+
 bool parse_switch(const char *text, bool *on)
 {
     static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true", NULL};

@@ -23,6 +23,10 @@ enum eigensolver { EIGENSOLVER_AUTO, EIGENSOLVER_TILED, EIGENSOLVER_LIBRARY };
 extern const char *const eigensolver_choices[];
 bool parse_eigensolver(const char *text, int64_t *eigensolver);
 
+enum arithmetic { ARITHMETIC_AUTO, ARITHMETIC_NATIVE, ARITHMETIC_INT8 };
+extern const char *const arithmetic_choices[];
+bool parse_arithmetic(const char *text, int64_t *arithmetic);
+
 /* 1, on, yes or true; or 0, off, no or false. */
 bool parse_switch(const char *text, bool *on);
 #define SWITCH_EXPECTED "1 or 0"

@@ -1,6 +1,7 @@
 /* The bounds are generous, since what is claimed and not used costs only addresses. */
 #include "memory_needs.h"
 
+#include "residue_cost.h"
 #include "runtime/base/types.h"
 #include "runtime/machine/resources.h"
 #include "runtime/matrix/tile_grid.h"
@@ -86,7 +87,9 @@ struct claim host_needs_of(const struct operation *op)
     const struct request *request = &op->request;
     if (request->operand_count == 0)
         return (struct claim){0};
-    double tiles = 0, scratch = request->scratch_bytes, each = 0;
+    double tiles = 0,
+           scratch = request->scratch_bytes + residue_bytes(request, op->plan.residue_depth),
+           each = 0;
     for (int i = 0; i < request->operand_count; i++) {
         struct view view = request->operands[i].view;
         const struct storage *storage = view.storage;

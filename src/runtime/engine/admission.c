@@ -9,6 +9,7 @@
 #include "runtime/cost/device_set.h"
 #include "runtime/cost/gpu_rate.h"
 #include "runtime/cost/memory_needs.h"
+#include "runtime/cost/residue_cost.h"
 #include "runtime/cost/route.h"
 #include "runtime/cost/tile_shape.h"
 #include "runtime/cost/tuning.h"
@@ -263,6 +264,19 @@ static bool is_brief(const struct operation *op)
            !fxt_trace_is_on();
 }
 
+/* Residues are given up sooner than the operation. */
+static bool claim_host_memory(struct operation *op)
+{
+    struct claim claim = host_needs_of(op);
+    bool is_granted = reserve_claim(claim);
+    if (!is_granted && op->plan.residue_depth) {
+        op->plan.residue_depth = 0;
+        is_granted = reserve_claim(claim = host_needs_of(op));
+    }
+    op->plan.claim = is_granted ? claim : (struct claim){0};
+    return is_granted;
+}
+
 static bool tile_and_route(struct operation *op, bool has_new_tiles)
 {
     const struct request *request = &op->request;
@@ -295,11 +309,10 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->uploads_ahead = plan->route == ON_GPU;
     plan->capacity = capacity_for(plan, plan->estimate.bytes);
     plan->is_brief = is_brief(op);
-    struct claim claim = host_needs_of(op);
-    if (!reserve_claim(claim))
+    plan->residue_depth = residue_depth(op);
+    if (!claim_host_memory(op))
         return fail_for_memory(op);
-    plan->claim = claim;
-    plan->executor = has_new_tiles ? direct_if_it_suits(op) : NULL;
+    plan->executor = has_new_tiles && !plan->residue_depth ? direct_if_it_suits(op) : NULL;
     plan->is_direct = plan->executor;
     if (!plan->is_direct) {
         plan->executor = process_is_forked() ? &forked_executor : &starpu_executor;

@@ -100,6 +100,27 @@ static void print_overheads(FILE *text, const struct figures *figures)
                 of[COPY_SECONDS], percent(of[HIDDEN_COPY_SECONDS], of[COPY_SECONDS]));
 }
 
+static void print_residues(FILE *text, const struct profile *profile)
+{
+    static const char *const reasons[RESIDUE_VERDICTS] = {
+        [RESIDUES_NOT_PROVED] =
+            "their accuracy could not be proved: the entries vary too widely, or many are zero",
+        [RESIDUES_OUT_OF_RANGE] = "they were too near overflow or underflow",
+        [RESIDUES_NOT_FINITE] = "they had NaN or infinity",
+        [RESIDUES_WITHOUT_ROOM] = "memory was short"};
+    const double *flops = profile->residue_flops;
+    const double all =
+        profile->spent[CORES_COMPUTING].amount + profile->spent[GPU_COMPUTING].amount;
+    if (flops[RESIDUES_ACCEPTED] > 0)
+        fprintf(text, "  The INT8 units did %.0f%% of the flops.\n",
+                percent(flops[RESIDUES_ACCEPTED], all));
+    for (int verdict = RESIDUES_ACCEPTED + 1; verdict < RESIDUE_VERDICTS; verdict++)
+        if (flops[verdict] > 0)
+            fprintf(text,
+                    "  Blocks with %.0f%% of the flops were kept from the INT8 units, since %s.\n",
+                    percent(flops[verdict], all), reasons[verdict]);
+}
+
 static void print_profile(FILE *text, const struct figures *figures)
 {
     struct profile *profile = figures->profile;
@@ -113,6 +134,7 @@ static void print_profile(FILE *text, const struct figures *figures)
     bool started = engine_has_started();
     if (started) {
         print_devices(text, figures);
+        print_residues(text, profile);
         print_overheads(text, figures);
     }
     for (int i = 0; i < DROPINS; i++)

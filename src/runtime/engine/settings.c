@@ -25,6 +25,7 @@ enum {
     DEVICE_MEMORY,
     CORES,
     EIGENSOLVER,
+    ARITHMETIC,
     GPUS,
     PAGE_LOCKS,
     TRACE,
@@ -76,6 +77,8 @@ static const struct setting {
                .in_dropin = true},
     [EIGENSOLVER] = {"eigensolver", "YOKE_EIGENSOLVER", "auto, tiled or library",
                      .parse = parse_eigensolver, .choices = eigensolver_choices},
+    [ARITHMETIC] = {"arithmetic", "YOKE_ARITHMETIC", "auto, native or int8",
+                    .parse = parse_arithmetic, .choices = arithmetic_choices},
     [GPUS] = {"gpus", "YOKE_GPUS", GPU_CHOICE_EXPECTED, .apply = gpu_choice_set,
               .empty_is_auto = true},
     [PAGE_LOCKS] = {"page_locks", "YOKE_PAGE_LOCKS", SWITCH_EXPECTED, .turn = page_locks_switch,
@@ -291,6 +294,7 @@ struct failure *settings_take(struct settings *settings, const char *function)
                                   .devices = number_of(DEVICES),
                                   .device_memory = number_of(DEVICE_MEMORY),
                                   .eigensolver = number_of(EIGENSOLVER),
+                                  .arithmetic = number_of(ARITHMETIC),
                                   .cores = number_of(CORES) ? number_of(CORES) : openmp_threads,
                                   .reproducible = reproducible};
     for (int i = 0; i < SETTING_COUNT && !failure; i++)

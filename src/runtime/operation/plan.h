@@ -47,6 +47,7 @@ struct plan {
     bool waits;            /* for results of its own tasks */
     bool is_two_stage;     /* eigenvalues or an SVD by tasks on tiles, rather than by a library */
     bool reduces_one_tile; /* their first stage works on a copy in a single tile */
+    int64_t residue_depth; /* the terms in a pass on the INT8 units, or 0 */
     int64_t leaves;        /* into which QR cuts a tall panel */
     int64_t ways;          /* partial sums of a product over a matrix's rows */
     struct cuts chunks;    /* of a batch's items */

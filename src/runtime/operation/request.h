@@ -55,7 +55,7 @@ struct settings {
     int64_t tile;
     int64_t devices;
     int64_t device_memory;
-    int64_t eigensolver;
+    int64_t eigensolver, arithmetic;
     int64_t cores;     /* with auto, from OMP_NUM_THREADS if that is set */
     bool reproducible; /* then no choice may depend on timing, or on what ran before */
 };
@@ -98,6 +98,7 @@ struct request {
     enum critical_path critical_path;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
     bool overlaps;        /* in a batch, a core fetches its operands while it computes */
+    bool multiplies;      /* it is one general product */
     bool factors;         /* the numbers can make it fail */
     bool solves;          /* it must not touch its output if a factorization before it fails */
     bool waits;     /* for results of its own tasks, so it begins once its inputs have committed */

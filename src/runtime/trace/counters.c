@@ -12,7 +12,7 @@ static const char *const names[COUNTER_COUNT + 1] = {
     [UPLOADED_BYTES] = "uploaded_bytes", [DOWNLOADED_BYTES] = "downloaded_bytes",
     [STAGED_BYTES] = "staged_bytes",     [LOCKED_BYTES] = "locked_bytes",
     [PEER_BYTES] = "peer_bytes",         [EVICTED_BYTES] = "evicted_bytes",
-    [SENT_BYTES] = "sent_bytes",
+    [SENT_BYTES] = "sent_bytes",         [INT8_FLOPS] = "int8_flops",
 };
 
 /* Doubles, because four days of flops overflow 64 bits. */

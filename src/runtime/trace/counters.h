@@ -13,6 +13,7 @@ enum counter {
     PEER_BYTES,
     EVICTED_BYTES,
     SENT_BYTES,
+    INT8_FLOPS,
     COUNTER_COUNT
 };
 

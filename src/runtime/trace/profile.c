@@ -110,6 +110,15 @@ void profile_add_span(enum cost cost, int64_t start, int64_t end, double bytes)
     pthread_mutex_unlock(&lock);
 }
 
+void profile_note_residues(enum residue_verdict verdict, double flops)
+{
+    if (!profile_is_on())
+        return;
+    pthread_mutex_lock(&lock);
+    sums->residue_flops[verdict] += flops;
+    pthread_mutex_unlock(&lock);
+}
+
 void profile_add_event(const struct event *event, int64_t start, int64_t end)
 {
     pthread_mutex_lock(&lock);

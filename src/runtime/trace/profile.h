@@ -4,6 +4,7 @@
 #include "event.h"
 #include "overlap.h"
 #include "runtime/base/failure.h"
+#include "runtime/base/residue_verdict.h"
 
 enum cost {
     STARTUP,
@@ -43,6 +44,7 @@ struct profile {
         double flops;
     } each_gpu[MAX_GPUS];
     int64_t no_route, kept_from_gpu, batches, with_tile_set; /* calls */
+    double residue_flops[RESIDUE_VERDICTS]; /* of the blocks that were meant for the INT8 units */
     char first_no_route[MESSAGE_BYTES];
 };
 
@@ -60,6 +62,7 @@ void profile_add_cost(enum cost cost, int64_t since, double bytes);
 void profile_add_span(enum cost cost, int64_t start, int64_t end, double bytes);
 
 void profile_add_event(const struct event *event, int64_t start, int64_t end);
+void profile_note_residues(enum residue_verdict verdict, double flops);
 
 /* An operation's part in the profile, and in its region's bar in the trace. */
 struct profiled_call {

@@ -5,6 +5,7 @@
 #include "codelets/common/combination.h"
 #include "codelets/common/elimination.h"
 #include "codelets/common/merge.h"
+#include "codelets/common/residues.h"
 #include "codelets/common/substitution.h"
 
 #ifdef __cplusplus
@@ -162,6 +163,10 @@ const char *launch_sort(struct spectra all, void *stream);
 /* ---- elimination.cu ---- */
 
 const char *launch_eliminate(struct elimination e, void *stream);
+
+/* ---- residues.cu ---- */
+
+const char *launch_residue_step(const struct residue_work *w, void *stream);
 
 /* ---- chase.cu ---- */
 

@@ -1,0 +1,193 @@
+/* Converts panels to residues, and takes a block of a product through its steps. */
+#include "residues.h"
+
+#include "codelets/common/residues.h"
+#include "runtime/base/parse.h"
+#include "runtime/cost/residue_cost.h"
+#include "runtime/task/tiling.h"
+#include "runtime/trace/counters.h"
+#include "tile_blas.h"
+
+#include <complex.h>
+
+bool residues_are_unguarded;
+
+/* The largest that are pairwise coprime. */
+static const uint32_t moduli[MOST_MODULI] = {256, 255, 253, 251, 247, 241, 239, 233,
+                                             229, 227, 223, 217, 211, 199, 197, 193};
+
+static struct basis basis_of(int count)
+{
+    struct basis basis = {count, .product = 1};
+    for (int i = 0; i < count; i++)
+        basis.product *= moduli[i];
+    basis.bits = ilogb((double)basis.product) + 1;
+    /* The margin covers the growth by rounding, and the error of the fractions. */
+    basis.longest = sqrt((double)basis.product / 2) * (1 - 0x1p-14);
+    for (int i = 0; i < count; i++) {
+        const uint64_t p = moduli[i], one = 1;
+        const uint128 others = basis.product / p;
+        uint64_t inverse = 1;
+        while (others % p * inverse % p != 1)
+            inverse++;
+        basis.of[i] = (struct modulus){p,
+                                       (one << 32) / p,
+                                       {(one << LIMB_BITS) % p, (one << 2 * LIMB_BITS) % p},
+                                       p - (one << 63) % p,
+                                       ((one << 30) / p + 1) * p,
+                                       (inverse << 32) / p,
+                                       others * inverse};
+    }
+    return basis;
+}
+
+/* cuBLAS's fastest kernels want these multiples. */
+static struct residue_panel panel_of(void *data, int64_t vectors, int64_t depth)
+{
+    return (struct residue_panel){data, round_up(vectors, 16), round_up(depth, 128)};
+}
+
+struct view room_for_residues(struct dag *dag, yoke_type type, int64_t vectors, int64_t depth)
+{
+    const struct residue_panel panel = panel_of(NULL, vectors, depth);
+    const int64_t each = (int64_t)sizeof(struct vector_facts) + residue_planes(type) * panel.depth;
+    const struct shape size = {panel.vectors * each / (int64_t)sizeof(double), 1};
+    return scratch_matrix(dag, YOKE_F64, size, size);
+}
+
+static void take(struct sequence *s, struct residue_work *w, enum residue_step step)
+{
+    w->step = step;
+    sequence_run(s, kernels_of(s->call)->residues, (struct blocks){0},
+                 (struct parameters){.state = w});
+}
+
+static void point_at(struct residue_work *w, struct block x, int64_t row, int64_t col)
+{
+    w->x = x.data;
+    w->rows = x.rows;
+    w->cols = x.cols;
+    w->ld = x.ld;
+    w->row = row;
+    w->col = col;
+}
+
+/* The cores would be far slower than with their FP units. They get such a task if a GPU cannot
+ * start it. */
+static bool is_declined(const struct kernel_call *call)
+{
+    return call->processor == CPU && call->op->request.settings.arithmetic != ARITHMETIC_INT8;
+}
+
+/* A few vectors at a time are gathered, so that each is contiguous. */
+static const char *run_convert(struct kernel_call *call)
+{
+    enum { AT_ONCE = 1024 };
+    const struct block x = call->a;
+    struct residue_work w = {basis_of(residue_moduli(x.type)), .type = x.type,
+                             panel_of(call->c.data, x.cols, x.rows)};
+    for (int64_t j = 0; is_declined(call) && j < x.cols; j++)
+        ((struct vector_facts *)w.a.data)[j] =
+            (struct vector_facts){.verdict = RESIDUES_WITHOUT_ROOM};
+    if (is_declined(call))
+        return NULL;
+    struct sequence s = {.call = call};
+    const struct block room = sequence_workspace(&s, x.type, x.rows, smaller(AT_ONCE, x.cols));
+    for (int64_t first = 0; first < x.cols && !s.error; first += AT_ONCE) {
+        const struct block some = block_part(room, 0, 0, x.rows, smaller(AT_ONCE, x.cols - first));
+        sequence_copy(&s, YOKE_ALL, WINDOW(x, 0, first, x.rows, some.cols), some);
+        point_at(&w, some, 0, first);
+        take(&s, &w, CONVERT_VECTORS);
+    }
+    return sequence_end(&s);
+}
+
+void submit_to_residues(struct dag *dag, struct view x, struct view residues)
+{
+    static const struct codelet codelet = {"residues", run_convert, URGENT,
+                                           .needs = KERNEL(residues)};
+    task_submit(dag, &codelet, &(struct arguments){.a = x, .c = residues}, 0, true);
+}
+
+static enum residue_verdict consult_guard(struct sequence *s, struct residue_work *w,
+                                          struct block c)
+{
+    w->verdict = &s->call->info->code;
+    point_at(w, c, 0, 0);
+    take(s, w, MULTIPLY_PLANES);
+    take(s, w, GUARD_ENTRIES);
+    const enum residue_verdict verdict = *w->verdict;
+    *w->verdict = 0;
+    return residues_are_unguarded ? RESIDUES_ACCEPTED : verdict;
+}
+
+/* Only the last step writes c. */
+static void multiply_residues(struct sequence *s, struct residue_work *w, struct block c)
+{
+    int32_t *const sums = w->sums;
+    for (w->modulus = 0; w->modulus < w->basis.count; w->modulus++) {
+        for (int part = 0; part < planes_a_modulus(c.type); part++) {
+            w->plane++;
+            w->sums = sums + part * w->a.vectors * w->b.vectors;
+            take(s, w, MULTIPLY_PLANES);
+        }
+        w->sums = sums;
+        take(s, w, REDUCE_SUMS);
+    }
+    struct block piece = {0};
+    for (int64_t col = 0; col < c.cols && !s->error; col += piece.cols)
+        for (int64_t row = 0; row < c.rows; row += piece.rows) {
+            point_at(w, piece = block_piece(c, row, col), row, col);
+            take(s, w, REBUILD_ENTRIES);
+            s->has_put_back |= !s->error;
+        }
+}
+
+/* A block that gets no workspace takes the FP units, like one that is refused. */
+static const char *run_product(struct kernel_call *call)
+{
+    const bool turns = call->c.transposed;
+    const struct block c = block_as_stored(call->c);
+    const yoke_scalar alpha = call->with.alpha, beta = call->with.beta;
+    struct residue_work w = {basis_of(residue_moduli(c.type)),
+                             .type = c.type,
+                             panel_of((turns ? call->e : call->d).data, c.rows, call->a.cols),
+                             panel_of((turns ? call->d : call->e).data, c.cols, call->a.cols),
+                             .alpha = number_of(creal(alpha), cimag(alpha)),
+                             .beta = number_of(creal(beta), cimag(beta))};
+    const int64_t entries = w.a.vectors * w.b.vectors;
+    struct sequence s = {.call = call};
+    if (!is_declined(call)) {
+        w.sums = sequence_memory(&s, entries * planes_a_modulus(c.type) * sizeof *w.sums);
+        w.bytes = sequence_memory(&s, entries * w.basis.count * (is_complex(c.type) ? 2 : 1));
+    }
+    enum residue_verdict verdict = w.bytes ? consult_guard(&s, &w, c) : RESIDUES_WITHOUT_ROOM;
+    if (verdict == RESIDUES_ACCEPTED)
+        multiply_residues(&s, &w, c);
+    const char *error = sequence_end(&s);
+    if (error && error != kernel_out_of_memory)
+        return error;
+    const double flops = flops_of(c.type, (double)c.rows * (double)c.cols * (double)call->a.cols);
+    profile_note_residues(verdict, flops);
+    if (verdict == RESIDUES_ACCEPTED) {
+        counter_add(INT8_FLOPS, flops);
+        return NULL;
+    }
+    s = (struct sequence){.call = call, .has_put_back = true};
+    sequence_product(&s, alpha, call->a, call->b, beta, call->c);
+    return sequence_end(&s);
+}
+
+void submit_residue_product(struct dag *dag, const struct arguments *all)
+{
+    static const struct codelet codelet = {"int8",
+                                           run_product,
+                                           HOST_DRIVEN,
+                                           .workspace = 1,
+                                           .writes_only_c = true,
+                                           .in_steps = true,
+                                           .needs = KERNEL(residues)};
+    task_submit(dag, &codelet, all,
+                flops_of(type_of(all->c), element_count(all->c) * (double)all->a.cols),
+                all->with.beta == 0);
+}

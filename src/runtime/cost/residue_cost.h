@@ -1,0 +1,26 @@
+/* Whether a product takes the INT8 units, and in what pieces: see docs/int8.md. */
+#pragma once
+
+#include "runtime/base/types.h"
+#include "runtime/operation/operation.h"
+
+/* Enough for the guard to accept dense random matrices. */
+static inline int residue_moduli(yoke_type type)
+{
+    return is_single(type) ? 7 : is_complex(type) ? 15 : 14;
+}
+
+/* The bytes for each entry of a factor, and the integer products for each of the real ones. */
+static inline int residue_planes(yoke_type type)
+{
+    return 1 + residue_moduli(type) * (is_complex(type) ? 3 : 1);
+}
+
+/* For an operation that has its route: the most terms in one pass, or 0 for the FP units. */
+int64_t residue_depth(const struct operation *op);
+
+/* The side of a block of the result. */
+int64_t residue_block(const struct request *request);
+
+/* The scratch that a product takes at that depth. */
+double residue_bytes(const struct request *request, int64_t depth);

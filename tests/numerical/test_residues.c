@@ -1,0 +1,198 @@
+/* Products on the INT8 units, against sums in quadruple precision. */
+#include "../support/support.h"
+
+#include "codelets/tile/residues.h"
+
+#include <float.h>
+
+enum { M = 37, N = 29, K = 300 };
+
+static struct plain multiplied(yoke_type type, struct plain a, struct plain b)
+{
+    ck_assert_int_eq(yoke_set("arithmetic", "int8"), YOKE_OK);
+    struct placed A = place(type, YOKE_COL_MAJOR, a), B = place(type, YOKE_ROW_MAJOR, b);
+    struct placed C = place(type, YOKE_COL_MAJOR, constant(a.rows, b.cols, NOT_A_NUMBER));
+    assert_succeeds(multiply(A.matrix, B.matrix, C.matrix));
+    return contents(C);
+}
+
+static struct plain as_type(yoke_type type, struct plain a)
+{
+    return contents(place(type, YOKE_COL_MAJOR, a));
+}
+
+/* The worst, in units of u |A||B|. */
+static double error_of(yoke_type type, struct plain a, struct plain b, struct plain c)
+{
+    double worst = 0;
+    FOR_EACH (c, i, j) {
+        __extension__ _Float128 re = -creal(AT(c, i, j)), im = -cimag(AT(c, i, j));
+        double size = 0;
+        for (int64_t k = 0; k < a.cols; k++) {
+            __extension__ const _Float128 x = creal(AT(a, i, k)), y = cimag(AT(a, i, k));
+            re += x * creal(AT(b, k, j)) - y * cimag(AT(b, k, j));
+            im += x * cimag(AT(b, k, j)) + y * creal(AT(b, k, j));
+            size += cabs(AT(a, i, k)) * cabs(AT(b, k, j));
+        }
+        const double error = hypot((double)re, (double)im);
+        worst = error == 0 ? worst : isnan(error) ? INFINITY : fmax(worst, error / size);
+    }
+    return worst / (is_single(type) ? FLT_EPSILON / 2 : DBL_EPSILON / 2);
+}
+
+static bool took_int8(double before)
+{
+    return yoke_counter("int8_flops") > before;
+}
+
+START_TEST(every_variant_matches_the_reference)
+{
+    yoke_set("arithmetic", "int8");
+    for (struct variant v = {0}; next_variant(&v);) {
+        const yoke_trans transa = choose_trans(&v), transb = choose_trans(&v);
+        const int64_t m = some_size(&v), n = some_size(&v), k = 40 + some_size(&v);
+        struct plain a = random_plain(TYPE, m, k), b = random_plain(TYPE, k, n);
+        const double complex alpha = some_scalar(TYPE),
+                             beta = choose(&v, 2) ? some_scalar(TYPE) : 0;
+        struct plain c = beta == 0 ? constant(m, n, NOT_A_NUMBER) : random_plain(TYPE, m, n);
+        struct placed A = place_variant(&v, TYPE, op_of(transa, a)),
+                      B = place_variant(&v, TYPE, op_of(transb, b));
+        struct placed C = place_variant(&v, TYPE, c);
+        assert_succeeds(yoke_gemm(transa, transb, alpha, A.matrix, B.matrix, beta, C.matrix));
+        assert_holds(C, sum_of(alpha, product_of(a, b), beta, c), 8 * (double)k);
+        give_back(A), give_back(B), give_back(C);
+    }
+    ck_assert(took_int8(0));
+}
+END_TEST
+
+enum hardness {
+    RANDOM_ENTRIES,
+    SCALED_VECTORS,
+    CANCELLING,
+    ZERO_VECTORS,
+    ACCEPTED_KINDS = ZERO_VECTORS + 1,
+    OPPOSED_SCALES = ACCEPTED_KINDS,
+    HUGE_MEETS_ZEROS,
+    DECAYING,
+    TRIANGULAR,
+    BANDED,
+    KINDS
+};
+
+static void harden(enum hardness kind, yoke_type type, struct plain *a, struct plain *b)
+{
+    const int binades = is_single(type) ? 25 : 300;
+    FOR_EACH (*a, i, k) {
+        const int64_t apart = llabs(k - i * K / M);
+        double complex *x = &AT(*a, i, k);
+        *x = kind == SCALED_VECTORS        ? *x * ldexp(1, (int)(binades * (2 * i - M) / M))
+             : kind == CANCELLING && k % 2 ? -AT(*a, i, k - 1) * (k == 1 ? 0.999 : 1)
+             : (kind == ZERO_VECTORS && i % 3 == 0) || (kind == TRIANGULAR && k < i * K / M) ||
+                     (kind == BANDED && apart > 3)
+                 ? 0
+             : kind == OPPOSED_SCALES             ? *x * ldexp(1, (int)(binades * (2 * k - K) / K))
+             : kind == HUGE_MEETS_ZEROS && k == 7 ? ldexp(1, binades)
+             : kind == DECAYING                   ? *x * exp2(-(double)(binades * apart) / K)
+                                                  : *x;
+    }
+    FOR_EACH (*b, k, j) {
+        const int64_t apart = llabs(k - j * K / N);
+        double complex *x = &AT(*b, k, j);
+        *x = kind == SCALED_VECTORS        ? *x * ldexp(1, (int)(binades * (N - 2 * j) / N))
+             : kind == CANCELLING && k % 2 ? AT(*b, k - 1, j)
+             : (kind == ZERO_VECTORS && j % 4 == 0) || (kind == HUGE_MEETS_ZEROS && k == 7) ||
+                     (kind == TRIANGULAR && k > j * K / N)
+                 ? 0
+             : kind == OPPOSED_SCALES ? *x * ldexp(1, (int)(binades * (K - 2 * k) / K))
+             : kind == DECAYING       ? *x * exp2(-(double)(binades * apart) / K)
+                                      : *x;
+    }
+    *a = as_type(type, *a);
+    *b = as_type(type, *b);
+}
+
+static double error_on(enum hardness kind, yoke_type type)
+{
+    struct plain a = random_plain(type, M, K), b = random_plain(type, K, N);
+    harden(kind, type, &a, &b);
+    return error_of(type, a, b, multiplied(type, a, b));
+}
+
+START_TEST(hard_products_keep_the_bound)
+{
+    for (enum hardness kind = 0; kind < KINDS; kind++) {
+        const double before = yoke_counter("int8_flops"), error = error_on(kind, TYPE);
+        ck_assert_msg(error <= (took_int8(before) ? sqrt(K) : K), "kind %d: %g", kind, error);
+        ck_assert_msg(took_int8(before) || kind >= ACCEPTED_KINDS, "kind %d", kind);
+    }
+}
+END_TEST
+
+START_TEST(without_the_guard_they_do_not)
+{
+    residues_are_unguarded = true;
+    for (enum hardness kind = OPPOSED_SCALES; kind <= DECAYING; kind++)
+        ck_assert_msg(error_on(kind, TYPE) > K, "kind %d", kind);
+}
+END_TEST
+
+/* The entries of the first are all of one size, which a bound on the error alone would accept. */
+START_TEST(selections_and_integers_are_exact)
+{
+    struct plain selection = constant(K, N, 0),
+                 level = sum_of(0.25, random_plain(TYPE, M, K), 1, constant(M, K, 1.5));
+    struct plain graded = random_plain(TYPE, M, K);
+    for (int64_t j = 0; j < N; j++)
+        AT(selection, 7 * j % K, j) = 1;
+    FOR_EACH (graded, i, k)
+        AT(graded, i, k) *= ldexp(1, -(int)k / 4);
+    level = as_type(TYPE, level);
+    assert_close(TYPE, multiplied(TYPE, level, selection), product_of(level, selection), 0);
+    assert_close(TYPE, multiplied(TYPE, identity(M), graded), graded, 0);
+    for (int bits = 1; bits < (is_single(TYPE) ? 15 : 44); bits++) {
+        struct plain a = constant(M, K, 0), b = constant(K, N, 0);
+        FOR_EACH (a, i, k)
+            AT(a, i, k) =
+                rint(ldexp((double)random_below(1 << 30), bits - 30)) + (double)random_below(2);
+        FOR_EACH (b, k, j)
+            AT(b, k, j) = (double)random_below(3) - 1;
+        assert_close(TYPE, multiplied(TYPE, a, b), product_of(a, b), 0);
+    }
+    ck_assert(took_int8(0));
+}
+END_TEST
+
+START_TEST(the_ends_of_the_range_go_to_the_fp_units)
+{
+    const double huge = is_single(TYPE) ? 1e30 : 1e200, tiny = is_single(TYPE) ? 1e-21 : 1e-158;
+    const struct plain a = random_plain(TYPE, M, K), b = random_plain(TYPE, K, N);
+    const struct plain cases[][2] = {{with_entry(a, 3, 4, NAN), b},
+                                     {constant(M, K, 0), with_entry(b, 4, 3, INFINITY)},
+                                     {constant(M, K, huge), constant(K, N, huge)},
+                                     {sum_of(tiny, a, 0, a), sum_of(tiny, b, 0, b)}};
+    yoke_set("profile", "1");
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const struct plain c = multiplied(TYPE, cases[i][0], cases[i][1]);
+        ck_assert(!took_int8(0));
+        ck_assert(i < 3 ? !isfinite(creal(AT(c, 3, 3))) : AT(c, 3, 3) != 0);
+    }
+    yoke_set("profile", "0");
+    ck_assert(strstr(yoke_profile(), "since they had NaN") &&
+              strstr(yoke_profile(), "near overflow"));
+}
+END_TEST
+
+START_TEST(native_turns_them_off)
+{
+    struct plain a = random_plain(YOKE_F64, M, K), b = random_plain(YOKE_F64, K, N);
+    yoke_set_local("arithmetic", "native");
+    ck_assert_double_le(error_of(YOKE_F64, a, b, multiplied(YOKE_F64, a, b)), K);
+    ck_assert(!took_int8(0));
+}
+END_TEST
+
+SUITE(residues, IN_PLACE_MODE, EACH_TYPE(every_variant_matches_the_reference),
+      EACH_TYPE(hard_products_keep_the_bound), EACH_TYPE(without_the_guard_they_do_not),
+      EACH_TYPE(selections_and_integers_are_exact),
+      EACH_TYPE(the_ends_of_the_range_go_to_the_fp_units), ONCE(native_turns_them_off));

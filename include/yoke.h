@@ -783,6 +783,8 @@ yoke_status yoke_trim(void);
  *                  OMP_NUM_THREADS, and in the drop-in the threads of the program's own BLAS.
  *   eigensolver    auto, tiled or library: whether eigenvalues and the SVD take two stages of tile
  *                  tasks, or one task that calls cuSOLVER or LAPACK
+ *   arithmetic     auto, native or int8. With int8, gemm takes the INT8 units wherever it can prove
+ *                  their accuracy.
  *   page_locks     1 (the default) or 0, for the whole process: whether matrices may be page-locked
  *                  while they are lent
  *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke
@@ -867,7 +869,8 @@ char *yoke_routes(void);
  * It starts the engine. NULL if that fails, or if there is no cache directory. */
 const char *yoke_tune_file(void);
 
-/* A total since the process started: "cpu_flops", "gpu_flops", "cpu_tasks", "gpu_tasks",
+/* A total since the process started: "cpu_flops", "gpu_flops", "int8_flops" (the part of those
+ * two that took the INT8 units), "cpu_tasks", "gpu_tasks",
  * "uploaded_bytes", "downloaded_bytes", "staged_bytes" (the part of those two that the cores
  * carried through page-locked memory), "locked_bytes" (of matrices that were page-locked in place),
  * "peer_bytes" (copied from one GPU straight to another),

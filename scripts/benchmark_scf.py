@@ -80,7 +80,8 @@ def main(example: str = "build/examples/scf", orbitals: str = "8000") -> None:
     print(f"  yoke  {yoke:8.3f} s, {cupy / yoke:.2f} x CuPy")
     print(f"  CuPy  {cupy:8.3f} s")
     # The two stages pass their band through the host. cuSOLVER moves nothing.
-    for name, its_rows in ("in all", rows), ("with cuSOLVER", iterations_in_yoke(example, n, "library")):
+    with_library = iterations_in_yoke(example, n, "library")
+    for name, its_rows in ("in all", rows), ("with cuSOLVER", with_library):
         moved = max(row[5] for row in its_rows[1:])
         print(f"  moved {moved:8.3f} MB {name}, {moved * 1e6 / (8 * n * n):.2%} of one matrix")
 

@@ -37,7 +37,7 @@ void cholesky(struct dag *dag, const struct arguments *args)
     struct view a = args->c;
     struct cuts n = CUT_ROWS(dag, a, transpose(a));
     for (struct span slab = {0}; slab.end < n.count && !dag_stopped(dag);) {
-        slab = triangle_slab(slab.end, n.count, TILES_THAT_FIT(dag, a));
+        slab = triangle_slab(dag, a, a, slab.end, n.count);
         struct span cols = span_over(n, slab);
         struct view below = rows_from(a, cols.end);
         pin_on_gpu(dag, diagonal_block(a, cols));

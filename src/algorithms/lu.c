@@ -65,6 +65,22 @@ static void swap_in_earlier_panels(struct dag *dag, struct view a, struct view p
     }
 }
 
+/* Applies all of a finished slab's panels to the columns right of it. */
+static void update_with_slab(struct dag *dag, struct view a, struct view pivots, struct span slab)
+{
+    const struct view right = rows_from(cols_from(a, slab.end), slab.first),
+                      swaps = rows_in(pivots, slab);
+    const struct view u = top_rows(right, length_of(slab));
+    FOR_EACH_SPAN (cols, dag, transpose(right))
+        FOR_EACH_SPAN (part, dag, swaps)
+            submit_laswp(dag, (struct parameters){.row = part.first, .top = slab.first},
+                         rows_in(swaps, part), cols_in(right, cols));
+    divide_by(dag, YOKE_LOWER, true, diagonal_block(a, slab), u);
+    general_product(dag, &(struct arguments){rows_from(cols_in(a, slab), slab.end), u,
+                                             rows_from(right, u.rows),
+                                             .with = {.alpha = -1, .beta = 1}});
+}
+
 /* Out of core, the swaps left of each panel are deferred to one pass at the end. */
 void lu(struct dag *dag, const struct arguments *args)
 {
@@ -78,14 +94,22 @@ void lu(struct dag *dag, const struct arguments *args)
         swap_in_earlier_panels(dag, a, args->d, (struct span){0, square.rows});
         return;
     }
-    int64_t k = 0;
-    FOR_EACH_SPAN (band, dag, square) {
+    const struct cuts bands = CUT_ROWS(dag, square);
+    for (int64_t i = 0, k = 0; i < bands.count && !dag_stopped(dag); i++) {
+        const struct span band = span_at(bands, i);
+        const struct shape tile = grid_tile_seen(a);
+        const int64_t in_slab = larger(1, residue_slab(dag, a) * tile.cols / tile.rows);
+        const int64_t first = i / in_slab * in_slab;
+        const struct span slab = {
+            bands.at[first], first + in_slab < bands.count ? bands.at[first + in_slab] : a.cols};
         for (; k < p.steps.count && p.steps.at[k] < band.end; k++) {
             factor_panel_at(&p, k);
-            update_with_panel(&p, k, (struct span){p.steps.at[k + 1], a.cols});
+            update_with_panel(&p, k, (struct span){p.steps.at[k + 1], slab.end});
         }
         set_panel_priority(dag, span_at(p.steps, k - 1), a.cols + 1);
         swap_in_earlier_panels(dag, a, args->d, band);
+        if (band.end == slab.end && slab.end < a.cols)
+            update_with_slab(dag, a, args->d, slab);
     }
 }
 

@@ -32,16 +32,22 @@ static inline struct view slot_for(struct view scratch, struct span span)
     return top_rows(cols_in(scratch, span), length_of(span));
 }
 
-/* ---- residue_product.c: general_product on the INT8 units, for operands that are not empty ----
- */
+/* ---- residue_product.c: the INT8 units ---- */
 
+/* Whether a product with that result takes them; and general_product, if it does. */
+bool takes_residues(const struct dag *dag, struct view c);
 void residue_product(struct dag *dag, const struct arguments *args);
+
+/* They need long products. So an algorithm on a's diagonal goes in slabs of up to so many tiles,
+ * and applies each to the rest at once. Without them there is no limit. */
+int64_t residue_slab(const struct dag *dag, struct view a);
 
 /* ---- slabs.c: out of core. A matrix that fits on the GPU is a single slab. ---- */
 
-/* The most tile columns from `first` on whose diagonal triangle can stay on the GPU while rows of
- * tiles stream through. The GPU has memory for `fit` tiles. */
-struct span triangle_slab(int64_t first, int64_t count, int64_t fit);
+/* The most tile columns from `first` on whose diagonal triangle of a can stay on the GPU while rows
+ * of tiles of c stream through, within residue_slab. */
+struct span triangle_slab(const struct dag *dag, struct view a, struct view c, int64_t first,
+                          int64_t count);
 
 bool fits_on_gpu(const struct dag *dag, struct view a);
 

@@ -213,7 +213,7 @@ void general_product(struct dag *dag, const struct arguments *args)
     if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    if (dag->plan->residue_depth && !is_empty(c)) {
+    if (takes_residues(dag, c)) {
         residue_product(dag, args);
         return;
     }
@@ -234,11 +234,43 @@ static void symmetric_term(const struct product *p, int64_t i, int64_t j, int64_
                     c);
 }
 
+/* For the INT8 units, a triangle is halved until it is a block, and what lies between the halves is
+ * a general product. Returns the rows of the first half, or 0. */
+static int64_t first_half(struct dag *dag, struct view triangle)
+{
+    if (!takes_residues(dag, triangle) || triangle.rows <= dag->plan->residues.block)
+        return 0;
+    const struct cuts rows = CUT_ROWS(dag, triangle);
+    return rows.count > 1 ? rows.at[rows.count / 2] : 0;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): it halves
+static void multiply_halves(struct dag *dag, const struct arguments *args, int64_t half)
+{
+    const struct span top = {0, half}, bottom = {half, args->a.rows};
+    const struct view below = cols_in(rows_in(args->a, bottom), top), b = args->b, c = args->c;
+    const struct parameters added = {.alpha = args->with.alpha, .beta = 1};
+    symmetric_product(dag, &(struct arguments){diagonal_block(args->a, top), rows_in(b, top),
+                                               rows_in(c, top), .with = args->with});
+    symmetric_product(dag, &(struct arguments){diagonal_block(args->a, bottom), rows_in(b, bottom),
+                                               rows_in(c, bottom), .with = args->with});
+    general_product(dag, &(struct arguments){mirror(below, args->with.hermitian),
+                                             rows_in(b, bottom), rows_in(c, top), .with = added});
+    general_product(dag,
+                    &(struct arguments){below, rows_in(b, top), rows_in(c, bottom), .with = added});
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
 void symmetric_product(struct dag *dag, const struct arguments *args)
 {
     if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
+    const int64_t half = first_half(dag, a);
+    if (half > 0) {
+        multiply_halves(dag, args, half);
+        return;
+    }
     struct cuts m = CUT_ROWS(dag, c, b, a, transpose(a));
     struct cuts n = CUT_ROWS(dag, transpose(c), transpose(b));
     sweep(
@@ -269,11 +301,38 @@ static void rank_2k_term(const struct product *p, int64_t i, int64_t j, int64_t 
                 c);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it halves
+static void update_halves(struct dag *dag, const struct arguments *args, int64_t half)
+{
+    const struct span top = {0, half}, bottom = {half, args->c.rows};
+    const struct view a = args->a, b = args->b, below = cols_in(rows_in(args->c, bottom), top);
+    const struct parameters with = args->with;
+    rank_update(dag, &(struct arguments){rows_in(a, top), b.storage ? rows_in(b, top) : b,
+                                         diagonal_block(args->c, top), .with = with});
+    general_product(dag,
+                    &(struct arguments){rows_in(a, bottom),
+                                        mirror(rows_in(b.storage ? b : a, top), with.hermitian),
+                                        below, .with = {.alpha = with.alpha, .beta = with.beta}});
+    if (b.storage)
+        general_product(
+            dag, &(struct arguments){
+                     rows_in(b, bottom), mirror(rows_in(a, top), with.hermitian), below,
+                     .with = {.alpha = with.hermitian ? conj(with.alpha) : with.alpha, .beta = 1}});
+    rank_update(dag, &(struct arguments){rows_in(a, bottom), b.storage ? rows_in(b, bottom) : b,
+                                         diagonal_block(args->c, bottom), .with = with});
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
 void rank_update(struct dag *dag, const struct arguments *args)
 {
     if (only_scaled(dag, args, YOKE_LOWER))
         return;
     struct view a = args->a, b = args->b, c = args->c;
+    const int64_t half = first_half(dag, c);
+    if (half > 0) {
+        update_halves(dag, args, half);
+        return;
+    }
     struct cuts n = CUT_ROWS(dag, c, transpose(c), a, b);
     struct cuts k = CUT_ROWS(dag, transpose(a), transpose(b));
     sweep(&(struct product){dag,

@@ -9,8 +9,11 @@ static bool triangle_fits(int64_t width, int64_t fit)
     return width * (width + 1) / 2 + 3 * width <= fit;
 }
 
-struct span triangle_slab(int64_t first, int64_t count, int64_t fit)
+struct span triangle_slab(const struct dag *dag, struct view a, struct view c, int64_t first,
+                          int64_t count)
 {
+    const int64_t fit = TILES_THAT_FIT(dag, a, c);
+    count = smaller(count, first + residue_slab(dag, a));
     if (triangle_fits(count - first, fit))
         return (struct span){first, count};
     int64_t width = 1;

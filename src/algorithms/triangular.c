@@ -92,9 +92,10 @@ static void multiply_block(struct dag *dag, const struct system *s, struct param
 void triangular_product(struct dag *dag, const struct arguments *args)
 {
     struct system s = system_of(dag, args);
-    int64_t fit = TILES_THAT_FIT(dag, args->a, args->c);
     for (struct span slab = {.first = s.c.rows.count}; slab.first > 0 && !dag_stopped(dag);) {
-        slab = (struct span){slab.first - length_of(triangle_slab(0, slab.first, fit)), slab.first};
+        slab = (struct span){slab.first -
+                                 length_of(triangle_slab(dag, args->a, args->c, 0, slab.first)),
+                             slab.first};
         update_beyond(dag, &s, slab, args->with.alpha, 1);
         apply_to_slab(dag, &s, args->with, slab, multiply_block);
     }
@@ -119,9 +120,8 @@ void triangular_solve(struct dag *dag, const struct arguments *args)
 {
     struct system s = system_of(dag, args);
     struct parameters with = args->with;
-    int64_t fit = TILES_THAT_FIT(dag, args->a, args->c);
     for (struct span slab = {0}; slab.end < s.c.rows.count && !dag_stopped(dag); with.alpha = 1) {
-        slab = triangle_slab(slab.end, s.c.rows.count, fit);
+        slab = triangle_slab(dag, args->a, args->c, slab.end, s.c.rows.count);
         apply_to_slab(dag, &s, with, slab, solve_block);
         update_beyond(dag, &s, slab, -1, with.alpha);
     }

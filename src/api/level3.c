@@ -50,7 +50,6 @@ static yoke_future *gemm(enum routine_id routine, yoke_trans transa, yoke_trans 
         struct arguments all = take_product(&call, 3, NAME_WITH(transa, A), a, NAME_WITH(transb, B),
                                             b, "C", C, scalars);
         call.overlaps = !is_complex(call.type);
-        call.multiplies = true;
         call_describe(&call, general_product_with_factors, all,
                       product_sizes(all.with, a.rows, b.cols, a.cols));
     }

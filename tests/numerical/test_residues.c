@@ -1,5 +1,5 @@
 /* Products on the INT8 units, against sums in quadruple precision. */
-#include "../support/support.h"
+#include "../support/residuals.h"
 
 #include "codelets/tile/residues.h"
 
@@ -71,13 +71,13 @@ enum hardness {
     SCALED_VECTORS,
     CANCELLING,
     ZERO_VECTORS,
-    ACCEPTED_KINDS = ZERO_VECTORS + 1,
-    OPPOSED_SCALES = ACCEPTED_KINDS,
+    FIRST_REFUSED = ZERO_VECTORS + 1,
+    OPPOSED_SCALES = FIRST_REFUSED,
     HUGE_MEETS_ZEROS,
     DECAYING,
     TRIANGULAR,
     BANDED,
-    KINDS
+    HARDNESSES
 };
 
 static void harden(enum hardness kind, yoke_type type, struct plain *a, struct plain *b)
@@ -121,10 +121,10 @@ static double error_on(enum hardness kind, yoke_type type)
 
 START_TEST(hard_products_keep_the_bound)
 {
-    for (enum hardness kind = 0; kind < KINDS; kind++) {
+    for (enum hardness kind = 0; kind < HARDNESSES; kind++) {
         const double before = yoke_counter("int8_flops"), error = error_on(kind, TYPE);
         ck_assert_msg(error <= (took_int8(before) ? sqrt(K) : K), "kind %d: %g", kind, error);
-        ck_assert_msg(took_int8(before) || kind >= ACCEPTED_KINDS, "kind %d", kind);
+        ck_assert_msg(took_int8(before) || kind >= FIRST_REFUSED, "kind %d", kind);
     }
 }
 END_TEST
@@ -183,6 +183,46 @@ START_TEST(the_ends_of_the_range_go_to_the_fp_units)
 }
 END_TEST
 
+/* Orders and tiles that make several slabs, with ragged ends. */
+START_TEST(other_routines_take_them_too)
+{
+    enum { ORDER = 131, WIDE = 150 };
+    yoke_set("arithmetic", "int8");
+    set_tile(12);
+    const yoke_layout layout = _i % 2 ? YOKE_ROW_MAJOR : YOKE_COL_MAJOR;
+    const struct plain x = random_plain(TYPE, ORDER, WIDE), a = positive_definite(TYPE, ORDER);
+    const struct plain general = random_plain(TYPE, ORDER, ORDER),
+                       y = random_plain(TYPE, ORDER, WIDE);
+    for (int routine = 0; routine < 5; routine++) {
+        const double before = yoke_counter("int8_flops");
+        const struct plain given = routine == 4 ? general : a;
+        struct placed A = place(TYPE, layout, routine == 4 ? given : only(YOKE_UPPER, a));
+        struct placed X = place(TYPE, layout, x), Y = place(TYPE, YOKE_COL_MAJOR, y);
+        if (routine == 0) {
+            assert_succeeds(yoke_hemm(YOKE_LEFT, YOKE_UPPER, 1, A.matrix, X.matrix, 0, Y.matrix));
+            assert_product(TYPE, a, x, contents(Y));
+        } else if (routine < 3) {
+            const double complex alpha = some_scalar(routine == 1 ? YOKE_F64 : TYPE);
+            assert_succeeds(routine == 1
+                                ? yoke_herk(YOKE_UPPER, YOKE_NO_TRANS, alpha, X.matrix, 0, A.matrix)
+                                : yoke_her2k(YOKE_UPPER, YOKE_NO_TRANS, alpha, X.matrix, Y.matrix,
+                                             0, A.matrix));
+            const struct plain term = product_of(x, op_of(YOKE_CONJ_TRANS, routine == 1 ? x : y));
+            assert_holds(A,
+                         only(YOKE_UPPER, sum_of(alpha, term, routine == 1 ? 0 : conj(alpha),
+                                                 op_of(YOKE_CONJ_TRANS, term))),
+                         16 * WIDE);
+        } else {
+            assert_succeeds(routine == 3
+                                ? yoke_posv(YOKE_UPPER, A.matrix, X.matrix)
+                                : yoke_gesv(A.matrix, yoke_new(YOKE_I32, ORDER, 1), X.matrix));
+            assert_product(TYPE, given, contents(X), x);
+        }
+        ck_assert_msg(took_int8(before), "routine %d", routine);
+    }
+}
+END_TEST
+
 START_TEST(native_turns_them_off)
 {
     struct plain a = random_plain(YOKE_F64, M, K), b = random_plain(YOKE_F64, K, N);
@@ -195,4 +235,5 @@ END_TEST
 SUITE(residues, IN_PLACE_MODE, EACH_TYPE(every_variant_matches_the_reference),
       EACH_TYPE(hard_products_keep_the_bound), EACH_TYPE(without_the_guard_they_do_not),
       EACH_TYPE(selections_and_integers_are_exact),
-      EACH_TYPE(the_ends_of_the_range_go_to_the_fp_units), ONCE(native_turns_them_off));
+      EACH_TYPE(the_ends_of_the_range_go_to_the_fp_units), EACH_TYPE(other_routines_take_them_too),
+      ONCE(native_turns_them_off));

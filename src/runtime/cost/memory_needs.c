@@ -87,8 +87,7 @@ struct claim host_needs_of(const struct operation *op)
     const struct request *request = &op->request;
     if (request->operand_count == 0)
         return (struct claim){0};
-    double tiles = 0,
-           scratch = request->scratch_bytes + residue_bytes(request, op->plan.residue_depth),
+    double tiles = 0, scratch = request->scratch_bytes + residue_bytes(request, op->plan.residues),
            each = 0;
     for (int i = 0; i < request->operand_count; i++) {
         struct view view = request->operands[i].view;

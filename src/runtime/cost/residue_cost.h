@@ -16,11 +16,7 @@ static inline int residue_planes(yoke_type type)
     return 1 + residue_moduli(type) * (is_complex(type) ? 3 : 1);
 }
 
-/* For an operation that has its route: the most terms in one pass, or 0 for the FP units. */
-int64_t residue_depth(const struct operation *op);
+/* For an operation that has its route. It has no panels if it should take the FP units. */
+struct residue_plan residue_plan_for(const struct operation *op);
 
-/* The side of a block of the result. */
-int64_t residue_block(const struct request *request);
-
-/* The scratch that a product takes at that depth. */
-double residue_bytes(const struct request *request, int64_t depth);
+double residue_bytes(const struct request *request, struct residue_plan plan);

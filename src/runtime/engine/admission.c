@@ -269,8 +269,8 @@ static bool claim_host_memory(struct operation *op)
 {
     struct claim claim = host_needs_of(op);
     bool is_granted = reserve_claim(claim);
-    if (!is_granted && op->plan.residue_depth) {
-        op->plan.residue_depth = 0;
+    if (!is_granted && op->plan.residues.panels) {
+        op->plan.residues.panels = 0;
         is_granted = reserve_claim(claim = host_needs_of(op));
     }
     op->plan.claim = is_granted ? claim : (struct claim){0};
@@ -309,10 +309,10 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->uploads_ahead = plan->route == ON_GPU;
     plan->capacity = capacity_for(plan, plan->estimate.bytes);
     plan->is_brief = is_brief(op);
-    plan->residue_depth = residue_depth(op);
+    plan->residues = residue_plan_for(op);
     if (!claim_host_memory(op))
         return fail_for_memory(op);
-    plan->executor = has_new_tiles && !plan->residue_depth ? direct_if_it_suits(op) : NULL;
+    plan->executor = has_new_tiles && !plan->residues.panels ? direct_if_it_suits(op) : NULL;
     plan->is_direct = plan->executor;
     if (!plan->is_direct) {
         plan->executor = process_is_forked() ? &forked_executor : &starpu_executor;

@@ -37,6 +37,12 @@ struct estimate {
     uint64_t kind; /* for history.h; 0 if its route was not open to choice */
 };
 
+/* For products on the INT8 units. */
+struct residue_plan {
+    int64_t block, depth; /* the most vectors in a panel of residues, and terms in each */
+    int64_t panels;       /* an even number */
+};
+
 /* Only admission.c writes it, and only before the task graph is submitted. */
 struct plan {
     enum route route;
@@ -47,10 +53,10 @@ struct plan {
     bool waits;            /* for results of its own tasks */
     bool is_two_stage;     /* eigenvalues or an SVD by tasks on tiles, rather than by a library */
     bool reduces_one_tile; /* their first stage works on a copy in a single tile */
-    int64_t residue_depth; /* the terms in a pass on the INT8 units, or 0 */
-    int64_t leaves;        /* into which QR cuts a tall panel */
-    int64_t ways;          /* partial sums of a product over a matrix's rows */
-    struct cuts chunks;    /* of a batch's items */
+    struct residue_plan residues;
+    int64_t leaves;     /* into which QR cuts a tall panel */
+    int64_t ways;       /* partial sums of a product over a matrix's rows */
+    struct cuts chunks; /* of a batch's items */
 
     struct device_set devices;
     int64_t capacity;    /* the bytes of tiles that a GPU may hold, if it is out of core; or 0 */

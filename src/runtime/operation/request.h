@@ -98,7 +98,6 @@ struct request {
     enum critical_path critical_path;
     struct view panelled; /* the matrix that is taken in panels of columns, if there is one */
     bool overlaps;        /* in a batch, a core fetches its operands while it computes */
-    bool multiplies;      /* it is one general product */
     bool factors;         /* the numbers can make it fail */
     bool solves;          /* it must not touch its output if a factorization before it fails */
     bool waits;     /* for results of its own tasks, so it begins once its inputs have committed */

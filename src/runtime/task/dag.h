@@ -52,6 +52,7 @@ struct dag {
     struct view gate;  /* a tile that they wait for */
     struct view token; /* the gate of checks */
     bool tf32;
+    struct view *residues; /* see algorithms/residue_product.c */
 
     /* StarPU's executor keeps these. */
     int64_t tasks_submitted;

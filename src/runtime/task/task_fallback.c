@@ -82,9 +82,11 @@ static bool save_outputs(const struct task *task, void *buffers[], const struct 
         if (!task_writes(task, i) || copy->tile->is_saved)
             continue;
         bool is_there = !copy->is_home && is_clean(&copy->tile->dirty);
-        /* Scratch, or a matrix in device memory, takes no host memory without need. */
-        const bool has_host_pages = !copy->is_home && !copy->tile->storage->is_scratch;
-        if (!is_there && may_copy && (has_host_pages || is_nearly_full(call->gpu))) {
+        /* A matrix in device memory takes no host memory without need. Nor does the scratch of an
+         * operation that has its whole matrix in one tile. */
+        const bool is_cheap =
+            !copy->is_home && !(task->op->plan.reduces_one_tile && copy->tile->storage->is_scratch);
+        if (!is_there && may_copy && (is_cheap || is_nearly_full(call->gpu))) {
             drain(call);
             tile_copy_now(DOWN, call->gpu, copy);
             is_there = true;

@@ -1,4 +1,4 @@
-/* Products on the INT8 units, against sums in quadruple precision. */
+/* Products on the INT8 units, against sums in double-double. */
 #include "../support/residuals.h"
 
 #include "codelets/tile/residues.h"
@@ -21,20 +21,33 @@ static struct plain as_type(yoke_type type, struct plain a)
     return contents(place(type, YOKE_COL_MAJOR, a));
 }
 
+struct long_sum {
+    double high, low;
+};
+
+static void add_product(struct long_sum *sum, double x, double y)
+{
+    const double product = fma(x, y, 0), total = sum->high + product, taken = total - sum->high;
+    sum->low += (sum->high - (total - taken)) + (product - taken) + fma(x, y, -product);
+    sum->high = total;
+}
+
 /* The worst, in units of u |A||B|. */
 static double error_of(yoke_type type, struct plain a, struct plain b, struct plain c)
 {
     double worst = 0;
     FOR_EACH (c, i, j) {
-        __extension__ _Float128 re = -creal(AT(c, i, j)), im = -cimag(AT(c, i, j));
+        struct long_sum re = {-creal(AT(c, i, j)), 0}, im = {-cimag(AT(c, i, j)), 0};
         double size = 0;
         for (int64_t k = 0; k < a.cols; k++) {
-            __extension__ const _Float128 x = creal(AT(a, i, k)), y = cimag(AT(a, i, k));
-            re += x * creal(AT(b, k, j)) - y * cimag(AT(b, k, j));
-            im += x * cimag(AT(b, k, j)) + y * creal(AT(b, k, j));
-            size += cabs(AT(a, i, k)) * cabs(AT(b, k, j));
+            const double complex x = AT(a, i, k), y = AT(b, k, j);
+            add_product(&re, creal(x), creal(y));
+            add_product(&re, -cimag(x), cimag(y));
+            add_product(&im, creal(x), cimag(y));
+            add_product(&im, cimag(x), creal(y));
+            size += cabs(x) * cabs(y);
         }
-        const double error = hypot((double)re, (double)im);
+        const double error = hypot(re.high + re.low, im.high + im.low);
         worst = error == 0 ? worst : isnan(error) ? INFINITY : fmax(worst, error / size);
     }
     return worst / (is_single(type) ? FLT_EPSILON / 2 : DBL_EPSILON / 2);

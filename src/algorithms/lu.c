@@ -65,6 +65,15 @@ static void swap_in_earlier_panels(struct dag *dag, struct view a, struct view p
     }
 }
 
+/* Only products of residues need slabs, so otherwise all the bands make one. */
+static int64_t bands_in_slab(const struct dag *dag, struct view a, int64_t bands)
+{
+    if (!a.storage || !takes_residues(dag, a))
+        return bands;
+    const struct shape tile = grid_tile_seen(a);
+    return larger(1, residue_slab(dag, a) * tile.cols / tile.rows);
+}
+
 /* Applies all of a finished slab's panels to the columns right of it. */
 static void update_with_slab(struct dag *dag, struct view a, struct view pivots, struct span slab)
 {
@@ -95,10 +104,9 @@ void lu(struct dag *dag, const struct arguments *args)
         return;
     }
     const struct cuts bands = CUT_ROWS(dag, square);
+    const int64_t in_slab = bands_in_slab(dag, a, bands.count);
     for (int64_t i = 0, k = 0; i < bands.count && !dag_stopped(dag); i++) {
         const struct span band = span_at(bands, i);
-        const struct shape tile = grid_tile_seen(a);
-        const int64_t in_slab = larger(1, residue_slab(dag, a) * tile.cols / tile.rows);
         const int64_t first = i / in_slab * in_slab;
         const struct span slab = {
             bands.at[first], first + in_slab < bands.count ? bands.at[first + in_slab] : a.cols};

@@ -146,9 +146,8 @@ static struct failure *explain(const struct request *request, const struct param
 const struct elimination_progress *eliminate(struct dag *dag, struct parameters with, bool is_gram,
                                              struct view a, struct view pivots)
 {
-    enum {
-        SMALLEST_FOR_GPU = 768
-    }; /* below it, a core's steps are shorter than a grid's barriers */
+    /* Below it, a core's steps are shorter than a grid's barriers. */
+    enum { SMALLEST_FOR_GPU = 768 };
 #define CODELET(kind)                                                                              \
     {                                                                                              \
         "eliminate", run_elimination, kind, 2, explain, .shares_work = true, .triangular = true,   \

@@ -2,7 +2,6 @@
 #include "residues.h"
 
 #include "codelets/common/residues.h"
-#include "runtime/base/parse.h"
 #include "runtime/cost/residue_cost.h"
 #include "runtime/task/tiling.h"
 #include "runtime/trace/counters.h"
@@ -72,13 +71,6 @@ static void point_at(struct residue_work *w, struct block x, int64_t row, int64_
     w->col = col;
 }
 
-/* The cores would be far slower than with their FP units. They get such a task if a GPU cannot
- * start it. */
-static bool is_declined(const struct kernel_call *call)
-{
-    return call->processor == CPU && call->op->request.settings.arithmetic != ARITHMETIC_INT8;
-}
-
 /* A few vectors at a time are gathered, so that each is contiguous. */
 static const char *run_convert(struct kernel_call *call)
 {
@@ -86,11 +78,6 @@ static const char *run_convert(struct kernel_call *call)
     const struct block x = call->a;
     struct residue_work w = {basis_of(residue_moduli(x.type)), .type = x.type,
                              panel_of(call->c.data, x.cols, x.rows)};
-    for (int64_t j = 0; is_declined(call) && j < x.cols; j++)
-        ((struct vector_facts *)w.a.data)[j] =
-            (struct vector_facts){.verdict = RESIDUES_WITHOUT_ROOM};
-    if (is_declined(call))
-        return NULL;
     struct sequence s = {.call = call};
     const struct block room = sequence_workspace(&s, x.type, x.rows, smaller(AT_ONCE, x.cols));
     for (int64_t first = 0; first < x.cols && !s.error; first += AT_ONCE) {
@@ -157,10 +144,8 @@ static const char *run_product(struct kernel_call *call)
                              .beta = number_of(creal(beta), cimag(beta))};
     const int64_t entries = w.a.vectors * w.b.vectors;
     struct sequence s = {.call = call};
-    if (!is_declined(call)) {
-        w.sums = sequence_memory(&s, entries * planes_a_modulus(c.type) * sizeof *w.sums);
-        w.bytes = sequence_memory(&s, entries * w.basis.count * (is_complex(c.type) ? 2 : 1));
-    }
+    w.sums = sequence_memory(&s, entries * planes_a_modulus(c.type) * sizeof *w.sums);
+    w.bytes = sequence_memory(&s, entries * w.basis.count * (is_complex(c.type) ? 2 : 1));
     enum residue_verdict verdict = w.bytes ? consult_guard(&s, &w, c) : RESIDUES_WITHOUT_ROOM;
     if (verdict == RESIDUES_ACCEPTED)
         multiply_residues(&s, &w, c);

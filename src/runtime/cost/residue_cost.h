@@ -10,7 +10,7 @@ static inline int residue_moduli(yoke_type type)
     return is_single(type) ? 7 : is_complex(type) ? 15 : 14;
 }
 
-/* The bytes for each entry of a factor, and the integer products for each of the real ones. */
+/* A panel's planes, each with a byte an entry: one of magnitudes, and then the residues. */
 static inline int residue_planes(yoke_type type)
 {
     return 1 + residue_moduli(type) * (is_complex(type) ? 3 : 1);

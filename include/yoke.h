@@ -783,20 +783,24 @@ yoke_status yoke_trim(void);
  *                  OMP_NUM_THREADS, and in the drop-in the threads of the program's own BLAS.
  *   eigensolver    auto, tiled or library: whether eigenvalues and the SVD take two stages of tile
  *                  tasks, or one task that calls cuSOLVER or LAPACK
- *   arithmetic     auto, native or int8. With int8, products take the INT8 units wherever Yoke can
- * prove their accuracy. page_locks     1 (the default) or 0, for the whole process: whether
- * matrices may be page-locked while they are lent gpus           auto, none, or a list such as 0,1
- * or cuda,opencl:2: the devices to open, as yoke info names them. It is for the whole process, and
- * fixed once the engine starts. trace          a file for a timeline in Chrome's trace format, for
- * the whole process. It is complete when the setting changes, or at exit. profile        1 or 0,
- * for the whole process. 1 starts the profile from zero, and it is printed on stderr at exit unless
- * it is 0 by then. verbose        1 or 0, likewise: a line on stderr for each call, with its route
- * and tiles tuning         1 (the default) or 0, likewise: whether what yoke tune measured is used.
- * A change takes effect once no operation is running. reproducible   1 or 0, likewise: the same
- * bits in every run on one machine, at some cost in speed. Set it before the first operation;
- * docs/rules.md has the conditions. min_size       auto, or the size that m, n and k must each
- * reach for the drop-in, libyoke_blas, to hand a call to the engine min_m, min_n, min_k   auto, or
- * the same for one of them
+ *   arithmetic     auto, native or int8. With int8, products take the INT8 units wherever
+ *                  Yoke can prove their accuracy.
+ *   page_locks     1 (the default) or 0, for the whole process: whether matrices may be page-locked
+ *                  while they are lent
+ *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke
+ *                  info names them. It is for the whole process, and fixed once the engine starts.
+ *   trace          a file for a timeline in Chrome's trace format, for the whole process. It is
+ *                  complete when the setting changes, or at exit.
+ *   profile        1 or 0, for the whole process. 1 starts the profile from zero, and it is printed
+ *                  on stderr at exit unless it is 0 by then.
+ *   verbose        1 or 0, likewise: a line on stderr for each call, with its route and tiles
+ *   tuning         1 (the default) or 0, likewise: whether what yoke tune measured is used. A
+ *                  change takes effect once no operation is running.
+ *   reproducible   1 or 0, likewise: the same bits in every run on one machine, at some cost in
+ *                  speed. Set it before the first operation; docs/rules.md has the conditions.
+ *   min_size       auto, or the size that m, n and k must each reach for the drop-in, libyoke_blas,
+ *                  to hand a call to the engine
+ *   min_m, min_n, min_k   auto, or the same for one of them
  */
 
 /* Sets it for the process. NULL or "" restores the default, not the variable's value. An unknown

@@ -65,13 +65,14 @@ static void swap_in_earlier_panels(struct dag *dag, struct view a, struct view p
     }
 }
 
-/* Only products of residues need slabs, so otherwise all the bands make one. */
-static int64_t bands_in_slab(const struct dag *dag, struct view a, int64_t bands)
+/* The columns from that band on. Only products of residues need slabs, so otherwise it is all. */
+static struct span slab_from(const struct dag *dag, struct view a, struct cuts bands, int64_t first)
 {
-    if (!a.storage || !takes_residues(dag, a))
-        return bands;
+    const int64_t start = bands.at[first];
     const struct shape tile = grid_tile_seen(a);
-    return larger(1, residue_slab(dag, a) * tile.cols / tile.rows);
+    const int64_t tiles = residue_slab(dag, a, a.rows - start, a.cols - start),
+                  end = first + larger(1, tiles * tile.cols / tile.rows);
+    return (struct span){start, end < bands.count ? bands.at[end] : a.cols};
 }
 
 /* Applies all of a finished slab's panels to the columns right of it. */
@@ -104,12 +105,11 @@ void lu(struct dag *dag, const struct arguments *args)
         return;
     }
     const struct cuts bands = CUT_ROWS(dag, square);
-    const int64_t in_slab = bands_in_slab(dag, a, bands.count);
+    struct span slab = {0};
     for (int64_t i = 0, k = 0; i < bands.count && !dag_stopped(dag); i++) {
         const struct span band = span_at(bands, i);
-        const int64_t first = i / in_slab * in_slab;
-        const struct span slab = {
-            bands.at[first], first + in_slab < bands.count ? bands.at[first + in_slab] : a.cols};
+        if (band.first == slab.end)
+            slab = slab_from(dag, a, bands, i);
         for (; k < p.steps.count && p.steps.at[k] < band.end; k++) {
             factor_panel_at(&p, k);
             update_with_panel(&p, k, (struct span){p.steps.at[k + 1], slab.end});

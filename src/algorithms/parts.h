@@ -34,13 +34,18 @@ static inline struct view slot_for(struct view scratch, struct span span)
 
 /* ---- residue_product.c: the INT8 units ---- */
 
-/* Whether a product with that result takes them; and general_product, if it does. */
-bool takes_residues(const struct dag *dag, struct view c);
+/* Whether a product with that result takes them; and the two that apply so many reflectors to c. */
+bool takes_residues(const struct dag *dag, struct view c, int64_t terms);
+bool reflects_with_residues(const struct dag *dag, struct view c, int64_t width);
+
+/* general_product and rank_update, if they do. The second's c is more than a block. */
 void residue_product(struct dag *dag, const struct arguments *args);
+void residue_rank_update(struct dag *dag, const struct arguments *args);
 
 /* They need long products. So an algorithm on a's diagonal goes in slabs of up to so many tiles,
- * and applies each to the rest at once. Without them there is no limit. */
-int64_t residue_slab(const struct dag *dag, struct view a);
+ * and applies each to the rest at once: to `cols` columns, with `order` of the diagonal left.
+ * Without them there is no limit. */
+int64_t residue_slab(const struct dag *dag, struct view a, int64_t order, int64_t cols);
 
 /* ---- slabs.c: out of core. A matrix that fits on the GPU is a single slab. ---- */
 

@@ -213,7 +213,7 @@ void general_product(struct dag *dag, const struct arguments *args)
     if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    if (takes_residues(dag, c)) {
+    if (takes_residues(dag, c, a.cols)) {
         residue_product(dag, args);
         return;
     }
@@ -234,11 +234,12 @@ static void symmetric_term(const struct product *p, int64_t i, int64_t j, int64_
                     c);
 }
 
-/* For the INT8 units, a triangle is halved until it is a block, and what lies between the halves is
+/* For the INT8 units, a triangle is halved while that pays, and what lies between the halves is
  * a general product. Returns the rows of the first half, or 0. */
-static int64_t first_half(struct dag *dag, struct view triangle)
+static int64_t first_half(struct dag *dag, struct view triangle, struct view c)
 {
-    if (!takes_residues(dag, triangle) || triangle.rows <= dag->plan->residues.block)
+    if (!takes_residues(dag, top_rows(c, c.rows / 2), c.rows / 2) ||
+        c.rows <= dag->plan->residues.block)
         return 0;
     const struct cuts rows = CUT_ROWS(dag, triangle);
     return rows.count > 1 ? rows.at[rows.count / 2] : 0;
@@ -266,7 +267,7 @@ void symmetric_product(struct dag *dag, const struct arguments *args)
     if (only_scaled(dag, args, YOKE_ALL))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    const int64_t half = first_half(dag, a);
+    const int64_t half = first_half(dag, a, c);
     if (half > 0) {
         multiply_halves(dag, args, half);
         return;
@@ -301,36 +302,14 @@ static void rank_2k_term(const struct product *p, int64_t i, int64_t j, int64_t 
                 c);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): it halves
-static void update_halves(struct dag *dag, const struct arguments *args, int64_t half)
-{
-    const struct span top = {0, half}, bottom = {half, args->c.rows};
-    const struct view a = args->a, b = args->b, below = cols_in(rows_in(args->c, bottom), top);
-    const struct parameters with = args->with;
-    rank_update(dag, &(struct arguments){rows_in(a, top), b.storage ? rows_in(b, top) : b,
-                                         diagonal_block(args->c, top), .with = with});
-    general_product(dag,
-                    &(struct arguments){rows_in(a, bottom),
-                                        mirror(rows_in(b.storage ? b : a, top), with.hermitian),
-                                        below, .with = {.alpha = with.alpha, .beta = with.beta}});
-    if (b.storage)
-        general_product(
-            dag, &(struct arguments){
-                     rows_in(b, bottom), mirror(rows_in(a, top), with.hermitian), below,
-                     .with = {.alpha = with.hermitian ? conj(with.alpha) : with.alpha, .beta = 1}});
-    rank_update(dag, &(struct arguments){rows_in(a, bottom), b.storage ? rows_in(b, bottom) : b,
-                                         diagonal_block(args->c, bottom), .with = with});
-}
-
-// NOLINTNEXTLINE(misc-no-recursion)
 void rank_update(struct dag *dag, const struct arguments *args)
 {
     if (only_scaled(dag, args, YOKE_LOWER))
         return;
     struct view a = args->a, b = args->b, c = args->c;
-    const int64_t half = first_half(dag, c);
-    if (half > 0) {
-        update_halves(dag, args, half);
+    if (c.rows > dag->plan->residues.block &&
+        takes_residues(dag, top_rows(c, c.rows / 2), a.cols)) {
+        residue_rank_update(dag, args);
         return;
     }
     struct cuts n = CUT_ROWS(dag, c, transpose(c), a, b);

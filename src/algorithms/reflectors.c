@@ -1,6 +1,7 @@
 /* Forming and applying blocks of reflectors, tile by tile. */
 #include "reflectors.h"
 
+#include "algorithms.h"
 #include "codelets/tile/panels.h"
 #include "codelets/tile/tile_blas.h"
 
@@ -76,32 +77,52 @@ struct reflectors reflectors_from(struct dag *dag, struct view v, struct view ta
     return q;
 }
 
-/* LAPACK's larfb, on columns that are one tile wide. */
+static void multiply_each_tile(struct dag *dag, yoke_uplo part, bool unit, struct view triangle,
+                               struct view w)
+{
+    FOR_EACH_SPAN (cols, dag, transpose(w))
+        submit_trmm(dag, part, unit, 1, triangle, cols_in(w, cols));
+}
+
+/* LAPACK's larfb. The columns are one tile wide, unless they are for the INT8 units. */
 static void reflect_columns(struct dag *dag, struct block_reflector h, bool backward, struct view c,
-                            struct view sums)
+                            struct view sums, bool is_wide)
 {
     int64_t width = h.v.cols;
     struct view v_top = leading_square(h.v), v_below = rows_from(h.v, width);
     struct view c_top = top_rows(c, width), c_below = rows_from(c, width);
     struct view w = sum_at(dag, sums, 0, width);
     copy_part(dag, YOKE_ALL, c_top, w);
-    submit_trmm(dag, YOKE_UPPER, true, 1, adjoint(v_top), w);
-    add_inner_product(dag, v_below, c_below, sums, w);
-    submit_trmm(dag, backward ? YOKE_LOWER : YOKE_UPPER, false, 1, backward ? adjoint(h.t) : h.t,
-                w);
-    FOR_EACH_SPAN (rows, dag, v_below, c_below)
-        submit_gemm(dag, -1, rows_in(v_below, rows), w, 1, rows_in(c_below, rows));
-    submit_trmm(dag, YOKE_LOWER, true, 1, v_top, w);
+    multiply_each_tile(dag, YOKE_UPPER, true, adjoint(v_top), w);
+    if (is_wide)
+        general_product(dag, &(struct arguments){adjoint(v_below), c_below, w,
+                                                 .with = {.alpha = 1, .beta = 1}});
+    else
+        add_inner_product(dag, v_below, c_below, sums, w);
+    multiply_each_tile(dag, backward ? YOKE_LOWER : YOKE_UPPER, false,
+                       backward ? adjoint(h.t) : h.t, w);
+    if (is_wide)
+        general_product(dag,
+                        &(struct arguments){v_below, w, c_below, .with = {.alpha = -1, .beta = 1}});
+    else
+        FOR_EACH_SPAN (rows, dag, v_below, c_below)
+            submit_gemm(dag, -1, rows_in(v_below, rows), w, 1, rows_in(c_below, rows));
+    multiply_each_tile(dag, YOKE_LOWER, true, v_top, w);
     add_multiple(dag, -1, w, c_top);
 }
 
+/* The first tile's columns always go by themselves, since the next panel waits for them. */
 void reflect(struct dag *dag, struct block_reflector h, struct span distance, bool backward,
              struct view c, struct view sums)
 {
     FOR_EACH_SPAN (cols, dag, transpose(c)) {
+        const bool is_wide =
+            cols.first > 0 &&
+            reflects_with_residues(dag, rows_from(cols_from(c, cols.first), h.v.cols), h.v.cols);
+        cols.end = is_wide ? c.cols : cols.end;
         set_panel_priority(dag, (struct span){distance.first, distance.first + h.v.cols},
                            distance.end + cols.first);
-        reflect_columns(dag, h, backward, cols_in(c, cols), cols_in(sums, cols));
+        reflect_columns(dag, h, backward, cols_in(c, cols), cols_in(sums, cols), is_wide);
     }
 }
 

@@ -5,11 +5,41 @@
 #include "codelets/tile/residues.h"
 #include "parts.h"
 #include "runtime/cost/residue_cost.h"
+#include "runtime/task/residue_room.h"
 
-bool takes_residues(const struct dag *dag, struct view c)
+#include <complex.h>
+
+/* Out of core, pinned tiles leave them no room. */
+static bool has_residues_for(const struct dag *dag, struct view c)
 {
-    return dag->plan->residues.panels > 0 && !dag->tf32 && !is_empty(c) &&
-           residue_planes(type_of(c)) <= residue_planes(dag->request->type);
+    const struct residue_plan plan = dag->plan->residues;
+    return plan.panels > 0 && !dag->tf32 && !dag->has_pinned && !dag->op->residues_given_up &&
+           c.storage && !is_empty(c) &&
+           residue_planes(plan, type_of(c)) <= residue_planes(plan, dag->request->type);
+}
+
+static double ratio_for(const struct dag *dag, struct view c, int64_t rows, int64_t terms)
+{
+    return residue_ratio(dag->op, (struct product_shape){type_of(c), rows, c.cols, terms});
+}
+
+bool takes_residues(const struct dag *dag, struct view c, int64_t terms)
+{
+    return has_residues_for(dag, c) && residue_ratio_pays(ratio_for(dag, c, c.rows, terms));
+}
+
+bool reflects_with_residues(const struct dag *dag, struct view c, int64_t width)
+{
+    return has_residues_for(dag, c) &&
+           residue_ratio_pays(
+               (ratio_for(dag, c, width, c.rows) + ratio_for(dag, c, c.rows, width)) / 2);
+}
+
+int64_t residue_slab(const struct dag *dag, struct view a, int64_t order, int64_t cols)
+{
+    const int64_t width =
+        has_residues_for(dag, a) ? residue_slab_width(dag->op, type_of(a), order, cols) : 0;
+    return width > 0 ? divide_up(width, grid_tile_seen(a).cols) : INT32_MAX;
 }
 
 /* Runs of up to that length, all about alike. They end where pieces do, unless those are longer. */
@@ -34,71 +64,152 @@ struct pass {
     struct dag *dag;
     struct tiled a, b, c; /* a is transposed, so that the columns of both are the vectors */
     struct parameters with;
+    bool below_diagonal;        /* only those blocks */
+    int64_t for_rows, for_cols; /* so many panels each */
     int64_t k;
 };
 
-/* a's panels take the even places, and b's the odd ones. Each is made when it is first used. */
-static struct view residues_at(struct dag *dag, int64_t place)
+/* Each is made when it is first used. */
+static struct view panel_at(struct dag *dag, int64_t place)
 {
     const struct residue_plan *plan = &dag->plan->residues;
-    if (!dag->residues &&
-        !(dag->residues = scratch_memory(dag, plan->panels * sizeof *dag->residues)))
-        return (struct view){0};
-    struct view *panel = &dag->residues[place % plan->panels];
+    if (!dag->residues) {
+        if (!(dag->residues = scratch_memory(dag, plan->panels * sizeof *dag->residues)))
+            return (struct view){0};
+        residue_room_take(dag);
+    }
+    struct view *panel = &dag->residues[place];
     if (!panel->storage)
         *panel = room_for_residues(dag, dag->request->type, plan->block, plan->depth);
     return *panel;
 }
 
-static void add_block(const struct pass *p, int64_t i, int64_t j)
+/* They count from opposite ends, so that a product waits for few blocks of the one before. */
+static struct view panel_for_row(const struct pass *p, int64_t i)
 {
-    submit_residue_product(p->dag, &(struct arguments){transpose(tile(p->a, p->k, i)),
-                                                       tile(p->b, p->k, j),
-                                                       tile(p->c, i, j),
-                                                       residues_at(p->dag, 2 * i),
-                                                       residues_at(p->dag, 2 * j + 1),
-                                                       {.alpha = p->with.alpha,
-                                                        .beta = p->k == 0 ? p->with.beta : 1}});
+    return panel_at(p->dag, p->dag->plan->residues.panels - 1 - i % p->for_rows);
 }
 
-/* In shells, as in products.c, so that each new panel makes the most work ready. */
-static void add_blocks(const struct pass *p, struct span rows, struct span cols)
+static struct view panel_for_col(const struct pass *p, int64_t j)
 {
-    for (int64_t i = rows.first, j = cols.first;
-         (i < rows.end || j < cols.end) && !dag_stopped(p->dag); i++, j++) {
-        if (j < cols.end)
-            submit_to_residues(p->dag, tile(p->b, p->k, j), residues_at(p->dag, 2 * j + 1));
-        for (int64_t above = rows.first; j < cols.end && above < smaller(i, rows.end); above++)
-            add_block(p, above, j);
-        if (i < rows.end)
-            submit_to_residues(p->dag, tile(p->a, p->k, i), residues_at(p->dag, 2 * i));
-        for (int64_t left = cols.first; i < rows.end && left < smaller(j + 1, cols.end); left++)
-            add_block(p, i, left);
+    return panel_at(p->dag, j % p->for_cols);
+}
+
+static void convert(const struct pass *p, struct view vectors, struct view panel)
+{
+    if (p->dag->op->residues_given_up)
+        return;
+    set_priority(p->dag, (struct priority){0});
+    submit_to_residues(p->dag, vectors, panel);
+}
+
+/* Look-ahead: an update begins with the blocks that the next slab needs. */
+static int64_t distance_of(const struct pass *p, int64_t i, int64_t j)
+{
+    return p->with.part == YOKE_LOWER   ? i
+           : p->with.part == YOKE_UPPER ? p->c.rows.count - 1 - i
+           : p->dag->request->factors   ? j
+                                        : 0;
+}
+
+static void add_block(const struct pass *p, int64_t i, int64_t j)
+{
+    struct dag *dag = p->dag;
+    struct arguments all = {transpose(tile(p->a, p->k, i)), tile(p->b, p->k, j), tile(p->c, i, j),
+                            .with = {.alpha = p->with.alpha, .beta = p->k == 0 ? p->with.beta : 1}};
+    if (p->below_diagonal && i <= j)
+        return;
+    if (dag->op->residues_given_up) {
+        general_product(dag, &all);
+        return;
     }
+    all.d = panel_for_row(p, i);
+    all.e = panel_for_col(p, j);
+    set_priority(dag, (struct priority){.result = distance_of(p, i, j)});
+    submit_residue_product(dag, &all);
+    /* The cores can share only the FP units' tasks, so the first block shows which to submit. */
+    if (dag->plan->route == ON_BOTH && !dag->has_tried_residues)
+        dag_wait(dag);
+    dag->has_tried_residues = true;
+}
+
+/* Those columns' panels stay, and the rows' take turns. It starts in shells, as products.c does, so
+ * that each new panel makes the most work ready. */
+static void add_columns(const struct pass *p, struct span cols)
+{
+    const int64_t top = p->below_diagonal ? cols.first + 1 : 0, rows = p->c.rows.count;
+    int64_t end = cols.first; /* of the columns that have been converted */
+    for (int64_t i = top; i < rows && !dag_stopped(p->dag); i++) {
+        /* A column that came after a row's panel had been reused would miss that row. */
+        const bool is_last = i == rows - 1 || i - top == p->for_rows - 1;
+        convert(p, tile(p->a, p->k, i), panel_for_row(p, i));
+        for (int64_t j = cols.first; j < end; j++)
+            add_block(p, i, j);
+        for (const int64_t next = is_last ? cols.end : smaller(end + 1, cols.end); end < next;
+             end++) {
+            convert(p, tile(p->b, p->k, end), panel_for_col(p, end));
+            for (int64_t above = top; above <= i; above++)
+                add_block(p, above, end);
+        }
+    }
+    for (int64_t place = 0; p->dag->residues && place < p->dag->plan->residues.panels; place++)
+        discard_scratch(p->dag, p->dag->residues[place]);
+}
+
+static void add_passes(struct dag *dag, const struct arguments *args, struct cuts m, struct cuts n,
+                       bool below_diagonal)
+{
+    enum { FEWEST_FOR_ROWS = 2 };
+    const struct residue_plan *plan = &dag->plan->residues;
+    const struct cuts k = regrouped(dag, CUT_ROWS(dag, args->b), plan->depth);
+    const int64_t cols = n.count - below_diagonal;
+    if (cols <= 0)
+        return;
+    const int64_t for_cols =
+        divide_up(cols, divide_up(cols, plan->panels - smaller(FEWEST_FOR_ROWS, plan->panels / 2)));
+    struct pass p = {dag,
+                     {transpose(args->a), k, m},
+                     {args->b, k, n},
+                     {args->c, m, n},
+                     args->with,
+                     below_diagonal,
+                     plan->panels - for_cols,
+                     for_cols,
+                     .k = 0};
+    for (; p.k < k.count; p.k++)
+        for (int64_t j = 0; j < cols; j += for_cols)
+            add_columns(&p, (struct span){j, smaller(j + for_cols, cols)});
+}
+
+static struct cuts blocks_down(struct dag *dag, struct view c)
+{
+    return regrouped(dag, CUT_ROWS(dag, c), dag->plan->residues.block);
 }
 
 void residue_product(struct dag *dag, const struct arguments *args)
 {
-    const struct residue_plan *plan = &dag->plan->residues;
-    const struct view c = args->c;
-    const struct cuts m = regrouped(dag, CUT_ROWS(dag, c), plan->block),
-                      n = regrouped(dag, CUT_ROWS(dag, transpose(c)), plan->block);
-    const struct cuts k = regrouped(dag, CUT_ROWS(dag, args->b), plan->depth);
-    const int64_t side = plan->panels / 2;
-    for (struct pass p =
-             {dag, {transpose(args->a), k, m}, {args->b, k, n}, {c, m, n}, args->with, 0};
-         p.k < k.count; p.k++) {
-        set_priority(dag, (struct priority){.step = p.k});
-        for (int64_t j = 0; j < n.count; j += side)
-            for (int64_t i = 0; i < m.count; i += side)
-                add_blocks(&p, (struct span){i, smaller(i + side, m.count)},
-                           (struct span){j, smaller(j + side, n.count)});
-    }
+    add_passes(dag, args, blocks_down(dag, args->c), blocks_down(dag, transpose(args->c)), false);
 }
 
-int64_t residue_slab(const struct dag *dag, struct view a)
+void residue_rank_update(struct dag *dag, const struct arguments *args)
 {
-    return a.storage && takes_residues(dag, a)
-               ? divide_up(2 * dag->plan->residues.block, grid_tile_seen(a).cols)
-               : INT32_MAX;
+    const struct view a = args->a, b = args->b, c = args->c;
+    const struct parameters with = args->with;
+    const struct cuts n = blocks_down(dag, c);
+    add_passes(dag,
+               &(struct arguments){a, mirror(b.storage ? b : a, with.hermitian), c,
+                                   .with = {.alpha = with.alpha, .beta = with.beta}},
+               n, n, true);
+    if (b.storage)
+        add_passes(
+            dag,
+            &(struct arguments){
+                b, mirror(a, with.hermitian), c,
+                .with = {.alpha = with.hermitian ? conj(with.alpha) : with.alpha, .beta = 1}},
+            n, n, true);
+    for (int64_t i = 0; i < n.count; i++) {
+        const struct span rows = span_at(n, i);
+        rank_update(dag, &(struct arguments){rows_in(a, rows), b.storage ? rows_in(b, rows) : b,
+                                             diagonal_block(c, rows), .with = with});
+    }
 }

@@ -13,7 +13,8 @@ struct span triangle_slab(const struct dag *dag, struct view a, struct view c, i
                           int64_t count)
 {
     const int64_t fit = TILES_THAT_FIT(dag, a, c);
-    count = smaller(count, first + residue_slab(dag, a));
+    const int64_t order = a.storage ? smaller(a.rows, (count - first) * grid_tile_seen(a).cols) : 0;
+    count = smaller(count, first + residue_slab(dag, a, order, c.cols));
     if (triangle_fits(count - first, fit))
         return (struct span){first, count};
     int64_t width = 1;

@@ -135,6 +135,10 @@ static int attribute(enum cudaDeviceAttr which)
     switch (which) {
     case cudaDevAttrClockRate:
         return KILOHERTZ;
+    case cudaDevAttrMemoryClockRate:
+        return KILOHERTZ;
+    case cudaDevAttrGlobalMemoryBusWidth:
+        return 5120;
     case cudaDevAttrMultiProcessorCount:
         return MULTIPROCESSORS;
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:

@@ -2,6 +2,7 @@
 #include "../support/residuals.h"
 
 #include "codelets/tile/residues.h"
+#include "runtime/cost/residue_cost.h"
 
 #include <float.h>
 
@@ -142,6 +143,26 @@ START_TEST(hard_products_keep_the_bound)
 }
 END_TEST
 
+/* As on a card with weak FP64. */
+START_TEST(more_moduli_take_more_matrices)
+{
+    const yoke_type type = _i ? YOKE_CF64 : YOKE_F64;
+    struct plain a = random_plain(type, M, K), b = random_plain(type, K, N);
+    FOR_EACH (a, i, k)
+        AT(a, i, k) *= k % 2 ? 1 : _i ? 0.02 : 0.1;
+    FOR_EACH (b, k, j)
+        AT(b, k, j) *= k % 2 ? _i ? 0.02 : 0.1 : 1;
+    for (int has_more = 0; has_more < 2; has_more++) {
+        residue_trials.spare_moduli = has_more;
+        const double error = error_of(type, a, b, multiplied(type, a, b));
+        ck_assert_int_eq(took_int8(0), has_more);
+        ck_assert_double_le(error, has_more ? sqrt(K) : K);
+    }
+    for (enum hardness kind = 0; kind < FIRST_REFUSED; kind++)
+        ck_assert_double_le(error_on(kind, type), sqrt(K));
+}
+END_TEST
+
 START_TEST(without_the_guard_they_do_not)
 {
     residues_are_unguarded = true;
@@ -236,6 +257,112 @@ START_TEST(other_routines_take_them_too)
 }
 END_TEST
 
+START_TEST(so_do_qr_and_the_eigensolver)
+{
+    enum { ORDER = 90 };
+    yoke_set("arithmetic", "int8");
+    yoke_set("eigensolver", "tiled");
+    set_tile(12);
+    const struct plain a = random_plain(TYPE, ORDER + 30, ORDER),
+                       h = positive_definite(TYPE, ORDER);
+    struct placed A = place_copy(TYPE, a), H = place_copy(TYPE, h),
+                  W = place_output(real_type(TYPE), ORDER, 1);
+    yoke_matrix *tau = yoke_new(TYPE, ORDER, 1);
+    assert_succeeds(yoke_geqrf(A.matrix, tau));
+    ck_assert(took_int8(0));
+    const struct plain r = triangle_of(YOKE_UPPER, rectangle_of(contents(A), 0, 0, ORDER, ORDER));
+    assert_succeeds(yoke_orgqr(A.matrix, tau));
+    assert_orthonormal(TYPE, contents(A));
+    assert_product(TYPE, contents(A), r, a);
+
+    const double before = yoke_counter("int8_flops");
+    assert_succeeds(yoke_heev(YOKE_VECTORS, YOKE_LOWER, H.matrix, W.matrix));
+    ck_assert(took_int8(before));
+    assert_orthonormal(TYPE, contents(H));
+    assert_product(TYPE, times_diagonal(contents(H), contents(W)), adjoint_of(contents(H)), h);
+}
+END_TEST
+
+/* The cap holds about a dozen panels, and half of the operands. */
+START_TEST(they_work_under_a_cap)
+{
+    enum { TILE = 32, ORDER = 20 * TILE - 5 };
+    cap_the_gpus(_i ? 160 : 330, YOKE_F64);
+    set_tile(TILE);
+    yoke_set("arithmetic", "int8");
+    const struct plain x = random_plain(YOKE_F64, ORDER, 3),
+                       b = random_plain(YOKE_F64, ORDER, ORDER),
+                       a = with_diagonal(sum_of(1, b, 1, adjoint_of(b)), ORDER);
+    struct placed A = place_f64(a), B = place_f64(b), C = place_output(YOKE_F64, ORDER, ORDER);
+    assert_succeeds(_i ? yoke_potrf(YOKE_LOWER, A.matrix) : multiply(A.matrix, B.matrix, C.matrix));
+    const struct plain l = triangle_of(YOKE_LOWER, contents(A));
+    if (_i)
+        assert_product(YOKE_F64, l, product_of(adjoint_of(l), x), product_of(a, x));
+    else
+        assert_product(YOKE_F64, contents(C), x, product_of(a, product_of(b, x)));
+    ck_assert(took_int8(0));
+    ck_assert_double_gt(yoke_counter("evicted_bytes"), 0);
+    /* No residues come back. */
+    ck_assert_double_le(yoke_counter("downloaded_bytes"),
+                        8.0 * ORDER * ORDER * divide_up(ORDER, 4L * TILE) * 1.1);
+}
+END_TEST
+
+/* Under a cap with room for one call's panels at a time. */
+START_TEST(many_calls_take_turns)
+{
+    enum { CALLS = 6, ORDER = 128 };
+    cap_the_gpus(128, YOKE_F64);
+    set_tile(32);
+    yoke_set("arithmetic", "int8");
+    const struct plain a = random_plain(YOKE_F64, ORDER, ORDER), square = product_of(a, a);
+    struct placed A = place_f64(a), C[CALLS];
+    yoke_future *calls[CALLS];
+    for (int i = 0; i < CALLS; i++)
+        calls[i] =
+            multiply(A.matrix, A.matrix, (C[i] = place_output(YOKE_F64, ORDER, ORDER)).matrix);
+    for (int i = 0; i < CALLS; i++) {
+        assert_succeeds(calls[i]);
+        assert_holds(C[i], square, ORDER);
+    }
+    ck_assert_double_eq(yoke_counter("int8_flops"), CALLS * 2.0 * ORDER * ORDER * ORDER);
+}
+END_TEST
+
+/* Only its first rows are hard. Beside the cores, the first block decides. */
+START_TEST(by_default_a_call_gives_up_on_refusals_unless_reproducible)
+{
+    enum { ROWS = 320 };
+    const bool is_reproducible = _i == 1;
+    yoke_set("reproducible", is_reproducible ? "1" : "0");
+    (_i == 2 ? level_the_devices : favour_the_gpus)();
+    residue_trials.always_pay = true;
+    set_tile(16);
+    struct plain a = random_plain(YOKE_F64, ROWS, 64), b = random_plain(YOKE_F64, 64, ROWS);
+    FOR_EACH (a, i, k)
+        AT(a, i, k) *= i < ROWS / 2 && k > 0 ? 1e-30 : 1;
+    FOR_EACH (b, k, j)
+        AT(b, k, j) *= k == 0 && j < ROWS / 2 ? 0 : 1;
+    struct placed C = place_output(YOKE_F64, ROWS, ROWS);
+    assert_succeeds(multiply(place_f64(a).matrix, place_f64(b).matrix, C.matrix));
+    ck_assert_double_le(error_of(YOKE_F64, a, b, contents(C)), 64);
+    const double share = yoke_counter("int8_flops") / (2.0 * ROWS * ROWS * 64);
+    ck_assert_msg(is_reproducible ? share >= 0.5 : share < 0.25, "%g", share);
+}
+END_TEST
+
+START_TEST(by_default_the_cores_never_take_them)
+{
+    yoke_set("devices", "cpu");
+    residue_trials.always_pay = true;
+    const struct plain a = random_plain(YOKE_F64, M, K), b = random_plain(YOKE_F64, K, N);
+    struct placed C = place_output(YOKE_F64, M, N);
+    assert_succeeds(multiply(place_f64(a).matrix, place_f64(b).matrix, C.matrix));
+    assert_product(YOKE_F64, a, b, contents(C));
+    ck_assert(!took_int8(0));
+}
+END_TEST
+
 START_TEST(native_turns_them_off)
 {
     struct plain a = random_plain(YOKE_F64, M, K), b = random_plain(YOKE_F64, K, N);
@@ -249,4 +376,7 @@ SUITE(residues, IN_PLACE_MODE, EACH_TYPE(every_variant_matches_the_reference),
       EACH_TYPE(hard_products_keep_the_bound), EACH_TYPE(without_the_guard_they_do_not),
       EACH_TYPE(selections_and_integers_are_exact),
       EACH_TYPE(the_ends_of_the_range_go_to_the_fp_units), EACH_TYPE(other_routines_take_them_too),
-      ONCE(native_turns_them_off));
+      TIMES(more_moduli_take_more_matrices, 2), EACH_TYPE(so_do_qr_and_the_eigensolver),
+      WITH_DEVICE_MEMORY(they_work_under_a_cap, 2), WITH_DEVICE_MEMORY(many_calls_take_turns, 1),
+      WITH_DEVICE_MEMORY(by_default_a_call_gives_up_on_refusals_unless_reproducible, 3),
+      ONCE(by_default_the_cores_never_take_them), ONCE(native_turns_them_off));

@@ -123,11 +123,9 @@ const char *time_auxiliary(enum routine_id routine, int64_t order, enum contende
  * order alternates, so that none always follows the same other. */
 static void time_other_settings(struct options *options, struct results *results, int round)
 {
-    static runner *const runners[] = {[CORES_ALONE] = run_on_cores,
-                                      [GPU_ALONE] = run_on_gpu,
-                                      [TRACED] = run_traced,
-                                      [REPRODUCIBLE] = run_reproducible,
-                                      [UNTUNED] = run_untuned};
+    static runner *const runners[] = {
+        [CORES_ALONE] = run_on_cores,      [GPU_ALONE] = run_on_gpu, [TRACED] = run_traced,
+        [REPRODUCIBLE] = run_reproducible, [NATIVE] = run_native,    [UNTUNED] = run_untuned};
     for (int turn = CORES_ALONE; turn <= UNTUNED; turn++) {
         enum contender who = round % 2 ? CORES_ALONE + UNTUNED - turn : turn;
         bool applies = who >= TRACED || (options->batch && yoke_gpu_count() > 0);

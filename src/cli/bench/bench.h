@@ -16,6 +16,7 @@ enum contender {
     GPU_ALONE,
     TRACED, /* these three are Yoke with other settings too, and run only if they are named */
     REPRODUCIBLE,
+    NATIVE,
     UNTUNED,
     ONE_BY_ONE,
     FP64,     /* Yoke without mixed precision */
@@ -94,7 +95,8 @@ struct run {
 /* Each returns NULL, or why it failed. */
 typedef const char *runner(struct run *run);
 runner run_yoke, run_one_by_one, run_fp64, run_dropin, run_openblas, run_loop;
-runner run_on_cores, run_on_gpu, run_traced, run_reproducible, run_untuned, run_uncapped;
+runner run_on_cores, run_on_gpu, run_traced, run_reproducible, run_native, run_untuned,
+    run_uncapped;
 runner run_clblast;
 runner run_in_device_memory, run_resident, run_copy_compute_copy, run_cublasxt, run_nvblas;
 

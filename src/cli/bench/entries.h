@@ -43,6 +43,8 @@ static inline double complex original_entry(const struct job *job, int which, in
                                : noise(with_imaginary, matrix->like, i, j);
     if (matrix->lower_exponent && i > j)
         entry /= 1 << -matrix->lower_exponent;
+    if (job->is_graded && which != C)
+        entry *= which == A ? 1 / (double)(1 << j % 30) : 1 << i % 30;
     /* Fill all mantissa bits: a GPU draws less power, and so runs faster, on numbers that have
      * few. */
     return is_single(job->type) ? entry : entry * (1 - 0x1p-10 / 3);

@@ -203,6 +203,8 @@ const char *job_describe(struct job *job)
                "214748364";
     if (job->values_alone && routine != HEEV && routine != GEEV && routine != GESVD)
         return "only syev, geev and gesvd take --values";
+    if (job->is_graded && routine != GEMM)
+        return "only gemm takes --graded";
     if (routine == GEMQRT && job->k > job->m)
         return "--k counts gemqrt's reflectors, so it must be at most --m";
     if (routine == HEGVX && job->k > job->n)

@@ -47,6 +47,7 @@ struct job {
     int64_t m, n, k;
     yoke_factor_precision precision; /* of the mixed solvers */
     bool values_alone;               /* of syev, geev and gesvd */
+    bool is_graded;                  /* gemm's A and B, in opposed ways along k */
     bool random_system; /* rather than a well-conditioned one, for gesv; or a stencil, for spmm */
     struct matrix matrices[MATRICES];
     struct step whole;    /* the job as one call, unless it is the chain */

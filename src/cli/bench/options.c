@@ -12,9 +12,10 @@
 #include <strings.h>
 
 const char *const contender_names[] = {
-    "yoke",       "yoke-cpu", "yoke-gpu", "traced",  "reproducible", "untuned",
-    "one-by-one", "fp64",     "uncapped", "clblast", "resident",     "copy-compute-copy",
-    "cublasxt",   "nvblas",   "openblas", "loop",    "copy-limit",   NULL};
+    "yoke",     "yoke-cpu", "yoke-gpu",          "traced",   "reproducible",
+    "native",   "untuned",  "one-by-one",        "fp64",     "uncapped",
+    "clblast",  "resident", "copy-compute-copy", "cublasxt", "nvblas",
+    "openblas", "loop",     "copy-limit",        NULL};
 const char *const memory_names[] = {"malloc", "page-locked", "device", NULL};
 const char *const type_names[] = {"f32", "f64", "cf32", "cf64", NULL};
 
@@ -59,6 +60,7 @@ static const char help_after_jobs[] =
     "  --precision P     what the mixed solvers factor in: tf32 (default) or fp32\n"
     "  --random          a random matrix for gesv and gesv-mixed, not a well-conditioned one;\n"
     "                    for spmm, columns at random and not a stencil\n"
+    "  --graded          gemm's factors have opposed scales, which the INT8 units must refuse\n"
     "  --values          syev, geev and gesvd compute no vectors\n"
     "  --type T          f32, f64 (default), cf32 or cf64\n"
     "  --memory KIND     malloc (default), page-locked or device\n"
@@ -70,6 +72,7 @@ static const char help_after_jobs[] =
     "                    with YOKE_DEVICE_MEMORY set: uncapped;\n"
     "                    for a batch: yoke-cpu, yoke-gpu, copy-compute-copy, loop;\n"
     "                    and only by name: traced (with a timeline and a profile), untuned,\n"
+    "                    native (without the INT8 units),\n"
     "                    reproducible, clblast (a real gemm, resident on OpenCL's first device)\n"
     "                    and sides (one run on the cores alone, and one on the GPU alone)\n"
     "  --slow-gpu FACTOR slow a CUDA GPU to FACTOR times the cores' rate of FP64 gemm. Yoke's\n"
@@ -196,6 +199,9 @@ static bool take_option(int option, char *text, struct options *options)
     case 'R':
         options->job.random_system = true;
         break;
+    case 'G':
+        options->job.is_graded = true;
+        break;
     case 'V':
         options->job.values_alone = true;
         break;
@@ -225,7 +231,8 @@ static bool has_default_form(const struct options *options)
 
 static bool wants_other_settings(const struct options *options)
 {
-    return options->wanted[TRACED] || options->wanted[REPRODUCIBLE] || options->wanted[UNTUNED];
+    return options->wanted[TRACED] || options->wanted[REPRODUCIBLE] || options->wanted[NATIVE] ||
+           options->wanted[UNTUNED];
 }
 
 static bool suits_device_memory(const struct options *options)
@@ -279,11 +286,12 @@ static const char *describe_job(struct options *options)
     if ((options->through_dropin || options->command == SWEEP) && (options->batch || is_kept(job)))
         return "--drop-in and sweep take neither --batch, gemv nor spmm";
     if (wants_other_settings(options) && (options->through_dropin || is_kept(job)))
-        return "the baselines traced, reproducible and untuned take neither --drop-in, gemv nor "
+        return "the baselines traced, reproducible, native and untuned take neither --drop-in, "
+               "gemv nor "
                "spmm";
     if (options->memory == DEVICE && !suits_device_memory(options))
         return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, "
-               "traced, reproducible or untuned";
+               "traced, reproducible, native or untuned";
     for (int who = YOKE + 1; options->memory == DEVICE && who < CONTENDERS; who++)
         options->wanted[who] &= who == RESIDENT;
     if (options->command == SWEEP && job->n < 4)
@@ -331,6 +339,7 @@ int parse_options(int argc, char **argv, struct options *options)
                                           {"baselines", required_argument, NULL, 'b'},
                                           {"precision", required_argument, NULL, 'p'},
                                           {"random", no_argument, NULL, 'R'},
+                                          {"graded", no_argument, NULL, 'G'},
                                           {"values", no_argument, NULL, 'V'},
                                           {"drop-in", no_argument, NULL, 'd'},
                                           {"slow-gpu", required_argument, NULL, 'S'},

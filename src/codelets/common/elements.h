@@ -2,6 +2,7 @@
  * in FP64 whatever the type. */
 #pragma once
 
+#include "runtime/base/types.h"
 #include "runtime/matrix/parameters.h"
 
 #include <math.h>
@@ -152,8 +153,7 @@ ELEMENT_FUNCTION double fold_two(enum fold fold, double x, double y)
 
 ELEMENT_FUNCTION double magnitude(yoke_type type, struct number x)
 {
-    return type == YOKE_F32 || type == YOKE_F64 ? fabs(x.re)
-                                                : fold_two(FOLD_ROOT_SUM_SQUARES, x.re, x.im);
+    return !is_complex(type) ? fabs(x.re) : fold_two(FOLD_ROOT_SUM_SQUARES, x.re, x.im);
 }
 
 ELEMENT_FUNCTION struct number entry_to_fold(const struct elementwise *e, yoke_type type, int64_t i,

@@ -155,7 +155,7 @@ ELEMENT_FUNCTION void choose_as_bunch_and_kaufman(yoke_type type, const struct e
 ELEMENT_FUNCTION bool choose_largest_square(yoke_type type, const struct elimination *e,
                                             struct elimination_step *s)
 {
-    const bool single = type == YOKE_F32 || type == YOKE_CF32;
+    const bool single = is_single(type);
     struct square_norm largest;
     s->other = largest_square(e, &largest);
     const double least =

@@ -50,8 +50,7 @@ static inline struct merge merge_in_column(struct merge m, void *column, int64_t
 /* The vectors often decay, and subnormal numbers would slow the products down. */
 ELEMENT_FUNCTION struct number flushed(yoke_type type, double x)
 {
-    const bool is_single = type == YOKE_F32 || type == YOKE_CF32;
-    return number_of(fabs(x) < (is_single ? 1e-18 : 1e-150) ? 0 : x, 0);
+    return number_of(fabs(x) < (is_single(type) ? 1e-18 : 1e-150) ? 0 : x, 0);
 }
 
 /* Between two entries of a vector, which is real whatever its type. */

@@ -7,17 +7,16 @@
 
 #include <float.h>
 
-enum { MOST_MODULI = 16, LIMB_BITS = 21 };
+enum { LIMBS = 4 };
 
 __extension__ typedef unsigned __int128 uint128;
 
 struct modulus {
-    uint32_t value, reciprocal; /* the second in units of 2^-32, rounded down */
-    uint32_t of_limbs[2];       /* the residues of 2^21 and 2^42 */
-    uint32_t unbias;            /* that of -2^63 */
-    uint32_t above_sums;        /* a multiple that makes any sum of products positive */
+    uint32_t value, reciprocal; /* the second in units of 2^-32, rounded up */
+    uint32_t of_bytes[2];       /* the residues of 256^0 to 256^7, a byte each */
+    uint32_t offset, of_sign;   /* congruent to 128 - 2^63, and to -2^31 */
     uint32_t fraction;          /* weight / product, in units of 2^-32 */
-    uint128 weight;             /* 1 modulo this one, and 0 modulo the others */
+    uint32_t weight[LIMBS];     /* 1 modulo this one, and 0 modulo the others */
 };
 
 struct basis {
@@ -65,15 +64,9 @@ struct residue_work {
     int *verdict;
 };
 
-#ifdef __CUDACC__
-#define ON_BOTH_SIDES static __host__ __device__ __forceinline__
-#else
-#define ON_BOTH_SIDES ELEMENT_FUNCTION
-#endif
-
 ON_BOTH_SIDES int planes_a_modulus(yoke_type type)
 {
-    return type == YOKE_CF32 || type == YOKE_CF64 ? 3 : 1;
+    return is_complex(type) ? 3 : 1;
 }
 
 /* Plane 0 has the magnitudes. */
@@ -83,25 +76,43 @@ ON_BOTH_SIDES int8_t *plane_of(struct residue_panel panel, int plane)
            panel.vectors * (sizeof(struct vector_facts) + plane * panel.depth);
 }
 
+/* The moduli's constants then stand in the instructions. */
+#ifdef __CUDACC__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+
+/* For x under 2^24, where the quotient is exact. */
 ELEMENT_FUNCTION uint32_t remainder_of(uint32_t x, const struct modulus *m)
 {
-    const uint32_t rest = x - (uint32_t)((uint64_t)x * m->reciprocal >> 32) * m->value;
-    return rest >= m->value ? rest - m->value : rest;
+    return x - (uint32_t)((uint64_t)x * m->reciprocal >> 32) * m->value;
 }
 
-ELEMENT_FUNCTION uint32_t residue_of(int64_t x, const struct modulus *m)
+ELEMENT_FUNCTION uint32_t add_products_of_bytes(uint32_t x, uint32_t y, uint32_t sum)
 {
-    const uint64_t biased = (uint64_t)x ^ UINT64_C(1) << 63, mask = (1 << LIMB_BITS) - 1;
-    return remainder_of((uint32_t)(biased & mask) + m->unbias +
-                            (uint32_t)(biased >> LIMB_BITS & mask) * m->of_limbs[0] +
-                            (uint32_t)(biased >> 2 * LIMB_BITS) * m->of_limbs[1],
-                        m);
+#ifdef __CUDACC__
+    return __dp4a(x, y, sum);
+#else
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += (x >> shift & 0xff) * (y >> shift & 0xff);
+    return sum;
+#endif
 }
 
-/* As the bits of a signed byte. */
-ELEMENT_FUNCTION uint32_t centred(uint32_t residue, const struct modulus *m)
+/* Congruent to x + 128, at least 128, and under 2^20. */
+ELEMENT_FUNCTION uint32_t folded_term(int64_t x, const struct modulus *m)
 {
-    return (residue > 127 ? residue - m->value : residue) & 0xff;
+    const uint64_t biased = (uint64_t)x ^ UINT64_C(1) << 63;
+    return add_products_of_bytes(
+        (uint32_t)biased, m->of_bytes[0],
+        add_products_of_bytes((uint32_t)(biased >> 32), m->of_bytes[1], m->offset));
+}
+
+/* Congruent to x, and under 2^19. */
+ELEMENT_FUNCTION uint32_t folded_sum(int32_t x, const struct modulus *m)
+{
+    return add_products_of_bytes((uint32_t)x ^ UINT32_C(1) << 31, m->of_bytes[0], m->of_sign);
 }
 
 /* ---- A vector takes three passes: for its largest part, for its norms, and for its residues. */
@@ -181,17 +192,21 @@ ELEMENT_FUNCTION bool convert_terms(yoke_type type, const struct residue_work *w
         magnitudes |= (uint32_t)(magnitude_at(x, scale) * to_coarse) << 8 * i;
     }
     *word = magnitudes;
-    for (const struct modulus *m = w->basis.of; m < w->basis.of + w->basis.count; m++) {
+    UNROLLED
+    for (int modulus = 0; modulus < MOST_MODULI; modulus++) {
+        if (modulus == w->basis.count)
+            break;
+        const struct modulus *m = &w->basis.of[modulus];
         uint32_t words[3] = {0, 0, 0};
         for (int i = 0; i < TERMS_IN_WORD; i++) {
-            const uint32_t of_re = residue_of(re[i], m),
-                           of_im = parts > 1 ? residue_of(im[i], m) : 0;
-            words[0] |= centred(of_re, m) << 8 * i;
-            words[1] |= centred(of_im, m) << 8 * i;
-            words[2] |= centred(remainder_of(of_re + of_im, m), m) << 8 * i;
+            const uint32_t of_re = folded_term(re[i], m), of_im = folded_term(im[i], m);
+            words[0] += remainder_of(of_re, m) << 8 * i;
+            words[1] += remainder_of(of_im, m) << 8 * i;
+            words[2] += remainder_of(of_re + of_im - 128, m) << 8 * i;
         }
-        for (int part = 0; part < parts; part++)
-            *(word += apart) = words[part];
+        for (int part = 0; part < parts;
+             part++) /* which takes the 128 from each, as a signed byte */
+            *(word += apart) = words[part] ^ 0x80808080U;
     }
     return is_rounded;
 }
@@ -210,16 +225,16 @@ ELEMENT_FUNCTION int verdict_on_entry(yoke_type type, const struct residue_work 
     const int terms = a.nonzeros < b.nonzeros ? a.nonzeros : b.nonzeros;
     if (a.verdict != RESIDUES_ACCEPTED || b.verdict != RESIDUES_ACCEPTED || terms == 0)
         return a.verdict != RESIDUES_ACCEPTED ? a.verdict : b.verdict;
-    const bool is_single = type == YOKE_F32 || type == YOKE_CF32;
     const int exponent = a.exponent + b.exponent;
-    if (exponent < (is_single ? FLT_MIN_EXP : DBL_MIN_EXP) ||
-        exponent + w->basis.bits >= (is_single ? FLT_MAX_EXP : DBL_MAX_EXP))
+    if (exponent < (is_single(type) ? FLT_MIN_EXP : DBL_MIN_EXP) ||
+        exponent + w->basis.bits >= (is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP))
         return RESIDUES_OUT_OF_RANGE;
     const double half = planes_a_modulus(type) > 1 ? 0.7072 : 0.5;
     const double of_a = a.is_rounded ? half : 0, of_b = b.is_rounded ? half : 0;
     const double error = of_b * a.one_norm + of_a * (b.one_norm + of_b * b.nonzeros);
     const double least = w->sums[i + j * w->a.vectors] * a.coarse_unit * b.coarse_unit;
-    const double allowed = (sqrtf((float)terms) - 1) * (is_single ? 0x1p-24 : 0x1p-53) * least;
+    const double allowed =
+        (sqrtf((float)terms) - 1) * (is_single(type) ? 0x1p-24 : 0x1p-53) * least;
     return error <= allowed * (1 - 0x1p-16) ? RESIDUES_ACCEPTED : RESIDUES_NOT_PROVED;
 }
 
@@ -239,7 +254,7 @@ ELEMENT_FUNCTION void reduce_sums(yoke_type type, const struct residue_work *w, 
     for (int i = 0; i < TERMS_IN_WORD; i++) {
         uint32_t of[3] = {0, 0, 0};
         for (int part = 0; part < parts; part++)
-            of[part] = remainder_of((uint32_t)sums[part].of[i] + m->above_sums, m);
+            of[part] = remainder_of(folded_sum(sums[part].of[i], m), m);
         re |= (parts > 1 ? remainder_of(of[0] + m->value - of[1], m) : of[0]) << 8 * i;
         im |= remainder_of(of[2] + 2 * m->value - of[0] - of[1], m) << 8 * i;
     }
@@ -259,16 +274,20 @@ ELEMENT_FUNCTION int bits_in(uint64_t x)
 
 /* By the Chinese remainder theorem, with one rounding. The sum wraps around, but what is left of it
  * fits. */
-ELEMENT_FUNCTION double rebuilt(const struct basis *basis, const uint8_t *bytes, int64_t apart,
-                                int exponent)
+ELEMENT_FUNCTION double rebuilt(yoke_type type, const struct basis *basis, const uint8_t *bytes,
+                                int apart, int exponent)
 {
-    uint128 sum = 0;
-    uint64_t turns = UINT64_C(1) << 31;
-    for (int i = 0; i < basis->count; i++) {
-        sum += basis->of[i].weight * bytes[i * apart];
-        turns += (uint64_t)basis->of[i].fraction * bytes[i * apart];
+    uint64_t limbs[LIMBS] = {0, 0, 0, 0}, turns = UINT64_C(1) << 31;
+    UNROLLED
+    for (int i = 0; i < (is_single(type) ? SINGLE_MODULI : MOST_MODULI); i++) {
+        const uint32_t residue = i < basis->count ? bytes[i * apart] : 0;
+        for (int limb = 0; limb < LIMBS; limb++)
+            limbs[limb] += (uint64_t)basis->of[i].weight[limb] * residue;
+        turns += (uint64_t)basis->of[i].fraction * residue;
     }
-    sum -= basis->product * (uint32_t)(turns >> 32);
+    uint128 sum = -basis->product * (uint32_t)(turns >> 32);
+    for (int limb = 0; limb < LIMBS; limb++)
+        sum += (uint128)limbs[limb] << 32 * limb;
     const bool is_negative = sum >> 127;
     const uint128 size = is_negative ? -sum : sum;
     const int dropped = bits_in((uint64_t)(size >> 64));
@@ -282,9 +301,9 @@ ELEMENT_FUNCTION void rebuild_entry(yoke_type type, const struct residue_work *w
     const int64_t entries = w->a.vectors * w->b.vectors;
     const uint8_t *bytes = w->bytes + w->row + i + (w->col + j) * w->a.vectors;
     const int exponent = facts_of(w->a, w->row + i).exponent + facts_of(w->b, w->col + j).exponent;
-    struct number x = number_of(rebuilt(&w->basis, bytes, entries, exponent), 0);
+    struct number x = number_of(rebuilt(type, &w->basis, bytes, (int)entries, exponent), 0);
     if (planes_a_modulus(type) > 1)
-        x.im = rebuilt(&w->basis, bytes + w->basis.count * entries, entries, exponent);
+        x.im = rebuilt(type, &w->basis, bytes + w->basis.count * entries, (int)entries, exponent);
     x = times(w->alpha, x);
     if (!is_zero(w->beta)) {
         const struct number old = times(w->beta, load(type, w->x, i + j * w->ld));

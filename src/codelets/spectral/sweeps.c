@@ -35,7 +35,7 @@ struct slices {
 ELEMENT_FUNCTION void copy_as(yoke_type type, struct block x, char *strip, int64_t strip_cols,
                               bool packs)
 {
-    const yoke_type part = type == YOKE_F32 || type == YOKE_CF32 ? YOKE_F32 : YOKE_F64;
+    const yoke_type part = real_type(type);
     const int64_t parts = type == part ? 1 : 2, down = block_step_down(x),
                   across = block_step_across(x), few = 8;
     for (int64_t first = 0; first < x.cols; first += few)

@@ -2,6 +2,7 @@
 #include "residues.h"
 
 #include "codelets/common/residues.h"
+#include "runtime/base/parse.h"
 #include "runtime/cost/residue_cost.h"
 #include "runtime/task/tiling.h"
 #include "runtime/trace/counters.h"
@@ -15,28 +16,34 @@ bool residues_are_unguarded;
 static const uint32_t moduli[MOST_MODULI] = {256, 255, 253, 251, 247, 241, 239, 233,
                                              229, 227, 223, 217, 211, 199, 197, 193};
 
-static struct basis basis_of(int count)
+static struct modulus modulus_of(uint32_t p, uint128 product)
 {
-    struct basis basis = {count, .product = 1};
-    for (int i = 0; i < count; i++)
+    const uint64_t one = 1;
+    const uint128 others = product / p;
+    const uint32_t residue_of_others = others % p;
+    uint64_t inverse = 1;
+    while (residue_of_others * inverse % p != 1)
+        inverse++;
+    struct modulus m = {p, .reciprocal = ((one << 32) + p - 1) / p,
+                        .offset = 128 + p - (one << 63) % p, .fraction = (inverse << 32) / p};
+    for (int i = 0; i < 8; i++)
+        m.of_bytes[i / 4] |= (uint32_t)((one << 8 * i) % p) << 8 * (i % 4);
+    m.of_sign = p - (one << 31) % p;
+    for (int i = 0; i < LIMBS; i++)
+        m.weight[i] = (uint32_t)(others * inverse >> 32 * i);
+    return m;
+}
+
+static struct basis basis_for(const struct kernel_call *call, yoke_type type)
+{
+    struct basis basis = {residue_moduli(call->op->plan.residues, type), .product = 1};
+    for (int i = 0; i < basis.count; i++)
         basis.product *= moduli[i];
     basis.bits = ilogb((double)basis.product) + 1;
     /* The margin covers the growth by rounding, and the error of the fractions. */
     basis.longest = sqrt((double)basis.product / 2) * (1 - 0x1p-14);
-    for (int i = 0; i < count; i++) {
-        const uint64_t p = moduli[i], one = 1;
-        const uint128 others = basis.product / p;
-        uint64_t inverse = 1;
-        while (others % p * inverse % p != 1)
-            inverse++;
-        basis.of[i] = (struct modulus){p,
-                                       (one << 32) / p,
-                                       {(one << LIMB_BITS) % p, (one << 2 * LIMB_BITS) % p},
-                                       p - (one << 63) % p,
-                                       ((one << 30) / p + 1) * p,
-                                       (inverse << 32) / p,
-                                       others * inverse};
-    }
+    for (int i = 0; i < basis.count; i++)
+        basis.of[i] = modulus_of(moduli[i], basis.product);
     return basis;
 }
 
@@ -49,7 +56,8 @@ static struct residue_panel panel_of(void *data, int64_t vectors, int64_t depth)
 struct view room_for_residues(struct dag *dag, yoke_type type, int64_t vectors, int64_t depth)
 {
     const struct residue_panel panel = panel_of(NULL, vectors, depth);
-    const int64_t each = (int64_t)sizeof(struct vector_facts) + residue_planes(type) * panel.depth;
+    const int64_t each = (int64_t)sizeof(struct vector_facts) +
+                         residue_planes(dag->plan->residues, type) * panel.depth;
     const struct shape size = {panel.vectors * each / (int64_t)sizeof(double), 1};
     return scratch_matrix(dag, YOKE_F64, size, size);
 }
@@ -71,12 +79,40 @@ static void point_at(struct residue_work *w, struct block x, int64_t row, int64_
     w->col = col;
 }
 
+static bool is_forced(const struct kernel_call *call)
+{
+    return call->op->request.settings.arithmetic == ARITHMETIC_INT8;
+}
+
+/* Why the operation has given up its residues, if it has. It does once a GPU has left it such a
+ * task, since the cores would be far slower than with their FP units. */
+static enum residue_verdict given_up(const struct kernel_call *call)
+{
+    if (call->processor == CPU && !is_forced(call) && !call->op->residues_given_up)
+        call->op->residues_given_up = RESIDUES_WITHOUT_ROOM;
+    return call->op->residues_given_up;
+}
+
+/* It also does once refusals have wasted more than the accepted blocks have saved. Which blocks
+ * have run by then is a matter of timing. */
+static void keep_account(const struct kernel_call *call, enum residue_verdict verdict, double flops)
+{
+    const double saved = 0.25, wasted = 0.1; /* of a block's time on an H200's FP units */
+    struct operation *op = call->op;
+    const long change = (long)(flops * (verdict == RESIDUES_ACCEPTED ? saved : -wasted));
+    if ((double)(op->residue_balance += change) < -op->plan.residues.stake && change < 0 &&
+        !is_forced(call) && !op->request.settings.reproducible)
+        op->residues_given_up = verdict;
+}
+
 /* A few vectors at a time are gathered, so that each is contiguous. */
 static const char *run_convert(struct kernel_call *call)
 {
     enum { AT_ONCE = 1024 };
     const struct block x = call->a;
-    struct residue_work w = {basis_of(residue_moduli(x.type)), .type = x.type,
+    if (given_up(call))
+        return NULL;
+    struct residue_work w = {basis_for(call, x.type), .type = x.type,
                              panel_of(call->c.data, x.cols, x.rows)};
     struct sequence s = {.call = call};
     const struct block room = sequence_workspace(&s, x.type, x.rows, smaller(AT_ONCE, x.cols));
@@ -91,7 +127,7 @@ static const char *run_convert(struct kernel_call *call)
 
 void submit_to_residues(struct dag *dag, struct view x, struct view residues)
 {
-    static const struct codelet codelet = {"residues", run_convert, URGENT,
+    static const struct codelet codelet = {"residues", run_convert, BULK,
                                            .needs = KERNEL(residues)};
     task_submit(dag, &codelet, &(struct arguments){.a = x, .c = residues}, 0, true);
 }
@@ -130,36 +166,48 @@ static void multiply_residues(struct sequence *s, struct residue_work *w, struct
         }
 }
 
-/* A block that gets no workspace takes the FP units, like one that is refused. */
-static const char *run_product(struct kernel_call *call)
+/* A block that gets no workspace is refused too. */
+static enum residue_verdict try_residues(struct sequence *s)
 {
+    const struct kernel_call *call = s->call;
     const bool turns = call->c.transposed;
     const struct block c = block_as_stored(call->c);
     const yoke_scalar alpha = call->with.alpha, beta = call->with.beta;
-    struct residue_work w = {basis_of(residue_moduli(c.type)),
+    struct residue_work w = {basis_for(call, c.type),
                              .type = c.type,
                              panel_of((turns ? call->e : call->d).data, c.rows, call->a.cols),
                              panel_of((turns ? call->d : call->e).data, c.cols, call->a.cols),
                              .alpha = number_of(creal(alpha), cimag(alpha)),
                              .beta = number_of(creal(beta), cimag(beta))};
     const int64_t entries = w.a.vectors * w.b.vectors;
-    struct sequence s = {.call = call};
-    w.sums = sequence_memory(&s, entries * planes_a_modulus(c.type) * sizeof *w.sums);
-    w.bytes = sequence_memory(&s, entries * w.basis.count * (is_complex(c.type) ? 2 : 1));
-    enum residue_verdict verdict = w.bytes ? consult_guard(&s, &w, c) : RESIDUES_WITHOUT_ROOM;
+    w.sums = sequence_memory(s, entries * planes_a_modulus(c.type) * sizeof *w.sums);
+    w.bytes = sequence_memory(s, entries * w.basis.count * (is_complex(c.type) ? 2 : 1));
+    const enum residue_verdict verdict = w.bytes ? consult_guard(s, &w, c) : RESIDUES_WITHOUT_ROOM;
     if (verdict == RESIDUES_ACCEPTED)
-        multiply_residues(&s, &w, c);
-    const char *error = sequence_end(&s);
-    if (error && error != kernel_out_of_memory)
-        return error;
+        multiply_residues(s, &w, c);
+    return verdict;
+}
+
+static const char *run_product(struct kernel_call *call)
+{
+    const struct block c = call->c;
     const double flops = flops_of(c.type, (double)c.rows * (double)c.cols * (double)call->a.cols);
+    struct sequence s = {.call = call};
+    enum residue_verdict verdict = given_up(call);
+    if (!verdict) {
+        verdict = try_residues(&s);
+        const char *error = sequence_end(&s);
+        if (error && (error != kernel_out_of_memory || verdict == RESIDUES_ACCEPTED))
+            return error;
+        keep_account(call, verdict, flops);
+    }
     profile_note_residues(verdict, flops);
     if (verdict == RESIDUES_ACCEPTED) {
         counter_add(INT8_FLOPS, flops);
         return NULL;
     }
     s = (struct sequence){.call = call, .has_put_back = true};
-    sequence_product(&s, alpha, call->a, call->b, beta, call->c);
+    sequence_product(&s, call->with.alpha, call->a, call->b, call->with.beta, c);
     return sequence_end(&s);
 }
 
@@ -167,7 +215,7 @@ void submit_residue_product(struct dag *dag, const struct arguments *all)
 {
     static const struct codelet codelet = {"int8",
                                            run_product,
-                                           HOST_DRIVEN,
+                                           BULK,
                                            .workspace = 1,
                                            .writes_only_c = true,
                                            .in_steps = true,

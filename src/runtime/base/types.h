@@ -3,12 +3,19 @@
 
 #include <yoke.h>
 
-static inline bool is_complex(yoke_type type)
+/* For what CUDA's kernels call too. */
+#ifdef __CUDACC__
+#define ON_BOTH_SIDES static __host__ __device__ __forceinline__
+#else
+#define ON_BOTH_SIDES static inline
+#endif
+
+ON_BOTH_SIDES bool is_complex(yoke_type type)
 {
     return type == YOKE_CF32 || type == YOKE_CF64;
 }
 
-static inline bool is_single(yoke_type type)
+ON_BOTH_SIDES bool is_single(yoke_type type)
 {
     return type == YOKE_F32 || type == YOKE_CF32;
 }

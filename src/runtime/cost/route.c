@@ -202,6 +202,8 @@ static void cost_on_tiles(const struct operation *op, struct moved_bytes copies,
         seconds[ON_BOTH] = seconds[ON_CPU] / (1 + ratio);
 
     estimate->copied_bytes = copies.up + copies.down + again;
+    estimate->bytes_up = copies.up;
+    estimate->bytes_down = copies.down;
     estimate->kernel_seconds = kernels;
 
     const double least_to_pack =

@@ -71,7 +71,7 @@ void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream);
 
 /* A high-priority stream for a host-driven task. Its handle is NULL if none could be made. Giving
  * it back waits for its work. */
-struct cuda_stream cuda_stream_borrow(const struct gpu *gpu);
+struct cuda_stream cuda_stream_borrow(const struct gpu *gpu, bool bulk);
 void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info *info);
 
 /* In flop/s, of a small product in FP32 or FP64. 0 if it cannot be run within those seconds. */

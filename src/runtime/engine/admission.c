@@ -28,6 +28,7 @@
 #include "runtime/task/chunks.h"
 #include "runtime/task/executors.h"
 #include "runtime/task/fusion.h"
+#include "runtime/task/residue_room.h"
 #include "runtime/trace/fxt_trace.h"
 #include "runtime/trace/profile.h"
 
@@ -308,10 +309,12 @@ static bool tile_and_route(struct operation *op, bool has_new_tiles)
     plan->estimate = decision.estimate;
     plan->uploads_ahead = plan->route == ON_GPU;
     plan->capacity = capacity_for(plan, plan->estimate.bytes);
-    plan->is_brief = is_brief(op);
     plan->residues = residue_plan_for(op);
     if (!claim_host_memory(op))
         return fail_for_memory(op);
+    if (plan->residues.panels) /* it needs a thread of its own, which may wait for room */
+        plan->estimate.tasks = fmax(plan->estimate.tasks, SHORT_OPERATION + 1);
+    plan->is_brief = is_brief(op);
     plan->executor = has_new_tiles && !plan->residues.panels ? direct_if_it_suits(op) : NULL;
     plan->is_direct = plan->executor;
     if (!plan->is_direct) {
@@ -390,6 +393,7 @@ void plan_conclude(struct operation *op)
         return;
     learn_from(plan, op->failure);
     fusion_note_operation(plan, -1);
+    residue_room_release(op);
     virtual_now += plan->estimate.seconds / (double)admitted;
     if (--admitted == 0)
         virtual_now = latest_deadline;

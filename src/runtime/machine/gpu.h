@@ -14,6 +14,9 @@ enum { MAX_GPUS = 8 };
 /* Several streams fill the gaps between kernels. Each has a twin of high priority. */
 enum { GPU_STREAMS = 6 };
 
+/* Tasks of the kind BULK at once. They fill each other's waits, and more would only end later. */
+enum { BULK_STREAMS = 3 };
+
 /* OpenBLAS, as Debian builds it, has buffers for no more workers. Each may borrow a stream too. */
 enum { MAX_CPU_WORKERS = 128, MAX_STREAMS_A_GPU = 2 * GPU_STREAMS + MAX_CPU_WORKERS };
 enum { MAX_STREAMS = MAX_GPUS * MAX_STREAMS_A_GPU };
@@ -26,6 +29,7 @@ struct gpu {
     unsigned char uuid[16]; /* zeros if it has none */
     int64_t memory;
     double double_peak, single_peak; /* flop/s */
+    double int8_peak, memory_peak;   /* operations and bytes a second; 0 if unknown */
     bool lacks_fp64, is_processor;
     const char *why_unused; /* NULL if it is in use */
 

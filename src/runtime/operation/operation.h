@@ -49,6 +49,11 @@ struct operation {
     atomic_long computing;   /* kernel tasks not yet ended, plus one until the graph is submitted */
     atomic_long pending;     /* likewise, with copies and messages */
 
+    /* Of its products on the INT8 units: see codelets/tile/residues.c. */
+    atomic_long residue_balance;
+    atomic_int residues_given_up; /* the verdict that made it, or 0 */
+    bool holds_residues;
+
     struct plan plan;
     struct scratch *scratch;
 

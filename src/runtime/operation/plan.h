@@ -32,6 +32,7 @@ struct estimate {
     double seconds, tasks;
     double bytes;                        /* of the operands' tiles */
     double copied_bytes, kernel_seconds; /* if it is tiled and goes to the GPU */
+    double bytes_up, bytes_down;         /* of those copies, counting each tile once */
     bool packs;    /* page-locked inputs are staged too, or the GPU would wait for them */
     int stagers;   /* threads that feed the GPU while it shares a batch with the cores */
     uint64_t kind; /* for history.h; 0 if its route was not open to choice */
@@ -40,7 +41,11 @@ struct estimate {
 /* For products on the INT8 units. */
 struct residue_plan {
     int64_t block, depth; /* the most vectors in a panel of residues, and terms in each */
-    int64_t panels;       /* an even number */
+    int64_t panels;       /* 0 if the operation takes the FP units */
+    bool has_spare_moduli;
+    double rival; /* the rate of the other way, as a multiple of the GPU's FP units' */
+    double stake; /* the flops' worth of time that refused blocks may waste before it gives up */
+    double room;  /* the bytes that all operations' panels may take together */
 };
 
 /* Only admission.c writes it, and only before the task graph is submitted. */

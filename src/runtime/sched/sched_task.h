@@ -25,6 +25,7 @@ struct sched_task {
     yoke_type type;
     double flops;
     bool host_driven;    /* it is for the GPU, but a core's worker drives it */
+    bool bulk;           /* see BULK in codelet.h */
     bool alone;          /* it takes all of the GPU, or all the cores, for a long time */
     double memory_share; /* of the device memory that is spare, if it goes to the GPU */
 

@@ -29,6 +29,7 @@ static struct queue {
      */
     long memory_claimed;
     bool taken_alone;
+    int bulk_tasks;
 } cores = {.wake = PTHREAD_COND_INITIALIZER},
   on_gpus[MAX_GPUS] = {[0 ... MAX_GPUS - 1] = {.wake = PTHREAD_COND_INITIALIZER}};
 static atomic_long gpu_needs;
@@ -60,10 +61,12 @@ static bool claim(const struct sched_task *task)
 {
     struct queue *queue = queue_of(task->gpu);
     if (queue->memory_claimed + memory_needed(task) > ALL_MEMORY ||
+        (task->bulk && queue->bulk_tasks == BULK_STREAMS) ||
         (task->alone && queue->taken_alone && !exit_state.has_left_work))
         return false;
     queue->memory_claimed += memory_needed(task);
     queue->taken_alone |= task->alone;
+    queue->bulk_tasks += task->bulk;
     return true;
 }
 
@@ -197,7 +200,7 @@ void scheduler_task_ended(const struct sched_task *task)
         gpu_polling_note_queued(task->gpu, -task->queued_nanoseconds);
     if (task->offered)
         offered_task_ended(task);
-    bool claimed = task->alone || memory_needed(task) > 0;
+    bool claimed = task->alone || task->bulk || memory_needed(task) > 0;
     bool was_shared = is_shared(task) && task->gpu;
     if (!was_shared && !claimed)
         return;
@@ -207,6 +210,7 @@ void scheduler_task_ended(const struct sched_task *task)
         shared_queue_ended_on_gpu(task);
     queue->memory_claimed -= memory_needed(task);
     queue->taken_alone &= !task->alone;
+    queue->bulk_tasks -= task->bulk;
     if (claimed)
         admit_held_back();
     pthread_mutex_unlock(&scheduler_lock);

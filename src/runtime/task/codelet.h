@@ -54,6 +54,7 @@ enum codelet_kind {
     ORDINARY,
     URGENT,      /* many short kernels, which must not queue behind long ones on a GPU */
     HOST_DRIVEN, /* so many, or with waits between, that a core's worker launches them */
+    BULK,        /* host-driven, but long and on no critical path: a few run at once, unhurried */
     ALONE,       /* host-driven, and it takes the whole GPU or all the cores */
     ON_CORES,    /* it brings numbers to the host */
 };

@@ -52,7 +52,9 @@ struct dag {
     struct view gate;  /* a tile that they wait for */
     struct view token; /* the gate of checks */
     bool tf32;
+    bool has_pinned;
     struct view *residues; /* see algorithms/residue_product.c */
+    bool has_tried_residues;
 
     /* StarPU's executor keeps these. */
     int64_t tasks_submitted;

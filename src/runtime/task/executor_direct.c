@@ -50,7 +50,7 @@ static struct direct *direct_of(const struct plan *plan)
 /* What it has made before a refusal serves the next try. */
 static bool equip(struct direct *direct, const struct gpu *gpu)
 {
-    if (!direct->stream.handle && !(direct->stream = cuda_stream_borrow(gpu)).handle) {
+    if (!direct->stream.handle && !(direct->stream = cuda_stream_borrow(gpu, false)).handle) {
         cuda_stream_give_back(&direct->stream, &(struct kernel_info){0});
         return false;
     }

@@ -78,7 +78,8 @@ void placement_choose(struct task *task, const struct buffers *buffers)
     const struct codelet *codelet = task->codelet;
     const struct plan *plan = &task->op->plan;
     struct sched_task *sched = &task->sched;
-    bool host_driven = codelet->kind == HOST_DRIVEN || codelet->kind == ALONE;
+    bool host_driven =
+        codelet->kind == HOST_DRIVEN || codelet->kind == BULK || codelet->kind == ALONE;
     if (!has_few_tiles(plan, buffers) || host_driven)
         sched->memory_share = (buffers->bytes + codelet->workspace * buffers->largest_operand) /
                               (double)larger(1, plan->spare_bytes);
@@ -87,6 +88,7 @@ void placement_choose(struct task *task, const struct buffers *buffers)
     sched->gpus = may_leave_cores ? able_gpus(task, buffers) : 0;
     sched->alone = codelet->kind == ALONE;
     sched->host_driven = sched->gpus && host_driven;
+    sched->bulk = sched->gpus && codelet->kind == BULK;
     sched->route = !sched->gpus ? ON_CPU : host_driven ? ON_GPU : plan->route;
     sched->offered = sched->route == ON_BOTH && length_of(task->items) > 0;
     if (sched->route == ON_GPU)

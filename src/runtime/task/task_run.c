@@ -247,7 +247,7 @@ void task_drive_cuda(void *buffers[], void *argument)
     struct task *task = argument;
     if (is_dropped_on_gpu(task, buffers))
         return;
-    struct cuda_stream stream = cuda_stream_borrow(task->sched.gpu);
+    struct cuda_stream stream = cuda_stream_borrow(task->sched.gpu, task->sched.bulk);
     task_run_on_lent_stream(task, buffers, &stream);
     task->info = &task->info_on_host;
     cuda_stream_give_back(&stream, task->info);

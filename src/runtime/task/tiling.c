@@ -86,7 +86,17 @@ void pin_both_on_gpu(struct dag *dag, struct view one, struct view other)
 {
     if (!dag->eviction)
         return;
+    dag->has_pinned = one.storage;
     submit_lock();
     eviction_pin(dag, one, other);
+    submit_unlock();
+}
+
+void discard_scratch(struct dag *dag, struct view tile)
+{
+    if (!dag->eviction || !tile.storage)
+        return;
+    submit_lock();
+    grid_place(tile, 0, 0).tile->writes = 0;
     submit_unlock();
 }

@@ -68,6 +68,10 @@ static inline void pin_nothing(struct dag *dag)
     pin_on_gpu(dag, (struct view){0});
 }
 
+/* The tasks that follow do not read this tile of scratch before they have written it. So it can be
+ * evicted without a copy. */
+void discard_scratch(struct dag *dag, struct view tile);
+
 /* For the tasks that follow. Tasks of equal priority go in the order submitted, as uploads do. */
 static inline void set_priority(struct dag *dag, struct priority priority)
 {

@@ -7,6 +7,7 @@
 #include "runtime/device/locks/lease.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/machine/gpus.h"
+#include "runtime/matrix/storage.h"
 #include "runtime/operation/operation.h"
 #include "runtime/operation/plan.h"
 #include "runtime/sched/gpu_polling.h"
@@ -215,7 +216,8 @@ static void leave(void *argument)
 /* It writes nothing, but as a writer it waits for the tile's readers too. */
 void transfers_evict(struct dag *dag, struct tile *tile, const struct gpu *gpu)
 {
-    struct fetch *fetch = fetch_new(dag, tile, &fetch_to_host, STARPU_RW);
+    const bool is_needless = tile->storage->is_scratch && tile->writes == 0;
+    struct fetch *fetch = fetch_new(dag, tile, &fetch_to_host, is_needless ? STARPU_W : STARPU_RW);
     if (!fetch)
         return;
     fetch->gpu = gpu;

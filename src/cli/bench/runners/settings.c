@@ -24,6 +24,11 @@ const char *run_uncapped(struct run *run)
     return run_with("device_memory", "auto", run);
 }
 
+const char *run_native(struct run *run)
+{
+    return run_with("arithmetic", "native", run);
+}
+
 static bool is_on(const char *setting)
 {
     return *yoke_get(setting) == '1';

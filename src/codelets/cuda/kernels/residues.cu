@@ -1,7 +1,8 @@
 /* The steps of a product of residues, but for the integer products themselves. */
 #include "numbers.cuh"
 
-enum { THREADS = 256, COLUMNS_EACH = 8 };
+/* With few blocks at once, a vector stays in the cache for all three of its passes. */
+enum { THREADS = 512, COLUMNS_EACH = 8 };
 
 /* In an order that depends on nothing. Every thread gets the result. */
 template <bool adds> INLINE double over_block(double x)
@@ -45,7 +46,7 @@ INLINE void convert_vector(yoke_type type, const residue_work &w, int64_t vector
 }
 
 template <yoke_type type, residue_step step>
-static __global__ void __launch_bounds__(THREADS)
+static __global__ void __launch_bounds__(THREADS, 2)
     take_residue_step(const __grid_constant__ residue_work w)
 {
     const int64_t i = (int64_t)blockIdx.x * THREADS + threadIdx.x;

@@ -87,6 +87,28 @@ static void describe_versions(struct gpu *gpu)
     snprintf(gpu->versions, sizeof gpu->versions, "%d|%d|%d", driver, runtime, blas);
 }
 
+/* Dense operations of a multiprocessor's tensor cores, from NVIDIA's data sheets. Other cards have
+ * none for INT8, or few, as the B300 has. */
+static double int8_operations_a_cycle(int major, int minor)
+{
+    switch (10 * major + minor) {
+    case 75:
+    case 86:
+    case 89:
+    case 120:
+    case 121:
+        return 2048;
+    case 80:
+        return 4096;
+    case 90:
+        return 8192;
+    case 100:
+        return 16384;
+    default:
+        return 0;
+    }
+}
+
 static const char *describe(struct gpu *gpu)
 {
     struct cudaDeviceProp properties;
@@ -101,8 +123,12 @@ static const char *describe(struct gpu *gpu)
     bool narrow = properties.major == 7 || (properties.major == 8 && properties.minor == 0);
     int ratio = (int)larger(1, attribute(gpu, cudaDevAttrSingleToDoublePrecisionPerfRatio));
     bool double_tensor_cores = ratio == 2 && properties.major >= 8;
-    gpu->single_peak = 2.0 * (narrow ? 64 : 128) * properties.multiProcessorCount * 1e3 *
-                       attribute(gpu, cudaDevAttrClockRate);
+    const double cycles =
+        1e3 * properties.multiProcessorCount * attribute(gpu, cudaDevAttrClockRate);
+    gpu->single_peak = 2 * (narrow ? 64 : 128) * cycles;
+    gpu->int8_peak = int8_operations_a_cycle(properties.major, properties.minor) * cycles;
+    gpu->memory_peak = 2e3 * attribute(gpu, cudaDevAttrMemoryClockRate) *
+                       attribute(gpu, cudaDevAttrGlobalMemoryBusWidth) / 8;
     gpu->double_peak = gpu->single_peak / ratio * (double_tensor_cores ? 2 : 1);
     return NULL;
 }

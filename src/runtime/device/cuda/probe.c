@@ -45,7 +45,7 @@ static double seconds_on(cudaStream_t stream, cublasHandle_t blas, bool single, 
 
 double cuda_measure_rate(const struct gpu *gpu, bool single, double patience)
 {
-    struct cuda_stream stream = cuda_stream_borrow(gpu);
+    struct cuda_stream stream = cuda_stream_borrow(gpu, false);
     const int number = gpu->index * MAX_STREAMS_A_GPU + stream.index;
     cublasHandle_t blas = stream.handle ? cuda_blas_handle(number, stream.handle) : NULL;
     double *memory =

@@ -74,11 +74,12 @@ void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream)
 
 /* The first that is free, so that few ever need a stream and library handles. The GPU stays current
  * on the worker, which has no other use for CUDA. */
-struct cuda_stream cuda_stream_borrow(const struct gpu *gpu)
+struct cuda_stream cuda_stream_borrow(const struct gpu *gpu, bool bulk)
 {
+    enum { FIRST_BULK = MAX_CPU_WORKERS - BULK_STREAMS }; /* the last have the usual priority */
     struct streams *streams = &all_streams[gpu->index];
     device_enter(gpu);
-    int i = 0;
+    int i = bulk ? FIRST_BULK : 0;
     while (atomic_exchange(&streams->lent[i].taken, true))
         i = (i + 1) % MAX_CPU_WORKERS;
     struct lent *lent = &streams->lent[i];
@@ -86,7 +87,8 @@ struct cuda_stream cuda_stream_borrow(const struct gpu *gpu)
         cudaEventCreateWithFlags(&lent->end, cudaEventDisableTiming | cudaEventBlockingSync))
         lent->end = NULL;
     if (lent->end && !lent->stream &&
-        cudaStreamCreateWithPriority(&lent->stream, cudaStreamNonBlocking, streams->highest))
+        cudaStreamCreateWithPriority(&lent->stream, cudaStreamNonBlocking,
+                                     i < FIRST_BULK ? streams->highest : 0))
         lent->stream = NULL;
     return stream_at(gpu, FIRST_LENT_STREAM + i, lent->stream);
 }

@@ -7,7 +7,7 @@
 
 #include <float.h>
 
-enum { LIMBS = 4 };
+enum { LIMBS = 4, DOUBLE_MODULI = 14 /* at least */ };
 
 __extension__ typedef unsigned __int128 uint128;
 
@@ -44,9 +44,8 @@ struct residue_panel {
 
 enum residue_step {
     CONVERT_VECTORS, /* the columns of x become a's vectors from `col` on */
-    MULTIPLY_PLANES, /* sums = that plane of a times that of b */
+    MULTIPLY_PLANES, /* sums = that plane of a times that of b's strip */
     GUARD_ENTRIES,   /* from the magnitudes' sums, which it waits for. The info gets any refusal. */
-    REDUCE_SUMS,     /* to the bytes for that modulus */
     REBUILD_ENTRIES, /* x = alpha times the product's block at (row, col) + beta x */
 };
 
@@ -55,9 +54,9 @@ struct residue_work {
     enum residue_step step;
     yoke_type type;
     struct residue_panel a, b;
-    int plane, modulus;
-    int32_t *sums;  /* a's vectors by b's, three times if complex */
-    uint8_t *bytes; /* likewise for each modulus, twice if complex */
+    int plane;
+    int64_t strip_start, strip; /* the first of b's vectors that are in use, and how many */
+    int32_t *sums;              /* a's vectors by those, for each plane */
     void *x;
     int64_t rows, cols, ld, row, col;
     struct number alpha, beta;
@@ -74,6 +73,11 @@ ON_BOTH_SIDES int8_t *plane_of(struct residue_panel panel, int plane)
 {
     return (int8_t *)panel.data +
            panel.vectors * (sizeof(struct vector_facts) + plane * panel.depth);
+}
+
+ON_BOTH_SIDES int8_t *strip_of_plane(const struct residue_work *w)
+{
+    return plane_of(w->b, w->plane) + w->strip_start * w->b.depth;
 }
 
 /* The moduli's constants then stand in the instructions. */
@@ -109,7 +113,7 @@ ELEMENT_FUNCTION uint32_t folded_term(int64_t x, const struct modulus *m)
         add_products_of_bytes((uint32_t)(biased >> 32), m->of_bytes[1], m->offset));
 }
 
-/* Congruent to x, and under 2^19. */
+/* Congruent to x, and under 2^18. */
 ELEMENT_FUNCTION uint32_t folded_sum(int32_t x, const struct modulus *m)
 {
     return add_products_of_bytes((uint32_t)x ^ UINT32_C(1) << 31, m->of_bytes[0], m->of_sign);
@@ -222,6 +226,7 @@ ELEMENT_FUNCTION int verdict_on_entry(yoke_type type, const struct residue_work 
                                       int64_t j)
 {
     const struct vector_facts a = facts_of(w->a, i), b = facts_of(w->b, j);
+    const double least = w->sums[i + j * w->a.vectors] * a.coarse_unit * b.coarse_unit;
     const int terms = a.nonzeros < b.nonzeros ? a.nonzeros : b.nonzeros;
     if (a.verdict != RESIDUES_ACCEPTED || b.verdict != RESIDUES_ACCEPTED || terms == 0)
         return a.verdict != RESIDUES_ACCEPTED ? a.verdict : b.verdict;
@@ -232,35 +237,9 @@ ELEMENT_FUNCTION int verdict_on_entry(yoke_type type, const struct residue_work 
     const double half = planes_a_modulus(type) > 1 ? 0.7072 : 0.5;
     const double of_a = a.is_rounded ? half : 0, of_b = b.is_rounded ? half : 0;
     const double error = of_b * a.one_norm + of_a * (b.one_norm + of_b * b.nonzeros);
-    const double least = w->sums[i + j * w->a.vectors] * a.coarse_unit * b.coarse_unit;
     const double allowed =
         (sqrtf((float)terms) - 1) * (is_single(type) ? 0x1p-24 : 0x1p-53) * least;
     return error <= allowed * (1 - 0x1p-16) ? RESIDUES_ACCEPTED : RESIDUES_NOT_PROVED;
-}
-
-/* Four entries from `at` on. The three complex sums are of the real parts, of the imaginary ones,
- * and of both added. */
-ELEMENT_FUNCTION void reduce_sums(yoke_type type, const struct residue_work *w, int64_t at)
-{
-    struct __attribute__((aligned(16))) four {
-        int32_t of[TERMS_IN_WORD];
-    } sums[3];
-    const struct modulus *m = &w->basis.of[w->modulus];
-    const int64_t entries = w->a.vectors * w->b.vectors;
-    const int parts = planes_a_modulus(type);
-    for (int part = 0; part < parts; part++)
-        sums[part] = *(const struct four *)(w->sums + at + part * entries);
-    uint32_t re = 0, im = 0;
-    for (int i = 0; i < TERMS_IN_WORD; i++) {
-        uint32_t of[3] = {0, 0, 0};
-        for (int part = 0; part < parts; part++)
-            of[part] = remainder_of(folded_sum(sums[part].of[i], m), m);
-        re |= (parts > 1 ? remainder_of(of[0] + m->value - of[1], m) : of[0]) << 8 * i;
-        im |= remainder_of(of[2] + 2 * m->value - of[0] - of[1], m) << 8 * i;
-    }
-    *(uint32_t *)(w->bytes + at + w->modulus * entries) = re;
-    if (parts > 1)
-        *(uint32_t *)(w->bytes + at + (w->basis.count + w->modulus) * entries) = im;
 }
 
 ELEMENT_FUNCTION int bits_in(uint64_t x)
@@ -272,42 +251,66 @@ ELEMENT_FUNCTION int bits_in(uint64_t x)
 #endif
 }
 
-/* By the Chinese remainder theorem, with one rounding. The sum wraps around, but what is left of it
- * fits. */
-ELEMENT_FUNCTION double rebuilt(yoke_type type, const struct basis *basis, const uint8_t *bytes,
-                                int apart, int exponent)
+/* The Chinese remainder theorem's sum, and how many times the moduli's product is in it. */
+struct weighted_sum {
+    uint64_t limbs[LIMBS - 1], turns;
+    uint32_t top_limb;
+};
+
+ELEMENT_FUNCTION void add_weighted(yoke_type type, struct weighted_sum *total, int32_t sum,
+                                   const struct modulus *m)
 {
-    uint64_t limbs[LIMBS] = {0, 0, 0, 0}, turns = UINT64_C(1) << 31;
-    UNROLLED
-    for (int i = 0; i < (is_single(type) ? SINGLE_MODULI : MOST_MODULI); i++) {
-        const uint32_t residue = i < basis->count ? bytes[i * apart] : 0;
-        for (int limb = 0; limb < LIMBS; limb++)
-            limbs[limb] += (uint64_t)basis->of[i].weight[limb] * residue;
-        turns += (uint64_t)basis->of[i].fraction * residue;
-    }
-    uint128 sum = -basis->product * (uint32_t)(turns >> 32);
+    const uint32_t folded = folded_sum(sum, m);
+    for (int limb = 0; limb < (is_single(type) ? 2 : LIMBS - 1); limb++)
+        total->limbs[limb] += (uint64_t)m->weight[limb] * folded;
+    total->top_limb += is_single(type) ? 0 : m->weight[LIMBS - 1] * folded;
+    total->turns += (uint64_t)m->fraction * folded;
+}
+
+/* With one rounding. The sum wraps around, but what is left of it fits. */
+ELEMENT_FUNCTION double rebuilt(const struct basis *basis, struct weighted_sum total, int exponent)
+{
+    uint128 sum = -basis->product * (uint32_t)((total.turns + (UINT64_C(1) << 31)) >> 32);
     for (int limb = 0; limb < LIMBS; limb++)
-        sum += (uint128)limbs[limb] << 32 * limb;
+        sum += (uint128)(limb < LIMBS - 1 ? total.limbs[limb] : total.top_limb) << 32 * limb;
     const bool is_negative = sum >> 127;
     const uint128 size = is_negative ? -sum : sum;
-    const int dropped = bits_in((uint64_t)(size >> 64));
-    const uint64_t top = (uint64_t)(size >> dropped) | (size >> dropped << dropped != size);
+    const uint64_t high = (uint64_t)(size >> 64), low = (uint64_t)size;
+    const int dropped = bits_in(high);
+    const uint64_t top =
+        high << 1 << (63 - dropped) | low >> dropped | (low << 1 << (63 - dropped) != 0);
     return ldexp(is_negative ? -(double)top : (double)top, exponent + dropped);
 }
 
+/* The three complex sums are of the real parts, of the imaginary ones, and of both added. All is
+ * loaded first, so that the loads overlap. Moduli past the count have no weight. */
 ELEMENT_FUNCTION void rebuild_entry(yoke_type type, const struct residue_work *w, int64_t i,
                                     int64_t j)
 {
-    const int64_t entries = w->a.vectors * w->b.vectors;
-    const uint8_t *bytes = w->bytes + w->row + i + (w->col + j) * w->a.vectors;
+    const int most = is_single(type) ? SINGLE_MODULI : MOST_MODULI, parts = planes_a_modulus(type);
+    const int64_t apart = w->a.vectors * w->strip;
+    const int32_t *sum = w->sums + w->row + i + (w->col + j - w->strip_start) * w->a.vectors;
+    int32_t sums[MOST_MODULI][3] = {{0}};
+    UNROLLED
+    for (int plane = 0; plane < most * parts; plane++, sum += apart)
+        if (plane / parts < DOUBLE_MODULI || plane / parts < w->basis.count)
+            sums[plane / parts][plane % parts] = *sum;
     const int exponent = facts_of(w->a, w->row + i).exponent + facts_of(w->b, w->col + j).exponent;
-    struct number x = number_of(rebuilt(type, &w->basis, bytes, (int)entries, exponent), 0);
-    if (planes_a_modulus(type) > 1)
-        x.im = rebuilt(type, &w->basis, bytes + w->basis.count * entries, (int)entries, exponent);
-    x = times(w->alpha, x);
+    const struct number old = is_zero(w->beta) ? number_of(0, 0) : load(type, w->x, i + j * w->ld);
+    struct weighted_sum re = {{0}, 0, 0}, im = re;
+    UNROLLED
+    for (int modulus = 0; modulus < most; modulus++) {
+        if (modulus == DOUBLE_MODULI && w->basis.count == DOUBLE_MODULI)
+            break;
+        const int32_t *of = sums[modulus];
+        add_weighted(type, &re, of[0] - of[1], &w->basis.of[modulus]);
+        add_weighted(type, &im, of[2] - of[0] - of[1], &w->basis.of[modulus]);
+    }
+    struct number x = times(w->alpha, number_of(rebuilt(&w->basis, re, exponent),
+                                                parts > 1 ? rebuilt(&w->basis, im, exponent) : 0));
     if (!is_zero(w->beta)) {
-        const struct number old = times(w->beta, load(type, w->x, i + j * w->ld));
-        x = number_of(x.re + old.re, x.im + old.im);
+        const struct number kept = times(w->beta, old);
+        x = number_of(x.re + kept.re, x.im + kept.im);
     }
     store(type, w->x, i + j * w->ld, x);
 }
@@ -342,12 +345,11 @@ static inline void multiply_planes_on_host(const int8_t *a, const int8_t *b, int
 /* For the cores, which do this only so that it can be tested without a GPU. */
 static inline void take_residue_step_on_host(const struct residue_work *w)
 {
-    if (w->step == MULTIPLY_PLANES)
-        multiply_planes_on_host(plane_of(w->a, w->plane), plane_of(w->b, w->plane), w->a.vectors,
-                                w->b.vectors, w->a.depth, w->sums);
-    for (int64_t at = 0; w->step == REDUCE_SUMS && at < w->a.vectors * w->b.vectors;
-         at += TERMS_IN_WORD)
-        reduce_sums(w->type, w, at);
+    if (w->step == MULTIPLY_PLANES) {
+        multiply_planes_on_host(plane_of(w->a, w->plane), strip_of_plane(w), w->a.vectors, w->strip,
+                                w->a.depth, w->sums);
+        return;
+    }
     for (int64_t j = 0; j < w->cols; j++) {
         if (w->step == CONVERT_VECTORS)
             convert_vector_on_host(w, j);

@@ -80,9 +80,9 @@ static const char *residues(const struct kernel_call *call)
     const int rows = (int)w->a.vectors, depth = (int)w->a.depth;
     if (w->step == MULTIPLY_PLANES)
         return blas_error(cublasGemmEx(
-            blas_of(call).handle, CUBLAS_OP_T, CUBLAS_OP_N, rows, (int)w->b.vectors, depth, &one,
-            plane_of(w->a, w->plane), CUDA_R_8I, depth, plane_of(w->b, w->plane), CUDA_R_8I, depth,
-            &zero, w->sums, CUDA_R_32I, rows, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
+            blas_of(call).handle, CUBLAS_OP_T, CUBLAS_OP_N, rows, (int)w->strip, depth, &one,
+            plane_of(w->a, w->plane), CUDA_R_8I, depth, strip_of_plane(w), CUDA_R_8I, depth, &zero,
+            w->sums, CUDA_R_32I, rows, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT));
     const char *not_launched = launch_residue_step(w, call->stream);
     const cudaError_t error =
         w->step == GUARD_ENTRIES ? cuda_await_stream(call->stream) : cudaSuccess;

@@ -25,7 +25,8 @@ static struct modulus modulus_of(uint32_t p, uint128 product)
     while (residue_of_others * inverse % p != 1)
         inverse++;
     struct modulus m = {p, .reciprocal = ((one << 32) + p - 1) / p,
-                        .offset = 128 + p - (one << 63) % p, .fraction = (inverse << 32) / p};
+                        .offset = 128 + p - (one << 63) % p,
+                        .fraction = ((inverse << 32) + p / 2) / p};
     for (int i = 0; i < 8; i++)
         m.of_bytes[i / 4] |= (uint32_t)((one << 8 * i) % p) << 8 * (i % 4);
     m.of_sign = p - (one << 31) % p;
@@ -41,7 +42,7 @@ static struct basis basis_for(const struct kernel_call *call, yoke_type type)
         basis.product *= moduli[i];
     basis.bits = ilogb((double)basis.product) + 1;
     /* The margin covers the growth by rounding, and the error of the fractions. */
-    basis.longest = sqrt((double)basis.product / 2) * (1 - 0x1p-14);
+    basis.longest = sqrt((double)basis.product / 2) * (1 - 0x1p-10);
     for (int i = 0; i < basis.count; i++)
         basis.of[i] = modulus_of(moduli[i], basis.product);
     return basis;
@@ -136,6 +137,7 @@ static enum residue_verdict consult_guard(struct sequence *s, struct residue_wor
                                           struct block c)
 {
     w->verdict = &s->call->info->code;
+    w->strip = w->b.vectors;
     point_at(w, c, 0, 0);
     take(s, w, MULTIPLY_PLANES);
     take(s, w, GUARD_ENTRIES);
@@ -144,23 +146,21 @@ static enum residue_verdict consult_guard(struct sequence *s, struct residue_wor
     return residues_are_unguarded ? RESIDUES_ACCEPTED : verdict;
 }
 
-/* Only the last step writes c. */
-static void multiply_residues(struct sequence *s, struct residue_work *w, struct block c)
+static void multiply_strip(struct sequence *s, struct residue_work *w, struct block c)
 {
     int32_t *const sums = w->sums;
-    for (w->modulus = 0; w->modulus < w->basis.count; w->modulus++) {
-        for (int part = 0; part < planes_a_modulus(c.type); part++) {
-            w->plane++;
-            w->sums = sums + part * w->a.vectors * w->b.vectors;
-            take(s, w, MULTIPLY_PLANES);
-        }
-        w->sums = sums;
-        take(s, w, REDUCE_SUMS);
+    for (w->plane = 1; w->plane <= w->basis.count * planes_a_modulus(c.type); w->plane++) {
+        take(s, w, MULTIPLY_PLANES);
+        w->sums += w->a.vectors * w->strip;
     }
+    w->sums = sums;
+    const int64_t end = smaller(w->strip_start + w->strip, c.cols);
     struct block piece = {0};
-    for (int64_t col = 0; col < c.cols && !s->error; col += piece.cols)
+    for (int64_t col = w->strip_start; col < end && !s->error; col += piece.cols)
         for (int64_t row = 0; row < c.rows; row += piece.rows) {
-            point_at(w, piece = block_piece(c, row, col), row, col);
+            piece = block_piece(c, row, col);
+            piece.cols = smaller(piece.cols, end - col);
+            point_at(w, piece, row, col);
             take(s, w, REBUILD_ENTRIES);
             s->has_put_back |= !s->error;
         }
@@ -179,12 +179,17 @@ static enum residue_verdict try_residues(struct sequence *s)
                              panel_of((turns ? call->d : call->e).data, c.cols, call->a.cols),
                              .alpha = number_of(creal(alpha), cimag(alpha)),
                              .beta = number_of(creal(beta), cimag(beta))};
-    const int64_t entries = w.a.vectors * w.b.vectors;
-    w.sums = sequence_memory(s, entries * planes_a_modulus(c.type) * sizeof *w.sums);
-    w.bytes = sequence_memory(s, entries * w.basis.count * (is_complex(c.type) ? 2 : 1));
-    const enum residue_verdict verdict = w.bytes ? consult_guard(s, &w, c) : RESIDUES_WITHOUT_ROOM;
-    if (verdict == RESIDUES_ACCEPTED)
-        multiply_residues(s, &w, c);
+    /* The sums of all the planes are kept, so the columns go in strips. */
+    const int64_t width =
+        smaller(w.b.vectors,
+                round_up(divide_up(call->op->plan.residues.block, is_complex(c.type) ? 4 : 2), 16));
+    w.sums = sequence_memory(s, w.a.vectors * width * w.basis.count * planes_a_modulus(c.type) *
+                                    sizeof *w.sums);
+    const enum residue_verdict verdict = w.sums ? consult_guard(s, &w, c) : RESIDUES_WITHOUT_ROOM;
+    for (; verdict == RESIDUES_ACCEPTED && w.strip_start < c.cols; w.strip_start += width) {
+        w.strip = smaller(width, w.b.vectors - w.strip_start);
+        multiply_strip(s, &w, c);
+    }
     return verdict;
 }
 

@@ -43,11 +43,12 @@ static double ratio_under(const struct operation *op, struct residue_plan plan,
     const double planes = residue_planes(plan, shape.type), parts = is_complex(shape.type) ? 2 : 1;
     const double passes = ceil(k / (double)plan.depth), down = ceil(m / (double)plan.block),
                  across = ceil(n / (double)plan.block);
+    /* Besides the products, each term is converted, and each entry is guarded and rebuilt. */
     const double in_fp64 = 80 * parts / gpu->double_peak;
-    const double an_entry = 10 * planes / gpu->memory_peak + in_fp64,
-                 a_term =
-                     1.4 * (3 * (double)element_bytes(shape.type) + planes) / gpu->memory_peak +
-                     in_fp64;
+    const double in_integers = (500 + 65 * planes) / gpu->single_peak;
+    const double an_entry = fmax(in_integers, 8 * planes / gpu->memory_peak) + in_fp64,
+                 a_term = in_integers + in_fp64 +
+                          2 * (double)element_bytes(shape.type) / gpu->memory_peak;
     const double seconds = 2 * m * n * k * planes / (0.65 * gpu->int8_peak) +
                            passes * m * n * an_entry + (m + n) * k * a_term +
                            passes * (down * across + down + across) * task_seconds;
@@ -177,8 +178,8 @@ static int64_t panels_for(const struct operation *op, struct residue_plan plan)
     const double panel = panel_bytes(request, plan),
                  numbers = (double)(plan.block * (plan.depth + plan.block) *
                                     element_bytes(request->type));
-    const double workspace = BULK_STREAMS * 1.5 * (double)(plan.block * plan.block) *
-                             residue_planes(plan, request->type);
+    const double workspace =
+        BULK_STREAMS * 2 * (double)(plan.block * plan.block) * residue_planes(plan, request->type);
     double fit = floor((plan.room - workspace) / (panel + (op->plan.capacity ? numbers : 0)));
     /* The bits must not follow the free memory, so StarPU is left to evict. */
     if (request->settings.reproducible && !op->plan.capacity &&

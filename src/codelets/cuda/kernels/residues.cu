@@ -46,14 +46,13 @@ INLINE void convert_vector(yoke_type type, const residue_work &w, int64_t vector
 }
 
 template <yoke_type type, residue_step step>
-static __global__ void __launch_bounds__(THREADS, 2)
+static __global__ void __launch_bounds__(THREADS,
+                                         step == REBUILD_ENTRIES && type == YOKE_CF64 ? 1 : 2)
     take_residue_step(const __grid_constant__ residue_work w)
 {
     const int64_t i = (int64_t)blockIdx.x * THREADS + threadIdx.x;
     if (step == CONVERT_VECTORS)
         convert_vector(type, w, blockIdx.x);
-    if (step == REDUCE_SUMS && i * TERMS_IN_WORD < w.a.vectors * w.b.vectors)
-        reduce_sums(type, &w, i * TERMS_IN_WORD);
     for (int64_t j = blockIdx.y; step == REBUILD_ENTRIES && i < w.rows && j < w.cols;
          j += gridDim.y)
         rebuild_entry(type, &w, i, j);
@@ -61,6 +60,7 @@ static __global__ void __launch_bounds__(THREADS, 2)
         return;
     /* The verdict is in host memory, so a block writes it once. */
     int verdict = 0;
+#pragma unroll 4
     for (int64_t j = blockIdx.y; i < w.rows && j < w.cols; j += gridDim.y)
         verdict = max(verdict, verdict_on_entry(type, &w, i, j));
     verdict = (int)over_block<false>(verdict);
@@ -75,10 +75,6 @@ template <yoke_type type> static const char *launch(const residue_work &w, cudaS
         take_residue_step<type, CONVERT_VECTORS><<<(unsigned)w.cols, THREADS, 0, stream>>>(w);
     else if (w.step == GUARD_ENTRIES)
         take_residue_step<type, GUARD_ENTRIES><<<entries, THREADS, 0, stream>>>(w);
-    else if (w.step == REDUCE_SUMS)
-        take_residue_step<type, REDUCE_SUMS>
-            <<<blocks_for(w.a.vectors * w.b.vectors, THREADS * TERMS_IN_WORD), THREADS, 0,
-               stream>>>(w);
     else
         take_residue_step<type, REBUILD_ENTRIES><<<entries, THREADS, 0, stream>>>(w);
     return launch_error();

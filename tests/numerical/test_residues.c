@@ -312,7 +312,8 @@ END_TEST
 START_TEST(many_calls_take_turns)
 {
     enum { CALLS = 6, ORDER = 128 };
-    cap_the_gpus(128, YOKE_F64);
+    yoke_set("reproducible", "1"); /* or the later ones might take the FP units */
+    cap_the_gpus(190, YOKE_F64);
     set_tile(32);
     yoke_set("arithmetic", "int8");
     const struct plain a = random_plain(YOKE_F64, ORDER, ORDER), square = product_of(a, a);

@@ -306,7 +306,8 @@ static void time_baselines(struct options *options, struct results *results)
     if (yoke_gpu_count() > 0)
         time_gpu_baselines(options, results);
 #endif
-    if (!is_kept(job) && job->flops <= flops_of(job->type, pow(LARGEST_FOR_OPENBLAS, 3)))
+    const bool is_quick = job->flops <= flops_of(job->type, pow(LARGEST_FOR_OPENBLAS, 3));
+    if (!is_kept(job) && (is_quick || !options->all_baselines))
         time_baseline(options, results, OPENBLAS, run_openblas, 0);
 }
 

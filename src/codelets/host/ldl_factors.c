@@ -5,6 +5,7 @@
 #include "codelets/common/sequence.h"
 #include "elimination.h"
 #include "entries.h"
+#include "runtime/sched/work_group.h"
 #include "runtime/task/tiling.h"
 
 #include <inttypes.h>
@@ -139,35 +140,54 @@ const int32_t *ldl_order(const struct ldl_factors *f)
 }
 
 /* a is a's columns for the steps from with.col on, and c is those of L, from their diagonal down.
- * Going back from the last step, `end_of` says where the later swaps take each row. */
-static const char *run_unpack(struct kernel_call *call)
+ */
+struct unpacking {
+    const struct kernel_call *call;
+    int64_t width;    /* of a slice */
+    int32_t *ends_of; /* n for each slice */
+};
+
+/* Going back from the last step, `end_of` says where the later swaps take each row. */
+static void unpack_slice(void *context, int64_t slice)
 {
-    const struct ldl_factors *f = call->with.state;
-    const struct block a = call->a, l = call->c;
-    const int64_t first = call->with.col;
-    struct sequence s = {.call = call};
-    int32_t *end_of = sequence_memory(&s, f->n * sizeof *end_of);
-    for (int64_t k = first; end_of && k < f->n; k++)
+    const struct unpacking *u = context;
+    const struct ldl_factors *f = u->call->with.state;
+    const struct block a = u->call->a, l = u->call->c;
+    const int64_t first = u->call->with.col, end = smaller((slice + 1) * u->width, l.cols);
+    int32_t *end_of = u->ends_of + slice * f->n;
+    for (int64_t k = first; k < f->n; k++)
         end_of[k] = (int32_t)k;
-    for (int64_t k = f->n - 1; end_of && k >= first; k--) {
+    for (int64_t k = f->n - 1; k >= first + slice * u->width; k--) {
         const int64_t j = k - first, col = f->part == YOKE_LOWER ? j : l.cols - 1 - j;
         const int64_t below_block = k + 1 + (f->steps[k].twin == 1);
-        if (j < l.cols && f->steps[k].twin == 1)
+        if (j < end && f->steps[k].twin == 1)
             set_entry(l, j + 1, j, 0);
-        for (int64_t i = below_block; j < l.cols && i < f->n; i++)
+        for (int64_t i = below_block; j < end && i < f->n; i++)
             set_entry(l, end_of[i] - first, j, entry_at(a, index_of(f, i), col));
         /* A block's swap is its second step's, and comes before both its columns. */
         const int64_t swapped = k + f->steps[k].twin;
         if (f->steps[k].twin >= 0)
             swap_entries(end_of, swapped, f->steps[swapped].partner);
     }
+}
+
+static const char *run_unpack(struct kernel_call *call)
+{
+    const struct ldl_factors *f = call->with.state;
+    const int64_t width = divide_up(call->c.cols, call->cores),
+                  slices = divide_up(call->c.cols, width);
+    struct sequence s = {.call = call};
+    struct unpacking u = {call, width, sequence_memory(&s, slices * f->n * sizeof *u.ends_of)};
+    if (u.ends_of)
+        work_group_run(call->op, call->cores, slices, unpack_slice, &u);
     return sequence_end(&s);
 }
 
 void submit_unpack_l(struct dag *dag, const struct ldl_factors *f, struct view a, struct span cols,
                      struct view l)
 {
-    static const struct codelet unpack = {.name = "unpack", .run = run_unpack, .kind = ON_CORES};
+    static const struct codelet unpack = {
+        .name = "unpack", .run = run_unpack, .kind = ON_CORES, .shares_work = true};
     const struct span in_a =
         f->part == YOKE_LOWER ? cols : (struct span){f->n - cols.end, f->n - cols.first};
     task_submit(dag, &unpack,

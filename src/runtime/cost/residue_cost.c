@@ -128,6 +128,9 @@ static double bytes_moved(const struct operation *op, struct residue_plan plan)
 static double seconds_under(const struct operation *op, struct residue_plan plan)
 {
     const struct request *request = &op->request;
+    /* For its thread, its memory and its waits; and in a short call the FP units are not yet
+     * throttled. */
+    const double set_up = 4e-3;
     const struct product_shape shape = shape_of(request);
     const bool is_in_slabs = request->factors && request->critical_path <= LU_PANELS;
     const double ratio =
@@ -137,7 +140,7 @@ static double seconds_under(const struct operation *op, struct residue_plan plan
     const double first = cost_of_transfer(2.0 * (double)smaller(plan.depth, shape.terms) *
                                           (double)(plan.block * element_bytes(request->type)));
     return fmax(ratio * op->plan.estimate.kernel_seconds / plan.rival, copies) +
-           fmin(first, copies);
+           fmin(first, copies) + set_up;
 }
 
 static double seconds_without(const struct operation *op, struct residue_plan plan)

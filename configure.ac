@@ -17,6 +17,11 @@ PKG_PROG_PKG_CONFIG
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+AC_ARG_WITH([runpath], [AS_HELP_STRING([--with-runpath=DIR:DIR],
+  [where Yoke is to find its libraries at run time, if the loader does not look there])])
+AS_CASE([$with_runpath], [no|""], [], [/*], [LDFLAGS="-Wl,-rpath,$with_runpath $LDFLAGS"],
+  [AC_MSG_ERROR([--with-runpath needs absolute folders, not '$with_runpath'.])])
+
 YOKE_REQUIRE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
 YOKE_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 YOKE_OPENBLAS

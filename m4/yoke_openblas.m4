@@ -4,6 +4,7 @@ AC_DEFUN([YOKE_OPENBLAS], [
   openblas_dir=`$PKG_CONFIG --variable=libdir openblas`
   AS_IF([test ! -f "$openblas_dir/libopenblas.a"],
     [AC_MSG_ERROR([$openblas_dir has no libopenblas.a, which Yoke links privately.])])
+  AC_SUBST([OPENBLAS_LIBDIR], [$openblas_dir])
   AC_SUBST([OPENBLAS_PRIVATE_LIBS], ["-L$openblas_dir -l:libopenblas.a"])
 
   # A serial build gives wrong answers when several threads call it, and lacks this symbol.

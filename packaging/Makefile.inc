@@ -24,5 +24,9 @@ dist_examplesource_DATA = \
 
 AM_DISTCHECK_CONFIGURE_FLAGS = $(STARPU_OPTION) $(CUDA_OPTION) $(MPI_OPTION) NVCCFLAGS='$(NVCCFLAGS)'
 
+# A shared library brings what it needs. These lists would have libtool's users link Yoke's private OpenBLAS.
+install-exec-hook:
+	cd $(DESTDIR)$(libdir) && sed -i "s/^dependency_libs=.*/dependency_libs=''/" $(notdir $(lib_LTLIBRARIES))
+
 installcheck-local:
 	@$(srcdir)/scripts/check-examples $(bindir) $(libdir) $(examplesourcedir)

@@ -1,4 +1,4 @@
-# What the scripts share: the checkout's path, messages, logged steps, and finding CUDA and the mirror.
+# What the scripts share: the checkout's path, messages, logged steps, probes of the machine, and downloads.
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
@@ -64,4 +64,88 @@ build_flags()
 has_stamp()
 {
     [[ -f $1 && $(<"$1") == "$2" ]]
+}
+
+configure_is_stale()
+{
+    local input
+    for input in "$root"/{configure.ac,m4/yoke_*.m4}; do
+        [[ -f $root/configure && ! $input -nt $root/configure ]] || return 0
+    done
+    [[ $root/Makefile.am -nt $root/Makefile.in ]]
+}
+
+# check_switches VARIABLE...
+check_switches()
+{
+    local name
+    for name; do
+        [[ ${!name-} =~ ^(yes|no|)$ ]] || die "$name is '${!name}', but must be yes or no"
+    done
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# Whether system packages may be installed. sudo reports a user who has no right to it, so it is
+# tried only for its usual groups, where it needs no password, or when SYSTEM_PACKAGES insists.
+may_use_apt()
+{
+    [[ ${SYSTEM_PACKAGES-} != no ]] && has apt-get && has dpkg-query || return 1
+    [[ $EUID == 0 || ${SYSTEM_PACKAGES-} == yes ]] && return
+    has sudo && { [[ " $(id -Gn) " =~ \ (sudo|admin|wheel)\  ]] || sudo -n true 2>/dev/null; }
+}
+
+# links SOURCE-TEXT FLAG...: whether the C compiler builds that.
+links()
+{
+    local compiler dir status=0
+    read -ra compiler <<<"${CC:-gcc} ${CPPFLAGS-} ${LDFLAGS-}"
+    dir=$(mktemp -d)
+    echo "$1" >"$dir/probe.c"
+    "${compiler[@]}" -o "$dir/probe" "$dir/probe.c" "${@:2}" &>/dev/null || status=1
+    rm -r "$dir"
+    return "$status"
+}
+
+# has_library MODULE HEADER FUNCTION: whether pkg-config knows it, and the compiler can use it.
+has_library()
+{
+    local flags
+    read -ra flags < <(pkg-config --cflags --libs "$1" 2>/dev/null) &&
+        links "#include <$2>"$'\n'"void *volatile used = (void *)$3; int main(void) { return 0; }" "${flags[@]}"
+}
+
+has_mpi_header()
+{
+    "$1" -E -x c - <<<'#include <mpi.h>' &>/dev/null
+}
+
+has_opencl()
+{
+    links $'#include <clblast_c.h>\nint main(void) { return clGetPlatformIDs(0, 0, 0); }' -lOpenCL
+}
+
+has_fxt() { has_library 'fxt >= 0.3.13' fxt/fxt.h fxt_fdopen; }
+
+# runpath_of MODULE...: prints their libraries' folders, where the loader would not look by itself.
+runpath_of()
+{
+    local module
+    for module; do pkg-config --variable=libdir "$module" 2>/dev/null || true; done |
+        awk '/^\// && !/^(\/usr)?\/lib(64)?(\/|$)/ && !seen[$0]++ { printf "%s%s", count++ ? ":" : "", $0 }'
+}
+
+# download URL SHA256 FILE: FILE appears only once it is whole and right.
+download()
+{
+    if has curl; then
+        curl --fail --location --silent --show-error --retry 3 --connect-timeout 30 --output "$3.part" "$1"
+    else
+        wget --no-verbose --tries=3 --timeout=30 --output-document="$3.part" "$1"
+    fi || { rm -f "$3.part"; return 1; }
+    if [[ $(sha256sum <"$3.part") != "$2 "* ]]; then
+        rm "$3.part"
+        die "what came from $1 does not have the SHA-256 $2"
+    fi
+    mv "$3.part" "$3"
 }

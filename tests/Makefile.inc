@@ -9,7 +9,7 @@ tests_suite_LDFLAGS = $(ENGINE_LDFLAGS) -Wl,--wrap=device_holding,--wrap=footpri
 	-Wl,--wrap=topology_discover
 
 check-local: all $(check_PROGRAMS)
-	@srcdir=$(srcdir) CXX='$(CXX)' $(srcdir)/tests/run
+	@srcdir=$(srcdir) CC='$(CC) $(LDFLAGS) -L$(OPENBLAS_LIBDIR)' CXX='$(CXX)' $(srcdir)/tests/run
 else
 check-local:
 	@echo "The tests need Check (the package check): install it and configure again." >&2; exit 1

@@ -84,7 +84,8 @@ endif
 # The drop-in links nothing of the engine, which it loads when a call needs it.
 noinst_LTLIBRARIES += libdropin.la
 libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(CUDA_CFLAGS) $(OPENCL_CFLAGS)
-libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
+# A forwarded call must be a jump, also at -O1, so that the program stays its caller.
+libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -foptimize-sibling-calls
 libdropin_la_LIBADD = -ldl -lm
 libdropin_la_SOURCES = \
 	src/runtime/base/parse.c src/runtime/base/relocations.c src/runtime/base/tune_file.c \

@@ -1,4 +1,6 @@
 /* How a job begins and ends: lifetime SCENE, on two ranks. Each prints what it was told. */
+#include "../../src/runtime/base/old_glibc.h"
+
 #include <yoke_mpi.h>
 
 #include <malloc.h>

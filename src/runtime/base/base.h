@@ -1,6 +1,8 @@
 /* Small helpers that every layer uses. */
 #pragma once
 
+#include "old_glibc.h"
+
 #include <stdint.h>
 #include <time.h>
 

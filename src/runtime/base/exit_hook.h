@@ -1,6 +1,8 @@
 /* A hook that runs at exit, before every exit handler. */
 #pragma once
 
+#include "old_glibc.h"
+
 #include <stddef.h>
 #include <unistd.h>
 

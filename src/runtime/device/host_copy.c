@@ -7,7 +7,7 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
-#include <immintrin.h>
+#include <x86intrin.h>
 
 enum { LINE = 64, FURTHEST_PREFETCH = 32768 };
 

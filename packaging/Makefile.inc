@@ -3,6 +3,8 @@
 cmakedir = $(libdir)/cmake/Yoke
 cmake_DATA = packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake
 
+EXTRA_DIST += %D%/conda %D%/spack
+
 dist_man1_MANS = docs/yoke.1
 
 examplesourcedir = $(pkgdatadir)/examples

@@ -34,13 +34,16 @@ step()
     echo " $((SECONDS - start)) s"
 }
 
-# Prints the CUDA toolkit's prefix, or nothing. It must agree with m4/yoke_cuda.m4.
+# Prints the CUDA toolkit's prefix, or nothing. It looks for nvcc where m4/yoke_cuda.m4 does.
 find_cuda()
 {
-    local nvcc
-    if nvcc=$(PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}:/usr/local/cuda/bin type -P nvcc); then
-        dirname "$(dirname "$nvcc")"
-    fi
+    local nvcc prefix
+    nvcc=$(PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}:/usr/local/cuda/bin type -P nvcc) || return 0
+    # That nvcc may be a link into the toolkit, and conda keeps the toolkit under targets/.
+    for prefix in "${nvcc%/*/*}" "${nvcc%/*/*}/targets/$(uname -m)-linux" "$(readlink -f "$nvcc" | sed 's|/[^/]*/[^/]*$||')"; do
+        [[ ! -x $prefix/bin/nvcc || ! -f $prefix/include/cuda_runtime.h ]] || { echo "$prefix"; return; }
+    done
+    dirname "$(dirname "$nvcc")"
 }
 
 # mirror_of VENDOR RELEASE: prints the distribution's archive in apt's sources, or nothing.

@@ -19,7 +19,7 @@ tests_mpi_suite_SOURCES = \
 	tests/mpi/numbers.c \
 	tests/mpi/support.c \
 	tests/mpi/support.h
-tests_mpi_lifetime_CPPFLAGS = $(MPI_CPPFLAGS)
+tests_mpi_lifetime_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
 tests_mpi_lifetime_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS)
 endif
 endif

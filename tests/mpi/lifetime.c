@@ -1,5 +1,5 @@
 /* How a job begins and ends: lifetime SCENE, on two ranks. Each prints what it was told. */
-#include "../../src/runtime/base/old_glibc.h"
+#include "runtime/base/old_glibc.h"
 
 #include <yoke_mpi.h>
 

@@ -2,6 +2,7 @@
 #include "order.h"
 
 #include "runtime/base/fork.h"
+#include "runtime/base/old_glibc.h"
 #include "runtime/machine/binding.h"
 
 #include <errno.h>

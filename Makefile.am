@@ -19,7 +19,7 @@ libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-e
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
 	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers,--wrap=dl_iterate_phdr \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
-ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) \
+ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) $(ICONV_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
 libengine_la_LIBADD = openblas_threaded.lo $(ENGINE_LIBS)
 libengine_la_SOURCES =

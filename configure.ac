@@ -26,6 +26,7 @@ YOKE_REQUIRE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
 YOKE_REQUIRE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 YOKE_OPENBLAS
 YOKE_STARPU
+YOKE_ICONV
 YOKE_CUDA
 YOKE_OPENCL
 YOKE_MPI

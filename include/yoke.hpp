@@ -1382,13 +1382,19 @@ inline std::string get(const std::string &name)
 class region
 {
 public:
-    [[nodiscard]] explicit region(const std::string &label) noexcept
+#if __has_cpp_attribute(nodiscard) >= 201907L /* earlier compilers warn of it on a constructor */
+    [[nodiscard]]
+#endif
+    explicit region(const std::string &label) noexcept
     {
         yoke_region_begin(label.c_str());
     }
     region(const region &) = delete;
     region &operator=(const region &) = delete;
-    ~region() { yoke_region_end(); }
+    ~region()
+    {
+        yoke_region_end();
+    }
 };
 
 inline std::string profile()

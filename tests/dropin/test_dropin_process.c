@@ -195,7 +195,7 @@ START_TEST(two_hundred_calls_leave_nothing_behind)
     size_t bytes = 0;
     for (int round = 0; round < 200; round++) {
         ck_assert(product_is_right() && engine_answered());
-        bytes = round == 50 ? mallinfo2().uordblks : bytes;
+        bytes = round == 50 ? (size_t)mallinfo2().uordblks : bytes;
     }
     nap(300000);
     double busy = processor_seconds();

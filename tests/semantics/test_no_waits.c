@@ -47,7 +47,7 @@ START_TEST(dropped_matrices_are_freed)
         yoke_release(yoke_laset(YOKE_ALL, 1, 1, A));
         yoke_drop(A);
         assert_succeeds(yoke_submitted());
-        before = round == 0 ? mallinfo2().uordblks + mallinfo2().hblkhd : before;
+        before = round == 0 ? (size_t)mallinfo2().uordblks + mallinfo2().hblkhd : before;
     }
     ck_assert_uint_lt(mallinfo2().uordblks + mallinfo2().hblkhd,
                       before + sizeof(double) * ORDER * ORDER * ROUNDS / 4);

@@ -3,11 +3,13 @@
 
 #include "runtime/base/base.h"
 
+#include <starpu.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CORES = 4 };
+/* By default StarPU has room for only as many as the machine that built it has. */
+enum { CORES = STARPU_MAXCPUS < 4 ? STARPU_MAXCPUS : 4 };
 
 static atomic_int running, most_running;
 
@@ -58,7 +60,7 @@ START_TEST(the_default_follows_openmp)
     setenv("OMP_NUM_THREADS", environments[_i].openmp, 1);
     if (environments[_i].yoke)
         setenv("YOKE_CORES", environments[_i].yoke, 1);
-    ck_assert_int_eq(workers_that_compute(), environments[_i].workers);
+    ck_assert_int_eq(workers_that_compute(), smaller(environments[_i].workers, CORES));
 }
 END_TEST
 

@@ -1,11 +1,15 @@
 /* A program for yoke trace: traced ORDER TILE LABEL. It factors X X', and then a matrix so tall
- * that one task has a thousand tiles. The label "kill" kills it in between, and with "exit" a task
+ * that one task has TALL tiles. The label "kill" kills it in between, and with "exit" a task
  * of its own ends it. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yoke.h>
+
+#ifndef TALL
+#define TALL 1000
+#endif
 
 static void look(yoke_task *task, void *label)
 {
@@ -22,7 +26,7 @@ int main(int argc, char **argv)
     const char *label = argv[3];
     yoke_set("tile", argv[2]);
     yoke_matrix *x = yoke_new(YOKE_F64, n, n), *a = yoke_new(YOKE_F64, n, n);
-    yoke_matrix *tall = yoke_new(YOKE_F64, 1000 * tile, tile),
+    yoke_matrix *tall = yoke_new(YOKE_F64, TALL * tile, tile),
                 *pivots = yoke_new(YOKE_I32, tile, 1);
 
     yoke_region_begin(label);

@@ -2,8 +2,6 @@
 #include "command.h"
 #include "preload.h"
 
-#include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,12 +55,10 @@ static int run(char **words)
  * under OMP_PROC_BIND, loading OpenMP would confine it to one core, and so whatever it runs. */
 static int run_beside(const char *name, char **words, const char *if_missing)
 {
-    char own[PATH_MAX], path[PATH_MAX + NAME_MAX];
-    snprintf(path, sizeof path, "%s/%s", realpath("/proc/self/exe", own) ? dirname(own) : ".",
-             name);
+    const char *path = path_beside(name);
     if (access(path, X_OK) != 0)
         return complain("%s is missing: %s", path, if_missing);
-    words[0] = path;
+    words[0] = (char *)path;
     return run_program(words, false);
 }
 

@@ -28,20 +28,31 @@ bool put_first(const char *variable, const char *entry)
 {
     const char *others = getenv(variable);
     char *list;
-    if (asprintf(&list, "%s%s%s", entry, others ? ":" : "", others ? others : "") < 0)
+    if (asprintf(&list, "%s%s%s", entry, others && *others ? ":" : "", others ? others : "") < 0)
         return false;
     bool is_set = setenv(variable, list, 1) == 0;
     free(list);
     return is_set;
 }
 
+/* LD_PRELOAD splits at spaces, but LD_LIBRARY_PATH does not. */
+static bool preload_by_name(const char *library)
+{
+    char folder[2 * PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", library);
+    return put_first("LD_LIBRARY_PATH", dirname(folder)) &&
+           put_first("LD_PRELOAD", strrchr(library, '/') + 1);
+}
+
 static bool preload(const char *library)
 {
     if (access(library, R_OK) != 0)
         return !complain("%s cannot be read: %s", library, strerror(errno));
-    if (strpbrk(library, ": $"))
-        return !complain("LD_PRELOAD cannot name %s: it has a space, a colon or a $", library);
-    return put_first("LD_PRELOAD", library) || !complain("there is not enough memory");
+    const bool has_space = strchr(library, ' ');
+    if (strpbrk(library, has_space ? ":;$" : ":$"))
+        return !complain("the loader cannot take %s: it has a colon, a semicolon or a $", library);
+    return (has_space ? preload_by_name(library) : put_first("LD_PRELOAD", library)) ||
+           !complain("there is not enough memory");
 }
 
 int run_program(char **words, bool with_dropin)

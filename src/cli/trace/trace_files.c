@@ -61,14 +61,23 @@ static void make_picture(const char *name)
     fprintf(stderr, "  %s/" TIMELINE_FILE "  for Perfetto, or to zoom in with yoke draw\n", name);
 }
 
-/* An installed copy of StarPU's tool would look for its library where that was built. */
+/* A wheel has StarPU's tool beside this command, under a name of its own. Any other installed copy
+ * would look for its library where that was built. */
+static const char *prepare_converter(void)
+{
+    const char *bundled = path_beside("yoke-fxt-tool");
+    if (access(bundled, X_OK) == 0)
+        return bundled;
+    put_first("PATH", STARPU_BINDIR);
+    put_first("LD_LIBRARY_PATH", STARPU_LIBDIR);
+    return "starpu_fxt_tool";
+}
+
 static bool run_tool(const char *const words[])
 {
     int status;
     pid_t child = fork();
     if (child == 0) {
-        put_first("PATH", STARPU_BINDIR);
-        put_first("LD_LIBRARY_PATH", STARPU_LIBDIR);
         setenv("LC_ALL", "C", 1);
         if (freopen(TOOL_LOG, "a", stdout) && dup2(fileno(stdout), STDERR_FILENO) >= 0)
             execvp(words[0], (char *const *)words);
@@ -85,7 +94,7 @@ static bool convert_and_sort(void)
     static const char sort[] = "head='^(%|[1-7][[:space:]])'; { grep -aE \"$head\" paje.trace && "
                                "grep -avE \"$head\" paje.trace | sort -s -n -k2,2 -S 256M -T .; } "
                                ">paje.sorted && mv paje.sorted paje.trace";
-    return run_tool((const char *[]){"starpu_fxt_tool", "-c", "-i", FXT_FILE, NULL}) &&
+    return run_tool((const char *[]){prepare_converter(), "-c", "-i", FXT_FILE, NULL}) &&
            run_tool((const char *[]){"sh", "-c", sort, NULL});
 }
 

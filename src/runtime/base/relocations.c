@@ -38,6 +38,13 @@ const void *object_table(const struct dl_phdr_info *object, int64_t tag)
                           (address && address < object->dlpi_addr ? object->dlpi_addr : 0));
 }
 
+/* In a wheel, the bundled libraries' symbols have a prefix: see packaging/wheel/bundle.py. */
+static const char *plain_name(const char *name)
+{
+    static const char prefix[] = "yoke_own_";
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+}
+
 static void visit_table(const struct dl_phdr_info *object, int64_t table_tag, int64_t size_tag,
                         import_visitor *visit, const void *context)
 {
@@ -49,7 +56,7 @@ static void visit_table(const struct dl_phdr_info *object, int64_t table_tag, in
     size_t count = table ? object_value(object, size_tag) / sizeof *table : 0;
     for (size_t i = first; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        visit(&(struct import){object, symbol, names + symbol->st_name,
+        visit(&(struct import){object, symbol, plain_name(names + symbol->st_name),
                                (void *)(object->dlpi_addr + table[i].r_offset),
                                table_tag == DT_JMPREL},
               context);

@@ -150,9 +150,10 @@ static int list_platforms(unsigned most, void *platforms, unsigned *count)
     return 0;
 }
 
+/* A wheel's StarPU serves the engine alone, and has the function under another name. */
 static int reset_device(void)
 {
-    return is_engine_thread() ? 0 : real.cudaDeviceReset();
+    return is_engine_thread() || !real.cudaDeviceReset ? 0 : real.cudaDeviceReset();
 }
 
 static const struct redirection for_starpu[] = {{"getenv", get_variable},

@@ -182,6 +182,77 @@ function write_fortran(with_scalars,    r, chosen, names) {
             write_wrapper(r)
 }
 
+# ---- Python
+
+# FactorPrecision for yoke_factor_precision.
+function class_name(c_type,    word, words, i, class) {
+    words = split(c_type, word, "_")
+    for (i = 2; i <= words; i++)
+        class = class toupper(substr(word[i], 1, 1)) substr(word[i], 2)
+    return class
+}
+
+# Those for tasks of one's own are left out.
+function write_python_constants(    text, body, class, aliases, member) {
+    text = header
+    gsub(/\/\*([^*]|\*+[^*\/])*\*+\//, "", text)
+    while (match(text, /typedef enum [{][^}]*[}] [a-z_]+/)) {
+        class = body = substr(text, RSTART, RLENGTH)
+        text = substr(text, RSTART + RLENGTH)
+        sub(/.* /, "", class)
+        if ((class = class_name(class)) ~ /^(Access|Split)$/)
+            continue
+        print "\n\nclass " class "(IntEnum):"
+        while (match(body, /YOKE_[A-Z0-9_]+ = [0-9]+/)) {
+            print "    " (member = substr(body, RSTART + 5, RLENGTH - 5))
+            body = substr(body, RSTART + RLENGTH)
+            sub(/ .*/, "", member)
+            aliases = aliases "\n" member " = " class "." member
+        }
+    }
+    print "\n" aliases "\n"
+}
+
+# The last comment before the routine's declaration, in Python's words.
+function write_docstring(r,    text, word, words, i, line) {
+    text = substr(header, 1, index(header, "*yoke_" name[r] "("))
+    sub(/.*\/\* /, "", text)
+    sub(/ +\*\/.*/, "", text)
+    gsub(/  \* /, " ", text)
+    gsub(/yoke_|YOKE_/, "", text)
+    gsub(/NULL/, "None", text)
+    words = split(text "\"\"\"", word, " ")
+    line = "    \"\"\"" word[1]
+    for (i = 2; i <= words; i++) {
+        if (word[i] == "*" || length(line word[i]) >= 100) {
+            print line (word[i] == "*" ? "\n" : "")
+            line = "   "
+        }
+        line = word[i] == "*" ? line : line " " word[i]
+    }
+    print line
+}
+
+function write_python_routines(    r, i, declared, passed, names, parameters) {
+    for (r = 1; r <= routines; r++)
+        names = joined(names, "\"" name[r] "\"")
+    put("__all__ = [" names "]")
+    set_forms(declared, "@: <#>", "@: complex", "@: MatrixLike", "@: MatrixLike", "@: MatrixLike | None = None")
+    declared["MAYBE"] = "@: MatrixLike | None"
+    set_forms(passed, "option(@)", "scalar(@)", "Input(@)", "Output(@)", "Output(@)")
+    passed["MAYBE"] = passed["IN"]
+    passed["SUBSET"] = "subset_of(@)"
+    for (r = 1; r <= routines; r++) {
+        parameters = formatted(r, declared)
+        for (i = 1; i <= count[r]; i++)
+            sub("<" type[r, i] ">", type[r, i] == "int" ? "int" : class_name(type[r, i]), parameters)
+        print "\n"
+        put("def " name[r] "(" parameters ") -> Future:")
+        write_docstring(r)
+        put("    return submit(\"" name[r] "\", " formatted(r, passed) ")")
+    }
+}
+
 # ---- The manual
 
 function write_dropin() {
@@ -197,6 +268,10 @@ function write_part(part) {
         write_cxx()
     else if (part == "with_scalars" || part == "without_scalars")
         write_fortran(part == "with_scalars")
+    else if (part == "python_constants")
+        write_python_constants()
+    else if (part == "python_routines")
+        write_python_routines()
     else if (part == "dropin")
         write_dropin()
     else if (part == "jobs") {

@@ -14,8 +14,9 @@ error = np.abs(yoke.linalg.solve(a, np.einsum("ij,jk", a, x)) - x).max()
 maps = Path("/proc/self/maps").read_text()
 if not error < 1e-12:
     sys.exit(f"wrong by {error}")
-if "/yoke/_bundle/libyoke.so.0" not in maps:
-    sys.exit("the wheel's engine was not loaded")
+flops = yoke.counter("cpu_flops") + yoke.counter("gpu_flops")
+if "/yoke/_bundle/libyoke.so.0" not in maps or flops <= 0:
+    sys.exit("the wheel's engine did not do the work")
 print(
     "right", *sorted(set(re.findall(r"/.*/libcu(?:dart|blas|solver|sparse)\.so.*", maps))), sep="\n"
 )

@@ -1,6 +1,9 @@
-"""Times 23 everyday calls of NumPy, SciPy and scikit-learn, alone and under `yoke run`.
+"""Times 23 everyday calls of NumPy, SciPy and scikit-learn, alone and in both of Yoke's ways.
 
 Usage: python3 scripts/benchmark_everyday.py [the yoke command] [a factor for the sizes]
+
+Those are `yoke run` and `python -m yoke`. For a command in a build folder, the package is this
+checkout's. With --child for the command, it times this process and prints JSON.
 
 Each side is one process that makes each call once, so Yoke's start counts. At full size a call
 takes 16 cores 0.5 to 3 s. Every result is verified, mostly by products with vectors, which the
@@ -8,11 +11,13 @@ drop-in never takes.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -297,8 +302,8 @@ def measure(factor: float) -> Iterator[tuple[str, float]]:
         yield f"{name} {' x '.join(map(str, sizes))}", seconds
 
 
-def in_child(prefix: list[str], factor: float) -> dict[str, float]:
-    command = [*prefix, sys.executable, __file__, "--child", str(factor)]
+def in_child(python: list[str], factor: float) -> dict[str, float]:
+    command = [*python, __file__, "--child", str(factor)]
     seconds: dict[str, float] = json.loads(subprocess.check_output(command))
     return seconds | {"together, all verified": sum(seconds.values())}
 
@@ -309,10 +314,16 @@ def main(arguments: list[str]) -> None:
         print(json.dumps(dict(measure(factor))))
         return
     yoke = arguments[0] if arguments else "build/yoke"
-    with_yoke, alone = in_child([yoke, "run"], factor), in_child([], factor)
-    print(f"{'':32}{'alone, s':>10}{'yoke, s':>10}{'yoke is x':>11}")
-    for name, seconds in with_yoke.items():
-        print(f"{name:32}{alone[name]:10.3f}{seconds:10.3f}{alone[name] / seconds:11.2f}")
+    if (Path(yoke).parent / ".libs").is_dir():
+        os.environ["YOKE_BUILD"] = str(Path(yoke).parent)
+        os.environ.setdefault("PYTHONPATH", str(Path(__file__).parent.parent / "python"))
+    package = in_child([sys.executable, "-m", "yoke"], factor)
+    dropin = in_child([yoke, "run", sys.executable], factor)
+    alone = in_child([sys.executable], factor)
+    print(f"{'':32}{'alone, s':>10}{'yoke run, s':>13}{'x':>7}{'-m yoke, s':>13}{'x':>7}")
+    for name, plain in alone.items():
+        sides = (f"{side[name]:13.3f}{plain / side[name]:7.2f}" for side in (dropin, package))
+        print(f"{name:32}{plain:10.3f}{''.join(sides)}")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,8 @@ def submit(name: str, *arguments: c_int | Scalar | Subset | Input | Output) -> F
                 passed.append(None)
                 continue
             if not isinstance(matrix, Matrix):
-                matrix = wraps[id(matrix)] = wraps.get(id(matrix)) or wrap(matrix)
+                key = id(matrix)
+                matrix = wraps[key] = wraps.get(key) or wrap(matrix)
             if isinstance(argument, Output) and not matrix._is_writable:
                 raise ValueError(f"yoke.{name} writes its argument {position}, which is read-only")
             passed.append(c_void_p(matrix._as_parameter_))

@@ -90,6 +90,7 @@ class Job:
         self._futures: list[tuple[yoke.Future, Complaint | None]] = []
         self._checks: list[tuple[yoke.Future, Array]] = []
         self._overwrites = False
+        self._settings = contextlib.ExitStack()
 
     def __enter__(self) -> "Job":
         return self
@@ -101,6 +102,7 @@ class Job:
         traceback: TracebackType | None,
     ) -> None:
         try:
+            self._settings.close()
             if not error:
                 self.wait()
         except BaseException as raised:
@@ -220,10 +222,10 @@ class Job:
         self, A: yoke.Matrix, part: yoke.Uplo = yoke.ALL, count: int | None = None
     ) -> yoke.Matrix:
         B = self.new(*A.shape, count=A.count if count is None else count)
-        # Judged alone, the copy of a batch would stay on the cores, and take its work along.
-        is_for_gpu = B.count > 1 and self._kind.has_gpu_batches
-        with _on_gpu() if is_for_gpu else contextlib.nullcontext():
-            self.assign(A, B, part)
+        # The engine routes each step of a batch alone, and would move it to and fro between them.
+        if B.count > 1 and self._kind.has_gpu_batches:
+            self._settings.enter_context(_on_gpu())
+        self.assign(A, B, part)
         return B
 
     def _can_overwrite(self, array: Array, count: int, in_any_order: bool) -> bool:

@@ -37,7 +37,8 @@ def solve_by_lu(
 ) -> None:
     """A matrix that the stack shares is factored once."""
     pivots = job.new(A.shape[0], 1, "int32", A.count)
-    if A.count == B.count and trans == yoke.NO_TRANS:
+    # The chunks of one operation would take turns, where several share a chunk of a narrow B.
+    if B.count == 1 and trans == yoke.NO_TRANS:
         job.run(yoke.gesv(A, pivots, B), complaint)
     else:
         job.run(yoke.getrf(A, pivots), complaint)

@@ -142,9 +142,8 @@ def compare(label: str, name: str, *inputs: Array, runs: int, with_numpy: bool =
 
 
 def print_heading() -> None:
-    print(
-        f"{'':36}{'NumPy, s':>10}{'CuPy, s':>10}{'yoke, s':>10}{'yoke is x':>11}{'first call, s':>15}"
-    )
+    sides = "".join(f"{side + ', s':>10}" for side in ("NumPy", "CuPy", "yoke"))
+    print(f"{'':36}{sides}{'yoke is x':>11}{'first call, s':>15}")
 
 
 def large(factor: float) -> None:

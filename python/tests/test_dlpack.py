@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from calls import CALLS, assert_close, inputs_of, name_of, parts, takes_stacks
 
 import yoke
+from calls import CALLS, assert_close, inputs_of, name_of, parts, takes_stacks
 
 
 class CuPy:

@@ -7,10 +7,10 @@ import warnings
 import numpy as np
 import pytest
 import scipy.linalg
-from calls import CALLS, assert_answers, inputs_of, name_of, run, takes_stacks
 
 import yoke
 import yoke.linalg as yl
+from calls import CALLS, assert_answers, inputs_of, name_of, run, takes_stacks
 
 each_call = pytest.mark.parametrize("call", CALLS, ids=name_of)
 

@@ -1,7 +1,9 @@
 """yoke_future, as a future of Python's that keeps its operation's arrays alive."""
 
 import atexit
+import collections
 import concurrent.futures
+import contextlib
 import os
 from collections.abc import Callable, Generator
 from typing import Any
@@ -11,6 +13,10 @@ from ._library import Callback, Error, lib
 
 # By id. The engine may be using their arrays, whether or not the program has kept anything.
 _unfinished: dict[int, "Future"] = {}
+
+# The futures of the engine's callbacks into Python, which must return before Python ends.
+_callbacks: collections.deque[int] = collections.deque()
+_is_exiting = False
 
 
 class Future(concurrent.futures.Future[None]):
@@ -25,16 +31,17 @@ class Future(concurrent.futures.Future[None]):
         super().__init__()
         self._release = lib().yoke_release  # modules may be gone when __del__ runs
         self._owners = owners
-        self._callback: int | None = None
         # Before the call, so that a KeyboardInterrupt after it cannot free the arrays.
         _unfinished[id(self)] = self
         self._handle = submit()
-        if not lib().yoke_test(self._handle):
-            self._callback = lib().yoke_then(self._handle, _when_ready, id(self))
-            if not lib().yoke_test(self._callback):
+        if not (_is_exiting or lib().yoke_test(self._handle)):
+            callback = lib().yoke_then(self._handle, _when_ready, id(self))
+            is_to_come = not lib().yoke_test(callback)
+            _callbacks.append(callback)
+            _release_two_callbacks()
+            if is_to_come:
                 return
-        # The operation is ready, or there was no memory for a callback.
-        _conclude(id(self))
+        _conclude(id(self))  # this waits if there was no memory for a callback
 
     def _set_outcome(self) -> None:
         status = lib().yoke_wait(self._handle)
@@ -73,8 +80,15 @@ class Future(concurrent.futures.Future[None]):
 
     def __del__(self) -> None:
         if self._handle:
-            self._release(self._callback)
             self._release(self._handle)
+
+
+def _release_two_callbacks() -> None:
+    """If they have returned. Each is out of the queue meanwhile, so threads need no lock."""
+    with contextlib.suppress(IndexError):
+        for _ in range(2):
+            callback = _callbacks.popleft()
+            (lib().yoke_release if lib().yoke_test(callback) else _callbacks.append)(callback)
 
 
 def _conclude(key: int) -> None:
@@ -82,22 +96,30 @@ def _conclude(key: int) -> None:
         future._set_outcome()
 
 
-@Callback
-def _when_ready(handle: int, key: int) -> None:
+def _conclude_ready(handle: int, key: int) -> None:
     # If cancel has concluded the future, another may have its id by now.
     if (future := _unfinished.get(key)) and future._handle == handle:
         _conclude(key)
 
 
+_when_ready = Callback(_conclude_ready)
+
+
 @atexit.register
 def _cancel_unfinished() -> None:
     """Python is about to free the arrays, and can then run no callback."""
-    while futures := [future for future in list(_unfinished.values()) if future._handle]:
-        for future in reversed(futures):
-            lib().yoke_cancel(future._handle)
-        for future in futures:
-            lib().yoke_wait(future._callback or future._handle)
-            _conclude(id(future))
+    global _is_exiting
+    _is_exiting = True
+    futures = [future for future in _unfinished.copy().values() if future._handle]
+    for future in reversed(futures):
+        lib().yoke_cancel(future._handle)
+    for future in futures:
+        lib().yoke_wait(future._handle)
+    with contextlib.suppress(IndexError):
+        while True:
+            callback = _callbacks.popleft()
+            lib().yoke_wait(callback)
+            lib().yoke_release(callback)
 
 
 def _fail_inherited() -> None:

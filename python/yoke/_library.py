@@ -54,7 +54,7 @@ class Scalar(ctypes.Structure):
 
 
 class Subset(ctypes.Structure):
-    """Which eigenvalues are wanted: Subset(first=10), or Subset(by_value=True, above=0, up_to=1)."""
+    """The eigenvalues wanted: Subset(first=10), or Subset(by_value=True, above=0, up_to=1)."""
 
     _fields_ = [("first", c_int64), ("by_value", c_bool), ("above", c_double), ("up_to", c_double)]
 

@@ -20,46 +20,59 @@ _NAMES = {
 }
 
 
-def _in_front_of(original: Function, ours: str) -> Function:
-    ndarray = sys.modules["numpy._core.multiarray"].ndarray
+def _answer(name: str, original: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return importlib.import_module("yoke.linalg._front").answer(name, original, args, kwargs)
 
+
+def _for_scipy(name: str, original: Function, ndarray: type[Any]) -> Function:
     @functools.wraps(original)
     def function(*args: Any, **kwargs: Any) -> Any:
-        first = args[0] if args else None
+        first = args[0] if args else next(iter(kwargs.values()), None)
         if type(first) is tuple and first:  # factors
             first = first[0]
         if type(first) is not ndarray or first.size < _policy.least_elements:
             return original(*args, **kwargs)
-        return importlib.import_module("yoke.linalg._front").answer(ours, original, args, kwargs)
+        return _answer(name, original, args, kwargs)
 
     return function
 
 
-def _unary(a: Any = None, *_: Any, **__: Any) -> tuple[Any, ...]:
-    return (a,)
+def _for_numpy(name: str, original: Any, ndarray: type[Any]) -> Function:
+    """A dispatcher like NumPy's own, which counts the engine among a large call's arrays.
 
+    So __array_function__ brings that call here, and a small one costs only a comparison. Other
+    libraries' arrays are given this function, which is the one that they know by its identity.
+    """
+    implementation = original._implementation
 
-def _binary(a: Any = None, b: Any = None, *_: Any, **__: Any) -> tuple[Any, ...]:
-    return a, b
+    class Engine:
+        def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+            return _answer(name, implementation, args, kwargs)
+
+    engine = (Engine(),)
+
+    def one_array(a: Any = None, *_: Any, **__: Any) -> tuple[Any, ...]:
+        return engine if type(a) is ndarray and a.size >= _policy.least_elements else (a,)
+
+    def two_arrays(a: Any = None, b: Any = None, *_: Any, **__: Any) -> tuple[Any, ...]:
+        is_large = type(a) is ndarray and a.size >= _policy.least_elements
+        return engine if is_large and type(b) in (ndarray, list, tuple) else (a, b)
+
+    arrays = two_arrays if name.endswith((".lstsq", ".matmul", ".solve")) else one_array
+    function: Function = type(original)(arrays, implementation)
+    return functools.update_wrapper(function, original)
 
 
 def _replace_functions(package: ModuleType) -> None:
     if "numpy.linalg._linalg" not in sys.modules:
         return  # NumPy 1 has other rules, and gets only the drop-in
+    ndarray = sys.modules["numpy._core.multiarray"].ndarray
+    is_numpy = package.__name__ == "numpy.linalg"
     for name in _NAMES[package.__name__].split():
-        original, ours = getattr(package, name), f"{package.__name__}.{name}"
-        if hasattr(original, "_implementation"):
-            # Libraries with __array_function__ know a function by its identity. So it is the
-            # new one that must be passed to them, by a dispatcher like NumPy's own.
-            inner = original._implementation
-            arrays = _binary if name in ("lstsq", "matmul", "solve") else _unary
-            function = type(original)(arrays, _in_front_of(inner, ours))
-            functools.update_wrapper(function, original)
-            home = inner.__globals__
-        else:
-            function = _in_front_of(original, ours)
-            home = vars(sys.modules[original.__module__])
-        vars(package)[name] = home[name] = function
+        original, replacement = getattr(package, name), _for_numpy if is_numpy else _for_scipy
+        function = replacement(f"{package.__name__}.{name}", original, ndarray)
+        home = sys.modules["numpy.linalg._linalg" if is_numpy else original.__module__]
+        vars(package)[name] = vars(home)[name] = function
 
 
 class _Loader(SourceFileLoader):

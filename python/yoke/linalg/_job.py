@@ -281,6 +281,15 @@ class Job:
         self._homes[matrix] = array
         return matrix
 
+    def corner(self, A: yoke.Matrix, m: int, n: int) -> yoke.Matrix:
+        """The first rows and columns, whose result is in A's array if A's would be."""
+        if (m, n) == A.shape:
+            return A
+        view = A[:m, :n]
+        if A in self._homes:
+            self._homes[view] = self._homes[A][..., :m, :n]
+        return view
+
     def clear_beyond(self, part: yoke.Uplo, A: yoke.Matrix) -> None:
         """Stores zeros outside that triangle."""
         if part == yoke.LOWER:

@@ -27,8 +27,8 @@ def job_for(
     m, n = arrays[0].shape[-2:]
     type = common_type(*arrays, as_double=("int32", "int64"))
     require(all(0 not in each.shape or is_foreign(each) for each in arrays), "an array is empty")
-    by_columns = not is_since_1_18() if by_columns is None else by_columns
-    by_columns &= all(each.ndim == 2 and not is_foreign(each) for each in arrays)
+    if by_columns is None:
+        by_columns = arrays[0].ndim == 2 and not is_foreign(arrays[0]) and not is_since_1_18()
     type = double_of(type) if in_double else type
     return Job(kind, sizes or (m, n, min(m, n)), arrays, type, by_columns=by_columns)
 

@@ -179,7 +179,7 @@ def _substitution(factors: Array, b: Array) -> tuple[Job, Array]:
     require(b.ndim == 1 or b.ndim >= factors.ndim, "b must have as many dimensions as the matrix")
     columns = max(sides.shape[-1], min(n // 16, _COLUMNS_OF_A_COPY))
     return job_for(
-        _shared.SUBSTITUTION, factors, sides, sizes=(n, columns, n), by_columns=True
+        _shared.SUBSTITUTION, factors, sides, sizes=(n, columns, n), by_columns=b.ndim <= 2
     ), sides
 
 
@@ -210,16 +210,17 @@ def solve_triangular(
 
 @like_scipy
 def cho_solve(
-    c_and_lower: tuple[Array, bool], b: Array, overwrite_b: bool = False, check_finite: bool = True
+    c_and_lower: tuple[Array, Any], b: Array, overwrite_b: bool = False, check_finite: bool = True
 ) -> Array:
     """Solves with the result of cho_factor, as scipy.linalg.cho_solve does."""
     factor, lower = c_and_lower
-    require(np.ndim(lower) == 0, "lower must be one value")
+    lowers = np.unique(lower)
+    require(len(lowers) == 1, "lower must be the same for the whole stack")
     job, sides = _substitution(factor := checked(factor), b := checked(b, 1))
     with job:
         job.check_finite(check_finite, factor, sides)
         B = job.work(sides, overwrite=overwrite_b)
-        job.run(yoke.potrs(_shared.triangle(lower), job.read(factor), B))
+        job.run(yoke.potrs(_shared.triangle(lowers[0]), job.read(factor), B))
         return job.solution(B, b)
 
 
@@ -264,7 +265,8 @@ def lstsq(
     with job_for(_shared.ANY_RANK, a, sides) as job:
         cutoff = float(np.finfo(job.type).eps if cond is None else cond)
         job.check_finite(check_finite, a, sides)
-        A, B = job.work(a, overwrite=overwrite_a), _shared.sides_for_least_squares(job, sides, n)
+        A = job.work(a, overwrite=overwrite_a)
+        B = _shared.sides_for_least_squares(job, sides, n, overwrite_b)
         S, (found, ranks) = job.output(min(m, n), 1, is_real=True), job.numbers(1, "int64")
         if pivots:
             solved = yoke.gelsy(A, B, job.new(n, 1, "int32"), cutoff, found)
@@ -273,7 +275,8 @@ def lstsq(
                 A, B, S, cutoff, found
             )
         job.run(solved, "SVD did not converge in Linear Least Squares")
-        x, values = job.solution(B[:n, :], b), None if pivots else job.vector(S)
+        x = job.solution(job.corner(B, n, B.shape[1]), b)
+        values = None if pivots else job.vector(S)
         lengths = _shared.residual_lengths(job, B, n)
 
     rank, squares, is_later = ranks[0, 0], lengths**2, is_since_1_18()

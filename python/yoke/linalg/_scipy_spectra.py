@@ -6,7 +6,7 @@ from typing import Any
 import yoke
 
 from . import _shared
-from ._arrays import Array, checked, order_of, require
+from ._arrays import Array, checked, is_foreign, order_of, require
 from ._scipy_rules import job_for, like_scipy
 
 # By whether there is a b, and whether there is a subset.
@@ -65,7 +65,7 @@ def _hermitian_spectrum(
             "computed."
         )
 
-    with job_for(_shared.SPECTRUM, *arrays, by_columns=True) as job:
+    with job_for(_shared.SPECTRUM, *arrays, by_columns=arrays[0].ndim == 2) as job:
         job.check_finite(check_finite, *arrays)
         A = job.work(arrays[0], part, overwrite_a)
         B = None if b is None else job.work(arrays[1], part, overwrite_b)
@@ -81,10 +81,10 @@ def _hermitian_spectrum(
         else:
             solved = yoke.heevx(part, A, subset, W, Z, found)
         job.run(solved, complaint)
-        values, vectors = job.vector(W), job.result(Z) if Z else None
+        results = (job.vector(W), job.result(Z)) if Z else (job.vector(W),)
     if subset_by_value is not None:
-        values, vectors = values[: count[0, 0]], vectors[:, : count[0, 0]] if Z else None
-    return values if eigvals_only else (values, vectors)
+        results = tuple(each[..., : count[0, 0]] for each in results)
+    return results[0] if eigvals_only else results
 
 
 @like_scipy
@@ -163,7 +163,10 @@ def eigvals(
 
 
 def _svd(a: Array, is_full: bool, has_vectors: bool, overwrite: bool, check_finite: bool) -> Any:
-    with job_for(_shared.SPECTRUM, a := checked(a)) as job:
+    m, n = (a := checked(a)).shape[-2:]
+    largest = max(m, n) * (max(m, n) if is_full else min(m, n))
+    require(largest < 2**31 or not has_vectors or is_foreign(a), "SciPy may refuse so many vectors")
+    with job_for(_shared.SPECTRUM, a) as job:
         job.check_finite(check_finite, a)
         found = _shared.singular_values(job, job.work(a, overwrite=overwrite), has_vectors, is_full)
     return found if has_vectors else found[1]

@@ -61,7 +61,8 @@ def sign_and_logarithm(job: Job, A: yoke.Matrix) -> tuple[Array, Array]:
 
 
 def determinant(sign: Array, logarithm: Array, type: str) -> Any:
-    return packed(sign * library_of(sign).exp(logarithm), type)[..., 0, 0][()]
+    size = library_of(sign).exp(packed(logarithm, "float64"))
+    return packed(sign * size, type)[..., 0, 0][()]
 
 
 def form_q(job: Job, A: yoke.Matrix, tau: yoke.Matrix, columns: int) -> Array:
@@ -71,14 +72,18 @@ def form_q(job: Job, A: yoke.Matrix, tau: yoke.Matrix, columns: int) -> Array:
         Q = job.new(m, columns)
         job.assign(A, Q[:, :n])
     else:
-        Q = A if columns == n else A[:, :columns]
+        Q = job.corner(A, m, columns)
     job.run(yoke.orgqr(Q, tau))
     return job.result(Q)
 
 
-def sides_for_least_squares(job: Job, b: Array, unknowns: int) -> yoke.Matrix:
+def sides_for_least_squares(
+    job: Job, b: Array, unknowns: int, overwrite: bool = False
+) -> yoke.Matrix:
     m, count = b.shape
-    B = job.new(max(m, unknowns), count)
+    if m >= unknowns:
+        return job.work(b, overwrite=overwrite)
+    B = job.new(unknowns, count)
     job.assign(job.given(b), B[:m, :])
     return B
 

@@ -3,7 +3,9 @@
 cmakedir = $(libdir)/cmake/Yoke
 cmake_DATA = packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake
 
-EXTRA_DIST += %D%/conda %D%/spack
+EXTRA_DIST += %D%/conda %D%/spack %D%/wheel pyproject.toml python
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
 dist_man1_MANS = docs/yoke.1
 

@@ -113,9 +113,9 @@ links()
 # has_library MODULE HEADER FUNCTION: whether pkg-config knows it, and the compiler can use it.
 has_library()
 {
-    local flags
-    read -ra flags < <(pkg-config --cflags --libs "$1" 2>/dev/null) &&
-        links "#include <$2>"$'\n'"void *volatile used = (void *)$3; int main(void) { return 0; }" "${flags[@]}"
+    local options
+    read -ra options < <(pkg-config --cflags --libs "$1" 2>/dev/null) &&
+        links "#include <$2>"$'\n'"void *volatile used = (void *)$3; int main(void) { return 0; }" "${options[@]}"
 }
 
 has_mpi_header()

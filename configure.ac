@@ -11,7 +11,10 @@ AC_OPENMP
 YOKE_CXX
 AM_PROG_AR
 YOKE_FORTRAN
-LT_INIT([disable-static])
+# Whatever the linker's default, LD_LIBRARY_PATH overrides the folders that Yoke's files name, and the
+# programs in .libs can run one another.
+LDFLAGS="$LDFLAGS -Wl,--enable-new-dtags"
+LT_INIT([disable-static disable-fast-install])
 PKG_PROG_PKG_CONFIG
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
@@ -19,7 +22,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 AC_ARG_WITH([runpath], [AS_HELP_STRING([--with-runpath=DIR:DIR],
   [where Yoke is to find its libraries at run time, if the loader does not look there])])
-AS_CASE([$with_runpath], [no|""], [], [/*], [LDFLAGS="-Wl,-rpath,$with_runpath $LDFLAGS"],
+AS_CASE([$with_runpath], [no|""], [], [/*], [LDFLAGS="-Wl,-rpath,$with_runpath,-rpath-link,$with_runpath $LDFLAGS"],
   [AC_MSG_ERROR([--with-runpath needs absolute folders, not '$with_runpath'.])])
 
 YOKE_REQUIRE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
@@ -28,6 +31,8 @@ YOKE_OPENBLAS
 YOKE_STARPU
 YOKE_ICONV
 YOKE_CUDA
+# A linker with a sysroot, such as conda's, seeks a library's own needs only there.
+LDFLAGS="$LDFLAGS -Wl,-rpath-link,$STARPU_LIBDIR${CUDA_LIBDIR:+:$CUDA_LIBDIR}"
 YOKE_OPENCL
 YOKE_MPI
 YOKE_CHECK

@@ -8,6 +8,7 @@
 #include "runtime/base/reserve.h"
 #include "runtime/base/types.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 typedef void lapack_potrf(const char *uplo, const int *n, void *a, const int *lda, int *info,
@@ -106,10 +107,14 @@ static const char *syev_in_one_piece(const struct kernel_call *call)
 const char *cpu_syev(const struct kernel_call *call)
 {
     struct sequence s = {.call = call};
-    struct block vectors = sequence_in_one_piece(&s, call->d, false);
+    const struct block d = call->d;
+    /* Recent OpenBLAS has its own laed3, whose offsets into the vectors overflow 32 bits. */
+    struct block vectors = d.data && d.ld * d.cols > INT_MAX
+                               ? sequence_workspace(&s, d.type, d.rows, d.cols)
+                               : sequence_in_one_piece(&s, d, false);
     sequence_run(&s, syev_in_one_piece, (struct blocks){.a = call->a, .c = call->c, .d = vectors},
                  call->with);
-    sequence_put_back(&s, vectors, call->d);
+    sequence_put_back(&s, vectors, d);
     return sequence_end(&s);
 }
 

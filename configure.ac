@@ -22,7 +22,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 AC_ARG_WITH([runpath], [AS_HELP_STRING([--with-runpath=DIR:DIR],
   [where Yoke is to find its libraries at run time, if the loader does not look there])])
-AS_CASE([$with_runpath], [no|""], [], [/*], [LDFLAGS="-Wl,-rpath,$with_runpath,-rpath-link,$with_runpath $LDFLAGS"],
+AS_CASE([$with_runpath], [no|""], [with_runpath=], [/*], [LDFLAGS="-Wl,-rpath,$with_runpath $LDFLAGS"],
   [AC_MSG_ERROR([--with-runpath needs absolute folders, not '$with_runpath'.])])
 
 YOKE_REQUIRE([HWLOC], [hwloc >= 2.0], [libhwloc-dev])
@@ -31,8 +31,9 @@ YOKE_OPENBLAS
 YOKE_STARPU
 YOKE_ICONV
 YOKE_CUDA
-# A linker with a sysroot, such as conda's, seeks a library's own needs only there.
-LDFLAGS="$LDFLAGS -Wl,-rpath-link,$STARPU_LIBDIR${CUDA_LIBDIR:+:$CUDA_LIBDIR}"
+# A linker with a sysroot, such as conda's, must be told where the libraries are that libyoke needs.
+AC_SUBST([RPATH_LINK], [-Wl,-rpath-link,$STARPU_LIBDIR${CUDA_LIBDIR:+:$CUDA_LIBDIR}${with_runpath:+:$with_runpath}])
+LDFLAGS="$LDFLAGS $RPATH_LINK"
 YOKE_OPENCL
 YOKE_MPI
 YOKE_CHECK

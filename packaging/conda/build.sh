@@ -18,3 +18,4 @@ fi
 rm "$PREFIX"/lib/libyoke*.la
 # The headers of Yoke's users include none of StarPU's.
 rm -r "$PREFIX"/lib/yoke/starpu/{include,lib/pkgconfig}
+sed -i "s|$SRC_DIR/toolkit/lib|$PREFIX/lib|" "$PREFIX"/lib/{pkgconfig/yoke.pc,cmake/Yoke/YokeConfig.cmake}

@@ -19,7 +19,7 @@ libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-e
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
 	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers,--wrap=dl_iterate_phdr \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
-ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) \
+ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) $(ICONV_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm
 libengine_la_LIBADD = openblas_threaded.lo $(ENGINE_LIBS)
 libengine_la_SOURCES =
@@ -84,7 +84,8 @@ endif
 # The drop-in links nothing of the engine, which it loads when a call needs it.
 noinst_LTLIBRARIES += libdropin.la
 libdropin_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(CUDA_CFLAGS) $(OPENCL_CFLAGS)
-libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions
+# A forwarded call must be a jump, also at -O1, so that the program stays its caller.
+libdropin_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fexceptions -foptimize-sibling-calls
 libdropin_la_LIBADD = -ldl -lm
 libdropin_la_SOURCES = \
 	src/runtime/base/parse.c src/runtime/base/relocations.c src/runtime/base/tune_file.c \

@@ -3,6 +3,10 @@
 cmakedir = $(libdir)/cmake/Yoke
 cmake_DATA = packaging/YokeConfig.cmake packaging/YokeConfigVersion.cmake
 
+EXTRA_DIST += %D%/conda %D%/spack %D%/wheel pyproject.toml python
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
 dist_man1_MANS = docs/yoke.1
 
 examplesourcedir = $(pkgdatadir)/examples
@@ -23,6 +27,10 @@ dist_examplesource_DATA = \
 	examples/subspace.cpp
 
 AM_DISTCHECK_CONFIGURE_FLAGS = $(STARPU_OPTION) $(CUDA_OPTION) $(MPI_OPTION) NVCCFLAGS='$(NVCCFLAGS)'
+
+# A shared library brings what it needs. These lists would have libtool's users link Yoke's private OpenBLAS.
+install-exec-hook:
+	cd $(DESTDIR)$(libdir) && sed -i "s/^dependency_libs=.*/dependency_libs=''/" $(notdir $(lib_LTLIBRARIES))
 
 installcheck-local:
 	@$(srcdir)/scripts/check-examples $(bindir) $(libdir) $(examplesourcedir)

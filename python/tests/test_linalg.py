@@ -1,8 +1,11 @@
+import concurrent.futures
+import gc
 import os
 import signal
 import threading
 import tracemalloc
 import warnings
+import weakref
 
 import numpy as np
 import pytest
@@ -108,6 +111,19 @@ def test_the_only_array_that_is_allocated_is_the_result(order, noise):
     assert a.nbytes < peak < 1.5 * a.nbytes
 
 
+@each_call
+def test_nothing_waits_for_the_garbage_collector(call, noise):
+    gc.disable()
+    try:
+        inputs = inputs_of(call, noise)
+        arrays = [weakref.ref(each) for each in inputs]
+        run(call, inputs)
+        del inputs
+        assert all(array() is None for array in arrays)
+    finally:
+        gc.enable()
+
+
 def test_overwrite_works_in_place_unless_the_inputs_overlap(noise):
     a = np.asfortranarray(noise(20, 20) + 20 * np.eye(20))
     expected = scipy.linalg.cholesky(a)
@@ -168,6 +184,13 @@ def test_subclasses_and_small_arrays_go_to_numpy(noise):
     yoke.set("min_size", 20)
     yl.inv(a)
     assert tasks() > before
+
+
+def test_threads_share_an_input(noise):
+    a, sides = noise(40, 40), noise(32, 40)
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        solutions = list(pool.map(lambda b: yl.scipy.solve.__wrapped__(a, b), sides))
+    assert np.allclose(np.array(solutions) @ a.T, sides)
 
 
 def test_ctrl_c_from_a_thread_that_runs_meanwhile_ends_the_call(noise):

@@ -40,18 +40,16 @@ _MOST_REPEATED_ELEMENTS = 2**28
 
 
 class Kind(NamedTuple):
-    """Of work: the order from which a GPU beats the original, and whether it takes batches."""
+    """Of work."""
 
-    order: int
+    order: int  # from which a GPU beats the original
+    largest_held_item: int = 0  # up to this order, a batch is best off on the GPU throughout
     has_gpu_batches: bool = True
 
 
 @contextlib.contextmanager
 def _on_gpu() -> Iterator[None]:
-    """Holds this thread's operations to the GPU, unless the program has chosen their devices."""
-    if yoke.get("devices") != "auto" or not _policy.has_gpu():
-        yield
-        return
+    """Holds this thread's operations to the GPU, in the place of auto."""
     try:
         lib().yoke_set_local(b"devices", b"gpu")
         yield
@@ -77,7 +75,7 @@ class Job:
         self.stack: Shape = stack_of(*arrays)
         self.count = math.prod(self.stack)
         self.result_type, self.type = result_type, type or result_type
-        self._kind, self._inputs, self._by_columns = kind, arrays, by_columns
+        self._inputs, self._by_columns = arrays, by_columns
         self._like = next(filter(is_foreign, arrays), arrays[0])
         if not is_foreign(self._like):
             # An item is never split among the cores, as the original would split it.
@@ -91,8 +89,20 @@ class Job:
         self._checks: list[tuple[yoke.Future, Array]] = []
         self._overwrites = False
         self._settings = contextlib.ExitStack()
+        self._is_held = self._works_on_host = False
+        if (
+            self.count > 1
+            and not is_foreign(self._like)
+            and (devices := yoke.get("devices")) != "gpu"
+        ):
+            is_small = max(sizes) <= kind.largest_held_item
+            self._is_held = is_small and devices == "auto" and _policy.has_gpu()
+            self._works_on_host = not self._is_held
 
     def __enter__(self) -> "Job":
+        # The engine routes each step of a batch alone, and would move it to and fro between them.
+        if self._is_held:
+            self._settings.enter_context(_on_gpu())
         return self
 
     def __exit__(
@@ -103,19 +113,20 @@ class Job:
     ) -> None:
         try:
             self._settings.close()
-            if not error:
+            if not kind:
                 self.wait()
         except BaseException as raised:
-            error = raised
+            kind = type(raised)
             raise
         finally:
             futures = [future for future, _ in self._futures]
-            for future in reversed(futures if error else []):
+            self._futures.clear()  # complaints refer to the job, and would keep its arrays
+            for future in reversed(futures if kind else []):
                 future.cancel()
             for matrix in self._matrices:
                 matrix.drop()
             # Ctrl-C need not wait for a long task, since the futures keep the arrays alive.
-            if isinstance(error, Exception) or (error and self._overwrites):
+            if kind and (issubclass(kind, Exception) or self._overwrites):
                 concurrent.futures.wait(futures)
 
     # ---- Operations
@@ -159,13 +170,13 @@ class Job:
         return matrix
 
     def new(self, m: int, n: int, type: str = "", count: int | None = None) -> yoke.Matrix:
+        type, count = type or self.type, self.count if count is None else count
+        if self._works_on_host:  # NumPy's memory has huge pages, which the cores fill faster
+            return self._own(yoke.wrap(np.zeros((count, n, m), type).swapaxes(1, 2)))
         try:
-            return self._own(yoke.new(m, n, type or self.type, self._count(count)))
+            return self._own(yoke.new(m, n, type, count))
         except yoke.Error as error:
             raise MemoryError(str(error)) from None
-
-    def _count(self, count: int | None) -> int:
-        return self.count if count is None else count
 
     def numbers(self, count: int, type: str = "", rows: int = 1) -> tuple[yoke.Matrix, Array]:
         """A column for each item, which NumPy can read after a wait. It is real by default."""
@@ -222,9 +233,6 @@ class Job:
         self, A: yoke.Matrix, part: yoke.Uplo = yoke.ALL, count: int | None = None
     ) -> yoke.Matrix:
         B = self.new(*A.shape, count=A.count if count is None else count)
-        # The engine routes each step of a batch alone, and would move it to and fro between them.
-        if B.count > 1 and self._kind.has_gpu_batches:
-            self._settings.enter_context(_on_gpu())
         self.assign(A, B, part)
         return B
 

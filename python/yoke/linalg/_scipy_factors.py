@@ -110,4 +110,5 @@ def qr(
             found.insert(0, (job.result(A), job.vector(tau)))
         elif mode != "r":
             found.insert(0, _shared.form_q(job, A, tau, inner))
-    return (*found, job.vector(columns) - 1) if pivoting else tuple(found)
+        order = job.vector(columns) if pivoting else None
+    return tuple(found) if order is None else (*found, order - 1)

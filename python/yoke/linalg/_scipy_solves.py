@@ -152,7 +152,7 @@ def inv(
     order_of(a := checked(a))
     require(assume_a == "general" or assume_a not in _SHORT_NAMES, f"{assume_a!r} is not taken")
     part = _shared.triangle(lower)
-    kind = _shared.INVERSE._replace(has_gpu_batches=assume_a not in ("sym", "her"))
+    kind = _shared.INDEFINITE_INVERSE if assume_a in ("sym", "her") else _shared.INVERSE
     with job_for(kind, a, by_columns=False) as job:
         structure = _structure(a, assume_a)
         job.check_finite(check_finite, a)

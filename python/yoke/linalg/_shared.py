@@ -9,10 +9,11 @@ from ._job import Complaint, Job, Kind
 
 # From the drop-in's sweep in docs/performance.md, less what the originals spend on their copies.
 PRODUCT = Kind(2000)
-CHOLESKY = Kind(1000)
-LU = Kind(1200)
+CHOLESKY = Kind(1000, largest_held_item=256)
+LU = Kind(1200, largest_held_item=256)
 LU_AND_CONDITION = Kind(1200, has_gpu_batches=False)
-INVERSE = Kind(900)
+INVERSE = Kind(900, largest_held_item=256)
+INDEFINITE_INVERSE = Kind(900, has_gpu_batches=False)
 SUBSTITUTION = Kind(1400)
 QR = Kind(600)
 ANY_RANK = Kind(600, has_gpu_batches=False)

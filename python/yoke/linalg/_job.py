@@ -137,7 +137,10 @@ class Job:
         return future
 
     def _wait_for(self, future: yoke.Future, complaint: Complaint | None) -> None:
-        error = future.exception()
+        try:
+            error = future.exception()
+        except concurrent.futures.CancelledError:  # by exit, under a daemon thread
+            raise SystemExit from None
         if not isinstance(error, yoke.Error):
             return
         if error.status in _NUMERICAL:

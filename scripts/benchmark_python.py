@@ -112,7 +112,7 @@ def verify(name: str, inputs: tuple[Array, ...], results: Any) -> None:
 def times(function: Callable[..., Any], name: str, *inputs: Array, runs: int) -> list[float]:
     seconds = []
     for _ in range(runs):
-        time.sleep(0.15)  # until OpenBLAS's threads stop spinning
+        time.sleep(0.1)  # until OpenBLAS's threads stop spinning
         start = time.perf_counter()
         results = function(*inputs)
         seconds.append(time.perf_counter() - start)
@@ -132,8 +132,12 @@ def compare(label: str, name: str, *inputs: Array, runs: int, with_numpy: bool =
     import yoke.linalg
 
     ours = times(getattr(yoke.linalg, name), name, *inputs, runs=runs)
-    theirs = min(times(partial(in_cupy, name), name, *inputs, runs=max(2, runs - 1)))
-    plain = min(times(getattr(np.linalg, name), name, *inputs, runs=2)) if with_numpy else np.inf
+    theirs = min(times(partial(in_cupy, name), name, *inputs, runs=runs))
+    plain = np.inf
+    for _ in range(runs if with_numpy else 0):
+        plain = min(plain, *times(getattr(np.linalg, name), name, *inputs, runs=1))
+        if plain > 4 * theirs:  # no later run would be the better baseline
+            break
     print(
         f"{label:36}{f'{plain:.3f}' if with_numpy else '':>10}{theirs:10.3f}{min(ours):10.3f}"
         f"{min(plain, theirs) / min(ours):11.2f}{ours[0]:15.3f}",
@@ -156,9 +160,9 @@ def large(factor: float) -> None:
     definite.flat[:: n + 1] = 2 * np.sqrt(n)
     del on_gpu
     print_heading()
-    compare(f"solve {n}", "solve", a, noise(n, 1), runs=3)
-    compare(f"cholesky {n}", "cholesky", definite, runs=3)
-    compare(f"inv {n}", "inv", a, runs=3)
+    compare(f"solve {n}", "solve", a, noise(n, 1), runs=2)
+    compare(f"cholesky {n}", "cholesky", definite, runs=2)
+    compare(f"inv {n}", "inv", a, runs=2)
     compare(f"qr {n}", "qr", a, runs=2)
     compare(f"eigh {n}", "eigh", definite, runs=2)
 
@@ -172,7 +176,7 @@ def stacked(factor: float) -> None:
         ("solve, 1 column", "solve", noise(count, 128, 1)),
         ("solve, 128 columns", "solve", b),
     ]:
-        compare(f"{label}, {count} of 128", name, a, second, runs=4, with_numpy=True)
+        compare(f"{label}, {count} of 128", name, a, second, runs=3, with_numpy=True)
 
 
 def tiny_seconds() -> dict[str, float]:
@@ -190,7 +194,7 @@ def tiny_seconds() -> dict[str, float]:
 def tiny(factor: float) -> None:
     """The two kinds of process take turns."""
     runs: dict[tuple[str, ...], list[dict[str, float]]] = {(): [], ("-m", "yoke"): []}
-    for _ in range(3):
+    for _ in range(2):
         for words, found in runs.items():
             command = [sys.executable, *words, __file__, "--child"]
             found.append(json.loads(subprocess.check_output(command)))

@@ -61,12 +61,15 @@ def patch(binary: Path, sonames: dict[str, str], symbols: set[str]) -> None:
     needed = needed_by(binary)
     if not any(soname in sonames or soname in PRODUCTS for soname in needed):
         output_of("patchelf", "--remove-rpath", binary)
-    else:
-        output_of("patchelf", "--set-rpath", "$ORIGIN", binary)
+    else:  # this kind of run path comes before LD_LIBRARY_PATH, which may lead to another Yoke
+        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", binary)
     for soname in needed:
         if soname in sonames:
             output_of("patchelf", "--replace-needed", soname, sonames[soname], binary)
     own = dynamic_symbols(binary, defined=True) | dynamic_symbols(binary, defined=False)
+    # StarPU is linked as C++, and has none. The system's library may be too old for later imports.
+    if not any(name.startswith(("_Z", "__gxx")) for name in own):
+        output_of("patchelf", "--remove-needed", "libstdc++.so.6", binary)
     if renamed := sorted(own & symbols):
         with tempfile.NamedTemporaryFile("w") as names:
             names.writelines(f"{name} {PREFIX}{name}\n" for name in renamed)

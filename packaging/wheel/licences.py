@@ -7,6 +7,10 @@ from pathlib import Path
 _PATCHES = Path(__file__).parents[2] / "scripts" / "starpu-patches"
 
 
+def _texts_of(record: Path) -> Path:
+    return Path(json.loads(record.read_text())["extracted_package_dir"], "info", "licenses")
+
+
 def _from_conda(library: Path, folder: Path) -> str | None:
     prefix = library.parents[1]
     for record in prefix.glob("conda-meta/*.json"):
@@ -15,12 +19,16 @@ def _from_conda(library: Path, folder: Path) -> str | None:
             continue
         target = folder / package["name"]
         target.mkdir(exist_ok=True)
-        texts = Path(package["extracted_package_dir"], "info", "licenses")
+        texts = _texts_of(record)
         if texts.is_dir():
             shutil.copytree(texts, target, dirs_exist_ok=True)
         for name in package["files"]:
             if name.startswith("share/licenses/"):
                 shutil.copy(prefix / name, target)
+        # GCC's runtime libraries bring only their exception to the GPL. The linker brings the GPL.
+        if "GCC-exception" in package["license"]:
+            for linker in prefix.glob("conda-meta/ld_impl_*.json"):
+                shutil.copy(_texts_of(linker) / "COPYING3", target)
         if not any(target.iterdir()):
             raise SystemExit(f"{package['name']}'s licence is no longer in {texts}")
         return f"{package['name']} {package['version']} from conda-forge, {package['license']}"

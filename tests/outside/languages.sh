@@ -19,28 +19,27 @@ pytest() {
     "$yoke" run "$python" -m pytest -q -p no:cacheprovider -m 'not slow' --pyargs "$1" -k "$2"
 }
 
-# These are so large that small tiles would be millions.
-numpy_large='test_openblas_threading or test_large_svd_32bit'
-# It wants rounding errors so large that a matrix of rank 3 seems to have rank 4.
-numpy_wants_errors='TestLstsq and test_rcond'
-# These want two FP32 solutions within 6 roundings, which another order of operations misses.
-scipy_too_tight='test_solve[float32-bdim2] or test_lu_solve[float32-bdim2]'
+# These of NumPy's are so large that small tiles would be millions.
+large='test_openblas_threading or test_large_svd_32bit'
 
 group_numpy() {
+    # It wants rounding errors so large that a matrix of rank 3 seems to have rank 4.
+    local wants_errors='TestLstsq and test_rcond'
     install_python
-    start numpy 4 'gemm gesv potrf geqrf orgqr heev geev gesvd gelsd' \
-        pytest numpy.linalg "not ($numpy_large or $numpy_wants_errors)"
+    start numpy 4 'gemm gesv potrf geqrf orgqr heev geev gesvd gelsd' pytest numpy.linalg "not ($large or $wants_errors)"
     skip numpy-rcond "one test of lstsq, which depends on the order of rounding"
     [[ ${SIZES-} ]] && return
-    start numpy-large 256 gesvd pytest numpy.linalg "$numpy_large"
+    start numpy-large 256 gesvd pytest numpy.linalg "$large"
     start numpy-products 64 'gemm syrk' pytest numpy._core.tests.test_multiarray 'Matmul or Dot'
 }
 
 group_scipy() {
+    # These want two FP32 solutions within 6 roundings, which another order of operations misses.
+    local too_tight='test_solve[float32-bdim2] or test_lu_solve[float32-bdim2]'
     install_python
     start scipy 16 'gemm symm hemm syrk herk syr2k her2k trmm trsm potrf potrs getrf getrs gesv
         getri geqrf orgqr ormqr gels heev gesvd trtrs gecon pocon trcon
-        geev geqrt gemqrt geqp3 gelsd gelss gelsy sytrs sytri hetrs hetri' pytest scipy.linalg "not ($scipy_too_tight)"
+        geev geqrt gemqrt geqp3 gelsd gelss gelsy sytrs sytri hetrs hetri' pytest scipy.linalg "not ($too_tight)"
     skip scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
 }
 

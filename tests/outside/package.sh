@@ -4,7 +4,7 @@
 checkouts_package=(env PYTHONPATH="$root/python" YOKE_BUILD="$PWD" PYTHONDONTWRITEBYTECODE=1)
 
 pytest_under_package() {
-    "${checkouts_package[@]}" "$python" -m yoke -m pytest -q -p no:cacheprovider -m 'not slow' --pyargs "$1" -k "$2"
+    "${checkouts_package[@]}" "$python" -m yoke -m pytest -q -p no:cacheprovider -m 'not slow' --pyargs "$@"
 }
 
 # The drop-in never calls logdet, convert, mirror or column_norms, so those show yoke.linalg at work.
@@ -16,9 +16,8 @@ group_package() {
         "${checkouts_package[@]}" "$python" -m yoke "$root/scripts/benchmark_everyday.py" --child 0.02
     [[ ${SIZES-} ]] && return
     start package-numpy 4 'gesv getrs potrf geqrf orgqr heev geev gesvd gelsd logdet convert column_norms' \
-        pytest_under_package numpy.linalg "not ($numpy_large or $numpy_wants_errors)"
-    skip package-numpy-rcond "one test of lstsq, which depends on the order of rounding"
+        pytest_under_package numpy.linalg -k "not ($large)"
+    start package-numpy-large 256 gesvd pytest_under_package numpy.linalg -k "$large"
     start package-scipy 16 'potrf potri getri gecon trtrs geqp3 heevx hegvx geev gesvd gelsy logdet mirror column_norms' \
-        pytest_under_package scipy.linalg "not ($scipy_too_tight)"
-    skip package-scipy-too-tight "two tests of test_batch.py, which depend on the order of rounding"
+        pytest_under_package scipy.linalg
 }

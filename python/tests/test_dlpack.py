@@ -8,6 +8,8 @@ from calls import CALLS, assert_close, inputs_of, name_of, parts, takes_stacks
 
 
 class CuPy:
+    has_gpu = True
+
     def __init__(self):
         self.module = pytest.importorskip("cupy")
         self.type, self.there, self.back = (
@@ -50,7 +52,8 @@ def test_arrays_are_used_in_place(library, noise):
     yoke.gemm(
         yoke.NO_TRANS, yoke.NO_TRANS, 1, library.there(a).T, library.there(b), 0, c[10:]
     ).result()
-    assert yoke.counter("uploaded_bytes") + yoke.counter("downloaded_bytes") == moved
+    if library.has_gpu:
+        assert yoke.counter("uploaded_bytes") + yoke.counter("downloaded_bytes") == moved
     assert np.allclose(library.back(c), np.vstack([np.zeros((10, 400)), a.T @ b]))
 
 

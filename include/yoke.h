@@ -783,8 +783,8 @@ yoke_status yoke_trim(void);
  *                  OMP_NUM_THREADS, and in the drop-in the threads of the program's own BLAS.
  *   eigensolver    auto, tiled or library: whether eigenvalues and the SVD take two stages of tile
  *                  tasks, or one task that calls cuSOLVER or LAPACK
- *   arithmetic     auto, native or int8. With int8, products take the INT8 units wherever
- *                  Yoke can prove their accuracy.
+ *   arithmetic     auto, native or int8. Products take the INT8 units where Yoke can prove their
+ *                  accuracy: with auto only if that is faster, and with native never.
  *   page_locks     1 (the default) or 0, for the whole process: whether matrices may be page-locked
  *                  while they are lent
  *   gpus           auto, none, or a list such as 0,1 or cuda,opencl:2: the devices to open, as yoke

@@ -34,12 +34,16 @@ static inline struct view slot_for(struct view scratch, struct span span)
 
 /* ---- residue_product.c: the INT8 units ---- */
 
-/* Whether a product with that result takes them; and the two that apply so many reflectors to c. */
+/* Whether a product with that result takes them. */
 bool takes_residues(const struct dag *dag, struct view c, int64_t terms);
+
+/* Whether it pays for the two products that apply `width` reflectors to c. */
 bool reflects_with_residues(const struct dag *dag, struct view c, int64_t width);
 
-/* general_product and rank_update, if they do. The second's c is more than a block. */
+/* As general_product. */
 void residue_product(struct dag *dag, const struct arguments *args);
+
+/* As rank_update, for a c that is larger than a block. */
 void residue_rank_update(struct dag *dag, const struct arguments *args);
 
 /* They need long products. So an algorithm on a's diagonal goes in slabs of up to so many tiles,

@@ -9,7 +9,7 @@
 
 #include <complex.h>
 
-/* Out of core, pinned tiles leave them no room. */
+/* Out of core, pinned tiles leave no room for residues. */
 static bool has_residues_for(const struct dag *dag, struct view c)
 {
     const struct residue_plan plan = dag->plan->residues;
@@ -114,6 +114,7 @@ static int64_t distance_of(const struct pass *p, int64_t i, int64_t j)
 
 static void add_block(const struct pass *p, int64_t i, int64_t j)
 {
+    enum { BLOCKS_AHEAD = 8 };
     struct dag *dag = p->dag;
     struct arguments all = {transpose(tile(p->a, p->k, i)), tile(p->b, p->k, j), tile(p->c, i, j),
                             .with = {.alpha = p->with.alpha, .beta = p->k == 0 ? p->with.beta : 1}};
@@ -127,10 +128,10 @@ static void add_block(const struct pass *p, int64_t i, int64_t j)
     all.e = panel_for_col(p, j);
     set_priority(dag, (struct priority){.result = distance_of(p, i, j)});
     submit_residue_product(dag, &all);
-    /* The cores can share only the FP units' tasks, so the first block shows which to submit. */
-    if (dag->plan->route == ON_BOTH && !dag->has_tried_residues)
+    /* The cores can share only the FP units' tasks, so few blocks are submitted before their
+     * verdicts are known. */
+    if (dag->plan->route == ON_BOTH && dag->residue_blocks++ % BLOCKS_AHEAD == 0)
         dag_wait(dag);
-    dag->has_tried_residues = true;
 }
 
 /* Those columns' panels stay, and the rows' take turns. It starts in shells, as products.c does, so

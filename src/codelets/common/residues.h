@@ -208,8 +208,8 @@ ELEMENT_FUNCTION bool convert_terms(yoke_type type, const struct residue_work *w
             words[1] += remainder_of(of_im, m) << 8 * i;
             words[2] += remainder_of(of_re + of_im - 128, m) << 8 * i;
         }
-        for (int part = 0; part < parts;
-             part++) /* which takes the 128 from each, as a signed byte */
+        /* Flipping a byte's top bit takes the 128 from it, as a signed number. */
+        for (int part = 0; part < parts; part++)
             *(word += apart) = words[part] ^ 0x80808080U;
     }
     return is_rounded;

@@ -85,24 +85,26 @@ static bool is_forced(const struct kernel_call *call)
     return call->op->request.settings.arithmetic == ARITHMETIC_INT8;
 }
 
-/* Why the operation has given up its residues, if it has. It does once a GPU has left it such a
- * task, since the cores would be far slower than with their FP units. */
-static enum residue_verdict given_up(const struct kernel_call *call)
+/* Returns why the operation has stopped using residues, or 0. It stops if one of these tasks falls
+ * back to a core, which is far faster with its FP units. */
+static enum residue_verdict check_given_up(const struct kernel_call *call)
 {
     if (call->processor == CPU && !is_forced(call) && !call->op->residues_given_up)
         call->op->residues_given_up = RESIDUES_WITHOUT_ROOM;
     return call->op->residues_given_up;
 }
 
-/* It also does once refusals have wasted more than the accepted blocks have saved. Which blocks
- * have run by then is a matter of timing. */
+/* The operation stops using residues once refusals have wasted more than accepted blocks have
+ * saved. That follows the tasks' timing. A refusal wastes its conversions and guard, and any help
+ * from the cores. */
 static void keep_account(const struct kernel_call *call, enum residue_verdict verdict, double flops)
 {
-    const double saved = 0.25, wasted = 0.1; /* of a block's time on an H200's FP units */
     struct operation *op = call->op;
+    const struct residue_plan plan = op->plan.residues;
+    const double saved = 1 - plan.ratio, wasted = plan.ratio / 7 + plan.rival - 1;
     const long change = (long)(flops * (verdict == RESIDUES_ACCEPTED ? saved : -wasted));
-    if ((double)(op->residue_balance += change) < -op->plan.residues.stake && change < 0 &&
-        !is_forced(call) && !op->request.settings.reproducible)
+    if ((double)(op->residue_balance += change) < -plan.stake && change < 0 && !is_forced(call) &&
+        !op->request.settings.reproducible)
         op->residues_given_up = verdict;
 }
 
@@ -111,7 +113,7 @@ static const char *run_convert(struct kernel_call *call)
 {
     enum { AT_ONCE = 1024 };
     const struct block x = call->a;
-    if (given_up(call))
+    if (check_given_up(call))
         return NULL;
     struct residue_work w = {basis_for(call, x.type), .type = x.type,
                              panel_of(call->c.data, x.cols, x.rows)};
@@ -198,7 +200,7 @@ static const char *run_product(struct kernel_call *call)
     const struct block c = call->c;
     const double flops = flops_of(c.type, (double)c.rows * (double)c.cols * (double)call->a.cols);
     struct sequence s = {.call = call};
-    enum residue_verdict verdict = given_up(call);
+    enum residue_verdict verdict = check_given_up(call);
     if (!verdict) {
         verdict = try_residues(&s);
         const char *error = sequence_end(&s);
@@ -211,8 +213,8 @@ static const char *run_product(struct kernel_call *call)
         counter_add(INT8_FLOPS, flops);
         return NULL;
     }
-    s = (struct sequence){.call = call, .has_put_back = true};
-    sequence_product(&s, call->with.alpha, call->a, call->b, call->with.beta, c);
+    s = (struct sequence){.call = call};
+    s.has_put_back = sequence_product(&s, call->with.alpha, call->a, call->b, call->with.beta, c);
     return sequence_end(&s);
 }
 

@@ -287,10 +287,11 @@ static void run_step(struct sequence *s, const char *(*run)(struct kernel_call *
     s->error = s->error ? s->error : run(&call);
 }
 
-void sequence_product(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
+bool sequence_product(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
                       yoke_scalar beta, struct block c)
 {
     int64_t rows = 0, cols = 0, terms = 0;
+    bool has_written = false;
     for (int64_t k = 0; k < a.cols && c.rows > 0; k += terms) {
         terms = smaller(block_piece(a, 0, k).cols, block_piece(b, k, 0).rows);
         for (int64_t j = 0; j < c.cols; j += cols)
@@ -304,8 +305,10 @@ void sequence_product(struct sequence *s, yoke_scalar alpha, struct block a, str
                                          block_part(right, 0, 0, terms, cols),
                                          .c = block_part(sum, 0, 0, rows, cols)},
                          (struct parameters){.alpha = alpha, .beta = k > 0 ? 1 : beta});
+                has_written |= !s->error;
             }
     }
+    return has_written;
 }
 
 void sequence_hemm(struct sequence *s, struct block a, struct block b, struct block c)

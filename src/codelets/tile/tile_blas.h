@@ -51,8 +51,9 @@ void submit_fold(struct dag *dag, struct parameters with, struct view a, struct 
 
 /* ---- As steps of another codelet, on blocks with any flags */
 
-/* c = alpha a b + beta c. Each may be in pieces. With no terms it does nothing. */
-void sequence_product(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
+/* c = alpha a b + beta c. Each may be in pieces. With no terms it does nothing. Returns whether any
+ * of c was written. */
+bool sequence_product(struct sequence *s, yoke_scalar alpha, struct block a, struct block b,
                       yoke_scalar beta, struct block c);
 
 /* c = a b, where a is Hermitian and only its lower triangle is read. */

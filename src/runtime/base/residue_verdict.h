@@ -1,7 +1,7 @@
 /* For the guard of products on the INT8 units, and for the profile. */
 #pragma once
 
-/* The second is as many as 128 bits hold. */
+/* The product of 16 moduli is the largest that fits in 128 bits. */
 enum { SINGLE_MODULI = 7, MOST_MODULI = 16 };
 
 /* Why a block of a product does not take the INT8 units. */

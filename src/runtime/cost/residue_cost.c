@@ -37,22 +37,24 @@ double residue_bytes(const struct request *request, struct residue_plan plan)
 static double ratio_under(const struct operation *op, struct residue_plan plan,
                           struct product_shape shape)
 {
-    const double task_seconds = 1e-4;
+    const double task_seconds = 1e-4, share_of_int8_peak = 0.65, share_of_fp_peak = 0.8;
     const struct gpu *gpu = gpu_of(op);
     const double m = (double)shape.rows, n = (double)shape.cols, k = (double)shape.terms;
     const double planes = residue_planes(plan, shape.type), parts = is_complex(shape.type) ? 2 : 1;
     const double passes = ceil(k / (double)plan.depth), down = ceil(m / (double)plan.block),
                  across = ceil(n / (double)plan.block);
-    /* Besides the products, each term is converted, and each entry is guarded and rebuilt. */
+    /* Besides the products, each term is converted, and each entry is guarded and rebuilt. Their
+     * instructions are counted as flops at the peak rates. */
     const double in_fp64 = 80 * parts / gpu->double_peak;
     const double in_integers = (500 + 65 * planes) / gpu->single_peak;
     const double an_entry = fmax(in_integers, 8 * planes / gpu->memory_peak) + in_fp64,
                  a_term = in_integers + in_fp64 +
                           2 * (double)element_bytes(shape.type) / gpu->memory_peak;
-    const double seconds = 2 * m * n * k * planes / (0.65 * gpu->int8_peak) +
+    const double seconds = 2 * m * n * k * planes / (share_of_int8_peak * gpu->int8_peak) +
                            passes * m * n * an_entry + (m + n) * k * a_term +
                            passes * (down * across + down + across) * task_seconds;
-    const double rate = 0.8 * (is_single(shape.type) ? gpu->single_peak : gpu->double_peak);
+    const double rate =
+        share_of_fp_peak * (is_single(shape.type) ? gpu->single_peak : gpu->double_peak);
     return seconds / (flops_of(shape.type, m * n * k) / (plan.rival * rate));
 }
 
@@ -132,7 +134,8 @@ static double seconds_under(const struct operation *op, struct residue_plan plan
      * throttled. */
     const double set_up = 4e-3;
     const struct product_shape shape = shape_of(request);
-    const bool is_in_slabs = request->factors && request->critical_path <= LU_PANELS;
+    const bool is_in_slabs =
+        request->factors && !is_spectral(request) && request->critical_path != QR_PANELS;
     const double ratio =
         is_in_slabs ? best_slabs(op, plan, shape).ratio : ratio_under(op, plan, shape);
     const double copies = cost_of_transfer(bytes_moved(op, plan));
@@ -173,8 +176,7 @@ static double room_for(const struct operation *op)
            fmax(plan->estimate.bytes, held + plan->estimate.bytes_up);
 }
 
-/* Out of core, each panel needs its numbers beside it, and a block of c. Two more panels' room goes
- * to the tasks' workspace. */
+/* Out of core, each panel needs its numbers beside it, and a block of c. */
 static int64_t panels_for(const struct operation *op, struct residue_plan plan)
 {
     const struct request *request = &op->request;
@@ -188,9 +190,9 @@ static int64_t panels_for(const struct operation *op, struct residue_plan plan)
     if (request->settings.reproducible && !op->plan.capacity &&
         FEWEST_PANELS * (panel + numbers) < (double)op->plan.spare_bytes)
         fit = fmax(fit, FEWEST_PANELS);
-    return fit < FEWEST_PANELS
-               ? 0
-               : (int64_t)fmin(fit, 2 * (double)divide_up(longest_side(request), plan.block));
+    const struct product_shape shape = shape_of(request);
+    const int64_t useful = divide_up(shape.rows, plan.block) + divide_up(shape.cols, plan.block);
+    return fit < FEWEST_PANELS ? 0 : (int64_t)fmin(fit, (double)larger(useful, FEWEST_PANELS));
 }
 
 static bool can_take_residues(const struct operation *op)
@@ -202,6 +204,8 @@ static bool can_take_residues(const struct operation *op)
         return false;
     if (plan->route == ON_CPU)
         return is_forced(request);
+    if (plan->capacity && !plans_evictions(plan)) /* StarPU's own would copy the residues home */
+        return false;
     return !plan->devices.lacks_panels &&
            (is_forced(request) || (gpu_of(op)->int8_peak > 0 && gpu_of(op)->memory_peak > 0));
 }
@@ -226,10 +230,12 @@ struct residue_plan residue_plan_for(const struct operation *op)
             (op->plan.route != ON_CPU && gpu_of(op)->int8_peak > 100 * gpu_of(op)->double_peak),
         .rival = is_shared ? fmax(1, estimate->kernel_seconds / estimate->seconds) : 1,
         .stake = is_shared ? 0 : request->flops / 200, .room = room_for(op)};
-    while (plan.depth / 2 >= side)
+    /* A triangle's products have up to twice its mean number of terms. */
+    while (plan.depth / 2 >= smaller(side, 2 * shape_of(request).terms))
         plan.depth /= 2;
     double least = is_forced(request) ? INFINITY : 0.95 * seconds_without(op, plan);
-    const bool may_vary = !request->settings.reproducible || op->plan.capacity;
+    const bool may_vary =
+        !request->settings.reproducible || (op->plan.capacity && request->settings.device_memory);
     for (int halved = 0; plan.depth > 0 && halved <= (may_vary ? 3 : 0);
          halved++, plan.depth /= 2) {
         plan.panels = panels_for(op, plan);
@@ -240,5 +246,8 @@ struct residue_plan residue_plan_for(const struct operation *op)
             best = plan;
         least = fmin(least, seconds);
     }
+    const struct product_shape typical = {request->type, 4 * best.block, 4 * best.block,
+                                          best.depth};
+    best.ratio = best.panels && !is_forced(request) ? fmin(1, ratio_under(op, best, typical)) : 0.7;
     return best;
 }

@@ -69,8 +69,8 @@ struct cuda_stream cuda_stream_enter(const struct gpu *gpu, int worker, bool urg
                                      void *worker_stream);
 void cuda_stream_leave(const struct cuda_stream *stream, void *worker_stream);
 
-/* A high-priority stream for a host-driven task. Its handle is NULL if none could be made. Giving
- * it back waits for its work. */
+/* A stream for a host-driven task, of high priority unless it is bulk work. Its handle is NULL if
+ * none could be made. Giving it back waits for its work. */
 struct cuda_stream cuda_stream_borrow(const struct gpu *gpu, bool bulk);
 void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info *info);
 

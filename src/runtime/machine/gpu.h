@@ -14,7 +14,8 @@ enum { MAX_GPUS = 8 };
 /* Several streams fill the gaps between kernels. Each has a twin of high priority. */
 enum { GPU_STREAMS = 6 };
 
-/* Tasks of the kind BULK at once. They fill each other's waits, and more would only end later. */
+/* Tasks of the kind BULK at once. A few fill each other's waits. With more, each result would leave
+ * later. */
 enum { BULK_STREAMS = 3 };
 
 /* OpenBLAS, as Debian builds it, has buffers for no more workers. Each may borrow a stream too. */

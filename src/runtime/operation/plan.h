@@ -43,6 +43,7 @@ struct residue_plan {
     int64_t block, depth; /* the most vectors in a panel of residues, and terms in each */
     int64_t panels;       /* 0 if the operation takes the FP units */
     bool has_spare_moduli;
+    double ratio; /* a block's time on the INT8 units, over its time the other way */
     double rival; /* the rate of the other way, as a multiple of the GPU's FP units' */
     double stake; /* the flops' worth of time that refused blocks may waste before it gives up */
     double room;  /* the bytes that all operations' panels may take together */

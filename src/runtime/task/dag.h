@@ -54,7 +54,7 @@ struct dag {
     bool tf32;
     bool has_pinned;
     struct view *residues; /* see algorithms/residue_product.c */
-    bool has_tried_residues;
+    int64_t residue_blocks;
 
     /* StarPU's executor keeps these. */
     int64_t tasks_submitted;

@@ -28,6 +28,14 @@ static bool try_to_take(const struct operation *op)
            atomic_compare_exchange_strong(&bytes_held, &held, held + bytes_of(op));
 }
 
+/* A short call should overtake a long one, as it does on the FP units. */
+static bool would_wait_too_long(const struct operation *op)
+{
+    const struct settings *settings = &op->request.settings;
+    return microseconds_held > 4 * microseconds_of(op) && !settings->reproducible &&
+           settings->arithmetic == ARITHMETIC_AUTO;
+}
+
 /* A holder may be stuck behind a user's task that waits for this operation. So if nothing has been
  * released in several times the holders' time, this one goes ahead, and StarPU evicts for it. */
 void residue_room_take(struct dag *dag)
@@ -36,6 +44,10 @@ void residue_room_take(struct dag *dag)
     for (long waited = 0, seen = 0; !try_to_take(op); waited += 1000) {
         waited = seen == microseconds_held ? waited : 0;
         seen = microseconds_held;
+        if (would_wait_too_long(op)) {
+            op->residues_given_up = RESIDUES_WITHOUT_ROOM;
+            return;
+        }
         if (dag_stopped(dag) || waited > 1000000 + 4 * seen) {
             bytes_held += bytes_of(op);
             break;

@@ -3,7 +3,8 @@
 
 #include "dag.h"
 
-/* Before the operation's first panel. It waits while others hold the room. */
+/* Before the operation's first panel. While others hold the room, it waits or gives up its
+ * residues. */
 void residue_room_take(struct dag *dag);
 
 /* Once the operation has finished, whether it took any or not. */

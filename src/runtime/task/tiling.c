@@ -97,6 +97,7 @@ void discard_scratch(struct dag *dag, struct view tile)
     if (!dag->eviction || !tile.storage)
         return;
     submit_lock();
+    /* Scratch that has no writes is copied neither up nor down. */
     grid_place(tile, 0, 0).tile->writes = 0;
     submit_unlock();
 }

@@ -84,10 +84,11 @@ def verify(binary: Path) -> None:
 
 
 def bundle(build: Path, folder: Path) -> None:
-    sources = {name: build / ".libs" / name for name in PRODUCTS} | trace_converter(build)
+    sources = {name: build / ".libs" / name for name in PRODUCTS}
     for source in sources.values():
         if not source.is_file():
             sys.exit(f"{source} is missing: Yoke has not been built in {build}")
+    sources |= trace_converter(build)
     bundled, cuda = dependencies_of(list(sources.values()))
     # The engine tells its libraries by the start of their names.
     sonames = {soname: soname.replace(".so", "-yoke.so", 1) for soname in bundled}

@@ -50,7 +50,7 @@ requirements:
   host:
     - jansson
     - libhwloc
-    - openblas 0.3.34 *pthreads*
+    - openblas ==0.3.34 *pthreads*
     # hwloc.pc requires these two's files.
     - libxml2-devel
     - zlib

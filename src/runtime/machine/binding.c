@@ -7,7 +7,13 @@
 #include "runtime/base/base.h"
 #include "topology.h"
 
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 enum {
     BUSY_AFTER = 1000000,  /* nanoseconds in which the program neither waits nor submits */
@@ -27,6 +33,36 @@ void binding_note_caller(int change_in_waiters)
 bool binding_program_computes(void)
 {
     return waiters == 0 && nanoseconds_now() - last_seen > BUSY_AFTER;
+}
+
+/* The engine's threads, and StarPU's, are known by their names. */
+static bool is_programs_and_runs(const char *thread)
+{
+    char path[NAME_MAX + 32], line[64] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%s/stat", thread);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const bool is_read = read(file, line, sizeof line - 1) > 0;
+    close(file);
+    return is_read && strstr(line, ") R ") && !strstr(line, "(yoke-") && !strstr(line, "(CPU ") &&
+           !strstr(line, "(CUDA ");
+}
+
+/* A program that awaits a callback seems to compute too, so its running threads are counted. */
+bool binding_program_fills_cores(int64_t patience)
+{
+    for (const int64_t start = nanoseconds_now();
+         waiters == 0 && nanoseconds_now() - start < smaller(patience, 2L * BUSY_AFTER);)
+        nap(100);
+    DIR *threads = binding_program_computes() ? opendir("/proc/self/task") : NULL;
+    if (!threads)
+        return false;
+    int running = 0;
+    for (const struct dirent *each; (each = readdir(threads));)
+        running += is_programs_and_runs(each->d_name);
+    closedir(threads);
+    return 2 * running >= allowed_threads();
 }
 
 void binding_loosen(void)

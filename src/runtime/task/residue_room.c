@@ -3,6 +3,7 @@
 
 #include "runtime/base/fork.h"
 #include "runtime/cost/residue_cost.h"
+#include "runtime/machine/binding.h"
 
 static atomic_long bytes_held, microseconds_held;
 
@@ -21,6 +22,23 @@ static long microseconds_of(const struct operation *op)
     return (long)(1e6 * op->plan.estimate.seconds);
 }
 
+static bool may_give_up(const struct operation *op)
+{
+    return op->request.settings.arithmetic == ARITHMETIC_AUTO && !op->request.settings.reproducible;
+}
+
+/* Workers drive these tasks, and their order suits no page locks. So beside a busy program they
+ * lose to the FP units, unless those are very slow. */
+void residue_room_check_cores(struct operation *op)
+{
+    const struct plan *plan = &op->plan;
+    if (plan->residues.panels && plan->residues.ratio > 0.25 && may_give_up(op) &&
+        binding_program_fills_cores((int64_t)(1e9 * plan->estimate.seconds / 25))) {
+        op->residues_given_up = RESIDUES_WITHOUT_CORES;
+        profile_note_residues(RESIDUES_WITHOUT_CORES, op->request.flops);
+    }
+}
+
 static bool try_to_take(const struct operation *op)
 {
     long held = bytes_held;
@@ -31,9 +49,7 @@ static bool try_to_take(const struct operation *op)
 /* A short call should overtake a long one, as it does on the FP units. */
 static bool would_wait_too_long(const struct operation *op)
 {
-    const struct settings *settings = &op->request.settings;
-    return microseconds_held > 4 * microseconds_of(op) && !settings->reproducible &&
-           settings->arithmetic == ARITHMETIC_AUTO;
+    return may_give_up(op) && microseconds_held > 4 * microseconds_of(op);
 }
 
 /* A holder may be stuck behind a user's task that waits for this operation. So if nothing has been

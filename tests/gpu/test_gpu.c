@@ -288,6 +288,7 @@ END_TEST
 START_TEST(large_factorizations_need_little_workspace)
 {
     enum { ORDER = 16384 };
+    yoke_set("arithmetic", "native"); /* residues take memory only where there is some to spare */
     const double bytes = sizeof(float) * (double)ORDER * ORDER;
     float *a = lasting((size_t)bytes), *column = lasting(ORDER * sizeof *column);
     for (int64_t i = 0; i < ORDER; i++)

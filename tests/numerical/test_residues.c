@@ -368,6 +368,7 @@ static void *spin(void *unused)
 /* The program either computes on every core, or sleeps. It never waits for Yoke. */
 START_TEST(by_default_a_busy_program_keeps_the_fp_units)
 {
+    pthread_setname_np(pthread_self(), "yoke-measure"); /* as in the benchmark */
     favour_the_gpus();
     residue_trials.always_pay = true;
     const struct plain a = random_plain(YOKE_F64, M, K), b = random_plain(YOKE_F64, K, N);

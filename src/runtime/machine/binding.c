@@ -8,10 +8,9 @@
 #include "topology.h"
 
 #include <dirent.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,18 +34,32 @@ bool binding_program_computes(void)
     return waiters == 0 && nanoseconds_now() - last_seen > BUSY_AFTER;
 }
 
-/* The engine's threads, and StarPU's, are known by their names. */
-static bool is_programs_and_runs(const char *thread)
+struct thread_status {
+    char name[16], state;
+};
+
+/* Zeros if it cannot be read. */
+static struct thread_status status_of(long thread)
 {
-    char path[NAME_MAX + 32], line[64] = "";
-    snprintf(path, sizeof path, "/proc/self/task/%s/stat", thread);
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const bool is_read = read(file, line, sizeof line - 1) > 0;
-    close(file);
-    return is_read && strstr(line, ") R ") && !strstr(line, "(yoke-") && !strstr(line, "(CPU ") &&
-           !strstr(line, "(CUDA ");
+    char path[64];
+    struct thread_status status = {0};
+    snprintf(path, sizeof path, "/proc/self/task/%ld/stat", thread);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return status;
+    if (fscanf(file, "%*s (%15[^)]) %c", status.name, &status.state) != 2)
+        status.state = 0;
+    fclose(file);
+    return status;
+}
+
+/* The engine and StarPU name their threads. The program's mostly inherit its own name, which may
+ * look the same. */
+static bool is_programs(const char *name, const char *program)
+{
+    return strcmp(name, program) == 0 ||
+           !(strstr(name, "yoke-") == name || strstr(name, "CPU ") == name ||
+             strstr(name, "CUDA ") == name);
 }
 
 /* A program that awaits a callback seems to compute too, so its running threads are counted. */
@@ -59,8 +72,11 @@ bool binding_program_fills_cores(int64_t patience)
     if (!threads)
         return false;
     int running = 0;
-    for (const struct dirent *each; (each = readdir(threads));)
-        running += is_programs_and_runs(each->d_name);
+    const struct thread_status program = status_of(getpid());
+    for (const struct dirent *each; (each = readdir(threads));) {
+        const struct thread_status thread = status_of(strtol(each->d_name, NULL, 10));
+        running += thread.state == 'R' && is_programs(thread.name, program.name);
+    }
     closedir(threads);
     return 2 * running >= allowed_threads();
 }

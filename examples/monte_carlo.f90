@@ -102,7 +102,7 @@ program monte_carlo
     do g = 1, 2
         call destroy(groups(g))
     end do
-    if (.not. right) stop 1, quiet=.true.
+    if (.not. right) stop 1
 
 contains
 
@@ -216,6 +216,6 @@ contains
         character(*), intent(in) :: message
         integer, intent(in) :: code
         write (error_unit, '(a)') message
-        stop code, quiet=.true.
+        stop code
     end subroutine
 end program

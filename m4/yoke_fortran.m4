@@ -55,6 +55,10 @@ AC_DEFUN([YOKE_FORTRAN], [
     AC_LANG_POP([Fortran])
   ])
 
+  # gfortran 8 and 9 compile the module, but its tests then fail on sections of arrays, or crash.
+  AS_IF([test "$have_fortran" = yes && $FC --version | grep '^GNU Fortran' >/dev/null],
+    [AS_CASE([`$FC -dumpversion`], [[[1-9]]|[[1-9]].*|10|10.*], [have_fortran=no])])
+
   AS_IF([test "$have_fortran" = yes], [
     AC_FC_MODULE_FLAG
     AC_FC_MODULE_OUTPUT_FLAG
@@ -65,10 +69,10 @@ AC_DEFUN([YOKE_FORTRAN], [
     AC_CONFIG_FILES([fortran/yoke-fortran.pc fortran/yoke-mpi-fortran.pc])
     fortran_summary=$FC
   ], [test "$with_fortran" = yes], [
-    AC_MSG_ERROR([--with-fortran needs a Fortran 2018 compiler (gfortran). Name it in FC.])
+    AC_MSG_ERROR([--with-fortran needs a Fortran 2018 compiler (gfortran 11 or later). Name it in FC.])
   ], [
     FC=
-    fortran_summary="no: the Fortran module needs a Fortran 2018 compiler (the package gfortran)"
+    fortran_summary="no: the Fortran module needs a Fortran 2018 compiler (the package gfortran, 11 or later)"
     test "$with_fortran" != no || fortran_summary=no
   ])
   AC_SUBST([FORTRAN_FLAGS])

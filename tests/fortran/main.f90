@@ -14,5 +14,5 @@ program suite
     call tasks()
     call settings()
     print '(2(i0, a))', passed, ' checks hold, and ', failed, ' do not'
-    if (failed > 0) stop 1, quiet=.true.
+    if (failed > 0) stop 1
 end program

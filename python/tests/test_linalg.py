@@ -205,6 +205,7 @@ def test_ctrl_c_from_a_thread_that_runs_meanwhile_ends_the_call(noise):
             pass
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         yl.matmul(a, a)

@@ -70,8 +70,10 @@ static struct span slab_from(const struct dag *dag, struct view a, struct cuts b
 {
     const int64_t start = bands.at[first];
     const struct shape tile = grid_tile_seen(a);
-    const int64_t tiles = residue_slab(dag, a, a.rows - start, a.cols - start),
-                  end = first + larger(1, tiles * tile.cols / tile.rows);
+    const int64_t tiles = residue_slab(dag, a, a.rows - start, a.cols - start);
+    if (tiles >= divide_up(a.cols - start, tile.cols))
+        return (struct span){start, a.cols};
+    const int64_t end = first + larger(1, tiles * tile.cols / tile.rows);
     return (struct span){start, end < bands.count ? bands.at[end] : a.cols};
 }
 

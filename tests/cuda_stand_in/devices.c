@@ -134,7 +134,6 @@ static int attribute(enum cudaDeviceAttr which)
 {
     switch (which) {
     case cudaDevAttrClockRate:
-        return KILOHERTZ;
     case cudaDevAttrMemoryClockRate:
         return KILOHERTZ;
     case cudaDevAttrGlobalMemoryBusWidth:

@@ -103,7 +103,8 @@ static void keep_account(const struct kernel_call *call, enum residue_verdict ve
     const struct residue_plan plan = op->plan.residues;
     const double saved = 1 - plan.ratio, wasted = plan.ratio / 7 + plan.rival - 1;
     const long change = (long)(flops * (verdict == RESIDUES_ACCEPTED ? saved : -wasted));
-    if ((double)(op->residue_balance += change) < -plan.stake && change < 0 && !is_forced(call) &&
+    const long balance = atomic_fetch_add(&op->residue_balance, change) + change;
+    if ((double)balance < -plan.stake && change < 0 && !is_forced(call) &&
         !op->request.settings.reproducible)
         op->residues_given_up = verdict;
 }

@@ -287,8 +287,7 @@ static const char *describe_job(struct options *options)
         return "--drop-in and sweep take neither --batch, gemv nor spmm";
     if (wants_other_settings(options) && (options->through_dropin || is_kept(job)))
         return "the baselines traced, reproducible, native and untuned take neither --drop-in, "
-               "gemv nor "
-               "spmm";
+               "gemv nor spmm";
     if (options->memory == DEVICE && !suits_device_memory(options))
         return "--memory device takes no batch, sweep, --drop-in, gemv, spmm, mixed solver, "
                "traced, reproducible, native or untuned";

@@ -80,16 +80,12 @@ static void point_at(struct residue_work *w, struct block x, int64_t row, int64_
     w->col = col;
 }
 
-static bool is_forced(const struct kernel_call *call)
-{
-    return call->op->request.settings.arithmetic == ARITHMETIC_INT8;
-}
-
 /* Returns why the operation has stopped using residues, or 0. It stops if one of these tasks falls
  * back to a core, which is far faster with its FP units. */
 static enum residue_verdict check_given_up(const struct kernel_call *call)
 {
-    if (call->processor == CPU && !is_forced(call) && !call->op->residues_given_up)
+    const bool is_forced = call->op->request.settings.arithmetic == ARITHMETIC_INT8;
+    if (call->processor == CPU && !is_forced && !call->op->residues_given_up)
         call->op->residues_given_up = RESIDUES_WITHOUT_ROOM;
     return call->op->residues_given_up;
 }
@@ -104,8 +100,7 @@ static void keep_account(const struct kernel_call *call, enum residue_verdict ve
     const double saved = 1 - plan.ratio, wasted = plan.ratio / 7 + plan.rival - 1;
     const long change = (long)(flops * (verdict == RESIDUES_ACCEPTED ? saved : -wasted));
     const long balance = atomic_fetch_add(&op->residue_balance, change) + change;
-    if ((double)balance < -plan.stake && change < 0 && !is_forced(call) &&
-        !op->request.settings.reproducible)
+    if ((double)balance < -plan.stake && change < 0 && may_give_up_residues(&op->request))
         op->residues_given_up = verdict;
 }
 

@@ -14,7 +14,7 @@ enum { BLOCK = 4096, DEEPEST = 16384, SHALLOWEST = 512, FEWEST_PANELS = 4 };
 
 struct residue_trials residue_trials;
 
-static bool is_forced(const struct request *request)
+static bool ignores_cost(const struct request *request)
 {
     return request->settings.arithmetic == ARITHMETIC_INT8 || residue_trials.always_pay;
 }
@@ -60,7 +60,7 @@ static double ratio_under(const struct operation *op, struct residue_plan plan,
 
 double residue_ratio(const struct operation *op, struct product_shape shape)
 {
-    return is_forced(&op->request) ? 0 : ratio_under(op, op->plan.residues, shape);
+    return ignores_cost(&op->request) ? 0 : ratio_under(op, op->plan.residues, shape);
 }
 
 bool residue_ratio_pays(double ratio)
@@ -93,7 +93,7 @@ static struct slabs best_slabs(const struct operation *op, struct residue_plan p
 
 int64_t residue_slab_width(const struct operation *op, yoke_type type, int64_t order, int64_t cols)
 {
-    if (is_forced(&op->request))
+    if (ignores_cost(&op->request))
         return 2 * op->plan.residues.block;
     const struct slabs best =
         best_slabs(op, op->plan.residues, (struct product_shape){type, order, cols, order});
@@ -203,11 +203,11 @@ static bool can_take_residues(const struct operation *op)
         request->for_each_item || request->communicator)
         return false;
     if (plan->route == ON_CPU)
-        return is_forced(request);
+        return ignores_cost(request);
     if (plan->capacity && !plans_evictions(plan)) /* StarPU's own would copy the residues home */
         return false;
     return !plan->devices.lacks_panels &&
-           (is_forced(request) || (gpu_of(op)->int8_peak > 0 && gpu_of(op)->memory_peak > 0));
+           (ignores_cost(request) || (gpu_of(op)->int8_peak > 0 && gpu_of(op)->memory_peak > 0));
 }
 
 /* The number of panels changes no bit of a result, but their depth does. */
@@ -233,21 +233,22 @@ struct residue_plan residue_plan_for(const struct operation *op)
     /* A triangle's products have up to twice its mean number of terms. */
     while (plan.depth / 2 >= smaller(side, 2 * shape_of(request).terms))
         plan.depth /= 2;
-    double least = is_forced(request) ? INFINITY : 0.95 * seconds_without(op, plan);
+    double least = ignores_cost(request) ? INFINITY : 0.95 * seconds_without(op, plan);
     const bool may_vary =
         !request->settings.reproducible || (op->plan.capacity && request->settings.device_memory);
     for (int halved = 0; plan.depth > 0 && halved <= (may_vary ? 3 : 0);
          halved++, plan.depth /= 2) {
         plan.panels = panels_for(op, plan);
-        const double seconds = !plan.panels         ? INFINITY
-                               : is_forced(request) ? 0
-                                                    : seconds_under(op, plan);
+        const double seconds = !plan.panels            ? INFINITY
+                               : ignores_cost(request) ? 0
+                                                       : seconds_under(op, plan);
         if (seconds < least)
             best = plan;
         least = fmin(least, seconds);
     }
     const struct product_shape typical = {request->type, 4 * best.block, 4 * best.block,
                                           best.depth};
-    best.ratio = best.panels && !is_forced(request) ? fmin(1, ratio_under(op, best, typical)) : 0.7;
+    best.ratio =
+        best.panels && !ignores_cost(request) ? fmin(1, ratio_under(op, best, typical)) : 0.7;
     return best;
 }

@@ -25,6 +25,12 @@ static inline int residue_planes(struct residue_plan plan, yoke_type type)
     return 1 + residue_moduli(plan, type) * (is_complex(type) ? 3 : 1);
 }
 
+/* Whether a call may stop using residues for reasons that follow timing. */
+static inline bool may_give_up_residues(const struct request *request)
+{
+    return request->settings.arithmetic == ARITHMETIC_AUTO && !request->settings.reproducible;
+}
+
 /* For an operation that has its route. It has no panels if it should take the FP units. */
 struct residue_plan residue_plan_for(const struct operation *op);
 

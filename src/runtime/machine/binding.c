@@ -5,14 +5,10 @@
 
 #include "resources.h"
 #include "runtime/base/base.h"
+#include "threads.h"
 #include "topology.h"
 
-#include <dirent.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum {
     BUSY_AFTER = 1000000,  /* nanoseconds in which the program neither waits nor submits */
@@ -34,51 +30,13 @@ bool binding_program_computes(void)
     return waiters == 0 && nanoseconds_now() - last_seen > BUSY_AFTER;
 }
 
-struct thread_status {
-    char name[16], state;
-};
-
-/* Zeros if it cannot be read. */
-static struct thread_status status_of(long thread)
-{
-    char path[64];
-    struct thread_status status = {0};
-    snprintf(path, sizeof path, "/proc/self/task/%ld/stat", thread);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return status;
-    if (fscanf(file, "%*s (%15[^)]) %c", status.name, &status.state) != 2)
-        status.state = 0;
-    fclose(file);
-    return status;
-}
-
-/* The engine and StarPU name their threads. The program's mostly inherit its own name, which may
- * look the same. */
-static bool is_programs(const char *name, const char *program)
-{
-    return strcmp(name, program) == 0 ||
-           !(strstr(name, "yoke-") == name || strstr(name, "CPU ") == name ||
-             strstr(name, "CUDA ") == name);
-}
-
 /* A program that awaits a callback seems to compute too, so its running threads are counted. */
 bool binding_program_fills_cores(int64_t patience)
 {
     for (const int64_t start = nanoseconds_now();
          waiters == 0 && nanoseconds_now() - start < smaller(patience, 2L * BUSY_AFTER);)
         nap(100);
-    DIR *threads = binding_program_computes() ? opendir("/proc/self/task") : NULL;
-    if (!threads)
-        return false;
-    int running = 0;
-    const struct thread_status program = status_of(getpid());
-    for (const struct dirent *each; (each = readdir(threads));) {
-        const struct thread_status thread = status_of(strtol(each->d_name, NULL, 10));
-        running += thread.state == 'R' && is_programs(thread.name, program.name);
-    }
-    closedir(threads);
-    return 2 * running >= allowed_threads();
+    return binding_program_computes() && 2 * running_threads_of_program() >= allowed_threads();
 }
 
 void binding_loosen(void)

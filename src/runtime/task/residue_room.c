@@ -22,17 +22,13 @@ static long microseconds_of(const struct operation *op)
     return (long)(1e6 * op->plan.estimate.seconds);
 }
 
-static bool may_give_up(const struct operation *op)
-{
-    return op->request.settings.arithmetic == ARITHMETIC_AUTO && !op->request.settings.reproducible;
-}
-
-/* Workers drive these tasks, and their order suits no page locks. So beside a busy program they
- * lose to the FP units, unless those are very slow. */
+/* These tasks need workers to drive them, and their order does not suit page locks. So beside a
+ * busy program the FP units are faster, unless they take over four times as long otherwise. */
 void residue_room_check_cores(struct operation *op)
 {
     const struct plan *plan = &op->plan;
-    if (plan->residues.panels && plan->residues.ratio > 0.25 && may_give_up(op) &&
+    if (plan->residues.panels && plan->residues.ratio > 0.25 &&
+        may_give_up_residues(&op->request) &&
         binding_program_fills_cores((int64_t)(1e9 * plan->estimate.seconds / 25))) {
         op->residues_given_up = RESIDUES_WITHOUT_CORES;
         profile_note_residues(RESIDUES_WITHOUT_CORES, op->request.flops);
@@ -49,7 +45,7 @@ static bool try_to_take(const struct operation *op)
 /* A short call should overtake a long one, as it does on the FP units. */
 static bool would_wait_too_long(const struct operation *op)
 {
-    return may_give_up(op) && microseconds_held > 4 * microseconds_of(op);
+    return may_give_up_residues(&op->request) && microseconds_held > 4 * microseconds_of(op);
 }
 
 /* A holder may be stuck behind a user's task that waits for this operation. So if nothing has been

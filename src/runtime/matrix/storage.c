@@ -54,6 +54,7 @@ static struct storage *storage_new(const struct storage *description)
     if (storage) {
         *storage = *description;
         storage->references = 1;
+        storage->generation = fork_generation();
     }
     return storage;
 }
@@ -160,8 +161,12 @@ struct storage *storage_wrap(const struct storage *description, bool *would_wait
 
 void storage_drop_inherited_tiles(struct storage *storage)
 {
+    /* Within a generation the planner may be making or freeing the tiles, without the lock. */
+    if (storage->generation == fork_generation())
+        return;
+    storage->generation = fork_generation();
     const struct grid *grid = storage->grid;
-    if (!grid || grid->generation == fork_generation())
+    if (!grid)
         return;
     if (storage->owned && !storage->error && !grid_is_on_host(grid)) {
         storage->error = failure_by_fork();

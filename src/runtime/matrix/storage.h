@@ -52,6 +52,7 @@ struct storage {
     bool known_unshared;    /* no other wrap has elements in common with it */
     int borrowers;          /* unfinished operations that use the elements, not just the error */
     int waiters;
+    unsigned generation;          /* of its tiles, if it has any; see fork.h */
     struct address_range **index; /* the one of wraps.c that it is in, or NULL */
     struct access_queue accesses;
     struct failure *error;           /* the sticky error, as of the last writer that committed */

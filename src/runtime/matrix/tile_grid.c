@@ -20,7 +20,6 @@ struct grid *grid_new(struct storage *storage, struct shape tile)
     if (!grid)
         return NULL;
     grid->storage = storage_ref(storage);
-    grid->generation = fork_generation();
     grid->began_as_zeros = storage->is_zeros && !storage->distribution.communicator;
     storage->is_zeros = false;
     grid->tile = tile;

@@ -51,7 +51,6 @@ struct tile {
 struct grid {
     struct storage *storage; /* a reference, since the tiles point into it */
     struct shape tile, count;
-    unsigned generation;  /* see fork.h */
     bool is_block_cyclic; /* a proxy, with only the tile edges of its storage's distribution */
     struct cuts chunks;   /* of a batch or a sparse matrix; see chunks.h */
     struct item *parts;   /* of a sparse matrix's arrays, for each chunk */

@@ -1,7 +1,6 @@
 /* Cuts batches by their bytes, and sparse matrices by their nonzeros. */
 #include "chunks.h"
 
-#include "runtime/base/fork.h"
 #include "runtime/base/types.h"
 #include "runtime/device/tile_data.h"
 #include "runtime/machine/gpu.h"
@@ -68,7 +67,6 @@ static struct grid *grid_of_chunks(struct storage *storage, struct cuts cuts)
     if (!grid)
         return NULL;
     grid->storage = storage_ref(storage);
-    grid->generation = fork_generation();
     grid->count = (struct shape){cuts.count, 1};
     grid->chunks = (struct cuts){cuts.count, memcpy(grid->tiles + cuts.count, cuts.at, edges)};
     grid->parts = (struct item *)(grid->chunks.at + cuts.count + 1);

@@ -1,5 +1,6 @@
 /* Inverses from triangular factors, in place. They follow LAPACK's order of work, and so have its
- * error bounds. */
+ * error bounds. A task runs on the rank that has its output, so for distributed matrices the same
+ * terms are added right-looking: each step updates many columns, and not only its own. */
 #include "algorithms.h"
 
 #include "codelets/tile/tile_blas.h"
@@ -24,13 +25,20 @@ static void invert_upper(struct dag *dag, bool unit, struct view u)
     FOR_EACH_SPAN (span, dag, u, transpose(u)) {
         struct view block = diagonal_block(u, span), inverse = slot_for(inverses, span);
         struct view above = top_rows(cols_in(u, span), span.first);
-        multiply_by_upper(dag, unit, -1, diagonal_block(u, (struct span){0, span.first}), above);
+        if (!is_distributed(dag))
+            multiply_by_upper(dag, unit, -1, diagonal_block(u, (struct span){0, span.first}),
+                              above);
         divide_by(dag, YOKE_LOWER, unit, transpose(block), transpose(above));
         set_to_identity_times(dag, 1, inverse);
         divide_by(dag, YOKE_LOWER, unit, transpose(block), transpose(inverse));
         /* With .row = 1 the copy is strictly upper, so a unit diagonal is not written. */
         submit_add(dag, (struct parameters){.alpha = 1, .part = YOKE_UPPER, .row = unit}, inverse,
                    block);
+        if (is_distributed(dag)) {
+            const struct view right = cols_from(u, span.end);
+            add_product(dag, -1, above, rows_in(right, span), top_rows(right, span.first));
+            multiply_by_upper(dag, unit, -1, block, rows_in(right, span));
+        }
     }
 }
 
@@ -69,8 +77,16 @@ void triangular_gram(struct dag *dag, const struct arguments *args)
     FOR_EACH_SPAN (span, dag, l, transpose(l)) {
         struct view block = diagonal_block(l, span), triangle = slot_for(triangles, span);
         struct view left = left_cols(l, span.first), below = cols_in(rows_from(l, span.end), span);
+        if (is_distributed(dag)) {
+            rank_update(dag,
+                        &(struct arguments){.a = adjoint(rows_in(left, span)),
+                                            .c = top_rows(left, span.first),
+                                            .with = {.alpha = 1, .beta = 1, .hermitian = true}});
+            below.rows = 0;
+        }
         multiply_by_upper(dag, false, 1, adjoint(block), rows_in(left, span));
-        add_product(dag, 1, adjoint(below), rows_from(left, span.end), rows_in(left, span));
+        add_product(dag, 1, adjoint(below), top_rows(rows_from(left, span.end), below.rows),
+                    rows_in(left, span));
         copy_with_zeros(dag, YOKE_LOWER, block, triangle);
         submit_syrk(dag, true, 1, adjoint(triangle), 0, block);
         FOR_EACH_SPAN (rows, dag, below)

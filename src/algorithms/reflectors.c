@@ -30,14 +30,18 @@ static struct view sum_at(const struct dag *dag, struct view sums, int64_t way, 
 }
 
 /* total += v^H c; or without a c, the upper triangle of v^H v. The terms go to plan->ways partial
- * sums, of which `total` is the first, so that they can run in parallel. */
+ * sums, of which `total` is the first, so that they can run in parallel. Distributed, each sum
+ * takes whole tiles, so that it stays on one rank. */
 static void add_inner_product(struct dag *dag, struct view v, struct view c, struct view sums,
                               struct view total)
 {
     int64_t ways = dag->plan->ways, terms = 0;
     FOR_EACH_SPAN (rows, dag, v, c) {
+        const bool continues = is_distributed(dag) && rows.first > 0 &&
+                               grid_rows_to_edge(c.storage ? c : v, rows.first - 1) > 1;
+        terms -= continues;
         struct view sum = terms % ways ? sum_at(dag, sums, terms % ways, v.cols) : total;
-        double old = terms == 0 || terms >= ways;
+        double old = terms == 0 || terms >= ways || continues;
         if (c.storage)
             submit_gemm(dag, 1, adjoint(rows_in(v, rows)), rows_in(c, rows), old, sum);
         else

@@ -78,6 +78,12 @@ void factor_panel(struct dag *dag, struct block_reflector h, struct view sums, b
     struct tree tree = {panel, CUT_ROWS(dag, panel), .leaves = dag->plan->leaves};
     tree.leaves = smaller(tree.leaves, tree.tiles.count / LEAST_TILES_IN_LEAF);
     tree.leaves = smaller(tree.leaves, panel.rows / (LEAST_WIDTHS * panel.cols));
+    /* A distributed matrix ends with several short tiles, and a leaf's first must hold its R. */
+    while (tree.leaves > 1 &&
+           grid_rows_to_edge(panel,
+                             tree.tiles.at[(tree.leaves - 1) * tree.tiles.count / tree.leaves]) <
+               panel.cols)
+        tree.leaves--;
     if (tree.leaves < 2) {
         submit_geqrt(dag, panel, h.t, only_tau);
         return;

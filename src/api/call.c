@@ -51,12 +51,14 @@ static void check_distributed(struct request *call)
     if (!call->distributes && !call->refusal)
         call->refusal =
             failure_new(YOKE_NO_ROUTE, 0, call->function,
-                        "no route for distributed matrices: only Level 3, potrf, potrs, "
-                        "posv, getrf, getrs and gesv take them");
+                        "no route for distributed matrices: yoke_mpi.h lists what takes them");
     for (const struct operand *operand = call->operands;
          operand < call->operands + call->operand_count; operand++) {
         const struct communicator *its = operand->view.storage->distribution.communicator;
-        call_require(call, its == call->communicator, operand->position,
+        call_require(
+            call, !operand->is_replicated || !(its || operand->column.storage), operand->position,
+            "%s must be an ordinary matrix, of which every rank has its own copy", operand->name);
+        call_require(call, operand->is_replicated || its == call->communicator, operand->position,
                      its ? "%s has another communicator than the first matrix"
                          : "%s is not distributed, but another matrix is",
                      operand->name);

@@ -30,6 +30,7 @@ enum use {
     MAY_BE_REAL = 64,    /* of the other matrices' type, or of the real one that goes with it */
     ANY_PRECISION = 128, /* and real or complex */
     IN_PLACE = 256,      /* an output that may be the very same view as an input */
+    REPLICATED = 512,    /* an ordinary matrix, even if the others are distributed */
 };
 
 struct request call_begin(enum routine_id routine);

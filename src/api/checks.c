@@ -167,7 +167,8 @@ struct operand *call_any_matrix(struct request *call, int position, const char *
                                 .view = view_in_item(view, call->item_checked),
                                 .reads = use & READS,
                                 .writes = use & WRITES,
-                                .partly = use & TRIANGLE};
+                                .partly = use & TRIANGLE,
+                                .is_replicated = use & REPLICATED};
     if (matrix->in_items.storage) {
         operand->column = matrix->view;
         operand->column.stored_col = operand - call->operands;
@@ -296,6 +297,7 @@ struct view call_trans(struct request *call, int position, const char *name, yok
 
 void call_uplo(struct request *call, int position, yoke_uplo uplo, bool may_be_all)
 {
+    call->uplo = uplo;
     call_require(call, uplo == YOKE_LOWER || uplo == YOKE_UPPER || (may_be_all && uplo == YOKE_ALL),
                  position, "uplo is %d, but must be %sYOKE_LOWER or YOKE_UPPER", (int)uplo,
                  may_be_all ? "YOKE_ALL, " : "");

@@ -77,6 +77,9 @@ yoke_future *yoke_getri(yoke_matrix *A, yoke_matrix *pivots)
     while (call_next_shape(&call)) {
         struct arguments all = take_factors(&call, 1, A, READS | WRITES, true, pivots, READS);
         call.solves = true;
+        if (call.communicator) /* see distributed/inverse.c */
+            call.scratch_bytes =
+                element_count(all.c) * (double)element_bytes(call.type) / call.communicator->size;
         call_describe(&call, lu_inverse, all, (struct sizes){.n = all.c.rows});
     }
     return call_submit(&call);

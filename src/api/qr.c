@@ -11,7 +11,7 @@ static struct view take_panels(struct request *call, int position, yoke_matrix *
 
 static struct view take_tau(struct request *call, int position, yoke_matrix *tau, struct view a)
 {
-    struct view column = call_matrix(call, position, "tau", tau, READS);
+    struct view column = call_matrix(call, position, "tau", tau, READS | REPLICATED);
     call_require(call, column.cols == 1 && column.rows <= shorter_side(a), position,
                  "A is " SIZE " and tau is " SIZE ", but tau must be a column of at most %" PRId64,
                  SIZE_OF(a), SIZE_OF(column), shorter_side(a));
@@ -23,7 +23,8 @@ yoke_future *yoke_geqrf(yoke_matrix *A, yoke_matrix *tau)
     struct request call = call_begin(GEQRF);
     while (call_next_shape(&call)) {
         struct view a = take_panels(&call, 1, A, READS | WRITES);
-        struct view column = call_column(&call, 2, "tau", tau, WRITES, shorter_side(a));
+        struct view column =
+            call_column(&call, 2, "tau", tau, WRITES | REPLICATED, shorter_side(a));
         call.critical_path = QR_PANELS;
         call_describe(&call, qr, (struct arguments){.c = a, .d = column},
                       (struct sizes){.m = a.rows, .n = a.cols});

@@ -23,7 +23,7 @@ static void require_order_within(struct request *call, int position, struct view
 static struct view take_values(struct request *call, int position, const char *name,
                                yoke_matrix *values, struct view a)
 {
-    return call_column(call, position, name, values, WRITES | REAL, shorter_side(a));
+    return call_column(call, position, name, values, WRITES | REAL | REPLICATED, shorter_side(a));
 }
 
 /* uplo and A. `if_complex` is the twin of a routine that takes only real types, or else NULL. */
@@ -85,7 +85,7 @@ static struct arguments take_subset(struct request *call, int position, struct v
     call_require(call, subset.by_value || (subset.above == 0 && subset.up_to == 0), position,
                  "the subset has an interval, but by_value is not set");
     struct arguments all = {.c = a, .with = {.subset = subset, .vectors = Z}};
-    const struct view w = all.d = call_matrix(call, position + 1, "W", W, use | REAL);
+    const struct view w = all.d = call_matrix(call, position + 1, "W", W, use | REAL | REPLICATED);
     call_require_size(call, position + 1, "W", w, w.rows, 1);
     call_require(call, subset.by_value || subset.first <= a.rows - w.rows, position + 1,
                  "A is " SIZE ", but W asks for %" PRId64 " eigenvalues from number %" PRId64 " on",
@@ -98,7 +98,7 @@ static struct arguments take_subset(struct request *call, int position, struct v
                      SIZE_OF(all.e), a.rows, w.rows);
     }
     if (found || subset.by_value)
-        all.b = call_column(call, position + 3, "found", found, WRITES | INDICES, 1);
+        all.b = call_column(call, position + 3, "found", found, WRITES | INDICES | REPLICATED, 1);
     call->critical_path = EIGENVALUES;
     call->waits = subset.by_value;
     return all;

@@ -10,14 +10,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 5 };
 enum field {
     LEAVING,
     FUNCTION,
+    GIVEN,
     FIRST_OPERAND,
     OPTIONS = FIRST_OPERAND + MOST_OPERANDS,
     ALPHA,
     BETA,
+    SUBSET,
     FIELDS
 };
 
@@ -65,24 +67,32 @@ static int64_t hash_scalar(yoke_scalar value)
 static void describe_call(const struct request *request, int64_t fields[FIELDS])
 {
     const struct arguments *all = &request->arguments;
-    const struct view views[] = {all->a, all->b, all->c, all->d};
+    const struct view views[] = {all->a, all->b, all->c, all->d, all->e};
     for (const char *letter = request->function; *letter; letter++)
         fields[FUNCTION] = HASH(fields[FUNCTION], *letter);
     for (int i = 0; i < request->operand_count; i++) {
         const struct storage *storage = request->operands[i].view.storage;
         const struct distribution *layout = &storage->distribution;
+        const bool is_placed = !request->operands[i].is_replicated;
+        fields[GIVEN] = HASH(fields[GIVEN], request->operands[i].position);
         int64_t sum = HASH(0, storage->type, layout->wrap);
         sum = hash_axis(hash_axis(sum, &layout->rows), &layout->cols);
         for (int each = 0; each < COUNT_OF(views); each++) {
             struct view view = as_stored(views[each]);
             if (view.storage == storage)
-                sum = HASH(sum, view.stored_row, view.stored_col, view.rows, view.cols);
+                sum = is_placed ? HASH(sum, view.stored_row, view.stored_col, view.rows, view.cols)
+                                : HASH(sum, views[each].rows);
         }
         fields[FIRST_OPERAND + i] = sum;
     }
-    fields[OPTIONS] = HASH(0, all->with.part, all->with.unit, all->with.backward);
+    fields[OPTIONS] = HASH(0, all->with.part, all->with.unit, all->with.backward, request->uplo,
+                           all->with.vectors, all->with.itype, all->with.factored);
     for (int each = 0; each < COUNT_OF(views); each++)
-        fields[OPTIONS] = HASH(fields[OPTIONS], views[each].transposed, views[each].conjugated);
+        if (views[each].storage && views[each].storage->distribution.communicator)
+            fields[OPTIONS] = HASH(fields[OPTIONS], views[each].transposed, views[each].conjugated);
+    const yoke_subset subset = all->with.subset;
+    fields[SUBSET] = HASH(0, subset.by_value, subset.first, hash_scalar(subset.above),
+                          hash_scalar(subset.up_to));
     fields[ALPHA] = hash_scalar(all->with.alpha);
     fields[BETA] = hash_scalar(all->with.beta);
 }
@@ -162,7 +172,9 @@ static struct failure *difference_in(const struct request *request, enum field f
     static const char *const reasons[FIELDS] = {
         [LEAVING] = "another rank has called MPI_Finalize instead",
         [FUNCTION] = "the ranks have called different operations",
-        [OPTIONS] = "side, uplo, trans or diag differs between ranks",
+        [GIVEN] = "an optional matrix is NULL on only some ranks",
+        [OPTIONS] = "jobz, itype, fact, side, uplo, trans or diag differs between ranks",
+        [SUBSET] = "the subset differs between ranks",
         [ALPHA] = "alpha differs between ranks",
         [BETA] = "beta differs between ranks"};
     if (reasons[field])
@@ -226,7 +238,13 @@ bool agree_to_begin(struct operation *op)
 bool agree_so_far(struct operation *op)
 {
     operation_wait_for_everything(op);
-    return agree_on_outcome(op, &(struct summary){0});
+    if (agree_on_outcome(op, &(struct summary){0}))
+        return true;
+    struct failure *agreed = operation_outcome(op);
+    if (agreed->status == YOKE_OUT_OF_MEMORY) /* which would promise that the operands are intact */
+        operation_adopt(op, failure_in_mid_call());
+    failure_unref(agreed);
+    return false;
 }
 
 bool agree_to_leave(struct communicator *communicator)

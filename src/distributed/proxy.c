@@ -5,6 +5,8 @@
 
 #include "runtime/task/messages.h"
 
+#include <math.h>
+
 struct copy {
     int rank, forwards;
     int64_t slot;
@@ -64,12 +66,35 @@ static struct proxy *proxy_with(struct dag *dag, struct storage *local,
     return open_caches(dag, proxy, slots) ? proxy : NULL;
 }
 
-struct proxy *proxy_new(struct dag *dag, struct storage *local, int64_t slots)
+/* The size of a matrix's cache of remote tiles: a row or column of tiles for each of three steps,
+ * but with all the caches limited to a third of the average rank's data. */
+static int64_t slots_for(const struct request *request, const struct distribution *layout)
 {
-    return proxy_with(dag, local, &local->distribution, slots);
+    enum { STEPS = 3, FEWEST = 6 };
+    const struct axis *rows = &layout->rows, *cols = &layout->cols;
+    double elements = 0, matrices = 0;
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *storage = request->operands[i].view.storage;
+        if (request->operands[i].is_replicated || is_integer(storage->type))
+            continue;
+        elements +=
+            (double)storage->distribution.rows.length * (double)storage->distribution.cols.length;
+        matrices++;
+    }
+    double allowed =
+        elements / request->communicator->size / 3 / matrices / (double)(rows->tile * cols->tile);
+    int64_t side = larger(tile_count(rows), tile_count(cols));
+    int64_t line = divide_up(side, smaller(rows->lines, cols->lines));
+    return larger(FEWEST, (int64_t)fmin((double)(STEPS * line), allowed));
 }
 
-struct proxy *proxy_new_scratch(struct dag *dag, yoke_type type, struct axis rows, struct axis cols)
+struct proxy *proxy_new(struct dag *dag, struct storage *local, const struct distribution *layout)
+{
+    return proxy_with(dag, local, layout, slots_for(dag->request, layout));
+}
+
+struct proxy *proxy_new_migrating(struct dag *dag, yoke_type type, struct axis rows,
+                                  struct axis cols)
 {
     enum { SLOTS = 8 };
     const struct shape count = {tile_count(&rows), tile_count(&cols)};
@@ -83,9 +108,11 @@ struct proxy *proxy_new_scratch(struct dag *dag, yoke_type type, struct axis row
     struct proxy *proxy = proxy_with(
         dag, local, &(struct distribution){dag->request->communicator, .rows = rows, .cols = cols},
         SLOTS);
-    if (proxy)
-        proxy->writers = scratch_memory(dag, count.rows * count.cols * sizeof(int));
-    return proxy && proxy->writers ? proxy : NULL;
+    if (!proxy)
+        return NULL;
+    proxy->whole.data = local->data; /* for bring_to_host */
+    proxy->writers = scratch_memory(dag, count.rows * count.cols * sizeof(int));
+    return proxy->writers ? proxy : NULL;
 }
 
 struct view proxy_tile(struct proxy *proxy, struct shape tile)
@@ -95,13 +122,26 @@ struct view proxy_tile(struct proxy *proxy, struct shape tile)
                    tile_span(&layout->rows, tile.rows));
 }
 
+static struct span tiles_holding(const struct axis *axis, int64_t first, int64_t count)
+{
+    return (struct span){tile_holding(axis, first), tile_holding(axis, first + count - 1) + 1};
+}
+
 struct span proxy_tile_rows(struct view view)
 {
-    const struct axis *axis = &distribution_of(view)->rows;
-    view = as_stored(view);
-    return (struct span){tile_holding(axis, view.stored_row),
-                         tile_holding(axis, view.stored_row + view.rows - 1) + 1};
+    return tiles_holding(&distribution_of(view)->rows, view.stored_row, as_stored(view).rows);
 }
+
+static struct span tile_cols(struct view view)
+{
+    return tiles_holding(&distribution_of(view)->cols, view.stored_col, as_stored(view).cols);
+}
+
+#define FOR_EACH_TILE(tile, view)                                                                  \
+    for (struct shape tile = first_tile_of(view); (tile).cols < tile_cols(view).end;               \
+         (tile).cols++)                                                                            \
+        for ((tile).rows = proxy_tile_rows(view).first; (tile).rows < proxy_tile_rows(view).end;   \
+             (tile).rows++)
 
 static struct shape first_tile_of(struct view view)
 {
@@ -121,8 +161,11 @@ int proxy_owner(struct view view, int near)
     const struct axis *rows = &proxy->whole.distribution.rows,
                       *cols = &proxy->whole.distribution.cols;
     struct shape tile = first_tile_of(view);
+    const int64_t number = number_of_tile(proxy, tile);
     if (proxy->writers)
-        return proxy->writers[number_of_tile(proxy, tile)];
+        return proxy->writers[number]
+                   ? proxy->writers[number] - 1
+                   : (int)(number % proxy->whole.distribution.communicator->size);
     return rank_part(rows, tile.rows) +
            rank_part(cols, cols->everywhere ? turn_of_rank(cols, near) : tile.cols);
 }
@@ -130,7 +173,7 @@ int proxy_owner(struct view view, int near)
 /* Scratch has gaps after its short tiles, but no view of it crosses a tile's edge. */
 struct view proxy_local(struct view view)
 {
-    if (!view.storage)
+    if (!proxy_of(view))
         return view;
     const struct distribution *layout = distribution_of(view);
     struct view local = share_by(in_tiles_before, layout, layout->communicator->rank, view);
@@ -209,17 +252,31 @@ struct view proxy_fetch(struct dag *dag, struct view view, int rank)
     return in_slot(view, tile, copy->slot);
 }
 
-void proxy_note_write(struct view view, int rank)
+void proxy_migrate(struct dag *dag, struct view view, int rank, bool replaces)
+{
+    struct proxy *proxy = proxy_of(view);
+    if (!proxy || !proxy->writers)
+        return;
+    FOR_EACH_TILE (place, view) {
+        int *writer = &proxy->writers[number_of_tile(proxy, place)];
+        const struct view tile = proxy_local(proxy_tile(proxy, place));
+        const bool is_replaced = replaces && element_count(view) == element_count(tile) &&
+                                 length_of(proxy_tile_rows(view)) * length_of(tile_cols(view)) == 1;
+        if (*writer && *writer - 1 != rank && !is_replaced)
+            message_pass(dag, *writer - 1, tile, rank, tile);
+        *writer = rank + 1;
+    }
+}
+
+void proxy_note_write(struct view view)
 {
     struct proxy *proxy = proxy_of(view);
     if (!proxy)
         return;
-    int64_t first = number_of_tile(proxy, first_tile_of(view));
-    for (int64_t tile = first, end = first + length_of(proxy_tile_rows(view)); tile < end; tile++) {
-        for (struct copy *copy = proxy->copies[tile]; copy; copy = copy->next)
+    FOR_EACH_TILE (place, view) {
+        struct copy **list = &proxy->copies[number_of_tile(proxy, place)];
+        for (struct copy *copy = *list; copy; copy = copy->next)
             copy->list = NULL;
-        proxy->copies[tile] = NULL;
-        if (proxy->writers)
-            proxy->writers[tile] = rank;
+        *list = NULL;
     }
 }

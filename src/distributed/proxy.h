@@ -11,7 +11,11 @@ enum { PACK_BUFFERS = 3 };
 struct proxy {
     struct storage whole;  /* what the algorithm sees; first, for proxy_of */
     struct storage *local; /* this rank's part */
-    int *writers;          /* for scratch, which every rank allocates: each tile's last writer */
+    struct swaps *swaps;   /* if its rows are swapped */
+
+    /* NULL unless it is narrow scratch, which every rank has room for, and whose tiles migrate to
+     * the tasks that write them. For each tile: 1 + the last such rank, or 0. */
+    int *writers;
 
     /* Each rank has an LRU cache of remote tiles. Every rank simulates all the caches, so a sender
      * knows what to send without being asked. */
@@ -25,14 +29,27 @@ struct proxy {
     int64_t packs;
 };
 
+/* NULL for a local matrix, which counts as replicated, and for a view without storage. */
 static inline struct proxy *proxy_of(struct view view)
 {
-    return (struct proxy *)view.storage;
+    return view.storage && view.storage->grid->is_block_cyclic ? (struct proxy *)view.storage
+                                                               : NULL;
+}
+
+/* Each of its tiles has a fixed owner. */
+static inline bool is_shared_out(struct view view)
+{
+    return proxy_of(view) && !proxy_of(view)->writers;
 }
 
 static inline const struct distribution *distribution_of(struct view view)
 {
     return &view.storage->distribution;
+}
+
+static inline const struct axis *axis_of_rows(struct view view)
+{
+    return view.transposed ? &distribution_of(view)->cols : &distribution_of(view)->rows;
 }
 
 static inline bool is_me(const struct dag *dag, int rank)
@@ -41,9 +58,9 @@ static inline bool is_me(const struct dag *dag, int rank)
 }
 
 /* Both last as long as the operation. Out of memory, they fail it and return NULL. */
-struct proxy *proxy_new(struct dag *dag, struct storage *local, int64_t slots);
-struct proxy *proxy_new_scratch(struct dag *dag, yoke_type type, struct axis rows,
-                                struct axis cols);
+struct proxy *proxy_new(struct dag *dag, struct storage *local, const struct distribution *layout);
+struct proxy *proxy_new_migrating(struct dag *dag, yoke_type type, struct axis rows,
+                                  struct axis cols);
 
 struct view proxy_tile(struct proxy *proxy, struct shape tile);
 
@@ -53,15 +70,19 @@ struct span proxy_tile_rows(struct view view);
 /* The owner of the view's first element; if it is replicated, the one in `near`'s grid column. */
 int proxy_owner(struct view view, int near);
 
-/* This rank's part of the view, in the tiled layout. A view without storage passes through. */
+/* This rank's part of the view, in the tiled layout. A view of no proxy passes through. */
 struct view proxy_local(struct view view);
 
 /* Sends a view that lies within a tile to that rank, and returns its place there. The slot stays
  * valid through at least one more call. */
 struct view proxy_fetch(struct dag *dag, struct view view, int rank);
 
-/* Invalidates the cached copies of the view's tiles. It is one tile wide. */
-void proxy_note_write(struct view view, int rank);
+/* Before that rank writes the view: if it is of migrating scratch, brings its tiles there. With
+ * `replaces`, one that it covers need not be sent. */
+void proxy_migrate(struct dag *dag, struct view view, int rank, bool replaces);
+
+/* Invalidates the cached copies of the view's tiles. */
+void proxy_note_write(struct view view);
 
 /* regroup.c: assembles a tile that spans several ranks' blocks on that rank, in `to`. */
 void regroup_tile(struct dag *dag, struct view tile, int rank, struct view to);

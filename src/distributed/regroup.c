@@ -90,7 +90,7 @@ static struct view pack_buffer_for(const struct proxy *proxy, struct view tile)
 static void interleave(struct dag *dag, struct view tile, struct view kept, bool back)
 {
     struct view buffer = pack_buffer_for(proxy_of(tile), tile);
-    const struct parameters with = {.layout = &proxy_of(tile)->local->distribution,
+    const struct parameters with = {.layout = distribution_of(tile),
                                     .row = tile.stored_row,
                                     .col = tile.stored_col,
                                     .backward = back};

@@ -16,6 +16,19 @@
 
 enum { IN_FLIGHT = 4 };
 
+/* A rank's workspace for the swaps in one matrix. */
+struct swaps {
+    struct view
+        buffers;       /* for rows in transit: a tile for each other grid row, in several columns */
+    struct view lists; /* columns of pivots, as local row indices */
+    int64_t buffers_used, lists_used;
+    int64_t *rows_in_buffer; /* for each rank of the column, once the latest list's task has run */
+    struct listed {          /* what the latest list was made from */
+        const struct storage *pivots;
+        int64_t row, col, count, first, top, start, rows;
+    } listed;
+};
+
 /* A column of tiles. Its ranks are its members, numbered from the owner of its first tile. */
 struct column {
     const struct axis *axis;
@@ -119,8 +132,11 @@ static const char *run_list(struct kernel_call *call)
     return NULL;
 }
 
-void swaps_open(struct dag *dag, struct swaps *swaps, struct proxy *matrix)
+void swaps_open(struct dag *dag, struct proxy *matrix)
 {
+    struct swaps *swaps = matrix->swaps = scratch_memory(dag, sizeof *swaps);
+    if (!swaps)
+        return;
     struct shape tile = matrix->whole.grid->tile;
     int64_t others =
         smaller(matrix->whole.distribution.rows.lines, matrix->whole.grid->count.rows) - 1;
@@ -230,11 +246,11 @@ static void swap_from_tile(struct dag *dag, struct swaps *swaps, const struct ar
         submit_stacked_laswp(dag, (struct parameters){0}, list, buffers, mine);
 }
 
-void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *args)
+void swaps_make(struct dag *dag, const struct arguments *args)
 {
     /* At top priority: these tasks are short, and other ranks wait for them. */
     set_priority(dag, (struct priority){-1, -1, dag->priority.critical});
-    const struct distribution *layout = &proxy_of(args->c)->local->distribution;
+    const struct distribution *layout = distribution_of(args->c);
     const struct view swapped = top_rows(rows_from(args->c, args->with.row), args->a.rows);
     const struct span tiles = proxy_tile_rows(swapped);
     for (int64_t i = 0; i < length_of(tiles); i++) {
@@ -248,7 +264,7 @@ void swaps_make(struct dag *dag, struct swaps *swaps, const struct arguments *ar
         within.with.col = args->c.stored_row;
         within.with.rows = args->c.rows;
         within.with.layout = layout;
-        swap_from_tile(dag, swaps, &within);
+        swap_from_tile(dag, proxy_of(args->c)->swaps, &within);
     }
-    proxy_note_write(args->c, 0);
+    proxy_note_write(args->c);
 }

@@ -14,9 +14,12 @@ tests_mpi_suite_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
 tests_mpi_suite_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS) -ldl -lm
 tests_mpi_suite_SOURCES = \
 	src/cli/bench/ranks/scalapack.c \
+	tests/mpi/cases.c \
+	tests/mpi/cases.h \
 	tests/mpi/failures.c \
 	tests/mpi/main.c \
 	tests/mpi/numbers.c \
+	tests/mpi/serial.c \
 	tests/mpi/support.c \
 	tests/mpi/support.h
 tests_mpi_lifetime_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src

@@ -1,6 +1,7 @@
 /* Failures, ranks that disagree, and the program's own messages. */
 #include "support.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -172,6 +173,51 @@ static void do_nothing(yoke_task *task, void *argument)
     (void)task, (void)argument;
 }
 
+static void eigenproblems_fail_on_every_rank(void)
+{
+    const yoke_status bad = YOKE_INVALID_ARGUMENT;
+    const int64_t unknown = YOKE_INFO_NOT_COMPUTED;
+    struct distributed a = square(DEFINITE), b = square(DEFINITE), z = square(NOISE);
+    struct distributed column = distribute(YOKE_F64, ORDER, 1, blocks, NOISE, 0);
+    yoke_matrix *W = yoke_new(YOKE_F64, ORDER, 1), *few = yoke_view(W, 0, 0, 3, 1);
+    check_ends(yoke_syev(YOKE_VECTORS, YOKE_LOWER, a.matrix, column.matrix), bad, -4,
+               "W must be an ordinary matrix");
+    yoke_clear(a.matrix);
+    if (world.size > 1) {
+        check_ends(
+            yoke_syevx(YOKE_LOWER, a.matrix, (yoke_subset){.first = is_last()}, few, NULL, NULL),
+            bad, unknown, "subset differs");
+        yoke_clear(a.matrix);
+        check_ends(yoke_syevx(YOKE_LOWER, a.matrix, (yoke_subset){0}, W,
+                              is_last() ? z.matrix : NULL, NULL),
+                   bad, unknown, "NULL on only some");
+        yoke_clear(a.matrix);
+        yoke_clear(z.matrix);
+    }
+    set_entry(b, 17, 17, -1);
+    check_ends(yoke_sygv(1, YOKE_VECTORS, YOKE_UPPER, a.matrix, b.matrix, W),
+               YOKE_NOT_POSITIVE_DEFINITE, ORDER + 18, "B's leading minor of order 18");
+    give_back_unchanged(a, DEFINITE, YOKE_NOT_POSITIVE_DEFINITE);
+    set_entry(z, ORDER - 1, 11, NAN);
+    check_ends(yoke_syev(YOKE_VECTORS, YOKE_LOWER, z.matrix, W), YOKE_NOT_FINITE, 1, "NaN");
+    yoke_unwrap(few);
+    yoke_unwrap(W);
+    give_back(column, bad);
+    give_back(b, YOKE_NOT_POSITIVE_DEFINITE);
+    give_back(z, YOKE_NOT_FINITE);
+}
+
+static void zero_on_the_diagonal_reaches_every_rank(void)
+{
+    struct distributed a = square(DEFINITE), original = square(DEFINITE);
+    set_entry(a, 22, 22, 0);
+    set_entry(original, 22, 22, 0);
+    check_ends(yoke_trtri(YOKE_LOWER, YOKE_NON_UNIT, a.matrix), YOKE_SINGULAR, 23, "entry 23");
+    check_alike(a, original, 0);
+    give_back(a, YOKE_SINGULAR);
+    give_back(original, YOKE_OK);
+}
+
 static void other_operations_have_no_route(void)
 {
     struct distributed a = square(NOISE);
@@ -179,8 +225,8 @@ static void other_operations_have_no_route(void)
                 *tau = yoke_new(YOKE_F64, ORDER, 1);
     const char *words = "no route for distributed matrices";
     check_ends(yoke_lacpy(YOKE_ALL, A, local), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
-    check_ends(yoke_geqrf(A, tau), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
-    check_ends(yoke_potri(YOKE_LOWER, A), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
+    check_ends(yoke_gesvd(YOKE_NO_VECTORS, YOKE_NO_VECTORS, A, tau, NULL, NULL), YOKE_NO_ROUTE,
+               YOKE_INFO_NOT_COMPUTED, words);
     check_ends(yoke_prefetch(A), YOKE_NO_ROUTE, YOKE_INFO_NOT_COMPUTED, words);
     check_ends(yoke_submit("gemm", YOKE_EACH_TILE, do_nothing, NULL, NULL, 0, 1, &A,
                            (yoke_access[]){YOKE_WRITE}),
@@ -416,6 +462,8 @@ const struct test failure_tests[] = {
     TEST(bad_pivots_on_some_ranks_are_refused, 1, false),
     TEST(arguments_that_differ_fail_everywhere, 2, false),
     TEST(refusal_on_one_rank_reaches_the_others, 1, false),
+    TEST(eigenproblems_fail_on_every_rank, 1, false),
+    TEST(zero_on_the_diagonal_reaches_every_rank, 1, false),
     TEST(other_operations_have_no_route, 1, false),
     TEST(bad_wraps_say_why, 1, false),
     TEST(bad_grids_fail_everywhere, 2, false),

@@ -23,8 +23,9 @@ static void run_tests(const struct test *tests, const char *word, bool has_scala
         world.failed = false;
         static const char *const tiles[] = {"1",  "17", "6",
                                             "11", "24", "40"}; /* 1 leaves the blocks */
-        for (int i = 0; i < 2; i++) {
-            yoke_set("tile", tiles[world.seed ? rand_r(&world.seed) % COUNT_OF(tiles) : i]);
+        for (world.pass = 0; world.pass < 2; world.pass++) {
+            yoke_set("tile",
+                     tiles[world.seed ? rand_r(&world.seed) % COUNT_OF(tiles) : world.pass]);
             test->run();
         }
         MPI_Allreduce(MPI_IN_PLACE, &world.failed, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
@@ -52,6 +53,7 @@ int main(int argc, char **argv)
     }
     bool has_scalapack = scalapack_open_grid(world.order, world.rows, world.cols, &world.context);
     run_tests(number_tests, argc > 3 ? argv[3] : "", has_scalapack);
+    run_tests(serial_tests, argc > 3 ? argv[3] : "", has_scalapack);
     run_tests(failure_tests, argc > 3 ? argv[3] : "", has_scalapack);
     if (has_scalapack)
         scalapack_close_grid(world.context);

@@ -1,119 +1,10 @@
-/* Each routine against ScaLAPACK, in every variant. The types and the layouts take turns. */
-#include "support.h"
+/* Each routine against ScaLAPACK, in every variant. */
+#include "cases.h"
 
 #include "cli/bench/ranks/scalapack.h"
 #include "runtime/base/types.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-enum { ROUNDINGS = 40, OPERANDS = 3 };
-
-struct setting {
-    const char *name;
-    int m, n, k;
-    struct layout layouts[OPERANDS];
-    bool suits_scalapack; /* whose factorizations want square blocks that line up */
-};
-
-static const struct setting settings[] = {
-    {"ragged", 37, 29, 23, {{8, 8, 0, 0, 0, 0}, {8, 8, 0, 0, 0, 0}, {8, 8, 0, 0, 0, 0}}, true},
-    {"one block, so ranks own nothing",
-     7,
-     5,
-     3,
-     {{64, 64, 1, 1, 0, 0}, {64, 64, 1, 1, 0, 0}, {64, 64, 0, 0, 0, 0}},
-     true},
-    {"views across unlike blocks",
-     26,
-     31,
-     17,
-     {{7, 5, 1, 0, 3, 9}, {4, 9, 0, 2, 5, 1}, {6, 6, 2, 1, 1, 2}},
-     false},
-    {"two blocks, from another rank",
-     12,
-     11,
-     10,
-     {{6, 6, 1, 1, 0, 0}, {6, 6, 1, 1, 0, 0}, {6, 6, 1, 1, 0, 0}},
-     true},
-    {"more blocks than a window holds",
-     45,
-     41,
-     9,
-     {{3, 3, 0, 1, 0, 0}, {3, 3, 0, 1, 0, 0}, {3, 3, 0, 0, 0, 0}},
-     true},
-};
-
-/* One case: each operand twice, for Yoke and for ScaLAPACK. */
-static struct trial {
-    int number, choices;
-    const struct setting *setting;
-    yoke_type type;
-    struct distributed yoke[OPERANDS], other[OPERANDS];
-    int count;
-    yoke_scalar alpha, beta;
-} t;
-
-static void conclude(void)
-{
-    for (int i = 0; i < t.count; i++) {
-        check_alike(t.yoke[i], t.other[i], ROUNDINGS);
-        give_back(t.yoke[i], YOKE_OK);
-        give_back(t.other[i], YOKE_OK);
-    }
-    t.count = 0;
-}
-
-static int up_to(int most)
-{
-    return rand_r(&world.seed) % (most + 1);
-}
-
-static const struct setting *random_setting(void)
-{
-    static struct setting made = {.name = "at random"};
-    int block = 1 + up_to(7), row = up_to(5), col = up_to(5);
-    made.m = 1 + up_to(44), made.n = 1 + up_to(44), made.k = 1 + up_to(44);
-    made.suits_scalapack = up_to(1);
-    for (int i = 0; i < OPERANDS; i++) {
-        struct layout *layout = &made.layouts[i];
-        *layout = (struct layout){block, block, row, col, 0, 0};
-        if (made.suits_scalapack)
-            continue;
-        layout->mb = 2 + up_to(7), layout->nb = 2 + up_to(7);
-        layout->rsrc = up_to(5), layout->csrc = up_to(5);
-        layout->top = up_to(20), layout->left = up_to(20);
-    }
-    return &made;
-}
-
-/* There are five settings and four types, so twenty cases in a row have every pair. */
-static bool next_case(const char *routine, int variants)
-{
-    enum { PAIRS = 20 };
-    conclude();
-    if (t.number >= larger(2L * variants, PAIRS)) {
-        t.number = 0;
-        return false;
-    }
-    t.setting = world.seed ? random_setting() : &settings[t.number % COUNT_OF(settings)];
-    t.type = YOKE_F32 + (t.number + t.number / PAIRS + world.size) % 4;
-    /* Every variant comes, but not always with the same type. */
-    t.choices = (t.number + t.number / variants + world.rows) % variants;
-    t.alpha = is_complex(t.type) ? 0.5 - 0.25 * I : 0.5;
-    t.beta = t.number % 3 == 0 ? 0 : -1.5;
-    snprintf(world.case_name, sizeof world.case_name, "%s %s, case %d, %s", routine,
-             type_name(t.type), t.number, t.setting->name);
-    t.number++;
-    return true;
-}
-
-static int choose(int count)
-{
-    int choice = t.choices % count;
-    t.choices /= count;
-    return choice;
-}
 
 static yoke_matrix *add_operand(int rows, int cols, enum filling filling, bool is_factored)
 {
@@ -271,6 +162,42 @@ static void getrf_matches_tall_and_wide(void)
     }
 }
 
+/* Three grid rows or more take a tournament, whose pivots are not ScaLAPACK's. */
+static void lu_of_noise_is_stable(void)
+{
+    while (next_long_case("noisy lu", 12)) {
+        const int m = 4 * t.setting->m + 40, n = t.setting->k, way = choose(3);
+        struct distributed a = distribute(t.type, m, n, t.setting->layouts[0], NOISE, 0);
+        for (int i = 0; i < m; i++)
+            if (way == 1 ? i % 7 > 0 : way == 2)
+                set_entry(a, i, n / 2, 0);
+        double complex *before = gathered(a);
+        wrap_pivots(&a);
+        check_ends(yoke_getrf(a.matrix, a.pivots), way == 2 ? YOKE_SINGULAR : YOKE_OK,
+                   way == 2 ? n / 2 + 1 : 0, "");
+        double complex *after = gathered(a);
+        for (int k = 0; k < n; k++) {
+            const int other = pivot_at(a, k) - 1;
+            check(other >= k && other < m);
+            for (int j = 0; j < n && !world.failed; j++) {
+                const double complex held = before[k + j * m];
+                before[k + j * m] = before[other + j * m];
+                before[other + j * m] = held;
+            }
+        }
+        for (int at = 0; at < m * n; at++) {
+            const int i = at % m, j = at / m;
+            double complex rest = before[at] - (i <= j ? after[at] : 0);
+            for (int k = 0; k <= j && k < i; k++)
+                rest -= after[i + k * m] * after[k + j * m];
+            check(cabs(rest) < 10 * n * epsilon_of(t.type) && (i <= j || cabs(after[at]) < 8));
+        }
+        free(before);
+        free(after);
+        give_back(a, way == 2 ? YOKE_SINGULAR : YOKE_OK);
+    }
+}
+
 static void lu_solves_match(void)
 {
     while (next_case("lu", 4)) {
@@ -331,6 +258,7 @@ const struct test number_tests[] = {TEST(gemm_matches, 1, true),
                                     TEST(trmm_and_trsm_match, 1, true),
                                     TEST(cholesky_matches, 1, true),
                                     TEST(getrf_matches_tall_and_wide, 1, true),
+                                    TEST(lu_of_noise_is_stable, 1, false),
                                     TEST(lu_solves_match, 1, true),
                                     TEST(getrs_takes_scalapacks_factors, 1, true),
                                     TEST(operands_may_share_a_matrix, 1, true),

@@ -50,7 +50,9 @@ static void store_element(yoke_type type, void *data, int64_t at, double complex
 
 static int64_t local_cols(struct distributed d)
 {
-    return yoke_mpi_local_cols(world.grid, d.descriptor[N], d.descriptor[NB], d.descriptor[CSRC]);
+    return d.is_replicated ? d.cols
+                           : yoke_mpi_local_cols(world.grid, d.descriptor[N], d.descriptor[NB],
+                                                 d.descriptor[CSRC]);
 }
 
 static int64_t local_count(struct distributed d)
@@ -72,6 +74,8 @@ static bool locate(struct distributed d, int64_t at, int64_t *row, int64_t *col)
     *col =
         (j / desc[NB] * world.cols + (my_col + world.cols - desc[CSRC]) % world.cols) * desc[NB] +
         j % desc[NB] - (d.ja - 1);
+    if (d.is_replicated)
+        *row = i, *col = j;
     return *row >= 0 && *row < d.rows && *col >= 0 && *col < d.cols;
 }
 
@@ -86,6 +90,15 @@ static double complex entry(struct distributed d, enum filling filling, int seed
         return (double)larger(d.rows, d.cols) + 1;
     return filling == DEFINITE && i < j ? conj(noise(is_complex(d.type), seed, j, i))
                                         : noise(is_complex(d.type), seed, i, j);
+}
+
+static void fill(struct distributed *d, enum filling filling, int seed)
+{
+    d->data = calloc(local_count(*d) + 1, element_bytes(d->type));
+    d->ipiv = calloc(d->descriptor[LLD] + d->descriptor[MB], sizeof(int));
+    for (int64_t at = 0, i, j; at < local_count(*d); at++)
+        store_element(d->type, d->data, at,
+                      locate(*d, at, &i, &j) ? entry(*d, filling, seed, i, j) : FRAME_VALUE);
 }
 
 struct distributed distribute(yoke_type type, int rows, int cols, struct layout layout,
@@ -103,19 +116,43 @@ struct distributed distribute(yoke_type type, int rows, int cols, struct layout 
                                            layout.csrc % world.cols}};
     int *desc = d.descriptor;
     desc[LLD] = (int)yoke_mpi_local_rows(world.grid, desc[M], desc[MB], desc[RSRC]) + MARGIN;
-    d.data = calloc(local_count(d) + 1, element_bytes(type));
-    d.ipiv = calloc(desc[LLD] + desc[MB], sizeof(int));
-    for (int64_t at = 0, i, j; at < local_count(d); at++)
-        store_element(type, d.data, at,
-                      locate(d, at, &i, &j) ? entry(d, filling, seed, i, j) : FRAME_VALUE);
+    fill(&d, filling, seed);
     d.parent = yoke_mpi_wrap_descriptor(world.grid, type, local_count(d) ? d.data : NULL, desc);
     d.matrix = is_view ? yoke_view(d.parent, layout.top, layout.left, rows, cols) : d.parent;
     return d;
 }
 
+struct distributed replicate(yoke_type type, int rows, int cols, enum filling filling, int seed)
+{
+    struct distributed d = {type, rows, cols,
+                            .descriptor = {[MB] = 1, [NB] = 1, [LLD] = rows + MARGIN},
+                            .is_replicated = true};
+    fill(&d, filling, seed);
+    d.matrix = d.parent = yoke_wrap(type, YOKE_COL_MAJOR, rows, cols, d.data, rows + MARGIN);
+    return d;
+}
+
 void wrap_pivots(struct distributed *d)
 {
-    d->pivots = yoke_mpi_wrap_pivots(d->matrix, YOKE_I32, d->ipiv);
+    const int64_t count = smaller(d->rows, d->cols);
+    d->pivots = d->is_replicated ? yoke_wrap(YOKE_I32, YOKE_COL_MAJOR, count, 1, d->ipiv, count)
+                                 : yoke_mpi_wrap_pivots(d->matrix, YOKE_I32, d->ipiv);
+}
+
+int pivot_at(struct distributed d, int row)
+{
+    int pivot = 0;
+    for (int64_t at = 0, i, j; at < d.descriptor[LLD] - MARGIN; at++) {
+        locate(d, at, &i, &j);
+        pivot = i == row ? d.ipiv[at] : pivot;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &pivot, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    return pivot;
+}
+
+double epsilon_of(yoke_type type)
+{
+    return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
 void set_entry(struct distributed d, int row, int col, double complex value)
@@ -135,7 +172,7 @@ void give_back(struct distributed d, yoke_status mark)
     free(d.ipiv);
 }
 
-static double complex *gathered(struct distributed d)
+double complex *gathered(struct distributed d)
 {
     double complex *all = calloc((size_t)d.rows * d.cols + 1, sizeof *all);
     for (int64_t at = 0, i, j; at < local_count(d); at++)
@@ -143,14 +180,15 @@ static double complex *gathered(struct distributed d)
             all[i + j * d.rows] = load_element(d.type, d.data, at);
         else
             check(load_element(d.type, d.data, at) == FRAME_VALUE);
-    MPI_Allreduce(MPI_IN_PLACE, all, 2 * d.rows * d.cols, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    if (!d.is_replicated)
+        MPI_Allreduce(MPI_IN_PLACE, all, 2 * d.rows * d.cols, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return all;
 }
 
 void check_alike(struct distributed found, struct distributed expected, double roundings)
 {
     double complex *one = gathered(found), *other = gathered(expected);
-    double largest = 0, epsilon = is_single(found.type) ? FLT_EPSILON : DBL_EPSILON;
+    double largest = 0, epsilon = epsilon_of(found.type);
     for (int i = 0; i < found.rows * found.cols; i++)
         largest = fmax(largest, cabs(other[i]));
     for (int i = 0; i < found.rows * found.cols; i++)

@@ -18,7 +18,7 @@ struct test {
     {                                                                                              \
 #name, name, __VA_ARGS__                                                                   \
     }
-extern const struct test number_tests[], failure_tests[];
+extern const struct test number_tests[], serial_tests[], failure_tests[];
 
 extern struct world {
     int rank, size, rows, cols;
@@ -26,6 +26,7 @@ extern struct world {
     yoke_mpi_grid *grid;
     int context;   /* BLACS's */
     unsigned seed; /* of sizes and layouts at random; 0 for those of the table */
+    int pass;      /* each test runs twice, with other tiles */
     char case_name[200];
     bool failed;
 } world;
@@ -60,13 +61,24 @@ struct distributed {
     void *data;
     int *ipiv;
     yoke_matrix *parent, *matrix, *pivots;
+    bool is_replicated;
 };
 
 /* The same seed gives the same entries in any layout. Around them is a frame that must not change.
  */
 struct distributed distribute(yoke_type type, int rows, int cols, struct layout layout,
                               enum filling filling, int seed);
+
+/* The same entries in an ordinary matrix, which every rank has whole. */
+struct distributed replicate(yoke_type type, int rows, int cols, enum filling filling, int seed);
+
 void wrap_pivots(struct distributed *distributed);
+
+/* These two are collective. The caller frees the first, which is column-major. */
+double complex *gathered(struct distributed distributed);
+int pivot_at(struct distributed distributed, int row);
+
+double epsilon_of(yoke_type type);
 
 /* On the rank that has it. */
 void set_entry(struct distributed distributed, int row, int col, double complex value);

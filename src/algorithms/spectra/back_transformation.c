@@ -119,6 +119,15 @@ static int64_t slab_width(const struct two_stage *s, struct view x)
     return smaller(x.cols, larger(1, smaller(fit, s->a.cols / 4 / s->side)) * s->side);
 }
 
+void apply_sweeps(const struct two_stage *s, int64_t task, struct view reflectors, struct view x)
+{
+    FOR_EACH_SPAN (cols, s->dag, transpose(x)) {
+        set_priority(s->dag, (struct priority){.step = -task, .result = cols.first});
+        submit_sweeps(s->dag, reflectors, x.cols,
+                      cols_in(rows_from(x, task * s->sweeps_in_task + 1), cols));
+    }
+}
+
 /* x = Q1 Q2 x. */
 static void transform_back(const struct two_stage *s, struct transform *q, struct view x)
 {
@@ -126,12 +135,9 @@ static void transform_back(const struct two_stage *s, struct transform *q, struc
     if (q->v.storage && !q->q1.v.storage)
         q->q1 = reflectors_from(dag, q->v, q->tau);
     pin_on_gpu(dag, x);
-    for (int64_t task = divide_up(x.rows - 1, s->sweeps_in_task) - 1; task >= 0; task--)
-        FOR_EACH_SPAN (cols, dag, transpose(x)) {
-            set_priority(dag, (struct priority){.step = -task, .result = cols.first});
-            submit_sweeps(dag, q->sweeps[task], x.cols,
-                          cols_in(rows_from(x, task * s->sweeps_in_task + 1), cols));
-        }
+    for (int64_t task = divide_up(x.rows - 1, s->sweeps_in_task) - 1; q->sweeps && task >= 0;
+         task--)
+        apply_sweeps(s, task, q->sweeps[task], x);
     if (q->v.storage)
         apply_reflectors(dag, q->q1, false, rows_from(x, q->first_row));
 }

@@ -50,37 +50,55 @@ static struct span select_values(struct dag *dag, yoke_subset subset, struct vie
     return inside;
 }
 
+static bool takes_all(const struct arguments *args)
+{
+    return args->d.rows == args->c.rows && !args->with.subset.by_value;
+}
+
+struct spectrum begin_spectrum(struct dag *dag, const struct arguments *args)
+{
+    const struct view a = args->c;
+    struct spectrum spectrum = {normalize(dag, args->with.part, a), args->d};
+    if (!takes_all(args))
+        spectrum.values =
+            scratch_with_rows(dag, real_type(type_of(a)), a, (struct shape){a.rows, 1}, 1);
+    return spectrum;
+}
+
+struct span end_spectrum(struct dag *dag, const struct arguments *args, struct spectrum spectrum)
+{
+    const struct view w = args->d;
+    normalize_by(dag, spectrum.largest, true, YOKE_ALL, spectrum.values);
+    struct span chosen = select_values(dag, args->with.subset, spectrum.values, w.rows);
+    store_integer(dag, length_of(chosen), args->b);
+    chosen.end = smaller(chosen.end, chosen.first + w.rows);
+    if (!takes_all(args))
+        copy_part(dag, YOKE_ALL, rows_in(spectrum.values, chosen), top_rows(w, length_of(chosen)));
+    return chosen;
+}
+
 struct view find_eigenpairs(struct dag *dag, const struct arguments *args)
 {
-    const struct view a = args->c, w = args->d, z = args->e;
+    const struct view a = args->c, z = args->e;
     if (is_empty(a)) {
         store_integer(dag, 0, args->b);
         return z;
     }
     const yoke_uplo part = args->with.part;
-    const bool takes_all = w.rows == a.rows && !args->with.subset.by_value;
-    const struct view largest = normalize(dag, part, a);
-    struct view values = w, vectors = z;
-    if (!takes_all)
-        values = scratch_with_rows(dag, real_type(type_of(a)), a, (struct shape){a.rows, 1}, 1);
+    const struct spectrum spectrum = begin_spectrum(dag, args);
+    struct view vectors = z;
     struct two_stage stages = {0};
     if (dag->plan->is_two_stage) {
-        stages = reduce_hermitian(dag, part, a, values, z.storage);
+        stages = reduce_hermitian(dag, part, a, spectrum.values, z.storage);
     } else {
-        vectors = z.storage && !takes_all ? scratch_like(dag, type_of(a), a) : z;
-        submit_syev(dag, part == YOKE_LOWER ? a : adjoint(a), values, vectors);
+        vectors = z.storage && !takes_all(args) ? scratch_like(dag, type_of(a), a) : z;
+        submit_syev(dag, part == YOKE_LOWER ? a : adjoint(a), spectrum.values, vectors);
     }
-    normalize_by(dag, largest, true, YOKE_ALL, values);
-
-    struct span chosen = select_values(dag, args->with.subset, values, w.rows);
-    store_integer(dag, length_of(chosen), args->b);
-    chosen.end = smaller(chosen.end, chosen.first + w.rows);
+    const struct span chosen = end_spectrum(dag, args, spectrum);
     const struct view found = left_cols(z, z.storage ? length_of(chosen) : 0);
-    if (!takes_all)
-        copy_part(dag, YOKE_ALL, rows_in(values, chosen), top_rows(w, length_of(chosen)));
     if (dag->plan->is_two_stage)
         form_eigenvectors(&stages, chosen.first, found);
-    else if (z.storage && !takes_all)
+    else if (z.storage && !takes_all(args))
         copy_part(dag, YOKE_ALL, cols_in(vectors, chosen), found);
     return found;
 }

@@ -1,5 +1,6 @@
 /* The generalized Hermitian eigenproblem, by way of a standard one. The reductions go a block at a
- * time as LAPACK's do, which takes half the flops of two whole solves. */
+ * time as LAPACK's do, which takes half the flops of two whole solves. Distributed, the
+ * products with all of the factor are spread over the steps, as in inverse.c. */
 #include "two_stage.h"
 
 #include "algorithms/algorithms.h"
@@ -39,6 +40,11 @@ static void add_rank_2k(struct dag *dag, double alpha, struct view a, struct vie
         dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1, .hermitian = true}});
 }
 
+static void add_product(struct dag *dag, double alpha, struct view a, struct view b, struct view c)
+{
+    general_product(dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1}});
+}
+
 /* Finishes a's columns in `step`, and updates what is right of them. Products from the right are
  * transposed. */
 static void divide_from_both_sides(struct dag *dag, struct view a, struct view l, struct span step,
@@ -48,13 +54,19 @@ static void divide_from_both_sides(struct dag *dag, struct view a, struct view l
     struct view block = diagonal_block(a, step), below = cols_in(rows_in(a, rest), step);
     struct view l_below = cols_in(rows_in(l, rest), step);
     transform_block(dag, true, diagonal_block(l, step), block, copy);
+    if (is_distributed(dag)) {
+        const struct view left = left_cols(a, step.first);
+        divide_by(dag, YOKE_LOWER, false, diagonal_block(l, step), rows_in(left, step));
+        add_product(dag, -1, l_below, rows_in(left, step), rows_in(left, rest));
+    }
     if (is_empty(below))
         return;
     divide_by(dag, YOKE_LOWER, false, conjugate(diagonal_block(l, step)), transpose(below));
     add_hermitian_product(dag, -0.5, conjugate(block), transpose(l_below), transpose(below));
     add_rank_2k(dag, -1, below, l_below, diagonal_block(a, rest));
     add_hermitian_product(dag, -0.5, conjugate(block), transpose(l_below), transpose(below));
-    divide_by(dag, YOKE_LOWER, false, diagonal_block(l, rest), below);
+    if (!is_distributed(dag))
+        divide_by(dag, YOKE_LOWER, false, diagonal_block(l, rest), below);
 }
 
 /* Extends the finished leading square of a by the rows in `step`. */
@@ -64,8 +76,15 @@ static void multiply_from_both_sides(struct dag *dag, struct view a, struct view
     const struct span done = {0, step.first};
     struct view block = diagonal_block(a, step), left = cols_in(rows_in(a, step), done);
     struct view l_left = cols_in(rows_in(l, step), done);
-    if (!is_empty(left)) {
+    if (is_distributed(dag)) {
+        const struct view later = rows_from(a, step.end);
+        add_product(dag, 1, cols_in(later, step), l_left, cols_in(later, done));
+        multiply_by(dag, YOKE_UPPER, transpose(diagonal_block(l, step)),
+                    transpose(cols_in(later, step)));
+    } else if (!is_empty(left)) {
         multiply_by(dag, YOKE_UPPER, transpose(diagonal_block(l, done)), transpose(left));
+    }
+    if (!is_empty(left)) {
         add_hermitian_product(dag, 0.5, block, l_left, left);
         add_rank_2k(dag, 1, adjoint(left), adjoint(l_left), diagonal_block(a, done));
         add_hermitian_product(dag, 0.5, block, l_left, left);
@@ -83,7 +102,7 @@ void standard_form(struct dag *dag, const struct arguments *args)
 }
 
 /* With the upper triangles it reduces the transposed problem, whose factor is the conjugate. */
-void generalized_eigenvalues(struct dag *dag, const struct arguments *args)
+void solve_pencil(struct dag *dag, const struct arguments *args, eigensolver *solve)
 {
     const bool is_lower = args->with.part == YOKE_LOWER;
     struct view a = args->c, factor = is_lower ? args->a : transpose(args->a);
@@ -93,7 +112,7 @@ void generalized_eigenvalues(struct dag *dag, const struct arguments *args)
     }
     standard_form(dag, &(struct arguments){
                            .a = factor, .c = is_lower ? a : transpose(a), .with = args->with});
-    struct view vectors = find_eigenpairs(dag, args);
+    struct view vectors = solve(dag, args);
     if (is_empty(vectors))
         return;
 
@@ -102,4 +121,9 @@ void generalized_eigenvalues(struct dag *dag, const struct arguments *args)
         multiply_by(dag, YOKE_LOWER, l, vectors);
     else
         divide_by(dag, YOKE_UPPER, false, adjoint(l), vectors);
+}
+
+void generalized_eigenvalues(struct dag *dag, const struct arguments *args)
+{
+    solve_pencil(dag, args, find_eigenpairs);
 }

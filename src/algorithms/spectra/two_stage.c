@@ -10,18 +10,26 @@ static const struct block_sizes {
     int64_t panel, complex_panel, update, reflectors;
 } on_cores = {64, 64, 64, 384}, on_gpu = {REAL_ROWS_IN_BAND, REAL_ROWS_IN_BAND / 2, 512, 1024};
 
-static struct two_stage two_stage_for(struct dag *dag, struct view a)
+struct two_stage two_stage_sizes(struct dag *dag, yoke_type type, int64_t side, bool for_gpu)
 {
     enum { MOST_SWEEPS_IN_TASK = 1024, LARGEST_LEAF = 512 };
-    const struct block_sizes most = dag->plan->route == ON_CPU ? on_cores : on_gpu;
-    struct two_stage s = {dag, a, .side = widest_panel(a)};
-    s.panel = smaller(is_complex(type_of(a)) ? most.complex_panel : most.panel, s.side);
+    const struct block_sizes most = for_gpu ? on_gpu : on_cores;
+    struct two_stage s = {dag, .side = side};
+    s.panel = smaller(is_complex(type) ? most.complex_panel : most.panel, s.side);
     s.update = smaller(most.update, s.side) / s.panel * s.panel;
     for (s.reflectors = s.side; s.reflectors > most.reflectors && s.reflectors % 2 == 0;)
         s.reflectors /= 2;
     s.sweeps_in_task =
         round_up(smaller(MOST_SWEEPS_IN_TASK, 3 * s.side), round_up(s.panel, BAND_UNIT));
     s.leaf = larger(2, smaller(LARGEST_LEAF, s.side));
+    return s;
+}
+
+static struct two_stage two_stage_for(struct dag *dag, struct view a)
+{
+    struct two_stage s =
+        two_stage_sizes(dag, type_of(a), widest_panel(a), dag->plan->route != ON_CPU);
+    s.a = a;
     s.blocks = scratch_matrix(dag, type_of(a), (struct shape){2 * s.panel, a.cols},
                               (struct shape){smaller(2 * s.panel, s.side), s.side});
     return s;
@@ -46,16 +54,21 @@ static struct transform transform_from(const struct two_stage *s, struct view a,
     return q;
 }
 
+struct view scratch_for_sweeps(const struct two_stage *s, const struct band *band, int64_t first)
+{
+    const int64_t rows = smaller(band->width, s->side);
+    return scratch_matrix(
+        s->dag, band->type,
+        (struct shape){band->width, steps_in_sweep(band, first) * s->sweeps_in_task},
+        (struct shape){rows, s->side * s->side / rows});
+}
+
 static struct view room_for_sweeps(const struct two_stage *s, const struct band *band,
                                    const struct transform *q, int64_t first)
 {
     if (!q->sweeps)
         return (struct view){0};
-    const int64_t rows = smaller(band->width, s->side);
-    return q->sweeps[first / s->sweeps_in_task] = scratch_matrix(
-               s->dag, band->type,
-               (struct shape){band->width, steps_in_sweep(band, first) * s->sweeps_in_task},
-               (struct shape){rows, s->side * s->side / rows});
+    return q->sweeps[first / s->sweeps_in_task] = scratch_for_sweeps(s, band, first);
 }
 
 static void finish_from_band(struct two_stage *s, bool is_hermitian, struct view values)
@@ -71,9 +84,11 @@ static void finish_from_band(struct two_stage *s, bool is_hermitian, struct view
         submit_chase(dag, band, (struct span){first, first + s->sweeps_in_task},
                      room_for_sweeps(s, band, &s->left, first),
                      room_for_sweeps(s, band, &s->right, first));
-    s->tree = submit_merges(dag, band, s->left.sweeps || s->right.sweeps, s->leaf);
-    if (s->tree)
-        submit_values(dag, s->tree, values);
+    s->tree = tridiagonal_new(dag, band, s->left.sweeps || s->right.sweeps);
+    if (!s->tree)
+        return;
+    submit_merges(dag, s->tree, s->leaf);
+    submit_values(dag, s->tree, values);
 }
 
 struct two_stage reduce_hermitian(struct dag *dag, yoke_uplo part, struct view a,

@@ -31,13 +31,33 @@ struct two_stage {
     struct tridiagonal *tree;     /* NULL if the graph has stopped */
 };
 
-/* ---- drivers.c: the algorithm `eigenvalues`. Returns the columns of e that it fills. */
+/* ---- drivers.c */
 
-struct view find_eigenpairs(struct dag *dag, const struct arguments *args);
+/* Does what the algorithm `eigenvalues` does, and returns the columns of e that it fills. */
+typedef struct view eigensolver(struct dag *dag, const struct arguments *args);
+eigensolver find_eigenpairs;
 
-/* ---- two_stage.c. Both go as far as the values. */
+/* Around an eigensolver's reduction, which fills `values`. The first checks and scales the matrix,
+ * which is not empty. The second stores the wanted values, and returns their numbers. */
+struct spectrum {
+    struct view largest, values;
+};
+struct spectrum begin_spectrum(struct dag *dag, const struct arguments *args);
+struct span end_spectrum(struct dag *dag, const struct arguments *args, struct spectrum spectrum);
 
-/* Only that part of a is used. */
+/* ---- generalized.c: the algorithm `generalized_eigenvalues`. */
+
+void solve_pencil(struct dag *dag, const struct arguments *args, eigensolver *solve);
+
+/* ---- two_stage.c */
+
+/* Only the sizes, for tiles of that side. */
+struct two_stage two_stage_sizes(struct dag *dag, yoke_type type, int64_t side, bool for_gpu);
+
+/* Scratch for the reflectors of the chase's task that begins with that sweep. */
+struct view scratch_for_sweeps(const struct two_stage *s, const struct band *band, int64_t first);
+
+/* These two go as far as the values. Only that part of a is used. */
 struct two_stage reduce_hermitian(struct dag *dag, yoke_uplo part, struct view a,
                                   struct view values, bool vectors);
 
@@ -52,7 +72,10 @@ void reduce_to_lower_band(const struct two_stage *s);
 
 /* ---- back_transformation.c */
 
-/* z gets the eigenvectors from `first` on. */
+/* x = Q x, for the reflectors of one of the chase's tasks. The last task goes first. */
+void apply_sweeps(const struct two_stage *s, int64_t task, struct view reflectors, struct view x);
+
+/* z gets the eigenvectors from `first` on. With no transform, they are the tridiagonal matrix's. */
 void form_eigenvectors(struct two_stage *s, int64_t first, struct view z);
 
 /* a = u diag(values) v^T. Either may have no storage. */

@@ -257,8 +257,7 @@ static const char *run_tear(struct kernel_call *call)
     return NULL;
 }
 
-static struct tridiagonal *tridiagonal_new(struct dag *dag, const struct band *band,
-                                           bool has_vectors)
+struct tridiagonal *tridiagonal_new(struct dag *dag, const struct band *band, bool has_vectors)
 {
     struct tridiagonal *t = scratch_memory(dag, sizeof *t);
     if (!t)
@@ -307,14 +306,10 @@ static void submit_phases(struct dag *dag, struct tridiagonal *t, int level, str
         0, false);
 }
 
-struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool has_vectors,
-                                  int64_t small)
+void submit_merges(struct dag *dag, struct tridiagonal *t, int64_t small)
 {
     static const struct codelet tearing = {.name = "tear", .run = run_tear, .kind = ON_CORES};
-    struct tridiagonal *t = tridiagonal_new(dag, band, has_vectors);
-    if (!t)
-        return NULL;
-    task_submit(dag, &tearing, &(struct arguments){.c = band->entries, .with = {.state = t}}, 0,
+    task_submit(dag, &tearing, &(struct arguments){.c = t->band->entries, .with = {.state = t}}, 0,
                 false);
     const int first_small = dag->plan->route == ON_CPU ? 0 : level_for_size(t, small);
     for (int level = t->depth - 1; level >= first_small; level--)
@@ -324,7 +319,6 @@ struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool
         submit_phases(dag, t, level, (struct span){0, SORTING});
         submit_phases(dag, t, level, (struct span){SORTING, SORTING + 1});
     }
-    return t;
 }
 
 /* A singular value near zero may have come out on its other side. */

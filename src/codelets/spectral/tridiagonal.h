@@ -64,11 +64,12 @@ static inline int level_for_size(const struct tridiagonal *t, int64_t rows)
     return level;
 }
 
-/* Submits the merges for a band that has been chased. A bidiagonal matrix gives that of Golub and
- * Kahan, whose eigenvalues are its singular values with both signs. A GPU may solve the
- * merges of over `small` rows. NULL without memory. */
-struct tridiagonal *submit_merges(struct dag *dag, const struct band *band, bool has_vectors,
-                                  int64_t small);
+/* For what the chase will leave of the band. A bidiagonal matrix gives that of Golub and Kahan,
+ * whose eigenvalues are its singular values with both signs. NULL if the graph has stopped. */
+struct tridiagonal *tridiagonal_new(struct dag *dag, const struct band *band, bool has_vectors);
+
+/* After the chase. A GPU may solve the merges of over `small` rows. */
+void submit_merges(struct dag *dag, struct tridiagonal *t, int64_t small);
 
 /* The column gets the eigenvalues, ascending; or the singular values, descending. */
 void submit_values(struct dag *dag, struct tridiagonal *t, struct view column);

@@ -121,8 +121,10 @@ static double panel_flops(const struct dag *dag, struct view panel, double share
 void submit_getrf(struct dag *dag, int64_t row, struct view panel, struct view pivots)
 {
     static const struct codelet getrf[] = {
-        {"getrf", run_getrf, URGENT, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)},
-        {"getrf", run_getrf, HOST_DRIVEN, 1, explain_zero, .needs = KERNEL(getrf) | KERNEL(scan)}};
+        {"getrf", run_getrf, URGENT, 1, explain_zero, .finds_pivots = true,
+         .needs = KERNEL(getrf) | KERNEL(scan)},
+        {"getrf", run_getrf, HOST_DRIVEN, 1, explain_zero, .finds_pivots = true,
+         .needs = KERNEL(getrf) | KERNEL(scan)}};
     task_submit(dag, &getrf[is_host_driven(panel)],
                 &(struct arguments){.c = panel, .d = pivots, .with = {.row = row}},
                 panel_flops(dag, panel, 0.5), false);

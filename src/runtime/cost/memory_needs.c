@@ -64,7 +64,7 @@ static double wide_workspace_of(const struct operation *op)
 {
     const struct request *request = &op->request;
     struct view first = request->operands[0].view, panelled = request->panelled;
-    double order = (double)shorter_side(first), bytes = 0;
+    double order = order_of(request), bytes = 0;
     if (first.storage->form == SPARSE)
         for (int i = 1; i < request->operand_count; i++)
             bytes += bytes_of(first.storage, element_count(request->operands[i].view));

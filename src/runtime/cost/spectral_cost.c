@@ -44,7 +44,7 @@ bool has_room_for_one_tile(const struct operation *op, double bytes)
     const struct device_set *devices = &op->plan.devices;
     const double square = bytes_of_square(&op->request), spare = (double)op->plan.spare_bytes;
     return __builtin_popcount(devices->members) == 1 && !devices->lacks_panels &&
-           !op->request.settings.reproducible && 4 * square < spare &&
+           !op->request.settings.reproducible && !op->request.communicator && 4 * square < spare &&
            bytes + square < 0.85 * spare;
 }
 
@@ -61,7 +61,8 @@ bool takes_two_stages(const struct operation *op, enum processor where)
     if (!is_spectral(request) || request->critical_path == SCHUR_FORM || request->for_each_item)
         return false;
     const double order = order_of(request);
-    if (order > (is_svd(request) ? MOST_FOR_LIBRARY_SVD : MOST_FOR_LIBRARY_EIGENVALUES))
+    if (request->communicator ||
+        order > (is_svd(request) ? MOST_FOR_LIBRARY_SVD : MOST_FOR_LIBRARY_EIGENVALUES))
         return true;
     if (request->settings.eigensolver != EIGENSOLVER_AUTO)
         return request->settings.eigensolver == EIGENSOLVER_TILED;
@@ -84,6 +85,11 @@ double two_stage_scratch(const struct request *request, enum route route)
     const double order = order_of(request), vectors = (double)vectors_wanted(request);
     const double side = fmin(order, (double)grid_tile_seen(request->operands[0].view).cols);
     const double copies = route == ON_CPU ? 0 : 2, narrow = order * (1024 + 3 * fmin(side, 512));
+    if (request->communicator) /* a working copy, and the vectors by columns too */
+        return bytes_of(request,
+                        3 * narrow +
+                            order * ((vectors > 0 ? 1.5 : 1) * order + (1 + copies) * vectors) /
+                                request->communicator->size);
     if (vectors == 0)
         return bytes_of(request, narrow);
     const double for_a_side = order * (1.5 * order + 8 * side);

@@ -9,7 +9,8 @@ enum { MOST_FOR_LIBRARY_EIGENVALUES = 32000, MOST_FOR_LIBRARY_SVD = 20000 };
 
 static inline double order_of(const struct request *request)
 {
-    return (double)shorter_side(request->operands[0].view);
+    const bool is_share = request->communicator && request->critical_path == EIGENVALUES;
+    return (double)shorter_side(is_share ? request->arguments.c : request->operands[0].view);
 }
 
 /* On that side. Its plan has its devices and its spare bytes. */

@@ -21,8 +21,9 @@ struct operand {
     bool partly;  /* only a triangle of it is used */
     bool is_view; /* of a distributed matrix: it is a part, even if it has all of this rank's share
                    */
-    bool entire;  /* each call of the user's function gets all of it, or each chunk's task */
-    bool sums;    /* each call of the user's function adds to it */
+    bool is_replicated; /* beside distributed matrices, every rank has all of it */
+    bool entire;        /* each call of the user's function gets all of it, or each chunk's task */
+    bool sums;          /* each call of the user's function adds to it */
 
     /* Of a batch that is seen as a column, whose `view` is then the 1 x 1 of each item. This is the
      * column as the arguments have it: its rows are items, and its stored_col is the operand's
@@ -93,6 +94,7 @@ struct request {
     struct communicator *communicator;
     algorithm *across_ranks; /* with a communicator, if there is anything to compute */
     bool closes;             /* it is the last on its communicator */
+    yoke_uplo uplo;          /* the triangle of the operands that are used partly */
     bool distributes;        /* it can take distributed matrices */
 
     enum critical_path critical_path;

@@ -73,6 +73,7 @@ struct codelet {
     bool unbound;       /* it may start threads, which should have all the cores */
     bool persists;      /* it runs even once the operation has failed */
     bool swaps;         /* rows of c, by the pivots in a */
+    bool finds_pivots;  /* of the panel c, and leaves them in d */
     bool triangular;    /* it writes only with.part of c */
     bool writes_only_c; /* and d and e are inputs */
     bool in_steps;      /* on a GPU it can fail with a part of c overwritten: see task_fallback.c */

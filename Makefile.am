@@ -105,6 +105,18 @@ libyoke_blas64_la_CFLAGS = $(libdropin_la_CFLAGS) $(libdropin_la_CPPFLAGS) -DYOK
 libyoke_blas64_la_LIBADD = libdropin.la
 libyoke_blas64_la_LDFLAGS = $(DROPIN_LDFLAGS)
 
+# It links neither MPI nor the engine, so that any program can have it preloaded.
+if WITH_MPI
+lib_LTLIBRARIES += libyoke_scalapack.la
+libyoke_scalapack_la_CPPFLAGS = $(libdropin_la_CPPFLAGS)
+libyoke_scalapack_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libyoke_scalapack_la_LIBADD = -ldl -lm
+libyoke_scalapack_la_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-z,nodelete -Wl,-z,now
+libyoke_scalapack_la_SOURCES = \
+	src/dropin/binding/libraries.c src/dropin/drivers.c src/dropin/read_settings.c src/runtime/base/parse.c \
+	src/runtime/base/relocations.c src/runtime/machine/gpu_presence.c src/runtime/trace/forwarded_calls.c
+endif
+
 bin_PROGRAMS = yoke
 yoke_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) \
 	-DSTARPU_BINDIR='"$(STARPU_BINDIR)"' -DSTARPU_LIBDIR='"$(STARPU_LIBDIR)"'
@@ -123,7 +135,7 @@ if WITH_MPI
 bin_PROGRAMS += yoke-ranks
 yoke_ranks_CPPFLAGS = $(MPI_CPPFLAGS) -I$(srcdir)/src
 yoke_ranks_LDADD = libyoke_mpi.la libyoke.la $(MPI_LIBS) -ldl -lm
-yoke_ranks_SOURCES = src/runtime/base/parse.c
+yoke_ranks_SOURCES = src/cli/command.c src/cli/preload.c src/runtime/base/parse.c
 endif
 
 EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md LICENSE docs quickstart scripts \
@@ -173,6 +185,7 @@ include src/runtime/operation/Makefile.inc
 include src/runtime/sched/Makefile.inc
 include src/runtime/task/Makefile.inc
 include src/runtime/trace/Makefile.inc
+include src/scalapack/Makefile.inc
 
 noinst_PROGRAMS = examples/cg examples/first examples/gaussian_process examples/saturate examples/solve
 examples_cg_LDADD = libyoke.la -lm

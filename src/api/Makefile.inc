@@ -4,5 +4,5 @@ libengine_la_SOURCES += %D%/about.c %D%/after.c %D%/any_rank.c %D%/call.c %D%/ca
 	%D%/rearrangements.c %D%/reductions.c %D%/routes.c %D%/routes.h %D%/routes_report.c %D%/shapes.c %D%/spectra.c \
 	%D%/task_names.c %D%/task_names.h %D%/task_parts.c %D%/user_tasks.c
 if WITH_MPI
-libyoke_mpi_la_SOURCES += %D%/communicators.c %D%/communicators.h %D%/mpi.c
+libyoke_mpi_la_SOURCES += %D%/communicators.c %D%/communicators.h %D%/mpi.c %D%/scalapack.c
 endif

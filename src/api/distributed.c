@@ -19,8 +19,10 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 {
     const char *why_not = engine_start();
     why_not = why_not || !process_is_forked() ? why_not : "this process was forked";
-    if (why_not || resources.joined)
-        return why_not ? why_not : "the program started StarPU itself";
+    if (why_not || !start_transport)
+        return why_not;
+    if (resources.joined)
+        return "the program started StarPU itself";
     why_not = start_transport();
     fxt_trace_begin(); /* StarPU-MPI has renamed the file */
     return why_not;

@@ -5,7 +5,7 @@
 
 #pragma GCC visibility push(default)
 
-/* Starts the engine, and then StarPU-MPI. NULL, or why that cannot be done. */
+/* Starts the engine, and then any transport. NULL, or why that cannot be done. */
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void));
 
 /* False without memory. */

@@ -37,6 +37,8 @@ static int info(void)
 {
     int status = print_and_free(yoke_describe());
     printf("\nDrop-in\n  %s\n", dropin_path());
+    if (scalapack_dropin_path())
+        printf("  %s\n", scalapack_dropin_path());
     return status;
 }
 

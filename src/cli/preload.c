@@ -13,15 +13,29 @@
 #include <unistd.h>
 #include <yoke.h>
 
-const char *dropin_path(void)
+enum { PATH_BYTES = 2 * PATH_MAX };
+
+static const char *beside_engine(const char *name, char path[PATH_BYTES])
 {
-    static char path[2 * PATH_MAX];
     char engine[PATH_MAX];
     Dl_info info;
     if (!dladdr(yoke_version(), &info) || !realpath(info.dli_fname, engine))
-        return "libyoke_blas.so.0";
-    snprintf(path, sizeof path, "%s/libyoke_blas.so.0", dirname(engine));
+        return name;
+    snprintf(path, PATH_BYTES, "%s/%s", dirname(engine), name);
     return path;
+}
+
+const char *dropin_path(void)
+{
+    static char path[PATH_BYTES];
+    return beside_engine("libyoke_blas.so.0", path);
+}
+
+const char *scalapack_dropin_path(void)
+{
+    static char path[PATH_BYTES];
+    const char *found = beside_engine("libyoke_scalapack.so.0", path);
+    return access(found, F_OK) == 0 ? found : NULL;
 }
 
 bool put_first(const char *variable, const char *entry)
@@ -38,7 +52,7 @@ bool put_first(const char *variable, const char *entry)
 /* LD_PRELOAD splits at spaces, but LD_LIBRARY_PATH does not. */
 static bool preload_by_name(const char *library)
 {
-    char folder[2 * PATH_MAX];
+    char folder[PATH_BYTES];
     snprintf(folder, sizeof folder, "%s", library);
     return put_first("LD_LIBRARY_PATH", dirname(folder)) &&
            put_first("LD_PRELOAD", strrchr(library, '/') + 1);
@@ -57,7 +71,9 @@ static bool preload(const char *library)
 
 int run_program(char **words, bool with_dropin)
 {
-    if (with_dropin && !preload(dropin_path()))
+    /* A script or a launcher does not show whether it will use ScaLAPACK. */
+    const char *scalapack = with_dropin ? scalapack_dropin_path() : NULL;
+    if ((scalapack && !preload(scalapack)) || (with_dropin && !preload(dropin_path())))
         return EXIT_CANNOT_PREPARE;
     execvp(words[0], words);
     int error = errno;

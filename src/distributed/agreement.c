@@ -2,13 +2,12 @@
  * ranks' arguments are equal. */
 #include "collective.h"
 
+#include "runtime/base/hash.h"
 #include "runtime/base/reserve.h"
 #include "runtime/task/messages.h"
 
-#include <complex.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_OPERANDS = 5 };
 enum field {
@@ -37,30 +36,10 @@ union report {
     int64_t words[2 + REASON_BYTES / sizeof(int64_t)];
 };
 
-/* FNV-1a, on the words' bytes. */
-static int64_t hash(int64_t so_far, const int64_t *words, int count)
-{
-    uint64_t sum = so_far ? (uint64_t)so_far : 0xcbf29ce484222325;
-    for (int i = 0; i < 8 * count; i++)
-        sum = (sum ^ ((uint64_t)words[i / 8] >> i % 8 * 8 & 0xff)) * 0x100000001b3;
-    return (int64_t)sum;
-}
-
-#define HASH(so_far, ...)                                                                          \
-    hash(so_far, (int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})))
-
 static int64_t hash_axis(int64_t so_far, const struct axis *axis)
 {
     return HASH(so_far, axis->length, axis->block, axis->tile, axis->lines,
                 axis->lines > 1 ? axis->rank_step : 0, axis->first, axis->everywhere);
-}
-
-static int64_t hash_scalar(yoke_scalar value)
-{
-    const double parts[] = {creal(value) + 0.0, cimag(value) + 0.0}; /* turns -0 into 0 */
-    int64_t words[COUNT_OF(parts)];
-    memcpy(words, parts, sizeof words);
-    return hash(0, words, COUNT_OF(words));
 }
 
 /* Hashes everything that determines the task graph. */

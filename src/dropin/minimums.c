@@ -9,10 +9,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 _Atomic uint64_t always_forwarded_below;
 
@@ -25,61 +22,6 @@ static __typeof__(yoke_get) *_Atomic ask_engine;
 enum { FIRST_CALLS = 4096 };
 static atomic_int calls_seen;
 static atomic_bool device_memory_seen;
-
-typedef const char *source(const char *variable);
-
-static const char *from_environment(const char *variable)
-{
-    return secure_getenv(variable);
-}
-
-static int64_t read_minimum(source *get, const char *variable, int64_t otherwise)
-{
-    const char *value = get(variable);
-    char text[64];
-    int64_t number;
-    bool fits = copy_trimmed(text, sizeof text, value ? value : "");
-    if (fits && (!*text || strcasecmp(text, "auto") == 0))
-        return otherwise;
-    if (fits && parse_minimum(text, &number))
-        return number;
-    fprintf(stderr, "yoke: %s is ignored: it is \"%.120s\", but must be " MINIMUM_EXPECTED "\n",
-            variable, fits ? text : value);
-    return otherwise;
-}
-
-/* The engine names a bad value, if it is ever loaded. */
-static bool read_switch(source *get, const char *variable, bool on)
-{
-    const char *value = get(variable);
-    char text[8];
-    if (value && copy_trimmed(text, sizeof text, value))
-        parse_switch(text, &on);
-    return on;
-}
-
-static struct minimums read_from(source *get)
-{
-    enum { REPRODUCIBLE_MINIMUM = 512 }; /* since the cost model goes by measured times */
-    bool reproducible = read_switch(get, "YOKE_REPRODUCIBLE", false);
-    int64_t size = read_minimum(get, "YOKE_MIN_SIZE", reproducible ? REPRODUCIBLE_MINIMUM : 0);
-    struct minimums found = {.m = read_minimum(get, "YOKE_MIN_M", size)};
-    found.n = read_minimum(get, "YOKE_MIN_N", size);
-    found.k = read_minimum(get, "YOKE_MIN_K", size);
-    if (found.m || found.n || found.k)
-        found = (struct minimums){larger(1, found.m), larger(1, found.n), .k = larger(1, found.k)};
-    const char *value = get("YOKE_DEVICES");
-    char text[24];
-    if (!value || !copy_trimmed(text, sizeof text, value) || !parse_devices(text, &found.devices))
-        found.devices = DEVICES_AUTO;
-    value = get("YOKE_CORES");
-    if (!value || !copy_trimmed(text, sizeof text, value) || !parse_count(text, &found.cores))
-        found.cores = 0;
-    found.profile = read_switch(get, "YOKE_PROFILE", false);
-    found.verbose = read_switch(get, "YOKE_VERBOSE", false);
-    found.tuning = read_switch(get, "YOKE_TUNING", true);
-    return found;
-}
 
 static uint64_t limit_now(void)
 {
@@ -116,14 +58,14 @@ void minimums_note_device_memory(void)
 
 static void read_environment(void)
 {
-    at_first_call = read_from(from_environment);
+    at_first_call = minimums_from_environment();
 }
 
 /* The program may have used yoke_set before it loaded this library. */
 static void catch_up(void)
 {
     __typeof__(yoke_get) *get = loader_peek("yoke_get");
-    struct minimums set = get && !loader_is_closed() ? read_from(get) : at_first_call;
+    struct minimums set = get && !loader_is_closed() ? minimums_read(get) : at_first_call;
     if (memcmp(&set, &at_first_call, sizeof set) != 0)
         ask_engine = get;
     lower_limit_for(set);
@@ -139,7 +81,7 @@ struct minimums minimums_now(void)
         caught_up = true;
     }
     /* In a forked child, the engine's lock may be held by a thread that is gone. */
-    return ask_engine && !loader_is_closed() ? read_from(ask_engine) : at_first_call;
+    return ask_engine && !loader_is_closed() ? minimums_read(ask_engine) : at_first_call;
 }
 
 __attribute__((visibility("default"))) void yoke_private_settings_changed(__typeof__(yoke_get) *get)

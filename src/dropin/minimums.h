@@ -14,6 +14,11 @@ struct minimums {
     int64_t profile, verbose, tuning; /* switches; as wide, so that memcmp meets no padding */
 };
 
+/* read_settings.c. A source gives a variable's text, or NULL. */
+typedef const char *setting_source(const char *variable);
+struct minimums minimums_read(setting_source *get);
+struct minimums minimums_from_environment(void);
+
 /* The calling thread's. */
 struct minimums minimums_now(void);
 

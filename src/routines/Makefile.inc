@@ -1,1 +1,1 @@
-libengine_la_SOURCES += %D%/table.def %D%/table.h
+libengine_la_SOURCES += %D%/scalapack_call.h %D%/table.def %D%/table.h

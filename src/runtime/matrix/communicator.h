@@ -12,6 +12,7 @@ struct message {
     char *data;
     int64_t rows, cols, ld, element_bytes;
     void (*ended)(struct message *message);
+    struct message *next; /* the communicator's own */
 };
 
 /* One for each of the program's communicators that has a process grid. It lasts as long as the

@@ -105,8 +105,9 @@ static void have_listened_to(struct communicator *communicator)
     sem_init(&ended, 0, 0);
     for (int i = 0; i < COUNT_OF(knocks); i++) {
         struct communicator *on = i < 2 ? communicator : &alone.communicator;
-        knocks[i] = (struct knock){{i % 2, on->rank, 0, &knocks[i].byte, 1, 1, 1, 1, knock_ended},
-                                   .ended = &ended};
+        knocks[i] =
+            (struct knock){{i % 2, on->rank, 0, &knocks[i].byte, 1, 1, 1, 1, .ended = knock_ended},
+                           .ended = &ended};
         post(on, &knocks[i].message);
     }
     for (int left = COUNT_OF(knocks); left > 0;)

@@ -68,7 +68,7 @@ static void submit(struct dag *dag, bool is_sent, int peer, struct view block, c
     struct placement place = grid_place(block, 0, 0);
     char *data = storage->data + (block.stored_row + block.stored_col * storage->ld) * bytes;
     *transfer = (struct tile_message){
-        {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, conclude},
+        {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, .ended = conclude},
         dag->op,
         place.tile->handle,
         rows};

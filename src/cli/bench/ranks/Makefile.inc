@@ -1,4 +1,4 @@
 if WITH_MPI
-yoke_ranks_SOURCES += %D%/main.c %D%/options.c %D%/options.h %D%/problem.c %D%/problem.h %D%/scalapack.c \
+yoke_ranks_SOURCES += %D%/calls.c %D%/calls.h %D%/main.c %D%/options.c %D%/options.h %D%/problem.c %D%/problem.h %D%/scalapack.c \
 	%D%/scalapack.h
 endif

@@ -1,5 +1,7 @@
 /* yoke bench ranks. It is a program of its own, so that the yoke command needs no MPI. */
+#include "calls.h"
 #include "cli/bench/job.h"
+#include "cli/preload.h"
 #include "options.h"
 #include "routines/table.h"
 #include "scalapack.h"
@@ -11,14 +13,15 @@
 
 struct timing {
     double seconds, residual;
+    double last_value; /* of the eigenvalues */
     int block;
 };
 
 struct bench {
     struct choices choices;
     int rank, context;
-    double idle_bytes;             /* resident, with the engine started and no matrix */
-    struct timing yoke, scalapack; /* the best times, and the worst residuals */
+    double idle_bytes; /* resident, with the engine started and no matrix */
+    struct timing yoke, scalapack, without_mpi; /* the best times, and the worst residuals */
 };
 
 static double over_ranks(double value, MPI_Op how)
@@ -45,64 +48,26 @@ static double take_peak_memory(void)
     return 1024 * kibibytes;
 }
 
-/* A failure leaves a wrong result, which the check then finds. */
-static void run_yoke(const struct bench *bench, const struct problem *p)
-{
-    yoke_matrix *m[3] = {0}, *pivots = NULL;
-    for (int i = 0; i < p->count; i++)
-        m[i] = yoke_mpi_wrap(p->grid, YOKE_F64, p->n, p->n, p->block, p->block, 0, 0,
-                             p->matrices[i], p->ld);
-    if (p->task == LU)
-        pivots = yoke_mpi_wrap_pivots(m[0], YOKE_I32, p->pivots);
-    yoke_future *done = p->task == LU ? yoke_getrf(m[0], pivots)
-                        : p->task == CHOLESKY
-                            ? yoke_potrf(YOKE_LOWER, m[0])
-                            : yoke_gemm(YOKE_NO_TRANS, YOKE_NO_TRANS, 1, m[0], m[1], 0, m[2]);
-    if (yoke_wait(done) != YOKE_OK && bench->rank == 0)
-        fprintf(stderr, "yoke: %s\n", yoke_message(done));
-    yoke_release(done);
-    yoke_unwrap(pivots);
-    for (int i = 0; i < p->count; i++)
-        yoke_unwrap(m[i]);
-}
-
-static void run_scalapack(const struct bench *bench, const struct problem *p)
-{
-    const int layout[] = {1, bench->context, p->n, p->n, p->block, p->block, 0, 0, (int)p->ld};
-    const int one = 1, *n = &p->n;
-    const double alpha = 1, beta = 0;
-    double *const *m = p->matrices;
-    int info;
-    scalapack_routine *routine = scalapack_find(YOKE_F64, task_names[p->task]);
-    if (p->task == LU)
-        routine(n, n, m[0], &one, &one, layout, p->pivots, &info);
-    else if (p->task == CHOLESKY)
-        routine("L", n, m[0], &one, &one, layout, &info, (size_t)1);
-    else
-        routine("N", "N", n, n, n, &alpha, m[0], &one, &one, layout, m[1], &one, &one, layout,
-                &beta, m[2], &one, &one, layout);
-}
-
-static double time_once(const struct bench *bench, const struct problem *p,
-                        void (*run)(const struct bench *, const struct problem *),
+static double time_once(const struct bench *bench, const struct problem *p, solver *solve,
                         struct timing *best)
 {
     problem_fill(p);
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
-    run(bench, p);
+    solve(p, bench->context);
     double seconds = over_ranks(MPI_Wtime() - start, MPI_MAX), residual = problem_residual(p);
     best->residual = fmax(best->residual, isnan(residual) ? INFINITY : residual);
     if (!best->block || seconds < best->seconds)
-        *best = (struct timing){seconds, best->residual, p->block};
+        *best = (struct timing){seconds, best->residual, p->values[p->wanted - 1], p->block};
     return seconds;
 }
 
-/* What the 2-D algorithm sends: each tile of a factor goes along its grid row or column. */
+/* What the 2-D algorithm sends: each tile of a factor goes along its grid row or column. The
+ * eigensolvers are set against a product. */
 static double bound_on_bytes(const struct problem *p)
 {
     return (p->grid_rows + p->grid_cols - 2.0) * p->n * p->n * sizeof(double) /
-           (p->task == PRODUCT ? 1 : 2);
+           (p->task == CHOLESKY || p->task == LU ? 2 : 1);
 }
 
 static bool time_block_size(struct bench *bench, struct problem *p)
@@ -114,19 +79,25 @@ static bool time_block_size(struct bench *bench, struct problem *p)
     double yoke = INFINITY, scalapack = INFINITY, peak = 0, sent = yoke_counter("sent_bytes");
     for (int i = 0; i < bench->choices.repeats; i++) {
         take_peak_memory();
-        yoke = fmin(yoke, time_once(bench, p, run_yoke, &bench->yoke));
+        yoke = fmin(yoke,
+                    time_once(bench, p,
+                              bench->choices.through_dropin ? solve_with_dropin : solve_with_yoke,
+                              &bench->yoke));
         peak = fmax(peak, take_peak_memory() - bench->idle_bytes);
         if (bench->choices.with_scalapack)
-            scalapack = fmin(scalapack, time_once(bench, p, run_scalapack, &bench->scalapack));
+            scalapack =
+                fmin(scalapack, time_once(bench, p, solve_with_scalapack, &bench->scalapack));
+        if (p->grid_rows * p->grid_cols == 1)
+            time_once(bench, p, solve_without_mpi, &bench->without_mpi);
     }
     sent = over_ranks(yoke_counter("sent_bytes") - sent, MPI_SUM) / bench->choices.repeats;
     double share = (double)(p->count * p->rows * p->cols) * sizeof(double);
     double shares = over_ranks(share > 0 ? peak / share : 0, MPI_MAX);
     char baseline[32] = "-";
     if (bench->choices.with_scalapack)
-        snprintf(baseline, sizeof baseline, "%.3f", scalapack);
+        snprintf(baseline, sizeof baseline, "%.4g", scalapack);
     if (bench->rank == 0)
-        printf("%6d%10.3f%12s%10.1f%10.2f%10.2f\n", p->block, yoke, baseline, sent / 1e6,
+        printf("%6d%10.4g%12s%10.1f%10.2f%10.2f\n", p->block, yoke, baseline, sent / 1e6,
                sent > 0 ? sent / bound_on_bytes(p) : 0, shares);
     fflush(stdout);
     problem_free(p);
@@ -135,9 +106,11 @@ static bool time_block_size(struct bench *bench, struct problem *p)
 
 static void print_best(const char *name, const struct choices *choices, struct timing best)
 {
-    static const enum routine_id routines[] = {[PRODUCT] = GEMM, [CHOLESKY] = POTRF, [LU] = GETRF};
-    const struct sizes sizes = {.m = choices->n, .n = choices->n, .k = choices->n};
-    printf("%-10s best at block %d: %.3f s, %.1f Gflop/s, residual %.2g (%s)\n", name, best.block,
+    static const enum routine_id routines[] = {
+        [PRODUCT] = GEMM, [CHOLESKY] = POTRF, [LU] = GETRF, [EIGENPAIRS] = SYEVX, [PENCIL] = SYGVX};
+    const struct sizes sizes = {
+        .m = choices->n, .n = choices->n, .k = choices->n / (choices->task == PENCIL ? 5 : 1)};
+    printf("%-10s best at block %d: %.4g s, %.1f Gflop/s, residual %.2g (%s)\n", name, best.block,
            best.seconds, 2 * multiply_adds_of(routines[choices->task], sizes) / best.seconds / 1e9,
            best.residual, best.residual < RESIDUAL_LIMIT ? "right" : "WRONG");
 }
@@ -148,6 +121,11 @@ static void print_summary(const struct bench *bench)
     if (bench->scalapack.block) {
         print_best("scalapack", &bench->choices, bench->scalapack);
         printf("yoke is %.2f x scalapack\n", bench->scalapack.seconds / bench->yoke.seconds);
+    }
+    if (bench->without_mpi.block) {
+        print_best("no MPI", &bench->choices, bench->without_mpi);
+        printf("yoke takes %.2f x its time without MPI\n",
+               bench->yoke.seconds / bench->without_mpi.seconds);
     }
     double on_gpu = yoke_counter("gpu_flops");
     printf("%.0f%% of rank 0's flops on a GPU\n",
@@ -160,8 +138,12 @@ static const char *run_on(struct bench *bench, const yoke_mpi_grid *grid)
     struct choices *choices = &bench->choices;
     if (yoke_mpi_grid_status(grid) != YOKE_OK)
         return yoke_last_message();
-    if (choices->with_scalapack && !scalapack_open_grid(YOKE_ROW_MAJOR, choices->grid_rows,
-                                                        choices->grid_cols, &bench->context))
+    if (choices->through_dropin &&
+        over_ranks(!scalapack_open_dropin(scalapack_dropin_path()), MPI_MAX) > 0)
+        return "libyoke_scalapack cannot be loaded";
+    if ((choices->with_scalapack || choices->through_dropin) &&
+        !scalapack_open_grid(YOKE_ROW_MAJOR, choices->grid_rows, choices->grid_cols,
+                             &bench->context))
         return "ScaLAPACK is not installed (libscalapack-openmpi-dev); --baselines none does "
                "without it";
     bench->idle_bytes = take_peak_memory();
@@ -176,7 +158,12 @@ static const char *run_on(struct bench *bench, const yoke_mpi_grid *grid)
             return "there is not enough memory for the matrices";
     if (bench->rank == 0)
         print_summary(bench);
-    return fmax(bench->yoke.residual, bench->scalapack.residual) < RESIDUAL_LIMIT
+    const double theirs = bench->scalapack.last_value;
+    if (bench->scalapack.block &&
+        !(fabs(bench->yoke.last_value - theirs) <= 1e-8 * (1 + fabs(theirs))))
+        return "the eigenvalues are not those that ScaLAPACK finds";
+    return fmax(fmax(bench->yoke.residual, bench->scalapack.residual),
+                bench->without_mpi.residual) < RESIDUAL_LIMIT
                ? NULL
                : "a result is wrong";
 }

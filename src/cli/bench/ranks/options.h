@@ -11,7 +11,7 @@ struct choices {
     enum task task;
     int n, grid_rows, grid_cols, repeats;
     int blocks[MOST_BLOCK_SIZES], block_count;
-    bool with_scalapack;
+    bool with_scalapack, through_dropin;
 };
 
 /* Returns -1, or the status to exit with. Only rank 0 prints. */

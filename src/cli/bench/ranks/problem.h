@@ -3,7 +3,8 @@
 
 #include <yoke_mpi.h>
 
-enum task { PRODUCT, CHOLESKY, LU };
+/* The last finds the lowest fifth. */
+enum task { PRODUCT, CHOLESKY, LU, EIGENPAIRS, PENCIL };
 
 struct problem {
     enum task task;
@@ -15,6 +16,8 @@ struct problem {
     double *matrices[3];
     int *pivots;
     double *vectors; /* for the check */
+    double *values;  /* eigenvalues, of which `wanted` are */
+    int wanted;
 };
 
 /* All of these are collective. The first is false on every rank if any lacks the memory. */

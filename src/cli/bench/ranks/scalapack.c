@@ -10,7 +10,7 @@
 #define DEBIAN_NAME "libscalapack-mpich.so"
 #endif
 
-static void *library;
+static void *library, *dropin;
 
 static scalapack_routine *symbol(const char *name)
 {
@@ -26,7 +26,8 @@ bool scalapack_open_grid(yoke_layout order, int rows, int cols, int *context)
     if (!is_everywhere)
         return false;
     symbol("Cblacs_get")(-1, 0, context);
-    symbol("Cblacs_gridinit")(context, order == YOKE_ROW_MAJOR ? "R" : "C", rows, cols);
+    ((scalapack_routine *)dlsym(dropin ? dropin : library, "Cblacs_gridinit"))(
+        context, order == YOKE_ROW_MAJOR ? "R" : "C", rows, cols);
     return true;
 }
 
@@ -35,9 +36,25 @@ void scalapack_close_grid(int context)
     symbol("Cblacs_gridexit")(context);
 }
 
-scalapack_routine *scalapack_find(yoke_type type, const char *name)
+bool scalapack_open_dropin(const char *path)
+{
+    dropin = path ? dlopen(path, RTLD_NOW) : NULL;
+    return dropin;
+}
+
+static scalapack_routine *find_in(void *handle, yoke_type type, const char *name)
 {
     char full[32];
     snprintf(full, sizeof full, "p%c%s_", "sdcz"[type - YOKE_F32], name);
-    return symbol(full);
+    return (scalapack_routine *)dlsym(handle, full);
+}
+
+scalapack_routine *scalapack_find(yoke_type type, const char *name)
+{
+    return find_in(library, type, name);
+}
+
+scalapack_routine *scalapack_find_in_dropin(yoke_type type, const char *name)
+{
+    return find_in(dropin, type, name);
 }

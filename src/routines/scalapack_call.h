@@ -1,0 +1,39 @@
+/* A call of ScaLAPACK's, as libyoke_scalapack passes it to libyoke_mpi. The two are built together.
+ */
+#pragma once
+
+#include "table.h"
+
+/* The part of a block-cyclic matrix that the call uses. All counts are from 0. */
+struct submatrix {
+    void *data;
+    const int *descriptor; /* NULL for a matrix that the call does not use */
+    int mb, nb, rsrc, csrc, lld;
+    int64_t top, left, rows, cols;
+    int first_alike; /* the first of the call's matrices with the same array and layout */
+};
+
+/* The third is PBLAS's C, or an eigensolver's Z. */
+enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRICES };
+
+struct scalapack_call {
+    enum routine_id routine; /* the Hermitian one, for an eigenproblem */
+    yoke_type type;
+    struct routine_options with;
+    int communicator; /* Fortran's handle; its ranks go along the grid's rows */
+    int grid_rows, grid_cols, my_row, my_col;
+    bool needs_gpu; /* on some rank, or else it is refused */
+
+    struct submatrix matrices[MATRICES];
+    int *pivots; /* from this rank's first row of the whole A on; they count from the part's */
+    void *values;
+    int64_t value_count; /* the most that may be wanted */
+
+    /* The outcome. All but the message is the same on every rank. */
+    yoke_status status;
+    int64_t info, found;
+    char message[400];
+};
+
+/* Collective, on the thread that the program calls MPI from. */
+__attribute__((visibility("default"))) void yoke_private_run_scalapack(struct scalapack_call *call);

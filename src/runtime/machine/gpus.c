@@ -114,6 +114,10 @@ static enum back_end_id likeliest_back_end(void)
 /* Returns how many stay wanted. */
 static int leave_gpus_to(struct local_ranks ranks, int wanted)
 {
+    /* One that sees more than it was given sees other ranks' too. */
+    if (wanted > 0 &&
+        local_ranks_own_gpus(ranks) == larger(gpus.seen[CUDA_BACK_END], gpus.seen[OPENCL_BACK_END]))
+        ranks = (struct local_ranks){.count = 1};
     struct span mine = local_ranks_part(ranks, wanted);
     int place = 0;
     for (struct gpu *gpu = gpus.found; gpu < gpus.found + gpus.found_count; gpu++) {

@@ -3,14 +3,19 @@
 
 #include "runtime/base/geometry.h"
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct local_ranks {
     int rank, count; /* 0 and 1 for a process that is by itself */
     pid_t launcher;  /* the nearest ancestor that is no rank; 0 if unknown */
+    bool are_slurms; /* tasks of srun, and not of an mpirun within a job */
 };
 
 struct local_ranks local_ranks_find(void);
+
+/* How many GPUs the launcher has given to this rank and to no other; 0 if that is not certain. */
+int local_ranks_own_gpus(struct local_ranks ranks);
 
 /* Its number among all the job's ranks; 0 for a process that is by itself. */
 long local_ranks_rank_in_job(void);

@@ -66,7 +66,7 @@ static struct found_gpus find_gpus(void)
     pid_t child = fork();
     if (child == 0) {
         int count = yoke_gpu_count();
-        _exit(2 * count + (count > 0 && gpu_for_callers_memory()));
+        _exit(2 * count + (count > 0 && gpu_for_callers_memory(0)));
     }
     int answer = waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     return (struct found_gpus){answer / 2, answer % 2};

@@ -65,8 +65,6 @@ static void find_memory(struct request *call, struct storage *description)
     int device = bytes > 0 ? device_holding(data) : ON_HOST;
     if (device == ON_HOST)
         return;
-    call_require(call, device == 0, 5, "data is in the memory of GPU %d, but Yoke uses GPU 0",
-                 device);
     call_require(call, device_holding(data + bytes - 1) == device, 5,
                  "data is in device memory, which ends before the matrix's %" PRId64 " bytes do",
                  bytes);
@@ -74,6 +72,8 @@ static void find_memory(struct request *call, struct storage *description)
                  "data is at %p, but in device memory must be aligned to %" PRId64 " bytes",
                  (void *)data, alignment);
     description->on_device = data;
+    description->device = device;
+    follow_default_stream_of(device);
 }
 
 yoke_matrix *matrix_wrapped(struct request *call, struct storage *description, bool by_rows)

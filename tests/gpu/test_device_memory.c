@@ -1,7 +1,11 @@
 /* Matrices in the caller's device memory, its streams, and prefetching. */
+#include "../cuda_stand_in/control.h"
 #include "../support/device_support.h"
 #include "../support/dropin_support.h"
 #include "../support/user_task_support.h"
+
+#include <pthread.h>
+#include <stdlib.h>
 
 enum { N = 150, BYTES = sizeof(double) * N * N };
 
@@ -152,10 +156,29 @@ START_TEST(device_memory_that_cannot_be_used_is_refused)
 }
 END_TEST
 
+/* Of four devices, cuda:2 is in use: by the setting, as a rank's own, as a rank's first of two, or
+ * with all the others. */
+enum { BY_SETTING, AS_ONLY_GPU, AS_ONE_OF_TWO, AMONG_ALL, WAYS };
+
+static void use_third_gpu(int way)
+{
+    setenv("CUDA_STAND_IN_DEVICES", "4", 1);
+    if (way == BY_SETTING)
+        yoke_set("gpus", "2");
+    if (way == AS_ONLY_GPU || way == AS_ONE_OF_TWO) {
+        setenv("OMPI_COMM_WORLD_LOCAL_RANK", way == AS_ONLY_GPU ? "2" : "1", 1);
+        setenv("OMPI_COMM_WORLD_LOCAL_SIZE", way == AS_ONLY_GPU ? "4" : "2", 1);
+    }
+    yoke_set("devices", "auto");
+    choose_device(2);
+}
+
 /* However small, since no other BLAS could read them. */
 START_TEST(the_drop_in_takes_device_pointers)
 {
-    const int64_t n = _i ? N : 2;
+    const int64_t n = _i % 2 ? N : 2;
+    if (_i >= 2 && stand_in())
+        use_third_gpu(AS_ONLY_GPU);
     struct plain a = random_plain(YOKE_F64, n, n);
     struct on_device A = place_on_device(YOKE_F64, YOKE_COL_MAJOR, a),
                      C = place_on_device(YOKE_F64, YOKE_COL_MAJOR, a);
@@ -167,6 +190,92 @@ START_TEST(the_drop_in_takes_device_pointers)
     BLAS(YOKE_F64, gesv, INT(n), INT(n), A.first, INT(A.host.ld), pivots, WITH_LD(B), &info);
     ck_assert_int_eq(info, 0);
     assert_solves(YOKE_F64, a, contents(B), a);
+}
+END_TEST
+
+static void *solve_on_fresh_thread(void *matrices)
+{
+    const struct on_device *each = matrices;
+    return yoke_posv(YOKE_LOWER, each[0].matrix, each[1].matrix);
+}
+
+/* The thread that calls has chosen no device, so its current one is 0. */
+START_TEST(memory_on_any_gpu_in_use_is_used_in_place)
+{
+    const int way = _i / 3;
+    const bool on_cores = _i % 3 == 2;
+    use_third_gpu(way);
+    struct plain a = positive_definite(YOKE_F64, N), b = random_plain(YOKE_F64, N, 7);
+    struct on_device each[] = {place_on_device(YOKE_F64, YOKE_COL_MAJOR, a),
+                               place_on_device(YOKE_F64, YOKE_ROW_MAJOR, b)};
+    yoke_set("devices", on_cores ? "cpu" : "auto");
+    set_tile(_i % 3 ? 16 : 0);
+    pthread_t thread;
+    void *solved = NULL;
+    ck_assert(pthread_create(&thread, NULL, solve_on_fresh_thread, each) == 0 &&
+              pthread_join(thread, &solved) == 0);
+    assert_succeeds(solved);
+    assert_solves(YOKE_F64, a, contents(fetched(each[1])), b);
+    ck_assert(on_cores || (moved() == 0 && yoke_counter("cpu_tasks") == 0));
+    ck_assert_int_eq(stand_in()->device(0).has_context, way == AMONG_ALL);
+}
+END_TEST
+
+START_TEST(an_operation_follows_the_default_stream_of_its_matrixs_gpu)
+{
+    use_third_gpu(AS_ONE_OF_TWO);
+    struct on_device A = place_on_device(YOKE_F64, YOKE_COL_MAJOR, identity(N)),
+                     twos = place_on_device(YOKE_F64, YOKE_COL_MAJOR, constant(N, N, 2));
+    struct placed C = place_f64(identity(N));
+    assert_succeeds(yoke_lacpy(YOKE_ALL, A.matrix, C.matrix));
+    stall(default_stream());
+    copy_bytes(A.memory, twos.memory, A.bytes, default_stream());
+    choose_device(3);
+    if (_i) { /* then two default streams are busy */
+        place_on_device(YOKE_F64, YOKE_COL_MAJOR, identity(2));
+        stall(default_stream());
+    }
+    assert_succeeds(yoke_lacpy(YOKE_ALL, A.matrix, C.matrix));
+    assert_holds(C, constant(N, N, 2), 0);
+    ck_assert_int_eq(chosen_device(), 3);
+}
+END_TEST
+
+START_TEST(the_cores_take_a_call_with_memory_on_two_gpus)
+{
+    use_third_gpu(AS_ONE_OF_TWO);
+    set_tile(64);
+    struct plain a = random_plain(YOKE_F64, N, N);
+    struct on_device A = place_on_device(YOKE_F64, YOKE_COL_MAJOR, a);
+    choose_device(3);
+    struct on_device C = place_on_device(YOKE_F64, YOKE_COL_MAJOR, a);
+    assert_succeeds(multiply(A.matrix, A.matrix, C.matrix));
+    assert_holds(fetched(C), product_of(a, a), 8 * N);
+    ck_assert_double_eq(yoke_counter("gpu_tasks"), 0);
+
+    /* Each GPU in turn, with no wait, and a matrix that passes from one to the other. */
+    yoke_set("devices", "gpu");
+    yoke_matrix *between = yoke_new(YOKE_F64, N, N);
+    yoke_release(yoke_lacpy(YOKE_ALL, A.matrix, between));
+    assert_succeeds(yoke_lacpy(YOKE_ALL, between, C.matrix));
+    assert_holds(fetched(C), a, 0);
+    assert_ends(multiply(A.matrix, A.matrix, C.matrix), YOKE_NO_ROUTE, "in another GPU's memory");
+}
+END_TEST
+
+START_TEST(memory_on_a_gpu_that_is_not_in_use_has_no_route)
+{
+    static const char *const devices[] = {"auto", "cpu", "gpu"};
+    use_third_gpu(_i ? AS_ONLY_GPU : BY_SETTING);
+    choose_device(0);
+    for (int i = 0; i < COUNT_OF(devices); i++) {
+        struct on_device A = place_on_device(YOKE_F64, YOKE_COL_MAJOR, constant(4, 4, 4));
+        yoke_set("devices", devices[i]);
+        assert_ends(yoke_potrf(YOKE_LOWER, A.matrix), YOKE_NO_ROUTE,
+                    _i ? "cuda:0, which is not in use: it is left to another rank"
+                       : "cuda:0, which is not in use: the setting gpus does not name it");
+        assert_holds(fetched(A), constant(4, 4, 4), 0);
+    }
 }
 END_TEST
 
@@ -228,7 +337,11 @@ SUITE(device_memory, DEFAULT_MODE, TIMES_ON_A_GPU(device_memory_is_used_in_place
       TIMES_ON_A_GPU(an_operation_starts_after_the_callers_stream, 2),
       ON_A_GPU(a_stream_waits_for_a_future), ON_A_GPU(a_wait_for_a_stream_can_be_cancelled),
       ON_A_GPU(device_memory_that_cannot_be_used_is_refused),
-      TIMES_ON_A_GPU(the_drop_in_takes_device_pointers, 2),
+      TIMES_ON_A_GPU(the_drop_in_takes_device_pointers, 4),
+      ON_THE_STAND_IN(memory_on_any_gpu_in_use_is_used_in_place, 3 * WAYS),
+      ON_THE_STAND_IN(an_operation_follows_the_default_stream_of_its_matrixs_gpu, 2),
+      ON_THE_STAND_IN(the_cores_take_a_call_with_memory_on_two_gpus, 1),
+      ON_THE_STAND_IN(memory_on_a_gpu_that_is_not_in_use_has_no_route, 2),
       TIMES_ON_A_GPU(a_prefetched_matrix_is_not_copied_again, 2),
       ONCE(a_prefetch_changes_nothing_and_passes_a_failure_on),
       ONCE(without_a_gpu_a_streams_future_fails));

@@ -14,6 +14,18 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
+void choose_device(int device)
+{
+    CUDA(cudaSetDevice(device));
+}
+
+int chosen_device(void)
+{
+    int device = 0;
+    CUDA(cudaGetDevice(&device));
+    return device;
+}
+
 void *device_bytes(size_t bytes)
 {
     void *memory = NULL;

@@ -4,6 +4,9 @@
 
 #include "support.h"
 
+void choose_device(int device);
+int chosen_device(void);
+
 void *device_bytes(size_t bytes);
 
 size_t free_device_bytes(void);

@@ -33,8 +33,11 @@ static const char *why_not_on(const struct gpu *gpu, const struct request *reque
 {
     if (gpu->why_unused)
         return gpu->why_unused;
-    if (takes_device_memory(request) && gpu != gpu_for_callers_memory())
-        return "the matrices are in another GPU's memory";
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *storage = request->operands[i].view.storage;
+        if (storage->on_device && gpu != gpu_for_callers_memory(storage->device))
+            return "a matrix is in another GPU's memory";
+    }
     if (gpu->lacks_fp64 && !is_single(request->type))
         return "the device has no FP64";
     return why_no_kernel(request, gpu->back_end);

@@ -78,13 +78,13 @@ void cuda_stream_give_back(const struct cuda_stream *stream, struct kernel_info 
 double cuda_measure_rate(const struct gpu *gpu, bool single, double patience);
 
 /* A point in a stream of the caller's. Each returns NULL, or why it failed. A point has no event if
- * the stream is idle. The default stream is device 0's. Waiting destroys the point. */
+ * the stream is idle. Waiting destroys the point. */
 struct cuda_point {
     void *event;
     int device;
 };
 const char *cuda_point_in_stream(void *stream, struct cuda_point *point);
-const char *cuda_point_in_default_stream(struct cuda_point *point);
+const char *cuda_point_in_default_stream(int device, struct cuda_point *point);
 const char *cuda_await_point(struct cuda_point point);
 
 /* Times the work queued in between, for the trace and the profile. The timer is NULL if both are

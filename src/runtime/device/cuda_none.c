@@ -74,8 +74,9 @@ const char *cuda_point_in_stream(void *stream, struct cuda_point *point)
     return NO_CUDA;
 }
 
-const char *cuda_point_in_default_stream(struct cuda_point *point)
+const char *cuda_point_in_default_stream(int device, struct cuda_point *point)
 {
+    (void)device;
     return cuda_point_in_stream(NULL, point);
 }
 

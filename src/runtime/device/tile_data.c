@@ -92,7 +92,7 @@ void tile_data_register(struct tile *tile, const struct storage *storage,
         .dontcache = 1, /* the GPU's pool reuses memory across shapes, which StarPU's cannot */
         .name = "yoke_tile",
     };
-    const struct gpu *home = on_host->on_device ? gpu_for_callers_memory() : NULL;
+    const struct gpu *home = on_host->on_device ? gpu_for_callers_memory(storage->device) : NULL;
     tile->at_home_on_gpu = home;
     tile->expected_on = home ? bit_of(home) : 0;
     tile->storage = storage;

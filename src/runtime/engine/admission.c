@@ -34,6 +34,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 /* Changed under order_lock. */
 static atomic_long admitted;
@@ -226,6 +227,23 @@ static bool has_tiles_on_gpu(const struct operation *op)
     return false;
 }
 
+/* Even the cores need a matrix's GPU, for copies. The words last until this thread's next call. */
+static const char *why_out_of_reach(const struct request *request)
+{
+    static _Thread_local char words[256];
+    for (int i = 0; i < request->operand_count; i++) {
+        const struct storage *storage = request->operands[i].view.storage;
+        const char *why = storage->on_device ? why_cuda_gpu_is_unused(storage->device) : NULL;
+        if (!why)
+            continue;
+        snprintf(words, sizeof words,
+                 "a matrix is in the memory of cuda:%d, which is not in use: %s", storage->device,
+                 why);
+        return words;
+    }
+    return NULL;
+}
+
 /* Why the request cannot run at all, whatever its tiles; or no reason. */
 static struct obstacle fatal_obstacle(const struct operation *op, struct obstacle for_gpus)
 {
@@ -234,14 +252,13 @@ static struct obstacle fatal_obstacle(const struct operation *op, struct obstacl
     /* The cores take whatever of Yoke's own work a GPU cannot hold. */
     if (for_cores.why && (!request->user_task || request->settings.devices == DEVICES_CPU))
         return for_cores;
+    const char *why = why_no_gpu() ? NULL : why_out_of_reach(request);
+    if (why)
+        return (struct obstacle){CUDA_BACK_END, why};
     if (for_gpus.why && (for_cores.why || request->settings.devices == DEVICES_GPU ||
                          (exit_state.has_begun && has_tiles_on_gpu(op))))
         return for_gpus;
-    const char *why = why_no_gpu() || gpu_for_callers_memory()
-                          ? why_no_gpu()
-                          : "cuda:0, which has the matrices, is not in use";
-    /* The cores need it for copies. */
-    return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why : NULL};
+    return (struct obstacle){CUDA_BACK_END, takes_device_memory(request) ? why_no_gpu() : NULL};
 }
 
 /* An operation near the limit counts as out of core, since the bytes are an estimate. */

@@ -3,6 +3,7 @@
  * point. */
 #include "runtime/device/cuda_api.h"
 #include "runtime/future/future.h"
+#include "runtime/machine/gpus.h"
 #include "runtime/machine/threads.h"
 
 #include <stdlib.h>
@@ -61,11 +62,31 @@ yoke_future *yoke_stream_future(void *stream)
     return future_of_point(error, point);
 }
 
+static atomic_bool is_followed[MAX_FOUND_EACH];
+
+void follow_default_stream_of(int device)
+{
+    if (device < COUNT_OF(is_followed)) /* any other is never in use */
+        is_followed[device] = true;
+}
+
 yoke_future *future_of_default_stream(void)
 {
-    struct cuda_point point;
-    const char *error = cuda_point_in_default_stream(&point);
-    return point.event || error ? future_of_point(error, point) : NULL;
+    yoke_future *busy[COUNT_OF(is_followed)];
+    int count = 0;
+    for (int device = 0; device < COUNT_OF(is_followed); device++) {
+        struct cuda_point point = {0};
+        const char *error =
+            is_followed[device] ? cuda_point_in_default_stream(device, &point) : NULL;
+        if (point.event || error)
+            busy[count++] = future_of_point(error, point);
+    }
+    if (count <= 1)
+        return count ? busy[0] : NULL;
+    yoke_future *all = yoke_all(busy, count);
+    while (count > 0)
+        yoke_release(busy[--count]);
+    return all;
 }
 
 /* A stream that is blocked from outside CUDA can block Yoke's too, and then neither would ever go

@@ -43,8 +43,10 @@ yoke_future *future_failed(struct outcome outcome);
 
 yoke_future *future_ref(yoke_future *future);
 
-/* For what the default stream of Yoke's GPU holds now. NULL if that is nothing. */
+/* For what the default stream holds now, on each CUDA device that is followed. NULL if that is
+ * nothing. */
 yoke_future *future_of_default_stream(void);
+void follow_default_stream_of(int device);
 
 /* Wakes the waiters just before it is ready, to spin: waking takes a tenth of a small call. */
 void future_announce(yoke_future *future);

@@ -231,10 +231,18 @@ const struct gpu *gpu_of_worker(int worker)
     return gpu_at_node(starpu_worker_get_memory_node(worker));
 }
 
-const struct gpu *gpu_for_callers_memory(void)
+const char *why_cuda_gpu_is_unused(int number)
 {
-    const struct gpu *first = gpus_next(gpus_of(CUDA_BACK_END), NULL);
-    return first && first->number == 0 ? first : NULL;
+    for (const struct gpu *gpu = gpus.found; gpu < gpus.found + gpus.found_count; gpu++)
+        if (gpu->back_end == CUDA_BACK_END && gpu->number == number)
+            return gpu->why_unused;
+    return gpus.why_unused[CUDA_BACK_END] ? gpus.why_unused[CUDA_BACK_END]
+                                          : "there are too many devices";
+}
+
+const struct gpu *gpu_for_callers_memory(int number)
+{
+    return why_cuda_gpu_is_unused(number) ? NULL : gpu_numbered(CUDA_BACK_END, number);
 }
 
 const char *gpus_fault(void)

@@ -60,8 +60,9 @@ const struct gpu *gpu_numbered(enum back_end_id back_end, int number);
 const struct gpu *gpu_at_node(unsigned node);
 const struct gpu *gpu_of_worker(int worker);
 
-/* The one whose memory the caller may wrap; NULL if it is not in use. */
-const struct gpu *gpu_for_callers_memory(void);
+/* By CUDA's number. One of these gives NULL. */
+const struct gpu *gpu_for_callers_memory(int number);
+const char *why_cuda_gpu_is_unused(int number);
 
 /* NULL, or the error after which no GPU's copies can be trusted. */
 const char *gpus_fault(void);

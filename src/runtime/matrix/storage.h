@@ -28,6 +28,7 @@ struct storage {
     /* The caller's device memory. `data` and `items` are then a shadow of it for the cores, with
      * the same layout, whose pages exist only once they are used. */
     char *on_device;
+    int device; /* CUDA's number for the GPU that has it */
 
     /* A dense matrix is one item, and so is a batch of stride 0. A sparse one's are bytes. */
     struct items items; /* it owns their list */

@@ -193,9 +193,11 @@ void transfers_write_back(struct dag *dag)
     struct tile *first = dag->first_written;
     dag->first_written = NULL;
     for (struct tile *tile = first; tile; tile = tile->next_written) {
-        struct fetch *fetch = fetch_new(
-            dag, tile, tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory()) : &fetch_to_host,
-            STARPU_R);
+        struct fetch *fetch =
+            fetch_new(dag, tile,
+                      tile->at_home_on_gpu ? fetch_to(gpu_for_callers_memory(tile->storage->device))
+                                           : &fetch_to_host,
+                      STARPU_R);
         if (fetch) {
             fetch->lease = dag->lease;
             fetch->job->prologue_callback_func = skip_if_superseded;

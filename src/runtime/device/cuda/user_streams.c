@@ -4,6 +4,8 @@
 
 #include "runtime/machine/threads.h"
 
+#include <cudaTypedefs.h>
+
 static const char *words_for(cudaError_t error)
 {
     if (error != cudaSuccess && cudaPeekAtLastError() == error)
@@ -44,14 +46,25 @@ const char *cuda_point_in_stream(void *stream, struct cuda_point *point)
     return error;
 }
 
-const char *cuda_point_in_default_stream(struct cuda_point *point)
+static bool has_context(int device)
 {
-    int current = 0;
+    PFN_cuDevicePrimaryCtxGetState_v7000 get_state;
+    int is_active = true;
+    if (driver_function("cuDevicePrimaryCtxGetState", (void **)&get_state))
+        get_state(device, &(unsigned){0}, &is_active);
+    return is_active;
+}
+
+/* A thread that has chosen no device has device 0, which may be another rank's. Going back there
+ * would make a context on it. */
+const char *cuda_point_in_default_stream(int device, struct cuda_point *point)
+{
+    int current = device;
     cudaGetDevice(&current);
-    if (current != 0)
-        cudaSetDevice(0);
+    if (current != device)
+        cudaSetDevice(device);
     const char *error = cuda_point_in_stream(cudaStreamLegacy, point);
-    if (current != 0)
+    if (current != device && has_context(current))
         cudaSetDevice(current);
     return error;
 }

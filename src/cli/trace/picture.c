@@ -29,7 +29,7 @@ struct lane {
 struct picture {
     struct part part;
     double first, last; /* as found */
-    long tasks, copies;
+    long tasks, copies, messages;
     double computing, feeding[FEEDINGS]; /* seconds, of all the cores together */
     struct lane *lanes[LANE_LIMIT];
     char legend[COLOURS][NAME_BYTES];
@@ -92,7 +92,9 @@ static void survey(const struct item *item, void *context)
         return;
     p->first = fmin(p->first, fmax(item->start, p->part.from));
     p->last = fmax(p->last, fmin(item->end, p->part.to));
-    *(is_copy_lane(item->lane) ? &p->copies : &p->tasks) += feeding_of(item) == FEEDINGS;
+    *(item->kind == MESSAGE      ? &p->messages
+      : is_copy_lane(item->lane) ? &p->copies
+                                 : &p->tasks) += feeding_of(item) == FEEDINGS;
 }
 
 static double column_at(const struct picture *p, double time)
@@ -117,6 +119,13 @@ static void count_busy(struct picture *p, const struct item *item, double left, 
     lane->busy_until = fmax(lane->busy_until, right);
 }
 
+static void add_to_columns(struct lane *lane, int colour, double left, double right, double density)
+{
+    for (int column = (int)left; column < right; column++)
+        lane->narrow[column][colour] +=
+            (float)(density * (fmin(column + 1, right) - fmax(column, left)));
+}
+
 static void draw_event(struct picture *p, const struct item *item, double left, double right)
 {
     struct lane *lane = p->lanes[item->lane];
@@ -125,9 +134,7 @@ static void draw_event(struct picture *p, const struct item *item, double left, 
                  density = seconds > 0 ? item->busy / seconds : 1;
     count_busy(p, item, left, right, density);
     if (right - left < NARROWEST_BOX || density < 0.95 || colour >= FEEDING) {
-        for (int column = (int)left; column < right; column++)
-            lane->narrow[column][colour] +=
-                (float)(density * (fmin(column + 1, right) - fmax(column, left)));
+        add_to_columns(lane, colour, left, right, density);
         return;
     }
     char tip[128];
@@ -163,6 +170,8 @@ static void draw_item(const struct item *item, void *context)
         draw_label(p, item, left, right);
     else if (item->kind == TASK_OR_COPY && is_in_view(p, item) && p->lanes[item->lane])
         draw_event(p, item, left, right);
+    else if (item->kind == MESSAGE && is_in_view(p, item) && p->lanes[item->lane])
+        add_to_columns(p->lanes[item->lane], colour_for(p, item), left, right, 1);
 }
 
 struct bar {
@@ -181,12 +190,13 @@ static struct bar bar_of(const float busy[COLOURS])
     return bar;
 }
 
-static void draw_lane(FILE *svg, const struct lane *lane)
+static void draw_lane(FILE *svg, const struct lane *lane, bool has_share)
 {
     char share[16];
     snprintf(share, sizeof share, "%.0f%%", 100 * fmin(1, lane->busy_columns / COLUMNS));
     svg_text(svg, LEFT - 8, lane->y + HEIGHT / 2.0, "end", lane->name);
-    svg_text(svg, WIDTH - 8, lane->y + HEIGHT / 2.0, "end", share);
+    if (has_share)
+        svg_text(svg, WIDTH - 8, lane->y + HEIGHT / 2.0, "end", share);
     svg_box(svg, (struct box){LEFT, lane->y, COLUMNS, HEIGHT}, "#f4f4f4", NULL);
 }
 
@@ -225,9 +235,11 @@ static void draw_axis(FILE *svg, const struct picture *p, double bottom)
 
 static void draw_heading(FILE *svg, const struct picture *p)
 {
-    char text[128];
-    snprintf(text, sizeof text, "%ld tasks and %ld copies in %.4g s", p->tasks, p->copies,
-             p->last - p->first);
+    char text[128], messages[40] = "";
+    if (p->messages)
+        snprintf(messages, sizeof messages, ", %ld messages", p->messages);
+    snprintf(text, sizeof text, "%ld tasks%s and %ld copies in %.4g s", p->tasks, messages,
+             p->copies, p->last - p->first);
     svg_text(svg, 8, 16, "start", text);
     svg_text(svg, WIDTH - 8, TOP - 14, "end", "busy");
     double x = 32 + svg_width_of(text);
@@ -242,7 +254,7 @@ static void draw_heading(FILE *svg, const struct picture *p)
 static void draw_footing(FILE *svg, const struct picture *p, double y)
 {
     int cores = 0;
-    for (int i = CORE_LANES; i < LANE_LIMIT; i++)
+    for (int i = CORE_LANES; i < SEND_LANE; i++)
         cores += p->lanes[i] != NULL;
     if (cores == 0)
         return;
@@ -257,7 +269,8 @@ static void place_lanes(struct picture *p)
 {
     double y = TOP;
     for (int i = 0; i < LANE_LIMIT; i++) {
-        bool begins_group = i == STREAM_LANES || (i <= CORE_LANES && i % LANES_A_GPU == 0);
+        bool begins_group =
+            i == STREAM_LANES || i == SEND_LANE || (i <= CORE_LANES && i % LANES_A_GPU == 0);
         y += y > TOP && begins_group && p->lanes[i] ? PITCH / 2 : 0;
         if (p->lanes[i]) {
             p->lanes[i]->y = y;
@@ -292,7 +305,7 @@ static const char *draw_from(FILE *file, struct picture *p, FILE *svg)
     draw_axis(svg, p, bottom - 4);
     for (int i = 0; i < LANE_LIMIT; i++)
         if (p->lanes[i])
-            draw_lane(svg, p->lanes[i]);
+            draw_lane(svg, p->lanes[i], !is_message_lane(i));
     if (p->label_rows > 0)
         svg_text(svg, LEFT - 8, p->labels_y + HEIGHT / 2.0, "end", "labels");
     fputs(body, svg);

@@ -7,7 +7,7 @@
 
 static const double MICROSECOND = 1e-6;
 
-/* A label's end follows its beginning at once. */
+/* The end of a label or a message follows its beginning at once. */
 static bool decode(json_t *event, double *label_start, struct item *item)
 {
     const char *phase, *lane_name = NULL;
@@ -19,8 +19,11 @@ static bool decode(json_t *event, double *label_start, struct item *item)
                     &item->bytes, "busy", &busy) != 0 ||
         item->lane < 0 || item->lane >= LANE_LIMIT || length < 0)
         return false;
-    item->kind = *phase == 'X' ? TASK_OR_COPY : *phase == 'e' ? LABEL : LANE_NAME;
-    item->start = item->kind == LABEL ? *label_start : time * MICROSECOND;
+    item->kind = *phase == 'X'                 ? TASK_OR_COPY
+                 : *phase != 'e'               ? LANE_NAME
+                 : is_message_lane(item->lane) ? MESSAGE
+                                               : LABEL;
+    item->start = *phase == 'e' ? *label_start : time * MICROSECOND;
     item->end = (time + length) * MICROSECOND;
     item->busy = (busy < 0 ? length : busy) * MICROSECOND;
     *label_start = item->start;

@@ -7,7 +7,7 @@
 
 /* Its strings last until the visit returns. Times are in seconds. */
 struct item {
-    enum { LANE_NAME, TASK_OR_COPY, LABEL } kind;
+    enum { LANE_NAME, TASK_OR_COPY, LABEL, MESSAGE } kind;
     const char *name, *category;
     int lane; /* below LANE_LIMIT */
     double start, end, flops, bytes;

@@ -10,6 +10,7 @@
 #include "runtime/operation/operation.h"
 #include "runtime/operation/request.h"
 #include "runtime/trace/counters.h"
+#include "runtime/trace/trace.h"
 #include "submit.h"
 #include "transfers.h"
 
@@ -22,6 +23,7 @@ struct tile_message {
     struct operation *op;
     starpu_data_handle_t tile;
     const int64_t *rows; /* NULL for all */
+    int64_t posted_at;   /* 0 unless it goes in the timeline */
 };
 
 void messages_give_up(const struct operation *op)
@@ -38,6 +40,7 @@ static void post(void *argument)
     struct tile_message *transfer = argument;
     struct communicator *communicator = transfer->op->request.communicator;
     transfer->message.rows = transfer->rows ? *transfer->rows : transfer->message.rows;
+    transfer->posted_at = transfer->message.rows > 0 && trace_is_on() ? nanoseconds_now() : 0;
     if (transfer->message.rows > 0)
         communicator->post(communicator, &transfer->message);
     else
@@ -48,8 +51,16 @@ static void conclude(struct message *message)
 {
     struct tile_message *transfer = (struct tile_message *)message;
     struct operation *op = transfer->op;
+    const double bytes = (double)(message->rows * message->cols * message->element_bytes);
     if (message->is_sent)
-        counter_add(SENT_BYTES, (double)(message->rows * message->cols * message->element_bytes));
+        counter_add(SENT_BYTES, bytes);
+    if (transfer->posted_at)
+        trace_add_message(&(struct event){.name = message->is_sent ? "send" : "receive",
+                                          .category = op->request.function,
+                                          .lane = message->is_sent ? SEND_LANE : RECEIVE_LANE,
+                                          .operation = op->order,
+                                          .bytes = bytes},
+                          message->peer, transfer->posted_at, nanoseconds_now());
     starpu_data_release_on_node(transfer->tile, STARPU_MAIN_RAM);
     free(transfer);
     operation_task_ended(op, false);
@@ -71,7 +82,7 @@ static void submit(struct dag *dag, bool is_sent, int peer, struct view block, c
         {is_sent, peer, tag, data, block.rows, block.cols, storage->ld, bytes, .ended = conclude},
         dag->op,
         place.tile->handle,
-        rows};
+        .rows = rows};
     if (!is_sent)
         transfers_note_write(dag, place.tile, NULL, true);
     operation_task_added(dag->op, false);

@@ -15,12 +15,19 @@ enum {
     STREAM_LANES = 2,
     LANES_A_GPU = 200,
     CORE_LANES = MAX_GPUS * LANES_A_GPU,
-    LANE_LIMIT = CORE_LANES + 1024
+    SEND_LANE = CORE_LANES + 1024,
+    RECEIVE_LANE,
+    LANE_LIMIT
 };
 
 static inline bool is_copy_lane(int lane)
 {
     return lane < CORE_LANES && lane % LANES_A_GPU < STREAM_LANES;
+}
+
+static inline bool is_message_lane(int lane)
+{
+    return lane == SEND_LANE || lane == RECEIVE_LANE;
 }
 
 /* What the cores do for the copies. */

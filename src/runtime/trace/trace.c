@@ -31,6 +31,7 @@ static atomic_int file = NONE;
 static char path_given[PATH_MAX];
 static int64_t loaded_at;
 static bool lane_is_named[LANE_LIMIT];
+static uint64_t pairs; /* of events that begin and end something: the last one's id */
 
 __attribute__((constructor(101))) static void note_time(void)
 {
@@ -113,7 +114,9 @@ static void name_lane(int lane)
     int within = lane % LANES_A_GPU;
     if (lane < CORE_LANES && gpus.count > 1)
         snprintf(gpu, sizeof gpu, "%s ", gpus.used[lane / LANES_A_GPU]->label);
-    if (lane >= CORE_LANES)
+    if (is_message_lane(lane))
+        snprintf(name, sizeof name, "%s", lane == SEND_LANE ? "sends" : "receives");
+    else if (lane >= CORE_LANES)
         snprintf(name, sizeof name, "core %d", lane - CORE_LANES);
     else if (within >= STREAM_LANES)
         snprintf(name, sizeof name, "%sstream %d", *gpu ? gpu : "GPU ", within - STREAM_LANES);
@@ -166,17 +169,32 @@ void trace_add(const struct event *event, int64_t start, int64_t end)
     pthread_mutex_unlock(&lock);
 }
 
+/* Messages overlap without nesting, which the format allows only for pairs with an id. */
+void trace_add_message(const struct event *event, int peer, int64_t start, int64_t end)
+{
+    const int64_t times[] = {larger(0, start - loaded_at), larger(0, end - loaded_at)};
+    lock_for_event();
+    name_lane(event->lane);
+    pairs++;
+    for (int i = 0; i < COUNT_OF(times); i++)
+        put(",\n{\"ph\":\"%c\",\"pid\":1,\"tid\":%d,\"id\":%" PRIu64
+            ",\"name\":\"%s\",\"cat\":\"%s\","
+            "\"ts\":" TIME ",\"args\":{\"operation\":%" PRIu64 ",\"peer\":%d,\"bytes\":%.0f}}",
+            "be"[i], event -> lane, pairs, event -> name, event -> category, TIME_OF(times[i]),
+            event -> operation, peer, event -> bytes);
+    pthread_mutex_unlock(&lock);
+}
+
 void trace_add_label(const char *kind, const struct label *label, uint64_t operation, int64_t start,
                      int64_t end)
 {
-    static uint64_t labels;
     const int64_t times[] = {larger(0, start - loaded_at), larger(0, end - loaded_at)};
     lock_for_event();
-    labels++;
+    pairs++;
     for (int i = 0; i < COUNT_OF(times); i++)
         put(",\n{\"ph\":\"%c\",\"pid\":1,\"id\":%" PRIu64 ",\"name\":\"%s\",\"cat\":\"%s\","
             "\"ts\":" TIME ",\"args\":{\"operation\":%" PRIu64 "}}",
-            "be"[i], labels, quote(label).text, kind, TIME_OF(times[i]), operation);
+            "be"[i], pairs, quote(label).text, kind, TIME_OF(times[i]), operation);
     pthread_mutex_unlock(&lock);
 }
 

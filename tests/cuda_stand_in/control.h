@@ -6,6 +6,7 @@
  *   CUDA_STAND_IN_NO_CODE=1                a mask of the devices that the build has no code for
  *   CUDA_STAND_IN_PEERS=0                  no device can reach another's memory
  *   CUDA_STAND_IN_CONCURRENT_MANAGED=0     the attribute concurrentManagedAccess
+ *   CUDA_STAND_IN_REPORT=FILE              at exit, it gets the devices that ran cuBLAS
  *   CUDA_STAND_IN_FAIL=cudaHostAlloc:2,cublas*:1+    as fail; with a plus, from then on
  *   CUDA_STAND_IN_FILL=cublasDgemm*:3:100  as fill, on every device, leaving that many MiB
  *

@@ -42,6 +42,21 @@ void devices_read_environment(void)
         devices[i].lacks_code = setting("CUDA_STAND_IN_NO_CODE", 0) >> i & 1;
 }
 
+__attribute__((destructor)) static void report(void)
+{
+    const char *path = getenv("CUDA_STAND_IN_REPORT");
+    FILE *file = path && device_count > 0 ? fopen(path, "ae") : NULL;
+    if (!file)
+        return;
+    LOCKED;
+    fprintf(file, "rank %ld:", setting("OMPI_COMM_WORLD_RANK", 0));
+    for (int i = 0; i < device_count; i++)
+        if (devices[i].has_computed)
+            fprintf(file, " %d", i);
+    fputc('\n', file);
+    fclose(file);
+}
+
 int64_t device_free_bytes(int device)
 {
     return memory - devices[device].seen.held - devices[device].taken_by_others;

@@ -59,6 +59,8 @@ static void run_first(cudaStream_t stream)
     struct job *job = stream->first;
     running_on = stream->device;
     running_for = job->function;
+    devices[running_on].has_computed |=
+        job->function && strncmp(job->function, "cublas", strlen("cublas")) == 0;
     if (job->run) {
         pthread_mutex_unlock(&lock);
         job->run(job->data);

@@ -60,7 +60,7 @@ extern struct device {
     struct stand_in_device seen;
     int64_t taken_by_others;
     unsigned peers; /* whose cudaMalloc memory it may use */
-    bool lacks_code;
+    bool lacks_code, has_computed;
     struct CUstream_st *legacy_stream;
 } devices[MOST_DEVICES];
 extern int device_count;

@@ -742,11 +742,12 @@ void yoke_promise_release(yoke_promise *promise);
 
 /* ---- Device memory and streams -------------------------------------------------------------- */
 
-/* yoke_wrap and yoke_wrap_batch recognise the memory of CUDA's device 0, and use it in place. Host
- * and device matrices mix freely in a call, which then runs on the GPU if it can. It starts after
- * the work that CUDA's legacy default stream has when the matrix is lent. For another stream, use
+/* yoke_wrap and yoke_wrap_batch recognise the memory of a CUDA device, and use it in place. Host
+ * and device matrices mix freely in a call, which then runs on that GPU if it can. If the GPU is
+ * not in use, such as another rank's, the call fails with YOKE_NO_ROUTE. It starts after the work
+ * that CUDA's legacy default stream has when the matrix is lent. For another stream, use
  * yoke_after(yoke_stream_future(stream), A). A stream is a cudaStream_t of your current device.
- * Yoke never resets the device, and leaves your current device as it is. */
+ * Yoke never resets the device, and leaves a current device that you have chosen as it is. */
 
 /* Ready when the work that the stream has now is done. */
 yoke_future *yoke_stream_future(void *stream);

@@ -1,6 +1,6 @@
 /* The two-stage eigensolver across ranks: see docs/eigensolver.md. The band goes from rank to rank,
  * and each chases some sweeps and keeps their reflectors. Every rank then forms a range of the
- * vectors, and applies all those reflectors to it. The first stage's are applied in place, in Z. */
+ * vectors, and gets the reflectors of both stages in turn, through rings of buffers. */
 #include "algorithms/algorithms.h"
 #include "algorithms/spectra/two_stage.h"
 #include "band_reduction.h"
@@ -17,9 +17,11 @@ struct solver {
     struct band *band;
     struct view values, envelope;
 
-    int64_t tasks;          /* of the chase */
-    struct view *sweeps;    /* the reflectors of each that is this rank's; NULL without vectors */
-    struct view ring[RING]; /* for other ranks' */
+    int64_t tasks;       /* of the chase */
+    struct view *sweeps; /* the reflectors of each that is this rank's; NULL without vectors */
+    struct buffers {
+        struct view sweeps, v, t;
+    } ring[RING];
 };
 
 static int ranks_in(const struct solver *s)
@@ -35,7 +37,12 @@ static int keeper_of(const struct solver *s, int64_t task)
 static void allocate_for_vectors(struct solver *s, struct view z)
 {
     struct dag *dag = s->run->local;
-    const struct shape tile = {s->local.side, s->local.side};
+    /* The matrix's tiles are small so that they are shared evenly. These need not be, and the cores
+     * are faster on larger ones. */
+    const int64_t side = s->local.side;
+    const struct shape tile = dag->request->communicator->has_gpu
+                                  ? (struct shape){side, side}
+                                  : (struct shape){4 * side, side <= 256 ? 2 * side : side};
     s->local.a = scratch_matrix(dag, type_of(z),
                                 (struct shape){z.rows, divide_up(z.cols, ranks_in(s))}, tile);
     s->envelope = tree_envelope(dag, s->local.tree);
@@ -45,7 +52,11 @@ static void allocate_for_vectors(struct solver *s, struct view z)
             s->sweeps[task] =
                 scratch_for_sweeps(&s->local, s->band, task * s->local.sweeps_in_task);
     for (int i = 0; i < RING; i++)
-        s->ring[i] = scratch_for_sweeps(&s->local, s->band, 0);
+        s->ring[i] = (struct buffers){scratch_for_sweeps(&s->local, s->band, 0),
+                                      scratch_matrix(dag, type_of(z), (struct shape){z.rows, side},
+                                                     (struct shape){tile.rows, side}),
+                                      scratch_matrix(dag, type_of(z), (struct shape){side, side},
+                                                     (struct shape){side, side})};
 }
 
 /* All that messages use is allocated here, so that the ranks can agree on running out of memory. */
@@ -66,6 +77,19 @@ static struct solver solver_for(struct run *run, struct view a, struct view z)
         allocate_for_vectors(&s, z);
     dag_wait(&run->global);
     return s;
+}
+
+/* The first stage leaves a core many short waits, and page faults would slow the later stages. */
+static void touch_in_idle_time(const struct solver *s)
+{
+    struct dag *dag = s->run->local;
+    if (!s->sweeps || dag->plan->route != ON_CPU)
+        return;
+    set_priority(dag, (struct priority){.step = INT32_MAX});
+    for (int64_t task = 0; task < s->tasks; task++)
+        if (s->sweeps[task].storage)
+            set_to_identity_times(dag, 0, s->sweeps[task]);
+    set_to_identity_times(dag, 0, s->local.a);
 }
 
 static void chase(const struct solver *s)
@@ -107,25 +131,58 @@ static struct span range_of(const struct solver *s, int rank, int64_t count)
     return (struct span){rank * count / ranks_in(s), (rank + 1) * count / ranks_in(s)};
 }
 
-/* z = Q2 times the tridiagonal matrix's vectors from `first` on. */
-static void form_band_vectors(struct solver *s, int64_t first, struct view z)
+static void apply_second_stage(const struct solver *s, struct view x)
 {
-    struct run *run = s->run;
-    const struct span mine = range_of(s, run->local->request->communicator->rank, z.cols);
-    const struct view x = left_cols(s->local.a, length_of(mine));
-    form_eigenvectors(&s->local, first + mine.first, x);
+    const int64_t count = s->local.sweeps_in_task;
     for (int64_t task = s->tasks - 1; task >= 0; task--) {
-        const int64_t count = s->local.sweeps_in_task;
+        const int keeper = keeper_of(s, task);
         const struct view reflectors =
-            is_me(run->local, keeper_of(s, task))
-                ? s->sweeps[task]
-                : left_cols(s->ring[task % RING], steps_in_sweep(s->band, task * count) * count);
-        team_broadcast(run, all_ranks_from(run, keeper_of(s, task)), reflectors);
+            is_me(s->run->local, keeper) ? s->sweeps[task]
+                                         : left_cols(s->ring[task % RING].sweeps,
+                                                     steps_in_sweep(s->band, task * count) * count);
+        team_broadcast(s->run, all_ranks_from(s->run, keeper), reflectors);
         apply_sweeps(&s->local, task, reflectors, x);
     }
+}
+
+static struct view copy_to_all(struct run *run, struct view view, int by_way_of, struct view local)
+{
+    spmd_gather(run, view, by_way_of, local, false);
+    team_broadcast(run, all_ranks_from(run, by_way_of), local);
+    return local;
+}
+
+/* q is distributed, and reaches x's last rows. */
+static void apply_first_stage(const struct solver *s, struct reflectors q, struct view x)
+{
+    struct dag *dag = s->run->local;
+    const struct view sums = sums_for(dag, q, s->local.a);
+    for (int64_t k = q.steps.count - 1; k >= 0; k--) {
+        const struct block_reflector h = block_at(q, k);
+        const struct buffers *room = &s->ring[k % RING];
+        const int64_t top = x.rows - h.v.rows;
+        const int owner = proxy_owner(h.v, 0);
+        set_priority(dag, (struct priority){.step = -s->tasks, .result = -1});
+        const struct view v =
+            copy_to_all(s->run, h.v, owner, subview(room->v, top, 0, h.v.rows, h.v.cols));
+        const struct view t =
+            copy_to_all(s->run, h.t, owner, subview(room->t, 0, 0, h.t.rows, h.t.cols));
+        reflect(dag, (struct block_reflector){v, t}, (struct span){h.v.rows, h.v.rows}, false,
+                rows_from(x, top), left_cols(sums, x.cols));
+    }
+}
+
+static void form_vectors(struct solver *s, struct reflectors q, int64_t first, struct view z)
+{
+    const struct span mine = range_of(s, s->run->local->request->communicator->rank, z.cols);
+    const struct view x = left_cols(s->local.a, length_of(mine));
+    form_eigenvectors(&s->local, first + mine.first, x);
+    apply_second_stage(s, x);
+    if (q.v.storage)
+        apply_first_stage(s, q, x);
     for (int rank = 0; rank < ranks_in(s); rank++) {
         const struct view its = cols_in(z, range_of(s, rank, z.cols));
-        spmd_gather(run, its, rank, left_cols(s->local.a, its.cols), true);
+        spmd_gather(s->run, its, rank, left_cols(s->local.a, its.cols), true);
     }
 }
 
@@ -142,6 +199,7 @@ static struct view find_across_ranks(struct dag *dag, const struct arguments *ar
     copy_part(dag, YOKE_LOWER, args->with.part == YOKE_LOWER ? a : adjoint(a), first_stage->a);
     if (dag_stopped(dag))
         return none;
+    touch_in_idle_time(&s);
     band_reduction_run(first_stage);
     chase(&s);
 
@@ -157,9 +215,7 @@ static struct view find_across_ranks(struct dag *dag, const struct arguments *ar
     const struct view found = left_cols(z, s.sweeps ? length_of(chosen) : 0);
     if (is_empty(found) || dag_stopped(dag))
         return none;
-    form_band_vectors(&s, chosen.first, found);
-    if (q.v.storage)
-        apply_reflectors(dag, q, false, rows_in(found, rest));
+    form_vectors(&s, q, chosen.first, found);
     return found;
 }
 

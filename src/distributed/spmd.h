@@ -27,8 +27,8 @@ static inline struct run *run_of(const struct dag *global)
 /* Runs the task there. That rank owns c, unless c is scratch or a panel. */
 void spmd_submit_on(struct run *run, int rank, const struct task_spec *spec);
 
-/* Copies a view of an output to a local matrix on that rank, or with `back` from it. The local one
- * has the same tiles on every rank, and is transposed if the other is. */
+/* Copies a view of an output, or of scratch, to a local matrix on that rank, or with `back` from
+ * it. The local one has the same tiles on every rank, and is transposed if the other is. */
 void spmd_gather(struct run *run, struct view view, int rank, struct view local, bool back);
 
 /* Scratch that is distributed over the grid of `like`, in square tiles. Without memory it has no

@@ -186,15 +186,21 @@ static bool end_any(struct funnel *funnel)
     return true;
 }
 
-/* It shares a core with a worker, so it rests, for longer the longer nothing has happened. */
+/* It shares a core with a worker, so it rests, for longer the longer nothing has happened. But MPI
+ * moves a large block in fragments, for which both ends must keep polling. It does not say when it
+ * is at that, except by taking longer. */
 void funnel_serve(struct communicator *communicator, yoke_future *future)
 {
+    enum { IDLE_POLL = 2000, EACH_REQUEST = 10 }; /* nanoseconds */
     struct funnel *funnel = (struct funnel *)communicator;
     int64_t last_activity = nanoseconds_now(), pause = 0;
     while (funnel->count > 0 || yoke_wait_for(future, 0) == YOKE_PENDING) {
-        const bool has_begun = begin_queued(funnel, pause), has_ended = end_any(funnel);
+        const bool has_begun = begin_queued(funnel, pause);
+        const int64_t before = nanoseconds_now();
+        const bool has_ended = end_any(funnel);
         const int64_t now = nanoseconds_now();
-        last_activity = has_begun || has_ended ? now : last_activity;
+        if (has_begun || has_ended || now - before > IDLE_POLL + EACH_REQUEST * funnel->count)
+            last_activity = now;
         pause = last_activity == now ? 0 : polling_pause_after(now - last_activity);
     }
 }

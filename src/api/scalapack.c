@@ -116,7 +116,7 @@ static void run(struct scalapack_call *call, struct communicator *ranks)
     const struct handles all = wrap_all(call, ranks);
     yoke_future *done = submit(call, all.parts);
     if (ranks)
-        funnel_serve(ranks, done);
+        funnel_serve(ranks);
     call->status = yoke_wait(done);
     call->info = yoke_info(done);
     snprintf(call->message, sizeof call->message, "%s", yoke_message(done));

@@ -117,8 +117,9 @@ static void regroup_outputs(struct run *run, bool back)
             proxy->is_in_blocks == back)
             continue;
         const bool is_triangle = operand->partly && operands_in(request, proxy->local) == 1;
-        if (back || operand->reads || operand->partly || operand->is_view ||
-            proxy->whole.distribution.top > 0)
+        /* What is replaced whole need not move first, nor back if the algorithm has stopped. */
+        if ((back && !run->global.is_halted) || operand->reads || operand->partly ||
+            operand->is_view || proxy->whole.distribution.top > 0)
             regroup_in_place(run->local, proxy_view(run, used_part(request, proxy->local)),
                              is_triangle ? request->uplo : YOKE_ALL, back);
         proxy->is_in_blocks = back;

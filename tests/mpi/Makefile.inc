@@ -1,6 +1,7 @@
 # ---- The tests over MPI
 
-EXTRA_DIST += tests/mpi/run tests/mpi/launch.sh
+EXTRA_DIST += tests/mpi/run tests/mpi/launch.sh tests/mpi/scalapack tests/mpi/scalapack_host.c \
+	tests/mpi/scalapack_program.c
 
 # Every grid, against ScaLAPACK. It takes about two minutes.
 .PHONY: check-ranks

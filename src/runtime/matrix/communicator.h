@@ -37,6 +37,7 @@ struct communicator {
     struct storage
         *order_token; /* each operation writes this matrix, so they run one after another */
     _Atomic int64_t wraps;
-    int64_t *tags; /* for each rank: the current operation's messages so far, either way */
-    bool closed;   /* under order_lock */
+    atomic_long unfinished; /* operations; a refused one outlasts its future, to tell the others */
+    int64_t *tags;          /* for each rank: the current operation's messages so far, either way */
+    bool closed;            /* under order_lock */
 };

@@ -189,12 +189,12 @@ static bool end_any(struct funnel *funnel)
 /* It shares a core with a worker, so it rests, for longer the longer nothing has happened. But MPI
  * moves a large block in fragments, for which both ends must keep polling. It does not say when it
  * is at that, except by taking longer. */
-void funnel_serve(struct communicator *communicator, yoke_future *future)
+void funnel_serve(struct communicator *communicator)
 {
     enum { IDLE_POLL = 2000, EACH_REQUEST = 10 }; /* nanoseconds */
     struct funnel *funnel = (struct funnel *)communicator;
     int64_t last_activity = nanoseconds_now(), pause = 0;
-    while (funnel->count > 0 || yoke_wait_for(future, 0) == YOKE_PENDING) {
+    while (communicator->unfinished > 0) {
         const bool has_begun = begin_queued(funnel, pause);
         const int64_t before = nanoseconds_now();
         const bool has_ended = end_any(funnel);

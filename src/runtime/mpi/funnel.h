@@ -10,7 +10,7 @@
  * has no `tags` yet. */
 struct communicator *funnel_open(MPI_Comm duplicate);
 
-/* Moves the messages until the future is ready. */
-void funnel_serve(struct communicator *communicator, yoke_future *future);
+/* Moves the messages until its operations have finished. */
+void funnel_serve(struct communicator *communicator);
 
 void funnel_close(struct communicator *communicator);

@@ -140,11 +140,13 @@ static void enter(struct operation *op, struct failure *no_room)
         future_complete(future, (struct outcome){request->function, failure_ref(refusal),
                                                  .marked = op->access_count > 0});
     }
-    if (request->communicator)
+    if (request->communicator) {
         add_access(
             op,
             &(struct operand){.view = whole(request->communicator->order_token), .writes = true},
             true);
+        request->communicator->unfinished++;
+    }
     stages_enter(op);
 }
 

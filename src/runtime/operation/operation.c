@@ -150,6 +150,8 @@ static void finish(struct operation *op)
     }
     if (op->future)
         future_complete(op->future, outcome_copy(outcome));
+    if (op->request.communicator)
+        op->request.communicator->unfinished--;
     epoch_leave(op->epoch, op->order, outcome);
     failure_unref(op->failure);
     failure_unref(op->item_failure);

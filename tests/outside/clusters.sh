@@ -24,12 +24,12 @@ scalapack_tester() {
     on 4 env -u YOKE_TRACE YOKE_VERBOSE=1 "$yoke" run "$scalapack_testers/$1" >report 2>log || { cat report; return 1; }
     answered "$2" || return
     awk '/tests completed and passed/ { passed += $1 } /tests completed and failed/ { failed += $1 }
-         $1 == "|" && $3 ~ /^[0-9]+$/ { passed += $4; failed += $5 } /FAILED \*|\*\*\*/ { failed++ }
+         $1 == "|" && $3 ~ /^[0-9]+$/ { passed += $4; failed += $5 } /FAILED +\*|ERROR/ { failed++ }
          END { print passed + 0 " tests passed, and " failed + 0 " failed"; exit failed || !passed }' report
 }
 
 group_scalapack() {
-    local type p sy level3
+    local type p sy level3 tester tile
     has_ranks || { skip scalapack "it needs libyoke_mpi, and Open MPI's mpirun"; return; }
     "$root/scripts/install-packages" scalapack-mpi-test || exit
     for type in ${TYPES:-s d c z}; do
@@ -39,7 +39,8 @@ group_scalapack() {
             [x${type}llt]="${p}potrf ${p}potrs" [x${type}inv]="${p}potri ${p}trtri"
             [x${type}sep]="$p${sy}evd $p${sy}evx" [x${type}gsep]="$p${sy}gvx" [x$type${sy}evr]="$p${sy}evr")
         for tester in "${!routines[@]}"; do
-            JOBS=1 start "${tester#*/}" 8 '' scalapack_tester "$tester" "${routines[$tester]}"
+            [[ $tester == *evr ]] && tile=100 || tile=8 # it has matrices of order 500
+            JOBS=1 start "${tester#*/}" "$tile" '' scalapack_tester "$tester" "${routines[$tester]}"
         done
     done
 }

@@ -72,6 +72,10 @@ static struct solver solver_for(struct run *run, struct view a, struct view z)
     s.local.tree = s.band ? tridiagonal_new(dag, s.band, !is_empty(z)) : NULL;
     const struct shape column = {a.rows, 1};
     s.values = scratch_matrix(dag, real_type(type), column, column);
+    if (s.band && !is_empty(z)) /* the ring should hold no more than a rank's share of a matrix */
+        s.local.sweeps_in_task =
+            smaller(s.local.sweeps_in_task,
+                    round_up(divide_up(a.rows, RING * ranks_in(&s)), s.band->width));
     s.tasks = divide_up(a.rows - 1, s.local.sweeps_in_task);
     if (!is_empty(z) && s.local.tree)
         allocate_for_vectors(&s, z);

@@ -113,8 +113,8 @@ libyoke_scalapack_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 libyoke_scalapack_la_LIBADD = -ldl -lm
 libyoke_scalapack_la_LDFLAGS = -version-info 0:0:0 -pthread -Wl,-z,nodelete -Wl,-z,now
 libyoke_scalapack_la_SOURCES = \
-	src/dropin/binding/libraries.c src/dropin/drivers.c src/dropin/read_settings.c src/runtime/base/parse.c \
-	src/runtime/base/relocations.c src/runtime/machine/gpu_presence.c src/runtime/trace/forwarded_calls.c
+	src/dropin/binding/libraries.c src/dropin/drivers.c src/dropin/read_settings.c src/dropin/room.c \
+	src/runtime/base/parse.c src/runtime/base/relocations.c src/runtime/machine/gpu_presence.c src/runtime/trace/forwarded_calls.c
 endif
 
 bin_PROGRAMS = yoke

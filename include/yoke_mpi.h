@@ -1,10 +1,17 @@
 /* Yoke on matrices that are distributed over MPI ranks, as ScaLAPACK lays them out.
  *
- * These take such matrices, and views of them, with the arguments that yoke.h gives: Level 3,
- * yoke_potrf, yoke_potrs, yoke_posv, yoke_getrf, yoke_getrs and yoke_gesv. Any other operation
- * fails with YOKE_NO_ROUTE. Waiting, yoke_after, yoke_keep, yoke_clear and yoke_unwrap are local
- * to each rank.
+ * These take such matrices, and views of them, with the arguments that yoke.h gives:
  *
+ *     Level 3                      potrf, potrs, posv, potri, lauum    trtri, trtrs
+ *     getrf, getrs, gesv, getri    geqrf, orgqr, ormqr, gels           syev, syevx
+ *     sygst, sygv, sygvx           and the complex twins of all those
+ *
+ * Any other operation fails with YOKE_NO_ROUTE. Waiting, yoke_after, yoke_keep, yoke_clear and
+ * yoke_unwrap are local to each rank.
+ *
+ *  - W, tau and `found` are ordinary matrices. Every rank has all of each, with the same entries.
+ *  - On a grid of three rows or more, LU picks the pivots of its tall panels by a tournament. So
+ *    they are not partial pivoting's, and entries of L may exceed 1.
  *  - MPI must have been started with MPI_THREAD_MULTIPLE. Yoke's messages have a communicator of
  *    their own, so the program may send its own meanwhile.
  *  - Every rank of a communicator makes the same wraps and the same operations, in the same order.

@@ -8,12 +8,15 @@
 #include "runtime/engine/planner.h"
 #include "runtime/engine/settings.h"
 #include "runtime/machine/device_pointer.h"
+#include "runtime/machine/resources.h"
 #include "runtime/matrix/cyclic_tiles.h"
 #include "runtime/matrix/tile_grid.h"
 #include "runtime/trace/fxt_trace.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 {
@@ -26,6 +29,19 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
     why_not = start_transport();
     fxt_trace_begin(); /* StarPU-MPI has renamed the file */
     return why_not;
+}
+
+int64_t yoke_private_memory_left(void)
+{
+    char line[128] = "", *resident;
+    FILE *file = fopen("/proc/self/statm", "rec");
+    if (file) {
+        (void)!fgets(line, sizeof line, file);
+        fclose(file);
+    }
+    (void)!strtoll(line, &resident, 10);
+    return memory_allowed(cgroup_membership, cgroup_mount) / resources.topology.ranks.count -
+           strtoll(resident, NULL, 10) * getpagesize();
 }
 
 bool yoke_private_open_communicator(struct communicator *communicator)

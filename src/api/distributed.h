@@ -8,6 +8,9 @@
 /* Starts the engine, and then any transport. NULL, or why that cannot be done. */
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void));
 
+/* Of this rank's share of the node's memory, or of its control group's. */
+int64_t yoke_private_memory_left(void);
+
 /* False without memory. */
 bool yoke_private_open_communicator(struct communicator *communicator);
 

@@ -134,18 +134,21 @@ void yoke_private_run_scalapack(struct scalapack_call *call)
     MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
     struct communicator *ranks = yoke_private_start_for_ranks(NULL) ? NULL : funnel_open(duplicate);
     const bool is_open = ranks && (ranks->order_token || yoke_private_open_communicator(ranks));
-    enum { IS_UNFIT, HAS_GPU };
+    enum { IS_UNFIT, LACKS_MEMORY, HAS_GPU };
     int any[] = {[IS_UNFIT] = !is_open || ranks->size != call->grid_rows * call->grid_cols ||
                               ranks->rank != call->my_row * call->grid_cols + call->my_col,
+                 [LACKS_MEMORY] = is_open && extra_bytes_of(call) > yoke_private_memory_left(),
                  [HAS_GPU] = is_open && yoke_gpu_count() > 0};
     MPI_Allreduce(MPI_IN_PLACE, any, COUNT_OF(any), MPI_INT, MPI_MAX, duplicate);
-    if (is_open && !any[IS_UNFIT] && (any[HAS_GPU] || !call->needs_gpu)) {
+    if (is_open && !any[IS_UNFIT] && !any[LACKS_MEMORY] && (any[HAS_GPU] || !call->needs_gpu)) {
         ranks->has_gpu = any[HAS_GPU];
         run(call, ranks->size > 1 ? ranks : NULL);
     } else {
         call->status = YOKE_NO_ROUTE;
         snprintf(call->message, sizeof call->message, "%s",
-                 any[IS_UNFIT] ? "the engine cannot start on every rank" : "no GPU is in use");
+                 any[IS_UNFIT]       ? "the engine cannot start on every rank"
+                 : any[LACKS_MEMORY] ? "a rank has too little memory left"
+                                     : "no GPU is in use");
     }
     if (is_open)
         funnel_close(ranks);

@@ -214,13 +214,13 @@ bool agree_to_begin(struct operation *op)
     return true;
 }
 
-bool agree_so_far(struct operation *op)
+bool agree_so_far(struct operation *op, bool has_begun)
 {
     operation_wait_for_everything(op);
     if (agree_on_outcome(op, &(struct summary){0}))
         return true;
     struct failure *agreed = operation_outcome(op);
-    if (agreed->status == YOKE_OUT_OF_MEMORY) /* which would promise that the operands are intact */
+    if (has_begun && agreed->status == YOKE_OUT_OF_MEMORY)
         operation_adopt(op, failure_in_mid_call());
     failure_unref(agreed);
     return false;

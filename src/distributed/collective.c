@@ -157,7 +157,7 @@ void collectively(struct dag *dag, const struct arguments *all)
     submit_lock();
     transfers_write_back(dag); /* now, since that can fail too */
     submit_unlock();
-    agree_so_far(dag->op);
+    agree_so_far(dag->op, run.has_begun);
 }
 
 void take_leave(struct dag *dag, const struct arguments *unused)

@@ -15,8 +15,9 @@ algorithm take_leave;
 /* Before any data is touched: true if no rank has failed, and all have made the same call. */
 bool agree_to_begin(struct operation *op);
 
-/* Waits for the tasks and copies so far. True if no rank has a failure or a pending error. */
-bool agree_so_far(struct operation *op);
+/* Waits for the tasks and copies so far. True if no rank has a failure or a pending error. Once
+ * the algorithm has begun, running out of memory no longer leaves the operands intact. */
+bool agree_so_far(struct operation *op, bool has_begun);
 
 /* Matches agree_to_begin from within MPI_Finalize. True if every rank is finalizing. */
 bool agree_to_leave(struct communicator *communicator);

@@ -75,7 +75,7 @@ static struct view anchor_for_scratch(const struct task_spec *spec)
 
 static void wait_for_all(struct dag *global)
 {
-    global->is_halted = global->is_halted || !agree_so_far(global->op);
+    global->is_halted = global->is_halted || !agree_so_far(global->op, run_of(global)->has_begun);
 }
 
 static void submit(struct dag *global, const struct task_spec *spec)
@@ -89,6 +89,7 @@ static void submit(struct dag *global, const struct task_spec *spec)
     global->gate = (struct view){0};
     if (global->is_halted)
         return;
+    run->has_begun = true;
     set_priority(run->local, global->priority);
     if (spec->codelet->swaps) {
         swaps_make(run->local, args);

@@ -9,6 +9,7 @@ struct run {
     struct dag global;                   /* what the algorithm is given */
     struct dag *local;                   /* this rank's tasks and messages */
     struct proxy *proxies[MAX_OPERANDS]; /* for each operand that is distributed */
+    bool has_begun;                      /* the algorithm has submitted a task */
 
     struct view panel; /* scratch in which a rank gathers one */
     int64_t leaves;    /* of tall panels, so far */

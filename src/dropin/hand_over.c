@@ -7,6 +7,7 @@
 #include "forward.h"
 #include "overflow.h"
 #include "replies.h"
+#include "room.h"
 #include "routines.h"
 #include "waiting.h"
 

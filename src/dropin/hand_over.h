@@ -13,10 +13,3 @@ enum entitlement {
 /* Returns the seconds that the run took, less any start, or a negative number if the call is still
  * to be answered. */
 double hand_over(struct call *call, bool needs_gpu, enum entitlement entitlement);
-
-/* Under ulimit -v or -d, what the engine takes is lost to the program for good. So it starts only
- * if that is a small part of what is left. */
-bool room_to_start(bool with_gpu);
-
-/* Under those limits: in memory, for workspace as large as the operands, and on the stack. */
-bool room_for_call(int64_t operand_bytes);

@@ -1,5 +1,5 @@
 /* Compares the limits on memory and on the stack with what is in use. */
-#include "hand_over.h"
+#include "room.h"
 
 #include "runtime/base/base.h"
 

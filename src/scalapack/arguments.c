@@ -127,6 +127,8 @@ static int read_array(struct call *call, char letter, void *const *words)
     case 'A':
     case 'B':
     case 'C':
+        if (letter == 'C' && call->engine.routine == HEEVX && !call->sizes.vectors)
+            return 4; /* they may be NULL */
         call->engine.matrices[letter - 'A'] = (struct submatrix){
             words[0], words[3], .top = integer(words[1]) - 1, .left = integer(words[2]) - 1};
         return 4;

@@ -102,12 +102,12 @@ const char *why_irregular(struct call *call)
     if (call->has_bad_option || smaller(smaller(call->m, call->n), call->k) < 1 ||
         (matrices[MATRIX_B].descriptor && matrices[MATRIX_B].cols < 1))
         return "an option is bad, or a size is not positive";
-    const bool ignores_z = is_eigenproblem(call) && !call->sizes.vectors;
     const char *why = NULL;
     for (struct submatrix *m = matrices; m < matrices + MATRICES && !why; m++)
-        if (m->descriptor && !(m == z && ignores_z && call->engine.routine == HEEVX))
+        if (m->descriptor)
             why = why_irregular_matrix(call, m);
-    z->descriptor = ignores_z ? NULL : z->descriptor;
+    if (is_eigenproblem(call) && !call->sizes.vectors) /* sygvx checks it all the same */
+        z->descriptor = NULL;
     return why || !is_eigenproblem(call) ? why : why_irregular_eigenproblem(call);
 }
 

@@ -2,6 +2,7 @@
  * Whatever else a rank has against a call, it tells the others. */
 #include "dispatch.h"
 
+#include "dropin/room.h"
 #include "replies.h"
 #include "runtime/base/base.h"
 #include "runtime/trace/forwarded_calls.h"
@@ -49,10 +50,9 @@ static double work_for_each_rank(const struct call *call)
 /* The eigensolver's chase takes one rank at a time, so its order must grow with the ranks. */
 static bool repays_on_cores(const struct call *call)
 {
-    enum { LEAST_ORDER = 1024, ORDER_A_RANK = 512 };
+    const int64_t order_a_rank = call->failures ? 1280 : 1792; /* inverse iteration is slower */
     return is_eigenproblem(call->engine.routine) &&
-           call->n >=
-               larger(LEAST_ORDER, (int64_t)ORDER_A_RANK * call->grid.rows * call->grid.cols);
+           call->n >= order_a_rank * call->grid.rows * call->grid.cols;
 }
 
 /* A core takes a sixth of a second for that work. A thin call is paced by the bus. */
@@ -89,7 +89,7 @@ static bool has_paid_for_start(const struct call *call)
            (work_so_far += (int64_t)fmin(work_for_each_rank(call), (double)enough)) >= enough;
 }
 
-static void *engine_library;
+static void *_Atomic engine_library;
 
 static void open_engine_library(void)
 {
@@ -116,10 +116,19 @@ static __typeof__(yoke_private_run_scalapack) *find_engine(uintptr_t caller)
                : NULL;
 }
 
+/* MPI does not survive a failed allocation, so the engine must not come near the limit. */
+static bool has_address_space(const struct call *call)
+{
+    return (engine_library || scalapack_settings()->devices == DEVICES_GPU ||
+            room_to_start(!call->grid.policy.lacks_gpu)) &&
+           room_for_call(2 * extra_bytes_of(&call->engine));
+}
+
 static const char *why_not_on_this_rank(struct call *call)
 {
     const char *why = why_irregular(call);
     return why                               ? why
+           : !has_address_space(call)        ? "ulimit leaves too little room"
            : fegetround() != FE_TONEAREST    ? reason_words[ODD_ROUNDING].why
            : !has_paid_for_start(call)       ? reason_words[START_UNPAID].why
            : !find_engine(call->grid.caller) ? "libyoke_mpi cannot be loaded, or has another MPI"
@@ -149,8 +158,6 @@ static const char *run_in_engine(struct call *call)
     struct scalapack_call *engine = &call->engine;
     const struct process_grid *grid = &call->grid;
     engine->communicator = grid_communicator(grid);
-    engine->grid_rows = grid->rows, engine->grid_cols = grid->cols;
-    engine->my_row = grid->my_row, engine->my_col = grid->my_col;
     engine->needs_gpu = !grid->policy.least_m && !repays_on_cores(call);
     if (engine->routine == GETRS)
         shift_pivots(call, -1);
@@ -163,6 +170,8 @@ static const char *run_in_engine(struct call *call)
 
 static bool answer(struct call *call, void *const words[WORD_COUNT])
 {
+    call->engine.grid_rows = call->grid.rows, call->engine.grid_cols = call->grid.cols;
+    call->engine.my_row = call->grid.my_row, call->engine.my_col = call->grid.my_col;
     read_arguments(call, words);
     const char *why_not = why_not_taken(call);
     why_not = why_not ? why_not : run_in_engine(call);

@@ -31,14 +31,20 @@ static void store_real(yoke_type type, void *place, int64_t at, double value)
         ((double *)place)[at] = value;
 }
 
+/* For an interval, the least length would not hold the vectors. */
+static int64_t length_to_report(const struct call *call, int which)
+{
+    return call->range == 'V' ? call->workspaces[which].length : call->workspaces[which].least;
+}
+
 static void store_eigenproblem(const struct call *call, int found)
 {
     const yoke_type type = call->engine.type;
     const struct workspace *all = call->workspaces;
     memset(all[WORK].data, 0, element_bytes(type));
-    store_real(type, all[WORK].data, 0, (double)all[WORK].least);
+    store_real(type, all[WORK].data, 0, (double)length_to_report(call, WORK));
     if (all[REAL_WORK].data)
-        store_real(type, all[REAL_WORK].data, 0, (double)all[REAL_WORK].least);
+        store_real(type, all[REAL_WORK].data, 0, (double)length_to_report(call, REAL_WORK));
     *(int *)all[INTEGER_WORK].data = (int)all[INTEGER_WORK].least;
     if (call->value_count)
         *call->value_count = found;

@@ -138,11 +138,12 @@ static void solve_pencil(const char *range, int *failures)
              LETTER);
 }
 
+/* Z is not looked at. */
 static void find_values(int lwork)
 {
     pdsyevx_("N", "V", "L", INT(N), AT(a, 1, 1), REAL(-1), REAL(2), INT(0), INT(0), REAL(0), &found,
-             INT(0), w, REAL(-1), AT(z, 1, 1), work, &lwork, iwork, INT(ROOM), (int[N]){0},
-             (int[8]){0}, (double[4]){0}, &info, LETTER, LETTER, LETTER);
+             INT(0), w, REAL(-1), NULL, NULL, NULL, NULL, work, &lwork, iwork, INT(ROOM),
+             (int[N]){0}, (int[8]){0}, (double[4]){0}, &info, LETTER, LETTER, LETTER);
     if (found < SIDE) /* the rest is unspecified */
         memset(w + found, 0, (SIDE - found) * sizeof *w);
 }

@@ -40,6 +40,17 @@ static double scratch_of(const struct operation *op, struct view view)
     return request->solves ? bytes_of(view.storage, 2 * width * (double)view.rows) : 0;
 }
 
+/* Every rank has addresses for all of such scratch, with a sum for each grid row: see proxy.h. */
+static double migrating_scratch_of(const struct request *request, const struct storage *storage)
+{
+    const struct axis *rows = &storage->distribution.rows, *cols = &storage->distribution.cols;
+    const bool reflects =
+        (request->panelled.storage || is_spectral(request)) && request->critical_path != LU_PANELS;
+    return bytes_of(storage, (reflects ? rows->lines + 1 : request->solves) *
+                                 (double)larger(rows->tile, cols->tile) *
+                                 (double)smaller(rows->length, cols->length));
+}
+
 /* LAPACK's workspace and the gathered operands, in copies of the matrix. */
 static double spectral_copies(const struct request *request)
 {
@@ -96,6 +107,7 @@ struct claim host_needs_of(const struct operation *op)
             (double)(storage->form == DENSE ? grid_tiles_under(view) : storage->grid->chunks.count);
         scratch += storage->form == DENSE ? scratch_of(op, view)
                                           : (double)storage->count * sizeof(struct item_error);
+        scratch += migrating_scratch_of(request, storage);
         each += workspace_of(request, view);
     }
     if (op->plan.is_two_stage) {

@@ -15,9 +15,9 @@ pkgconfig_DATA = yoke.pc
 noinst_LTLIBRARIES = libengine.la
 libengine_la_CPPFLAGS = $(ENGINE_CPPFLAGS)
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fopenmp-simd -fno-math-errno
-# For whatever links the engine: see openblas_buffers.c, openblas_kernels.c and fork.c.
+# For whatever links the engine: see openblas_buffers.c and fork.c.
 ENGINE_LDFLAGS = -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free,-u,__wrap_blas_memory_alloc \
-	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers,--wrap=dl_iterate_phdr,--wrap=getenv,-u,__wrap_getenv \
+	-Wl,--defsym=gotoblas_quit=openblas_keep_buffers,--wrap=dl_iterate_phdr \
 	-R $(STARPU_LIBDIR) $(CUDA_RPATH)
 ENGINE_LIBS = $(STARPU_LIBS) $(FXT_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(OPENCL_LIBS) $(ICONV_LIBS) \
 	$(OPENBLAS_PRIVATE_LIBS) $(FORTRAN_RUNTIME_LIBS) -lm

@@ -51,8 +51,8 @@ energy_from() {
 
 same_energy() {
     local own ours
-    own=$(energy_from "$1") && ours=$(energy_from "$1" env -u YOKE_TRACE YOKE_MIN_SIZE=16 YOKE_VERBOSE=1 "$yoke" run) ||
-        { tail report log; return 1; }
+    own=$(energy_from "$1") || { tail report log; return 1; }
+    ours=$(energy_from "$1" env -u YOKE_TRACE YOKE_MIN_SIZE=16 YOKE_VERBOSE=1 "$yoke" run) || { tail report log; return 1; }
     local solved
     solved=$(grep -c '^yoke: pdsyevd, .*answered by' log)
     grep -qE "converged in +$solved steps" report || ! echo "the engine solved $solved eigenproblems, not one in each step" || return

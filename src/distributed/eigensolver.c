@@ -75,7 +75,7 @@ static struct solver solver_for(struct run *run, struct view a, struct view z)
     if (s.band && !is_empty(z)) /* the ring should hold no more than a rank's share of a matrix */
         s.local.sweeps_in_task =
             smaller(s.local.sweeps_in_task,
-                    round_up(divide_up(a.rows, RING * ranks_in(&s)), s.band->width));
+                    round_up(divide_up(a.rows, (int64_t)RING * ranks_in(&s)), s.band->width));
     s.tasks = divide_up(a.rows - 1, s.local.sweeps_in_task);
     if (!is_empty(z) && s.local.tree)
         allocate_for_vectors(&s, z);

@@ -82,11 +82,11 @@ static const char *why_too_small(const struct call *call)
 static bool has_paid_for_start(const struct call *call)
 {
     static _Atomic int64_t work_so_far;
-    const int64_t enough = INT64_C(1) << 34;
+    const int64_t enough = INT64_C(1) << 34,
+                  work = (int64_t)fmin(work_for_each_rank(call), (double)enough);
     const struct policy policy = call->grid.policy;
     return policy.least_m || policy.lacks_gpu || scalapack_settings()->devices == DEVICES_GPU ||
-           work_so_far >= enough ||
-           (work_so_far += (int64_t)fmin(work_for_each_rank(call), (double)enough)) >= enough;
+           work_so_far >= enough || atomic_fetch_add(&work_so_far, work) + work >= enough;
 }
 
 static void *_Atomic engine_library;

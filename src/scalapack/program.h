@@ -12,7 +12,8 @@ enum { WORD_COUNT = 39 };
 #define WORDS(each)                                                                                \
     NINE_WORDS(each, ), each(9), NINE_WORDS(each, 1), each(19), NINE_WORDS(each, 2), each(29),     \
         NINE_WORDS(each, 3)
-#define WORD_PARAMETER(i) void *word##i
+typedef void *word;
+#define WORD_PARAMETER(i) word word##i
 typedef void any_routine(WORDS(WORD_PARAMETER));
 
 static inline void call_with_words(void *routine, void *const words[WORD_COUNT])

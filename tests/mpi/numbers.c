@@ -162,6 +162,30 @@ static void getrf_matches_tall_and_wide(void)
     }
 }
 
+/* P A = L U, with no large entry in L. It swaps the rows of `before`. */
+static void check_factors(struct distributed a, double complex *before)
+{
+    const int m = a.rows, n = a.cols;
+    double complex *after = gathered(a);
+    for (int k = 0; k < n; k++) {
+        const int other = pivot_at(a, k) - 1;
+        check(other >= k && other < m);
+        for (int j = 0; j < n && !world.failed; j++) {
+            const double complex held = before[k + j * m];
+            before[k + j * m] = before[other + j * m];
+            before[other + j * m] = held;
+        }
+    }
+    for (int at = 0; at < m * n; at++) {
+        const int i = at % m, j = at / m;
+        double complex rest = before[at] - (i <= j ? after[at] : 0);
+        for (int k = 0; k <= j && k < i; k++)
+            rest -= after[i + k * m] * after[k + j * m];
+        check(cabs(rest) < 10 * n * epsilon_of(t.type) && (i <= j || cabs(after[at]) < 8));
+    }
+    free(after);
+}
+
 /* Three grid rows or more take a tournament, whose pivots are not ScaLAPACK's. */
 static void lu_of_noise_is_stable(void)
 {
@@ -175,25 +199,8 @@ static void lu_of_noise_is_stable(void)
         wrap_pivots(&a);
         check_ends(yoke_getrf(a.matrix, a.pivots), way == 2 ? YOKE_SINGULAR : YOKE_OK,
                    way == 2 ? n / 2 + 1 : 0, "");
-        double complex *after = gathered(a);
-        for (int k = 0; k < n; k++) {
-            const int other = pivot_at(a, k) - 1;
-            check(other >= k && other < m);
-            for (int j = 0; j < n && !world.failed; j++) {
-                const double complex held = before[k + j * m];
-                before[k + j * m] = before[other + j * m];
-                before[other + j * m] = held;
-            }
-        }
-        for (int at = 0; at < m * n; at++) {
-            const int i = at % m, j = at / m;
-            double complex rest = before[at] - (i <= j ? after[at] : 0);
-            for (int k = 0; k <= j && k < i; k++)
-                rest -= after[i + k * m] * after[k + j * m];
-            check(cabs(rest) < 10 * n * epsilon_of(t.type) && (i <= j || cabs(after[at]) < 8));
-        }
+        check_factors(a, before);
         free(before);
-        free(after);
         give_back(a, way == 2 ? YOKE_SINGULAR : YOKE_OK);
     }
 }

@@ -52,6 +52,7 @@ static void reduction_ended(struct message *message)
     sem_post(&((struct reduction *)message)->ended);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI writes them
 static void take_largest(struct communicator *communicator, int64_t *values, int count)
 {
     struct reduction reduction = {

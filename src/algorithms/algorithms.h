@@ -6,6 +6,13 @@
 /* c = alpha a b + beta c */
 algorithm general_product;
 
+/* c += alpha a b */
+static inline void add_product(struct dag *dag, double alpha, struct view a, struct view b,
+                               struct view c)
+{
+    general_product(dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1}});
+}
+
 /* The same, where b and c are columns; and where a is sparse. */
 algorithm vector_product, sparse_product;
 

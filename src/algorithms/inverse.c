@@ -14,11 +14,6 @@ static void multiply_by_upper(struct dag *dag, bool unit, double alpha, struct v
                  .a = a, .c = c, .with = {.alpha = alpha, .part = YOKE_UPPER, .unit = unit}});
 }
 
-static void add_product(struct dag *dag, double alpha, struct view a, struct view b, struct view c)
-{
-    general_product(dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1}});
-}
-
 static void invert_upper(struct dag *dag, bool unit, struct view u)
 {
     struct view inverses = scratch_for_diagonal(dag, u);
@@ -82,7 +77,7 @@ void triangular_gram(struct dag *dag, const struct arguments *args)
                         &(struct arguments){.a = adjoint(rows_in(left, span)),
                                             .c = top_rows(left, span.first),
                                             .with = {.alpha = 1, .beta = 1, .hermitian = true}});
-            below.rows = 0;
+            below.rows = 0; /* later steps add their terms */
         }
         multiply_by_upper(dag, false, 1, adjoint(block), rows_in(left, span));
         add_product(dag, 1, adjoint(below), top_rows(rows_from(left, span.end), below.rows),

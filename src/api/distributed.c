@@ -4,6 +4,7 @@
 #include "distributed/collective.h"
 #include "matrices.h"
 #include "runtime/base/fork.h"
+#include "runtime/base/memory_in_use.h"
 #include "runtime/engine/engine.h"
 #include "runtime/engine/planner.h"
 #include "runtime/engine/settings.h"
@@ -16,7 +17,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 {
@@ -33,15 +33,8 @@ const char *yoke_private_start_for_ranks(const char *(*start_transport)(void))
 
 int64_t yoke_private_memory_left(void)
 {
-    char line[128] = "", *resident;
-    FILE *file = fopen("/proc/self/statm", "rec");
-    if (file) {
-        (void)!fgets(line, sizeof line, file);
-        fclose(file);
-    }
-    (void)!strtoll(line, &resident, 10);
     return memory_allowed(cgroup_membership, cgroup_mount) / resources.topology.ranks.count -
-           strtoll(resident, NULL, 10) * getpagesize();
+           memory_in_use(MEMORY_RESIDENT);
 }
 
 bool yoke_private_open_communicator(struct communicator *communicator)

@@ -57,7 +57,7 @@ static struct handles wrap_all(struct scalapack_call *call, struct communicator 
             ranks ? yoke_private_wrap_pivots(all.parts[MATRIX_A], YOKE_I32, call->pivots, INT64_MAX,
                                              "")
                   : wrap_column(YOKE_I32, smaller(a->rows, a->cols), call->pivots + a->top);
-    if (call->routine == HEEVX || call->routine == HEGVX) {
+    if (is_eigenproblem(call->routine)) {
         all.parts[VALUES] = wrap_column(real_type(call->type), call->value_count, call->values);
         all.parts[FOUND] = wrap_column(YOKE_I64, 1, &call->found);
     }
@@ -137,7 +137,8 @@ void yoke_private_run_scalapack(struct scalapack_call *call)
     enum { IS_UNFIT, LACKS_MEMORY, HAS_GPU };
     int any[] = {[IS_UNFIT] = !is_open || ranks->size != call->grid_rows * call->grid_cols ||
                               ranks->rank != call->my_row * call->grid_cols + call->my_col,
-                 [LACKS_MEMORY] = is_open && extra_bytes_of(call) > yoke_private_memory_left(),
+                 [LACKS_MEMORY] = is_open && extra_elements_of(call) * element_bytes(call->type) >
+                                                 yoke_private_memory_left(),
                  [HAS_GPU] = is_open && yoke_gpu_count() > 0};
     MPI_Allreduce(MPI_IN_PLACE, any, COUNT_OF(any), MPI_INT, MPI_MAX, duplicate);
     if (is_open && !any[IS_UNFIT] && !any[LACKS_MEMORY] && (any[HAS_GPU] || !call->needs_gpu)) {

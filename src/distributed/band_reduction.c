@@ -17,17 +17,22 @@ static struct view one_tile(struct dag *dag, yoke_type type, int64_t rows, int64
     return scratch_matrix(dag, type, (struct shape){rows, cols}, (struct shape){rows, cols});
 }
 
+static struct view tile_for_each_line(const struct band_reduction *r, const struct dealt *d,
+                                      int64_t cols)
+{
+    return scratch_matrix(r->run->local, type_of(r->a),
+                          (struct shape){d->axis->lines * d->height, cols},
+                          (struct shape){d->height, cols});
+}
+
 static struct dealt dealt_to(const struct band_reduction *r, const struct axis *axis,
                              const struct axis *other)
 {
     struct dag *dag = r->run->local;
     struct dealt d = {axis, other, .height = divide_up(tile_count(axis), axis->lines) * axis->tile};
-    struct view *const all[] = {&d.u, &d.pairs, &d.x};
-    for (int i = 0; i < COUNT_OF(all); i++) {
-        const int64_t cols = all[i] == &d.pairs ? 2 * r->width : r->width;
-        *all[i] = scratch_matrix(dag, type_of(r->a), (struct shape){axis->lines * d.height, cols},
-                                 (struct shape){d.height, cols});
-    }
+    d.u = tile_for_each_line(r, &d, r->width);
+    d.pairs = tile_for_each_line(r, &d, 2 * r->width);
+    d.x = tile_for_each_line(r, &d, r->width);
     d.products = scratch_matrix(dag, type_of(r->a), (struct shape){d.height, r->width},
                                 (struct shape){axis->tile, r->width});
     return d;

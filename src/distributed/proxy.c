@@ -138,10 +138,10 @@ static struct span tile_cols(struct view view)
 }
 
 #define FOR_EACH_TILE(tile, view)                                                                  \
-    for (struct shape tile = first_tile_of(view); (tile).cols < tile_cols(view).end;               \
-         (tile).cols++)                                                                            \
-        for ((tile).rows = proxy_tile_rows(view).first; (tile).rows < proxy_tile_rows(view).end;   \
-             (tile).rows++)
+    for (struct shape first = first_tile_of(view),                                                 \
+                      end = {proxy_tile_rows(view).end, tile_cols(view).end}, (tile) = first;      \
+         (tile).cols < end.cols; (tile).cols++)                                                    \
+        for ((tile).rows = first.rows; (tile).rows < end.rows; (tile).rows++)
 
 static struct shape first_tile_of(struct view view)
 {
@@ -168,6 +168,13 @@ int proxy_owner(struct view view, int near)
                    : (int)(number % proxy->whole.distribution.communicator->size);
     return rank_part(rows, tile.rows) +
            rank_part(cols, cols->everywhere ? turn_of_rank(cols, near) : tile.cols);
+}
+
+int proxy_owner_below(struct view view, int64_t tiles)
+{
+    view.stored_row =
+        tile_span(&distribution_of(view)->rows, first_tile_of(view).rows + tiles).first;
+    return proxy_owner(view, 0);
 }
 
 /* Scratch has gaps after its short tiles, but no view of it crosses a tile's edge. */

@@ -70,6 +70,9 @@ struct span proxy_tile_rows(struct view view);
 /* The owner of the view's first element; if it is replicated, the one in `near`'s grid column. */
 int proxy_owner(struct view view, int near);
 
+/* The owner of the tile that many below the view's first. */
+int proxy_owner_below(struct view view, int64_t tiles);
+
 /* This rank's part of the view, in the tiled layout. A view of no proxy passes through. */
 struct view proxy_local(struct view view);
 

@@ -186,19 +186,13 @@ static void wait_for_list(struct dag *dag, struct view list, struct view buffers
         task_submit(dag, &codelet, &(struct arguments){.a = list, .c = buffers}, 0, true);
 }
 
-static int rank_of_member(const struct column *column, struct view c, int64_t member)
-{
-    c.stored_row = tile_span(column->axis, column->first_tile + member).first;
-    return proxy_owner(c, 0);
-}
-
 /* Gathers the buffers on the root, or scatters them. */
 static void pass_buffers(struct dag *dag, const struct column *column, const struct arguments *args,
                          struct view buffers, const int64_t *rows, bool to_root)
 {
-    int root = rank_of_member(column, args->c, column->root);
+    int root = proxy_owner_below(args->c, column->root);
     for (int64_t member = 0; member < column->members; member++) {
-        int rank = rank_of_member(column, args->c, member);
+        int rank = proxy_owner_below(args->c, member);
         struct view at_member = top_rows(buffers, args->a.rows);
         struct view at_root =
             top_rows(rows_from(buffers, top_of_buffer(column, member)), args->a.rows);
@@ -217,7 +211,7 @@ static void swap_from_tile(struct dag *dag, struct swaps *swaps, const struct ar
     const struct column column = column_for(&args->with);
     struct view list = {0};
     for (int64_t member = 0; member < column.members; member++) {
-        int rank = rank_of_member(&column, c, member);
+        int rank = proxy_owner_below(c, member);
         struct view pivots = proxy_fetch(dag, args->a, rank);
         if (rank == me)
             list = list_for(dag, swaps, args, pivots);

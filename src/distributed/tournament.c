@@ -104,22 +104,15 @@ static const char *run_replace_zeros(struct kernel_call *call)
     return NULL;
 }
 
-static int rank_of_member(struct view panel, int64_t member)
-{
-    const struct axis *axis = axis_of_rows(panel);
-    panel.stored_row = tile_span(axis, tile_holding(axis, panel.stored_row) + member).first;
-    return proxy_owner(panel, 0);
-}
-
 /* Each member has twice the rows that it sends. */
 static bool is_tall_enough(struct view panel)
 {
     const int members = axis_of_rows(panel)->lines;
     bool is_tall = members >= FEWEST_MEMBERS && length_of(proxy_tile_rows(panel)) >= members;
     for (int member = 0; member < members && is_tall; member++)
-        is_tall =
-            share_by(in_tiles_before, distribution_of(panel), rank_of_member(panel, member), panel)
-                .rows >= 2 * panel.cols;
+        is_tall = share_by(in_tiles_before, distribution_of(panel),
+                           proxy_owner_below(panel, member), panel)
+                      .rows >= 2 * panel.cols;
     return is_tall;
 }
 
@@ -129,7 +122,7 @@ static void nominate(struct run *run, struct view panel, int64_t member, struct 
                                            .needs = KERNEL(getrf) | KERNEL(laswp)};
     const struct tournament *t = &run->tournament;
     const int64_t width = panel.cols;
-    const int rank = rank_of_member(panel, member), root = proxy_owner(panel, 0);
+    const int rank = proxy_owner_below(panel, member), root = proxy_owner(panel, 0);
     const struct view rows = subview(t->candidates, member * t->candidates.cols, 0, width, width),
                       swaps = subview(t->pivots, 0, member, width, 1), mine = proxy_local(panel);
     if (is_me(run->local, rank))

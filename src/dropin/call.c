@@ -4,6 +4,7 @@
 #include "dropin/binding/fork_gate.h"
 #include "routines.h"
 #include "runtime/machine/device_pointer.h"
+#include "scalars.h"
 
 #include <string.h>
 
@@ -89,10 +90,7 @@ yoke_scalar read_scalar(struct call *call, yoke_type type)
         return is_single(type) ? call->frame->reals[index].low_half
                                : call->frame->reals[index].whole;
     }
-    const void *value = next_word(call);
-    if (is_single(type))
-        return is_complex(type) ? *(const float _Complex *)value : *(const float *)value;
-    return is_complex(type) ? *(const double _Complex *)value : *(const double *)value;
+    return scalar_at(next_word(call), type);
 }
 
 void read_matrix(struct call *call, int64_t rows, int64_t cols, int use)

@@ -3,12 +3,12 @@
 #include "loader.h"
 
 #include "dropin/binding/fork_gate.h"
+#include "dropin/binding/libraries.h"
 #include "ending.h"
 #include "runtime/base/fork.h"
 #include "waiting.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,15 +36,8 @@ IN_FORKED_CHILD(close_if_touched)
 /* The program's, or the one beside this library, or else one that the loader can find. */
 static void *open_engine(void)
 {
-    Dl_info info;
-    void *self, *handle = dlopen(ENGINE, RTLD_NOW | RTLD_NOLOAD);
-    char *path = malloc(PATH_MAX + sizeof "/" ENGINE); /* the caller's stack may be small */
-    if (!handle && path && dladdr1((void *)open_engine, &info, &self, RTLD_DL_LINKMAP) &&
-        dlinfo(self, RTLD_DI_ORIGIN, path) == 0) {
-        memcpy(path + strlen(path), "/" ENGINE, sizeof "/" ENGINE);
-        handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    }
-    free(path);
+    void *handle = dlopen(ENGINE, RTLD_NOW | RTLD_NOLOAD);
+    handle = handle ? handle : library_open_beside(ENGINE);
     return handle ? handle : dlopen(ENGINE, RTLD_NOW | RTLD_LOCAL);
 }
 

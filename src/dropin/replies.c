@@ -5,6 +5,7 @@
 #include "dropin/binding/program_blas.h"
 #include "groups.h"
 #include "routines.h"
+#include "scalars.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,18 +19,13 @@ static void store_integer(yoke_type type, void *place, int64_t value)
         *(int32_t *)place = (int32_t)value;
 }
 
-/* Rounded up, since programs allocate by it. */
 static void store_length(const struct workspace *work)
 {
     memset(work->data, 0, element_bytes(work->type));
-    float single = (float)work->length;
     if (is_integer(work->type))
         store_integer(work->type, work->data, work->length);
-    else if (is_single(work->type))
-        *(float *)work->data =
-            single < (double)work->length ? nextafterf(single, INFINITY) : single;
     else
-        *(double *)work->data = (double)work->length;
+        store_real(work->type, work->data, 0, (double)work->length);
 }
 
 static void store_info(const struct call *call, int64_t info)

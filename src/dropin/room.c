@@ -2,36 +2,17 @@
 #include "room.h"
 
 #include "runtime/base/base.h"
+#include "runtime/base/memory_in_use.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-/* The columns of /proc/self/statm that the limits apply to. */
-enum { ADDRESS_SPACE = 0, DATA = 5 };
-
-static int64_t bytes_in_use(int column)
-{
-    char text[128] = "", *next = text;
-    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    (void)!read(file, text, sizeof text - 1);
-    close(file);
-    int64_t pages = 0;
-    for (int i = 0; i <= column; i++)
-        pages = strtoll(next, &next, 10);
-    return pages * getpagesize();
-}
-
-static bool is_left(int resource, int column, int64_t bytes)
+static bool is_left(int resource, enum memory_measure measure, int64_t bytes)
 {
     struct rlimit limit;
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY ||
-           limit.rlim_cur >= (rlim_t)(bytes_in_use(column) + bytes);
+           limit.rlim_cur >= (rlim_t)(memory_in_use(measure) + bytes);
 }
 
 bool room_to_start(bool with_gpu)
@@ -42,8 +23,8 @@ bool room_to_start(bool with_gpu)
     cpu_set_t set;
     int cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : CPU_SETSIZE;
     int64_t bytes = (cores + other_threads) * each_thread;
-    return is_left(RLIMIT_AS, ADDRESS_SPACE, times * (bytes + (with_gpu ? cuda : 0))) &&
-           is_left(RLIMIT_DATA, DATA, times * bytes);
+    return is_left(RLIMIT_AS, MEMORY_MAPPED, times * (bytes + (with_gpu ? cuda : 0))) &&
+           is_left(RLIMIT_DATA, MEMORY_DATA, times * bytes);
 }
 
 /* A stack that is not the thread's own, such as a coroutine's, is taken to be large enough. */
@@ -65,6 +46,6 @@ static bool stack_has(int64_t bytes)
 bool room_for_call(int64_t operand_bytes)
 {
     int64_t bytes = operand_bytes + MIB;
-    return is_left(RLIMIT_AS, ADDRESS_SPACE, bytes) && is_left(RLIMIT_DATA, DATA, bytes) &&
+    return is_left(RLIMIT_AS, MEMORY_MAPPED, bytes) && is_left(RLIMIT_DATA, MEMORY_DATA, bytes) &&
            stack_has(64 * KIB);
 }

@@ -35,19 +35,22 @@ struct scalapack_call {
     char message[400];
 };
 
-/* About what the engine takes on a rank, beside the operands: see docs/clusters.md. */
-static inline int64_t extra_bytes_of(const struct scalapack_call *call)
+static inline bool is_eigenproblem(enum routine_id routine)
 {
-    const bool is_eigenproblem = call->routine == HEEVX || call->routine == HEGVX;
-    const double each = (call->type == YOKE_CF64 ? 16 : call->type == YOKE_F32 ? 4 : 8);
+    return routine == HEEVX || routine == HEGVX;
+}
+
+/* About what the engine takes on a rank, beside the operands: see docs/clusters.md. */
+static inline int64_t extra_elements_of(const struct scalapack_call *call)
+{
     double elements = 0, side = 0;
     for (const struct submatrix *m = call->matrices; m < call->matrices + MATRICES; m++) {
         elements += m->descriptor ? (double)m->rows * (double)m->cols : 0;
         side = m->descriptor ? fmax(side, (double)m->rows) : side;
     }
     const double share = elements / call->grid_rows / call->grid_cols;
-    return (int64_t)(each *
-                     (is_eigenproblem ? 1.5 * share + 5000 * side : 0.5 * share + 500 * side));
+    return (int64_t)(is_eigenproblem(call->routine) ? 1.5 * share + 5000 * side
+                                                    : 0.5 * share + 500 * side);
 }
 
 /* Collective, on the thread that the program calls MPI from. */

@@ -5,18 +5,16 @@
  *   m n k       sizes; k is also nrhs                          v       vl, vu, il, iu
  *   a b         alpha, beta                                    F       m and nz, which are found
  *   e o         scale, info                                    f       ifail, iclustr, gap
- *   -           abstol or orfac, which are ignored             W       each workspace and its
- * length
+ *   -           abstol or orfac, which are ignored             W       workspaces, with lengths
  */
 #include "arguments.h"
 
+#include "dropin/scalars.h"
 #include "runtime/base/base.h"
 #include "runtime/base/types.h"
 
 #include <complex.h>
 #include <string.h>
-
-enum { KIND, CONTEXT };
 
 int context_of(const struct symbol *symbol, void *const words[WORD_COUNT])
 {
@@ -32,14 +30,6 @@ static int choice(struct call *call, const char *letter, const char *letters)
     return found ? (int)(found - letters) : 0;
 }
 
-static yoke_scalar number(const void *place, yoke_type type)
-{
-    yoke_scalar value = is_single(type) ? ((const float *)place)[0] : ((const double *)place)[0];
-    if (is_complex(type))
-        __imag__ value = is_single(type) ? ((const float *)place)[1] : ((const double *)place)[1];
-    return value;
-}
-
 static int64_t integer(const void *place)
 {
     return *(const int *)place;
@@ -52,8 +42,8 @@ static void read_range(struct call *call, void *const *words)
     yoke_subset *subset = &call->engine.with.subset;
     if (call->range == 'V')
         *subset = (yoke_subset){.by_value = true,
-                                .above = creal(number(words[0], real)),
-                                .up_to = creal(number(words[1], real))};
+                                .above = creal(scalar_at(words[0], real)),
+                                .up_to = creal(scalar_at(words[1], real))};
     if (call->range == 'I') {
         subset->first = integer(words[2]) - 1;
         call->engine.value_count = integer(words[3]) - subset->first;
@@ -104,10 +94,10 @@ static bool read_option(struct call *call, char letter, const void *word)
         call->range = "AVI"[choice(call, word, "AVI")];
         return true;
     case 'a':
-        with->alpha = number(word, id == HERK ? real_type(type) : type);
+        with->alpha = scalar_at(word, id == HERK ? real_type(type) : type);
         return true;
     case 'b':
-        with->beta = number(word, id == HERK || id == HER2K ? real_type(type) : type);
+        with->beta = scalar_at(word, id == HERK || id == HER2K ? real_type(type) : type);
         return true;
     case 'm':
     case 'n':

@@ -10,12 +10,7 @@
 
 /* PBLAS has a longer kind, whose first block may differ from the others. */
 enum { PLAIN = 1, WITH_FIRST_BLOCK = 2 };
-enum { KIND, CONTEXT, M, N, MB, NB, RSRC, CSRC, LLD, FIRST_BLOCK_WORDS = 2 };
-
-static bool is_eigenproblem(const struct call *call)
-{
-    return call->engine.routine == HEEVX || call->engine.routine == HEGVX;
-}
+enum { FIRST_BLOCK_WORDS = 2 };
 
 static bool read_descriptor(const struct call *call, struct submatrix *m)
 {
@@ -33,7 +28,8 @@ static bool read_descriptor(const struct call *call, struct submatrix *m)
         return false;
     const struct axis rows = {whole[M], m->mb, grid->rows, 1, .first = m->rsrc},
                       cols = {whole[N], m->nb, grid->cols, 1, .first = m->csrc};
-    const int64_t width = is_eigenproblem(call) ? m->rows : m->cols; /* Z is square */
+    const int64_t width =
+        is_eigenproblem(call->engine.routine) ? m->rows : m->cols; /* Z is square */
     return m->top >= 0 && m->top + m->rows <= whole[M] && m->left >= 0 &&
            m->left + width <= whole[N] && m->lld >= 1 &&
            (m->lld >= held_before(&rows, grid->my_row, whole[M]) ||
@@ -58,9 +54,10 @@ static bool cols_line_up(const struct call *call, const struct submatrix *a,
 static bool lines_up(const struct call *call, const struct submatrix *m)
 {
     const struct submatrix *a = call->engine.matrices;
-    const bool is_square = m == a || is_eigenproblem(call) || call->engine.routine == HEGST;
+    const bool is_square =
+        m == a || is_eigenproblem(call->engine.routine) || call->engine.routine == HEGST;
     return rows_line_up(call, a, m) && (!is_square || cols_line_up(call, a, m)) &&
-           (!is_eigenproblem(call) ||
+           (!is_eigenproblem(call->engine.routine) ||
             memcmp(m->descriptor, a->descriptor, LLD * sizeof *a->descriptor) == 0);
 }
 
@@ -106,9 +103,10 @@ const char *why_irregular(struct call *call)
     for (struct submatrix *m = matrices; m < matrices + MATRICES && !why; m++)
         if (m->descriptor)
             why = why_irregular_matrix(call, m);
-    if (is_eigenproblem(call) && !call->sizes.vectors) /* sygvx checks it all the same */
+    if (is_eigenproblem(call->engine.routine) &&
+        !call->sizes.vectors) /* sygvx checks it all the same */
         z->descriptor = NULL;
-    return why || !is_eigenproblem(call) ? why : why_irregular_eigenproblem(call);
+    return why || !is_eigenproblem(call->engine.routine) ? why : why_irregular_eigenproblem(call);
 }
 
 int hash_of(const struct call *call)

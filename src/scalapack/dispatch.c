@@ -2,9 +2,11 @@
  * Whatever else a rank has against a call, it tells the others. */
 #include "dispatch.h"
 
+#include "dropin/binding/libraries.h"
 #include "dropin/room.h"
 #include "replies.h"
 #include "runtime/base/base.h"
+#include "runtime/base/types.h"
 #include "runtime/trace/forwarded_calls.h"
 #include "settings.h"
 
@@ -29,11 +31,6 @@ const struct minimums *scalapack_settings(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_settings);
     return &from_environment;
-}
-
-static bool is_eigenproblem(enum routine_id routine)
-{
-    return routine == HEEVX || routine == HEGVX;
 }
 
 /* Without a GPU, only the eigensolver beats ScaLAPACK by much. */
@@ -93,14 +90,7 @@ static void *_Atomic engine_library;
 
 static void open_engine_library(void)
 {
-    static char path[PATH_MAX + sizeof "/libyoke_mpi.so.0"];
-    Dl_info info;
-    void *self;
-    if (dladdr1((void *)open_engine_library, &info, &self, RTLD_DL_LINKMAP) &&
-        dlinfo(self, RTLD_DI_ORIGIN, path) == 0) {
-        memcpy(path + strlen(path), "/libyoke_mpi.so.0", sizeof "/libyoke_mpi.so.0");
-        engine_library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    }
+    engine_library = library_open_beside("libyoke_mpi.so.0");
     dlerror();
 }
 
@@ -121,7 +111,7 @@ static bool has_address_space(const struct call *call)
 {
     return (engine_library || scalapack_settings()->devices == DEVICES_GPU ||
             room_to_start(!call->grid.policy.lacks_gpu)) &&
-           room_for_call(2 * extra_bytes_of(&call->engine));
+           room_for_call(2 * extra_elements_of(&call->engine) * element_bytes(call->engine.type));
 }
 
 static const char *why_not_on_this_rank(struct call *call)

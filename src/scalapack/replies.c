@@ -1,6 +1,7 @@
 /* As ScaLAPACK 2.2 leaves them. */
 #include "replies.h"
 
+#include "dropin/scalars.h"
 #include "runtime/base/types.h"
 #include "runtime/matrix/distribution.h"
 
@@ -19,16 +20,6 @@ void shift_pivots(const struct call *call, int sign)
     const int64_t end = held_before(&rows, call->grid.my_row, a->top + smaller(a->rows, a->cols));
     for (int64_t i = held_before(&rows, call->grid.my_row, a->top); i < end && a->top > 0; i++)
         call->engine.pivots[i] = (int)(call->engine.pivots[i] + sign * a->top);
-}
-
-/* Rounded up, since programs allocate by a workspace's first entry. */
-static void store_real(yoke_type type, void *place, int64_t at, double value)
-{
-    const float single = (float)value;
-    if (is_single(type))
-        ((float *)place)[at] = single < value ? nextafterf(single, INFINITY) : single;
-    else
-        ((double *)place)[at] = value;
 }
 
 /* For an interval, the least length would not hold the vectors. */

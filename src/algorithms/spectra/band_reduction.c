@@ -170,12 +170,6 @@ static struct one_sided one_sided(const struct two_stage *s, struct view a,
         transpose(scratch_with_rows(s->dag, type_of(a), transpose(a), size, s->panel))};
 }
 
-static void add_product(struct dag *dag, double alpha, struct view a, struct view b, double beta,
-                        struct view c)
-{
-    general_product(dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = beta}});
-}
-
 /* Factors the panel from that row down, and applies it to the columns after it. */
 static void eliminate(const struct one_sided *e, int64_t row, struct span cols, struct view r)
 {
@@ -187,8 +181,8 @@ static void eliminate(const struct one_sided *e, int64_t row, struct span cols, 
     const struct view sums = top_rows(cols_from(e->sums, cols.end), length_of(cols));
     set_priority(dag, next_panel);
     submit_band_panel(dag, &panel);
-    add_product(dag, 1, adjoint(panel.u), rest, 0, sums);
-    add_product(dag, -1, top_rows(panel.v, a.rows), sums, 1, rest);
+    general_product(dag, &(struct arguments){adjoint(panel.u), rest, sums, .with = {.alpha = 1}});
+    add_product(dag, -1, top_rows(panel.v, a.rows), sums, rest);
     keep_reflectors(dag, e->kept, false, row, panel.v);
 }
 

@@ -40,11 +40,6 @@ static void add_rank_2k(struct dag *dag, double alpha, struct view a, struct vie
         dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1, .hermitian = true}});
 }
 
-static void add_product(struct dag *dag, double alpha, struct view a, struct view b, struct view c)
-{
-    general_product(dag, &(struct arguments){a, b, c, .with = {.alpha = alpha, .beta = 1}});
-}
-
 /* Finishes a's columns in `step`, and updates what is right of them. Products from the right are
  * transposed. */
 static void divide_from_both_sides(struct dag *dag, struct view a, struct view l, struct span step,

@@ -5,6 +5,8 @@
 #include "runtime/base/relocations.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool object_needs(const struct dl_phdr_info *object, const char *name)
@@ -150,4 +152,20 @@ struct census library_census(void)
     struct census census = {0};
     dl_iterate_phdr(count, &census);
     return census;
+}
+
+void *library_open_beside(const char *name)
+{
+    static const char in_this_library = 0;
+    Dl_info info;
+    void *self, *handle = NULL;
+    const size_t room = strlen(name) + sizeof "/";
+    char *path = malloc(PATH_MAX + room); /* the caller's stack may be small */
+    if (path && dladdr1(&in_this_library, &info, &self, RTLD_DL_LINKMAP) &&
+        dlinfo(self, RTLD_DI_ORIGIN, path) == 0) {
+        snprintf(path + strlen(path), room, "/%s", name);
+        handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    free(path);
+    return handle;
 }

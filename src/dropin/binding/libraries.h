@@ -30,6 +30,9 @@ void *library_symbol(const struct library *library, const char *name);
 /* The library that holds it will not be unloaded. */
 void library_pin(uintptr_t address);
 
+/* Opens a file in the folder of the library that holds this code; NULL if it cannot. */
+void *library_open_beside(const char *name);
+
 /* The definition that every library sees first; NULL if there is none. */
 void *library_global_symbol(const char *name);
 

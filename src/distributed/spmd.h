@@ -14,7 +14,7 @@ struct run {
     struct view panel; /* scratch in which a rank gathers one */
     int64_t leaves;    /* of tall panels, so far */
     struct tournament {
-        struct view candidates; /* a tile for each grid row */
+        struct view candidates; /* a tile for each grid row, and one for spare rows */
         struct view pivots;     /* a column for each grid row, and one for the final round */
     } tournament;
 };

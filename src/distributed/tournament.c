@@ -2,7 +2,9 @@
  * take a reduction for every column. Instead each rank of the grid column factors a copy of its own
  * rows, and sends those that it took for pivots to the root, which owns the diagonal block. The
  * root factors them all. The winners are swapped to the top, and every rank divides its rows by U.
- */
+ *
+ * A zero pivot keeps the row that is in its place, and takes it out of the elimination. If that
+ * were a candidate, U might no longer span the other rows. So the root puts spare rows on top. */
 #include "algorithms/parts.h"
 #include "codelets/common/elements.h"
 #include "codelets/tile/panels.h"
@@ -19,13 +21,13 @@ void tournament_open(struct run *run, struct view a)
     if (members < FEWEST_MEMBERS)
         return;
     run->tournament = (struct tournament){
-        scratch_matrix(run->local, type_of(a), (struct shape){members * width, width},
+        scratch_matrix(run->local, type_of(a), (struct shape){(members + 1) * width, width},
                        (struct shape){width, width}),
         scratch_matrix(run->local, YOKE_I32, (struct shape){width, members + 1},
                        (struct shape){width, 1})};
 }
 
-/* c gets the rows of a that partial pivoting takes, and d its swaps. */
+/* c gets the rows of a that partial pivoting takes, and then any spare ones. d gets its swaps. */
 static const char *run_nominate(struct kernel_call *call)
 {
     struct sequence s = {.call = call};
@@ -35,7 +37,7 @@ static const char *run_nominate(struct kernel_call *call)
     sequence_copy(&s, YOKE_ALL, call->a, rows);
     sequence_run(&s, kernels_of(call)->laswp, (struct blocks){.a = call->d, .c = rows},
                  (struct parameters){0});
-    sequence_copy(&s, YOKE_ALL, block_part(rows, 0, 0, rows.cols, rows.cols), call->c);
+    sequence_copy(&s, YOKE_ALL, block_part(rows, 0, 0, call->c.rows, rows.cols), call->c);
     return sequence_end(&s);
 }
 
@@ -72,15 +74,17 @@ static const char *run_announce(struct kernel_call *call)
 {
     const int64_t width = call->a.rows, members = call->a.cols - 1, height = call->with.rows;
     struct sequence s = {.call = call};
-    int32_t *row_at = sequence_memory(&s, (2 * height + members * width) * sizeof *row_at);
+    int32_t *row_at = sequence_memory(&s, (2 * height + (members + 1) * width) * sizeof *row_at);
     if (!row_at)
         return sequence_end(&s);
     int32_t *place_of = row_at + height, *candidates = place_of + height;
     for (int64_t member = 0; member < members; member++) {
         make_swaps(call->a, member, row_at, list_rows(&call->with, member, row_at));
-        memcpy(candidates + member * width, row_at, width * sizeof *row_at);
+        memcpy(candidates + (member + 1) * width, row_at, width * sizeof *row_at);
+        if (member == 0)
+            memcpy(candidates, row_at + width, width * sizeof *row_at);
     }
-    make_swaps(call->a, members, candidates, members * width);
+    make_swaps(call->a, members, candidates, (members + 1) * width);
     for (int32_t i = 0; i < height; i++)
         row_at[i] = place_of[i] = i;
     for (int64_t i = 0; i < width; i++) {
@@ -104,7 +108,7 @@ static const char *run_replace_zeros(struct kernel_call *call)
     return NULL;
 }
 
-/* Each member has twice the rows that it sends. */
+/* Each member has twice the rows that it nominates. */
 static bool is_tall_enough(struct view panel)
 {
     const int members = axis_of_rows(panel)->lines;
@@ -123,7 +127,9 @@ static void nominate(struct run *run, struct view panel, int64_t member, struct 
     const struct tournament *t = &run->tournament;
     const int64_t width = panel.cols;
     const int rank = proxy_owner_below(panel, member), root = proxy_owner(panel, 0);
-    const struct view rows = subview(t->candidates, member * t->candidates.cols, 0, width, width),
+    const struct view rows = member == 0 ? subview(t->candidates, 0, 0, 2 * width, width)
+                                         : subview(t->candidates, (member + 1) * t->candidates.cols,
+                                                   0, width, width),
                       swaps = subview(t->pivots, 0, member, width, 1), mine = proxy_local(panel);
     if (is_me(run->local, rank))
         task_submit(run->local, &codelet, &(struct arguments){.a = mine, .c = rows, .d = swaps},
@@ -132,8 +138,12 @@ static void nominate(struct run *run, struct view panel, int64_t member, struct 
         message_pass(run->local, rank, rows, root, rows);
         message_pass(run->local, rank, swaps, root, swaps);
     }
-    if (is_me(run->local, root))
-        copy_part(run->local, YOKE_ALL, rows, subview(stack, member * width, 0, width, width));
+    if (!is_me(run->local, root))
+        return;
+    copy_part(run->local, YOKE_ALL, top_rows(rows, width),
+              subview(stack, (member + 1) * width, 0, width, width));
+    if (member == 0)
+        copy_part(run->local, YOKE_ALL, rows_from(rows, width), top_rows(stack, width));
 }
 
 /* Writes the root's factors to the diagonal block, where the other ranks can fetch them. */
@@ -159,7 +169,7 @@ bool tournament_factor(struct run *run, const struct arguments *args)
         return false;
     const int64_t width = panel.cols, members = axis_of_rows(panel)->lines;
     const int root = proxy_owner(panel, 0);
-    const struct view stack = subview(run->panel, 0, 0, members * width, width),
+    const struct view stack = subview(run->panel, 0, 0, (members + 1) * width, width),
                       swaps = top_rows(run->tournament.pivots, width);
     for (int64_t member = 0; member < members; member++)
         nominate(run, panel, member, stack);

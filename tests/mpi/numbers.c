@@ -205,6 +205,28 @@ static void lu_of_noise_is_stable(void)
     }
 }
 
+/* In a tournament, row 4 makes row 2 the second pivot, which moves row 1 to the zero pivot's place.
+ * But a later row of that rank is half of row 1, so that must stay among the candidates. */
+static void lu_goes_on_past_a_zero_pivot(void)
+{
+    const int m = 8 * world.rows + 8, n = 4;
+    static const double rows[][4] = {{1}, {0, 2, 0, 1}, {1, 1}, {0}, {2, -8}};
+    t.type = YOKE_F64;
+    struct distributed a = distribute(t.type, m, n, (struct layout){.mb = n, .nb = n}, NOISE, 0);
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+            set_entry(a, i, j,
+                      i < COUNT_OF(rows)        ? rows[i][j]
+                      : i == n * world.rows + 1 ? rows[1][j] / 2
+                                                : 0);
+    double complex *before = gathered(a);
+    wrap_pivots(&a);
+    check_ends(yoke_getrf(a.matrix, a.pivots), YOKE_SINGULAR, 3, "entry 3");
+    check_factors(a, before);
+    free(before);
+    give_back(a, YOKE_SINGULAR);
+}
+
 static void lu_solves_match(void)
 {
     while (next_case("lu", 4)) {
@@ -266,6 +288,7 @@ const struct test number_tests[] = {TEST(gemm_matches, 1, true),
                                     TEST(cholesky_matches, 1, true),
                                     TEST(getrf_matches_tall_and_wide, 1, true),
                                     TEST(lu_of_noise_is_stable, 1, false),
+                                    TEST(lu_goes_on_past_a_zero_pivot, 1, false),
                                     TEST(lu_solves_match, 1, true),
                                     TEST(getrs_takes_scalapacks_factors, 1, true),
                                     TEST(operands_may_share_a_matrix, 1, true),

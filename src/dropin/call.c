@@ -90,7 +90,8 @@ yoke_scalar read_scalar(struct call *call, yoke_type type)
         return is_single(type) ? call->frame->reals[index].low_half
                                : call->frame->reals[index].whole;
     }
-    return scalar_at(next_word(call), type);
+    const void *place = next_word(call); /* NULL where LAPACK would not look, as in a query */
+    return place ? scalar_at(place, type) : 0;
 }
 
 void read_matrix(struct call *call, int64_t rows, int64_t cols, int use)

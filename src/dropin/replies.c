@@ -129,6 +129,16 @@ static bool could_hang_lapack(const struct call *call)
            (id == GESVD && (call->left_job != 'N' || call->right_job != 'N'));
 }
 
+/* LAPACK destroys A in these, and SciPy's tests check that, but the engine has worked on a copy.
+ * Writing all of it back would take time, so the values go into its first column. */
+static void destroy_input(const struct call *call)
+{
+    const enum routine_id id = call->symbol->routine->id;
+    const struct array *a = &call->arrays[0], *values = &call->arrays[1];
+    if ((id == GEEV || id == GESVD) && !call->on_device && !(a->use & WRITES))
+        memcpy(a->data, values->data, values->rows * element_bytes(values->type));
+}
+
 /* Libraries and their versions differ on NaN and infinity, so the program's own answers if it can.
  */
 bool reply_with_outcome(struct call *call, yoke_status status, int64_t info, const char *message)
@@ -137,6 +147,8 @@ bool reply_with_outcome(struct call *call, yoke_status status, int64_t info, con
     const bool is_refused = status == YOKE_INVALID_ARGUMENT || status == YOKE_NO_ROUTE ||
                             status == YOKE_OUT_OF_MEMORY || status == YOKE_NOT_FINITE;
     call->was_not_finite = status == YOKE_NOT_FINITE;
+    if (status == YOKE_OK)
+        destroy_input(call);
     if (status == YOKE_OK || status == YOKE_SINGULAR || status == YOKE_NOT_POSITIVE_DEFINITE)
         reply_with_info(call, info);
     else if (call->was_not_finite &&

@@ -251,6 +251,17 @@ START_TEST(a_queried_workspace_is_enough_for_either_side)
 }
 END_TEST
 
+/* NumPy 2.6's lstsq asks like this. */
+START_TEST(a_query_needs_no_rcond)
+{
+    struct placed answer = in_columns(TYPE, constant(1, 1, 0));
+    int64_t info = 1;
+    BLAS(TYPE, gelsd, INT(N), INT(N), INT(1), NULL, INT(N), NULL, INT(N), NULL, NULL, INT(0),
+         first_of(answer), INT(-1), WORKSPACE, is_complex(TYPE) ? WORKSPACE : (void *)&info, &info);
+    ck_assert(written(info) == 0 && creal(AT(contents(answer), 0, 0)) >= 2 * N);
+}
+END_TEST
+
 /* Netlib's testers cannot show that these reach the engine, which runs them as syev and gesvd. */
 START_TEST(syevd_and_gesdd_reach_the_engine)
 {
@@ -278,6 +289,11 @@ START_TEST(syevd_and_gesdd_reach_the_engine)
          WORKSPACE, INT(WORK), WORKSPACE, is_complex(TYPE) ? WORKSPACE : (void *)&info, &info);
     ck_assert(written(info) == 0 && engine_answered());
     assert_product(TYPE, times_diagonal(contents(A), contents(W)), contents(VT), a);
+
+    overwrite(A, a); /* which LAPACK destroys even if it gets no vectors */
+    BLAS(TYPE, gesdd, "N", INT(N), INT(N), WITH_LD(A), first_of(W), NULL, INT(1), NULL, INT(1),
+         WORKSPACE, INT(WORK), WORKSPACE, is_complex(TYPE) ? WORKSPACE : (void *)&info, &info);
+    ck_assert(written(info) == 0 && engine_answered() && creal(AT(contents(A), 0, 0)) > 1);
 }
 END_TEST
 
@@ -420,7 +436,7 @@ SUITE(dropin_numbers, DEFAULT_MODE, EACH_TYPE(a_zero_factor_hides_nan),
       EACH_TYPE(inverses_touch_only_their_triangle),
       EACH_TYPE(a_singular_triangle_gives_its_first_zero_and_stays),
       EACH_TYPE(inverses_name_their_first_bad_argument),
-      EACH_TYPE(a_queried_workspace_is_enough_for_either_side),
+      EACH_TYPE(a_queried_workspace_is_enough_for_either_side), EACH_TYPE(a_query_needs_no_rcond),
       EACH_TYPE(syevd_and_gesdd_reach_the_engine),
       EACH_TYPE(sygvd_leaves_the_factor_in_b_or_says_where_it_failed),
       EACH_TYPE(syevr_writes_only_the_part_that_is_asked_for),

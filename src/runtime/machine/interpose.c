@@ -1,6 +1,7 @@
 /* The functions that stand between the engine's libraries and the system. */
 #include "interpose.h"
 
+#include "driver_loads.h"
 #include "gpus.h"
 #include "runtime/base/environment.h"
 #include "runtime/base/exit_state.h"
@@ -72,6 +73,8 @@ static const struct redirection for_all[] = {{"getenv", get_variable},
                                              {"secure_getenv", get_variable_securely},
                                              {"pthread_create", create_thread},
                                              {"__cxa_atexit", add_exit_handler},
+                                             {"dlopen", driver_loads_open},
+                                             {"dlclose", driver_loads_close},
                                              {0}};
 
 /* ---- For StarPU ---- */
@@ -202,16 +205,21 @@ static int put_variable(char *entry)
     return result;
 }
 
-static _Thread_local bool fork_has_lock;
+static _Thread_local bool fork_has_lock, fork_holds_loads;
 
 /* The start itself may wait for a driver's thread that forks. */
 static void before_fork(void)
 {
-    fork_has_lock = !has_drivers_name() && lock_environ();
+    fork_holds_loads = !has_drivers_name();
+    fork_has_lock = fork_holds_loads && lock_environ();
+    if (fork_holds_loads)
+        driver_loads_hold();
 }
 
 static void after_fork_in_parent(void)
 {
+    if (fork_holds_loads)
+        driver_loads_allow();
     if (fork_has_lock)
         pthread_rwlock_unlock(&environ_lock);
 }

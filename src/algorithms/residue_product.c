@@ -134,8 +134,18 @@ static void add_block(const struct pass *p, int64_t i, int64_t j)
         dag_wait(dag);
 }
 
-/* Those columns' panels stay, and the rows' take turns. It starts in shells, as products.c does, so
- * that each new panel makes the most work ready. */
+/* How many columns of blocks go with the first rows. Square shells, as in products.c, make the most
+ * work ready with each new panel. But the last of several passes has had time for its uploads. It
+ * finishes c's stored columns early, so that their pages can be unlocked meanwhile. */
+static int64_t shell_width(const struct pass *p, int64_t rows)
+{
+    enum { SLOPE = 3 };
+    if (p->k == 0 || p->k < p->b.rows.count - 1)
+        return rows;
+    return p->c.view.transposed ? rows * SLOPE : divide_up(rows, SLOPE);
+}
+
+/* Those columns' panels stay, and the rows' take turns. */
 static void add_columns(const struct pass *p, struct span cols)
 {
     const int64_t top = p->below_diagonal ? cols.first + 1 : 0, rows = p->c.rows.count;
@@ -146,8 +156,9 @@ static void add_columns(const struct pass *p, struct span cols)
         convert(p, tile(p->a, p->k, i), panel_for_row(p, i));
         for (int64_t j = cols.first; j < end; j++)
             add_block(p, i, j);
-        for (const int64_t next = is_last ? cols.end : smaller(end + 1, cols.end); end < next;
-             end++) {
+        for (const int64_t next =
+                 is_last ? cols.end : smaller(cols.first + shell_width(p, i - top + 1), cols.end);
+             end < next; end++) {
             convert(p, tile(p->b, p->k, end), panel_for_col(p, end));
             for (int64_t above = top; above <= i; above++)
                 add_block(p, above, end);

@@ -3,12 +3,9 @@
 
 #include "codelets/tile/residues.h"
 #include "runtime/cost/residue_cost.h"
-#include "runtime/machine/resources.h"
 
 #include <float.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 enum { M = 37, N = 29, K = 300 };
 
@@ -356,42 +353,6 @@ START_TEST(by_default_a_call_gives_up_on_refusals_unless_reproducible)
 }
 END_TEST
 
-static atomic_bool is_done;
-
-static void *spin(void *unused)
-{
-    while (!is_done)
-        continue;
-    return unused;
-}
-
-/* The program either computes on every core, or sleeps. It never waits for Yoke. */
-START_TEST(by_default_a_busy_program_keeps_the_fp_units)
-{
-    pthread_setname_np(pthread_self(), "yoke-measure"); /* as in the benchmark */
-    favour_the_gpus();
-    residue_trials.always_pay = true;
-    const struct plain a = random_plain(YOKE_F64, M, K), b = random_plain(YOKE_F64, K, N);
-    struct placed A = place_f64(a), B = place_f64(b), C = place_output(YOKE_F64, M, N);
-    yoke_future *held = hold_back(C.matrix), *product = multiply(A.matrix, B.matrix, C.matrix);
-    pthread_t threads[MAX_CPU_WORKERS];
-    const int count = _i ? (int)smaller(allowed_threads(), COUNT_OF(threads)) : 0;
-    for (int i = 0; i < count; i++)
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, spin, NULL), 0);
-    usleep(20000);
-    let_go();
-    while (!yoke_test(product))
-        usleep(500000);
-    is_done = true;
-    for (int i = 0; i < count; i++)
-        pthread_join(threads[i], NULL);
-    assert_succeeds(held);
-    assert_succeeds(product);
-    assert_product(YOKE_F64, a, b, contents(C));
-    ck_assert_int_eq(took_int8(0), !_i);
-}
-END_TEST
-
 START_TEST(by_default_the_cores_never_take_them)
 {
     yoke_set("devices", "cpu");
@@ -420,5 +381,4 @@ SUITE(residues, IN_PLACE_MODE, EACH_TYPE(every_variant_matches_the_reference),
       TIMES(more_moduli_take_more_matrices, 2), EACH_TYPE(so_do_qr_and_the_eigensolver),
       WITH_DEVICE_MEMORY(they_work_under_a_cap, 2), WITH_DEVICE_MEMORY(many_calls_take_turns, 1),
       WITH_DEVICE_MEMORY(by_default_a_call_gives_up_on_refusals_unless_reproducible, 3),
-      WITH_DEVICE_MEMORY(by_default_a_busy_program_keeps_the_fp_units, 2),
       ONCE(by_default_the_cores_never_take_them), ONCE(native_turns_them_off));

@@ -25,3 +25,15 @@ static inline double moving_rate_of(struct moving_rate rate)
 {
     return rate.bytes / rate.seconds;
 }
+
+/* The two differ if the thread shares its core. */
+struct thread_rate {
+    struct moving_rate by_clock, by_cpu_time;
+};
+
+static inline void thread_rate_add(struct thread_rate *rate, int64_t bytes, int64_t nanoseconds,
+                                   int64_t cpu_nanoseconds)
+{
+    moving_rate_add(&rate->by_clock, bytes, nanoseconds);
+    moving_rate_add(&rate->by_cpu_time, bytes, cpu_nanoseconds);
+}

@@ -23,6 +23,16 @@ __attribute__((target("avx2"))) static void stream_lines(char *to, const char *f
     }
 }
 
+/* A whole line at a store is a tenth faster. */
+__attribute__((target("avx512f"))) static void stream_whole_lines(char *to, const char *from,
+                                                                  int64_t bytes, int64_t ahead)
+{
+    for (int64_t i = 0; i < bytes; i += LINE) {
+        _mm_prefetch(from + i + ahead, _MM_HINT_T1);
+        _mm512_stream_si512((__m512i *)(to + i), _mm512_loadu_si512(from + i));
+    }
+}
+
 void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
 {
     int64_t head = (int64_t)(-(uintptr_t)to % LINE), body = (bytes - head) / LINE * LINE;
@@ -31,8 +41,8 @@ void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
         return;
     }
     memcpy(to, from, head);
-    stream_lines(to + head, from + head, body,
-                 bytes <= FURTHEST_PREFETCH ? next_run : FURTHEST_PREFETCH);
+    (__builtin_cpu_supports("avx512f") ? stream_whole_lines : stream_lines)(
+        to + head, from + head, body, bytes <= FURTHEST_PREFETCH ? next_run : FURTHEST_PREFETCH);
     memcpy(to + head + body, from + head + body, bytes - head - body);
 }
 

@@ -14,6 +14,7 @@
 #include "runtime/trace/event.h"
 
 #include <limits.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,7 +57,7 @@ static struct staging {
     int threads_flushing, threads_ending; /* no flush is added while a thread is ending them */
     char near[PCI_ADDRESS_BYTES];
 
-    struct moving_rate by_clock, by_cpu_time; /* of one thread */
+    struct thread_rate rate; /* of one thread */
 } stagings[MAX_GPUS];
 static int staging_count;
 
@@ -193,16 +194,15 @@ static void copy_a_piece(struct staging *s, const struct piece *piece)
     event_fed(FEED_STAGING, events_are_wanted() ? start : 0, piece->bytes);
     pthread_mutex_lock(&s->lock);
     finish_piece(piece);
-    if (is_timed) {
-        moving_rate_add(&s->by_clock, piece->bytes, elapsed);
-        moving_rate_add(&s->by_cpu_time, piece->bytes, cpu_time);
-    }
+    if (is_timed)
+        thread_rate_add(&s->rate, piece->bytes, elapsed, cpu_time);
 }
 
 static int64_t working_threads(const struct staging *s)
 {
     int64_t allowed = smaller(s->threads, s->allowed_threads);
-    return smaller(s->most_threads, s->yields ? divide_up(allowed, YIELDING) : allowed);
+    return smaller(s->most_threads,
+                   s->yields ? (int64_t)ceil((double)allowed * YIELDING) : allowed);
 }
 
 static void *stage(void *argument)
@@ -244,8 +244,8 @@ struct staging_rates staging_rates(void)
     struct staging_rates rates = {0};
     for (struct staging *s = stagings; s < stagings + staging_count; s++) {
         pthread_mutex_lock(&s->lock);
-        double each = moving_rate_of(s->by_clock);
-        rates.of_a_core = moving_rate_of(s->by_cpu_time);
+        double each = moving_rate_of(s->rate.by_clock);
+        rates.of_a_core = moving_rate_of(s->rate.by_cpu_time);
         rates.share_of_cores = each / rates.of_a_core;
         rates.of_all +=
             (double)smaller(s->threads, s->allowed_threads) * each * rates.share_of_cores;
@@ -266,8 +266,7 @@ struct staging *staging_start(struct ring rings[DIRECTIONS], int threads, const 
                           .allowed_threads = INT_MAX,
                           .can_flush = host_can_flush(),
                           .threads = threads,
-                          .by_clock = guess,
-                          .by_cpu_time = guess,
+                          .rate = {guess, guess},
                           .ways = {[UP].ring = &rings[UP], [DOWN].ring = &rings[DOWN]}};
     snprintf(s->near, sizeof s->near, "%s", near ? near : "");
     bool any = false;

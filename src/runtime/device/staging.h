@@ -51,8 +51,8 @@ void staging_limit_threads(int most);
 /* Likewise, for the setting cores. The lower of the two holds. */
 void staging_allow_threads(int most);
 
-/* While it holds, only one in that many of the allowed threads works. The rates still count all. */
-enum { YIELDING = 2 };
+/* While it holds, only that part of the allowed threads works. The rates still count all. */
+static const double YIELDING = 2.0 / 3;
 void staging_yield_to_program(bool yields);
 
 /* In bytes a second, as last measured. The first is what all GPUs' threads together can do. */

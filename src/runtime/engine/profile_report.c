@@ -107,8 +107,7 @@ static void print_residues(FILE *text, const struct profile *profile)
             "their accuracy could not be proved: the entries vary too widely, or many are zero",
         [RESIDUES_OUT_OF_RANGE] = "they were too near overflow or underflow",
         [RESIDUES_NOT_FINITE] = "they had NaN or infinity",
-        [RESIDUES_WITHOUT_ROOM] = "memory was short",
-        [RESIDUES_WITHOUT_CORES] = "the program kept the cores busy"};
+        [RESIDUES_WITHOUT_ROOM] = "memory was short"};
     const double *flops = profile->residue_flops;
     const double all =
         profile->spent[CORES_COMPUTING].amount + profile->spent[GPU_COMPUTING].amount;

@@ -5,7 +5,6 @@
 
 #include "resources.h"
 #include "runtime/base/base.h"
-#include "threads.h"
 #include "topology.h"
 
 #include <stdatomic.h>
@@ -28,15 +27,6 @@ void binding_note_caller(int change_in_waiters)
 bool binding_program_computes(void)
 {
     return waiters == 0 && nanoseconds_now() - last_seen > BUSY_AFTER;
-}
-
-/* A program that awaits a callback seems to compute too, so its running threads are counted. */
-bool binding_program_fills_cores(int64_t patience)
-{
-    for (const int64_t start = nanoseconds_now();
-         waiters == 0 && nanoseconds_now() - start < smaller(patience, 2L * BUSY_AFTER);)
-        nap(100);
-    return binding_program_computes() && 2 * running_threads_of_program() >= allowed_threads();
 }
 
 void binding_loosen(void)

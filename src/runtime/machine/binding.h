@@ -2,17 +2,12 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* A thread of the program's begins to wait (1), stops waiting (-1), or submits an operation (0). */
 void binding_note_caller(int change_in_waiters);
 
 /* None of its threads has waited or submitted for a while. */
 bool binding_program_computes(void);
-
-/* Whether it does that on half of the cores or more. It is given up to that many nanoseconds to
- * begin, unless one of its threads waits. */
-bool binding_program_fills_cores(int64_t patience);
 
 /* The index-th worker calls this before each piece of work that it computes itself. */
 void binding_follow_program(int index);

@@ -174,53 +174,20 @@ void thread_ask_for_short_turns(void)
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
-struct thread_status {
-    char name[16], state;
-};
-
-/* Its state is 0 if the file cannot be read. */
-static struct thread_status status_in(const char *path)
+static long driver_threads(void)
 {
-    struct thread_status status = {0};
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return status;
-    if (fscanf(file, "%*s (%15[^)]) %c", status.name, &status.state) != 2)
-        status.state = 0;
-    fclose(file);
-    return status;
-}
-
-static long count_threads(bool (*counts)(struct thread_status, const char *name), const char *name)
-{
-    glob_t paths = {0};
+    glob_t names = {0};
     long count = 0;
-    glob("/proc/self/task/*/stat", GLOB_NOSORT, NULL, &paths);
-    for (size_t i = 0; i < paths.gl_pathc; i++)
-        count += counts(status_in(paths.gl_pathv[i]), name);
-    globfree(&paths);
+    glob("/proc/self/task/*/comm", GLOB_NOSORT, NULL, &names);
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        char name[32];
+        FILE *file = fopen(names.gl_pathv[i], "re");
+        count += file && fgets(name, sizeof name, file) && strcmp(name, DRIVER_THREAD "\n") == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&names);
     return count;
-}
-
-static bool is_named(struct thread_status thread, const char *name)
-{
-    return strcmp(thread.name, name) == 0;
-}
-
-/* The engine and StarPU name their threads. The program's mostly inherit its own name, which may
- * look the same. */
-static bool runs_for_program(struct thread_status thread, const char *program)
-{
-    const char *name = thread.name;
-    const bool looks_like_engines = strstr(name, "yoke-") == name || strstr(name, "CPU ") == name ||
-                                    strstr(name, "CUDA ") == name;
-    return thread.state == 'R' && (is_named(thread, program) || !looks_like_engines);
-}
-
-long running_threads_of_program(void)
-{
-    const struct thread_status program = status_in("/proc/self/stat");
-    return count_threads(runs_for_program, program.name);
 }
 
 /* The main thread stays on as a zombie. */
@@ -236,8 +203,7 @@ bool only_engine_threads_remain(void)
             threads = strtol(line + strlen("Threads:"), NULL, 10);
     if (status)
         fclose(status);
-    return state == 'Z' &&
-           threads - 1 - count_threads(is_named, DRIVER_THREAD) == begun - threads_ended;
+    return state == 'Z' && threads - 1 - driver_threads() == begun - threads_ended;
 }
 
 static void *pass_lock(void *lock)

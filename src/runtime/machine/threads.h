@@ -29,9 +29,6 @@ int thread_create(__typeof__(pthread_create) *create, pthread_t *thread,
 
 bool is_engine_thread(void);
 
-/* At this instant, with those that only wait for a core. */
-long running_threads_of_program(void);
-
 /* A thread that a driver starts as it loads is known only by this name, which it inherits. */
 #define DRIVER_THREAD "yoke-driver"
 bool has_drivers_name(void); /* the calling thread */

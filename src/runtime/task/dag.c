@@ -3,7 +3,6 @@
 
 #include "eviction.h"
 #include "executors.h"
-#include "residue_room.h"
 #include "runtime/base/failure.h"
 #include "runtime/device/locks/lease.h"
 #include "runtime/operation/operation.h"
@@ -14,7 +13,6 @@ void dag_submit(struct operation *op)
     /* A collective operation submits its messages even if it got no plan. */
     const struct executor *executor = op->plan.executor ? op->plan.executor : &starpu_executor;
     struct dag dag = {executor, NULL, op, &op->request, &op->plan, .scratch = op->scratch};
-    residue_room_check_cores(op);
     if (plans_evictions(&op->plan))
         eviction_open(&dag);
     dag.lease = lease_open(op);

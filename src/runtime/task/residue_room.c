@@ -3,7 +3,6 @@
 
 #include "runtime/base/fork.h"
 #include "runtime/cost/residue_cost.h"
-#include "runtime/machine/binding.h"
 
 static atomic_long bytes_held, microseconds_held;
 
@@ -20,19 +19,6 @@ static long bytes_of(const struct operation *op)
 static long microseconds_of(const struct operation *op)
 {
     return (long)(1e6 * op->plan.estimate.seconds);
-}
-
-/* These tasks need workers to drive them, and their order does not suit page locks. So beside a
- * busy program the FP units are faster, unless they take over four times as long otherwise. */
-void residue_room_check_cores(struct operation *op)
-{
-    const struct plan *plan = &op->plan;
-    if (plan->residues.panels && plan->residues.ratio > 0.25 &&
-        may_give_up_residues(&op->request) &&
-        binding_program_fills_cores((int64_t)(1e9 * plan->estimate.seconds / 25))) {
-        op->residues_given_up = RESIDUES_WITHOUT_CORES;
-        profile_note_residues(RESIDUES_WITHOUT_CORES, op->request.flops);
-    }
 }
 
 static bool try_to_take(const struct operation *op)

@@ -1,11 +1,7 @@
-/* What an operation's residues need besides its plan: cores, and a share of the device memory that
- * those of all operations may take together. */
+/* An operation's share of the device memory that the residues of all may take together. */
 #pragma once
 
 #include "dag.h"
-
-/* Before its algorithm. It gives up its residues if the program leaves it too few cores. */
-void residue_room_check_cores(struct operation *op);
 
 /* Before the operation's first panel. While others hold the room, it waits or gives up its
  * residues. */

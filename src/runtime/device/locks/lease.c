@@ -52,6 +52,7 @@ static void add_operand(struct lease *lease, const struct operand *operand)
                      (operand->partly ? 0.5 : 1) * (double)as_stored(operand->view).rows /
                      (double)storage->ld;
     region->expected_density = fmax(region->open_leases++ ? region->expected_density : 0, density);
+    region->is_written |= operand->writes && !storage->owned;
     region->is_blank |= !operand->reads;
     region->leases++;
     lease->of[lease->count].storage = storage;

@@ -17,8 +17,9 @@
 static const double CONTEXT_SECONDS = 0.15;
 
 struct locker locker = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                        PTHREAD_COND_INITIALIZER, .locking = MOVING_RATE_FROM(25e9),
-                        .unlocking = MOVING_RATE_FROM(50e9)};
+                        PTHREAD_COND_INITIALIZER,
+                        .locking = {MOVING_RATE_FROM(25e9), MOVING_RATE_FROM(25e9)},
+                        .unlocking = {MOVING_RATE_FROM(50e9), MOVING_RATE_FROM(50e9)}};
 
 /* ---- Whether to lock ---- */
 
@@ -37,12 +38,18 @@ static bool staging_crowds_program(void)
 static struct feed_rates rates_now(void)
 {
     struct staging_rates staging = rates_of_staging();
-    return (struct feed_rates){.locking = fmax(moving_rate_of(locker.locking), 5e9),
-                               .unlocking = fmax(moving_rate_of(locker.unlocking), 12e9),
-                               .staging =
-                                   staging.of_all / (staging_crowds_program() ? YIELDING : 1),
-                               .staging_on_a_core = staging.of_a_core,
-                               .has_one_core = allowed_threads() == 1};
+    const bool is_crowded = staging_crowds_program();
+    const double least_locking = 5e9, least_unlocking = 12e9;
+    return (struct feed_rates){
+        .locking = fmax(moving_rate_of(locker.locking.by_clock), least_locking),
+        .unlocking = fmax(moving_rate_of(locker.unlocking.by_clock), least_unlocking),
+        .both_on_a_core =
+            1 / (1 / fmax(moving_rate_of(locker.locking.by_cpu_time), least_locking) +
+                 1 / fmax(moving_rate_of(locker.unlocking.by_cpu_time), least_unlocking)),
+        .staging = staging.of_all * (is_crowded ? YIELDING : 1),
+        .staging_on_a_core = staging.of_a_core,
+        .has_one_core = allowed_threads() == 1,
+        .is_crowded = is_crowded};
 }
 
 /* Locking has the rate of about four staging threads. If staging has that of eight, locks add less
@@ -93,7 +100,7 @@ static void lock_piece(struct lock_region *region, struct lock_piece *piece)
     bool is_own = region->is_anonymous && (is_blank || lock_piece_has_own_pages(piece));
     if (is_own && !had_context)
         cuda_open_lock_context();
-    int64_t start = nanoseconds_now(), since = event_clock();
+    int64_t start = nanoseconds_now(), cpu_start = thread_nanoseconds(), since = event_clock();
     bool is_locked = is_own && cuda_lock_piece(piece);
     event_fed(FEED_LOCKING, is_locked ? since : 0, piece->bytes);
     pthread_mutex_lock(&locker.lock);
@@ -104,7 +111,8 @@ static void lock_piece(struct lock_region *region, struct lock_piece *piece)
         return;
     counter_add(LOCKED_BYTES, (double)piece->bytes);
     if (!is_blank) /* or it may have had to make the pages, which staging would have to as well */
-        moving_rate_add(&locker.locking, piece->bytes, nanoseconds_now() - start);
+        thread_rate_add(&locker.locking, piece->bytes, nanoseconds_now() - start,
+                        thread_nanoseconds() - cpu_start);
     lock_piece_mark(piece, true);
     locker.pieces_locked++;
 }
@@ -114,12 +122,13 @@ static void unlock_piece(struct lock_region *region, struct lock_piece *piece)
     lock_piece_mark(piece, false);
     locker.at_work_on = region;
     pthread_mutex_unlock(&locker.lock);
-    int64_t start = nanoseconds_now(), since = event_clock();
+    int64_t start = nanoseconds_now(), cpu_start = thread_nanoseconds(), since = event_clock();
     cuda_unlock_piece(piece);
     event_fed(FEED_UNLOCKING, since, piece->bytes);
     pthread_mutex_lock(&locker.lock);
     locker.at_work_on = NULL;
-    moving_rate_add(&locker.unlocking, piece->bytes, nanoseconds_now() - start);
+    thread_rate_add(&locker.unlocking, piece->bytes, nanoseconds_now() - start,
+                    thread_nanoseconds() - cpu_start);
     locker.pieces_locked--;
 }
 

@@ -32,7 +32,7 @@ extern struct locker {
     int forks;
     bool is_running, has_context;
     double delay_so_far; /* for want of that context */
-    struct moving_rate locking, unlocking;
+    struct thread_rate locking, unlocking;
 } locker;
 
 /* Before the first lease, and without the lock. */

@@ -6,8 +6,10 @@
 /* In bytes a second, as measured, so that they reflect what else the cores are doing. */
 struct feed_rates {
     double locking, unlocking; /* by one thread: the driver lets no more work at once */
-    double staging, staging_on_a_core;
-    bool has_one_core; /* so locking and staging cannot overlap */
+    double staging;
+    double both_on_a_core, staging_on_a_core; /* by processor time; the first locks and unlocks */
+    bool has_one_core;                        /* so locking and staging cannot overlap */
+    bool is_crowded;                          /* the program computes on the same cores */
 };
 
 /* Of the pieces that should be locked and are not, the one to do next, and its region.

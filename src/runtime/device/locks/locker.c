@@ -245,5 +245,8 @@ bool locker_consider(void)
         return false;
     locker.is_running = locker.is_running || thread_start("yoke-locker", lock_in_turn, NULL);
     pthread_cond_signal(&locker.news);
-    return locker.is_running && rates_of_staging().of_all < rates.locking;
+    const struct staging_rates staging = rates_of_staging();
+    /* The locker may have had a core to itself when it was last timed. */
+    const double shared = moving_rate_of(locker.locking.by_cpu_time) * staging.share_of_cores;
+    return locker.is_running && staging.of_all < fmin(rates.locking, shared);
 }

@@ -3,6 +3,7 @@
 
 #include "communicators.h"
 #include "distributed.h"
+#include "routines/scalapack_call.h"
 #include "runtime/base/failure.h"
 
 #include <stdio.h>
@@ -215,7 +216,7 @@ yoke_matrix *yoke_mpi_wrap(const yoke_mpi_grid *grid, yoke_type type, int64_t m,
 yoke_matrix *yoke_mpi_wrap_descriptor(const yoke_mpi_grid *grid, yoke_type type, void *data,
                                       const int *descriptor)
 {
-    enum { KIND, CONTEXT, M, N, MB, NB, RSRC, CSRC, LLD, DENSE_KIND = 1 };
+    enum { DENSE_KIND = 1 };
     const int *d = descriptor;
     if (!d || d[KIND] != DENSE_KIND)
         return refuse(__func__, grid,

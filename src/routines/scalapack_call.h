@@ -4,6 +4,9 @@
 
 #include "table.h"
 
+/* The entries of a descriptor. */
+enum { KIND, CONTEXT, M, N, MB, NB, RSRC, CSRC, LLD };
+
 /* The part of a block-cyclic matrix that the call uses. All counts are from 0. */
 struct submatrix {
     void *data;

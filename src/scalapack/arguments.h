@@ -11,9 +11,6 @@ struct symbol {
     const char *arguments; /* as in routines.def */
 };
 
-/* The words of a descriptor. */
-enum { KIND, CONTEXT, M, N, MB, NB, RSRC, CSRC, LLD };
-
 enum { WORK, REAL_WORK, INTEGER_WORK, WORKSPACES };
 
 struct call {

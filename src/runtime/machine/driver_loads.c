@@ -7,56 +7,71 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-enum {
-    TO_REACH_LOADER = 50000000, /* nanoseconds, also for a thread that has lost its core */
-    PATIENCE = 1000000000,      /* the fork may be waiting for a load that this one is a part of */
-};
+/* In nanoseconds. Each side waits only so long, since it may hold a lock that the other needs. */
+enum { TO_REACH_LOADER = 50000000, LOAD_PATIENCE = 1000000000 };
+static const int64_t FORK_PATIENCE = INT64_C(10000000000);
 
 static atomic_int forks;
-static _Atomic int64_t latest_begun, latest_awaited;
+static _Atomic int64_t latest_begun; /* 0 once all loads have ended */
 
 IN_FORKED_CHILD(forget_loads)
 {
     forks = 0;
-    latest_begun = latest_awaited = 0;
+    latest_begun = 0;
 }
 
-static void let_forks_pass(void)
+/* Nothing tells when a load ends. But it holds the loader's lock, which any dlopen waits for. */
+static void *await_loads(void *unused)
+{
+    int64_t begun = latest_begun;
+    do {
+        while (nanoseconds_now() - begun < TO_REACH_LOADER)
+            nap(TO_REACH_LOADER / 10000);
+        dlclose(dlopen(NULL, RTLD_LAZY));
+    } while (!atomic_compare_exchange_strong(&latest_begun, &begun, 0));
+    return unused;
+}
+
+static void begin_load(void)
 {
     if (!is_engine_thread())
         return;
-    for (const int64_t start = nanoseconds_now();; nap(100)) {
-        const int64_t now = latest_begun = nanoseconds_now();
-        if (forks == 0 || now - start > PATIENCE)
-            return;
-    }
+    const int64_t end = nanoseconds_now() + LOAD_PATIENCE;
+    do {
+        while (forks > 0 && nanoseconds_now() < end)
+            nap(100);
+        if (atomic_exchange(&latest_begun, nanoseconds_now()) == 0 &&
+            !thread_start("yoke-loads", await_loads, NULL))
+            latest_begun = 0;
+    } while (forks > 0 && nanoseconds_now() < end);
 }
 
 /* dlopen follows the run path of the library that it returns to, so this must be a tail call. */
-__attribute__((optimize("O2"), no_sanitize("address", "thread"))) void *
+#ifndef __clang__
+__attribute__((optimize("O2", "optimize-sibling-calls")))
+#endif
+__attribute__((no_sanitize("address", "thread"))) void *
 driver_loads_open(const char *name, int flags)
 {
-    let_forks_pass();
+    begin_load();
+#if __clang_major__ >= 13
+    __attribute__((musttail))
+#endif
     return dlopen(name, flags);
 }
 
 int driver_loads_close(void *library)
 {
-    let_forks_pass();
+    begin_load();
     return dlclose(library);
 }
 
-/* So nothing tells when a load ends. But it holds the loader's lock, which any dlopen waits for. */
 void driver_loads_hold(void)
 {
     forks++;
-    const int64_t begun = latest_begun;
-    if (begun == latest_awaited)
-        return;
-    while (nanoseconds_now() - begun < TO_REACH_LOADER)
+    for (const int64_t end = nanoseconds_now() + FORK_PATIENCE;
+         latest_begun && nanoseconds_now() < end;)
         nap(1000);
-    dlclose(dlopen(NULL, RTLD_LAZY));
-    latest_awaited = begun;
 }
 
 void driver_loads_allow(void)

@@ -1,9 +1,15 @@
 import asyncio
 import concurrent.futures
+import ctypes
+import functools
 import gc
+import itertools
+import operator
 import re
+import signal
 import subprocess
 import sys
+import time
 import weakref
 from pathlib import Path
 
@@ -116,6 +122,29 @@ def test_arrays_live_until_a_forgotten_operation_is_cancelled(noise):
     assert concurrent.futures.wait([future], timeout=60).done
     assert future.cancelled()
     assert all(array() is None for array in arrays)
+
+
+def test_ctrl_c_during_the_submission_cancels_the_operation(noise, monkeypatch):
+    def interrupted(submit, owners):
+        # These are all written in C, so the signal is pending as the engine's call returns.
+        send = itertools.starmap(getattr(ctypes.CDLL(None), "raise"), [(int(signal.SIGINT),)])
+        both = zip(itertools.starmap(submit, [()]), send, strict=True)
+        return yoke.Future(functools.partial(next, map(operator.itemgetter(0), both)), owners)
+
+    def flops():
+        return yoke.counter("cpu_flops") + yoke.counter("gpu_flops")
+
+    monkeypatch.setattr("yoke._operations.Future", interrupted)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    a, c, before = noise(1500, 1500), np.empty((1500, 1500)), flops()
+    output, deadline = weakref.ref(c), time.monotonic() + 30
+    with pytest.raises(KeyboardInterrupt):
+        multiply(a, a, c)
+    del c
+    while output() is not None and time.monotonic() < deadline:
+        gc.collect()
+    assert output() is None
+    assert flops() - before < len(a) ** 3
 
 
 UNFINISHED = """

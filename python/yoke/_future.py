@@ -4,6 +4,7 @@ import atexit
 import collections
 import concurrent.futures
 import contextlib
+import itertools
 import os
 from collections.abc import Callable, Generator
 from typing import Any
@@ -19,25 +20,47 @@ _callbacks: collections.deque[int] = collections.deque()
 _is_exiting = False
 
 
+def _append_result(handles: list[int], function: Callable[..., int], *arguments: object) -> None:
+    """Ctrl-C is raised as a call returns to Python, which would lose its result. So C stores it."""
+    handles.extend(itertools.starmap(function, [arguments]))
+
+
 class Future(concurrent.futures.Future[None]):
     """An operation's outcome: result() returns None or raises yoke.Error, and `await` does too.
 
     It works with concurrent.futures.wait and as_completed. Callbacks run on threads of Yoke's.
     """
 
-    _handle: int | None = None
-
     def __init__(self, submit: Callable[[], int], owners: list[object]) -> None:
+        self._handles: list[int] = []  # one, once it is submitted
         super().__init__()
         self._release = lib().yoke_release  # modules may be gone when __del__ runs
         self._owners = owners
-        # Before the call, so that a KeyboardInterrupt after it cannot free the arrays.
-        _unfinished[id(self)] = self
-        self._handle = submit()
+        try:
+            # Before the call, so that a KeyboardInterrupt after it cannot free the arrays.
+            _unfinished[id(self)] = self
+            _append_result(self._handles, submit)
+            self._conclude_when_ready()
+        except BaseException:
+            if self._handle:  # the caller will never get this future
+                lib().yoke_cancel(self._handle)
+                self._conclude_when_ready()
+            else:
+                _unfinished.pop(id(self), None)
+            raise
+
+    @property
+    def _handle(self) -> int | None:
+        return self._handles[0] if self._handles else None
+
+    def _conclude_when_ready(self) -> None:
         if not (_is_exiting or lib().yoke_test(self._handle)):
-            callback = lib().yoke_then(self._handle, _when_ready, id(self))
-            is_to_come = not lib().yoke_test(callback)
-            _callbacks.append(callback)
+            made: list[int] = []
+            try:
+                _append_result(made, lib().yoke_then, self._handle, _when_ready, id(self))
+                is_to_come = not lib().yoke_test(made[0])
+            finally:
+                _callbacks.extend(made)
             _release_two_callbacks()
             if is_to_come:
                 return

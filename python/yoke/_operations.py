@@ -1,6 +1,7 @@
 """Passes the arguments of an operation to the engine."""
 
 from ctypes import c_int, c_void_p
+from functools import partial
 from typing import Any, NamedTuple
 
 from ._future import Future
@@ -59,7 +60,7 @@ def submit(name: str, *arguments: c_int | Scalar | Subset | Input | Output) -> F
             owners.append(matrix._lend())
         function = getattr(lib(), "yoke_" + name)
         function.restype = c_void_p
-        return Future(lambda: function(*passed), owners)
+        return Future(partial(function, *passed), owners)  # a lambda would return to Python
     finally:
         for matrix in wraps.values():
             matrix.drop()

@@ -381,8 +381,8 @@ yoke_future *yoke_lauum(yoke_uplo uplo, yoke_matrix *A);
  * row pivots[i], counted from 1. Rows are those of the matrix, whatever its layout. A pivot outside
  * 1 to n is refused. */
 
-/* Replaces A, of any shape, by L and U of P A = L U, with partial pivoting; but see
- * yoke_mpi.h. A singular A is factored to the end, and gives YOKE_SINGULAR. */
+/* Replaces A, of any shape, by L and U of P A = L U, with partial pivoting unless A is
+ * distributed over MPI. A singular A is factored to the end, and gives YOKE_SINGULAR. */
 yoke_future *yoke_getrf(yoke_matrix *A, yoke_matrix *pivots);
 
 /* Solves op(A) X = B with the results of yoke_getrf. X replaces B. If the factorization failed, B

@@ -129,8 +129,8 @@ def lauum(uplo: Uplo, A: MatrixLike) -> Future:
 
 
 def getrf(A: MatrixLike, pivots: MatrixLike) -> Future:
-    """Replaces A, of any shape, by L and U of P A = L U, with partial pivoting; but see mpi.h. A
-    singular A is factored to the end, and gives SINGULAR."""
+    """Replaces A, of any shape, by L and U of P A = L U, with partial pivoting unless A is
+    distributed over MPI. A singular A is factored to the end, and gives SINGULAR."""
     return submit("getrf", Output(A), Output(pivots))
 
 

@@ -7,8 +7,11 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
+/* Nanoseconds in which a load is taken to have reached the loader's lock, even on a busy core. */
+enum { TO_REACH_LOADER = 50000000 };
+
 /* In nanoseconds. Each side waits only so long, since it may hold a lock that the other needs. */
-enum { TO_REACH_LOADER = 50000000, LOAD_PATIENCE = 1000000000 };
+enum { LOAD_PATIENCE = 1000000000 };
 static const int64_t FORK_PATIENCE = INT64_C(10000000000);
 
 static atomic_int forks;
@@ -26,7 +29,7 @@ static void *await_loads(void *unused)
     int64_t begun = latest_begun;
     do {
         while (nanoseconds_now() - begun < TO_REACH_LOADER)
-            nap(TO_REACH_LOADER / 10000);
+            nap(5000);
         dlclose(dlopen(NULL, RTLD_LAZY));
     } while (!atomic_compare_exchange_strong(&latest_begun, &begun, 0));
     return unused;

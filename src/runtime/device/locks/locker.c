@@ -43,7 +43,7 @@ static struct feed_rates rates_now(void)
     return (struct feed_rates){
         .locking = fmax(moving_rate_of(locker.locking.by_clock), least_locking),
         .unlocking = fmax(moving_rate_of(locker.unlocking.by_clock), least_unlocking),
-        .both_on_a_core =
+        .locking_and_unlocking_on_a_core =
             1 / (1 / fmax(moving_rate_of(locker.locking.by_cpu_time), least_locking) +
                  1 / fmax(moving_rate_of(locker.unlocking.by_cpu_time), least_unlocking)),
         .staging = staging.of_all * (is_crowded ? YIELDING : 1),

@@ -28,7 +28,7 @@ static double worth_of(struct mix mix, const struct lock_region *region,
     bool is_spread = piece->last_upload - piece->needed_at > 4L * piece->copies;
     double density = traffic_of(region, piece) / (double)piece->bytes;
     /* Below this a lock takes more of a core's time than it saves. */
-    double least = mix.rates->staging_on_a_core / mix.rates->both_on_a_core;
+    double least = mix.rates->staging_on_a_core / mix.rates->locking_and_unlocking_on_a_core;
     bool is_left_out = piece->is_refused || !(region->is_written || mix.locks_inputs);
     return is_left_out || density < least ? 0 : density * dither * (is_spread ? 0.7 : 1);
 }

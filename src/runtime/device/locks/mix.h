@@ -7,9 +7,9 @@
 struct feed_rates {
     double locking, unlocking; /* by one thread: the driver lets no more work at once */
     double staging;
-    double both_on_a_core, staging_on_a_core; /* by processor time; the first locks and unlocks */
-    bool has_one_core;                        /* so locking and staging cannot overlap */
-    bool is_crowded;                          /* the program computes on the same cores */
+    double locking_and_unlocking_on_a_core, staging_on_a_core; /* by processor time */
+    bool has_one_core; /* so locking and staging cannot overlap */
+    bool is_crowded;   /* the program computes on the same cores */
 };
 
 /* Of the pieces that should be locked and are not, the one to do next, and its region.

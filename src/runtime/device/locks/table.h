@@ -28,8 +28,8 @@ struct lock_region {
     /* Under the locker's lock. */
     int leases, open_leases; /* an open one may add copies */
     double expected_density; /* traffic for each byte, by the open ones' plans */
-    bool is_written;
-    bool is_blank; /* an output whose pages may not exist yet */
+    bool is_written;         /* results come back to it */
+    bool is_blank;           /* an output whose pages may not exist yet */
 
     bool is_examined, is_anonymous; /* the locker's own */
 

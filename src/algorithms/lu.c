@@ -88,9 +88,7 @@ static void update_with_slab(struct dag *dag, struct view a, struct view pivots,
             submit_laswp(dag, (struct parameters){.row = part.first, .top = slab.first},
                          rows_in(swaps, part), cols_in(right, cols));
     divide_by(dag, YOKE_LOWER, true, diagonal_block(a, slab), u);
-    general_product(dag, &(struct arguments){rows_from(cols_in(a, slab), slab.end), u,
-                                             rows_from(right, u.rows),
-                                             .with = {.alpha = -1, .beta = 1}});
+    add_product(dag, -1, rows_from(cols_in(a, slab), slab.end), u, rows_from(right, u.rows));
 }
 
 /* Out of core, the swaps left of each panel are deferred to one pass at the end. */

@@ -99,15 +99,13 @@ static void reflect_columns(struct dag *dag, struct block_reflector h, bool back
     copy_part(dag, YOKE_ALL, c_top, w);
     multiply_each_tile(dag, YOKE_UPPER, true, adjoint(v_top), w);
     if (is_wide)
-        general_product(dag, &(struct arguments){adjoint(v_below), c_below, w,
-                                                 .with = {.alpha = 1, .beta = 1}});
+        add_product(dag, 1, adjoint(v_below), c_below, w);
     else
         add_inner_product(dag, v_below, c_below, sums, w);
     multiply_each_tile(dag, backward ? YOKE_LOWER : YOKE_UPPER, false,
                        backward ? adjoint(h.t) : h.t, w);
     if (is_wide)
-        general_product(dag,
-                        &(struct arguments){v_below, w, c_below, .with = {.alpha = -1, .beta = 1}});
+        add_product(dag, -1, v_below, w, c_below);
     else
         FOR_EACH_SPAN (rows, dag, v_below, c_below)
             submit_gemm(dag, -1, rows_in(v_below, rows), w, 1, rows_in(c_below, rows));

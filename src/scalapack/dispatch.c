@@ -87,23 +87,23 @@ static bool has_paid_for_start(const struct call *call)
 }
 
 static void *_Atomic engine_library;
+static __typeof__(yoke_private_run_scalapack) *_Atomic run_scalapack;
 
 static void open_engine_library(void)
 {
     engine_library = library_open_beside("libyoke_mpi.so.0");
+    run_scalapack = engine_library ? dlsym(engine_library, "yoke_private_run_scalapack") : NULL;
     dlerror();
 }
 
-/* NULL if it cannot be loaded, or was built with another MPI than the program's. */
-static __typeof__(yoke_private_run_scalapack) *find_engine(uintptr_t caller)
+/* False if it cannot be loaded, or was built with another MPI than the program's. */
+static bool load_engine(uintptr_t caller)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static struct import mpi = {.name = "PMPI_Init"};
     void *programs = program_find(&mpi, caller);
     pthread_once(&once, open_engine_library);
-    return engine_library && programs && dlsym(engine_library, mpi.name) == programs
-               ? dlsym(engine_library, "yoke_private_run_scalapack")
-               : NULL;
+    return run_scalapack && programs && dlsym(engine_library, mpi.name) == programs;
 }
 
 /* MPI does not survive a failed allocation, so the engine must not come near the limit. */
@@ -121,7 +121,7 @@ static const char *why_not_on_this_rank(struct call *call)
            : !has_address_space(call)        ? "ulimit leaves too little room"
            : fegetround() != FE_TONEAREST    ? reason_words[ODD_ROUNDING].why
            : !has_paid_for_start(call)       ? reason_words[START_UNPAID].why
-           : !find_engine(call->grid.caller) ? "libyoke_mpi cannot be loaded, or has another MPI"
+           : !load_engine(call->grid.caller) ? "libyoke_mpi cannot be loaded, or has another MPI"
                                              : NULL;
 }
 
@@ -151,7 +151,7 @@ static const char *run_in_engine(struct call *call)
     engine->needs_gpu = !grid->policy.least_m && !repays_on_cores(call);
     if (engine->routine == GETRS)
         shift_pivots(call, -1);
-    find_engine(grid->caller)(engine);
+    run_scalapack(engine);
     const bool is_answered = reply(call);
     if (engine->routine == GETRS || (engine->pivots && is_answered))
         shift_pivots(call, 1);

@@ -14,13 +14,17 @@
 #include "runtime/trace/event.h"
 
 #include <limits.h>
-#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { PIECE_BYTES = 256 << 10, TRIES_BEFORE_NAPPING = 8 };
+
+/* A burst is far shorter than the kernel's time slice. The rest after it is so many times as long.
+ */
+enum { BURST_NANOSECONDS = 400000 };
+static const double REST = 2;
 
 struct job {
     struct job *next;
@@ -181,10 +185,25 @@ static void wait_for_bus(int tries)
             spin_pause();
 }
 
+/* The kernel would switch threads only every few milliseconds, and in mid-piece. For that long the
+ * ring would stand still, or else the program's barriers. So a thread gives its core back between
+ * pieces. Returns how long it then waited for one. Under the lock, which it lets go meanwhile. */
+static int64_t rest_after(struct staging *s, int64_t burst)
+{
+    const int64_t timer_slack = 100000, length = (int64_t)(REST * (double)burst);
+    pthread_mutex_unlock(&s->lock);
+    const int64_t due = nanoseconds_now() + length + timer_slack;
+    nap(length / 1000);
+    const int64_t late = larger(0, nanoseconds_now() - due);
+    pthread_mutex_lock(&s->lock);
+    return late;
+}
+
 /* Under the lock, which it lets go meanwhile. A small call's bytes come from the caches, so they
  * say nothing of the rate. */
 static void copy_a_piece(struct staging *s, const struct piece *piece)
 {
+    static _Thread_local int64_t burst;
     const bool is_timed = !piece->transfer.is_brief;
     pthread_mutex_unlock(&s->lock);
     int64_t start = nanoseconds_now(), cpu_time = is_timed ? thread_nanoseconds() : 0;
@@ -194,15 +213,18 @@ static void copy_a_piece(struct staging *s, const struct piece *piece)
     event_fed(FEED_STAGING, events_are_wanted() ? start : 0, piece->bytes);
     pthread_mutex_lock(&s->lock);
     finish_piece(piece);
+    burst = s->yields && s->most_threads == INT_MAX ? burst + cpu_time : 0;
+    if (burst >= BURST_NANOSECONDS) {
+        elapsed += rest_after(s, burst);
+        burst = 0;
+    }
     if (is_timed)
         thread_rate_add(&s->rate, piece->bytes, elapsed, cpu_time);
 }
 
 static int64_t working_threads(const struct staging *s)
 {
-    int64_t allowed = smaller(s->threads, s->allowed_threads);
-    return smaller(s->most_threads,
-                   s->yields ? (int64_t)ceil((double)allowed * YIELDING) : allowed);
+    return smaller(s->most_threads, smaller(s->threads, s->allowed_threads));
 }
 
 static void *stage(void *argument)
@@ -247,8 +269,9 @@ struct staging_rates staging_rates(void)
         double each = moving_rate_of(s->rate.by_clock);
         rates.of_a_core = moving_rate_of(s->rate.by_cpu_time);
         rates.share_of_cores = each / rates.of_a_core;
-        rates.of_all +=
-            (double)smaller(s->threads, s->allowed_threads) * each * rates.share_of_cores;
+        const double threads = (double)smaller(s->threads, s->allowed_threads);
+        rates.of_all += threads * each * rates.share_of_cores;
+        rates.of_all_yielding += threads / (1 / each + REST / rates.of_a_core);
         pthread_mutex_unlock(&s->lock);
     }
     return rates;
@@ -303,10 +326,6 @@ void staging_yield_to_program(bool yields)
 {
     for (struct staging *s = stagings; s < stagings + staging_count; s++) {
         pthread_mutex_lock(&s->lock);
-        if (yields != s->yields) {
-            pthread_cond_broadcast(&s->limit_raised);
-            pthread_cond_broadcast(&s->job_added);
-        }
         s->yields = yields;
         pthread_mutex_unlock(&s->lock);
     }

@@ -51,13 +51,12 @@ void staging_limit_threads(int most);
 /* Likewise, for the setting cores. The lower of the two holds. */
 void staging_allow_threads(int most);
 
-/* While it holds, only that part of the allowed threads works. The rates still count all. */
-static const double YIELDING = 2.0 / 3;
+/* While it holds, the threads work in short bursts, and rest for most of the time. */
 void staging_yield_to_program(bool yields);
 
-/* In bytes a second, as last measured. The first is what all GPUs' threads together can do. */
+/* In bytes a second, as last measured. The first two are what all GPUs' threads together can do. */
 struct staging_rates {
-    double of_all, of_a_core;
+    double of_all, of_all_yielding, of_a_core;
     double share_of_cores; /* of the time that a thread has work, how much it has a core */
 };
 struct staging_rates staging_rates(void);

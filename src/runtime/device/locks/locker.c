@@ -26,7 +26,7 @@ struct locker locker = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 static struct staging_rates rates_of_staging(void)
 {
     double given = lock_limits.staging_rate;
-    return given ? (struct staging_rates){given, given, 1} : staging_rates();
+    return given ? (struct staging_rates){given, given, given, 1} : staging_rates();
 }
 
 static bool staging_crowds_program(void)
@@ -46,7 +46,7 @@ static struct feed_rates rates_now(void)
         .locking_and_unlocking_on_a_core =
             1 / (1 / fmax(moving_rate_of(locker.locking.by_cpu_time), least_locking) +
                  1 / fmax(moving_rate_of(locker.unlocking.by_cpu_time), least_unlocking)),
-        .staging = staging.of_all * (is_crowded ? YIELDING : 1),
+        .staging = is_crowded ? staging.of_all_yielding : staging.of_all,
         .staging_on_a_core = staging.of_a_core,
         .has_one_core = allowed_threads() == 1,
         .is_crowded = is_crowded};
@@ -247,6 +247,7 @@ bool locker_consider(void)
     pthread_cond_signal(&locker.news);
     const struct staging_rates staging = rates_of_staging();
     /* The locker may have had a core to itself when it was last timed. */
-    const double shared = moving_rate_of(locker.locking.by_cpu_time) * staging.share_of_cores;
-    return locker.is_running && staging.of_all < fmin(rates.locking, shared);
+    const double share = rates.is_crowded ? 0.5 : staging.share_of_cores,
+                 shared = moving_rate_of(locker.locking.by_cpu_time) * share;
+    return locker.is_running && rates.staging < fmin(rates.locking, shared);
 }

@@ -28,6 +28,26 @@ static void carry(struct ring *ring, const struct transfer *transfer)
         nap(20);
 }
 
+START_TEST(streaming_copies_keep_to_their_bytes)
+{
+    enum { LONGEST = 9000, ROOM = LONGEST + 128 };
+    char from[ROOM], to[ROOM], expected[ROOM];
+    for (int at = 0; at < ROOM; at++)
+        from[at] = (char)(1 + at % 113);
+    for (int bytes = 0; bytes < LONGEST; bytes += 1 + bytes / 100)
+        for (int offset = 0; offset < 64; offset += 7) {
+            host_copy_swaps_vendors = offset % 2;
+            memset(to, 0, ROOM);
+            memset(expected, 0, ROOM);
+            memcpy(expected + offset, from + 3, bytes);
+            host_copy(to + offset, from + 3, bytes, bytes + 5);
+            host_copy_fence();
+            ck_assert_mem_eq(to, expected, ROOM);
+        }
+    host_copy_swaps_vendors = false;
+}
+END_TEST
+
 START_TEST(staging_carries_ragged_tiles_both_ways)
 {
     /* The second is longer than the ring, and the third has columns longer than a slot. */
@@ -41,6 +61,7 @@ START_TEST(staging_carries_ragged_tiles_both_ways)
             from[at] = (char)(at % pitch < run ? 1 + at % 113 : 0);
         struct transfer transfer = {UP,  from,        lasting((run + 9) * runs), pitch, run + 9,
                                     run, .runs = runs};
+        staging_yield_to_program(i % 2);
         carry(&rings[UP], &transfer);
         ck_assert_int_eq(transfer.device[(runs - 1) * (run + 9)], from[(runs - 1) * pitch]);
         transfer.direction = DOWN;
@@ -106,6 +127,6 @@ START_TEST(staging_carries_scattered_items_both_ways)
 }
 END_TEST
 
-SUITE(device, DEFAULT_MODE, ONCE(staging_carries_ragged_tiles_both_ways),
-      ONCE(staging_carries_scattered_items_both_ways),
+SUITE(device, DEFAULT_MODE, ONCE(streaming_copies_keep_to_their_bytes),
+      ONCE(staging_carries_ragged_tiles_both_ways), ONCE(staging_carries_scattered_items_both_ways),
       ONCE(flushes_keep_to_their_runs_and_end_on_demand));

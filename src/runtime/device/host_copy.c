@@ -2,35 +2,63 @@
  * longer runs than a tile's column. Other processors than x86's copy plainly, and do not flush. */
 #include "host_copy.h"
 
+#include "runtime/base/base.h"
+
 #include <stdatomic.h>
 #include <string.h>
+
+bool host_copy_swaps_vendors;
 
 #ifdef __x86_64__
 #include <cpuid.h>
 #include <x86intrin.h>
 
-enum { LINE = 64, FURTHEST_PREFETCH = 32768 };
+enum { LINE = 64 };
 
-__attribute__((target("avx2"))) static void stream_lines(char *to, const char *from, int64_t bytes,
-                                                         int64_t ahead)
+typedef void line_copier(char *to, const char *from);
+
+__attribute__((target("avx2"))) static inline void copy_halves(char *to, const char *from)
 {
-    for (int64_t i = 0; i < bytes; i += LINE) {
-        /* The hardware's prefetcher stops at each page, and cannot guess the next column. */
-        _mm_prefetch(from + i + ahead, _MM_HINT_T1);
-        for (int64_t half = i; half < i + LINE; half += LINE / 2)
-            _mm256_stream_si256((__m256i *)(to + half),
-                                _mm256_loadu_si256((const __m256i *)(from + half)));
-    }
+    for (int half = 0; half < LINE; half += LINE / 2)
+        _mm256_stream_si256((__m256i *)(to + half),
+                            _mm256_loadu_si256((const __m256i *)(from + half)));
 }
 
 /* A whole line at a store is a tenth faster. */
-__attribute__((target("avx512f"))) static void stream_whole_lines(char *to, const char *from,
-                                                                  int64_t bytes, int64_t ahead)
+__attribute__((target("avx512f"))) static inline void copy_whole(char *to, const char *from)
 {
-    for (int64_t i = 0; i < bytes; i += LINE) {
-        _mm_prefetch(from + i + ahead, _MM_HINT_T1);
-        _mm512_stream_si512((__m512i *)(to + i), _mm512_loadu_si512(from + i));
+    _mm512_stream_si512((__m512i *)to, _mm512_loadu_si512(from));
+}
+
+/* The hardware's prefetcher follows each page by itself, and cannot guess the next column. A Xeon
+ * copies a quarter faster from four parts of the run at once, but an EPYC a sixth slower. */
+__attribute__((always_inline)) static inline void
+copy_lines(line_copier *copy, char *to, const char *from, int64_t bytes, int64_t next_run)
+{
+    const bool is_split = __builtin_cpu_is("intel") != host_copy_swaps_vendors;
+    const int64_t parts = is_split ? 4 : 1, part = bytes / parts / LINE * LINE;
+    const int64_t lead = smaller(part, is_split ? 1024 : 32768), end = parts * part;
+    for (int64_t i = 0; i < part; i += LINE) {
+        const int64_t ahead = i + lead < part ? lead : lead - part + next_run;
+        for (int64_t at = i; at < end; at += part) {
+            _mm_prefetch(from + at + ahead, _MM_HINT_T1);
+            copy(to + at, from + at);
+        }
     }
+    for (int64_t at = end; at < bytes; at += LINE)
+        copy(to + at, from + at);
+}
+
+__attribute__((target("avx2"))) static void copy_with_avx2(char *to, const char *from,
+                                                           int64_t bytes, int64_t next_run)
+{
+    copy_lines(copy_halves, to, from, bytes, next_run);
+}
+
+__attribute__((target("avx512f"))) static void copy_with_avx512(char *to, const char *from,
+                                                                int64_t bytes, int64_t next_run)
+{
+    copy_lines(copy_whole, to, from, bytes, next_run);
 }
 
 void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
@@ -41,8 +69,8 @@ void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
         return;
     }
     memcpy(to, from, head);
-    (__builtin_cpu_supports("avx512f") ? stream_whole_lines : stream_lines)(
-        to + head, from + head, body, bytes <= FURTHEST_PREFETCH ? next_run : FURTHEST_PREFETCH);
+    (__builtin_cpu_supports("avx512f") ? copy_with_avx512 : copy_with_avx2)(to + head, from + head,
+                                                                            body, next_run);
     memcpy(to + head + body, from + head + body, bytes - head - body);
 }
 

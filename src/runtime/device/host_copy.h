@@ -7,6 +7,9 @@
 /* The next copy is expected to read from `from + next_run`. */
 void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run);
 
+/* For tests: it then copies in the order that suits the other maker's processors. */
+extern bool host_copy_swaps_vendors;
+
 /* Asking is slow in a virtual machine. */
 bool host_can_flush(void);
 

@@ -19,12 +19,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 256 << 10, TRIES_BEFORE_NAPPING = 8 };
+enum { PIECE_BYTES = 256 << 10, LARGE_PIECE_BYTES = 1 << 20, TRIES_BEFORE_NAPPING = 8 };
 
 /* A burst is far shorter than the kernel's time slice. The rest after it is so many times as long.
  */
-enum { BURST_NANOSECONDS = 400000 };
-static const double REST = 2;
+enum { BURST_NANOSECONDS = 800000 };
+static const double REST = 2.5;
 
 struct job {
     struct job *next;
@@ -88,12 +88,14 @@ static void remove_first_job(struct line *line)
     free(job);
 }
 
-static struct piece cut_piece(struct line *line)
+/* It ends at a multiple of the size, and so within its chunk. */
+static struct piece cut_piece(struct line *line, int64_t size)
 {
     struct job *job = line->first;
     int64_t remaining = transfer_image_bytes(&job->transfer) - job->taken;
-    struct piece piece = {
-        .transfer = job->transfer, .offset = job->taken, .bytes = smaller(remaining, PIECE_BYTES)};
+    struct piece piece = {.transfer = job->transfer,
+                          .offset = job->taken,
+                          .bytes = smaller(remaining, size - job->taken % size)};
     job->taken += piece.bytes;
     if (piece.bytes == remaining)
         remove_first_job(line);
@@ -112,9 +114,12 @@ static bool take_piece(struct way *way, struct piece *piece)
         way->bytes_left[way->chunks_begun++ % SLOTS] =
             smaller(transfer_image_bytes(&job->transfer) - job->taken, SLOT_BYTES);
     }
-    *piece = cut_piece(&way->jobs);
+    /* Small pieces let many idle cores share a chunk. Large ones take less of a core's time. */
+    const bool is_for_few_cores = cores_are_scarce();
+    *piece = cut_piece(&way->jobs, is_for_few_cores && !job->transfer.is_brief ? LARGE_PIECE_BYTES
+                                                                               : PIECE_BYTES);
     piece->way = way;
-    piece->is_for_few_cores = cores_are_scarce();
+    piece->is_for_few_cores = is_for_few_cores;
     piece->chunk = way->chunks_begun - 1;
     return true;
 }
@@ -160,7 +165,7 @@ static void finish_piece(const struct piece *piece)
 /* Under the lock, which it lets go meanwhile. */
 static void flush_a_piece(struct staging *s)
 {
-    struct piece piece = cut_piece(&s->flushes);
+    struct piece piece = cut_piece(&s->flushes, PIECE_BYTES);
     bool wakes_others = s->others_unwoken;
     s->others_unwoken = false;
     s->threads_flushing++;

@@ -36,15 +36,13 @@ START_TEST(streaming_copies_keep_to_their_bytes)
         from[at] = (char)(1 + at % 113);
     for (int bytes = 0; bytes < LONGEST; bytes += 1 + bytes / 100)
         for (int offset = 0; offset < 64; offset += 7) {
-            host_copy_swaps_vendors = offset % 2;
             memset(to, 0, ROOM);
             memset(expected, 0, ROOM);
             memcpy(expected + offset, from + 3, bytes);
-            host_copy(to + offset, from + 3, bytes, bytes + 5);
+            host_copy(to + offset, from + 3, bytes, bytes + 5, offset % 2);
             host_copy_fence();
             ck_assert_mem_eq(to, expected, ROOM);
         }
-    host_copy_swaps_vendors = false;
 }
 END_TEST
 

@@ -7,8 +7,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-bool host_copy_swaps_vendors;
-
 #ifdef __x86_64__
 #include <cpuid.h>
 #include <x86intrin.h>
@@ -30,12 +28,11 @@ __attribute__((target("avx512f"))) static inline void copy_whole(char *to, const
     _mm512_stream_si512((__m512i *)to, _mm512_loadu_si512(from));
 }
 
-/* The hardware's prefetcher follows each page by itself, and cannot guess the next column. A Xeon
- * copies a quarter faster from four parts of the run at once, but an EPYC a sixth slower. */
-__attribute__((always_inline)) static inline void
-copy_lines(line_copier *copy, char *to, const char *from, int64_t bytes, int64_t next_run)
+/* The hardware's prefetcher follows each page by itself, and cannot guess the next column. */
+__attribute__((always_inline)) static inline void copy_lines(line_copier *copy, char *to,
+                                                             const char *from, int64_t bytes,
+                                                             int64_t next_run, bool is_split)
 {
-    const bool is_split = __builtin_cpu_is("intel") != host_copy_swaps_vendors;
     const int64_t parts = is_split ? 4 : 1, part = bytes / parts / LINE * LINE;
     const int64_t lead = smaller(part, is_split ? 1024 : 32768), end = parts * part;
     for (int64_t i = 0; i < part; i += LINE) {
@@ -49,19 +46,19 @@ copy_lines(line_copier *copy, char *to, const char *from, int64_t bytes, int64_t
         copy(to + at, from + at);
 }
 
-__attribute__((target("avx2"))) static void copy_with_avx2(char *to, const char *from,
-                                                           int64_t bytes, int64_t next_run)
+__attribute__((target("avx2"))) static void
+copy_with_avx2(char *to, const char *from, int64_t bytes, int64_t next_run, bool is_split)
 {
-    copy_lines(copy_halves, to, from, bytes, next_run);
+    copy_lines(copy_halves, to, from, bytes, next_run, is_split);
 }
 
-__attribute__((target("avx512f"))) static void copy_with_avx512(char *to, const char *from,
-                                                                int64_t bytes, int64_t next_run)
+__attribute__((target("avx512f"))) static void
+copy_with_avx512(char *to, const char *from, int64_t bytes, int64_t next_run, bool is_split)
 {
-    copy_lines(copy_whole, to, from, bytes, next_run);
+    copy_lines(copy_whole, to, from, bytes, next_run, is_split);
 }
 
-void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
+void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run, bool is_split)
 {
     int64_t head = (int64_t)(-(uintptr_t)to % LINE), body = (bytes - head) / LINE * LINE;
     if (body < 4L * LINE || !__builtin_cpu_supports("avx2")) {
@@ -69,9 +66,15 @@ void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
         return;
     }
     memcpy(to, from, head);
-    (__builtin_cpu_supports("avx512f") ? copy_with_avx512 : copy_with_avx2)(to + head, from + head,
-                                                                            body, next_run);
+    (__builtin_cpu_supports("avx512f") ? copy_with_avx512 : copy_with_avx2)(
+        to + head, from + head, body, next_run, is_split);
     memcpy(to + head + body, from + head + body, bytes - head - body);
+}
+
+/* A Xeon is a quarter faster that way, and an EPYC a sixth slower. */
+bool host_gains_by_splitting(void)
+{
+    return __builtin_cpu_is("intel");
 }
 
 bool host_can_flush(void)
@@ -93,10 +96,15 @@ void host_copy_fence(void)
     _mm_sfence();
 }
 #else
-void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run)
+void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run, bool is_split)
 {
-    (void)next_run;
+    (void)next_run, (void)is_split;
     memcpy(to, from, bytes);
+}
+
+bool host_gains_by_splitting(void)
+{
+    return false;
 }
 
 bool host_can_flush(void)

@@ -4,11 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The next copy is expected to read from `from + next_run`. */
-void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run);
+/* The next copy is expected to read from `from + next_run`. A split copy works on four parts at
+ * once. */
+void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run, bool is_split);
 
-/* For tests: it then copies in the order that suits the other maker's processors. */
-extern bool host_copy_swaps_vendors;
+/* Where the source is in no cache. */
+bool host_gains_by_splitting(void);
 
 /* Asking is slow in a virtual machine. */
 bool host_can_flush(void);

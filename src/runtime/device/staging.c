@@ -24,7 +24,7 @@ enum { PIECE_BYTES = 256 << 10, LARGE_PIECE_BYTES = 1 << 20, TRIES_BEFORE_NAPPIN
 /* A burst is far shorter than the kernel's time slice. The rest after it is so many times as long.
  */
 enum { BURST_NANOSECONDS = 800000 };
-static const double REST = 2.5;
+static const double REST = 2.25;
 
 struct job {
     struct job *next;
@@ -133,9 +133,10 @@ static void copy_stretch(char *host, int64_t packed_at, int64_t bytes, const voi
      * short one would stay in the cores' own caches, so it uses streaming stores. So does one that
      * waits for the cores and not for the bus. */
     if (transfer->direction == DOWN)
-        host_copy(host, staged, bytes, transfer->runs > 1 ? transfer->device_pitch : bytes);
+        host_copy(host, staged, bytes, transfer->runs > 1 ? transfer->device_pitch : bytes, false);
     else if (transfer->is_brief || piece->is_for_few_cores)
-        host_copy(staged, host, bytes, transfer->runs > 1 ? transfer->host_pitch : bytes);
+        host_copy(staged, host, bytes, transfer->runs > 1 ? transfer->host_pitch : bytes,
+                  !transfer->is_brief && host_gains_by_splitting());
     else
         memcpy(staged, host, bytes);
 }

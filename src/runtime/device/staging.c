@@ -21,8 +21,7 @@
 
 enum { PIECE_BYTES = 256 << 10, LARGE_PIECE_BYTES = 1 << 20, TRIES_BEFORE_NAPPING = 8 };
 
-/* A burst is far shorter than the kernel's time slice. The rest after it is so many times as long.
- */
+/* A burst is well within the kernel's time slice. The rest after it is REST times as long. */
 enum { BURST_NANOSECONDS = 800000 };
 static const double REST = 2.25;
 

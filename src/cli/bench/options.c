@@ -76,7 +76,7 @@ static const char help_after_jobs[] =
     "                    reproducible, clblast (a real gemm, resident on OpenCL's first device)\n"
     "                    and sides (one run on the cores alone, and one on the GPU alone)\n"
     "  --slow-gpu FACTOR slow a CUDA GPU to FACTOR times the cores' rate of FP64 gemm. Yoke's\n"
-    "                    first call counts, and the only baseline is sides\n"
+    "                    first call counts, without the INT8 units. The only baseline is sides\n"
     "  --beside-loop     also time the call while an OpenMP loop computes on all the cores.\n"
     "                    Baselines run only by name. With either option, R is 1 unless given\n"
     "  --drop-in         call Yoke through libyoke_blas, and time NVBLAS too\n"

@@ -137,6 +137,8 @@ const char *slow_the_gpu(const struct options *options, struct gemm_rates *rates
                  options->slow_gpu, rates->gpu / rates->cores);
         return message;
     }
+    if (yoke_set("arithmetic", "native")) /* no delay would follow the INT8 units' products */
+        return yoke_last_message();
     delay_a_flop = 1 / rates->slowed - 1 / rates->gpu;
     dl_iterate_phdr(redirect_if_yoke, NULL);
     error =

@@ -8,7 +8,7 @@
  * once. */
 void host_copy(char *to, const char *from, int64_t bytes, int64_t next_run, bool is_split);
 
-/* Where the source is in no cache. */
+/* Whether this processor makes a split copy faster, when the source is in no cache. */
 bool host_gains_by_splitting(void);
 
 /* Asking is slow in a virtual machine. */

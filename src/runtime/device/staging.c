@@ -21,7 +21,7 @@
 
 enum { PIECE_BYTES = 256 << 10, LARGE_PIECE_BYTES = 1 << 20, TRIES_BEFORE_NAPPING = 8 };
 
-/* A burst is well within the kernel's time slice. The rest after it is REST times as long. */
+/* A burst is well within Linux's time slice. The rest after it is REST times as long. */
 enum { BURST_NANOSECONDS = 800000 };
 static const double REST = 2.25;
 
@@ -190,7 +190,7 @@ static void wait_for_bus(int tries)
             spin_pause();
 }
 
-/* The kernel would switch threads only every few milliseconds, and in mid-piece. For that long the
+/* Linux would switch threads only every few milliseconds, and in mid-piece. For that long the
  * ring would stand still, or else the program's barriers. So a thread gives its core back between
  * pieces. Returns how long it then waited for one. Under the lock, which it lets go meanwhile. */
 static int64_t rest_after(struct staging *s, int64_t burst)
@@ -218,6 +218,7 @@ static void copy_a_piece(struct staging *s, const struct piece *piece)
     event_fed(FEED_STAGING, events_are_wanted() ? start : 0, piece->bytes);
     pthread_mutex_lock(&s->lock);
     finish_piece(piece);
+    /* While the cores share a batch, few threads stage anyway, so those do not rest. */
     burst = s->yields && s->most_threads == INT_MAX ? burst + cpu_time : 0;
     if (burst >= BURST_NANOSECONDS) {
         elapsed += rest_after(s, burst);

@@ -246,7 +246,8 @@ bool locker_consider(void)
     locker.is_running = locker.is_running || thread_start("yoke-locker", lock_in_turn, NULL);
     pthread_cond_signal(&locker.news);
     const struct staging_rates staging = rates_of_staging();
-    /* The locker may have had a core to itself when it was last timed. */
+    /* The locker may have had a core to itself when it was last timed. It never rests, so a
+     * busy program leaves it half of one. */
     const double share = rates.is_crowded ? 0.5 : staging.share_of_cores,
                  shared = moving_rate_of(locker.locking.by_cpu_time) * share;
     return locker.is_running && rates.staging < fmin(rates.locking, shared);

@@ -23,22 +23,13 @@ struct locker locker = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
 
 /* ---- Whether to lock ---- */
 
-static struct staging_rates rates_of_staging(void)
-{
-    double given = lock_limits.staging_rate;
-    return given ? (struct staging_rates){given, given, given, 1} : staging_rates();
-}
-
-static bool staging_crowds_program(void)
-{
-    return rates_of_staging().share_of_cores < 0.9 && binding_program_computes();
-}
-
 /* The least rates are so that locking is tried, and measured, again after a bad spell. */
 static struct feed_rates rates_now(void)
 {
-    struct staging_rates staging = rates_of_staging();
-    const bool is_crowded = staging_crowds_program();
+    const double given = lock_limits.staging_rate;
+    const struct staging_rates staging =
+        given ? (struct staging_rates){given, given, given, 1} : staging_rates();
+    const bool is_crowded = staging.share_of_cores < 0.9 && binding_program_computes();
     const double least_locking = 5e9, least_unlocking = 12e9;
     return (struct feed_rates){
         .locking = fmax(moving_rate_of(locker.locking.by_clock), least_locking),
@@ -48,6 +39,7 @@ static struct feed_rates rates_now(void)
                  1 / fmax(moving_rate_of(locker.unlocking.by_cpu_time), least_unlocking)),
         .staging = is_crowded ? staging.of_all_yielding : staging.of_all,
         .staging_on_a_core = staging.of_a_core,
+        .share_of_cores = staging.share_of_cores,
         .has_one_core = allowed_threads() == 1,
         .is_crowded = is_crowded};
 }
@@ -240,15 +232,14 @@ bool locker_consider(void)
 {
     struct feed_rates rates = rates_now();
     bool is_wanted = locks_would_pay(&rates) && !exit_state.has_begun;
-    staging_yield_to_program(is_wanted && staging_crowds_program());
+    staging_yield_to_program(is_wanted && rates.is_crowded);
     if (!is_wanted)
         return false;
     locker.is_running = locker.is_running || thread_start("yoke-locker", lock_in_turn, NULL);
     pthread_cond_signal(&locker.news);
-    const struct staging_rates staging = rates_of_staging();
     /* The locker may have had a core to itself when it was last timed. It never rests, so a
      * busy program leaves it half of one. */
-    const double share = rates.is_crowded ? 0.5 : staging.share_of_cores,
+    const double share = rates.is_crowded ? 0.5 : rates.share_of_cores,
                  shared = moving_rate_of(locker.locking.by_cpu_time) * share;
     return locker.is_running && rates.staging < fmin(rates.locking, shared);
 }

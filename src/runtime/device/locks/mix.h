@@ -8,6 +8,7 @@ struct feed_rates {
     double locking, unlocking; /* by one thread: the driver lets no more work at once */
     double staging;
     double locking_and_unlocking_on_a_core, staging_on_a_core; /* by processor time */
+    double share_of_cores;                                     /* that the staging threads get */
     bool has_one_core; /* so locking and staging cannot overlap */
     bool is_crowded;   /* the program computes on the same cores */
 };

@@ -43,12 +43,13 @@ group_blas() {
 }
 
 # Netlib's input with only some of its paths. Few sizes are one each of empty, tiny and ragged, and
-# one block size.
+# one block size: 1, unless a third argument gives it.
 linear_input() {
-    awk -v few="${SIZES-}" -v paths="$2" '
+    awk -v few="${SIZES-}" -v paths="$2" -v block="${3-1}" '
         few && (NR == 2 || NR == 4) { $0 = 3 }
         few && (NR == 3 || NR == 5) { $0 = "0 2 11" }
         few && NR == 8 { $0 = 1 }
+        few && NR == 9 { $0 = block }
         NR <= 16 || substr($1, 2) ~ paths' "$1"
 }
 
@@ -73,7 +74,8 @@ group_lapack() {
             linear_input "$folder/${type}test.in" '^(GE|PO|TR)$' >"$work/$name.ge"
             linear_input "$folder/${type}test.in" '^(QR|LS)$' >"$work/$name.qr"
             linear_input "$folder/${type}test.in" '^(QP|QT|TS|HH)$' >"$work/$name.qp"
-            linear_input "$folder/${type}test.in" '^(SY|HE)$' >"$work/$name.sy"
+            # The tester reaches sytri only with a block as large as A.
+            linear_input "$folder/${type}test.in" '^(SY|HE)$' 20 >"$work/$name.sy"
             geev_input "$folder/${type}ed.in" >"$work/$name.ev"
             spectral_input "$folder/sep.in" 4 >"$work/$name.sep"
             spectral_input "$folder/${type}sg.in" 4 >"$work/$name.sg"
@@ -85,9 +87,7 @@ group_lapack() {
             start "$name-qr-ls" "$tile" 'geqrf orgqr ormqr gels gelsd gelss gelsy' \
                 tester "$folder/xlintst$type" "$work/$name.qr" 4 passed
             start "$name-qp-qt" "$tile" 'geqp3 geqrt gemqrt' tester "$folder/xlintst$type" "$work/$name.qp" 7 passed
-            # The tester reaches sytri only with a block as large as A.
-            indefinite='sytrf sytrs sysv' passes=4
-            [[ ${SIZES-} ]] || indefinite+=' sytri'
+            indefinite='sytrf sytrs sysv sytri' passes=4
             [[ $type == [cz] ]] && indefinite+=" ${indefinite//sy/he}" passes=8
             start "$name-sy-he" "$tile" "$indefinite" tester "$folder/xlintst$type" "$work/$name.sy" "$passes" passed
             # It wants the same bits with and without left vectors, which only the cores compute. On

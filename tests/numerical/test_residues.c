@@ -1,4 +1,5 @@
 /* Products on the INT8 units, against sums in double-double. */
+#include "../support/device_support.h"
 #include "../support/residuals.h"
 
 #include "codelets/tile/residues.h"
@@ -288,6 +289,7 @@ END_TEST
 START_TEST(they_work_under_a_cap)
 {
     enum { TILE = 32, ORDER = 20 * TILE - 5 };
+    stop_posing(); /* device memory is never evicted */
     cap_the_gpus(_i ? 160 : 330, YOKE_F64);
     set_tile(TILE);
     yoke_set("arithmetic", "int8");

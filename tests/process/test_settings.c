@@ -130,7 +130,7 @@ START_TEST(asking_for_a_missing_gpu_fails_with_the_reason)
 }
 END_TEST
 
-SUITE(settings, BOTH_MODE, ONCE(spellings_give_one_value_or_a_message),
+SUITE(settings, DEFAULT_MODE, ONCE(spellings_give_one_value_or_a_message),
       ONCE(a_bad_variable_fails_operations_until_it_is_overridden),
       ONCE(an_operation_takes_its_threads_settings_when_submitted),
       ONCE(asking_for_a_missing_gpu_fails_with_the_reason));

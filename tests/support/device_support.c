@@ -125,6 +125,11 @@ void pose_as_device_memory(void)
     CUDA(cudaHostAlloc((void **)&arena, ARENA_BYTES, cudaHostAllocMapped));
 }
 
+void stop_posing(void)
+{
+    arena = NULL;
+}
+
 void *posing_bytes(size_t bytes)
 {
     void *memory = arena + arena_used;

@@ -46,6 +46,7 @@ struct placed fetched(struct on_device placed);
 /* From now on most placed matrices and batches lie in page-locked memory that the engine takes for
  * the device's. The GPU computes on it in place, and the tests can still read it directly. */
 void pose_as_device_memory(void);
+void stop_posing(void); /* before any matrix is placed */
 
 /* Like lasting, for those. */
 void *lasting_for_matrix(size_t bytes);

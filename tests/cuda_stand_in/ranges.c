@@ -34,10 +34,16 @@ static bool is_on_host(const struct range *range)
     return range && (range->kind == HOST_ALLOCATED || range->kind == REGISTERED);
 }
 
+/* The OpenBLAS that plays cuSOLVER reads one stride past the end of a complex row. */
+static size_t mapped_bytes(const struct range *range)
+{
+    return 2 * range->bytes;
+}
+
 void *range_add(struct range range)
 {
     if (!range.start) {
-        range.start = mmap(NULL, range.bytes, PROT_READ | PROT_WRITE,
+        range.start = mmap(NULL, mapped_bytes(&range), PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (range.start == MAP_FAILED)
             return NULL;
@@ -53,7 +59,7 @@ void range_remove(struct range *range)
     tdelete(range, &tree, compare);
     locked_bytes -= is_on_host(range) ? (int64_t)range->bytes : 0;
     if (range->kind != REGISTERED)
-        munmap(range->start, range->bytes);
+        munmap(range->start, mapped_bytes(range));
     free(range);
 }
 
